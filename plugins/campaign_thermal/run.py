@@ -1,0 +1,83 @@
+"""One instrument run in known units, whichever vendor exported it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Direction = Literal["up", "down"]
+SegmentKind = Literal["heating", "cooling", "isothermal"]
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One leg of the temperature programme: rows `start` to `stop` (exclusive) of its run."""
+
+    number: int  # from 1, as shown to the user and as `--segment` takes it
+    kind: SegmentKind
+    start: int
+    stop: int
+    start_c: float
+    end_c: float
+    rate_k_min: float | None  # measured, negative when cooling; None if the run has no time
+    duration_s: float | None
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.start, self.stop)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Signals of equal length, in the order measured; None where the file has no such column.
+
+    Time, temperature, heat flow and conversion are always finite, and time never runs backwards.
+    The other signals hold NaN where the instrument left a cell empty.
+    """
+
+    source: str  # the file, as the user named it
+    name: str = ""  # which of the file's results this is; empty if the file does not say
+    vendor: str = "plain table"
+
+    time_s: Floats | None = None
+    temperature_c: Floats | None = None  # of the sample
+    program_c: Floats | None = None  # what the furnace was told, where exported
+
+    # Heat flow keeps the file's sign. `dsc.curve.exothermic_curve` turns it exotherm up.
+    heat_flow_mw: Floats | None = None
+    heat_flow_w_g: Floats | None = None  # present if exported per mass, or if the mass is known
+    mass_mg: float | None = None
+    exotherm: Direction | None = None  # None if neither the file nor an option states it
+
+    # E' and E'' from a DMA, G' and G'' from a rheometer. If the file names no unit they are as
+    # exported (`modulus_unit_known` is False): peaks and crossings do not depend on the scale.
+    storage_pa: Floats | None = None
+    loss_pa: Floats | None = None
+    modulus_unit_known: bool = True
+    tan_delta: Floats | None = None  # any one of these three is derived from the other two
+    frequency_hz: Floats | None = None
+    viscosity_pa_s: Floats | None = None
+
+    conversion: Floats | None = None  # 0 to 1
+    conversion_rate_per_s: Floats | None = None
+
+    segments: tuple[Segment, ...] = ()  # empty if there is no temperature
+    notes: tuple[str, ...] = ()  # what the reader assumed or left out; show these to the user
+
+    @property
+    def label(self) -> str:
+        return f"{self.source} ({self.name})" if self.name else self.source
+
+    def part(self, segment: Segment) -> Run:
+        """The run cut down to one of its segments."""
+        signals: dict[str, Any] = {
+            field.name: value[segment.rows]
+            for field in fields(self)
+            if isinstance(value := getattr(self, field.name), np.ndarray)
+        }
+        whole = replace(segment, start=0, stop=segment.stop - segment.start)
+        return replace(self, segments=(whole,), **signals)
