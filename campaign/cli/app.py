@@ -1,0 +1,61 @@
+"""The list of commands: the core's, then those of plugins."""
+
+from functools import partial
+from pkgutil import resolve_name
+from typing import Annotated, Any
+
+import typer
+
+from campaign.cli.lazy import LazyCommand, add_command
+from campaign.errors import CampaignError
+from campaign.extensions import registry
+from campaign.extensions.declarations import Command
+from campaign.version import VERSION
+
+COMMANDS: dict[str, tuple[str, str]] = {}
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"campaign {VERSION}")
+        raise typer.Exit
+
+
+def _root(
+    context: typer.Context,
+    campaign: Annotated[
+        str | None, typer.Option("--campaign", "-c", metavar="NAME", help="Which campaign.")
+    ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Says what to mix next, keeps every result, and reports how far its model can be trusted.
+
+    \b
+    campaign next amino_acids      the next formulation, in grams
+    campaign record 1 --tg 130.8   its result
+    campaign report                progress, and how good the model is
+    """
+    context.meta["campaign"] = campaign
+
+
+def root_command() -> Any:
+    app = typer.Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    root = typer.main.get_command(app)
+    for name, (target, summary) in COMMANDS.items():
+        load = partial(resolve_name, f"campaign.cli.{target}")
+        add_command(root, [], LazyCommand(name, summary, load))
+    for entry in registry.installed(Command):
+        try:
+            summary = registry.declaration(Command, entry).help
+        except CampaignError as error:
+            summary = error.cause
+        *path, name = entry.split(".")
+        add_command(root, path, LazyCommand(name, summary, partial(registry.load, Command, entry)))
+    return root

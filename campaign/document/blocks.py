@@ -1,0 +1,78 @@
+"""The parts of a document. A plain string is a paragraph."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Note:
+    """A paragraph that stands out: a verdict or a caution."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Text for the terminal alone, kept as laid out: a command to copy, or a small chart."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of formatted cells. Columns of numbers align to the right."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [
+            all(row[i].lstrip("+-")[:1] in "0123456789" for row in self.rows)
+            for i in range(len(self.header))
+        ]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`draw` fills an empty figure; it is called only for a page or a file, in the one style."""
+
+    name: str
+    caption: str
+    draw: "Callable[[Figure], object]"
+    size_in: tuple[float, float] = (6.8, 3.8)
+
+
+Block = str | Note | Lines | Grid | Plot
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    sections: Sequence[Section]
+    subtitle: str = ""
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [b for section in self.sections for b in section.blocks if isinstance(b, Plot)]
+
+
+def number(value: float | None, decimals: int | None = None) -> str:
+    """A number for a reader: fixed decimals, or four significant digits. A gap is a dash."""
+    if value is None or not math.isfinite(value):
+        return "-"
+    if decimals is not None:
+        return f"{value:z.{decimals}f}"
+    return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:z.4g}"

@@ -1,0 +1,27 @@
+"""A document as one self-contained, printable HTML page."""
+
+import base64
+from pathlib import Path
+
+from campaign.document.blocks import Document, Plot
+from campaign.document.figures import render
+from campaign.errors import CampaignError
+from campaign.files import write_file
+from campaign.version import VERSION
+
+
+def _embedded(plot: Plot) -> str:
+    # As an image, so that nothing in a figure can run or clash with another figure.
+    return "data:image/svg+xml;base64," + base64.b64encode(render(plot, "svg")).decode()
+
+
+def write_page(document: Document, path: Path) -> None:
+    from jinja2 import Environment, PackageLoader
+
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise CampaignError("A page cannot be saved so.", "End the name in .html.", path)
+    templates = Environment(loader=PackageLoader("campaign.document", "."), autoescape=True)
+    page = templates.get_template("page.html").render(
+        document=document, embedded=_embedded, kind=lambda b: type(b).__name__, version=VERSION
+    )
+    write_file(path, page)

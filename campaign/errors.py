@@ -1,0 +1,36 @@
+"""The one error type."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class CampaignError(Exception):
+    """A mistake the user can mend: the cause, the remedy (`hint`) and where it is (`place`)."""
+
+    def __init__(self, cause: str, hint: str = "", place: object = None) -> None:
+        super().__init__(cause, hint, place)
+        self.cause, self.hint, self.place = cause, hint, place
+
+    def at(self, place: object) -> "CampaignError":
+        """The same error with a place, unless it has one."""
+        return CampaignError(self.cause, self.hint, self.place or place)
+
+    def __str__(self) -> str:
+        start = f"{self.place}: " if self.place else ""
+        return f"{start}{self.cause} {self.hint}".strip()
+
+
+def choices_hint(typed: str, choices: Iterable[str]) -> str:
+    """A remedy that names the nearest valid choice, or else lists them."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if near := get_close_matches(typed.casefold()[:200], by_folded, n=1):
+        return f"Did you mean '{by_folded[near[0]]}'?"
+    listed = list(by_folded.values())
+    return f"Choose from: {', '.join(listed[:25])}{', ...' * (len(listed) > 25)}." if listed else ""
+
+
+def missing_extra(feature: str, extra: str) -> CampaignError:
+    return CampaignError(
+        f"{feature} needs the '{extra}' extra, which is not installed.",
+        f'In the folder you installed from, run: pip install -c constraints.txt ".[{extra}]"',
+    )

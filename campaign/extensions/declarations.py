@@ -1,0 +1,41 @@
+"""What an entry point names. `target` is "module:name", imported only when it is used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Declaration:
+    help: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Command(Declaration):
+    """Group `campaign.commands`. The entry point `analyze.dma` gives `campaign analyze dma`.
+
+    The target is a function with Typer parameters. Its docstring is the command's full help.
+    """
+
+
+@dataclass(frozen=True)
+class Featurizer(Declaration):
+    """Group `campaign.featurizers`. The target, called with nothing, gives a MoleculeFeaturizer."""
+
+
+@dataclass(frozen=True)
+class Model(Declaration):
+    """Group `campaign.models`. The target, called with nothing, gives a fresh Regressor."""
+
+
+@dataclass(frozen=True)
+class Measurement(Declaration):
+    """Group `campaign.measurements`. The entry point `dma` gives `record --dma FILE`.
+
+    The target is a Measure. `methods` maps each method it offers to the usual name of that
+    outcome, best first. `options` maps further `record` options that take a value ("mass-mg" for
+    `--mass-mg`) to their help; measurements may share one.
+    """
+
+    methods: Mapping[str, str]
+    options: Mapping[str, str] = field(default_factory=dict)

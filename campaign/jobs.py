@@ -1,0 +1,72 @@
+"""The one way to run many independent jobs."""
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from typing import Any, TypeVar
+
+from campaign.errors import CampaignError, missing_extra
+from campaign.terminal import progress
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def run_jobs(
+    function: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    *,
+    label: str,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> list[Result]:
+    """`function(job)` for each job, in order, with a progress bar.
+
+    They run on `workers` local cores (all by default; 1 stays in this process), or on the Dask
+    cluster at the address `scheduler`. Each gets one thread, so the backend changes no number.
+    """
+    finished = (
+        _on_cluster(function, jobs, scheduler) if scheduler else _locally(function, jobs, workers)
+    )
+    results = []
+    with progress(label, len(jobs)) as advance, closing(finished):
+        for result in finished:
+            results.append(result)
+            advance(1)
+    return results
+
+
+def _on_one_thread(function: Callable[[Any], Any], job: Any) -> Any:
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        return function(job)
+
+
+def _locally(
+    function: Callable[[Any], Any], jobs: Sequence[Any], workers: int | None
+) -> Generator[Any, None, None]:
+    from joblib import Parallel, cpu_count, delayed, parallel_config
+    from threadpoolctl import threadpool_limits
+
+    count = max(1, min(workers or cpu_count(), len(jobs)))
+    with parallel_config("loky", inner_max_num_threads=1), threadpool_limits(1):
+        yield from Parallel(count, return_as="generator")(delayed(function)(job) for job in jobs)
+
+
+def _on_cluster(
+    function: Callable[[Any], Any], jobs: Sequence[Any], scheduler: str
+) -> Generator[Any, None, None]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise missing_extra("A Dask cluster", "dask") from error
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CampaignError(
+            f"No Dask scheduler answers at {scheduler}.",
+            "Check the address, or leave out --scheduler to use this computer.",
+        ) from error
+    with client:
+        futures = [client.submit(_on_one_thread, function, job, pure=False) for job in jobs]
+        yield from (future.result() for future in futures)

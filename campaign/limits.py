@@ -1,0 +1,20 @@
+"""Sizes past which input is refused at once. docs/limits.md lists them."""
+
+FILE_BYTES = 200_000_000
+TABLE_ROWS = 2_000_000
+TABLE_COLUMNS = 2_000
+WORKBOOK_BYTES = 500_000_000  # unpacked
+WORKBOOK_CELLS = 30_000_000
+YAML_BYTES = 250_000
+YAML_DEPTH = 20
+YAML_VALUES = 50_000  # with aliases expanded
+COMPONENTS = 100
+VARIABLES = 50
+LEVELS = 200
+MOLECULES = 500  # resins, and hardeners
+OUTCOMES = 20
+CANDIDATES = 200_000
+POOL = 10_000_000
+BATCH = 200
+IMPORT_ROWS = 20_000
+MAGNITUDE = 1e15

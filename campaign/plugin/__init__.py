@@ -1,0 +1,25 @@
+"""All that a plugin may import. This module is light; so are the submodules until they are used.
+
+campaign.plugin            the declarations that entry points name, and the error type
+campaign.plugin.protocols  what a featurizer, a model and a measurement receive and return
+campaign.plugin.tables     reading and writing text, CSV and Excel; units
+campaign.plugin.output     the terminal, `--json`, plots and the HTML page
+campaign.plugin.settings   a YAML file to a validated model
+campaign.plugin.jobs       many jobs, on local cores or a Dask cluster; the cache
+campaign.plugin.results    a campaign's results
+"""
+
+from campaign.errors import CampaignError, choices_hint, missing_extra
+from campaign.extensions.declarations import Command, Featurizer, Measurement, Model
+from campaign.version import VERSION
+
+__all__ = [
+    "VERSION",
+    "CampaignError",
+    "Command",
+    "Featurizer",
+    "Measurement",
+    "Model",
+    "choices_hint",
+    "missing_extra",
+]

@@ -1,0 +1,23 @@
+"""The one reader and writer of CSV, TSV and Excel."""
+
+from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
+from campaign.tables.sheets import Cell, Sheet, cell_text, read_sheets
+from campaign.tables.table import Column, Table, name_key, read_table
+from campaign.tables.write import csv_text, write_table
+
+__all__ = [
+    "Cell",
+    "Column",
+    "Sheet",
+    "Table",
+    "cell_text",
+    "csv_text",
+    "decimal_mark",
+    "looks_numeric",
+    "name_key",
+    "parse_number",
+    "read_sheets",
+    "read_table",
+    "split_unit",
+    "write_table",
+]

@@ -1,0 +1,59 @@
+"""Numbers as people type them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from campaign.errors import CampaignError
+
+PLAIN = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
+# One mark before exactly three digits may be a decimal mark or a thousands separator.
+EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+GROUPED = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?:[ ']\d{3})+(?:[.,]\d+)?)"
+)
+LEADING = re.compile(r"([-+]?[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
+TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+
+
+def _tidy(text: str) -> str:
+    return text.strip() if text.isascii() else text.translate(TYPOGRAPHY).strip()
+
+
+def looks_numeric(cell: str | float) -> bool:
+    if not isinstance(cell, str):
+        return True
+    text = _tidy(cell)
+    return bool(PLAIN.fullmatch(text) or GROUPED.fullmatch(text))
+
+
+def decimal_mark(cells: Iterable[str | float]) -> str | None:
+    """'.' or ',' if the cells that can be read only one way agree on it, else None."""
+    marks = set()
+    for cell in cells:
+        text = split_unit(cell)[0] if isinstance(cell, str) else ""
+        if looks_numeric(text) and not EITHER.fullmatch(text):
+            marks.update(re.findall("[.,]", text)[-1:])
+    return marks.pop() if len(marks) == 1 else None
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """'130.8 °C' as ('130.8', '°C'). Text that starts with no number comes back whole."""
+    found = LEADING.fullmatch(_tidy(text))
+    return (found[1], found[2]) if found else (text, "")
+
+
+def parse_number(cell: str | float, decimal: str | None = None) -> float:
+    """A finite number. `decimal` is the mark its neighbours use; it settles '1,234'."""
+    text = _tidy(cell) if isinstance(cell, str) else repr(float(cell))
+    if isinstance(cell, str) and EITHER.fullmatch(text) and (decimal or ".") not in text:
+        whole, part = re.split("[.,]", text)
+        raise CampaignError(
+            f"'{text}' could mean {whole}.{part} or {whole}{part}.",
+            "Use one decimal mark throughout (a point is safest), and no thousands separator.",
+        )
+    if GROUPED.fullmatch(text):
+        text = re.sub(r"[ ']|[.,](?=.*[.,])", "", text)
+    if not PLAIN.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
+        raise CampaignError(f"'{text[:40]}' is not a number.", "Write it like 130.8 or 130,8.")
+    return value

@@ -1,0 +1,194 @@
+"""A table with a header: columns found by name, cells read as text or numbers."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from campaign.errors import CampaignError, choices_hint
+from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
+from campaign.tables.sheets import Cell, Sheet, cell_text, read_sheets
+from campaign.units import convert, is_unit, same_unit
+
+GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
+BRACKETED = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]", re.DOTALL)
+HEADER_ROWS = 100
+
+
+def name_key(name: str) -> str:
+    """A name without its case, blanks and punctuation."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\s_.\-]+", "", folded) or folded
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    header: str
+    unit: str = ""
+
+
+def _unit_after(header: str, name: str, unit: str) -> str | None:
+    """The unit that follows `name` in a header ('' for none), or None if it is not that name."""
+    key = name_key(name)
+    if name_key(header) == key:
+        return ""
+    header = header[:300]
+    if (found := BRACKETED.fullmatch(header)) and name_key(found[1]) == key:
+        return found[2].strip()
+    for gap in re.finditer(r"\s+in\s+|[\s_/,]+|(?=[%°])", header):
+        rest = header[gap.end() :]
+        if name_key(header[: gap.start()]) == key and (is_unit(rest) or same_unit(rest, unit)):
+            return rest
+    return None
+
+
+class Table:
+    """The filled rows under one header row of a sheet."""
+
+    def __init__(self, sheet: Sheet, header_index: int) -> None:
+        self.sheet, self.path = sheet, sheet.path
+        self.header = [_unguarded(cell) for cell in sheet.rows[header_index]]
+        self._indices = [
+            index
+            for index in range(header_index + 1, len(sheet.rows))
+            if _is_data(sheet.rows[index], self.header)
+        ]
+        if self._indices and _is_units(units := sheet.rows[self._indices[0]]):
+            for column, unit in enumerate(map(cell_text, units[: len(self.header)])):
+                self.header[column] += f" ({unit.strip('()[]')})" if unit else ""
+            del self._indices[0]
+        self.rows = [sheet.rows[index] for index in self._indices]
+        for position, row in enumerate(self.rows):
+            if not sheet.name and any(map(cell_text, row[len(self.header) :])):
+                raise CampaignError(
+                    f"The row has {len(row)} cells and the header has {len(self.header)}.",
+                    "If commas are decimal marks here, separate the columns with semicolons.",
+                    self.place(position),
+                )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def place(self, position: int) -> str:
+        """Where a data row is in the file, for an error."""
+        return self.sheet.place(self._indices[position])
+
+    def find_all(self, name: str, unit: str = "") -> list[Column]:
+        """Columns of this name, in any letter case, with or without a unit: 'Tg (°C)', 'tg_C'."""
+        units = [_unit_after(header, name, unit) for header in self.header]
+        found = [Column(i, self.header[i], u) for i, u in enumerate(units) if u is not None]
+        return [column for column in found if column.header == name] or found
+
+    def find(self, *names: str, unit: str = "") -> Column | None:
+        """The column with the first of these names that the table has."""
+        for name in names:
+            if len(found := self.find_all(name, unit)) > 1:
+                raise CampaignError(
+                    f"Several columns could be '{name}': {', '.join(c.header for c in found)}.",
+                    "Remove or rename all but one.",
+                    self.path,
+                )
+            if found:
+                return found[0]
+        return None
+
+    def require(self, *names: str, unit: str = "", hint: str = "") -> Column:
+        if column := self.find(*names, unit=unit):
+            return column
+        known = choices_hint(names[0], filter(None, self.header))
+        raise CampaignError(f"No column is named '{names[0]}'.", f"{known} {hint}", self.path)
+
+    def cells(self, column: Column) -> list[Cell]:
+        return [row[column.index] if column.index < len(row) else "" for row in self.rows]
+
+    def texts(self, column: Column) -> list[str]:
+        return [_unguarded(cell) for cell in self.cells(column)]
+
+    @cached_property
+    def _decimal(self) -> str | None:
+        return decimal_mark(cell for row in self.rows[:500] for cell in row)
+
+    def numbers(self, column: Column, unit: str = "") -> list[float | None]:
+        """A column's numbers, None where a cell is empty. With `unit`, they are converted to it."""
+        cells = self.cells(column)
+        decimal = decimal_mark(cells[:2000]) or self._decimal
+        values: list[float | None] = []
+        for position, cell in enumerate(cells):
+            if isinstance(cell, str) and cell.strip().casefold() in GAPS:
+                values.append(None)
+                continue
+            digits, typed = split_unit(cell) if isinstance(cell, str) else (cell, "")
+            try:
+                if typed and not same_unit(typed, column.unit) and not unit:
+                    digits = cell
+                values.append(convert(parse_number(digits, decimal), typed or column.unit, unit))
+            except CampaignError as error:
+                raise error.at(f"{self.place(position)}, column '{column.header}'") from None
+        return values
+
+
+def _unguarded(cell: Cell) -> str:
+    """Text without the apostrophe that keeps a spreadsheet from running it."""
+    return re.sub(r"^'(?='*[-=+@])", "", cell_text(cell))
+
+
+def _is_data(row: list[Cell], header: list[str]) -> bool:
+    texts = [cell_text(cell) for cell in row]
+    is_comment = texts and texts[0].startswith("# ") and not any(map(looks_numeric, row))
+    return any(texts) and texts != header and not is_comment
+
+
+def _is_units(row: list[Cell]) -> bool:
+    texts = [text for text in map(cell_text, row) if text]
+    return all(is_unit(text) or text[0] + text[-1] in ("()", "[]") for text in texts) and any(
+        is_unit(text.strip("()[]")) for text in texts
+    )
+
+
+def _header_score(row: list[Cell], expected: set[str]) -> tuple[int, int]:
+    texts = [text for text in map(_unguarded, row) if text]
+    words = sum(not looks_numeric(text) for text in texts)
+    named = {
+        name_key(text[: gap.start()])
+        for text in texts
+        for gap in re.finditer(r"[\s_/,(\[%°]|$", text[:300])
+    }
+    return len(named & expected), words
+
+
+def read_table(path: Path, expect: Iterable[str] = (), sheet: str | None = None) -> Table:
+    """The table in a CSV, TSV or Excel file. Titles above the header and empty rows are skipped.
+
+    `expect` names columns that it may have: they show which row, and which sheet, is the header.
+    """
+    expected = set(map(name_key, expect))
+    sheets: Sequence[Sheet] = read_sheets(path)
+    if sheet is not None:
+        names = [s.name for s in sheets]
+        if not (sheets := [s for s in sheets if name_key(s.name) == name_key(sheet)]):
+            raise CampaignError(f"No sheet is named '{sheet}'.", choices_hint(sheet, names), path)
+    found = []
+    for each in sheets:
+        filled = (i for i, row in enumerate(each.rows) if any(map(cell_text, row)))
+        scores = {
+            index: _header_score(each.rows[index], expected)
+            for index, _ in zip(filled, range(HEADER_ROWS), strict=False)
+        }
+        if scores:
+            # The first row with the most expected names, unless it is a one-cell title.
+            widest = max(words for _, words in scores.values())
+            index = max(scores, key=lambda i: (scores[i][0], 2 * scores[i][1] > widest))
+            found.append((scores[index][0], each, index))
+    if not found:
+        raise CampaignError("The table is empty.", "It needs a header row and data.", path)
+    best = [entry for entry in found if entry[0] == max(score for score, _, _ in found)]
+    if len(best) > 1:
+        raise CampaignError(
+            f"Several sheets could hold the table: {', '.join(s.name for _, s, _ in best)}.",
+            "Save the one you mean as a file of its own, or name it with --sheet where offered.",
+            path,
+        )
+    return Table(*best[0][1:])

@@ -1,0 +1,166 @@
+"""A YAML file to a validated model, with errors that name the line."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
+
+from campaign import limits
+from campaign.errors import CampaignError, choices_hint
+from campaign.files import read_text
+
+DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+Keys = tuple[str | int, ...]
+
+
+def invalid(message: str, *keys: str | int) -> PydanticCustomError:
+    """An error for a validator to raise; `keys` lead from its model to the line at fault."""
+    return PydanticCustomError("invalid", "{message}", {"message": message, "keys": keys})
+
+
+class Strict(BaseModel):
+    """Settings whose keys may be in any letter case, and where an unknown key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        if data is None:
+            return {}
+        if not isinstance(data, dict):
+            return data
+        known = {name.lower(): name for name in cls.model_fields}
+        tidy: dict[str, Any] = {}
+        for key, value in data.items():
+            if (name := known.get(re.sub("[ -]", "_", key.lower()))) is None:
+                comma = "Inside { }, write decimals with a point."
+                hint = comma if key.isdigit() else choices_hint(key, known.values())
+                raise invalid(f"'{key}' is not a setting here. {hint}", key)
+            if name in tidy:
+                raise invalid(f"'{key}' is given twice. Keep one.", key)
+            tidy[name] = value
+        return {name: value for name, value in tidy.items() if value is not None}
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass
+class YamlFile:
+    """Every scalar stays text until a model gives it a type, so `no` and `007` are names."""
+
+    path: Path
+    data: Any = None
+    lines: dict[Keys, int] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, path: Path) -> "YamlFile":
+        from ruamel.yaml import YAML, YAMLError
+
+        text, file = read_text(path, limits.YAML_BYTES), cls(path)
+        yaml = YAML(typ="safe", pure=True)
+        yaml.max_depth = limits.YAML_DEPTH
+        try:
+            root = yaml.compose(text)
+        except (YAMLError, AssertionError, ValueError, OverflowError) as error:
+            raise _syntax_error(error, text, path) from None
+        if root is None:
+            raise CampaignError("The file is empty.", "Start from an example.", path)
+        file.data = file._plain(root, ())
+        return file
+
+    def place(self, *keys: str | int) -> str:
+        """The line of the deepest of these keys that is in the file."""
+        found: Keys = ()
+        for key in keys:
+            spellings = (k for k in self.lines if k[:-1] == found and k and _same(k[-1], key))
+            found = (*found, key) if (*found, key) in self.lines else next(spellings, found)
+        return f"{self.path}, line {self.lines.get(found, 1)}"
+
+    def validate(self, model: type[Model]) -> Model:
+        try:
+            return model.model_validate(self.data)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+        name = next((key for key in reversed(error["loc"]) if isinstance(key, str)), "The file")
+        if error["type"] in ("invalid", "value_error"):
+            cause = error["msg"].removeprefix("Value error, ")
+        elif error["type"] == "missing":
+            cause = f"'{name}' is missing. Add it."
+        elif error["type"] in ("model_type", "dict_type"):
+            cause = f"{name} should hold settings written as 'key: value', with a space."
+        else:
+            typed = f" (it is '{error['input'][:40]}')" if isinstance(error["input"], str) else ""
+            cause = f"{name}{error['msg'].removeprefix('Input').replace('List', '', 1)}{typed}."
+        keys = (*error["loc"], *error.get("ctx", {}).get("keys", ()))
+        raise CampaignError(cause, place=self.place(*keys))
+
+    def _refuse(self, node: Any, cause: str, hint: str) -> CampaignError:
+        return CampaignError(cause, hint, f"{self.path}, line {node.start_mark.line + 1}")
+
+    def _plain(self, node: Any, keys: Keys) -> Any:
+        self.lines.setdefault(keys, node.start_mark.line + 1)
+        if len(keys) > limits.YAML_DEPTH or len(self.lines) > limits.YAML_VALUES:
+            raise self._refuse(
+                node,
+                f"With its aliases written out, the file is over the limit of "
+                f"{limits.YAML_VALUES:,} values or {limits.YAML_DEPTH} levels.",
+                "Use fewer aliases.",
+            )
+        if node.id == "scalar":
+            if node.tag.endswith(":null") and keys and isinstance(keys[-1], str):
+                return None
+            is_decimal = not node.style and DECIMAL_COMMA.fullmatch(node.value)
+            return node.value.replace(",", ".") if is_decimal else node.value
+        if node.id == "sequence":
+            self._check_commas(node)
+            return [self._plain(item, (*keys, i)) for i, item in enumerate(node.value)]
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            if key.id != "scalar":
+                raise self._refuse(key, "A name starts with [ or {.", "Put it in quotes.")
+            if key.value in own:
+                raise self._refuse(key, f"'{key.value}' is given twice.", "Keep one.")
+            self.lines[(*keys, key.value)] = key.start_mark.line + 1
+            plain = self._plain(value, (*keys, key.value))
+            if key.value == "<<" and isinstance(plain, dict):
+                merged |= plain
+            else:
+                own[key.value] = plain
+        return merged | own
+
+    def _check_commas(self, node: Any) -> None:
+        """`[0,5, 1,5]` is four numbers to YAML, and two to its author."""
+        pairs = [(a, b) for a, b in pairwise(node.value) if a.id == b.id == "scalar"]
+        touching = [
+            b.start_mark.index - a.end_mark.index == 1 and (a.value[-1:] + b.value[:1]).isdigit()
+            for a, b in pairs
+        ]
+        if any(touching) and not all(touching):
+            raise self._refuse(
+                node,
+                "A comma in this list could be a decimal mark or a separator.",
+                "Write decimals with a point, and a space after each comma.",
+            )
+
+
+def _same(typed: str | int, key: str | int) -> bool:
+    return re.sub("[ -]", "_", str(typed).lower()) == str(key).lower()
+
+
+def _syntax_error(error: Exception, text: str, path: Path) -> CampaignError:
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line if mark else 0
+    problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
+    hint = "Check the indentation, colons, brackets and quotes on this line and the one above."
+    if "depth" in str(problem):
+        problem, hint = f"nested over the limit of {limits.YAML_DEPTH} levels", "Flatten it."
+    elif "\t" in "".join(text.split("\n")[line : line + 1]):
+        problem, hint = "it has a tab", "Use spaces in place of tabs."
+    return CampaignError(f"This is not valid YAML ({problem}).", hint, f"{path}, line {line + 1}")
