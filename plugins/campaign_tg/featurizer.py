@@ -1,0 +1,109 @@
+"""The `mordred` featurizer. Once its molecules are cached it imports neither RDKit nor Mordred."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign.plugin.jobs import Cache
+from campaign.plugin.output import progress
+from campaign.plugin.protocols import Molecule, Role
+from campaign.plugin.tables import read_text
+from campaign_tg import limits
+from campaign_tg.network import leading_features
+
+STRUCTURE_SUFFIXES = (".mol2", ".mol", ".sdf")
+
+
+@cache
+def _library_versions() -> tuple[str, str]:
+    return version("rdkit"), version("mordredcommunity")
+
+
+class MordredFeaturizer:
+    def __init__(self) -> None:
+        self._cache = Cache("molecules-rdkit{}-mordred{}".format(*_library_versions()))
+
+    def describe(self, structure: str | Path, role: Role) -> Molecule:
+        """Check a SMILES or a structure file for its role. The caller adds the error's place."""
+        text, suffix = _structure_text(structure)
+        return Molecule(
+            *self._cache.remember(
+                ["molecule", text, suffix, role], lambda: _describe(text, suffix, role)
+            )
+        )
+
+    def molecule_features(self, identities: Sequence[str]) -> np.ndarray:
+        """(molecules, features): the descriptors that are defined for all these molecules."""
+        values = self.descriptors(identities)
+        return values[:, np.isfinite(values).all(axis=0)]
+
+    def pair_features(self, resins: Sequence[str], hardeners: Sequence[str]) -> np.ndarray:
+        """(resins, hardeners, features) of each stoichiometric network."""
+        return leading_features(
+            self.segments(resins, "resin")[:, None] + self.segments(hardeners, "hardener")
+        )
+
+    def descriptors(self, identities: Sequence[str]) -> np.ndarray:
+        """(molecules, descriptors), with NaN where one is undefined."""
+        rows = {smiles: self._cache.get(["descriptors", smiles]) for smiles in identities}
+        if missing := [smiles for smiles, row in rows.items() if row is None]:
+            from campaign_tg.molecules.descriptors import compute
+
+            with progress("Describing new molecules", len(missing)) as advance:
+                for smiles in missing:
+                    rows[smiles] = compute(smiles)
+                    self._cache.put(["descriptors", smiles], rows[smiles])
+                    advance(1)
+        return np.array([rows[smiles] for smiles in identities], dtype=float)
+
+    def descriptor_names(self) -> list[str]:
+        return list(self._cache.remember("descriptor names", _descriptor_names))
+
+    def segments(self, identities: Sequence[str], role: Role) -> np.ndarray:
+        """(molecules, the fields of network.Segment)."""
+        return np.array([self._segment(smiles, role) for smiles in identities], dtype=float)
+
+    def _segment(self, smiles: str, role: Role) -> list[float]:
+        return list(self._cache.remember(["segment", smiles, role], lambda: _count(smiles, role)))
+
+
+def _structure_text(structure: str | Path) -> tuple[str, str]:
+    """The text to parse and its file ending, which is empty for a SMILES."""
+    if isinstance(structure, str):
+        if len(structure) > limits.SMILES_CHARACTERS:
+            raise CampaignError(
+                f"The SMILES has {len(structure)} characters; "
+                f"the limit is {limits.SMILES_CHARACTERS}.",
+                "Give a shorter oligomer, and the product's own equivalent weight.",
+            )
+        return structure.strip(), ""
+    if (suffix := structure.suffix.lower()) not in STRUCTURE_SUFFIXES:
+        raise CampaignError(
+            f"'{structure.name}' is not a kind of structure file that can be read.",
+            "Save it as .mol2, .mol or .sdf, or give the SMILES.",
+        )
+    return read_text(structure, limits.STRUCTURE_FILE_BYTES), suffix
+
+
+def _describe(text: str, suffix: str, role: Role) -> tuple[str, float | None]:
+    from campaign_tg.molecules import curing, structures
+
+    molecule = structures.from_file_text(text, suffix) if suffix else structures.from_smiles(text)
+    identity = structures.identity(molecule)
+    return identity, curing.equivalent_weight(structures.from_smiles(identity), role)
+
+
+def _count(smiles: str, role: Role) -> Sequence[float]:
+    from campaign_tg.molecules import segments, structures
+
+    return segments.segment(structures.from_smiles(smiles), role)
+
+
+def _descriptor_names() -> list[str]:
+    from campaign_tg.molecules.descriptors import names
+
+    return names()

@@ -1,0 +1,8 @@
+"""Sizes past which input is refused at once. docs/tg-ensemble.md lists them."""
+
+SMILES_CHARACTERS = 1_000
+STRUCTURE_FILE_BYTES = 1_000_000
+HEAVY_ATOMS = 200
+# Mordred walks every path through a molecule, and each ring multiplies their number.
+RINGS = 24
+RINGS_IN_ONE_SYSTEM = 8

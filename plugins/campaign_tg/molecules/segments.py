@@ -1,0 +1,74 @@
+"""Counting what a molecule brings to the cured network."""
+
+from rdkit import Chem
+from rdkit.Chem import Descriptors
+
+from campaign.plugin.protocols import Role
+from campaign_tg.molecules.curing import CYANATE, Cure, cure, matches
+from campaign_tg.network import Segment
+
+# Round values for the Tg, in kelvin, of a linear chain made of one kind of atom, in the manner of
+# van Krevelen's group sums: polyethylene and polyethers freeze near 200, polyphenylene ethers
+# near 450, and sulfone groups push higher still. The first match counts. They only rank chains:
+# the scale is learnt from the user's results.
+CHAIN_TG_K = (
+    ("[$([SX4]),$(O=[SX4])]", 750.0),
+    ("a", 450.0),
+    ("[$(C1OC1),$(O1CC1)]", 350.0),  # the hydroxypropyl link that an epoxide becomes
+    ("[D2;!R;!$(*=,#*)]", 200.0),
+    ("*", 400.0),  # rings, branches, double bonds and small side groups
+)
+ROTOR = "[!D1;!$(*#*)]-&!@[!D1;!$(*#*)]"
+PLANAR = "[$(C=O)]-&!@[O,N;!D1]"  # esters and amides
+# The two bonds of a para-phenylene lie on one axis, so they bend the chain only once.
+PARA_RING = "[$(c-&!@[!D1])]1aa[$(c-&!@[!D1])]aa1"
+DIPOLE = "[$(O=*),$(N#*)]"
+
+
+def segment(molecule: Chem.Mol, role: Role) -> Segment:
+    """The molecule's part of the network, per mole of epoxy groups."""
+    cured = cure(molecule, role)
+    linked = _linked(molecule, cured)
+    # A bond to a neighbour in the network is shared with it.
+    rotors = len(matches(linked, ROTOR)) - len(matches(linked, PLANAR)) + len(cured.links) / 2
+    # Cyanates join in threes into aromatic triazine rings.
+    cyanates = len(matches(molecule, CYANATE))
+    counts = Segment(
+        mass_g=Descriptors.MolWt(molecule),
+        chain_tg_k_g=_chain_tg_times_mass(molecule),
+        flexible_bonds=rotors + cyanates - len(matches(linked, PARA_RING)),
+        crosslinks=(len(cured.links) - 2 if cured.links else 0) + cured.branches_caused,
+        aromatic_atoms=len(matches(molecule, "a")) + 2 * cyanates,
+        aliphatic_ring_atoms=len(matches(linked, "[A;R]")),
+        para_rings=len(matches(linked, PARA_RING)),
+        dipoles=len(matches(molecule, DIPOLE)) - cyanates,
+        hydroxyls=(cured.equivalents - cured.branches_caused) * (role == "hardener"),
+    )
+    return Segment(*(count / cured.equivalents for count in counts))
+
+
+def _linked(molecule: Chem.Mol, cured: Cure) -> Chem.Mol:
+    """The bond graph after cure, with a dummy atom for each neighbour in the network."""
+    linked = Chem.RWMol(molecule)
+    for bond in cured.opened:
+        linked.RemoveBond(*bond)
+    for atom in cured.links:
+        linked.AddBond(atom, linked.AddAtom(Chem.Atom(0)), Chem.BondType.SINGLE)
+    linked.ClearComputedProps()
+    linked.UpdatePropertyCache(strict=False)
+    Chem.GetSymmSSSR(linked)
+    return linked
+
+
+def _chain_tg_times_mass(molecule: Chem.Mol) -> float:
+    tg_k = {
+        index: value
+        for smarts, value in reversed(CHAIN_TG_K)
+        for (index,) in matches(molecule, smarts)
+    }
+    return float(
+        sum(
+            tg_k[atom.GetIdx()] * (atom.GetMass() + 1.008 * atom.GetTotalNumHs())
+            for atom in molecule.GetAtoms()
+        )
+    )

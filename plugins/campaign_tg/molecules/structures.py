@@ -1,0 +1,129 @@
+"""A SMILES or the text of a structure file to one checked molecule with one spelling."""
+
+from rdkit import Chem, rdBase
+
+from campaign.plugin import CampaignError
+from campaign_tg import limits
+
+ONE_MOLECULE = "Give the one neutral molecule that cures, such as the free amine or acid."
+
+
+def from_smiles(smiles: str) -> Chem.Mol:
+    # RDKit would stop at a blank or an unknown letter, and keep the part before it.
+    if not smiles or not all("!" <= character <= "~" for character in smiles):
+        raise CampaignError(
+            "The SMILES is empty, or has a blank or a special character in it.",
+            "Copy it again from the drawing program or the data sheet.",
+        )
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromSmiles(smiles, sanitize=False)
+    if molecule is None:
+        raise CampaignError(
+            f"This is not a valid SMILES: {_syntax_fault(smiles)}.",
+            "Copy it again from the drawing program or the data sheet.",
+        )
+    return _checked(molecule)
+
+
+def from_file_text(text: str, suffix: str) -> Chem.Mol:
+    """The molecule in a .mol2, .mol or .sdf file."""
+    is_mol2 = suffix == ".mol2"
+    if text.count("@<TRIPOS>MOLECULE" if is_mol2 else "\nM  END") > 1:
+        raise CampaignError("The file holds several molecules.", "Save each in a file of its own.")
+    with rdBase.BlockLogs():
+        molecule = (
+            Chem.MolFromMol2Block(text + "\n")
+            if is_mol2
+            else Chem.MolFromMolBlock(text, sanitize=False)
+        )
+    if molecule is None or not molecule.GetNumAtoms():
+        raise CampaignError(
+            f"No valid molecule could be read from this {suffix} file.",
+            "Save it again with its hydrogens, or give the SMILES.",
+        )
+    if molecule.GetConformer().Is3D():
+        # A 3D model has to pick one isomer at each centre, whether or not the product is pure.
+        for atom in molecule.GetAtoms():
+            atom.SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
+    return _checked(molecule)
+
+
+def identity(molecule: Chem.Mol) -> str:
+    """The canonical SMILES. Epoxides are taken as racemic, as resins are sold."""
+    plain = Chem.Mol(molecule)
+    for atom in plain.GetAtoms():
+        atom.SetAtomMapNum(0)
+    for ring in plain.GetSubstructMatches(Chem.MolFromSmarts("C1OC1")):
+        for index in ring:
+            plain.GetAtomWithIdx(index).SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
+    return str(Chem.CanonSmiles(Chem.MolToSmiles(plain)))
+
+
+def _syntax_fault(smiles: str) -> str:
+    if smiles.count("(") != smiles.count(")") or smiles.count("[") != smiles.count("]"):
+        return "a bracket is not closed"
+    if "[" not in smiles and any(smiles.count(digit) % 2 for digit in "123456789"):
+        return "a ring is not closed (each ring number must come twice)"
+    return "it has an unknown atom or symbol, or a ring that is not closed"
+
+
+def _checked(molecule: Chem.Mol) -> Chem.Mol:
+    _check_size(molecule)
+    if any(atom.GetAtomicNum() == 0 for atom in molecule.GetAtoms()):
+        raise CampaignError(
+            "The structure has an open end (* or R), so it is a repeat unit, not a molecule.",
+            "Write out a typical whole molecule, with its end groups.",
+        )
+    if (parts := len(Chem.GetMolFrags(molecule))) > 1:
+        raise CampaignError(
+            f"The structure is a salt or a mixture: it has {parts} separate parts.", ONE_MOLECULE
+        )
+    try:
+        with rdBase.BlockLogs():
+            molecule = Chem.RemoveHs(molecule)
+    except Chem.MolSanitizeException as error:
+        fault = (
+            "an atom has too many bonds"
+            if isinstance(error, Chem.AtomValenceException)
+            else "atoms written as aromatic form no aromatic ring"
+        )
+        raise CampaignError(
+            f"The structure is not a valid molecule: {fault}.",
+            "Check it in a drawing program. An aromatic N-H is written [nH].",
+        ) from error
+    if Chem.GetFormalCharge(molecule):
+        raise CampaignError("The structure is an ion, one half of a salt.", ONE_MOLECULE)
+    if any(atom.GetNumRadicalElectrons() for atom in molecule.GetAtoms()):
+        raise CampaignError(
+            "The structure is a radical: an atom lacks a hydrogen.", "Add the missing hydrogens."
+        )
+    _check_ring_systems(molecule)
+    return molecule
+
+
+def _check_size(molecule: Chem.Mol) -> None:
+    atoms = molecule.GetNumHeavyAtoms()
+    rings = molecule.GetNumBonds() - molecule.GetNumAtoms() + 1
+    for count, limit, what in (
+        (atoms, limits.HEAVY_ATOMS, "atoms besides hydrogen"),
+        (rings, limits.RINGS, "rings"),
+    ):
+        if count > limit:
+            raise CampaignError(
+                f"The molecule has {count} {what}; the limit is {limit}.",
+                "Give a shorter oligomer, and the product's own equivalent weight.",
+            )
+
+
+def _check_ring_systems(molecule: Chem.Mol) -> None:
+    systems = Chem.RWMol(molecule)
+    for bond in molecule.GetBonds():
+        if not bond.IsInRing():
+            systems.RemoveBond(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx())
+    for system in Chem.GetMolFrags(systems, asMols=True, sanitizeFrags=False):
+        if (rings := system.GetNumBonds() - system.GetNumAtoms() + 1) > limits.RINGS_IN_ONE_SYSTEM:
+            raise CampaignError(
+                f"The molecule has {rings} rings fused together; "
+                f"the limit is {limits.RINGS_IN_ONE_SYSTEM}.",
+                "Leave it out: its descriptors would take too long.",
+            )

@@ -1,0 +1,12 @@
+"""Structures that several tests use."""
+
+DGEBA = "CC(C)(c1ccc(OCC2CO2)cc1)c1ccc(OCC2CO2)cc1"
+DGEBA_RESPELT = "c1(ccc(cc1)OCC1CO1)C(C)(C)c1ccc(OCC2OC2)cc1"
+BDDGE = "C1OC1COCCCCOCC1CO1"
+RDGE = "C1OC1COc1cccc(OCC2CO2)c1"
+TGPAP = "C1OC1COc1ccc(N(CC2CO2)CC2CO2)cc1"
+DETA = "NCCNCCN"
+HMDA = "NCCCCCCN"
+IPDA = "CC1(C)CC(N)CC(C)(CN)C1"
+DDS = "Nc1ccc(S(=O)(=O)c2ccc(N)cc2)cc1"
+HHPA = "O=C1OC(=O)C2CCCCC12"
