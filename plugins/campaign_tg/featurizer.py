@@ -13,7 +13,7 @@ from campaign.plugin.output import progress
 from campaign.plugin.protocols import Molecule, Role
 from campaign.plugin.tables import read_text
 from campaign_tg import limits
-from campaign_tg.network import leading_features
+from campaign_tg.network import pair_features
 
 STRUCTURE_SUFFIXES = (".mol2", ".mol", ".sdf")
 
@@ -43,7 +43,7 @@ class MordredFeaturizer:
 
     def pair_features(self, resins: Sequence[str], hardeners: Sequence[str]) -> np.ndarray:
         """(resins, hardeners, features) of each stoichiometric network."""
-        return leading_features(
+        return pair_features(
             self.segments(resins, "resin")[:, None] + self.segments(hardeners, "hardener")
         )
 
@@ -60,8 +60,9 @@ class MordredFeaturizer:
                     advance(1)
         return np.array([rows[smiles] for smiles in identities], dtype=float)
 
-    def descriptor_names(self) -> list[str]:
-        return list(self._cache.remember("descriptor names", _descriptor_names))
+    def descriptor_meanings(self) -> dict[str, str]:
+        """The name and description of each column of `descriptors`."""
+        return dict(self._cache.remember("meanings", _descriptor_meanings))
 
     def segments(self, identities: Sequence[str], role: Role) -> np.ndarray:
         """(molecules, the fields of network.Segment)."""
@@ -103,7 +104,7 @@ def _count(smiles: str, role: Role) -> Sequence[float]:
     return segments.segment(structures.from_smiles(smiles), role)
 
 
-def _descriptor_names() -> list[str]:
-    from campaign_tg.molecules.descriptors import names
+def _descriptor_meanings() -> dict[str, str]:
+    from campaign_tg.molecules.descriptors import meanings
 
-    return names()
+    return meanings()

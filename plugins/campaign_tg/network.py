@@ -21,43 +21,39 @@ class Segment(NamedTuple):
     hydroxyls: float
 
 
+PAIR_FEATURES = (
+    "rigidity",
+    "crosslinks per flexible bond",
+    "aromatic atoms per kg",
+    "flexible bonds per kg",
+    "dipoles per kg",
+)
 # Keeps the logarithm finite for linear chains, which entangle about once in 50 flexible bonds.
 ENTANGLEMENTS_PER_BOND = 0.02
 
 
-def network_features(mixture: np.ndarray) -> dict[str, np.ndarray]:
-    """Named features, each (...), from sums of a resin's and a hardener's Segment, (..., 9)."""
-    total = dict(zip(Segment._fields, np.moveaxis(mixture, -1, 0), strict=True))
-    per_kg = {name: 1000 * count / total["mass_g"] for name, count in total.items()}
-    chain_tg_k = total["chain_tg_k_g"] / total["mass_g"]
-    crosslinks_per_bond = np.maximum(total["crosslinks"], 0) / total["flexible_bonds"]
-    return {
-        # As in DiMarzio's relation, crosslinks raise the Tg of the chain in proportion to their
-        # number per flexible bond.
-        "rigidity": chain_tg_k * (1 + 2 * crosslinks_per_bond),
-        "chain stiffness": chain_tg_k,
-        "crosslinks per flexible bond": np.log(crosslinks_per_bond + ENTANGLEMENTS_PER_BOND),
-        "crosslinks": per_kg["crosslinks"],
-        "flexible bonds": per_kg["flexible_bonds"],
-        "aromatic atoms": per_kg["aromatic_atoms"],
-        "aliphatic ring atoms": per_kg["aliphatic_ring_atoms"],
-        "para rings": per_kg["para_rings"],
-        "dipoles": per_kg["dipoles"],
-        "hydroxyls": per_kg["hydroxyls"],
-    }
+def pair_features(mixture: np.ndarray) -> np.ndarray:
+    """PAIR_FEATURES, (..., 5), from sums of a resin's and a hardener's Segment, (..., 9).
+
+    They are few enough to be learnt from a campaign's first results. The rigidity is the logarithm
+    of a rough Tg in kelvin: as in DiMarzio's relation, crosslinks raise the Tg of the chain in
+    proportion to their number per flexible bond.
+    """
+    total = Segment(*np.moveaxis(mixture, -1, 0))
+    crosslinks_per_bond = np.maximum(total.crosslinks, 0) / total.flexible_bonds
+    return np.stack(
+        [
+            np.log(total.chain_tg_k_g / total.mass_g * (1 + 2 * crosslinks_per_bond)),
+            np.log(crosslinks_per_bond + ENTANGLEMENTS_PER_BOND),
+            1000 * total.aromatic_atoms / total.mass_g,
+            1000 * total.flexible_bonds / total.mass_g,
+            1000 * total.dipoles / total.mass_g,
+        ],
+        axis=-1,
+    )
 
 
-# Few enough to be learnt from a campaign's first results.
-LEADING_FEATURES = (
-    "rigidity",
-    "crosslinks per flexible bond",
-    "aromatic atoms",
-    "flexible bonds",
-    "dipoles",
-)
-
-
-def leading_features(mixture: np.ndarray) -> np.ndarray:
-    """(..., 5) from summed segments (..., 9)."""
-    features = network_features(mixture)
-    return np.stack([features[name] for name in LEADING_FEATURES], axis=-1)
+def segment_features(segments: np.ndarray) -> np.ndarray:
+    """(molecules, 9): the logarithm of the equivalent weight, then each count per gram."""
+    mass_g = segments[:, :1]
+    return np.hstack([np.log(mass_g), segments[:, 1:] / mass_g])

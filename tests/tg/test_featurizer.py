@@ -12,7 +12,7 @@ from rdkit.Chem import AllChem
 
 from campaign.plugin import CampaignError
 from campaign_tg.featurizer import MordredFeaturizer
-from campaign_tg.network import LEADING_FEATURES, Segment
+from campaign_tg.network import PAIR_FEATURES, Segment
 
 from .molecules import BDDGE, DDS, DETA, DGEBA, DGEBA_RESPELT, HHPA, HMDA, IPDA, TGPAP
 
@@ -178,7 +178,7 @@ def test_undefined_descriptors_never_reach_a_model(featurizer):
     features = featurizer.molecule_features([DETA, DDS])
     assert np.isfinite(features).all()
     assert features.shape[0] == 2 and features.shape[1] > 1000
-    names = featurizer.descriptor_names()
+    names = list(featurizer.descriptor_meanings())
     assert len(names) == 1613
     assert featurizer.descriptors([DETA])[0, names.index("nN")] == 3
 
@@ -194,7 +194,7 @@ def test_network_counts_match_a_count_on_paper(featurizer):
 
 def test_rigidity_ranks_well_known_networks(featurizer):
     features = featurizer.pair_features([BDDGE, DGEBA, TGPAP], [HMDA, IPDA, DDS])
-    rigidity = features[..., LEADING_FEATURES.index("rigidity")]
+    rigidity = features[..., PAIR_FEATURES.index("rigidity")]
     assert (np.diff(rigidity, axis=0) > 0).all() and (np.diff(rigidity, axis=1) > 0).all()
 
 

@@ -13,12 +13,13 @@ def _calculator() -> Calculator:
     return Calculator(descriptors, ignore_3D=True)
 
 
-def names() -> list[str]:
-    return [str(descriptor) for descriptor in _calculator().descriptors]
+def meanings() -> dict[str, str]:
+    """Each descriptor's name and description, in order."""
+    return {str(each): each.description() for each in _calculator().descriptors}
 
 
 def compute(smiles: str) -> list[float | None]:
-    """One value for each of `names`; None where it is undefined or a yes/no."""
+    """One value for each of `meanings`; None where it is undefined or a yes/no."""
     with warnings.catch_warnings(), rdBase.BlockLogs():
         warnings.simplefilter("ignore")
         values = _calculator()(Chem.MolFromSmiles(smiles)).fill_missing()

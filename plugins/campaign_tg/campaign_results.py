@@ -1,0 +1,27 @@
+"""A campaign's results and shelf as a Dataset."""
+
+from campaign.plugin import CampaignError
+from campaign.plugin.results import pair_results
+from campaign.plugin.tables import convert
+from campaign_tg.dataset import Compound, Dataset, Result, check_plausible
+
+
+def read_campaign(name: str | None, outcome: str | None) -> Dataset:
+    found = pair_results(name, outcome)
+    try:
+        values_c = [convert(row.value, found.unit, "°C") for row in found.rows]
+    except CampaignError:
+        raise CampaignError(
+            f"The outcome '{found.outcome}' is in {found.unit}, so it is not a Tg.",
+            "Name the Tg with --outcome.",
+            found.name,
+        ) from None
+    results = []
+    for row, tg_c in zip(found.rows, values_c, strict=True):
+        check_plausible(tg_c, f"{found.name}, {row.resin} with {row.hardener}")
+        results.append(Result(row.resin_smiles, row.hardener_smiles, tg_c, row.source))
+    resins, hardeners = (
+        [Compound(label, identity, is_named=True) for label, identity in shelf.items()]
+        for shelf in (found.resins, found.hardeners)
+    )
+    return Dataset(found.name, results, resins, hardeners, source="")

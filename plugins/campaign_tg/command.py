@@ -1,0 +1,152 @@
+"""`campaign analyze tg-ensemble`."""
+
+from dataclasses import astuple, fields, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Context, Option
+
+from campaign.plugin import CampaignError
+from campaign.plugin.output import (
+    HtmlOption,
+    JsonOption,
+    SchedulerOption,
+    WorkersOption,
+    print_json,
+    say,
+    show,
+    write_page,
+)
+from campaign.plugin.tables import convert, parse_number, split_unit, write_table
+from campaign_tg import limits
+from campaign_tg.dataset import Dataset, check_plausible
+from campaign_tg.pair_tables import Layout, read_asked, read_results
+
+
+def analyze_tg_ensemble(
+    context: Context,
+    table: Annotated[
+        Path | None,
+        Argument(metavar="[TABLE]", help="CSV or Excel: resin_smiles, hardener_smiles and Tg."),
+    ] = None,
+    campaign: Annotated[
+        str | None,
+        Option("--campaign", "-c", metavar="NAME", help="Use this campaign's results instead."),
+    ] = None,
+    predict: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="The pairs to predict (default: every unmeasured one)."),
+    ] = None,
+    target: Annotated[
+        str | None, Option(metavar="TG", help="List the pairs nearest this Tg, in °C.")
+    ] = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many pairs to list.")] = 10,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write all predictions, as .csv or .xlsx.")
+    ] = None,
+    html: HtmlOption = None,
+    method: Annotated[
+        Literal["default", "paper"],
+        Option(help="'paper' is the published pipeline: it takes minutes, and errs more."),
+    ] = "default",
+    leave_one_out: Annotated[
+        bool, Option("--leave-one-out", help="Also test on each pair in turn.")
+    ] = False,
+    holdout: Annotated[bool, Option("--holdout", help="Also test on a 70/30 split.")] = False,
+    repeats: Annotated[
+        int | None, Option(min=1, max=limits.REPEATS, help="How many random splits to test on.")
+    ] = None,
+    seed: Annotated[int, Option(min=0, help="Seeds the splits.")] = 0,
+    resin_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of the resins' SMILES.")
+    ] = None,
+    hardener_column: Annotated[
+        str | None, Option(metavar="NAME", help="The column of the hardeners' SMILES.")
+    ] = None,
+    tg_column: Annotated[str | None, Option(metavar="NAME", help="The column of Tg.")] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    outcome: Annotated[
+        str | None, Option(metavar="NAME", help="Which of a campaign's outcomes is the Tg.")
+    ] = None,
+    source: Annotated[
+        str | None, Option(metavar="NAME", help="Predict what this source would measure.")
+    ] = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Predict Tg for resin × hardener pairs that were never mixed, with 95 % intervals.
+
+    It learns from TABLE, or with none from a campaign's results, and first tests itself on pairs,
+    resins and hardeners that it has not seen.
+    """
+    campaign = campaign or context.meta.get("campaign")
+    layout = Layout(resin_column, hardener_column, tg_column, sheet)
+    target_c = None if target is None else _temperature_c(target)
+    _check_outputs(csv, html, [path for path in (table, predict) if path])
+    dataset = _dataset(table, layout, campaign, outcome)
+    dataset.check_size()
+    if source is not None:
+        dataset = replace(dataset, source=dataset.source_named(source))
+    asked = read_asked(predict, layout, dataset) if predict else dataset.unmeasured_pairs()
+
+    # Imported last, so that --help and a mistake in the input do not wait for scikit-learn.
+    from campaign_tg.analysis import Plan, Prediction, analyze
+    from campaign_tg.ensemble.folds import HOLDOUT, LEAVE_ONE_OUT
+    from campaign_tg.summary import Listing, as_document, as_plain
+
+    extra = (LEAVE_ONE_OUT,) * leave_one_out + (HOLDOUT,) * holdout
+    analysis = analyze(dataset, asked, Plan(method, extra, repeats, seed, workers, scheduler))
+    listing = Listing(top, target_c, as_asked=predict is not None)
+    if csv:
+        header = [field.name for field in fields(Prediction)]
+        write_table(csv, header, map(astuple, analysis.predictions))
+    if html:
+        write_page(as_document(analysis, listing, whole=True), html)
+    if as_json:
+        print_json(as_plain(analysis, listing))
+        return
+    show(as_document(analysis, listing, whole=False))
+    say()
+    for path in filter(None, (csv, html)):
+        say(f"Wrote {path}")
+    if not (csv or html):
+        say("Add --csv FILE for all predictions, or --html FILE for a page with plots.")
+
+
+def _dataset(
+    table: Path | None, layout: Layout, campaign: str | None, outcome: str | None
+) -> Dataset:
+    if table and (campaign or outcome):
+        raise CampaignError(
+            "Both a table and a campaign's results were asked for.",
+            "Give one. To learn from both, import the table into the campaign.",
+        )
+    if table and table.suffix.lower() not in (".yaml", ".yml"):
+        return read_results(table, layout)
+    from campaign_tg.campaign_results import read_campaign
+
+    return read_campaign(str(table) if table else campaign, outcome)
+
+
+def _temperature_c(typed: str) -> float:
+    digits, unit = split_unit(typed)
+    try:
+        value_c = convert(parse_number(digits), unit, "°C")
+    except CampaignError as error:
+        raise error.at("--target") from None
+    check_plausible(value_c, "--target")
+    return value_c
+
+
+def _check_outputs(csv: Path | None, html: Path | None, inputs: list[Path]) -> None:
+    """Before the fit, which can take minutes."""
+    for path, endings in ((csv, (".csv", ".xlsx", ".tsv")), (html, (".html", ".htm"))):
+        if path is None:
+            continue
+        if path.suffix.lower() not in endings:
+            raise CampaignError("The file cannot be saved so.", f"End it in {endings[0]}.", path)
+        if not path.parent.is_dir():
+            raise CampaignError("The folder does not exist.", "Create it first.", path)
+        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+            raise CampaignError("That would overwrite the input.", "Choose another name.", path)

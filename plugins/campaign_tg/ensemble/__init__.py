@@ -1,0 +1,1 @@
+"""The models and their validation. Arrays in, typed values out."""

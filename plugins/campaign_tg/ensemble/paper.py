@@ -1,0 +1,147 @@
+"""The pipeline of the paper, J. Mater. Sci. (2022), doi:10.1007/s10853-022-07372-9.
+
+Descriptors are chosen by PCA loading, seven models are screened, the best are tuned, and their
+predictions are averaged with the weights of least error. Every choice is made on folds of the
+training rows, so that validating this class validates the choices too.
+"""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Lasso, LinearRegression
+from sklearn.model_selection import ParameterGrid
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.svm import SVR
+
+from campaign_tg.ensemble.folds import NEW_PAIR, folds
+from campaign_tg.ensemble.pairs import Estimate, Pairs
+from campaign_tg.ensemble.selection import USUAL_DESCRIPTORS, Selection
+from campaign_tg.ensemble.weights import least_mae_weights
+
+DESCRIPTOR_COUNTS = [30, USUAL_DESCRIPTORS, 480]
+BEST_TUNED = 3
+# Screening says little about these, since they depend on their settings; and they tune quickly.
+ALWAYS_TUNED = ("kernel_ridge", "svr")
+ROWS_AT_ONCE = 5_000
+# `width` is an RBF kernel's gamma times the number of features.
+WIDTHS = [0.01, 0.03, 0.1, 0.3]
+
+# Each model as it is screened, and the grid on which it is tuned.
+MODELS: dict[str, tuple[Any, dict[str, list[Any]]]] = {
+    "least_squares": (LinearRegression(), {}),
+    "knn": (KNeighborsRegressor(), {"n_neighbors": [2, 3, 5], "weights": ["distance"]}),
+    "random_forest": (
+        RandomForestRegressor(60, max_features=0.3, random_state=0),
+        {"max_features": [0.1, 0.3]},
+    ),
+    "gradient_boosting": (
+        GradientBoostingRegressor(max_features=0.2, random_state=0),
+        {"max_depth": [2, 4]},
+    ),
+    "kernel_ridge": (
+        KernelRidge(kernel="rbf", alpha=0.1),
+        {"alpha": [0.0003, 0.003, 0.03, 0.3], "width": WIDTHS},
+    ),
+    "svr": (SVR(C=3), {"C": [3, 30, 300], "width": WIDTHS}),
+    "lasso": (Lasso(alpha=0.03, tol=1e-3), {"alpha": [0.003, 0.01, 0.03, 0.1]}),
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model with its settings, and how it did on the folds."""
+
+    model: str
+    settings: dict[str, Any]
+    out_of_fold: np.ndarray
+    mae_k: float
+
+
+def _fitted(model: str, settings: dict[str, Any], x: np.ndarray, y: np.ndarray) -> Any:
+    estimator = clone(MODELS[model][0])
+    parameters = {name: value for name, value in settings.items() if name != "descriptors"}
+    if "width" in parameters:
+        parameters["gamma"] = parameters.pop("width") / x.shape[1]
+    estimator.set_params(**parameters)
+    if model == "knn":
+        estimator.n_neighbors = min(estimator.n_neighbors, len(y))
+    with warnings.catch_warnings():
+        # Collinear descriptors slow the LASSO's last digits; its error is measured anyway.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return estimator.fit(x, y)
+
+
+class _Trials:
+    """Tries settings on the same folds, each fold with its own scaling and selection."""
+
+    def __init__(self, pairs: Pairs, y: np.ndarray, kelvin_per_unit: float) -> None:
+        self._kelvin_per_unit = kelvin_per_unit
+        self._y = y
+        self._folds = folds(pairs, NEW_PAIR, np.random.default_rng(0), least_pairs=2)
+        self.held_out = np.concatenate([y[fold.test] for fold in self._folds])
+        self._matrices: dict[int, list[list[np.ndarray]]] = {n: [] for n in DESCRIPTOR_COUNTS}
+        for fold in self._folds:
+            parts = pairs.take(fold.train), pairs.take(fold.test)
+            selection = Selection(parts[0])
+            for count, matrices in self._matrices.items():
+                matrices.append([selection.matrix(part, count) for part in parts])
+
+    def run(self, model: str, settings: dict[str, Any]) -> Trial:
+        matrices = self._matrices[settings["descriptors"]]
+        predicted = np.concatenate(
+            [
+                _fitted(model, settings, train, self._y[fold.train]).predict(test)
+                for fold, (train, test) in zip(self._folds, matrices, strict=True)
+            ]
+        )
+        mae_k = float(np.abs(predicted - self.held_out).mean()) * self._kelvin_per_unit
+        return Trial(model, settings, predicted, mae_k)
+
+    def tuned(self, screened: Trial) -> Trial:
+        grid = ParameterGrid(MODELS[screened.model][1] | {"descriptors": DESCRIPTOR_COUNTS})
+        return min([screened, *(self.run(screened.model, each) for each in grid)], key=_mae_k)
+
+
+def _mae_k(trial: Trial) -> float:
+    return trial.mae_k
+
+
+class PaperEnsemble:
+    def __init__(self, pairs: Pairs, tg_c: np.ndarray) -> None:
+        self._mean_c, self._sd_k = tg_c.mean(), float(tg_c.std()) or 1.0
+        y = (tg_c - self._mean_c) / self._sd_k
+        trials = _Trials(pairs, y, self._sd_k)
+        start = {"descriptors": USUAL_DESCRIPTORS}
+        self.screened = sorted((trials.run(model, start) for model in MODELS), key=_mae_k)
+        self.tuned = [
+            trials.tuned(trial)
+            for rank, trial in enumerate(self.screened)
+            if rank < BEST_TUNED or trial.model in ALWAYS_TUNED
+        ]
+        out_of_fold = np.column_stack([trial.out_of_fold for trial in self.tuned])
+        weights = least_mae_weights(out_of_fold, trials.held_out)
+        self.weights = {t.model: float(w) for t, w in zip(self.tuned, weights, strict=True)}
+        self._selection = Selection(pairs)
+        self._members = [
+            (trial, _fitted(trial.model, trial.settings, self._matrix(pairs, trial), y))
+            for trial in self.tuned
+            if self.weights[trial.model]
+        ]
+
+    def _matrix(self, pairs: Pairs, trial: Trial) -> np.ndarray:
+        return self._selection.matrix(pairs, trial.settings["descriptors"])
+
+    def predict(self, pairs: Pairs) -> Estimate:
+        """The pipeline has no error of its own, so validation scales that of guessing the mean."""
+        y = np.zeros(len(pairs))
+        for rows in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // ROWS_AT_ONCE):
+            chunk = pairs.take(rows)
+            for trial, member in self._members:
+                y[rows] += self.weights[trial.model] * member.predict(self._matrix(chunk, trial))
+        return Estimate(self._mean_c + self._sd_k * y, np.full(len(pairs), self._sd_k))

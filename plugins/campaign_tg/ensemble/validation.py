@@ -1,0 +1,103 @@
+"""Errors on held-out pairs, and the width of interval that they call for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import t as student
+
+from campaign_tg.ensemble.folds import (
+    CASES,
+    NEW_BOTH,
+    NEW_HARDENER,
+    NEW_RESIN,
+    Fold,
+    case_of_rows,
+)
+from campaign_tg.ensemble.pairs import Estimate, Method, Pairs
+
+# A model's own error estimate counts as this many held-out pairs, which steadies a small table.
+PRIOR_PAIRS = 3
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """One fold's predictions."""
+
+    rows: np.ndarray
+    estimate: Estimate
+    training_mean_c: float
+
+
+@dataclass(frozen=True)
+class Score:
+    mae: float
+    mape: float | None
+    """Per cent of Tg in °C, as in the paper; None if a Tg is within 1 K of 0 °C."""
+    r2: float | None
+    mae_of_mean: float
+    """The error of always guessing the mean of the training rows."""
+    coverage: float
+    """Of 95 % intervals that were sized without the rows they are tried on."""
+    pairs: int
+
+
+def hold_out(method: Method, pairs: Pairs, tg_c: np.ndarray, job: tuple[str, Fold]) -> HeldOut:
+    """Learn from a fold's training rows alone, and predict its other rows that fit the scheme."""
+    scheme, fold = job
+    training, rows = pairs.take(fold.train), fold.test
+    if scheme in CASES:
+        # Holding out a pair can take a molecule's only result with it, and that is another case.
+        rows = rows[case_of_rows(pairs.take(rows), training) == scheme]
+    estimate = (
+        method(training, tg_c[fold.train]).predict(pairs.take(rows))
+        if len(rows)
+        else Estimate(np.empty(0), np.empty(0))
+    )
+    return HeldOut(rows, estimate, float(tg_c[fold.train].mean()))
+
+
+class Validation:
+    """One scheme's held-out predictions, pooled over folds and repeats."""
+
+    def __init__(
+        self, scheme: str, held_out: Sequence[HeldOut], pairs: Pairs, tg_c: np.ndarray
+    ) -> None:
+        self._held_out = [each for each in held_out if len(each.rows)]
+        self.rows = np.array([row for each in held_out for row in each.rows], dtype=int)
+        self.measured_c = tg_c[self.rows]
+        self.predicted_c = np.array([tg for each in held_out for tg in each.estimate.tg_c])
+        sd_k = np.array([sd for each in held_out for sd in each.estimate.sd_k])
+        self._z = (self.predicted_c - self.measured_c) / sd_k
+        self._pairs = pairs.pair_of_row[self.rows]
+        # The rows of one new molecule share its error, so they are one piece of evidence.
+        fewer = min(pairs.sides, key=lambda side: len(side.identities))
+        side = {NEW_RESIN: pairs.resins, NEW_HARDENER: pairs.hardeners, NEW_BOTH: fewer}.get(scheme)
+        self._evidence = side.of_row[self.rows] if side else self._pairs
+
+    def interval_factor(self, without_rows: Sequence[int] | np.ndarray = ()) -> float:
+        """Half the width of a 95 % interval, in the model's standard deviations."""
+        used = ~np.isin(self.rows, without_rows)
+        count = len(np.unique(self._pairs[used]))
+        mean_square = np.mean(self._z[used] ** 2) if count else 0.0
+        scale = np.sqrt((count * mean_square + PRIOR_PAIRS) / (count + PRIOR_PAIRS))
+        freedom = len(np.unique(self._evidence[used])) + PRIOR_PAIRS
+        return float(scale * student.ppf(0.975, freedom))
+
+    def score(self) -> Score | None:
+        """None where the table has too few molecules to try the case."""
+        if not len(self.rows):
+            return None
+        sizes = [len(each.rows) for each in self._held_out]
+        factors = np.repeat([self.interval_factor(each.rows) for each in self._held_out], sizes)
+        means_c = np.repeat([each.training_mean_c for each in self._held_out], sizes)
+        errors_k, size_c = np.abs(self.predicted_c - self.measured_c), np.abs(self.measured_c)
+        varies = np.ptp(self.measured_c) > 0
+        return Score(
+            mae=float(errors_k.mean()),
+            mape=float(100 * np.mean(errors_k / size_c)) if size_c.min() >= 1 else None,
+            r2=float(1 - np.mean(errors_k**2) / self.measured_c.var()) if varies else None,
+            mae_of_mean=float(np.abs(means_c - self.measured_c).mean()),
+            coverage=float(np.mean(np.abs(self._z) <= factors)),
+            pairs=len(np.unique(self._pairs)),
+        )
