@@ -1,0 +1,1 @@
+"""Tg from density against temperature. Needs no extra."""

@@ -1,0 +1,210 @@
+"""Tg from one scan or from replicas: the break, its interval, and whether to trust it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal
+
+import numpy as np
+from scipy.special import fdtrc, stdtrit
+
+from campaign_md.analysis.curves import (
+    LEAST_POINTS_PER_LINE,
+    Bend,
+    Floats,
+    best_breaks_k,
+    fit_hyperbola,
+    fit_polynomial,
+    fit_two_lines,
+)
+from campaign_md.analysis.scan import Scan
+
+Quantity = Literal["density", "volume"]
+
+TRIM_K = 50.0
+MOST_SHIFT_K = 30.0
+_WINDOWS_K = list(product((0.0, TRIM_K / 2, TRIM_K), repeat=2))  # cut from the cold and hot ends
+_LEAST_SLOPE_RATIO = 1.2
+_CHANCE_OF_BREAK = 0.001  # low, because the break's position is chosen to fit the noise too
+_RESAMPLES = 400
+_HYPERBOLA_PARAMETERS = 5
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What one scan shows, before any verdict."""
+
+    scan: Scan
+    by_density: Bend
+    by_volume: Bend  # of minus the specific volume, so that both fall with temperature
+    quantity: Quantity  # what the rest is fitted to
+    hyperbola: Bend
+    window_breaks_k: Floats  # NaN where too few points are left
+    resampled_errors_k: Floats
+    no_break: str | None
+    smooth_evidence: float  # above 0 where a parabola is the better model
+
+    @property
+    def lines(self) -> Bend:
+        """The two lines that Tg is read from."""
+        return self.by_density if self.quantity == "density" else self.by_volume
+
+
+@dataclass(frozen=True)
+class Transition:
+    """The verdict on one scan or on replicas. Where `declined` gives a reason, there is no Tg."""
+
+    tg_k: float | None
+    low: float | None
+    high: float | None
+    declined: str | None
+    glassy_expansion_per_k: float | None  # by volume, relative to the volume at Tg
+    rubbery_expansion_per_k: float | None
+    density_break_k: float  # the next four describe the fits, even declined ones
+    volume_break_k: float
+    hyperbola_k: float
+    window_shift_k: float
+    replica_sd_k: float | None
+
+
+def fit_scan(scan: Scan, quantity: Quantity = "density") -> Fit:
+    """Fit two joined lines over the whole scan, over narrower windows and to resampled noise."""
+    temperature_k = scan.temperature_k
+    by_density = fit_two_lines(temperature_k, scan.density)
+    by_volume = fit_two_lines(temperature_k, -1 / scan.density)
+    values, lines = (
+        (scan.density, by_density) if quantity == "density" else (-1 / scan.density, by_volume)
+    )
+    hyperbola = fit_hyperbola(temperature_k, values, lines.break_k)
+    smooth = hyperbola(temperature_k)
+    # The floor keeps rounding error from passing for a signal in noise-free tables.
+    floor = len(values) * (1e-6 * values.mean()) ** 2
+    line_error, parabola_error, lines_error, hyperbola_error = (
+        floor + float(np.sum((values - fitted) ** 2))
+        for fitted in (
+            fit_polynomial(temperature_k, values, 1),
+            fit_polynomial(temperature_k, values, 2),
+            lines(temperature_k),
+            smooth,
+        )
+    )
+    memory = _correlation_length(values - smooth)
+    # Akaike's criterion: two lines have one parameter more than a parabola, a hyperbola two.
+    smooth_evidence = min(
+        len(values) * np.log(lines_error / parabola_error) + 2,
+        len(values) * np.log(hyperbola_error / parabola_error) + 4,
+    )
+    return Fit(
+        scan=scan,
+        by_density=by_density,
+        by_volume=by_volume,
+        quantity=quantity,
+        hyperbola=hyperbola,
+        window_breaks_k=np.array([_window_break_k(temperature_k, values, *w) for w in _WINDOWS_K]),
+        resampled_errors_k=_resampled_errors_k(temperature_k, smooth, values - smooth, memory),
+        no_break=_why_no_break(lines, line_error / lines_error, len(values) / memory),
+        smooth_evidence=float(smooth_evidence),
+    )
+
+
+def find_transition(fits: Sequence[Fit]) -> Transition:
+    """Tg as the mean break of replicas, of which there may be just one.
+
+    All count towards the mean, and the mean is judged: leaving out the unsteady would bias it.
+    """
+    breaks_k = np.array([fit.lines.break_k for fit in fits])
+    windows_k = np.mean([fit.window_breaks_k for fit in fits], axis=0)
+    shift_k = float(np.abs(windows_k - breaks_k.mean()).max())
+    errors_k = np.mean([fit.resampled_errors_k for fit in fits], axis=0)
+    margin_k = float(np.percentile(np.abs(errors_k), 95))
+    scatter_k = float(breaks_k.std(ddof=1)) if len(fits) > 1 else None
+    if scatter_k is not None:
+        margin_k = max(margin_k, stdtrit(len(fits) - 1, 0.975) * scatter_k / np.sqrt(len(fits)))
+    declined = _why_declined(fits, shift_k)
+
+    def unless_declined(value: float) -> float | None:
+        return None if declined else float(value)
+
+    glassy, rubbery = np.mean([_expansion_per_k(fit) for fit in fits], axis=0)
+    return Transition(
+        tg_k=unless_declined(breaks_k.mean()),
+        low=unless_declined(max(0.0, windows_k.min() - margin_k)),
+        high=unless_declined(windows_k.max() + margin_k),
+        declined=declined,
+        glassy_expansion_per_k=unless_declined(glassy),
+        rubbery_expansion_per_k=unless_declined(rubbery),
+        density_break_k=float(np.mean([fit.by_density.break_k for fit in fits])),
+        volume_break_k=float(np.mean([fit.by_volume.break_k for fit in fits])),
+        hyperbola_k=float(np.mean([fit.hyperbola.break_k for fit in fits])),
+        window_shift_k=shift_k,
+        replica_sd_k=scatter_k,
+    )
+
+
+def density_at(scan: Scan, temperature_k: float) -> float | None:
+    """The density from a line through the points within 50 K; None outside the scan."""
+    near = np.abs(scan.temperature_k - temperature_k) <= 50
+    inside = scan.temperature_k.min() <= temperature_k <= scan.temperature_k.max()
+    if not inside or len(np.unique(scan.temperature_k[near])) < 2:
+        return None
+    return float(np.polyfit(scan.temperature_k[near] - temperature_k, scan.density[near], 1)[1])
+
+
+def _why_declined(fits: Sequence[Fit], shift_k: float) -> str | None:
+    if reason := next((fit.no_break for fit in fits if fit.no_break), None):
+        return reason if len(fits) == 1 else f"in one replica or more, {reason}"
+    if sum(fit.smooth_evidence for fit in fits) > 0:
+        return "there is no distinct break: one smooth curve fits as well"
+    if np.isnan(shift_k):
+        return f"too few points are left to check the fit with {TRIM_K:.0f} K cut from the ends"
+    if shift_k > MOST_SHIFT_K:
+        return f"cutting up to {TRIM_K:.0f} K from the ends moves the break by {shift_k:.0f} K"
+    return None
+
+
+def _why_no_break(lines: Bend, error_ratio: float, independent_points: float) -> str | None:
+    freedom = max(1.0, independent_points - 4)
+    if fdtrc(2, freedom, max(0.0, error_ratio - 1) * freedom / 2) > _CHANCE_OF_BREAK:
+        return "there is no break: one straight line fits within the noise"
+    if lines.hot_slope >= min(0.0, _LEAST_SLOPE_RATIO * lines.cold_slope):
+        return "there is no glass transition: the hot side does not expand clearly faster"
+    return None
+
+
+def _expansion_per_k(fit: Fit) -> Floats:
+    return -np.array([fit.lines.cold_slope, fit.lines.hot_slope]) / abs(fit.lines.value_at_break)
+
+
+def _window_break_k(temperature_k: Floats, values: Floats, cold_k: float, hot_k: float) -> float:
+    kept = (temperature_k >= temperature_k.min() + cold_k) & (
+        temperature_k <= temperature_k.max() - hot_k
+    )
+    if len(np.unique(temperature_k[kept])) < 2 * LEAST_POINTS_PER_LINE:
+        return np.nan
+    return float(best_breaks_k(temperature_k[kept], values[None, kept])[0])
+
+
+def _correlation_length(residuals: Floats) -> float:
+    """How many successive points are worth one independent point, as in an AR(1) process."""
+    lag_one = residuals[1:] @ residuals[:-1] / max(float(residuals @ residuals), 1e-300)
+    return float(np.clip((1 + lag_one) / (1 - lag_one), 1, len(residuals) / 10))
+
+
+def _resampled_errors_k(
+    temperature_k: Floats, smooth: Floats, residuals: Floats, memory: float
+) -> Floats:
+    """Errors of the break by a dependent wild bootstrap.
+
+    Each residual stays at its temperature, since a melt is noisier than a glass, and its
+    neighbours get similar weights, since density drifts slowly.
+    """
+    points = len(residuals)
+    span = round(2 * memory) - 1
+    # Seeded by the data, so that a file always gives one interval and replicas are independent.
+    rng = np.random.default_rng(np.frombuffer(residuals.tobytes(), dtype=np.uint32))
+    noise = rng.normal(size=(_RESAMPLES, points + span - 1))
+    weights = np.lib.stride_tricks.sliding_window_view(noise, span, axis=1).sum(axis=2)
+    # The fit absorbed part of the noise.
+    lost = _HYPERBOLA_PARAMETERS * memory / points
+    resampled = smooth + residuals * weights / np.sqrt(span * (1 - lost))
+    return best_breaks_k(temperature_k, resampled) - best_breaks_k(temperature_k, smooth[None])

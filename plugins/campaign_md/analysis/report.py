@@ -1,0 +1,116 @@
+"""What `analyze md-tg` shows."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
+from campaign_md.analysis.glass import MOST_SHIFT_K, Quantity, Transition
+from campaign_md.analysis.plots import scan_plot
+from campaign_md.analysis.results import Result
+
+MOST_PLOTS = 40
+RATE_CAUTION = (
+    "MD cools some ten orders of magnitude faster than a DSC, so expect its Tg to be the higher. "
+    "The interval is that of the fit: it covers neither this nor the force field's error."
+)
+
+
+def as_json(results: Sequence[Result], pooled: Sequence[Result]) -> dict[str, object]:
+    """The value that `--json` prints."""
+    return {
+        "results": [_row(result) for result in results],
+        "replicas": [_row(result) for result in pooled],
+        "declined": sum(result.transition.declined is not None for result in results),
+    }
+
+
+def as_document(
+    results: Sequence[Result], pooled: Sequence[Result], quantity: Quantity
+) -> Document:
+    """Tables for the terminal, and plots for a page."""
+    files = {result.file for result in results}
+    prefix = f"{results[0].file.name}, " if len(files) == 1 else ""
+    sections = [Section(prefix.rstrip(", "), _blocks(results, quantity, prefix))]
+    if pooled:
+        title = "Means over replicas, declined ones included"
+        sections.append(Section(title, _blocks(pooled, quantity, prefix)))
+    declined = sum(result.transition.declined is not None for result in results)
+    notes: list[Block] = []
+    if declined:
+        notes.append(
+            Note(
+                f"No Tg for {declined} of {len(results)} scans. "
+                "A wider scan, a slower one or more replicas may give one."
+            )
+        )
+    if declined < len(results):
+        notes.append(RATE_CAUTION)
+    in_a_set = {id(fit) for result in pooled for fit in result.fits}
+    pictured = [*pooled, *(result for result in results if id(result.fits[0]) not in in_a_set)]
+    title = "Fits" if len(pictured) <= MOST_PLOTS else f"The first {MOST_PLOTS} fits"
+    sections += [Section("", notes), Section(title, [_plot(r) for r in pictured[:MOST_PLOTS]])]
+    fitted = "density" if quantity == "density" else "specific volume"
+    return Document("Tg from molecular dynamics", sections, f"Two joined lines through {fitted}")
+
+
+def interval_text(found: Transition, offset_k: float = 0.0) -> str:
+    """Tg's interval for a table."""
+    if found.low is None or found.high is None:
+        return "-"
+    return f"{number(found.low + offset_k, 0)} to {number(found.high + offset_k, 0)}"
+
+
+def _row(result: Result) -> dict[str, object]:
+    scan = result.fits[0].scan
+    return {
+        "file": result.file,
+        "name": result.name,
+        "direction": result.direction,
+        "replicas": len(result.fits),
+        "range_k": [scan.temperature_k.min(), scan.temperature_k.max()],
+        **asdict(result.transition),
+    }
+
+
+def _blocks(results: Sequence[Result], quantity: Quantity, prefix: str) -> list[Block]:
+    other = "Volume" if quantity == "density" else "Density"
+    header = ["Scan", "Leg", "Tg (K)", "95 %", "Glass", "Rubber", other, "Hyperb."]
+    rows = []
+    notes: list[Block] = []
+    for result in results:
+        found = result.transition
+        name = result.name.removeprefix(prefix)
+        other_k = found.volume_break_k if quantity == "density" else found.density_break_k
+        expansions = (found.glassy_expansion_per_k, found.rubbery_expansion_per_k)
+        rows.append(
+            [
+                name,
+                result.direction,
+                number(found.tg_k, 0),
+                interval_text(found),
+                *(number(value and 1e6 * value, 0) for value in expansions),
+                *(number(None if found.declined else k, 0) for k in (other_k, found.hyperbola_k)),
+            ]
+        )
+        if found.declined:
+            notes.append(f"{name}, {result.direction}: no Tg, because {found.declined}.")
+    broad = sum(
+        found.tg_k is not None and abs(found.hyperbola_k - found.tg_k) > MOST_SHIFT_K
+        for found in (result.transition for result in results)
+    )
+    if broad:
+        notes.append(
+            f"In {broad} of {len(results)} the hyperbola is over {MOST_SHIFT_K:.0f} K from Tg: "
+            "the transition is broad, so compare only with values fitted in the same way."
+        )
+    caption = (
+        "Glass, Rubber: volume expansion in ppm/K (linear is a third). "
+        f"{other}, Hyperb.: Tg in K by {other.lower()}, and by a hyperbola."
+    )
+    return [Grid(header, rows, caption), *notes]
+
+
+def _plot(result: Result) -> Plot:
+    name = result.name if result.direction in result.name else f"{result.name}, {result.direction}"
+    source = result.source
+    return scan_plot(name, result.fits, result.transition, source.in_g_cm3, source.smoke)

@@ -1,0 +1,1 @@
+"""Build, cure and scan a network with LAMMPS. Needs the `md` extra."""

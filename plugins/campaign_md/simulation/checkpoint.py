@@ -1,0 +1,40 @@
+"""The saved state of a job, from which it resumes."""
+
+import io
+import zipfile
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign.plugin.tables import read_bytes, write_file
+from campaign_md.simulation.network import Floats, Network
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A network, the rows that its job has recorded so far, and the CPU time LAMMPS took."""
+
+    network: Network
+    rows: Floats
+    cpu_s: float
+
+    def save(self, path: Path) -> None:
+        """Replace the file in one step."""
+        arrays = {field.name: getattr(self.network, field.name) for field in fields(Network)}
+        content = io.BytesIO()
+        np.savez(content, rows=self.rows, cpu_s=self.cpu_s, **arrays)
+        write_file(path, content.getvalue())
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        """Read what `save` wrote."""
+        try:
+            arrays = dict(np.load(io.BytesIO(read_bytes(path))))
+            rows, cpu_s = arrays.pop("rows"), float(arrays.pop("cpu_s"))
+            return cls(Network(box_a=float(arrays.pop("box_a")), **arrays), rows, cpu_s)
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            raise CampaignError(
+                "This saved state is damaged.", "Delete the file to repeat that step.", path
+            ) from error

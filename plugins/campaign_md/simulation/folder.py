@@ -1,0 +1,125 @@
+"""A run's folder, which is also how the command and its jobs talk, here or on a cluster."""
+
+import contextlib
+import json
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from campaign.plugin import CampaignError
+from campaign.plugin.tables import read_text, write_file, writing
+
+_SETTINGS_FILE = "settings.json"
+_LIVE_PREFIX = ".running-"
+_RUN_LOCK = ".run.lock"
+_JOB_LOCK = ".job.lock"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """Jobs go on only while the folder `live` exists, and leave their progress in it."""
+
+    root: Path
+    live: Path
+
+    def replica(self, replica: int) -> Path:
+        """Where a replica is built and cured."""
+        return self.root / f"replica-{replica}"
+
+    def level(self, replica: int, links: int) -> Path:
+        """Where a replica is scanned once it has this many new bonds."""
+        return self.replica(replica) / f"bonds-{links}"
+
+    def check_wanted(self) -> None:
+        """Raise if the command has ended. Dask cannot stop a running job in any other way."""
+        if not self.live.is_dir():
+            raise CampaignError(
+                "The run was stopped, or a worker cannot see its folder.",
+                "On a cluster, give --out a folder that every worker has at the same path.",
+                self.root,
+            )
+
+    @contextlib.contextmanager
+    def claim(self, folder: Path) -> Iterator[None]:
+        """Hold a job's folder."""
+        self.check_wanted()
+        with writing(folder), FileLock(folder / _JOB_LOCK):
+            yield
+
+    def report(self, job: str, news: str) -> None:
+        """Have the command print a line of progress."""
+        with contextlib.suppress(OSError), (self.live / job).open("a", encoding="utf-8") as file:
+            file.write(f"{job}: {news}\n")
+
+
+@contextlib.contextmanager
+def open_run(root: Path, identity: Mapping[str, object]) -> Iterator[RunFolder]:
+    """Take a folder for one run. On leaving, every job has stopped."""
+    root = root.resolve()
+    with writing(root):
+        root.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(root / _RUN_LOCK).acquire(blocking=False)
+        except Timeout:
+            raise CampaignError(
+                "Another run is using this folder.", "Wait for it, or give another --out.", root
+            ) from None
+    with lock:
+        with writing(root):
+            _check_settings(root, identity)
+            _stop_jobs(root)  # of a command that was killed
+            live = Path(tempfile.mkdtemp(prefix=_LIVE_PREFIX, dir=root))
+            shutil.copymode(root, live)
+        finished = threading.Event()
+        relay = threading.Thread(target=_print_progress, args=(live, finished), daemon=True)
+        relay.start()
+        try:
+            yield RunFolder(root, live)
+        finally:
+            finished.set()
+            relay.join()
+            _stop_jobs(root)
+
+
+def _check_settings(root: Path, identity: Mapping[str, object]) -> None:
+    path = root / _SETTINGS_FILE
+    hint = "Give --out a new folder, or delete this one to start again."
+    if not path.exists():
+        if any(not entry.name.startswith(".") for entry in root.iterdir()):
+            raise CampaignError("This folder holds other files.", "Give --out a new one.", root)
+        write_file(path, json.dumps(identity, indent=2))
+    try:
+        saved = dict(json.loads(read_text(path)))
+    except (ValueError, TypeError):
+        raise CampaignError("The saved settings are damaged.", hint, path) from None
+    if changed := [key for key, value in identity.items() if saved.get(key) != value]:
+        cause = f"This folder holds a run with other settings ({', '.join(changed)})."
+        raise CampaignError(cause, hint, root)
+
+
+def _stop_jobs(root: Path) -> None:
+    for live in root.glob(f"{_LIVE_PREFIX}*"):
+        for _ in range(3):  # a job may be adding a line of progress
+            shutil.rmtree(live, ignore_errors=True)
+    for lock in root.rglob(_JOB_LOCK):
+        with contextlib.suppress(Timeout), FileLock(lock, timeout=30):
+            pass
+
+
+def _print_progress(live: Path, finished: threading.Event) -> None:
+    shown: dict[Path, int] = {}
+    last = False
+    while not last:
+        last = finished.wait(1.0)
+        with contextlib.suppress(OSError):
+            for path in sorted(live.iterdir()):
+                lines = path.read_text(encoding="utf-8").split("\n")[:-1]
+                for line in lines[shown.get(path, 0) :]:
+                    print(line, file=sys.stderr, flush=True)
+                shown[path] = len(lines)

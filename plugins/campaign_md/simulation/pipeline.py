@@ -1,0 +1,51 @@
+"""The order of the jobs in a run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from campaign.plugin.jobs import run_jobs
+from campaign_md.simulation.curing import Cured, CureJob, cure_replica
+from campaign_md.simulation.folder import RunFolder
+from campaign_md.simulation.scanning import ScanJob, Scanned, scan_leg
+from campaign_md.simulation.system import Plan
+
+
+@dataclass(frozen=True)
+class Simulated:
+    """All that the jobs have returned."""
+
+    cures: list[Cured]
+    scans: list[Scanned]
+
+    @property
+    def cpu_s(self) -> float:
+        """The CPU time of the dynamics, over every sitting."""
+        return sum(cure.cpu_s for cure in self.cures) + sum(scan.cpu_s for scan in self.scans)
+
+    @property
+    def approximations(self) -> list[str]:
+        """The parameters that GAFF2 lacks, each with what stood in for it."""
+        return sorted({entry for cure in self.cures for entry in cure.approximations})
+
+
+def simulate(
+    plan: Plan,
+    folder: RunFolder,
+    lammps: tuple[str, ...] = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[Simulated]:
+    """Yield the results after all the cooling legs, which suffice for Tg, and after heating."""
+    replicas = range(1, plan.protocol.replicas + 1)
+    builds = [CureJob(plan, replica, folder, lammps) for replica in replicas]
+    cures = run_jobs(cure_replica, builds, label="Curing", workers=workers, scheduler=scheduler)
+    done = Simulated(cures, [])
+    for leg in plan.protocol.legs:
+        jobs = [
+            ScanJob(plan.protocol, cure.replica, links, leg, folder, lammps)
+            for cure in cures
+            for links in cure.links
+        ]
+        scans = run_jobs(scan_leg, jobs, label=leg.title(), workers=workers, scheduler=scheduler)
+        done = replace(done, scans=done.scans + scans)
+        yield done

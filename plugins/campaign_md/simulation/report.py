@@ -1,0 +1,170 @@
+"""What `md run` shows."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from scipy.constants import zero_Celsius
+
+from campaign.plugin.output import Block, Document, Grid, Lines, Note, Plot, Section, number
+from campaign_md.analysis.plots import scan_plot
+from campaign_md.analysis.report import RATE_CAUTION, interval_text
+from campaign_md.simulation.pipeline import Simulated
+from campaign_md.simulation.plots import tg_plot
+from campaign_md.simulation.protocol import FASTEST_RATE_K_NS, LEAST_ATOMS
+from campaign_md.simulation.summary import APPROXIMATIONS_TABLE, ROOM_K, TG_TABLE, Level, celsius
+from campaign_md.simulation.system import Plan
+
+PAGE = "report.html"
+
+
+def duration(seconds: float) -> str:
+    """A time in the unit that suits it."""
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def describe(plan: Plan) -> list[str]:
+    """What is about to run, and its cost."""
+    protocol, chemistry = plan.protocol, plan.chemistry
+    box = " + ".join(f"{n} {each.name}" for each, n in zip(plan.monomers, plan.counts, strict=True))
+    acceptors, donors = plan.groups
+    levels = ", ".join(f"{links / min(plan.groups):.3g}" for links in plan.target_links)
+    lines = [
+        f"Box: {box}, {plan.atoms:,} atoms; replicas: {protocol.replicas}.",
+        f"Groups: {acceptors} {chemistry.acceptor_name} to {donors} {chemistry.donor_name}.",
+        f"Cure, in whole bonds: {levels}.",
+        f"Scan: {protocol.hot_k:g} to {protocol.cold_k:g} K{' and back' * protocol.heating}, "
+        f"at {protocol.rate_k_ns:,g} K/ns.",
+        f"Estimated CPU time: {duration(plan.cpu_s)} for the whole {plan.grade} run. "
+        f"Up to {protocol.replicas * len(plan.target_links)} jobs can share it.",
+    ]
+    if plan.grade != plan.preset:
+        lines.append(
+            f"With under {LEAST_ATOMS:,} atoms or over {FASTEST_RATE_K_NS:,g} K/ns, "
+            "this counts as a smoke run."
+        )
+    return lines
+
+
+def plan_json(plan: Plan) -> dict[str, object]:
+    """The value that `--estimate --json` prints."""
+    return {
+        "chemistry": plan.chemistry.name,
+        "preset": plan.grade,
+        "molecules": {each.name: n for each, n in zip(plan.monomers, plan.counts, strict=True)},
+        "atoms": plan.atoms,
+        "bonds_at_full_cure": min(plan.groups),
+        "protocol": asdict(plan.protocol),
+        "estimated_cpu_s": plan.cpu_s,
+    }
+
+
+def as_json(
+    plan: Plan, simulated: Simulated, levels: Sequence[Level], folder: Path
+) -> dict[str, object]:
+    """The value that `--json` prints."""
+    return plan_json(plan) | {
+        "is_tg": plan.grade != "smoke",
+        "cpu_s": simulated.cpu_s,
+        "table": folder / TG_TABLE,
+        "page": folder / PAGE,
+        "results": [
+            {
+                "alpha": level.alpha,
+                "stalled": level.stalled,
+                "direction": level.leg,
+                "replicas": len(level.scans),
+                "density_g_cm3": level.density_g_cm3,
+                "tg_c": celsius(level.transition.tg_k),
+                **asdict(level.transition),
+            }
+            for level in levels
+        ],
+        "cures": simulated.cures,
+        "warnings": _cautions(plan, simulated),
+    }
+
+
+def as_document(
+    name: str, plan: Plan, simulated: Simulated, levels: Sequence[Level], cure: Plot, folder: Path
+) -> Document:
+    """Tables for the terminal, and plots for the page."""
+    smoke = plan.grade == "smoke"
+    results: list[Block] = [_grid(levels, smoke)]
+    if not smoke:
+        results += [
+            f"Cure {level.alpha:.3g}, {level.leg}: no Tg, because {level.transition.declined}."
+            for level in levels
+            if level.transition.declined
+        ]
+    results += map(Note, _cautions(plan, simulated))
+    if not smoke and not all(level.transition.declined for level in levels):
+        results += [RATE_CAUTION, tg_plot(levels)]
+    details: list[Block] = [
+        f"Dynamics took {duration(simulated.cpu_s)} of CPU time. Bonds undone because they "
+        f"damaged the network: {sum(cured.rolled_back for cured in simulated.cures)}.",
+        cure,
+    ]
+    if stand_ins := simulated.approximations:
+        details.append(
+            f"{len(stand_ins)} kinds of bonded term have no GAFF2 entry of their own and were "
+            f"approximated: see {folder / APPROXIMATIONS_TABLE}."
+        )
+    scans = [
+        scan_plot(f"cure {level.alpha:.3g}, {level.leg}", level.fits, level.transition, True, smoke)
+        for level in levels
+    ]
+    files = Lines(f"Plots: {folder / PAGE}\nTable for `analyze tg-cure`: {folder / TG_TABLE}")
+    return Document(
+        f"{name}: Tg against cure, simulated",
+        [
+            Section("", results),
+            Section("The run", details),
+            Section("Scans", scans),
+            Section("", [files]),
+        ],
+        f"{plan.chemistry.name}, {plan.atoms:,} atoms, {plan.protocol.rate_k_ns:,g} K/ns, "
+        f"{plan.grade}",
+    )
+
+
+def _grid(levels: Sequence[Level], smoke: bool) -> Grid:
+    rows = []
+    for level in levels:
+        found = level.transition
+        expansions = (found.glassy_expansion_per_k, found.rubbery_expansion_per_k)
+        rows.append(
+            [
+                number(level.alpha, 3),
+                level.leg,
+                number(level.density_g_cm3, 3),
+                number(celsius(found.tg_k), 0),
+                interval_text(found, -zero_Celsius),
+                *(number(value and 1e6 * value, 0) for value in expansions),
+            ]
+        )
+    tg = "Not a Tg (°C)" if smoke else "Tg (°C)"
+    caption = f"Density in g/cm³ at {ROOM_K:.0f} K. Glass, Rubber: volume expansion in ppm/K."
+    return Grid(["Cure", "Leg", "Density", tg, "95 %", "Glass", "Rubber"], rows, caption)
+
+
+def _cautions(plan: Plan, simulated: Simulated) -> list[str]:
+    cautions = [
+        f"Replica {cured.replica} stalled at a cure of {cured.cure[-1]:.3g}, short of the "
+        f"{max(plan.asked_cure):g} asked. The table gives the cure reached."
+        for cured in simulated.cures
+        if cured.links[-1] < plan.target_links[-1]
+    ]
+    if plan.grade == "smoke":
+        cautions.append(
+            "A smoke run only shows that the steps work. Its result is not a Tg, and "
+            "`analyze tg-cure` leaves it out. Use --preset screen for a first estimate."
+        )
+    elif plan.protocol.replicas == 1:
+        cautions.append(
+            "With one replica, the interval lacks the scatter between boxes. Raise `replicas` "
+            "under `protocol` and run again: the finished work is kept."
+        )
+    return cautions

@@ -1,0 +1,88 @@
+"""From the jobs' results to Tg at each degree of cure, and the tables that record them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.constants import zero_Celsius
+
+from campaign.plugin.tables import write_table
+from campaign_md.analysis.glass import Fit, Transition, density_at, find_transition, fit_scan
+from campaign_md.analysis.scan import Scan
+from campaign_md.simulation.pipeline import Simulated
+from campaign_md.simulation.protocol import Leg
+from campaign_md.simulation.scanning import Scanned
+from campaign_md.simulation.system import Plan
+
+TG_TABLE = "tg-cure.csv"
+SCANS_TABLE = "scans.csv"
+APPROXIMATIONS_TABLE = "approximations.csv"
+ROOM_K = 300.0
+
+
+@dataclass(frozen=True)
+class Level:
+    """One leg at one degree of cure, over the replicas."""
+
+    alpha: float  # reached, as the mean of the replicas
+    stalled: bool
+    leg: Leg
+    scans: Sequence[Scanned]
+    fits: Sequence[Fit]
+    transition: Transition
+    density_g_cm3: float | None  # at ROOM_K
+
+
+def summarize(plan: Plan, simulated: Simulated) -> list[Level]:
+    """A replica that stalled counts towards the first level that it missed."""
+    targets = plan.target_links
+    levels = []
+    for leg in plan.protocol.legs:
+        for lower, target in zip([-1, *targets], targets, strict=False):
+            scans = [s for s in simulated.scans if s.leg == leg and lower < s.links <= target]
+            if not scans:
+                continue
+            fits = [fit_scan(Scan(leg, scan.temperature_k, scan.density_g_cm3)) for scan in scans]
+            densities = [value for fit in fits if (value := density_at(fit.scan, ROOM_K))]
+            level = Level(
+                alpha=float(np.mean([scan.links for scan in scans])) / min(plan.groups),
+                stalled=any(scan.links < target for scan in scans),
+                leg=leg,
+                scans=scans,
+                fits=fits,
+                transition=find_transition(fits),
+                density_g_cm3=float(np.mean(densities)) if densities else None,
+            )
+            levels.append(level)
+    return levels
+
+
+def celsius(kelvin: float | None) -> float | None:
+    """To a tenth of a degree; a gap stays a gap."""
+    return None if kelvin is None else round(kelvin - zero_Celsius, 1)
+
+
+def write_tables(folder: Path, plan: Plan, simulated: Simulated, levels: Sequence[Level]) -> None:
+    """The table for `analyze tg-cure`, the scans for `analyze md-tg`, and what was guessed."""
+    write_table(folder / APPROXIMATIONS_TABLE, ["term"], ([t] for t in simulated.approximations))
+    # Heating retraces the glass that cooling made, so it would not be a second measurement.
+    cooled = [(level.alpha, level.transition) for level in levels if level.leg == "cooling"]
+    write_table(
+        folder / TG_TABLE,
+        ["alpha", "tg_c", "source", "low", "high", "preset"],
+        [
+            [round(alpha, 4), celsius(t.tg_k), "md", celsius(t.low), celsius(t.high), plan.grade]
+            for alpha, t in cooled
+        ],
+    )
+    write_table(
+        folder / SCANS_TABLE,
+        ["alpha", "replica", "leg", "preset", "temperature (K)", "density (g/cm3)"],
+        [
+            [round(level.alpha, 4), scan.replica, level.leg, plan.grade, *point]
+            for level in levels
+            for scan in level.scans
+            for point in zip(scan.temperature_k.tolist(), scan.density_g_cm3.tolist(), strict=True)
+        ],
+    )

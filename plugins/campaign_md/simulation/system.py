@@ -1,0 +1,168 @@
+"""SYSTEM.yaml, and the plan of a run that follows from it."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
+
+from campaign.plugin import CampaignError
+from campaign.plugin.settings import Strict, YamlFile, invalid
+from campaign_md.simulation.chemistry import Chemistry, Monomer, count_molecules, read_monomers
+from campaign_md.simulation.protocol import (
+    FASTEST_RATE_K_NS,
+    LEAST_ATOMS,
+    PRESETS,
+    PresetName,
+    Protocol,
+)
+
+_LEAST_SCAN_K = 200
+
+
+class MonomerEntry(Strict):
+    """One monomer: `NAME: {smiles: ..., parts: ...}`, or just `NAME: SMILES`."""
+
+    smiles: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+    parts: float | None = Field(default=None, ge=1e-6, le=1e6)
+
+
+class ProtocolChanges(Strict):
+    """Departures from the preset."""
+
+    atoms: int | None = Field(default=None, ge=300, le=100_000)
+    replicas: int | None = Field(default=None, ge=1, le=50)
+    rate_k_ns: float | None = Field(default=None, ge=1, le=250_000)
+    hot_k: float | None = Field(default=None, ge=350, le=900)
+    cold_k: float | None = Field(default=None, ge=50, le=500)
+    heating: bool | None = None
+
+
+def _entry(given: Any) -> Any:
+    return {"smiles": given} if isinstance(given, str) else given
+
+
+class System(Strict):
+    """The contents of SYSTEM.yaml."""
+
+    monomers: dict[str, Annotated[MonomerEntry, BeforeValidator(_entry)]] = Field(max_length=10)
+    ratio: float | None = Field(default=None, ge=0.1, le=10)
+    cure: list[float] = Field(min_length=1, max_length=30)
+    preset: PresetName = "screen"
+    protocol: ProtocolChanges = ProtocolChanges()
+    seed: int = Field(default=1, ge=0, lt=2**32)
+
+    @field_validator("preset", mode="before")
+    @classmethod
+    def _any_case(cls, given: Any) -> Any:
+        return given.lower() if isinstance(given, str) else given
+
+    @field_validator("cure", mode="before")
+    @classmethod
+    def _one_or_several(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not all(0 <= level <= 1 for level in self.cure):
+            raise invalid("A degree of cure is between 0 and 1: write 50 % as 0.5.", "cure")
+        if len(set(self.cure)) < len(self.cure):
+            raise invalid(
+                "A degree of cure is given twice. Write decimals with a point: [0.2, 0.5].", "cure"
+            )
+        return self
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What will be simulated."""
+
+    chemistry: Chemistry
+    monomers: tuple[Monomer, ...]
+    counts: tuple[int, ...]
+    asked_cure: tuple[float, ...]
+    preset: PresetName
+    protocol: Protocol
+    seed: int
+
+    @property
+    def atoms(self) -> int:
+        """The number of atoms in the box."""
+        return sum(n * each.atoms for each, n in zip(self.monomers, self.counts, strict=True))
+
+    @property
+    def groups(self) -> tuple[int, int]:
+        """The numbers of isocyanate or epoxy groups, and of active hydrogens, in the box."""
+        filled = list(zip(self.monomers, self.counts, strict=True))
+        return (
+            sum(n * len(each.acceptors) for each, n in filled),
+            sum(n * len(each.donors) for each, n in filled),
+        )
+
+    @property
+    def target_links(self) -> list[int]:
+        """The whole numbers of bonds nearest to the asked degrees of cure, rising."""
+        return sorted({round(level * min(self.groups)) for level in self.asked_cure})
+
+    @property
+    def grade(self) -> PresetName:
+        """The preset that the results carry."""
+        too_small = self.protocol.atoms < LEAST_ATOMS
+        return "smoke" if too_small or self.protocol.rate_k_ns > FASTEST_RATE_K_NS else self.preset
+
+    @property
+    def cpu_s(self) -> float:
+        """The estimated CPU time."""
+        return self.protocol.cpu_s(self.atoms, len(self.target_links), max(self.asked_cure))
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What saved work depends on. Replicas and the heating leg can be added to it later."""
+        settings = asdict(self.protocol)
+        del settings["replicas"], settings["heating"]
+        return {
+            "format": 1,
+            "monomers": [each.smiles for each in self.monomers],
+            "molecules": list(self.counts),
+            "cure": self.target_links,
+            "seed": self.seed,
+            **settings,
+        }
+
+
+def read_plan(path: Path, preset: PresetName | None = None) -> Plan:
+    """The plan for a SYSTEM.yaml; `preset` overrides the file's."""
+    file = YamlFile.read(path)
+    system = file.validate(System)
+    preset = preset or system.preset
+    protocol = replace(PRESETS[preset], **system.protocol.model_dump(exclude_none=True))
+    if protocol.hot_k - protocol.cold_k < _LEAST_SCAN_K:
+        raise CampaignError(
+            f"A scan from {protocol.hot_k:g} to {protocol.cold_k:g} K is too short to show Tg.",
+            f"Put hot_k at least {_LEAST_SCAN_K} K above cold_k.",
+            file.place("protocol"),
+        )
+    try:
+        chemistry, monomers = read_monomers({n: e.smiles for n, e in system.monomers.items()})
+        counts = count_molecules(monomers, *_recipe(system, monomers), protocol.atoms)
+    except CampaignError as error:
+        place = file.place("monomers", str(error.place))  # chemistry names the monomer at fault
+        raise CampaignError(error.cause, error.hint, place) from None
+    return Plan(
+        chemistry, tuple(monomers), tuple(counts), tuple(system.cure), preset, protocol, system.seed
+    )
+
+
+def _recipe(system: System, monomers: list[Monomer]) -> tuple[list[float], float | None]:
+    """Parts by weight, and the ratio of groups unless the parts set it."""
+    parts = [system.monomers[each.name].parts for each in monomers]
+    for monomer, given in zip(monomers, parts, strict=True):
+        blended = sum(bool(each.donors) == bool(monomer.donors) for each in monomers) > 1
+        if given is None and blended:
+            raise CampaignError(
+                f"{monomer.name} is one of a blend, and its amount is not given.",
+                "Add `parts`, by weight, to each monomer of the blend.",
+                monomer.name,
+            )
+    ratio = system.ratio if all(parts) else system.ratio or 1.0
+    return [given or 1.0 for given in parts], ratio
