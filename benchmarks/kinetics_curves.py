@@ -1,0 +1,100 @@
+"""Simulated DSC and rheometer runs, from SciPy's LSODA rather than the product's solvers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.integrate import solve_ivp
+
+R_KJ = 8.314462618e-3
+RATES_K_MIN = (3, 5, 10, 20)
+
+
+@dataclass(frozen=True)
+class Truth:
+    """By default a fast polyurethane."""
+
+    a1: float = 2e4
+    a2: float = 1.2e5
+    e1: float = 46.12
+    e2: float = 46.12
+    m: float = 0.6
+    n: float = 1.7
+    alpha0: float = 0.0
+    enthalpy_j_g: float = 138.0
+
+    def rate(self, alpha, temperature_c):
+        alpha, rt = np.clip(alpha, 0, 1), R_KJ * (temperature_c + 273.15)
+        k1, k2 = self.a1 * np.exp(-self.e1 / rt), self.a2 * np.exp(-self.e2 / rt)
+        return (k1 + k2 * alpha**self.m) * (1 - alpha) ** self.n
+
+    def cure(self, time_s, temperature_c, factor=lambda alpha: 1.0):
+        """A table of time, temperature, conversion and rate."""
+
+        def slope(t, alpha):
+            return self.rate(alpha, np.interp(t, time_s, temperature_c)) * factor(alpha)
+
+        span, step = (time_s[0], time_s[-1]), time_s[-1] / 100
+        options = {"method": "LSODA", "rtol": 1e-9, "atol": 1e-13, "max_step": step}
+        alpha = np.clip(solve_ivp(slope, span, [self.alpha0], t_eval=time_s, **options).y[0], 0, 1)
+        rate = self.rate(alpha, temperature_c) * factor(alpha)
+        columns = ("Time (s)", "Temperature (°C)", "Conversion", "Rate (1/s)")
+        return pd.DataFrame(dict(zip(columns, (time_s, temperature_c, alpha, rate), strict=True)))
+
+    def ramp(self, rate_k_min, start_c=-50.0, end_c=250.0, rows=3000):
+        temperature_c = np.linspace(start_c, end_c, rows)
+        return self.cure((temperature_c - start_c) / rate_k_min * 60, temperature_c)
+
+    def hold(self, temperature_c, duration_s, rows=3000, factor=lambda alpha: 1.0):
+        return self.cure(np.linspace(0, duration_s, rows), np.full(rows, temperature_c), factor)
+
+    def heat_flow(self, cure, rng, noise=0.01, drift=0.1):
+        """What a calorimeter would export. Noise and linear drift are shares of the peak."""
+        signal = self.enthalpy_j_g * cure["Rate (1/s)"].to_numpy()
+        extra = noise * rng.standard_normal(len(signal)) + drift * np.linspace(0, 1, len(signal))
+        return cure.iloc[:, :2].assign(**{"Heat Flow (W/g)": signal + signal.max() * extra})
+
+
+def write_all(tables, folder, stem="run"):
+    paths = [folder / f"{stem}{index}.csv" for index in range(len(tables))]
+    for table, path in zip(tables, paths, strict=True):
+        table.to_csv(path, index=False)
+    return paths
+
+
+def gelling(rng, gel_s=550.0, exponent=0.7, noise=0.03, rad_s=(1, 3, 10, 30, 100), step_s=5.0):
+    """A multi-frequency time sweep through a critical gel, G* = S (iω)^n.
+
+    Before the gel point the relaxation modulus is S t^-n exp(-t/τ), with τ diverging; after it, a
+    plateau S τ^-n is added.
+    """
+    time_s, omega = (a.ravel() for a in np.meshgrid(np.arange(step_s, 2 * gel_s, step_s), rad_s))
+    speed = 3000 * np.abs(time_s / gel_s - 1) ** 2.2  # 1/τ
+    sol = 1j * omega * (speed + 1j * omega) ** (exponent - 1)
+    modulus = 20 * np.where(time_s < gel_s, sol, speed**exponent + sol)
+    storage, loss = np.exp(noise * rng.standard_normal((2, len(time_s)))) * [
+        modulus.real,
+        modulus.imag,
+    ]
+    table = {
+        "Time (s)": time_s,
+        "Temperature (°C)": 50.0,
+        "Angular frequency (rad/s)": omega,
+        "Storage modulus (Pa)": storage,
+        "Loss modulus (Pa)": loss,
+    }
+    return pd.DataFrame(table).sort_values("Time (s)", kind="stable")
+
+
+def true_tg_c(alpha, lambda_=0.31):
+    return -56.32 + (89.12 + 56.32) * lambda_ * alpha / (1 - (1 - lambda_) * alpha)
+
+
+def tg_points(rng, bias_k=15.0, md_noise_k=5.0, dsc_noise_k=1.0, truth=true_tg_c):
+    """DSC sees only the uncured resin and the second half of the cure; MD is biased."""
+    dsc = np.array([0, 0.55, 0.7, 0.82, 0.93, 1])
+    md = np.array([0.2, 0.3, 0.4, 0.65, 0.7, 0.75, 0.8, 0.85, 0.95, 0.97])
+    errors = np.concatenate([rng.normal(0, dsc_noise_k, 6), rng.normal(bias_k, md_noise_k, 10)])
+    alpha = np.concatenate([dsc, md])
+    source = ["dsc"] * len(dsc) + ["md"] * len(md)
+    return pd.DataFrame({"alpha": alpha, "tg_c": truth(alpha) + errors, "source": source})

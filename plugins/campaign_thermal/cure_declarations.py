@@ -1,0 +1,20 @@
+"""Entry points for cure kinetics, the gel point, Tg against cure and cure cycles."""
+
+from campaign.plugin import Command
+
+ANALYZE_KINETICS = Command(
+    help="Activation energy and a cure model from DSC runs or conversion tables.",
+    target="campaign_thermal.kinetics.command:analyze_kinetics",
+)
+ANALYZE_GEL = Command(
+    help="The gel point of a rheometer run.",
+    target="campaign_thermal.gel.command:analyze_gel",
+)
+ANALYZE_TG_CURE = Command(
+    help="Tg against the degree of cure, from measured and simulated points.",
+    target="campaign_thermal.tg_cure.command:analyze_tg_cure",
+)
+ANALYZE_CURE_CYCLE = Command(
+    help="What an oven schedule does to a resin, and the shortest one that cures it.",
+    target="campaign_thermal.cycle.command:analyze_cure_cycle",
+)

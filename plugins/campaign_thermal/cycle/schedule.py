@@ -1,0 +1,110 @@
+"""An oven schedule, from and to the words that a chemist uses for it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from campaign.plugin import CampaignError
+from campaign.plugin.tables import convert, parse_number
+from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
+
+MOST_STEPS = 50
+LONGEST_S = 10 * 365 * 86400.0
+
+_NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_SPAN = rf"({_NUMBER})\s*(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|m|h(?:(?:ou)?rs?)?|d(?:ays?)?|weeks?)"
+_TIME = rf"(?P<time>(?:{_SPAN}\s*){{1,3}})"
+_TEMPERATURE = rf"(?P<degrees>-?{_NUMBER})\s*(?:°|deg(?:rees)?)?\s*(?P<scale>[cfk])?"
+_RATE = rf"(?P<rate>{_NUMBER})\s*(?:°|deg)?\s*(?P<rate_scale>[cfk])?\s*(?:/|per)\s*(?P<per>min|h)"
+_RAMP = r"(?:ramp|heat|cool)?\s*"
+_FORMS = [
+    re.compile(form)
+    for form in (
+        rf"(?:hold\s*)?(?:for\s*)?{_TIME}(?:(?:at|@|/)\s*{_TEMPERATURE})?",
+        rf"(?:hold\s*)?(?:at\s*)?{_TEMPERATURE}\s*(?:for|/|:)\s*{_TIME}",
+        rf"{_RAMP}(?:at\s*)?{_RATE}\s*to\s*{_TEMPERATURE}",
+        rf"{_RAMP}to\s*{_TEMPERATURE}\s*(?:at|@)\s*{_RATE}",
+    )
+]
+# A comma between digits is a decimal mark; "1 h at 80,2 h at 120" is refused rather than guessed.
+_BETWEEN = re.compile(r"(?:\b(?:and|then)\b|[;+\n→]|(?<!\d),|,(?!\d))")
+_EXAMPLE = "Write steps like: 2 h at 120 °C, ramp 2 K/min to 170 °C, 90 min at 170 °C"
+
+
+@dataclass(frozen=True)
+class Leg:
+    """A hold, or a straight ramp."""
+
+    start_c: float
+    end_c: float
+    duration_s: float
+
+    @property
+    def words(self) -> str:
+        if self.start_c == self.end_c:
+            return f"{duration_words(self.duration_s)} at {self.end_c:g} °C"
+        rate_k_min = abs(self.end_c - self.start_c) / self.duration_s * 60
+        return f"ramp {rate_k_min:.6g} K/min to {self.end_c:g} °C"
+
+
+def parse_schedule(text: str, start_c: float, ramp_k_min: float | None = None) -> list[Leg]:
+    """The oven jumps between holds, unless `ramp_k_min` is given. Ramps leave from `start_c`."""
+    plain = text.casefold().replace("º", "°").replace("℃", "°c").replace("−", "-")
+    steps = [step for part in _BETWEEN.split(plain[:5000]) if (step := " ".join(part.split()))]
+    if not steps or len(steps) > MOST_STEPS or len(plain) > 5000:
+        raise CampaignError(f"A schedule has 1 to {MOST_STEPS} steps.", _EXAMPLE, "--schedule")
+    legs: list[Leg] = []
+    for step in steps:
+        try:
+            legs += _legs(step, legs[-1].end_c if legs else start_c, ramp_k_min, bool(legs))
+        except CampaignError as error:
+            raise error.at(f"--schedule, step '{step[:60]}'") from None
+    if not 0 < sum(leg.duration_s for leg in legs) <= LONGEST_S:
+        raise CampaignError("A schedule must take some time, up to ten years.", "", "--schedule")
+    return legs
+
+
+def schedule_words(legs: Sequence[Leg]) -> str:
+    return ", ".join(leg.words for leg in legs)
+
+
+def duration_words(seconds: float) -> str:
+    """Exact to the second, in the largest units that fit."""
+    hours, rest = divmod(round(seconds), 3600)
+    parts = zip((hours, *divmod(rest, 60)), ("h", "min", "s"), strict=True)
+    return " ".join(f"{count} {unit}" for count, unit in parts if count) or "0 s"
+
+
+def _checked(temperature_c: float) -> float:
+    low, high = TEMPERATURE_BOUNDS_C
+    if not low <= temperature_c <= high:
+        cause = f"{temperature_c:g} °C is outside {low:g} to {high:g} °C."
+        raise CampaignError(cause, "Check the number and its unit.")
+    return temperature_c
+
+
+def _legs(step: str, now_c: float, ramp_k_min: float | None, has_begun: bool) -> list[Leg]:
+    found = next(filter(None, (form.fullmatch(step.rstrip(".")) for form in _FORMS)), None)
+    parts = found.groupdict() if found else {}
+    if not found or not (parts["degrees"] or has_begun):
+        raise CampaignError("This is neither a hold nor a ramp.", _EXAMPLE)
+    target_c = now_c
+    if parts["degrees"]:
+        scale = {"f": "°F", "k": "K"}.get(parts["scale"] or "c", "°C")
+        target_c = _checked(convert(parse_number(parts["degrees"]), scale, "°C"))
+    if "rate" in parts:
+        ramp_k_min = parse_number(parts["rate"]) / (60 if parts["per"] == "h" else 1)
+        ramp_k_min /= 1.8 if parts["rate_scale"] == "f" else 1
+        if ramp_k_min == 0:
+            raise CampaignError("A ramp cannot have a rate of zero.", _EXAMPLE)
+    legs = []
+    if ramp_k_min and not math.isclose(target_c, now_c):
+        legs.append(Leg(now_c, target_c, abs(target_c - now_c) / ramp_k_min * 60))
+    spans = re.findall(_SPAN, parts.get("time") or "")
+    if hold_s := sum(parse_number(count) * _SECONDS[unit[0]] for count, unit in spans):
+        legs.append(Leg(target_c, target_c, hold_s))
+    return legs

@@ -1,0 +1,1 @@
+"""The gel point of a rheometer run."""

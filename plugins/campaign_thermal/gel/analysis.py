@@ -1,0 +1,106 @@
+"""The gel point of each sample in a set of rheometer runs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign_thermal.gel.criteria import (
+    LEAST_ROWS,
+    Trace,
+    WinterChambon,
+    crossover_s,
+    viscosity_divergence_s,
+    winter_chambon,
+)
+from campaign_thermal.run import Floats, Run
+
+_SAME_FREQUENCY = 0.02  # decades
+_MOST_FREQUENCIES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Gel:
+    runs: Sequence[Run]  # one, or one for each frequency
+    traces: Sequence[Trace]  # by rising frequency
+    crossovers_s: Sequence[float | None]  # one for each trace
+    winter_chambon: WinterChambon | None
+    viscosity_s: float | None  # at the lowest frequency, which is nearest to steady flow
+
+    @property
+    def name(self) -> str:
+        return " + ".join(run.label for run in self.runs)
+
+    @property
+    def main(self) -> int:
+        """The trace nearest 1 Hz."""
+        return int(np.argmin([abs(math.log(trace.frequency_hz or 1)) for trace in self.traces]))
+
+    @property
+    def times_s(self) -> dict[str, float | None]:
+        """By criterion, the most trustworthy first."""
+        return {
+            "winter_chambon": self.winter_chambon.time_s if self.winter_chambon else None,
+            "crossover": self.crossovers_s[self.main],
+            "viscosity": self.viscosity_s,
+        }
+
+
+def find_gels(runs: Sequence[Run]) -> list[Gel]:
+    """Three or more runs, each at its own single frequency, are taken to be one material."""
+    traces = [_traces(run) for run in runs]
+    single = {each[0].frequency_hz for each in traces if len(each) == 1 and each[0].frequency_hz}
+    if len(single) == len(runs) >= 3:
+        return [_gel(runs, sorted((each[0] for each in traces), key=lambda t: t.frequency_hz or 0))]
+    return [_gel([run], each) for run, each in zip(runs, traces, strict=True)]
+
+
+def _gel(runs: Sequence[Run], traces: Sequence[Trace]) -> Gel:
+    gel = Gel(
+        runs=runs,
+        traces=traces,
+        crossovers_s=[crossover_s(trace) for trace in traces],
+        winter_chambon=winter_chambon(traces),
+        viscosity_s=viscosity_divergence_s(traces[0]),
+    )
+    found = any(time_s is not None for time_s in (*gel.times_s.values(), *gel.crossovers_s))
+    for run in runs:
+        if found and not run.time_unit_known:
+            cause = "The file does not say what unit its time is in."
+            raise CampaignError(cause, "Give --unit time=s, or --unit time=min.", run.label)
+    return gel
+
+
+def _traces(run: Run) -> list[Trace]:
+    """One for each frequency that was followed over time; a single empty one if none was."""
+    time_s = np.asarray(run.time_s)
+
+    def column(values: Floats | None) -> Floats:
+        return np.full(len(time_s), np.nan) if values is None else values
+
+    hz, storage, loss = map(column, (run.frequency_hz, run.storage_pa, run.loss_pa))
+    hz = np.where(hz > 0, hz, np.nan)
+    viscosity = run.viscosity_pa_s
+    if viscosity is None:  # with no frequency it is |G*|, which diverges at the same time
+        viscosity = np.hypot(storage, loss) / np.nan_to_num(2 * np.pi * hz, nan=1.0)
+
+    values = np.unique(hz[np.isfinite(hz)])
+    lowest = values[np.diff(np.log10(values), prepend=-np.inf) > _SAME_FREQUENCY]
+    groups = np.where(np.isfinite(hz) | (len(lowest) == 1), np.digitize(hz, lowest), 0)
+    if len(lowest) > _MOST_FREQUENCIES:
+        groups = np.arange(0)
+    traces = []
+    for group in np.unique(groups[groups >= min(len(lowest), 1)]):
+        rows = np.flatnonzero(groups == group)
+        rows = rows[np.unique(time_s[rows], return_index=True)[1]]
+        if len(rows) >= LEAST_ROWS:
+            known = hz[rows][np.isfinite(hz[rows])]
+            frequency = float(f"{np.median(known):.4g}") if len(known) else None
+            traces.append(
+                Trace(frequency, time_s[rows], storage[rows], loss[rows], viscosity[rows])
+            )
+    return traces or [Trace(None, *[np.empty(0)] * 4)]

@@ -1,0 +1,71 @@
+"""`campaign analyze gel`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from campaign.plugin.output import HtmlOption, JsonOption
+from campaign_thermal.gel.analysis import Gel, find_gels
+from campaign_thermal.gel.conversion import Past, gel_conversion
+from campaign_thermal.gel.views import Result, as_json, document
+from campaign_thermal.kinetics.delivery import deliver, number_option, temperature_option
+from campaign_thermal.kinetics.model_file import read_model
+from campaign_thermal.read_options import ColumnOption, ReadOptions, SheetOption, UnitOption
+from campaign_thermal.readers import read_runs
+
+
+def analyze_gel(
+    files: Annotated[list[Path], Argument(help="Rheometer exports of a curing sample.")],
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A saved kinetic model, to give the conversion at gel."),
+    ] = None,
+    delay: Annotated[
+        float, number_option("SECONDS", 0, 1e8, "From mixing to the run's time 0.")
+    ] = 0.0,
+    delay_temperature: Annotated[
+        float | None, temperature_option("During the delay (default: the run's first).")
+    ] = None,
+    hold: Annotated[
+        float | None, temperature_option("The run's temperature, in place of the file's.")
+    ] = None,
+    column: ColumnOption = None,
+    unit: UnitOption = None,
+    sheet: SheetOption = None,
+    html: HtmlOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find the gel time by three criteria: G' = G'', Winter-Chambon, and diverging viscosity.
+
+    Winter-Chambon needs three or more frequencies, in one file or in a file each.
+    Times are on the file's own clock.
+    """
+    kinetics = read_model(model) if model else None
+    options = ReadOptions(columns=column or (), units=unit or (), sheet=sheet)
+    gels = find_gels([run for path in files for run in read_runs(path, "rheometer", options)])
+    past = Past(delay, delay_temperature, hold)
+    results: list[Result] = [
+        (gel, gel_conversion(gel, kinetics.law, past) if kinetics else None) for gel in gels
+    ]
+    warnings = [*cautions(gels), *(kinetics.warnings if kinetics else ())]
+    warnings += [
+        f"{gel.name}: a conversion of {alpha.best:.2f} at gel is not plausible. Check that the "
+        "model is of this resin, the temperature, and --delay."
+        for gel, alpha in results
+        if alpha and alpha.best is not None and not 0.02 < alpha.best < 0.95
+    ]
+    deliver(document(results, warnings), as_json(results, warnings) if json else None, html)
+
+
+def cautions(gels: Sequence[Gel]) -> list[str]:
+    notes = [f"{run.source}: {note}" for gel in gels for run in gel.runs for note in run.notes]
+    for gel in gels:
+        if len(gel.runs) > 1:
+            notes.append("Each run has its own frequency, so they are taken to be one material.")
+        if all(time_s is None for time_s in (*gel.times_s.values(), *gel.crossovers_s)):
+            notes.append(f"{gel.name}: the run shows no clean change from a liquid to a gel.")
+    return list(dict.fromkeys(notes))

@@ -1,0 +1,55 @@
+"""The conversion that a kinetic model gives for a moment of a rheometer run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign_thermal.gel.analysis import Gel
+from campaign_thermal.kinetics.law import ZERO_C_K, RateLaw, conversion_along
+
+
+@dataclass(frozen=True)
+class Past:
+    """What the file does not say about the sample's history."""
+
+    delay_s: float = 0.0  # from mixing to time zero
+    delay_c: float | None = None  # during the delay; by default the run's first temperature
+    temperature_c: float | None = None  # of the run, in place of the file's
+
+
+@dataclass(frozen=True)
+class GelConversion:
+    by_criterion: dict[str, float | None]
+    window: tuple[float, float] | None  # of Winter-Chambon
+
+    @property
+    def best(self) -> float | None:
+        return next((alpha for alpha in self.by_criterion.values() if alpha is not None), None)
+
+
+def gel_conversion(gel: Gel, law: RateLaw, past: Past) -> GelConversion:
+    run = gel.runs[0]
+    measured_s = np.asarray(run.time_s)
+    if past.temperature_c is not None:
+        measured_c = np.full(len(measured_s), past.temperature_c)
+    elif run.temperature_c is not None:
+        measured_c = run.temperature_c
+    else:
+        cause = "The conversion depends on the temperature, which the file does not give."
+        raise CampaignError(cause, "Give --hold, in °C.", run.label)
+    delay_c = measured_c[0] if past.delay_c is None else past.delay_c
+
+    def at(moment_s: float) -> float:
+        run_s = np.linspace(min(0.0, measured_s[0]), moment_s, 2000)
+        time_s = np.concatenate([run_s[0] - np.array([past.delay_s, 0]), run_s])
+        history_c = np.concatenate([[delay_c] * 2, np.interp(run_s, measured_s, measured_c)])
+        return float(conversion_along(law, time_s, history_c + ZERO_C_K)[-1])
+
+    found = gel.winter_chambon
+    return GelConversion(
+        by_criterion={name: None if s is None else at(s) for name, s in gel.times_s.items()},
+        window=(at(found.window_s[0]), at(found.window_s[1])) if found else None,
+    )

@@ -1,0 +1,107 @@
+"""Gel points for the terminal, the page and `--json`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from campaign.plugin.output import COLOURS, Block, Document, Grid, Note, Plot, Section, number
+from campaign_thermal.gel.analysis import Gel
+from campaign_thermal.gel.conversion import GelConversion
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CRITERIA = {"winter_chambon": "Winter-Chambon", "crossover": "Crossover", "viscosity": "Viscosity"}
+_MOST_PLOTS = 24
+
+Result = tuple[Gel, GelConversion | None]
+
+
+def as_json(results: Sequence[Result], warnings: Sequence[str]) -> dict[str, Any]:
+    return {"results": [_result(*result) for result in results], "warnings": list(warnings)}
+
+
+def document(results: Sequence[Result], warnings: Sequence[str]) -> Document:
+    rows = [[_title(gel), *(number(s, 1) for s in gel.times_s.values())] for gel, _ in results]
+    header = ["Sample", *(f"{name}, s" for name in CRITERIA.values())]
+    blocks: list[Block] = [
+        Grid(header, rows, "A dash means that the criterion finds no gel point.")
+    ]
+    if converted := [(gel, alpha) for gel, alpha in results if alpha]:
+        rows = [
+            [_title(gel), *(number(value, 3) for value in alpha.by_criterion.values())]
+            for gel, alpha in converted
+        ]
+        blocks.append(Grid(["Conversion at gel", *CRITERIA.values()], rows))
+    blocks += [_details(gel, alpha) for gel, alpha in results if len(gel.traces) > 1]
+    blocks += map(Note, warnings)
+    shown = [gel for gel, _ in results if len(gel.traces[0].time_s)][:_MOST_PLOTS]
+    blocks += [Plot("gel", _title(gel), partial(_draw, gel), (6.8, 2.8)) for gel in shown]
+    return Document("Gel point", [Section("Gel times", blocks)])
+
+
+def _result(gel: Gel, alpha: GelConversion | None) -> dict[str, Any]:
+    found = gel.winter_chambon
+    return {
+        "file": gel.runs[0].source,
+        "name": gel.runs[0].name,
+        "files": [run.source for run in gel.runs],
+        "frequency_hz": gel.traces[gel.main].frequency_hz,
+        **{f"{name}_s": time_s for name, time_s in gel.times_s.items()},
+        "winter_chambon_window_s": found and found.window_s,
+        "tan_delta": found and found.tan_delta,
+        "relaxation_exponent": found and found.exponent,
+        "crossovers": [
+            {"frequency_hz": trace.frequency_hz, "crossover_s": time_s}
+            for trace, time_s in zip(gel.traces, gel.crossovers_s, strict=True)
+        ],
+        "gel_alpha": alpha and alpha.best,
+        "gel_alpha_window": alpha and alpha.window,
+        "gel_alpha_by_criterion": alpha and alpha.by_criterion,
+    }
+
+
+def _title(gel: Gel) -> str:
+    return " + ".join(run.name or Path(run.source).name for run in gel.runs)
+
+
+def _details(gel: Gel, alpha: GelConversion | None) -> str:
+    pairs = zip(gel.traces, gel.crossovers_s, strict=True)
+    crossings = [f"{s:.1f} s at {number(t.frequency_hz)} Hz" for t, s in pairs if s is not None]
+    text = f"{_title(gel)}: G' passes G'' at {', '.join(crossings) or 'no frequency'}."
+    if found := gel.winter_chambon:
+        text += " The tan δ curves cross from {:.1f} to {:.1f} s".format(*found.window_s)
+        text += " (α = {:.3f} to {:.3f})".format(*alpha.window) if alpha and alpha.window else ""
+        text += f", at tan δ = {found.tan_delta:.2f}, so n = {found.exponent:.2f}."
+    return text
+
+
+def _draw(gel: Gel, figure: Figure) -> None:
+    moduli, tan_delta, viscosity = figure.subplots(1, 3, sharex=True)
+    for trace, colour in zip(gel.traces, cycle(COLOURS)):
+        rows = slice(None, None, len(trace.time_s) // 2000 + 1)
+        label = f"{number(trace.frequency_hz)} Hz" if trace.frequency_hz else None
+        for axes, values, style, name in (
+            (moduli, trace.storage_pa, "-", None),
+            (moduli, trace.loss_pa, "--", None),
+            (viscosity, trace.viscosity_pa_s, "-", label),
+        ):
+            logs = np.log10(np.where(values > 0, values, np.nan))
+            axes.plot(trace.time_s[rows], logs[rows], style, color=colour, lw=0.9, label=name)
+        time_s, _, smooth = trace.log_tan_delta
+        tan_delta.plot(time_s[rows], smooth[rows], color=colour, lw=0.9)
+    for axes, name in zip((tan_delta, moduli, viscosity), CRITERIA, strict=True):
+        if (moment_s := gel.times_s[name]) is not None:
+            axes.axvline(moment_s, color="black", linestyle=":", linewidth=1)
+        axes.set(xlabel="Time, s", title=CRITERIA[name])
+    moduli.set_ylabel("log G' and G'' (dashed), Pa")
+    tan_delta.set_ylabel("log tan δ")
+    viscosity.set_ylabel("log viscosity, Pa s" if gel.traces[0].frequency_hz else "log viscosity")
+    if gel.traces[0].frequency_hz:
+        figure.legend(loc="outside lower center", ncols=6)

@@ -1,0 +1,1 @@
+"""Cure kinetics: from DSC runs or conversion tables to a rate law."""

@@ -1,0 +1,155 @@
+"""The whole kinetic analysis of a set of runs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from campaign_thermal.kinetics import checks
+from campaign_thermal.kinetics.cure_run import CureRun
+from campaign_thermal.kinetics.families import families
+from campaign_thermal.kinetics.fitting import Fit, choose, fit_families, reference_temperature_k
+from campaign_thermal.kinetics.isoconversional import (
+    EnergyCurve,
+    Estimate,
+    Kissinger,
+    friedman,
+    kas,
+    kissinger,
+    starink,
+    vyazovkin,
+)
+from campaign_thermal.kinetics.landmarks import landmarks
+from campaign_thermal.kinetics.law import ZERO_C_K
+from campaign_thermal.kinetics.malek import Malek, malek
+from campaign_thermal.kinetics.misfit import CurveMisfit, Misfit, PointMisfit
+from campaign_thermal.kinetics.refinement import FittedRun, refine
+from campaign_thermal.kinetics.scores import RunScore, score_runs
+
+METHODS = {"friedman": friedman, "kas": kas, "starink": starink, "vyazovkin": vyazovkin}
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str | None = None  # a family's key; None compares them all
+    fixed_ea_kj_mol: float | None = None
+    heat_is_given: bool = False  # the user stated the full heat by which isotherms are divided
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    fit: Fit
+    scores: Sequence[RunScore]
+
+    @property
+    def left_out_rate_error(self) -> float | None:
+        return None if self.fit.left_out_laws is None else self.fit.score**0.5
+
+    @property
+    def left_out_rmse_conversion(self) -> float | None:
+        errors = [score.left_out_rmse_conversion or 0.0 for score in self.scores]
+        return None if self.fit.left_out_laws is None else float(np.mean(np.square(errors)) ** 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Modelling:
+    candidates: Sequence[Candidate]
+    chosen: Candidate
+    runs: Sequence[FittedRun]
+    adequate: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Kinetics:
+    """Whatever the runs do not support is None or empty, and `warnings` says why."""
+
+    runs: Sequence[CureRun]
+    excluded: Sequence[tuple[str, str]] = ()  # a run's name, and the reason
+    warnings: Sequence[str] = ()
+    kissinger: Kissinger | None = None
+    energies: dict[str, EnergyCurve] = field(default_factory=dict)
+    ea_kj_mol: Estimate | None = None  # Friedman's, averaged from α = 0.1 to 0.9
+    malek: Malek | None = None
+    modelling: Modelling | None = None
+
+    @property
+    def enthalpy_j_g(self) -> float | None:
+        """The median heat of full cure."""
+        heats = [run.full_heat for run in self.runs if run.per_mass]
+        return float(np.median(heats)) if heats else None
+
+
+def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
+    if refusal := _refusal(runs, settings):
+        return _without_model(runs, refusal)
+    fits = _fit_all(runs, settings)
+    best = choose(fits)
+    fitted = refine(runs, best)
+    if cut := [each.run for each in fitted if checks.is_cut_too_short(each)]:
+        kept = [run for run, each in zip(runs, fitted, strict=True) if each.run not in cut]
+        rest = analyse(kept, settings)
+        return replace(rest, excluded=[*((r.name, checks.CUT_SHORT) for r in cut), *rest.excluded])
+    runs = [each.run for each in fitted]
+    if refusal := checks.never_cured(runs):
+        return _without_model(runs, refusal)
+
+    candidates = [Candidate(fit, score_runs(fitted, fit)) for fit in fits]
+    chosen = candidates[fits.index(best)]
+    energies = {name: curve for name, by in METHODS.items() if (curve := by(runs)).mean()}
+    mean = energies["friedman"].mean() if "friedman" in energies else None
+    poor = checks.poor_fit(runs, chosen.scores)
+    warnings = [
+        poor,
+        checks.several_steps(energies["friedman"]) if mean else None,
+        *checks.odd_enthalpies(runs),
+        *map(checks.unfinished, fitted),
+    ]
+    energy = settings.fixed_ea_kj_mol or (mean.value if mean else 0.0)
+    cured = [run for run in runs if not run.is_partial_hold and run.final_conversion > 0.8]
+    return Kinetics(
+        runs=runs,
+        warnings=[warning for warning in warnings if warning],
+        kissinger=_kissinger(runs),
+        energies=energies,
+        ea_kj_mol=mean,
+        malek=malek(cured, energy) if cured and energy > 0 else None,
+        modelling=Modelling(candidates, chosen, fitted, adequate=poor is None),
+    )
+
+
+def _refusal(runs: Sequence[CureRun], settings: Settings) -> str | None:
+    too_few = checks.too_few(runs)
+    if too_few and not (runs and settings.fixed_ea_kj_mol):
+        return too_few
+    # A calorimeter's conversion is not final until the fit has placed the baseline.
+    is_known = all(run.heat_flow is None for run in runs)
+    unfinished = checks.never_cured(runs) if is_known else None
+    return unfinished or checks.mixed_materials(runs, _kissinger(runs))
+
+
+def _without_model(runs: Sequence[CureRun], reason: str) -> Kinetics:
+    kept = [run for run in runs if run.ends_on_baseline or not run.is_ramp]
+    return Kinetics(
+        runs=kept,
+        excluded=[(run.name, checks.CUT_SHORT) for run in runs if run not in kept],
+        warnings=[reason, *checks.odd_enthalpies(kept)],
+    )
+
+
+def _fit_all(runs: Sequence[CureRun], settings: Settings) -> list[Fit]:
+    misfit: Misfit
+    if all(run.rate_is_given or run.starts_cured for run in runs):
+        misfit = PointMisfit.of_tables(runs)
+    else:
+        misfit = CurveMisfit.of(runs, settings.heat_is_given)
+    offered = families(settings.model, reference_temperature_k(runs), settings.fixed_ea_kj_mol)
+    return fit_families(offered, runs, misfit)
+
+
+def _kissinger(runs: Sequence[CureRun]) -> Kissinger | None:
+    ramps = [run for run in runs if run.is_ramp]
+    if checks.too_few(ramps):
+        return None
+    return kissinger(ramps, np.array([landmarks(run).peak_c + ZERO_C_K for run in ramps]))

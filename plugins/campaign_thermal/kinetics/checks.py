@@ -1,0 +1,146 @@
+"""What a set of runs can and cannot support, said in the user's words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from campaign_thermal.kinetics.cure_run import CureRun, count_programmes
+from campaign_thermal.kinetics.isoconversional import (
+    LEAST_PROGRAMMES,
+    EnergyCurve,
+    Kissinger,
+    log_reduced_times,
+    vyazovkin,
+)
+from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ
+from campaign_thermal.kinetics.refinement import FittedRun
+from campaign_thermal.kinetics.scores import RunScore
+
+# Below this conversion the order n, and with it the end of cure, is an extrapolation.
+ENOUGH_CURE = 0.8
+_FINISHED = 0.97
+_ODD_ENTHALPY = 0.3
+_OFF_LINE_K = 3.5
+_OFF_TIME = 2.0  # a factor
+_EA_SPREAD = 0.3
+_GOOD_R2_CONVERSION, _GOOD_R2_RATE = 0.99, 0.9
+
+CUT_SHORT = "The scan ends before curing does, so its full heat is unknown. Scan hotter."
+
+
+def too_few(runs: Sequence[CureRun]) -> str | None:
+    count = count_programmes(runs)
+    if count >= LEAST_PROGRAMMES:
+        return None
+    found = f"only {count}" if count else "none"
+    return (
+        f"The activation energy needs at least three heating rates or hold temperatures, and "
+        f"there {'is' if count < 2 else 'are'} {found} to use. Add runs (3, 5, 10 and 20 K/min is a "
+        "good set), or give a known value with --ea."
+    )
+
+
+def never_cured(runs: Sequence[CureRun]) -> str | None:
+    furthest = max(run.final_conversion for run in runs)
+    if furthest >= ENOUGH_CURE:
+        return None
+    return (
+        f"No run finishes curing: the furthest reaches α = {furthest:.2f}, so no model and no "
+        "overall activation energy are given. Add a run that goes hotter or longer."
+    )
+
+
+def odd_enthalpies(runs: Sequence[CureRun]) -> list[str]:
+    heats = {run: run.enthalpy_j_g for run in runs if run.is_ramp and run.enthalpy_j_g}
+    median = float(np.median(list(heats.values()))) if heats else 0.0
+    return [
+        f"{run.name}: its enthalpy of {heat:.0f} J/g is {abs(heat / median - 1):.0%} "
+        f"{'above' if heat > median else 'below'} the median of {median:.0f} J/g. Check its mass "
+        "and baseline, and that it is the same material."
+        for run, heat in heats.items()
+        if abs(heat / median - 1) > _ODD_ENTHALPY
+    ]
+
+
+def mixed_materials(runs: Sequence[CureRun], peaks: Kissinger | None) -> str | None:
+    reason = _peaks_disagree(runs, peaks) or _times_disagree(runs)
+    if reason is None and 2 * len(odd_enthalpies(runs)) >= max(len(runs), 3):
+        reason = "their enthalpies disagree"
+    return reason and (
+        f"These runs do not look like one material: {reason}. No activation energy or model is "
+        "given. Analyse each material's files on their own."
+    )
+
+
+def _peaks_disagree(runs: Sequence[CureRun], peaks: Kissinger | None) -> str | None:
+    if peaks is None:
+        return None
+    if peaks.ea_kj_mol.value <= 0:
+        return "their peaks do not move up with the heating rate"
+    worst = int(np.argmax(np.abs(peaks.off_line_k)))
+    if (gap_k := abs(peaks.off_line_k[worst])) <= _OFF_LINE_K:
+        return None
+    name = [run for run in runs if run.is_ramp][worst].name
+    return f"their peaks miss a common Kissinger line, by {gap_k:.1f} K for {name}"
+
+
+def _times_disagree(runs: Sequence[CureRun]) -> str | None:
+    """With isotherms: one energy must explain how long every run takes to the same conversion."""
+    level = np.array([min(0.5, 0.6 * min(run.final_conversion for run in runs))])
+    energy = vyazovkin(runs, level).ea_kj_mol
+    if all(run.is_ramp for run in runs) or not np.isfinite(energy[0]):
+        return None
+    if energy[0] <= GAS_CONSTANT_KJ * max(run.temperature_k.max() for run in runs):
+        return "the hotter runs do not cure faster"
+    logs = np.array([log_reduced_times(run, level, energy)[0, 0] for run in runs])
+    gaps = np.abs(logs - np.nanmean(logs))
+    if (factor := float(np.exp(np.nanmax(gaps)))) <= _OFF_TIME:
+        return None
+    name = runs[int(np.nanargmax(gaps))].name
+    return f"{name} is {factor:.1f} times off the pace that one activation energy allows"
+
+
+def is_cut_too_short(fitted: FittedRun) -> bool:
+    """Whether a scan stops inside its exotherm, too early for the fit to supply the rest."""
+    run = fitted.run
+    if run.heat_flow is None or not run.is_ramp:
+        return False
+    if fitted.baseline_is_fitted:
+        return run.final_conversion < ENOUGH_CURE
+    return not run.ends_on_baseline
+
+
+def unfinished(fitted: FittedRun) -> str | None:
+    run, reached = fitted.run, fitted.run.final_conversion
+    if fitted.stall:
+        return (
+            f"{run.name}: cure stalls at α = {reached:.2f}, as when the resin vitrifies. The "
+            "chemistry was fitted to the early part, and a diffusion factor to the rest."
+        )
+    if reached >= _FINISHED:
+        return None
+    estimate = " The rest of its enthalpy comes from the model." * (run.is_ramp and run.per_mass)
+    return f"{run.name}: it ends before curing does, at α = {reached:.2f}.{estimate}"
+
+
+def several_steps(curve: EnergyCurve) -> str | None:
+    core = curve.core
+    if not len(core) or np.ptp(core) <= _EA_SPREAD * abs(core.mean()):
+        return None
+    return (
+        f"The activation energy moves between {core.min():.0f} and {core.max():.0f} kJ/mol as "
+        "cure proceeds, which points to several steps. Its mean is only an apparent value."
+    )
+
+
+def poor_fit(runs: Sequence[CureRun], scores: Sequence[RunScore]) -> str | None:
+    if all(s.r2_conversion >= _GOOD_R2_CONVERSION and s.r2_rate >= _GOOD_R2_RATE for s in scores):
+        return None
+    run, score = min(zip(runs, scores, strict=True), key=lambda pair: pair[1].r2_rate)
+    return (
+        f"One step cannot describe these runs: on {run.name} the model reaches R² of only "
+        f"{score.r2_conversion:.3f} for conversion and {score.r2_rate:.2f} for rate. The cure may "
+        "have several steps, or the files may mix materials. Do not plan a cure on this model."
+    )

@@ -1,0 +1,105 @@
+"""`campaign analyze kinetics`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from campaign.plugin import CampaignError
+from campaign.plugin.output import HtmlOption, JsonOption
+from campaign_thermal.kinetics.analysis import Kinetics, Settings, analyse
+from campaign_thermal.kinetics.delivery import SaveOption, deliver, number_option
+from campaign_thermal.kinetics.document import document
+from campaign_thermal.kinetics.loading import Sources, load_runs
+from campaign_thermal.kinetics.summary import all_warnings, as_json, as_model
+from campaign_thermal.read_options import (
+    ColumnOption,
+    ExothermOption,
+    ReadOptions,
+    SegmentOption,
+    SheetOption,
+    UnitOption,
+)
+
+_EACH = " Give it once for all files, or once for each."
+ModelKey = Literal["nth-order", "sestak-berggren", "kamal-sourour", "kamal-sourour-2e"]
+
+
+def analyze_kinetics(
+    files: Annotated[list[Path], Argument(help="DSC ramps and isotherms, or conversion tables.")],
+    model: Annotated[
+        ModelKey | None,
+        Option(
+            metavar="NAME",
+            case_sensitive=False,
+            help="Fit only nth-order, sestak-berggren, kamal-sourour or kamal-sourour-2e.",
+        ),
+    ] = None,
+    ea: Annotated[
+        float | None, number_option("KJ_MOL", 10, 390, "Fix the model's activation energy.")
+    ] = None,
+    baseline: Annotated[
+        Literal["fitted", "conversion", "straight"],
+        Option(metavar="KIND", help="fitted (with the model), conversion (weighted) or straight."),
+    ] = "fitted",
+    limits: Annotated[
+        tuple[float, float] | None,
+        Option(
+            metavar="FROM TO", help="Integrate between these: °C on a ramp, min on an isotherm."
+        ),
+    ] = None,
+    blank: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A blank run to subtract." + _EACH)
+    ] = None,
+    full_heat: Annotated[
+        float | None, number_option("J_G", 0.1, 5000, "The heat of full cure, for isotherms.")
+    ] = None,
+    mass: Annotated[list[float] | None, Option(metavar="MG", help="Sample mass." + _EACH)] = None,
+    rate: Annotated[
+        list[float] | None, Option(metavar="K_MIN", help="For a ramp with no time column." + _EACH)
+    ] = None,
+    hold: Annotated[
+        list[float] | None, Option(metavar="C", help="For an isotherm with no temperature." + _EACH)
+    ] = None,
+    exotherm: ExothermOption = None,
+    segment: SegmentOption = None,
+    column: ColumnOption = None,
+    unit: UnitOption = None,
+    sheet: SheetOption = None,
+    save: SaveOption = None,
+    html: HtmlOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Find the activation energy and a cure model from three or more heating rates or holds.
+
+    Nth order, Šesták-Berggren and Kamal-Sourour are each fitted to all runs at once. The one that
+    best predicts a run it has not seen is chosen, and --save keeps it for `gel` and `cure-cycle`.
+    """
+    if ea and model == "kamal-sourour-2e":
+        raise CampaignError("This model has two activation energies.", "Leave out --ea.")
+    sources = Sources(
+        paths=files,
+        options=ReadOptions(column or (), unit or (), exotherm=exotherm, sheet=sheet),
+        masses_mg=mass or (),
+        rates_k_min=rate or (),
+        holds_c=hold or (),
+        blanks=blank or (),
+        segment=segment,
+        baseline=baseline,
+        limits=limits,
+        full_heat_j_g=full_heat,
+    )
+    result = analyse_files(sources, Settings(model, ea, heat_is_given=full_heat is not None))
+    if save and not result.modelling:
+        raise CampaignError("There is no model to save.", " ".join(all_warnings(result)), save)
+    saved = result.modelling and as_model(result, result.modelling)
+    deliver(document(result), as_json(result) if json else None, html, saved, save)
+
+
+def analyse_files(sources: Sources, settings: Settings) -> Kinetics:
+    runs, notes = load_runs(sources)
+    result = analyse(runs, settings)
+    return replace(result, warnings=[*result.warnings, *notes])

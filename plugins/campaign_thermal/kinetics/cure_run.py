@@ -1,0 +1,108 @@
+"""One ramp or isotherm, as the kinetic methods need it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+
+from campaign_thermal.kinetics.law import ZERO_C_K, RateLaw, conversion_along
+from campaign_thermal.kinetics.smoothing import SmoothCurve, smooth
+from campaign_thermal.run import Floats
+
+# An isotherm that gives less of the full heat than this may have vitrified on the way.
+COMPLETE_CURE = 0.9
+_SAME_RATE = 0.1  # relative
+_SAME_HOLD_K = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class CureRun:
+    """Signals over the whole ramp or hold, from the moment that the sample was uncured."""
+
+    name: str
+    time_s: Floats
+    temperature_k: Floats
+    conversion: Floats
+    rate_per_s: Floats
+    heating_rate_k_min: float | None  # None for an isotherm
+    rows: slice  # the part that shows the reaction, with some baseline on either side
+
+    # A calorimeter's run: its signal, exotherm up, and the heat that stands for α = 1.
+    heat_flow: Floats | None = None
+    full_heat: float = 1.0
+    per_mass: bool = False  # W/g and J/g, or else mW and mJ
+    baseline_is_given: bool = False  # by the user, so no fit may move it
+    ends_on_baseline: bool = True
+
+    rate_is_given: bool = False  # a table with its own column of rates
+
+    @property
+    def is_ramp(self) -> bool:
+        return self.heating_rate_k_min is not None
+
+    @property
+    def final_conversion(self) -> float:
+        return float(np.median(self.conversion[self.rows][-5:]))
+
+    @property
+    def is_partial_hold(self) -> bool:
+        return not self.is_ramp and self.final_conversion < COMPLETE_CURE
+
+    @property
+    def enthalpy_j_g(self) -> float | None:
+        """A ramp's heat of full cure; the heat that an isotherm released."""
+        if not self.per_mass:
+            return None
+        return self.full_heat * (1.0 if self.is_ramp else self.final_conversion)
+
+    @property
+    def hold_c(self) -> float:
+        return float(np.median(self.temperature_k[self.rows])) - ZERO_C_K
+
+    @property
+    def programme(self) -> str:
+        if self.heating_rate_k_min is None:
+            return f"{self.hold_c:.0f} °C"
+        return f"{self.heating_rate_k_min:.3g} K/min"
+
+    @property
+    def starts_cured(self) -> bool:
+        """Whether this is a table that leaves out the beginning of the cure."""
+        return self.heat_flow is None and bool(self.conversion[0] > 0.01)
+
+    def conversion_by(self, law: RateLaw) -> Floats:
+        """What a law predicts at each row."""
+        start = float(self.conversion[0]) if self.starts_cured else law.alpha0
+        return conversion_along(replace(law, alpha0=start), self.time_s, self.temperature_k)
+
+    @cached_property
+    def curve(self) -> SmoothCurve:
+        signals = (self.time_s, self.temperature_k, self.conversion, self.rate_per_s)
+        return smooth(*(signal[self.rows] for signal in signals))
+
+
+def integrate_rate(time_s: Floats, rate_per_s: Floats) -> Floats:
+    return np.asarray(cumulative_trapezoid(rate_per_s, time_s, initial=0), dtype=float)
+
+
+def programmes(runs: Sequence[CureRun]) -> list[int]:
+    """For each run, the index of the first run with the same heating rate or hold."""
+    labels: list[int] = []
+    for index, run in enumerate(runs):
+        same = (label for label in labels if _same_programme(runs[label], run))
+        labels.append(next(same, index))
+    return labels
+
+
+def count_programmes(runs: Sequence[CureRun]) -> int:
+    return len(set(programmes(runs)))
+
+
+def _same_programme(first: CureRun, second: CureRun) -> bool:
+    if first.heating_rate_k_min is not None and second.heating_rate_k_min is not None:
+        return abs(second.heating_rate_k_min / first.heating_rate_k_min - 1) < _SAME_RATE
+    return first.is_ramp == second.is_ramp and abs(first.hold_c - second.hold_c) < _SAME_HOLD_K

@@ -1,0 +1,57 @@
+"""What the four cure commands share: checks of numeric options, and handing over a result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from campaign.plugin.output import Document, print_json, say, show, write_page
+from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
+from campaign_thermal.kinetics.saved import Saved
+
+SaveOption = Annotated[
+    Path | None,
+    Option("--save", metavar="FILE", help="Keep the fit as JSON, for the other cure commands."),
+]
+
+
+def number_option(metavar: str, low: float, high: float, help: str, *names: str) -> Any:
+    """Typer's own `min` and `max` let NaN through."""
+
+    def check(value: float | None) -> float | None:
+        if value is not None and not low <= value <= high:
+            raise BadParameter(f"{value:g} is not between {low:g} and {high:g}.")
+        return value
+
+    return Option(*names, metavar=metavar, callback=check, help=help)
+
+
+def temperature_option(help: str, *names: str) -> Any:
+    return number_option("C", *TEMPERATURE_BOUNDS_C, help, *names)
+
+
+Tg0Option = Annotated[float | None, temperature_option("Tg of the uncured resin.", "--tg0")]
+TgInfOption = Annotated[float | None, temperature_option("Tg at full cure.", "--tg-inf")]
+
+
+def deliver(
+    document: Document,
+    as_json: Mapping[str, Any] | None,
+    html: Path | None,
+    model: Saved | None = None,
+    save: Path | None = None,
+) -> None:
+    """Write the files first, so that a failure prints no result."""
+    if html:
+        write_page(document, html)
+    if model and save:
+        model.write(save)
+    if as_json is not None:
+        print_json(as_json)
+        return
+    show(document)
+    for path in filter(None, (html, save if model else None)):
+        say(f"Wrote {path}")

@@ -1,0 +1,142 @@
+"""A kinetic analysis for the terminal and the page."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
+from campaign_thermal.kinetics import plots
+from campaign_thermal.kinetics.analysis import Kinetics, Modelling
+from campaign_thermal.kinetics.isoconversional import Estimate
+from campaign_thermal.kinetics.landmarks import landmarks
+from campaign_thermal.kinetics.malek import Malek
+from campaign_thermal.kinetics.summary import all_warnings
+
+_MODELS = {
+    "nth-order": ("Nth order", "dα/dt = k1 (1 - α)^n"),
+    "sestak-berggren": ("Šesták-Berggren", "dα/dt = k2 α^m (1 - α)^n"),
+    "kamal-sourour": ("Kamal-Sourour", "dα/dt = (k1 + k2 α^m) (1 - α)^n"),
+    "kamal-sourour-2e": ("Kamal-Sourour, two Ea", "dα/dt = (k1 + k2 α^m) (1 - α)^n"),
+}
+_PARAMETERS = {
+    "ea_kj_mol": "Ea, kJ/mol",
+    "e1_kj_mol": "E1, kJ/mol",
+    "e2_kj_mol": "E2, kJ/mol",
+    "a1_per_s": "A1, 1/s",
+    "a2_per_s": "A2, 1/s",
+    "alpha0": "Starting α",
+}
+_SHOWN_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
+
+
+def document(result: Kinetics) -> Document:
+    sections = [_runs(result)] if result.runs else []
+    if result.energies:
+        sections.append(_energies(result))
+    if result.malek:
+        sections.append(_malek(result.malek))
+    if result.modelling:
+        sections.append(_model(result.modelling))
+    if warnings := all_warnings(result):
+        sections.append(Section("Take care", [Note(warning) for warning in warnings]))
+    return Document("Cure kinetics", sections)
+
+
+def _runs(result: Kinetics) -> Section:
+    rows = []
+    for run in result.runs:
+        marks = landmarks(run)
+        peak = number(marks.peak_c, 1) if run.is_ramp else f"{number(marks.peak_s / 60)} min"
+        cells = [number(marks.onset_c, 1), peak, number(marks.end_c, 1)]
+        rows.append([Path(run.name).name, run.programme, *cells, number(run.enthalpy_j_g, 1)])
+    blocks: list[Block] = [Grid(["File", "Run", "Onset °C", "Peak °C", "End °C", "ΔH J/g"], rows)]
+    if signals := [run for run in result.runs if run.heat_flow is not None]:
+        caption = "Heat flow, exotherm up, with the baseline (dashed) and the area integrated."
+        size = (6.8, 0.4 + 2.0 * ((len(signals) + 1) // 2))
+        blocks.append(Plot("baselines", caption, partial(plots.baselines, signals), size))
+    return Section("Runs", blocks)
+
+
+def _energies(result: Kinetics) -> Section:
+    rows = []
+    for method, curve in result.energies.items():
+        by_level = dict(zip(curve.alpha.tolist(), curve.ea_kj_mol.tolist(), strict=True))
+        cells = [number(by_level[level], 1) for level in _SHOWN_LEVELS]
+        rows.append([plots.METHOD_NAMES[method], *cells, _with_interval(curve.mean())])
+    header = ["kJ/mol at α", *map(str, _SHOWN_LEVELS), "Mean (95 %)"]
+    blocks: list[Block] = [Grid(header, rows)]
+    if result.kissinger:
+        blocks.append(f"Kissinger, from the peaks: {_with_interval(result.kissinger.ea_kj_mol)}.")
+    caption = "Activation energy against conversion. The band is Friedman's 95 % interval."
+    blocks.append(Plot("activation-energy", caption, partial(plots.energies, result)))
+    return Section("Activation energy", blocks)
+
+
+def _malek(malek: Malek) -> Section:
+    rows = [
+        [
+            each.run.programme,
+            *(number(alpha, 3) for alpha in (each.alpha_p, each.alpha_m, each.alpha_p_inf)),
+            number(each.a_per_s),
+        ]
+        for each in malek.runs
+    ]
+    verdict = "The maxima do not point to one model."
+    if malek.points_to:
+        verdict = (
+            f"The maxima point to an {malek.points_to} reaction: A α^m (1 - α)^n with "
+            f"m = {malek.m:.2f}, n = {malek.n:.2f} and A = {number(malek.a_per_s)} /s."
+        )
+    caption = "Málek's functions. For a single step, all runs fall on one curve."
+    plot = Plot("malek", caption, partial(plots.malek, malek), (6.8, 3.0))
+    return Section(
+        "Málek's test", [Grid(["Run", "αp", "αM", "αp∞", "A, 1/s"], rows), verdict, plot]
+    )
+
+
+def _model(modelling: Modelling) -> Section:
+    chosen = modelling.chosen
+    title, equation = _MODELS[chosen.fit.family.key]
+    parameters = [
+        [_PARAMETERS.get(name, name), number(each.value), number(each.low), number(each.high)]
+        for name, each in chosen.fit.parameters.items()
+    ]
+    runs = [
+        [
+            each.run.programme,
+            number(score.r2_conversion, 4),
+            number(score.r2_rate, 4),
+            number(score.left_out_rmse_conversion, 4),
+        ]
+        for each, score in zip(modelling.runs, chosen.scores, strict=True)
+    ]
+    rivals = [
+        [
+            _MODELS[each.fit.family.key][0] + " (chosen)" * (each is chosen),
+            number(min(score.r2_conversion for score in each.scores), 4),
+            number(each.left_out_rate_error and 100 * each.left_out_rate_error, 1),
+            number(each.left_out_rmse_conversion, 4),
+        ]
+        for each in modelling.candidates
+    ]
+    unseen = "Errors are for a heating rate or hold that was left out of the fit."
+    blocks: list[Block] = [
+        f"{title}: {equation}, with k = A exp(-E/RT).",
+        Grid(["Parameter", "Value", "95 % from", "to"], parameters),
+        Grid(["Run", "R² of α", "R² of rate", "Error in α"], runs, unseen),
+        Grid(["Model", "Least R² of α", "Error in rate, %", "Error in α"], rivals),
+    ]
+    if fixed := chosen.fit.family.fixed_ea_kj_mol:
+        blocks.insert(1, f"Ea was fixed at {fixed:g} kJ/mol; the intervals take it as exact.")
+    for is_ramp, name in ((True, "ramps"), (False, "isotherms")):
+        if shown := [each for each in modelling.runs if each.run.is_ramp == is_ramp]:
+            caption = f"Conversion and rate of the {name}: measured, and the model (dashed)."
+            blocks.append(Plot(f"fit-{name}", caption, partial(plots.fit, shown), (6.8, 3.2)))
+    return Section("Model" if modelling.adequate else "Model (a poor fit)", blocks)
+
+
+def _with_interval(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return "-"
+    return f"{estimate.value:.1f} ({estimate.low:.1f} to {estimate.high:.1f})"

@@ -1,0 +1,44 @@
+"""The characteristic points of a run's reaction peak."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign_thermal.kinetics.cure_run import CureRun
+from campaign_thermal.kinetics.law import ZERO_C_K
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """Onset and end are where the flanks' steepest tangents meet the baseline; ramps only."""
+
+    peak_c: float
+    peak_s: float
+    onset_c: float | None
+    end_c: float | None
+
+
+def landmarks(run: CureRun) -> Landmarks:
+    curve = run.curve
+    alpha_p = curve.conversion_at_maximum(curve.rate_per_s)
+    peak_s = float(curve.at(alpha_p, curve.time_s))
+    slope = np.gradient(curve.rate_per_s, curve.time_s)
+    flanks = curve.rate_per_s > 0.2 * curve.rate_per_s.max()
+
+    def foot_c(side: int) -> float | None:
+        steepness = np.where(flanks & (side * (curve.time_s - peak_s) > 0), -side * slope, 0)
+        row = int(np.argmax(steepness))
+        if not run.is_ramp or steepness[row] <= 0:
+            return None
+        foot_s = curve.time_s[row] - curve.rate_per_s[row] / slope[row]
+        foot_k = np.interp(foot_s, run.time_s, run.temperature_k, left=np.nan, right=np.nan)
+        return float(foot_k) - ZERO_C_K if np.isfinite(foot_k) else None
+
+    return Landmarks(
+        peak_c=float(curve.at(alpha_p, curve.temperature_k)) - ZERO_C_K,
+        peak_s=peak_s - float(run.time_s[0]),
+        onset_c=foot_c(-1),
+        end_c=foot_c(1),
+    )

@@ -1,0 +1,258 @@
+"""How far a rate law is from a set of runs, as residuals of shape (runs, points).
+
+The residuals are of rates: those of conversion are so correlated that they give intervals ten
+times too narrow. Each run's are divided by the norm of its own rates, so all runs weigh the same.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
+from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, Histories, RateLaw, solve
+from campaign_thermal.kinetics.smoothing import reaction_progress
+from campaign_thermal.run import Floats
+
+Mask = NDArray[np.bool_]
+
+_BINS = 160
+_LEAD_IN = 20  # unweighted steps before the fitted rows, so that earlier cure still counts
+_TABLE_ROWS = 800
+# Of the conversion that a partial hold reaches, the part that diffusion has not yet slowed.
+CHEMICAL_SHARE = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Misfit:
+    signal: Floats
+    weight: Floats  # 0 pads a short run
+
+    def residuals(self, law: RateLaw) -> Floats:
+        raise NotImplementedError
+
+    def objective(self, law: RateLaw) -> Floats:
+        """What a fit minimises: the residuals, and then any further columns."""
+        return self.residuals(law)
+
+    def anchored(self, unexplained: Mask) -> Self:
+        """For runs of which no model leaves only noise."""
+        return self
+
+    def only(self, kept: Mask) -> Self:
+        return _rows_of(self, kept)
+
+    def trusting(self, trust: Floats) -> Self:
+        """With outliers weighted down in whatever is solved for inside `residuals`."""
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class PointMisfit(Misfit):
+    """The law evaluated at known conversions and temperatures: nothing is integrated."""
+
+    conversion: Floats
+    temperature_k: Floats
+
+    @classmethod
+    def of_smoothed(cls, runs: Sequence[CureRun]) -> PointMisfit:
+        """A cheap sketch of any runs, good for finding where to start."""
+        points = []
+        for run in runs:
+            curve = run.curve
+            last = curve.conversion[-1] * (CHEMICAL_SHARE if run.is_partial_hold else 1)
+            alpha = np.linspace(curve.conversion[0], last, 42)[1:-1]
+            points.append(
+                (curve.at(alpha, curve.rate_per_s), alpha, curve.at(alpha, curve.temperature_k))
+            )
+        return cls._of(points)
+
+    @classmethod
+    def of_tables(cls, runs: Sequence[CureRun]) -> PointMisfit:
+        """For tables that give the rate too, or that start after the cure did."""
+        points = []
+        for run in runs:
+            rows = _fitted_rows(run)
+            rows = rows[(run.conversion[rows] > 1e-4) & (run.conversion[rows] < 0.995)]
+            rows = rows[:: len(rows) // _TABLE_ROWS + 1]
+            points.append((run.rate_per_s[rows], run.conversion[rows], run.temperature_k[rows]))
+        return cls._of(points)
+
+    @classmethod
+    def _of(cls, points: Sequence[tuple[Floats, Floats, Floats]]) -> PointMisfit:
+        rates, conversions, temperatures = zip(*points, strict=True)
+        weights = [np.full(len(rate), 1 / np.linalg.norm(rate)) for rate in rates]
+        return cls(
+            _stack(rates), _stack(weights), _stack(conversions), _stack(temperatures, "edge")
+        )
+
+    def residuals(self, law: RateLaw) -> Floats:
+        return self.weight * (self.signal - law.rate_per_s(self.conversion, self.temperature_k))
+
+
+@dataclass(frozen=True, eq=False)
+class CurveMisfit(Misfit):
+    """The law integrated along each run, against the run's signal averaged in bins.
+
+    A calorimeter's signal is heat × rate + baseline, and the baseline of a ramp is a quadratic plus
+    a step in α. Heat and baseline are linear, so they are solved for at each trial of the law
+    (variable projection). Limits chosen beforehand would cut the tails and bias m and n.
+    """
+
+    histories: Histories
+    net_rate: Floats  # the signal less the baseline drawn beforehand
+    conversion: Floats  # at the bins' ends, by that baseline
+    conversion_weight: Floats
+    anchors: Mask  # (runs,): whose conversion the fit must match too
+    clock: Floats  # each bin's middle, from -1 to 1 over the fitted rows
+    trust: Floats
+    free: Mask  # (runs, 5): which of the coefficients of `terms` are solved for
+    heat: Floats  # (runs,), what the signal was divided by
+    shares_heat: Mask  # (runs,): cannot show its own full heat, so takes that of the others
+
+    @classmethod
+    def of(cls, runs: Sequence[CureRun], heat_is_given: bool = False) -> CurveMisfit:
+        bins = _Bins(*map(_stack, zip(*map(_bin, runs), strict=True)))
+        calorimetric = np.array([run.heat_flow is not None for run in runs])
+        ramp = np.array([run.is_ramp for run in runs])
+        movable = np.array([not run.baseline_is_given for run in runs]) & calorimetric
+        partial = np.array([run.is_partial_hold for run in runs]) & calorimetric
+        own_heat = movable & ~partial & (ramp | (not heat_is_given))
+        coldness = _stack([row[row > 0] for row in bins.coldness], "edge")
+        return cls(
+            signal=bins.signal,
+            weight=bins.weight,
+            histories=Histories(coldness, bins.mean_coldness, bins.step_s),
+            net_rate=bins.net_rate,
+            conversion=bins.conversion,
+            conversion_weight=bins.conversion_weight,
+            anchors=np.zeros(len(runs), dtype=bool),
+            clock=bins.clock,
+            trust=np.ones_like(bins.weight),
+            free=np.column_stack([own_heat, movable, *[movable & ramp] * 3]),
+            heat=np.array([run.full_heat for run in runs]),
+            shares_heat=partial & (not heat_is_given),
+        )
+
+    def trusting(self, trust: Floats) -> Self:
+        return replace(self, trust=trust)
+
+    def anchored(self, unexplained: Mask) -> Self:
+        """A free baseline would swallow the model's error, so these runs keep the one drawn
+        beforehand. Their conversion counts beside their rate: a small error of rate that keeps
+        its sign adds up to a large error in the time to cure.
+        """
+        return replace(
+            self,
+            signal=np.where(unexplained[:, np.newaxis], self.net_rate, self.signal),
+            free=self.free & ~unexplained[:, np.newaxis],
+            shares_heat=self.shares_heat & ~unexplained,
+            anchors=unexplained,
+        )
+
+    def residuals(self, law: RateLaw) -> Floats:
+        return self.objective(law)[:, : self.signal.shape[1]]
+
+    def objective(self, law: RateLaw) -> Floats:
+        alpha = solve(law, self.histories)
+        terms, coefficients = self._project(alpha)
+        rates = self.weight * (self.signal - np.einsum("rk,rkp->rp", coefficients, terms))
+        if not self.anchors.any():
+            return rates
+        weight = self.conversion_weight * self.anchors[:, np.newaxis]
+        return np.hstack([rates, weight * (self.conversion - alpha)])
+
+    def coefficients(self, law: RateLaw) -> Floats:
+        """The best multiple of each of `signal_terms`; shape (runs, 5)."""
+        return self._project(solve(law, self.histories))[1]
+
+    def _project(self, alpha: Floats) -> tuple[Floats, Floats]:
+        rate = np.diff(alpha) / np.maximum(self.histories.step_s, 1e-12)
+        terms = signal_terms(rate, (alpha[:, 1:] + alpha[:, :-1]) / 2, self.clock)
+        weighted = terms * (self.weight**2 * self.trust)[:, np.newaxis] * self.free[..., np.newaxis]
+        normal = weighted @ terms.transpose(0, 2, 1) * self.free[:, np.newaxis]
+        diagonal = np.einsum("rkk->rk", normal)
+        diagonal += 1e-10 * diagonal + 1e-20 + ~self.free
+
+        def solved(scale: Floats) -> Floats:
+            left = self.signal - scale[:, np.newaxis] * rate
+            found = np.linalg.solve(normal, weighted @ left[..., np.newaxis])[..., 0]
+            found[:, 0] += scale
+            return np.asarray(found, dtype=float)
+
+        coefficients = solved(np.ones(len(rate)))
+        known = self.free[:, 0]
+        if self.shares_heat.any() and known.any():
+            full_heat = np.median((coefficients[:, 0] * self.heat)[known])
+            coefficients = solved(np.where(self.shares_heat, full_heat / self.heat, 1.0))
+        return terms, coefficients
+
+
+def signal_terms(rate_per_s: Floats, conversion: Floats, clock: Floats) -> Floats:
+    """What a calorimeter's signal is made of: the reaction, then the baseline's four terms."""
+    return np.stack([rate_per_s, np.ones_like(clock), clock, clock**2, conversion], axis=-2)
+
+
+def run_clock(run: CureRun, time_s: Floats) -> Floats:
+    start_s, end_s = run.time_s[run.rows][[0, -1]]
+    return np.asarray(2 * (time_s - start_s) / (end_s - start_s) - 1)
+
+
+def _fitted_rows(run: CureRun) -> NDArray[np.intp]:
+    rows = np.arange(len(run.time_s))[run.rows]
+    if not run.is_partial_hold:
+        return rows
+    chemical = run.conversion[rows] <= CHEMICAL_SHARE * run.final_conversion
+    return rows[: max(int(chemical.sum()), 4)]
+
+
+class _Bins(NamedTuple):
+    signal: Floats
+    net_rate: Floats
+    weight: Floats
+    clock: Floats
+    step_s: Floats
+    mean_coldness: Floats
+    coldness: Floats  # these three at the bins' ends
+    conversion: Floats
+    conversion_weight: Floats
+
+
+def _bin(run: CureRun) -> _Bins:
+    rows = _fitted_rows(run)
+    progress = reaction_progress(run.time_s[rows], run.conversion[rows])
+    fitted = rows[np.searchsorted(progress, np.linspace(0, 1, _BINS + 1))]
+    edges = np.union1d(np.linspace(0, rows[0], _LEAD_IN).astype(int), fitted)
+    step_s = np.diff(run.time_s[edges])
+    coldness = 1 / (GAS_CONSTANT_KJ * run.temperature_k)
+
+    def mean(signal: Floats) -> Floats:
+        return np.diff(integrate_rate(run.time_s, signal)[edges]) / step_s
+
+    rate = np.diff(run.conversion[edges]) / step_s
+    signal = rate
+    if run.heat_flow is not None and not run.baseline_is_given:
+        signal = mean(run.heat_flow / run.full_heat)
+    weight = np.sqrt(step_s) * (edges[:-1] >= rows[0])
+    clock = run_clock(run, run.time_s[edges[:-1]] + step_s / 2)
+    weight /= np.linalg.norm(weight * rate)
+    alpha = run.conversion[edges]
+    middle = np.sqrt(np.append(0, step_s)) * (np.abs(alpha - 0.5) < 0.45) * (edges > rows[0])
+    spread = np.linalg.norm(middle * (alpha - np.average(alpha, weights=middle**2 + 1e-30)))
+    at_ends = (coldness[edges], alpha, middle / (spread or 1.0))
+    return _Bins(signal, rate, weight, clock, step_s, mean(coldness), *at_ends)
+
+
+def _stack(rows: Sequence[Floats], mode: Any = "constant") -> Floats:
+    length = max(map(len, rows))
+    return np.array([np.pad(row, (0, length - len(row)), mode) for row in rows])
+
+
+def _rows_of(value: Any, kept: Mask) -> Any:
+    if isinstance(value, np.ndarray):
+        return value[kept]
+    return replace(value, **{f.name: _rows_of(getattr(value, f.name), kept) for f in fields(value)})

@@ -1,0 +1,58 @@
+"""Runs whose baseline and heat come from the global fit, wherever that fit leaves only noise.
+
+A baseline drawn between two limits cuts off the reaction's tails. The fitted one does not, but it
+would also swallow the errors of a wrong model; so it is taken only where there are none to see.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
+from campaign_thermal.kinetics.fitting import Fit, within_noise
+from campaign_thermal.kinetics.holds import Stall, fit_hold
+from campaign_thermal.kinetics.misfit import CurveMisfit, run_clock, signal_terms
+from campaign_thermal.run import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class FittedRun:
+    run: CureRun
+    predicted: Floats  # the model's conversion at each row
+    baseline_is_fitted: bool
+    stall: Stall | None
+
+
+def refine(runs: Sequence[CureRun], fit: Fit) -> list[FittedRun]:
+    coefficients = np.tile([1.0, 0, 0, 0, 0], (len(runs), 1))
+    trusted = within_noise(fit.residuals)
+    if isinstance(fit.misfit, CurveMisfit):
+        trusted &= ~fit.misfit.anchors
+        coefficients = fit.misfit.coefficients(fit.law)
+    each = zip(runs, coefficients, trusted.tolist(), strict=True)
+    return [_refine(run, fit, row, quiet) for run, row, quiet in each]
+
+
+def _refine(run: CureRun, fit: Fit, coefficients: Floats, is_trusted: bool) -> FittedRun:
+    heat = float(coefficients[0]) * run.full_heat
+    stall = None
+    if run.is_partial_hold:
+        hold = fit_hold(replace(run, full_heat=heat), fit.law)
+        predicted, stall = hold.conversion, hold.stall
+        is_trusted &= hold.within_noise
+        baseline = np.full_like(predicted, hold.baseline)
+    else:
+        predicted = run.conversion_by(fit.law)
+        terms = signal_terms(run.rate_per_s, predicted, run_clock(run, run.time_s))
+        baseline = run.full_heat * coefficients[1:] @ terms[1:]
+    if run.heat_flow is None or run.baseline_is_given or not is_trusted or heat <= 0:
+        return FittedRun(run, predicted, False, stall)
+
+    rate = np.zeros_like(predicted)
+    rate[run.rows] = (run.heat_flow - baseline)[run.rows] / heat
+    conversion = predicted[run.rows][0] + integrate_rate(run.time_s, rate)
+    refined = replace(run, rate_per_s=rate, conversion=conversion, full_heat=heat)
+    return FittedRun(refined, predicted, True, stall)

@@ -1,0 +1,55 @@
+"""How well a fitted law reproduces each run, from α = 0.05 to 0.95."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign_thermal.kinetics.fitting import Fit
+from campaign_thermal.kinetics.holds import fit_hold
+from campaign_thermal.kinetics.law import RateLaw
+from campaign_thermal.kinetics.refinement import FittedRun
+from campaign_thermal.run import Floats
+
+
+@dataclass(frozen=True)
+class RunScore:
+    r2_conversion: float
+    r2_rate: float
+    left_out_rmse_conversion: float | None  # with the run's programme left out of the fit
+    left_out_rate_error: float | None  # the norm of the rate's error over the norm of the rate
+
+
+def score_runs(fitted: Sequence[FittedRun], fit: Fit) -> list[RunScore]:
+    return [_score(each, fit, index) for index, each in enumerate(fitted)]
+
+
+def _score(fitted: FittedRun, fit: Fit, index: int) -> RunScore:
+    run = fitted.run
+    rows = np.arange(len(run.time_s))[run.rows]
+    middle = rows[(run.conversion[rows] >= 0.05) & (run.conversion[rows] <= 0.95)]
+    rows = middle if len(middle) > 2 else rows
+
+    def predict(law: RateLaw) -> Floats:
+        if fitted.stall:
+            return fit_hold(run, law).conversion
+        return run.conversion_by(law)
+
+    predicted = predict(fit.law)
+    rmse, rate_error = None, None
+    if fit.left_out_laws is not None and fit.left_out_residuals is not None:
+        unseen = predict(fit.left_out_laws[index])
+        rmse = float(np.sqrt(np.mean((unseen - run.conversion)[rows] ** 2)))
+        rate_error = float(np.linalg.norm(fit.left_out_residuals[index]))
+    return RunScore(
+        r2_conversion=_r2(run.conversion[rows], predicted[rows]),
+        r2_rate=_r2(run.rate_per_s[rows], np.gradient(predicted, run.time_s)[rows]),
+        left_out_rmse_conversion=rmse,
+        left_out_rate_error=rate_error,
+    )
+
+
+def _r2(measured: Floats, predicted: Floats) -> float:
+    return float(1 - np.mean((measured - predicted) ** 2) / (measured.var() + 1e-300))

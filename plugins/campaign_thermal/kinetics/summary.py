@@ -1,0 +1,110 @@
+"""A kinetic analysis as plain values: for `--json`, and as the saved model."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from campaign_thermal.kinetics.analysis import Candidate, Kinetics, Modelling
+from campaign_thermal.kinetics.isoconversional import LEVELS, Estimate
+from campaign_thermal.kinetics.landmarks import landmarks
+from campaign_thermal.kinetics.law import ZERO_C_K
+from campaign_thermal.kinetics.malek import Malek
+from campaign_thermal.kinetics.model_file import KineticModel
+
+
+def as_json(result: Kinetics) -> dict[str, Any]:
+    modelling, peaks = result.modelling, result.kissinger and result.kissinger.ea_kj_mol
+    model = None
+    if modelling:
+        saved = as_model(result, modelling).model_dump(exclude={"files", "made_with"})
+        model = saved | _candidate(modelling.chosen)
+    return {
+        "runs": [_run(result, index) for index in range(len(result.runs))],
+        "excluded": [{"file": name, "reason": reason} for name, reason in result.excluded],
+        "enthalpy_j_g": result.enthalpy_j_g,
+        "kissinger_kj_mol": peaks and peaks.value,
+        "kissinger_interval_kj_mol": _interval(peaks),
+        "ea_kj_mol": result.ea_kj_mol and result.ea_kj_mol.value,
+        "ea_interval_kj_mol": _interval(result.ea_kj_mol),
+        "isoconversional": {
+            method: [
+                {"alpha": alpha, "ea_kj_mol": value, "low": value - margin, "high": value + margin}
+                for alpha, value, margin in zip(c.alpha, c.ea_kj_mol, c.margin_kj_mol, strict=True)
+            ]
+            for method, c in result.energies.items()
+        },
+        "malek": result.malek and _malek(result.malek),
+        "model": model,
+        "models": [_candidate(each) for each in modelling.candidates] if modelling else [],
+        "warnings": all_warnings(result),
+    }
+
+
+def as_model(result: Kinetics, modelling: Modelling) -> KineticModel:
+    fit = modelling.chosen.fit
+    seen = [run.curve.at(LEVELS, run.curve.temperature_k) - ZERO_C_K for run in result.runs]
+    return KineticModel(
+        name=fit.family.name,
+        **asdict(fit.law),
+        enthalpy_j_g=result.enthalpy_j_g,
+        temperature_range_c=(round(float(np.nanmin(seen)), 1), round(float(np.nanmax(seen)), 1)),
+        adequate=modelling.adequate,
+        stalls=tuple(each.stall for each in modelling.runs if each.stall),
+        files=tuple(Path(run.name).name for run in result.runs),
+    )
+
+
+def all_warnings(result: Kinetics) -> list[str]:
+    return [*(f"{name} is left out. {why}" for name, why in result.excluded), *result.warnings]
+
+
+def _run(result: Kinetics, index: int) -> dict[str, Any]:
+    run, modelling = result.runs[index], result.modelling
+    return {
+        "file": run.name,
+        "heating_rate_k_min": run.heating_rate_k_min,
+        "hold_c": None if run.is_ramp else run.hold_c,
+        **asdict(landmarks(run)),
+        "enthalpy_j_g": run.enthalpy_j_g,
+        "final_conversion": min(run.final_conversion, 1.0),
+        "baseline_is_fitted": bool(modelling and modelling.runs[index].baseline_is_fitted),
+        **(asdict(modelling.chosen.scores[index]) if modelling else {}),
+    }
+
+
+def _candidate(candidate: Candidate) -> dict[str, Any]:
+    fit = candidate.fit
+    shared = fit.law.e1_kj_mol == fit.law.e2_kj_mol
+    return {
+        "name": fit.family.name,
+        "option": fit.family.key,
+        "ea_kj_mol": fit.law.e1_kj_mol if shared else None,
+        **asdict(fit.law),
+        "intervals": {name: _interval(estimate) for name, estimate in fit.parameters.items()},
+        "left_out_rate_error": candidate.left_out_rate_error,
+        "left_out_rmse_conversion": candidate.left_out_rmse_conversion,
+        "r2_conversion": [score.r2_conversion for score in candidate.scores],
+        "r2_rate": [score.r2_rate for score in candidate.scores],
+    }
+
+
+def _malek(malek: Malek) -> dict[str, Any]:
+    names = ("alpha_p", "alpha_m", "alpha_p_inf", "m", "n", "a_per_s")
+    return {
+        "points_to": malek.points_to,
+        "m": malek.m,
+        "n": malek.n,
+        "a_per_s": malek.a_per_s,
+        "runs": [
+            {"file": each.run.name} | {name: getattr(each, name) for name in names}
+            for each in malek.runs
+        ],
+    }
+
+
+def _interval(estimate: Estimate | None) -> list[float] | None:
+    return [estimate.low, estimate.high] if estimate else None

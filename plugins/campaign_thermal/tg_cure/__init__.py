@@ -1,0 +1,1 @@
+"""The glass transition temperature against the degree of cure."""

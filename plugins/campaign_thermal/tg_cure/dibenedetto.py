@@ -1,0 +1,41 @@
+"""DiBenedetto's equation for Tg against conversion."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from campaign_thermal.run import Floats
+
+LAMBDA_BOUNDS = (0.02, 5.0)
+
+
+@dataclass(frozen=True)
+class DiBenedetto:
+    """Tg = Tg0 + (Tg∞ - Tg0) λα / (1 - (1 - λ) α)."""
+
+    tg0_c: float
+    tg_inf_c: float
+    lambda_: float
+
+    def share(self, alpha: ArrayLike) -> Floats:
+        """How much of the way from Tg0 to Tg∞ the resin has come."""
+        cured = np.asarray(alpha, dtype=float)
+        return self.lambda_ * cured / (1 - (1 - self.lambda_) * cured)
+
+    def tg_c(self, alpha: ArrayLike) -> Floats:
+        return self.tg0_c + (self.tg_inf_c - self.tg0_c) * self.share(alpha)
+
+    def gradient(self, alpha: Floats) -> Floats:
+        """Tg's derivatives by Tg0, Tg∞ and ln λ; shape (points, 3)."""
+        share = self.share(alpha)
+        bend = (self.tg_inf_c - self.tg0_c) * share * (1 - share)
+        return np.column_stack([1 - share, share, bend])
+
+    @classmethod
+    def of(cls, vector: Floats) -> DiBenedetto:
+        """From Tg0, Tg∞ and ln λ."""
+        return cls(float(vector[0]), float(vector[1]), math.exp(vector[2]))

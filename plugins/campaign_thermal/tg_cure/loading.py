@@ -1,0 +1,110 @@
+"""Tables of Tg against conversion, as points to fit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign.plugin.tables import Column, Table, read_table
+from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
+from campaign_thermal.tg_cure.points import Points
+
+MOST_ROWS = 10_000
+_ALPHA = ("alpha", "α", "conversion", "degree of cure", "cure", "doc", "extent")
+_TG = ("tg", "glass transition", "glass transition temperature")
+_SIMULATED = re.compile(r"(?<![a-z])md(?![a-z])|simul|molecular|lammps|^sim$")
+_MEASURED = re.compile(r"^$|dsc|^(exp|meas|lab)")
+
+_Row = tuple[float, float, bool, float]
+
+
+@dataclass(frozen=True)
+class Choices:
+    alpha_column: str | None = None
+    tg_column: str | None = None
+    sheet: str | None = None
+    allow_smoke: bool = False
+
+
+def load_points(paths: Sequence[Path], choices: Choices) -> tuple[Points, list[str]]:
+    """The points of all tables, and notes on rows that were left out."""
+    rows: list[_Row] = []
+    notes: list[str] = []
+    methods: set[str] = set()
+    for path in paths:
+        named = [name for name in (choices.alpha_column, choices.tg_column) if name]
+        table = read_table(path, [*named, *_ALPHA, *_TG, "source"], choices.sheet)
+        if len(rows) + len(table) > MOST_ROWS:
+            raise CampaignError(f"There are over {MOST_ROWS:,} rows.", "Give one row a Tg.", path)
+        rows += _rows(table, choices, notes, methods)
+    if len(methods) > 1:
+        raise CampaignError(
+            f"The points come from several methods: {', '.join(sorted(methods))}.",
+            "Their Tg values can differ by tens of kelvin, so keep one, beside any 'md' rows.",
+        )
+    if not rows:
+        raise CampaignError("No row can be used.", " ".join(notes) or "Add rows.", paths[0])
+    alpha, tg_c, is_md, error_k = np.array(rows).T
+    return Points(alpha, tg_c, is_md.astype(bool), error_k), notes
+
+
+def _rows(table: Table, choices: Choices, notes: list[str], methods: set[str]) -> list[_Row]:
+    hint = "Name the columns alpha and tg_c, or give --alpha-column and --tg-column."
+    alpha_names = [choices.alpha_column] if choices.alpha_column else _ALPHA
+    alphas = _conversions(table, table.require(*alpha_names, unit="%", hint=hint))
+    tg_column = table.require(*([choices.tg_column] if choices.tg_column else _TG), hint=hint)
+    tgs = table.numbers(tg_column, "°C")
+    sources, presets = (_texts(table, name) for name in ("source", "preset"))
+    rows, empty, smoke = [], 0, 0
+    each = zip(alphas, tgs, sources, presets, _errors_k(table), strict=True)
+    for position, (alpha, tg_c, source, preset, error_k) in enumerate(each):
+        if preset == "smoke" and not choices.allow_smoke:
+            smoke += 1
+        elif alpha is None or tg_c is None:
+            empty += 1
+        elif not TEMPERATURE_BOUNDS_C[0] <= tg_c <= TEMPERATURE_BOUNDS_C[1]:
+            cause = f"A Tg of {tg_c:g} °C is not plausible."
+            raise CampaignError(cause, "For kelvin, name the column tg_k.", table.place(position))
+        else:
+            is_md = bool(_SIMULATED.search(source))
+            rows.append((alpha, tg_c, is_md, error_k))
+            if not is_md:
+                methods.add("dsc" if _MEASURED.search(source) else source)
+    if smoke:
+        why = "come from a 'smoke' simulation, which does not give a Tg"
+        notes.append(f"{table.path}: {smoke} of the rows {why}, and are left out.")
+    if empty:
+        notes.append(f"{table.path}: {empty} of the rows lack a value, and are left out.")
+    return rows
+
+
+def _conversions(table: Table, column: Column) -> list[float | None]:
+    values = table.numbers(column, "%")
+    known = [value for value in values if value is not None]
+    in_per_cent = "%" in column.unit or any("%" in text for text in table.texts(column))
+    # One large value among fractions is a slip, not a change of unit.
+    full = 100 if in_per_cent or 2 * sum(value > 1.5 for value in known) > len(known) else 1
+    for position, value in enumerate(values):
+        if value is not None and not 0 <= value <= full:
+            cause = f"A conversion of {value:g} is not between 0 and {full}."
+            raise CampaignError(cause, "Correct it.", table.place(position))
+    return [None if value is None else value / full for value in values]
+
+
+def _errors_k(table: Table) -> list[float]:
+    """The standard error behind each row's 95 % interval, or 0."""
+    low, high = table.find("low"), table.find("high")
+    if not (low and high):
+        return [0.0] * len(table)
+    pairs = zip(table.numbers(low, "°C"), table.numbers(high, "°C"), strict=True)
+    return [0.0 if a is None or b is None else abs(b - a) / 3.92 for a, b in pairs]
+
+
+def _texts(table: Table, name: str) -> list[str]:
+    column = table.find(name)
+    return [text.casefold() for text in table.texts(column)] if column else [""] * len(table)

@@ -1,0 +1,30 @@
+"""The saved curve of Tg against conversion."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from campaign_thermal.kinetics.saved import Saved
+
+
+class TgCurve(Saved):
+    kind: Literal["tg-against-cure"] = "tg-against-cure"
+    alpha: tuple[float, ...]
+    tg_c: tuple[float, ...]
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        alpha, tg_c = self.alpha, self.tg_c
+        if len(alpha) != len(tg_c) or alpha[:1] + alpha[-1:] != (0, 1) or min(np.diff(alpha)) <= 0:
+            raise ValueError("alpha must rise from 0 to 1, with one tg_c for each")
+        if min(np.diff(tg_c)) < 0:
+            raise ValueError("tg_c must not fall")
+        return self
+
+
+def read_tg_curve(path: Path) -> TgCurve:
+    return TgCurve.read(path, made_by="campaign analyze tg-cure TABLE --save NAME.json")

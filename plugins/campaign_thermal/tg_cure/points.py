@@ -1,0 +1,93 @@
+"""Measured and simulated values of Tg, and the weighted DiBenedetto fit to them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+from campaign_thermal.run import Floats
+from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS, DiBenedetto
+
+MD_OFFSET_SD_K = 30.0  # a simulation cools 10^10 times faster than a calorimeter
+# What the scatter of one value is taken to be until the points say otherwise.
+_TYPICAL_LAB_K, _TYPICAL_MD_K = 1.5, 6.0
+_AT_END = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    alpha: Floats
+    tg_c: Floats
+    is_md: NDArray[np.bool_]
+    error_k: Floats  # a standard error that the source states; 0 if none
+
+    def measured_at(self, end: float) -> Floats:
+        return self.tg_c[~self.is_md & (np.abs(self.alpha - end) < _AT_END)]
+
+    def variance(self, lab_noise_k: float, md_noise_k: float) -> Floats:
+        return np.maximum(np.where(self.is_md, md_noise_k, lab_noise_k), self.error_k) ** 2
+
+
+@dataclass(frozen=True)
+class End:
+    """An end of the curve: stated (`repeats` is infinite), measured, or unknown (0)."""
+
+    tg_c: float
+    repeats: float
+
+    @classmethod
+    def of(cls, points: Points, alpha: float, stated_c: float | None) -> End:
+        if stated_c is not None:
+            return cls(stated_c, math.inf)
+        measured = points.measured_at(alpha)
+        return cls(float(measured.mean()), len(measured)) if len(measured) else cls(math.nan, 0)
+
+
+@dataclass(frozen=True)
+class PlainFit:
+    curve: DiBenedetto
+    lab_noise_k: float
+    md_noise_k: float
+
+
+def fit_dibenedetto(points: Points, ends: tuple[End, End]) -> PlainFit:
+    """Fit λ, any unknown end and an offset for MD points, weighting each source by its scatter."""
+    free = np.array([ends[0].repeats == 0, ends[1].repeats == 0, True, True])
+    guesses = (points.tg_c.min(), points.tg_c.max())
+    known = [end.tg_c if end.repeats else guess for end, guess in zip(ends, guesses, strict=True)]
+    vector = np.array([*known, math.log(0.5), 0.0])
+    low, high = np.log(LAMBDA_BOUNDS)
+    bounds = np.array([[-273.0, -273.0, low, -np.inf], [1000.0, 1000.0, high, np.inf]])[:, free]
+
+    def errors(trial: Floats) -> Floats:
+        vector[free] = trial
+        return points.tg_c - DiBenedetto.of(vector).tg_c(points.alpha) - vector[3] * points.is_md
+
+    def weighted(trial: Floats, sd: Floats) -> Floats:
+        return np.append(errors(trial) / sd, trial[-1] / MD_OFFSET_SD_K)
+
+    lab_k, md_k = _TYPICAL_LAB_K, _TYPICAL_MD_K
+    for _ in range(3):
+        sd = np.sqrt(points.variance(lab_k, md_k))
+        left = errors(least_squares(weighted, vector[free], bounds=tuple(bounds), args=(sd,)).x)
+        lab_k = _repeatability_k(points) or _scatter(left[~points.is_md], 3, _TYPICAL_LAB_K)
+        md_k = _scatter(left[points.is_md], 2, _TYPICAL_MD_K)
+    return PlainFit(DiBenedetto.of(vector), lab_k, md_k)
+
+
+def _repeatability_k(points: Points) -> float | None:
+    """The scatter between repeats, if there are enough: unlike a fit's, it holds no model error."""
+    alpha, tg_c = points.alpha[~points.is_md], points.tg_c[~points.is_md]
+    levels, group, counts = np.unique(alpha, return_inverse=True, return_counts=True)
+    if len(alpha) - len(levels) < 4:
+        return None
+    return _scatter(tg_c - (np.bincount(group, tg_c) / counts)[group], len(levels), _TYPICAL_LAB_K)
+
+
+def _scatter(errors: Floats, parameters: int, typical_k: float) -> float:
+    """The standard deviation, with the typical one counted as one more point."""
+    return math.sqrt((errors @ errors + typical_k**2) / (max(len(errors) - parameters, 0) + 1))

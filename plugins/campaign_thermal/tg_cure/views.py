@@ -1,0 +1,84 @@
+"""The fused Tg curve for the terminal, the page and `--json`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from campaign.plugin.output import (
+    COLOURS,
+    GREY,
+    Block,
+    Document,
+    Grid,
+    Note,
+    Plot,
+    Section,
+    number,
+)
+from campaign_thermal.tg_cure.fusion import ALPHA, FusedCurve
+from campaign_thermal.tg_cure.points import Points
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def as_json(curve: FusedCurve, warnings: Sequence[str]) -> dict[str, Any]:
+    columns = np.column_stack([ALPHA, curve.tg_c, curve.low_c, curve.high_c]).tolist()
+    return {
+        "lambda": curve.trend.lambda_,
+        "lambda_interval": curve.lambda_interval,
+        "lambda_least_squares": curve.least_squares_lambda,
+        "tg0_c": curve.trend.tg0_c,
+        "tg_inf_c": curve.trend.tg_inf_c,
+        "dsc_noise_k": curve.lab_noise_k,
+        "md_noise_k": curve.md_noise_k,
+        "md_offset_k": curve.md_offset_k,
+        "cv_rmse_k": curve.cv_rmse_k,
+        "curve": [dict(zip(("alpha", "tg_c", "low", "high"), row, strict=True)) for row in columns],
+        "warnings": list(warnings),
+    }
+
+
+def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Document:
+    trend, (low, high) = curve.trend, curve.lambda_interval
+    blocks: list[Block] = [
+        f"Tg rises from {trend.tg0_c:.1f} to {trend.tg_inf_c:.1f} °C, with DiBenedetto's "
+        f"λ = {trend.lambda_:.3f} (95 %: {low:.3f} to {high:.3f}). A cure level left out of the fit "
+        f"is predicted within {curve.cv_rmse_k:.1f} K (root mean square)."
+    ]
+    if measured := np.count_nonzero(~points.is_md):
+        blocks.append(f"{measured} measured points scatter by {curve.lab_noise_k:.1f} K.")
+    if curve.md_offset_k is not None:
+        blocks.append(
+            f"{np.count_nonzero(points.is_md)} simulated points lie {abs(curve.md_offset_k):.1f} K "
+            f"{'above' if curve.md_offset_k > 0 else 'below'} the curve, which is allowed for, and "
+            f"are given a noise of {number(curve.md_noise_k, 1)} K."
+        )
+    columns = np.column_stack([ALPHA, curve.tg_c, curve.low_c, curve.high_c])[::10]
+    blocks += [
+        Grid(["α", "Tg °C", "95 % from", "to"], [[number(x, 1) for x in row] for row in columns]),
+        Plot(
+            "tg-against-cure", "Tg against cure, with its 95 % band.", partial(_draw, points, curve)
+        ),
+        *map(Note, warnings),
+    ]
+    return Document("Tg against cure", [Section("Curve", blocks)])
+
+
+def _draw(points: Points, curve: FusedCurve, figure: Figure) -> None:
+    axes = figure.subplots()
+    axes.fill_between(ALPHA, curve.low_c, curve.high_c, alpha=0.2, linewidth=0)
+    axes.plot(ALPHA, curve.tg_c, label="Fitted curve")
+    axes.plot(ALPHA, curve.trend.tg_c(ALPHA), "--", color=GREY, lw=0.9, label="DiBenedetto alone")
+    lab, md = ~points.is_md, points.is_md
+    if lab.any():
+        axes.plot(points.alpha[lab], points.tg_c[lab], "o", color="black", ms=3, label="Measured")
+    if md.any():
+        alpha, tg_c, margin = points.alpha[md], points.tg_c[md], 1.96 * points.error_k[md]
+        axes.errorbar(alpha, tg_c, margin, fmt="s", color=COLOURS[1], ms=4, label="Simulated (MD)")
+    axes.set(xlabel="Conversion α", ylabel="Tg, °C")
+    axes.legend()
