@@ -44,10 +44,11 @@ class Run:
     vendor: str = "plain table"
 
     time_s: Floats | None = None
+    time_unit_known: bool = True  # False only for a rheometer table that names none: as exported
     temperature_c: Floats | None = None  # of the sample
     program_c: Floats | None = None  # what the furnace was told, where exported
 
-    # Heat flow keeps the file's sign. `dsc.curve.exothermic_curve` turns it exotherm up.
+    # Heat flow keeps the file's sign. `dsc.curve.curves_of` turns it exotherm up.
     heat_flow_mw: Floats | None = None
     heat_flow_w_g: Floats | None = None  # present if exported per mass, or if the mass is known
     mass_mg: float | None = None

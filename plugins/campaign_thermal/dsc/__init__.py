@@ -1,0 +1,1 @@
+"""Differential scanning calorimetry: glass transitions and cure exotherms."""

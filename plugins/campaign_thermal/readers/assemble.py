@@ -1,0 +1,244 @@
+"""Turn the blocks of one result into a Run: units, missing cells, time, and derived signals."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign_thermal.read_options import ReadOptions
+from campaign_thermal.readers import clock, vendors
+from campaign_thermal.readers.blocks import Block
+from campaign_thermal.readers.columns import Column, numbers_of, one_each
+from campaign_thermal.readers.signals import UNITS, ZERO_C, is_per_mass, unit_key
+from campaign_thermal.readers.techniques import SIGNALS, Technique
+from campaign_thermal.run import Floats, Run
+from campaign_thermal.segments import find_segments
+
+ALWAYS_FINITE = ("time", "temperature", "program", "heat_flow", "conversion", "conversion_rate")
+EXAMPLE_UNITS = {"time": "min", "temperature": "C", "heat_flow": "mW", "conversion_rate": "1/s"}
+PLAUSIBLE_C = (-273.15, 2000.0)
+PLAUSIBLE_MG = (1e-3, 1e5)
+# No polymer is scanned from below 100 K, so smaller numbers are degrees Celsius.
+LEAST_KELVIN = 100.0
+
+Signals = dict[str, Floats]
+
+
+@dataclass
+class Result:
+    """One measurement in a file: its tables, and the text that describes it."""
+
+    name: str
+    text: str
+    tables: list[tuple[Block, list[Column]]] = field(default_factory=list)
+
+
+@dataclass
+class Assembly:
+    result: Result
+    technique: Technique
+    vendor: vendors.Vendor
+    options: ReadOptions
+    units: Mapping[str, str]
+    notes: list[str] = field(default_factory=list)
+    unitless: set[str] = field(default_factory=set)
+
+    def run(self) -> Run:
+        signals, places = self._rows()
+        path = self.result.tables[0][0].sheet.path
+        self._fill_in(signals)
+        if "time" in signals:
+            signals["time"] = clock.continuous(signals["time"], lambda row: self._at(places[row]))
+        mass_mg = self._mass_mg(signals)
+        if {"heat_flow", "heat_flow_w_g"} & set(signals):
+            signals["time"] = clock.spread_ties(signals["time"])
+        if mass_mg and "heat_flow" in signals:
+            signals["heat_flow_w_g"] = signals["heat_flow"] / mass_mg
+        _derive_moduli(signals)
+        programme = signals.get("program", signals.get("temperature"))
+        headers = "\n".join(column.header for column in self.result.tables[0][1])
+        return Run(
+            source=str(path),
+            name=self.result.name,
+            vendor=self.vendor.name,
+            time_s=signals.get("time"),
+            time_unit_known="time" not in self.unitless,
+            temperature_c=signals.get("temperature"),
+            program_c=signals.get("program"),
+            heat_flow_mw=signals.get("heat_flow"),
+            heat_flow_w_g=signals.get("heat_flow_w_g"),
+            mass_mg=mass_mg,
+            exotherm=self.options.exotherm
+            or vendors.stated_direction(f"{headers}\n{self.result.text}"),
+            storage_pa=signals.get("storage"),
+            loss_pa=signals.get("loss"),
+            modulus_unit_known=not self.unitless & {"storage", "loss"},
+            tan_delta=signals.get("tan_delta"),
+            frequency_hz=signals.get("frequency"),
+            viscosity_pa_s=signals.get("viscosity"),
+            conversion=signals.get("conversion"),
+            conversion_rate_per_s=signals.get("conversion_rate"),
+            segments=() if programme is None else find_segments(signals.get("time"), programme),
+            notes=tuple(dict.fromkeys(self.notes)),
+        )
+
+    def _at(self, place: Floats) -> str:
+        table, position = map(int, place)
+        return self.result.tables[table][0].place(position)
+
+    def _rows(self) -> tuple[Signals, Floats]:
+        """All tables end to end, in the order measured; and each row's table and position."""
+        parts, places = [], []
+        for number, (block, columns) in enumerate(self.result.tables):
+            for part in self._by_frequency(block, columns):
+                parts.append(part)
+                places.append(np.c_[np.full(len(block.rows), number), np.arange(len(block.rows))])
+        shared = set.intersection(*map(set, parts))
+        if shared != set(parts[0]) and not shared & {"heat_flow", "heat_flow_w_g", "storage"}:
+            raise CampaignError("The tables in this file hold different signals.", "Export one.")
+        signals = {name: np.concatenate([part[name] for part in parts]) for name in shared}
+        place = np.concatenate(places)
+        complete = np.ones(len(place), dtype=bool)
+        for name in shared & {*ALWAYS_FINITE, "heat_flow_w_g"}:
+            complete &= np.isfinite(signals[name])
+        rows = np.flatnonzero(complete)
+        if len(rows) < 2:
+            raise CampaignError("The file has almost no complete rows.", "Export it again.")
+        if "time" in signals:
+            frequency = signals["frequency"][rows] if "frequency" in signals else None
+            rows = rows[clock.measured_order(signals["time"][rows], frequency)]
+        signals = {name: values[rows] for name, values in signals.items()}
+        for name in shared & {"temperature", "program"}:
+            outside = (signals[name] < PLAUSIBLE_C[0]) | (signals[name] > PLAUSIBLE_C[1])
+            if outside.any():
+                raise CampaignError(
+                    f"{signals[name][outside][0]:g} °C is not a possible temperature.",
+                    "Check the unit, and that no spreadsheet has dropped the decimal mark.",
+                    self._at(place[rows[outside][0]]),
+                )
+        return signals, place[rows]
+
+    def _by_frequency(self, block: Block, columns: Sequence[Column]) -> list[Signals]:
+        """A table's signals: one set, or one for each frequency that has its own columns."""
+        frequencies = sorted({hz for column in columns if (hz := column.heading.frequency_hz)})
+        sets = []
+        for hz in [*frequencies] or [None]:
+            own = [column for column in columns if column.heading.frequency_hz in (hz, None)]
+            chosen = one_each(block, own, SIGNALS[self.technique])
+            numbers = numbers_of(block, {column.index for column in chosen.values()})
+            raw = {signal: numbers[column.index] for signal, column in chosen.items()}
+            if "instrument_baseline" in raw:
+                baseline = np.nan_to_num(raw.pop("instrument_baseline"))
+                if "heat_flow" in raw and "unsubtracted" in chosen["heat_flow"].header.casefold():
+                    raw["heat_flow"] = raw["heat_flow"] - baseline
+            signals: Signals = {}
+            for signal, values in raw.items():
+                signals |= self._converted(signal, chosen[signal], values)
+            if hz:
+                signals["frequency"] = np.full(len(block.rows), hz)
+            sets.append(signals)
+        return sets
+
+    def _converted(self, signal: str, column: Column, values: Floats) -> Signals:
+        """The signal in its own unit, or nothing if it is optional and its unit is unknown."""
+        like = {"program": "temperature", "loss": "storage", "storage": "loss"}.get(signal, signal)
+        unit = self.units.get(signal) or column.heading.unit or self.units.get(like)
+        unit = unit or self.vendor.units.get(signal) or self._evident_unit(signal, values)
+        key = unit_key(unit)
+        if key in UNITS[signal]:
+            zero = ZERO_C.get(key, 0.0) if like == "temperature" else 0.0
+            name = "heat_flow_w_g" if signal == "heat_flow" and is_per_mass(unit) else signal
+            return {name: (values - zero) * UNITS[signal][key]}
+        scale_free = signal in ("storage", "loss", "viscosity")
+        if not unit and (scale_free or (signal, self.technique) == ("time", "rheometer")):
+            self.unitless.add(signal)
+            return {signal: values}
+        optional = signal in ("mass", "program", "viscosity", "conversion_rate")
+        if signal not in self.units and (optional or (signal, self.technique) == ("time", "dma")):
+            if signal not in ("mass", "program"):
+                self.notes.append(
+                    f"'{column.header[:40]}' has no known unit and was left out "
+                    f"(see --unit {signal}=UNIT)."
+                )
+            return {}
+        problem = f"'{unit[:20]}' is not a unit of" if unit else "The file names no unit for"
+        example = EXAMPLE_UNITS.get(signal, next(iter(UNITS[signal])))
+        raise CampaignError(
+            f"{problem} {signal.replace('_', ' ')} (column {column.index + 1}).",
+            f"State the unit, as in --unit {signal}={example}.",
+        )
+
+    def _evident_unit(self, signal: str, values: Floats) -> str:
+        if signal in ("temperature", "program") and (values < LEAST_KELVIN).any():
+            self.notes.append("The file names no unit of temperature; its values fit °C, not K.")
+            return "°C"
+        if signal == "conversion":
+            return "%" if (values > 1.5).any() else "1"
+        return {"tan_delta": "1", "frequency": "Hz"}.get(signal, "")
+
+    def _fill_in(self, signals: Signals) -> None:
+        """Signals that have no column, from an option or the header."""
+        count = len(next(iter(signals.values())))
+        text = self.result.text
+        if "frequency" not in signals and (hz := vendors.stated_number(vendors.FREQUENCY, text)):
+            signals["frequency"] = np.full(count, hz)
+        if "temperature" not in signals and (hold_c := self.options.hold_c) is not None:
+            _check("--hold", hold_c, PLAUSIBLE_C)
+            signals["temperature"] = np.full(count, hold_c)
+        rate = self.options.rate_k_min
+        rate = vendors.stated_number(vendors.RATE, text) if rate is None else rate
+        if "time" not in signals and "temperature" in signals and rate is not None:
+            _check("The heating rate", rate, (1e-3, 1e6))
+            signals["time"] = _time_at_rate(signals["temperature"], rate)
+        if self.technique not in ("dsc", "cure"):
+            return
+        if "temperature" not in signals:
+            raise CampaignError(
+                "The file has no temperature column.",
+                "Name it with --column temperature=N, or give an isotherm's with --hold 120.",
+            )
+        if "time" not in signals:
+            raise CampaignError(
+                "The file has no time column, so the heating rate is unknown.",
+                "Give it in K/min, as in --rate 10, or name the column with --column time=N.",
+            )
+
+    def _mass_mg(self, signals: Signals) -> float | None:
+        mass_mg = self.options.mass_mg
+        if mass_mg is not None and "heat_flow_w_g" in signals:
+            self.notes.append("The heat flow is already per gram, so --mass changes nothing.")
+        if mass_mg is None:
+            mass_mg = vendors.stated_mass_mg(self.result.text, self.vendor)
+        if mass_mg is None and "mass" in signals and signals["mass"][0] > 0:
+            mass_mg = float(signals["mass"][0])
+        if mass_mg is not None and self.technique in ("dsc", "cure"):
+            _check("The sample mass in mg", mass_mg, PLAUSIBLE_MG)
+            return mass_mg
+        return None
+
+
+def _check(name: str, value: float, plausible: tuple[float, float]) -> None:
+    low, high = plausible
+    if not (math.isfinite(value) and low <= value <= high):
+        raise CampaignError(f"{name} cannot be {value:g}.", f"Give {low:g} to {high:g}.")
+
+
+def _time_at_rate(temperature_c: Floats, rate_k_min: float) -> Floats:
+    """Each leg takes as long as its span needs; within it, scatter does not count as travel."""
+    travelled_k = np.zeros(len(temperature_c))
+    for leg in find_segments(None, temperature_c):
+        values = temperature_c[leg.rows] * (-1 if leg.kind == "cooling" else 1)
+        travelled_k[leg.start + 1 : leg.stop] = np.diff(np.maximum.accumulate(values))
+    return np.cumsum(travelled_k) * 60 / rate_k_min
+
+
+def _derive_moduli(signals: Signals) -> None:
+    storage, loss, tan_delta = (signals.get(name) for name in ("storage", "loss", "tan_delta"))
+    if tan_delta is None and storage is not None and loss is not None:
+        signals["tan_delta"] = loss / np.where(storage == 0, np.nan, storage)
+    elif loss is None and storage is not None and tan_delta is not None:
+        signals["loss"] = storage * tan_delta
+    elif storage is None and loss is not None and tan_delta is not None:
+        signals["storage"] = loss / np.where(tan_delta == 0, np.nan, tan_delta)

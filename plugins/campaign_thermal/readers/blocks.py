@@ -1,0 +1,122 @@
+"""Find the tables of numbers in a sheet, each with its header and the text above it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+
+from campaign.plugin import CampaignError
+from campaign.plugin.tables import Cell, Sheet, cell_text
+from campaign_thermal.readers.signals import BY_UNIT_ALONE, recognise
+
+# Looser than a valid number, so that a mangled one is refused by its row and not skipped as text.
+NUMBERISH = re.compile(r"\s*[-+−–]?[.,]?\d[\d.,'\s]*(?:[eE][-+−]?\d*)?\s*")
+ONLY_NUMBERS = re.compile(r"[-+\s.,]*\d[-+\d\s.,eE]*")
+NAME_WITH_UNIT = re.compile(r"[^()\[\]]+[(\[][^)\]]*[)\]]")
+HEADER_ROWS = 3
+MOST_TABLES = 2_000
+MOST_TEXT_LINES = 5_000  # kept from one stretch of text
+BLANK, TEXT, NUMBERS = range(3)
+
+
+@dataclass
+class Block:
+    sheet: Sheet
+    headers: list[str]
+    rows: list[int]  # positions in `sheet.rows`
+    text_above: list[int]  # back to the previous block, header included
+
+    def cells(self, column: int) -> list[Cell]:
+        rows = self.sheet.rows
+        return [rows[i][column] if column < len(rows[i]) else "" for i in self.rows]
+
+    def place(self, position: int) -> str:
+        return self.sheet.place(self.rows[position])
+
+
+def is_number(cell: Cell) -> bool:
+    return not isinstance(cell, str) or bool(NUMBERISH.fullmatch(cell))
+
+
+def text_of(sheet: Sheet, rows: Iterable[int]) -> str:
+    """Rows as lines of text again, without their empty cells."""
+    lines = (sheet.separator.join(filter(None, map(cell_text, sheet.rows[i]))) for i in rows)
+    return "\n".join(line[:300] for line in lines)
+
+
+def find_blocks(sheet: Sheet) -> tuple[list[Block], list[int]]:
+    """A sheet's tables, and all its rows that are not part of a table of any length."""
+    blocks: list[Block] = []
+    text: list[int] = []
+    above: list[int] = []
+    for kind, rows in _stretches(sheet):
+        if kind == TEXT:
+            above = rows[-MOST_TEXT_LINES:]
+            text += above
+            continue
+        headers, recognised = _headers(sheet, above, len(sheet.rows[rows[0]]))
+        if not recognised and blocks and _continues(blocks[-1], rows[0]):
+            # A step's title is skipped; a damaged row of numbers is kept, to be refused.
+            blocks[-1].rows += [i for i in above if any(map(is_number, sheet.rows[i][:2]))] + rows
+        else:
+            blocks.append(Block(sheet, headers, rows, above))
+        if len(blocks) > MOST_TABLES:
+            raise CampaignError(
+                f"The file is over the limit of {MOST_TABLES:,} separate tables.",
+                "Export fewer results at a time.",
+                sheet.path,
+            )
+    return blocks, text
+
+
+def _stretches(sheet: Sheet) -> Iterator[tuple[int, list[int]]]:
+    if sheet.name:
+        kinds = [_kind(row) for row in sheet.rows]
+    else:  # every cell is text, and one match a row is several times faster than one a cell
+        whole, join = ONLY_NUMBERS.fullmatch, " ".join
+        kinds = [NUMBERS if whole(join(row)) else _kind(row) for row in sheet.rows]  # type: ignore[arg-type]
+    filled = (i for i, kind in enumerate(kinds) if kind != BLANK)
+    return ((kind, list(rows)) for kind, rows in groupby(filled, kinds.__getitem__))
+
+
+def _kind(row: list[Cell]) -> int:
+    filled = [cell for cell in row if not isinstance(cell, str) or cell.strip()]
+    if not filled:
+        return BLANK
+    numbers = sum(map(is_number, filled))
+    labelled = isinstance(filled[0], str) and filled[0].rstrip().endswith(":")
+    return NUMBERS if numbers >= min(2, len(filled)) and not labelled else TEXT
+
+
+def _continues(block: Block, row: int) -> bool:
+    def shape(index: int) -> list[int]:
+        return [column for column, cell in enumerate(block.sheet.rows[index]) if is_number(cell)]
+
+    is_data = len(block.rows) > HEADER_ROWS or any(map(recognise, block.headers))
+    return is_data and shape(row) in (shape(block.rows[0]), shape(block.rows[-1]))
+
+
+def _headers(sheet: Sheet, above: list[int], width: int) -> tuple[list[str], bool]:
+    """The last one to three rows of text, joined down each column in the way that says most."""
+    best: list[str] = []
+    best_score = (-1, 0)
+    for count in range(1, min(HEADER_ROWS, len(above)) + 1):
+        rows = [_aligned(sheet, i, width) for i in above[-count:]]
+        headers = [" ".join(filter(None, cells)) for cells in zip_longest(*rows, fillvalue="")]
+        found = {h.signal: h for h in map(recognise, headers[::-1]) if h}.values()
+        score = (len(found), sum(bool(h.unit) + (h.rank < BY_UNIT_ALONE) for h in found))
+        if score > best_score:
+            best, best_score = headers, score
+    return best, best_score[0] >= 2
+
+
+def _aligned(sheet: Sheet, row: int, width: int) -> list[str]:
+    """A header row's cells. Blanks between columns also split names, and hide empty cells."""
+    cells = [cell_text(cell) for cell in sheet.rows[row]]
+    if sheet.separator != " ":
+        return cells
+    cells = [cell for cell in cells if cell != "#"]
+    if len(cells) > width:
+        names = [name.strip() for name in NAME_WITH_UNIT.findall(" ".join(cells)[:2000])]
+        return names if len(names) == width else []
+    return [""] * (width - len(cells)) + cells

@@ -1,0 +1,53 @@
+"""Put rows in the order measured, on one time axis that never runs backwards."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from campaign.plugin import CampaignError
+from campaign_thermal.run import Floats
+
+
+def measured_order(time_s: Floats, frequency_hz: Floats | None) -> NDArray[np.intp]:
+    """Rows to keep, in order: undoes a table sorted newest first, or grouped by frequency."""
+    # TA instruments log events as a few rows at time -1, -2 or -3.
+    event = (time_s < 0) & (time_s == np.round(time_s))
+    rows = np.flatnonzero(~event) if event.mean() < 0.1 else np.arange(len(time_s))
+    steps = np.diff(time_s[rows])
+    if (steps <= 0).all():
+        return rows[::-1]
+    if frequency_hz is not None:
+        changes = np.diff(frequency_hz[rows]) != 0
+        if changes[steps < 0].all() and changes.sum() < len(np.unique(frequency_hz)):
+            return rows[np.argsort(time_s[rows], kind="stable")]
+    return rows
+
+
+def continuous(time_s: Floats, place: Callable[[int], str]) -> Floats:
+    """Carry on counting where a new step restarted the clock."""
+    steps = np.diff(time_s)
+    restarts = np.flatnonzero(steps < 0)
+    if not len(restarts):
+        return time_s
+    start = min(time_s.min(), 0.0) if time_s.min() < 0.5 * time_s.max() else time_s.min()
+    for row in restarts:
+        following = time_s[min(row + 2, len(time_s) - 1)]
+        if time_s[row + 1] - start > 0.5 * (time_s[row] - start) or following > time_s[row]:
+            raise CampaignError(
+                "Time runs backwards here.",
+                "Put the rows in the order measured, or export the file again.",
+                place(int(row) + 1),
+            )
+    steps[restarts] = np.median(steps[steps >= 0])
+    return time_s[0] + np.concatenate([[0.0], np.cumsum(steps)])
+
+
+def spread_ties(time_s: Floats) -> Floats:
+    """Space out rows that share a time because it was exported with too few decimals."""
+    values, firsts, counts = np.unique(time_s, return_index=True, return_counts=True)
+    if len(values) in (1, len(time_s)):
+        return time_s
+    middles = firsts + (counts - 1) / 2
+    middles[[0, -1]] = 0, len(time_s) - 1
+    return np.interp(np.arange(len(time_s)), middles, values)

@@ -1,0 +1,155 @@
+"""Choose a block's column for each signal, and read it as numbers in the signal's own unit."""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin.tables import Cell, cell_text, decimal_mark, name_key, parse_number
+from campaign_thermal.readers.blocks import Block, is_number
+from campaign_thermal.readers.signals import (
+    BY_UNIT_ALONE,
+    GAP,
+    NAMES,
+    UNITS,
+    Heading,
+    recognise,
+    unit_key,
+)
+from campaign_thermal.run import Floats
+
+MISSING = {"", "-", "--", "---", "nan", "na", "n/a", "#n/a", "#div/0!", "null", "inf", "-inf"}
+LARGEST = 1e18
+CHOSEN_BY_USER = -1
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    header: str
+    heading: Heading
+
+
+def assignments(option: str, typed: Sequence[str]) -> dict[str, str]:
+    """`--column` or `--unit` values, such as 'time=min', by signal."""
+    signals = {name_key(signal): signal for signal in NAMES}
+    chosen = {}
+    for text in typed:
+        name, _, value = text.partition("=")
+        if not value.strip():
+            example = "temperature=2" if option == "--column" else "time=min"
+            raise CampaignError(
+                f"'{text[:40]}' is not SIGNAL=VALUE.", f"Write it like {option} {example}."
+            )
+        if name_key(name) not in signals:
+            raise CampaignError(f"'{name[:40]}' is not a signal.", choices_hint(name, NAMES))
+        chosen[signals[name_key(name)]] = value.strip()
+    return chosen
+
+
+def columns_of(block: Block, named: Mapping[str, str]) -> list[Column]:
+    """Every column that holds a known signal, with those the user named in place of any rival."""
+    chosen = [column for item in named.items() if (column := _named_column(block, *item))]
+    taken = {column.index for column in chosen}
+    sample = replace(block, rows=block.rows[:: len(block.rows) // 50 + 1])
+    found: list[Column] = []
+    since_gap = 0
+    for index, header in enumerate(block.headers):
+        has_numbers = any(map(is_number, sample.cells(index)))
+        if not header and not has_numbers:
+            since_gap = len(found)
+        heading = recognise(header)
+        if not heading or heading.signal in named or index in taken:
+            continue
+        # After an empty column, a repeated signal starts the user's own side table.
+        if heading.signal in {column.heading.signal for column in found[:since_gap]}:
+            return chosen + found[:since_gap]
+        if has_numbers or any(map(is_number, block.cells(index))):
+            found.append(Column(index, header, heading))
+    return chosen + found
+
+
+def _named_column(block: Block, signal: str, name: str) -> Column | None:
+    headers = block.headers + [""] * (len(block.sheet.rows[block.rows[0]]) - len(block.headers))
+    matches = [i for i, header in enumerate(headers) if name_key(header) == name_key(name)]
+    if name.isdecimal():
+        matches = [i for i in range(len(headers)) if str(i + 1) == name]
+    matches = matches or [
+        i
+        for i, header in enumerate(headers)
+        if name_key(name) in (name_key(header[: gap.start()]) for gap in GAP.finditer(header))
+    ]
+    if not matches:
+        return None
+    header = headers[matches[0]]
+    endings = (header[gap.end() :] for gap in GAP.finditer(header))
+    unit = next((ending for ending in endings if unit_key(ending) in UNITS[signal]), "")
+    return Column(matches[0], header, Heading(signal, unit, CHOSEN_BY_USER))
+
+
+def one_each(block: Block, columns: Sequence[Column], wanted: Collection[str]) -> dict[str, Column]:
+    """The best column for each wanted signal. Equally good ones that differ are refused."""
+    best: dict[str, Column] = {}
+    for column in sorted(columns, key=lambda column: _standing(column.heading)):
+        signal = column.heading.signal
+        if signal not in wanted:
+            continue
+        rival = best.setdefault(signal, column)
+        if (
+            rival is not column
+            and _standing(rival.heading) == _standing(column.heading)
+            and unit_key(rival.heading.unit) == unit_key(column.heading.unit)
+            and block.cells(rival.index) != block.cells(column.index)
+        ):
+            raise CampaignError(
+                f"Columns {rival.index + 1} ('{rival.header[:40]}') and {column.index + 1} "
+                f"('{column.header[:40]}') could both be the {signal.replace('_', ' ')}.",
+                f"Name one, as in --column {signal}={rival.index + 1}.",
+                block.sheet.path,
+            )
+    # A furnace's temperature is a better guess at the sample's than an unknown column in °C.
+    guessed = "temperature" not in best or best["temperature"].heading.rank >= BY_UNIT_ALONE
+    if guessed and "program" in best:
+        best["temperature"] = best.pop("program")
+    return best
+
+
+def _standing(heading: Heading) -> tuple[int, bool]:
+    return heading.rank, not heading.unit
+
+
+def numbers_of(block: Block, indices: Collection[int]) -> dict[int, Floats]:
+    """Columns as numbers, NaN where a cell is empty. Any other cell is refused by its row."""
+    cells = {index: block.cells(index) for index in indices}
+    step = len(block.rows) // 100 + 1
+    mark = decimal_mark(cell for column in cells.values() for cell in column[::step])
+    return {index: _numbers(block, column, mark) for index, column in cells.items()}
+
+
+def _numbers(block: Block, cells: list[Cell], mark: str | None) -> Floats:
+    plain: Sequence[Cell] = cells
+    if mark == ",":  # a point is then suspect, and is left for the careful path to judge
+        plain = "\n".join(map(str, cells)).replace(".", "?").replace(",", ".").split("\n")
+    try:
+        values = np.array([math.nan if cell == "" else float(cell) for cell in plain])
+    except ValueError:
+        values = np.empty(0)
+    if len(values) != len(cells):
+        values = np.array([_number(block, i, cell, mark) for i, cell in enumerate(cells)])
+    values[np.abs(values) > LARGEST] = math.nan  # instruments write overflows as huge numbers
+    return values
+
+
+def _number(block: Block, position: int, cell: Cell, mark: str | None) -> float:
+    if cell_text(cell).casefold() in MISSING:
+        return math.nan
+    try:
+        return parse_number(cell, mark)
+    except CampaignError as error:
+        hint = "Export the file from the instrument again, without saving it from a spreadsheet."
+        mangled = is_number(cell) and cell_text(cell).count(".") > 1
+        raise CampaignError(
+            error.cause, hint if mangled else error.hint, block.place(position)
+        ) from error

@@ -1,0 +1,163 @@
+"""From a file to its runs: find the tables, group them into results, refuse what is unfit."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin.tables import Sheet, cell_text, name_key, read_sheets
+from campaign_thermal.read_options import ReadOptions
+from campaign_thermal.readers import vendors
+from campaign_thermal.readers.assemble import Assembly, Result
+from campaign_thermal.readers.blocks import Block, find_blocks, text_of
+from campaign_thermal.readers.columns import assignments, columns_of
+from campaign_thermal.readers.techniques import Technique, lacking, looks_like
+from campaign_thermal.run import Run
+
+NO_OPTIONS = ReadOptions()
+EXPORT_AGAIN = "Copy or export the whole file again."
+
+
+def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS) -> list[Run]:
+    """Every result in an export that has the signals the technique needs; at least one."""
+    named, units = assignments("--column", options.columns), assignments("--unit", options.units)
+    found = [(sheet, *find_blocks(sheet)) for sheet in read_sheets(path)]
+    texts = {sheet.name: text_of(sheet, _not_data(blocks, text)) for sheet, blocks, text in found}
+    vendor = vendors.vendor_of("\n".join(texts.values()))
+    blocks = [block for sheet, own, text in found for block in _listed(sheet, own, text, vendor)]
+    try:
+        results = _results(blocks, texts, vendor, technique, named)
+        if options.sheet is not None:
+            results = _only(results, options.sheet)
+        for result in results:
+            _check_whole(result, vendor)
+        if len(results) == 1 and technique != "rheometer":
+            results[0].name = ""
+        return [Assembly(result, technique, vendor, options, units).run() for result in results]
+    except CampaignError as error:
+        raise error.at(path) from error
+
+
+def _not_data(blocks: Sequence[Block], text: list[int]) -> list[int]:
+    """Rows of text, with header lines that hold so many numbers that they passed for tables."""
+    return sorted(text + [row for block in blocks if len(block.rows) < 3 for row in block.rows])
+
+
+def _listed(
+    sheet: Sheet, blocks: list[Block], text: list[int], vendor: vendors.Vendor
+) -> list[Block]:
+    """Blocks with their headers, where the vendor lists these one a line above the table."""
+    if not vendor.column_line or not blocks:
+        return blocks
+    lines = [list(filter(None, map(cell_text, sheet.rows[row]))) for row in text]
+    headers = [" ".join(cells[1:]) for cells in lines if re.fullmatch(vendor.column_line, cells[0])]
+    return [replace(max(blocks, key=lambda block: len(block.rows)), headers=headers)]
+
+
+def _results(
+    blocks: Sequence[Block],
+    texts: Mapping[str, str],
+    vendor: vendors.Vendor,
+    technique: Technique,
+    named: Mapping[str, str],
+) -> list[Result]:
+    results: list[Result] = []
+    titles = [""] * len(vendor.titles)
+    one_run = vendor.steps_are_one_run and technique != "rheometer"
+    longest = max(blocks, key=lambda block: len(block.rows), default=None)
+    sheet, is_new, own_text = None, True, ""
+    for block in blocks:
+        above = text_of(block.sheet, block.text_above)
+        for level, pattern in enumerate(vendor.titles):
+            if title := vendors.search(pattern, above):
+                titles[level], is_new, own_text = title[1].strip(), True, above
+        is_new, sheet = is_new or block.sheet is not sheet, block.sheet
+        columns = columns_of(block, named)
+        signals = {column.heading.signal for column in columns}
+        if lacking(technique, signals) or not signals >= set(named):
+            continue
+        if longest and block.headers != longest.headers and _is_aside(block, longest):
+            continue
+        if not results or (is_new and not one_run):
+            # A fact stated beside a result wins over one elsewhere in its sheet or workbook.
+            details = [text for name, text in texts.items() if _has_no_data(name, blocks)]
+            text = "\n".join([own_text, texts[sheet.name], *details])
+            results.append(Result(": ".join(filter(None, titles)) or sheet.name, text))
+        results[-1].tables.append((block, columns))
+        is_new = False
+    if not results:
+        raise _nothing_usable(blocks, technique, named)
+    return results
+
+
+def _is_aside(block: Block, longest: Block) -> bool:
+    """Calibrations and summaries have columns like the data's, but only a few rows."""
+    return len(block.rows) < min(20, len(longest.rows) / 10)
+
+
+def _has_no_data(sheet_name: str, blocks: Sequence[Block]) -> bool:
+    return all(block.sheet.name != sheet_name or len(block.rows) < 5 for block in blocks)
+
+
+def _only(results: list[Result], name: str) -> list[Result]:
+    def names(result: Result) -> list[str]:
+        return [result.name, *result.name.split(": "), result.tables[0][0].sheet.name]
+
+    kept = [result for result in results if name_key(name) in map(name_key, names(result))]
+    if not kept:
+        raise CampaignError(
+            f"No sheet or result with these signals is named '{name[:40]}'.",
+            choices_hint(name, filter(None, (result.name for result in results))),
+        )
+    return kept
+
+
+def _nothing_usable(
+    blocks: Sequence[Block], technique: Technique, named: Mapping[str, str]
+) -> CampaignError:
+    block = max(blocks, key=lambda block: len(block.rows), default=None)
+    if block is None or len(block.rows) < 3:
+        return CampaignError(
+            "The file holds no table of numbers.",
+            "Export the whole run from the instrument's software as text, CSV or Excel.",
+        )
+    headers = [header[:40] for header in block.headers if header]
+    signals = {column.heading.signal for column in columns_of(block, named)}
+    if unknown := [name for signal, name in named.items() if signal not in signals]:
+        return CampaignError(
+            f"There is no column '{unknown[0][:40]}'.", choices_hint(unknown[0], headers)
+        )
+    signal = lacking(technique, signals) or "temperature"
+    word = {"tan_delta": "tan δ or modulus", "storage": "modulus or viscosity"}.get(signal, signal)
+    word = word.replace("_", " ")
+    if signal not in ("time", "temperature") and (other := looks_like(signals, headers)):
+        return CampaignError(f"This looks like {other}: it has no {word} column.")
+    seen = f" among {', '.join(headers[:10])}" if headers else ", as the table has no header"
+    return CampaignError(
+        f"No {word} column was recognised{seen}.",
+        f"Name it by header or position, as in --column {signal}=3.",
+    )
+
+
+def _check_whole(result: Result, vendor: vendors.Vendor) -> None:
+    """Refuse a file that stops in mid-row, or short of the rows that its header announces."""
+    block = result.tables[-1][0]
+    rows, last = block.sheet.rows, block.rows[-1]
+    after = [cell for row in rows[last + 1 :] for cell in row if cell_text(cell)]
+    announced = vendors.stated_number(vendor.row_count, result.text) or 0
+    count = sum(len(block.rows) for block, _ in result.tables)
+    if not after and count < 0.98 * announced:
+        raise CampaignError(
+            f"The file is cut short: it has {count:,} of its {announced:,.0f} rows.", EXPORT_AGAIN
+        )
+    if block.sheet.name or last < len(rows) - 1 or len(block.rows) < 4:
+        return
+    earlier = [rows[row] for row in block.rows[-30:-1]]
+    if len(rows[last]) < min(map(len, earlier)):
+        raise CampaignError("The file is cut short in mid-row.", EXPORT_AGAIN, block.place(-1))
+    # With no line end after it, a last number shorter than those above may have lost digits.
+    column = len(rows[last]) - 1
+    lengths = [len(cell_text(row[column])) for row in earlier if column < len(row)]
+    if len(cell_text(rows[last][column])) < min(lengths, default=0):
+        block.rows.pop()
