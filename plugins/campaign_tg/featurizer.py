@@ -69,7 +69,7 @@ class MordredFeaturizer:
         return np.array([self._segment(smiles, role) for smiles in identities], dtype=float)
 
     def _segment(self, smiles: str, role: Role) -> list[float]:
-        return list(self._cache.remember(["segment", smiles, role], lambda: _count(smiles, role)))
+        return list(self._cache.remember(["counts", smiles, role], lambda: _count(smiles, role)))
 
 
 def _structure_text(structure: str | Path) -> tuple[str, str]:

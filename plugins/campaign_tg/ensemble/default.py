@@ -19,7 +19,7 @@ CELLS_AT_ONCE = 250_000
 
 
 class DefaultEnsemble:
-    """The members count equally: weights fitted to so few results predicted no better."""
+    """The members count equally: weights fitted to so few results predict no better."""
 
     def __init__(self, pairs: Pairs, tg_c: np.ndarray) -> None:
         self.weights = dict.fromkeys(MEMBERS, 1 / len(MEMBERS))

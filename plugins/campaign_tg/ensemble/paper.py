@@ -24,7 +24,7 @@ from campaign_tg.ensemble.pairs import Estimate, Pairs
 from campaign_tg.ensemble.selection import USUAL_DESCRIPTORS, Selection
 from campaign_tg.ensemble.weights import least_mae_weights
 
-DESCRIPTOR_COUNTS = [30, USUAL_DESCRIPTORS, 480]
+DESCRIPTOR_COUNTS = [30, USUAL_DESCRIPTORS, 480, 1613]
 BEST_TUNED = 3
 # Screening says little about these, since they depend on their settings; and they tune quickly.
 ALWAYS_TUNED = ("kernel_ridge", "svr")
@@ -104,7 +104,9 @@ class _Trials:
         return Trial(model, settings, predicted, mae_k)
 
     def tuned(self, screened: Trial) -> Trial:
-        grid = ParameterGrid(MODELS[screened.model][1] | {"descriptors": DESCRIPTOR_COUNTS})
+        # Only for the kernel models is it quick to try all descriptors.
+        counts = DESCRIPTOR_COUNTS if screened.model in ALWAYS_TUNED else DESCRIPTOR_COUNTS[:-1]
+        grid = ParameterGrid(MODELS[screened.model][1] | {"descriptors": counts})
         return min([screened, *(self.run(screened.model, each) for each in grid)], key=_mae_k)
 
 

@@ -20,6 +20,7 @@ CHAIN_TG_K = (
 )
 ROTOR = "[!D1;!$(*#*)]-&!@[!D1;!$(*#*)]"
 PLANAR = "[$(C=O)]-&!@[O,N;!D1]"  # esters and amides
+HINDERED = "[$(a:[aD3])]-&!@[!D1]"  # beside an ortho group or a fused ring; it counts half
 # The two bonds of a para-phenylene lie on one axis, so they bend the chain only once.
 PARA_RING = "[$(c-&!@[!D1])]1aa[$(c-&!@[!D1])]aa1"
 DIPOLE = "[$(O=*),$(N#*)]"
@@ -29,14 +30,12 @@ def segment(molecule: Chem.Mol, role: Role) -> Segment:
     """The molecule's part of the network, per mole of epoxy groups."""
     cured = cure(molecule, role)
     linked = _linked(molecule, cured)
-    # A bond to a neighbour in the network is shared with it.
-    rotors = len(matches(linked, ROTOR)) - len(matches(linked, PLANAR)) + len(cured.links) / 2
     # Cyanates join in threes into aromatic triazine rings.
     cyanates = len(matches(molecule, CYANATE))
     counts = Segment(
         mass_g=Descriptors.MolWt(molecule),
         chain_tg_k_g=_chain_tg_times_mass(molecule),
-        flexible_bonds=rotors + cyanates - len(matches(linked, PARA_RING)),
+        flexible_bonds=_flexible_bonds(linked) + cyanates,
         crosslinks=(len(cured.links) - 2 if cured.links else 0) + cured.branches_caused,
         aromatic_atoms=len(matches(molecule, "a")) + 2 * cyanates,
         aliphatic_ring_atoms=len(matches(linked, "[A;R]")),
@@ -58,6 +57,12 @@ def _linked(molecule: Chem.Mol, cured: Cure) -> Chem.Mol:
     linked.UpdatePropertyCache(strict=False)
     Chem.GetSymmSSSR(linked)
     return linked
+
+
+def _flexible_bonds(linked: Chem.Mol) -> float:
+    # A bond to a neighbour in the network is shared with it.
+    weights = {ROTOR: 1, "[#0]": 0.5, PLANAR: -1, HINDERED: -0.5, PARA_RING: -1}
+    return sum(weight * len(matches(linked, smarts)) for smarts, weight in weights.items())
 
 
 def _chain_tg_times_mass(molecule: Chem.Mol) -> float:
