@@ -43,6 +43,8 @@ class Formulations:
     resins: Sequence[str] = ()
     """On pairs, each row's molecules by identity."""
     hardeners: Sequence[str] = ()
+    unit: str = ""
+    """The outcome's unit. Values come as measured, neither scaled nor negated."""
 
 
 class Regressor(Protocol):

@@ -1,12 +1,15 @@
 """Finding plugins through entry points, the bundled ones like any other."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from campaign.errors import CampaignError, choices_hint
-from campaign.extensions.declarations import Declaration
+from campaign.extensions.declarations import Declaration, Featurizer
+from campaign.extensions.protocols import MoleculeFeaturizer
 
 Kind = TypeVar("Kind", bound=Declaration)
 
@@ -17,12 +20,20 @@ def installed(kind: type[Declaration]) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=group)}
 
 
-def _broken(entry: EntryPoint, error: Exception) -> CampaignError:
-    package = f" from the package {entry.dist.name}" if entry.dist else ""
-    return CampaignError(
-        f"The plugin '{entry.name}'{package} is broken ({type(error).__name__}: {error}).",
-        "Reinstall or remove that package; everything else still works.",
-    )
+@contextmanager
+def blamed(kind: type[Declaration], name: str) -> Iterator[None]:
+    """Name the plugin for whatever goes wrong in its code."""
+    try:
+        yield
+    except CampaignError:
+        raise
+    except Exception as error:
+        package = getattr(installed(kind)[name].dist, "name", "unknown")
+        raise CampaignError(
+            f"The plugin '{name}' from the package {package} is broken "
+            f"({type(error).__name__}: {error}).",
+            "Reinstall or remove that package; everything else still works.",
+        ) from error
 
 
 def declaration(kind: type[Kind], name: str) -> Kind:
@@ -32,21 +43,30 @@ def declaration(kind: type[Kind], name: str) -> Kind:
             f"No {kind.__name__.lower()} plugin named '{name}' is installed.",
             choices_hint(name, entries),
         )
-    try:
+    with blamed(kind, name):
         declared = entries[name].load()
         if not isinstance(declared, kind):
             raise TypeError(f"{entries[name].value} is not a {kind.__name__}")
-    except Exception as error:
-        raise _broken(entries[name], error) from error
     return declared
+
+
+def working(kind: type[Kind]) -> dict[str, Kind]:
+    """The declarations that load. A broken one is named when it is asked for."""
+    found = {}
+    for name in installed(kind):
+        with suppress(CampaignError):
+            found[name] = declaration(kind, name)
+    return found
 
 
 def load(kind: type[Declaration], name: str) -> Any:
     """Import the plugin's real code."""
     target = declaration(kind, name).target
-    try:
+    with blamed(kind, name):
         return resolve_name(target)
-    except CampaignError:
-        raise
-    except Exception as error:
-        raise _broken(installed(kind)[name], error) from error
+
+
+@cache
+def featurizer(name: str) -> MoleculeFeaturizer:
+    with blamed(Featurizer, name):
+        return load(Featurizer, name)()

@@ -2,7 +2,7 @@
 
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
 from campaign.tables.sheets import Cell, Sheet, cell_text, read_sheets
-from campaign.tables.table import Column, Table, name_key, read_table
+from campaign.tables.table import Column, Table, header_unit, name_key, read_table
 from campaign.tables.write import csv_text, write_table
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "cell_text",
     "csv_text",
     "decimal_mark",
+    "header_unit",
     "looks_numeric",
     "name_key",
     "parse_number",

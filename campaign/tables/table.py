@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -45,6 +46,12 @@ def _unit_after(header: str, name: str, unit: str) -> str | None:
     return None
 
 
+def header_unit(header: str) -> str:
+    """The known unit that a header ends in, if any."""
+    last = re.split(r"[\s_(\[]", header.rstrip(" )]"))[-1]
+    return last if last != header and is_unit(last) else ""
+
+
 class Table:
     """The filled rows under one header row of a sheet."""
 
@@ -75,6 +82,14 @@ class Table:
     def place(self, position: int) -> str:
         """Where a data row is in the file, for an error."""
         return self.sheet.place(self._indices[position])
+
+    @contextmanager
+    def blaming(self, position: int) -> Iterator[None]:
+        """Give this row as the place of an error."""
+        try:
+            yield
+        except CampaignError as error:
+            raise error.at(self.place(position)) from None
 
     def find_all(self, name: str, unit: str = "") -> list[Column]:
         """Columns of this name, in any letter case, with or without a unit: 'Tg (°C)', 'tg_C'."""

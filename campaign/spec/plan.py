@@ -1,0 +1,145 @@
+"""Goals, and the phases that pursue them."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
+
+from campaign import limits
+from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case
+from campaign.yaml_file import Strict, invalid
+
+Direction = Literal["max", "min", "extremes"]
+Strategy = Literal["random", "optimize", "explore", "steer"]
+SPELLINGS: dict[str, Direction] = {
+    **dict.fromkeys(("max", "maximize", "maximise", "maximum"), "max"),
+    **dict.fromkeys(("min", "minimize", "minimise", "minimum"), "min"),
+    "extremes": "extremes",
+}
+
+
+class Window(NamedTuple):
+    """Bounds on an outcome. An open end is infinite."""
+
+    low: float
+    high: float
+
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def __str__(self) -> str:
+        if math.isinf(self.high):
+            return f"at least {self.low:g}"
+        return (
+            f"at most {self.high:g}" if math.isinf(self.low) else f"{self.low:g} to {self.high:g}"
+        )
+
+
+def parse_aim(value: Any) -> Direction | Window:
+    """max, min, extremes; or a window: [80, 100], 80..100, 125.., >= 125, {min: 125}."""
+    ends: Any = value
+    if isinstance(value, str):
+        if direction := SPELLINGS.get(lower_case(value)):
+            return direction
+        ends = re.sub(r"^\s*>=?(.*)", r"\1..", re.sub(r"^\s*<=?", "..", value)).split("..")
+    elif isinstance(value, dict) and set(map(lower_case, value)) <= {"min", "max"}:
+        ends = [{lower_case(k): v for k, v in value.items()}.get(key) for key in ("min", "max")]
+    try:
+        low, high = (
+            open_end if end in (None, "", "null") else float(str(end).replace(",", "."))
+            for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
+        )
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not low < high or (math.isinf(low) and math.isinf(high)):
+        raise invalid(
+            "A goal is max, min, extremes, a window from low to high such as 80..100, "
+            "or a limit such as 125.. (at least) or ..90 (at most)."
+        )
+    return Window(low, high)
+
+
+def _plain_aim(aim: Any) -> Any:
+    return [end if math.isfinite(end) else None for end in aim] if isinstance(aim, Window) else aim
+
+
+Aim = Annotated[
+    Any,
+    PlainValidator(parse_aim),
+    PlainSerializer(_plain_aim),
+    WithJsonSchema({"type": ["string", "array", "object"], "description": parse_aim.__doc__}),
+]
+Goal = Mapping[str, Direction | Window]
+
+
+def plain_goal(goal: Goal) -> dict[str, Any]:
+    return {name: _plain_aim(aim) for name, aim in goal.items()}
+
+
+def directions(goal: Goal) -> dict[str, Direction]:
+    return {name: aim for name, aim in goal.items() if not isinstance(aim, Window)}
+
+
+def windows(goal: Goal) -> dict[str, Window]:
+    return {name: aim for name, aim in goal.items() if isinstance(aim, Window)}
+
+
+def describe_goal(goal: Goal) -> str:
+    words = {"max": "highest", "min": "lowest", "extremes": "highest and lowest"}
+    aims = [f"{words[way]} {name}" for name, way in directions(goal).items()]
+    return ", ".join([*aims, *(f"{name} {window}" for name, window in windows(goal).items())])
+
+
+class Until(Strict):
+    """A phase ends when any one of these holds."""
+
+    no_gain: bool = False
+    reached: dict[Name, Number] = {}
+    error_below: dict[Name, Positive] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_word(cls, data: Any) -> Any:
+        return {data: True} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _not_empty(self) -> Self:
+        if not (self.no_gain or self.reached or self.error_below):
+            raise invalid("until: needs no_gain, reached: or error_below:.")
+        return self
+
+
+class Phase(Strict):
+    name: Name | None = None
+    strategy: Annotated[Strategy, AnyCase]
+    runs: Annotated[int, Field(ge=1)] | None = None
+    until: Until | None = None
+    goal: dict[Name, Aim] = {}
+    engine: Annotated[Literal["builtin", "ax"], AnyCase] = "builtin"
+    pool: Annotated[int, Field(ge=1, le=limits.POOL)] | None = None
+    kernel: Annotated[Literal["rbf", "linear"], AnyCase] = "rbf"
+    filter: Annotated[Literal["probability", "kernel_ridge"], AnyCase] = "probability"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lenient(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            data = data | {
+                k: "optimize" for k, v in data.items() if v == "optimise" and k != "name"
+            }
+            if re.fullmatch(r"1e\d", str(data.get("pool"))):
+                data["pool"] = int(float(data["pool"]))
+        return data
+
+    @model_validator(mode="after")
+    def _options_fit(self) -> Self:
+        for key, strategy in {"engine": "optimize", "kernel": "explore", "filter": "steer"}.items():
+            if getattr(self, key) != Phase.model_fields[key].default and self.strategy != strategy:
+                raise invalid(f"{key} is an option of the strategy {strategy}. Remove it.", key)
+        return self
+
+
+def strategy_for(goal: Goal) -> Strategy:
+    return "optimize" if directions(goal) else "steer" if goal else "explore"

@@ -1,0 +1,51 @@
+"""Small value types of the campaign file."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from campaign import limits
+from campaign.yaml_file import invalid
+
+Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
+Positive = Annotated[float, Field(gt=0, le=limits.MAGNITUDE)]
+Price = Annotated[float, Field(ge=0, le=limits.MAGNITUDE, description="Per kg.")]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+def lower_case(value: Any) -> Any:
+    return re.sub("[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
+
+
+def without_percent(value: Any) -> Any:
+    return value.rstrip("% ").replace(",", ".") if str(value).endswith("%") else value
+
+
+def from_percent(value: Any) -> Any:
+    if isinstance(value, str) and value.endswith("%"):
+        try:
+            return round(float(without_percent(value)) / 100, 12)
+        except ValueError:
+            raise invalid(f"'{value}' is not a number. Write it like 0.25 or 25%.") from None
+    return value
+
+
+def names_as_keys(value: Any) -> Any:
+    """`[a, b]` is short for `{a: {}, b: {}}`."""
+    if not isinstance(value, str | list):
+        return value
+    named: dict[str, Any] = {}
+    for position, item in enumerate([value] if isinstance(value, str) else value):
+        if not isinstance(item, str | dict):
+            raise invalid("A name starts with [. Put it in quotes.", position)
+        for name, details in (item if isinstance(item, dict) else {item: {}}).items():
+            if name in named:
+                raise invalid(f"'{name}' is listed twice. Keep one.", position)
+            named[name] = details
+    return named
+
+
+AnyCase = BeforeValidator(lower_case)
+Listed = BeforeValidator(names_as_keys)
+Share = Annotated[Number, BeforeValidator(from_percent)]
