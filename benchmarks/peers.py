@@ -36,7 +36,7 @@ def baybe_pool(pool, seed):
     row_of = {tuple(row): i for i, row in enumerate(table[pool.inputs].to_numpy().tolist())}
     picks = pool.shuffled(seed)[:START]
     lab.add_measurements(table.iloc[picks])
-    while len(picks) < BUDGET:
+    while not pool.finished(picks):
         picks.append(row_of[tuple(lab.recommend(1)[pool.inputs].iloc[0])])
         lab.add_measurements(table.iloc[picks[-1:]])
     return picks
@@ -54,7 +54,7 @@ def botorch_pool(pool, seed):
     x = (x - x.amin(0)) / (x.amax(0) - x.amin(0))
     y = torch.tensor(pool.scores)
     picks = pool.shuffled(seed)[:START]
-    while len(picks) < BUDGET:
+    while not pool.finished(picks):
         model = SingleTaskGP(x[picks], y[picks])
         fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
         with torch.no_grad():

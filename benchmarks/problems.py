@@ -44,6 +44,11 @@ class Pool:
         signs = [1 if way == "max" else -1 for way in self.goals.values()]
         return self.table[list(self.goals)].to_numpy() * signs
 
+    def finished(self, picks: list[int]) -> bool:
+        """Once the best row is found, regret stays 0, so a single-goal replay can stop."""
+        found = len(self.goals) == 1 and self.scores[picks].max() == self.scores.max()
+        return found or len(picks) >= BUDGET
+
     def shuffled(self, seed: int) -> list[int]:
         return np.random.default_rng(seed).permutation(len(self.table)).tolist()
 

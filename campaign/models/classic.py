@@ -1,0 +1,68 @@
+"""The scikit-learn models, on standardised inputs and outcome."""
+
+from typing import Any
+
+import numpy as np
+
+from campaign.models.base import Prediction, Results
+from campaign.models.encoding import Encoder
+from campaign.spaces.space import Space
+
+LASSO_ALPHA = 0.1
+RIDGE_ALPHA = 0.1
+
+
+def estimator(name: str, shape: tuple[int, ...]) -> Any:
+    """Library defaults, except where a few dozen results call for something else."""
+    count, width = shape
+    if name in ("lasso", "least_squares"):
+        from sklearn.linear_model import Lasso, LinearRegression
+
+        # Shares sum to 1, so one direction has no variance but for rounding: cut it off.
+        return (
+            Lasso(LASSO_ALPHA, max_iter=10_000) if name == "lasso" else LinearRegression(tol=1e-8)
+        )
+    if name in ("kernel_ridge", "linear_ridge"):
+        from sklearn.kernel_ridge import KernelRidge
+
+        kernel = "rbf" if name == "kernel_ridge" else "linear"
+        return KernelRidge(RIDGE_ALPHA, kernel=kernel, gamma=0.25 / width)
+    from sklearn import dummy, ensemble, neighbors, svm
+
+    return {
+        "knn": neighbors.KNeighborsRegressor(min(5, max(1, count // 2))),
+        "gradient_boosting": ensemble.GradientBoostingRegressor(random_state=0),
+        "svr": svm.SVR(),
+        "random_forest": ensemble.RandomForestRegressor(random_state=0),
+        "mean": dummy.DummyRegressor(),
+    }[name]
+
+
+class Standardised:
+    """An estimator fitted to standardised x and y, which predicts in y's own unit."""
+
+    def __init__(self, name: str, x: np.ndarray, y: np.ndarray) -> None:
+        self.x_mean, self.x_sd = (
+            x.mean(axis=0),
+            np.where(np.ptp(x, axis=0) > 1e-9, x.std(axis=0), 1),
+        )
+        self.y_mean, self.y_sd = y.mean(), y.std() if np.ptp(y) > 0 else 1.0
+        self.estimator = estimator(name, x.shape)
+        self.estimator.fit((x - self.x_mean) / self.x_sd, (y - self.y_mean) / self.y_sd)
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return self.y_mean + self.y_sd * self.estimator.predict((x - self.x_mean) / self.x_sd)
+
+
+class ClassicModel:
+    def __init__(self, name: str, space: Space, results: Results) -> None:
+        if name == "mean" and results.is_own.any():
+            results = results[results.is_own]
+        self.encoder = Encoder(space, results)
+        self.model = Standardised(name, self.encoder.flat(results.rows, results.sources), results.y)
+
+    def predict(self, rows: np.ndarray) -> Prediction:
+        return Prediction(self.model.predict(self.encoder.flat(rows)), *np.zeros((2, len(rows))))
+
+    def expecting(self, rows: np.ndarray) -> "ClassicModel":
+        return self

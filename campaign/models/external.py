@@ -1,0 +1,39 @@
+"""A plugin's model, behind the interface of our own."""
+
+import numpy as np
+
+from campaign.errors import CampaignError
+from campaign.extensions import registry
+from campaign.extensions.declarations import Model
+from campaign.extensions.protocols import Formulations, Regressor
+from campaign.models.base import Prediction, Results
+from campaign.models.encoding import Encoder
+from campaign.spaces.space import Space
+
+
+class PluginModel:
+    def __init__(self, name: str, space: Space, results: Results) -> None:
+        self.name, self.unit, self.encoder = name, results.unit, Encoder(space, results)
+        with registry.blamed(Model, name):
+            self.model: Regressor = registry.load(Model, name)()
+            self.model.fit(self._formulations(results.rows, results.sources.tolist()), results.y)
+
+    def _formulations(self, rows: np.ndarray, sources: list[str]) -> Formulations:
+        known = self.encoder.molecules.identities if self.encoder.molecules else ((), ())
+        resins, hardeners = (
+            [identities[int(index)] for index in rows[:, role]] if identities else []
+            for role, identities in enumerate(known)
+        )
+        x, settings = self.encoder.inputs(rows), self.encoder.settings(rows)
+        return Formulations(x, settings, sources, resins, hardeners, self.unit)
+
+    def predict(self, rows: np.ndarray) -> Prediction:
+        with registry.blamed(Model, self.name):
+            answer = self.model.predict(self._formulations(rows, [""] * len(rows)))
+            mean, sd = np.array(answer, dtype=float).reshape(2, len(rows))
+        if not np.isfinite([mean, sd]).all():
+            raise CampaignError(f"The model '{self.name}' gave no number.", "Use 'model: gp'.")
+        return Prediction(mean, sd, sd)
+
+    def expecting(self, rows: np.ndarray) -> "PluginModel":
+        return self

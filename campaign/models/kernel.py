@@ -1,0 +1,90 @@
+"""The campaign's covariance, and the reason for each number in it."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from gpytorch.kernels import Kernel
+from gpytorch.priors import NormalPrior
+
+from campaign.models.encoding import Encoder
+
+
+class LogNormal(NamedTuple):
+    median: float
+    spread: float
+
+
+# Variances are in units of the results' own variance, lengths in units of each input's range.
+# A few dozen results cannot place a dozen hyperparameters, so the priors do much of the work.
+LENGTH = LogNormal(0.4, 0.6)  # times the root of the number of inputs, as distances grow so
+SMOOTH = LogNormal(0.7, 1.0)
+LINEAR = LogNormal(1.0, 1.0)  # blending is linear to first order (Scheffé 1958)
+NOISE = LogNormal(0.1, 1.0)  # batch to batch; never near 0, or one lucky batch rules the search
+MOLECULE = LogNormal(0.15, 1.0)  # each of resin, hardener and their pairing
+MOLECULE_LENGTH = LogNormal(1.0, 0.5)
+LEVEL = 1.0  # the mean of a few results is itself uncertain
+SOURCE_OFFSET = 1.0  # another lab or method may be off by as much as results vary
+
+
+def _matern(distance: Any) -> Any:
+    scaled = math.sqrt(5) * distance
+    return (1 + scaled + scaled * scaled / 3) * torch.exp(-scaled)
+
+
+class FormulationKernel(Kernel):
+    """Linear in the inputs, plus Matérn 5/2 with one length an input.
+
+    The Matérn term sees the square roots of shares: the first few per cent of a component change
+    a blend more than the last few. Pairs add a term for the resin, one for the hardener and one
+    for their product. All hyperparameters are one vector of logarithms, which keeps a fit quick.
+    """
+
+    def __init__(self, encoder: Encoder, rows: np.ndarray) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.width = encoder.inputs(rows[:1]).shape[1]
+        self.centre = encoder.inputs(rows).mean(axis=0)
+        length = LogNormal(LENGTH.median * math.sqrt(self.width), LENGTH.spread)
+        priors = [*[length] * self.width, SMOOTH, LINEAR]
+        self.distances = []
+        if encoder.molecules:
+            priors += [MOLECULE] * 3 + [MOLECULE_LENGTH]
+            coordinates = map(torch.from_numpy, encoder.molecules.coordinates)
+            exactly = "donot_use_mm_for_euclid_dist"
+            self.distances = [torch.cdist(each, each, compute_mode=exactly) for each in coordinates]
+        medians, spreads = torch.tensor(priors, dtype=torch.double).T
+        self.register_parameter("logs", torch.nn.Parameter(medians.log()))
+        self.register_prior("prior", NormalPrior(medians.log(), spreads), "logs")
+
+    def features(self, rows: np.ndarray, sources: np.ndarray) -> Any:
+        """(rows, columns): smooth inputs, linear inputs, offsets, then the molecules' indices."""
+        smooth = self.encoder.inputs(rows)
+        linear = smooth - self.centre
+        shares = smooth[:, self.encoder.space.shares]
+        shares[:] = np.sign(shares) * np.sqrt(np.abs(shares))
+        offsets = math.sqrt(SOURCE_OFFSET) * self.encoder.offsets(sources)
+        return torch.from_numpy(
+            np.hstack([smooth, linear, offsets, rows[:, : len(self.distances)]])
+        )
+
+    def forward(self, x1: Any, x2: Any, diag: bool = False, **_: Any) -> Any:
+        size, end = self.width, x1.shape[-1] - len(self.distances)
+        lengths, values = self.logs.exp().split([size, len(self.logs) - size])
+        smooth, linear, *molecule = values.unbind()
+        weights = torch.cat([linear.expand(size), x1.new_ones(end - 2 * size)])
+        a, b = x1[..., :size] / lengths, x2[..., :size] / lengths
+        if diag:
+            trend = (x1[..., size:end] * weights * x2[..., size:end]).sum(-1)
+            return LEVEL + smooth + trend + sum(molecule[:3])
+        covariance = LEVEL + smooth * _matern(torch.cdist(a, b))
+        covariance = covariance + (x1[..., size:end] * weights) @ x2[..., size:end].mT
+        if molecule:
+            resin, hardener = (
+                _matern(each / molecule[3])[x1[..., i, None].long(), x2[..., None, :, i].long()]
+                for i, each in enumerate(self.distances, end)
+            )
+            pairing = molecule[1] + molecule[2] * resin
+            covariance = covariance + molecule[0] * resin + pairing * hardener
+        return covariance

@@ -1,0 +1,1 @@
+"""What can be made. `bench` and `inputs` need no NumPy, so that recording a result stays quick."""

@@ -1,0 +1,82 @@
+"""Inputs that vary on their own: process variables, and the choice of a molecule."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from campaign.spec import Variable
+
+Generator = np.random.Generator
+MANY = 100_000
+
+
+class Labels:
+    """A choice among names, held as an index. Old runs may bring labels that are not offered."""
+
+    width = 1.0
+
+    def __init__(self, offered: Iterable[str]) -> None:
+        self.labels = list(offered)
+        self.levels = np.arange(len(self.labels), dtype=float)
+
+    def to_number(self, label: str) -> float:
+        if label not in self.labels:
+            self.labels.append(label)
+        return self.labels.index(label)
+
+    def to_value(self, number: float) -> Any:
+        return self.labels[int(number)]
+
+    def allows(self, column: np.ndarray) -> np.ndarray:
+        return column < len(self.levels)
+
+    def sample(self, count: int, rng: Generator, ends: float = 0) -> np.ndarray:
+        return rng.choice(self.levels, count)
+
+    def near(self, column: np.ndarray, scale: float, rng: Generator) -> np.ndarray:
+        return np.where(
+            rng.random(len(column)) < scale + 0.1, self.sample(len(column), rng), column
+        )
+
+    def snap(self, column: np.ndarray) -> np.ndarray:
+        return column
+
+
+class Numbers:
+    """A range or a list. With no step, a range is set to about a thousandth of its width."""
+
+    def __init__(self, variable: Variable) -> None:
+        (self.low, self.high), self.width = variable.span, variable.width
+        self.step = variable.step or 10.0 ** math.floor(math.log10(self.width) - 2.5)
+        self.last = math.floor((self.high - self.low) / self.step + 1e-9)
+        self.levels: np.ndarray | None = None
+        if variable.values:
+            self.levels = np.sort(variable.values)
+        elif (variable.step or not self.last) and self.last < MANY:
+            self.levels = self.low + self.step * np.arange(self.last + 1)
+
+    def to_number(self, value: float) -> float:
+        return value
+
+    def to_value(self, number: float) -> Any:
+        return float(f"{number:.12g}") if abs(number) > 1e-12 * self.width else 0.0
+
+    def allows(self, column: np.ndarray) -> np.ndarray:
+        return (column >= self.low - 1e-9 * self.width) & (column <= self.high + 1e-9 * self.width)
+
+    def sample(self, count: int, rng: Generator, ends: float = 0) -> np.ndarray:
+        """Uniform, but for a part `ends` at each limit."""
+        if self.levels is not None:
+            return rng.choice(self.levels, count)
+        return self.snap(self.low + self.width * rng.uniform(-ends, 1 + ends, count))
+
+    def near(self, column: np.ndarray, scale: float, rng: Generator) -> np.ndarray:
+        reach = max(scale, 0 if self.levels is None else 0.7 / len(self.levels)) * self.width
+        return column + reach * rng.normal(size=len(column)) * (rng.random(len(column)) < 0.5)
+
+    def snap(self, column: np.ndarray) -> np.ndarray:
+        if self.levels is not None:
+            return self.levels[np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, column)]
+        return self.low + self.step * np.round((column - self.low) / self.step).clip(0, self.last)

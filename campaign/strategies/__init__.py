@@ -1,0 +1,27 @@
+"""From a situation to the next formulation. Nothing here prints or knows the ledger."""
+
+import numpy as np
+
+from campaign.situation import Situation
+from campaign.spec import Phase
+from campaign.strategies.explore import explore
+from campaign.strategies.optimize import optimize
+from campaign.strategies.random import at_random, covering
+from campaign.strategies.search import Choice, UsedUp
+from campaign.strategies.steer import steer
+
+__all__ = ["Choice", "UsedUp", "choose"]
+
+
+def choose(
+    situation: Situation, phase: Phase, rng: np.random.Generator, *, opening: bool = False
+) -> Choice:
+    """`phase.goal` is the goal for this one run, so `extremes` has become max or min."""
+    if opening and phase.strategy == "random" and situation.space.spec.kind == "pairs":
+        return covering(situation, rng)
+    if phase.engine == "ax":
+        from campaign.strategies.ax_engine import optimize_with_ax
+
+        return optimize_with_ax(situation, phase, rng)
+    strategies = {"random": at_random, "optimize": optimize, "explore": explore, "steer": steer}
+    return strategies[phase.strategy](situation, phase, rng)

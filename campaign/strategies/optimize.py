@@ -1,0 +1,97 @@
+"""Expected improvement: on one goal, on a Pareto front, and within limits on other outcomes."""
+
+import numpy as np
+from scipy.special import ndtr
+
+from campaign.document import number
+from campaign.models import Fitted
+from campaign.situation import Situation
+from campaign.spec import Goal, Phase, describe_goal, directions, windows
+from campaign.strategies.acquisition import (
+    log_chance_of_limits,
+    log_expected_improvement,
+    log_hypervolume_gain,
+)
+from campaign.strategies.search import Choice, best_row
+
+# A gain smaller than this many standard deviations of the results is not worth a day.
+MARGIN = 0.3
+
+
+class Improvement:
+    """Scores rows against the best so far, counting waiting runs as if they came out as expected."""
+
+    def __init__(self, situation: Situation, goal: Goal) -> None:
+        self.situation, self.limits = situation, windows(goal)
+        self.signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
+        self.predictors: dict[str, Fitted] = {
+            name: situation.model(name).expecting(situation.waiting) for name in goal
+        }
+        rows, within = self.incumbents()
+        values = self.expected(rows)[0]
+        usable = np.isfinite(values).all(axis=1)
+        self.front = values[within & usable]
+        exact = np.array([name == "cost" for name in self.signs])
+        self.margin = MARGIN * values[usable].std(axis=0) * ~exact if usable.any() else 0 * exact
+        if len(self.signs) > 1 and len(self.front):
+            spread = np.ptp(values[usable], axis=0)
+            self.gain = log_hypervolume_gain(self.front, values[usable].min(axis=0) - 0.1 * spread)
+
+    def incumbents(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to beat, and which of them meet the limits: as measured, or else as predicted."""
+        situation = self.situation
+        rows = np.vstack([situation.succeeded, situation.waiting])
+        if not len(rows):
+            rows = np.vstack([results.rows for results in situation.results.values()])
+        within = np.ones(len(rows), dtype=bool)
+        for name, window in self.limits.items():
+            values = self.predictors[name].predict(rows).mean
+            for position, run in enumerate(situation.own):
+                values[position] = run.values.get(name, values[position])
+            within &= (window.low <= values) & (values <= window.high)
+        allowed = situation.space.allows(rows)
+        return rows, within & allowed if allowed.any() else within
+
+    def expected(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Means and sds, (rows, goals), signed so that larger is better."""
+        each = [self.predictors[name].predict(rows) for name in self.signs]
+        means = np.column_stack([prediction.mean for prediction in each])
+        return means * list(self.signs.values()), np.column_stack([p.sd for p in each])
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        value = log_chance_of_limits(self.predictors, self.limits, rows)
+        if not len(self.front):
+            return value
+        mean, sd = self.expected(rows)
+        if len(self.signs) > 1:
+            return value + self.gain(mean, sd)
+        return value + log_expected_improvement(mean, sd, self.front.max() + self.margin)[:, 0]
+
+    def chance_of_limits(self, rows: np.ndarray) -> np.ndarray:
+        return np.exp(log_chance_of_limits(self.predictors, self.limits, rows))
+
+    def explain(self, row: np.ndarray, goal: Goal) -> str:
+        chance = self.chance_of_limits(row[None])[0]
+        limits = f" It has a {chance:.0%} chance of {describe_goal(self.limits)}." * bool(
+            self.limits
+        )
+        if not len(self.front):
+            return f"No run meets the limits yet, and this one is the likeliest to.{limits}"
+        aim = describe_goal(directions(goal))
+        if len(self.signs) > 1:
+            return f"It should add most to the best trade-offs between {aim}.{limits}"
+        ((name, sign),) = self.signs.items()
+        mean, sd = (each.item() for each in self.expected(row[None]))
+        best = f"{number(sign * self.front.max())} {self.situation.settings.unit(name)}".strip()
+        if name == "cost":
+            return f"It costs {number(sign * mean)}, against {best} so far.{limits}"
+        return (
+            f"It promises the most toward the {aim}: a {ndtr((mean - self.front.max()) / sd):.0%} "
+            f"chance to beat the model's best so far, {best}.{limits}"
+        )
+
+
+def optimize(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+    improvement = Improvement(situation, phase.goal)
+    row = best_row(situation, improvement, phase.pool, rng)
+    return Choice(row, improvement.explain(row, phase.goal))

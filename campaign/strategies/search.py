@@ -1,0 +1,115 @@
+"""Finding the best-scoring formulation among those that can be weighed and are new."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign.situation import Situation
+
+Score = Callable[[np.ndarray], np.ndarray]
+"""Rows to the logarithm of their worth."""
+
+START, CHUNK = 3000, 50_000
+KEPT, OFFSPRING = 12, 30
+SCALES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.02, 0.01, 0.005)
+APART_FROM_WAITING = 0.15
+APART_FROM_MADE = 0.02  # closer than this is a repeat in all but name
+LAST_RESORT = 1000.0
+
+
+class UsedUp(Exception):
+    """Every formulation in the space has been made or is waiting."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    row: np.ndarray
+    why: str
+
+
+def unmade(situation: Situation, rows: np.ndarray) -> np.ndarray:
+    space = situation.space
+    rounding = 0.5 / situation.settings.free_steps if space.mixture else 1e-9
+    return rows[space.gap(rows, np.vstack([situation.made, situation.waiting])) > rounding]
+
+
+def with_care(situation: Situation, score: Score) -> Score:
+    """Weigh a score by the chance of working, and keep clear of failures and of other runs."""
+    space = situation.space
+
+    def careful(rows: np.ndarray) -> np.ndarray:
+        # Hopeless rows keep their order, but stay above those that are a last resort.
+        value = np.nan_to_num(score(rows), nan=-1e300, neginf=-1e300)
+        value = np.where(value < -50, -50 - np.log1p(np.abs(value + 50)) / 2, value)
+        shortfalls = [1 - space.gap(rows, situation.waiting) / APART_FROM_WAITING]
+        if space.everything is None:
+            shortfalls.append(1 - space.gap(rows, situation.made) / APART_FROM_MADE)
+        if len(situation.failed):
+            chance = situation.chance_of_working(rows)
+            value += np.log(chance.clip(1e-12))
+            shortfalls.append(1 - chance / 0.6)
+            shortfalls.append(1 - space.gap(rows, situation.failed) / APART_FROM_WAITING)
+        return value - LAST_RESORT * sum((each > 0) * (1 + each) for each in shortfalls)
+
+    return careful
+
+
+def _pools(
+    situation: Situation, size: int | None, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
+    space = situation.space
+    if space.everything is not None:
+        yield space.everything
+    elif size is None:
+        start = space.sample(START, rng, edges=True)
+        seeds = situation.succeeded[space.allows(situation.succeeded)]
+        nearby = [space.near(rng.choice(seeds, 500), start, 0.1, rng)] if len(seeds) else []
+        yield np.vstack([start, *nearby])
+    else:
+        for done in range(0, size, CHUNK):
+            yield space.sample(min(CHUNK, size - done), rng)
+
+
+def scored_pool(
+    situation: Situation, score: Score, size: int | None, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """New rows and their scores, best first. Of a large pool only the best are kept."""
+    rows, values = np.empty((0, len(situation.space.names))), np.empty(0)
+    for pool in _pools(situation, size, rng):
+        if len(pool := unmade(situation, pool)):
+            rows, values = np.vstack([rows, pool]), np.r_[values, score(pool)]
+            best = np.argsort(-values, kind="stable")[:CHUNK]
+            rows, values = rows[best], values[best]
+    if not len(rows):
+        raise UsedUp
+    return rows, values
+
+
+def _distinct(situation: Situation, rows: np.ndarray, apart: float) -> np.ndarray:
+    """The best rows that are not crowded together, so that several peaks are climbed."""
+    scaled = rows[:400] / situation.space.widths
+    free, kept = np.ones(len(scaled), dtype=bool), []
+    while free.any() and len(kept) < KEPT:
+        kept.append(int(free.argmax()))
+        free &= np.abs(scaled - scaled[kept[-1]]).max(axis=1) > apart
+    return np.array(kept)
+
+
+def best_row(
+    situation: Situation, score: Score, pool: int | None, rng: np.random.Generator
+) -> np.ndarray:
+    """The best of a list or of a requested pool; otherwise of a pool refined in shrinking steps."""
+    space, careful = situation.space, with_care(situation, score)
+    rows, values = scored_pool(situation, careful, pool, rng)
+    if pool or space.everything is not None:
+        return rows[0]
+    start = rows
+    for scale in SCALES:
+        kept = _distinct(situation, rows, scale / 2)
+        parents = rows[np.r_[np.repeat(kept, OFFSPRING), [0] * 3 * OFFSPRING]]
+        if len(children := unmade(situation, space.near(parents, start, scale, rng))):
+            rows, values = np.vstack([rows[kept], children]), np.r_[values[kept], careful(children)]
+            order = np.argsort(-values, kind="stable")
+            rows, values = rows[order], values[order]
+    return rows[0]

@@ -1,0 +1,96 @@
+"""What stands out among the results: synergy, likely typing errors, the Pareto front."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign.models import Prediction, Results
+from campaign.models.base import Z95
+from campaign.spaces.space import Space
+
+PURE, TRACE = 0.99, 0.01
+FEWEST_TO_SUSPECT = 8
+
+
+def beyond_noise(noise_sd: float) -> float:
+    """The difference that two results of one formulation exceed one time in twenty."""
+    return Z95 * np.sqrt(2) * noise_sd
+
+
+@dataclass(frozen=True)
+class Synergy:
+    id: int
+    value: float
+    component: str
+    component_value: float
+    """The highest of its components alone if the blend is above it, else the lowest."""
+
+
+@dataclass(frozen=True)
+class Synergies:
+    judged: int
+    """Blends whose every component was also measured alone, at the same settings."""
+    threshold: float
+    blends: list[Synergy]
+
+
+def synergies(space: Space, results: Results, noise_sd: float) -> Synergies:
+    shares, settings = results.rows[:, space.shares], results.rows[:, space.shares.stop :]
+    is_pure = (shares >= PURE).any(axis=1)
+    judged, found, threshold = 0, [], beyond_noise(noise_sd)
+    for i in np.flatnonzero(~is_pure) if is_pure.any() else ():
+        alike = np.isclose(settings, settings[i]).all(axis=1)
+        alone = {
+            c: results.y[alike & (shares[:, c] >= PURE)] for c in np.flatnonzero(shares[i] > TRACE)
+        }
+        if not alone or not all(map(len, alone.values())):
+            continue
+        judged += 1
+        ranked = sorted((float(values.mean()), space.names[c]) for c, values in alone.items())
+        for sign, (value, name) in ((1, ranked[-1]), (-1, ranked[0])):
+            if sign * (results.y[i] - value) > threshold:
+                found.append(Synergy(int(results.ids[i]), float(results.y[i]), name, value))
+    return Synergies(judged, threshold, found)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    id: int
+    value: float
+    expected: float
+    perhaps: float | None
+    """A slip of the keys that would explain it."""
+
+
+def _slips(value: float) -> Iterator[float]:
+    """A moved decimal point, a lost sign, or two neighbouring digits swapped."""
+    yield from (value * 10, value / 10, value * 100, value / 100, -value)
+    text = f"{value:.10g}"
+    for i in range(len(text) - 1):
+        if text[i : i + 2].isdigit():
+            yield float(text[:i] + text[i + 1] + text[i] + text[i + 2 :])
+
+
+def suspects(results: Results, left_out: Prediction) -> list[Suspect]:
+    """Results far from what the others predict, both by the model's doubt and by the usual miss."""
+    if len(results) < FEWEST_TO_SUSPECT:
+        return []
+    z = np.abs(results.y - left_out.mean) / left_out.sd
+    usual = 1.4826 * np.median(z)
+    found = []
+    for i in np.argsort(-z)[:10]:
+        if z[i] > max(2.5, 4 * usual):
+            value, expected = float(results.y[i]), float(left_out.mean[i])
+            slip = min(_slips(value), key=lambda each: abs(each - expected))
+            fits = abs(slip - expected) < abs(value - expected) / 3
+            found.append(Suspect(int(results.ids[i]), value, expected, slip if fits else None))
+    return found
+
+
+def pareto_front(values: np.ndarray) -> np.ndarray:
+    """Which of the (rows, goals) no other row beats on every goal. Larger is better."""
+    return np.array(
+        [not ((values >= row).all(axis=1) & (values > row).any(axis=1)).any() for row in values],
+        dtype=bool,
+    )

@@ -1,0 +1,55 @@
+"""The chance that more runs bring a useful gain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign.situation import Situation
+from campaign.spec import Goal, windows
+from campaign.strategies.optimize import Improvement
+from campaign.strategies.search import UsedUp, scored_pool, with_care
+
+RUNS = 10
+CONTENDERS, DRAWS = 300, 4000
+
+
+@dataclass(frozen=True)
+class Outlook:
+    direction: str
+    runs: int
+    useful_gain: float
+    chance: float
+
+
+def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> Outlook:
+    """The chance that one of ten well-chosen runs truly beats the best so far by a useful margin.
+
+    From joint draws of the GP: half of them choose the runs, and the other half judge them.
+    """
+    gp, results = situation.gp(outcome), situation.results[outcome]
+    useful = situation.settings.outcomes[outcome].useful_gain
+    margin = useful or float(f"{max(gp.noise_sd, 0.25 * results.y.std()):.2g}")
+    limits = {name: w for name, w in windows(goal).items() if not situation.lacking([name])}
+    aim = Improvement(situation, {**limits, outcome: "max" if direction == "max" else "min"})
+    rng = np.random.default_rng(0)
+    try:
+        rows, _ = scored_pool(situation, with_care(situation, aim), None, rng)
+    except UsedUp:
+        rows = situation.waiting[:0]
+    rows = np.vstack([situation.waiting[:CONTENDERS], rows[:CONTENDERS]])
+    made, within = aim.incumbents()
+    made = made[within & (np.arange(len(made)) < len(situation.succeeded))]
+    if not len(rows) or not len(made):
+        return Outlook(direction, RUNS, margin, float(len(rows) > 0))
+    leaders = made[np.argsort(-aim.expected(made)[0][:, 0])[:20]]
+    mean, covariance = gp.joint(np.vstack([leaders, rows]))
+    draws = rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
+    draws *= aim.signs[outcome]
+    wins = draws[:, len(leaders) :] > draws[:, : len(leaders)].max(axis=1, keepdims=True) + margin
+    wins &= rng.random(wins.shape) < aim.chance_of_limits(rows) * situation.chance_of_working(rows)
+    choosing, judging = wins[: DRAWS // 2], wins[DRAWS // 2 :]
+    chosen = []
+    for _ in range(RUNS):
+        chosen.append(int(choosing.sum(axis=0).argmax()))
+        choosing = choosing[~choosing[:, chosen[-1]]]
+    return Outlook(direction, RUNS, margin, float(judging[:, chosen].any(axis=1).mean()))

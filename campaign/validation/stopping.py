@@ -1,0 +1,66 @@
+"""Whether a phase's `until:` is met."""
+
+from campaign.document import number
+from campaign.situation import Situation
+from campaign.spaces import bench
+from campaign.spec import Phase, directions, windows
+from campaign.validation.outlook import outlook
+from campaign.validation.replay import FIRST, WINDOW, replay
+
+UNLIKELY = 0.1
+# Before this, a model cannot know that there is nothing more to find.
+FEWEST_RESULTS, FEWEST_IN_PHASE = 10, 3
+
+
+def reason_to_stop(situation: Situation, phase: Phase, runs_in_phase: int) -> str | None:
+    if not (until := phase.until):
+        return None
+    return (
+        (until.reached and _reached(situation, phase, until.reached))
+        or (until.error_below and _accurate(situation, until.error_below))
+        or (until.no_gain and runs_in_phase >= FEWEST_IN_PHASE and _exhausted(situation, phase))
+        or None
+    )
+
+
+def _reached(situation: Situation, phase: Phase, targets: dict[str, float]) -> str | None:
+    """One run must reach every target, within the goal's limits."""
+    limits = windows(phase.goal)
+    for run, row in zip(situation.own, situation.succeeded, strict=True):
+        cost = bench.cost(situation.space.spec, situation.space.inputs(row))
+        values = run.values | ({} if cost is None else {"cost": cost})
+        if not values.keys() >= {*targets, *limits}:
+            continue
+        signs = {name: 1 if phase.goal[name] == "max" else -1 for name in targets}
+        passes = all(signs[name] * (values[name] - target) >= 0 for name, target in targets.items())
+        if passes and all(window.holds(values[name]) for name, window in limits.items()):
+            reached = ", ".join(f"{name} {number(values[name])}" for name in targets)
+            return f"experiment {run.id} reached the target, with {reached}"
+    return None
+
+
+def _accurate(situation: Situation, wanted: dict[str, float]) -> str | None:
+    errors = []
+    for name, most in wanted.items():
+        results = situation.results[name]
+        if len(results) < FIRST + WINDOW:
+            return None
+        steps = replay(situation.settings.outcomes[name].model, situation.space, results)
+        if steps.n < WINDOW or steps.moving_mae[-1] >= most:
+            return None
+        errors.append(f"{name} by {steps.moving_mae[-1]:.2g} (below {most:g})")
+    return f"the last {WINDOW} predictions missed {', '.join(errors)} on average"
+
+
+def _exhausted(situation: Situation, phase: Phase) -> str | None:
+    chances = []
+    for name, way in directions(phase.goal).items():
+        if name == "cost":
+            continue
+        if len(situation.results[name]) < FEWEST_RESULTS:
+            return None
+        for direction in ("max", "min") if way == "extremes" else (way,):
+            chances.append(outlook(situation, name, direction, phase.goal).chance)
+    if max(chances) >= UNLIKELY:
+        return None
+    return f"no useful gain is expected (a {max(chances):.0%} chance in ten more runs)"
