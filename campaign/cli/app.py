@@ -12,7 +12,20 @@ from campaign.extensions import registry
 from campaign.extensions.declarations import Command
 from campaign.version import VERSION
 
-COMMANDS: dict[str, tuple[str, str]] = {}
+COMMANDS = {
+    "init": ("loop:init", "Write a commented campaign file."),
+    "next": ("loop:next_runs", "Say what to mix next, in grams."),
+    "record": ("record:record", "Log a result, a failure or what was weighed."),
+    "discard": ("loop:discard", "Set a run aside: a mishap, or never mixed."),
+    "undo": ("loop:undo", "Reverse the last change."),
+    "status": ("views:status", "Show where the campaign stands."),
+    "log": ("views:log", "List every revision of the ledger."),
+    "report": ("views:report", "Show progress and how far to trust the model."),
+    "predict": ("views:predict", "Predict any formulation, with its interval."),
+    "import": ("transfer:import_table", "Bring in results from CSV or Excel."),
+    "export": ("transfer:export", "Write the experiments as CSV, Excel or for Ax."),
+    "simulate": ("simulate:simulate", "Rehearse the plan against known results."),
+}
 
 
 def _print_version(asked: bool) -> None:

@@ -1,0 +1,109 @@
+"""From instrument files to results, through measurement plugins."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from campaign.api.recording import Entry, plausible
+from campaign.errors import CampaignError
+from campaign.extensions import registry
+from campaign.extensions.declarations import Measurement
+from campaign.extensions.protocols import Reading
+from campaign.files import read_bytes
+from campaign.spec import Settings
+from campaign.state import Experiment, State
+from campaign.tables import name_key
+from campaign.terminal import to_plain
+from campaign.units import convert
+
+
+def _methods(state: State, name: str) -> dict[str, str]:
+    """The method by which this measurement gives each outcome that it can."""
+    offered = registry.declaration(Measurement, name).methods
+    wanted: dict[str, str] = {}
+    clashes = []
+    for outcome, declared in state.settings.outcomes.items():
+        usual = [method for method, to in offered.items() if name_key(to) == name_key(outcome)]
+        method = declared.method or next(iter(_used_methods(state, outcome) or usual), None)
+        if method in offered:
+            wanted[outcome] = str(method)
+        elif usual:
+            clashes.append(f"{outcome} is measured by {method}, and --{name} gives {usual[0]}.")
+    if clashes and not wanted:
+        raise CampaignError(
+            " ".join(clashes),
+            "Two methods give different values and are never pooled. "
+            "Declare a second outcome with that method: in the campaign file.",
+        )
+    if not wanted:
+        raise CampaignError(
+            f"No outcome of this campaign comes from --{name}.",
+            f"Give one a method: from {', '.join(offered)}.",
+        )
+    return wanted
+
+
+def _used_methods(state: State, outcome: str) -> list[str]:
+    methods = (run.results[outcome].method for run in state.own(outcome))
+    return list(dict.fromkeys(filter(None, methods)))
+
+
+def _fingerprint(path: Path) -> dict[str, str]:
+    return {"name": path.name, "sha256": hashlib.sha256(read_bytes(path)).hexdigest()}
+
+
+def _entry(settings: Settings, outcome: str, readings: Sequence[Reading]) -> Entry:
+    unit = settings.outcomes[outcome].unit
+    values = [float(f"{convert(float(each.value), each.unit, unit):.6g}") for each in readings]
+    return Entry(
+        outcome,
+        [plausible(settings, outcome, value) for value in values],
+        readings[0].method,
+        [_fingerprint(path) for each in readings for path in each.files],
+        [to_plain({**each.details, "warnings": each.warnings}) for each in readings],
+    )
+
+
+def measured_entries(
+    state: State, files: Mapping[str, Sequence[Path | str]], options: Mapping[str, str]
+) -> tuple[list[Entry], list[str]]:
+    """What the files hold for this campaign's outcomes, and the readers' warnings."""
+    known = {option for name in files for option in registry.declaration(Measurement, name).options}
+    for option in options.keys() - known:
+        raise CampaignError(f"--{option} goes with no instrument file given here.", "Remove it.")
+    entries, warnings = [], []
+    for name, paths in files.items():
+        wanted, declared = _methods(state, name), registry.declaration(Measurement, name)
+        own_options = {key: value for key, value in options.items() if key in declared.options}
+        with registry.blamed(Measurement, name):
+            measure = registry.load(Measurement, name)
+            readings = measure(list(map(Path, paths)), list(wanted.values()), own_options)
+            for outcome, method in wanted.items():
+                if found := [reading for reading in readings if reading.method == method]:
+                    entries.append(_entry(state.settings, outcome, found))
+        warnings += [warning for reading in readings for warning in reading.warnings]
+    return entries, list(dict.fromkeys(warnings))
+
+
+def check_entries(state: State, run: Experiment, entries: Sequence[Entry], adding: bool) -> None:
+    """Refuse a file that is already on record, and two sources for one outcome."""
+    for entry in entries:
+        if sum(other.outcome == entry.outcome for other in entries) > 1:
+            raise CampaignError(
+                f"{entry.outcome} is given in two ways.", "Record one, then the other with --add."
+            )
+        seen = {
+            file["sha256"]: other.id
+            for other in state.having("measured")
+            for name, result in other.results.items()
+            for file in result.files
+            if other is not run or (adding and name == entry.outcome)
+        }
+        for file in entry.files:
+            if file["sha256"] in seen:
+                raise CampaignError(
+                    f"The same file is already given for experiment {seen[file['sha256']]}.",
+                    "Check the file. If the earlier entry is the wrong one, correct it first.",
+                    file["name"],
+                )
+            seen[file["sha256"]] = run.id

@@ -1,0 +1,135 @@
+"""Which campaign a command means. Only this folder and its `campaigns/` are searched."""
+
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from campaign.api.book import ENDINGS, LEDGER, ledger_of, yaml_of
+from campaign.errors import CampaignError, choices_hint
+from campaign.files import read_text, write_file, writing
+from campaign.ledger import FileStore
+from campaign.limits import YAML_BYTES
+
+FOLDERS = (Path("campaigns"), Path())
+EXAMPLES = ("amino_acids", "resin_hardener")
+START = "Start one with 'campaign init NAME', or try 'campaign next amino_acids'."
+Retry = Callable[[str], str]
+"""The command at hand, as it would read with `-c` and this name."""
+
+
+def _is_campaign(path: Path) -> bool:
+    with suppress(CampaignError):
+        return bool(re.search(r"(?im)\bspace\W?\s*:", read_text(path, YAML_BYTES)))
+    return False
+
+
+def started() -> list[Path]:
+    return [yaml_of(ledger) for folder in FOLDERS for ledger in sorted(folder.glob(f"*{LEDGER}"))]
+
+
+def all_here() -> list[Path]:
+    files = [p for folder in FOLDERS for end in ENDINGS for p in sorted(folder.glob(f"*{end}"))]
+    return list(dict.fromkeys([*started(), *filter(_is_campaign, files)]))
+
+
+def _paths_for(name: str) -> list[Path]:
+    if name.endswith(LEDGER):
+        return [yaml_of(Path(name))]
+    is_file = name.lower().endswith(ENDINGS)
+    files = [Path(name)] if is_file else [Path(name + ending) for ending in ENDINGS]
+    is_bare = Path(name).name == name and not (is_file and files[0].exists())
+    return [folder / file for folder in FOLDERS for file in files] if is_bare else files
+
+
+def _existing(name: str) -> list[Path]:
+    paths = _paths_for(name)
+    with_ledger = (yaml_of(ledger_of(path)) for path in paths if os.path.isfile(ledger_of(path)))
+    return list(dict.fromkeys([*filter(os.path.isfile, paths), *with_ledger]))
+
+
+def short_name(path: Path) -> str:
+    """What to write after `-c`."""
+    is_enough = [found.resolve() for found in _existing(path.stem)] == [path.resolve()]
+    return path.stem if is_enough else str(path)
+
+
+def by_name(name: str) -> Path:
+    found = _existing(name) if Path(name).name else []
+    if len(found) > 1:
+        raise CampaignError(
+            f"'{name}' could be {' or '.join(map(str, found))}.", "Give the file's path."
+        )
+    if not found:
+        hint = choices_hint(name, (path.stem for path in all_here())) or START
+        raise CampaignError(f"There is no campaign '{name}' in {Path.cwd()}.", hint)
+    return found[0]
+
+
+def _only(paths: list[Path], cause: str, retry: Retry) -> Path:
+    if not paths:
+        raise CampaignError(f"There is no campaign in {Path.cwd()}.", START)
+    if len(paths) > 1:
+        names = [short_name(path) for path in paths]
+        commands = "".join(f"\n  {retry(name)}" for name in names)
+        raise CampaignError(f"{cause}: {', '.join(names)}.", f"Say which:{commands}")
+    return paths[0]
+
+
+def _issued(path: Path, retry: Retry) -> set[int]:
+    try:
+        return {event["id"] for event in FileStore(ledger_of(path)).read() if "id" in event}
+    except CampaignError as error:
+        hint = f"{error.hint} If you mean another campaign, name it:\n  {retry('NAME')}"
+        raise CampaignError(error.cause, hint, error.place) from None
+
+
+def for_writing(retry: Retry, experiment: int | None = None) -> Path:
+    begun = started()
+    if len(begun) <= 1:
+        return _only(begun or all_here(), "Several campaigns are here", retry)
+    issued = {path: _issued(path, retry) for path in begun}
+    if experiment is None:
+        return _only(begun, "Several campaigns are under way here", retry)
+    if not (holders := [path for path in begun if experiment in issued[path]]):
+        raise CampaignError(
+            f"No campaign here has an experiment {experiment}.", "See 'campaign status NAME'."
+        )
+    return _only(holders, f"Experiment {experiment} is in several campaigns", retry)
+
+
+def for_reading(retry: Retry) -> Path:
+    if begun := started():
+        return max(begun, key=lambda path: ledger_of(path).lstat().st_mtime_ns)
+    return _only(all_here(), "Several campaigns are here", retry)
+
+
+def create(name: str, example: str | None) -> Path:
+    """Write a new campaign file from an example, or from the commented template."""
+    package = Path(__file__).parents[1]
+    if example is None:
+        source = package / "spec" / "template.yaml"
+    elif example in EXAMPLES:
+        # A wheel carries the examples inside the package; a checkout has them beside it.
+        folder = next(filter(Path.is_dir, (package / "examples", package.parent / "campaigns")))
+        source = folder / f"{example}.yaml"
+    else:
+        raise CampaignError(f"There is no example '{example}'.", choices_hint(example, EXAMPLES))
+    if not Path(name).stem or re.search(r'[<>"|?*\x00-\x1f]', name):
+        raise CampaignError(f"'{name}' cannot name a file.", "Use letters, digits, - and _.")
+    if found := _existing(name):
+        raise CampaignError("That campaign exists already.", "Choose another name.", found[0])
+    path = _paths_for(name)[0]
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    write_file(path, read_text(source))
+    return path
+
+
+def is_uncopied_example(name: str) -> bool:
+    return name in EXAMPLES and not _existing(name)
+
+
+def from_environment() -> str | None:
+    return os.environ.get("CAMPAIGN") or None

@@ -1,0 +1,70 @@
+"""Predictions for formulations of the user's choosing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import nnls
+
+from campaign.errors import CampaignError
+from campaign.models import FEWEST_RESULTS
+from campaign.situation import Situation
+from campaign.spaces import bench
+from campaign.spaces.inputs import Inputs
+from campaign.spaces.space import Space
+from campaign.state import State
+
+MARGIN = 0.02  # of an input's range
+FAR_FROM_HULL = 0.15
+
+
+@dataclass(frozen=True)
+class Predicted:
+    inputs: Inputs
+    predicted: dict[str, dict[str, float]]
+    cost: float | None
+    extrapolation: bool
+    warnings: list[str]
+
+
+def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
+    """How a formulation lies outside what was measured."""
+    found, numeric = [], []
+    for column, name in enumerate(space.names):
+        value, seen = row[column], measured[:, column]
+        if labels := space.labels(column):
+            found += [f"No result has {name} {labels[int(value)]}."] * (value not in seen)
+            continue
+        numeric.append(column)
+        margin = MARGIN * space.widths[column]
+        if not seen.min() - margin <= value <= seen.max() + margin:
+            found.append(f"{name} was measured only from {seen.min():.3g} to {seen.max():.3g}.")
+    if numeric and not found:
+        # The distance to the nearest weighted average of the measured rows.
+        offsets = ((measured - row) / space.widths)[:, numeric]
+        system = np.vstack([offsets.T, np.full(len(measured), 100.0)])
+        if nnls(system, np.r_[np.zeros(len(numeric)), 100.0])[1] > FAR_FROM_HULL:
+            found.append("No results surround this combination.")
+    return found
+
+
+def predict(state: State, space: Space, inputs: Sequence[Inputs]) -> list[Predicted]:
+    situation = Situation(state, space)
+    rows = space.rows(inputs)
+    names = [name for name in situation.results if not situation.lacking([name])]
+    if not names:
+        raise CampaignError(
+            f"A prediction needs at least {FEWEST_RESULTS} results.", "Record or import some first."
+        )
+    predictions = {name: situation.model(name).predict(rows) for name in names}
+    allowed, working = space.allows(rows), situation.chance_of_working(rows)
+    answers = []
+    for i, row in enumerate(rows):
+        beyond = [w for name in names for w in _beyond(space, row, situation.results[name].rows)]
+        warnings = [f"Extrapolation: {warning}" for warning in dict.fromkeys(beyond)]
+        warnings += ["It lies outside the campaign's space."] * (not allowed[i])
+        warnings += ["Runs like this one have failed."] * bool(working[i] < 0.5)
+        intervals = {name: prediction.interval(i) for name, prediction in predictions.items()}
+        cost = bench.cost(space.spec, inputs[i])
+        answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings))
+    return answers

@@ -1,0 +1,110 @@
+"""What the core's commands share: choosing the campaign, and reading NAME=VALUE."""
+
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from campaign.api import Campaign, locate
+from campaign.api.book import LEDGER
+from campaign.errors import CampaignError
+from campaign.terminal import say, warn
+
+
+def _campaign_names(incomplete: str) -> list[str]:
+    names = dict.fromkeys([*(path.stem for path in locate.all_here()), *locate.EXAMPLES])
+    return [name for name in names if name.startswith(incomplete)]
+
+
+NameArgument = Annotated[
+    str | None,
+    Argument(metavar="[NAME]", help="The campaign's name or file.", autocompletion=_campaign_names),
+]
+CampaignOption = Annotated[
+    str | None,
+    Option(
+        "--campaign", "-c", metavar="NAME", help="Which campaign.", autocompletion=_campaign_names
+    ),
+]
+SheetOption = Annotated[str | None, Option("--sheet", help="Which sheet of a workbook.")]
+AMOUNTS_HELP = "What the component columns hold, if their headers do not say."
+
+
+def command_line(arguments: Sequence[str]) -> str:
+    """A command that can be pasted into this system's shell, with every word kept as text."""
+    if os.name != "nt":
+        return shlex.join(["campaign", *arguments])
+    quoted = (subprocess.list2cmdline([word]) for word in ["campaign", *arguments])
+    return " ".join(f'"{w}"' if re.search("[&|<>^();]", w) and w[0] != '"' else w for w in quoted)
+
+
+def chosen_name(context: Context, *names: str | None) -> str | None:
+    given = list(dict.fromkeys(filter(None, [*names, context.meta.get("campaign")])))
+    if len(given) > 1:
+        raise CampaignError(f"Two campaigns are named: {' and '.join(given)}.", "Name one.")
+    return given[0] if given else locate.from_environment()
+
+
+def _with_name(context: Context, name: str) -> str:
+    return command_line([*context.obj, "-c", name])
+
+
+def _opened(path: Path | str) -> Campaign:
+    return Campaign.open(path, warn)
+
+
+def for_reading(context: Context, *names: str | None) -> Campaign:
+    return _opened(chosen_name(context, *names) or locate.for_reading(partial(_with_name, context)))
+
+
+def for_writing(context: Context, *names: str | None, experiment: int | None = None) -> Campaign:
+    retry = partial(_with_name, context)
+    return _opened(chosen_name(context, *names) or locate.for_writing(retry, experiment))
+
+
+@contextmanager
+def announcing_new_ledger(lab: Campaign, as_json: bool) -> Iterator[None]:
+    was_started = lab.ledger_path.exists()
+    yield
+    if not was_started and lab.ledger_path.exists():
+        (warn if as_json else say)(f"Started the ledger {lab.ledger_path}")
+
+
+def assignments(words: Iterable[str], example: str, *, last: bool = True) -> list[tuple[str, str]]:
+    """NAME=VALUE pairs, split at the last = (names may hold one) or at the first (SMILES may)."""
+    pairs = []
+    for word in words:
+        name, _, value = word.rpartition("=") if last else re.split("(?<=.)(=)|$", word, maxsplit=1)
+        if not name or not value:
+            raise CampaignError(f"'{word}' is not NAME=VALUE.", f"Write it like {example}.")
+        pairs.append((name.strip(), value.strip()))
+    return pairs
+
+
+def mapping(words: Iterable[str] | None, example: str, *, last: bool = False) -> dict[str, str]:
+    pairs = assignments(words or (), example, last=last)
+    for name in (name for name, _ in pairs if [n for n, _ in pairs].count(name) > 1):
+        raise CampaignError(f"'{name}' is given twice.", "Keep one.")
+    return dict(pairs)
+
+
+def abridged(lines: Sequence[str], most: int = 12) -> Sequence[str]:
+    rest = f"... and {len(lines) - most + 1} more (--json has all)"
+    return lines if len(lines) <= most else [*lines[: most - 1], rest]
+
+
+def check_not_an_input(output: Path, lab: Campaign, *others: Path | None) -> None:
+    """Writing over a ledger or over a table that is being read would lose data."""
+    candidates = lab.logged().settings.space.candidates
+    inputs = [lab.path, *others, lab.path.parent / candidates if candidates else None]
+    if output.name.lower().endswith(LEDGER) or output.resolve() in [
+        p.resolve() for p in inputs if p
+    ]:
+        raise CampaignError("That would overwrite data in use.", "Choose another name.", output)

@@ -1,0 +1,129 @@
+"""record, whose options depend on the campaign's outcomes and on the installed plugins."""
+
+from collections import defaultdict
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option
+from typer.core import TyperCommand
+
+from campaign.cli import common
+from campaign.cli.common import CampaignOption
+from campaign.errors import CampaignError, choices_hint
+from campaign.extensions import registry
+from campaign.extensions.declarations import Measurement
+from campaign.options import JsonOption
+from campaign.terminal import print_json, say, warn
+
+FLAGS = ("add", "json", "help")
+VALUED = ("weighed", "note", "correct", "failed", "campaign")
+
+
+def _plugin_options() -> dict[str, str]:
+    declared = registry.working(Measurement).values()
+    return {option: text for each in declared for option, text in each.options.items()}
+
+
+def is_own_option(name: str) -> bool:
+    return name in (*FLAGS, *VALUED, *registry.installed(Measurement), *_plugin_options())
+
+
+class RecordCommand(TyperCommand):
+    """Takes out the options that Typer cannot know, with their values, even negative ones."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        known: list[str] = []
+        found = ctx.meta["record"] = []
+        words = iter(args)
+        for word in words:
+            name, has_value, value = word[2:].partition("=")
+            if word == "--":
+                known += [word, *words]
+            elif not word.startswith("--") or name in FLAGS:
+                known.append(word)
+            else:
+                value = value if has_value else next(words, "--")
+                if value.startswith("--") and not has_value and not ctx.resilient_parsing:
+                    hint = choices_hint(name, FLAGS) if name not in VALUED else ""
+                    hint = hint if hint.startswith("Did") else f"Write it like --{name} VALUE."
+                    raise CampaignError(f"--{name} has no value.", hint)
+                if name in VALUED:
+                    known.append(f"--{name}={value}")
+                else:
+                    found.append((name, value))
+        return super().parse_args(ctx, known)
+
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        files = [(f"--{n} FILE", d.help) for n, d in registry.working(Measurement).items()]
+        options = [(f"--{name} VALUE", text) for name, text in _plugin_options().items()]
+        if files:
+            with formatter.section("From instrument files"):
+                formatter.write_dl([*files, *options])
+
+
+def record(
+    context: Context,
+    id: Annotated[int, Argument(metavar="ID", help="The experiment's number.")],
+    results: Annotated[
+        list[str] | None, Argument(metavar="[NAME=VALUE]...", help="The same as --NAME VALUE.")
+    ] = None,
+    weighed: Annotated[
+        list[str] | None, Option(metavar="NAME=GRAMS", help="Where it differs from the plan.")
+    ] = None,
+    note: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Anything worth keeping.")
+    ] = None,
+    add: Annotated[bool, Option("--add", help="Add specimens to an earlier result.")] = False,
+    correct: Annotated[
+        str | None, Option(metavar="REASON", help="Replace an earlier result.")
+    ] = None,
+    failed: Annotated[
+        str | None, Option(metavar="REASON", help="The chemistry failed: avoid this region.")
+    ] = None,
+    campaign: CampaignOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Log results. Each outcome of the campaign is an option; repeat it for each specimen.
+
+    \b
+    campaign record 17 --tg 130.6 --tg 131.0
+    campaign record 17 --tg 130.8 --correct "typed 103.8"
+    campaign record 18 --failed porous
+    """
+    values, files, options = defaultdict(list), defaultdict(list), {}
+    for name, value in common.assignments(results or (), "--tg 130.6 --tg 131.0"):
+        values[name].append(value)
+    lab = common.for_writing(context, campaign, experiment=id)
+    for name, value in context.meta["record"]:
+        if name in registry.installed(Measurement):
+            files[name].append(value)
+        elif name in _plugin_options():
+            options[name] = f"{options[name]}\n{value}" if name in options else value
+        else:
+            values[name].append(value)
+    done = lab.record(
+        id,
+        values,
+        weighed=common.mapping(weighed, "--weighed gaba=3.04", last=True),
+        note="; ".join(note or ()),
+        add=add,
+        correct=correct,
+        failed=failed,
+        files=files,
+        options=options,
+    )
+    for text in done.notes:
+        warn(text)
+    run, settings = done.experiment, lab.logged().settings
+    if as_json:
+        specimens = {name: run.results[name].specimens for name in run.values}
+        said = {"id": id, "status": run.status, "values": run.values, "specimens": specimens}
+        return print_json({"campaign": lab.name, **said, "inputs": run.inputs, "notes": done.notes})
+    told = [
+        f"{name} = {f'{value:.6g} {settings.unit(name)}'.strip()}"
+        + (f" (mean of {count})" if (count := len(run.results[name].specimens)) > 1 else "")
+        for name, value in run.values.items()
+    ]
+    say(f"{lab.name}: experiment {id} recorded: {', '.join(told) or run.status}.")
+
+
+record.command_class = RecordCommand  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""What a campaign has to show: computed summaries, and views of them."""

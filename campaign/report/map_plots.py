@@ -1,0 +1,86 @@
+"""Maps of the model's prediction."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from campaign.report.plots import short
+from campaign.validation.maps import PairMap, Slice
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+CORNERS = np.array([[0.5, np.sqrt(3) / 2], [0, 0], [1, 0]])
+STAR: Any = {
+    "marker": "*",
+    "ms": 14,
+    "mfc": "w",
+    "mec": "k",
+    "ls": "",
+    "clip_on": False,
+    "zorder": 5,
+}
+
+
+def _contours(figure: "Figure", axes: Any, xy: np.ndarray, values: np.ndarray, title: str) -> None:
+    from matplotlib.tri import Triangulation
+
+    mesh = Triangulation(xy[:, 0], xy[:, 1])
+    unknown = np.isnan(values)
+    mesh.set_mask(unknown[mesh.triangles].any(axis=1))
+    if not mesh.mask.all():
+        filled = axes.tricontourf(mesh, np.where(unknown, np.nanmean(values), values), 12)
+        figure.colorbar(filled, ax=axes, label=f"Predicted {title}", shrink=0.85)
+
+
+def _triangle(axes: Any, names: list[str]) -> None:
+    axes.fill(*CORNERS.T, facecolor="none", edgecolor="k", lw=0.8)
+    for corner, name in enumerate(names):
+        top, left, right = CORNERS[corner], CORNERS[corner - 2], CORNERS[corner - 1]
+        outward = top - CORNERS.mean(axis=0)
+        axes.text(
+            *(top + outward * [0, 0.1 if corner == 0 else 0.25]),
+            short(name),
+            ha="center",
+            va="center",
+        )
+        for part in (0.2, 0.4, 0.6, 0.8):
+            ends = np.array([part * top + (1 - part) * left, part * top + (1 - part) * right])
+            axes.plot(*ends.T, color="w", lw=0.4, alpha=0.6)
+            beside = ends[1] + 0.04 * (right - left)
+            axes.text(*beside, f"{part:.0%}", fontsize=7, ha="center", va="center")
+    axes.set(xlim=(-0.15, 1.15), ylim=(-0.12, 0.97), aspect="equal")
+    axes.set_axis_off()
+
+
+def slice_map(figure: "Figure", cut: Slice, title: str, titles: Mapping[str, str]) -> None:
+    axes = figure.subplots()
+    if cut.kind == "ternary":
+        _contours(figure, axes, cut.points @ CORNERS, cut.predicted, title)
+        _triangle(axes, cut.axes)
+        axes.plot(*cut.best @ CORNERS, **STAR)
+    elif cut.kind == "plane":
+        _contours(figure, axes, cut.points, cut.predicted, title)
+        axes.plot(*cut.best, **STAR)
+        axes.set(xlabel=titles[cut.axes[0]], ylabel=titles[cut.axes[1]])
+    else:
+        axes.plot(cut.points[:, 0], cut.predicted)
+        axes.plot(cut.best[0], np.interp(cut.best[0], cut.points[:, 0], cut.predicted), **STAR)
+        across = titles.get(cut.axes[0]) or f"{cut.axes[0]}, as a part of {' and '.join(cut.axes)}"
+        axes.set(xlabel=across, ylabel=f"Predicted {title}")
+
+
+def pair_map(figure: "Figure", grid: PairMap, title: str) -> None:
+    axes = figure.subplots()
+    known = ~np.isnan(grid.measured)
+    image = axes.imshow(np.where(known, grid.measured, grid.predicted), aspect="auto")
+    for row, column in np.argwhere(known):
+        value = grid.measured[row, column]
+        ink = "k" if image.norm(value) > 0.55 else "w"
+        axes.text(column, row, f"{value:.3g}", color=ink, ha="center", va="center", fontsize=6.5)
+    for axis, names in ((axes.xaxis, grid.hardeners), (axes.yaxis, grid.resins)):
+        axis.set_ticks(range(len(names)), [short(name, 20) for name in names], fontsize=7)
+    axes.tick_params(axis="x", labelrotation=90)
+    axes.set(xlabel="Hardener", ylabel="Resin")
+    figure.colorbar(image, ax=axes, label=title)

@@ -1,0 +1,263 @@
+"""A summary as a document, for the terminal and the page alike."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from campaign.document import Block, Document, Grid, Lines, Note, Plot, Section, number
+from campaign.models import BASELINE
+from campaign.report import map_plots, plots
+from campaign.report.chart import progress_chart
+from campaign.report.status import amount, counts_line, progress_blocks
+from campaign.report.summary import Summary
+from campaign.report.verdict import rough, verdict
+from campaign.spec import directions
+
+MOST_EFFECTS, MOST_NOTES, BEST_RUNS = 24, 40, 8
+
+
+def _percent(part: float | None) -> str:
+    return "-" if part is None else f"{part:.0%}"
+
+
+def _error(value: float | None) -> str:
+    return "-" if value is None else number(float(f"{value:.3g}"))
+
+
+class OutcomeView:
+    def __init__(self, summary: Summary, name: str) -> None:
+        self.summary, self.name, self.analysis = summary, name, summary.outcomes[name]
+        self.unit, self.title = summary.status.units[name], summary.titles[name]
+        self.runs = [run for run in summary.runs if name in run.values]
+        self.mae = f"Mean error ({self.unit})" if self.unit else "Mean error"
+
+    def plot(
+        self, key: str, caption: str, draw: Callable, *given: Any, height: float = 3.6
+    ) -> Plot:
+        return Plot(
+            f"{self.name} {key}", caption, lambda figure: draw(figure, *given), (6.8, height)
+        )
+
+    def sections(self) -> list[Section]:
+        parts = {
+            "results": self.results(),
+            "how good the model is": self.validation(),
+            "the blind record": self.blind(),
+            "what moves it": self.effects(),
+            "scatter and checks": self.checks(),
+            "cost": self.cost(),
+        }
+        return [Section(f"{self.name}: {title}", list(blocks)) for title, blocks in parts.items()]
+
+    def results(self) -> Iterator[Block]:
+        name, analysis = self.name, self.analysis
+        if len(self.runs) > 1:
+            yield Lines(progress_chart([run.values[name] for run in self.runs]))
+        if self.runs:
+            caption = f"Measured {name} by phase, with the highest and lowest so far."
+            yield self.plot("progress", caption, plots.progress, self.runs, name, self.title)
+        if self.runs and self.summary.components:
+            ranked = sorted(
+                self.runs, key=lambda r: r.values[name], reverse=analysis.direction != "min"
+            )
+            shown, word = ranked[:BEST_RUNS], "lowest" if analysis.direction == "min" else "highest"
+            if analysis.direction == "extremes" and len(ranked) > BEST_RUNS:
+                shown, word = ranked[:5] + ranked[-3:], "highest and lowest"
+            labels = [f"ID {run.id}: {amount(run.values[name], self.unit)}" for run in shown]
+            caption = f"Composition of the runs with the {word} {name}."
+            given = shown, self.summary.components, labels
+            yield self.plot("composition", caption, plots.composition, *given, height=3)
+        if cut := analysis.slice:
+            caption = "The model around the best run (star), with all else as in that run."
+            if cut.kind == "ternary":
+                caption += (
+                    f" The three divide {cut.total:.0%} of the blend; blank is out of bounds."
+                )
+            given_map = cut, self.title, self.summary.titles
+            yield self.plot("map", caption, map_plots.slice_map, *given_map, height=4.2)
+        if grid := analysis.pair_map:
+            caption = "Cells with a number are measured; the others are predicted."
+            yield self.plot("pairs", caption, map_plots.pair_map, grid, self.title, height=5.6)
+
+    def validation(self) -> Iterator[Block]:
+        analysis, replays = self.analysis, self.analysis.one_step_ahead
+        own = next(iter(replays.values()))
+        if own.n:
+            rows = [
+                [m, _error(r.mae), number(r.r2, 2), _percent(r.coverage)]
+                for m, r in replays.items()
+            ]
+            caption = f"One step ahead: {own.n} results, each predicted from those before it."
+            yield Grid(["Model", self.mae, "R²", "In 95% interval"], rows, caption)
+            caption = "Each result against its prediction from earlier results alone."
+            yield self.plot("parity", caption, plots.parity, self.runs, own, self.title, height=4.2)
+            caption = "One-step-ahead errors as results came in."
+            given = self.runs, own, replays[BASELINE], self.title
+            yield self.plot("errors", caption, plots.errors, *given, height=3.2)
+        if tests := analysis.cross_validation:
+            first = next(iter(tests.values()))
+            yield Grid(
+                ["Model", "Folds", "Test error", "Spread", "Training error", "R²"],
+                [
+                    [
+                        model,
+                        str(t.folds),
+                        _error(t.mae),
+                        rough(t.mae_sd),
+                        _error(t.train_mae),
+                        number(t.r2, 2),
+                    ]
+                    for model, each in tests.items()
+                    for t in each
+                ],
+                f"Cross-validation, {first[0].repeats} repeats. A training error far below the "
+                "test error is overfitting.",
+            )
+            if len(first) > 1:
+                yield self.plot(
+                    "folds", "Test error by number of folds.", plots.sweep, analysis, self.title
+                )
+        if own.n:
+            caption = "The models compared. The dotted line is guessing the mean."
+            height = 1.2 + 0.35 * len(replays)
+            yield self.plot(
+                "models", caption, plots.comparison, analysis, self.title, height=height
+            )
+
+    def blind(self) -> Iterator[Block]:
+        if records := self.analysis.blind_record:
+            yield Grid(
+                ["Phase", "Runs", self.mae, "In 95% interval", "In window"],
+                [
+                    [
+                        r.phase,
+                        str(r.n),
+                        _error(r.mae),
+                        _percent(r.coverage),
+                        f"{r.in_window}/{r.steered}" * bool(r.steered),
+                    ]
+                    for r in records
+                ],
+                "Predictions that were stored before their results were known.",
+            )
+        if scores := self.analysis.closing_check:
+            rows = [[model, _error(s.mae), number(s.r2, 2)] for model, s in scores.items()]
+            caption = (
+                f"Models frozen before the closing random phase, on its {scores['gp'].n} runs."
+            )
+            yield Grid(["Model", self.mae, "R²"], rows, caption)
+
+    def effects(self) -> Iterator[Block]:
+        analysis = self.analysis
+        if analysis.lasso and not (analysis.trust and analysis.trust.beats_mean):
+            yield Note("The model has not beaten the mean yet, so take these as hints at most.")
+        if lasso := analysis.lasso:
+            terms = "".join(
+                f" {'-' if slope < 0 else '+'} {_error(abs(slope))} × {name}"
+                for name, slope in lasso.slopes.items()
+                if slope
+            )
+            yield f"LASSO: {self.name} = {number(lasso.intercept)}{terms}"
+            weights = ", ".join(f"{n} {w:+.2f}" for n, w in lasso.standardised.items() if w)
+            yield f"Its standardised weights: {weights or 'all 0'}."
+        if analysis.effect_sizes:
+            largest = sorted(analysis.effect_sizes, key=lambda e: -abs(e.mean))[:MOST_EFFECTS]
+            found = sorted(largest, key=lambda effect: -effect.mean)
+            caption = (
+                "The GP's effects with 95% intervals. A share is taken from the others in "
+                "proportion; a label is set against the average of its kind."
+            )
+            rows = [
+                [e.input, e.change, _error(e.mean), f"{rough(e.low)} to {rough(e.high)}"]
+                for e in found
+            ]
+            yield Grid(
+                ["Input", "Change", f"Effect on {self.title}", "95% interval"], rows, caption
+            )
+            height = 1 + 0.25 * len(found)
+            yield self.plot("effects", caption, plots.effects, found, self.title, height=height)
+        yield from self._synergy()
+
+    def _synergy(self) -> Iterator[Block]:
+        if not (synergy := self.analysis.synergy):
+            return
+        if not synergy.judged:
+            yield "Synergy cannot be judged: no blend's components were all measured alone."
+            return
+        yield (
+            f"Synergy: {len(synergy.blends)} of {synergy.judged} blends pass all their pure "
+            f"components by more than the noise ({rough(synergy.threshold)} {self.unit}".strip()
+            + ")."
+        )
+        blends = sorted(synergy.blends, key=lambda b: -abs(b.value - b.component_value))[:BEST_RUNS]
+        if blends:
+            rows = [
+                [str(b.id), number(b.value), b.component, number(b.component_value)] for b in blends
+            ]
+            yield Grid(["ID", self.title, "Nearest pure component", "Alone"], rows)
+
+    def checks(self) -> Iterator[Block]:
+        if scatter := self.analysis.scatter:
+            if scatter.specimen_sd is not None:
+                size = f"{rough(scatter.specimen_sd)} {self.unit}".strip()
+                yield f"Specimens of one batch scatter by {size} (SD, {scatter.runs_with_specimens} runs)."
+            if scatter.noise_sd is not None:
+                size = f"{rough(scatter.noise_sd)} {self.unit}".strip()
+                yield f"The model puts the noise between batches of one formulation at {size} (SD)."
+            for id, width in scatter.widest:
+                yield Note(
+                    f"The specimens of experiment {id} differ by {amount(width, self.unit)}. Check them."
+                )
+        for each in self.analysis.suspects:
+            perhaps = "" if each.perhaps is None else f" Was it {each.perhaps:g}?"
+            yield Note(
+                f"Experiment {each.id} has {each.value:g}, where the other results point to "
+                f"{number(each.expected)}.{perhaps}"
+            )
+
+    def cost(self) -> Iterator[Block]:
+        bargains = self.analysis.cheapest
+        if bargains:
+            yield Grid(
+                ["ID", self.title, "Agent per kg", "Mixture per kg", "Saving", "Formulation"],
+                [
+                    [
+                        str(b.run.id),
+                        *map(number, (b.run.values[self.name], b.run.agent_cost, b.run.cost)),
+                        f"{b.saving:.1%}",
+                        b.run.formulation,
+                    ]
+                    for b in bargains
+                ],
+                "The cheapest runs that are as good as the best within noise.",
+            )
+        if priced := [run for run in self.runs if run.agent_cost is not None]:
+            given = priced, self.name, self.title, [bargain.run.id for bargain in bargains]
+            yield self.plot("cost", f"Cost against {self.name}.", plots.cost, *given)
+
+
+def _trade_offs(summary: Summary) -> Iterator[Block]:
+    if front := summary.pareto_front:
+        titles = {name: summary.titles[name] for name in directions(summary.aims)}
+        rows = [[str(r.id), *(number(r.value(n)) for n in titles), r.formulation] for r in front]
+        caption = "The Pareto front: no other run is better on every goal."
+        yield Grid(["ID", *titles.values(), "Formulation"], rows, caption)
+        draw = partial(plots.pareto, runs=summary.runs, front=front, titles=titles)
+        yield Plot("pareto", caption, draw, (6.8, {2: 4, 3: 2.8}.get(len(titles), 5)))
+
+
+def _notes(summary: Summary) -> Iterator[Block]:
+    if rows := [[str(run.id), "; ".join(run.notes)] for run in summary.runs if run.notes]:
+        caption = f"The last {MOST_NOTES}; 'export' has all." * (len(rows) > MOST_NOTES)
+        yield Grid(["ID", "Note"], rows[-MOST_NOTES:], caption)
+
+
+def report_document(summary: Summary) -> Document:
+    sections = [
+        Section("Verdict", list(map(Note, verdict(summary)))),
+        Section("Progress", progress_blocks(summary.status)),
+        Section("Trade-offs", list(_trade_offs(summary))),
+        *(each for name in summary.outcomes for each in OutcomeView(summary, name).sections()),
+        Section("Notes", list(_notes(summary))),
+    ]
+    return Document(summary.status.campaign, sections, counts_line(summary.status))

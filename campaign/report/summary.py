@@ -1,0 +1,226 @@
+"""Everything a report says, computed once. The terminal, JSON and the page are views of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from campaign.errors import CampaignError
+from campaign.jobs import run_jobs
+from campaign.models import BASELINE, PAPER_MODELS
+from campaign.report.status import Run, Status, as_run, status
+from campaign.situation import Situation
+from campaign.spaces.space import Space
+from campaign.spec import Goal, directions, windows
+from campaign.state import State
+from campaign.terminal import to_plain
+from campaign.validation import blind, crossval, effects, findings, maps
+from campaign.validation.outlook import Outlook, outlook
+from campaign.validation.replay import FIRST, Replay, replay
+from campaign.validation.scores import Score, clearly_smaller
+
+FEWEST_TO_JUDGE = 5  # one-step-ahead predictions
+RECENT = 15
+LISTED = 5
+
+
+@dataclass(frozen=True)
+class Depth:
+    full: bool
+    repeats: int
+    folds: Sequence[int]
+    workers: int | None
+
+
+@dataclass(frozen=True)
+class Trust:
+    model: str
+    beats_mean: bool
+    expected_error: float
+    """The mean miss of the latest one-step-ahead predictions."""
+    over_last: int
+
+
+@dataclass(frozen=True)
+class Scatter:
+    specimen_sd: float | None
+    runs_with_specimens: int
+    widest: list[tuple[int, float]]
+    """(ID, range of its specimens) where that is beyond the usual scatter."""
+    noise_sd: float | None
+
+
+@dataclass(frozen=True)
+class Bargain:
+    run: Run
+    saving: float
+    """Against the best run: of the mixture's cost, or of the curing agent's if only that is known."""
+
+
+@dataclass
+class Analysis:
+    """One outcome. What its results are too few for stays empty."""
+
+    count: int
+    direction: str | None
+    one_step_ahead: dict[str, Replay] = field(default_factory=dict)
+    cross_validation: dict[str, list[crossval.CrossValidation]] = field(default_factory=dict)
+    trust: Trust | None = None
+    blind_record: list[blind.BlindRecord] = field(default_factory=list)
+    closing_check: dict[str, Score] = field(default_factory=dict)
+    outlook: list[Outlook] = field(default_factory=list)
+    lasso: effects.Lasso | None = None
+    effect_sizes: list[effects.Effect] = field(default_factory=list)
+    synergy: findings.Synergies | None = None
+    scatter: Scatter | None = None
+    suspects: list[findings.Suspect] = field(default_factory=list)
+    cheapest: list[Bargain] = field(default_factory=list)
+    slice: maps.Slice | None = None
+    pair_map: maps.PairMap | None = None
+
+
+@dataclass(frozen=True)
+class Summary:
+    status: Status
+    aims: Goal
+    components: list[str]
+    titles: dict[str, str]
+    """Outcomes, variables and cost, each with its unit."""
+    runs: list[Run]
+    """The lab's own, in the order of their first results."""
+    outcomes: dict[str, Analysis]
+    pareto_front: list[Run]
+
+
+def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
+    """Keyed by analysis, then by outcome."""
+    by_analysis = {
+        each.name: {
+            name: getattr(analysis, each.name) for name, analysis in summary.outcomes.items()
+        }
+        for each in fields(Analysis)
+    }
+    rest = {"runs": summary.runs, "pareto_front": summary.pareto_front}
+    return to_plain({"verdict": verdict, **vars(summary.status), **by_analysis, **rest})
+
+
+def _job(situation_parts: tuple, job: tuple[str, str, int | None]) -> Any:
+    space, results, repeats = situation_parts
+    outcome, model, folds = job
+    if folds is None:
+        return replay(model, space, results[outcome])
+    return crossval.cross_validate(model, space, results[outcome], folds, repeats)
+
+
+def _validate(situation: Situation, analyses: dict[str, Analysis], depth: Depth) -> None:
+    if depth.repeats < 1 or min(depth.folds, default=0) < 2:
+        raise CampaignError("Cross-validation needs a repeat and two folds.", "Try --folds 5.")
+    jobs: list[tuple[str, str, int | None]] = []
+    for outcome, results in situation.results.items():
+        chosen = PAPER_MODELS if depth.full else ("gp", "lasso")
+        splits = depth.folds if depth.full and crossval.can_split(results) else ()
+        names = dict.fromkeys([situation.settings.outcomes[outcome].model, *chosen, BASELINE])
+        jobs += [(outcome, model, folds) for model in names for folds in (None, *splits)]
+    work = partial(_job, (situation.space, situation.results, depth.repeats))
+    answers = run_jobs(
+        work, jobs, label="Testing models", workers=depth.workers if depth.full else 1
+    )
+    for (outcome, model, folds), answer in zip(jobs, answers, strict=True):
+        if folds is None:
+            analyses[outcome].one_step_ahead[model] = answer
+        else:
+            analyses[outcome].cross_validation.setdefault(model, []).append(answer)
+
+
+def _trust(model: str, replays: dict[str, Replay]) -> Trust | None:
+    errors = replays[model].errors
+    if len(errors) < FEWEST_TO_JUDGE:
+        return None
+    recent = errors[-max(RECENT, len(errors) // 2) :]
+    beats = clearly_smaller(errors, replays[BASELINE].errors)
+    return Trust(model, beats, float(np.abs(recent).mean()), len(recent))
+
+
+def _scatter(state: State, situation: Situation, outcome: str) -> Scatter:
+    results = situation.results[outcome]
+    several = {
+        run.id: s for run in state.own(outcome) if len(s := run.results[outcome].specimens) > 1
+    }
+    ranges = {id: max(specimens) - min(specimens) for id, specimens in several.items()}
+    usual = float(np.median([r for r in ranges.values() if r] or [0]))
+    return Scatter(
+        results.specimen_variance**0.5 if several else None,
+        len(several),
+        [(id, width) for id, width in ranges.items() if width > 6 * usual],
+        situation.gp(outcome).noise_sd if len(results) >= FIRST else None,
+    )
+
+
+def _cheapest(runs: list[Run], best: Run, outcome: str, within: float) -> list[Bargain]:
+    def price(run: Run) -> float:
+        return (run.cost if best.cost is not None else run.agent_cost) or 0.0
+
+    as_good = [run for run in runs if abs(run.values[outcome] - best.values[outcome]) <= within]
+    priced = sorted(filter(price, as_good), key=price) if price(best) else []
+    return [Bargain(run, 1 - price(run) / price(best)) for run in priced[:LISTED]]
+
+
+def _interpret(state: State, situation: Situation, summary: Summary, outcome: str) -> None:
+    space, results, analysis = (
+        situation.space,
+        situation.results[outcome],
+        summary.outcomes[outcome],
+    )
+    gp, own = situation.gp(outcome), results[results.is_own]
+    analysis.lasso = effects.lasso_equation(space, results)
+    analysis.effect_sizes = effects.effects(space, gp)
+    analysis.suspects = findings.suspects(gp.results, gp.left_out())
+    analysis.closing_check = blind.closing_check(state, situation, outcome)
+    if space.mixture:
+        analysis.synergy = findings.synergies(space, own, gp.noise_sd)
+    if analysis.trust and analysis.direction:
+        ways = ("max", "min") if analysis.direction == "extremes" else (analysis.direction,)
+        analysis.outlook = [outlook(situation, outcome, way, summary.aims) for way in ways]
+    best = summary.status.best.get(outcome)
+    centre = space.rows([best.inputs])[0] if best else results.rows[0]
+    if space.spec.kind == "pairs":
+        analysis.pair_map = maps.pair_map(space, situation.model(outcome), own, centre)
+    elif best:
+        analysis.slice = maps.slice_around(space, situation.model(outcome), centre)
+    if best and analysis.direction:
+        runs = [r for r in summary.runs if outcome in r.values and r.within(windows(summary.aims))]
+        leader = next(run for run in summary.runs if run.id == best.id)
+        analysis.cheapest = _cheapest(runs, leader, outcome, findings.beyond_noise(gp.noise_sd))
+
+
+def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
+    signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
+    complete = [r for r in runs if None not in map(r.value, signs) and r.within(windows(goal))]
+    if len(signs) < 2 or not complete:
+        return []
+    values = np.array([list(map(run.value, signs)) for run in complete]) * list(signs.values())
+    on_front = np.flatnonzero(findings.pareto_front(values))
+    return [complete[i] for i in sorted(on_front, key=lambda i: -values[i, 0])]
+
+
+def summarise(name: str, state: State, space: Space, depth: Depth) -> Summary:
+    situation, goal = Situation(state, space), state.settings.main_goal
+    runs = [as_run(state, run) for run in state.own()]
+    analyses = {
+        outcome: Analysis(int(results.is_own.sum()), directions(goal).get(outcome))
+        for outcome, results in situation.results.items()
+    }
+    components = list(space.spec.components)
+    titles = {n: state.settings.titled(n) for n in [*analyses, *space.spec.variables, "cost"]}
+    front = _pareto_front(runs, goal)
+    summary = Summary(status(name, state), goal, components, titles, runs, analyses, front)
+    _validate(situation, analyses, depth)
+    for outcome, analysis in analyses.items():
+        analysis.trust = _trust(state.settings.outcomes[outcome].model, analysis.one_step_ahead)
+        analysis.blind_record = blind.blind_record(state, outcome)
+        analysis.scatter = _scatter(state, situation, outcome)
+        if len(situation.results[outcome]) >= FIRST:
+            _interpret(state, situation, summary, outcome)
+    return summary
