@@ -5,6 +5,7 @@ import numpy as np
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Formulations
 from campaign.plugin.tables import convert
+from campaign_tg import limits
 from campaign_tg.dataset import check_plausible
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.pairs import Pairs
@@ -16,6 +17,10 @@ class TgEnsembleModel:
     def fit(self, rows: Formulations, y: np.ndarray) -> None:
         if not len(rows.resins):
             raise CampaignError("The Tg ensemble needs a space of kind 'pairs'.", REMEDY)
+        if len(y) > limits.RESULTS:
+            raise CampaignError(
+                f"The Tg ensemble takes up to {limits.RESULTS} results, not {len(y)}.", REMEDY
+            )
         try:
             self._zero_c, one_c = (convert(value, rows.unit, "°C") for value in (0.0, 1.0))
         except CampaignError:

@@ -27,7 +27,7 @@ def analyze_tg_ensemble(
     context: Context,
     table: Annotated[
         Path | None,
-        Argument(metavar="[TABLE]", help="CSV or Excel: resin_smiles, hardener_smiles and Tg."),
+        Argument(metavar="TABLE", help="CSV or Excel: resin_smiles, hardener_smiles and Tg."),
     ] = None,
     campaign: Annotated[
         str | None,
@@ -122,7 +122,12 @@ def _dataset(
             "Both a table and a campaign's results were asked for.",
             "Give one. To learn from both, import the table into the campaign.",
         )
-    if table and table.suffix.lower() not in (".yaml", ".yml"):
+    # A campaign's name or YAML file may stand in the table's place, as in the other commands.
+    if (
+        table
+        and table.suffix.lower() not in (".yaml", ".yml")
+        and (table.suffix or table.is_file())
+    ):
         return read_results(table, layout)
     from campaign_tg.campaign_results import read_campaign
 

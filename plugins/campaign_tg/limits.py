@@ -6,7 +6,7 @@ HEAVY_ATOMS = 200
 # Mordred walks every path through a molecule, and each ring multiplies their number.
 RINGS = 24
 RINGS_IN_ONE_SYSTEM = 8
-RESULTS = 2_000
+RESULTS = 1_000
 MOLECULES = 500  # resins, and hardeners
 PREDICTIONS = 50_000
 REPEATS = 200

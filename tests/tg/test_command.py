@@ -170,7 +170,7 @@ def test_a_bad_row_is_refused_by_name_and_place(row, message):
     ("lines", "options", "message"),
     [
         ([HEADER, *rows()[:3] * 2], [], "4 different pairs"),
-        ([HEADER, *rows() * 101], [], "2020 results; the limit is 2000"),
+        ([HEADER, *rows() * 51], [], "1020 results; the limit is 1000"),
         ([HEADER], [], "no rows"),
         ([HEADER.removesuffix(" (°C)"), *rows(shift=273.15)], [], "look like kelvin"),
         ([HEADER.replace("Tg", "Onset"), *rows()], [], "--tg-column"),

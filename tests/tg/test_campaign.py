@@ -1,0 +1,55 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from campaign import Campaign
+
+from .molecules import HARDENERS, MEASURED, RESINS, UNMEASURED, simulated_tg_c
+
+
+def start(outcome, off_the_shelf=None):
+    resins, hardeners = (
+        {name: {"smiles": smiles} for name, smiles in shelf.items() if name != off_the_shelf}
+        for shelf in (RESINS, HARDENERS)
+    )
+    space = {"kind": "pairs", "featurizer": "mordred", "resins": resins, "hardeners": hardeners}
+    settings = {"space": space, "outcomes": {"tg": outcome}, "goal": {"tg": "max"}}
+    Path("lab.yaml").write_text(json.dumps(settings), encoding="utf-8")
+
+
+def table(names, shift=0, by_smiles=False):
+    lines = [
+        f"{RESINS[r] if by_smiles else r},{h},{simulated_tg_c(r, h) + shift}" for r, h in names
+    ]
+    Path("t.csv").write_text("\n".join(["resin,hardener,tg", *lines]), encoding="utf-8")
+    return "t.csv"
+
+
+def test_a_campaigns_results_are_analysed_on_the_labs_scale(cli):
+    start({"unit": "K"}, off_the_shelf="DGEBF")
+    own = MEASURED[:12:2]
+    cli("import", table(own, shift=273.15), "-c", "lab")
+    cli("import", table(MEASURED, 273.15 - 30, by_smiles=True), "--source", "book", "-c", "lab")
+    found = cli("-c", "lab", "analyze", "tg-ensemble", "--repeats", 1, "--json").json
+    assert found == cli("analyze", "tg-ensemble", "lab", "--repeats", 1, "--json").json
+    assert found["source_offsets_k"] == {"book": pytest.approx(-30, abs=6)}
+    by_pair = {(p["resin"], p["hardener"]): p for p in found["predictions"]}
+    shelf = {pair for pair in MEASURED + UNMEASURED if pair[0] != "DGEBF"}
+    assert set(by_pair) == shelf - set(own)
+    for pair in shelf & set(MEASURED) - set(own):  # measured by the book alone, 30 K lower
+        assert by_pair[pair]["tg_c"] == pytest.approx(simulated_tg_c(*pair), abs=5)
+
+
+def test_too_few_results_are_explained(cli):
+    start({"unit": "°C"})
+    cli("import", table(MEASURED[:2]), "-c", "lab")
+    assert "and this has 2" in cli("analyze", "tg-ensemble", code=2).text
+
+
+def test_the_ensemble_leads_a_campaign_to_the_best_pair(cli):
+    start({"unit": "°C", "model": "tg_ensemble"})
+    cli("import", table(MEASURED), "-c", "lab")
+    (run,) = Campaign.open("lab.yaml").next()
+    assert run.inputs == {"resin": "TGPAP", "hardener": "DDS"}
+    assert "tg_ensemble" in Path("lab.ledger.json").read_text(encoding="utf-8").splitlines()[-2]
