@@ -1,11 +1,16 @@
 """What the user can state about an export when the file itself does not."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from typer import Option
+
+from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin.tables import parse_number
+
+Word = TypeVar("Word", bound=str)
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,10 @@ class ReadOptions:
     rate_k_min: float | None = None  # --rate, for a ramp exported without its time
     sheet: str | None = None  # --sheet
     hold_c: float | None = None  # --hold, for an isotherm exported without its temperature
+
+    def for_another_sample(self) -> "ReadOptions":
+        """For a blank or a reference from the same instrument, whose mass and sheet are its own."""
+        return replace(self, mass_mg=None, sheet=None)
 
 
 ColumnOption = Annotated[
@@ -57,3 +66,67 @@ PlotOption = Annotated[
     Path | None,
     Option("--plot", metavar="FILE", help="Draw the curves and picked points (.png, .svg, .pdf)."),
 ]
+BaselineOption = Annotated[
+    Literal["conversion", "straight"],
+    Option("--baseline", help="Under an exotherm: weighted by conversion, or a straight line."),
+]
+LimitsOption = Annotated[
+    str | None,
+    Option(
+        "--limits",
+        metavar="LOW..HIGH",
+        help="Integrate between these: °C on a ramp, minutes into a hold.",
+    ),
+]
+BlankOption = Annotated[
+    Path | None,
+    Option("--blank", metavar="FILE", help="Subtract this run of the same programme."),
+]
+
+
+def parse_limits(typed: str | None) -> tuple[float, float] | None:
+    if typed is None:
+        return None
+    low, dots, high = typed.partition("..")
+    if not dots or (limits := (parse_number(low), parse_number(high)))[0] >= limits[1]:
+        raise CampaignError(f"'{typed[:40]}' is not a range.", "Write it like --limits 90..220.")
+    return limits
+
+
+def record_number(options: Mapping[str, str], name: str) -> float | None:
+    """An option of `record`, which hands them all over as text."""
+    try:
+        return parse_number(options[name]) if name in options else None
+    except CampaignError as error:
+        raise error.at(f"--{name}") from error
+
+
+def record_word(options: Mapping[str, str], name: str, words: Sequence[Word]) -> Word | None:
+    if name not in options:
+        return None
+    for word in words:
+        if word == options[name].casefold():
+            return word
+    raise CampaignError(
+        f"'{options[name][:40]}' is not a choice.", choices_hint(options[name], words), f"--{name}"
+    )
+
+
+def record_segment(options: Mapping[str, str]) -> int | None:
+    number = record_number(options, "segment")
+    if number is not None and not number.is_integer():
+        raise CampaignError("A segment is a whole number.", place="--segment")
+    return None if number is None else int(number)
+
+
+def from_record(options: Mapping[str, str]) -> ReadOptions:
+    directions: tuple[Literal["up", "down"], ...] = ("up", "down")
+    return ReadOptions(
+        columns=options["column"].split(",") if "column" in options else (),
+        units=options["unit"].split(",") if "unit" in options else (),
+        mass_mg=record_number(options, "mass"),
+        exotherm=record_word(options, "exotherm", directions),
+        rate_k_min=record_number(options, "rate"),
+        sheet=options.get("sheet"),
+        hold_c=record_number(options, "hold"),
+    )

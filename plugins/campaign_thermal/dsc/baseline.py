@@ -8,6 +8,7 @@ from campaign_thermal.run import Floats
 from campaign_thermal.shapes import Line, integral
 
 BaselineKind = Literal["conversion", "straight"]
+BASELINES: tuple[BaselineKind, ...] = ("conversion", "straight")
 ITERATIONS = 30
 
 

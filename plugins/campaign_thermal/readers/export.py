@@ -39,6 +39,17 @@ def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTION
         raise error.at(path) from error
 
 
+def read_run(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS) -> Run:
+    """The one result in an export."""
+    runs = read_runs(path, technique, options)
+    if len(runs) > 1:
+        names = ", ".join(run.name[:60] for run in runs[:10])
+        raise CampaignError(
+            f"The file holds {len(runs)} results ({names}).", "Choose one with --sheet NAME.", path
+        )
+    return runs[0]
+
+
 def _not_data(blocks: Sequence[Block], text: list[int]) -> list[int]:
     """Rows of text, with header lines that hold so many numbers that they passed for tables."""
     return sorted(text + [row for block in blocks if len(block.rows) < 3 for row in block.rows])
@@ -129,7 +140,9 @@ def _nothing_usable(
             f"There is no column '{unknown[0][:40]}'.", choices_hint(unknown[0], headers)
         )
     signal = lacking(technique, signals) or "temperature"
-    word = {"tan_delta": "tan δ or modulus", "storage": "modulus or viscosity"}.get(signal, signal)
+    word = {"tan_delta": "tan δ or loss modulus", "storage": "modulus or viscosity"}.get(
+        signal, signal
+    )
     word = word.replace("_", " ")
     if signal not in ("time", "temperature") and (other := looks_like(signals, headers)):
         return CampaignError(f"This looks like {other}: it has no {word} column.")

@@ -27,7 +27,7 @@ def lacking(technique: Technique, signals: Collection[str]) -> str | None:
             "heat_flow": bool(have & {"heat_flow", "conversion", "conversion_rate"}),
             "temperature": temperature or "time" in have,
         },
-        "dma": {"tan_delta": damping or "storage" in have, "temperature": temperature},
+        "dma": {"tan_delta": damping, "temperature": temperature},
         "rheometer": {"storage": damping or "viscosity" in have, "time": "time" in have},
     }[technique]
     return next((signal for signal, present in needs.items() if not present), None)

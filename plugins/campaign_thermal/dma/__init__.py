@@ -1,0 +1,1 @@
+"""Dynamic mechanical analysis: the glass transition of a temperature sweep."""

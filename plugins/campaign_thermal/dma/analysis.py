@@ -1,0 +1,132 @@
+"""A DMA run split by frequency, with the glass transition of each first heating."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from campaign.plugin import CampaignError
+from campaign_thermal.dma.transition import (
+    LEAST_POINTS,
+    NoTransition,
+    Transition,
+    find_transition,
+)
+from campaign_thermal.run import Run, Segment
+from campaign_thermal.segments import LEAST_RAMP_K, find_segments
+
+SAME_FREQUENCY = 1.03  # instruments log the frequency they reached, not the one they were set
+LEAST_SWEEP_K = 20.0
+MOST_FREQUENCIES = 200
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    frequency_hz: float | None
+    rows: Rows  # of the run
+    leg: Segment
+    transition: Transition | NoTransition
+
+
+@dataclass(frozen=True)
+class DmaAnalysis:
+    run: Run
+    sweeps: list[Sweep]  # by rising frequency
+    chosen: Sweep  # the one whose Tg stands for the specimen
+
+    @property
+    def notes(self) -> list[str]:
+        notes, found = list(self.run.notes), self.chosen.transition
+        if self.chosen.leg.kind == "cooling":
+            notes.append("This is a cooling scan; Tg on heating is usually a few kelvin higher.")
+        if isinstance(found, Transition) and found.second_peak_c is not None:
+            notes.append(f"tan δ has a second peak at {found.second_peak_c:.1f} °C.")
+        if isinstance(found, Transition) and found.spikes:
+            notes.append(f"Isolated spikes of tan δ were left out ({found.spikes}).")
+        for sweep in self.sweeps:
+            if isinstance(sweep.transition, NoTransition):
+                notes.append(_refusal(sweep, sweep.transition))
+        return notes
+
+    def transition(self) -> Transition:
+        """The specimen's glass transition, or the error that says why it has none."""
+        if isinstance(found := self.chosen.transition, NoTransition):
+            raise CampaignError(_refusal(self.chosen, found), place=self.run.label)
+        return found
+
+
+def _refusal(sweep: Sweep, found: NoTransition) -> str:
+    at = f" at {sweep.frequency_hz:.3g} Hz" if sweep.frequency_hz else ""
+    return f"No Tg{at}: {found.reason}."
+
+
+def analyse(run: Run, segment: int | None = None, frequency_hz: float = 1.0) -> DmaAnalysis:
+    if run.temperature_c is None or run.tan_delta is None:
+        raise CampaignError("A DMA run needs a temperature and tan δ.", place=run.label)
+    if not 0 < frequency_hz < np.inf:
+        raise CampaignError("The frequency must be above 0 Hz.", place="--frequency")
+    rows = np.arange(len(run.temperature_c))
+    if segment is not None:
+        if not 1 <= segment <= len(run.segments):
+            hint = f"Choose from 1 to {len(run.segments)}."
+            raise CampaignError(f"There is no segment {segment}.", hint, run.label)
+        rows = rows[run.segments[segment - 1].rows]
+    groups = _by_frequency(run, rows)
+    sweeps = []
+    for hz, own in groups:
+        time_s = None if run.time_s is None else run.time_s[own]
+        legs = _first_ramp(find_segments(time_s, run.temperature_c[own]))
+        if legs:
+            own = own[legs[0].start : legs[-1].stop]
+            storage, loss = (m if m is None else m[own] for m in (run.storage_pa, run.loss_pa))
+            found = find_transition(run.temperature_c[own], run.tan_delta[own], storage, loss)
+            sweeps.append(Sweep(hz, own, max(legs, key=_span_k), found))
+    if not sweeps:
+        low_c, high_c = run.temperature_c[rows].min(), run.temperature_c[rows].max()
+        if high_c - low_c < LEAST_SWEEP_K:
+            kind = "a frequency sweep" if len(groups) > 2 else "a measurement"
+            reason = f"this is {kind} at about {(low_c + high_c) / 2:.0f} °C"
+        else:
+            reason = f"no frequency has {LEAST_POINTS} or more points on one ramp"
+        raise CampaignError(f"No Tg: {reason}.", "Tg needs a temperature sweep.", run.label)
+    chosen = min(sweeps, key=lambda s: abs(np.log((s.frequency_hz or 1) / frequency_hz)))
+    return DmaAnalysis(run, sweeps, chosen)
+
+
+def _by_frequency(run: Run, rows: Rows) -> list[tuple[float | None, Rows]]:
+    if run.frequency_hz is None or not (run.frequency_hz[rows] > 0).any():
+        return [(None, rows)]
+    rows = rows[run.frequency_hz[rows] > 0]
+    rows = rows[np.argsort(run.frequency_hz[rows], kind="stable")]
+    hz = run.frequency_hz[rows]
+    groups = np.split(rows, 1 + np.flatnonzero(hz[1:] > SAME_FREQUENCY * hz[:-1]))
+    if len(groups) > MOST_FREQUENCIES:
+        raise CampaignError(
+            f"The run is over the limit of {MOST_FREQUENCIES} frequencies.", place=run.label
+        )
+    return [(float(f"{np.median(run.frequency_hz[own]):.4g}"), np.sort(own)) for own in groups]
+
+
+def _span_k(leg: Segment) -> float:
+    return abs(leg.end_c - leg.start_c)
+
+
+def _first_ramp(legs: tuple[Segment, ...]) -> list[Segment]:
+    """The first heating, through any holds on the way; if there is none, the first cooling."""
+    ramps: list[list[Segment]] = []
+    for leg in (leg for leg in legs if leg.kind != "isothermal"):
+        last = ramps[-1][-1] if ramps else None
+        sign = 1 if leg.kind == "heating" else -1
+        if last and last.kind == leg.kind and sign * (leg.start_c - last.end_c) > -LEAST_RAMP_K:
+            ramps[-1].append(leg)
+        else:
+            ramps.append([leg])
+    ramps = [
+        ramp
+        for ramp in ramps
+        if sum(map(_span_k, ramp)) >= LEAST_SWEEP_K
+        and ramp[-1].stop - ramp[0].start >= LEAST_POINTS
+    ]
+    return min(ramps, key=lambda ramp: ramp[0].kind != "heating", default=[])

@@ -1,0 +1,120 @@
+"""A DMA analysis as JSON, as a table and as a plot."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from campaign.plugin.output import COLOURS, GREY, Document, Grid, Note, Section, number
+from campaign_thermal.dma.analysis import DmaAnalysis, Sweep
+from campaign_thermal.dma.transition import Transition
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+COLUMNS = {  # title: key, decimals
+    "Frequency, Hz": ("frequency_hz", None),
+    "tan δ peak, °C": ("tg_c", 1),
+    "Height": ("tan_delta", 3),
+    "Loss peak, °C": ("loss_peak_c", 1),
+    "Onset, °C": ("onset_c", 1),
+}
+
+
+def result_of(analysis: DmaAnalysis, sweep: Sweep) -> dict[str, Any]:
+    found = sweep.transition if isinstance(sweep.transition, Transition) else None
+    return {
+        "file": analysis.run.source,
+        "name": analysis.run.name,
+        "frequency_hz": sweep.frequency_hz,
+        "selected": sweep is analysis.chosen,
+        "leg": sweep.leg.kind,
+        "heating_rate_k_min": sweep.leg.rate_k_min,
+        "tg_c": found and found.tan_delta_c,
+        "tan_delta": found and found.tan_delta,
+        "loss_peak_c": found and found.loss_peak_c,
+        "onset_c": found and found.onset_c,
+        "second_peak_c": found and found.second_peak_c,
+    }
+
+
+def as_json(analyses: Sequence[DmaAnalysis]) -> dict[str, Any]:
+    return {
+        "results": [result_of(each, sweep) for each in analyses for sweep in each.sweeps],
+        "warnings": [f"{each.run.label}: {note}" for each in analyses for note in each.notes],
+    }
+
+
+def as_document(analyses: Sequence[DmaAnalysis]) -> Document:
+    return Document("DMA", [_section(analysis) for analysis in analyses])
+
+
+def _section(analysis: DmaAnalysis) -> Section:
+    results = [result_of(analysis, sweep) for sweep in analysis.sweeps]
+    rows = [[number(result[key], digits) for key, digits in COLUMNS.values()] for result in results]
+    table = Grid(list(COLUMNS), rows)
+    found = analysis.chosen.transition
+    verdict = []
+    if isinstance(found, Transition):
+        verdict = [Note(f"Tg {found.tan_delta_c:.1f} °C (tan δ peak, {_conditions(analysis)})")]
+    return Section(analysis.run.label, [*verdict, table, *analysis.notes])
+
+
+def _conditions(analysis: DmaAnalysis) -> str:
+    sweep = analysis.chosen
+    frequency = f"{sweep.frequency_hz:.3g} Hz" if sweep.frequency_hz else "frequency not stated"
+    rate = f" at {abs(sweep.leg.rate_k_min):.3g} K/min" if sweep.leg.rate_k_min else ""
+    return f"{frequency}, {sweep.leg.kind}{rate}"
+
+
+def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
+    run, chosen = analysis.run, analysis.chosen
+    assert run.temperature_c is not None and run.tan_delta is not None
+    axes.set(xlabel="Temperature, °C", ylabel="tan δ")
+    axes.set_title(f"{Path(run.label).name}\n{_conditions(analysis)}", loc="left")
+    for sweep in analysis.sweeps:
+        x, y = run.temperature_c[sweep.rows], run.tan_delta[sweep.rows]
+        if sweep is chosen:
+            axes.plot(x, y, color=COLOURS[0], label="tan δ", zorder=3)
+        else:
+            axes.plot(x, y, color=GREY, linewidth=0.5, label="tan δ, other frequencies")
+    found = chosen.transition
+    if isinstance(found, Transition):
+        label = f"tan δ peak {found.tan_delta_c:.1f} °C"
+        axes.plot(found.tan_delta_c, found.tan_delta, "v", color=COLOURS[0], label=label, zorder=4)
+    panels = [axes]
+    if run.storage_pa is not None and run.loss_pa is not None:
+        panels.append(axes.twinx())  # type: ignore[arg-type]
+        x, storage, loss = (
+            v[chosen.rows] for v in (run.temperature_c, run.storage_pa, run.loss_pa)
+        )
+        _draw_moduli(panels[1], x, storage, loss, found if isinstance(found, Transition) else None)
+        panels[1].set_ylabel("Modulus, Pa" if run.modulus_unit_known else "Modulus, as exported")
+    entries = {str(line.get_label()): line for panel in panels for line in panel.lines}
+    shown = {label: line for label, line in entries.items() if not label.startswith("_")}
+    panels[-1].legend(shown.values(), shown.keys(), loc="center left", bbox_to_anchor=(1.24, 0.5))
+
+
+def _draw_moduli(
+    axes: "Axes", x: np.ndarray, storage: np.ndarray, loss: np.ndarray, found: Transition | None
+) -> None:
+    axes.spines["right"].set_visible(True)
+    if not (storage > 0).any():
+        return
+    axes.set_yscale("log", nonpositive="mask")
+    axes.yaxis.set_major_formatter("{x:.0e}")
+    axes.plot(x, storage, color=COLOURS[1], label="Storage modulus")
+    axes.plot(x, loss, color=COLOURS[2], label="Loss modulus")
+    if found and found.loss_peak_c is not None:
+        height = loss[np.abs(np.where(loss > 0, x, np.inf) - found.loss_peak_c).argmin()]
+        label = f"Loss peak {found.loss_peak_c:.1f} °C"
+        axes.plot(found.loss_peak_c, height, "s", color=COLOURS[2], label=label)
+    if found and found.tangents and found.onset_c is not None:
+        glassy, steepest = found.tangents
+        reach_k = abs(found.tan_delta_c - found.onset_c)
+        for line, shares in ((glassy, [-3, 0.5]), (steepest, [-0.2, 1])):
+            ends = found.onset_c + reach_k * np.array(shares)
+            axes.plot(ends, 10 ** line.over(ends), "k--", linewidth=0.8, scalex=False)
+        label = f"Onset {found.onset_c:.1f} °C"
+        axes.plot(found.onset_c, 10 ** glassy.at(found.onset_c), "o", color=COLOURS[1], label=label)

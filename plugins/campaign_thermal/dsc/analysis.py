@@ -1,0 +1,114 @@
+"""Everything found in a DSC run, leg by leg."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from campaign.plugin import CampaignError
+from campaign_thermal.dsc.baseline import BaselineKind
+from campaign_thermal.dsc.cure import exotherms_by_leg
+from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.exotherm import Exotherm
+from campaign_thermal.dsc.glass import GlassTransition, find_glass_transitions
+from campaign_thermal.dsc.prepare import curves_of
+from campaign_thermal.run import Direction, Run
+
+ASK_FOR_MASS = "Give it in mg, as in --mass 10.2."
+
+
+@dataclass(frozen=True)
+class Leg:
+    curve: Curve
+    exotherms: Sequence[Exotherm]  # each the largest first
+    steps: Sequence[GlassTransition]
+
+    @property
+    def exotherm(self) -> Exotherm | None:
+        return next(iter(self.exotherms), None)
+
+    @property
+    def glass(self) -> GlassTransition | None:
+        return next(iter(self.steps), None)
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        if self.exotherm and not self.exotherm.starts_on_baseline:
+            notes.append("the reaction was under way at the start, so heat may be missing")
+        if self.exotherm and not self.exotherm.ends_on_baseline:
+            notes.append(
+                "the exotherm is not over at the end (the run or the file is cut short), "
+                "so heat is missing"
+            )
+        unit = "J/g" if self.curve.per_mass else "mJ"
+        for other in self.exotherms[1:]:
+            notes.append(f"another exotherm at {other.peak_c:.1f} °C has {other.heat:.3g} {unit}")
+        notes += [f"another step lies at {other.midpoint_c:.1f} °C" for other in self.steps[1:]]
+        return [f"Segment {self.curve.segment.number}: {note}." for note in notes]
+
+
+@dataclass(frozen=True)
+class DscAnalysis:
+    run: Run
+    direction: Direction | None
+    legs: Sequence[Leg]
+    reading_notes: Sequence[str]
+
+    @property
+    def glass_leg(self) -> Leg | None:
+        """The first heating that shows a Tg: later ones show the sample after more cure."""
+        return next((leg for leg in self.legs if leg.glass), None)
+
+    @property
+    def cure_leg(self) -> Leg | None:
+        curing = [(leg.exotherm.heat, leg) for leg in self.legs if leg.exotherm]
+        return max(curing, key=lambda pair: pair[0])[1] if curing else None
+
+    @property
+    def per_mass(self) -> bool:
+        return self.legs[0].curve.per_mass
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self.reading_notes, *(note for leg in self.legs for note in leg.notes)]
+        if not self.per_mass and (self.glass_leg or self.cure_leg):
+            notes.append(f"Δcp and enthalpy need the sample mass. {ASK_FOR_MASS}")
+        return notes
+
+    def enthalpy_j_g(self) -> float:
+        """The whole heat of the largest exotherm, or the error that says why it is unknown."""
+        exotherm = self.cure_leg.exotherm if self.cure_leg else None
+        if exotherm is None:
+            raise CampaignError(
+                "No cure exotherm was found.",
+                "Look at it with `campaign analyze dsc --plot FILE`; --limits may help.",
+                self.run.label,
+            )
+        if not self.per_mass:
+            raise CampaignError(
+                f"The exotherm peaks at {exotherm.peak_c:.1f} °C, but its enthalpy needs the "
+                "sample mass, which the file does not state.",
+                ASK_FOR_MASS,
+                self.run.label,
+            )
+        if not exotherm.is_complete:
+            raise CampaignError(
+                "The run holds only part of the exotherm, so its enthalpy would be too low.",
+                "Measure the whole peak, or accept a part of it with --limits.",
+                self.run.label,
+            )
+        return exotherm.heat
+
+
+def analyse(
+    run: Run,
+    segment: int | None = None,
+    baseline: BaselineKind = "conversion",
+    limits: tuple[float, float] | None = None,
+    blank: Run | None = None,
+) -> DscAnalysis:
+    curves, direction, notes = curves_of(run, blank)
+    legs = [
+        Leg(curve, exotherms, find_glass_transitions(curve, exotherms))
+        for curve, exotherms in exotherms_by_leg(run, curves, segment, baseline, limits)
+    ]
+    return DscAnalysis(run, direction, legs, notes)
