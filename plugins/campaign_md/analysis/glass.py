@@ -89,10 +89,11 @@ def fit_scan(scan: Scan, quantity: Quantity = "density") -> Fit:
         )
     )
     memory = _correlation_length(values - smooth)
+    independent_points = len(values) / memory
     # Akaike's criterion: two lines have one parameter more than a parabola, a hyperbola two.
     smooth_evidence = min(
-        len(values) * np.log(lines_error / parabola_error) + 2,
-        len(values) * np.log(hyperbola_error / parabola_error) + 4,
+        independent_points * np.log(lines_error / parabola_error) + 2,
+        independent_points * np.log(hyperbola_error / parabola_error) + 4,
     )
     return Fit(
         scan=scan,
@@ -102,7 +103,7 @@ def fit_scan(scan: Scan, quantity: Quantity = "density") -> Fit:
         hyperbola=hyperbola,
         window_breaks_k=np.array([_window_break_k(temperature_k, values, *w) for w in _WINDOWS_K]),
         resampled_errors_k=_resampled_errors_k(temperature_k, smooth, values - smooth, memory),
-        no_break=_why_no_break(lines, line_error / lines_error, len(values) / memory),
+        no_break=_why_no_break(lines, line_error / lines_error, independent_points),
         smooth_evidence=float(smooth_evidence),
     )
 

@@ -40,9 +40,9 @@ def scan_plot(
         ):
             axes = left if fits[0].quantity == "density" else right
             label = f"Tg {found.tg_k:.0f} K ({found.low:.0f} to {found.high:.0f})"
-            axes.axvspan(found.low, found.high, color=GREY, alpha=0.2, linewidth=0, label=label)
+            axes.axvspan(found.low, found.high, color=GREY, alpha=0.2, linewidth=0)
             axes.axvline(found.tg_k, color=GREY, linewidth=0.8)
-            axes.legend(loc="lower left" if axes is left else "upper left")
+            axes.set_title(label, fontsize="medium")
         left.set_ylabel("Density (g/cm³)" if in_g_cm3 else "Relative density")
         right.set_ylabel("Specific volume (cm³/g)" if in_g_cm3 else "Relative volume")
         for axes in (left, right):

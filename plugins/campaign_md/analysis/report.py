@@ -45,6 +45,8 @@ def as_document(
         )
     if declined < len(results):
         notes.append(RATE_CAUTION)
+    if declined < len(results) and not pooled:
+        notes.append("One scan cannot show the scatter between boxes: see --replicas.")
     in_a_set = {id(fit) for result in pooled for fit in result.fits}
     pictured = [*pooled, *(result for result in results if id(result.fits[0]) not in in_a_set)]
     title = "Fits" if len(pictured) <= MOST_PLOTS else f"The first {MOST_PLOTS} fits"

@@ -64,6 +64,8 @@ def open_run(root: Path, identity: Mapping[str, object]) -> Iterator[RunFolder]:
     root = root.resolve()
     with writing(root):
         root.mkdir(parents=True, exist_ok=True)
+        if not (root / _SETTINGS_FILE).exists() and any(root.glob("[!.]*")):
+            raise CampaignError("This folder holds other files.", "Give --out a new one.", root)
         try:
             lock = FileLock(root / _RUN_LOCK).acquire(blocking=False)
         except Timeout:
@@ -91,8 +93,6 @@ def _check_settings(root: Path, identity: Mapping[str, object]) -> None:
     path = root / _SETTINGS_FILE
     hint = "Give --out a new folder, or delete this one to start again."
     if not path.exists():
-        if any(not entry.name.startswith(".") for entry in root.iterdir()):
-            raise CampaignError("This folder holds other files.", "Give --out a new one.", root)
         write_file(path, json.dumps(identity, indent=2))
     try:
         saved = dict(json.loads(read_text(path)))

@@ -6,6 +6,7 @@ fragment that holds enough of its neighbours to give the same answer, capped wit
 
 import contextlib
 import io
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -132,7 +133,9 @@ def _capped(
 
 @cache
 def _gaff2() -> Any:
-    from radonpy.ff.gaff2 import GAFF2  # takes seconds, and a scan's summary does not need it
+    # Imported late because it takes seconds; its source also has escapes that Python warns of.
+    with warnings.catch_warnings(action="ignore"):
+        from radonpy.ff.gaff2 import GAFF2
 
     return GAFF2()
 
