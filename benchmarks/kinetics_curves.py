@@ -98,3 +98,9 @@ def tg_points(rng, bias_k=15.0, md_noise_k=5.0, dsc_noise_k=1.0, truth=true_tg_c
     alpha = np.concatenate([dsc, md])
     source = ["dsc"] * len(dsc) + ["md"] * len(md)
     return pd.DataFrame({"alpha": alpha, "tg_c": truth(alpha) + errors, "source": source})
+
+
+def worst_error(alpha, energies, truth):
+    """The largest error at α = 0.1, 0.15 ... 0.9, each taken at the nearest level on offer."""
+    nearest = np.abs(np.subtract.outer(np.linspace(0.1, 0.9, 17), alpha)).argmin(axis=1)
+    return float(np.abs(energies[nearest] - truth).max())

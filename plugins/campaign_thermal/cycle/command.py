@@ -163,8 +163,8 @@ def _cautions(kinetics: KineticModel, resin: Resin, outcomes: Sequence[Outcome])
     cautions = kinetics.warnings
     if resin.glass is None:
         cautions.append(
-            "Every conversion here is an upper bound, and every time a lower one: cure nearly stops "
-            "once Tg passes the oven's temperature. Give --tg-curve to allow for that."
+            "Every conversion here is an upper bound, and every time a lower one: cure nearly "
+            "stops once Tg passes the oven's temperature. Give --tg-curve to allow for that."
         )
     elif not resin.glass.is_fitted and any(o.vitrification_s is not None for o in outcomes):
         cautions.append(
@@ -177,7 +177,7 @@ def _cautions(kinetics: KineticModel, resin: Resin, outcomes: Sequence[Outcome])
             beyond_k = np.maximum(low - history.temperature_c, history.temperature_c - high)
             if np.diff(history.conversion)[beyond_k[1:] > _FAR_OUTSIDE_K].sum() > 0.1:
                 cautions.append(
-                    f"The model was fitted to cure from {low:.0f} to {high:.0f} °C, and much of this "
-                    "cure happens far outside that. Check it with one isotherm."
+                    f"The model was fitted to cure from {low:.0f} to {high:.0f} °C, and much of "
+                    "this cure happens far outside that. Check it with one isotherm."
                 )
     return list(dict.fromkeys(cautions))

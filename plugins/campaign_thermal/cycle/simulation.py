@@ -45,7 +45,8 @@ def simulate(resin: Resin, legs: Sequence[Leg]) -> History:
         conversions.append(conversion)
         elapsed_s, alpha = elapsed_s + leg.duration_s, float(conversion[-1])
     ends = np.cumsum([len(time_s) for time_s in times]) - 1
-    return History(*map(np.concatenate, (times, temperatures, conversions)), ends.tolist())
+    time_s, temperature_c, conversion = map(np.concatenate, (times, temperatures, conversions))
+    return History(time_s, temperature_c, conversion, ends.tolist())
 
 
 def cure_during(resin: Resin, leg: Leg, alpha: float) -> tuple[Floats, Floats]:

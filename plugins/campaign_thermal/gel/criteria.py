@@ -35,7 +35,8 @@ class Trace:
     @property
     def is_glassy(self) -> NDArray[np.bool_]:
         """Rows where the cured resin vitrifies: tan δ peaks again there, but nothing gels."""
-        return self.storage_pa > max(_GLASSY_PA, 100 * np.fmin.reduce(np.abs(self.storage_pa)))
+        softest_pa = np.fmin.reduce(np.abs(self.storage_pa), initial=np.inf)
+        return self.storage_pa > max(_GLASSY_PA, 100 * softest_pa)
 
     @cached_property
     def log_tan_delta(self) -> tuple[Floats, Floats, Floats]:
@@ -67,6 +68,11 @@ def crossover_s(trace: Trace) -> float | None:
         was_liquid and smooth[last:].min() < -_CLEAR_DECADES and _stiffens(trace, time_s[last])
     ):
         return None
+    # Smoothing rounds off a sharp gel, so where the rows themselves cross just once, they decide.
+    crossings = np.flatnonzero(np.diff(raw > 0))
+    near = crossings[np.abs(crossings - last) <= _WINDOW // 3]
+    if len(near) == 1:
+        return _zero_crossing(time_s, raw, int(near[0]))
     return _zero_crossing(time_s, smooth, last)
 
 

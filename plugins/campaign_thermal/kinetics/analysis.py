@@ -70,7 +70,7 @@ class Kinetics:
     warnings: Sequence[str] = ()
     kissinger: Kissinger | None = None
     energies: dict[str, EnergyCurve] = field(default_factory=dict)
-    ea_kj_mol: Estimate | None = None  # Friedman's, averaged from α = 0.1 to 0.9
+    ea_kj_mol: Estimate | None = None  # Friedman's median from α = 0.1 to 0.9
     malek: Malek | None = None
     modelling: Modelling | None = None
 
@@ -92,28 +92,34 @@ def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
         rest = analyse(kept, settings)
         return replace(rest, excluded=[*((r.name, checks.CUT_SHORT) for r in cut), *rest.excluded])
     runs = [each.run for each in fitted]
-    if refusal := checks.never_cured(runs):
+    if refusal := checks.never_cured(runs) or _mixed(runs):
         return _without_model(runs, refusal)
 
     candidates = [Candidate(fit, score_runs(fitted, fit)) for fit in fits]
     chosen = candidates[fits.index(best)]
-    energies = {name: curve for name, by in METHODS.items() if (curve := by(runs)).mean()}
-    mean = energies["friedman"].mean() if "friedman" in energies else None
+    chemical = [replace(f.run, rows=f.run.chemical_rows) if f.stall else f.run for f in fitted]
+    energies = {name: curve for name, by in METHODS.items() if (curve := by(chemical)).median()}
+    overall = energies["friedman"].median() if "friedman" in energies else None
     poor = checks.poor_fit(runs, chosen.scores)
     warnings = [
         poor,
-        checks.several_steps(energies["friedman"]) if mean else None,
+        checks.several_steps(energies["friedman"]) if overall else None,
         *checks.odd_enthalpies(runs),
         *map(checks.unfinished, fitted),
+        *map(checks.started_early, fitted),
     ]
-    energy = settings.fixed_ea_kj_mol or (mean.value if mean else 0.0)
-    cured = [run for run in runs if not run.is_partial_hold and run.final_conversion > 0.8]
+    energy = settings.fixed_ea_kj_mol or (overall.value if overall else 0.0)
+    cured = [
+        run
+        for run in chemical
+        if run.final_conversion > checks.ENOUGH_CURE and not run.starts_cured
+    ]
     return Kinetics(
         runs=runs,
         warnings=[warning for warning in warnings if warning],
         kissinger=_kissinger(runs),
         energies=energies,
-        ea_kj_mol=mean,
+        ea_kj_mol=overall,
         malek=malek(cured, energy) if cured and energy > 0 else None,
         modelling=Modelling(candidates, chosen, fitted, adequate=poor is None),
     )
@@ -123,14 +129,18 @@ def _refusal(runs: Sequence[CureRun], settings: Settings) -> str | None:
     too_few = checks.too_few(runs)
     if too_few and not (runs and settings.fixed_ea_kj_mol):
         return too_few
-    # A calorimeter's conversion is not final until the fit has placed the baseline.
-    is_known = all(run.heat_flow is None for run in runs)
-    unfinished = checks.never_cured(runs) if is_known else None
-    return unfinished or checks.mixed_materials(runs, _kissinger(runs))
+    # The conversion of a calorimeter's run that is cut short is known only once it is fitted.
+    known = [run for run in runs if run.ends_on_baseline]
+    is_final = all(run.heat_flow is None for run in runs)
+    return (checks.never_cured(runs) if is_final else None) or _mixed(known)
+
+
+def _mixed(runs: Sequence[CureRun]) -> str | None:
+    return None if checks.too_few(runs) else checks.mixed_materials(runs, _kissinger(runs))
 
 
 def _without_model(runs: Sequence[CureRun], reason: str) -> Kinetics:
-    kept = [run for run in runs if run.ends_on_baseline or not run.is_ramp]
+    kept = [run for run in runs if run.ends_on_baseline]
     return Kinetics(
         runs=kept,
         excluded=[(run.name, checks.CUT_SHORT) for run in runs if run not in kept],

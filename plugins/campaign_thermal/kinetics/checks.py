@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from campaign_thermal.kinetics.cure_run import CureRun, count_programmes
+from campaign_thermal.kinetics.cure_run import COMPLETE_CURE, CureRun, count_programmes
 from campaign_thermal.kinetics.isoconversional import (
     LEAST_PROGRAMMES,
     EnergyCurve,
@@ -20,14 +20,13 @@ from campaign_thermal.kinetics.scores import RunScore
 
 # Below this conversion the order n, and with it the end of cure, is an extrapolation.
 ENOUGH_CURE = 0.8
-_FINISHED = 0.97
 _ODD_ENTHALPY = 0.3
 _OFF_LINE_K = 3.5
-_OFF_TIME = 2.0  # a factor
+_OFF_TIME = 4.0  # a factor; a cure in several steps alone can give 2
 _EA_SPREAD = 0.3
 _GOOD_R2_CONVERSION, _GOOD_R2_RATE = 0.99, 0.9
 
-CUT_SHORT = "The scan ends before curing does, so its full heat is unknown. Scan hotter."
+CUT_SHORT = "It ends before curing does, so its heat is unknown. Run it hotter or longer."
 
 
 def too_few(runs: Sequence[CureRun]) -> str | None:
@@ -37,8 +36,8 @@ def too_few(runs: Sequence[CureRun]) -> str | None:
     found = f"only {count}" if count else "none"
     return (
         f"The activation energy needs at least three heating rates or hold temperatures, and "
-        f"there {'is' if count < 2 else 'are'} {found} to use. Add runs (3, 5, 10 and 20 K/min is a "
-        "good set), or give a known value with --ea."
+        f"there {'is' if count < 2 else 'are'} {found} to use. Add runs (3, 5, 10 and 20 K/min is "
+        "a good set), or give a known value with --ea."
     )
 
 
@@ -103,12 +102,10 @@ def _times_disagree(runs: Sequence[CureRun]) -> str | None:
 
 
 def is_cut_too_short(fitted: FittedRun) -> bool:
-    """Whether a scan stops inside its exotherm, too early for the fit to supply the rest."""
+    """Whether a run stops inside its exotherm, too early for the fit to supply the rest."""
     run = fitted.run
-    if run.heat_flow is None or not run.is_ramp:
-        return False
     if fitted.baseline_is_fitted:
-        return run.final_conversion < ENOUGH_CURE
+        return run.is_ramp and run.final_conversion < ENOUGH_CURE
     return not run.ends_on_baseline
 
 
@@ -119,26 +116,41 @@ def unfinished(fitted: FittedRun) -> str | None:
             f"{run.name}: cure stalls at α = {reached:.2f}, as when the resin vitrifies. The "
             "chemistry was fitted to the early part, and a diffusion factor to the rest."
         )
-    if reached >= _FINISHED:
+    if reached >= COMPLETE_CURE:
         return None
     estimate = " The rest of its enthalpy comes from the model." * (run.is_ramp and run.per_mass)
-    return f"{run.name}: it ends before curing does, at α = {reached:.2f}.{estimate}"
+    return f"{run.name}: it ends short of full cure, at α = {reached:.2f}.{estimate}"
+
+
+def started_early(fitted: FittedRun) -> str | None:
+    run = fitted.run
+    if run.is_ramp or run.heat_flow is None or fitted.baseline_is_fitted:
+        return None
+    if run.curve.rate_per_s[0] < 0.5 * run.curve.rate_per_s.max():
+        return None
+    return (
+        f"{run.name}: the sample is already curing fast when the signal settles, so some heat is "
+        "missed. A cooler hold would be more reliable."
+    )
 
 
 def several_steps(curve: EnergyCurve) -> str | None:
     core = curve.core
-    if not len(core) or np.ptp(core) <= _EA_SPREAD * abs(core.mean()):
+    if not len(core) or np.ptp(core) <= _EA_SPREAD * abs(np.median(core)):
         return None
     return (
         f"The activation energy moves between {core.min():.0f} and {core.max():.0f} kJ/mol as "
-        "cure proceeds, which points to several steps. Its mean is only an apparent value."
+        "cure proceeds, which points to several steps. Any single figure is only an apparent value."
     )
 
 
 def poor_fit(runs: Sequence[CureRun], scores: Sequence[RunScore]) -> str | None:
-    if all(s.r2_conversion >= _GOOD_R2_CONVERSION and s.r2_rate >= _GOOD_R2_RATE for s in scores):
+    def shortfall(score: RunScore) -> float:
+        return max(_GOOD_R2_CONVERSION - score.r2_conversion, (_GOOD_R2_RATE - score.r2_rate) / 5)
+
+    run, score = max(zip(runs, scores, strict=True), key=lambda pair: shortfall(pair[1]))
+    if shortfall(score) <= 0:
         return None
-    run, score = min(zip(runs, scores, strict=True), key=lambda pair: pair[1].r2_rate)
     return (
         f"One step cannot describe these runs: on {run.name} the model reaches R² of only "
         f"{score.r2_conversion:.3f} for conversion and {score.r2_rate:.2f} for rate. The cure may "

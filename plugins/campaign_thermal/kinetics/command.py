@@ -13,15 +13,17 @@ from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.kinetics.analysis import Kinetics, Settings, analyse
 from campaign_thermal.kinetics.delivery import SaveOption, deliver, number_option
 from campaign_thermal.kinetics.document import document
-from campaign_thermal.kinetics.loading import Sources, load_runs
+from campaign_thermal.kinetics.loading import Baseline, Sources, load_runs
 from campaign_thermal.kinetics.summary import all_warnings, as_json, as_model
 from campaign_thermal.read_options import (
     ColumnOption,
     ExothermOption,
+    LimitsOption,
     ReadOptions,
     SegmentOption,
     SheetOption,
     UnitOption,
+    parse_limits,
 )
 
 _EACH = " Give it once for all files, or once for each."
@@ -42,15 +44,10 @@ def analyze_kinetics(
         float | None, number_option("KJ_MOL", 10, 390, "Fix the model's activation energy.")
     ] = None,
     baseline: Annotated[
-        Literal["fitted", "conversion", "straight"],
+        Baseline,
         Option(metavar="KIND", help="fitted (with the model), conversion (weighted) or straight."),
     ] = "fitted",
-    limits: Annotated[
-        tuple[float, float] | None,
-        Option(
-            metavar="FROM TO", help="Integrate between these: °C on a ramp, min on an isotherm."
-        ),
-    ] = None,
+    limits: LimitsOption = None,
     blank: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A blank run to subtract." + _EACH)
     ] = None,
@@ -89,13 +86,13 @@ def analyze_kinetics(
         blanks=blank or (),
         segment=segment,
         baseline=baseline,
-        limits=limits,
+        limits=parse_limits(limits),
         full_heat_j_g=full_heat,
     )
     result = analyse_files(sources, Settings(model, ea, heat_is_given=full_heat is not None))
     if save and not result.modelling:
         raise CampaignError("There is no model to save.", " ".join(all_warnings(result)), save)
-    saved = result.modelling and as_model(result, result.modelling)
+    saved = as_model(result, result.modelling) if result.modelling else None
     deliver(document(result), as_json(result) if json else None, html, saved, save)
 
 

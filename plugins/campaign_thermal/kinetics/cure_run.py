@@ -14,9 +14,21 @@ from campaign_thermal.kinetics.smoothing import SmoothCurve, smooth
 from campaign_thermal.run import Floats
 
 # An isotherm that gives less of the full heat than this may have vitrified on the way.
-COMPLETE_CURE = 0.9
+COMPLETE_CURE = 0.97
+# Of the conversion that such a hold reaches, the part that diffusion has not yet slowed.
+_CHEMICAL_SHARE = 0.75
 _SAME_RATE = 0.1  # relative
 _SAME_HOLD_K = 2.0
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """Onset and end are where the flanks' steepest tangents meet the baseline; ramps only."""
+
+    peak_c: float
+    peak_s: float
+    onset_c: float | None
+    end_c: float | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +49,7 @@ class CureRun:
     per_mass: bool = False  # W/g and J/g, or else mW and mJ
     baseline_is_given: bool = False  # by the user, so no fit may move it
     ends_on_baseline: bool = True
+    drawn_landmarks: Landmarks | None = None  # as `analyze dsc` gives them, until a fit does better
 
     rate_is_given: bool = False  # a table with its own column of rates
 
@@ -51,6 +64,14 @@ class CureRun:
     @property
     def is_partial_hold(self) -> bool:
         return not self.is_ramp and self.final_conversion < COMPLETE_CURE
+
+    @property
+    def chemical_rows(self) -> slice:
+        """The rows in which chemistry alone sets the rate."""
+        if not self.is_partial_hold:
+            return self.rows
+        early = self.conversion[self.rows] <= _CHEMICAL_SHARE * self.final_conversion
+        return slice(self.rows.start, self.rows.start + max(int(early.sum()), 4))
 
     @property
     def enthalpy_j_g(self) -> float | None:

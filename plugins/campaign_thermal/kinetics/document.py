@@ -47,10 +47,10 @@ def _runs(result: Kinetics) -> Section:
     rows = []
     for run in result.runs:
         marks = landmarks(run)
-        peak = number(marks.peak_c, 1) if run.is_ramp else f"{number(marks.peak_s / 60)} min"
+        peak = f"{marks.peak_c:.1f} °C" if run.is_ramp else f"{number(marks.peak_s / 60, 1)} min"
         cells = [number(marks.onset_c, 1), peak, number(marks.end_c, 1)]
         rows.append([Path(run.name).name, run.programme, *cells, number(run.enthalpy_j_g, 1)])
-    blocks: list[Block] = [Grid(["File", "Run", "Onset °C", "Peak °C", "End °C", "ΔH J/g"], rows)]
+    blocks: list[Block] = [Grid(["File", "Run", "Onset °C", "Peak", "End °C", "ΔH J/g"], rows)]
     if signals := [run for run in result.runs if run.heat_flow is not None]:
         caption = "Heat flow, exotherm up, with the baseline (dashed) and the area integrated."
         size = (6.8, 0.4 + 2.0 * ((len(signals) + 1) // 2))
@@ -63,11 +63,13 @@ def _energies(result: Kinetics) -> Section:
     for method, curve in result.energies.items():
         by_level = dict(zip(curve.alpha.tolist(), curve.ea_kj_mol.tolist(), strict=True))
         cells = [number(by_level[level], 1) for level in _SHOWN_LEVELS]
-        rows.append([plots.METHOD_NAMES[method], *cells, _with_interval(curve.mean())])
-    header = ["kJ/mol at α", *map(str, _SHOWN_LEVELS), "Mean (95 %)"]
+        rows.append([plots.METHOD_NAMES[method], *cells, _with_interval(curve.median())])
+    header = ["kJ/mol at α", *map(str, _SHOWN_LEVELS), "Median (95 %)"]
     blocks: list[Block] = [Grid(header, rows)]
     if result.kissinger:
-        blocks.append(f"Kissinger, from the peaks: {_with_interval(result.kissinger.ea_kj_mol)}.")
+        blocks.append(
+            f"Kissinger, from the peaks, in kJ/mol: {_with_interval(result.kissinger.ea_kj_mol)}."
+        )
     caption = "Activation energy against conversion. The band is Friedman's 95 % interval."
     blocks.append(Plot("activation-energy", caption, partial(plots.energies, result)))
     return Section("Activation energy", blocks)

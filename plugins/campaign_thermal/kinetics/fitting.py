@@ -61,14 +61,14 @@ def fit_families(offered: Sequence[Family], runs: Sequence[CureRun], misfit: Mis
 
 
 def choose(fits: Sequence[Fit]) -> Fit:
-    """The model that best predicts an unseen programme; a simpler one if it does about as well."""
+    """The model that best predicts an unseen programme; an earlier, simpler one if about as good."""
     fits = [fit for fit in fits if not fit.family.is_at_energy_bound(fit.law)] or fits
     best = min(fits, key=lambda fit: fit.score)
     noise = float(_noise(best.residuals).mean())
     chance = 8 * noise / np.count_nonzero(best.misfit.weight)  # what a needless parameter can gain
     slack = chance + 0.1 * max(best.score - noise, 0.0) + _SMALLEST_ERROR**2
     close = [fit for fit in fits if fit.score <= best.score + slack]
-    return min(close, key=lambda fit: (len(fit.family.free), fit.score))
+    return close[0]
 
 
 def _noise(residuals: Floats) -> Floats:
@@ -120,7 +120,7 @@ def _best_start(family: Family, runs: Sequence[CureRun]) -> Floats:
     starts = [_minimise(family, sketch, guess, None)[0] for guess in guesses]
     best = min(starts, key=lambda start: float(np.sum(sketch.residuals(family.law(start)) ** 2)))
     if "log_k1" in family.free and "log_k2" in family.free:
-        # The sketch cannot see the induction period and may switch k1 off, where it has no gradient.
+        # The sketch misses the induction period and may switch k1 off, where it has no gradient.
         best[0] = max(best[0], best[1] - 6)
     return best
 
@@ -153,8 +153,8 @@ def _noise_covariances(
     streak = float(np.sum(residuals[:, 1:] * residuals[:, :-1]) / (np.sum(residuals**2) + 1e-300))
     streak = min(max(streak, 0.0), 0.98)
     softness = 1 + (residuals / scale) ** 2
-    variance = np.sum(residuals**2 / softness) / np.sum(softness[misfit.weight > 0] ** -1.5)
-    variance = float(variance) * (1 + streak) / (1 - streak) + 1e-300
+    scatter = np.sum(residuals**2 / softness) / np.sum(softness[misfit.weight > 0] ** -1.5)
+    variance = float(scatter) * (1 + streak) / (1 - streak) + 1e-300
     # A parameter that the data do not touch keeps the spread of its bounds.
     low, high = family.bounds
     precision = jacobian.T @ jacobian / variance + np.diag((high - low) ** -2.0)

@@ -35,15 +35,17 @@ class HoldFit:
 
 
 def fit_hold(run: CureRun, law: RateLaw) -> HoldFit:
-    """Fit the diffusion factor to a whole hold, given the chemistry; keep it only if it is needed."""
+    """Fit the diffusion factor to a hold's end, given the chemistry; keep it only if needed."""
     chemical = run.conversion_by(law)
     has_baseline = run.heat_flow is not None and not run.baseline_is_given
     signal = run.rate_per_s
     if has_baseline and run.heat_flow is not None:
         signal = run.heat_flow / run.full_heat
 
+    late = slice(min(run.chemical_rows.stop, run.rows.stop - 4), run.rows.stop)
+
     def excess(conversion: Floats) -> Floats:
-        return np.asarray((signal - np.gradient(conversion, run.time_s))[run.rows])
+        return np.asarray((signal - np.gradient(conversion, run.time_s))[late])
 
     def residuals(conversion: Floats) -> Floats:
         left = excess(conversion)

@@ -38,11 +38,12 @@ class EnergyCurve:
         """Ea from α = 0.1 to 0.9, where the baseline matters least."""
         return self.ea_kj_mol[self._in_core]
 
-    def mean(self) -> Estimate | None:
-        """The mean of `core`. All levels share the same runs, so the interval does not shrink."""
+    def median(self) -> Estimate | None:
+        """The median of `core`. All levels share the same runs, so the interval does not shrink."""
         if not len(self.core):
             return None
-        value, margin = float(self.core.mean()), float(self.margin_kj_mol[self._in_core].mean())
+        value = float(np.median(self.core))
+        margin = float(np.median(self.margin_kj_mol[self._in_core]))
         return Estimate(value, value - margin, value + margin)
 
     @property
@@ -113,7 +114,7 @@ def kissinger(ramps: Sequence[CureRun], peaks_k: Floats) -> Kissinger | None:
     energy, margin = -float(slopes[0]), float(margins[0])
     if not np.isfinite(energy):
         return None
-    # The heating rate is set and the peak is measured, so the misfit is taken along the peak's axis.
+    # The heating rate is set and the peak is measured, so the misfit is the peak's.
     on_line = np.polynomial.Polynomial.fit(height, coldness, 1)(height)
     return Kissinger(
         Estimate(energy, energy - margin, energy + margin),

@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from campaign_thermal.kinetics.cure_run import CureRun
+from campaign_thermal.kinetics.cure_run import CureRun, Landmarks
 from campaign_thermal.kinetics.law import ZERO_C_K
 
 
-@dataclass(frozen=True)
-class Landmarks:
-    """Onset and end are where the flanks' steepest tangents meet the baseline; ramps only."""
-
-    peak_c: float
-    peak_s: float
-    onset_c: float | None
-    end_c: float | None
-
-
 def landmarks(run: CureRun) -> Landmarks:
+    if run.drawn_landmarks:
+        return run.drawn_landmarks
     curve = run.curve
     alpha_p = curve.conversion_at_maximum(curve.rate_per_s)
     peak_s = float(curve.at(alpha_p, curve.time_s))

@@ -10,18 +10,18 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.cure import Cure, measure_cure
-from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
-from campaign_thermal.kinetics.law import ZERO_C_K
+from campaign_thermal.dsc.cure import measure_cure
+from campaign_thermal.kinetics.cure_run import CureRun
+from campaign_thermal.kinetics.from_dsc import from_cure, from_cut_scan
+from campaign_thermal.kinetics.from_table import curing_rows, from_table
 from campaign_thermal.read_options import ReadOptions
-from campaign_thermal.readers import read_runs
+from campaign_thermal.readers import read_run, read_runs
 from campaign_thermal.run import Floats, Run
 
 MOST_RUNS = 30
 _MOST_ROWS = 10_000  # more are averaged in blocks
-_LEAST_ROWS = 8  # while the sample cures
-_MARGIN = 0.5  # of the exotherm's width: how much baseline on either side the global fit sees
 
+Baseline = Literal["fitted", "conversion", "straight"]
 _Value = TypeVar("_Value")
 
 
@@ -36,7 +36,7 @@ class Sources:
     holds_c: Sequence[float] = ()
     blanks: Sequence[Path] = ()
     segment: int | None = None
-    baseline: Literal["fitted", "conversion", "straight"] = "fitted"
+    baseline: Baseline = "fitted"
     limits: tuple[float, float] | None = None
     full_heat_j_g: float | None = None
 
@@ -48,7 +48,8 @@ def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
     for index, path in enumerate(paths):
         if path.resolve() in [other.resolve() for other in paths[:index]]:
             raise CampaignError("This file is given twice.", "Name each run once.", path)
-    runs, notes = [], []
+    runs: list[CureRun] = []
+    concerned: dict[str, list[str]] = {}
     for index, path in enumerate(paths):
         options = replace(
             sources.options,
@@ -60,10 +61,15 @@ def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
         for run in read_runs(path, "cure", options):
             loaded, said = _load(run, sources, blank, options)
             runs.append(_checked(_thinned(loaded)))
-            notes += [f"{run.label}: {note}" for note in dict.fromkeys(said)]
+            for note in dict.fromkeys(said):
+                concerned.setdefault(note, []).append(run.label)
             _check_count(len(runs))
     runs, said = _on_full_heat(runs, sources.full_heat_j_g)
     runs.sort(key=lambda run: (not run.is_ramp, run.heating_rate_k_min or run.hold_c))
+    notes = [
+        f"{'All runs' if len(names) == len(runs) > 1 else ', '.join(names)}: {note}"
+        for note, names in concerned.items()
+    ]
     return runs, notes + said
 
 
@@ -84,100 +90,30 @@ def _for_file(
 
 
 def _load(
-    run: Run, sources: Sources, blank: Path | None, options: ReadOptions
+    run: Run, sources: Sources, blank_path: Path | None, options: ReadOptions
 ) -> tuple[CureRun, Sequence[str]]:
     if run.conversion is not None or run.conversion_rate_per_s is not None:
-        return _from_table(run), run.notes
-    cure = measure_cure(
-        run,
-        segment=sources.segment,
-        baseline="straight" if sources.baseline == "straight" else "conversion",
-        limits=sources.limits,
-        blank=read_runs(blank, "dsc", options)[0] if blank else None,
-    )
+        return from_table(run), run.notes
+    blank = read_run(blank_path, "dsc", options.for_another_sample()) if blank_path else None
     is_given = sources.baseline != "fitted" or sources.limits is not None
-    return _from_heat_flow(run.label, cure, is_given), (*run.notes, *cure.notes)
-
-
-def _from_heat_flow(name: str, cure: Cure, baseline_is_given: bool) -> CureRun:
-    curve, exotherm = cure.curve, cure.exotherm
-    if cure.segment.kind == "cooling":
-        raise CampaignError("Kinetics need a heating ramp or a hold.", "Choose --segment.", name)
-    count = len(curve.time_s)
-    start, stop, _ = exotherm.rows.indices(count)
-    rate, conversion = np.zeros(count), np.zeros(count)
-    rate[start:stop], conversion[start:stop] = exotherm.rate_per_s, exotherm.conversion
-    conversion[stop:] = 1.0
-    is_ramp = cure.segment.kind == "heating"
-    margin = 0 if baseline_is_given else int(_MARGIN * (stop - start)) if is_ramp else count
-    return CureRun(
-        name=name,
-        time_s=curve.time_s,
-        temperature_k=curve.temperature_c + ZERO_C_K,
-        conversion=conversion,
-        rate_per_s=rate,
-        heating_rate_k_min=cure.segment.rate_k_min if is_ramp else None,
-        rows=slice(min(start, max(curve.settled, start - margin)), min(count, stop + margin)),
-        heat_flow=curve.heat_flow,
-        full_heat=exotherm.heat,
-        per_mass=curve.per_mass,
-        baseline_is_given=baseline_is_given,
-        ends_on_baseline=exotherm.ends_on_baseline,
-    )
-
-
-def _from_table(run: Run) -> CureRun:
-    if run.time_s is None or run.temperature_c is None:
-        raise CampaignError(
-            "A conversion table needs both time and temperature.",
-            "Add the column, or give --rate for a ramp or --hold for an isotherm.",
-            run.label,
+    try:
+        cure = measure_cure(
+            run,
+            segment=sources.segment,
+            baseline="straight" if sources.baseline == "straight" else "conversion",
+            limits=sources.limits,
+            blank=blank,
         )
-    time_s, rows = np.unique(run.time_s, return_index=True)
-    given = None if run.conversion_rate_per_s is None else run.conversion_rate_per_s[rows]
-    if run.conversion is not None:
-        conversion = run.conversion[rows]
-    else:
-        conversion = integrate_rate(time_s, np.nan_to_num(np.asarray(given)))
-    curing = _curing_rows(conversion, run.label)
-    if conversion.max() > 1.1:
-        raise CampaignError("The rates add up to more than full cure.", "Check units.", run.label)
-    # A column of rates in another unit than the clock's would silently scale both A values.
-    gained = float(conversion[-1] - conversion[0])
-    if given is not None and not abs(np.trapezoid(given, time_s) / gained - 1) < 0.1:
-        given = None
-    temperature_c = run.temperature_c[rows]
-    slope_k_s = float(np.polyfit(time_s[curing], temperature_c[curing], 1)[0])
-    rise_k = slope_k_s * np.ptp(time_s[curing])
-    wander_k = np.std(temperature_c[curing] - slope_k_s * time_s[curing])
-    return CureRun(
-        name=run.label,
-        time_s=time_s,
-        temperature_k=temperature_c + ZERO_C_K,
-        conversion=conversion,
-        rate_per_s=np.gradient(conversion, time_s) if given is None else given,
-        heating_rate_k_min=60 * slope_k_s if rise_k > max(3.0, 15 * wander_k) else None,
-        rows=slice(0, len(time_s)),
-        rate_is_given=given is not None and run.conversion is not None,
-    )
-
-
-def _curing_rows(conversion: Floats, name: str) -> np.typing.NDArray[np.intp]:
-    gained = conversion[-1] - conversion[0]
-    if gained < 0.05:
-        raise CampaignError("Conversion hardly rises in this run.", "Leave the file out.", name)
-    rows = np.flatnonzero(np.abs((conversion - conversion[0]) / gained - 0.5) < 0.48)
-    if len(rows) < _LEAST_ROWS:
-        raise CampaignError(
-            f"Only {len(rows)} rows show the cure, and {_LEAST_ROWS} are needed.",
-            "Export the run with more points.",
-            name,
-        )
-    return rows
+    except CampaignError as error:
+        if not is_given and (guess := from_cut_scan(run, sources.segment, blank)):
+            return guess
+        remedy = f"A run must go on until the signal has levelled off. {error.hint}"
+        raise CampaignError(error.cause, remedy, error.place) from None
+    return from_cure(run.label, cure, is_given), cure.notes
 
 
 def _checked(run: CureRun) -> CureRun:
-    _curing_rows(run.conversion[run.rows], run.name)
+    curing_rows(run.conversion[run.rows], run.name)
     if not 100 < run.temperature_k.min() <= run.temperature_k.max() < 1800:
         raise CampaignError("The temperatures are not plausible.", "Check their unit.", run.name)
     return run
@@ -219,8 +155,8 @@ def _on_full_heat(runs: list[CureRun], stated_j_g: float | None) -> tuple[list[C
     notes = []
     if not stated_j_g and not ramps:
         notes.append(
-            "No ramp gives the heat of full cure, so it is estimated from the isotherms. If none of "
-            "them cured fully, every conversion is too high: add a ramp, or give --full-heat."
+            "No ramp gives the heat of full cure, so it is estimated from the isotherms. If none "
+            "of them cured fully, every conversion is too high: add a ramp, or give --full-heat."
         )
 
     def rescaled(run: CureRun) -> CureRun:

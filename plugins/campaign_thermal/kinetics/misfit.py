@@ -23,8 +23,6 @@ Mask = NDArray[np.bool_]
 _BINS = 160
 _LEAD_IN = 20  # unweighted steps before the fitted rows, so that earlier cure still counts
 _TABLE_ROWS = 800
-# Of the conversion that a partial hold reaches, the part that diffusion has not yet slowed.
-CHEMICAL_SHARE = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +62,7 @@ class PointMisfit(Misfit):
         points = []
         for run in runs:
             curve = run.curve
-            last = curve.conversion[-1] * (CHEMICAL_SHARE if run.is_partial_hold else 1)
+            last = min(curve.conversion[-1], run.conversion[run.chemical_rows].max())
             alpha = np.linspace(curve.conversion[0], last, 42)[1:-1]
             points.append(
                 (curve.at(alpha, curve.rate_per_s), alpha, curve.at(alpha, curve.temperature_k))
@@ -203,11 +201,7 @@ def run_clock(run: CureRun, time_s: Floats) -> Floats:
 
 
 def _fitted_rows(run: CureRun) -> NDArray[np.intp]:
-    rows = np.arange(len(run.time_s))[run.rows]
-    if not run.is_partial_hold:
-        return rows
-    chemical = run.conversion[rows] <= CHEMICAL_SHARE * run.final_conversion
-    return rows[: max(int(chemical.sum()), 4)]
+    return np.arange(len(run.time_s))[run.chemical_rows]
 
 
 class _Bins(NamedTuple):

@@ -47,8 +47,8 @@ def energies(result: Kinetics, figure: Figure) -> None:
     for marker, (method, curve) in zip(MARKERS, result.energies.items(), strict=False):
         axes.plot(curve.alpha, curve.ea_kj_mol, marker=marker, ms=3, label=METHOD_NAMES[method])
         if method == "friedman":
-            edges = (curve.ea_kj_mol + side * curve.margin_kj_mol for side in (-1, 1))
-            axes.fill_between(curve.alpha, *edges, alpha=0.15, linewidth=0)
+            low, high = (curve.ea_kj_mol + side * curve.margin_kj_mol for side in (-1, 1))
+            axes.fill_between(curve.alpha, low, high, alpha=0.15, linewidth=0)
     if result.kissinger:
         axes.axhline(result.kissinger.ea_kj_mol.value, color=GREY, linestyle=":", label="Kissinger")
     # A fixed span, so that a flat curve looks flat and one wild interval hides nothing.

@@ -29,7 +29,9 @@ def score_runs(fitted: Sequence[FittedRun], fit: Fit) -> list[RunScore]:
 def _score(fitted: FittedRun, fit: Fit, index: int) -> RunScore:
     run = fitted.run
     rows = np.arange(len(run.time_s))[run.rows]
-    middle = rows[(run.conversion[rows] >= 0.05) & (run.conversion[rows] <= 0.95)]
+    # Hours spent on a plateau would leave no variance for a model to explain.
+    last = 0.95 * (run.final_conversion if run.is_partial_hold else 1.0)
+    middle = rows[(run.conversion[rows] >= 0.05) & (run.conversion[rows] <= last)]
     rows = middle if len(middle) > 2 else rows
 
     def predict(law: RateLaw) -> Floats:

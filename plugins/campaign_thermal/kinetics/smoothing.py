@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import BSpline, make_lsq_spline
+from scipy.interpolate import BSpline, make_interp_spline, make_lsq_spline
 
 from campaign_thermal.run import Floats
 
@@ -75,6 +75,25 @@ def smooth(
     )
 
 
+def differentiate(time_s: Floats, conversion: Floats) -> tuple[Floats, Floats, Floats]:
+    """Times, conversion and rate from conversion alone: smoothed if noisy, filled in if coarse."""
+    middle = conversion[np.abs(conversion - 0.5) < 0.48]
+    # Differencing shrinks a smooth curve and enlarges noise.
+    if len(middle) > 12 and np.std(np.diff(middle, 4)) > max(np.std(np.diff(middle, 3)), 1e-5):
+        progress = reaction_progress(time_s, conversion)
+        fits = [_spline(time_s, conversion, progress, count) for count in _KNOT_COUNTS]
+        spline = min(fits, key=lambda fit: fit[0])[1]
+    else:
+        spline = make_interp_spline(time_s, conversion)
+        steps = (len(time_s) - 1) * (_POINTS // 4 // max(len(middle), 10) + 1)
+        time_s = np.interp(np.linspace(0, 1, steps + 1), np.linspace(0, 1, len(time_s)), time_s)
+    return (
+        time_s,
+        np.asarray(spline(time_s), dtype=float),
+        np.asarray(spline(time_s, 1), dtype=float),
+    )
+
+
 def reaction_progress(time_s: Floats, conversion: Floats) -> Floats:
     """From 0 to 1, half by the clock and half by conversion: even steps resolve peak and tails."""
     cured = np.maximum.accumulate(conversion) - conversion[0]
@@ -83,7 +102,7 @@ def reaction_progress(time_s: Floats, conversion: Floats) -> Floats:
 
 
 def _spline(
-    time_s: Floats, rate: Floats, progress: Floats, knots: int
+    time_s: Floats, values: Floats, progress: Floats, knots: int
 ) -> tuple[float, BSpline[np.float64], float]:
     """The information criterion, the spline, and the standard error of its values."""
     count = len(time_s)
@@ -92,8 +111,8 @@ def _spline(
     inner = time_s[rows[(rows >= _ROWS_PER_KNOT) & (rows < count - _ROWS_PER_KNOT)]]
     degree = min(3, count - 1)
     vector = np.concatenate([[time_s[0]] * (degree + 1), inner, [time_s[-1]] * (degree + 1)])
-    spline = make_lsq_spline(time_s, rate, vector, k=degree, method="norm-eq")
-    variance = float(np.mean((rate - spline(time_s)) ** 2)) + 1e-300
+    spline = make_lsq_spline(time_s, values, vector, k=degree, method="norm-eq")
+    variance = float(np.mean((values - spline(time_s)) ** 2)) + 1e-300
     terms = len(inner) + degree + 1
     criterion = count * np.log(variance) + terms * np.log(count)
     return float(criterion), spline, float(np.sqrt(variance * terms / count))

@@ -17,7 +17,7 @@ from campaign_thermal.kinetics.model_file import KineticModel
 
 
 def as_json(result: Kinetics) -> dict[str, Any]:
-    modelling, peaks = result.modelling, result.kissinger and result.kissinger.ea_kj_mol
+    modelling, peaks = result.modelling, result.kissinger.ea_kj_mol if result.kissinger else None
     model = None
     if modelling:
         saved = as_model(result, modelling).model_dump(exclude={"files", "made_with"})

@@ -47,8 +47,8 @@ def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Docu
     trend, (low, high) = curve.trend, curve.lambda_interval
     blocks: list[Block] = [
         f"Tg rises from {trend.tg0_c:.1f} to {trend.tg_inf_c:.1f} °C, with DiBenedetto's "
-        f"λ = {trend.lambda_:.3f} (95 %: {low:.3f} to {high:.3f}). A cure level left out of the fit "
-        f"is predicted within {curve.cv_rmse_k:.1f} K (root mean square)."
+        f"λ = {trend.lambda_:.3f} (95 %: {low:.3f} to {high:.3f}). A cure level left out of the "
+        f"fit is predicted within {curve.cv_rmse_k:.1f} K (root mean square)."
     ]
     if measured := np.count_nonzero(~points.is_md):
         blocks.append(f"{measured} measured points scatter by {curve.lab_noise_k:.1f} K.")

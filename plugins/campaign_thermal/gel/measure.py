@@ -1,0 +1,41 @@
+"""`campaign record ID --gel FILE`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from campaign.plugin import CampaignError
+from campaign.plugin.protocols import Reading
+from campaign_thermal.gel.analysis import Gel, find_gels
+from campaign_thermal.gel.command import cautions
+from campaign_thermal.gel.views import CRITERIA
+from campaign_thermal.read_options import from_record
+from campaign_thermal.readers import read_run
+
+
+def measure(
+    paths: Sequence[Path], methods: Sequence[str], options: Mapping[str, str]
+) -> list[Reading]:
+    """One specimen a file, unless each file holds one frequency of the same material."""
+    reading = from_record(options)
+    gels = find_gels([read_run(path, "rheometer", reading) for path in paths])
+    files = [[path] for path in paths] if len(gels) == len(paths) else [list(paths)]
+    return [
+        _reading(gel, method, own)
+        for gel, own in zip(gels, files, strict=True)
+        for method in methods
+    ]
+
+
+def _reading(gel: Gel, method: str, paths: Sequence[Path]) -> Reading:
+    criterion = method.removeprefix("gel_")
+    if (time_s := gel.times_s[criterion]) is None:
+        raise CampaignError(
+            f"The {CRITERIA[criterion]} criterion finds no gel point.",
+            "Look at the run with `campaign analyze gel FILE --html gel.html`.",
+            gel.name,
+        )
+    used = {"crossover": [gel.traces[gel.main]], "viscosity": gel.traces[:1]}
+    details = {"frequencies_hz": [trace.frequency_hz for trace in used.get(criterion, gel.traces)]}
+    return Reading(method, float(f"{time_s:.4g}"), "s", paths, details, cautions([gel]))

@@ -1,0 +1,94 @@
+"""A calorimeter's curve, with a first baseline, as a run to fit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign_thermal.dsc.cure import Cure
+from campaign_thermal.dsc.prepare import curves_of
+from campaign_thermal.kinetics.cure_run import CureRun, Landmarks, integrate_rate
+from campaign_thermal.kinetics.law import ZERO_C_K
+from campaign_thermal.run import Run
+
+_MARGIN = 0.5  # of the exotherm's width: how much baseline on either side the global fit sees
+_QUIET_START = 0.15  # of a scan
+_LEAST_HEAT_J_G = 10.0
+
+
+def from_cure(name: str, cure: Cure, baseline_is_given: bool) -> CureRun:
+    curve, exotherm = cure.curve, cure.exotherm
+    if cure.segment.kind == "cooling":
+        raise CampaignError("Kinetics need a heating ramp or a hold.", "Choose --segment.", name)
+    count = len(curve.time_s)
+    start, stop, _ = exotherm.rows.indices(count)
+    rate, conversion = np.zeros(count), np.zeros(count)
+    rate[start:stop], conversion[start:stop] = exotherm.rate_per_s, exotherm.conversion
+    conversion[stop:] = 1.0
+    is_ramp = cure.segment.kind == "heating"
+    margin = 0 if baseline_is_given else int(_MARGIN * (stop - start))
+    # What comes before a hold's exotherm is the instrument settling, and all after it is baseline.
+    first = min(start, max(curve.settled, start - margin)) if is_ramp else start
+    last = min(count, stop + margin) if is_ramp or baseline_is_given else count
+    feet_c = (exotherm.onset_c, exotherm.end_c) if is_ramp else (None, None)
+    return CureRun(
+        name=name,
+        time_s=curve.time_s,
+        temperature_k=curve.temperature_c + ZERO_C_K,
+        conversion=conversion,
+        rate_per_s=rate,
+        heating_rate_k_min=cure.segment.rate_k_min if is_ramp else None,
+        rows=slice(first, last),
+        heat_flow=curve.heat_flow,
+        full_heat=exotherm.heat,
+        per_mass=curve.per_mass,
+        baseline_is_given=baseline_is_given,
+        ends_on_baseline=exotherm.ends_on_baseline,
+        drawn_landmarks=Landmarks(exotherm.peak_c, exotherm.peak_s - curve.time_s[0], *feet_c),
+    )
+
+
+def from_cut_scan(
+    run: Run, segment: int | None, blank: Run | None
+) -> tuple[CureRun, Sequence[str]] | None:
+    """A ramp that stops inside its exotherm, over the line that its start points along.
+
+    That is only a first guess: the run is kept if the global fit explains it, and else left out.
+    """
+    curves, direction, notes = curves_of(run, blank)
+    ramps = [
+        curve
+        for curve in curves
+        if curve.segment.kind == "heating" and curve.is_analysable
+        if segment in (None, curve.segment.number)
+    ]
+    if not ramps:
+        return None
+    curve = ramps[0]
+    time_s, rows = curve.time_s, slice(curve.settled, len(curve.time_s))
+    quiet = slice(rows.start, rows.start + max(3, int(_QUIET_START * (rows.stop - rows.start))))
+    excess = curve.heat_flow - np.polyval(
+        np.polyfit(time_s[quiet], curve.heat_flow[quiet], 1), time_s
+    )
+    excess[: rows.start] = 0
+    released = integrate_rate(time_s, excess)
+    sign = -1 if direction is None and released[-1] < 0 else 1
+    heat = sign * float(released[-1])
+    if heat < _LEAST_HEAT_J_G * curve.scale or (sign * excess).max() < 10 * curve.outline.noise:
+        return None
+    guess = CureRun(
+        name=run.label,
+        time_s=time_s,
+        temperature_k=curve.temperature_c + ZERO_C_K,
+        conversion=sign * released / heat,
+        rate_per_s=sign * excess / heat,
+        heating_rate_k_min=curve.segment.rate_k_min,
+        rows=rows,
+        heat_flow=sign * curve.heat_flow,
+        full_heat=heat,
+        per_mass=curve.per_mass,
+        ends_on_baseline=False,
+    )
+    return guess, notes

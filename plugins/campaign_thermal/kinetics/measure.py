@@ -1,0 +1,58 @@
+"""`campaign record ID --kinetics FILE --kinetics FILE ...`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import get_args
+
+from campaign.plugin import CampaignError
+from campaign.plugin.protocols import Reading
+from campaign_thermal.kinetics.analysis import Kinetics, Settings
+from campaign_thermal.kinetics.command import analyse_files
+from campaign_thermal.kinetics.loading import Baseline, Sources
+from campaign_thermal.kinetics.summary import all_warnings
+from campaign_thermal.read_options import from_record, parse_limits, record_segment, record_word
+
+
+def measure(
+    paths: Sequence[Path], methods: Sequence[str], options: Mapping[str, str]
+) -> list[Reading]:
+    """All the files together are one specimen."""
+    reading = from_record(options)
+    sources = Sources(
+        paths=paths,
+        options=reading,
+        masses_mg=_given(reading.mass_mg),
+        rates_k_min=_given(reading.rate_k_min),
+        holds_c=_given(reading.hold_c),
+        blanks=[Path(options["blank"])] if "blank" in options else (),
+        segment=record_segment(options),
+        baseline=record_word(options, "baseline", get_args(Baseline)) or "fitted",
+        limits=parse_limits(options.get("limits")),
+    )
+    result = analyse_files(sources, Settings())
+    return [_reading(result, method, paths) for method in methods]
+
+
+def _given(value: float | None) -> list[float]:
+    return [] if value is None else [value]
+
+
+def _reading(result: Kinetics, method: str, paths: Sequence[Path]) -> Reading:
+    warnings = all_warnings(result)
+    details: dict[str, object] = {"programmes": [run.programme for run in result.runs]}
+    if method == "kinetics_enthalpy":
+        heat = result.enthalpy_j_g
+        if heat is None or not (result.modelling or len(result.runs) < 3):
+            remedy = "It takes heat flow, the sample's mass, and a cure that ends."
+            raise CampaignError("These runs give no heat of cure.", " ".join([remedy, *warnings]))
+        return Reading(method, round(heat, 1), "J/g", paths, details, warnings)
+    energy = result.ea_kj_mol
+    if method == "kinetics_kissinger":
+        energy = result.kissinger.ea_kj_mol if result.kissinger else None
+    if energy is None:
+        remedy = " ".join(warnings) or "Kissinger's method takes ramps at three heating rates."
+        raise CampaignError("These runs give no activation energy.", remedy)
+    details["interval_kj_mol"] = [round(energy.low, 2), round(energy.high, 2)]
+    return Reading(method, round(energy.value, 2), "kJ/mol", paths, details, warnings)

@@ -1,0 +1,148 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.kinetics_curves import Truth, tg_points, true_tg_c, write_all
+from campaign.plugin import CampaignError
+from campaign_thermal.cycle.schedule import Leg, parse_schedule
+
+GLASS = ("--tg0", -56.32, "--tg-inf", 89.12, "--lambda", 0.31)
+TWO_HOLDS = [Leg(120, 120, 7200), Leg(170, 170, 5400)]
+
+
+@pytest.fixture
+def cycle(cli, model_file):
+    def call(*options, code=0, **model):
+        finished = cli("analyze", "cure-cycle", model_file(**model), *options, "--json", code=code)
+        return finished.text if code else finished.json
+
+    return call
+
+
+def cure_by_other_solver(steps):
+    ends_s = np.cumsum([0, *(step["duration_s"] for step in steps)])
+    time_s = np.linspace(0, ends_s[-1], 3000)
+    corners_c = [steps[0]["start_c"], *(step["end_c"] for step in steps)]
+    return Truth().cure(time_s, np.interp(time_s, ends_s, corners_c))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2 h at 120 °C, 90 min at 170 °C",
+        "2h@120C; 1,5 H @ 170ºC",
+        "hold 120 °C for 2 hours then 1 h 30 min at 338 °F.",
+        "2 h / 120 °C + 5400 s at 443.15 K",
+    ],
+)
+def test_ways_to_write_a_schedule(text):
+    for found, leg in zip(parse_schedule(text, 25), TWO_HOLDS, strict=True):
+        assert vars(found) == pytest.approx(vars(leg))
+
+
+def test_ramps():
+    legs = [Leg(20, 120, 3000), Leg(120, 120, 60), Leg(120, 20, 3000)]
+    assert parse_schedule("ramp 2 K/min to 120, hold 1 min, cool to 20 at 2 °C/min", 20) == legs
+    assert parse_schedule("1 min at 120 °C", 20, ramp_k_min=2) == legs[:2]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "2 at 120", "1 h", "1 h at 1200 °C", "0 K/min to 80", "0 h at 9"]
+)
+def test_unclear_schedules_are_refused(text):
+    with pytest.raises(CampaignError, match="--schedule"):
+        parse_schedule(text, 25)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from([*"0125,.-; ", "h", "min", " at ", " to ", "K/min", "°C"])))
+def test_any_text_is_a_schedule_or_a_clear_error(words):
+    try:
+        legs = parse_schedule("".join(words), 25)
+    except CampaignError as error:
+        assert "--schedule" in str(error)
+    else:
+        assert all(leg.duration_s > 0 for leg in legs)
+
+
+def test_gel_time_and_ttt_meet_the_reference(cycle):
+    result = cycle("--schedule", "1 h at 50 °C", "--gel-alpha", 0.53)
+    assert result["gel_s"] == pytest.approx(396.2, abs=0.1)
+    ttt = result["ttt"]
+    assert ttt["gel_s"][ttt["temperature_c"].index(50)] == pytest.approx(396.2, abs=0.1)
+
+
+def test_a_day_at_room_temperature_vitrifies(cycle, tmp_path):
+    free = cycle("--schedule", "1 day at 25 °C")
+    assert free["final_alpha"] == pytest.approx(0.998, abs=5e-4)
+    assert free["upper_bound"]
+    assert "upper bound" in free["warnings"][0]
+
+    result = cycle("--schedule", "1 day at 25 °C", *GLASS, "--html", "cycle.html")
+    time_s, alpha = np.array([(point["time_s"], point["alpha"]) for point in result["curve"]]).T
+    assert np.interp(result["vitrification_s"], time_s, alpha) == pytest.approx(0.804, abs=1e-3)
+    assert 25 < result["final_tg_c"] < 45
+    assert result["final_tg_c"] == pytest.approx(true_tg_c(result["final_alpha"]), abs=0.01)
+    glass_s = dict(zip(*map(result["ttt"].get, ("temperature_c", "vitrification_s")), strict=True))
+    assert glass_s[25] == pytest.approx(result["vitrification_s"], rel=1e-3)
+    assert glass_s[95] is None
+    assert (tmp_path / "cycle.html").read_text(encoding="utf-8").count("<img") == 2
+
+
+def test_a_fitted_stall_sets_the_diffusion_factor(cycle):
+    hold = Truth().hold(30, 12000, factor=lambda alpha: 1 / (1 + np.exp(50 * (alpha - 0.7))))
+    stall = {"temperature_c": 30, "alpha_c": 0.7, "steepness": 50}
+    result = cycle("--schedule", "12000 s at 30 °C", *GLASS, stalls=[stall])
+    assert result["final_alpha"] == pytest.approx(hold.Conversion.max(), abs=0.015)
+
+
+@pytest.mark.parametrize("heat_w_g", [0.08, 0.2, 5])
+def test_the_shortest_schedule_keeps_its_limits(cycle, heat_w_g):
+    limits = ("--max-temperature", 90, "--max-ramp", 5, "--max-heat", heat_w_g)
+    result = cycle("--target-alpha", 0.97, *limits)
+    cure = cure_by_other_solver(result["steps"])
+    assert 0.97 <= cure.Conversion.max() < 0.971
+    assert 138 * cure["Rate (1/s)"].max() <= heat_w_g
+    assert cure["Temperature (°C)"].max() <= 90
+    assert np.gradient(cure["Temperature (°C)"], cure["Time (s)"]).max() * 60 < 5.0001
+    again = cycle("--schedule", result["schedule"])
+    assert again["final_alpha"] == pytest.approx(result["final_alpha"], abs=1e-5)
+
+
+def test_no_schedule_in_a_grid_search_is_shorter(cycle):
+    best = cycle("--target-alpha", 0.97, "--max-temperature", 90, "--max-heat", 0.1)["duration_s"]
+    feasible = []
+    for first_c, hold_s in itertools.product((30, 33, 36, 39), range(400, 1601, 200)):
+        steps = [(25, first_c, 12 * (first_c - 25)), (first_c, first_c, hold_s)]
+        steps += [(first_c, 90, 12 * (90 - first_c)), (90, 90, 1500)]
+        cure = cure_by_other_solver([vars(Leg(*step)) for step in steps])
+        if 138 * cure["Rate (1/s)"].max() <= 0.1:
+            feasible.append(np.interp(0.97, cure.Conversion, cure["Time (s)"]))
+    assert best <= min(feasible)
+
+
+def test_a_target_tg_from_a_saved_curve(cli, cycle, rng, tmp_path):
+    cli("analyze", "tg-cure", *write_all([tg_points(rng)], tmp_path), "--save", "tg.json")
+    result = cycle("--tg-curve", "tg.json", "--target-tg", 75, "--max-temperature", 100)
+    assert 75 <= result["final_tg_c"] < 75.5
+
+
+@pytest.mark.parametrize(
+    ("options", "model", "message"),
+    [
+        ((*GLASS, "--target-tg", 95, "--max-temperature", 150), {}, "between the two"),
+        ((*GLASS, "--target-tg", 85, "--max-temperature", 30), {}, "out of reach"),
+        (("--target-alpha", 0.9), {}, "--max-temperature"),
+        (("--target-alpha", 0.9, "--max-temperature", 90, "--max-heat", 0.01), {}, "Start at"),
+        (GLASS[:4], {}, "incomplete"),
+        (("--tg-curve", "resin.json"), {}, "not a saved tg-against-cure"),
+        ((), {"format": 2}, "too new"),
+        ((), {"a1_per_s": 0}, "never cures"),
+        ((), {"n": "two"}, "damaged"),
+    ],
+)
+def test_impossible_requests_are_explained(cycle, options, model, message):
+    assert message in cycle(*options, code=2, **model)
