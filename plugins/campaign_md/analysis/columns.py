@@ -17,13 +17,14 @@ _NAMES: dict[Role, str] = {
     "volume": r"volume|vol|v(?![a-z_])",
 }
 _SPREAD = re.compile(r"(?<![a-z])(sd|std|stdev|stddev|sem?|err|error|sigma|var|ci)(?![a-z])")
+_TIME_UNIT = re.compile(r"[\s_/(\[][fpn]?s(?![a-z])")
 _UNIT_PER_MASS = re.compile(r"/\s*k?g|[\s_]k?g(?![a-z])")
 
 
 def role_of(header: str) -> Role | None:
-    """'Temp', 'T (K)', 'density_2', 'v_rho' and the like; not their standard deviations."""
+    """'Temp', 'T (K)', 'density_2', 'v_rho' and the like; not their errors, nor 't (ps)'."""
     name = header.strip().lower()[:200]
-    if _SPREAD.search(name):
+    if _SPREAD.search(name) or _TIME_UNIT.search(name):
         return None
     for role, pattern in _NAMES.items():
         if re.match(f"{_LAMMPS_PREFIX}(?:{pattern})(?![a-z])", name):

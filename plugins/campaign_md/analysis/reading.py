@@ -17,6 +17,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _EXPECTED = "temperature temperature1 temp t density density1 rho volume v_density timestep"
 _SYSTEM_COLUMNS = ("system", "name", "sample", "material", "network", "cure", "alpha", "rate")
 _HOTTEST_K = 5000.0
+_COLDEST_BARE_K = 40.0  # a scan with no unit that goes lower is as likely to be in °C
 
 
 def read_records(path: Path) -> list[Record]:
@@ -26,6 +27,9 @@ def read_records(path: Path) -> list[Record]:
         records = [read_log(path.name, text)] if is_log(text) else _from_table(path)
     except CampaignError as error:
         raise error.at(path) from None
+    # A remark in a label column, or a spare column, is not a curve.
+    if not (records := [record for record in records if len(record.density)]):
+        raise CampaignError("No row has both a temperature and a density.", "Fill them in.", path)
     for record in records:
         if not np.all((record.density > 1e-30) & (record.density < 1e40)):
             raise CampaignError(f"{record.name} has an impossible density.", "Remove it.", path)
@@ -81,10 +85,11 @@ def _kelvin(table: Table, column: Column) -> Floats:
     unit = re.search(r"(?:°|º|deg|[\s_/(\[,])\s*(celsius|[cfk])(?![a-z])", column.header.lower())
     stated = unit[1] if unit else "k"
     values = np.array(table.numbers(Column(column.index, column.header, stated), "K"), dtype=float)
-    for row in np.flatnonzero((values < 0) | (values > _HOTTEST_K))[:1]:
+    coldest_k = 0 if unit else _COLDEST_BARE_K
+    for row in np.flatnonzero((values < coldest_k) | (values > _HOTTEST_K))[:1]:
         raise CampaignError(
-            f"{convert(values[row], 'K', stated):g} is not a temperature in {stated.upper()}.",
-            "Correct it, or put the unit in the header: `temperature (°C)`.",
+            f"{convert(values[row], 'K', stated):g} is an odd temperature in {stated.upper()}.",
+            "Correct it, or put the unit in the header: `temperature (°C)` or `temperature (K)`.",
             f"{table.place(row)}, column '{column.header}'",
         )
     return values

@@ -25,7 +25,7 @@ _GUARD = Path(__file__).with_name("guard.py")
 _INPUT_FILE = "in.lammps"
 _OUTPUT_FILE = "output.txt"
 _TIMING = re.compile(r"Loop time of (\S+) on (\d+) procs.*?([\d.]+)% CPU use", re.DOTALL)
-_UNSTABLE = re.compile("missing|lost atoms|out of range|non-numeric|shake", re.IGNORECASE)
+_UNSTABLE = re.compile("atoms?.* missing|Lost atoms|Out of range|Non-numeric|Shake determinant")
 
 
 class UnstableError(CampaignError):
