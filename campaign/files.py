@@ -29,9 +29,10 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """A text file saved as UTF-8, UTF-16 or Windows-1252, with its line ends as newlines."""
     from charset_normalizer import from_bytes
 
-    # A high threshold, since tables of symbols and SMILES look like noise beside prose.
+    # The library ranks by likeness to prose, which symbols and SMILES lack: valid UTF-8 wins.
     content = read_bytes(path, limit)
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
+    match = min(matches, key=lambda m: "utf_8" not in m.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match).strip("\ufeff\0")):
         raise CampaignError("This is not a text file.", "Export it as text, CSV or Excel.", path)
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -53,12 +53,15 @@ def render(plot: Plot, kind: str) -> bytes:
     return picture.getvalue()
 
 
+def figure_format(path: Path) -> str:
+    if (kind := path.suffix[1:].lower()) not in FORMATS:
+        raise CampaignError("A figure cannot be saved so.", "End it in .svg, .png or .pdf.", path)
+    return kind
+
+
 def save_plot(plot: Plot, path: Path) -> None:
     """Write a plot as SVG, PNG or PDF, by the file's ending."""
-    kind = path.suffix[1:].lower()
-    if kind not in FORMATS:
-        raise CampaignError("A figure cannot be saved so.", "End it in .svg, .png or .pdf.", path)
-    write_file(path, render(plot, kind))
+    write_file(path, render(plot, figure_format(path)))
 
 
 def save_plots(document: Document, folder: Path, kind: str) -> list[Path]:

@@ -38,20 +38,27 @@ def estimator(name: str, shape: tuple[int, ...]) -> Any:
     }[name]
 
 
+class Scale:
+    """To mean 0 and standard deviation 1. What varies only by rounding is left flat."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.mean = values.mean(axis=0)
+        varies = np.ptp(values, axis=0) > 1e-9 * np.abs(values).max(axis=0)
+        self.sd = np.where(varies, values.std(axis=0), 1.0)
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.mean) / self.sd
+
+
 class Standardised:
     """An estimator fitted to standardised x and y, which predicts in y's own unit."""
 
     def __init__(self, name: str, x: np.ndarray, y: np.ndarray) -> None:
-        self.x_mean, self.x_sd = (
-            x.mean(axis=0),
-            np.where(np.ptp(x, axis=0) > 1e-9, x.std(axis=0), 1),
-        )
-        self.y_mean, self.y_sd = y.mean(), y.std() if np.ptp(y) > 0 else 1.0
-        self.estimator = estimator(name, x.shape)
-        self.estimator.fit((x - self.x_mean) / self.x_sd, (y - self.y_mean) / self.y_sd)
+        self.x, self.y = Scale(x), Scale(y)
+        self.estimator = estimator(name, x.shape).fit(self.x(x), self.y(y))
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.y_mean + self.y_sd * self.estimator.predict((x - self.x_mean) / self.x_sd)
+        return self.y.mean + self.y.sd * self.estimator.predict(self.x(x))
 
 
 class ClassicModel:

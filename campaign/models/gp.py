@@ -69,6 +69,8 @@ class GaussianProcess:
         self.specimen_variance = results.specimen_variance / self.scale**2
         self.usual_specimens = float(np.median(results.specimens))
         self.batch_variance = self._fit(_thinned(results, MOST_FOR_HYPERPARAMETERS), flat)
+        # The hyperparameters are estimates too, and the more of them per result, the less sure.
+        self.caution = math.sqrt(1 + min(len(self.kernel.logs) / len(results), 2))
         self._x = self.kernel.features(results.rows[:0], results.sources[:0])
         self._factor, self._whitened = np.empty((0, 0)), np.empty(0)
         self._condition(results)
@@ -82,7 +84,13 @@ class GaussianProcess:
             warnings.simplefilter("ignore")  # of inputs outside the unit cube, and early stops
             model = botorch_model(self.kernel, x, y, self._known_noise(results.specimens))
             likelihood = ExactMarginalLogLikelihood(model.likelihood, model)
-            fit_gpytorch_mll_scipy(likelihood, options={"maxiter": 40, "ftol": 3e-4})
+            # Far outside the priors, so they only keep a wild step from overflowing.
+            bounds = {
+                name: self.kernel.bounds if name.endswith("logs") else (-12.0, 3.0)
+                for name, _ in likelihood.named_parameters()
+            }
+            options = {"maxiter": 40, "ftol": 3e-4}
+            fit_gpytorch_mll_scipy(likelihood, bounds=bounds, options=options)
         return model.likelihood.second_noise.item()
 
     def _known_noise(self, specimens: Any) -> Any:
@@ -132,14 +140,16 @@ class GaussianProcess:
             known = self._projected(x := self._own(rows[part]))
             mean[part] = self._whitened @ known
             variance[part] = self._covariance(x, x, diag=True) - np.einsum("ij,ij->j", known, known)
-        sd = self.scale * np.sqrt(variance.clip(1e-12))
+        sd = self.scale * self.caution * np.sqrt(variance.clip(1e-12))
         return Prediction(self.centre + self.scale * mean, sd, np.hypot(sd, self.noise_sd))
 
     def joint(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and covariance (rows, rows) of the true values."""
         known = self._projected(x := self._own(rows))
         covariance = self._covariance(x, x) - known.T @ known
-        return self.centre + self.scale * (self._whitened @ known), self.scale**2 * covariance
+        return self.centre + self.scale * (self._whitened @ known), (
+            self.scale * self.caution
+        ) ** 2 * covariance
 
     def left_out(self) -> Prediction:
         """Each of `self.results` as predicted from all the others (Rasmussen and Williams, 5.4)."""

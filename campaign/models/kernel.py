@@ -18,13 +18,15 @@ class LogNormal(NamedTuple):
 
 # Variances are in units of the results' own variance, lengths in units of each input's range.
 # A few dozen results cannot place a dozen hyperparameters, so the priors do much of the work.
-LENGTH = LogNormal(0.4, 0.6)  # times the root of the number of inputs, as distances grow so
+LENGTH = LogNormal(0.35, 0.6)  # times the root of the number of inputs, as distances grow so
 SMOOTH = LogNormal(0.7, 1.0)
-LINEAR = LogNormal(1.0, 1.0)  # blending is linear to first order (Scheffé 1958)
-NOISE = LogNormal(0.1, 1.0)  # batch to batch; never near 0, or one lucky batch rules the search
+LINEAR = LogNormal(0.7, 1.0)  # blending is linear to first order (Scheffé 1958)
+QUADRATIC = LogNormal(0.2, 1.0)  # and components interact in twos to second
+NOISE = LogNormal(0.05, 1.1)  # batch to batch; never near 0, or one lucky batch rules the search
 MOLECULE = LogNormal(0.15, 1.0)  # each of resin, hardener and their pairing
 MOLECULE_LENGTH = LogNormal(1.0, 0.5)
 LEVEL = 1.0  # the mean of a few results is itself uncertain
+TRACE = 0.005  # softens the square root, or a pinch of anything would look like news
 SOURCE_OFFSET = 1.0  # another lab or method may be off by as much as results vary
 
 
@@ -34,7 +36,7 @@ def _matern(distance: Any) -> Any:
 
 
 class FormulationKernel(Kernel):
-    """Linear in the inputs, plus Matérn 5/2 with one length an input.
+    """Linear and quadratic in the inputs, plus Matérn 5/2 with one length an input.
 
     The Matérn term sees the square roots of shares: the first few per cent of a component change
     a blend more than the last few. Pairs add a term for the resin, one for the hardener and one
@@ -47,7 +49,7 @@ class FormulationKernel(Kernel):
         self.width = encoder.inputs(rows[:1]).shape[1]
         self.centre = encoder.inputs(rows).mean(axis=0)
         length = LogNormal(LENGTH.median * math.sqrt(self.width), LENGTH.spread)
-        priors = [*[length] * self.width, SMOOTH, LINEAR]
+        priors = [*[length] * self.width, SMOOTH, LINEAR, QUADRATIC]
         self.distances = []
         if encoder.molecules:
             priors += [MOLECULE] * 3 + [MOLECULE_LENGTH]
@@ -56,6 +58,7 @@ class FormulationKernel(Kernel):
             self.distances = [torch.cdist(each, each, compute_mode=exactly) for each in coordinates]
         medians, spreads = torch.tensor(priors, dtype=torch.double).T
         self.register_parameter("logs", torch.nn.Parameter(medians.log()))
+        self.bounds = medians.log() - 7 * spreads, medians.log() + 5 * spreads
         self.register_prior("prior", NormalPrior(medians.log(), spreads), "logs")
 
     def features(self, rows: np.ndarray, sources: np.ndarray) -> Any:
@@ -63,7 +66,7 @@ class FormulationKernel(Kernel):
         smooth = self.encoder.inputs(rows)
         linear = smooth - self.centre
         shares = smooth[:, self.encoder.space.shares]
-        shares[:] = np.sign(shares) * np.sqrt(np.abs(shares))
+        shares[:] = np.sign(shares) * (np.sqrt(np.abs(shares) + TRACE) - math.sqrt(TRACE))
         offsets = math.sqrt(SOURCE_OFFSET) * self.encoder.offsets(sources)
         return torch.from_numpy(
             np.hstack([smooth, linear, offsets, rows[:, : len(self.distances)]])
@@ -72,14 +75,19 @@ class FormulationKernel(Kernel):
     def forward(self, x1: Any, x2: Any, diag: bool = False, **_: Any) -> Any:
         size, end = self.width, x1.shape[-1] - len(self.distances)
         lengths, values = self.logs.exp().split([size, len(self.logs) - size])
-        smooth, linear, *molecule = values.unbind()
-        weights = torch.cat([linear.expand(size), x1.new_ones(end - 2 * size)])
-        a, b = x1[..., :size] / lengths, x2[..., :size] / lengths
+        smooth, linear, quadratic, *molecule = values.unbind()
+        (a, inputs_a, offsets_a), (b, inputs_b, offsets_b) = (
+            x[..., :end].split([size, size, end - 2 * size], dim=-1) for x in (x1, x2)
+        )
+
+        def dot(one: Any, other: Any) -> Any:
+            return (one * other).sum(-1) if diag else one @ other.mT
+
+        product = dot(inputs_a, inputs_b)
+        trend = LEVEL + (linear + quadratic * product) * product + dot(offsets_a, offsets_b)
         if diag:
-            trend = (x1[..., size:end] * weights * x2[..., size:end]).sum(-1)
-            return LEVEL + smooth + trend + sum(molecule[:3])
-        covariance = LEVEL + smooth * _matern(torch.cdist(a, b))
-        covariance = covariance + (x1[..., size:end] * weights) @ x2[..., size:end].mT
+            return trend + smooth + sum(molecule[:3])
+        covariance = trend + smooth * _matern(torch.cdist(a / lengths, b / lengths))
         if molecule:
             resin, hardener = (
                 _matern(each / molecule[3])[x1[..., i, None].long(), x2[..., None, :, i].long()]

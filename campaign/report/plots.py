@@ -35,7 +35,7 @@ def _by_phase(
         marker = MARKERS[earlier.count(colour) % len(MARKERS)]
         earlier.append(colour)
         if (chosen := labels == label).any():
-            size = 5 if len(runs) < 200 else 3
+            size = 6.5 if len(runs) < 200 else 3
             axes.plot(
                 x[chosen],
                 y[chosen],

@@ -70,9 +70,7 @@ class OutcomeView:
         if cut := analysis.slice:
             caption = "The model around the best run (star), with all else as in that run."
             if cut.kind == "ternary":
-                caption += (
-                    f" The three divide {cut.total:.0%} of the blend; blank is out of bounds."
-                )
+                caption += f" The three divide {cut.total:.0%} of the blend; ticks run anticlockwise toward each corner, and blank is out of bounds."
             given_map = cut, self.title, self.summary.titles
             yield self.plot("map", caption, map_plots.slice_map, *given_map, height=4.2)
         if grid := analysis.pair_map:

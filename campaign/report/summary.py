@@ -39,7 +39,7 @@ class Trust:
     model: str
     beats_mean: bool
     expected_error: float
-    """The mean miss of the latest one-step-ahead predictions."""
+    """The mean miss of the latest one-step-ahead predictions, and no less than the noise."""
     over_last: int
 
 
@@ -56,7 +56,7 @@ class Scatter:
 class Bargain:
     run: Run
     saving: float
-    """Against the best run: of the mixture's cost, or of the curing agent's if only that is known."""
+    """Against the best run: of the mixture's cost, or else of the curing agent's."""
 
 
 @dataclass
@@ -134,13 +134,15 @@ def _validate(situation: Situation, analyses: dict[str, Analysis], depth: Depth)
             analyses[outcome].cross_validation.setdefault(model, []).append(answer)
 
 
-def _trust(model: str, replays: dict[str, Replay]) -> Trust | None:
+def _trust(situation: Situation, outcome: str, replays: dict[str, Replay]) -> Trust | None:
+    model = situation.settings.outcomes[outcome].model
     errors = replays[model].errors
     if len(errors) < FEWEST_TO_JUDGE:
         return None
     recent = errors[-max(RECENT, len(errors) // 2) :]
     beats = clearly_smaller(errors, replays[BASELINE].errors)
-    return Trust(model, beats, float(np.abs(recent).mean()), len(recent))
+    noise_alone = np.sqrt(2 / np.pi) * situation.gp(outcome).noise_sd
+    return Trust(model, beats, float(max(np.abs(recent).mean(), noise_alone)), len(recent))
 
 
 def _scatter(state: State, situation: Situation, outcome: str) -> Scatter:
@@ -218,7 +220,7 @@ def summarise(name: str, state: State, space: Space, depth: Depth) -> Summary:
     summary = Summary(status(name, state), goal, components, titles, runs, analyses, front)
     _validate(situation, analyses, depth)
     for outcome, analysis in analyses.items():
-        analysis.trust = _trust(state.settings.outcomes[outcome].model, analysis.one_step_ahead)
+        analysis.trust = _trust(situation, outcome, analysis.one_step_ahead)
         analysis.blind_record = blind.blind_record(state, outcome)
         analysis.scatter = _scatter(state, situation, outcome)
         if len(situation.results[outcome]) >= FIRST:

@@ -105,7 +105,9 @@ def same_inputs(space: SpaceSpec, one: Inputs, other: Inputs, tolerance: float) 
 def describe(space: SpaceSpec, inputs: Inputs) -> str:
     """One line, with the largest share first."""
     shares = sorted(((inputs[name], name) for name in space.components), key=lambda s: -s[0])
-    parts = [f"{name} {100 * share:.3g}%" for share, name in shares if share > 0]
+    parts = [
+        f"{name} {100 * share:.{3 if share >= 0.1 else 2}g}%" for share, name in shares if share > 0
+    ]
     if space.shelves:
         parts.append(f"{inputs['resin']} + {inputs['hardener']}")
     for name, variable in space.variables.items():

@@ -71,7 +71,7 @@ class Space:
         }
 
     def labels(self, column: int) -> list[str]:
-        axis = self.axes[column]
+        axis = self.axes.get(column)
         return axis.labels if isinstance(axis, Labels) else []
 
     @property

@@ -3,7 +3,7 @@
 import numpy as np
 
 from campaign.models import Results
-from campaign.models.classic import Standardised
+from campaign.models.classic import Scale, estimator
 from campaign.models.encoding import Encoder
 from campaign.situation import Situation
 from campaign.spaces.space import Space
@@ -11,7 +11,7 @@ from campaign.spec import Phase
 from campaign.strategies.search import Choice, best_row
 
 RESAMPLES, RESAMPLE_PART = 10, 0.7
-REACH_OF_WAITING = 0.5
+REACH = 0.35  # of a run, as a part of an input's range
 
 
 class Disagreement:
@@ -20,14 +20,16 @@ class Disagreement:
     def __init__(self, space: Space, results: Results, kernel: str, rng: np.random.Generator):
         self.encoder = Encoder(space, results)
         x = self.encoder.flat(results.rows, results.sources)
-        size = max(2, round(RESAMPLE_PART * len(results)))
+        # Once for all: a resample may hardly vary in an input, and would blow it up.
+        self.x_scale, self.y_scale = Scale(x), Scale(results.y)
+        x, y = self.x_scale(x), self.y_scale(results.y)
         name = "kernel_ridge" if kernel == "rbf" else "linear_ridge"
-        draws = rng.integers(len(results), size=(RESAMPLES, size))
-        self.models = [Standardised(name, x[drawn], results.y[drawn]) for drawn in draws]
+        draws = rng.integers(len(y), size=(RESAMPLES, max(2, round(RESAMPLE_PART * len(y)))))
+        self.models = [estimator(name, x.shape).fit(x[drawn], y[drawn]) for drawn in draws]
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        x = self.encoder.flat(rows)
-        return np.std([model.predict(x) for model in self.models], axis=0)
+        x = self.x_scale(self.encoder.flat(rows))
+        return self.y_scale.sd * np.std([model.predict(x) for model in self.models], axis=0)
 
 
 def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
@@ -38,10 +40,10 @@ def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Cho
 
     def score(rows: np.ndarray) -> np.ndarray:
         spread = sum(spreads[name](rows) / (each.y.std() or 1) for name, each in usable.items())
-        # Where all agree (equal results), distance from earlier runs decides.
-        worth = spread + 1e-6 * space.gap(rows, situation.made)
-        # A waiting run will settle the doubt around it.
-        return np.log(worth * np.minimum(space.gap(rows, situation.waiting), REACH_OF_WAITING))
+        # Resamples disagree beside a lone result too, by leaving it out; and a waiting run will
+        # settle the doubt around it. Where all agree, this distance alone decides.
+        news = np.minimum(space.gap(rows, np.vstack([situation.made, situation.waiting])), REACH)
+        return np.log((spread + 1e-9) * news)
 
     row = best_row(situation, score, phase.pool, rng)
     sizes = [

@@ -14,12 +14,12 @@ from campaign.strategies.acquisition import (
 )
 from campaign.strategies.search import Choice, best_row
 
-# A gain smaller than this many standard deviations of the results is not worth a day.
-MARGIN = 0.3
+# Expected improvement looks one run ahead, and so explores too little for a campaign of dozens.
+OPTIMISM = 1.2
 
 
 class Improvement:
-    """Scores rows against the best so far, counting waiting runs as if they came out as expected."""
+    """Scores rows against the best so far; waiting runs count as coming out as expected."""
 
     def __init__(self, situation: Situation, goal: Goal) -> None:
         self.situation, self.limits = situation, windows(goal)
@@ -31,14 +31,12 @@ class Improvement:
         values = self.expected(rows)[0]
         usable = np.isfinite(values).all(axis=1)
         self.front = values[within & usable]
-        exact = np.array([name == "cost" for name in self.signs])
-        self.margin = MARGIN * values[usable].std(axis=0) * ~exact if usable.any() else 0 * exact
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
             self.gain = log_hypervolume_gain(self.front, values[usable].min(axis=0) - 0.1 * spread)
 
     def incumbents(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows to beat, and which of them meet the limits: as measured, or else as predicted."""
+        """The rows to beat, and which meet the limits: as measured, or else as predicted."""
         situation = self.situation
         rows = np.vstack([situation.succeeded, situation.waiting])
         if not len(rows):
@@ -64,8 +62,8 @@ class Improvement:
             return value
         mean, sd = self.expected(rows)
         if len(self.signs) > 1:
-            return value + self.gain(mean, sd)
-        return value + log_expected_improvement(mean, sd, self.front.max() + self.margin)[:, 0]
+            return value + self.gain(mean, OPTIMISM * sd)
+        return value + log_expected_improvement(mean, OPTIMISM * sd, self.front.max())[:, 0]
 
     def chance_of_limits(self, rows: np.ndarray) -> np.ndarray:
         return np.exp(log_chance_of_limits(self.predictors, self.limits, rows))
@@ -82,13 +80,11 @@ class Improvement:
             return f"It should add most to the best trade-offs between {aim}.{limits}"
         ((name, sign),) = self.signs.items()
         mean, sd = (each.item() for each in self.expected(row[None]))
-        best = f"{number(sign * self.front.max())} {self.situation.settings.unit(name)}".strip()
+        best = self.front.max()
         if name == "cost":
-            return f"It costs {number(sign * mean)}, against {best} so far.{limits}"
-        return (
-            f"It promises the most toward the {aim}: a {ndtr((mean - self.front.max()) / sd):.0%} "
-            f"chance to beat the model's best so far, {best}.{limits}"
-        )
+            return f"It costs {number(sign * mean)}, against {number(sign * best)} so far.{limits}"
+        odds = f"a {ndtr((mean - best) / sd):.0%} chance to beat the best so far"
+        return f"It promises the most toward the {aim}, with {odds}.{limits}"
 
 
 def optimize(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:

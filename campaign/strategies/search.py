@@ -71,6 +71,14 @@ def _pools(
             yield space.sample(min(CHUNK, size - done), rng)
 
 
+def _merged(
+    rows: np.ndarray, values: np.ndarray, more: np.ndarray, score: Score
+) -> tuple[np.ndarray, np.ndarray]:
+    rows, values = np.vstack([rows, more]), np.r_[values, score(more)]
+    best = np.argsort(-values, kind="stable")[:CHUNK]
+    return rows[best], values[best]
+
+
 def scored_pool(
     situation: Situation, score: Score, size: int | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -78,9 +86,7 @@ def scored_pool(
     rows, values = np.empty((0, len(situation.space.names))), np.empty(0)
     for pool in _pools(situation, size, rng):
         if len(pool := unmade(situation, pool)):
-            rows, values = np.vstack([rows, pool]), np.r_[values, score(pool)]
-            best = np.argsort(-values, kind="stable")[:CHUNK]
-            rows, values = rows[best], values[best]
+            rows, values = _merged(rows, values, pool, score)
     if not len(rows):
         raise UsedUp
     return rows, values
@@ -97,19 +103,23 @@ def _distinct(situation: Situation, rows: np.ndarray, apart: float) -> np.ndarra
 
 
 def best_row(
-    situation: Situation, score: Score, pool: int | None, rng: np.random.Generator
+    situation: Situation,
+    score: Score,
+    pool: int | None,
+    rng: np.random.Generator,
+    hints: np.ndarray | None = None,
 ) -> np.ndarray:
     """The best of a list or of a requested pool; otherwise of a pool refined in shrinking steps."""
     space, careful = situation.space, with_care(situation, score)
     rows, values = scored_pool(situation, careful, pool, rng)
     if pool or space.everything is not None:
         return rows[0]
+    if hints is not None and not space.listed and len(hints := unmade(situation, hints)):
+        rows, values = _merged(rows, values, hints, careful)
     start = rows
     for scale in SCALES:
         kept = _distinct(situation, rows, scale / 2)
         parents = rows[np.r_[np.repeat(kept, OFFSPRING), [0] * 3 * OFFSPRING]]
         if len(children := unmade(situation, space.near(parents, start, scale, rng))):
-            rows, values = np.vstack([rows[kept], children]), np.r_[values[kept], careful(children)]
-            order = np.argsort(-values, kind="stable")
-            rows, values = rows[order], values[order]
+            rows, values = _merged(rows[kept], values[kept], children, careful)
     return rows[0]

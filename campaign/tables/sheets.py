@@ -129,7 +129,7 @@ def _workbook(path: Path) -> Iterator[Sheet]:
         content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             last_row, last_column = sheet.end or (0, 0)
             if (
                 last_column >= limits.TABLE_COLUMNS

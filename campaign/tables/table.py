@@ -57,7 +57,7 @@ class Table:
 
     def __init__(self, sheet: Sheet, header_index: int) -> None:
         self.sheet, self.path = sheet, sheet.path
-        self.header = [_unguarded(cell) for cell in sheet.rows[header_index]]
+        self.header = [self._text(cell) for cell in sheet.rows[header_index]]
         self._indices = [
             index
             for index in range(header_index + 1, len(sheet.rows))
@@ -120,7 +120,10 @@ class Table:
         return [row[column.index] if column.index < len(row) else "" for row in self.rows]
 
     def texts(self, column: Column) -> list[str]:
-        return [_unguarded(cell) for cell in self.cells(column)]
+        return [self._text(cell) for cell in self.cells(column)]
+
+    def _text(self, cell: Cell) -> str:
+        return cell_text(cell) if self.sheet.name else _unguarded(cell)
 
     @cached_property
     def _decimal(self) -> str | None:

@@ -48,10 +48,10 @@ def lasso_equation(space: Space, results: Results) -> Lasso:
     terms |= {f"[source {s}]": results.sources == s for s in sorted(set(results.sources) - {""})}
     model = Standardised("lasso", np.column_stack(list(terms.values())).astype(float), results.y)
     weights = model.estimator.coef_ + 0.0
-    slopes = weights * model.y_sd / model.x_sd
+    slopes = weights * model.y.sd / model.x.sd
     return Lasso(
         dict(zip(terms, weights.tolist(), strict=True)),
-        float(model.y_mean - slopes @ model.x_mean),
+        float(model.y.mean - slopes @ model.x.mean),
         dict(zip(terms, slopes.tolist(), strict=True)),
     )
 

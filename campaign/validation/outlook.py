@@ -28,7 +28,7 @@ def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> O
     """
     gp, results = situation.gp(outcome), situation.results[outcome]
     useful = situation.settings.outcomes[outcome].useful_gain
-    margin = useful or float(f"{max(gp.noise_sd, 0.25 * results.y.std()):.2g}")
+    margin = useful or float(f"{max(gp.noise_sd, 0.1 * results.y.std()):.2g}")
     limits = {name: w for name, w in windows(goal).items() if not situation.lacking([name])}
     aim = Improvement(situation, {**limits, outcome: "max" if direction == "max" else "min"})
     rng = np.random.default_rng(0)

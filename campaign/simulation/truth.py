@@ -1,0 +1,88 @@
+"""What stands in for the lab: a table of results, or a Python function."""
+
+import inspect
+import math
+import runpy
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from campaign.api.result_table import read_results
+from campaign.errors import CampaignError
+from campaign.spaces.from_table import Amounts
+from campaign.spaces.inputs import Inputs
+from campaign.spec import Settings
+
+Values = dict[str, float]
+"""Empty if the run failed."""
+
+
+def _key(inputs: Inputs) -> tuple:
+    return tuple(v if isinstance(v, str) else round(v, 9) for v in inputs.values())
+
+
+class TableTruth:
+    """The table's distinct formulations become the candidates; repeats are averaged."""
+
+    def __init__(
+        self, settings: Settings, path: Path, amounts: Amounts | None, columns: Mapping[str, str]
+    ) -> None:
+        repeats: dict[tuple, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        inputs: dict[tuple, Inputs] = {}
+        for row in read_results(settings, path, amounts, columns).rows:
+            if row.inputs and (row.entries or row.status == "failed"):
+                inputs.setdefault(key := _key(row.inputs), row.inputs)
+                for entry in row.entries if row.status != "failed" else ():
+                    repeats[key][entry.outcome].append(entry.mean)
+        if not inputs:
+            raise CampaignError("The table has no formulation with a result.", "Check it.", path)
+        self.candidates: list[Inputs] | None = list(inputs.values())
+        self.values = {k: {name: fmean(v) for name, v in repeats[k].items()} for k in inputs}
+
+    def measure(self, inputs: Inputs, rng: np.random.Generator) -> Values:
+        return self.values[_key(inputs)]
+
+
+@dataclass
+class FunctionTruth:
+    """`function(inputs)`, or `function(inputs, rng)` for seeded noise, gives a number, a mapping
+    of outcomes, or None for a failure."""
+
+    function: Callable[..., Any]
+    first_outcome: str
+    candidates: list[Inputs] | None
+
+    def measure(self, inputs: Inputs, rng: np.random.Generator) -> Values:
+        try:
+            wants_rng = "rng" in inspect.signature(self.function).parameters
+            answer = self.function(dict(inputs), **({"rng": rng} if wants_rng else {}))
+            named = answer if isinstance(answer, Mapping) else {self.first_outcome: answer}
+            return {n: float(v) for n, v in named.items() if v is not None and math.isfinite(v)}
+        except Exception as error:
+            raise CampaignError(
+                f"The truth function failed on {inputs} ({type(error).__name__}: {error}).",
+                "It takes the inputs as a dict, and returns a number or a dict of outcomes.",
+            ) from error
+
+
+def function_in(reference: str) -> Callable[..., Any] | None:
+    """The function that FILE.py:NAME or FILE.py (its `truth`) names; None for any other file."""
+    file, found, name = reference.rpartition(".py")
+    if not found or name[:1] not in ("", ":"):
+        return None
+    try:
+        return runpy.run_path(file + found)[name[1:] or "truth"]
+    except Exception as error:
+        raise CampaignError(
+            f"No function could be loaded ({type(error).__name__}: {error}).",
+            "Name it as FILE.py:FUNCTION.",
+            file + found,
+        ) from error
+
+
+Truth = TableTruth | FunctionTruth

@@ -1,0 +1,157 @@
+"""A campaign as an Ax `Client`: its space, its goal and every run."""
+
+import logging
+import math
+import re
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from campaign.errors import CampaignError, missing_extra
+from campaign.situation import Situation
+from campaign.spaces.axes import Labels
+from campaign.spec import Goal, directions, windows
+
+try:
+    from ax import core
+    from ax.api.client import Client
+except ImportError as error:
+    raise missing_extra("Ax", "ax") from error
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _aliases(letter: str, names: list[str]) -> list[str]:
+    """Ax parses names as algebra, so `gamma` or `l-arginine` cannot stand as they are."""
+    return [f"{letter}{i}_{re.sub('[^A-Za-z0-9]+', '_', name)}" for i, name in enumerate(names)]
+
+
+class AxHandoff:
+    def __init__(self, situation: Situation, goal: Goal, seed: int) -> None:
+        self.situation, self.space = situation, situation.space
+        self.aliases = _aliases("x", self.space.names)
+        outcomes = [*situation.results, *(["cost"] if "cost" in goal else [])]
+        self.metrics = dict(zip(outcomes, _aliases("y", outcomes), strict=True))
+        with quietly():
+            parameters = [self._parameter(column) for column in range(len(self.aliases))]
+            self.client = Client(random_seed=seed)
+            search_space = core.SearchSpace(parameters, self._constraints())
+            self.client.set_experiment(core.Experiment(search_space, name="campaign"))
+            self._set_goal(goal)
+            # Otherwise Ax starts afresh, from the centre and a Sobol sequence.
+            self.client.configure_generation_strategy(
+                initialize_with_center=False,
+                initialization_budget=max(1, min(len(situation.own), 5)),
+                min_observed_initialization_trials=1,
+            )
+            self._attach_runs()
+
+    def _parameter(self, column: int) -> Any:
+        name, axis, kind = (
+            self.aliases[column],
+            self.space.axes.get(column),
+            core.ParameterType.FLOAT,
+        )
+        if axis is None:
+            part = self.space.spec.components[self.space.names[column]]
+            values, is_range = sorted({part.min, part.max}), True
+        elif axis.levels is None or len(axis.levels) > 100:
+            values, is_range = list(self.space.spec.variables[self.space.names[column]].span), True
+        else:
+            values, is_range = list(map(axis.to_value, axis.levels)), False
+        if isinstance(axis, Labels):
+            kind = core.ParameterType.STRING
+        if len(values) == 1:
+            return core.FixedParameter(name, kind, values[0])
+        if is_range:
+            return core.RangeParameter(name, kind, *values)
+        ordered = not isinstance(axis, Labels)
+        return core.ChoiceParameter(name, kind, values, is_ordered=ordered, sort_values=ordered)
+
+    def _constraints(self) -> list[Any]:
+        if not self.space.mixture:
+            return []
+        region, found = self.space.mixture.region, []
+        free = region.high > region.low
+        rules = [
+            (np.ones(len(free)), 1, 1),
+            *zip(region.weights, region.floor, region.ceiling, strict=True),
+        ]
+        for weights, floor, ceiling in rules:
+            terms = " + ".join(
+                f"{weights[i]:.12f}*{self.aliases[i]}" for i in np.flatnonzero(free * weights)
+            )
+            fixed = weights[~free] @ region.low[~free]
+            if terms and floor == ceiling:
+                found.append(core.ParameterConstraint(equality=f"{terms} == {floor - fixed:.12f}"))
+            elif terms:
+                found += [
+                    core.ParameterConstraint(f"{terms} {sign} {bound - fixed:.12f}")
+                    for sign, bound in ((">=", floor), ("<=", ceiling))
+                    if math.isfinite(bound)
+                ]
+        return found
+
+    def _set_goal(self, goal: Goal) -> None:
+        if not directions(goal):
+            raise CampaignError(
+                "Ax needs an outcome to raise or lower.", "Add a goal: of max or min."
+            )
+        aims = ["-" * (way == "min") + self.metrics[name] for name, way in directions(goal).items()]
+        limits = [
+            f"{self.metrics[name]} {sign} {bound}"
+            for name, window in windows(goal).items()
+            for sign, bound in ((">=", window.low), ("<=", window.high))
+            if math.isfinite(bound)
+        ]
+        self.client.configure_optimization(", ".join(aims), limits)
+        self.client.configure_tracking_metrics(
+            [m for n, m in self.metrics.items() if n not in goal]
+        )
+
+    def _attach(self, row: np.ndarray) -> int:
+        values = dict(zip(self.aliases, self.space.inputs(row).values(), strict=True))
+        # Not `attach_trial`, which refuses an old run that breaks a later constraint.
+        trial = self.client._experiment.new_trial().add_arm(core.Arm(values))
+        return trial.mark_running(no_runner_required=True).index
+
+    def _attach_runs(self) -> None:
+        """Ax has no offset between sources, so only the lab's own results go."""
+        situation = self.situation
+        for run, row in zip(situation.own, situation.succeeded, strict=True):
+            values = dict(run.values)
+            if "cost" in self.metrics and math.isfinite(cost := self.space.cost(row[None])[0]):
+                values["cost"] = float(cost)
+            self.client.complete_trial(
+                self._attach(row), {self.metrics[n]: v for n, v in values.items()}
+            )
+        for row in situation.failed:
+            self.client.mark_trial_abandoned(self._attach(row))
+        for row in situation.waiting:
+            self._attach(row)
+
+    def next_row(self) -> np.ndarray:
+        with quietly():
+            (values,) = self.client.get_next_trials(1).values()
+        named = {name: values[a] for name, a in zip(self.space.names, self.aliases, strict=True)}
+        return self.space.rows([named])[0]
+
+    def snapshot(self) -> str:
+        with tempfile.TemporaryDirectory() as folder, quietly():
+            path = Path(folder) / "client.json"
+            self.client.save_to_json_file(str(path))
+            return path.read_text(encoding="ascii")

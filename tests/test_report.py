@@ -1,0 +1,187 @@
+import os
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from campaign.models import BASELINE, PAPER_MODELS
+from campaign.situation import Situation
+from campaign.validation.crossval import cross_validate
+from campaign.validation.replay import replay
+from tests.lab import MINIMAL, abc_tg, example, fill, true_tg, write, write_csv
+
+
+def arrays(lab):
+    situation = Situation(lab.state(), lab.space(lab.state()))
+    return situation.space, situation.results["tg"]
+
+
+def forget():
+    shutil.rmtree(Path(os.environ["CAMPAIGN_CACHE"]) / "replay", ignore_errors=True)
+
+
+@pytest.mark.parametrize(
+    ("model", "count"), [*((name, 9) for name in (*PAPER_MODELS, BASELINE)), ("gp", 60)]
+)
+def test_a_prediction_never_depends_on_its_own_result_or_a_later_one(model, count):
+    space, results = arrays(fill(write(), count))
+    forget()
+    before = replay(model, space, results).predicted
+    changed = replace(results, y=np.r_[results.y[:-3], 500, -500, 0])
+    cached = replay(model, space, changed).predicted
+    forget()
+    after = replay(model, space, changed).predicted
+    assert after[:-2].tolist() == before[:-2].tolist()
+    assert after[-1] != before[-1]
+    assert after.tolist() == cached.tolist()
+
+
+def test_the_least_squares_replay_equals_numpy():
+    space, results = arrays(fill(write(), 15))
+    x, y = results.rows, results.y
+    expected = [x[i] @ np.linalg.lstsq(x[:i], y[:i])[0] for i in range(5, 15)]
+    steps = replay("least_squares", space, results)
+    assert steps.predicted == pytest.approx(expected)
+    assert steps.mae == pytest.approx(np.abs(expected - y[5:]).mean())
+    assert steps.moving_mae[-1] == pytest.approx(np.abs(expected - y[5:])[-5:].mean())
+
+
+def test_leave_one_out_of_the_mean_by_hand():
+    space, results = arrays(fill(write(), 8))
+    others = (results.y.sum() - results.y) / 7
+    test = cross_validate("mean", space, results, folds=8, repeats=2)
+    assert test.mae == pytest.approx(np.abs(others - results.y).mean())
+    assert test.r2 == pytest.approx(1 - (8 / 7) ** 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_pure_noise_the_model_is_no_better_than_the_mean(cli, seed):
+    fill(write(), 25, lambda _: 100, noise=5, seed=seed)
+    assert "no better than the mean" in cli("report").text
+
+
+@pytest.mark.parametrize("count", [0, 1, 6])
+def test_few_results_give_a_useful_report(cli, count):
+    lab = fill(write(), count) if count else write()
+    lab.record(lab.next(2)[0].id, failed="porous")
+    text = cli("report", "--full", "--repeats", 1, "--workers", 1, "--html", "page.html").text
+    assert "too few" in text
+    assert "1 waiting, 1 failed" in text
+    assert not re.search(r"\b(nan|None|inf)\b", text)
+    assert cli("report", "--json").json["measured"] == count
+
+
+def test_the_full_report_has_every_model_and_all_views_agree(cli):
+    fill(write(), 12)
+    words = "report", "--folds", "2..3", "--repeats", 1, "--workers", 1
+    data = cli(*words, "--json", "--html", "page.html", "--figures", "figures").json
+    text, page = cli(*words).text, Path("page.html").read_text(encoding="utf-8")
+    assert set(data["one_step_ahead"]["tg"]) == {*PAPER_MODELS, BASELINE}
+    assert 0 <= data["one_step_ahead"]["tg"]["gp"]["coverage"] <= 1
+    boosting = data["cross_validation"]["tg"]["gradient_boosting"]
+    assert [test["folds"] for test in boosting] == [2, 3]
+    assert boosting[0]["train_mae"] < boosting[0]["mae"] / 10
+    for line in data["verdict"]:
+        assert line in text
+        assert line in page
+    for scores in data["one_step_ahead"]["tg"].values():
+        assert f" {scores['mae']:.3g} " in text
+        assert f">{scores['mae']:.3g}<" in page
+    assert len(list(Path("figures").glob("*.svg"))) == page.count("<figure>") == 8
+
+
+def test_a_report_as_it_stood(cli):
+    lab = fill(write(), 11)
+    then = cli("report", "--json").json
+    lab.record(3, {"tg": 200}, correct="slip")
+    assert cli("report", "--json").json["best"]["tg"]["id"] == 3
+    assert cli("report", "--at", 1, "--json").json == then
+    assert "no revision 9" in cli("report", "--at", 9, code=2).text
+
+
+def test_effects_of_a_known_linear_blend():
+    lab = fill(write(), 30, lambda x: 100 + 40 * x["a"], noise=0.2)
+    analysis = lab.report().outcomes["tg"]
+    effects = {effect.input: effect for effect in analysis.effect_sizes}
+    assert effects["a"].low < 4 < effects["a"].high
+    assert effects["b"].high < 0
+    assert analysis.lasso.standardised == pytest.approx({"a": 0.9, "b": 0, "c": 0}, abs=0.01)
+
+
+def test_synergy_needs_more_than_the_noise_and_pure_results():
+    lab = fill(write(), 20, noise=0.5)
+    assert lab.report().outcomes["tg"].synergy.judged == 0
+    for name in "abc":
+        lab.add({name: 1}, {"tg": abc_tg(dict.fromkeys("abc", 0) | {name: 1})})
+    barely = lab.add({"a": 0.9, "b": 0.1}, {"tg": 130.6})
+    assert lab.report().outcomes["tg"].synergy.blends == []
+    clearly = lab.add({"a": 0.7, "b": 0.3}, {"tg": 139})
+    found = [blend.id for blend in lab.report().outcomes["tg"].synergy.blends]
+    assert clearly.id in found
+    assert barely.id not in found
+
+
+def test_swapped_digits_are_found(cli):
+    lab = fill(write(), 20)
+    assert lab.report().outcomes["tg"].suspects == []
+    lab.add({"a": 0.9, "b": 0.1}, {"tg": 103.8})
+    assert "Was it 130.8?" in cli("report").text
+
+
+def test_the_cheapest_run_that_is_as_good_as_the_best():
+    lab = write(MINIMAL.replace("[a, b, c]", "{a: {price: 10}, b: {price: 2}, c: {price: 1}}"))
+    fill(lab, 12, lambda x: 130 - 60 * x["c"], noise=0.5)
+    lab.add({"a": 1}, {"tg": 131})
+    cheap = lab.add({"b": 1}, {"tg": 130.5})
+    first = lab.report().outcomes["tg"].cheapest[0]
+    assert (first.run.id, first.saving) == (cheap.id, pytest.approx(0.8))
+
+
+def test_the_chance_of_a_gain_is_high_with_room_and_low_on_a_plateau(cli):
+    lab = fill(example(), 12, true_tg)
+    assert lab.report().outcomes["tg"].outlook[0].chance > 0.7
+    lab = fill(write(), 25, noise=0.5)
+    lab.add({"a": 0.87, "b": 0.13}, {"tg": 130.6})
+    assert lab.report().outcomes["tg"].outlook[0].chance < 0.1
+    assert "plateau" in cli("report", "lab").text
+
+
+def test_predict_gives_intervals_and_flags_extrapolation(cli):
+    lab = write()
+    for a, b in np.random.default_rng(0).uniform(0.2, 0.45, (15, 2)):
+        lab.add(x := {"a": a, "b": b, "c": 1 - a - b}, {"tg": abc_tg(x)})
+    write_csv("ideas.csv", ["a", "b", "c"], [[0.3, 0.35, 0.35], [1, 0, 0]])
+    inside, outside = cli("predict", "--table", "ideas.csv", "--json").json["predictions"]
+    assert (
+        inside["predicted"]["tg"]["low"]
+        < abc_tg(inside["inputs"])
+        < inside["predicted"]["tg"]["high"]
+    )
+    assert (inside["extrapolation"], outside["extrapolation"]) == (False, True)
+    assert "Extrapolation" in cli("predict", "a=100%", "--to", "out.csv").text
+    assert "add up to 0.5" in cli("predict", "a=0.5", code=2).text
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_page_in_a_browser(cli):
+    from playwright.sync_api import sync_playwright
+
+    note = "<script>alert(1)</script>"
+    fill(example(), 12, true_tg).record(1, note=note)
+    cli("report", "--html", "page.html")
+    requests, messages = [], []
+    with sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.on("request", lambda request: requests.append(request.url))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda message: messages.append(message))
+        page.goto(address := Path("page.html").absolute().as_uri())
+        widths = page.eval_on_selector_all("img", "images => images.map(i => i.naturalWidth)")
+        assert note in page.inner_text("body")
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert messages == []
+    assert len(widths) == 8
+    assert min(widths) > 300

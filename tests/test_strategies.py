@@ -1,0 +1,160 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.preprocessing import scale
+
+from campaign.situation import Situation
+from campaign.strategies.explore import Disagreement
+from campaign.strategies.optimize import Improvement
+from campaign.strategies.search import best_row
+from tests.lab import MINIMAL, abc_tg, edit, example, fill, run_to_the_end, true_tg, write
+
+PRICED = MINIMAL.replace("[a, b, c]", "{a: {price: 10}, b: {price: 2}, c: {price: 1}}")
+
+
+def situation_of(lab):
+    return Situation(lab.state(), lab.space(lab.state()))
+
+
+def shares(run):
+    return np.array(list(run.inputs.values()))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_example_runs_its_forty_experiments_in_a_simulated_lab(seed):
+    lab = example()
+    edit(lab, "seed: 1", f"seed: {seed}")
+    table = run_to_the_end(lab, np.random.default_rng(seed)).table()
+    assert len(table) == 40
+    assert table["tg"].max() > table["tg"][:5].max() + 5
+    assert table["tg"].min() < table["tg"][:5].min() - 5
+    assert table[table["strategy"] == "steer"]["tg"].between(80, 100).sum() >= 5
+    analysis = lab.report().outcomes["tg"]
+    assert analysis.trust.beats_mean
+    assert len(analysis.closing_check) == 9
+    assert analysis.blind_record[-1].n == 35
+
+
+def test_the_default_search_scores_at_least_as_well_as_a_million_draws():
+    situation = situation_of(fill(example(), 20, true_tg))
+    score, rng = Improvement(situation, {"tg": "max"}), np.random.default_rng(0)
+    default, pooled = score(np.array([best_row(situation, score, n, rng) for n in (None, 10**6)]))
+    assert default >= pooled
+
+
+def test_explore_agrees_with_an_independent_bootstrap():
+    lab = fill(example(), 25, true_tg)
+    situation, rng = situation_of(lab), np.random.default_rng(5)
+    results, (run,) = situation.results["tg"], lab.next(strategy="explore")
+    pool = np.vstack([shares(run), situation.space.sample(500, rng)])
+    x, new = scale(results.rows), (pool - results.rows.mean(0)) / results.rows.std(0)
+    resamples = (rng.choice(25, 18) for _ in range(200))
+    fits = (
+        KernelRidge(0.1, kernel="rbf", gamma=1 / 28).fit(x[i], scale(results.y)[i])
+        for i in resamples
+    )
+    spread = np.std([model.predict(new) for model in fits], axis=0)
+    ours = Disagreement(situation.space, results, "rbf", rng)(pool)
+    assert spearmanr(ours, spread).statistic > 0.7
+    assert spread[0] > np.quantile(spread, 0.9)
+
+
+@pytest.mark.parametrize(
+    "asked", [{"goal": {"tg": "max"}}, {"strategy": "explore"}, {"goal": {"tg": [95, 105]}}]
+)
+def test_a_batch_is_varied_and_avoids_waiting_runs(asked):
+    lab = fill(example(), 20, true_tg)
+    runs = [*lab.next(**asked), *lab.next(4, more=True, **asked)]
+    assert min(np.abs(shares(a) - shares(b)).max() for a, b in combinations(runs, 2)) > 0.07
+
+
+@pytest.mark.parametrize("option", ["", ", filter: kernel_ridge"])
+def test_steering_lands_in_the_window(option):
+    plan = f"phases: [{{strategy: steer, goal: {{tg: [105, 115]}}{option}}}]"
+    assert all(104 < abc_tg(run.inputs) < 116 for run in fill(write(MINIMAL + plan), 20).next(3))
+
+
+def test_steering_says_when_nothing_is_likely(cli):
+    fill(write(), 15)
+    assert "Nothing is likely" in cli("next", "--goal", "tg=200..210").text
+
+
+@pytest.mark.parametrize(
+    "asked", [{"goal": {"tg": "min"}}, {"strategy": "explore"}, {"goal": {"tg": [70, 95]}}]
+)
+def test_failures_push_suggestions_away_and_leave_statistics_alone(asked):
+    lab = example()
+    rng = np.random.default_rng(0)
+    for x in rng.dirichlet([1, 1, 1, 1, 0.4, 1, 1], 15):
+        inputs = dict(zip(lab.state().settings.space.inputs, x, strict=True))
+        lab.add(inputs, {"tg": true_tg(inputs)})
+    before = lab.predict({"gaba": 1}).predicted, lab.status().lowest
+    for other in ("gaba", "arginine", "tyrosine"):
+        lab.add({"proline": 0.45, other: 0.45, "glutamine": 0.1}, failed="porous")
+    assert (lab.predict({"gaba": 1}).predicted, lab.status().lowest) == before
+    assert all(run.inputs["proline"] < 0.35 for run in lab.next(2, **asked))
+
+
+@pytest.mark.parametrize("values", [[100], [100] * 7, [0] * 7, [100, 104, 90, 91, 92, 93, 94]])
+def test_degenerate_results_still_give_a_suggestion_and_a_report(cli, values):
+    lab = write()
+    for i, value in enumerate(values):
+        lab.add({"a": i // 2 / 5, "b": 1 - i // 2 / 5}, {"tg": value})
+    for strategy in ([], ["--strategy", "explore"]):
+        for run in cli("next", "--json", *strategy).json["experiments"]:
+            assert sum(run["inputs"].values()) == pytest.approx(1)
+    assert lab.status().waiting
+    assert "nan" not in cli("report", "--html", "page.html").out.lower()
+
+
+def test_when_every_opening_run_fails_the_loop_goes_on():
+    lab = write()
+    for run in lab.next(5):
+        lab.record(run.id, failed="uncured")
+    assert [run.strategy for run in lab.next()] == ["random"]
+
+
+def test_the_cheapest_with_a_limit_on_tg():
+    lab = fill(write(PRICED.replace("{tg: max}", "{cost: min, tg: {min: 115}}")), 8)
+    for _ in range(8):
+        (run,) = lab.next()
+        lab.record(run.id, {"tg": abc_tg(run.inputs)})
+    # On the edge c = 0, 100 + 70 a - 40 a² = 115 at a = 0.25, which costs 4.
+    best = lab.status().best["cost"]
+    assert abc_tg(best.inputs) >= 114
+    assert best.value < 4.3
+
+
+def test_two_goals_spread_along_the_front_though_runs_lack_outcomes():
+    lab = write(MINIMAL.replace("[tg]", "[tg, loss]").replace("{tg: max}", "{tg: max, loss: min}"))
+    for _ in range(16):
+        (run,) = lab.next()
+        a, _, c = shares(run)
+        values = {"tg": 100 + 30 * a - 20 * c, "loss": a * a + c}
+        lab.record(run.id, values if run.id % 5 else {"tg": values["tg"]})
+    front = lab.report().pareto_front
+    on_true_front = [run.inputs["a"] for run in front if run.inputs["c"] < 0.03]
+    assert len(on_true_front) >= 6
+    assert np.ptp(on_true_front) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("until", "said"),
+    [
+        ("{reached: {tg: 129}}", "reached the target"),
+        ("{error_below: {tg: 2}}", "below 2"),
+        ("no_gain", "no useful gain"),
+    ],
+)
+def test_a_phase_ends_on_its_condition_and_logs_why(cli, until, said):
+    plan = (
+        f"phases: [{{strategy: random, runs: 5}}, {{strategy: optimize, runs: 25, until: {until}}}]"
+    )
+    lab = write(MINIMAL + plan)
+    while waiting := lab.next():
+        lab.record(waiting[0].id, {"tg": abc_tg(waiting[0].inputs)})
+    assert 5 < len(lab.table()) < 25
+    assert said in cli("log").text
