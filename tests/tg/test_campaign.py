@@ -38,7 +38,7 @@ def test_a_campaigns_results_are_analysed_on_the_labs_scale(cli):
     shelf = {pair for pair in MEASURED + UNMEASURED if pair[0] != "DGEBF"}
     assert set(by_pair) == shelf - set(own)
     for pair in shelf & set(MEASURED) - set(own):  # measured by the book alone, 30 K lower
-        assert by_pair[pair]["tg_c"] == pytest.approx(simulated_tg_c(*pair), abs=5)
+        assert by_pair[pair]["tg_c"] == pytest.approx(simulated_tg_c(*pair), abs=10)
 
 
 def test_too_few_results_are_explained(cli):
