@@ -80,7 +80,7 @@ class _Trace:
     def summit_of(self, peak: Peak) -> tuple[float, float]:
         y, noise = self.smoothed_for(peak)
         top = peak.left + int(y[peak.left : peak.right + 1].argmax())
-        return summit(self.x, y, top, min(6 * noise, 0.2 * peak.prominence))
+        return summit(self.x, y, top, min(25 * noise, 0.2 * peak.prominence) * (peak.width > 8))
 
 
 def _around(peak: Peak) -> slice:
@@ -137,11 +137,13 @@ def _is_glass_transition(damping: _Trace, peak: Peak, log_storage: _Trace | None
     height = damping.y[peak.top]
     if height < LOW_TAN_DELTA and (width_k > WIDE_K or peak.prominence < height / 3):
         return False
-    if width_k < NARROWEST_K:
+    if width_k < NARROWEST_K or not 2 <= peak.top < len(damping.y) - 2:
         return False
     if log_storage is None:
         return peak.width > 2
-    return _softening(damping, peak, log_storage) >= LEAST_SOFTENING
+    # A peak of a single point is believed only if the modulus collapses with it.
+    least = LEAST_SOFTENING if peak.width > 2 else MAJOR_SOFTENING
+    return _softening(damping, peak, log_storage) >= least
 
 
 def _wildness(damping: _Trace, peak: Peak, temperature_c: Floats, tan_delta: Floats) -> str | None:
@@ -151,8 +153,8 @@ def _wildness(damping: _Trace, peak: Peak, temperature_c: Floats, tan_delta: Flo
     negative = (measured < -0.2 * peak.prominence).sum()
     y = damping.smoothed_for(peak)[0][(damping.x >= low_c) & (damping.x <= high_c)]
     # One clean peak goes up once and down once.
-    travel = np.abs(np.diff(y)).sum() / (2 * np.ptp(y) + 1e-300)
-    if negative < max(2, 0.05 * len(measured)) and travel < 1.8:
+    height = max(damping.y[peak.top] - max(y.min(), 0), peak.prominence)
+    if negative < max(2, 0.05 * len(measured)) and np.abs(np.diff(y)).sum() < 2.2 * 2 * height:
         return None
     return (
         f"tan δ jumps between {np.nanmin(measured):.2g} and {np.nanmax(measured):.2g} from "

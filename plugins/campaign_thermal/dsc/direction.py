@@ -53,12 +53,15 @@ def _clear_winner(sizes: Mapping[Direction, float]) -> Direction | None:
 
 
 def _largest_heat(curves: Sequence[Curve]) -> float:
-    """In J/g. A peak that the leg cuts off may be only the side of one pointing the other way."""
-    heats = [
-        exotherm.heat / curve.scale * (1 if exotherm.ends_on_baseline else 0.25)
-        for curve in curves
-        for exotherm in find_exotherms(curve)
-    ]
+    """In J/g, leaving out the dip after a glass transition, which upside down is a peak."""
+    heats = []
+    for curve in curves:
+        other = curve.flipped()
+        steps = find_glass_transitions(other, find_exotherms(other))
+        for exotherm in find_exotherms(curve):
+            if not any(step.span_c[0] < exotherm.peak_c < step.span_c[1] for step in steps):
+                # A peak that is cut off may be only the side of one that points the other way.
+                heats.append(exotherm.heat / curve.scale * (1 if exotherm.ends_on_baseline else 0.25))
     return max(heats, default=0.0)
 
 

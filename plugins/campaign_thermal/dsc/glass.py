@@ -23,7 +23,8 @@ from campaign_thermal.shapes import (
 LEAST_STEP_J_GK = 0.03  # a laminate with a fifth of resin still shows about 0.06
 MAIN_CURE_J_G = 60.0  # after so much cure, a step says nothing of the sample that was put in
 WIDEST_K = 60.0  # of the slope's peak at half height; anything wider is a bowed baseline
-MOST_OVERSHOOT = 3.0  # steps; ageing adds a dip to a glass transition, but melting is far deeper
+MOST_OVERSHOOT = 5.0  # steps; ageing adds a dip to a glass transition, but melting is far deeper
+MOST_AGEING_J_G = 12.0
 SEARCH_SMOOTHING_K = (1.0, 2.5, 5.0)  # a wide, weak step shows only through the stronger ones
 
 
@@ -104,7 +105,8 @@ def _measure(
     ):
         return None
     progress = (before.over(x) - y) / np.maximum(gap, near.min())
-    if progress.max() > 1 + MOST_OVERSHOOT or progress.min() < -0.5:
+    dip_j_g = np.maximum(after.over(x) - y, 0).sum() * row_k / rate_k_s / curve.scale
+    if progress.max() > 1 + MOST_OVERSHOOT or dip_j_g > MOST_AGEING_J_G or progress.min() < -0.5:
         return None
     half = first(progress >= 0.5, 0)
     if half == 0:

@@ -144,10 +144,13 @@ def _foot(
     rows = np.arange(len(y))
     outward = rows[flank::-1] if contact < flank or flank == 0 else rows[flank:]
     level = (y - trend * rows)[outward]
+    touch = abs(contact - flank)
     for slope in steepest:
         stretch = straight_stretch(level, reach, sag, slope)
-        if not stretch or stretch.start > abs(contact - flank) + reach:
+        if not stretch or stretch.start > touch + reach:
             continue
+        if stretch.start > touch and level[stretch.start] - level[touch] > 3 * sag:
+            continue  # this stretch lies beyond a glass transition
         # The first rows that pass for straight still hold a little of the peak's tail.
         own = outward[stretch.start + reach // 2 : stretch.stop]
         line = Line.fit(own.astype(float), y[own])
