@@ -1,6 +1,6 @@
 """The default Tg ensemble against the paper's pipeline, on the same splits, and its time.
 
-    python benchmarks/tg_ensemble.py accuracy DATA [--splits 4]
+    python benchmarks/tg_ensemble.py accuracy DATA [--splits 3]
     python benchmarks/tg_ensemble.py time DATA --peers PYTHON_WITH_BAYBE
 
 DATA holds campaigns/epoxy_tg_pairs.csv. One split of `accuracy` takes about 3 CPU minutes.
@@ -96,7 +96,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["accuracy", "time"])
     parser.add_argument("data", type=Path)
-    parser.add_argument("--splits", type=int, default=4)
+    parser.add_argument("--splits", type=int, default=3)
     parser.add_argument("--peers", help="a Python that has BayBE installed")
     arguments = parser.parse_args()
     pairs_table = arguments.data.resolve() / "campaigns" / "epoxy_tg_pairs.csv"
