@@ -1,5 +1,6 @@
 """What the user can state about an export when the file itself does not."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -122,8 +123,8 @@ def record_segment(options: Mapping[str, str]) -> int | None:
 def from_record(options: Mapping[str, str]) -> ReadOptions:
     directions: tuple[Literal["up", "down"], ...] = ("up", "down")
     return ReadOptions(
-        columns=options["column"].split(",") if "column" in options else (),
-        units=options["unit"].split(",") if "unit" in options else (),
+        columns=re.split("[,\n]", options["column"]) if "column" in options else (),
+        units=re.split("[,\n]", options["unit"]) if "unit" in options else (),
         mass_mg=record_number(options, "mass"),
         exotherm=record_word(options, "exotherm", directions),
         rate_k_min=record_number(options, "rate"),

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from campaign.plugin import CampaignError
 from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Curve
-from campaign_thermal.dsc.exotherm import Exotherm
+from campaign_thermal.dsc.exotherm import TALLER_THAN_BOW_J_GK, Exotherm
 from campaign_thermal.dsc.glass import GlassTransition, find_glass_transitions
 from campaign_thermal.dsc.prepare import curves_of
 from campaign_thermal.run import Direction, Run
+from campaign_thermal.shapes import Line
 
 ASK_FOR_MASS = "Give it in mg, as in --mass 10.2."
 
@@ -30,8 +33,22 @@ class Leg:
         return next(iter(self.steps), None)
 
     @property
+    def ends_rising(self) -> bool:
+        """Whether a heating with no peak stops on what may be the foot of one."""
+        segment = self.curve.segment
+        if self.exotherm or segment.kind != "heating" or not self.curve.is_analysable:
+            return False
+        x, y = self.curve.outline.temperature_c, self.curve.outline.heat_flow
+        line = self.glass.after if self.glass else Line.fit(x[: len(x) // 2], y[: len(x) // 2])
+        rise = np.median((y - line.over(x))[-len(x) // 30 :])
+        bow = TALLER_THAN_BOW_J_GK * self.curve.scale * (segment.rate_k_min or 0) / 60
+        return bool(rise > (self.glass.step / 2 if self.glass else bow))
+
+    @property
     def notes(self) -> list[str]:
         notes = []
+        if self.ends_rising:
+            notes.append("the signal is still rising at the end, so the scan may be cut short")
         if self.exotherm and not self.exotherm.starts_on_baseline:
             notes.append("the reaction was under way at the start, so heat may be missing")
         if self.exotherm and not self.exotherm.ends_on_baseline:

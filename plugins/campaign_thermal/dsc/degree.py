@@ -25,7 +25,8 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
         )
     exotherms = [exotherm for leg in analysis.legs for exotherm in leg.exotherms]
     residual = sum(exotherm.heat for exotherm in exotherms)
-    if not all(exotherm.is_complete for exotherm in exotherms):
+    stops_early = not exotherms and any(leg.ends_rising for leg in analysis.legs)
+    if stops_early or not all(exotherm.is_complete for exotherm in exotherms):
         return Degree(None, None, "No degree of cure: the run holds only part of the exotherm.")
     if residual > 1.05 * total_j_g:
         note = f"No degree of cure: {residual:.0f} J/g is more than the total of {total_j_g:.0f}."

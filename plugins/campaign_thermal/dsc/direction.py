@@ -61,7 +61,9 @@ def _largest_heat(curves: Sequence[Curve]) -> float:
         for exotherm in find_exotherms(curve):
             if not any(step.span_c[0] < exotherm.peak_c < step.span_c[1] for step in steps):
                 # A peak that is cut off may be only the side of one that points the other way.
-                heats.append(exotherm.heat / curve.scale * (1 if exotherm.ends_on_baseline else 0.25))
+                heats.append(
+                    exotherm.heat / curve.scale * (1 if exotherm.ends_on_baseline else 0.25)
+                )
     return max(heats, default=0.0)
 
 

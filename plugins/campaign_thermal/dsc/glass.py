@@ -21,6 +21,7 @@ from campaign_thermal.shapes import (
 )
 
 LEAST_STEP_J_GK = 0.03  # a laminate with a fifth of resin still shows about 0.06
+MOST_STEP_J_GK = 2.5  # more than the whole heat capacity of a resin
 MAIN_CURE_J_G = 60.0  # after so much cure, a step says nothing of the sample that was put in
 WIDEST_K = 60.0  # of the slope's peak at half height; anything wider is a bowed baseline
 MOST_OVERSHOOT = 5.0  # steps; ageing adds a dip to a glass transition, but melting is far deeper
@@ -68,7 +69,7 @@ def find_glass_transitions(curve: Curve, exotherms: Sequence[Exotherm]) -> list[
             if is_known or reacting[peak.top] or peak.width * row_k > WIDEST_K:
                 continue
             step = _measure(curve, y, peak, row_k, rate_k_s)
-            if step and step.step >= least:
+            if step and step.step >= least and (step.delta_cp_j_gk or 0) <= MOST_STEP_J_GK:
                 found.append(step)
     return sorted(found, key=lambda step: -step.step)
 
@@ -120,7 +121,7 @@ def _measure(
     tangent = Line.through(x[steepest], y[steepest], -slope / row_k)
     onset_c, end_c = tangent.meets(before), tangent.meets(after)
     step = before.at(midpoint_c) - after.at(midpoint_c)
-    if not x[0] - peak.width * row_k <= onset_c < midpoint_c:
+    if not x[0] - peak.width * row_k <= onset_c < inflection_c:
         return None
     span_c = curve.outline.temperature_c[[sides[0][-1], sides[1][-1]]]
     return GlassTransition(

@@ -21,7 +21,7 @@ from campaign_thermal.shapes import (
 STRAIGHT_SAG = 0.002  # of its mean height, so that a sharp peak does not swallow a low tail
 STRAIGHT_SLOPE = 0.08  # per width of the peak
 CLEAR_OF_TANGENTS = 0.4
-STILL_REACTING = 0.06  # a slope of this, per width, where the scan ends
+STILL_REACTING = 0.04  # a slope of this, per width, where the scan ends
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def ramp_limits(outline: Outline) -> list[Limits]:
     rows = np.arange(len(y), dtype=float)
     sigma = max(1.0, len(y) / 300)
     coarse = smooth(y, sigma)
-    trend = float(np.median(np.gradient(smooth(y, 4 * sigma))))
+    trend = _trend(smooth(y, 4 * sigma))
     least = max(10 * noise_after(outline.noise, sigma), 1e-6 * float(np.abs(y).max()))
     found: list[Limits] = []
     for peak in peaks_of(coarse - trend * rows, least, most=6):
@@ -59,6 +59,13 @@ def ramp_limits(outline: Outline) -> list[Limits]:
         if limits and all(limits.end_s <= f.start_s or f.end_s <= limits.start_s for f in found):
             found.append(limits)
     return found
+
+
+def _trend(y: Floats) -> float:
+    """The baseline's slope per row: that of the straightest parts, since a peak may fill most."""
+    slope = np.gradient(y)
+    bend = smooth(np.abs(np.gradient(slope)), len(y) / 40)
+    return float(np.median(slope[bend <= np.quantile(bend, 0.25) + 1e-3 * bend.max()]))
 
 
 def _smoothing(noise: float, height: float, width: float) -> float:
@@ -89,8 +96,6 @@ def _peak_limits(outline: Outline, heat_flow: Floats, trend: float, peak: Peak) 
     drifting = STILL_REACTING * height / peak.width
     cut_start = start.row < reach and not start.is_straight and start.slope - chord > drifting
     cut_end = end.row >= len(y) - reach and not end.is_straight and chord - end.slope > drifting
-    if (cut_start or cut_end) and not (start.is_straight or end.is_straight):
-        return None
     # The corner of a step and the crown of a bowed baseline do not stand above their own tangents.
     clearances = [
         y[peak.top] - Line.through(foot.row, foot.level, foot.slope).at(peak.top)
@@ -99,8 +104,12 @@ def _peak_limits(outline: Outline, heat_flow: Floats, trend: float, peak: Peak) 
     ]
     level = y - trend * rows
     rebounds = [side.max() - side[0] for side in (level[start.row :: -1], level[end.row :])]
-    between_dips = min(rebounds) > height / 2 and not (start.is_straight or end.is_straight)
-    if height <= 0 or min(clearances, default=0) < CLEAR_OF_TANGENTS * height or between_dips:
+    # Nor is the level stretch between two endotherms, or between one and the end of the leg.
+    start_in_dip, end_in_dip = (rebound > height / 2 for rebound in rebounds)
+    no_baseline = not (start.is_straight or end.is_straight) and (
+        cut_start or (start_in_dip and (end_in_dip or cut_end))
+    )
+    if height <= 0 or min(clearances, default=0) < CLEAR_OF_TANGENTS * height or no_baseline:
         return None
     before, after = _lines(start, end, y, sag)
     if cut_end and not cut_start:

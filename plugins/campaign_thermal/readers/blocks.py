@@ -102,12 +102,22 @@ def _headers(sheet: Sheet, above: list[int], width: int) -> tuple[list[str], boo
     best_score = (-1, 0)
     for count in range(1, min(HEADER_ROWS, len(above)) + 1):
         rows = [_aligned(sheet, i, width) for i in above[-count:]]
-        headers = [" ".join(filter(None, cells)) for cells in zip_longest(*rows, fillvalue="")]
+        headers = [_joined(cells) for cells in zip_longest(*rows, fillvalue="")]
         found = {h.signal: h for h in map(recognise, headers[::-1]) if h}.values()
         score = (len(found), sum(bool(h.unit) + (h.rank < BY_UNIT_ALONE) for h in found))
         if score > best_score:
             best, best_score = headers, score
     return best, best_score[0] >= 2
+
+
+def _joined(cells: Iterable[str]) -> str:
+    """A column's header cells from the top down, up to the one that completes name and unit."""
+    header = ""
+    for cell in filter(None, cells):
+        if (heading := recognise(header)) and heading.unit and heading.rank < BY_UNIT_ALONE:
+            break
+        header = f"{header} {cell}".strip()
+    return header
 
 
 def _aligned(sheet: Sheet, row: int, width: int) -> list[str]:
