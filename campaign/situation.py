@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
-from scipy.special import ndtr
 
 from campaign import models
 from campaign.models import FEWEST_RESULTS, Fitted, Prediction, Results
+from campaign.models.feasibility import Feasibility
 from campaign.spaces.space import Space
 from campaign.state import Experiment, State
 
@@ -63,17 +63,13 @@ class Situation:
         return cast("GaussianProcess", self.model(outcome, "gp"))
 
     @cached_property
-    def _feasibility(self) -> Fitted:
-        """A regression on +1 (it worked) and -1 (it failed)."""
-        labels = np.r_[np.ones(len(self.succeeded)), -np.ones(len(self.failed))]
-        rows = np.vstack([self.succeeded, self.failed])
-        return models.fit("gp", self.space, Results.plain(rows, labels))
+    def _feasibility(self) -> Feasibility:
+        return Feasibility(self.space, self.succeeded, self.failed)
 
     def chance_of_working(self, rows: np.ndarray) -> np.ndarray:
-        if not (len(self.failed) and len(self.succeeded)):
-            return self.space.gap(rows, self.failed)
-        label = self._feasibility.predict(rows)
-        return ndtr(label.mean / label.sd_measured)
+        if len(self.failed) and len(self.succeeded):
+            return self._feasibility(rows)
+        return self.space.gap(rows, self.failed)
 
 
 class ExactCost:

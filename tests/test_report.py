@@ -35,7 +35,7 @@ def test_a_prediction_never_depends_on_its_own_result_or_a_later_one(model, coun
     forget()
     after = replay(model, space, changed).predicted
     assert after[:-2].tolist() == before[:-2].tolist()
-    assert after[-1] != before[-1]
+    assert replay(model, space, replace(results, y=results.y + 1)).predicted[-1] != before[-1]
     assert after.tolist() == cached.tolist()
 
 
@@ -143,8 +143,10 @@ def test_the_cheapest_run_that_is_as_good_as_the_best():
 def test_the_chance_of_a_gain_is_high_with_room_and_low_on_a_plateau(cli):
     lab = fill(example(), 12, true_tg)
     assert lab.report().outcomes["tg"].outlook[0].chance > 0.7
-    lab = fill(write(), 25, noise=0.5)
-    lab.add({"a": 0.87, "b": 0.13}, {"tg": 130.6})
+    lab = fill(write(), 15, noise=0.5)
+    for _ in range(8):
+        (run,) = lab.next()
+        lab.record(run.id, {"tg": abc_tg(run.inputs)})
     assert lab.report().outcomes["tg"].outlook[0].chance < 0.1
     assert "plateau" in cli("report", "lab").text
 

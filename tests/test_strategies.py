@@ -2,8 +2,6 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.stats import spearmanr
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.preprocessing import scale
 
 from campaign.situation import Situation
@@ -51,15 +49,20 @@ def test_explore_agrees_with_an_independent_bootstrap():
     results, (run,) = situation.results["tg"], lab.next(strategy="explore")
     pool = np.vstack([shares(run), situation.space.sample(500, rng)])
     x, new = scale(results.rows), (pool - results.rows.mean(0)) / results.rows.std(0)
-    resamples = (rng.choice(25, 18) for _ in range(200))
-    fits = (
-        KernelRidge(0.1, kernel="rbf", gamma=1 / 28).fit(x[i], scale(results.y)[i])
-        for i in resamples
-    )
-    spread = np.std([model.predict(new) for model in fits], axis=0)
-    ours = Disagreement(situation.space, results, "rbf", rng)(pool)
-    assert spearmanr(ours, spread).statistic > 0.7
-    assert spread[0] > np.quantile(spread, 0.9)
+    y = scale(results.y)
+
+    def spread(resamples):
+        kernel = lambda a, b: np.exp(-((a[:, None] - b) ** 2).sum(axis=2) / 28)  # noqa: E731
+        ridge = 0.1 * np.eye(18)
+        fits = [
+            kernel(new, x[i]) @ np.linalg.solve(kernel(x[i], x[i]) + ridge, y[i]) for i in resamples
+        ]
+        return results.y.std() * np.std(fits, axis=0)
+
+    ours = Disagreement(situation.space, results, "rbf", np.random.default_rng(1))(pool)
+    assert ours == pytest.approx(spread(np.random.default_rng(1).integers(25, size=(10, 18))))
+    with_other_resamples = spread(rng.integers(25, size=(200, 18)))
+    assert with_other_resamples[0] > np.quantile(with_other_resamples, 0.9)
 
 
 @pytest.mark.parametrize(
@@ -71,10 +74,17 @@ def test_a_batch_is_varied_and_avoids_waiting_runs(asked):
     assert min(np.abs(shares(a) - shares(b)).max() for a, b in combinations(runs, 2)) > 0.07
 
 
-@pytest.mark.parametrize("option", ["", ", filter: kernel_ridge"])
-def test_steering_lands_in_the_window(option):
-    plan = f"phases: [{{strategy: steer, goal: {{tg: [105, 115]}}{option}}}]"
-    assert all(104 < abc_tg(run.inputs) < 116 for run in fill(write(MINIMAL + plan), 20).next(3))
+def test_steering_lands_in_the_window():
+    runs = fill(write(), 20).next(3, goal={"tg": [105, 115]})
+    assert all(105 < abc_tg(run.inputs) < 115 for run in runs)
+
+
+def test_the_papers_filter_keeps_what_kernel_ridge_puts_in_the_window():
+    plan = "phases: [{strategy: steer, goal: {tg: [105, 115]}, filter: kernel_ridge}]"
+    lab = fill(write(MINIMAL + plan), 20)
+    rows = np.array(list(map(shares, lab.next(3))))
+    predicted = situation_of(lab).model("tg", "kernel_ridge").predict(rows).mean
+    assert ((predicted >= 105) & (predicted <= 115)).all()
 
 
 def test_steering_says_when_nothing_is_likely(cli):

@@ -178,7 +178,7 @@ def _interpret(state: State, situation: Situation, summary: Summary, outcome: st
     gp, own = situation.gp(outcome), results[results.is_own]
     analysis.lasso = effects.lasso_equation(space, results)
     analysis.effect_sizes = effects.effects(space, gp)
-    analysis.suspects = findings.suspects(gp.results, gp.left_out())
+    analysis.suspects = findings.suspects(space, gp.results, gp.left_out())
     analysis.closing_check = blind.closing_check(state, situation, outcome)
     if space.mixture:
         analysis.synergy = findings.synergies(space, own, gp.noise_sd)

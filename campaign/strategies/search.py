@@ -15,6 +15,7 @@ KEPT, OFFSPRING = 12, 30
 SCALES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.02, 0.01, 0.005)
 APART_FROM_WAITING = 0.15
 APART_FROM_MADE = 0.02  # closer than this is a repeat in all but name
+SAFE_ENOUGH = 0.6  # the chance of working
 LAST_RESORT = 1000.0
 
 
@@ -48,7 +49,7 @@ def with_care(situation: Situation, score: Score) -> Score:
         if len(situation.failed):
             chance = situation.chance_of_working(rows)
             value += np.log(chance.clip(1e-12))
-            shortfalls.append(1 - chance / 0.6)
+            shortfalls.append(1 - chance / SAFE_ENOUGH)
             shortfalls.append(1 - space.gap(rows, situation.failed) / APART_FROM_WAITING)
         return value - LAST_RESORT * sum((each > 0) * (1 + each) for each in shortfalls)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign.models import Prediction, Results
+from campaign.models import Prediction, Results, fit
 from campaign.models.base import Z95
 from campaign.spaces.space import Space
 
 PURE, TRACE = 0.99, 0.01
-FEWEST_TO_SUSPECT = 8
+FEWEST_TO_SUSPECT, MOST_SUSPECTS = 10, 3
 
 
 def beyond_noise(noise_sd: float) -> float:
@@ -72,19 +72,25 @@ def _slips(value: float) -> Iterator[float]:
             yield float(text[:i] + text[i + 1] + text[i] + text[i + 2 :])
 
 
-def suspects(results: Results, left_out: Prediction) -> list[Suspect]:
-    """Results far from what the others predict, both by the model's doubt and by the usual miss."""
+def suspects(space: Space, results: Results, left_out: Prediction) -> list[Suspect]:
+    """Results far from what the others predict: very far, or far and explained by a slip.
+
+    A wrong value bends the model toward itself, so the likeliest few are judged by a fresh one.
+    """
     if len(results) < FEWEST_TO_SUSPECT:
         return []
-    z = np.abs(results.y - left_out.mean) / left_out.sd
-    usual = 1.4826 * np.median(z)
-    found = []
-    for i in np.argsort(-z)[:10]:
-        if z[i] > max(2.5, 4 * usual):
-            value, expected = float(results.y[i]), float(left_out.mean[i])
-            slip = min(_slips(value), key=lambda each: abs(each - expected))
-            fits = abs(slip - expected) < abs(value - expected) / 3
+    misses = np.abs(results.y - left_out.mean) / left_out.sd
+    trusted, found = np.ones(len(results), dtype=bool), []
+    for i in np.argsort(-misses)[:MOST_SUSPECTS]:
+        trusted[i] = False
+        without = fit("gp", space, results[trusted]).predict(results.rows[i : i + 1])
+        value, expected, sd = float(results.y[i]), float(without.mean[0]), without.sd_measured[0]
+        slip = min(_slips(value), key=lambda each: abs(each - expected))
+        fits = abs(slip - expected) < 2 * sd
+        if abs(value - expected) > (4 if fits else 8) * sd:
             found.append(Suspect(int(results.ids[i]), value, expected, slip if fits else None))
+        else:
+            trusted[i] = True
     return found
 
 
