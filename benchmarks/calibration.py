@@ -7,12 +7,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from experiments_needed import our_lab
-from problems import REGRET_POOLS, Pool, Surface
 
 from campaign.models import Results, fit
 from campaign.validation.replay import replay
 from campaign.validation.scores import clearly_smaller, coverage
+from experiments_needed import our_lab
+from problems import REGRET_POOLS, Pool, Surface
 
 SEEDS, COUNTS = 40, (8, 15, 35)
 

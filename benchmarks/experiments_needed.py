@@ -14,15 +14,15 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from problems import BUDGET, PAIR, REGRET_POOLS, START, Pool, Surface
 from scipy.optimize import minimize
-from timing import ONE_THREAD, PEERS
 
 from campaign.document import COLOURS, GREY, Plot, save_plot
 from campaign.jobs import run_jobs
 from campaign.simulation.compare import hypervolumes
 from campaign.simulation.rehearse import RehearsedCampaign
 from campaign.spec import Settings
+from problems import BUDGET, PAIR, REGRET_POOLS, START, Pool, Surface
+from timing import ONE_THREAD, PEERS
 
 DIELECTRIC = "epoxy_dielectric_pairs"
 NAMES = {

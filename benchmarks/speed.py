@@ -11,12 +11,15 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
+from campaign import Campaign
 from problems import Surface
 from timing import CAMPAIGN, alternate, cold_suggestion, measure, simulated_results
 
-from campaign import Campaign
-
-MIXTURE = f"space: {{kind: mixture, components: [{', '.join(Surface.names)}]}}\noutcomes: [y]\ngoal: {{y: max}}\n"
+MIXTURE = f"""space: {{kind: mixture, components: [{", ".join(Surface.names)}]}}
+outcomes: [y]
+goal: {{y: max}}
+"""
 EXAMPLE = Path(__file__).parents[1] / "campaigns" / "resin_hardener.yaml"
 
 
@@ -31,7 +34,7 @@ def prepared(root, name, text, results=0):
 
 def with_pairs(lab, count):
     space, rng = lab.state().settings.space, np.random.default_rng(0)
-    settings = {name: 1.0 for name in space.variables}
+    settings = dict.fromkeys(space.variables, 1.0)
     for _ in range(count):
         pair = {role: str(rng.choice(list(shelf))) for role, shelf in space.shelves.items()}
         lab.add(pair | settings, {"tg": rng.normal(150, 30)})

@@ -66,7 +66,9 @@ def _variables(state: State, new: Settings) -> Iterator[Objection]:
         before = old.get(name)
         if any(name not in run.inputs for run in state.live):
             if now.earlier is None:
-                remedy = "State it, as in {min: 100, max: 200, earlier: 120} or {values: [a, b], earlier: a}."
+                remedy = (
+                    "State it, as in {min: 1, max: 9, earlier: 5} or {values: [a, b], earlier: a}."
+                )
                 yield f"What was {name} in the earlier runs?", remedy, (*keys, name)
             elif before and before.earlier not in (None, now.earlier):
                 yield f"Earlier runs had {name} = {before.earlier}.", AFRESH, (*keys, name)

@@ -122,7 +122,10 @@ def test_candidates_are_taken_as_listed_until_used_up():
 
 
 def test_process_variables_alone(cli):
-    variables = "t: {min: 120, max: 200, step: 5, unit: °C}, h: {min: 0.5, max: 4}, mw: [230, 2000], cat: [none, imidazole]"
+    variables = (
+        "t: {min: 120, max: 200, step: 5, unit: °C}, h: {min: 0.5, max: 4}, "
+        "mw: [230, 2000], cat: [none, imidazole]"
+    )
     lab = write(f"space: {{variables: {{{variables}}}}}\noutcomes: [y]\ngoal: {{y: max}}")
     for _ in range(14):
         (run,) = lab.next()

@@ -175,7 +175,7 @@ class Campaign:
         source: str = "",
         note: str | None = None,
     ) -> Experiment:
-        """A run of the user's own. With a `source` it trains the model and counts toward nothing."""
+        """A run of the user's own. With a `source` it only trains the model."""
         if bool(values) == bool(failed):
             raise CampaignError("An added run needs results or a failure.", "Give one of them.")
 

@@ -113,7 +113,7 @@ class Importer:
         return row.status == "failed" or (bool(row.entries) and row.status not in WITHDRAWN)
 
     def _without_ids(self, rows: list[Row]) -> list[Row]:
-        """Settle the rows whose ID is ours, and return the others. A stranger's IDs mean nothing."""
+        """Settle the rows whose ID is ours, and return the rest. Others' IDs mean nothing."""
         runs, rest = self.state.experiments, []
 
         def fits(row: Row) -> bool:
@@ -171,8 +171,9 @@ class Importer:
         if clashes or (fails and run.values) or (new and by_id and run.status == "failed"):
             had = ", ".join(f"{name} = {value:g}" for name, value in run.values.items())
             raise CampaignError(
-                f"Experiment {run.id} is on record with {had or 'a failure'}, and this row differs.",
-                f"Nothing was imported. To change it: campaign record {run.id} ... --correct REASON",
+                f"Experiment {run.id} is on record with {had or 'a failure'}; this row differs.",
+                "Nothing was imported. "
+                f"To change it: campaign record {run.id} ... --correct REASON",
                 row.place,
             )
         if not (fails or (new and (by_id or run.status == "measured"))):

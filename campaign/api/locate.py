@@ -45,7 +45,8 @@ def _paths_for(name: str) -> list[Path]:
 
 def _existing(name: str) -> list[Path]:
     paths = _paths_for(name)
-    with_ledger = (yaml_of(ledger_of(path)) for path in paths if os.path.isfile(ledger_of(path)))
+    # Unlike Path.is_file, this gives False for a name that is too long for the system.
+    with_ledger = map(yaml_of, filter(os.path.isfile, map(ledger_of, paths)))
     return list(dict.fromkeys([*filter(os.path.isfile, paths), *with_ledger]))
 
 

@@ -114,7 +114,7 @@ class Recorder:
         self.events.append(event | {"inputs": self._as_weighed(self.weighed_g, planned)})
 
     def _as_weighed(self, grams: dict[str, float], planned: dict[str, float]) -> dict[str, Any]:
-        """By the equivalent weights of the day it was planned, since its masterbatches had those."""
+        """By the equivalent weights of the day it was planned, which its masterbatches had."""
         inputs, space = self.run.inputs, self.state.settings.space
         then = Settings.model_validate(self.run.logged_settings).space
         if space.kind == "mixture":

@@ -89,7 +89,8 @@ def record(
     campaign record 17 --tg 130.8 --correct "typed 103.8"
     campaign record 18 --failed porous
     """
-    values, files, options = defaultdict(list), defaultdict(list), {}
+    values, files = defaultdict(list), defaultdict(list)
+    options: dict[str, str] = {}
     for name, value in common.assignments(results or (), "--tg 130.6 --tg 131.0"):
         values[name].append(value)
     lab = common.for_writing(context, campaign, experiment=id)

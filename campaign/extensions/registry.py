@@ -15,9 +15,12 @@ Kind = TypeVar("Kind", bound=Declaration)
 
 
 @cache
-def installed(kind: type[Declaration]) -> dict[str, EntryPoint]:
-    group = f"campaign.{kind.__name__.lower()}s"
+def _entries(group: str) -> dict[str, EntryPoint]:
     return {entry.name: entry for entry in entry_points(group=group)}
+
+
+def installed(kind: type[Declaration]) -> dict[str, EntryPoint]:
+    return _entries(f"campaign.{kind.__name__.lower()}s")
 
 
 @contextmanager

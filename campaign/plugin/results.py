@@ -31,7 +31,7 @@ class PairResults:
 
 
 def pair_results(name: str | None = None, outcome: str | None = None) -> PairResults:
-    """By default, of the campaign that a reading command would take, and its `tg` or first outcome."""
+    """By default of the campaign that a reading command takes, and its `tg` or first outcome."""
     lab = Campaign.open(
         name or locate.from_environment() or locate.for_reading("-c {}".format), warn
     )
@@ -43,10 +43,12 @@ def pair_results(name: str | None = None, outcome: str | None = None) -> PairRes
         )
     usual = next((each for each in outcomes if each.lower() == "tg"), next(iter(outcomes)))
     outcome = known_name(outcome or usual, outcomes, f"an outcome of {lab.name}")
-    smiles = {name: c.smiles for shelf in space.shelves.values() for name, c in shelf.items()}
+    smiles: dict[str, str] = {
+        name: c.smiles for shelf in space.shelves.values() for name, c in shelf.items()
+    }
     rows = []
     for run in state.measured(outcome):
-        resin, hardener = run.inputs["resin"], run.inputs["hardener"]
+        resin, hardener = str(run.inputs["resin"]), str(run.inputs["hardener"])
         structures = smiles.get(resin, resin), smiles.get(hardener, hardener)
         rows.append(PairResult(resin, hardener, *structures, run.values[outcome], run.source))
     resins, hardeners = (

@@ -28,8 +28,8 @@ def _contours(figure: "Figure", axes: Any, xy: np.ndarray, values: np.ndarray, t
 
     mesh = Triangulation(xy[:, 0], xy[:, 1])
     unknown = np.isnan(values)
-    mesh.set_mask(unknown[mesh.triangles].any(axis=1))
-    if not mesh.mask.all():
+    mesh.set_mask(blank := unknown[mesh.triangles].any(axis=1))
+    if not blank.all():
         filled = axes.tricontourf(mesh, np.where(unknown, np.nanmean(values), values), 12)
         figure.colorbar(filled, ax=axes, label=f"Predicted {title}", shrink=0.85)
 
@@ -75,9 +75,10 @@ def pair_map(figure: "Figure", grid: PairMap, title: str) -> None:
     axes = figure.subplots()
     known = ~np.isnan(grid.measured)
     image = axes.imshow(np.where(known, grid.measured, grid.predicted), aspect="auto")
+    low, high = image.get_clim()
     for row, column in np.argwhere(known):
         value = grid.measured[row, column]
-        ink = "k" if image.norm(value) > 0.55 else "w"
+        ink = "k" if value > 0.45 * low + 0.55 * high else "w"
         axes.text(column, row, f"{value:.3g}", color=ink, ha="center", va="center", fontsize=6.5)
     for axis, names in ((axes.xaxis, grid.hardeners), (axes.yaxis, grid.resins)):
         axis.set_ticks(range(len(names)), [short(name, 20) for name in names], fontsize=7)

@@ -60,7 +60,7 @@ def progress(figure: "Figure", runs: Sequence[Run], name: str, title: str) -> No
     axes.step(x, np.minimum.accumulate(y), "k--", where="post", lw=0.9, label="lowest so far")
     _by_phase(axes, runs, x, y, _order(runs))
     axes.set(xlabel="Result, in the order recorded", ylabel=title)
-    axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside right upper")
 
 
@@ -88,14 +88,14 @@ def errors(figure: "Figure", runs: Sequence[Run], own: Replay, guess: Replay, ti
     axes.plot(x, own.moving_mae, color=COLOURS[0], label=f"mean of the last {WINDOW}")
     axes.plot(x, guess.moving_mae, "--", color=GREY, label="the same, guessing the mean")
     axes.set(xlabel="Result, in the order recorded", ylabel=f"Absolute error of {title}")
-    axes.xaxis.get_major_locator().set_params(integer=True)
+    axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside upper center", ncols=3)
 
 
 def comparison(figure: "Figure", analysis: Analysis, title: str) -> None:
     axes = figure.subplots()
     names = sorted(analysis.one_step_ahead, key=lambda name: analysis.one_step_ahead[name].mae or 0)
-    series = {"one step ahead": [analysis.one_step_ahead[name].mae for name in names]}
+    series = {"one step ahead": [analysis.one_step_ahead[name].mae or 0.0 for name in names]}
     if analysis.cross_validation:
         tests = [analysis.cross_validation[name][-1] for name in names]
         series[f"{tests[0].folds}-fold test"] = [test.mae for test in tests]
@@ -127,7 +127,8 @@ def composition(
     shares = {name: np.array([100 * run.inputs[name] for run in runs]) for name in components}
     largest = sorted(shares, key=lambda name: -shares[name].sum())[:SHOWN_COMPONENTS]
     shown = [name for name in components if name in largest and shares[name].any()]
-    start, bars = np.zeros(len(runs)), []
+    start = np.zeros(len(runs))
+    bars: list[Any] = []
     for name in shown:
         colour = COLOURS[components.index(name) if len(components) <= len(COLOURS) else len(bars)]
         bars.append(
@@ -139,7 +140,7 @@ def composition(
         shown.append("others")
     axes.invert_yaxis()
     axes.set(xlim=(0, 100), xlabel="Share (%)")
-    figure.legend(bars, map(short, shown), loc="outside right upper")
+    figure.legend(bars, list(map(short, shown)), loc="outside right upper")
 
 
 def effects(figure: "Figure", found: Sequence[Effect], title: str) -> None:

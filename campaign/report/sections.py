@@ -70,7 +70,10 @@ class OutcomeView:
         if cut := analysis.slice:
             caption = "The model around the best run (star), with all else as in that run."
             if cut.kind == "ternary":
-                caption += f" The three divide {cut.total:.0%} of the blend; ticks run anticlockwise toward each corner, and blank is out of bounds."
+                caption += (
+                    f" The three divide {cut.total:.0%} of the blend; ticks run anticlockwise "
+                    "toward each corner, and blank is out of bounds."
+                )
             given_map = cut, self.title, self.summary.titles
             yield self.plot("map", caption, map_plots.slice_map, *given_map, height=4.2)
         if grid := analysis.pair_map:
@@ -198,14 +201,14 @@ class OutcomeView:
         if scatter := self.analysis.scatter:
             if scatter.specimen_sd is not None:
                 size = f"{rough(scatter.specimen_sd)} {self.unit}".strip()
-                yield f"Specimens of one batch scatter by {size} (SD, {scatter.runs_with_specimens} runs)."
+                count = scatter.runs_with_specimens
+                yield f"Specimens of one batch scatter by {size} (SD, {count} runs)."
             if scatter.noise_sd is not None:
                 size = f"{rough(scatter.noise_sd)} {self.unit}".strip()
                 yield f"The model puts the noise between batches of one formulation at {size} (SD)."
             for id, width in scatter.widest:
-                yield Note(
-                    f"The specimens of experiment {id} differ by {amount(width, self.unit)}. Check them."
-                )
+                size = amount(width, self.unit)
+                yield Note(f"The specimens of experiment {id} differ by {size}. Check them.")
         for each in self.analysis.suspects:
             perhaps = "" if each.perhaps is None else f" Was it {each.perhaps:g}?"
             yield Note(

@@ -50,9 +50,9 @@ def sheet(state: State, run: Experiment) -> Section:
     elif space.kind == "pairs":
         blocks.append(
             Note(
-                f"Mix {inputs['resin']} with {inputs['hardener']}. The structure does not settle the "
-                "equivalent weight, so the grams are unknown: add ahew: (or eew:) from the data "
-                "sheet to the campaign file, and run next again."
+                f"Mix {inputs['resin']} with {inputs['hardener']}. The structure does not settle "
+                "the equivalent weight, so the grams are unknown: add ahew: (or eew:) from the "
+                "data sheet to the campaign file, and run next again."
             )
         )
     if space.kind == "pairs" and grams:

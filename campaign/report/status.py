@@ -107,7 +107,9 @@ def status(name: str, state: State) -> Status:
     settings, goal = state.settings, state.settings.main_goal
     runs = [as_run(state, run) for run in state.own()]
     names = [*settings.outcomes, *(["cost"] if "cost" in goal else [])]
-    best, highest, lowest = {}, {}, {}
+    best: dict[str, Extreme] = {}
+    highest: dict[str, Extreme] = {}
+    lowest: dict[str, Extreme] = {}
     for each in names:
         limits = {other: window for other, window in windows(goal).items() if other != each}
         best |= _extreme([run for run in runs if run.within(limits)], each, goal.get(each))

@@ -64,9 +64,10 @@ def _model(name: str, unit: str, analysis: Analysis) -> Iterator[str]:
             )
         if not trust.beats_mean:
             advice = "That comes from a model that has yet to prove itself."
+        verb = "raise" if outlook.direction == "max" else "lower"
         yield (
-            f"The chance that {outlook.runs} more runs {'raise' if outlook.direction == 'max' else 'lower'} "
-            f"{name} by at least {amount(outlook.useful_gain, unit)} is {chance}. {advice}"
+            f"The chance that {outlook.runs} more runs {verb} {name} "
+            f"by at least {amount(outlook.useful_gain, unit)} is {chance}. {advice}"
         )
     if analysis.suspects:
         ids = ", ".join(str(suspect.id) for suspect in analysis.suspects)

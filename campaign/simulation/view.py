@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from campaign.document import COLOURS, GREY, Block, Document, Grid, Note, Plot, Section, number
-from campaign.simulation.compare import Progress, Simulation
+from campaign.simulation.compare import Band, Progress, Simulation
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +24,7 @@ def _draw(figure: "Figure", progress: list[Progress]) -> None:
             axes.fill_between(x, band.low, band.high, step="post", color=colour, alpha=0.2, lw=0)
             axes.step(x, band.median, where="post", color=colour, label=label)
         axes.set(xlabel="Experiments", ylabel=each.title)
-        axes.xaxis.get_major_locator().set_params(integer=True)
+        axes.locator_params(axis="x", integer=True)
     figure.axes[0].legend()
 
 
@@ -41,20 +41,18 @@ def _saving(each: Progress, runs: int) -> str:
     )
 
 
+def _after(band: Band, step: int) -> str:
+    median, low, high = (number(each[step - 1]) for each in (band.median, band.low, band.high))
+    return f"{median} ({low} to {high})"
+
+
 def simulation_document(result: Simulation) -> Document:
     blocks: list[Block] = [Note(_saving(each, result.runs)) for each in result.progress]
     if result.plan_runs < result.runs:
         blocks.append(f"The plan typically ends after {result.plan_runs:g} experiments.")
     steps = sorted({*range(0, result.runs, max(5, result.runs // 35 * 5))[1:], result.runs})
     for each in result.progress:
-        rows = [
-            [str(step)]
-            + [
-                f"{number(b.median[step - 1])} ({number(b.low[step - 1])} to {number(b.high[step - 1])})"
-                for b in (each.plan, each.random)
-            ]
-            for step in steps
-        ]
+        rows = [[str(step), _after(each.plan, step), _after(each.random, step)] for step in steps]
         blocks.append(
             Grid(["Experiments", "This plan", "Random choice"], rows, f"{each.title} so far.")
         )

@@ -30,7 +30,7 @@ def _polytope(settings: Settings) -> Polytope:
             (bench.with_additives(space, costs[name] / weight) - space.max_cost) * weight
             for name, weight in weights.items()
         ]
-        rules.append((list(excess / (np.abs(excess).max() or 1.0)), -np.inf, 0.0))
+        rules.append((list(np.divide(excess, np.abs(excess).max() or 1.0)), -np.inf, 0.0))
     return Polytope(
         np.array([part.min for part in space.components.values()]),
         np.array([part.max for part in space.components.values()]),
@@ -181,7 +181,7 @@ class Mixture:
         ]
 
     def near(self, x: np.ndarray, others: np.ndarray, scale: float, rng: Generator) -> np.ndarray:
-        """Each row moved a little, not yet settled. Moving along a line to `others` keeps equalities."""
+        """Each row moved a little, not yet settled. A move toward `others` keeps equalities."""
         count, rows = len(x), np.arange(len(x))
         width = self.region.high - self.region.low
         shaken = x + scale * width * rng.normal(size=x.shape) * (x > 0) * (

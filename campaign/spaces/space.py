@@ -139,7 +139,7 @@ class Space:
         return rows
 
     def sample(self, count: int, rng: Generator, *, edges: bool = False) -> np.ndarray:
-        """Up to `count` allowed rows: uniform, or with `edges` also on faces, vertices and limits."""
+        """Up to `count` allowed rows: uniform, or with `edges` also on faces and limits."""
         rows = np.zeros((count, len(self.names)))
         if self.mixture and 0 not in self.listed:
             rows[:, self.shares] = (self.mixture.spread if edges else self.mixture.sample)(

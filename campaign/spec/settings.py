@@ -155,7 +155,7 @@ class Settings(Strict):
 
     @property
     def main_goal(self) -> Goal:
-        """The goal that results are judged by: the file's, or else the first phase's to have one."""
+        """The goal that results are judged by: the file's, or else the first among the phases."""
         goals = [self.goal, *(phase.goal for phase in self.phases)]
         return self.goal or next(filter(directions, goals), None) or next(filter(None, goals), {})
 

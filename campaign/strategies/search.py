@@ -96,7 +96,8 @@ def scored_pool(
 def _distinct(situation: Situation, rows: np.ndarray, apart: float) -> np.ndarray:
     """The best rows that are not crowded together, so that several peaks are climbed."""
     scaled = rows[:400] / situation.space.widths
-    free, kept = np.ones(len(scaled), dtype=bool), []
+    free = np.ones(len(scaled), dtype=bool)
+    kept: list[int] = []
     while free.any() and len(kept) < KEPT:
         kept.append(int(free.argmax()))
         free &= np.abs(scaled - scaled[kept[-1]]).max(axis=1) > apart

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from campaign import limits
 from campaign.errors import CampaignError
@@ -82,7 +83,6 @@ def _text(path: Path) -> Sheet:
     separator = _separator(lines)
     if text.count(separator) > limits.WORKBOOK_CELLS and separator != " ":
         raise _too_large(path)
-    rows: list = []
     if separator == " ":
         rows = [line.split(maxsplit=limits.TABLE_COLUMNS) for line in lines]
     elif '"' not in text:
@@ -91,7 +91,7 @@ def _text(path: Path) -> Sheet:
         rows = _quoted_rows(path, lines, separator)
     if max(map(len, rows)) > limits.TABLE_COLUMNS:
         raise _too_large(path)
-    return Sheet(path, "", rows, separator)
+    return Sheet(path, "", cast(list[list[Cell]], rows), separator)
 
 
 def _quoted_rows(path: Path, lines: list[str], separator: str) -> list[list[str]]:

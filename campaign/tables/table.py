@@ -24,6 +24,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_.\-]+", "", folded) or folded
 
 
+def _narrow(header: str) -> str:
+    """With the brackets and unit signs of East Asian keyboards as the usual ones."""
+    return header.translate(str.maketrans("（）［］％／", "()[]%/")).replace("℃", "°C")
+
+
 @dataclass(frozen=True)
 class Column:
     index: int
@@ -36,7 +41,7 @@ def _unit_after(header: str, name: str, unit: str) -> str | None:
     key = name_key(name)
     if name_key(header) == key:
         return ""
-    header = header[:300]
+    header = _narrow(header[:300])
     if (found := BRACKETED.fullmatch(header)) and name_key(found[1]) == key:
         return found[2].strip()
     for gap in re.finditer(r"\s+in\s+|[\s_/,]+|(?=[%°])", header):
@@ -48,7 +53,7 @@ def _unit_after(header: str, name: str, unit: str) -> str | None:
 
 def header_unit(header: str) -> str:
     """The known unit that a header ends in, if any."""
-    last = re.split(r"[\s_(\[]", header.rstrip(" )]"))[-1]
+    last = re.split(r"[\s_(\[]", _narrow(header).rstrip(" )]"))[-1]
     return last if last != header and is_unit(last) else ""
 
 
@@ -172,7 +177,7 @@ def _header_score(row: list[Cell], expected: set[str]) -> tuple[int, int]:
     named = {
         name_key(text[: gap.start()])
         for text in texts
-        for gap in re.finditer(r"[\s_/,(\[%°]|$", text[:300])
+        for gap in re.finditer(r"[\s_/,(\[（%°℃]|$", text[:300])
     }
     return len(named & expected), words
 

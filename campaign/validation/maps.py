@@ -15,7 +15,7 @@ MOST_MOLECULES = 40
 
 @dataclass(frozen=True)
 class Slice:
-    """`points` are (rows, axes); on a ternary they are parts of `total`. The rest is as in the best run."""
+    """`points` are (rows, axes), on a ternary parts of `total`. The rest is as in the best run."""
 
     kind: str
     axes: list[str]
@@ -77,7 +77,7 @@ def slice_around(space: Space, model: Fitted, best: np.ndarray) -> Slice | None:
 
 
 def pair_map(space: Space, model: Fitted, results: Results, best: np.ndarray) -> PairMap:
-    """Sorted by mean prediction. A large shelf is cut to molecules spread evenly through that order."""
+    """Sorted by mean prediction. A large shelf is thinned evenly through that order."""
     counts = [sum(c.available for c in shelf.values()) for shelf in space.spec.shelves.values()]
     rows = np.tile(best, (counts[0] * counts[1], 1))
     rows[:, :2] = list(product(*map(range, counts)))
