@@ -1,6 +1,6 @@
 """Activation energy beside pkynetics and picnik, and the whole analysis beside BayBE.
 
-    python -m venv kinetics-peers && kinetics-peers/bin/pip install pkynetics picnik
+    python -m venv kinetics-peers && kinetics-peers/bin/pip install pkynetics picnik seaborn
     python benchmarks/kinetics_compare.py kinetics-peers/bin/python [--baybe PYTHON] [--seeds N]
 
 All data are simulated, so this takes no data folder.

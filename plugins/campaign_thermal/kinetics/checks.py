@@ -30,14 +30,11 @@ CUT_SHORT = "It ends before curing does, so its heat is unknown. Run it hotter o
 
 
 def too_few(runs: Sequence[CureRun]) -> str | None:
-    count = count_programmes(runs)
-    if count >= LEAST_PROGRAMMES:
+    if count_programmes(runs) >= LEAST_PROGRAMMES:
         return None
-    found = f"only {count}" if count else "none"
     return (
-        f"The activation energy needs at least three heating rates or hold temperatures, and "
-        f"there {'is' if count < 2 else 'are'} {found} to use. Add runs (3, 5, 10 and 20 K/min is "
-        "a good set), or give a known value with --ea."
+        "The activation energy needs at least three heating rates or hold temperatures that cure "
+        "the resin. Add runs (3, 5, 10 and 20 K/min), or give a known value with --ea."
     )
 
 

@@ -61,7 +61,7 @@ def fit_families(offered: Sequence[Family], runs: Sequence[CureRun], misfit: Mis
 
 
 def choose(fits: Sequence[Fit]) -> Fit:
-    """The model that best predicts an unseen programme; an earlier, simpler one if about as good."""
+    """The model that best predicts an unseen programme; a simpler one if it does about as well."""
     fits = [fit for fit in fits if not fit.family.is_at_energy_bound(fit.law)] or fits
     best = min(fits, key=lambda fit: fit.score)
     noise = float(_noise(best.residuals).mean())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def from_cut_scan(
 
     That is only a first guess: the run is kept if the global fit explains it, and else left out.
     """
-    curves, direction, notes = curves_of(run, blank)
+    curves, _, notes = curves_of(replace(run, exotherm=run.exotherm or "up"), blank)
     ramps = [
         curve
         for curve in curves
@@ -74,7 +75,7 @@ def from_cut_scan(
     )
     excess[: rows.start] = 0
     released = integrate_rate(time_s, excess)
-    sign = -1 if direction is None and released[-1] < 0 else 1
+    sign = -1 if run.exotherm is None and released[-1] < 0 else 1
     heat = sign * float(released[-1])
     if heat < _LEAST_HEAT_J_G * curve.scale or (sign * excess).max() < 10 * curve.outline.noise:
         return None
@@ -91,4 +92,7 @@ def from_cut_scan(
         per_mass=curve.per_mass,
         ends_on_baseline=False,
     )
+    if run.exotherm is None:
+        way = "up" if sign > 0 else "down"
+        notes.append(f"Read as exotherm {way}, from its peak. If that is wrong, set --exotherm.")
     return guess, notes

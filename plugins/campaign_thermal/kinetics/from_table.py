@@ -27,11 +27,11 @@ def from_table(run: Run) -> CureRun:
     else:
         conversion = integrate_rate(time_s, np.nan_to_num(np.asarray(given)))
     curing = curing_rows(conversion, run.label)
-    if conversion.max() > 1.1:
+    if float(conversion.max()) > 1.1:
         raise CampaignError("The rates add up to more than full cure.", "Check units.", run.label)
     # A column of rates in another unit than the clock's would silently scale both A values.
     gained = float(conversion[-1] - conversion[0])
-    if given is not None and not abs(np.trapezoid(given, time_s) / gained - 1) < 0.1:
+    if given is not None and not abs(integrate_rate(time_s, given)[-1] / gained - 1) < 0.1:
         given = None
     temperature_c = run.temperature_c[rows]
     slope_k_s = float(np.polyfit(time_s[curing], temperature_c[curing], 1)[0])

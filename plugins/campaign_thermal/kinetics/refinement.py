@@ -48,7 +48,9 @@ def _refine(run: CureRun, fit: Fit, coefficients: Floats, is_trusted: bool) -> F
         predicted = run.conversion_by(fit.law)
         terms = signal_terms(run.rate_per_s, predicted, run_clock(run, run.time_s))
         baseline = run.full_heat * coefficients[1:] @ terms[1:]
-    if run.heat_flow is None or run.baseline_is_given or not is_trusted or heat <= 0:
+    # A baseline that explains the signal by itself leaves no reaction to speak of.
+    is_trusted &= heat > 0.3 * run.full_heat
+    if run.heat_flow is None or run.baseline_is_given or not is_trusted:
         return FittedRun(run, predicted, False, stall)
 
     rate = np.zeros_like(predicted)

@@ -78,8 +78,7 @@ def smooth(
 def differentiate(time_s: Floats, conversion: Floats) -> tuple[Floats, Floats, Floats]:
     """Times, conversion and rate from conversion alone: smoothed if noisy, filled in if coarse."""
     middle = conversion[np.abs(conversion - 0.5) < 0.48]
-    # Differencing shrinks a smooth curve and enlarges noise.
-    if len(middle) > 12 and np.std(np.diff(middle, 4)) > max(np.std(np.diff(middle, 3)), 1e-5):
+    if _is_noisy(middle):
         progress = reaction_progress(time_s, conversion)
         fits = [_spline(time_s, conversion, progress, count) for count in _KNOT_COUNTS]
         spline = min(fits, key=lambda fit: fit[0])[1]
@@ -99,6 +98,15 @@ def reaction_progress(time_s: Floats, conversion: Floats) -> Floats:
     cured = np.maximum.accumulate(conversion) - conversion[0]
     progress: Floats = (time_s - time_s[0]) / (time_s[-1] - time_s[0]) + cured / (cured[-1] or 1.0)
     return progress / float(progress[-1])
+
+
+def _is_noisy(conversion: Floats) -> bool:
+    """Whether the scatter rivals the steps. Less is left in the rate, for `smooth` to remove."""
+    if len(conversion) <= 12:
+        return False
+    # Differencing shrinks a smooth curve and enlarges noise.
+    third, fourth = (float(np.std(np.diff(conversion, order))) for order in (3, 4))
+    return fourth > max(third, 0.5 * float(np.ptp(conversion)) / len(conversion))
 
 
 def _spline(
