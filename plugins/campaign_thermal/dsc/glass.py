@@ -114,10 +114,14 @@ def _measure(
         return None
     midpoint_c = float(np.interp(0.5, progress[half - 1 : half + 1], x[half - 1 : half + 1]))
     # A slope needs more smoothing than a level, however little noise there is.
-    falling = -np.gradient(smooth(rough, max(sigma, peak.width / 12)))[inner]
+    slope_sigma = max(sigma, peak.width / 12)
+    falling = -np.gradient(smooth(rough, slope_sigma))[inner]
     flank = slice(peak.left - inner.start, peak.right - inner.start + 1)
     steepest = flank.start + int(falling[flank].argmax())
     inflection_c, slope = summit(x, falling, steepest, 0.2 * peak.prominence)
+    # Smoothing widened the step, as variances add; take that back out of its slope.
+    deviation = gap[top] / (np.sqrt(2 * np.pi) * max(slope, peak.prominence / 2))
+    slope /= np.sqrt(max(0.5, 1 - (slope_sigma / deviation) ** 2))
     tangent = Line.through(x[steepest], y[steepest], -slope / row_k)
     onset_c, end_c = tangent.meets(before), tangent.meets(after)
     step = before.at(midpoint_c) - after.at(midpoint_c)

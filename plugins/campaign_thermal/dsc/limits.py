@@ -65,7 +65,10 @@ def _trend(y: Floats) -> float:
     """The baseline's slope per row: that of the straightest parts, since a peak may fill most."""
     slope = np.gradient(y)
     bend = smooth(np.abs(np.gradient(slope)), len(y) / 40)
-    return float(np.median(slope[bend <= np.quantile(bend, 0.25) + 1e-3 * bend.max()]))
+    straightest = slope[bend <= np.quantile(bend, 0.25) + 1e-3 * bend.max()]
+    if np.ptp(np.quantile(straightest, [0.2, 0.8])) > np.ptp(slope) / 2:  # both flanks, too
+        return float(slope.mean())
+    return float(np.median(straightest))
 
 
 def _smoothing(noise: float, height: float, width: float) -> float:
@@ -93,6 +96,9 @@ def _peak_limits(outline: Outline, heat_flow: Floats, trend: float, peak: Peak) 
         return None
     chord = (end.level - start.level) / (end.row - start.row)
     height = y[peak.top] - Line.through(start.row, start.level, chord).at(peak.top)
+    if max(abs(y[0]), abs(y[-1])) < 0.02 * height and not (start.is_straight or end.is_straight):
+        # Zero at both ends: the instrument's software took out a baseline and cropped the peak.
+        start, end = (_Foot(row, 0.0, 0.0, True) for row in (0, len(y) - 1))
     drifting = STILL_REACTING * height / peak.width
     cut_start = start.row < reach and not start.is_straight and start.slope - chord > drifting
     cut_end = end.row >= len(y) - reach and not end.is_straight and chord - end.slope > drifting
