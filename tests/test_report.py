@@ -151,6 +151,29 @@ def test_the_chance_of_a_gain_is_high_with_room_and_low_on_a_plateau(cli):
     assert "plateau" in cli("report", "lab").text
 
 
+def test_no_gain_is_promised_below_zero_unless_the_outcome_can_go_there():
+    def chance(name, outcome):
+        lab = write(
+            MINIMAL.replace("[tg]", f"{{loss: {outcome}}}").replace("tg: max", "loss: min"), name
+        )
+        for a, b in np.random.default_rng(0).uniform(0.2, 0.45, (14, 2)):
+            lab.add({"a": a, "b": b, "c": 1 - a - b}, {"loss": a - 0.2})
+        return lab.report().outcomes["loss"].outlook[0].chance
+
+    assert chance("unsigned", "{useful_gain: 0.05}") == 0
+    assert chance("signed", "{useful_gain: 0.05, plausible: [-1, 1]}") > 0.5
+
+
+def test_a_measured_ridge_is_not_taken_for_a_typing_error(shared_data):
+    lines = (shared_data / "campaigns" / "photo_pce10.csv").read_text().splitlines()
+    Path("first.csv").write_text("\n".join(lines[:101]))
+    lab = write(
+        MINIMAL.replace("a, b, c", "pce10, p3ht, pcbm, oidtbr").replace("tg", "degradation")
+    )
+    lab.import_table("first.csv")
+    assert lab.report().outcomes["degradation"].suspects == []
+
+
 def test_predict_gives_intervals_and_flags_extrapolation(cli):
     lab = write()
     for a, b in np.random.default_rng(0).uniform(0.2, 0.45, (15, 2)):

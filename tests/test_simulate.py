@@ -75,5 +75,6 @@ goal: {sigma_ad: max}
     assert lab.import_table(table).known == 51
     assert lab.next()[0].predicted["sigma_ad"]["mean"] > 20
     assert "35.8 MPa" in cli("report", "--html", "page.html").text
-    (progress,) = simulate(lab, table, seeds=3, runs=15, workers=1).progress
+    (progress,) = simulate(lab, table, seeds=12, runs=15, workers=1).progress
     assert progress.plan.median[-1] >= 30
+    assert progress.plan.median[-1] > progress.random.median[-1]

@@ -13,7 +13,7 @@ from campaign.report.summary import Summary
 from campaign.report.verdict import rough, verdict
 from campaign.spec import directions
 
-MOST_EFFECTS, MOST_NOTES, BEST_RUNS = 24, 40, 8
+MOST_EFFECTS, MOST_TERMS, MOST_NOTES, BEST_RUNS = 24, 10, 40, 8
 
 
 def _percent(part: float | None) -> str:
@@ -152,15 +152,7 @@ class OutcomeView:
         analysis = self.analysis
         if analysis.lasso and not (analysis.trust and analysis.trust.beats_mean):
             yield Note("The model has not beaten the mean yet, so take these as hints at most.")
-        if lasso := analysis.lasso:
-            terms = "".join(
-                f" {'-' if slope < 0 else '+'} {_error(abs(slope))} × {name}"
-                for name, slope in lasso.slopes.items()
-                if slope
-            )
-            yield f"LASSO: {self.name} = {number(lasso.intercept)}{terms}"
-            weights = ", ".join(f"{n} {w:+.2f}" for n, w in lasso.standardised.items() if w)
-            yield f"Its standardised weights: {weights or 'all 0'}."
+        yield from self._lasso()
         if analysis.effect_sizes:
             largest = sorted(analysis.effect_sizes, key=lambda e: -abs(e.mean))[:MOST_EFFECTS]
             found = sorted(largest, key=lambda effect: -effect.mean)
@@ -178,6 +170,24 @@ class OutcomeView:
             height = 1 + 0.25 * len(found)
             yield self.plot("effects", caption, plots.effects, found, self.title, height=height)
         yield from self._synergy()
+
+    def _lasso(self) -> Iterator[Block]:
+        if not (lasso := self.analysis.lasso):
+            return
+        slopes, weights = {n: s for n, s in lasso.slopes.items() if s}, lasso.standardised
+        if len(slopes) > MOST_TERMS:
+            largest = sorted(slopes, key=lambda name: -abs(weights[name]))[:MOST_TERMS]
+            yield Grid(
+                ["Term", "Coefficient", "Standardised"],
+                [[n, _error(slopes[n]), f"{weights[n]:+.2f}"] for n in largest],
+                f"LASSO: the largest of {len(slopes)} terms, with an intercept of "
+                f"{number(lasso.intercept)}. --json has all.",
+            )
+            return
+        terms = (f" {'-' if s < 0 else '+'} {_error(abs(s))} × {n}" for n, s in slopes.items())
+        yield f"LASSO: {self.name} = {number(lasso.intercept)}{''.join(terms)}"
+        listed = ", ".join(f"{name} {weights[name]:+.2f}" for name in slopes)
+        yield f"Its standardised weights: {listed or 'all 0'}."
 
     def _synergy(self) -> Iterator[Block]:
         if not (synergy := self.analysis.synergy):

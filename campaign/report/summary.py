@@ -165,7 +165,7 @@ def _cheapest(runs: list[Run], best: Run, outcome: str, within: float) -> list[B
         return (run.cost if best.cost is not None else run.agent_cost) or 0.0
 
     as_good = [run for run in runs if abs(run.values[outcome] - best.values[outcome]) <= within]
-    priced = sorted(filter(price, as_good), key=price) if price(best) else []
+    priced = sorted((run for run in as_good if 0 < price(run) <= price(best)), key=price)
     return [Bargain(run, 1 - price(run) / price(best)) for run in priced[:LISTED]]
 
 
@@ -178,7 +178,7 @@ def _interpret(state: State, situation: Situation, summary: Summary, outcome: st
     gp, own = situation.gp(outcome), results[results.is_own]
     analysis.lasso = effects.lasso_equation(space, results)
     analysis.effect_sizes = effects.effects(space, gp)
-    analysis.suspects = findings.suspects(space, gp.results, gp.left_out())
+    analysis.suspects = findings.suspects(space, gp)
     analysis.closing_check = blind.closing_check(state, situation, outcome)
     if space.mixture:
         analysis.synergy = findings.synergies(space, own, gp.noise_sd)

@@ -17,6 +17,7 @@ APART_FROM_WAITING = 0.15
 APART_FROM_MADE = 0.02  # closer than this is a repeat in all but name
 SAFE_ENOUGH = 0.6  # the chance of working
 LAST_RESORT = 1000.0
+TRACE, NEXT_TO_NOTHING = 0.02, 0.01  # of a share's range; of a score
 
 
 class UsedUp(Exception):
@@ -104,6 +105,17 @@ def _distinct(situation: Situation, rows: np.ndarray, apart: float) -> np.ndarra
     return np.array(kept)
 
 
+def _without_traces(situation: Situation, row: np.ndarray, score: Score) -> np.ndarray:
+    """A pinch that adds next to nothing is not worth weighing."""
+    space = situation.space
+    is_trace = (row > 0) & (row < TRACE * space.widths)
+    for column in np.flatnonzero(is_trace[space.shares]) if 0 not in space.listed else ():
+        plainer = unmade(situation, space.settle((row * (np.arange(len(row)) != column))[None]))
+        if len(plainer) and score(plainer)[0] >= score(row[None])[0] - NEXT_TO_NOTHING:
+            row = plainer[0]
+    return row
+
+
 def best_row(
     situation: Situation,
     score: Score,
@@ -124,4 +136,4 @@ def best_row(
         parents = rows[np.r_[np.repeat(kept, OFFSPRING), [0] * 3 * OFFSPRING]]
         if len(children := unmade(situation, space.near(parents, start, scale, rng))):
             rows, values = _merged(rows[kept], values[kept], children, careful)
-    return rows[0]
+    return _without_traces(situation, rows[0], careful)

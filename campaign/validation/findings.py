@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from campaign.models import Prediction, Results, fit
+from campaign.models import Results
 from campaign.models.base import Z95
 from campaign.spaces.space import Space
+
+if TYPE_CHECKING:
+    from campaign.models.gp import GaussianProcess
 
 PURE, TRACE = 0.99, 0.01
 FEWEST_TO_SUSPECT, MOST_SUSPECTS = 10, 3
@@ -72,21 +76,29 @@ def _slips(value: float) -> Iterator[float]:
             yield float(text[:i] + text[i + 1] + text[i] + text[i + 2 :])
 
 
-def suspects(space: Space, results: Results, left_out: Prediction) -> list[Suspect]:
+def _misses(gp: "GaussianProcess") -> np.ndarray:
+    left_out = gp.left_out()
+    return np.abs(gp.results.y - left_out.mean) / left_out.sd
+
+
+def suspects(space: Space, gp: "GaussianProcess") -> list[Suspect]:
     """Results far from what the others predict: very far, or far and explained by a slip.
 
     A wrong value bends the model toward itself, so the likeliest few are judged by a fresh one.
     """
-    if len(results) < FEWEST_TO_SUSPECT:
+    if len(results := gp.results) < FEWEST_TO_SUSPECT:
         return []
-    misses = np.abs(results.y - left_out.mean) / left_out.sd
     trusted, found = np.ones(len(results), dtype=bool), []
-    for i in np.argsort(-misses)[:MOST_SUSPECTS]:
+    for i in np.argsort(-_misses(gp))[:MOST_SUSPECTS]:
         trusted[i] = False
-        without = fit("gp", space, results[trusted]).predict(results.rows[i : i + 1])
-        value, expected, sd = float(results.y[i]), float(without.mean[0]), without.sd_measured[0]
+        fresh = type(gp)(space, results[trusted])
+        without = fresh.predict(results.rows[i : i + 1])
+        value, expected = float(results.y[i]), float(without.mean[0])
+        # Where the surface is rugged, sound results too lie further out than the model expects.
+        sd = without.sd_measured[0] * max(1, np.sort(_misses(fresh))[-MOST_SUSPECTS] / Z95)
         slip = min(_slips(value), key=lambda each: abs(each - expected))
-        fits = abs(slip - expected) < 2 * sd
+        could_be_typed = value == float(f"{value:.6g}")
+        fits = could_be_typed and abs(slip - expected) < 2 * sd
         if abs(value - expected) > (4 if fits else 8) * sd:
             found.append(Suspect(int(results.ids[i]), value, expected, slip if fits else None))
         else:

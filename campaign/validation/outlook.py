@@ -6,8 +6,10 @@ import numpy as np
 
 from campaign.situation import Situation
 from campaign.spec import Goal, windows
+from campaign.spec.settings import Outcome
 from campaign.strategies.optimize import Improvement
 from campaign.strategies.search import UsedUp, scored_pool, with_care
+from campaign.units import quantity
 
 RUNS = 10
 CONTENDERS, DRAWS = 300, 4000
@@ -21,14 +23,20 @@ class Outlook:
     chance: float
 
 
+def _possible(declared: Outcome, y: np.ndarray) -> tuple[float, float]:
+    """A loss or a viscosity cannot pass zero, though a normal distribution can."""
+    is_signed = y.min() < 0 or quantity(declared.unit) == "temperature"
+    return declared.plausible or (-np.inf if is_signed else 0.0, np.inf)
+
+
 def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> Outlook:
     """The chance that one of ten well-chosen runs truly beats the best so far by a useful margin.
 
     From joint draws of the GP: half of them choose the runs, and the other half judge them.
     """
     gp, results = situation.gp(outcome), situation.results[outcome]
-    useful = situation.settings.outcomes[outcome].useful_gain
-    margin = useful or float(f"{max(gp.noise_sd, 0.1 * results.y.std()):.2g}")
+    declared = situation.settings.outcomes[outcome]
+    margin = declared.useful_gain or float(f"{max(gp.noise_sd, 0.1 * results.y.std()):.2g}")
     limits = {name: w for name, w in windows(goal).items() if not situation.lacking([name])}
     aim = Improvement(situation, {**limits, outcome: "max" if direction == "max" else "min"})
     rng = np.random.default_rng(0)
@@ -44,7 +52,7 @@ def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> O
     leaders = made[np.argsort(-aim.expected(made)[0][:, 0])[:20]]
     mean, covariance = gp.joint(np.vstack([leaders, rows]))
     draws = rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
-    draws *= aim.signs[outcome]
+    draws = draws.clip(*_possible(declared, results.y)) * aim.signs[outcome]
     wins = draws[:, len(leaders) :] > draws[:, : len(leaders)].max(axis=1, keepdims=True) + margin
     wins &= rng.random(wins.shape) < aim.chance_of_limits(rows) * situation.chance_of_working(rows)
     choosing, judging = wins[: DRAWS // 2], wins[DRAWS // 2 :]
