@@ -1,0 +1,48 @@
+"""The campaign file's JSON Schema. `python -m campaign.spec.schema` prints it."""
+
+import json
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema
+
+from campaign.spec.settings import Settings
+
+PERCENT = {"type": "string", "pattern": "%$"}
+NAMES = {"type": ["array", "string"]}
+# The short forms that the validators expand, which pydantic cannot see.
+SHORT_FIELDS = {
+    ("Settings", "outcomes"): NAMES,
+    ("SpaceSpec", "components"): NAMES,
+    ("Constraint", "sum"): {"type": "array"},
+    ("Additive", "wt_percent"): PERCENT,
+    ("Phase", "pool"): {"type": "string", "pattern": r"^1e\d$"},
+    **{(model, end): PERCENT for model in ("Component", "Constraint") for end in ("min", "max")},
+}
+SHORT_MODELS = {
+    "Component": {"type": "null"},
+    "Outcome": {"type": "null"},
+    "Resin": {"type": "string", "description": "A SMILES."},
+    "Hardener": {"type": "string", "description": "A SMILES."},
+    "Variable": {"type": "array"},
+    "Until": {"const": "no_gain"},
+}
+
+
+class _Untitled(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def json_schema() -> dict[str, Any]:
+    schema = Settings.model_json_schema(schema_generator=_Untitled)
+    models = schema["$defs"]
+    for (model, key), short in SHORT_FIELDS.items():
+        fields = models.get(model, schema)["properties"]
+        fields[key] = {"anyOf": [fields[key], short]}
+    for model, short in SHORT_MODELS.items():
+        models[model] = {"anyOf": [models[model], short]}
+    return {"$schema": _Untitled.schema_dialect, **schema, "title": "A campaign file"}
+
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(), indent=1))

@@ -1,0 +1,95 @@
+import json
+import re
+import runpy
+import shlex
+from pathlib import Path
+from pkgutil import resolve_name
+
+import jsonschema
+import pytest
+from ruamel.yaml import YAML
+
+from campaign import Campaign
+from campaign.cli.app import COMMANDS
+from campaign.cli.lazy import as_command
+from campaign.spec.schema import json_schema
+from tests.manual import ROOT, blocks, page
+
+
+def follow(name, cli):
+    """Do all that a page says, and return what each command printed."""
+    printed = []
+    for language, title, text in blocks(name):
+        if language == "console":
+            printed += [cli(*shlex.split(line)[2:]).text for line in text.splitlines()]
+        elif language == "python" and title:
+            runpy.run_path(title)
+    return printed
+
+
+def test_the_tutorial(cli):
+    printed = follow("tutorial.md", cli)
+    status = Campaign.open("amino_acids").status()
+    assert (status.measured, len(status.failed), status.waiting) == (7, 1, [])
+    assert "too few results" in printed[-2]
+    assert Path("report.html").exists()
+    assert Path("results.xlsx").exists()
+
+
+def test_your_own_campaign(cli):
+    follow("own-campaign.md", cli)
+    assert Campaign.open("adhesive").status().measured == 4
+    assert Path("rehearsal.png").exists()
+
+
+def test_bringing_old_data(cli):
+    first, suggestion, _ = follow("old-data.md", cli)
+    assert "Ignored: Operator." in first
+    assert "optimize" in suggestion
+    status = Campaign.open("blends").status()
+    assert (status.measured, status.other_sources, status.best["tg"].value) == (5, 2, 172.9)
+
+
+def test_pairs(cli):
+    assert "IPDA" in follow("pairs.md", cli)[-1]
+    assert Campaign.open("shelf").status().other_sources == 3
+
+
+def test_the_reference_names_every_command_and_option():
+    reference = page("commands.md")
+    for name, (target, _) in COMMANDS.items():
+        (row,) = re.findall(rf"^\| `{name} (?!ID --dma).*", reference, re.MULTILINE)
+        for parameter in as_command(resolve_name(f"campaign.cli.{target}"), name).params:
+            option = parameter.opts[0]
+            assert option in row or option in ("--json", "--campaign") or option[0] != "-"
+
+
+def test_the_schema_is_current_and_the_reference_names_every_key():
+    assert json.loads(page("campaign.schema.json")) == json_schema()
+    keys = set()
+    json.loads(
+        page("campaign.schema.json"),
+        object_hook=lambda o: keys.update(o.get("properties") or ()) or o,
+    )
+    written = set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", page("campaign-file.md")))))
+    assert {"batch_g", "ahew", "until"} <= keys <= written
+
+
+def test_the_schema_takes_every_example_and_no_misspelt_key():
+    files = [*ROOT.glob("campaigns/*.yaml"), ROOT / "campaign/spec/template.yaml"]
+    texts = [file.read_text(encoding="utf-8") for file in files]
+    for name in ("own-campaign.md", "old-data.md", "pairs.md"):
+        texts += [text for language, _, text in blocks(name) if language == "yaml"]
+    for text in texts:
+        jsonschema.validate(YAML(typ="safe").load(text), json_schema())
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"space": {"knid": "mixture"}, "outcomes": ["tg"]}, json_schema())
+
+
+def test_every_link_leads_to_a_file():
+    for file in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        prose = re.sub(
+            "`.*?`", "", file.read_text(encoding="utf-8").replace("```", "`"), flags=re.S
+        )
+        for target in re.findall(r"\]\((?!http)([^)#]+)", prose):
+            assert (file.parent / target).exists(), f"{file.name} links to {target}"
