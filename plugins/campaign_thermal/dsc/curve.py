@@ -11,6 +11,7 @@ from campaign_thermal.shapes import evenly, first, noise_after, noise_of, smooth
 OUTLINE_POINTS = 1200
 START_UP_S = {"heating": 180.0, "cooling": 180.0, "isothermal": 30.0}  # the longest transient
 JOLT_S = 20.0  # a transient is at its steepest this soon after the programme changes
+TURN_K = 2.0
 LEAST_ROWS = 12
 TYPICAL_MASS_MG = 10.0
 
@@ -32,6 +33,7 @@ class Curve:
     temperature_c: Floats
     heat_flow: Floats  # exotherm up
     per_mass: bool  # True: W/g, and heats are in J/g. False: mW and mJ, as no mass is known.
+    is_followed: bool = False  # by another leg, whose transient begins in this one's last rows
 
     def flipped(self) -> "Curve":
         return replace(self, heat_flow=-self.heat_flow)
@@ -40,6 +42,17 @@ class Curve:
     def scale(self) -> float:
         """Brings a threshold per gram to this curve's unit. It never enters a reported value."""
         return 1.0 if self.per_mass else TYPICAL_MASS_MG
+
+    @property
+    def per_j_gk(self) -> float:
+        """The heat flow that a heat capacity of 1 J/(g K) gives on this ramp."""
+        return abs(self.segment.rate_k_min or 0) / 60 * self.scale
+
+    @property
+    def row_k(self) -> float:
+        """The kelvin between two points of the outline."""
+        time_s = self.outline.time_s
+        return abs(self.segment.rate_k_min or 0) / 60 * float(time_s[1] - time_s[0])
 
     @property
     def is_analysable(self) -> bool:
@@ -56,6 +69,9 @@ class Curve:
     @cached_property
     def outline(self) -> Outline:
         rows = slice(self.settled, None)
+        if self.is_followed and self.segment.rate_k_min:
+            turn_s = min(60 * TURN_K / abs(self.segment.rate_k_min), np.ptp(self.time_s[rows]) / 20)
+            rows = slice(self.settled, np.searchsorted(self.time_s, self.time_s[-1] - turn_s) + 1)
         time_s, heat_flow = evenly(self.time_s[rows], self.heat_flow[rows], OUTLINE_POINTS)
         _, temperature_c = evenly(self.time_s[rows], self.temperature_c[rows], OUTLINE_POINTS)
         # Instruments filter their signal, which hides noise from neighbouring rows.
@@ -73,13 +89,13 @@ def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:
     slope = np.gradient(smooth(y, 1.0))
     later = slope[len(slope) // 2 :]
     trend = np.median(later)
+    ahead = max(3, len(x) // 16)
+    if abs(trend) > 3 * _largest_ahead(np.abs(slope), ahead)[: len(x) // 2].min():
+        trend = 0.0  # it is steeper later on: that is the foot of a peak, not the baseline
     swing = np.abs(slope - trend)
     jolt = int(swing[: max(2, np.searchsorted(x, x[0] + JOLT_S))].argmax())
     scatter = noise_after(noise_of(y), 1.0)
-    # The largest swing just ahead, so that the turning point of a hump is not taken for calm.
-    ahead = max(3, len(x) // 16)
-    coming = np.lib.stride_tricks.sliding_window_view(swing, ahead).max(axis=1)
-    coming = coming[jolt : len(x) // 2 + 1]
+    coming = _largest_ahead(swing, ahead)[jolt : len(x) // 2 + 1]
     if not len(coming) or swing[jolt] < 6 * scatter:
         return 0
     is_hold = longest_s <= START_UP_S["isothermal"]  # where the cure itself may start at once
@@ -87,3 +103,8 @@ def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:
         return 0
     calm = first(coming <= max(1.5 * coming.min(), 0.002 * swing[jolt]), 0)
     return int(np.searchsorted(time_s, x[jolt + calm]))
+
+
+def _largest_ahead(swing: Floats, rows: int) -> Floats:
+    """Looking ahead, the turning point of a hump is not taken for calm."""
+    return np.lib.stride_tricks.sliding_window_view(swing, rows).max(axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 from campaign.plugin import CampaignError
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.exotherm import Exotherm, find_exotherms
-from campaign_thermal.dsc.glass import GlassTransition, find_glass_transitions
+from campaign_thermal.dsc.glass import MOST_AGEING_J_G, GlassTransition, find_glass_transitions
 from campaign_thermal.run import Direction
 
 LEAST_CP_J_GK = 0.2
@@ -37,6 +37,21 @@ class _Features:
         ]
         return max(steps, default=0.0)
 
+    @property
+    def heat_j_g(self) -> float:
+        return max((own[0].heat / curve.scale for curve, own, _ in self.legs if own), default=0.0)
+
+    @property
+    def is_partly_cured(self) -> bool:
+        """Whether a step is followed by a whole exotherm."""
+        return any(
+            glass.midpoint_c < exotherm.peak_c and exotherm.is_complete
+            for curve, own, steps in self.legs
+            for glass in steps
+            for exotherm in own
+            if exotherm.heat >= LEAST_CURE_J_G * curve.scale
+        )
+
     def heat_beside(self, upside_down: "_Features") -> float:
         """The largest exotherm in J/g that is not, upside down, the dip after a glass step."""
         heats = [
@@ -44,7 +59,8 @@ class _Features:
             exotherm.heat / curve.scale * (1 if exotherm.ends_on_baseline else 0.25)
             for (curve, own, _), (_, _, steps) in zip(self.legs, upside_down.legs, strict=True)
             for exotherm in own
-            if not any(step.span_c[0] < exotherm.peak_c < step.span_c[1] for step in steps)
+            if exotherm.heat > 2 * MOST_AGEING_J_G * curve.scale
+            or not any(step.span_c[0] < exotherm.peak_c < step.span_c[1] for step in steps)
         ]
         return max(heats, default=0.0)
 
@@ -59,6 +75,12 @@ def infer_direction(curves: Sequence[Curve]) -> tuple[Direction, str] | None:
         return direction, "the signal shifts the other way when heating starts or speeds up"
     warm = [curve for curve in usable if curve.segment.kind != "cooling"]
     up, down = _Features.of(warm), _Features.of([curve.flipped() for curve in warm])
+    if up.is_partly_cured != down.is_partly_cured:
+        reading: Direction = "up" if up.is_partly_cured else "down"
+        # Upside down, a full cure can pass for a step with a small peak beside it.
+        own, other = (up, down) if reading == "up" else (down, up)
+        if other.heat_j_g < 3 * own.heat_j_g:
+            return reading, "it then shows a glass transition followed by a cure"
     heats: dict[Direction, float] = {"up": up.heat_beside(down), "down": down.heat_beside(up)}
     steps: dict[Direction, float] = {"up": up.step_j_gk, "down": down.step_j_gk}
     by_peak, by_step = _clear_winner(heats), _clear_winner(steps)

@@ -6,7 +6,9 @@ import numpy as np
 
 from campaign_thermal.dsc.baseline import BaselineKind, conversion_weighted, straight
 from campaign_thermal.dsc.curve import Curve
-from campaign_thermal.dsc.limits import Limits, given_limits, hold_limits, ramp_limits
+from campaign_thermal.dsc.hold import hold_limits
+from campaign_thermal.dsc.limits import Limits, given_limits
+from campaign_thermal.dsc.ramp import ramp_limits
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import evenly, integral, noise_of, smooth, summit
 
@@ -46,11 +48,7 @@ def find_exotherms(curve: Curve, baseline: BaselineKind = "conversion") -> list[
     """Every exotherm of a leg, the one with most heat first."""
     if not curve.is_analysable:
         return []
-    if curve.segment.kind == "isothermal":
-        rows = slice(curve.settled, None)
-        found = [hold_limits(curve.outline, curve.time_s[rows], curve.heat_flow[rows])]
-    else:
-        found = [*ramp_limits(curve.outline)]
+    found = ramp_limits(curve) if curve.segment.rate_k_min else [hold_limits(curve)]
     exotherms = (_integrate(curve, limits, baseline) for limits in found if limits)
     return sorted((e for e in exotherms if e and _is_real(curve, e)), key=lambda e: -e.heat)
 

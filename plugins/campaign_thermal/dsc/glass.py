@@ -26,6 +26,7 @@ MAIN_CURE_J_G = 60.0  # after so much cure, a step says nothing of the sample th
 WIDEST_K = 60.0  # of the slope's peak at half height; anything wider is a bowed baseline
 MOST_OVERSHOOT = 5.0  # steps; ageing adds a dip to a glass transition, but melting is far deeper
 MOST_AGEING_J_G = 12.0
+HIDDEN_TAIL_K = 3.0
 SEARCH_SMOOTHING_K = (1.0, 2.5, 5.0)  # a wide, weak step shows only through the stronger ones
 
 
@@ -53,11 +54,13 @@ def find_glass_transitions(curve: Curve, exotherms: Sequence[Exotherm]) -> list[
         time_s = curve.time_s[exotherm.rows]
         inside = (outline.time_s >= time_s[0]) & (outline.time_s <= time_s[-1])
         y[inside] = np.interp(outline.time_s[inside], time_s, exotherm.baseline)
+        # A step whose end the exotherm hides is let down to the baseline gently.
+        since_k = (outline.time_s[inside] - time_s[0]) * rate_k_s
+        y[inside] += np.median(exotherm.excess[:5]) * np.exp(-since_k / HIDDEN_TAIL_K)
         reacting |= inside
         if exotherm.heat > MAIN_CURE_J_G * curve.scale:
             reacting |= outline.time_s > time_s[0]
-    row_k = rate_k_s * float(outline.time_s[1] - outline.time_s[0])
-    least = LEAST_STEP_J_GK * rate_k_s * curve.scale
+    row_k, least = curve.row_k, LEAST_STEP_J_GK * curve.per_j_gk
     found: list[GlassTransition] = []
     for smoothing_k in SEARCH_SMOOTHING_K:
         sigma = float(np.clip(smoothing_k / row_k, 0.7, len(y) / 12))

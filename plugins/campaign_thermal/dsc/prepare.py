@@ -22,7 +22,14 @@ def curves_of(
     if heat_flow is None:
         raise CampaignError("The file has no heat flow column.", place=run.label)
     curves = [
-        Curve(leg, run.time_s[leg.rows], run.temperature_c[leg.rows], heat_flow[leg.rows], per_mass)
+        Curve(
+            leg,
+            run.time_s[leg.rows],
+            run.temperature_c[leg.rows],
+            heat_flow[leg.rows],
+            per_mass,
+            is_followed=leg.stop < len(heat_flow),
+        )
         for leg in run.segments
     ]
     if not any(curve.is_analysable for curve in curves):

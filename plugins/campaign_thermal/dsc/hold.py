@@ -1,0 +1,72 @@
+"""Where the exotherm of an isothermal hold starts and ends."""
+
+import numpy as np
+
+from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.limits import Limits, smoothing_for
+from campaign_thermal.run import Floats
+from campaign_thermal.shapes import (
+    Line,
+    evenly,
+    first,
+    integral,
+    noise_after,
+    noise_of,
+    peaks_of,
+    running_median,
+    smooth,
+)
+
+RINGING_S = 180.0  # a furnace that has rushed to its temperature overshoots for this long
+RINGING_SHARE = 0.04  # of the heat; an early peak with more is a reaction
+
+
+def hold_limits(curve: Curve) -> Limits | None:
+    """An isotherm's exotherm over the level at which the signal ends, from the settled rows."""
+    outline = curve.outline
+    time_s, heat_flow = curve.time_s[curve.settled :], curve.heat_flow[curve.settled :]
+    tail = slice(-max(3, len(outline.time_s) // 10), None)
+    level = float(np.median(outline.heat_flow[tail]))
+    rough = running_median(outline.heat_flow, 1) - level
+    width = max(1, int((rough > rough.max() / 2).sum()))
+    sigma = smoothing_for(outline.noise, float(rough.max()), width)
+    excess = smooth(rough, sigma)
+    top = int(excess.argmax())
+    if excess[top] <= max(10 * noise_after(outline.noise, sigma), 1e-6 * abs(level)):
+        return None
+    end = top + first(excess[top:] <= 0, len(excess) - top - 1)
+    is_cut = False
+    if end > 0.8 * len(excess):  # it falls to the last: end there, on the very last level
+        ending = Line.fit(outline.time_s[tail], outline.heat_flow[tail])
+        end, level = len(excess) - 1, ending.at(outline.time_s[-1])
+        duration_s = float(np.ptp(outline.time_s))
+        # At the final slope, another third of the run would lower the baseline this much.
+        missed = -ending.slope * duration_s / 3
+        scatter = 12 * outline.noise / np.sqrt(len(excess[tail]))
+        is_cut = bool(missed > max(0.1 * (outline.heat_flow.mean() - level), 3 * scatter))
+    # The start is found in the rows themselves: a long run's outline is too coarse for it.
+    rising = slice(0, int(np.searchsorted(time_s, outline.time_s[top])) + 1)
+    early = smooth(heat_flow[rising], min(10.0, sigma * len(time_s) / len(excess))) - level
+    below = np.flatnonzero(early <= 0)
+    start = int(below[-1]) if len(below) else 0
+    start += _ringing_rows(time_s[start:], heat_flow[start:] - level, time_s[0] + RINGING_S)
+    step_s = float(outline.time_s[1] - outline.time_s[0])
+    end_s = float(time_s[-1] if end == len(excess) - 1 else outline.time_s[end])
+    # Half a minute is the least time in which a sample reaches its temperature.
+    lost = early[min(start, len(early) - 1)] * 30 > 0.05 * excess[: end + 1].sum() * step_s
+    baseline = Line(0.0, level)
+    return Limits(
+        float(time_s[start]), end_s, baseline, baseline, sigma * step_s, not lost, not is_cut
+    )
+
+
+def _ringing_rows(time_s: Floats, excess: Floats, until_s: float) -> int:
+    """The rows of a small swing at the start, up to the valley from which the cure rises."""
+    stop = int(np.searchsorted(time_s, until_s + RINGING_S))
+    if stop < 12 or time_s[0] == time_s[stop - 1]:
+        return 0
+    x, y = evenly(time_s[:stop], excess[:stop], 100)
+    valleys_s = [x[dip.top] for dip in peaks_of(-y, max(8 * noise_of(y), 0.01 * np.ptp(y)))]
+    row = int(np.searchsorted(time_s, max((at for at in valleys_s if at <= until_s), default=x[0])))
+    heat = integral(time_s, excess)
+    return row if heat[row] < RINGING_SHARE * heat[-1] else 0
