@@ -28,16 +28,17 @@ class Truth:
         k1, k2 = self.a1 * np.exp(-self.e1 / rt), self.a2 * np.exp(-self.e2 / rt)
         return (k1 + k2 * alpha**self.m) * (1 - alpha) ** self.n
 
-    def cure(self, time_s, temperature_c, factor=lambda alpha: 1.0):
+    def cure(self, time_s, temperature_c, factor=lambda alpha, celsius: 1.0):
         """A table of time, temperature, conversion and rate."""
 
         def slope(t, alpha):
-            return self.rate(alpha, np.interp(t, time_s, temperature_c)) * factor(alpha)
+            celsius = np.interp(t, time_s, temperature_c)
+            return self.rate(alpha, celsius) * factor(alpha, celsius)
 
         span, step = (time_s[0], time_s[-1]), time_s[-1] / 100
         options = {"method": "LSODA", "rtol": 1e-9, "atol": 1e-13, "max_step": step}
         alpha = np.clip(solve_ivp(slope, span, [self.alpha0], t_eval=time_s, **options).y[0], 0, 1)
-        rate = self.rate(alpha, temperature_c) * factor(alpha)
+        rate = self.rate(alpha, temperature_c) * factor(alpha, temperature_c)
         columns = ("Time (s)", "Temperature (°C)", "Conversion", "Rate (1/s)")
         return pd.DataFrame(dict(zip(columns, (time_s, temperature_c, alpha, rate), strict=True)))
 
@@ -45,7 +46,7 @@ class Truth:
         temperature_c = np.linspace(start_c, end_c, rows)
         return self.cure((temperature_c - start_c) / rate_k_min * 60, temperature_c)
 
-    def hold(self, temperature_c, duration_s, rows=3000, factor=lambda alpha: 1.0):
+    def hold(self, temperature_c, duration_s, rows=3000, factor=lambda alpha, celsius: 1.0):
         return self.cure(np.linspace(0, duration_s, rows), np.full(rows, temperature_c), factor)
 
     def heat_flow(self, cure, rng, noise=0.01, drift=0.1):

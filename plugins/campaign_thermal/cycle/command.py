@@ -14,10 +14,11 @@ from campaign.plugin import CampaignError
 from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.cycle.outcome import Outcome, outcome_of, ttt_diagram
 from campaign_thermal.cycle.resin import Glass, Resin
-from campaign_thermal.cycle.schedule import parse_schedule
+from campaign_thermal.cycle.schedule import ROOM_C, parse_schedule
 from campaign_thermal.cycle.shortest import Limits, shortest_schedule
 from campaign_thermal.cycle.views import Cycles, as_json, document
 from campaign_thermal.kinetics.delivery import (
+    PoorFitOption,
     Tg0Option,
     TgInfOption,
     deliver,
@@ -50,7 +51,7 @@ def analyze_cure_cycle(
     gel_alpha: Annotated[
         float | None, number_option("ALPHA", 0.001, 0.999, "Conversion at gel.")
     ] = None,
-    start: Annotated[float, temperature_option("Where the first ramp starts.")] = 25.0,
+    start: Annotated[float, temperature_option("Where the first ramp starts.")] = ROOM_C,
     ramp: Annotated[
         float | None, number_option("K_MIN", 0.001, 1000, "Between your holds (default: at once).")
     ] = None,
@@ -72,6 +73,7 @@ def analyze_cure_cycle(
     enthalpy: Annotated[
         float | None, number_option("J_G", 0.1, 5000, "The heat of cure, in place of the model's.")
     ] = None,
+    allow_poor_fit: PoorFitOption = False,
     html: HtmlOption = None,
     json: JsonOption = False,
 ) -> None:
@@ -80,7 +82,7 @@ def analyze_cure_cycle(
     Give Tg against cure (--tg-curve, or --tg0, --tg-inf and --lambda) so that the cure slows as the
     resin turns to glass. The part is taken to be thin enough to follow the oven.
     """
-    kinetics = read_model(model)
+    kinetics = read_model(model, allow_poor_fit)
     glass = _glass(tg_curve, (tg0, tg_inf, lambda_))
     resin = Resin(
         kinetics.law,
@@ -132,7 +134,7 @@ def _target(resin: Resin, alpha: float | None, tg_c: float | None) -> float | No
         if not 0 < targets[-1] <= _HIGHEST_TARGET:
             low, high = resin.glass.tg_c[[0, -1]]
             raise CampaignError(
-                f"This resin's Tg runs from {low:.1f} to {high:.1f} °C, which takes for ever.",
+                f"This resin's Tg starts at {low:.1f} °C and only approaches {high:.1f} °C.",
                 "Give a --target-tg between the two.",
             )
     if targets and max(targets) <= resin.law.alpha0:

@@ -12,6 +12,7 @@ from campaign.plugin.tables import convert, parse_number
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 
 MOST_STEPS = 50
+ROOM_C = 25.0
 LONGEST_S = 10 * 365 * 86400.0
 
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
@@ -19,19 +20,25 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _SPAN = rf"({_NUMBER})\s*(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|m|h(?:(?:ou)?rs?)?|d(?:ays?)?|weeks?)"
 _TIME = rf"(?P<time>(?:{_SPAN}\s*){{1,3}})"
 _TEMPERATURE = rf"(?P<degrees>-?{_NUMBER})\s*(?:°|deg(?:rees)?)?\s*(?P<scale>[cfk])?"
+_MARKED = rf"(?=-?{_NUMBER}\s*[°cfk]){_TEMPERATURE}"  # or "2 h 30" would be a hold at 30 °C
+_HOLD = r"(?:(?:hold|dwell|(?:post|pre)?[- ]?cure):?\s*)?"
 _RATE = rf"(?P<rate>{_NUMBER})\s*(?:°|deg)?\s*(?P<rate_scale>[cfk])?\s*(?:/|per)\s*(?P<per>min|h)"
 _RAMP = r"(?:ramp|heat|cool)?\s*"
 _FORMS = [
     re.compile(form)
     for form in (
-        rf"(?:hold\s*)?(?:for\s*)?{_TIME}(?:(?:at|@|/)\s*{_TEMPERATURE})?",
-        rf"(?:hold\s*)?(?:at\s*)?{_TEMPERATURE}\s*(?:for|/|:)\s*{_TIME}",
+        rf"{_HOLD}(?:for\s*)?{_TIME}(?:(?:at|@|/)\s*{_TEMPERATURE})?",
+        rf"{_HOLD}{_TIME}{_MARKED}",
+        rf"{_HOLD}(?:at\s*)?{_TEMPERATURE}\s*(?:for|/|:|[x×])\s*{_TIME}",
+        rf"{_HOLD}{_MARKED}(?<!\d)\s*\(?{_TIME}\)?",
+        rf"{_RAMP}to\s*{_TEMPERATURE}\s*(?P<sloping>in|over)\s*{_TIME}",
         rf"{_RAMP}(?:at\s*)?{_RATE}\s*to\s*{_TEMPERATURE}",
         rf"{_RAMP}to\s*{_TEMPERATURE}\s*(?:at|@)\s*{_RATE}",
     )
 ]
 # A comma between digits is a decimal mark; "1 h at 80,2 h at 120" is refused rather than guessed.
-_BETWEEN = re.compile(r"(?:\b(?:and|then)\b|[;+\n→]|(?<!\d),|,(?!\d))")
+_BETWEEN = re.compile(r"(?:\b(?:and|then)\b|[;+&\n→]|->|(?<!\d),|,(?!\d))")
+_SPELLINGS = str.maketrans({"º": "°", "˚": "°", "℃": "°c", "−": "-", "–": "-"})
 _EXAMPLE = "Write steps like: 2 h at 120 °C, ramp 2 K/min to 170 °C, 90 min at 170 °C"
 
 
@@ -53,7 +60,8 @@ class Leg:
 
 def parse_schedule(text: str, start_c: float, ramp_k_min: float | None = None) -> list[Leg]:
     """The oven jumps between holds, unless `ramp_k_min` is given. Ramps leave from `start_c`."""
-    plain = text.casefold().replace("º", "°").replace("℃", "°c").replace("−", "-")
+    plain = text.casefold().translate(_SPELLINGS)
+    plain = re.sub(r"\b(?:rt|room temp(?:erature)?|ambient)\b", f"{ROOM_C:g} °c", plain)
     steps = [step for part in _BETWEEN.split(plain[:5000]) if (step := " ".join(part.split()))]
     if not steps or len(steps) > MOST_STEPS or len(plain) > 5000:
         raise CampaignError(f"A schedule has 1 to {MOST_STEPS} steps.", _EXAMPLE, "--schedule")
@@ -101,10 +109,15 @@ def _legs(step: str, now_c: float, ramp_k_min: float | None, has_begun: bool) ->
         ramp_k_min /= 1.8 if parts["rate_scale"] == "f" else 1
         if ramp_k_min == 0:
             raise CampaignError("A ramp cannot have a rate of zero.", _EXAMPLE)
+    spans = re.findall(_SPAN, parts.get("time") or "")
+    hold_s = sum(parse_number(count) * _SECONDS[unit[0]] for count, unit in spans)
+    if "sloping" in parts:
+        if hold_s == 0:
+            raise CampaignError("A ramp takes some time.", _EXAMPLE)
+        return [Leg(now_c, target_c, hold_s)]
     legs = []
     if ramp_k_min and not math.isclose(target_c, now_c):
         legs.append(Leg(now_c, target_c, abs(target_c - now_c) / ramp_k_min * 60))
-    spans = re.findall(_SPAN, parts.get("time") or "")
-    if hold_s := sum(parse_number(count) * _SECONDS[unit[0]] for count, unit in spans):
+    if hold_s:
         legs.append(Leg(target_c, target_c, hold_s))
     return legs

@@ -51,12 +51,19 @@ class Gel:
 
 
 def find_gels(runs: Sequence[Run]) -> list[Gel]:
-    """Three or more runs, each at its own single frequency, are taken to be one material."""
+    """Runs at one frequency each are one sample if, and only if, their tan δ curves meet."""
     traces = [_traces(run) for run in runs]
-    single = {each[0].frequency_hz for each in traces if len(each) == 1 and each[0].frequency_hz}
-    if len(single) == len(runs) >= 3:
-        return [_gel(runs, sorted((each[0] for each in traces), key=lambda t: t.frequency_hz or 0))]
+    if is_frequency_series(traces):
+        joined = _gel(runs, sorted((each[0] for each in traces), key=lambda t: t.frequency_hz or 0))
+        if joined.winter_chambon:
+            return [joined]
     return [_gel([run], each) for run, each in zip(runs, traces, strict=True)]
+
+
+def is_frequency_series(traces: Sequence[Sequence[Trace]]) -> bool:
+    """Whether three or more runs each have a single frequency of their own."""
+    single = {each[0].frequency_hz for each in traces if len(each) == 1 and each[0].frequency_hz}
+    return len(single) == len(traces) >= 3
 
 
 def _gel(runs: Sequence[Run], traces: Sequence[Trace]) -> Gel:
@@ -83,6 +90,7 @@ def _traces(run: Run) -> list[Trace]:
         return np.full(len(time_s), np.nan) if values is None else values
 
     hz, storage, loss = map(column, (run.frequency_hz, run.storage_pa, run.loss_pa))
+    tan_delta = column(run.tan_delta) if run.storage_pa is None else None
     hz = np.where(hz > 0, hz, np.nan)
     viscosity = run.viscosity_pa_s
     if viscosity is None:  # with no frequency it is |G*|, which diverges at the same time
@@ -100,7 +108,9 @@ def _traces(run: Run) -> list[Trace]:
         if len(rows) >= LEAST_ROWS:
             known = hz[rows][np.isfinite(hz[rows])]
             frequency = float(f"{np.median(known):.4g}") if len(known) else None
+            signals = (time_s[rows], storage[rows], loss[rows], viscosity[rows])
             traces.append(
-                Trace(frequency, time_s[rows], storage[rows], loss[rows], viscosity[rows])
+                Trace(frequency, *signals, None if tan_delta is None else tan_delta[rows])
             )
-    return traces or [Trace(None, *[np.empty(0)] * 4)]
+    nothing = np.empty(0)
+    return traces or [Trace(None, nothing, nothing, nothing, nothing)]

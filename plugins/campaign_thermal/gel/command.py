@@ -9,10 +9,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from campaign.plugin.output import HtmlOption, JsonOption
-from campaign_thermal.gel.analysis import Gel, find_gels
+from campaign_thermal.gel.analysis import Gel, find_gels, is_frequency_series
 from campaign_thermal.gel.conversion import Past, gel_conversion
 from campaign_thermal.gel.views import Result, as_json, document
-from campaign_thermal.kinetics.delivery import deliver, number_option, temperature_option
+from campaign_thermal.kinetics.delivery import (
+    PoorFitOption,
+    deliver,
+    number_option,
+    temperature_option,
+)
 from campaign_thermal.kinetics.model_file import read_model
 from campaign_thermal.read_options import ColumnOption, ReadOptions, SheetOption, UnitOption
 from campaign_thermal.readers import read_runs
@@ -33,6 +38,7 @@ def analyze_gel(
     hold: Annotated[
         float | None, temperature_option("The run's temperature, in place of the file's.")
     ] = None,
+    allow_poor_fit: PoorFitOption = False,
     column: ColumnOption = None,
     unit: UnitOption = None,
     sheet: SheetOption = None,
@@ -44,7 +50,7 @@ def analyze_gel(
     Winter-Chambon needs three or more frequencies, in one file or in a file each.
     Times are on the file's own clock.
     """
-    kinetics = read_model(model) if model else None
+    kinetics = read_model(model, allow_poor_fit) if model else None
     options = ReadOptions(columns=column or (), units=unit or (), sheet=sheet)
     gels = find_gels([run for path in files for run in read_runs(path, "rheometer", options)])
     past = Past(delay, delay_temperature, hold)
@@ -65,7 +71,9 @@ def cautions(gels: Sequence[Gel]) -> list[str]:
     notes = [f"{run.source}: {note}" for gel in gels for run in gel.runs for note in run.notes]
     for gel in gels:
         if len(gel.runs) > 1:
-            notes.append("Each run has its own frequency, so they are taken to be one material.")
+            notes.append("Runs at one frequency each agree on a gel point, so they are joined.")
         if all(time_s is None for time_s in (*gel.times_s.values(), *gel.crossovers_s)):
             notes.append(f"{gel.name}: the run shows no clean change from a liquid to a gel.")
+    if is_frequency_series([gel.traces for gel in gels]):
+        notes.append("The runs' tan δ curves have no common crossing, so each run stands alone.")
     return list(dict.fromkeys(notes))

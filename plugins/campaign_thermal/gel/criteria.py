@@ -31,6 +31,7 @@ class Trace:
     storage_pa: Floats
     loss_pa: Floats
     viscosity_pa_s: Floats
+    tan_delta: Floats | None = None  # only for a table without moduli
 
     @property
     def is_glassy(self) -> NDArray[np.bool_]:
@@ -41,8 +42,12 @@ class Trace:
     @cached_property
     def log_tan_delta(self) -> tuple[Floats, Floats, Floats]:
         """Times with both moduli positive, and log10 tan δ there: raw, and smoothed."""
-        valid = (self.storage_pa > 0) & (self.loss_pa > 0) & ~self.is_glassy
-        raw = np.log10(self.loss_pa[valid]) - np.log10(self.storage_pa[valid])
+        if self.tan_delta is None:
+            valid = (self.storage_pa > 0) & (self.loss_pa > 0) & ~self.is_glassy
+            raw = np.log10(self.loss_pa[valid]) - np.log10(self.storage_pa[valid])
+        else:
+            valid = self.tan_delta > 0
+            raw = np.log10(self.tan_delta[valid])
         return self.time_s[valid], raw, _smoothed(raw)
 
 
@@ -167,6 +172,8 @@ def _noise(values: Floats) -> float:
 
 def _stiffens(trace: Trace, time_s: float) -> bool:
     """Whether G' goes on to grow: a liquid at the instrument's limit crosses without curing."""
+    if trace.tan_delta is not None:
+        return True
     valid = trace.storage_pa > 0
     times, storage = trace.time_s[valid], trace.storage_pa[valid]
     return bool(np.quantile(storage[times > time_s], 0.9) > 1.5 * np.interp(time_s, times, storage))

@@ -26,7 +26,7 @@ from campaign_thermal.kinetics.law import ZERO_C_K
 from campaign_thermal.kinetics.malek import Malek, malek
 from campaign_thermal.kinetics.misfit import CurveMisfit, Misfit, PointMisfit
 from campaign_thermal.kinetics.refinement import FittedRun, refine
-from campaign_thermal.kinetics.scores import RunScore, score_runs
+from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion, score_runs
 
 METHODS = {"friedman": friedman, "kas": kas, "starink": starink, "vyazovkin": vyazovkin}
 
@@ -49,8 +49,7 @@ class Candidate:
 
     @property
     def left_out_rmse_conversion(self) -> float | None:
-        errors = [score.left_out_rmse_conversion or 0.0 for score in self.scores]
-        return None if self.fit.left_out_laws is None else float(np.mean(np.square(errors)) ** 0.5)
+        return left_out_rmse_conversion(self.scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +149,7 @@ def _without_model(runs: Sequence[CureRun], reason: str) -> Kinetics:
 
 def _fit_all(runs: Sequence[CureRun], settings: Settings) -> list[Fit]:
     misfit: Misfit
-    if all(run.rate_is_given or run.starts_cured for run in runs):
+    if all(run.rate_is_given for run in runs) or any(run.starts_cured for run in runs):
         misfit = PointMisfit.of_tables(runs)
     else:
         misfit = CurveMisfit.of(runs, settings.heat_is_given)

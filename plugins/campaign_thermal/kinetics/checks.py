@@ -16,7 +16,7 @@ from campaign_thermal.kinetics.isoconversional import (
 )
 from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.refinement import FittedRun
-from campaign_thermal.kinetics.scores import RunScore
+from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion
 
 # Below this conversion the order n, and with it the end of cure, is an extrapolation.
 ENOUGH_CURE = 0.8
@@ -24,7 +24,10 @@ _ODD_ENTHALPY = 0.3
 _OFF_LINE_K = 3.5
 _OFF_TIME = 4.0  # a factor; a cure in several steps alone can give 2
 _EA_SPREAD = 0.3
+_LOADING_S = 30.0  # the least time in which a sample reaches its temperature
+_MISSED = 0.1
 _GOOD_R2_CONVERSION, _GOOD_R2_RATE = 0.99, 0.9
+_GOOD_UNSEEN_ERROR = 0.1  # in conversion
 
 CUT_SHORT = "It ends before curing does, so its heat is unknown. Run it hotter or longer."
 
@@ -123,11 +126,11 @@ def started_early(fitted: FittedRun) -> str | None:
     run = fitted.run
     if run.is_ramp or run.heat_flow is None or fitted.baseline_is_fitted:
         return None
-    if run.curve.rate_per_s[0] < 0.5 * run.curve.rate_per_s.max():
+    if max(run.curve.conversion[0], _LOADING_S * run.curve.rate_per_s[0]) < _MISSED:
         return None
     return (
-        f"{run.name}: the sample is already curing fast when the signal settles, so some heat is "
-        "missed. A cooler hold would be more reliable."
+        f"{run.name}: the sample is already curing fast when the signal settles, so the start "
+        "of its cure is an estimate. A cooler hold would be more reliable."
     )
 
 
@@ -147,9 +150,18 @@ def poor_fit(runs: Sequence[CureRun], scores: Sequence[RunScore]) -> str | None:
 
     run, score = max(zip(runs, scores, strict=True), key=lambda pair: shortfall(pair[1]))
     if shortfall(score) <= 0:
-        return None
+        return _poor_prediction(scores)
     return (
         f"One step cannot describe these runs: on {run.name} the model reaches R² of only "
         f"{score.r2_conversion:.3f} for conversion and {score.r2_rate:.2f} for rate. The cure may "
         "have several steps, or the files may mix materials. Do not plan a cure on this model."
+    )
+
+
+def _poor_prediction(scores: Sequence[RunScore]) -> str | None:
+    if (error := left_out_rmse_conversion(scores)) is None or error <= _GOOD_UNSEEN_ERROR:
+        return None
+    return (
+        f"The model follows these runs, but misses one that it has not seen by {error:.2f} in "
+        "conversion. Add a heating rate or hold before you plan a cure on it."
     )

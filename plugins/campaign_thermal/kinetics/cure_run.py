@@ -49,6 +49,7 @@ class CureRun:
     per_mass: bool = False  # W/g and J/g, or else mW and mJ
     baseline_is_given: bool = False  # by the user, so no fit may move it
     ends_on_baseline: bool = True
+    later_heat: float | None = None  # what the same sample released after this hold
     drawn_landmarks: Landmarks | None = None  # as `analyze dsc` gives them, until a fit does better
 
     rate_is_given: bool = False  # a table with its own column of rates
@@ -56,6 +57,11 @@ class CureRun:
     @property
     def is_ramp(self) -> bool:
         return self.heating_rate_k_min is not None
+
+    @property
+    def start_s(self) -> float:
+        """When the ramp or hold began. Earlier rows stand for the heating up to a hold."""
+        return max(float(self.time_s[0]), 0.0)
 
     @property
     def final_conversion(self) -> float:
@@ -93,7 +99,7 @@ class CureRun:
     @property
     def starts_cured(self) -> bool:
         """Whether this is a table that leaves out the beginning of the cure."""
-        return self.heat_flow is None and bool(self.conversion[0] > 0.01)
+        return self.heat_flow is None and bool(self.conversion[0] > 0.002)
 
     def conversion_by(self, law: RateLaw) -> Floats:
         """What a law predicts at each row."""

@@ -16,6 +16,9 @@ SaveOption = Annotated[
     Path | None,
     Option("--save", metavar="FILE", help="Keep the fit as JSON, for the other cure commands."),
 ]
+PoorFitOption = Annotated[
+    bool, Option("--allow-poor-fit", help="Use a kinetic model that did not describe its runs.")
+]
 
 
 def number_option(metavar: str, low: float, high: float, help: str, *names: str) -> Any:

@@ -14,12 +14,13 @@ from campaign_thermal.kinetics.cure_run import CureRun, programmes
 from campaign_thermal.kinetics.families import ENERGY_BOUNDS_KJ_MOL, Family
 from campaign_thermal.kinetics.isoconversional import LEAST_PROGRAMMES, Estimate
 from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, RateLaw
-from campaign_thermal.kinetics.misfit import Mask, Misfit, PointMisfit
+from campaign_thermal.kinetics.misfit import CurveMisfit, Mask, Misfit, PointMisfit
 from campaign_thermal.run import Floats
 
 _STARTS = 5
 _SEED = 0
 _MOST_STEPS = 30
+_BASELINE_COVER = 1.5  # the free baselines may be right, so the interval reaches past their answer
 _SMALLEST_ERROR = 1e-3  # relative misfit below which the quadrature, not the model, is being judged
 
 
@@ -73,18 +74,20 @@ def choose(fits: Sequence[Fit]) -> Fit:
 
 def _noise(residuals: Floats) -> Floats:
     """The part of each run's squared residuals that changes from point to point."""
-    return np.asarray((np.diff(residuals, 2) ** 2).sum(axis=1) / 6)
+    # Neighbouring bins share a row, and instruments filter their signal: so skip every other one.
+    bends = residuals[:, 4:] - 2 * residuals[:, 2:-2] + residuals[:, :-4]
+    return np.asarray((bends**2).sum(axis=1) / 6)
 
 
-def _fit(family: Family, vector: Floats, runs: Sequence[CureRun], misfit: Misfit) -> Fit:
-    plain = misfit.residuals(family.law(vector))
+def _fit(family: Family, start: Floats, runs: Sequence[CureRun], misfit: Misfit) -> Fit:
+    plain = misfit.residuals(family.law(start))
     # SciPy's default scale of 1 would leave every residual in the loss's quadratic part.
     scale = 2 * 1.4826 * float(np.median(np.abs(plain[misfit.weight > 0])))
     scale = max(scale, 0.5 * float(np.sqrt(np.mean(plain[misfit.weight > 0] ** 2))), 1e-9)
     misfit = misfit.trusting(1 / np.sqrt(1 + (plain / scale) ** 2))
-    vector, jacobian = _minimise(family, misfit, vector, scale)
+    vector, jacobian = _minimise(family, misfit, start, scale)
     residuals = misfit.residuals(family.law(vector))
-    covariances = _noise_covariances(family, jacobian, residuals, misfit, scale)
+    covariances = [_noise_covariance(family, jacobian, residuals, misfit, scale)]
 
     labels = np.array(programmes(runs))
     laws, unseen = None, None
@@ -96,6 +99,11 @@ def _fit(family: Family, vector: Floats, runs: Sequence[CureRun], misfit: Misfit
         laws = tuple(family.law(without[label]) for label in labels)
         unseen = np.array([misfit.residuals(law)[index] for index, law in enumerate(laws)])
         covariances.append(_jackknife(np.array(list(without.values()))))
+    if isinstance(misfit, CurveMisfit) and misfit.anchors.any():
+        # A drawn baseline errs the same way in every run, which neither of the above can see.
+        # `start` was fitted with free baselines, so the move from it shows how much that matters.
+        moved = _BASELINE_COVER * (vector - start)
+        covariances = [each + np.outer(moved, moved) for each in covariances]
     parameters = _estimates(family, vector, covariances)
     return Fit(family, family.law(vector), parameters, misfit, residuals, laws, unseen)
 
@@ -146,9 +154,9 @@ def _minimise(
     return result.x, jacobian.reshape(-1, len(start))
 
 
-def _noise_covariances(
+def _noise_covariance(
     family: Family, jacobian: Floats, residuals: Floats, misfit: Misfit, scale: float
-) -> list[Floats]:
+) -> Floats:
     """1.96² times the covariance that the residuals imply, inflated if they run in streaks."""
     streak = float(np.sum(residuals[:, 1:] * residuals[:, :-1]) / (np.sum(residuals**2) + 1e-300))
     streak = min(max(streak, 0.0), 0.98)
@@ -158,7 +166,7 @@ def _noise_covariances(
     # A parameter that the data do not touch keeps the spread of its bounds.
     low, high = family.bounds
     precision = jacobian.T @ jacobian / variance + np.diag((high - low) ** -2.0)
-    return [1.96**2 * np.asarray(np.linalg.pinv(precision, rcond=1e-18, hermitian=True))]
+    return 1.96**2 * np.asarray(np.linalg.pinv(precision, rcond=1e-18, hermitian=True))
 
 
 def _jackknife(vectors: Floats) -> Floats:

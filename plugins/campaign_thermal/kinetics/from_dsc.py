@@ -8,31 +8,85 @@ from dataclasses import replace
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.cure import Cure
+from campaign_thermal.dsc.baseline import BaselineKind
+from campaign_thermal.dsc.cure import exotherms_by_leg
+from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.exotherm import Exotherm
+from campaign_thermal.dsc.glass import find_glass_transitions
 from campaign_thermal.dsc.prepare import curves_of
 from campaign_thermal.kinetics.cure_run import CureRun, Landmarks, integrate_rate
 from campaign_thermal.kinetics.law import ZERO_C_K
+from campaign_thermal.kinetics.start_up import bridged, heating_worth_s
 from campaign_thermal.run import Run
 
 _MARGIN = 0.5  # of the exotherm's width: how much baseline on either side the global fit sees
 _QUIET_START = 0.15  # of a scan
 _LEAST_HEAT_J_G = 10.0
+_SHARED_ROWS = 3  # at the end of a hold, where the next leg may have begun
+_NOTABLE = 0.1  # of the largest exotherm
+_FASTEST_SCAN_K_MIN = 40.0
 
 
-def from_cure(name: str, cure: Cure, baseline_is_given: bool) -> CureRun:
-    curve, exotherm = cure.curve, cure.exotherm
-    if cure.segment.kind == "cooling":
+def from_exotherm(
+    run: Run,
+    segment: int | None,
+    baseline: BaselineKind | None,
+    limits: tuple[float, float] | None,
+    blank: Run | None,
+) -> tuple[CureRun, Sequence[str]]:
+    """The first leg that cures, since later ones do not start from fresh resin; and notes.
+
+    With no `baseline` and no `limits`, the global fit may redraw the baseline.
+    """
+    curves, _, notes = curves_of(run, blank)
+    legs = exotherms_by_leg(run, curves, segment, baseline or "conversion", limits)
+    if not (legs := [(curve, found) for curve, found in legs if found]):
+        raise CampaignError(
+            "No cure exotherm was found.",
+            "The run must go on until the signal has levelled off. Look at it with "
+            "`campaign analyze dsc --plot FILE`; --exotherm and --limits may help.",
+            run.label,
+        )
+    least = _NOTABLE * max(found[0].heat for _, found in legs)
+    legs = legs[next(i for i, leg in enumerate(legs) if _is_cure(*leg, least)) :]
+    (curve, (exotherm, *others)), *later = legs
+    cure = _cure_run(run.label, curve, exotherm, baseline is not None or limits is not None)
+    if not cure.is_ramp and limits is None:
+        before = curves[: curves.index(curve)][-1:]
+        heated = [each for each in before if each.segment.kind == "heating"]
+        cure = bridged(cure, sum(heating_worth_s(each, cure.hold_c) for each in heated))
+        if later and all(found[0].is_complete for _, found in later):
+            cure = replace(cure, later_heat=sum(found[0].heat for _, found in later))
+    notes += [
+        f"A second exotherm, at {other.peak_c:.0f} °C with {other.heat / exotherm.heat:.0%} of the "
+        "main one's heat, is left out. If it is cure, not decomposition, span both with --limits."
+        for other in others
+        if other.heat > least
+    ]
+    return cure, notes
+
+
+def _is_cure(curve: Curve, found: Sequence[Exotherm], least: float) -> bool:
+    """A dash up to a hold is too short and unsteady to be the run."""
+    is_dash = (curve.segment.rate_k_min or 0) > _FASTEST_SCAN_K_MIN or not found[0].ends_on_baseline
+    is_dash &= curve.segment.kind == "heating"
+    is_largest = _NOTABLE * found[0].heat >= least
+    return is_largest or (found[0].heat > least and not is_dash)
+
+
+def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bool) -> CureRun:
+    if curve.segment.kind == "cooling":
         raise CampaignError("Kinetics need a heating ramp or a hold.", "Choose --segment.", name)
     count = len(curve.time_s)
     start, stop, _ = exotherm.rows.indices(count)
     rate, conversion = np.zeros(count), np.zeros(count)
     rate[start:stop], conversion[start:stop] = exotherm.rate_per_s, exotherm.conversion
     conversion[stop:] = 1.0
-    is_ramp = cure.segment.kind == "heating"
+    is_ramp = curve.segment.kind == "heating"
     margin = 0 if baseline_is_given else int(_MARGIN * (stop - start))
     # What comes before a hold's exotherm is the instrument settling, and all after it is baseline.
-    first = min(start, max(curve.settled, start - margin)) if is_ramp else start
-    last = min(count, stop + margin) if is_ramp or baseline_is_given else count
+    first = min(start, max(_past_glass(curve, exotherm), start - margin)) if is_ramp else start
+    last = min(count, stop + margin) if is_ramp or baseline_is_given else count - _SHARED_ROWS
     feet_c = (exotherm.onset_c, exotherm.end_c) if is_ramp else (None, None)
     return CureRun(
         name=name,
@@ -40,7 +94,7 @@ def from_cure(name: str, cure: Cure, baseline_is_given: bool) -> CureRun:
         temperature_k=curve.temperature_c + ZERO_C_K,
         conversion=conversion,
         rate_per_s=rate,
-        heating_rate_k_min=cure.segment.rate_k_min if is_ramp else None,
+        heating_rate_k_min=curve.segment.rate_k_min if is_ramp else None,
         rows=slice(first, last),
         heat_flow=curve.heat_flow,
         full_heat=exotherm.heat,
@@ -49,6 +103,13 @@ def from_cure(name: str, cure: Cure, baseline_is_given: bool) -> CureRun:
         ends_on_baseline=exotherm.ends_on_baseline,
         drawn_landmarks=Landmarks(exotherm.peak_c, exotherm.peak_s - curve.time_s[0], *feet_c),
     )
+
+
+def _past_glass(curve: Curve, exotherm: Exotherm) -> int:
+    """The first row after the start-up and the uncured resin's Tg, which no baseline can follow."""
+    steps = find_glass_transitions(curve, [exotherm])
+    past_c = max((2 * step.end_c - step.midpoint_c for step in steps), default=-np.inf)
+    return max(curve.settled, int(np.argmax(curve.temperature_c > past_c)))
 
 
 def from_cut_scan(

@@ -28,7 +28,7 @@ def landmarks(run: CureRun) -> Landmarks:
 
     return Landmarks(
         peak_c=float(curve.at(alpha_p, curve.temperature_k)) - ZERO_C_K,
-        peak_s=peak_s - float(run.time_s[0]),
+        peak_s=peak_s - run.start_s,
         onset_c=foot_c(-1),
         end_c=foot_c(1),
     )

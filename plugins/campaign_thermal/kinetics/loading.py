@@ -10,12 +10,12 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.cure import measure_cure
 from campaign_thermal.kinetics.cure_run import CureRun
-from campaign_thermal.kinetics.from_dsc import from_cure, from_cut_scan
+from campaign_thermal.kinetics.from_dsc import from_cut_scan, from_exotherm
 from campaign_thermal.kinetics.from_table import curing_rows, from_table
+from campaign_thermal.kinetics.layouts import read_cures
 from campaign_thermal.read_options import ReadOptions
-from campaign_thermal.readers import read_run, read_runs
+from campaign_thermal.readers import read_run
 from campaign_thermal.run import Floats, Run
 
 MOST_RUNS = 30
@@ -58,7 +58,7 @@ def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
             hold_c=_for_file(sources.holds_c, index, paths, "--hold"),
         )
         blank = _for_file(sources.blanks, index, paths, "--blank")
-        for run in read_runs(path, "cure", options):
+        for run in read_cures(path, options):
             loaded, said = _load(run, sources, blank, options)
             runs.append(_checked(_thinned(loaded)))
             for note in dict.fromkeys(said):
@@ -95,21 +95,13 @@ def _load(
     if run.conversion is not None or run.conversion_rate_per_s is not None:
         return from_table(run), run.notes
     blank = read_run(blank_path, "dsc", options.for_another_sample()) if blank_path else None
-    is_given = sources.baseline != "fitted" or sources.limits is not None
+    baseline = None if sources.baseline == "fitted" else sources.baseline
     try:
-        cure = measure_cure(
-            run,
-            segment=sources.segment,
-            baseline="straight" if sources.baseline == "straight" else "conversion",
-            limits=sources.limits,
-            blank=blank,
-        )
-    except CampaignError as error:
-        if not is_given and (guess := from_cut_scan(run, sources.segment, blank)):
-            return guess
-        remedy = f"A run must go on until the signal has levelled off. {error.hint}"
-        raise CampaignError(error.cause, remedy, error.place) from None
-    return from_cure(run.label, cure, is_given), cure.notes
+        return from_exotherm(run, sources.segment, baseline, sources.limits, blank)
+    except CampaignError:
+        if baseline or sources.limits or not (guess := from_cut_scan(run, sources.segment, blank)):
+            raise
+        return guess
 
 
 def _checked(run: CureRun) -> CureRun:
@@ -144,22 +136,28 @@ def _on_full_heat(runs: list[CureRun], stated_j_g: float | None) -> tuple[list[C
     holds = [run for run in runs if run.heat_flow is not None and not run.is_ramp]
     if not holds:
         return runs, []
-    if unweighed := [run.name for run in holds if not run.per_mass]:
+    borrowing = [run for run in holds if stated_j_g or run.later_heat is None]
+    if unweighed := [run.name for run in borrowing if not run.per_mass]:
         raise CampaignError(
             "An isotherm's conversion depends on the sample's mass, which the file does not give.",
             "Give --mass in mg, once for each file.",
             unweighed[0],
         )
-    ramps = [run.full_heat for run in runs if run.is_ramp and run.per_mass and run.ends_on_baseline]
-    full = stated_j_g or (float(np.median(ramps)) if ramps else max(r.full_heat for r in holds))
+    totals = [
+        run.full_heat + (run.later_heat or 0.0)
+        for run in runs
+        if run.per_mass and (run.later_heat or (run.is_ramp and run.ends_on_baseline))
+    ]
+    common = stated_j_g or float(np.median(totals or [max(run.full_heat for run in holds)]))
     notes = []
-    if not stated_j_g and not ramps:
+    if borrowing and not stated_j_g and not totals:
         notes.append(
             "No ramp gives the heat of full cure, so it is estimated from the isotherms. If none "
             "of them cured fully, every conversion is too high: add a ramp, or give --full-heat."
         )
 
     def rescaled(run: CureRun) -> CureRun:
+        full = common if run in borrowing else run.full_heat + (run.later_heat or 0.0)
         share = min(run.full_heat / full, 1.0)
         if run.full_heat > 1.3 * full:
             notes.append(f"{run.name}: it gave {run.full_heat:.0f} J/g, more than full cure does.")

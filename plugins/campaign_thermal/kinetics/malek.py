@@ -16,6 +16,7 @@ from campaign_thermal.run import Floats
 # Below this conversion y multiplies the noise of a cold sample by a huge exp(E/RT).
 _LOWEST = 0.02
 _AT_START = 0.05  # a maximum of y below this is taken to lie at α = 0
+_ONE_CURVE = 0.1  # in a single step, z peaks at the same conversion in every run
 _SHAPE_LEVELS = np.linspace(0.2, 0.8, 25)
 
 
@@ -51,6 +52,8 @@ def temperature_integral_factor(x: ArrayLike) -> Floats:
 def malek(runs: Sequence[CureRun], ea_kj_mol: float) -> Malek:
     each = tuple(_one_run(run, ea_kj_mol) for run in runs)
     verdicts = {_verdict(run) for run in each}
+    if np.ptp([run.alpha_p_inf for run in each]) > _ONE_CURVE:
+        verdicts.clear()
     factors = [run.a_per_s for run in each if run.a_per_s is not None]
     return Malek(
         runs=each,

@@ -54,5 +54,11 @@ def _reading(result: Kinetics, method: str, paths: Sequence[Path]) -> Reading:
     if energy is None:
         remedy = " ".join(warnings) or "Kissinger's method takes ramps at three heating rates."
         raise CampaignError("These runs give no activation energy.", remedy)
+    if energy.low <= 0:
+        raise CampaignError(
+            f"These runs leave the activation energy open: {energy.low:.0f} to {energy.high:.0f} "
+            "kJ/mol.",
+            "Add heating rates further apart, and look at them with `campaign analyze kinetics`.",
+        )
     details["interval_kj_mol"] = [round(energy.low, 2), round(energy.high, 2)]
     return Reading(method, round(energy.value, 2), "kJ/mol", paths, details, warnings)

@@ -97,8 +97,9 @@ class CurveMisfit(Misfit):
     """The law integrated along each run, against the run's signal averaged in bins.
 
     A calorimeter's signal is heat × rate + baseline, and the baseline of a ramp is a quadratic plus
-    a step in α. Heat and baseline are linear, so they are solved for at each trial of the law
-    (variable projection). Limits chosen beforehand would cut the tails and bias m and n.
+    a step in α; that of a hold is a line. Heat and baseline are linear, so they are solved for at
+    each trial of the law (variable projection). Limits chosen beforehand would cut the tails and
+    bias m and n.
     """
 
     histories: Histories
@@ -131,7 +132,7 @@ class CurveMisfit(Misfit):
             anchors=np.zeros(len(runs), dtype=bool),
             clock=bins.clock,
             trust=np.ones_like(bins.weight),
-            free=np.column_stack([own_heat, movable, *[movable & ramp] * 3]),
+            free=np.column_stack([own_heat, movable, movable & ~partial, *[movable & ramp] * 2]),
             heat=np.array([run.full_heat for run in runs]),
             shares_heat=partial & (not heat_is_given),
         )

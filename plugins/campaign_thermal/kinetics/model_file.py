@@ -7,9 +7,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from campaign.plugin import CampaignError
 from campaign_thermal.kinetics.holds import Stall
 from campaign_thermal.kinetics.law import RateLaw
-from campaign_thermal.kinetics.saved import Saved
+from campaign_thermal.kinetics.saved import Celsius, Saved
 
 _Factor = Annotated[float, Field(ge=0, lt=1e250)]
 _Energy = Annotated[float, Field(gt=0, le=1000)]
@@ -27,8 +28,8 @@ class KineticModel(Saved):
     m: Annotated[float, Field(ge=0, le=10)]
     n: Annotated[float, Field(gt=0, le=10)]
     alpha0: Annotated[float, Field(ge=0, lt=0.5)] = 0.0
-    enthalpy_j_g: Annotated[float, Field(gt=0)] | None = None
-    temperature_range_c: tuple[float, float] | None = None  # in which the runs were seen to cure
+    enthalpy_j_g: Annotated[float, Field(gt=0, lt=1e6)] | None = None
+    temperature_range_c: tuple[Celsius, Celsius] | None = None  # in which the runs cured
     adequate: bool = True
     stalls: tuple[Stall, ...] = ()
     files: tuple[str, ...] = ()
@@ -37,8 +38,8 @@ class KineticModel(Saved):
     def _can_start(self) -> Self:
         if self.a1_per_s == 0 and (self.a2_per_s == 0 or (self.m > 0 and self.alpha0 == 0)):
             raise ValueError("its rate at the start is zero, so it never cures")
-        if any(not 0 < stall.alpha_c <= 1 or stall.steepness <= 0 for stall in self.stalls):
-            raise ValueError("a stall needs alpha_c from 0 to 1 and a positive steepness")
+        if any(not (0 < stall.alpha_c <= 1 and stall.steepness >= 1) for stall in self.stalls):
+            raise ValueError("a stall needs alpha_c from 0 to 1 and a steepness of 1 or more")
         return self
 
     @property
@@ -59,5 +60,12 @@ class KineticModel(Saved):
         return [] if self.adequate else [poor]
 
 
-def read_model(path: Path) -> KineticModel:
-    return KineticModel.read(path, made_by="campaign analyze kinetics FILES --save NAME.json")
+def read_model(path: Path, allow_poor_fit: bool) -> KineticModel:
+    model = KineticModel.read(path, made_by="campaign analyze kinetics FILES --save NAME.json")
+    if not (model.adequate or allow_poor_fit):
+        raise CampaignError(
+            "This model did not describe its own runs, so its predictions may be far off.",
+            "For rough figures all the same, add --allow-poor-fit.",
+            path,
+        )
+    return model

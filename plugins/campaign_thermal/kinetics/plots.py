@@ -34,7 +34,7 @@ def baselines(runs: Sequence[CureRun], figure: Figure) -> None:
         x, label = _axis(run)
         rows, heat_flow = _thin(run.rows), np.asarray(run.heat_flow)
         curing = np.flatnonzero(run.rate_per_s)
-        inside = _thin(slice(curing[0], curing[-1] + 1))
+        inside = _thin(slice(max(curing[0], run.rows.start), curing[-1] + 1))
         baseline = heat_flow - run.rate_per_s * run.full_heat
         axes.plot(x[rows], heat_flow[rows], linewidth=0.8)
         axes.plot(x[inside], baseline[inside], "--", color=COLOURS[1], linewidth=1)
@@ -90,7 +90,7 @@ def fit(runs: Sequence[FittedRun], figure: Figure) -> None:
 def _axis(run: CureRun) -> tuple[Floats, str]:
     if run.is_ramp:
         return run.temperature_k - ZERO_C_K, "Temperature, °C"
-    return (run.time_s - run.time_s[0]) / 60, "Time, min"
+    return (run.time_s - run.start_s) / 60, "Time, min"
 
 
 def _thin(rows: slice) -> slice:

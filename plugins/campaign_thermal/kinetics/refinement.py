@@ -55,7 +55,8 @@ def _refine(run: CureRun, fit: Fit, coefficients: Floats, is_trusted: bool) -> F
 
     rate = np.zeros_like(predicted)
     rate[run.rows] = (run.heat_flow - baseline)[run.rows] / heat
-    conversion = predicted[run.rows][0] + integrate_rate(run.time_s, rate)
+    released = integrate_rate(run.time_s[run.rows], rate[run.rows])
+    conversion = np.interp(run.time_s, run.time_s[run.rows], predicted[run.rows][0] + released)
     refined = replace(
         run, rate_per_s=rate, conversion=conversion, full_heat=heat, drawn_landmarks=None
     )

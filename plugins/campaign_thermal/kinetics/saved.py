@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from campaign.plugin import VERSION, CampaignError
 from campaign.plugin.tables import read_text, write_file
+
+Celsius = Annotated[float, Field(gt=-273, lt=1600)]
 
 
 class Saved(BaseModel):

@@ -26,6 +26,11 @@ def score_runs(fitted: Sequence[FittedRun], fit: Fit) -> list[RunScore]:
     return [_score(each, fit, index) for index, each in enumerate(fitted)]
 
 
+def left_out_rmse_conversion(scores: Sequence[RunScore]) -> float | None:
+    errors = [s.left_out_rmse_conversion for s in scores if s.left_out_rmse_conversion is not None]
+    return float(np.mean(np.square(errors)) ** 0.5) if errors else None
+
+
 def _score(fitted: FittedRun, fit: Fit, index: int) -> RunScore:
     run = fitted.run
     rows = np.arange(len(run.time_s))[run.rows]

@@ -12,11 +12,13 @@ import numpy as np
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import Column, Table, read_table
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
+from campaign_thermal.kinetics.layouts import CONVERSION_NAMES
 from campaign_thermal.tg_cure.points import Points
 
 MOST_ROWS = 10_000
-_ALPHA = ("alpha", "α", "conversion", "degree of cure", "cure", "doc", "extent")
 _TG = ("tg", "glass transition", "glass transition temperature")
+_SOURCE = ("source", "method", "technique", "origin", "type", "data source")
+_HIGHEST_START_C = 150.0  # no resin is glassy this hot at every cure, so such values are kelvin
 _SIMULATED = re.compile(r"(?<![a-z])md(?![a-z])|simul|molecular|lammps|^sim$")
 _MEASURED = re.compile(r"^$|dsc|^(exp|meas|lab)")
 
@@ -38,7 +40,7 @@ def load_points(paths: Sequence[Path], choices: Choices) -> tuple[Points, list[s
     methods: set[str] = set()
     for path in paths:
         named = [name for name in (choices.alpha_column, choices.tg_column) if name]
-        table = read_table(path, [*named, *_ALPHA, *_TG, "source"], choices.sheet)
+        table = read_table(path, [*named, *CONVERSION_NAMES, *_TG, *_SOURCE], choices.sheet)
         if len(rows) + len(table) > MOST_ROWS:
             raise CampaignError(f"There are over {MOST_ROWS:,} rows.", "Give one row a Tg.", path)
         rows += _rows(table, choices, notes, methods)
@@ -55,11 +57,20 @@ def load_points(paths: Sequence[Path], choices: Choices) -> tuple[Points, list[s
 
 def _rows(table: Table, choices: Choices, notes: list[str], methods: set[str]) -> list[_Row]:
     hint = "Name the columns alpha and tg_c, or give --alpha-column and --tg-column."
-    alpha_names = [choices.alpha_column] if choices.alpha_column else _ALPHA
+    alpha_names = [choices.alpha_column] if choices.alpha_column else CONVERSION_NAMES
     alphas = _conversions(table, table.require(*alpha_names, unit="%", hint=hint))
     tg_column = table.require(*([choices.tg_column] if choices.tg_column else _TG), hint=hint)
     tgs = table.numbers(tg_column, "°C")
-    sources, presets = (_texts(table, name) for name in ("source", "preset"))
+    if (
+        not tg_column.unit
+        and min((tg for tg in tgs if tg is not None), default=0) > _HIGHEST_START_C
+    ):
+        raise CampaignError(
+            "The Tg column has no unit, and its values look like kelvin.",
+            "Name it tg_k, or tg_c if they are °C.",
+            table.path,
+        )
+    sources, presets = _texts(table, *_SOURCE), _texts(table, "preset")
     rows, empty, smoke = [], 0, 0
     each = zip(alphas, tgs, sources, presets, _errors_k(table), strict=True)
     for position, (alpha, tg_c, source, preset, error_k) in enumerate(each):
@@ -105,6 +116,6 @@ def _errors_k(table: Table) -> list[float]:
     return [0.0 if a is None or b is None else abs(b - a) / 3.92 for a, b in pairs]
 
 
-def _texts(table: Table, name: str) -> list[str]:
-    column = table.find(name)
+def _texts(table: Table, *names: str) -> list[str]:
+    column = table.find(*names)
     return [text.casefold() for text in table.texts(column)] if column else [""] * len(table)

@@ -8,13 +8,13 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from campaign_thermal.kinetics.saved import Saved
+from campaign_thermal.kinetics.saved import Celsius, Saved
 
 
 class TgCurve(Saved):
     kind: Literal["tg-against-cure"] = "tg-against-cure"
     alpha: tuple[float, ...]
-    tg_c: tuple[float, ...]
+    tg_c: tuple[Celsius, ...]
 
     @model_validator(mode="after")
     def _rises(self) -> Self:

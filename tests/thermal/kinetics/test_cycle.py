@@ -35,6 +35,7 @@ def cure_by_other_solver(steps):
         "2 h at 120 °C, 90 min at 170 °C",
         "2h@120C; 1,5 H @ 170ºC",
         "hold 120 °C for 2 hours then 1 h 30 min at 338 °F.",
+        "cure 2h 120C -> post-cure 170 °C (90 min)",
         "2 h / 120 °C + 5400 s at 443.15 K",
     ],
 )
@@ -46,11 +47,13 @@ def test_ways_to_write_a_schedule(text):
 def test_ramps():
     legs = [Leg(20, 120, 3000), Leg(120, 120, 60), Leg(120, 20, 3000)]
     assert parse_schedule("ramp 2 K/min to 120, hold 1 min, cool to 20 at 2 °C/min", 20) == legs
+    assert parse_schedule("heat to 120 in 50 min & 120C 1 min", 20) == legs[:2]
+    assert parse_schedule("1 day at RT", 20) == [Leg(25, 25, 86400)]
     assert parse_schedule("1 min at 120 °C", 20, ramp_k_min=2) == legs[:2]
 
 
 @pytest.mark.parametrize(
-    "text", ["", "2 at 120", "1 h", "1 h at 1200 °C", "0 K/min to 80", "0 h at 9"]
+    "text", ["", "2 at 120", "2 h 30", "1 h", "1 h at 1200 °C", "0 K/min to 80", "0 h at 9"]
 )
 def test_unclear_schedules_are_refused(text):
     with pytest.raises(CampaignError, match="--schedule"):
@@ -92,8 +95,12 @@ def test_a_day_at_room_temperature_vitrifies(cycle, tmp_path):
     assert (tmp_path / "cycle.html").read_text(encoding="utf-8").count("<img") == 2
 
 
+def test_a_poor_model_can_be_insisted_on(cycle):
+    assert "rough" in cycle("--allow-poor-fit", adequate=False)["warnings"][0]
+
+
 def test_a_fitted_stall_sets_the_diffusion_factor(cycle):
-    hold = Truth().hold(30, 12000, factor=lambda alpha: 1 / (1 + np.exp(50 * (alpha - 0.7))))
+    hold = Truth().hold(30, 12000, factor=lambda alpha, _: 1 / (1 + np.exp(50 * (alpha - 0.7))))
     stall = {"temperature_c": 30, "alpha_c": 0.7, "steepness": 50}
     result = cycle("--schedule", "12000 s at 30 °C", *GLASS, stalls=[stall])
     assert result["final_alpha"] == pytest.approx(hold.Conversion.max(), abs=0.015)
@@ -141,6 +148,8 @@ def test_a_target_tg_from_a_saved_curve(cli, cycle, rng, tmp_path):
         (("--tg-curve", "resin.json"), {}, "not a saved tg-against-cure"),
         ((), {"format": 2}, "too new"),
         ((), {"a1_per_s": 0}, "never cures"),
+        ((), {"adequate": False}, "--allow-poor-fit"),
+        ((), {"temperature_range_c": [0, 1e12]}, "damaged"),
         ((), {"n": "two"}, "damaged"),
     ],
 )

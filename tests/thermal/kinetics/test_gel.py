@@ -35,6 +35,19 @@ def test_a_file_for_each_frequency(gel, rng):
     assert gel(tables)["winter_chambon_s"] == pytest.approx(550, rel=0.03)
 
 
+def test_three_materials_at_three_frequencies_are_not_joined(cli, rng, tmp_path):
+    samples = ((300, 1), (550, 10), (900, 100))
+    tables = [gelling(rng, gel_s, exponent=0.5, rad_s=(rad_s,)) for gel_s, rad_s in samples]
+    results = cli("analyze", "gel", *write_all(tables, tmp_path), "--json").json["results"]
+    assert [each["crossover_s"] for each in results] == pytest.approx([300, 550, 900], rel=0.05)
+
+
+def test_tan_delta_without_moduli(gel, rng):
+    table = gelling(rng)
+    table["tan δ"] = table.pop(LOSS) / table.pop(STORAGE)
+    assert gel([table])["winter_chambon_s"] == pytest.approx(550, rel=0.03)
+
+
 def test_frequencies_measured_in_turn_with_a_noisy_start(gel, rng):
     table = gelling(rng, step_s=2).iloc[::6].copy()
     table[STORAGE] += rng.normal(0, 0.05, len(table))

@@ -4,11 +4,16 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
 
 from benchmarks.kinetics_curves import RATES_K_MIN, Truth, write_all
 
 TRUTH = Truth()
+EPOXY = Truth(2e4, 6e5, 62, 62, 0.9, 1.5, enthalpy_j_g=450)
+HOLDS = ((110, 30000), (130, 12000), (150, 5000))
+HEAT_FLOW = "Heat Flow (W/g)"
 
 
 @pytest.fixture
@@ -106,8 +111,95 @@ def test_isotherms_alone(analyze, rng):
     assert "--full-heat" in said(result)
 
 
+@pytest.mark.parametrize("jolt_w_g", [-5, 1.5])
+def test_isotherms_with_a_start_up_transient_and_drift(analyze, rng, jolt_w_g):
+    cures = [EPOXY.hold(*hold) for hold in HOLDS]
+    signals = [EPOXY.heat_flow(cure, rng, 0.003, 0.02) for cure in cures]
+    for signal in signals:
+        signal[HEAT_FLOW] += jolt_w_g * np.exp(-signal["Time (s)"] / 12)
+    result = analyze(signals, "--exotherm", "up", "--json")
+    assert_true_model(result["model"], EPOXY)
+    for run, cure in zip(result["runs"], cures, strict=True):
+        assert run["enthalpy_j_g"] == pytest.approx(450, rel=0.02)
+        assert run["peak_s"] == pytest.approx(cure.iloc[cure.iloc[:, 3].argmax(), 0], rel=0.03)
+
+
+def test_cure_while_heating_up_to_a_hold_counts(analyze, rng):
+    signals = []
+    for hold_c, duration_s in HOLDS:
+        time_s = np.linspace(0, duration_s, 3000)
+        cure = EPOXY.cure(time_s, np.minimum(hold_c, 25 + time_s))
+        signals.append(EPOXY.heat_flow(cure, rng, 0.003, 0))
+    result = analyze(signals, "--exotherm", "up", "--model", "kamal-sourour", "--json")
+    assert_true_model(result["model"], EPOXY)
+    assert result["model"]["a1_per_s"] == pytest.approx(2e4, rel=0.15)
+
+
+def test_a_scan_after_the_hold_gives_its_full_heat(analyze, rng):
+    """The hold is the run even though the scan releases more."""
+    time_s = np.arange(0.0, 23000, 4)
+    temperature_c = np.interp(time_s, [0, 20000, 20300, 23000], [90, 90, 20, 300])
+    cure = EPOXY.cure(time_s, temperature_c, lambda alpha, c: expit(50 * (c / 100 - 0.6 - alpha)))
+    signal = EPOXY.heat_flow(cure, rng, 0.001, 0)
+    (run,) = analyze([signal], "--exotherm", "up", "--json")["runs"]
+    assert run["hold_c"] == pytest.approx(90)
+    assert run["final_conversion"] == pytest.approx(cure.Conversion[5000], abs=0.03)
+
+
+def test_the_uncured_resins_glass_step_stays_out_of_the_baseline(analyze, rng):
+    signals = [TRUTH.heat_flow(TRUTH.ramp(rate, -80), rng, 0.002, 0) for rate in RATES_K_MIN]
+    for signal, rate in zip(signals, RATES_K_MIN, strict=True):
+        signal[HEAT_FLOW] -= 0.4 * rate / 60 * expit((signal["Temperature (°C)"] + 56) / 2)
+    assert_true_model(analyze(signals, "--exotherm", "up", "--json")["model"])
+
+
+def test_intervals_allow_for_a_baseline_that_had_to_be_drawn(analyze, rng):
+    signals = [EPOXY.heat_flow(EPOXY.ramp(rate, 0, 330), rng, 0.002, 0) for rate in RATES_K_MIN]
+    for signal in signals:
+        decomposition = np.exp((signal["Temperature (°C)"] - 330) / 12)
+        signal[HEAT_FLOW] += 0.15 * signal[HEAT_FLOW].max() * decomposition
+    result = analyze(signals, "--exotherm", "up", "--json")
+    assert not all(run["baseline_is_fitted"] for run in result["runs"])
+    for name, true in (("m", 0.9), ("n", 1.5)):
+        low, high = result["model"]["intervals"][name]
+        assert low < true < high
+
+
+def test_a_second_exotherm_is_named(analyze, rng):
+    signal = TRUTH.heat_flow(TRUTH.ramp(5, end_c=350), rng, 0.002, 0)
+    signal[HEAT_FLOW] += 0.2 * np.exp(-(((signal["Temperature (°C)"] - 280) / 12) ** 2))
+    assert "second exotherm, at 280 °C" in said(analyze([signal], "--exotherm", "up", "--json"))
+
+
+@pytest.mark.parametrize("layout", ["stacked", "rate column", "column a rate", "column a hold"])
+def test_several_runs_in_one_table(analyze, ramps, layout):
+    tables = {rate: ramp.iloc[::15, :3] for rate, ramp in zip(RATES_K_MIN, ramps, strict=True)}
+    if layout == "stacked":
+        table = pd.concat(tables.values())
+    elif layout == "rate column":
+        table = pd.concat(t.iloc[:, 1:].assign(**{"β (°C/min)": r}) for r, t in tables.items())
+    elif layout == "column a rate":
+        columns = {f"α at {rate} K/min (%)": 100 * t.Conversion for rate, t in tables.items()}
+        table = pd.DataFrame({"T (K)": tables[3].iloc[:, 1] + 273.15, **columns})
+    else:
+        columns = {f"{c} °C": TRUTH.hold(c, 6000, 300).Conversion for c in (40, 50, 60)}
+        table = pd.DataFrame({"Time (min)": np.linspace(0, 100, 300), **columns})
+    assert_true_model(analyze([table], "--model", "kamal-sourour", "--json")["model"])
+
+
+def test_heat_flow_in_a_column_a_rate_is_not_taken_for_conversion(analyze, ramps):
+    columns = {f"{r} K/min": 138 * t.iloc[:, 3] for r, t in zip(RATES_K_MIN, ramps, strict=True)}
+    table = pd.DataFrame({"Temperature (°C)": ramps[0].iloc[:, 1], **columns})
+    assert "--column" in analyze([table], code=2).text
+
+
+def test_only_some_tables_start_after_the_cure_did(analyze):
+    holds = [TRUTH.hold(c, 6000, 300).iloc[skip:, :3] for c, skip in ((40, 0), (50, 3), (60, 3))]
+    assert_true_model(analyze(holds, "--json")["model"])
+
+
 def test_a_vitrified_isotherm_gives_the_diffusion_factor(analyze, ramps, rng):
-    hold = TRUTH.hold(30, 12000, factor=lambda alpha: 1 / (1 + np.exp(50 * (alpha - 0.7))))
+    hold = TRUTH.hold(30, 12000, factor=lambda alpha, _: 1 / (1 + np.exp(50 * (alpha - 0.7))))
     signals = [TRUTH.heat_flow(ramp, rng) for ramp in ramps[1:]]
     result = analyze([*signals, TRUTH.heat_flow(hold, rng, 0.003, 0)], "--json")
     assert_true_model(result["model"])

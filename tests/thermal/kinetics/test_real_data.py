@@ -31,6 +31,8 @@ def test_one_step_cannot_describe_the_moulding_compound(cli, instruments):
 def test_isotherms(cli, instruments):
     result = cli("analyze", "kinetics", *instruments.glob("dsc-isothermal-pyris/*"), "--json").json
     assert result["ea_kj_mol"] == pytest.approx(61, rel=0.1)
+    peaks_s = [run["peak_s"] for run in result["runs"]]
+    assert peaks_s[0] > peaks_s[1] > peaks_s[2] > 120  # none is the start-up spike
 
 
 def test_published_kamal_parameters(cli, instruments):

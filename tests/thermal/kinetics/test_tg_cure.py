@@ -77,7 +77,7 @@ def test_per_cent_kelvin_and_a_european_spreadsheet(cli, fit, rng, tmp_path):
     table = tg_points(rng).round(2)
     other = pd.DataFrame(
         {
-            "SOURCE": table.source.str.upper(),
+            "METHOD": table.source.str.upper(),
             "Tg (K)": table.tg_c + 273.15,
             "Degree of cure (%)": 100 * table.alpha,
         }
@@ -95,6 +95,7 @@ def test_per_cent_kelvin_and_a_european_spreadsheet(cli, fit, rng, tmp_path):
         (lambda t: t.assign(tg_c=-t.tg_c), "does not rise"),
         (lambda t: t.replace({"alpha": {0.55: 55}}), "not between 0 and 1"),
         (lambda t: t.replace({"source": {"md": "dma"}}), "several methods"),
+        (lambda t: t.assign(Tg=t.pop("tg_c") + 273.15), "kelvin"),
         (lambda t: t.rename(columns={"tg_c": "value"}), "--tg-column"),
     ],
 )
