@@ -62,7 +62,8 @@ class YamlFile:
     def read(cls, path: Path) -> "YamlFile":
         from ruamel.yaml import YAML, YAMLError
 
-        text, file = read_text(path, limits.YAML_BYTES), cls(path)
+        # Text pasted from a page or a word processor brings no-break spaces, which look the same.
+        text, file = read_text(path, limits.YAML_BYTES).replace("\u00a0", " "), cls(path)
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = limits.YAML_DEPTH
         try:

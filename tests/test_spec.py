@@ -27,6 +27,7 @@ goal: {tg: max}
         BLOCK.replace("0.1", "0,1"),
         BLOCK.replace("kind: mixture", "Kind: Mixture").replace("tg: max", "tg: Maximise"),
         BLOCK.replace("\n", "\r\n"),
+        BLOCK.replace("kind: ", "kind:\u00a0"),
         "---\n# A title\n\n" + BLOCK,
     ],
 )

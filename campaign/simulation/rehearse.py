@@ -1,6 +1,5 @@
 """One rehearsal: the loop of `next` and `record` on a ledger in memory."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -32,17 +31,13 @@ def rehearse(
     *,
     batch: int = 1,
     strategy: str | None = None,
-    start: Sequence[Inputs] = (),
 ) -> list[Run]:
     """The runs made, which are fewer than asked if the plan ends or the space is used up."""
     # A simulated value is never a typing error.
     outcomes = {n: o.model_copy(update={"plausible": None}) for n, o in settings.outcomes.items()}
     settings = settings.model_copy(update={"seed": seed, "outcomes": outcomes})
     lab, rng = RehearsedCampaign(settings, truth.candidates), np.random.default_rng([seed, 0, 1])
-    for inputs in start:
-        values = truth.measure(inputs, rng)
-        lab.add(inputs, values, failed=None if values else "simulated")
-    done = len(start)
+    done = 0
     while done < runs and (waiting := lab.next(min(batch, runs - done), strategy=strategy)):
         for run in waiting:
             values = truth.measure(run.inputs, rng)

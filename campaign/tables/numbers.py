@@ -13,7 +13,7 @@ GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?:[ ']\d{3})+(?:[.,]\d+)?)"
 )
 LEADING = re.compile(r"([-+]?[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
-TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’", "--   '")
+TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，－", "--   '0123456789.,-")
 
 
 def _tidy(text: str) -> str:

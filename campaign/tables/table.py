@@ -15,6 +15,7 @@ from campaign.units import convert, is_unit, same_unit
 
 GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
 BRACKETED = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]", re.DOTALL)
+SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|avg|median|sd|st\.? ?dev)\W*", re.I)
 HEADER_ROWS = 100
 
 
@@ -69,9 +70,13 @@ class Table:
             if _is_data(sheet.rows[index], self.header)
         ]
         if self._indices and _is_units(units := sheet.rows[self._indices[0]]):
-            for column, unit in enumerate(map(cell_text, units[: len(self.header)])):
-                self.header[column] += f" ({unit.strip('()[]')})" if unit else ""
+            for column, unit in enumerate(
+                cell_text(u).strip("()[]") for u in units[: len(self.header)]
+            ):
+                self.header[column] += f" ({unit})" * (unit not in GAPS)
             del self._indices[0]
+        while self._indices and _is_summary(sheet.rows[self._indices[-1]]):
+            del self._indices[-1]
         self.rows = [sheet.rows[index] for index in self._indices]
         for position, row in enumerate(self.rows):
             if not sheet.name and any(map(cell_text, row[len(self.header) :])):
@@ -161,13 +166,22 @@ def _unguarded(cell: Cell) -> str:
 def _is_data(row: list[Cell], header: list[str]) -> bool:
     texts = [cell_text(cell) for cell in row]
     is_comment = texts and texts[0].startswith("# ") and not any(map(looks_numeric, row))
-    return any(texts) and texts != header and not is_comment
+    is_filled = any(text.strip("-–—=_`") for text in texts)  # a ruled line is an empty row
+    return is_filled and texts != header and not is_comment
+
+
+def _is_summary(row: list[Cell]) -> bool:
+    """A closing row of sums or means, which would pass for one more experiment."""
+    label, *rest = filter(None, map(cell_text, row))
+    return bool(SUMMARY.fullmatch(label)) and all(map(looks_numeric, rest))
 
 
 def _is_units(row: list[Cell]) -> bool:
     texts = [text for text in map(cell_text, row) if text]
-    return all(is_unit(text) or text[0] + text[-1] in ("()", "[]") for text in texts) and any(
-        is_unit(text.strip("()[]")) for text in texts
+    is_known = any(is_unit(text.strip("()[]")) for text in texts)
+    in_brackets = [text[0] + text[-1] in ("()", "[]") for text in texts]
+    return is_known and all(
+        b or is_unit(t) or t in GAPS for t, b in zip(texts, in_brackets, strict=True)
     )
 
 
