@@ -93,11 +93,15 @@ class YamlFile:
             cause = error["msg"].removeprefix("Value error, ")
         elif error["type"] == "missing":
             cause = f"'{name}' is missing. Add it."
+        elif error["type"] in ("too_long", "string_too_long"):
+            cause = f"{name} is over the limit of {error['ctx']['max_length']}. Shorten it."
+        elif error["type"] in ("too_short", "string_too_short"):
+            cause = f"{name} is empty or too short. Fill it in."
         elif error["type"] in ("model_type", "dict_type"):
             cause = f"{name} should hold settings written as 'key: value', with a space."
         else:
             typed = f" (it is '{error['input'][:40]}')" if isinstance(error["input"], str) else ""
-            cause = f"{name}{error['msg'].removeprefix('Input').replace('List', '', 1)}{typed}."
+            cause = f"{name} {error['msg'].removeprefix('Input ')}{typed}."
         keys = (*error["loc"], *error.get("ctx", {}).get("keys", ()))
         raise CampaignError(cause, place=self.place(*keys))
 

@@ -20,8 +20,9 @@ Retry = Callable[[str], str]
 
 
 def _is_campaign(path: Path) -> bool:
+    """One that is over the limit is found too, so that it is refused by name."""
     with suppress(CampaignError):
-        return bool(re.search(r"(?im)\bspace\W?\s*:", read_text(path, YAML_BYTES)))
+        return bool(re.search(r"(?im)\bspace\W?\s*:", read_text(path, 20 * YAML_BYTES)))
     return False
 
 

@@ -12,7 +12,7 @@ from campaign import limits
 from campaign.errors import CampaignError
 from campaign.spaces import bench
 from campaign.spaces.axes import MANY, Labels, Numbers
-from campaign.spaces.from_table import TableReading, expected_names, read_inputs
+from campaign.spaces.from_table import ASK_AMOUNTS, TableReading, expected_names, read_inputs
 from campaign.spaces.inputs import Inputs
 from campaign.spaces.mixture import Mixture
 from campaign.spec import Settings
@@ -31,7 +31,12 @@ def read_candidates(settings: Settings, folder: Path) -> list[Inputs] | None:
             f"It is over the limit of {limits.CANDIDATES:,} candidates.", "List fewer.", table.path
         )
     reading = TableReading(table)
-    listed = read_inputs(space, reading, partial=True)
+    try:
+        listed = read_inputs(space, reading, partial=True)
+    except CampaignError as error:
+        in_headers = "Mend the row, or put the unit in the headers: (g) or (%)."
+        hint = error.hint.replace(ASK_AMOUNTS, in_headers)
+        raise CampaignError(error.cause, hint, error.place) from None
     if not any(listed):
         raise (
             reading.missing(space.inputs[0])
