@@ -10,9 +10,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from timing import CAMPAIGN, ONE_THREAD
-
 from campaign import limits
+from timing import CAMPAIGN, ONE_THREAD
 
 REST = "\noutcomes: [tg]\ngoal: {tg: max}\n"
 SMALL = "space: {kind: mixture, components: [a, b]}" + REST
