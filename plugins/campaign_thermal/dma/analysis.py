@@ -1,5 +1,6 @@
 """A DMA run split by frequency, with the glass transition of each first heating."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from campaign_thermal.run import Run, Segment
 from campaign_thermal.segments import LEAST_RAMP_K, find_segments
 
 SAME_FREQUENCY = 1.03  # instruments log the frequency they reached, not the one they were set
+OFF_FREQUENCY = 1.2  # this factor moves Tg by about half a kelvin
 LEAST_SWEEP_K = 20.0
 MOST_FREQUENCIES = 200
 
@@ -35,10 +37,11 @@ class DmaAnalysis:
     run: Run
     sweeps: list[Sweep]  # by rising frequency
     chosen: Sweep  # the one whose Tg stands for the specimen
+    cautions: Sequence[str] = ()
 
     @property
     def notes(self) -> list[str]:
-        notes, found = list(self.run.notes), self.chosen.transition
+        notes, found = [*self.run.notes, *self.cautions], self.chosen.transition
         if self.chosen.leg.kind == "cooling":
             notes.append("This is a cooling scan; Tg on heating is usually a few kelvin higher.")
         if isinstance(found, Transition) and found.second_peak_c is not None:
@@ -92,7 +95,27 @@ def analyse(run: Run, segment: int | None = None, frequency_hz: float = 1.0) -> 
             reason = f"no frequency has {LEAST_POINTS} or more points on one ramp"
         raise CampaignError(f"No Tg: {reason}.", "Tg needs a temperature sweep.", run.label)
     chosen = min(sweeps, key=lambda s: abs(np.log((s.frequency_hz or 1) / frequency_hz)))
-    return DmaAnalysis(run, sweeps, chosen)
+    cautions = []
+    if (
+        chosen.frequency_hz
+        and not 1 / OFF_FREQUENCY < chosen.frequency_hz / frequency_hz < OFF_FREQUENCY
+    ):
+        cautions.append(
+            f"The nearest frequency to {frequency_hz:g} Hz is {chosen.frequency_hz:.3g} Hz; "
+            "Tg rises by several kelvin a decade."
+        )
+    if segment is None and (later := _later_heating(run, chosen)):
+        cautions.append(f"This is the first heating; --segment {later.number} takes a later one.")
+    return DmaAnalysis(run, sweeps, chosen, cautions)
+
+
+def _later_heating(run: Run, sweep: Sweep) -> Segment | None:
+    def is_one(leg: Segment) -> bool:
+        hz = None if run.frequency_hz is None else run.frequency_hz[leg.rows]
+        has_frequency = hz is None or np.isclose(hz, sweep.frequency_hz or 0, rtol=0.03).sum() > 2
+        return leg.kind == "heating" and _span_k(leg) >= LEAST_SWEEP_K and bool(has_frequency)
+
+    return next((leg for leg in run.segments if leg.start >= sweep.rows[-1] and is_one(leg)), None)
 
 
 def _by_frequency(run: Run, rows: Rows) -> list[tuple[float | None, Rows]]:

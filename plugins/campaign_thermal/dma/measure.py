@@ -5,7 +5,7 @@ from pathlib import Path
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Reading
-from campaign_thermal.dma.analysis import analyse
+from campaign_thermal.dma.analysis import OFF_FREQUENCY, analyse
 from campaign_thermal.read_options import from_record, record_number, record_segment
 from campaign_thermal.readers import read_run
 
@@ -16,12 +16,15 @@ def measure(
     """One specimen a file."""
     frequency_hz = record_number(options, "frequency")
     readings = []
+    frequencies: dict[float, Path] = {}
     for path in paths:
         run = read_run(path, "dma", from_record(options))
         analysis = analyse(
             run, record_segment(options), 1 if frequency_hz is None else frequency_hz
         )
         found, sweep = analysis.transition(), analysis.chosen
+        if sweep.frequency_hz:
+            frequencies.setdefault(sweep.frequency_hz, path)
         values = {
             "dma_tan_delta": found.tan_delta_c,
             "dma_loss_peak": found.loss_peak_c,
@@ -41,4 +44,10 @@ def measure(
                     run.label,
                 )
             readings.append(Reading(method, round(value, 2), "°C", [path], details, analysis.notes))
+    if frequencies and max(frequencies) > OFF_FREQUENCY * min(frequencies):
+        listed = ", ".join(f"{path.name} at {hz:.3g} Hz" for hz, path in frequencies.items())
+        raise CampaignError(
+            f"The specimens were measured at different frequencies: {listed}.",
+            "Their Tg values are not comparable. Record those at one frequency (see --frequency).",
+        )
     return readings

@@ -18,6 +18,7 @@ from campaign_thermal.shapes import (
 )
 
 LEAST_POINTS = 7
+FEW_POINTS = 6
 MOST_POINTS = 1500
 # Relaxations below Tg are low and wide. A composite's Tg may be as low, but it is narrow.
 LOW_TAN_DELTA = 0.1
@@ -69,7 +70,8 @@ class _Trace:
     def peaks(self) -> list[Peak]:
         sigma = len(self.x) / 200
         scatter = noise_after(noise_of(self.y), sigma)
-        return peaks_of(smooth(self.y, sigma), max(8 * scatter, 0.02 * float(np.ptp(self.y))))
+        least = max(8 * scatter, 0.02 * float(np.ptp(self.y)))
+        return peaks_of(smooth(self.y, sigma), least, most=100)
 
     def smoothed_for(self, peak: Peak) -> tuple[Floats, float]:
         """The signal smoothed as far as the noise around a peak needs, and that noise."""
@@ -103,17 +105,24 @@ def find_transition(
         )
     peaks = damping.peaks()
     glassy = [peak for peak in peaks if _is_glass_transition(damping, peak, log_storage)]
-    main = max(glassy, key=lambda peak: damping.y[peak.top], default=None)
-    suspect = main or next(iter(peaks), None)
-    if suspect and (wild := _wildness(damping, suspect, temperature_c, tan_delta)):
-        return NoTransition(wild)
+    glassy.sort(key=lambda peak: -damping.y[peak.top])
+    wild = {peak: _wildness(damping, peak, temperature_c, tan_delta) for peak in peaks}
+    main = next((peak for peak in glassy if not wild[peak]), None)
+    # A specimen may break or slip once it is soft, which takes nothing from a clear Tg before it.
+    if (suspect := next(iter(glassy or peaks), None)) and (reason := wild[suspect]):
+        is_before = main and main.top < suspect.top
+        if not (main and is_before and _softens_greatly(damping, main, log_storage)):
+            return NoTransition(reason)
     if edge := _higher_edge(damping, main, log_storage):
         return NoTransition(edge)
     if main is None:
         return NoTransition(_why_none(damping, peaks, temperature_c, tan_delta))
+    if main.width <= FEW_POINTS:  # a few wild points can line up by chance
+        wider = (p for p in glassy if p.top < main.top and p.width > main.width and not wild[p])
+        main = next((p for p in wider if _softens_greatly(damping, p, log_storage)), main)
     peak_c, height = damping.summit_of(main)
     others = (p for p in peaks if p != main and p.prominence >= SECOND_PEAK_SHARE * main.prominence)
-    second = next((p for p in others if p.width >= max(4, main.width / 3)), None)
+    second = next((p for p in others if p.width >= max(4, main.width / 3) and not wild[p]), None)
     low_c, high_c = damping.x[[main.left, main.right]]
     tangents = _tangents(log_storage, low_c, high_c) if log_storage else None
     return Transition(
@@ -132,6 +141,10 @@ def _softening(damping: _Trace, peak: Peak, log_storage: _Trace) -> float:
     return float(10 ** (before - after))
 
 
+def _softens_greatly(damping: _Trace, peak: Peak, log_storage: _Trace | None) -> bool:
+    return log_storage is not None and _softening(damping, peak, log_storage) >= MAJOR_SOFTENING
+
+
 def _is_glass_transition(damping: _Trace, peak: Peak, log_storage: _Trace | None) -> bool:
     width_k = damping.x[peak.right] - damping.x[peak.left]
     height = damping.y[peak.top]
@@ -148,7 +161,8 @@ def _is_glass_transition(damping: _Trace, peak: Peak, log_storage: _Trace | None
 
 def _wildness(damping: _Trace, peak: Peak, temperature_c: Floats, tan_delta: Floats) -> str | None:
     low_c, high_c = damping.x[_around(peak)][[0, -1]]
-    low_c, high_c = min(low_c, high_c - 3 * NARROWEST_K), max(high_c, low_c + 3 * NARROWEST_K)
+    least_k = max(3 * NARROWEST_K, 10 * (damping.x[1] - damping.x[0]))
+    low_c, high_c = min(low_c, high_c - least_k), max(high_c, low_c + least_k)
     measured = tan_delta[(temperature_c >= low_c) & (temperature_c <= high_c)]
     negative = (measured < -0.2 * peak.prominence).sum()
     y = damping.smoothed_for(peak)[0][(damping.x >= low_c) & (damping.x <= high_c)]
@@ -164,7 +178,7 @@ def _wildness(damping: _Trace, peak: Peak, temperature_c: Floats, tan_delta: Flo
 
 
 def _higher_edge(damping: _Trace, main: Peak | None, log_storage: _Trace | None) -> str | None:
-    if main and log_storage and _softening(damping, main, log_storage) >= MAJOR_SOFTENING:
+    if main and _softens_greatly(damping, main, log_storage):
         return None  # a melt's tan δ rises again after Tg
     y = smooth(damping.y, len(damping.y) / 200)
     edge = 0 if y[0] > y[-1] else -1

@@ -16,6 +16,8 @@ from campaign_thermal.run import Direction, Run
 from campaign_thermal.shapes import Line
 
 ASK_FOR_MASS = "Give it in mg, as in --mass 10.2."
+SPAN_THE_CURE = "Say which part is cure, as in --limits 60..220."
+RIVAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,15 +35,21 @@ class Leg:
         return next(iter(self.steps), None)
 
     @property
+    def has_rival_exotherms(self) -> bool:
+        """Whether a second peak is too large to ignore. It may be more cure, or decomposition."""
+        return any(
+            other.heat > RIVAL_SHARE * self.exotherms[0].heat for other in self.exotherms[1:]
+        )
+
+    @property
     def ends_rising(self) -> bool:
         """Whether a heating with no peak stops on what may be the foot of one."""
-        segment = self.curve.segment
-        if self.exotherm or segment.kind != "heating" or not self.curve.is_analysable:
+        if self.exotherm or self.curve.segment.kind != "heating" or not self.curve.is_analysable:
             return False
         x, y = self.curve.outline.temperature_c, self.curve.outline.heat_flow
         line = self.glass.after if self.glass else Line.fit(x[: len(x) // 2], y[: len(x) // 2])
         rise = np.median((y - line.over(x))[-len(x) // 30 :])
-        bow = TALLER_THAN_BOW_J_GK * self.curve.scale * (segment.rate_k_min or 0) / 60
+        bow = TALLER_THAN_BOW_J_GK * self.curve.per_j_gk
         return bool(rise > (self.glass.step / 2 if self.glass else bow))
 
     @property
@@ -56,9 +64,8 @@ class Leg:
                 "the exotherm is not over at the end (the run or the file is cut short), "
                 "so heat is missing"
             )
-        unit = "J/g" if self.curve.per_mass else "mJ"
-        for other in self.exotherms[1:]:
-            notes.append(f"another exotherm at {other.peak_c:.1f} °C has {other.heat:.3g} {unit}")
+        if self.has_rival_exotherms:
+            notes.append("there is another exotherm; if it is also cure, span both with --limits")
         notes += [f"another step lies at {other.midpoint_c:.1f} °C" for other in self.steps[1:]]
         return [f"Segment {self.curve.segment.number}: {note}." for note in notes]
 
@@ -112,6 +119,11 @@ class DscAnalysis:
                 "The run holds only part of the exotherm, so its enthalpy would be too low.",
                 "Measure the whole peak, or accept a part of it with --limits.",
                 self.run.label,
+            )
+        if self.cure_leg and self.cure_leg.has_rival_exotherms:
+            peaks = " and ".join(f"{each.peak_c:.0f}" for each in self.cure_leg.exotherms)
+            raise CampaignError(
+                f"The run has separate exotherms, at {peaks} °C.", SPAN_THE_CURE, self.run.label
             )
         return exotherm.heat
 

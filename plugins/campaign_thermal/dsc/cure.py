@@ -1,46 +1,13 @@
-"""The cure in a DSC run: the leg with most heat, and what to tell the user about it."""
+"""Which legs of a DSC run may hold a cure, and their exotherms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from campaign.plugin import CampaignError
 from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.exotherm import Exotherm, exotherm_between, find_exotherms
-from campaign_thermal.dsc.prepare import curves_of, limit_times, select_curve
-from campaign_thermal.run import Run, Segment
-
-
-@dataclass(frozen=True)
-class Cure:
-    curve: Curve
-    exotherm: Exotherm
-    notes: Sequence[str] = ()
-
-    @property
-    def segment(self) -> Segment:
-        return self.curve.segment
-
-
-def measure_cure(
-    run: Run,
-    *,
-    segment: int | None = None,
-    baseline: BaselineKind = "conversion",
-    limits: tuple[float, float] | None = None,
-    blank: Run | None = None,
-) -> Cure:
-    """The largest exotherm. `limits` are in °C on a ramp, and in minutes into a hold."""
-    curves, _, notes = curves_of(run, blank)
-    found = exotherms_by_leg(run, curves, segment, baseline, limits)
-    cures = [Cure(curve, each[0], notes) for curve, each in found if each]
-    if not cures:
-        raise CampaignError(
-            "No cure exotherm was found.",
-            "Look at it with `campaign analyze dsc --plot FILE`; --exotherm and --limits may help.",
-            run.label,
-        )
-    return max(cures, key=lambda cure: cure.exotherm.heat)
+from campaign_thermal.dsc.prepare import limit_times, select_curve
+from campaign_thermal.run import Run
 
 
 def exotherms_by_leg(

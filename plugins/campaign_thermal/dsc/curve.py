@@ -67,16 +67,32 @@ class Curve:
         return row if replace(self, time_s=self.time_s[row:]).is_analysable else 0
 
     @cached_property
+    def steady(self) -> slice:
+        """The settled rows, up to where the next leg makes itself felt."""
+        stop = len(self.time_s)
+        if self.is_followed and self.is_analysable:
+            rate_k_s = abs(self.segment.rate_k_min or 0) / 60
+            turn_s = TURN_K / rate_k_s if rate_k_s else JOLT_S
+            turning = max(2, stop - int(np.searchsorted(self.time_s, self.time_s[-1] - turn_s)))
+            stop -= min(turning, (stop - self.settled) // 20)
+        return slice(self.settled, stop)
+
+    @cached_property
     def outline(self) -> Outline:
-        rows = slice(self.settled, None)
-        if self.is_followed and self.segment.rate_k_min:
-            turn_s = min(60 * TURN_K / abs(self.segment.rate_k_min), np.ptp(self.time_s[rows]) / 20)
-            rows = slice(self.settled, np.searchsorted(self.time_s, self.time_s[-1] - turn_s) + 1)
+        rows = self.steady
         time_s, heat_flow = evenly(self.time_s[rows], self.heat_flow[rows], OUTLINE_POINTS)
         _, temperature_c = evenly(self.time_s[rows], self.temperature_c[rows], OUTLINE_POINTS)
-        # Instruments filter their signal, which hides noise from neighbouring rows.
-        noise = max(noise_of(heat_flow[::step]) for step in (1, 2, len(time_s) // 400 + 1))
-        return Outline(time_s, temperature_c, heat_flow, noise)
+        return Outline(time_s, temperature_c, heat_flow, _noise(heat_flow))
+
+
+def _noise(y: Floats) -> float:
+    """The white noise that averaging would leave as large as this signal's.
+
+    Instruments filter their signal, which hides its noise from neighbouring rows.
+    """
+    sizes = {1, len(y) // 400 + 1, len(y) // 170 + 1}
+    means = ((n, y[: len(y) // n * n].reshape(-1, n).mean(axis=1)) for n in sizes)
+    return max(noise_of(y[::2]), *(n**0.5 * noise_of(each) for n, each in means))
 
 
 def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:

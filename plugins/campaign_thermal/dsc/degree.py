@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.analysis import ASK_FOR_MASS, DscAnalysis
+from campaign_thermal.dsc.analysis import ASK_FOR_MASS, SPAN_THE_CURE, DscAnalysis
 
 PAST_TG_K = 30.0  # residual cure starts once the sample is above its Tg
 
@@ -28,6 +28,8 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
     stops_early = not exotherms and any(leg.ends_rising for leg in analysis.legs)
     if stops_early or not all(exotherm.is_complete for exotherm in exotherms):
         return Degree(None, None, "No degree of cure: the run holds only part of the exotherm.")
+    if any(leg.has_rival_exotherms for leg in analysis.legs):
+        return Degree(None, None, f"No degree of cure: the exotherms are separate. {SPAN_THE_CURE}")
     if residual > 1.05 * total_j_g:
         note = f"No degree of cure: {residual:.0f} J/g is more than the total of {total_j_g:.0f}."
         return Degree(None, residual, note)

@@ -15,6 +15,7 @@ from campaign_thermal.run import Direction
 LEAST_CP_J_GK = 0.2
 LEAST_CURE_J_G = 8.0  # more than the dip that ageing adds to a glass transition
 LEAST_LEG_S = 45.0
+LARGEST_GAP_K = 15.0  # between legs; beyond it, something was not recorded
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,8 @@ def _from_heat_capacity(curves: Sequence[Curve]) -> Direction | None:
     for earlier, later in pairwise(curves):
         change_k_s = ((later.segment.rate_k_min or 0) - (earlier.segment.rate_k_min or 0)) / 60
         if not change_k_s or min(np.ptp(earlier.time_s), np.ptp(later.time_s)) < LEAST_LEG_S:
+            continue
+        if abs(later.temperature_c[0] - earlier.temperature_c[-1]) > LARGEST_GAP_K:
             continue
         end, start = earlier.outline.heat_flow, later.outline.heat_flow
         jump = np.median(start[: len(start) // 20 + 1]) - np.median(end[-len(end) // 20 :])

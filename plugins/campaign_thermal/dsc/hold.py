@@ -24,7 +24,7 @@ RINGING_SHARE = 0.04  # of the heat; an early peak with more is a reaction
 def hold_limits(curve: Curve) -> Limits | None:
     """An isotherm's exotherm over the level at which the signal ends, from the settled rows."""
     outline = curve.outline
-    time_s, heat_flow = curve.time_s[curve.settled :], curve.heat_flow[curve.settled :]
+    time_s, heat_flow = curve.time_s[curve.steady], curve.heat_flow[curve.steady]
     tail = slice(-max(3, len(outline.time_s) // 10), None)
     level = float(np.median(outline.heat_flow[tail]))
     rough = running_median(outline.heat_flow, 1) - level

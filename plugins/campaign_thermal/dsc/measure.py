@@ -5,7 +5,7 @@ from pathlib import Path
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Reading
-from campaign_thermal.dsc.analysis import DscAnalysis, analyse
+from campaign_thermal.dsc.analysis import DscAnalysis, Leg, analyse
 from campaign_thermal.dsc.baseline import BASELINES
 from campaign_thermal.read_options import from_record, parse_limits, record_segment, record_word
 from campaign_thermal.readers import read_run
@@ -40,8 +40,22 @@ def measure(
                 "mass_mg": analysis.run.mass_mg,
             }
             notes = [*analysis.reading_notes, *leg.notes]
+            if method in TG_POINTS:
+                notes += _other_heatings(analysis, leg)
             readings.append(Reading(method, round(value, 2), unit, [path], details, notes))
     return readings
+
+
+def _other_heatings(analysis: DscAnalysis, used: Leg) -> list[str]:
+    heatings = [leg for leg in analysis.legs if leg.curve.segment.kind == "heating"]
+    others = [
+        f"segment {leg.curve.segment.number} shows "
+        + (f"a midpoint of {leg.glass.midpoint_c:.1f} °C" if leg.glass else "none")
+        for leg in heatings
+        if leg is not used and (leg.glass or leg.exotherm)
+    ]
+    note = f"Tg is from segment {used.curve.segment.number}; {', '.join(others)} (see --segment)."
+    return [note] if others else []
 
 
 def _tg(analysis: DscAnalysis, method: str) -> float:

@@ -24,7 +24,7 @@ class Side:
 
 
 def side_of(outward: Floats, peak: Peak, least: float, row_k: float) -> Side:
-    """`outward` is the levelled signal from the peak's top on; shallower dips than `least` are noise."""
+    """`outward` is the levelled signal from the peak's top on. Dips under `least` are noise."""
     for dip in sorted(peaks_of(-outward, least), key=lambda dip: dip.top):
         valley = outward[dip.top]
         beyond = outward[dip.right : dip.right + int(STAYS_K / row_k) + 1]

@@ -40,16 +40,23 @@ def ramp_limits(curve: Curve) -> list[Limits]:
     least_dip = max(least, LEAST_DIP_J_GK * curve.per_j_gk)
     found: list[Limits] = []
     for peak in peaks_of(level, least, most=6):
-        if any(each.start_s <= outline.time_s[peak.top] <= each.end_s for each in found):
+        taken = np.searchsorted(outline.time_s, [(f.start_s, f.end_s) for f in found]).reshape(
+            -1, 2
+        )
+        if any(start <= peak.top <= end for start, end in taken):
             continue
+        low = max((end for _, end in taken if end < peak.top), default=0)
+        high = min((start for start, _ in taken if start > peak.top), default=len(y))
         left, right = (
-            side_of(level[peak.top :: way], peak, least_dip, curve.row_k) for way in (-1, 1)
+            side_of(outward, peak, least_dip, curve.row_k)
+            for outward in (level[low : peak.top + 1][::-1], level[peak.top : high + 1])
         )
         limits = _peak_limits(curve, y, trend, peak, left, right)
-        if limits is None or _is_step(curve, level, limits):
-            continue
-        if all(limits.end_s <= each.start_s or each.end_s <= limits.start_s for each in found):
+        if limits and not _is_step(curve, level, limits):
             found.append(limits)
+            # To a neighbour, this peak's flank would look like the far side of an endotherm.
+            start, end = np.searchsorted(outline.time_s, [limits.start_s, limits.end_s])
+            y[start : end + 1] = np.linspace(y[start], y[end], end + 1 - start)
     return found
 
 
@@ -64,7 +71,7 @@ def _trend(y: Floats) -> float:
 
 
 def _is_step(curve: Curve, level: Floats, limits: Limits) -> bool:
-    """A low hump that ends in a cliff is the recovery from an endotherm, then a glass transition."""
+    """A low hump that ends in a cliff is an endotherm dying away, then a glass transition."""
     start, end = np.searchsorted(curve.outline.time_s, [limits.start_s, limits.end_s])
     inside = level[start : end + 1]
     slope = np.diff(smooth(inside, len(inside) / 40))

@@ -6,6 +6,7 @@ from typing import Any
 from campaign.plugin.output import Block, Document, Grid, Note, Section, number
 from campaign_thermal.dsc.analysis import DscAnalysis, Leg
 from campaign_thermal.dsc.degree import Degree
+from campaign_thermal.dsc.exotherm import Exotherm
 
 Analysed = Sequence[tuple[DscAnalysis, Degree | None]]
 
@@ -13,14 +14,19 @@ Analysed = Sequence[tuple[DscAnalysis, Degree | None]]
 def as_json(analysed: Analysed) -> dict[str, Any]:
     return {
         "results": [_result(analysis, degree) for analysis, degree in analysed],
-        "warnings": [f"{each.run.label}: {note}" for each, _ in analysed for note in each.notes],
+        "warnings": [
+            f"{each.run.label}: {note}"
+            for each, degree in analysed
+            for note in each.notes + ([degree.note] if degree and degree.value is None else [])
+        ],
     }
 
 
 def _result(analysis: DscAnalysis, degree: Degree | None) -> dict[str, Any]:
     run = analysis.run
     glass = _glass(analysis.glass_leg) or {}
-    exotherm = _exotherm(analysis.cure_leg) or {}
+    cure = analysis.cure_leg
+    exotherm = _exotherm(cure, cure.exotherms[0]) if cure else {}
     ramps = [leg for leg in analysis.legs if leg.curve.segment.kind == "heating"]
     longest = max(ramps or analysis.legs, key=lambda leg: leg.curve.segment.duration_s or 0)
     main = analysis.glass_leg or analysis.cure_leg or longest
@@ -49,7 +55,8 @@ def _segment(leg: Leg) -> dict[str, Any]:
         "rate_k_min": segment.rate_k_min,
         "duration_s": segment.duration_s,
         "glass_transition": _glass(leg),
-        "exotherm": _exotherm(leg),
+        "exotherm": _exotherm(leg, leg.exotherm) if leg.exotherm else None,
+        "other_exotherms": [_exotherm(leg, other) for other in leg.exotherms[1:]],
     }
 
 
@@ -60,9 +67,7 @@ def _glass(leg: Leg | None) -> dict[str, Any] | None:
     return {key: getattr(leg.glass, key) for key in keys}
 
 
-def _exotherm(leg: Leg | None) -> dict[str, Any] | None:
-    if leg is None or (exotherm := leg.exotherm) is None:
-        return None
+def _exotherm(leg: Leg, exotherm: Exotherm) -> dict[str, Any]:
     began_s = leg.curve.time_s[0]
     return {
         "onset_c": exotherm.onset_c,
@@ -134,9 +139,8 @@ def _glass_table(segments: Sequence[dict[str, Any]]) -> Grid:
 
 def _exotherm_table(segments: Sequence[dict[str, Any]]) -> Grid:
     rows = []
-    for segment in segments:
-        if not (exotherm := segment["exotherm"]):
-            continue
+    found = [(s, e) for s in segments for e in (s["exotherm"], *s["other_exotherms"]) if e]
+    for segment, exotherm in found:
         key, per, unit = ("s", 60, "min") if segment["kind"] == "isothermal" else ("c", 1, "°C")
         low, high = (number(limit / per, 0) for limit in exotherm[f"limits_{key}"])
         points = (exotherm[f"{point}_{key}"] / per for point in ("onset", "peak", "end"))

@@ -10,8 +10,9 @@ from campaign.plugin import CampaignError
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import clock, vendors
 from campaign_thermal.readers.blocks import Block
-from campaign_thermal.readers.columns import Column, numbers_of, one_each
-from campaign_thermal.readers.signals import UNITS, ZERO_C, is_per_mass, unit_key
+from campaign_thermal.readers.columns import CHOSEN_BY_USER, Column, numbers_of, one_each
+from campaign_thermal.readers.results import Result
+from campaign_thermal.readers.signals import BY_UNIT_ALONE, UNITS, ZERO_C, is_per_mass, unit_key
 from campaign_thermal.readers.techniques import SIGNALS, Technique
 from campaign_thermal.run import Floats, Run
 from campaign_thermal.segments import find_segments
@@ -24,15 +25,6 @@ PLAUSIBLE_MG = (1e-3, 1e5)
 LEAST_KELVIN = 100.0
 
 Signals = dict[str, Floats]
-
-
-@dataclass
-class Result:
-    """One measurement in a file: its tables, and the text that describes it."""
-
-    name: str
-    text: str
-    tables: list[tuple[Block, list[Column]]] = field(default_factory=list)
 
 
 @dataclass
@@ -109,6 +101,8 @@ class Assembly:
         if "time" in signals:
             frequency = signals["frequency"][rows] if "frequency" in signals else None
             rows = rows[clock.measured_order(signals["time"][rows], frequency)]
+        elif "temperature" in signals:
+            rows = rows[clock.unshuffled(signals["temperature"][rows])]
         signals = {name: values[rows] for name, values in signals.items()}
         for name in shared & {"temperature", "program"}:
             outside = (signals[name] < PLAUSIBLE_C[0]) | (signals[name] > PLAUSIBLE_C[1])
@@ -128,6 +122,12 @@ class Assembly:
             own = [column for column in columns if column.heading.frequency_hz in (hz, None)]
             chosen = one_each(block, own, SIGNALS[self.technique])
             numbers = numbers_of(block, {column.index for column in chosen.values()})
+            self.notes += [
+                f"'{column.header[:40]}' was taken as the {signal.replace('_', ' ')}, by its unit "
+                "(see --column)."
+                for signal, column in chosen.items()
+                if column.heading.rank == BY_UNIT_ALONE and self.vendor is vendors.PLAIN_TABLE
+            ]
             raw = {signal: numbers[column.index] for signal, column in chosen.items()}
             if "instrument_baseline" in raw:
                 baseline = np.nan_to_num(raw.pop("instrument_baseline"))
@@ -136,6 +136,8 @@ class Assembly:
             signals: Signals = {}
             for signal, values in raw.items():
                 signals |= self._converted(signal, chosen[signal], values)
+            if "frequency" not in signals and "frequency" in SIGNALS[self.technique]:
+                hz = hz or vendors.stated_frequency_hz(block.title)
             if hz:
                 signals["frequency"] = np.full(len(block.rows), hz)
             sets.append(signals)
@@ -151,18 +153,23 @@ class Assembly:
             zero = ZERO_C.get(key, 0.0) if like == "temperature" else 0.0
             name = "heat_flow_w_g" if signal == "heat_flow" and is_per_mass(unit) else signal
             return {name: (values - zero) * UNITS[signal][key]}
-        scale_free = signal in ("storage", "loss", "viscosity")
+        scale_free = signal in ("storage", "loss", "complex", "viscosity")
         if not unit and (scale_free or (signal, self.technique) == ("time", "rheometer")):
             self.unitless.add(signal)
             return {signal: values}
-        optional = signal in ("mass", "program", "viscosity", "conversion_rate")
+        optional = signal in ("mass", "program", "complex", "viscosity", "conversion_rate")
         if signal not in self.units and (optional or (signal, self.technique) == ("time", "dma")):
-            if signal not in ("mass", "program"):
+            if signal not in ("mass", "program", "complex"):
                 self.notes.append(
                     f"'{column.header[:40]}' has no known unit and was left out "
                     f"(see --unit {signal}=UNIT)."
                 )
             return {}
+        if signal == "heat_flow" and key.startswith(("uv", "mv")):
+            raise CampaignError(
+                f"The heat flow is a sensor's voltage ('{unit[:20]}', column {column.index + 1}).",
+                "Export it with the sensitivity calibration applied, in mW or W/g.",
+            )
         problem = f"'{unit[:20]}' is not a unit of" if unit else "The file names no unit for"
         example = EXAMPLE_UNITS.get(signal, next(iter(UNITS[signal])))
         raise CampaignError(
@@ -182,13 +189,13 @@ class Assembly:
         """Signals that have no column, from an option or the header."""
         count = len(next(iter(signals.values())))
         text = self.result.text
-        if "frequency" not in signals and (hz := vendors.stated_number(vendors.FREQUENCY, text)):
+        if "frequency" not in signals and (hz := vendors.stated_frequency_hz(text)):
             signals["frequency"] = np.full(count, hz)
         if "temperature" not in signals and (hold_c := self.options.hold_c) is not None:
             _check("--hold", hold_c, PLAUSIBLE_C)
             signals["temperature"] = np.full(count, hold_c)
         rate = self.options.rate_k_min
-        rate = vendors.stated_number(vendors.RATE, text) if rate is None else rate
+        rate = vendors.stated_rate_k_min(text) if rate is None else rate
         if "time" not in signals and "temperature" in signals and rate is not None:
             _check("The heating rate", rate, (1e-3, 1e6))
             signals["time"] = _time_at_rate(signals["temperature"], rate)
@@ -206,17 +213,26 @@ class Assembly:
             )
 
     def _mass_mg(self, signals: Signals) -> float | None:
-        mass_mg = self.options.mass_mg
-        if mass_mg is not None and "heat_flow_w_g" in signals:
+        if self.technique not in ("dsc", "cure"):
+            return None
+        block, columns = self.result.tables[0]
+        # With samples side by side, the header's first mass may be another sample's.
+        named = [column for column in columns if column.heading.rank == CHOSEN_BY_USER]
+        is_shared = any(block.headers.count(column.header) > 1 for column in named if column.header)
+        stated_mg = (
+            None if is_shared else vendors.stated_mass_mg(self.result.mass_text, self.vendor)
+        )
+        if stated_mg is None and "mass" in signals and signals["mass"][0] > 0:
+            stated_mg = float(signals["mass"][0])
+        given_mg = self.options.mass_mg
+        if given_mg is not None and "heat_flow_w_g" in signals:
             self.notes.append("The heat flow is already per gram, so --mass changes nothing.")
-        if mass_mg is None:
-            mass_mg = vendors.stated_mass_mg(self.result.text, self.vendor)
-        if mass_mg is None and "mass" in signals and signals["mass"][0] > 0:
-            mass_mg = float(signals["mass"][0])
-        if mass_mg is not None and self.technique in ("dsc", "cure"):
+        elif given_mg is not None and stated_mg not in (None, given_mg):
+            self.notes.append(f"--mass {given_mg:g} replaces the file's {stated_mg:g} mg.")
+        mass_mg = stated_mg if given_mg is None else given_mg
+        if mass_mg is not None:
             _check("The sample mass in mg", mass_mg, PLAUSIBLE_MG)
-            return mass_mg
-        return None
+        return mass_mg
 
 
 def _check(name: str, value: float, plausible: tuple[float, float]) -> None:
@@ -235,6 +251,14 @@ def _time_at_rate(temperature_c: Floats, rate_k_min: float) -> Floats:
 
 
 def _derive_moduli(signals: Signals) -> None:
+    if (
+        "phase" in signals
+        and "tan_delta" not in signals
+        and not {"storage", "loss"} <= set(signals)
+    ):
+        signals["tan_delta"] = np.tan(signals["phase"])
+    if {"complex", "tan_delta"} <= set(signals) and not {"storage", "loss"} & set(signals):
+        signals["storage"] = signals["complex"] / np.hypot(1, signals["tan_delta"])
     storage, loss, tan_delta = (signals.get(name) for name in ("storage", "loss", "tan_delta"))
     if tan_delta is None and storage is not None and loss is not None:
         signals["tan_delta"] = loss / np.where(storage == 0, np.nan, storage)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import accumulate, groupby, zip_longest
 
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import Cell, Sheet, cell_text
@@ -12,7 +12,8 @@ from campaign_thermal.readers.signals import BY_UNIT_ALONE, recognise
 # Looser than a valid number, so that a mangled one is refused by its row and not skipped as text.
 NUMBERISH = re.compile(r"\s*[-+−–]?[.,]?\d[\d.,'\s]*(?:[eE][-+−]?\d*)?\s*")
 ONLY_NUMBERS = re.compile(r"[-+\s.,]*\d[-+\d\s.,eE]*")
-NAME_WITH_UNIT = re.compile(r"[^()\[\]]+[(\[][^)\]]*[)\]]")
+SUMMARY = re.compile(r"(?i)(total|sum|mean|average|avg|median|min|max|st\w*\.? ?dev|sd\b)\D{0,20}")
+LONGEST_NAME = 6  # words
 HEADER_ROWS = 3
 MOST_TABLES = 2_000
 MOST_TEXT_LINES = 5_000  # kept from one stretch of text
@@ -25,6 +26,10 @@ class Block:
     headers: list[str]
     rows: list[int]  # positions in `sheet.rows`
     text_above: list[int]  # back to the previous block, header included
+
+    @property
+    def title(self) -> str:
+        return text_of(self.sheet, self.text_above)
 
     def cells(self, column: int) -> list[Cell]:
         rows = self.sheet.rows
@@ -66,7 +71,18 @@ def find_blocks(sheet: Sheet) -> tuple[list[Block], list[int]]:
                 "Export fewer results at a time.",
                 sheet.path,
             )
+    for block in blocks:
+        _drop_summary(block)
     return blocks, text
+
+
+def _drop_summary(block: Block) -> None:
+    """A spreadsheet's last rows may be its user's own means and totals."""
+    while len(block.rows) > 1:
+        cells = map(cell_text, block.sheet.rows[block.rows[-1]])
+        if not SUMMARY.fullmatch(next(filter(None, cells), "")):
+            return
+        block.rows.pop()
 
 
 def _stretches(sheet: Sheet) -> Iterator[tuple[int, list[int]]]:
@@ -101,7 +117,11 @@ def _headers(sheet: Sheet, above: list[int], width: int) -> tuple[list[str], boo
     best: list[str] = []
     best_score = (-1, 0)
     for count in range(1, min(HEADER_ROWS, len(above)) + 1):
-        rows = [_aligned(sheet, i, width) for i in above[-count:]]
+        rows = [[cell_text(cell) for cell in sheet.rows[i]] for i in above[-count:]]
+        if sheet.separator == " ":
+            rows = list(
+                accumulate(rows, lambda names, row: _aligned(row, width, names), initial=[])
+            )
         headers = [_joined(cells) for cells in zip_longest(*rows, fillvalue="")]
         found = {h.signal: h for h in map(recognise, headers[::-1]) if h}.values()
         score = (len(found), sum(bool(h.unit) + (h.rank < BY_UNIT_ALONE) for h in found))
@@ -120,13 +140,35 @@ def _joined(cells: Iterable[str]) -> str:
     return header
 
 
-def _aligned(sheet: Sheet, row: int, width: int) -> list[str]:
+def _aligned(words: list[str], width: int, above: list[str]) -> list[str]:
     """A header row's cells. Blanks between columns also split names, and hide empty cells."""
-    cells = [cell_text(cell) for cell in sheet.rows[row]]
-    if sheet.separator != " ":
-        return cells
-    cells = [cell for cell in cells if cell != "#"]
-    if len(cells) > width:
-        names = [name.strip() for name in NAME_WITH_UNIT.findall(" ".join(cells)[:2000])]
+    words = [word for word in words[:200] if word != "#"]
+    if len(words) > width:
+        names = _names(words)
         return names if len(names) == width else []
-    return [""] * (width - len(cells)) + cells
+    bare = [i for i, name in enumerate(above) if (h := recognise(name)) and h.signal == "tan_delta"]
+    if len(words) + len(bare) <= width:  # a row of units, of which tan δ has none
+        words = [""] * (width - len(words) - len(bare)) + words
+        for column in bare:
+            words.insert(column, "")
+    return [""] * (width - len(words)) + words
+
+
+def _names(words: list[str]) -> list[str]:
+    """Words joined into column names: the longest that is known, or else up to the next unit."""
+
+    def known(start: int) -> int:
+        stops = range(min(len(words), start + LONGEST_NAME), start, -1)
+        headings = ((stop, recognise(" ".join(words[start:stop]))) for stop in stops)
+        return next((stop for stop, h in headings if h and h.rank < BY_UNIT_ALONE), 0)
+
+    names, start = [], 0
+    while start < len(words):
+        stop = known(start)
+        if not stop:
+            stop = start + 1
+            while stop < len(words) and words[stop - 1][-1] not in ")]" and not known(stop):
+                stop += 1
+        names.append(" ".join(words[start:stop]))
+        start = stop
+    return names

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from campaign.plugin import CampaignError
 from campaign_thermal.run import Floats
+from campaign_thermal.segments import LEAST_RAMP_K
 
 
 def measured_order(time_s: Floats, frequency_hz: Floats | None) -> NDArray[np.intp]:
@@ -22,6 +23,15 @@ def measured_order(time_s: Floats, frequency_hz: Floats | None) -> NDArray[np.in
         if changes[steps < 0].all() and changes.sum() < len(np.unique(frequency_hz)):
             return rows[np.argsort(time_s[rows], kind="stable")]
     return rows
+
+
+def unshuffled(temperature_c: Floats) -> NDArray[np.intp]:
+    """The order of a table with no time: as it stands, unless it was sorted by another column."""
+    steps = np.diff(temperature_c)
+    turns = (steps[1:] * steps[:-1] < 0) & (np.abs(steps[1:]) > 0.1 * np.ptp(temperature_c))
+    if np.ptp(temperature_c) > LEAST_RAMP_K and turns.sum() > max(6, 0.2 * len(steps)):
+        return np.argsort(temperature_c, kind="stable")
+    return np.arange(len(temperature_c))
 
 
 def continuous(time_s: Floats, place: Callable[[int], str]) -> Floats:

@@ -1,6 +1,7 @@
 """Choose a block's column for each signal, and read it as numbers in the signal's own unit."""
 
 import math
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,9 +21,12 @@ from campaign_thermal.readers.signals import (
 )
 from campaign_thermal.run import Floats
 
-MISSING = {"", "-", "--", "---", "nan", "na", "n/a", "#n/a", "#div/0!", "null", "inf", "-inf"}
+MISSING = {"", "-", "--", "---", "–", "—", "nan", "na", "n/a", "n.a.", "null", "inf", "-inf"}
+MISSING |= {"#n/a", "#div/0!", "#value!", "#num!", "invalid point", "invalid"}
+CLOCK = re.compile(r"\s*(\d{1,4}):(\d\d):(\d\d(?:[.,]\d+)?)\s*")
 LARGEST = 1e18
 CHOSEN_BY_USER = -1
+CLOCK_RANK = 5  # a time of day is coarser than a column of seconds
 
 
 @dataclass(frozen=True)
@@ -56,19 +60,39 @@ def columns_of(block: Block, named: Mapping[str, str]) -> list[Column]:
     sample = replace(block, rows=block.rows[:: len(block.rows) // 50 + 1])
     found: list[Column] = []
     since_gap = 0
-    for index, header in enumerate(block.headers):
-        has_numbers = any(map(is_number, sample.cells(index)))
+    for index in _own_indices(block.headers, min(taken, default=None)):
+        header, cells = block.headers[index], sample.cells(index)
+        has_numbers = any(map(is_number, cells))
         if not header and not has_numbers:
             since_gap = len(found)
         heading = recognise(header)
         if not heading or heading.signal in named or index in taken:
             continue
-        # After an empty column, a repeated signal starts the user's own side table.
-        if heading.signal in {column.heading.signal for column in found[:since_gap]}:
+        # After an empty column, a signal under another name starts the user's own side table.
+        before = {c.header for c in found[:since_gap] if c.heading.signal == heading.signal}
+        if before and header not in before:
             return chosen + found[:since_gap]
-        if has_numbers or any(map(is_number, block.cells(index))):
+        if heading.signal == "time" and CLOCK.fullmatch(cell_text(cells[0])):
+            found.append(Column(index, header, Heading("time", "s", CLOCK_RANK)))
+        elif has_numbers or any(map(is_number, block.cells(index))):
             found.append(Column(index, header, heading))
     return chosen + found
+
+
+def _own_indices(headers: Sequence[str], named: int | None) -> list[int]:
+    """With samples side by side, the columns of the one that the user named, and those shared."""
+    if named is None or named >= len(headers):
+        return list(range(len(headers)))
+    own: dict[str, int] = {}
+    group: set[str] = set()
+    for index, header in enumerate(headers):
+        if header and header in group:
+            if index > named:
+                break
+            group = set()
+        group.add(header)
+        own[header] = index
+    return sorted(own.values())
 
 
 def _named_column(block: Block, signal: str, name: str) -> Column | None:
@@ -92,23 +116,28 @@ def _named_column(block: Block, signal: str, name: str) -> Column | None:
 def one_each(block: Block, columns: Sequence[Column], wanted: Collection[str]) -> dict[str, Column]:
     """The best column for each wanted signal. Equally good ones that differ are refused."""
     best: dict[str, Column] = {}
+    rivals = []
     for column in sorted(columns, key=lambda column: _standing(column.heading)):
-        signal = column.heading.signal
-        if signal not in wanted:
+        if column.heading.signal not in wanted:
             continue
-        rival = best.setdefault(signal, column)
+        rival = best.setdefault(column.heading.signal, column)
         if (
             rival is not column
             and _standing(rival.heading) == _standing(column.heading)
             and unit_key(rival.heading.unit) == unit_key(column.heading.unit)
             and block.cells(rival.index) != block.cells(column.index)
         ):
-            raise CampaignError(
-                f"Columns {rival.index + 1} ('{rival.header[:40]}') and {column.index + 1} "
-                f"('{column.header[:40]}') could both be the {signal.replace('_', ' ')}.",
-                f"Name one, as in --column {signal}={rival.index + 1}.",
-                block.sheet.path,
-            )
+            rivals.append((rival, column))
+    if rivals:
+        # Naming a sample's measured signal also settles its time and temperature.
+        one, other = min(rivals, key=lambda pair: pair[0].heading.signal in ("time", "temperature"))
+        signal = one.heading.signal
+        raise CampaignError(
+            f"Columns {one.index + 1} ('{one.header[:40]}') and {other.index + 1} "
+            f"('{other.header[:40]}') could both be the {signal.replace('_', ' ')}.",
+            f"Name one, as in --column {signal}={one.index + 1}.",
+            block.sheet.path,
+        )
     # A furnace's temperature is a better guess at the sample's than an unknown column in °C.
     guessed = "temperature" not in best or best["temperature"].heading.rank >= BY_UNIT_ALONE
     if guessed and "program" in best:
@@ -145,6 +174,8 @@ def _numbers(block: Block, cells: list[Cell], mark: str | None) -> Floats:
 def _number(block: Block, position: int, cell: Cell, mark: str | None) -> float:
     if cell_text(cell).casefold() in MISSING:
         return math.nan
+    if clock := CLOCK.fullmatch(cell_text(cell)):
+        return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
     try:
         return parse_number(cell, mark)
     except CampaignError as error:

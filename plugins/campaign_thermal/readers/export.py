@@ -1,4 +1,4 @@
-"""From a file to its runs: find the tables, group them into results, refuse what is unfit."""
+"""From a file to its runs: find the results, and refuse a file that is unfit."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,9 +9,10 @@ from campaign.plugin import CampaignError, choices_hint
 from campaign.plugin.tables import Sheet, cell_text, name_key, read_sheets
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import vendors
-from campaign_thermal.readers.assemble import Assembly, Result
+from campaign_thermal.readers.assemble import Assembly
 from campaign_thermal.readers.blocks import Block, find_blocks, text_of
 from campaign_thermal.readers.columns import assignments, columns_of
+from campaign_thermal.readers.results import Result, group
 from campaign_thermal.readers.techniques import Technique, lacking, looks_like
 from campaign_thermal.run import Run
 
@@ -27,11 +28,15 @@ def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTION
     vendor = vendors.vendor_of("\n".join(texts.values()))
     blocks = [block for sheet, own, text in found for block in _listed(sheet, own, text, vendor)]
     try:
-        results = _results(blocks, texts, vendor, technique, named)
+        results = group(blocks, texts, vendor, technique, named)
+        if not results:
+            raise _nothing_usable(blocks, technique, named)
         if options.sheet is not None:
             results = _only(results, options.sheet)
         for result in results:
             _check_whole(result, vendor)
+            if vendor is vendors.PLAIN_TABLE and not named:
+                _check_width(result.tables[0][0])
         if len(results) == 1 and technique != "rheometer":
             results[0].name = ""
         return [Assembly(result, technique, vendor, options, units).run() for result in results]
@@ -64,51 +69,6 @@ def _listed(
     lines = [list(filter(None, map(cell_text, sheet.rows[row]))) for row in text]
     headers = [" ".join(cells[1:]) for cells in lines if re.fullmatch(vendor.column_line, cells[0])]
     return [replace(max(blocks, key=lambda block: len(block.rows)), headers=headers)]
-
-
-def _results(
-    blocks: Sequence[Block],
-    texts: Mapping[str, str],
-    vendor: vendors.Vendor,
-    technique: Technique,
-    named: Mapping[str, str],
-) -> list[Result]:
-    results: list[Result] = []
-    titles = [""] * len(vendor.titles)
-    one_run = vendor.steps_are_one_run and technique != "rheometer"
-    longest = max(blocks, key=lambda block: len(block.rows), default=None)
-    sheet, is_new, own_text = None, True, ""
-    for block in blocks:
-        above = text_of(block.sheet, block.text_above)
-        for level, pattern in enumerate(vendor.titles):
-            if title := vendors.search(pattern, above):
-                titles[level], is_new, own_text = title[1].strip(), True, above
-        is_new, sheet = is_new or block.sheet is not sheet, block.sheet
-        columns = columns_of(block, named)
-        signals = {column.heading.signal for column in columns}
-        if lacking(technique, signals) or not signals >= set(named):
-            continue
-        if longest and block.headers != longest.headers and _is_aside(block, longest):
-            continue
-        if not results or (is_new and not one_run):
-            # A fact stated beside a result wins over one elsewhere in its sheet or workbook.
-            details = [text for name, text in texts.items() if _has_no_data(name, blocks)]
-            text = "\n".join([own_text, texts[sheet.name], *details])
-            results.append(Result(": ".join(filter(None, titles)) or sheet.name, text))
-        results[-1].tables.append((block, columns))
-        is_new = False
-    if not results:
-        raise _nothing_usable(blocks, technique, named)
-    return results
-
-
-def _is_aside(block: Block, longest: Block) -> bool:
-    """Calibrations and summaries have columns like the data's, but only a few rows."""
-    return len(block.rows) < min(20, len(longest.rows) / 10)
-
-
-def _has_no_data(sheet_name: str, blocks: Sequence[Block]) -> bool:
-    return all(block.sheet.name != sheet_name or len(block.rows) < 5 for block in blocks)
 
 
 def _only(results: list[Result], name: str) -> list[Result]:
@@ -144,13 +104,25 @@ def _nothing_usable(
         signal, signal
     )
     word = word.replace("_", " ")
-    if signal not in ("time", "temperature") and (other := looks_like(signals, headers)):
+    if signal not in ("time", "temperature") and (other := looks_like(technique, signals, headers)):
         return CampaignError(f"This looks like {other}: it has no {word} column.")
     seen = f" among {', '.join(headers[:10])}" if headers else ", as the table has no header"
     return CampaignError(
         f"No {word} column was recognised{seen}.",
         f"Name it by header or position, as in --column {signal}=3.",
     )
+
+
+def _check_width(block: Block) -> None:
+    """Row numbers with no header of their own, or decimal commas, shift every column."""
+    rows = (block.sheet.rows[row] for row in block.rows[:50])
+    width = min(max(i for i, cell in enumerate(row, 1) if cell_text(cell)) for row in rows)
+    if width > len(block.headers):
+        raise CampaignError(
+            f"The rows have {width} cells and the header has {len(block.headers)}.",
+            "Give each column a header. With decimal commas, separate columns by semicolons.",
+            block.place(0),
+        )
 
 
 def _check_whole(result: Result, vendor: vendors.Vendor) -> None:

@@ -8,40 +8,65 @@ from functools import lru_cache
 
 from campaign.plugin.tables import name_key
 
+_TEMP = "temp(erature?|érature|eratura)?"
+_MODE = "(shear|tensile|extensional|flexural|bending|dynamic)?"
+_TAN = r"t(an|g)(d|delta|δ|[?äð�]+)"  # a δ may not have survived the encoding
 # Full matches on `name_key`, the most trusted first.
 NAMES = {
-    "time": ("time|zeit|temps|t", "(elapsed|test|run|total)time", "(step|interval|cure)time"),
-    "temperature": (
-        "sampletemp(erature)?|ts|tsample|probentemperatur",
-        "temp(erature?|érature)?|t",
+    "time": (
+        "timet?|zeit|temps|tiempo|t",
+        "(elapsed|test|run|total)time",
+        "(step|interval|cure)time",
     ),
-    "program": ("(program(me)?|reference|set(point)?)temp(erature)?|tr", "furnacetemp(erature)?"),
+    "temperature": (
+        f"(sample|specimen|proben){_TEMP}(ts)?|ts|tsample|{_TEMP}sample",
+        f"{_TEMP}t?|t",
+    ),
+    "program": (f"(program(me)?|reference|set(point)?){_TEMP}(tr)?|tr", f"(furnace|oven){_TEMP}"),
     "heat_flow": (
-        "(total)?heat(flow|flux)(normali[sz]ed)?|normali[sz]edheatflow|dsc(signal)?|wärmestrom",
-        "(unsubtracted|corrected|specific)heatflow|hf|q",
+        "(total|normali[sz]ed)*heat(flow|flux)(normali[sz]ed)?q?|wärme(strom|fluss)|fluxdechaleur"
+        r"|dsc(signal|\*|subtr\d*)?",
+        r"(unsubtracted|corrected|specific)heatflow|heatflowt\dp?|hf|q",
     ),
     "instrument_baseline": ("baselineheatflow",),
     "mass": ("(sample)?(mass|weight)",),
-    "storage": ("storage(mod(ulus)?)?([eg]')?|[egm]'([eg]')?|[eg](prime|stor(age)?|1)",),
-    "loss": ("loss(mod(ulus)?)?([eg]'')?|[egm]''([eg]'')?|[eg](doubleprime|loss|2)",),
-    "tan_delta": ("tan(d|delta|δ)|(loss|damping)(factor|tangent)(tan(d|delta|δ))?|damping",),
-    "frequency": ("freq(uency|uenz)?|f", "ang(ular)?freq(uency)?|omega|ω"),
+    "storage": (
+        f"([eg]')?{_MODE}(storage(mod(ulus)?)?|speichermodul|moduledeconservation)([eg]')?"
+        "|[egm]'([eg]')?|[eg](p|prime|stor(age)?|1)",
+        "(elastic)?modulus([eg]')?",
+    ),
+    "loss": (
+        f"([eg]'')?{_MODE}(loss(mod(ulus)?)?|verlustmodul|moduledeperte)([eg]'')?"
+        "|[egm]''([eg]'')?|[eg](pp|doubleprime|loss|2)",
+        "viscousmodulus([eg]'')?",
+    ),
+    "complex": (rf"{_MODE}complexmodulus(\|?[eg]\*\|?)?|\|[eg]\*?\||[egm]\*",),
+    "tan_delta": (
+        f"{_TAN}|((loss|damping)(factor|tangent)|verlustfaktor|facteurdeperte)({_TAN})?|damping",
+    ),
+    "phase": ("phase(shift)?(angle)?(δ|delta)?|delta|δ",),
+    "frequency": (
+        "(oscillation|test)?fr[eé]q(uency|uenz|uence)?f?|f",
+        "ang(ular)?freq(uency)?ω?|omega|ω",
+    ),
     "viscosity": (r"complexviscosity|\|?(eta|η)\*\|?", "viscosity|eta|η"),
     "conversion": ("conversion|extent(of(cure|reaction))?|alpha|α|(degreeof)?cure|doc",),
     "conversion_rate": ("(conversion|cure|reaction)?rate|d(alpha|α|a)/?dt",),
 }
 _PER_MASS = {"w/g": 1.0, "mw/mg": 1.0, "mw/g": 1e-3, "w/kg": 1e-3, "uw/mg": 1e-3}
 _POWER = {"mw": 1.0, "w": 1e3, "uw": 1e-3, "mj/s": 1.0, "mcal/s": 4.184, "mcal/sec": 4.184}
-_DEGREES = dict.fromkeys(("c", "degc", "oc", "cel", "celsius", "k", "kelvin"), 1.0)
+_PER_MASS |= {"wg": 1.0, "j/g/s": 1.0, "j/gs": 1.0}
+_POWER |= {"j/s": 1e3, "cal/s": 4184.0}
+_DEGREES = dict.fromkeys(("c", "degc", "degreesc", "oc", "cel", "celsius", "k", "kelvin"), 1.0)
 _DEGREES |= {"f": 5 / 9, "degf": 5 / 9}
 _MODULI = {"pa": 1.0, "kpa": 1e3, "mpa": 1e6, "gpa": 1e9, "n/mm2": 1e6, "n/m2": 1.0}
-_MODULI |= {"psi": 6894.757, "dyn/cm2": 0.1}
-# What to multiply by for s, °C, mW or W/g, mg, Pa, Hz, Pa·s, and fractions.
+_MODULI |= {"psi": 6894.757, "ksi": 6894757.0, "dyn/cm2": 0.1, "dyne/cm2": 0.1}
+# What to multiply by for s, °C, mW or W/g, mg, Pa, rad, Hz, Pa·s, and fractions.
 UNITS: dict[str, dict[str, float]] = {
     "time": dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
     | dict.fromkeys(("min", "mins", "minute", "minutes"), 60.0)
     | dict.fromkeys(("h", "hr", "hour", "hours"), 3600.0)
-    | {"ms": 1e-3},
+    | {"ms": 1e-3, "hhmmss": 1.0, "hmmss": 1.0},
     "temperature": _DEGREES,
     "program": _DEGREES,
     "heat_flow": _POWER | _PER_MASS,
@@ -49,7 +74,9 @@ UNITS: dict[str, dict[str, float]] = {
     "mass": {"mg": 1.0, "g": 1e3, "ug": 1e-3},
     "storage": _MODULI,
     "loss": _MODULI,
-    "tan_delta": {"1": 1.0},
+    "complex": _MODULI,
+    "tan_delta": dict.fromkeys(("1", "au", "unitless", "dimensionless", "none"), 1.0) | {"%": 0.01},
+    "phase": {"rad": 1.0} | dict.fromkeys(("deg", "degree", "degrees"), math.pi / 180),
     "frequency": {"hz": 1.0, "rad/s": 1 / math.tau, "rad/sec": 1 / math.tau, "1/s": 1.0},
     "viscosity": {"pas": 1.0, "mpas": 1e-3, "cp": 1e-3, "p": 0.1, "kpas": 1e3, "megapas": 1e6},
     "conversion": {"1": 1.0, "%": 0.01},
@@ -58,12 +85,18 @@ UNITS: dict[str, dict[str, float]] = {
 ZERO_C = {"k": 273.15, "kelvin": 273.15, "f": 32.0, "degf": 32.0}
 # Units that give away a column whose name is unknown, such as Mettler's "Value [mW]".
 TELLING_UNITS = {"time": "s min", "temperature": "c", "heat_flow": "mw w/g mw/mg"}
+# But not these: parts of a modulated signal, derivatives, and other sensors.
+NOT_THE_SIGNAL = re.compile(r"[(\[/]|\d|rev|kinetic|modulated|ampl|deriv|ddsc|delta|flange", re.I)
 BY_UNIT_ALONE = 9
 
-PRIMES = str.maketrans({"″": "''", '"': "''", "”": "''", "′": "'", "’": "'", "´": "'"})
-DIRECTION = re.compile(r"\b(exo|endo)[a-z]*(?:[ _]direction)?[\W_]{1,5}(up|down)\b", re.IGNORECASE)
-AT_FREQUENCY = re.compile(r"(?:@|\bat\b)?\s*(\d+(?:[.,]\d+)?)\s*Hz", re.IGNORECASE)
-GAP = re.compile(r"\s+in\s+|[\s_/,(\[]+|(?=[%°])")
+PRIMES = str.maketrans({"″": "''", '"': "''", "”": "''", "′": "'", "’": "'", "´": "'", "`": "'"})
+DIRECTION = re.compile(
+    r"(?<![a-z])(?P<heat>exo|endo)[a-z]*(?:[ _](?:direction|heat flow|is|are))*[\W_]{0,5}?"
+    r"(?:(?P<up>up(?:wards?)?\b|positive|↑)|down(?:wards?)?\b|negative|↓)",
+    re.IGNORECASE,
+)
+AT_FREQUENCY = re.compile(r"(?:@|\bat\b)?\s*(\d+(?:[.,]\d+)?)\s*(Hz|rad/s)", re.IGNORECASE)
+GAP = re.compile(r"\s+in\s+|[\s_/,(\[]+|(?=[%°])|(?<=[a-z]{3})(?=[CK]$)")
 
 
 @dataclass(frozen=True)
@@ -77,6 +110,8 @@ class Heading:
 def unit_key(unit: str) -> str:
     """A unit without brackets, case or its degree sign, which arrives in many wrong encodings."""
     unit = re.sub(r"MPa(?=\W*s)", "megapa", unit)  # the one prefix whose case matters
+    if unit.strip("()[] ") in ("°", "º"):
+        return "deg"
     folded = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u").replace("−", "-")
     key = re.sub(r"[^a-z0-9/%-]", "", re.sub(r"[\s_]per[\s_]|(?<=w)_(?=m?g)", "/", folded))
     if inverse := re.fullmatch(r"(.*?)(mg|g|s|min)-1", key):
@@ -94,7 +129,10 @@ def recognise(header: str) -> Heading | None:
     text = DIRECTION.sub("", header[:200].translate(PRIMES))
     frequency = AT_FREQUENCY.search(text)
     text = re.sub(r"[(\[]\s*[)\]]", "", AT_FREQUENCY.sub("", text)).strip("# \t")
-    frequency_hz = float(frequency[1].replace(",", ".")) if frequency else None
+    frequency_hz = None
+    if frequency:
+        per_unit = UNITS["frequency"][unit_key(frequency[2])]
+        frequency_hz = float(frequency[1].replace(",", ".")) * per_unit
     # The whole header is tried last, or 't [s]' would be read as Ts.
     splits = [(text[: gap.start()], text[gap.end() :]) for gap in GAP.finditer(text)]
     named = [
@@ -108,14 +146,16 @@ def recognise(header: str) -> Heading | None:
         key = unit_key(unit)
         if signal == "frequency" and rank and key in ("", "1/s"):
             return Heading(signal, "rad/s", rank)
+        if signal == "phase" and key not in UNITS[signal]:
+            continue  # the same words name other things
         if key in UNITS[signal] or (not key and (signal, name) != ("time", "T")):
             return Heading(signal, unit if key else "", rank, frequency_hz)
     for signal, rank, name, unit in named:
         # A unit we do not know, such as a DSC signal in µV. One letter alone proves nothing.
-        if len(name) > 1 and re.match(r"\s*[(\[/]", text[len(name) :]):
+        if len(name) > 1 and signal != "phase" and re.match(r"\s*[(\[/]", text[len(name) :]):
             return Heading(signal, unit.strip("()[] "), BY_UNIT_ALONE + 1 + rank, frequency_hz)
     for name, unit in splits:
         for signal, units in TELLING_UNITS.items():
-            if unit_key(unit) in units.split() and not re.search(r"[(\[/]|\d", name):
+            if unit_key(unit) in units.split() and not NOT_THE_SIGNAL.search(name):
                 return Heading(signal, unit, BY_UNIT_ALONE)
     return None

@@ -7,7 +7,7 @@ Technique = Literal["dsc", "dma", "rheometer", "cure"]
 
 _CLOCK = ("time", "temperature", "program")
 _HEAT = ("heat_flow", "instrument_baseline", "mass")
-_MODULI = ("storage", "loss", "tan_delta", "frequency")
+_MODULI = ("storage", "loss", "complex", "tan_delta", "phase", "frequency")
 SIGNALS: dict[Technique, tuple[str, ...]] = {
     "dsc": _CLOCK + _HEAT,
     "cure": (*_CLOCK, *_HEAT, "conversion", "conversion_rate"),
@@ -19,7 +19,7 @@ SIGNALS: dict[Technique, tuple[str, ...]] = {
 def lacking(technique: Technique, signals: Collection[str]) -> str | None:
     """The first signal that the technique needs and the table does not have."""
     have = set(signals)
-    damping = "tan_delta" in have or {"storage", "loss"} <= have
+    damping = bool(have & {"tan_delta", "phase"}) or {"storage", "loss"} <= have
     temperature = bool(have & {"temperature", "program"})
     needs = {
         "dsc": {"heat_flow": "heat_flow" in have, "temperature": temperature or "time" in have},
@@ -33,12 +33,14 @@ def lacking(technique: Technique, signals: Collection[str]) -> str | None:
     return next((signal for signal, present in needs.items() if not present), None)
 
 
-def looks_like(signals: Collection[str], headers: Collection[str]) -> str | None:
+def looks_like(
+    technique: Technique, signals: Collection[str], headers: Collection[str]
+) -> str | None:
     """What a table is instead, for the error about a file of the wrong technique."""
     if "heat_flow" in signals:
         return "a DSC run"
     if {"storage", "loss", "tan_delta", "viscosity"} & set(signals):
-        return "a DMA or rheometer run"
+        return None if technique in ("dma", "rheometer") else "a DMA or rheometer run"
     if any(header.casefold().startswith(("mass", "weight", "tg (")) for header in headers):
         return "a thermogravimetric run"
     return None

@@ -4,17 +4,35 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from campaign_thermal.readers.signals import DIRECTION
+from campaign_thermal.readers.signals import DIRECTION, UNITS, unit_key
 from campaign_thermal.run import Direction
 
 NUMBER = r"(?P<value>\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
-MASS_NAME = r"(?:^[#\s]*|sample[\s_]*|[,;]\s+)(?:mass|weight|size|einwaage|probenmasse)"
-MASS = (
-    rf"{MASS_NAME}[^\w-]{{1,20}}{NUMBER}\W{{0,5}}(?P<unit>m?g)\b",
-    rf"{MASS_NAME}[\W_]{{1,5}}(?P<unit>m?g)[^\w-]{{1,20}}{NUMBER}",
+MASS_UNIT = r"(?P<unit>[mµμu]?g)"
+RATE_UNIT = r"(?P<unit>[CK]/min)"
+
+
+def _stating(name: str, unit: str) -> tuple[str, ...]:
+    """'Name: 10 unit' and 'Name (unit): 10'."""
+    return (
+        rf"{name}[^\w\n-]{{1,20}}{NUMBER}[^\w\n]{{0,5}}{unit}\b",
+        rf"{name}(?:[\W_]{{1,5}}| in \W?){unit}[^\w\n-]{{1,20}}{NUMBER}",
+    )
+
+
+# The surest first: a bare "Weight" may be the pan's.
+SAMPLE_MASS = _stating(
+    r"(?:(?:sample|specimen|initial)[ _]*(?:mass|weight|size)|einwaage|probenmasse)", MASS_UNIT
 )
-FREQUENCY = rf"^\W*(?:test )?frequency\W{{1,20}}{NUMBER}\W{{0,5}}Hz"
-RATE = rf"^\W*(?:heating|ramp|scan) rate\W{{1,20}}{NUMBER}\W{{0,5}}[CK]/min"
+ANY_MASS = (
+    *_stating(r"(?:^[#\s]*|(?<!pan)(?<!ence)(?<!ible)[,;]\s+)(?:mass|weight|size)", MASS_UNIT),
+    rf"^\W*(?:sample|specimen)\b(?:(?!pan|crucible).)*?[\s(,;]{NUMBER} ?(?P<unit>mg)\b(?!/)",
+)
+FREQUENCY = _stating(r"(?:^\W*|[,;]\s*)(?:test |angular )?freq(?:uency)?", "(?P<unit>Hz|rad/s)")
+RATE = (
+    *_stating(r"\b(?:(?:heating|ramp|scan)[ _]rate|ramp)", RATE_UNIT),
+    rf"^#(?:RANGE|SEG\.).*?/{NUMBER}\({RATE_UNIT}\)",
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +45,7 @@ class Vendor:
     column_line: str = ""  # the first cell of lines that list the columns in place of a header
     titles: Sequence[str] = ()  # lines that name a result; a new title starts a new run
     steps_are_one_run: bool = False  # for DSC and DMA, a title starts only a new step
-    mass: Sequence[str] = ()
+    mass: Sequence[str] = ()  # tried before the general patterns
     row_count: str = ""
 
 
@@ -45,7 +63,7 @@ VENDORS = (
         "Mettler STARe",
         r"^Curve Values:|STARe SW",
         titles=(r"^Curve Name:\n(.+)",),
-        mass=(rf"[,;\s]{NUMBER}\s*(?P<unit>mg)\b",),
+        mass=(rf"^(?:Curve Name|Sample):\n(?:.*[,;\s])?(?<!\d,){NUMBER}\s*(?P<unit>mg)\b",),
     ),
     Vendor(
         "PerkinElmer Pyris",
@@ -75,17 +93,35 @@ def stated_number(pattern: str, text: str) -> float | None:
     return float(found["value"].replace(",", ".")) if found else None
 
 
+def _stated(patterns: Sequence[str], text: str, units: Mapping[str, float]) -> list[float]:
+    """The different values above zero that the text gives, in the order of the patterns."""
+    values = (
+        float(found["value"].replace(",", ".")) * units[unit_key(found["unit"])]
+        for pattern in patterns
+        for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE)
+    )
+    return list(dict.fromkeys(filter(None, values)))
+
+
 def stated_mass_mg(text: str, vendor: Vendor) -> float | None:
-    for pattern in (*MASS, *vendor.mass):
-        if (found := search(pattern, text)) and (mass := stated_number(pattern, text)):
-            return mass * (1e3 if found["unit"].lower() == "g" else 1)
-    return None
+    return next(iter(_stated((*vendor.mass, *SAMPLE_MASS, *ANY_MASS), text, UNITS["mass"])), None)
+
+
+def stated_frequency_hz(text: str) -> float | None:
+    values = _stated(FREQUENCY, text, UNITS["frequency"])
+    return values[0] if values and max(values) < 1.01 * min(values) else None
+
+
+def stated_rate_k_min(text: str) -> float | None:
+    """None if the programme has several, since the rows do not say which is theirs."""
+    values = _stated(RATE, text, {"c/min": 1.0, "k/min": 1.0})
+    return values[0] if len(values) == 1 else None
 
 
 def stated_direction(text: str) -> Direction | None:
     """Which way an exotherm points: 'Exotherm Up', 'Endo Down', or NETZSCH's '#EXO:+1'."""
     if found := DIRECTION.search(text):
-        return "up" if (found[1].lower() == "exo") == (found[2].lower() == "up") else "down"
+        return "up" if (found["heat"].lower() == "exo") == bool(found["up"]) else "down"
     if found := search(r"^#EXO\W*?([-+]?)1", text):
         return "down" if found[1] == "-" else "up"
     return None

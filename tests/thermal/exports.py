@@ -1,0 +1,129 @@
+"""Simulated DMA and DSC runs with known answers, written as each vendor lays out its exports."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import norm
+
+DSC_HEADER = ("Time (s)", "Temperature (°C)", "Heat Flow (mW)")
+DMA_HEADER = (
+    "Time (min)",
+    "Temperature (°C)",
+    "Frequency (Hz)",
+    "Storage Modulus (MPa)",
+    "Loss Modulus (MPa)",
+    "Tan Delta",
+)
+
+
+def partly_cured(rows=1200, noise_w_g=0.0003, heat_j_g=30.0, seed=0):
+    """10 mg at 10 K/min: a 0.05 W/g step at 20 °C and an exotherm at 120 °C. In s, °C and mW."""
+    celsius = np.linspace(-40, 200, rows)
+    w_g = -0.2 - 0.05 * norm.cdf(celsius, 20, 3) + heat_j_g / 6 * norm.pdf(celsius, 120, 12)
+    w_g += np.random.default_rng(seed).normal(0, noise_w_g, rows)
+    return np.c_[(celsius + 40) * 6, celsius, 10 * w_g]
+
+
+def sweep(celsius=None, tg_c=120.3, hz=1.0):
+    """2 K/min; tan δ peaks at `tg_c`. log E' falls along a ramp whose shoulder is 20 K lower."""
+    celsius = np.arange(20.0, 200.0) if celsius is None else celsius
+    storage = 10 ** np.interp(celsius, [tg_c - 20, tg_c + 15], [3.4, 1.3])
+    tan_delta = 0.02 + 0.8 * np.exp(-0.5 * ((celsius - tg_c) / 8) ** 2)
+    minutes = np.r_[0, np.cumsum(np.abs(np.diff(celsius)))] / 2
+    return np.c_[minutes, celsius, 0 * celsius + hz, storage, storage * tan_delta, tan_delta]
+
+
+def lines(rows, separator=",", decimal="."):
+    return [separator.join(f"{value:.8g}".replace(".", decimal) for value in row) for row in rows]
+
+
+def table(header, rows, separator=",", decimal=".", above=()):
+    return "\n".join([*above, separator.join(header), *lines(rows, separator, decimal), ""])
+
+
+def write(text, name="run.csv", encoding="utf-8"):
+    Path(name).write_bytes(text.encode(encoding))
+    return Path(name)
+
+
+def _text(*parts):
+    return "\n".join([*parts, ""])
+
+
+def dsc_dialects(rows):
+    """The same 10 mg run, by vendor."""
+    in_minutes, down_per_mg = rows * [1 / 60, 1, 1], rows * [1 / 60, 1, -0.1]
+    half = len(rows) // 2
+    step = ["[step]", "Ramp", "Time\tTemperature\tHeat Flow (Normalized)", "min\t°C\tW/g"]
+    second_step = down_per_mg[half:] - [down_per_mg[half, 0], 0, 0]
+    pyris = [f"\t{line}" for line in lines(in_minutes[:, [0, 2, 1, 1]] * [1, -1, 1, 1], "\t")]
+    return {
+        "plain table": table(DSC_HEADER, rows, above=["Sample mass: 10 mg"]),
+        "TA Universal Analysis": _text(
+            "Size\t10.0\tmg",
+            "Exotherm\tUp",
+            "TempCal\t1\tpts\t157.0\t156.6",
+            "Sig1\tTime (min)\nSig2\tTemperature (øC)\nSig3\tHeat Flow (mW)\nStartOfData",
+            "-1.0\t55.0\t0.0",
+            *lines(in_minutes, "\t"),
+        ),
+        "TA TRIOS": _text(
+            "Pan Mass\t52 mg\nSample Mass\t10,0 mg\nExotherm Direction\tDown",
+            *step,
+            *lines(down_per_mg[:half], "\t", ","),
+            *step,
+            *lines(second_step, "\t", ","),
+        ),
+        "NETZSCH Proteus": _text(
+            "#FORMAT:NETZSCH5\n#REFERENCE MASS /mg:3\n#SAMPLE MASS /mg:10\n#EXO:-1\n",
+            "##Temp./°C;Time/min;DSC/(mW/mg)",
+            *lines(down_per_mg[:, [1, 0, 2]], ";"),
+        ),
+        "Mettler STARe": _text(
+            "Curve Name:\n  resin 4, 10.00 mg\nCurve Values:",
+            "   Index    t    Ts    Value\n   [s]   [°C]   [mW]",
+            *lines(np.c_[np.arange(len(rows)), rows], "     "),
+        ),
+        "PerkinElmer Pyris": _text(
+            f"Sample Weight:\t10.000 mg\nTotal Points in Run:\t{len(rows)}",
+            "\tTime\tUnsubtracted\tProgram\tSample\n\t\tHeat Flow\tTemperature\tTemperature",
+            *pyris[:half],
+            "2) Scan",
+            *pyris[half:],
+            "Reference\tTemperature (°C)\tExpected (W/g)\tMeasured (W/g)\nTin\t232\t1.5\t1.6",
+        ),
+    }
+
+
+def dma_dialects(rows):
+    """The same 1 Hz sweep, by vendor."""
+    listed = [f"Sig{number}\t{name}" for number, name in enumerate(DMA_HEADER, 1)]
+    in_pa = rows * [1, 1, 1, 1e6, 1e6, 1]
+    return {
+        "plain table": table(DMA_HEADER, rows),
+        "TA Universal Analysis": _text(
+            "Size\t17.5\t12.1\t3.0\tmm", *listed, "StartOfData", *lines(rows, "\t")
+        ),
+        "TA TRIOS": _text(
+            "[step]\nRamp",
+            "Step time\tTemperature\tAngular frequency\tStorage modulus\tLoss modulus\tTan(delta)",
+            "s\t°C\trad/s\tPa\tPa\t",
+            *lines(in_pa * [60, 1, 2 * np.pi, 1, 1, 1], "\t"),
+        ),
+        "NETZSCH Proteus": _text(
+            "#FORMAT:NETZSCH5",
+            "##Time/min;Temp./°C;E'(1.000 Hz)/MPa;tan d(1.000 Hz)",
+            *lines(rows[:, [0, 1, 3, 5]], ";"),
+        ),
+        "Hitachi": _text(
+            "Temperature Program\t\tCel\tCel\tCel/min\n\t1\t20\t200\t2\n",
+            "Time\tTemp.\tFreq.\tE'(G')\tE\"(G\")\ttanD\nmin\tCel\tHz\tPa\tPa\t",
+            *lines(in_pa, "\t"),
+        ),
+        "Anton Paar RheoCompass": _text(
+            f"Test:\tbar\n\nResult:\tramp\n\nInterval and data points:\t1\t{len(rows)}",
+            "Interval data:\tTime\tTemperature\tFrequency\tStorage Modulus\tLoss Modulus\tStatus",
+            "\t[min]\t[°C]\t[Hz]\t[Pa]\t[Pa]\t",
+            *(f"\t{line}\tok" for line in lines(in_pa[:, :5], "\t")),
+        ),
+    }
