@@ -77,6 +77,23 @@ def test_spikes_are_passed_over_and_a_second_peak_is_reported(dma):
     assert [result["tg_c"], result["second_peak_c"]] == pytest.approx([120.3, 60], abs=0.2)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_specimen_that_breaks_after_tg_keeps_it(dma, seed):
+    rows, rng = sweep(), np.random.default_rng(seed)
+    rows[150:, 3] *= 10 ** rng.uniform(-3, -1, 30)
+    rows[150:, 5] = rng.uniform(-2, 6, 30)
+    assert dma(rows)[0]["tg_c"] == pytest.approx(120.3, abs=0.1)
+
+
+def test_a_table_for_each_frequency(cli):
+    parts = [
+        table(DMA_HEADER[1::4], sweep(tg_c=tg_c)[:, 1::4], above=[f"Frequency: {hz} Hz"])
+        for hz, tg_c in ((10, 127), (1, 120))
+    ]
+    results = cli("analyze", "dma", write("".join(parts)), "--json").json["results"]
+    assert {r["frequency_hz"]: r["tg_c"] for r in results} == pytest.approx({1: 120, 10: 127})
+
+
 def without_a_peak(extra):
     rows = sweep(np.arange(-120.0, 60), tg_c=200)
     rows[:, 5] += extra(rows[:, 1])

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.signal import lfilter
+from scipy.stats import gamma, norm
 
 from .exports import DSC_HEADER, dsc_dialects, partly_cured, table, write
 
@@ -173,6 +174,58 @@ def test_melting_after_a_step_is_neither_cure_nor_tg(cli, dsc):
     (result,) = found["results"]
     assert (result["tg_c"], result["peak_c"]) == (pytest.approx(20, abs=0.3), None)
     assert not found["warnings"]
+
+
+def scan(released, first_c=0, last_c=300):
+    """10 mg at 10 K/min from `released(T)` in J/(g K), with drift, noise and a start-up hook."""
+    celsius = np.arange(first_c, last_c, 0.1)
+    time_s = (celsius - first_c) * 6
+    j_gk = (released(celsius) - 1.2 - 0.002 * celsius) * -np.expm1(-time_s / 8)
+    return np.c_[time_s, celsius, 10 / 6 * np.random.default_rng(0).normal(j_gk, 0.003)]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("rows", "tg_c", "enthalpy"),
+    [
+        (scan(lambda c: 400 * norm.pdf(c, 180, 18) - 40 * norm.pdf(c, 85, 3)), None, 400),
+        (scan(lambda c: 50 * gamma.pdf(c, 3, 84, 10) - 0.35 * norm.cdf(c, 80, 3)), 80, 50),
+        (scan(lambda c: 400 * norm.pdf(c, 130, 15), 75, 183), None, 400),
+        (scan(lambda c: 400 * norm.pdf(c, 130, 18) + 3 * np.exp((c - 300) / 15)), None, 400),
+        (scan(lambda c: -6 * norm.pdf(c, 80, 20) - 0.3 * norm.cdf(c, 170, 4)), 170, None),
+    ],
+    ids=["hardener melts", "cure just above Tg", "tight scan", "decomposes", "moist"],
+)
+def test_what_lies_beside_a_result_does_not_move_it(dsc, rows, sign, tg_c, enthalpy):
+    result = dsc(rows * [1, 1, sign], *MASS)
+    assert result["tg_c"] == (tg_c and pytest.approx(tg_c, abs=1))
+    assert result["enthalpy_j_g"] == (enthalpy and pytest.approx(enthalpy, rel=0.03))
+
+
+def test_separate_exotherms_are_listed_and_not_added_unasked(cli, dsc):
+    rows = scan(lambda c: 280 * norm.pdf(c, 80, 10) + 170 * norm.pdf(c, 220, 12))
+    result = dsc(rows, *MASS, "--total-heat", 500)
+    (other,) = result["segments"][0]["other_exotherms"]
+    assert [result["enthalpy_j_g"], other["enthalpy_j_g"]] == pytest.approx([280, 170], rel=0.01)
+    assert result["degree_of_cure"] is None
+    spanned = dsc(rows, *MASS, "--total-heat", 500, "--limits", "30..280")
+    assert spanned["degree_of_cure"] == pytest.approx(0.1, abs=0.01)
+
+
+def test_filtered_noise_is_no_glass_transition(dsc):
+    rows = scan(lambda c: 450 * norm.pdf(c, 160, 14))
+    rows[:, 2] += lfilter([1], [1, -0.9], np.random.default_rng(1).normal(0, 0.08, len(rows)))
+    result = dsc(rows, *MASS)
+    assert (result["tg_c"], result["enthalpy_j_g"]) == (None, pytest.approx(450, rel=0.03))
+
+
+def test_a_hold_between_an_overshoot_and_a_cooling(dsc):
+    time_s = np.arange(0, 9000.0, 2)
+    celsius = np.interp(time_s, [0, 8400, 9000], [120, 120, 20])
+    w_g = 400 * gamma.pdf(time_s, 3, 0, 500) + 0.4 * np.exp(-(((time_s - 50) / 12) ** 2))
+    result = dsc(np.c_[time_s, celsius, 10 * (w_g + 0.3 * (time_s >= 8400))], *MASS)
+    assert result["enthalpy_j_g"] == pytest.approx(400, rel=0.01)
+    assert result["segments"][0]["exotherm"]["peak_s"] == pytest.approx(1000, abs=10)
 
 
 def test_table_and_plot(cli):

@@ -1,4 +1,4 @@
-"""A damaged export gives an answer or the product's own error. MUTATIONS sets how many a dialect."""
+"""A damaged export gives an answer or the product's own error. MUTATIONS: how many a dialect."""
 
 import json
 import os

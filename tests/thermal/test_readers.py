@@ -91,8 +91,15 @@ def test_semicolons_decimal_commas_and_blank_rows(encoding, lines_above):
         table(("s", "°C", "mW"), ROWS, above=["Zeit,Temperatur,Signal"]),
         table(("s", "-", "-"), ROWS, above=[",".join(DSC_HEADER)]),
         table(DSC_HEADER, ROWS[:100]) + "\n" + table(DSC_HEADER, ROWS[100:]) + "1500,210,NaN\n",
+        table(DSC_HEADER, ROWS) + "\nMean,80,-2.1\nMax,200,0\n",
+        ",".join(DSC_HEADER) + "".join(f"\n{t} s,{c},{q}" for t, c, q in ROWS) + "\n",
+        "Time,Temp C,DSC mW\n"
+        + "".join(f"0:{t // 60:02.0f}:{t % 60:07.4f},{c},{q}\n" for t, c, q in ROWS),
     ],
-    ids=["units", "snake", "upper", "blanks", "reversed", "german", "unit row", "pages"],
+    ids=[
+        *("units", "snake", "upper", "blanks", "reversed", "german", "unit row", "pages"),
+        *("summary", "unit in cells", "clock"),
+    ],
 )
 def test_other_ways_to_write_a_table(text):
     assert_is_the_run(read_run(write(text), "dsc", ReadOptions(mass_mg=10)))
@@ -111,12 +118,82 @@ def test_other_ways_to_write_a_table(text):
         ("Angular frequency [1/s]", "frequency", "rad/s"),
         ("Eta* [MPas]", "viscosity", "megapas"),
         ("Complex Viscosity [mPa·s]", "viscosity", "mpas"),
+        ("Shear Storage Modulus G' [Pa]", "storage", "pa"),
+        ("Verlustmodul / MPa", "loss", "mpa"),
+        ("Tan(?)", "tan_delta", ""),
+        ("Phase angle (°)", "phase", "deg"),
+        ("DSC*/(mW/mg)", "heat_flow", "mw/mg"),
+        ("G' 10 rad/s (Pa)", "storage", "pa"),
+        ("TempC", "temperature", "c"),
         ("Rate (s-1)", "conversion_rate", "1/s"),
     ],
 )
 def test_headers(header, signal, unit):
     heading = recognise(header)
     assert (heading.signal, unit_key(heading.unit)) == (signal, unit)
+
+
+@pytest.mark.parametrize(
+    ("above", "mass_mg", "direction"),
+    [
+        (["Weight: 49 mg", "Sample mass: 10000 µg"], 10, None),
+        (["Pan, mass 49 mg", "Exothermic = negative"], None, "down"),
+        (["Sample: resin 4 (10.0 mg), 10 K/min", "Endo ↓"], 10, "up"),
+        (["# mass_mg: 10"], 10, None),
+    ],
+)
+def test_facts_in_a_header(above, mass_mg, direction):
+    run = read_run(write(table(DSC_HEADER, ROWS, above=above)), "dsc")
+    assert (run.mass_mg, run.exotherm) == (mass_mg, direction)
+
+
+def test_a_mass_listed_below_its_curve_is_not_the_next_curves_or_the_pans():
+    curve = DSC["Mettler STARe"].replace(", 10.00 mg", "")
+    below = "Sample:\n  resin, {} mg\nSample Holder:\n  Weight : 49 mg\n"
+    path = write(curve + below.format("8,5") + curve + below.format(12) + curve)
+    assert [run.mass_mg for run in read_runs(path, "dsc")] == [8.5, 12, None]
+
+
+def test_stacked_tables_are_separate_samples():
+    parts = [table(DSC_HEADER, ROWS, above=[note]) for note in ("Mass: 5 mg", "Mass: 8 mg", "C")]
+    runs = read_runs(write("\n".join(parts)), "dsc")
+    expected = [("table 1", 5), ("table 2", 8), ("table 3", None)]
+    assert [(run.name, run.mass_mg) for run in runs] == expected
+
+
+def test_a_column_of_names_separates_specimens():
+    rows = [f"{name},{line}" for name in ("A", "B") for line in exports.lines(SWEEP)]
+    runs = read_runs(write("\n".join([",".join(["Specimen", *DMA_HEADER]), *rows, ""])), "dma")
+    assert [(run.name, len(run.time_s)) for run in runs] == [("A", 180), ("B", 180)]
+
+
+def test_samples_side_by_side_are_chosen_by_column():
+    rows = zip(exports.lines(ROWS * 2), exports.lines(ROWS), strict=True)
+    header = ",".join([*DSC_HEADER, "", *DSC_HEADER])
+    path = write("\n".join(["Mass: 3 mg", header, *map(",,".join, rows), ""]))
+    with pytest.raises(CampaignError, match="--column heat_flow=3"):
+        read_run(path, "dsc")
+    assert read_run(path, "dsc", ReadOptions(["heat_flow=7"])).mass_mg is None
+    assert_is_the_run(read_run(path, "dsc", ReadOptions(["heat_flow=7"], mass_mg=10)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table(("Temperature (°C)", "Storage Modulus (MPa)", "Tan Delta"), SWEEP[:, 1::2], "   "),
+        table(("[°C]", "[MPa]"), SWEEP[:, 1::2], "   ", above=["Ts   M'   tan_delta"]),
+        table(
+            ("T (°C)", "E* (MPa)", "Phase (°)"),
+            np.c_[SWEEP[:, 1], np.hypot(*SWEEP[:, 3:5].T), np.degrees(np.arctan(SWEEP[:, 5]))],
+        ),
+        table(DMA_HEADER[1::2], np.random.default_rng(0).permutation(SWEEP[:, 1::2])),
+    ],
+    ids=["names with blanks", "missing unit", "phase", "shuffled"],
+)
+def test_other_ways_to_write_a_sweep(text):
+    run = read_run(write("Angular frequency: 6.2832 rad/s\nRamp 2 °C/min\n\n" + text), "dma")
+    signals = run.time_s, run.temperature_c, run.frequency_hz, run.storage_pa, run.loss_pa
+    assert np.c_[*signals, run.tan_delta] == pytest.approx(SWEEP * [60, 1, 1, 1e6, 1e6, 1], 1e-5)
 
 
 def test_options_name_what_the_file_does_not():
@@ -149,6 +226,10 @@ def test_a_ramp_without_time_needs_its_rate():
         (table(DSC_HEADER, ROWS)[:-14], "cut short"),
         ("\n".join(DSC["PerkinElmer Pyris"].split("\n")[:100]), "96 of its 300 rows"),
         (DSC["TA TRIOS"][:60], "no table of numbers"),
+        (table(DSC_HEADER, np.c_[np.arange(300), ROWS]), "4 cells and the header has 3"),
+        (table(DSC_HEADER, ROWS).replace("\n0,-40,", "\n0,(40.0),"), "row 2: '.40.0.'"),
+        (table((*DSC_HEADER[:2], "Rev Heat Flow (mW)"), ROWS), "--column heat_flow"),
+        (table(DSC_HEADER, ROWS[:, :2]), "holds no numbers"),
         ("", "no table of numbers"),
         (table(DMA_HEADER, SWEEP), "looks like a DMA"),
         (table(("Time (s)", "Temperature (°C)", "Weight (mg)"), ROWS), "thermogravimetric"),

@@ -121,7 +121,7 @@ class Assembly:
         for hz in [*frequencies] or [None]:
             own = [column for column in columns if column.heading.frequency_hz in (hz, None)]
             chosen = one_each(block, own, SIGNALS[self.technique])
-            numbers = numbers_of(block, {column.index for column in chosen.values()})
+            numbers = numbers_of(block, chosen.values())
             self.notes += [
                 f"'{column.header[:40]}' was taken as the {signal.replace('_', ' ')}, by its unit "
                 "(see --column)."

@@ -10,7 +10,7 @@ from campaign.plugin.tables import Cell, Sheet, cell_text
 from campaign_thermal.readers.signals import BY_UNIT_ALONE, recognise
 
 # Looser than a valid number, so that a mangled one is refused by its row and not skipped as text.
-NUMBERISH = re.compile(r"\s*[-+−–]?[.,]?\d[\d.,'\s]*(?:[eE][-+−]?\d*)?\s*")
+NUMBERISH = re.compile(r"\s*(?:[-+−–]?[.,]?\d[\d.,'\s]*(?:[eE][-+−]?\d*|-)?|\(\d+[.,][\d.,]+\))\s*")
 ONLY_NUMBERS = re.compile(r"[-+\s.,]*\d[-+\d\s.,eE]*")
 SUMMARY = re.compile(r"(?i)(total|sum|mean|average|avg|median|min|max|st\w*\.? ?dev|sd\b)\D{0,20}")
 LONGEST_NAME = 6  # words

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from campaign.plugin import CampaignError, choices_hint
-from campaign.plugin.tables import Cell, cell_text, decimal_mark, name_key, parse_number
+from campaign.plugin.tables import Cell, cell_text, decimal_mark, name_key, parse_number, split_unit
 from campaign_thermal.readers.blocks import Block, is_number
 from campaign_thermal.readers.signals import (
     BY_UNIT_ALONE,
@@ -34,6 +34,7 @@ class Column:
     index: int
     header: str
     heading: Heading
+    suffix: str = ""  # the unit, where it is typed after every number
 
 
 def assignments(option: str, typed: Sequence[str]) -> dict[str, str]:
@@ -74,9 +75,16 @@ def columns_of(block: Block, named: Mapping[str, str]) -> list[Column]:
             return chosen + found[:since_gap]
         if heading.signal == "time" and CLOCK.fullmatch(cell_text(cells[0])):
             found.append(Column(index, header, Heading("time", "s", CLOCK_RANK)))
+        elif (suffix := split_unit(cell_text(cells[0]))[1]) and _is_unit_of(heading, suffix):
+            found.append(Column(index, header, replace(heading, unit=suffix), suffix))
         elif has_numbers or any(map(is_number, block.cells(index))):
             found.append(Column(index, header, heading))
     return chosen + found
+
+
+def _is_unit_of(heading: Heading, unit: str) -> bool:
+    key = unit_key(unit)
+    return key in UNITS[heading.signal] and (not heading.unit or unit_key(heading.unit) == key)
 
 
 def _own_indices(headers: Sequence[str], named: int | None) -> list[int]:
@@ -149,9 +157,13 @@ def _standing(heading: Heading) -> tuple[int, bool]:
     return heading.rank, not heading.unit
 
 
-def numbers_of(block: Block, indices: Collection[int]) -> dict[int, Floats]:
-    """Columns as numbers, NaN where a cell is empty. Any other cell is refused by its row."""
-    cells = {index: block.cells(index) for index in indices}
+def numbers_of(block: Block, columns: Collection[Column]) -> dict[int, Floats]:
+    """Numbers by column index, NaN where a cell is empty. Any other cell is refused by its row."""
+    cells = {column.index: block.cells(column.index) for column in columns}
+    for column in (column for column in columns if column.suffix):
+        cells[column.index] = [
+            cell_text(c).removesuffix(column.suffix) for c in cells[column.index]
+        ]
     step = len(block.rows) // 100 + 1
     mark = decimal_mark(cell for column in cells.values() for cell in column[::step])
     return {index: _numbers(block, column, mark) for index, column in cells.items()}

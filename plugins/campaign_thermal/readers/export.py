@@ -13,10 +13,12 @@ from campaign_thermal.readers.assemble import Assembly
 from campaign_thermal.readers.blocks import Block, find_blocks, text_of
 from campaign_thermal.readers.columns import assignments, columns_of
 from campaign_thermal.readers.results import Result, group
+from campaign_thermal.readers.signals import recognise
 from campaign_thermal.readers.techniques import Technique, lacking, looks_like
 from campaign_thermal.run import Run
 
 NO_OPTIONS = ReadOptions()
+WORDS = {"tan_delta": "tan δ (or storage and loss modulus)", "storage": "modulus or viscosity"}
 EXPORT_AGAIN = "Copy or export the whole file again."
 
 
@@ -100,10 +102,11 @@ def _nothing_usable(
             f"There is no column '{unknown[0][:40]}'.", choices_hint(unknown[0], headers)
         )
     signal = lacking(technique, signals) or "temperature"
-    word = {"tan_delta": "tan δ or loss modulus", "storage": "modulus or viscosity"}.get(
-        signal, signal
-    )
-    word = word.replace("_", " ")
+    wanted = ("tan_delta", "storage", "loss") if signal in ("tan_delta", "storage") else (signal,)
+    for header in headers:
+        if (heading := recognise(header)) and heading.signal in set(wanted) - signals:
+            return CampaignError(f"The column '{header}' holds no numbers.", EXPORT_AGAIN)
+    word = WORDS.get(signal, signal.replace("_", " "))
     if signal not in ("time", "temperature") and (other := looks_like(technique, signals, headers)):
         return CampaignError(f"This looks like {other}: it has no {word} column.")
     seen = f" among {', '.join(headers[:10])}" if headers else ", as the table has no header"

@@ -122,6 +122,6 @@ def _starts_again(earlier: Table, later: Table) -> bool:
 def _row_of(table: Table, position: int) -> dict[str, float]:
     block, columns = table
     signals = ("time", "temperature", "frequency")
-    wanted = {c.heading.signal: c.index for c in columns[::-1] if c.heading.signal in signals}
+    wanted = {c.heading.signal: c for c in columns[::-1] if c.heading.signal in signals}
     numbers = numbers_of(block, wanted.values())
-    return {signal: float(numbers[index][position]) for signal, index in wanted.items()}
+    return {signal: float(numbers[c.index][position]) for signal, c in wanted.items()}
