@@ -75,6 +75,12 @@ def main():
         table = pd.DataFrame(rows, columns=["tool", "method", "worst_error_kj_mol", "cpu_s"])
         summary = {"worst_error_kj_mol": ["mean", "sem"], "cpu_s": "median"}
         print(table.groupby(["method", "tool"]).agg(summary).round(4))
+        errors = table.assign(seed=table.groupby(["method", "tool"]).cumcount())
+        errors = errors.pivot(index="seed", columns=["method", "tool"], values="worst_error_kj_mol")
+        for method in METHODS:
+            peer = errors[method].drop(columns="campaign").mean().idxmin()
+            gap = errors[method, "campaign"] - errors[method, peer]
+            print(f"{method}: {gap.mean():+.3f} ± {gap.sem():.3f} kJ/mol beside {peer}, by seed")
 
         if options.baybe:
             rng = np.random.default_rng(0)

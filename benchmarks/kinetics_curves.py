@@ -56,6 +56,16 @@ class Truth:
         return cure.iloc[:, :2].assign(**{"Heat Flow (W/g)": signal + signal.max() * extra})
 
 
+EPOXY = Truth(2e4, 6e5, 62, 62, 0.9, 1.5, enthalpy_j_g=450)
+EPOXY_HOLDS = ((110, 30000), (130, 12000), (150, 5000))  # °C and s
+
+
+def with_transient(signal, jolt_w_g):
+    """A calorimeter's swing after the sample is put in."""
+    swing = jolt_w_g * np.exp(-signal["Time (s)"] / 12)
+    return signal.assign(**{"Heat Flow (W/g)": signal["Heat Flow (W/g)"] + swing})
+
+
 def write_all(tables, folder, stem="run"):
     paths = [folder / f"{stem}{index}.csv" for index in range(len(tables))]
     for table, path in zip(tables, paths, strict=True):

@@ -69,7 +69,10 @@ def choose(fits: Sequence[Fit]) -> Fit:
     chance = 8 * noise / np.count_nonzero(best.misfit.weight)  # what a needless parameter can gain
     slack = chance + 0.1 * max(best.score - noise, 0.0) + _SMALLEST_ERROR**2
     close = [fit for fit in fits if fit.score <= best.score + slack]
-    return close[0]
+    # Between models of one size there is no simpler one to favour.
+    same_size = [fit for fit in close if len(fit.family.free) == len(close[0].family.free)]
+    least = min(fit.score for fit in same_size)
+    return next(fit for fit in same_size if fit.score <= least + chance + _SMALLEST_ERROR**2)
 
 
 def _noise(residuals: Floats) -> Floats:

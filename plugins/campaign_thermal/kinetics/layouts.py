@@ -21,6 +21,7 @@ _HEATING_RATE = ("heating rate", "beta", "β", "ramp rate", "scan rate", "rate")
 _PER_MINUTE = r"[°º]?\s*[CK]\s*/\s*min"
 _AT_RATE = re.compile(rf"(\d+(?:[.,]\d+)?)\s*{_PER_MINUTE}", re.IGNORECASE)
 _AT_HOLD = re.compile(r"(-?\d+(?:[.,]\d+)?)\s*[°º]?\s*C\b(?!\s*/)", re.IGNORECASE)
+_LARGEST, _SLOWEST_K_MIN = 1e12, 1e-3
 _RESTART = 0.3  # a fall of this share of the range is a new run, not noise
 
 
@@ -69,7 +70,7 @@ def _by_rate_column(table: Table) -> Iterator[Run]:
     if (temperature_c := _axis(table, _TEMPERATURE, "°C")) is None:
         return
     alpha, rates_k_min = _conversions(table, conversion), _numbers(table, replace(rates, unit=""))
-    for rate in np.unique(rates_k_min[rates_k_min > 0]):
+    for rate in np.unique(rates_k_min[np.isfinite(rates_k_min)]):
         yield _ramp(table, rate, np.where(rates_k_min == rate, temperature_c, np.nan), alpha)
 
 
@@ -77,7 +78,7 @@ def _ramp_columns(table: Table) -> Iterator[Run]:
     """Temperature, and then conversions under headers such as 'α at 5 K/min'."""
     columns = _programmes(table, _AT_RATE)
     if columns and (temperature_c := _axis(table, _TEMPERATURE, "°C")) is not None:
-        yield from (_ramp(table, rate, temperature_c, alpha) for rate, alpha in columns if rate > 0)
+        yield from (_ramp(table, rate, temperature_c, alpha) for rate, alpha in columns)
 
 
 def _hold_columns(table: Table) -> Iterator[Run]:
@@ -115,7 +116,11 @@ def _axis(table: Table, names: Iterable[str], unit: str) -> Floats | None:
 
 
 def _numbers(table: Table, column: Column, unit: str = "") -> Floats:
-    return np.array(table.numbers(column, unit), dtype=float)
+    values = np.array(table.numbers(column, unit), dtype=float)
+    if len(huge := np.flatnonzero(np.abs(values) > _LARGEST)):
+        cause = f"{values[huge[0]]:g} is not a possible value."
+        raise CampaignError(cause, "Correct it.", table.place(int(huge[0])))
+    return values
 
 
 def _conversions(table: Table, column: Column) -> Floats:
@@ -125,6 +130,10 @@ def _conversions(table: Table, column: Column) -> Floats:
 
 
 def _ramp(table: Table, rate_k_min: float, temperature_c: Floats, alpha: Floats) -> Run:
+    if rate_k_min < _SLOWEST_K_MIN:
+        raise CampaignError(
+            f"{rate_k_min:g} K/min is not a heating rate.", "Correct it.", table.path
+        )
     time_s = (temperature_c - np.fmin.reduce(temperature_c)) * 60 / rate_k_min
     return _run(table, f"{rate_k_min:g} K/min", time_s, temperature_c, alpha)
 

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from campaign.plugin import CampaignError
 from campaign_thermal.kinetics.holds import Stall
-from campaign_thermal.kinetics.law import RateLaw
+from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C, ZERO_C_K, RateLaw
 from campaign_thermal.kinetics.saved import Celsius, Saved
 
 _Factor = Annotated[float, Field(ge=0, lt=1e250)]
@@ -38,6 +38,8 @@ class KineticModel(Saved):
     def _can_start(self) -> Self:
         if self.a1_per_s == 0 and (self.a2_per_s == 0 or (self.m > 0 and self.alpha0 == 0)):
             raise ValueError("its rate at the start is zero, so it never cures")
+        if self.law.rate_per_s(0.5, TEMPERATURE_BOUNDS_C[1] + ZERO_C_K) > 1e60:
+            raise ValueError("its A values are far too large for its activation energies")
         if any(not (0 < stall.alpha_c <= 1 and stall.steepness >= 1) for stall in self.stalls):
             raise ValueError("a stall needs alpha_c from 0 to 1 and a steepness of 1 or more")
         return self

@@ -30,6 +30,9 @@ class Saved(BaseModel):
         remedy = f"Make it with: {made_by}"
         try:
             content = json.loads(read_text(path))
+        except json.JSONDecodeError as error:
+            cause = f"This is not a saved model: it is not valid JSON ({error.msg})."
+            raise CampaignError(cause, remedy, f"{path}, line {error.lineno}") from None
         except (ValueError, RecursionError):
             raise CampaignError("This is not a saved model.", remedy, path) from None
         kind = cls.model_fields["kind"].default

@@ -44,11 +44,6 @@ def load_points(paths: Sequence[Path], choices: Choices) -> tuple[Points, list[s
         if len(rows) + len(table) > MOST_ROWS:
             raise CampaignError(f"There are over {MOST_ROWS:,} rows.", "Give one row a Tg.", path)
         rows += _rows(table, choices, notes, methods)
-    if len(methods) > 1:
-        raise CampaignError(
-            f"The points come from several methods: {', '.join(sorted(methods))}.",
-            "Their Tg values can differ by tens of kelvin, so keep one, beside any 'md' rows.",
-        )
     if not rows:
         raise CampaignError("No row can be used.", " ".join(notes) or "Add rows.", paths[0])
     alpha, tg_c, is_md, error_k = np.array(rows).T
@@ -85,7 +80,13 @@ def _rows(table: Table, choices: Choices, notes: list[str], methods: set[str]) -
             is_md = bool(_SIMULATED.search(source))
             rows.append((alpha, tg_c, is_md, error_k))
             if not is_md:
-                methods.add("dsc" if _MEASURED.search(source) else source)
+                methods.add("dsc" if _MEASURED.search(source) else source[:40])
+            if len(methods) > 1:
+                raise CampaignError(
+                    f"The points come from several methods: {', '.join(sorted(methods))}.",
+                    "Their Tg values can differ by tens of kelvin: keep one, beside any 'md' rows.",
+                    table.place(position),
+                )
     if smoke:
         why = "come from a 'smoke' simulation, which does not give a Tg"
         notes.append(f"{table.path}: {smoke} of the rows {why}, and are left out.")

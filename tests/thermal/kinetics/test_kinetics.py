@@ -8,11 +8,16 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from benchmarks.kinetics_curves import RATES_K_MIN, Truth, write_all
+from benchmarks.kinetics_curves import (
+    EPOXY,
+    EPOXY_HOLDS,
+    RATES_K_MIN,
+    Truth,
+    with_transient,
+    write_all,
+)
 
 TRUTH = Truth()
-EPOXY = Truth(2e4, 6e5, 62, 62, 0.9, 1.5, enthalpy_j_g=450)
-HOLDS = ((110, 30000), (130, 12000), (150, 5000))
 HEAT_FLOW = "Heat Flow (W/g)"
 
 
@@ -113,10 +118,8 @@ def test_isotherms_alone(analyze, rng):
 
 @pytest.mark.parametrize("jolt_w_g", [-5, 1.5])
 def test_isotherms_with_a_start_up_transient_and_drift(analyze, rng, jolt_w_g):
-    cures = [EPOXY.hold(*hold) for hold in HOLDS]
-    signals = [EPOXY.heat_flow(cure, rng, 0.003, 0.02) for cure in cures]
-    for signal in signals:
-        signal[HEAT_FLOW] += jolt_w_g * np.exp(-signal["Time (s)"] / 12)
+    cures = [EPOXY.hold(*hold) for hold in EPOXY_HOLDS]
+    signals = [with_transient(EPOXY.heat_flow(c, rng, 0.003, 0.02), jolt_w_g) for c in cures]
     result = analyze(signals, "--exotherm", "up", "--json")
     assert_true_model(result["model"], EPOXY)
     for run, cure in zip(result["runs"], cures, strict=True):
@@ -126,7 +129,7 @@ def test_isotherms_with_a_start_up_transient_and_drift(analyze, rng, jolt_w_g):
 
 def test_cure_while_heating_up_to_a_hold_counts(analyze, rng):
     signals = []
-    for hold_c, duration_s in HOLDS:
+    for hold_c, duration_s in EPOXY_HOLDS:
         time_s = np.linspace(0, duration_s, 3000)
         cure = EPOXY.cure(time_s, np.minimum(hold_c, 25 + time_s))
         signals.append(EPOXY.heat_flow(cure, rng, 0.003, 0))
@@ -163,6 +166,16 @@ def test_intervals_allow_for_a_baseline_that_had_to_be_drawn(analyze, rng):
     for name, true in (("m", 0.9), ("n", 1.5)):
         low, high = result["model"]["intervals"][name]
         assert low < true < high
+
+
+def test_errors_of_temperature_do_not_change_the_model_chosen(analyze, rng):
+    signals = [
+        EPOXY.heat_flow(EPOXY.ramp(rate, 0, 300), rng) + np.array([0, error_k, 0])
+        for rate, error_k in zip(RATES_K_MIN, (0.5, -0.6, 0.4, -0.2), strict=True)
+    ]
+    model = analyze(signals, "--json")["model"]
+    assert model["option"] == "kamal-sourour"
+    assert model["intervals"]["m"][0] < 0.9 < model["intervals"]["m"][1]
 
 
 def test_a_second_exotherm_is_named(analyze, rng):
