@@ -11,7 +11,7 @@ import argparse
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 from scipy.special import erf
-from scipy.stats import norm, skewnorm
+from scipy.stats import gamma, norm, skewnorm
 
 from campaign.plugin import CampaignError
 from campaign_thermal.dma.analysis import analyse as analyse_dma
@@ -55,25 +55,28 @@ def glass(rng, ageing_j_g=0.0):
     return leg.glass.midpoint_c - midpoint if leg else None
 
 
-def cure(rng, noise_share):
+def cure(rng, noise_share, melts=False):
     heat = rng.uniform(150, 500)
     shape = skewnorm(rng.uniform(-2, 3), rng.uniform(90, 140), rng.uniform(12, 28))
     height = heat * shape.pdf(np.arange(280)).max()
     shift = rng.uniform(0, 0.4)
+    melting_j_g, melting_c = rng.uniform(10, 60) * melts, shape.ppf(0.001) - rng.uniform(10, 40)
 
     def released(t):
-        return heat * shape.pdf(t) + shift * cumulative_trapezoid(shape.pdf(t), t, initial=0)
+        curing = heat * shape.pdf(t) + shift * cumulative_trapezoid(shape.pdf(t), t, initial=0)
+        return curing - melting_j_g * norm.pdf(t, melting_c, 3)
 
     run = dsc_run(rng, released, noise_share * height, drift_j_gk=0.1 * height)
     return 100 * (analyse_dsc(run).enthalpy_j_g() / heat - 1)
 
 
-def partly_cured(rng, wanted):
+def partly_cured(rng, wanted, vitrified=False):
     tg, heat, sd = rng.uniform(0, 80), rng.uniform(10, 100), rng.uniform(10, 18)
     peak = tg + 3 * sd + rng.uniform(10, 50)
+    shape = gamma(3, tg + 4, 0.8 * sd) if vitrified else norm(peak, sd)
 
     def released(t):
-        return heat * norm.pdf(t, peak, sd) - 0.35 * step(t, tg, 4)
+        return heat * shape.pdf(t) - 0.35 * step(t, tg, 4)
 
     analysis = analyse_dsc(dsc_run(rng, released, 0.005))
     if wanted == "heat":
@@ -132,6 +135,13 @@ CASES = {  # name: (error of one seed, tolerance, unit)
     "DSC Tg with a 2 J/g ageing dip": (lambda rng: glass(rng, 2), 1, "K"),
     "DSC Tg below a residual exotherm": (lambda rng: partly_cured(rng, "tg"), 1, "K"),
     "Residual heat of 10 to 100 J/g": (lambda rng: partly_cured(rng, "heat"), 3, "%"),
+    "Tg where cure resumes at once": (lambda rng: partly_cured(rng, "tg", True), 1, "K"),
+    "Residual heat where cure resumes at once": (
+        lambda rng: partly_cured(rng, "heat", True),
+        3,
+        "%",
+    ),
+    "Cure after a hardener melts": (lambda rng: cure(rng, 0.001, melts=True), 3, "%"),
     "Cure on a ramp, noise 0.1 %, drift 10 %": (lambda rng: cure(rng, 0.001), 3, "%"),
     "Cure on a ramp, noise 1 %, drift 10 %": (lambda rng: cure(rng, 0.01), 3, "%"),
     "Cure in a hold, noise 0.5 %": (isotherm, 3, "%"),
@@ -142,7 +152,7 @@ CASES = {  # name: (error of one seed, tolerance, unit)
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--list", action="store_true")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)

@@ -212,6 +212,17 @@ def test_separate_exotherms_are_listed_and_not_added_unasked(cli, dsc):
     assert spanned["degree_of_cure"] == pytest.approx(0.1, abs=0.01)
 
 
+def test_the_gap_between_two_peaks_is_not_a_cure_upside_down(dsc):
+    rows = scan(lambda c: 280 * norm.pdf(c, 150, 13) + 170 * norm.pdf(c, 340, 25), -60, 400)
+    assert dsc(rows, *MASS)["peak_c"] == pytest.approx(150, abs=0.5)
+
+
+def test_a_number_that_lost_its_decimal_mark_adds_no_heat(dsc):
+    rows = partly_cured()
+    rows[820, 2] *= 1000
+    assert dsc(rows, *MASS)["enthalpy_j_g"] == pytest.approx(30, abs=0.3)
+
+
 def test_filtered_noise_is_no_glass_transition(dsc):
     rows = scan(lambda c: 450 * norm.pdf(c, 160, 14))
     rows[:, 2] += lfilter([1], [1, -0.9], np.random.default_rng(1).normal(0, 0.08, len(rows)))

@@ -85,7 +85,7 @@ def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
         axes.plot(found.tan_delta_c, found.tan_delta, "v", color=COLOURS[0], label=label, zorder=4)
     panels = [axes]
     if run.storage_pa is not None and run.loss_pa is not None:
-        panels.append(axes.twinx())  # type: ignore[arg-type]
+        panels.append(axes.twinx())
         x, storage, loss = (
             v[chosen.rows] for v in (run.temperature_c, run.storage_pa, run.loss_pa)
         )
@@ -93,7 +93,9 @@ def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
         panels[1].set_ylabel("Modulus, Pa" if run.modulus_unit_known else "Modulus, as exported")
     entries = {str(line.get_label()): line for panel in panels for line in panel.lines}
     shown = {label: line for label, line in entries.items() if not label.startswith("_")}
-    panels[-1].legend(shown.values(), shown.keys(), loc="center left", bbox_to_anchor=(1.24, 0.5))
+    axes.legend(
+        shown.values(), shown.keys(), loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=4
+    )
 
 
 def _draw_moduli(

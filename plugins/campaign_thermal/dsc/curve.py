@@ -24,6 +24,7 @@ class Outline:
     temperature_c: Floats
     heat_flow: Floats
     noise: float
+    wander: float  # the white noise whose local means would scatter as much; features must beat it
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,17 +83,13 @@ class Curve:
         rows = self.steady
         time_s, heat_flow = evenly(self.time_s[rows], self.heat_flow[rows], OUTLINE_POINTS)
         _, temperature_c = evenly(self.time_s[rows], self.temperature_c[rows], OUTLINE_POINTS)
-        return Outline(time_s, temperature_c, heat_flow, _noise(heat_flow))
-
-
-def _noise(y: Floats) -> float:
-    """The white noise that averaging would leave as large as this signal's.
-
-    Instruments filter their signal, which hides its noise from neighbouring rows.
-    """
-    sizes = {1, len(y) // 400 + 1, len(y) // 170 + 1}
-    means = ((n, y[: len(y) // n * n].reshape(-1, n).mean(axis=1)) for n in sizes)
-    return max(noise_of(y[::2]), *(n**0.5 * noise_of(each) for n, each in means))
+        # Instruments filter their signal, which hides noise from neighbouring rows.
+        noise = max(noise_of(heat_flow[::step]) for step in (1, 2, len(time_s) // 400 + 1))
+        size = len(time_s) // 170 + 1
+        means = heat_flow[: len(time_s) // size * size].reshape(-1, size).mean(axis=1)
+        wander = max(noise, size**0.5 * noise_of(means))
+        # Far more wander than noise is the shape of a quiet curve, which limits must follow.
+        return Outline(time_s, temperature_c, heat_flow, min(wander, 3 * noise), wander)
 
 
 def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:

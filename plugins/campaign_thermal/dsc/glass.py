@@ -65,7 +65,7 @@ def find_glass_transitions(curve: Curve, exotherms: Sequence[Exotherm]) -> list[
     for smoothing_k in SEARCH_SMOOTHING_K:
         sigma = float(np.clip(smoothing_k / row_k, 0.7, len(y) / 12))
         falling = -np.gradient(smooth(y, sigma))
-        scatter = noise_after(outline.noise, sigma) / sigma
+        scatter = noise_after(outline.wander, sigma) / sigma
         for peak in peaks_of(falling, max(7 * scatter, least * row_k / WIDEST_K), most=8):
             at_c = outline.temperature_c[peak.top]
             is_known = any(step.span_c[0] < at_c < step.span_c[1] for step in found)

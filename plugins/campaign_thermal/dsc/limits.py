@@ -76,7 +76,9 @@ def given_limits(outline: Outline, start_s: float, end_s: float, is_hold: bool) 
     for row, outward in ((left, rows[left::-1]), (right, rows[right:])):
         stretch = straight_stretch(y[outward], reach, sag, np.inf)
         own = outward[stretch] if stretch and stretch.start <= reach else outward[:1]
-        feet.append(Foot(row, float(y[row]), Line.fit(own * 1.0, y[own]).slope, len(own) > 1))
+        feet.append(
+            Foot(row, float(y[row]), Line.fit(own.astype(float), y[own]).slope, len(own) > 1)
+        )
     if is_hold or left == right:
         before = after = Line(0.0, feet[1].level)
     else:

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.curve import LEAST_ROWS, Curve
 from campaign_thermal.dsc.direction import infer_direction
 from campaign_thermal.run import Direction, Floats, Run, Segment
+from campaign_thermal.shapes import noise_of
 
 
 def curves_of(
@@ -21,6 +22,11 @@ def curves_of(
     heat_flow = run.heat_flow_w_g if per_mass else run.heat_flow_mw
     if heat_flow is None:
         raise CampaignError("The file has no heat flow column.", place=run.label)
+    notes = list(run.notes)
+    if len(spikes := _spikes(heat_flow)):
+        heat_flow = heat_flow.copy()
+        heat_flow[spikes] = (heat_flow[spikes - 1] + heat_flow[spikes + 1]) / 2
+        notes.append(f"Isolated spikes of the heat flow were left out ({len(spikes)}).")
     curves = [
         Curve(
             leg,
@@ -38,7 +44,7 @@ def curves_of(
         )
     if blank is not None:
         curves = [_without_blank(curve, run, blank) for curve in curves]
-    direction, notes = run.exotherm, list(run.notes)
+    direction = run.exotherm
     try:
         if direction is None and (inferred := infer_direction(curves)):
             direction, reason = inferred
@@ -49,6 +55,17 @@ def curves_of(
     except CampaignError as error:
         raise error.at(run.label) from error
     return [c.flipped() if direction == "down" else c for c in curves], direction, notes
+
+
+def _spikes(y: Floats) -> np.ndarray:
+    """Single rows that stand far off a steady signal: a knock on the bench, or a damaged number."""
+    if len(y) < LEAST_ROWS:
+        return np.empty(0, dtype=int)
+    step = np.diff(y)
+    into, out_of = step[1:-2], step[2:-1]
+    usual = np.maximum(np.abs(step[:-3]), np.abs(step[3:])) + 2 * noise_of(y)
+    least = 10 * usual + 0.05 * np.ptp(np.quantile(y, [0.01, 0.99]))
+    return 2 + np.flatnonzero((into * out_of < 0) & (np.minimum(abs(into), abs(out_of)) > least))
 
 
 def _without_blank(curve: Curve, run: Run, blank: Run) -> Curve:

@@ -24,6 +24,7 @@ STRAIGHT_SLOPE = 0.08  # per width of the peak
 CLEAR_OF_TANGENTS = 0.4
 STILL_REACTING = 0.04  # a slope of this, per width, where the scan ends
 
+LEAST_BASELINE_K = 30.0  # a shorter straight stretch may be a shoulder in a sharp peak's tail
 MOST_HEAT_MISSED = 0.02
 LEAST_DIP_J_GK = 0.03
 LARGEST_STEP_J_GK = 0.7  # of a glass transition
@@ -36,7 +37,7 @@ def ramp_limits(curve: Curve) -> list[Limits]:
     sigma = max(1.0, len(y) / 300)
     trend = _trend(smooth(y, 4 * sigma))
     level = smooth(y, sigma) - trend * np.arange(len(y))
-    least = max(10 * noise_after(outline.noise, sigma), 1e-6 * float(np.abs(y).max()))
+    least = max(10 * noise_after(outline.wander, sigma), 1e-6 * float(np.abs(y).max()))
     least_dip = max(least, LEAST_DIP_J_GK * curve.per_j_gk)
     found: list[Limits] = []
     for peak in peaks_of(level, least, most=6):
@@ -92,7 +93,8 @@ def _peak_limits(
     excess = y[low : high + 1] - np.linspace(y[low], y[high], high - low + 1)
     if excess.max() <= 0:
         return None
-    reach = max(2, int(max(peak.width, excess.sum() / excess.max()) / 2), len(y) // 50)
+    least_reach = min(int(LEAST_BASELINE_K / 3 / curve.row_k), len(y) // 20)
+    reach = max(2, int(max(peak.width, excess.sum() / excess.max()) / 2), least_reach)
     sag = STRAIGHT_SAG * float(excess.mean()) + 3.5 * noise_after(outline.noise, sigma)
     # A long tail is straight too, but slopes; so a level stretch is preferred to any other.
     steepest = (0.5 * excess.mean() / len(excess), STRAIGHT_SLOPE * peak.prominence / (2 * reach))
@@ -113,7 +115,7 @@ def _peak_limits(
     if max(abs(y[0]), abs(y[-1])) < 0.02 * height and not (start.is_straight or end.is_straight):
         # Zero at both ends: the instrument's software took out a baseline and cropped the peak.
         start, end = (Foot(row, 0.0, 0.0, True) for row in (0, len(y) - 1))
-    above = y - Line.through(start.row, start.level, chord).over(rows * 1.0)
+    above = y - Line.through(start.row, start.level, chord).over(rows.astype(float))
     area = float(above[start.row : end.row + 1].sum())
     cut_start, cut_end = (
         not foot.is_straight
@@ -130,7 +132,7 @@ def _peak_limits(
     # Nor is the level stretch between two endotherms, or between one and the end of the leg.
     level = y - trend * rows
     no_baseline = all(
-        not foot.is_straight and (is_cut or side.max() - side[0] > height / 2)
+        not foot.is_straight and (is_cut or side.max() - side[0] > min(height, peak.prominence) / 2)
         for foot, is_cut, side in (
             (start, cut_start, level[start.row :: -1]),
             (end, cut_end, level[end.row :]),
@@ -210,6 +212,9 @@ def _foot(
     touch = abs(contact - int(outward[0]))
     stretches = (straight_stretch(level, reach, sag, slope) for slope in steepest)
     stretch = next(filter(None, stretches), None)
+    if stretch is None and len(level) < 6 * reach:  # a wide peak leaves little room beside it
+        reach = max(2, reach // 2)
+        stretch = straight_stretch(level, reach, sag / 2, steepest[0])
     # One that starts well past the touch, or above it, lies beyond a glass transition.
     if stretch and (
         stretch.start <= touch

@@ -20,6 +20,10 @@ from campaign_thermal.segments import find_segments
 ALWAYS_FINITE = ("time", "temperature", "program", "heat_flow", "conversion", "conversion_rate")
 EXAMPLE_UNITS = {"time": "min", "temperature": "C", "heat_flow": "mW", "conversion_rate": "1/s"}
 PLAUSIBLE_C = (-273.15, 2000.0)
+POSSIBLE = dict.fromkeys(
+    ("temperature", "program"), (PLAUSIBLE_C, "°C is not a possible temperature")
+)
+POSSIBLE["time"] = ((-1e10, 1e10), "s is not a possible time")
 PLAUSIBLE_MG = (1e-3, 1e5)
 # No polymer is scanned from below 100 K, so smaller numbers are degrees Celsius.
 LEAST_KELVIN = 100.0
@@ -104,11 +108,11 @@ class Assembly:
         elif "temperature" in signals:
             rows = rows[clock.unshuffled(signals["temperature"][rows])]
         signals = {name: values[rows] for name, values in signals.items()}
-        for name in shared & {"temperature", "program"}:
-            outside = (signals[name] < PLAUSIBLE_C[0]) | (signals[name] > PLAUSIBLE_C[1])
-            if outside.any():
+        for name in sorted(shared & set(POSSIBLE)):
+            (low, high), what = POSSIBLE[name]
+            if (outside := (signals[name] < low) | (signals[name] > high)).any():
                 raise CampaignError(
-                    f"{signals[name][outside][0]:g} °C is not a possible temperature.",
+                    f"{signals[name][outside][0]:g} {what}.",
                     "Check the unit, and that no spreadsheet has dropped the decimal mark.",
                     self._at(place[rows[outside][0]]),
                 )
@@ -116,9 +120,11 @@ class Assembly:
 
     def _by_frequency(self, block: Block, columns: Sequence[Column]) -> list[Signals]:
         """A table's signals: one set, or one for each frequency that has its own columns."""
-        frequencies = sorted({hz for column in columns if (hz := column.heading.frequency_hz)})
+        frequencies: list[float | None] = [
+            *sorted({hz for column in columns if (hz := column.heading.frequency_hz)})
+        ]
         sets = []
-        for hz in [*frequencies] or [None]:
+        for hz in frequencies or [None]:
             own = [column for column in columns if column.heading.frequency_hz in (hz, None)]
             chosen = one_each(block, own, SIGNALS[self.technique])
             numbers = numbers_of(block, chosen.values())

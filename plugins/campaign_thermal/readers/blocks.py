@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import accumulate, groupby, zip_longest
+from itertools import groupby, zip_longest
 
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import Cell, Sheet, cell_text
@@ -119,9 +119,8 @@ def _headers(sheet: Sheet, above: list[int], width: int) -> tuple[list[str], boo
     for count in range(1, min(HEADER_ROWS, len(above)) + 1):
         rows = [[cell_text(cell) for cell in sheet.rows[i]] for i in above[-count:]]
         if sheet.separator == " ":
-            rows = list(
-                accumulate(rows, lambda names, row: _aligned(row, width, names), initial=[])
-            )
+            for row, words in enumerate(rows):
+                rows[row] = _aligned(words, width, rows[row - 1] if row else [])
         headers = [_joined(cells) for cells in zip_longest(*rows, fillvalue="")]
         found = {h.signal: h for h in map(recognise, headers[::-1]) if h}.values()
         score = (len(found), sum(bool(h.unit) + (h.rank < BY_UNIT_ALONE) for h in found))

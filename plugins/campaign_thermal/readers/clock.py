@@ -41,13 +41,13 @@ def continuous(time_s: Floats, place: Callable[[int], str]) -> Floats:
     if not len(restarts):
         return time_s
     start = min(time_s.min(), 0.0) if time_s.min() < 0.5 * time_s.max() else time_s.min()
-    for row in restarts:
+    for row in map(int, restarts):
         following = time_s[min(row + 2, len(time_s) - 1)]
         if time_s[row + 1] - start > 0.5 * (time_s[row] - start) or following > time_s[row]:
             raise CampaignError(
                 "Time runs backwards here.",
                 "Put the rows in the order measured, or export the file again.",
-                place(int(row) + 1),
+                place(row + 1),
             )
     steps[restarts] = np.median(steps[steps >= 0])
     return time_s[0] + np.concatenate([[0.0], np.cumsum(steps)])

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from campaign.plugin import CampaignError
 from campaign.plugin.tables import cell_text, name_key
 from campaign_thermal.readers import vendors
-from campaign_thermal.readers.blocks import Block
+from campaign_thermal.readers.blocks import MOST_TABLES, Block
 from campaign_thermal.readers.columns import Column, columns_of, numbers_of
 from campaign_thermal.readers.techniques import Technique, lacking
 
@@ -71,6 +72,10 @@ def group(
                 results.append(Result(name, text, "" if label else mass_text))
             results[-1].tables.append((part, columns))
         is_new = False
+    if len(results) > MOST_TABLES:
+        raise CampaignError(
+            f"The file is over the limit of {MOST_TABLES:,} results.", "Export fewer at a time."
+        )
     names = [result.name for result in results]
     for number, result in enumerate(results, 1):
         if names.count(result.name) > 1 and technique != "rheometer":
