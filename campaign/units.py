@@ -21,6 +21,7 @@ UNITS = {
         "share shares fraction": ("share", 1.0, 0.0),
         "% pct percent": ("share", 0.01, 0.0),
         "wt% %wt wtpct wtpercent mass% w/w% %w/w": ("mass share", 0.01, 0.0),
+        "phr parts pbw": ("parts", 1.0, 0.0),
         "kpa": ("stress", 1e3, 0.0),
         "mpa": ("stress", 1e6, 0.0),
         "gpa": ("stress", 1e9, 0.0),

@@ -4,7 +4,7 @@ from scipy.stats import ks_2samp
 
 from campaign import CampaignError
 from campaign.spaces import bench
-from tests.lab import ACIDS, edit, example, fill, write, write_csv
+from tests.lab import ACIDS, MINIMAL, edit, example, fill, write, write_csv
 
 
 def mixture(space, rest=""):
@@ -136,3 +136,12 @@ def test_process_variables_alone(cli):
         lab.record(run.id, {"y": 10 * (cat == "imidazole") - ((t - 170) / 15) ** 2 + h})
     assert lab.status().best["y"].value > 13
     assert "Set t: " in cli("next").out
+
+
+def test_few_components_within_bounds_are_sampled_uniformly():
+    parts = "{a: {min: 50%}, b: {}, c: {max: 10%}, d: {max: 10%}}, max_components: 3"
+    lab = write(MINIMAL.replace("[a, b, c]", parts))
+    c = lab.space(lab.state()).sample(4000, np.random.default_rng(0))[:, 2]
+    # Faces abc and abd have the area 0.045 and a mean of 13/270 for c or d; acd has 0.01 and 0.05.
+    assert np.mean(c > 0) == pytest.approx(0.55, abs=0.03)
+    assert c[c > 0].mean() == pytest.approx((0.045 * 13 / 270 + 0.01 * 0.05) / 0.055, abs=0.003)

@@ -9,17 +9,19 @@ from typing import TYPE_CHECKING, Any
 from campaign import limits
 from campaign.api import history, instruments, locate, recording
 from campaign.api.book import Book, View, ledger_of
-from campaign.api.exporting import export_table
+from campaign.api.exporting import check_replaceable, export_table
 from campaign.api.importing import Imported, Importer, added_events
 from campaign.api.requests import answers, requested_phase
 from campaign.api.result_table import read_results
 from campaign.errors import CampaignError
 from campaign.ledger import Event
 from campaign.report.status import Status, status
-from campaign.spaces.from_table import Amounts, TableReading, expected_names, read_inputs
+from campaign.spaces.amounts import Amounts
+from campaign.spaces.from_table import open_table, read_inputs
 from campaign.spaces.inputs import checked_inputs
+from campaign.spaces.reading import TableReading
 from campaign.state import Experiment, State
-from campaign.tables import read_table, write_table
+from campaign.tables import write_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -232,7 +234,8 @@ class Campaign:
         return DataFrame(rows, columns=header)
 
     def export(self, path: str | Path) -> None:
-        write_table(Path(path), *self.rows())
+        check_replaceable(state := self.state(lenient=True), Path(path))
+        write_table(Path(path), *export_table(state))
 
     def ax_snapshot(self) -> str:
         """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`."""
@@ -261,13 +264,17 @@ class Campaign:
         from campaign.api.predicting import predict
 
         state = self.state()
-        table = read_table(Path(path), expected_names(state.settings.space), sheet)
+        table = open_table(state.settings.space, Path(path), sheet=sheet)
         if not 0 < len(table) <= limits.CANDIDATES:
             raise CampaignError(
                 f"The table needs 1 to {limits.CANDIDATES:,} rows.", "Check it.", path
             )
-        inputs = read_inputs(state.settings.space, TableReading(table), amounts)
-        return predict(state, self.space(state), inputs)
+        inputs = read_inputs(state.settings.space, reading := TableReading(table), amounts)
+        answers = predict(state, self.space(state), inputs)
+        for header in reading.ignored:
+            for answer, text in zip(answers, reading.unread(header), strict=True):
+                answer.other_columns[header] = text
+        return answers
 
     def report(
         self,

@@ -1,10 +1,16 @@
 """The experiments as a table that can be imported again."""
 
+from contextlib import suppress
+from pathlib import Path
 from statistics import stdev
 from typing import Any
 
+from campaign.api.importing import Importer
+from campaign.api.result_table import read_results
+from campaign.errors import CampaignError
 from campaign.spaces import bench
 from campaign.state import Experiment, State
+from campaign.tables import read_table
 
 
 def _row(state: State, run: Experiment) -> dict[str, Any]:
@@ -36,3 +42,21 @@ def export_table(state: State) -> tuple[list[str], list[list[Any]]]:
     rows = [_row(state, run) for run in state.experiments.values() if run.status != "undone"]
     bare = ["id", "status", "strategy", *state.settings.space.inputs, *state.settings.outcomes]
     return list(rows[0]) if rows else bare, [list(row.values()) for row in rows]
+
+
+def check_replaceable(state: State, path: Path) -> None:
+    """Only an earlier export may be replaced, and only if nothing was typed into it."""
+    if not path.exists():
+        return
+    with suppress(CampaignError):
+        header, _ = export_table(state)
+        table = read_table(path, header)
+        if {"id", "strategy"} <= set(table.header) <= {*header, ""} and not (
+            len(table) and Importer(state, read_results(state.settings, path), "", "").run()[0]
+        ):
+            return
+    raise CampaignError(
+        "This file may hold something that the ledger lacks.",
+        "Import it first, delete it, or choose another name.",
+        path,
+    )

@@ -1,7 +1,7 @@
 """Predictions for formulations of the user's choosing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.optimize import nnls
@@ -25,6 +25,8 @@ class Predicted:
     cost: float | None
     extrapolation: bool
     warnings: list[str]
+    other_columns: dict[str, str] = field(default_factory=dict)
+    """Of its row, if it came from a table."""
 
 
 def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:

@@ -31,7 +31,8 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
         known = ", ".join(get_args(Strategy))
         raise CampaignError(f"'{strategy}' is not a strategy.", f"Choose from: {known}.") from None
     except ValueError as error:
-        raise CampaignError(str(error), f"For example: --goal {names[0]}=max") from None
+        aim = "80..100" if str(strategy).lower() == "steer" else "max"
+        raise CampaignError(str(error), f"For example: --goal {names[0]}={aim}") from None
     return phase
 
 

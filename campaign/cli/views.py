@@ -11,7 +11,7 @@ from campaign.document import Document, Grid, Note, Section, number, save_plots,
 from campaign.errors import CampaignError
 from campaign.options import HtmlOption, JsonOption, WorkersOption
 from campaign.report.status import status_document
-from campaign.spaces.from_table import Amounts
+from campaign.spaces.amounts import Amounts
 from campaign.spaces.inputs import describe
 from campaign.tables import write_table
 from campaign.terminal import print_json, say, warn
@@ -136,6 +136,7 @@ def predict(
         ends = [f"{name}_{end}" for name in names for end in ("predicted", "low", "high")]
         cells = [
             [
+                *a.other_columns.values(),
                 *a.inputs.values(),
                 *(v for p in a.predicted.values() for v in p.values()),
                 " ".join(a.warnings),
@@ -143,7 +144,9 @@ def predict(
             for a in answers
         ]
         common.check_not_an_input(to, lab, table)
-        write_table(to, [*settings.space.inputs, *ends, "warnings"], cells)
+        write_table(
+            to, [*answers[0].other_columns, *settings.space.inputs, *ends, "warnings"], cells
+        )
     if as_json:
         return print_json({"campaign": lab.name, "predictions": answers})
     rows = [

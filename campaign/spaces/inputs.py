@@ -79,7 +79,10 @@ def checked_inputs(space: SpaceSpec, given: Mapping[str, Any]) -> Inputs:
         amounts = {name: number_in(named.get(name, 0), "share") for name in space.components}
         total = sum(amounts.values())
         if not any(abs(total / whole - 1) <= SUM_SLACK for whole in wholes(space)):
-            raise CampaignError(f"The shares add up to {total:g}.", "They must add up to 1 (100%).")
+            raise CampaignError(
+                f"The shares add up to {total:g}.",
+                "They must add up to 1. Write half as 0.5 or 50%.",
+            )
         inputs |= normalised(amounts)
     inputs |= {role: molecule(space, role, str(named[role])) for role in space.shelves}
     return inputs | {n: setting(n, variable, named[n]) for n, variable in space.variables.items()}

@@ -117,12 +117,21 @@ class Mixture:
         """Uniform over what is allowed."""
         more = count + count // 4 + 50
         if self.cap < self.usable.sum():
-            x = self._on_faces(np.full(2 * more, self.cap), rng)
+            x = self._with_few_components(more, rng)
         elif len(x := self.region.by_rejection(more, rng)) < more and len(self._corners):
             x = self.region.walk(self._corners, more, rng)
         if len(x := self.settle(x)) < min(count, 50):
             x = rng.permutation(np.vstack([x, self._around_solutions(more, rng)]))
         return x[rng.integers(len(x), size=count)] if len(x) < count else x[:count]
+
+    def _with_few_components(self, count: int, rng: Generator) -> np.ndarray:
+        """Draws that break a bound are rejected; only if nearly all do are they pushed inside."""
+        kept = np.empty((0, self.size))
+        for _ in range(20):
+            x = self._on_faces(np.full(max(2 * count, 500), self.cap), rng)
+            if len(kept := np.vstack([kept, x[self.region.holds(x)]])) >= count:
+                break
+        return kept[: 2 * count] if len(kept) >= min(count, 50) else x
 
     def _around_solutions(self, count: int, rng: Generator) -> np.ndarray:
         """When the rules are too tight for chance, start from blends that a solver finds."""

@@ -11,12 +11,13 @@ from scipy.spatial.distance import cdist
 from campaign import limits
 from campaign.errors import CampaignError
 from campaign.spaces import bench
+from campaign.spaces.amounts import ASK_AMOUNTS
 from campaign.spaces.axes import MANY, Labels, Numbers
-from campaign.spaces.from_table import ASK_AMOUNTS, TableReading, expected_names, read_inputs
+from campaign.spaces.from_table import open_table, read_inputs
 from campaign.spaces.inputs import Inputs
 from campaign.spaces.mixture import Mixture
+from campaign.spaces.reading import TableReading
 from campaign.spec import Settings
-from campaign.tables import read_table
 
 Generator = np.random.Generator
 
@@ -25,7 +26,7 @@ def read_candidates(settings: Settings, folder: Path) -> list[Inputs] | None:
     space = settings.space
     if space.candidates is None:
         return None
-    table = read_table(folder / space.candidates.replace("\\", "/"), expected_names(space))
+    table = open_table(space, folder / space.candidates.replace("\\", "/"))
     if len(table) > limits.CANDIDATES:
         raise CampaignError(
             f"It is over the limit of {limits.CANDIDATES:,} candidates.", "List fewer.", table.path

@@ -3,10 +3,10 @@
 import csv
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from campaign import limits
 from campaign.errors import CampaignError
@@ -17,6 +17,10 @@ Cell = str | float
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SEPARATORS = "\t;|,"
 END = "\0"
+
+
+class Carried(float):
+    """A number from a merged cell that starts in a row above."""
 
 
 @dataclass(frozen=True)
@@ -129,15 +133,17 @@ def _workbook(path: Path) -> Iterator[Sheet]:
         content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            sheet = workbook.get_sheet_by_name(name)
             last_row, last_column = sheet.end or (0, 0)
             if (
                 last_column >= limits.TABLE_COLUMNS
                 or last_row * last_column > limits.WORKBOOK_CELLS
             ):
                 raise _too_large(path)
-            rows = sheet.to_python(skip_empty_area=False)
-            yield Sheet(path, name, [[_cell(value) for value in row] for row in rows])
+            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            rows = [[_cell(value) for value in row] for row in values]
+            _fill_down(rows, sheet.merged_cell_ranges or ())
+            yield Sheet(path, name, rows)
     except (CampaignError, KeyboardInterrupt, GeneratorExit):
         raise
     except BaseException as error:  # the library's panics are not Exceptions
@@ -148,5 +154,16 @@ def _workbook(path: Path) -> Iterator[Sheet]:
         ) from error
 
 
-def _cell(value: object) -> Cell:
-    return float(value) if type(value) in (float, int) else str(value)  # type: ignore[arg-type]
+def _cell(value: Any) -> Cell:
+    """An error such as #REF! stays text, so that it is never taken for an empty cell."""
+    return float(value) if type(value) in (float, int) else str(getattr(value, "value", value))
+
+
+def _fill_down(rows: list[list[Cell]], merged: Iterable[Any]) -> None:
+    """A merged cell holds for each row of numbers that it spans."""
+    for (top, left), (bottom, _) in merged:
+        if top < len(rows) and left < len(rows[top]):
+            value = rows[top][left]
+            for row in rows[top + 1 : bottom + 1]:
+                if any(isinstance(cell, float) for cell in row):
+                    row[left] = value if isinstance(value, str) else Carried(value)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 
 from campaign.errors import CampaignError, choices_hint
@@ -15,7 +16,12 @@ from campaign.units import convert, is_unit, same_unit
 
 GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
 BRACKETED = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]", re.DOTALL)
-SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|avg|median|sd|st\.? ?dev)\W*", re.I)
+SUMS = {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median"}
+# Alone, these may be an operator or a standard sample.
+SPREADS = {"min", "max", "minimum", "maximum", "range", "count", "sd", "std", "stdev", "stddev"}
+NO_UNIT = re.compile(
+    r"#?\d+|s\.?d\.?|std|st(d|andard)?\.? ?dev\w*|err(or)?|n|±|\+/-", re.IGNORECASE
+)
 HEADER_ROWS = 100
 
 
@@ -44,7 +50,7 @@ def _unit_after(header: str, name: str, unit: str) -> str | None:
         return ""
     header = _narrow(header[:300])
     if (found := BRACKETED.fullmatch(header)) and name_key(found[1]) == key:
-        return found[2].strip()
+        return None if NO_UNIT.fullmatch(unit := found[2].strip()) and unit != "N" else unit
     for gap in re.finditer(r"\s+in\s+|[\s_/,]+|(?=[%°])", header):
         rest = header[gap.end() :]
         if name_key(header[: gap.start()]) == key and (is_unit(rest) or same_unit(rest, unit)):
@@ -61,7 +67,7 @@ def header_unit(header: str) -> str:
 class Table:
     """The filled rows under one header row of a sheet."""
 
-    def __init__(self, sheet: Sheet, header_index: int) -> None:
+    def __init__(self, sheet: Sheet, header_index: int, labels: Iterable[str] = ()) -> None:
         self.sheet, self.path = sheet, sheet.path
         self.header = [self._text(cell) for cell in sheet.rows[header_index]]
         self._indices = [
@@ -75,9 +81,10 @@ class Table:
             ):
                 self.header[column] += f" ({unit})" * (unit not in GAPS)
             del self._indices[0]
-        while self._indices and _is_summary(sheet.rows[self._indices[-1]]):
-            del self._indices[-1]
         self.rows = [sheet.rows[index] for index in self._indices]
+        is_summary = _are_summaries(self.rows, set(map(name_key, labels)))
+        self.summary_rows = [index + 1 for index in compress(self._indices, is_summary)]
+        self.keep([not each for each in is_summary])
         for position, row in enumerate(self.rows):
             if not sheet.name and any(map(cell_text, row[len(self.header) :])):
                 raise CampaignError(
@@ -88,6 +95,11 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def keep(self, wanted: Sequence[bool]) -> None:
+        """Drop the other rows."""
+        self._indices = list(compress(self._indices, wanted))
+        self.rows = list(compress(self.rows, wanted))
 
     def place(self, position: int) -> str:
         """Where a data row is in the file, for an error."""
@@ -137,10 +149,18 @@ class Table:
 
     @cached_property
     def _decimal(self) -> str | None:
-        return decimal_mark(cell for row in self.rows[:500] for cell in row)
+        shown = decimal_mark(cell for row in self.rows[:500] for cell in row)
+        # Semicolons come with decimal commas, so there a lone 2.850 may well be 2850.
+        return shown or ("," if self.sheet.separator == ";" else None)
 
     def numbers(self, column: Column, unit: str = "") -> list[float | None]:
         """A column's numbers, None where a cell is empty. With `unit`, they are converted to it."""
+        if unit and column.unit and not is_unit(column.unit) and not same_unit(column.unit, unit):
+            raise CampaignError(
+                f"The header '{column.header}' has '{column.unit}' where {unit} is expected.",
+                f"If its values are in {unit}, write that in the header, or name it with --column.",
+                self.path,
+            )
         cells = self.cells(column)
         decimal = decimal_mark(cells[:2000]) or self._decimal
         values: list[float | None] = []
@@ -149,6 +169,8 @@ class Table:
                 values.append(None)
                 continue
             digits, typed = split_unit(cell) if isinstance(cell, str) else (cell, "")
+            if typed.startswith(("±", "+/-")):
+                typed = split_unit(typed.lstrip("±+/- "))[1]
             try:
                 if typed and not same_unit(typed, column.unit) and not unit:
                     digits = cell
@@ -170,10 +192,17 @@ def _is_data(row: list[Cell], header: list[str]) -> bool:
     return is_filled and texts != header and not is_comment
 
 
-def _is_summary(row: list[Cell]) -> bool:
-    """A closing row of sums or means, which would pass for one more experiment."""
-    label, *rest = filter(None, map(cell_text, row))
-    return bool(SUMMARY.fullmatch(label)) and all(map(looks_numeric, rest))
+def _are_summaries(rows: list[list[Cell]], labels: set[str]) -> list[bool]:
+    """Rows of sums or means, which would pass for more experiments."""
+    known, words = (SUMS | SPREADS) - labels, [""]
+    for row in rows:
+        first = next(filter(None, map(cell_text, row)))
+        word = name_key(first).rstrip(":") if first[0].isalpha() else ""
+        words.append(word if word in known else "")
+    return [
+        word in SUMS or bool(word and {before, after} - {word, ""})
+        for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False)
+    ]
 
 
 def _is_units(row: list[Cell]) -> bool:
@@ -196,10 +225,13 @@ def _header_score(row: list[Cell], expected: set[str]) -> tuple[int, int]:
     return len(named & expected), words
 
 
-def read_table(path: Path, expect: Iterable[str] = (), sheet: str | None = None) -> Table:
+def read_table(
+    path: Path, expect: Iterable[str] = (), sheet: str | None = None, labels: Iterable[str] = ()
+) -> Table:
     """The table in a CSV, TSV or Excel file. Titles above the header and empty rows are skipped.
 
     `expect` names columns that it may have: they show which row, and which sheet, is the header.
+    A row that starts with a word such as Total is skipped, unless that is one of `labels`.
     """
     expected = set(map(name_key, expect))
     sheets: Sequence[Sheet] = read_sheets(path)
@@ -228,4 +260,4 @@ def read_table(path: Path, expect: Iterable[str] = (), sheet: str | None = None)
             "Save the one you mean as a file of its own, or name it with --sheet where offered.",
             path,
         )
-    return Table(*best[0][1:])
+    return Table(*best[0][1:], labels)
