@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from campaign.extensions import registry
+from campaign.spaces.bench import agent_weights
 from campaign.spec import Settings
 from campaign.state import State
 from campaign.units import same_unit
@@ -17,6 +18,8 @@ def objections(state: State, new: Settings) -> Iterator[Objection]:
     yield from _phases(state, new)
     if state.live:
         yield from _space(state, new)
+        yield from _recipe(state, new)
+        yield from _imported_units(state, new)
         yield from _molecules(state, new)
         yield from _variables(state, new)
         yield from _outcomes(state, new)
@@ -40,6 +43,34 @@ def _space(state: State, new: Settings) -> Iterator[Objection]:
         if name not in new.space.components and any(run.inputs.get(name) for run in state.live):
             remedy = "Put it back under that name; to stop using it, give it 'max: 0'."
             yield f"Earlier runs contain {name}.", remedy, ("space", "components")
+
+
+def _recipe(state: State, new: Settings) -> Iterator[Objection]:
+    """What every batch was made with, and the model therefore cannot see."""
+    old, made = state.settings.space, state.having("measured", "failed")
+    weights = agent_weights(new.space)
+    for name, before in agent_weights(old).items():
+        is_other = abs(weights.get(name, before) / before - 1) > 0.02
+        if is_other and any(run.inputs.get(name) for run in made):
+            remedy = "Put it back with 'max: 0', and list the new masterbatch under a new name."
+            yield (
+                f"Earlier runs used another ratio of {name} to resin.",
+                remedy,
+                ("space", "components", name),
+            )
+    levels = [sorted(each.wt_percent for each in s.additives.values()) for s in (old, new.space)]
+    if levels[0] != levels[1] and any(not run.source for run in made):
+        remedy = f"{AFRESH[:-1]} with --source, which allows for an offset."
+        yield "Earlier runs were made with other additives.", remedy, ("space", "additives")
+
+
+def _imported_units(state: State, new: Settings) -> Iterator[Objection]:
+    stated = {pair for run in state.live for pair in run.origin.get("units", {}).items()}
+    for name, unit in stated:
+        declared = new.outcomes.get(name) or new.space.variables.get(name)
+        if declared and _other_unit(declared.unit, unit):
+            keys = ("outcomes", name) if name in new.outcomes else ("space", "variables", name)
+            yield f"{name} was imported in {unit}.", f"Write 'unit: {unit}'.", keys
 
 
 def _molecules(state: State, new: Settings) -> Iterator[Objection]:

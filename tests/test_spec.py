@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from campaign import Campaign, CampaignError
-from tests.lab import MINIMAL, edit, fill, write
+from tests.lab import MINIMAL, edit, example, fill, write
 
 BLOCK = """\
 space:
@@ -123,3 +123,30 @@ def test_a_broken_file_does_not_block_a_result(cli):
     lab.path.write_text("space: [")
     cli("record", 1, "--tg", 99)
     assert ",99.0," in cli("export").out
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("204.229, active_h: 3", "204.229, active_h: 4"), ("percent: 1", "percent: 5")]
+)
+def test_the_recipe_is_fixed_once_something_is_measured(old, new):
+    lab = example()
+    lab.next()
+    edit(lab, old, new)
+    assert lab.status().measured == 0
+    edit(lab, new, old)
+    lab.record(1, {"tg": 100})
+    edit(lab, old, new)
+    with pytest.raises(CampaignError, match="Earlier runs"):
+        lab.next()
+
+
+@pytest.mark.parametrize(("old", "new"), [("eew: 187", "eew: 220"), ("price: 60", "max: 0")])
+def test_a_waiting_sheet_says_when_an_edit_has_outdated_it(cli, old, new):
+    lab = example()
+    assert "before your edit" not in cli("next").text
+    edit(lab, "max: 0.5", "max: 0.6")
+    assert "before your edit" not in cli("next").text
+    edit(lab, old, new)
+    said = cli("next").text
+    assert "before your edit" in said
+    assert "To make 100 g" not in said

@@ -12,7 +12,7 @@ from campaign.cli.common import CampaignOption, NameArgument
 from campaign.cli.record import is_own_option
 from campaign.document import Document, Lines, Note, Section, show
 from campaign.options import JsonOption
-from campaign.report.sheet import masterbatches, sheet, sheet_json
+from campaign.report.sheet import is_outdated, masterbatches, sheet, sheet_json
 from campaign.spec import Settings
 from campaign.spec.plan import Strategy
 from campaign.terminal import print_json, say, warn
@@ -84,7 +84,7 @@ def next_runs(
     sections = [
         Section("", list(map(Note, notes))),
         *(sheet(state, run) for run in runs),
-        masterbatches(state.settings, runs),
+        masterbatches(state.settings, [run for run in runs if not is_outdated(state, run)]),
         Section("When it is measured", list(map(Lines, commands))),
     ]
     show(Document(lab.name, sections))

@@ -11,7 +11,7 @@ from campaign.document import save_plot, show, write_page
 from campaign.document.figures import figure_format
 from campaign.limits import BATCH
 from campaign.options import HtmlOption, JsonOption, SchedulerOption, WorkersOption
-from campaign.spaces.from_table import Amounts
+from campaign.spaces.amounts import Amounts
 from campaign.terminal import print_json, warn
 
 

@@ -12,7 +12,7 @@ from campaign.document import Document, Section, show
 from campaign.errors import CampaignError
 from campaign.files import write_file
 from campaign.options import JsonOption
-from campaign.spaces.from_table import Amounts
+from campaign.spaces.amounts import Amounts
 from campaign.tables import csv_text
 from campaign.terminal import print_json, printable, say, warn
 

@@ -17,6 +17,8 @@ class PairResult:
     value: float
     source: str
     """Empty for the lab's own."""
+    ratio: float
+    """Epoxy groups per active hydrogen."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,17 @@ def pair_results(name: str | None = None, outcome: str | None = None) -> PairRes
     rows = []
     for run in state.measured(outcome):
         resin, hardener = str(run.inputs["resin"]), str(run.inputs["hardener"])
-        structures = smiles.get(resin, resin), smiles.get(hardener, hardener)
-        rows.append(PairResult(resin, hardener, *structures, run.values[outcome], run.source))
+        rows.append(
+            PairResult(
+                resin,
+                hardener,
+                smiles.get(resin, resin),
+                smiles.get(hardener, hardener),
+                run.values[outcome],
+                run.source,
+                state.inputs(run).get("ratio", space.ratio),
+            )
+        )
     resins, hardeners = (
         {name: c.smiles for name, c in shelf.items() if c.available}
         for shelf in space.shelves.values()

@@ -34,22 +34,23 @@ def _contours(figure: "Figure", axes: Any, xy: np.ndarray, values: np.ndarray, t
         figure.colorbar(filled, ax=axes, label=f"Predicted {title}", shrink=0.85)
 
 
-def _triangle(axes: Any, names: list[str]) -> None:
-    axes.fill(*CORNERS.T, facecolor="none", edgecolor="k", lw=0.8)
-    for corner, name in enumerate(names):
+def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
+    for corner, name in enumerate(cut.axes):
         top, left, right = CORNERS[corner], CORNERS[corner - 2], CORNERS[corner - 1]
-        outward = top - CORNERS.mean(axis=0)
-        axes.text(
-            *(top + outward * [0, 0.1 if corner == 0 else 0.25]),
-            short(name),
-            ha="center",
-            va="center",
-        )
+        if (reach := (cut.most[corner] - least[corner]) / free) < 1:
+            beyond = np.array([top, *(reach * top + (1 - reach) * end for end in (left, right))])
+            axes.fill(*beyond.T, facecolor="w", lw=0, zorder=3)
+        place = top + (top - CORNERS.mean(axis=0)) * [0, 0.1 if corner == 0 else 0.25]
+        label = f"{short(name)} {100 * (least[corner] + free):.3g}%"
+        axes.text(*place, label, ha="center", va="center")
         for part in (0.2, 0.4, 0.6, 0.8):
             ends = np.array([part * top + (1 - part) * left, part * top + (1 - part) * right])
             axes.plot(*ends.T, color="w", lw=0.4, alpha=0.6)
-            beside = ends[1] + 0.04 * (right - left)
-            axes.text(*beside, f"{part:.0%}", fontsize=7, ha="center", va="center")
+            tick = f"{100 * (least[corner] + free * part):.3g}%"
+            axes.text(
+                *(ends[1] + 0.05 * (right - left)), tick, fontsize=7, ha="center", va="center"
+            )
+    axes.fill(*CORNERS.T, facecolor="none", edgecolor="k", lw=0.8, zorder=4)
     axes.set(xlim=(-0.15, 1.15), ylim=(-0.12, 0.97), aspect="equal")
     axes.set_axis_off()
 
@@ -57,9 +58,10 @@ def _triangle(axes: Any, names: list[str]) -> None:
 def slice_map(figure: "Figure", cut: Slice, title: str, titles: Mapping[str, str]) -> None:
     axes = figure.subplots()
     if cut.kind == "ternary":
-        _contours(figure, axes, cut.points @ CORNERS, cut.predicted, title)
-        _triangle(axes, cut.axes)
-        axes.plot(*cut.best @ CORNERS, **STAR)
+        least, free = cut.points.min(axis=0), float(np.ptp(cut.points[:, 0]))
+        _contours(figure, axes, (cut.points - least) / free @ CORNERS, cut.predicted, title)
+        _triangle(axes, cut, least, free)
+        axes.plot(*(cut.best - least) / free @ CORNERS, **STAR)
     elif cut.kind == "plane":
         _contours(figure, axes, cut.points, cut.predicted, title)
         axes.plot(*cut.best, **STAR)
@@ -67,7 +69,7 @@ def slice_map(figure: "Figure", cut: Slice, title: str, titles: Mapping[str, str
     else:
         axes.plot(cut.points[:, 0], cut.predicted)
         axes.plot(cut.best[0], np.interp(cut.best[0], cut.points[:, 0], cut.predicted), **STAR)
-        across = titles.get(cut.axes[0]) or f"{cut.axes[0]}, as a part of {' and '.join(cut.axes)}"
+        across = titles.get(cut.axes[0]) or f"Share of {cut.axes[0]}, in place of {cut.axes[1]}"
         axes.set(xlabel=across, ylabel=f"Predicted {title}")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations, cycle
+from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,8 +53,16 @@ def _order(runs: Sequence[Run]) -> list[str]:
     return list(dict.fromkeys(run.label for run in runs))
 
 
-def progress(figure: "Figure", runs: Sequence[Run], name: str, title: str) -> None:
+def _limits(axes: Any, limits: Sequence[float]) -> None:
+    for i, limit in enumerate(limits):
+        axes.axhline(limit, color=GREY, ls=":", lw=1, label=None if i else "limit")
+
+
+def progress(
+    figure: "Figure", runs: Sequence[Run], name: str, title: str, limits: Sequence[float]
+) -> None:
     axes = figure.subplots()
+    _limits(axes, limits)
     y = np.array([run.values[name] for run in runs])
     x = np.arange(1, len(y) + 1)
     axes.step(x, np.maximum.accumulate(y), "k-", where="post", lw=0.9, label="highest so far")
@@ -156,16 +165,22 @@ def effects(figure: "Figure", found: Sequence[Effect], title: str) -> None:
 
 
 def cost(
-    figure: "Figure", runs: Sequence[Run], name: str, title: str, cheapest: Sequence[int]
+    figure: "Figure",
+    runs: Sequence[Run],
+    name: str,
+    title: str,
+    cheapest: Sequence[int],
+    limits: Sequence[float],
 ) -> None:
     axes = figure.subplots()
+    _limits(axes, limits)
     whole = runs[0].cost is not None
     x = np.array([run.cost if whole else run.agent_cost for run in runs], dtype=float)
     y = np.array([run.values[name] for run in runs])
     _by_phase(axes, runs, x, y, _order(runs))
     if (ringed := np.isin([run.id for run in runs], cheapest)).any():
         axes.plot(
-            x[ringed], y[ringed], "ko", mfc="none", ms=10, mew=0.7, label="as good as the best"
+            x[ringed], y[ringed], "ko", mfc="none", ms=10, mew=0.7, label="cheapest good runs"
         )
     axes.set(xlabel=f"Cost per kg of {'mixture' if whole else 'curing agent'}", ylabel=title)
     figure.legend(loc="outside right upper")
@@ -181,10 +196,10 @@ def pareto(
             axes.plot(
                 *np.array([[r.value(n) for r in chosen] for n in names], dtype=float), "o", **style
             )
-        for run in front if len(pairs) == 1 else ():
+        for run in front if len(front) <= 30 else ():
             point = tuple(map(run.value, names))
             axes.annotate(str(run.id), point, (4, 4), textcoords="offset points", fontsize=7)
-        axes.set(xlabel=titles[names[0]], ylabel=titles[names[1]])
+        axes.set(xlabel=fill(titles[names[0]], 24), ylabel=fill(titles[names[1]], 24))
     figure.legend(
         grid[0, 0].lines, ["other runs", "Pareto front"], loc="outside upper center", ncols=2
     )

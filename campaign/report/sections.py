@@ -1,5 +1,6 @@
 """A summary as a document, for the terminal and the page alike."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from campaign.report.chart import progress_chart
 from campaign.report.status import amount, counts_line, progress_blocks
 from campaign.report.summary import Summary
 from campaign.report.verdict import rough, verdict
-from campaign.spec import directions
+from campaign.spec import directions, windows
 
 MOST_EFFECTS, MOST_TERMS, MOST_NOTES, BEST_RUNS = 24, 10, 40, 8
 
@@ -29,6 +30,7 @@ class OutcomeView:
         self.summary, self.name, self.analysis = summary, name, summary.outcomes[name]
         self.unit, self.title = summary.status.units[name], summary.titles[name]
         self.runs = [run for run in summary.runs if name in run.values]
+        self.limits = [end for end in windows(summary.aims).get(name, ()) if math.isfinite(end)]
         self.mae = f"Mean error ({self.unit})" if self.unit else "Mean error"
 
     def plot(
@@ -55,7 +57,9 @@ class OutcomeView:
             yield Lines(progress_chart([run.values[name] for run in self.runs]))
         if self.runs:
             caption = f"Measured {name} by phase, with the highest and lowest so far."
-            yield self.plot("progress", caption, plots.progress, self.runs, name, self.title)
+            yield self.plot(
+                "progress", caption, plots.progress, self.runs, name, self.title, self.limits
+            )
         if self.runs and self.summary.components:
             ranked = sorted(
                 self.runs, key=lambda r: r.values[name], reverse=analysis.direction != "min"
@@ -67,15 +71,12 @@ class OutcomeView:
             caption = f"Composition of the runs with the {word} {name}."
             given = shown, self.summary.components, labels
             yield self.plot("composition", caption, plots.composition, *given, height=3)
-        if cut := analysis.slice:
+        for key, cut in zip(("map", "second map"), analysis.slices, strict=False):
             caption = "The model around the best run (star), with all else as in that run."
             if cut.kind == "ternary":
-                caption += (
-                    f" The three divide {cut.total:.0%} of the blend; ticks run anticlockwise "
-                    "toward each corner, and blank is out of bounds."
-                )
+                caption += " Ticks run anticlockwise toward each corner; blank is out of bounds."
             given_map = cut, self.title, self.summary.titles
-            yield self.plot("map", caption, map_plots.slice_map, *given_map, height=4.2)
+            yield self.plot(key, caption, map_plots.slice_map, *given_map, height=4.2)
         if grid := analysis.pair_map:
             caption = "Cells with a number are measured; the others are predicted."
             yield self.plot("pairs", caption, map_plots.pair_map, grid, self.title, height=5.6)
@@ -229,22 +230,26 @@ class OutcomeView:
     def cost(self) -> Iterator[Block]:
         bargains = self.analysis.cheapest
         if bargains:
-            yield Grid(
-                ["ID", self.title, "Agent per kg", "Mixture per kg", "Saving", "Formulation"],
-                [
-                    [
-                        str(b.run.id),
-                        *map(number, (b.run.values[self.name], b.run.agent_cost, b.run.cost)),
-                        f"{b.saving:.1%}",
-                        b.run.formulation,
-                    ]
-                    for b in bargains
-                ],
-                "The cheapest runs that are as good as the best within noise.",
-            )
+            runs = [bargain.run for bargain in bargains]
+            columns = {
+                "ID": [str(run.id) for run in runs],
+                self.title: [number(run.values[self.name]) for run in runs],
+                "Agent per kg": [number(run.agent_cost) for run in runs],
+                "Mixture per kg": [number(run.cost) for run in runs],
+                "Saving": ["" if b.saving is None else f"{b.saving:.1%}" for b in bargains],
+                "Formulation": [run.formulation for run in runs],
+            }
+            if columns["Agent per kg"] == columns["Mixture per kg"]:
+                del columns["Agent per kg"]
+            good = "are as good as the best within noise"
+            if bargains[0].saving is None:
+                good = "meet the limits"
+                del columns["Saving"]
+            rows = list(map(list, zip(*columns.values(), strict=True)))
+            yield Grid(list(columns), rows, f"The cheapest runs that {good}.")
         if priced := [run for run in self.runs if run.agent_cost is not None]:
             given = priced, self.name, self.title, [bargain.run.id for bargain in bargains]
-            yield self.plot("cost", f"Cost against {self.name}.", plots.cost, *given)
+            yield self.plot("cost", f"Cost against {self.name}.", plots.cost, *given, self.limits)
 
 
 def _trade_offs(summary: Summary) -> Iterator[Block]:
@@ -254,7 +259,7 @@ def _trade_offs(summary: Summary) -> Iterator[Block]:
         caption = "The Pareto front: no other run is better on every goal."
         yield Grid(["ID", *titles.values(), "Formulation"], rows, caption)
         draw = partial(plots.pareto, runs=summary.runs, front=front, titles=titles)
-        yield Plot("pareto", caption, draw, (6.8, {2: 4, 3: 2.8}.get(len(titles), 5)))
+        yield Plot("pareto", caption, draw, (6.8, {2: 4, 3: 3.2}.get(len(titles), 5.6)))
 
 
 def _notes(summary: Summary) -> Iterator[Block]:

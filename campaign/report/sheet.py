@@ -16,13 +16,33 @@ def grams_of(state: State, run: Experiment) -> dict[str, float]:
     return run.weigh_g or bench.weigh(state.settings, state.inputs(run, planned=True))
 
 
+def is_outdated(state: State, run: Experiment) -> bool:
+    """Whether an edit since it was suggested changes its grams, or rules it out."""
+    space, inputs = state.settings.space, state.inputs(run, planned=True)
+    then = Settings.model_validate(run.logged_settings).space
+    ranges = {n: (part.min, part.max) for n, part in space.components.items()}
+    ranges |= {n: v.span for n, v in space.variables.items() if not v.is_label}
+    before = {**then.components, **then.variables}
+    return (
+        grams_of(state, run) != bench.weigh(state.settings, inputs)
+        or any(not shelf[inputs[role]].available for role, shelf in space.shelves.items())
+        or any(
+            not low <= inputs[name] <= high
+            for name, (low, high) in ranges.items()
+            if before.get(name) != {**space.components, **space.variables}[name]
+        )
+    )
+
+
 def sheet_json(state: State, run: Experiment) -> dict[str, Any]:
     kept = ("id", "phase", "strategy", "goal", "inputs", "predicted", "why")
     sheet = {key: run.origin.get(key) for key in kept}
     sheet["weigh_g"] = grams_of(state, run)
     sheet["cost"] = bench.cost(state.settings.space, state.inputs(run, planned=True))
+    sheet["outdated"] = is_outdated(state, run)
     if state.settings.space.kind == "pairs":
-        sheet["phr"] = bench.hardener_phr(state.settings.space, run.inputs)
+        planned = Settings.model_validate(run.logged_settings) if run.weigh_g else state.settings
+        sheet["phr"] = bench.hardener_phr(planned.space, run.inputs)
     return sheet
 
 
@@ -45,6 +65,13 @@ def _amounts(settings: Settings, run: Experiment, grams: dict[str, float]) -> Gr
 def sheet(state: State, run: Experiment) -> Section:
     settings, space, inputs = state.settings, state.settings.space, run.origin["inputs"]
     blocks: list[Block] = []
+    if is_outdated(state, run):
+        blocks.append(
+            Note(
+                "This sheet is from before your edit of the campaign file. If you have not mixed "
+                f"it yet, do not: discard {run.id}, and run next again."
+            )
+        )
     if grams := grams_of(state, run):
         blocks.append(_amounts(settings, run, grams))
     elif space.kind == "pairs":

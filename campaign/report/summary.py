@@ -55,8 +55,8 @@ class Scatter:
 @dataclass(frozen=True)
 class Bargain:
     run: Run
-    saving: float
-    """Against the best run: of the mixture's cost, or else of the curing agent's."""
+    saving: float | None
+    """Against the best run, if there is one: of the mixture's cost, or else of the agent's."""
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Analysis:
     scatter: Scatter | None = None
     suspects: list[findings.Suspect] = field(default_factory=list)
     cheapest: list[Bargain] = field(default_factory=list)
-    slice: maps.Slice | None = None
+    slices: list[maps.Slice] = field(default_factory=list)
     pair_map: maps.PairMap | None = None
 
 
@@ -182,17 +182,21 @@ def _interpret(state: State, situation: Situation, summary: Summary, outcome: st
     analysis.closing_check = blind.closing_check(state, situation, outcome)
     if space.mixture:
         analysis.synergy = findings.synergies(space, own, gp.noise_sd)
-    if analysis.trust and analysis.direction:
+    if analysis.trust and analysis.direction and np.ptp(results.y):
         ways = ("max", "min") if analysis.direction == "extremes" else (analysis.direction,)
         analysis.outlook = [outlook(situation, outcome, way, summary.aims) for way in ways]
     best = summary.status.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
     if space.spec.kind == "pairs":
         analysis.pair_map = maps.pair_map(space, situation.model(outcome), own, centre)
-    elif best:
-        analysis.slice = maps.slice_around(space, situation.model(outcome), centre)
+    if best:
+        influence = {effect.input: abs(effect.mean) for effect in analysis.effect_sizes}
+        analysis.slices = maps.slices_around(space, situation.model(outcome), centre, influence)
+    runs = [r for r in summary.runs if outcome in r.values and r.within(windows(summary.aims))]
+    if outcome in windows(summary.aims) and not analysis.direction:
+        priced = sorted((run for run in runs if run.cost), key=lambda run: run.cost or 0)
+        analysis.cheapest = [Bargain(run, None) for run in priced[:LISTED]]
     if best and analysis.direction:
-        runs = [r for r in summary.runs if outcome in r.values and r.within(windows(summary.aims))]
         leader = next(run for run in summary.runs if run.id == best.id)
         analysis.cheapest = _cheapest(runs, leader, outcome, findings.beyond_noise(gp.noise_sd))
 

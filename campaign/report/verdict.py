@@ -46,11 +46,11 @@ def _model(name: str, unit: str, analysis: Analysis) -> Iterator[str]:
     own, guess = (analysis.one_step_ahead[model] for model in (trust.model, BASELINE))
     errors = f"{rough(own.mae)} against {rough(guess.mae)} {unit}".strip()
     expected = f"{rough(trust.expected_error)} {unit}".strip()
-    judgement = (
-        "beats"
-        if trust.beats_mean
-        else "is no better than the mean so far: it does not clearly beat"
-    )
+    judgement = "is no better than the mean so far: it does not clearly beat"
+    if trust.beats_mean:
+        judgement = "beats"
+    elif (own.mae or 0) < 0.7 * (guess.mae or 0):
+        judgement = "looks promising, but it could still be chance that it does better than"
     yield (
         f"Expect a new prediction of {name} to be off by about {expected}. "
         f"The model {judgement} guessing the mean (average miss {errors}, over {own.n} runs)."

@@ -15,7 +15,7 @@ from campaign.jobs import run_jobs
 from campaign.report.status import Run
 from campaign.simulation.rehearse import rehearse
 from campaign.simulation.truth import FunctionTruth, TableTruth, Truth, function_in
-from campaign.spaces.from_table import Amounts
+from campaign.spaces.amounts import Amounts
 from campaign.spaces.space import read_candidates
 from campaign.spec import Settings, describe_goal, directions, windows
 
@@ -65,14 +65,15 @@ def _scores(
 
 
 def _band(curves: np.ndarray, sign: int) -> Band:
-    low, median, high = np.quantile(curves, [0.1, 0.5, 0.9], axis=0, method="nearest")
+    low, high = np.quantile(curves, [0.1, 0.9], axis=0, method="nearest")
+    median = np.median(curves, axis=0)
     ends = (median, low, high) if sign > 0 else (-median, -high, -low)
     return Band(*(np.where(np.isfinite(each), each, np.nan) for each in ends))
 
 
 def _progress(title: str, plan: np.ndarray, random: np.ndarray, sign: int = 1) -> Progress:
     """The curves are (seeds, runs), signed so that they rise."""
-    ours, theirs = (np.quantile(each, 0.5, axis=0, method="nearest") for each in (plan, random))
+    ours, theirs = (np.median(each, axis=0) for each in (plan, random))
     needed = int(np.argmax(ours >= theirs[-1])) + 1 if ours[-1] >= theirs[-1] > -np.inf else None
     saved = needed and int(np.argmax(theirs >= theirs[-1])) + 1 - needed
     return Progress(title, _band(plan, sign), _band(random, sign), needed, saved)

@@ -14,7 +14,7 @@ import numpy as np
 
 from campaign.api.result_table import read_results
 from campaign.errors import CampaignError
-from campaign.spaces.from_table import Amounts
+from campaign.spaces.amounts import Amounts
 from campaign.spaces.inputs import Inputs
 from campaign.spec import Settings
 

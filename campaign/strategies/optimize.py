@@ -8,6 +8,7 @@ from campaign.models import Fitted
 from campaign.situation import Situation
 from campaign.spec import Goal, Phase, describe_goal, directions, windows
 from campaign.strategies.acquisition import (
+    TINY,
     log_chance_of_limits,
     log_expected_improvement,
     log_hypervolume_gain,
@@ -27,10 +28,10 @@ class Improvement:
         self.predictors: dict[str, Fitted] = {
             name: situation.model(name).expecting(situation.waiting) for name in goal
         }
-        rows, within = self.incumbents()
+        rows, self.within = self.incumbents()
         values = self.expected(rows)[0]
         usable = np.isfinite(values).all(axis=1)
-        self.front = values[within & usable]
+        self.front = values[self.within & usable]
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
             self.gain = log_hypervolume_gain(self.front, values[usable].min(axis=0) - 0.1 * spread)
@@ -79,12 +80,22 @@ class Improvement:
         if len(self.signs) > 1:
             return f"It should add most to the best trade-offs between {aim}.{limits}"
         ((name, sign),) = self.signs.items()
-        mean, sd = (each.item() for each in self.expected(row[None]))
-        best = self.front.max()
+        predicted = self.predictors[name].predict(row[None])
+        mean, sd = predicted.mean[0], predicted.sd_measured[0]
         if name == "cost":
-            return f"It costs {number(sign * mean)}, against {number(sign * best)} so far.{limits}"
-        odds = f"a {ndtr((mean - best) / sd):.0%} chance to beat the best so far"
-        return f"It promises the most toward the {aim}, with {odds}.{limits}"
+            least = number(sign * self.front.max())
+            return f"It costs {number(mean)}, against {least} so far.{limits}"
+        # The chemist's best is the measured one, not the model's smoothed view of it.
+        runs = zip(self.situation.own, self.within, strict=False)
+        results = [sign * run.values[name] for run, fits in runs if fits and name in run.values]
+        if not results:
+            return f"It promises the most toward the {aim}.{limits}"
+        beats = ndtr((sign * mean - max(results)) / max(sd, TINY))
+        odds = "under 1%" if beats < 0.01 else f"about {min(beats, 0.99):.0%}"
+        return (
+            f"It promises the most toward the {aim}. Its chance to beat the best result so far, "
+            f"{number(sign * max(results))}, is {odds}.{limits}"
+        )
 
 
 def optimize(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:

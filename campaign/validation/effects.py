@@ -47,7 +47,7 @@ def lasso_equation(space: Space, results: Results) -> Lasso:
             terms[name] = values
     terms |= {f"[source {s}]": results.sources == s for s in sorted(set(results.sources) - {""})}
     model = Standardised("lasso", np.column_stack(list(terms.values())).astype(float), results.y)
-    weights = model.estimator.coef_ + 0.0
+    weights = model.estimator.coef_.round(10) + 0.0
     slopes = weights * model.y.sd / model.x.sd
     return Lasso(
         dict(zip(terms, weights.tolist(), strict=True)),

@@ -1,5 +1,6 @@
 """The model's prediction over a slice of the space."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 
@@ -15,14 +16,16 @@ MOST_MOLECULES = 40
 
 @dataclass(frozen=True)
 class Slice:
-    """`points` are (rows, axes), on a ternary parts of `total`. The rest is as in the best run."""
+    """`points` and `best` are in the inputs' own units. The rest is as in the best run."""
 
     kind: str
     axes: list[str]
-    total: float
     points: np.ndarray
+    """(rows, axes)"""
     predicted: np.ndarray
     best: np.ndarray
+    most: np.ndarray
+    """The upper bound of each axis."""
 
 
 @dataclass(frozen=True)
@@ -34,46 +37,50 @@ class PairMap:
     """(resins, hardeners); NaN, or null in JSON, where the pair was not measured."""
 
 
-def _grid(space: Space, best: np.ndarray) -> tuple[str, list[int], np.ndarray] | None:
-    even = np.linspace(0, 1, STEPS + 1)
-    if space.mixture:
-        room = space.share_range[1] - space.share_range[0]
-        columns = [
-            int(i) for i in np.argsort(-(best[space.shares] + room / 100))[:3] if room[i] > 0
-        ]
-        if len(columns) == 3:
-            parts = [(a, b, 1 - a - b) for a, b in product(even, even) if a + b < 1 + 1e-9]
-            return "ternary", columns, np.array(parts).clip(0)
-        if len(columns) == 2:
-            return "line", columns, np.column_stack([even, 1 - even])
-    numeric = {i: a for i, a in space.axes.items() if isinstance(a, Numbers) and a.high > a.low}
-    ranges = [axis.low + even * axis.width for axis in numeric.values()][:2]
-    if not ranges:
-        return None
-    return (
-        "plane" if len(ranges) == 2 else "line",
-        list(numeric)[:2],
-        np.array(list(product(*ranges))),
-    )
-
-
-def slice_around(space: Space, model: Fitted, best: np.ndarray) -> Slice | None:
-    if not (grid := _grid(space, best)):
-        return None
-    kind, columns, points = grid
-    rows, centre, total = np.tile(best, (len(points), 1)), best[columns], 1.0
+def _slice(
+    space: Space,
+    model: Fitted,
+    best: np.ndarray,
+    kind: str,
+    columns: list[int],
+    points: np.ndarray,
+    most: np.ndarray,
+) -> Slice:
+    rows = np.tile(best, (len(points), 1))
     rows[:, columns] = points
-    if columns[0] not in space.axes:
-        # Each keeps its least share, and the map covers what is free.
-        least = np.minimum(space.share_range[0][columns], centre)
-        if (total := float((centre - least).sum())) < 1e-6:
-            return None
-        rows[:, columns], centre = least + total * points, (centre - least) / total
     predicted = model.predict(rows).mean
-    if columns[0] not in space.axes:
-        beyond = rows[:, columns] > np.maximum(space.share_range[1][columns], best[columns]) + 1e-9
-        predicted[beyond.any(axis=1)] = np.nan
-    return Slice(kind, [space.names[i] for i in columns], total, points, predicted, centre)
+    # One step past a bound is kept, so that the colours reach it.
+    predicted[(points > most + np.ptp(points, axis=0) / STEPS).any(axis=1)] = np.nan
+    return Slice(kind, [space.names[i] for i in columns], points, predicted, best[columns], most)
+
+
+def slices_around(
+    space: Space, model: Fitted, best: np.ndarray, influence: Mapping[str, float]
+) -> list[Slice]:
+    """Over the best run's three largest shares, and over the two most influential variables."""
+    even, found = np.linspace(0, 1, STEPS + 1), []
+    sizes = np.array([influence.get(name, 0.0) for name in space.names])
+    if space.mixture:
+        least, most = space.share_range
+        order = np.lexsort((-sizes[space.shares], -best[space.shares]))
+        columns = [int(i) for i in order if most[i] > least[i]][:3]
+        floor = np.minimum(least[columns], best[columns])
+        if len(columns) > 1 and (free := (best[columns] - floor).sum()) > 1e-6:
+            parts = [p for p in product(even, repeat=len(columns)) if abs(sum(p) - 1) < 1e-9]
+            kind, top = (
+                "ternary" if len(columns) == 3 else "line",
+                np.maximum(most, best[space.shares]),
+            )
+            points = floor + free * np.array(parts)
+            found.append(_slice(space, model, best, kind, columns, points, top[columns]))
+    numeric = {i: a for i, a in space.axes.items() if isinstance(a, Numbers) and a.high > a.low}
+    if columns := sorted(numeric, key=lambda i: -sizes[i])[:2]:
+        points = np.array(
+            list(product(*(numeric[i].low + even * numeric[i].width for i in columns)))
+        )
+        kind = "plane" if len(columns) == 2 else "line"
+        found.append(_slice(space, model, best, kind, columns, points, points.max(axis=0)))
+    return found
 
 
 def pair_map(space: Space, model: Fitted, results: Results, best: np.ndarray) -> PairMap:

@@ -16,10 +16,14 @@ def read_campaign(name: str | None, outcome: str | None) -> Dataset:
             "Name the Tg with --outcome.",
             found.name,
         ) from None
+    usual = min((row.ratio for row in found.rows), key=lambda ratio: abs(ratio - 1), default=1)
     results = []
     for row, tg_c in zip(found.rows, values_c, strict=True):
         check_plausible(tg_c, f"{found.name}, {row.resin} with {row.hardener}")
-        results.append(Result(row.resin_smiles, row.hardener_smiles, tg_c, row.source))
+        # Another stoichiometry is another network, so it gets an offset of its own.
+        is_off = abs(row.ratio / usual - 1) > 0.05
+        source = f"{row.source} ratio {row.ratio:.1f}".strip() if is_off else row.source
+        results.append(Result(row.resin_smiles, row.hardener_smiles, tg_c, source))
     resins, hardeners = (
         [Compound(label, identity, is_named=True) for label, identity in shelf.items()]
         for shelf in (found.resins, found.hardeners)

@@ -73,7 +73,7 @@ def test_a_cut_down_preset_counts_as_smoke(cli, change):
         ("NCCO", "an amine N-H"),
         ("OCC(=O)O", "carboxylic acid"),
         ("O" + "C" * 200 + "O", "at most 400 atoms"),
-        ("C" * 2000, "at most 1000"),
+        ("C" * 2000, "limit of 1000"),
     ],
     ids=lambda value: value[:20],
 )

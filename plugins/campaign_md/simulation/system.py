@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
 
 from campaign.plugin import CampaignError
-from campaign.plugin.settings import Strict, YamlFile, invalid
+from campaign.plugin.settings import Share, Strict, YamlFile, invalid
 from campaign_md.simulation.chemistry import Chemistry, Monomer, count_molecules, read_monomers
 from campaign_md.simulation.protocol import (
     FASTEST_RATE_K_NS,
@@ -47,7 +47,7 @@ class System(Strict):
 
     monomers: dict[str, Annotated[MonomerEntry, BeforeValidator(_entry)]] = Field(max_length=10)
     ratio: float | None = Field(default=None, ge=0.1, le=10)
-    cure: list[float] = Field(min_length=1, max_length=30)
+    cure: list[Share] = Field(min_length=1, max_length=30)
     preset: PresetName = "screen"
     protocol: ProtocolChanges = ProtocolChanges()
     seed: int = Field(default=1, ge=0, lt=2**32)
@@ -65,7 +65,7 @@ class System(Strict):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if not all(0 <= level <= 1 for level in self.cure):
-            raise invalid("A degree of cure is between 0 and 1: write 50 % as 0.5.", "cure")
+            raise invalid("A degree of cure is between 0 and 1: write half as 0.5 or 50%.", "cure")
         if len(set(self.cure)) < len(self.cure):
             raise invalid(
                 "A degree of cure is given twice. Write decimals with a point: [0.2, 0.5].", "cure"
