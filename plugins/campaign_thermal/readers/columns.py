@@ -22,7 +22,17 @@ from campaign_thermal.readers.signals import (
 from campaign_thermal.run import Floats
 
 MISSING = {"", "-", "--", "---", "–", "—", "nan", "na", "n/a", "n.a.", "null", "inf", "-inf"}
-MISSING |= {"#n/a", "#div/0!", "#value!", "#num!", "invalid point", "invalid"}
+MISSING |= {
+    "#n/a",
+    "#div/0!",
+    "#value!",
+    "#num!",
+    "#ref!",
+    "#name?",
+    "#null!",
+    "invalid point",
+    "invalid",
+}
 CLOCK = re.compile(r"\s*(\d{1,4}):(\d\d):(\d\d(?:[.,]\d+)?)\s*")
 LARGEST = 1e18
 CHOSEN_BY_USER = -1
