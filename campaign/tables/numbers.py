@@ -10,7 +10,7 @@ PLAIN = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # One mark before exactly three digits may be a decimal mark or a thousands separator.
 EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(
-    r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:\.\d{3})+,\d+|(?:[ ']\d{3})+(?:[.,]\d+)?)"
+    r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,}|(?:\.\d{3})+,\d+|(?:[ ']\d{3})+(?:[.,]\d+)?)"
 )
 LEADING = re.compile(r"([-+]?[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
 TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，－", "--   '0123456789.,-")
@@ -33,7 +33,7 @@ def decimal_mark(cells: Iterable[str | float]) -> str | None:
     for cell in cells:
         text = split_unit(cell)[0] if isinstance(cell, str) else ""
         if looks_numeric(text) and not EITHER.fullmatch(text):
-            marks.update(re.findall("[.,]", text)[-1:])
+            marks.update("." if text.count(",") > 1 else re.findall("[.,]", text)[-1:])
     return marks.pop() if len(marks) == 1 else None
 
 
@@ -53,7 +53,7 @@ def parse_number(cell: str | float, decimal: str | None = None) -> float:
             "Use one decimal mark throughout (a point is safest), and no thousands separator.",
         )
     if GROUPED.fullmatch(text):
-        text = re.sub(r"[ ']|[.,](?=.*[.,])", "", text)
+        text = re.sub(r"[ ',]" if text.count(",") > 1 else r"[ ']|[.,](?=.*[.,])", "", text)
     if not PLAIN.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
         raise CampaignError(f"'{text[:40]}' is not a number.", "Write it like 130.8 or 130,8.")
     return value

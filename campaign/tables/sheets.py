@@ -14,7 +14,7 @@ from campaign.files import read_bytes, read_text
 from campaign.tables.numbers import looks_numeric
 
 Cell = str | float
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls")
 SEPARATORS = "\t;|,"
 END = "\0"
 
@@ -133,7 +133,7 @@ def _workbook(path: Path) -> Iterator[Sheet]:
         content.seek(0)
         workbook = CalamineWorkbook.from_filelike(content)
         for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
             last_row, last_column = sheet.end or (0, 0)
             if (
                 last_column >= limits.TABLE_COLUMNS
@@ -142,7 +142,7 @@ def _workbook(path: Path) -> Iterator[Sheet]:
                 raise _too_large(path)
             values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             rows = [[_cell(value) for value in row] for row in values]
-            _fill_down(rows, sheet.merged_cell_ranges or ())
+            _fill_down(rows, sheet.merged_cell_ranges)
             yield Sheet(path, name, rows)
     except (CampaignError, KeyboardInterrupt, GeneratorExit):
         raise

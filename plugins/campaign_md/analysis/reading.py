@@ -13,7 +13,7 @@ from campaign_md.analysis.curves import Floats
 from campaign_md.analysis.lammps_log import is_log, read_log
 from campaign_md.analysis.scan import Direction, Record
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls")
 _EXPECTED = "temperature temperature1 temp t density density1 rho volume v_density timestep"
 _SYSTEM_COLUMNS = ("system", "name", "sample", "material", "network", "cure", "alpha", "rate")
 _HOTTEST_K = 5000.0
