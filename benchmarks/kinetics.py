@@ -1,6 +1,6 @@
 """Accuracy of the cure analyses: over many simulated seeds, and on the public measurements.
 
-python benchmarks/kinetics.py DATA [--seeds N] [--only recovery|flaws|fusion|gel|real]
+python benchmarks/kinetics.py DATA [--seeds N] [--only recovery|resins|flaws|fusion|gel|real]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from campaign.cli import run
 from kinetics_curves import (
     EPOXY,
     EPOXY_HOLDS,
+    R_KJ,
     RATES_K_MIN,
     Truth,
     gelling,
@@ -33,23 +34,23 @@ def analyze(command, *arguments):
     return json.loads(out.getvalue())
 
 
-def report_fits(name, truth, draw, seeds, scratch):
-    """`draw(rng)` makes one set of runs. A missing model or parameter counts as a miss."""
-    true = {"ea_kj_mol": truth.e1, "m": truth.m, "n": truth.n}
-    true |= {"a1_per_s": truth.a1, "a2_per_s": truth.a2}
-    models = [
-        analyze("kinetics", *write_all(draw(rng), scratch), "--exotherm", "up")["model"] or {}
-        for rng in map(np.random.default_rng, range(seeds))
-    ]
-    values = np.array([[m.get(key) for key in ("ea_kj_mol", "m", "n")] for m in models], float)
-    errors = values - [truth.e1, truth.m, truth.n]
-    close = (np.abs(errors) <= [0.02 * truth.e1, 0.05, 0.05]).all(axis=1)
+def report_fits(name, draw, seeds, scratch):
+    """`draw(rng)` makes a truth and its runs. A missing model or parameter counts as a miss."""
+    keys = ("ea_kj_mol", "m", "n", "a1_per_s", "a2_per_s")
+    models, true = [], []
+    for truth, runs in map(draw, map(np.random.default_rng, range(seeds))):
+        found = analyze("kinetics", *write_all(runs, scratch), "--exotherm", "up")
+        models.append(found["model"] or {})
+        true.append((truth.e1, truth.m, truth.n, truth.a1, truth.a2))
+    true = np.array(true)
+    errors = np.array([[m.get(key) for key in keys[:3]] for m in models], float) - true[:, :3]
+    close = (np.abs(errors[:, 0]) <= 0.02 * true[:, 0]) & (np.abs(errors[:, 1:]) <= 0.05).all(1)
     print(f"{name}, {seeds} seeds:", dict(Counter(model.get("option") for model in models)))
     print(f"  Ea within 2 % and m and n within 0.05: {close.mean():.0%}")
     print("  RMS error of Ea, m, n:", np.sqrt(np.nanmean(errors**2, axis=0)).round(3))
-    for key, value in true.items():
-        spans = [model.get("intervals", {}).get(key, (np.nan, np.nan)) for model in models]
-        print(f"  the interval of {key} covers {np.mean([a <= value <= b for a, b in spans]):.0%}")
+    for key, values in zip(keys, true.T, strict=True):
+        low, high = np.array([m.get("intervals", {}).get(key, [np.nan] * 2) for m in models]).T
+        print(f"  the interval of {key} covers {np.mean((low <= values) & (values <= high)):.0%}")
 
 
 def recovery(options, scratch):
@@ -57,9 +58,20 @@ def recovery(options, scratch):
     cures = [truth.ramp(rate) for rate in RATES_K_MIN]
 
     def draw(rng):
-        return [truth.heat_flow(cure, rng) for cure in cures]
+        return truth, [truth.heat_flow(cure, rng) for cure in cures]
 
-    report_fits("Ramps", truth, draw, options.seeds, scratch)
+    report_fits("Ramps", draw, options.seeds, scratch)
+
+
+def resins(options, scratch):
+    def draw(rng):
+        energy, m, n, peak_k = rng.uniform([45, 0.3, 0.8, 335], [110, 1.6, 2.5, 435])
+        x = energy / (R_KJ * peak_k)
+        a2 = x / peak_k / 4 * 2**m * np.exp(x)  # so that it peaks near there at 10 K/min
+        truth = Truth(a2 * 10 ** rng.uniform(-2, -0.5), a2, energy, energy, m, n)
+        return truth, [truth.heat_flow(truth.ramp(rate), rng) for rate in RATES_K_MIN]
+
+    report_fits("Random resins", draw, options.seeds, scratch)
 
 
 def flaws(options, scratch):
@@ -67,15 +79,15 @@ def flaws(options, scratch):
     holds = [EPOXY.hold(*hold) for hold in EPOXY_HOLDS]
 
     def off_in_temperature(rng):
-        return [EPOXY.heat_flow(c, rng) + np.array([0, rng.normal(0, 0.5), 0]) for c in ramps]
+        signals = [EPOXY.heat_flow(cure, rng) for cure in ramps]
+        return EPOXY, [signal + np.array([0, rng.normal(0, 0.5), 0]) for signal in signals]
 
     def jolted(rng):
-        return [
-            with_transient(EPOXY.heat_flow(c, rng, drift=0.02), rng.normal(0, 2)) for c in holds
-        ]
+        signals = [EPOXY.heat_flow(cure, rng, drift=0.02) for cure in holds]
+        return EPOXY, [with_transient(signal, rng.normal(0, 2)) for signal in signals]
 
     for name, draw in (("Ramps off by 0.5 K", off_in_temperature), ("Isotherms", jolted)):
-        report_fits(name, EPOXY, draw, options.seeds, scratch)
+        report_fits(name, draw, options.seeds, scratch)
 
 
 def fusion(options, scratch):
@@ -123,7 +135,7 @@ def real(options, _):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (recovery, flaws, fusion, gel, real)}
+    parts = {part.__name__: part for part in (recovery, resins, flaws, fusion, gel, real)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--seeds", type=int, default=100)

@@ -28,6 +28,7 @@ from campaign_thermal.kinetics.misfit import CurveMisfit, Misfit, PointMisfit
 from campaign_thermal.kinetics.refinement import FittedRun, refine
 from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion, score_runs
 
+_MOST_TAILS = 0.06  # of the heat
 METHODS = {"friedman": friedman, "kas": kas, "starink": starink, "vyazovkin": vyazovkin}
 
 
@@ -82,7 +83,7 @@ class Kinetics:
 
 def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
     if refusal := _refusal(runs, settings):
-        return _without_model(runs, refusal)
+        return _without_model(_with_tails(runs) if checks.too_few(runs) else runs, refusal)
     fits = _fit_all(runs, settings)
     best = choose(fits)
     fitted = refine(runs, best)
@@ -94,6 +95,7 @@ def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
     if refusal := checks.never_cured(runs) or _mixed(runs):
         return _without_model(runs, refusal)
 
+    fits = [best if fit.family == best.family else fit for fit in fits]
     candidates = [Candidate(fit, score_runs(fitted, fit)) for fit in fits]
     chosen = candidates[fits.index(best)]
     chemical = [replace(f.run, rows=f.run.chemical_rows) if f.stall else f.run for f in fitted]
@@ -145,6 +147,18 @@ def _without_model(runs: Sequence[CureRun], reason: str) -> Kinetics:
         excluded=[(run.name, checks.CUT_SHORT) for run in runs if run not in kept],
         warnings=[reason, *checks.odd_enthalpies(kept)],
     )
+
+
+def _with_tails(runs: Sequence[CureRun]) -> list[CureRun]:
+    """Too few ramps for a model still show their own shape, and so the heat that limits cut off."""
+
+    def completed(run: CureRun) -> CureRun:
+        if run.baseline_is_given or run.heat_flow is None or not run.is_ramp:
+            return run
+        (fitted,) = refine([run], _fit_all([run], Settings("kamal-sourour"))[0])
+        return fitted.run if abs(fitted.run.full_heat / run.full_heat - 1) < _MOST_TAILS else run
+
+    return [completed(run) if run.ends_on_baseline else run for run in runs]
 
 
 def _fit_all(runs: Sequence[CureRun], settings: Settings) -> list[Fit]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import least_squares
@@ -13,13 +13,14 @@ from scipy.special import stdtrit
 from campaign_thermal.kinetics.cure_run import CureRun, programmes
 from campaign_thermal.kinetics.families import ENERGY_BOUNDS_KJ_MOL, Family
 from campaign_thermal.kinetics.isoconversional import LEAST_PROGRAMMES, Estimate
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, RateLaw
+from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, TYPICAL_EA_KJ_MOL, RateLaw
 from campaign_thermal.kinetics.misfit import CurveMisfit, Mask, Misfit, PointMisfit
 from campaign_thermal.run import Floats
 
 _STARTS = 5
 _SEED = 0
 _MOST_STEPS = 30
+_SAME_ORDER = 0.02
 _BASELINE_COVER = 1.5  # the free baselines may be right, so the interval reaches past their answer
 _SMALLEST_ERROR = 1e-3  # relative misfit below which the quadrature, not the model, is being judged
 
@@ -72,7 +73,20 @@ def choose(fits: Sequence[Fit]) -> Fit:
     # Between models of one size there is no simpler one to favour.
     same_size = [fit for fit in close if len(fit.family.free) == len(close[0].family.free)]
     least = min(fit.score for fit in same_size)
-    return next(fit for fit in same_size if fit.score <= least + chance + _SMALLEST_ERROR**2)
+    tied = [fit for fit in same_size if fit.score <= least + chance + _SMALLEST_ERROR**2]
+    # Šesták-Berggren can mimic Kamal-Sourour's direct path with a lower m. It stands only where
+    # that path changes nothing.
+    first, last = tied[0], tied[-1]
+    return _spanning(first, last) if abs(first.law.m - last.law.m) < _SAME_ORDER else last
+
+
+def _spanning(fit: Fit, rival: Fit) -> Fit:
+    """With intervals that also hold those of a model that does just as well."""
+    parameters = {}
+    for name, own in fit.parameters.items():
+        other = rival.parameters.get(name, own)
+        parameters[name] = Estimate(own.value, min(own.low, other.low), max(own.high, other.high))
+    return replace(fit, parameters=parameters)
 
 
 def _noise(residuals: Floats) -> Floats:
@@ -122,7 +136,9 @@ def _midway(run: CureRun) -> tuple[float, float]:
 def _best_start(family: Family, runs: Sequence[CureRun]) -> Floats:
     temperature_k, rate = np.array([_midway(run) for run in runs]).T
     colder = (1 / temperature_k - 1 / family.reference_k) / GAS_CONSTANT_KJ
-    energy = family.fixed_ea_kj_mol or -np.polyfit(colder, np.log(rate), 1)[0]
+    energy = family.fixed_ea_kj_mol or (
+        -np.polyfit(colder, np.log(rate), 1)[0] if len(runs) > 1 else TYPICAL_EA_KJ_MOL
+    )
     energy = float(np.clip(energy, *ENERGY_BOUNDS_KJ_MOL))
     typical = float(np.exp(np.mean(np.log(rate) + energy * colder)))
 

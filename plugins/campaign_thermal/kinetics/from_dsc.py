@@ -22,7 +22,6 @@ from campaign_thermal.run import Run
 _MARGIN = 0.5  # of the exotherm's width: how much baseline on either side the global fit sees
 _QUIET_START = 0.15  # of a scan
 _LEAST_HEAT_J_G = 10.0
-_SHARED_ROWS = 3  # at the end of a hold, where the next leg may have begun
 _NOTABLE = 0.1  # of the largest exotherm
 _FASTEST_SCAN_K_MIN = 40.0
 
@@ -86,7 +85,8 @@ def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bo
     margin = 0 if baseline_is_given else int(_MARGIN * (stop - start))
     # What comes before a hold's exotherm is the instrument settling, and all after it is baseline.
     first = min(start, max(_past_glass(curve, exotherm), start - margin)) if is_ramp else start
-    last = min(count, stop + margin) if is_ramp or baseline_is_given else count - _SHARED_ROWS
+    has_margin = is_ramp or baseline_is_given
+    last = min(count, stop + margin) if has_margin else max(stop, curve.steady.stop)
     feet_c = (exotherm.onset_c, exotherm.end_c) if is_ramp else (None, None)
     return CureRun(
         name=name,

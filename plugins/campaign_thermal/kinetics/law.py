@@ -13,6 +13,7 @@ from campaign_thermal.run import Floats
 
 GAS_CONSTANT_KJ = 8.314462618e-3  # kJ/(mol K)
 ZERO_C_K = 273.15
+TYPICAL_EA_KJ_MOL = 70.0
 TEMPERATURE_BOUNDS_C = (-200.0, 600.0)  # what a user may give for an oven or a Tg
 
 # Conversion as a logit: fine around the peak, and reaching 1e-11 from either end.

@@ -8,20 +8,19 @@ import numpy as np
 
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, ZERO_C_K
+from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, TYPICAL_EA_KJ_MOL, ZERO_C_K
 from campaign_thermal.shapes import evenly
 
 _LONGEST_S = 180.0  # of the instrument's transient
 _MOST_HIDDEN = 0.15  # of the heat
 _LITTLE_CURE = 0.05
 _STEEPER = 3.0  # than the signal ever is just after: a reaction does not change so fast
-_TYPICAL_EA_KJ_MOL = 70.0
 
 
 def heating_worth_s(approach: Curve, hold_c: float) -> float:
     """The time at the hold's temperature that cures about as much as heating up to it did."""
     colder = 1 / (approach.temperature_c + ZERO_C_K) - 1 / (hold_c + ZERO_C_K)
-    pace = np.exp(-_TYPICAL_EA_KJ_MOL / GAS_CONSTANT_KJ * np.maximum(colder, 0))
+    pace = np.exp(-TYPICAL_EA_KJ_MOL / GAS_CONSTANT_KJ * np.maximum(colder, 0))
     return float(np.trapezoid(pace, approach.time_s))
 
 

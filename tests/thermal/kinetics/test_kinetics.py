@@ -89,6 +89,14 @@ def test_sestak_berggren_is_recognised(analyze, rng):
     assert_true_model(result["model"], truth)
 
 
+def test_a_weak_direct_path_is_not_traded_for_a_lower_m(analyze, rng):
+    truth = Truth(1.2e9, 1.7e10, 92, 92, 0.4, 1.5)
+    signals = [truth.heat_flow(truth.ramp(rate, rows=800), rng) for rate in RATES_K_MIN]
+    model = analyze(signals, "--json")["model"]
+    assert model["option"] == "kamal-sourour"
+    assert model["intervals"]["m"][0] < 0.4 < model["intervals"]["m"][1]
+
+
 def test_two_energies_are_told_apart_and_spikes_do_no_harm(analyze, rng):
     truth = Truth(3e5, 1e10, 62, 90, 0.9, 1.2)
     signals = [truth.heat_flow(truth.ramp(rate, 0, 280), rng) for rate in RATES_K_MIN]
