@@ -29,6 +29,7 @@ class KineticModel(BaseModel):
     e2_kj_mol: float
     m: float = Field(ge=0)
     n: float = Field(ge=0)
+    adequate: bool = True
 
     def relative_rate(self, cure: Floats, temperature_c: float) -> Floats:
         """(k1 + k2 α^m)(1 - α)^n at one temperature, over its largest value."""
@@ -52,6 +53,12 @@ def read_model(path: Path) -> KineticModel:
         raise CampaignError(f"This is not a kinetic model ({reason}).", hint, path) from None
     if not model.a1_per_s + model.a2_per_s:
         raise CampaignError("The model's rate is zero.", hint, path)
+    if not model.adequate:
+        raise CampaignError(
+            "This model did not describe its own runs, so it is no yardstick.",
+            "Leave out --kinetics.",
+            path,
+        )
     return model
 
 
