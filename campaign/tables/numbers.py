@@ -30,7 +30,7 @@ def looks_numeric(cell: str | float) -> bool:
 
 def decimal_mark(cells: Iterable[str | float]) -> str | None:
     """'.' or ',' if the cells that can be read only one way agree on it, else None."""
-    marks = set()
+    marks: set[str] = set()
     for cell in cells:
         text = split_unit(cell)[0] if isinstance(cell, str) else ""
         if looks_numeric(text) and not EITHER.fullmatch(text):
