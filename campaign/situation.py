@@ -1,6 +1,7 @@
 """A campaign's state as arrays, with its models fitted on first use."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
@@ -61,6 +62,15 @@ class Situation:
 
     def gp(self, outcome: str) -> "GaussianProcess":
         return cast("GaussianProcess", self.model(outcome, "gp"))
+
+    def search_gp(self, outcome: str, y: np.ndarray) -> Fitted:
+        """A GP for choosing runs, of the outcome's results with these values."""
+        from campaign.models.gp import GaussianProcess
+
+        if (key := (outcome, y.tobytes().hex())) not in self._models:
+            results = replace(self.results[outcome], y=y)
+            self._models[key] = GaussianProcess(self.space, results, for_search=True)
+        return self._models[key]
 
     @cached_property
     def _feasibility(self) -> Feasibility:

@@ -56,9 +56,9 @@ def botorch_model(kernel: FormulationKernel, x: Any, y: np.ndarray, known: np.nd
 
 
 class GaussianProcess:
-    def __init__(self, space: Space, results: Results) -> None:
+    def __init__(self, space: Space, results: Results, for_search: bool = False) -> None:
         self.results = results = _thinned(results, MOST_RESULTS)
-        self.kernel = FormulationKernel(Encoder(space, results), results.rows)
+        self.kernel = FormulationKernel(Encoder(space, results), results.rows, for_search)
         self.centre = float(results.y.mean())
         # Equal results say nothing of the scale; a hundredth of their size keeps intervals open.
         flat = np.ptp(results.y) <= 1e-12 * abs(self.centre)

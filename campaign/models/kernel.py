@@ -20,13 +20,15 @@ class LogNormal(NamedTuple):
 # A few dozen results cannot place a dozen hyperparameters, so the priors do much of the work.
 LENGTH = LogNormal(0.35, 0.6)  # times the root of the number of inputs, as distances grow so
 SMOOTH = LogNormal(0.7, 1.0)
-LINEAR = LogNormal(0.7, 1.0)  # blending is linear to first order (Scheffé 1958)
-QUADRATIC = LogNormal(0.2, 1.0)  # and components interact in twos to second
+# Blending is linear to first order, and components interact in twos to second (Scheffé 1958).
+TREND = LogNormal(0.7, 1.0), LogNormal(0.2, 1.0)
+# A trend predicts well inside the results, but lures a search to the far corners.
+SEARCH_TREND = LogNormal(0.2, 1.0), LogNormal(0.07, 1.0)
 NOISE = LogNormal(0.05, 1.1)  # batch to batch; never near 0, or one lucky batch rules the search
 MOLECULE = LogNormal(0.15, 1.0)  # each of resin, hardener and their pairing
 MOLECULE_LENGTH = LogNormal(1.0, 0.5)
 LEVEL = 1.0  # the mean of a few results is itself uncertain
-TRACE = 0.005  # softens the square root, or a pinch of anything would look like news
+TRACE = 0.001  # softens the square root, or a pinch of anything would look like news
 SOURCE_OFFSET = 1.0  # another lab or method may be off by as much as results vary
 
 
@@ -43,13 +45,13 @@ class FormulationKernel(Kernel):
     for their product. All hyperparameters are one vector of logarithms, which keeps a fit quick.
     """
 
-    def __init__(self, encoder: Encoder, rows: np.ndarray) -> None:
+    def __init__(self, encoder: Encoder, rows: np.ndarray, for_search: bool = False) -> None:
         super().__init__()
         self.encoder = encoder
         self.width = encoder.inputs(rows[:1]).shape[1]
         self.centre = encoder.inputs(rows).mean(axis=0)
         length = LogNormal(LENGTH.median * math.sqrt(self.width), LENGTH.spread)
-        priors = [*[length] * self.width, SMOOTH, LINEAR, QUADRATIC]
+        priors = [*[length] * self.width, SMOOTH, *(SEARCH_TREND if for_search else TREND)]
         self.distances = []
         if encoder.molecules:
             priors += [MOLECULE] * 3 + [MOLECULE_LENGTH]

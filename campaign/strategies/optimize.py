@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from campaign.document import number
-from campaign.models import Fitted
+from campaign.models import Fitted, Results
 from campaign.situation import Situation
 from campaign.spec import Goal, Phase, describe_goal, directions, windows
 from campaign.strategies.acquisition import (
@@ -19,6 +19,17 @@ from campaign.strategies.search import Choice, best_row
 OPTIMISM = 1.2
 
 
+def _tamed(results: Results, sign: int) -> np.ndarray:
+    """How bad a bad result is says little about where the best lies, yet it would set the GP's
+    scales. So for choosing, and only for that, the worse half is compressed to a logarithm."""
+    middle = np.median(results.y)
+    ahead = sign * (results.y - middle)
+    # Another source's offset must stay an offset.
+    if (reach := ahead.max()) <= 0 or not results.is_own.all():
+        return results.y
+    return middle + sign * np.where(ahead < 0, -reach * np.log1p(np.abs(ahead) / reach), ahead)
+
+
 class Improvement:
     """Scores rows against the best so far; waiting runs count as coming out as expected."""
 
@@ -28,6 +39,12 @@ class Improvement:
         self.predictors: dict[str, Fitted] = {
             name: situation.model(name).expecting(situation.waiting) for name in goal
         }
+        self.rankers = dict(self.predictors)
+        for name, sign in self.signs.items():
+            if name != "cost" and situation.settings.outcomes[name].model == "gp":
+                results = situation.results[name]
+                y = _tamed(results, sign) if len(self.signs) == 1 else results.y
+                self.rankers[name] = situation.search_gp(name, y).expecting(situation.waiting)
         rows, self.within = self.incumbents()
         values = self.expected(rows)[0]
         usable = np.isfinite(values).all(axis=1)
@@ -52,8 +69,8 @@ class Improvement:
         return rows, within & allowed if allowed.any() else within
 
     def expected(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Means and sds, (rows, goals), signed so that larger is better."""
-        each = [self.predictors[name].predict(rows) for name in self.signs]
+        """Means and sds, (rows, goals), on a scale where larger is better."""
+        each = [self.rankers[name].predict(rows) for name in self.signs]
         means = np.column_stack([prediction.mean for prediction in each])
         return means * list(self.signs.values()), np.column_stack([p.sd for p in each])
 
