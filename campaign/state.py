@@ -41,6 +41,10 @@ class Experiment:
     past_values: list[tuple[str, float]] = field(default_factory=list)
     """Every mean it has had, so that an old table is recognised after a correction."""
 
+    def copy(self) -> "Experiment":
+        notes, past = [*self.notes], [*self.past_values]
+        return replace(self, results=dict(self.results), notes=notes, past_values=past)
+
     @property
     def strategy(self) -> str:
         return self.origin["strategy"]
@@ -87,6 +91,8 @@ class State:
     experiments: dict[int, Experiment] = field(default_factory=dict)
     ended: dict[str, str] = field(default_factory=dict)
     """Why each ended phase ended, by name."""
+    events: int = 0
+    logged_settings: dict[str, Any] = field(default_factory=dict)
 
     @property
     def next_id(self) -> int:
@@ -143,14 +149,20 @@ def undone_revisions(events: Iterable[Event]) -> set[int]:
     return {event["undoes"] for event in events if event["type"] == "undo"}
 
 
-def replay(events: list[Event]) -> State:
-    """Raises ValueError if the events contradict each other."""
-    undone = undone_revisions(events)
-    runs: dict[int, Experiment] = {}
-    ended: dict[str, str] = {}
-    logged: dict[str, Any] = {}
-    rev = 0
-    for order, event in enumerate(events):
+def replay(events: list[Event], earlier: State | None = None) -> State:
+    """Raises ValueError if the events contradict each other.
+
+    `earlier` is the state after some of them. It saves replaying those, and is left unchanged.
+    """
+    fresh = events[earlier.events :] if earlier else events
+    undone = undone_revisions(fresh)
+    if earlier and undone:
+        return replay(events)
+    runs, ended = (dict(earlier.experiments), dict(earlier.ended)) if earlier else ({}, {})
+    for id in {event.get("id", 0) for event in fresh} & runs.keys():
+        runs[id] = runs[id].copy()
+    logged, rev = (earlier.logged_settings, earlier.rev) if earlier else ({}, 0)
+    for order, event in enumerate(fresh, len(events) - len(fresh)):
         if event["rev"] - rev not in (0, 1):
             raise ValueError(f"revision {event['rev']} follows revision {rev}")
         rev, kind = event["rev"], event["type"]
@@ -171,7 +183,7 @@ def replay(events: list[Event]) -> State:
             _apply(runs[event["id"]], event, order)
         else:
             raise ValueError(f"revision {rev} is about an experiment that was never issued")
-    return State(Settings.model_validate(logged), rev, runs, ended)
+    return State(Settings.model_validate(logged), rev, runs, ended, len(events), logged)
 
 
 def _apply(run: Experiment, event: Event, order: int) -> None:

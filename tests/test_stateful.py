@@ -105,6 +105,7 @@ class Loop(RuleBasedStateMachine):
     @invariant()
     def agrees_and_only_appends(self):
         found = Campaign.open(self.path, warn=lambda _: None).logged().experiments
+        assert found == self.lab.logged().experiments  # which is replayed step by step
         specimens = {
             id: run.results["tg"].specimens if run.values else [] for id, run in found.items()
         }

@@ -49,8 +49,10 @@ class Book:
     def logged(self, events: list[Event]) -> State:
         """The state by the ledger alone."""
         if self._replayed is None or self._replayed[0] is not events:
+            seen, earlier = self._replayed or ([], None)
+            has_grown = 0 < len(seen) < len(events) and events[len(seen) - 1] is seen[-1]
             try:
-                self._replayed = events, replay(events)
+                self._replayed = events, replay(events, earlier if has_grown else None)
             except ValidationError as error:
                 cause = f"its settings are not valid: {error.errors()[0]['msg']}"
                 raise damaged(ledger_of(self.path), cause) from None
