@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from campaign.ledger import Event
@@ -40,6 +41,10 @@ class Experiment:
     notes: list[str] = field(default_factory=list)
     past_values: list[tuple[str, float]] = field(default_factory=list)
     """Every mean it has had, so that an old table is recognised after a correction."""
+    past_statuses: frozenset[str] = frozenset()
+    """Whether it was ever failed or discarded, for the same purpose."""
+    tables: frozenset[str] = frozenset()
+    """The files that its results were imported from."""
 
     def copy(self) -> "Experiment":
         notes, past = [*self.notes], [*self.past_values]
@@ -117,7 +122,18 @@ class State:
         """A run's inputs in today's space: a later component was 0, a later variable `earlier`."""
         space, given = self.settings.space, run.origin["inputs"] if planned else run.inputs
         before = {name: variable.earlier for name, variable in space.variables.items()}
-        return {name: given.get(name, before.get(name, 0.0)) for name in space.inputs}
+        inputs = {name: given.get(name, before.get(name, 0.0)) for name in space.inputs}
+        for role, names in self._names_by_smiles.items():
+            inputs[role] = names.get(inputs[role], inputs[role])
+        return inputs
+
+    @cached_property
+    def _names_by_smiles(self) -> dict[str, dict[str, str]]:
+        """A molecule that was imported as a SMILES may have been put on the shelf since."""
+        return {
+            role: {c.smiles: name for name, c in reversed(shelf.items()) if c.smiles not in shelf}
+            for role, shelf in self.settings.space.shelves.items()
+        }
 
     def runs_of(self, position: int) -> list[Experiment]:
         """The runs that count toward the phase at this position of the plan."""
@@ -200,10 +216,12 @@ def _apply(run: Experiment, event: Event, order: int) -> None:
             result.files = before.files + result.files
         run.results[event["outcome"]] = result
         run.past_values.append((event["outcome"], result.mean))
+        if table := event.get("table") or run.origin.get("file"):
+            run.tables |= {table}
     elif kind == "weighed":
         run.weighed_g, run.inputs = event["weighed_g"], event["inputs"]
     else:
         if kind != "note":
-            run.status = kind
+            run.status, run.past_statuses = kind, run.past_statuses | {kind}
         if event["text"]:
             run.notes.append(event["text"] if kind == "note" else f"{kind}: {event['text']}")

@@ -148,3 +148,63 @@ def test_export_replaces_nothing_that_the_ledger_lacks():
     lab.import_table("runs.csv")
     lab.export("runs.csv")
     assert results(lab) == [90, 100, 105]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["a,b,c,tg,status", "50,30,20,100,", "20,30,50,,failed"],
+        ["id,a,b,c,tg", "1,10,10,80,", "2,50,30,20,100", "3,50,30,20,102"],
+        ["id,a,b,c,tg", "1,50,30,20,100", "1,50,30,20,102"],
+    ],
+)
+def test_a_second_import_changes_nothing(lines):
+    imported(lab := write(), *lines)
+    before = lab.ledger_path.read_bytes()
+    assert imported(lab, *lines).known == 2
+    assert lab.ledger_path.read_bytes() == before
+
+
+def test_an_old_export_reverses_nothing_and_can_be_replaced():
+    lab = write()
+    lab.next(2)
+    lab.discard(1)
+    lab.record(2, {"tg": 19})
+    lab.export("e.csv")
+    lab.record(1, {"tg": 99})
+    assert lab.import_table("e.csv").recorded == []
+    edit(lab, "[tg]", "{tg: {plausible: [50, 200]}}")
+    lab.export("e.csv")
+    assert results(lab) == [19, 99]
+    lab.table().replace("measured", "discarded").iloc[1:].to_csv("t.csv", index=False)
+    with pytest.raises(CampaignError, match="ledger lacks"):
+        lab.export("t.csv")
+
+
+def test_another_labs_export_is_never_our_own():
+    theirs, ours = write(name="theirs"), write()
+    assert theirs.next()[0].inputs == ours.next()[0].inputs
+    theirs.record(1, {"tg": 100})
+    theirs.export("e.csv")
+    assert ours.import_table("e.csv", source="them").added == [2]
+    assert ours.status().measured == 0
+
+
+def test_a_recorded_run_is_recognised_as_weighed_and_gains_a_specimen():
+    lab = write()
+    a, b, c = lab.next()[0].weigh_g.values()
+    lab.record(1, {"tg": 100})
+    assert imported(lab, GRAMS, f"{a + 0.3},{b},{c},100").known == 1
+    imported(lab, GRAMS + "_1,tg_2", f"{a},{b},{c},100,100")
+    (run,) = lab.logged().live
+    assert run.results["tg"].specimens == [100, 100]
+
+
+def test_a_molecule_put_on_the_shelf_later_keeps_its_runs():
+    shelves = "resins: {R: C1OC1COCCCCOCC1CO1}, hardeners: {H: NCCN}"
+    lab = write(f"space: {{kind: pairs, {shelves}}}\noutcomes: [tg]\ngoal: {{tg: max}}")
+    lines = "resin,hardener,tg", "R,C(N)CCN,70"
+    imported(lab, *lines)
+    edit(lab, "H: NCCN", "H: NCCN, DAP: NCCCN")
+    assert imported(lab, *lines).known == 1
+    assert [run.inputs["hardener"] for run in lab.next(2)] == ["H"]

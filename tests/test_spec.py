@@ -140,11 +140,18 @@ def test_the_recipe_is_fixed_once_something_is_measured(old, new):
         lab.next()
 
 
-@pytest.mark.parametrize(("old", "new"), [("eew: 187", "eew: 220"), ("price: 60", "max: 0")])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("eew: 187", "eew: 220"),
+        ("price: 60", "max: 0"),
+        ("  basis:", "  max_components: 2\n  basis:"),
+    ],
+)
 def test_a_waiting_sheet_says_when_an_edit_has_outdated_it(cli, old, new):
     lab = example()
     assert "before your edit" not in cli("next").text
-    edit(lab, "max: 0.5", "max: 0.6")
+    edit(lab, "    gaba: ", "    glycine: {molar_mass: 75.07, active_h: 3}\n    gaba: ")
     assert "before your edit" not in cli("next").text
     edit(lab, old, new)
     said = cli("next").text

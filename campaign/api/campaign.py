@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from campaign import limits
 from campaign.api import history, instruments, locate, recording
 from campaign.api.book import Book, View, ledger_of
-from campaign.api.exporting import check_replaceable, export_table
+from campaign.api.exporting import export_table, write_export
 from campaign.api.importing import Imported, Importer, added_events
 from campaign.api.requests import answers, requested_phase
 from campaign.api.result_table import read_results
@@ -21,7 +21,6 @@ from campaign.spaces.from_table import open_table, read_inputs
 from campaign.spaces.inputs import checked_inputs
 from campaign.spaces.reading import TableReading
 from campaign.state import Experiment, State
-from campaign.tables import write_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -220,7 +219,8 @@ class Campaign:
 
         def decide(view: View) -> tuple[list[Event], Imported]:
             table = read_results(view.state.settings, Path(path), amounts, columns, sheet)
-            return Importer(view.state, table, Path(path).name, source).run()
+            name = Path(path).name + f", sheet {sheet}" * bool(sheet)
+            return Importer(view.state, table, name, source).run()
 
         return self.book.write(decide)
 
@@ -234,8 +234,7 @@ class Campaign:
         return DataFrame(rows, columns=header)
 
     def export(self, path: str | Path) -> None:
-        check_replaceable(state := self.state(lenient=True), Path(path))
-        write_table(Path(path), *export_table(state))
+        write_export(self.state(lenient=True), Path(path))
 
     def ax_snapshot(self) -> str:
         """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`."""

@@ -1,5 +1,6 @@
 """The experiments as a table that can be imported again."""
 
+import hashlib
 from contextlib import suppress
 from pathlib import Path
 from statistics import stdev
@@ -7,10 +8,12 @@ from typing import Any
 
 from campaign.api.importing import Importer
 from campaign.api.result_table import read_results
+from campaign.cache import Cache
 from campaign.errors import CampaignError
+from campaign.files import read_bytes
 from campaign.spaces import bench
 from campaign.state import Experiment, State
-from campaign.tables import read_table
+from campaign.tables import Column, read_sheets, read_table, write_table
 
 
 def _row(state: State, run: Experiment) -> dict[str, Any]:
@@ -44,19 +47,34 @@ def export_table(state: State) -> tuple[list[str], list[list[Any]]]:
     return list(rows[0]) if rows else bare, [list(row.values()) for row in rows]
 
 
-def check_replaceable(state: State, path: Path) -> None:
-    """Only an earlier export may be replaced, and only if nothing was typed into it."""
-    if not path.exists():
-        return
+def _digest(path: Path) -> str:
+    return hashlib.sha256(read_bytes(path)).hexdigest()
+
+
+def _is_all_in_the_ledger(state: State, path: Path) -> bool:
+    """Whether the file is an export, and all that was typed into it has been imported."""
+    header, _ = export_table(state)
     with suppress(CampaignError):
-        header, _ = export_table(state)
-        table = read_table(path, header)
-        if {"id", "strategy"} <= set(table.header) <= {*header, ""} and not (
-            len(table) and Importer(state, read_results(state.settings, path), "", "").run()[0]
-        ):
-            return
-    raise CampaignError(
-        "This file may hold something that the ledger lacks.",
-        "Import it first, delete it, or choose another name.",
-        path,
-    )
+        table, found = read_table(path, header), read_results(state.settings, path)
+        unnamed = [i for i, name in enumerate(table.header) if name not in header]
+        return (
+            {"id", "strategy"} <= set(table.header)
+            and len(read_sheets(path)) == 1
+            and not any(text for i in unnamed for text in table.texts(Column(i, "")))
+            and all(row.id in state.experiments or row.entries for row in found.rows)
+            and not Importer(state, found, path.name, "").run()[0]
+        )
+    return False
+
+
+def write_export(state: State, path: Path) -> None:
+    """It replaces only an earlier export with nothing new typed into it."""
+    written = Cache("exports")
+    if path.exists() and not (written.get(_digest(path)) or _is_all_in_the_ledger(state, path)):
+        raise CampaignError(
+            "This file may hold something that the ledger lacks.",
+            "Choose another name, or delete it. If you typed results into it, import it first.",
+            path,
+        )
+    write_table(path, *export_table(state))
+    written.put(_digest(path), True)

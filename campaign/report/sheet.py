@@ -18,20 +18,16 @@ def grams_of(state: State, run: Experiment) -> dict[str, float]:
 
 def is_outdated(state: State, run: Experiment) -> bool:
     """Whether an edit since it was suggested changes its grams, or rules it out."""
-    space, inputs = state.settings.space, state.inputs(run, planned=True)
-    then = Settings.model_validate(run.logged_settings).space
-    ranges = {n: (part.min, part.max) for n, part in space.components.items()}
-    ranges |= {n: v.span for n, v in space.variables.items() if not v.is_label}
-    before = {**then.components, **then.variables}
-    return (
-        grams_of(state, run) != bench.weigh(state.settings, inputs)
-        or any(not shelf[inputs[role]].available for role, shelf in space.shelves.items())
-        or any(
-            not low <= inputs[name] <= high
-            for name, (low, high) in ranges.items()
-            if before.get(name) != {**space.components, **space.variables}[name]
-        )
+    if run.logged_settings == state.settings.plain:
+        return False
+    from campaign.spaces.space import Space
+
+    space, inputs = Space(state.settings), state.inputs(run, planned=True)
+    planned, now = (
+        {name: g for name, g in grams.items() if g}
+        for grams in (grams_of(state, run), bench.weigh(state.settings, inputs))
     )
+    return planned != now or not space.allows(space.rows([inputs]))[0]
 
 
 def sheet_json(state: State, run: Experiment) -> dict[str, Any]:
