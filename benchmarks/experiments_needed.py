@@ -223,7 +223,7 @@ def main():
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--seeds", type=int, default=48, help="for the five pools")
     parser.add_argument("--other-seeds", type=int, default=12, help="surfaces and hypervolume")
-    parser.add_argument("--slow-seeds", type=int, default=3, help="BoFire and Ax")
+    parser.add_argument("--slow-seeds", type=int, default=5, help="BoFire and Ax")
     options = parser.parse_args()
     options.keep.mkdir(parents=True, exist_ok=True)
     contenders = ["campaign", "baybe", "botorch", "random"]
