@@ -1,5 +1,6 @@
 """Reading and replacing whole files."""
 
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -23,6 +24,10 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
             f"The file is over the limit of {limit / 1e6:g} MB.", "Use a smaller one.", path
         )
     return content
+
+
+def sha256_of(path: Path) -> str:
+    return hashlib.sha256(read_bytes(path)).hexdigest()
 
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:

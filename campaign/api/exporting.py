@@ -1,6 +1,5 @@
 """The experiments as a table that can be imported again."""
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 from statistics import stdev
@@ -10,7 +9,7 @@ from campaign.api.importing import Importer
 from campaign.api.result_table import read_results
 from campaign.cache import Cache
 from campaign.errors import CampaignError
-from campaign.files import read_bytes
+from campaign.files import sha256_of
 from campaign.spaces import bench
 from campaign.state import Experiment, State
 from campaign.tables import Column, read_sheets, read_table, write_table
@@ -47,10 +46,6 @@ def export_table(state: State) -> tuple[list[str], list[list[Any]]]:
     return list(rows[0]) if rows else bare, [list(row.values()) for row in rows]
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(read_bytes(path)).hexdigest()
-
-
 def _is_all_in_the_ledger(state: State, path: Path) -> bool:
     """Whether the file is an export, and all that was typed into it has been imported."""
     header, _ = export_table(state)
@@ -70,11 +65,11 @@ def _is_all_in_the_ledger(state: State, path: Path) -> bool:
 def write_export(state: State, path: Path) -> None:
     """It replaces only an earlier export with nothing new typed into it."""
     written = Cache("exports")
-    if path.exists() and not (written.get(_digest(path)) or _is_all_in_the_ledger(state, path)):
+    if path.exists() and not (written.get(sha256_of(path)) or _is_all_in_the_ledger(state, path)):
         raise CampaignError(
             "This file may hold something that the ledger lacks.",
             "Choose another name, or delete it. If you typed results into it, import it first.",
             path,
         )
     write_table(path, *export_table(state))
-    written.put(_digest(path), True)
+    written.put(sha256_of(path), True)

@@ -122,10 +122,11 @@ class Importer:
                 f"Clear the status, or first run: campaign discard {run.id} --reason TEXT",
                 row.place,
             )
-        if not (is_discarded or self._new_note(run, row)):
+        note = self._new_note(run, row)
+        if not (is_discarded or note):
             return False
         kind = "discarded" if is_discarded else "note"
-        self.events.append(remark(kind, run.id, self._new_note(run, row)))
+        self.events.append(remark(kind, run.id, note))
         self.summary.recorded.append(run.id)
         return True
 

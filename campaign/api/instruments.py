@@ -1,6 +1,5 @@
 """From instrument files to results, through measurement plugins."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from campaign.errors import CampaignError
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.extensions.protocols import Reading
-from campaign.files import read_bytes
+from campaign.files import sha256_of
 from campaign.spec import Settings
 from campaign.state import Experiment, State
 from campaign.tables import name_key
@@ -49,7 +48,7 @@ def _used_methods(state: State, outcome: str) -> list[str]:
 
 
 def _fingerprint(path: Path) -> dict[str, str]:
-    return {"name": path.name, "sha256": hashlib.sha256(read_bytes(path)).hexdigest()}
+    return {"name": path.name, "sha256": sha256_of(path)}
 
 
 def _entry(settings: Settings, outcome: str, readings: Sequence[Reading]) -> Entry:

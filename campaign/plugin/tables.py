@@ -2,6 +2,7 @@
 
 from campaign.files import read_bytes, read_text, write_file, writing
 from campaign.tables import (
+    WORKBOOKS,
     Cell,
     Column,
     Sheet,
@@ -19,6 +20,7 @@ from campaign.tables import (
 from campaign.units import convert
 
 __all__ = [
+    "WORKBOOKS",
     "Cell",
     "Column",
     "Sheet",

@@ -103,7 +103,8 @@ def _check_nothing_else_was_mixed(
 
 
 def _amounts(table: Table, column: Column, meaning: str | None) -> list[float | None]:
-    for position, text in enumerate(table.texts(column)):
+    texts = table.texts(column)
+    for position, text in enumerate(texts):
         if text.strip("-–—") and text.casefold() in GAPS:
             raise CampaignError(
                 f"{column.header} is '{text}'.", "Give the amount, or 0.", table.place(position)
@@ -113,7 +114,7 @@ def _amounts(table: Table, column: Column, meaning: str | None) -> list[float | 
             column if quantity(column.unit) == "mass" else Column(column.index, column.header), "g"
         )
     # A typed 25% is a quarter, whatever the header says.
-    typed_percent = any(text.endswith("%") for text in table.texts(column))
+    typed_percent = any(text.endswith("%") for text in texts)
     return table.numbers(Column(column.index, column.header), "share" if typed_percent else "")
 
 

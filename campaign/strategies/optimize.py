@@ -45,15 +45,15 @@ class Improvement:
                 results = situation.results[name]
                 y = _tamed(results, sign) if len(self.signs) == 1 else results.y
                 self.rankers[name] = situation.search_gp(name, y).expecting(situation.waiting)
-        rows, self.within = self.incumbents()
-        values = self.expected(rows)[0]
+        self.made, self.within = self._incumbents()
+        values = self.expected(self.made)[0]
         usable = np.isfinite(values).all(axis=1)
         self.front = values[self.within & usable]
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
             self.gain = log_hypervolume_gain(self.front, values[usable].min(axis=0) - 0.1 * spread)
 
-    def incumbents(self) -> tuple[np.ndarray, np.ndarray]:
+    def _incumbents(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows to beat, and which meet the limits: as measured, or else as predicted."""
         situation = self.situation
         rows = np.vstack([situation.succeeded, situation.waiting])

@@ -45,8 +45,7 @@ def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> O
     except UsedUp:
         rows = situation.waiting[:0]
     rows = np.vstack([situation.waiting[:CONTENDERS], rows[:CONTENDERS]])
-    made, within = aim.incumbents()
-    made = made[within & (np.arange(len(made)) < len(situation.succeeded))]
+    made = aim.made[aim.within & (np.arange(len(aim.made)) < len(situation.succeeded))]
     if not len(rows) or not len(made):
         return Outlook(direction, RUNS, margin, float(len(rows) > 0))
     leaders = made[np.argsort(-aim.expected(made)[0][:, 0])[:20]]

@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign.plugin.tables import Column, Table, convert, read_table, read_text
+from campaign.plugin.tables import WORKBOOKS, Column, Table, convert, read_table, read_text
 from campaign_md.analysis.columns import Role, in_g_cm3, role_of
 from campaign_md.analysis.curves import Floats
 from campaign_md.analysis.lammps_log import is_log, read_log
 from campaign_md.analysis.scan import Direction, Record
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls")
 _EXPECTED = "temperature temperature1 temp t density density1 rho volume v_density timestep"
 _SYSTEM_COLUMNS = ("system", "name", "sample", "material", "network", "cure", "alpha", "rate")
 _HOTTEST_K = 5000.0
@@ -23,7 +22,7 @@ _COLDEST_BARE_K = 40.0  # a scan with no unit that goes lower is as likely to be
 def read_records(path: Path) -> list[Record]:
     """The curves in a file, in its order."""
     try:
-        text = "" if path.suffix.lower() in _WORKBOOKS else read_text(path)
+        text = "" if path.suffix.lower() in WORKBOOKS else read_text(path)
         records = [read_log(path.name, text)] if is_log(text) else _from_table(path)
     except CampaignError as error:
         raise error.at(path) from None
