@@ -37,7 +37,7 @@ NAMES = {
 
 def our_lab(space, goals, seed, candidates=None):
     settings = {"seed": seed, "space": space, "outcomes": list(goals), "goal": goals}
-    return RehearsedCampaign(Settings.model_validate(settings), candidates)
+    return RehearsedCampaign(Settings.of(settings), candidates)
 
 
 def our_pool(pool, seed):

@@ -34,9 +34,9 @@ def prepared(root, name, text, results=0):
 
 def with_pairs(lab, count):
     space, rng = lab.state().settings.space, np.random.default_rng(0)
-    settings = dict.fromkeys(space.variables, 1.0)
+    settings = {"ratio": 1.0} if "ratio" in space.inputs else {}
     for _ in range(count):
-        pair = {role: str(rng.choice(list(shelf))) for role, shelf in space.shelves.items()}
+        pair = {part.name: str(rng.choice(part.offered)) for part in space.parts}
         lab.add(pair | settings, {"tg": rng.normal(150, 30)})
     return lab
 
@@ -59,12 +59,12 @@ def with_events(lab, count):
     lab.record(lab.next()[0].id, {"y": 100})
     settings, *pair = json.loads(lab.ledger_path.read_text())["events"]
     copies = [
-        e | {"id": i, "rev": 2 * i - 1 + k}
+        e | {"id": i, "rev": 2 * i - 1 + k, "uid": f"{i}-{k}"}
         for i in range(1, count // 2 + 1)
         for k, e in enumerate(pair)
     ]
     lines = ",\n".join(map(json.dumps, [settings, *copies]))
-    lab.ledger_path.write_text(f'{{"format": 1, "events": [\n{lines}\n]}}\n')
+    lab.ledger_path.write_text(f'{{"format": 2, "events": [\n{lines}\n]}}\n')
     return lab
 
 

@@ -20,13 +20,23 @@ class CampaignError(Exception):
         return f"{start}{self.cause} {self.hint}".strip()
 
 
+class NoFeatures(CampaignError):
+    """A real product whose structure a featurizer cannot describe: a salt, a blend, a polymer.
+
+    Given an equivalent weight, here or in the campaign file, a campaign uses it by its name alone.
+    """
+
+    equivalent_weight: float | None = None
+
+
 def choices_hint(typed: str, choices: Iterable[str]) -> str:
     """A remedy that names the nearest valid choice, or else lists them."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if near := get_close_matches(typed.casefold()[:200], by_folded, n=1):
         return f"Did you mean '{by_folded[near[0]]}'?"
     listed = list(by_folded.values())
-    return f"Choose from: {', '.join(listed[:25])}{', ...' * (len(listed) > 25)}." if listed else ""
+    more = ", ..." if len(listed) > 25 else ""
+    return f"Choose from: {', '.join(listed[:25])}{more}." if listed else ""
 
 
 def missing_extra(feature: str, extra: str) -> CampaignError:

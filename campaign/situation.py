@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from campaign import models
+from campaign.domain import Experiment
+from campaign.ledger import State
 from campaign.models import FEWEST_RESULTS, Fitted, Prediction, Results
 from campaign.models.feasibility import Feasibility
+from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
-from campaign.state import Experiment, State
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
 
 
 class Situation:
-    def __init__(self, state: State, space: Space) -> None:
+    def __init__(self, state: State, space: Sampler) -> None:
         self.space, self.settings = space, state.settings
 
         def rows(runs: Sequence[Experiment], planned: bool = False) -> np.ndarray:
@@ -27,20 +29,20 @@ class Situation:
         self.results: dict[str, Results] = {}
         for name, outcome in self.settings.outcomes.items():
             runs = state.measured(name)
-            specimens = [np.array(run.results[name].specimens) for run in runs]
+            said = [run.results[name] for run in runs]
             self.results[name] = Results(
                 rows(runs),
-                np.array([each.mean() for each in specimens]),
+                np.array([each.mean for each in said]),
                 np.array([run.id for run in runs], dtype=int),
                 np.array([run.source for run in runs], dtype=str),
-                np.array([len(each) for each in specimens]),
-                np.array([len(each) * each.var() for each in specimens]),
+                np.array([each.specimen_count for each in said]),
+                np.array([(e.specimen_count - 1) * (e.specimen_sd or 0.0) ** 2 for e in said]),
                 outcome.unit,
             )
         self.own = state.own()
         self.succeeded, self.failed = rows(self.own), rows(state.having("failed"))
         self.waiting = rows(state.having("waiting"))
-        reweighed = rows([run for run in state.live if run.weighed_g], planned=True)
+        reweighed = rows([run for run in state.live if run.inputs is not run.planned], planned=True)
         failed_here = rows([run for run in state.having("failed") if not run.source])
         self.made = np.vstack([self.succeeded, failed_here, reweighed])
         self._models: dict[tuple[str, str], Fitted] = {}

@@ -1,6 +1,8 @@
 """A YAML file to a validated model, with errors that name the line."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -34,7 +36,8 @@ class Strict(BaseModel):
             return {}
         if not isinstance(data, dict):
             return data
-        known = {name.lower(): name for name in cls.model_fields}
+        names = (declared.alias or name for name, declared in cls.model_fields.items())
+        known = {name.lower(): name for name in names}
         tidy: dict[str, Any] = {}
         for key, value in data.items():
             if (name := known.get(re.sub("[ -]", "_", key.lower()))) is None:
@@ -80,8 +83,35 @@ class YamlFile:
         found: Keys = ()
         for key in keys:
             spellings = (k for k in self.lines if k[:-1] == found and k and _same(k[-1], key))
+            if isinstance(listed := self._at(found), list) and key in listed:
+                key = listed.index(key)
             found = (*found, key) if (*found, key) in self.lines else next(spellings, found)
         return f"{self.path}, line {self.lines.get(found, 1)}"
+
+    def _at(self, keys: Keys) -> Any:
+        value = self.data
+        for key in keys:
+            value = value[int(key)] if isinstance(value, list) else value.get(key)
+        return value
+
+    def typed(self, *keys: str) -> Any:
+        """What the file has under these keys, in any letter case, before it is given a type."""
+        value = self.data
+        for key in keys:
+            if isinstance(value, list):  # `[a, {b: ...}]` is short for `{a: {}, b: ...}`
+                value = {k: v for item in value if isinstance(item, dict) for k, v in item.items()}
+            found = value if isinstance(value, dict) else {}
+            value = found.get(key, next((v for k, v in found.items() if _same(k, key)), None))
+        return value
+
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        """Turn what `invalid` made into the user's error, at the line that its keys lead to."""
+        try:
+            yield
+        except PydanticCustomError as error:
+            keys = (error.context or {}).get("keys", ())
+            raise CampaignError(error.message(), place=self.place(*keys)) from None
 
     def validate(self, model: type[Model]) -> Model:
         try:

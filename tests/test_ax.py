@@ -26,7 +26,7 @@ def test_ax_loads_an_export_and_continues_from_it(cli):
 def test_ax_as_the_engine_gives_a_weighable_formulation():
     plan = "bench: {min_dose_g: 2}\nphases: [{strategy: optimize, engine: ax}]"
     (run,) = fill(write(MINIMAL + plan), 10).next()
-    assert "Ax" in run.origin["why"]
+    assert "Ax" in run.why
     assert abc_tg(run.inputs) > 120
     assert all(grams == 0 or grams >= 2 for grams in run.weigh_g.values())
     assert sum(run.weigh_g.values()) == pytest.approx(100)

@@ -26,6 +26,7 @@ def results(lab):
         (["id,strategy,resin,hardener,tg", "1,random,DGEBA,DDS,210"], "No column is named 'a'"),
         (["id,first,second,tg", "1,40,60,210"], "No column is named 'a'"),
         (["id,tg,source", "1,210,a paper"], "needs its formulation"),
+        (["id,a,b,c,tg", "7,50,30,20,100", "7,50,30,20,102"], "Row 2 is 7 too.*--ids ignore"),
         ([GRAMS, "#N/A,1,1,100"], "row 2.*#N/A"),
         ([GRAMS + ",rubber (g)", "1,1,1,100,5"], "rubber.*no component"),
         ([GRAMS + ",status", "1,1,1,100,invalid"], "row 2.*status 'invalid'"),
@@ -85,7 +86,7 @@ def test_a_sheet_that_grows_by_a_row_a_day_and_is_then_edited():
     imported(lab, *first, "60,20,20,131,")
     with pytest.raises(CampaignError, match=r"row 3.*--correct"):
         imported(lab, *first, "60,20,20,113,")
-    with pytest.raises(CampaignError, match=r"row 3.*discard 2"):
+    with pytest.raises(CampaignError, match=r"row 3.*not the formulation.* 2.*--correct"):
         imported(lab, *first, "60,25,15,131,")
     imported(lab, *first, "60,20,20,131,133")
     assert imported(lab, *first, "60,20,20,131,133", "60,20,20,113,").known == 2
@@ -134,7 +135,7 @@ def test_remarks_typed_into_an_export_are_kept():
     assert (first.status, second.notes) == ("discarded", ["in the oven"])
 
 
-def test_export_replaces_nothing_that_the_ledger_lacks():
+def test_export_replaces_only_an_unchanged_export():
     lab = write(MINIMAL)
     lab.import_table(write_csv("old.csv", ["a", "b", "c", "tg", "operator"], [[1, 0, 0, 90, "AB"]]))
     lab.next(2)
@@ -142,11 +143,11 @@ def test_export_replaces_nothing_that_the_ledger_lacks():
     lab.record(2, {"tg": 100})
     lab.export("runs.csv")
     lab.table().fillna({"tg": 105}).to_csv("runs.csv", index=False)
-    for name in ("old.csv", "runs.csv"):
-        with pytest.raises(CampaignError, match="ledger lacks"):
-            lab.export(name)
     lab.import_table("runs.csv")
-    lab.export("runs.csv")
+    for name in ("old.csv", "runs.csv"):
+        with pytest.raises(CampaignError, match="--force"):
+            lab.export(name)
+    lab.export("runs.csv", force=True)
     assert results(lab) == [90, 100, 105]
 
 
@@ -155,7 +156,6 @@ def test_export_replaces_nothing_that_the_ledger_lacks():
     [
         ["a,b,c,tg,status", "50,30,20,100,", "20,30,50,,failed"],
         ["id,a,b,c,tg", "1,10,10,80,", "2,50,30,20,100", "3,50,30,20,102"],
-        ["id,a,b,c,tg", "1,50,30,20,100", "1,50,30,20,102"],
     ],
 )
 def test_a_second_import_changes_nothing(lines):
@@ -177,7 +177,7 @@ def test_an_old_export_reverses_nothing_and_can_be_replaced():
     lab.export("e.csv")
     assert results(lab) == [19, 99]
     lab.table().replace("measured", "discarded").iloc[1:].to_csv("t.csv", index=False)
-    with pytest.raises(CampaignError, match="ledger lacks"):
+    with pytest.raises(CampaignError, match="--force"):
         lab.export("t.csv")
 
 

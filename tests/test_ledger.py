@@ -29,7 +29,7 @@ def test_one_event_a_line_and_one_revision_a_command():
     lab.next(3)
     lab.record(1, {"tg": 100}, note="fine")
     document = json.loads(text := lab.ledger_path.read_text())
-    assert document["format"] == 1
+    assert document["format"] == 2
     assert [event["rev"] for event in document["events"]] == [1, 1, 1, 1, 2, 2]
     assert [json.loads(line.rstrip(",")) for line in text.splitlines()[1:-1]] == document["events"]
 
@@ -40,7 +40,7 @@ def test_one_event_a_line_and_one_revision_a_command():
         (lambda text: text[:-30], "cut short"),
         (lambda text: "", "empty"),
         (lambda text: text.replace("\n{", "\n<<<<<<< HEAD\n{", 1), "merge markers"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer"),
         (lambda text: text.replace('"suggested"', '"teleported"'), "unknown type 'teleported'"),
         (lambda text: text.replace("[100.0]", "[NaN]"), "NaN"),
         (lambda text: text.replace("[100.0]", '["x"]'), "specimens"),
@@ -86,13 +86,13 @@ def test_a_killed_writer_leaves_a_whole_ledger_and_no_lock():
     lab = write()
     lab.next()
     for delay in range(6):
-        before = lab.book.store.read()
+        before = lab.files.events()
         with subprocess.Popen([sys.executable, "-c", WRITER], stdout=subprocess.PIPE) as writer:
             writer.stdout.readline()
             time.sleep(0.05 + delay / 137)
             writer.kill()
         lab.record(1, note="after")
-        assert lab.book.store.read()[: len(before)] == before
+        assert lab.files.events()[: len(before)] == before
     assert not list(Path().glob(".*.tmp"))
 
 
@@ -118,7 +118,7 @@ def test_ctrl_c_during_a_fit_changes_nothing(cli, monkeypatch):
 
     lab = fill(write(), 6)
     before = lab.ledger_path.read_bytes()
-    monkeypatch.setattr("campaign.models.gp.fit_gpytorch_mll_scipy", interrupt)
+    monkeypatch.setattr("campaign.models.posterior.scipy_minimize", interrupt)
     assert "Traceback" not in cli("next", code=130).text
     assert lab.ledger_path.read_bytes() == before
 

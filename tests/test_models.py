@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 import torch
 from botorch.acquisition import LogExpectedImprovement
+from botorch.models import SingleTaskGP
 from botorch.utils.multi_objective.hypervolume import Hypervolume
+from gpytorch.means import ZeroMean
 
 from campaign.models import Results, fit
-from campaign.models.gp import botorch_model
 from campaign.strategies.acquisition import log_expected_improvement, log_hypervolume_gain
 from tests.lab import example, true_tg
 
@@ -23,13 +24,15 @@ def simulated(space, count, seed, noise=1.5):
     return Results.plain(rows, truth + rng.normal(0, noise, count))
 
 
+@pytest.mark.filterwarnings("ignore:Data .* is not")
 def test_the_posterior_and_expected_improvement_equal_botorchs(space):
     results, new = simulated(space, 20, 0), simulated(space, 50, 1)
     gp = fit("gp", space, results)
     y = (results.y - gp.centre) / gp.scale
     x, x_new = (gp.kernel.features(each.rows, each.sources) for each in (results, new))
-    model = botorch_model(gp.kernel, x, y, np.full(20, 1e-4))
-    model.likelihood.second_noise = torch.tensor(gp.batch_variance, dtype=torch.double)
+    noise = torch.full((20, 1), 1e-4 + gp.batch_variance, dtype=torch.double)
+    parts = {"covar_module": gp.kernel, "mean_module": ZeroMean(), "outcome_transform": None}
+    model = SingleTaskGP(x, torch.from_numpy(y)[:, None], noise, **parts)
     with torch.no_grad():
         posterior = model.posterior(x_new)
         theirs = LogExpectedImprovement(model, best_f=torch.tensor(y.max()))(x_new[:, None]).numpy()

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from campaign import CampaignError
-from campaign.spaces import bench
+from campaign.domain import Recipe
 from tests.lab import ACIDS, MINIMAL, edit, example, fill, write, write_csv
 
 
@@ -19,7 +19,8 @@ def test_the_weighing_reference():
     lab = example()
     edit(lab, "balance_g: 0.01", "balance_g: 0.0001")
     shares = dict(zip(ACIDS, [0.5, 0.4, 0.1, 0, 0, 0, 0], strict=True))
-    grams = bench.weigh(lab.state().settings, shares)
+    settings = lab.state().settings
+    grams = Recipe.of(settings.space, shares).rounded(settings.bench).grams
     assert list(grams.values()) == [48.8832, 39.9024, 10.2144, 0, 0, 0, 0, 1.0]
 
 
@@ -27,19 +28,18 @@ def test_cost_by_hand():
     shares = dict.fromkeys(ACIDS, 0) | {"gaba": 0.5, "tyrosine": 0.5}
     gaba_g, tyrosine_g = 0.5 * 103.121 / 3, 0.5 * 181.191 / 3
     agents = gaba_g * 25 + tyrosine_g * 35
-    space = example().state().settings.space
-    assert bench.agent_cost(space, shares) == pytest.approx(agents / (gaba_g + tyrosine_g))
+    recipe = Recipe.of(example().state().settings.space, shares)
+    assert recipe.agent_cost == pytest.approx(agents / (gaba_g + tyrosine_g))
     whole = (agents + 187 * 6) / (gaba_g + tyrosine_g + 187)
-    assert bench.cost(space, shares) == pytest.approx(0.99 * whole + 0.01 * 30)
+    assert recipe.cost == pytest.approx(0.99 * whole + 0.01 * 30)
 
 
 def test_a_small_batch_is_on_the_grid_and_stores_the_shares_of_its_grams():
     lab = example()
     edit(lab, "batch_g: 100", "batch_g: 10")
     edit(lab, "price: 35}\n\n", "price: 35, min: 0.1, max: 0.1}\n\n")
-    weights = np.array(
-        [187 + c.molar_mass / c.active_h for c in lab.state().settings.space.components.values()]
-    )
+    agents = lab.state().settings.file.space.components.values()
+    weights = np.array([187 + each.molar_mass / each.active_h for each in agents])
     for run in lab.next(40, strategy="random"):
         grams = np.array([run.weigh_g[name] for name in ACIDS])
         assert sum(round(100 * g) for g in run.weigh_g.values()) == 1000

@@ -79,7 +79,8 @@ def test_init_writes_a_file_whose_commented_lines_all_work(cli):
     text = lab.path.read_text(encoding="utf-8")
     lab.path.write_text(re.sub(r"(?m)^( *)# (?=\w+:|  )", r"\1", text), encoding="utf-8")
     (run,) = lab.next()
-    assert set(run.inputs) == {"resin_a", "resin_b", "modifier", "cure_c", "catalyst"}
+    assert {"resin_a", "hardener_index", "accelerator", "cure_c"} <= set(run.inputs)
+    assert run.weigh_g["silica"] == 30
 
 
 def test_a_component_switched_off_and_one_added_keep_old_results():

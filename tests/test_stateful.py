@@ -43,6 +43,10 @@ class Loop(RuleBasedStateMachine):
     def status(self, id):
         return self.runs.get(id, [None])[0]
 
+    def is_open(self, id):
+        """A discarded run that had a result comes back only by undoing its discard."""
+        return self.status(id) in ("waiting", "discarded", "undone") and not self.runs[id][1]
+
     @rule(batch=st.integers(1, 3))
     def next(self, batch):
         missing = batch - sum(status == "waiting" for status, _ in self.runs.values())
@@ -51,7 +55,7 @@ class Loop(RuleBasedStateMachine):
 
     @rule(id=IDS, value=VALUES)
     def record(self, id, value):
-        allowed = self.status(id) in ("waiting", "discarded", "undone")
+        allowed = self.is_open(id)
         self.attempt(
             allowed, lambda: self.lab.record(id, {"tg": value}), {id: ("measured", [value])}
         )
@@ -59,7 +63,7 @@ class Loop(RuleBasedStateMachine):
     @rule(id=IDS, value=VALUES)
     def add_specimen(self, id, value):
         after = {id: ("measured", [*self.runs.get(id, (None, []))[1], value])}
-        allowed = self.status(id) not in (None, "failed")
+        allowed = self.is_open(id) or self.status(id) == "measured"
         self.attempt(allowed, lambda: self.lab.record(id, {"tg": value}, add=True), after)
 
     @rule(id=IDS, value=VALUES)
@@ -69,13 +73,14 @@ class Loop(RuleBasedStateMachine):
 
     @rule(id=IDS)
     def fail(self, id):
-        allowed = self.status(id) in ("waiting", "discarded", "undone")
+        allowed = self.is_open(id)
         self.attempt(allowed, lambda: self.lab.record(id, failed="porous"), {id: ("failed", [])})
 
     @rule(id=IDS)
     def discard(self, id):
         allowed = self.status(id) in ("waiting", "measured", "failed")
-        self.attempt(allowed, lambda: self.lab.discard(id, "spilt"), {id: ("discarded", [])})
+        kept = self.runs.get(id, (None, []))[1]
+        self.attempt(allowed, lambda: self.lab.discard(id, "spilt"), {id: ("discarded", kept)})
 
     @rule()
     def undo(self):
@@ -107,7 +112,7 @@ class Loop(RuleBasedStateMachine):
         found = Campaign.open(self.path, warn=lambda _: None).logged().experiments
         assert found == self.lab.logged().experiments  # which is replayed step by step
         specimens = {
-            id: run.results["tg"].specimens if run.values else [] for id, run in found.items()
+            id: run.results["tg"].specimens if run.results else [] for id, run in found.items()
         }
         assert {id: (run.status, specimens[id]) for id, run in found.items()} == self.runs
         if self.runs:

@@ -4,33 +4,41 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from campaign import limits
-from campaign.api import history, instruments, locate, recording
-from campaign.api.book import Book, View, ledger_of
-from campaign.api.exporting import export_table, write_export
-from campaign.api.importing import Imported, Importer, added_events
+from campaign.api import instruments, locate, recording
+from campaign.api.files import CampaignFiles, View, replayed
 from campaign.api.requests import answers, requested_phase
-from campaign.api.result_table import read_results
+from campaign.domain import Experiment, Observation
 from campaign.errors import CampaignError
-from campaign.ledger import Event
+from campaign.exchange.export import export_table
+from campaign.exchange.formulations import open_table, read_candidates, read_inputs
+from campaign.exchange.identity import Alike, Answers, Ids
+from campaign.exchange.observations import typed_observations
+from campaign.exchange.part_columns import Amounts
+from campaign.exchange.plan import Plan, plan_import
+from campaign.exchange.reading import TableReading
+from campaign.exchange.results import read_results
+from campaign.exchange.typed import check_held, checked_inputs, known_name
+from campaign.files import guarding_files
+from campaign.ledger import Event, FileStore, State, history
+from campaign.ledger import events as ev
+from campaign.ledger.changes import check_can_state
+from campaign.ledger.merge import Merge, merged
+from campaign.ledger.reconcile import Side
 from campaign.report.status import Status, status
-from campaign.spaces.amounts import Amounts
-from campaign.spaces.from_table import open_table, read_inputs
-from campaign.spaces.inputs import checked_inputs
-from campaign.spaces.reading import TableReading
-from campaign.state import Experiment, State
+from campaign.tables import write_table
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from campaign.api.predicting import Predicted
     from campaign.report.summary import Summary
-    from campaign.spaces.space import Space
+    from campaign.spaces.sampler import Sampler
 
 # What may be written while a suggestion is being worked out without making it wrong.
-HARMLESS = ("result", "note", "weighed")
+HARMLESS = ("result", "note", "weighed", "actual", "labelled", "attached")
 TRIES = 20
 
 
@@ -48,33 +56,53 @@ class Recorded:
     notes: list[str]
 
 
-class Campaign:
-    """Each method reads the ledger afresh, and each change is one revision of it."""
+def _check_reasons(*reasons: str | None) -> None:
+    if any(reason is not None and not reason.strip() for reason in reasons):
+        raise CampaignError("The reason is empty.", "Give a few words.")
 
-    def __init__(self, book: Book) -> None:
-        self.book, self.path, self.name = book, book.path, book.path.stem
-        self.ledger_path = ledger_of(book.path)
+
+class Campaign:
+    """One campaign. Each method reads the ledger afresh, and each change is one revision of it.
+
+    A run is named by its ID or its label. A user's mistake raises CampaignError and changes
+    nothing. Threads may share a Campaign.
+    """
+
+    def __init__(self, files: CampaignFiles) -> None:
+        self.files, self.path, self.name = files, files.path, files.path.stem
+        self.ledger_path = locate.ledger_of(files.path)
 
     @classmethod
-    def open(cls, path: str | Path, warn: Callable[[str], None] = warnings.warn) -> "Campaign":
-        """`path` is a YAML file, or a name as on the command line."""
-        lab = cls(Book(locate.by_name(str(path)).absolute(), warn))
-        if not lab.book.store.read():
-            lab.book.view()
+    def open(
+        cls, path: str | Path, warn: Callable[[str], None] = warnings.warn, user: str | None = None
+    ) -> "Campaign":
+        """`path` is a YAML file, or a name as on the command line.
+
+        `user` is the name that the ledger keeps with each change; by default, the login.
+        """
+        lab = cls(CampaignFiles(locate.by_name(str(path)).absolute(), warn, user))
+        if not (events := lab.files.events()):
+            lab.files.view()
+        for copy in locate.stray_copies(lab.ledger_path, events):
+            warn(
+                f"{copy.name} is a copy of this ledger, with entries that this one lacks. "
+                f'To take them in: campaign merge "{copy}"'
+            )
         return lab
 
     def state(self, *, lenient: bool = False) -> State:
-        return self.book.view(lenient=lenient or not self.path.exists()).state
+        """Under today's campaign file; with `lenient`, as last logged if that is broken."""
+        return self.files.view(lenient=lenient or not self.path.exists()).state
 
     def logged(self) -> State:
         """The state as last written, whatever the YAML file says now."""
-        events = self.book.store.read()
-        return self.book.logged(events) if events else self.state()
+        events = self.files.events()
+        return self.files.logged(events) if events else self.state()
 
-    def space(self, state: State) -> "Space":
-        from campaign.spaces.space import Space, read_candidates
+    def space(self, state: State) -> "Sampler":
+        from campaign.spaces.sampler import Sampler
 
-        return Space(state.settings, read_candidates(state.settings, self.path.parent))
+        return Sampler(state.settings, read_candidates(state.settings.space, self.path.parent))
 
     def next(
         self,
@@ -88,14 +116,14 @@ class Campaign:
         if not 1 <= batch <= limits.BATCH:
             raise CampaignError(f"A batch is 1 to {limits.BATCH} runs.", "Ask for that many.")
         for _ in range(TRIES):
-            before = self.book.view()
+            before = self.files.view()
             phase = requested_phase(before.state, strategy, goal) if strategy or goal else None
             waiting = [r for r in before.state.having("waiting") if not phase or answers(r, phase)]
             events, notes = self._plan(before.state, phase, batch - (0 if more else len(waiting)))
             if (events or before.unlogged) and not self._write_if_unchanged(before, events):
                 continue
             runs = self.logged().experiments
-            new = [event["id"] for event in events if event["type"] == "suggested"]
+            new = [event.id for event in events if isinstance(event, ev.Suggested)]
             shown = new if more and new else [*(run.id for run in waiting), *new]
             return Suggestions((runs[id] for id in shown), new, notes)
         raise CampaignError("The ledger keeps changing.", "Try again soon.", self.ledger_path)
@@ -105,27 +133,32 @@ class Campaign:
             return [], []
         from campaign.api.suggesting import Planner
 
-        planner = Planner(state, self.space(state), self.book.stores_predictions)
+        planner = Planner(state, self.space(state), self.files.stores_predictions)
         decision = planner.by_request(phase, count) if phase else planner.by_plan(count)
         return decision.events, decision.notes
 
     def _write_if_unchanged(self, before: View, events: list[Event]) -> bool:
         def decide(now: View) -> tuple[list[Event], bool]:
-            holds = (
-                all(event["type"] in HARMLESS for event in now.events[len(before.events) :])
+            still_holds = (
+                all(
+                    getattr(event, "type", "") in HARMLESS
+                    for event in now.events[len(before.events) :]
+                )
                 and len(now.state.live) == len(before.state.live)
+                and now.state.settings.space.inputs == before.state.settings.space.inputs
                 and now.state.settings.plain == before.state.settings.plain
             )
-            return events if holds else [], holds
+            return events if still_holds else [], still_holds
 
-        return self.book.write(decide)
+        return self.files.write(decide)
 
     def record(
         self,
-        id: int,
+        id: int | str,
         values: Mapping[str, Any] | None = None,
         *,
         weighed: Mapping[str, Any] | None = None,
+        label: str | None = None,
         note: str | None = None,
         add: bool = False,
         correct: str | None = None,
@@ -133,39 +166,46 @@ class Campaign:
         files: Mapping[str, Sequence[Path | str]] | None = None,
         options: Mapping[str, str] | None = None,
     ) -> Recorded:
-        """`values` maps outcomes to a number or a list of specimens; `files` maps measurements
-        such as "dma" to instrument files, which are read with `options`."""
+        """Log what became of a run.
+
+        `values` maps outcomes to a value or a list of specimens, and `weighed` materials to grams.
+        `files` maps measurements such as "dma" to instrument files, which are read with `options`.
+        """
         if add and correct is not None:
             raise CampaignError("--add and --correct exclude each other.", "Use one.")
         if failed is not None and (values or files):
             raise CampaignError("A failed run has no result.", "Put the value in --note.")
-        if any(reason is not None and not reason.strip() for reason in (correct, failed)):
-            raise CampaignError("The reason is empty.", "Give a few words.")
-        read: list[recording.Entry] = []
+        _check_reasons(correct, failed)
+        read: list[tuple[str, Observation]] = []
         cautions: list[str] = []
         if files or options:
             state = self.state(lenient=True)
-            recording.experiment(state, id)
-            read, cautions = instruments.measured_entries(state, files or {}, options or {})
+            state.find(id)
+            read, cautions = instruments.measured_results(state, files or {}, options or {})
 
-        def decide(view: View) -> tuple[list[Event], list[str]]:
-            run = recording.experiment(view.state, id)
+        def decide(view: View) -> tuple[list[Event], recording.Recorder]:
+            run = view.state.find(id)
             recorder = recording.Recorder(view.state, run, add, correct)
-            entries = [*recording.typed_entries(view.state.settings, values or {}), *read]
-            instruments.check_entries(view.state, run, entries, add)
+            results = [
+                *typed_observations(view.state.settings.outcomes, values or {}).items(),
+                *read,
+            ]
+            instruments.check_results(view.state, run, results, add)
             if weighed:
                 recorder.weighed(weighed)
-            for entry in entries:
-                recorder.result(entry)
+            if label is not None:
+                recorder.label(label)
+            for name, result in results:
+                recorder.result(name, result)
             if failed:
                 recorder.failed(failed)
             if note:
                 recorder.note(note)
             recorder.finish()
-            return recorder.events, recorder.notes
+            return recorder.events, recorder
 
-        notes = self.book.write(decide, lenient=True)
-        return Recorded(self.logged().experiments[id], [*cautions, *notes])
+        recorder = self.files.write(decide, lenient=True)
+        return Recorded(self.logged().experiments[recorder.run.id], [*cautions, *recorder.notes])
 
     def add(
         self,
@@ -175,6 +215,7 @@ class Campaign:
         failed: str | None = None,
         source: str = "",
         note: str | None = None,
+        label: str | None = None,
     ) -> Experiment:
         """A run of the user's own. With a `source` it only trains the model."""
         if bool(values) == bool(failed):
@@ -183,46 +224,103 @@ class Campaign:
         def decide(view: View) -> tuple[list[Event], int]:
             state, id = view.state, view.state.next_id
             checked = checked_inputs(state.settings.space, inputs)
-            entries = recording.typed_entries(state.settings, values or {})
-            events = added_events(state, id, checked, entries, strategy="added", source=source)
-            remarks = {"failed": failed, "note": note}
-            return events + [recording.remark(k, id, t) for k, t in remarks.items() if t], id
+            name = "" if label is None else recording.free_label(state, label, source)
+            events: list[Event] = [
+                ev.Added(id=id, inputs=checked, strategy="added", source=source, label=name)
+            ]
+            for outcome, result in typed_observations(
+                state.settings.outcomes, values or {}
+            ).items():
+                unit = state.settings.unit(outcome)
+                events.append(ev.Result.of(result, id=id, outcome=outcome, action="new", unit=unit))
+            if failed:
+                events.append(ev.Remark(type="failed", id=id, text=failed))
+            if note:
+                events.append(ev.Remark(type="note", id=id, text=note))
+            return events, id
 
-        id = self.book.write(decide)
+        id = self.files.write(decide)
         return self.logged().experiments[id]
 
-    def discard(self, id: int, reason: str = "") -> None:
-        def decide(view: View) -> tuple[list[Event], None]:
-            return [recording.discard_event(recording.experiment(view.state, id), reason)], None
+    def discard(self, id: int | str, reason: str = "") -> Experiment:
+        """Set a run aside, so that the model learns nothing from it."""
 
-        self.book.write(decide, lenient=True)
+        def decide(view: View) -> tuple[list[Event], int]:
+            run = view.state.find(id)
+            return [recording.discard_event(run, reason)], run.id
 
-    def undo(self) -> history.Revision:
-        """Reverse the latest revision that is not yet undone, and return it."""
+        discarded = self.files.write(decide, lenient=True)
+        return self.logged().experiments[discarded]
+
+    def undo(self, rev: int | None = None) -> history.Revision:
+        """Reverse and return the latest revision that stands. Another person's needs its `rev`."""
 
         def decide(view: View) -> tuple[list[Event], history.Revision]:
-            revision = history.last_undoable(view.events)
-            return [{"type": "undo", "undoes": revision.rev}], revision
+            revision = history.revision_to_undo(view.events, self.files.user, rev)
+            undo = ev.Undo(undoes=revision.rev, rev=view.events[-1].rev + 1)
+            after = replayed([*view.events, undo], self.ledger_path).with_settings(
+                view.state.declared
+            )
+            for run in after.live:
+                if view.state.experiments[run.id].status == "discarded":
+                    check_can_state(after, run)
+            return [ev.Undo(undoes=revision.rev)], revision
 
-        return self.book.write(decide, lenient=True)
+        return self.files.write(decide, lenient=True)
 
     def import_table(
         self,
         path: str | Path,
         *,
+        preview: bool = False,
         amounts: Amounts | None = None,
         columns: Mapping[str, str] | None = None,
         source: str = "",
         sheet: str | None = None,
-    ) -> Imported:
-        """All or nothing. `columns` maps an input or outcome to its header, where they differ."""
+        ids: Ids | None = None,
+        alike: Alike | None = None,
+        correct: str | None = None,
+    ) -> Plan:
+        """Import all of a table or none of it, and return what was done with each row.
 
-        def decide(view: View) -> tuple[list[Event], Imported]:
-            table = read_results(view.state.settings, Path(path), amounts, columns, sheet)
-            name = Path(path).name + f", sheet {sheet}" * bool(sheet)
-            return Importer(view.state, table, name, source).run()
+        With `preview`, nothing is written and rows in conflict raise no error. `columns` maps an
+        input or outcome to its header. `ids`, `alike` and `correct` settle rows that are in doubt.
+        """
+        _check_reasons(correct)
 
-        return self.book.write(decide)
+        def decide(view: View) -> tuple[list[Event], Plan]:
+            table = read_results(view.state.settings, Path(path), amounts, columns, sheet, source)
+            plan, events = plan_import(view.state, table, Answers(ids, alike, correct))
+            if not preview:
+                plan.check()
+            return events, plan
+
+        return decide(self.files.view())[1] if preview else self.files.write(decide)
+
+    def merge(self, ledger: str | Path, *, keep: str | Mapping[Any, str] | None = None) -> Merge:
+        """Take in what another copy of this campaign recorded since the two parted.
+
+        Where they disagree, `keep` is "ours", "theirs" or "both"; or one of these by run, with
+        None for all other runs.
+        """
+        path = Path(ledger)
+        path = locate.ledger_of(path) if path.suffix.lower() in (".yaml", ".yml") else path
+        if not (theirs := FileStore(path).read()):
+            raise CampaignError("There is no such ledger.", "Check its name and folder.", path)
+        replayed(theirs, path)
+        sides = {None: keep} if isinstance(keep, str) else keep or {}
+
+        def decide(view: View) -> tuple[list[Event], Merge]:
+            chosen: dict[int | None, Any] = {
+                name and view.state.find(name).id: known_name(side, get_args(Side), "a side")
+                for name, side in sides.items()
+            }
+            try:
+                return merged(view.events, theirs, view.state.declared, path.name, chosen)
+            except CampaignError as error:
+                raise error.at(path) from None
+
+        return self.files.write(decide)
 
     def rows(self) -> tuple[list[str], list[list[Any]]]:
         return export_table(self.state(lenient=True))
@@ -233,8 +331,10 @@ class Campaign:
         header, rows = self.rows()
         return DataFrame(rows, columns=header)
 
-    def export(self, path: str | Path) -> None:
-        write_export(self.state(lenient=True), Path(path))
+    def export(self, path: str | Path, *, force: bool = False) -> None:
+        """Write `table()` as .csv, .tsv or .xlsx. Only `force` replaces a file that is not ours."""
+        with guarding_files(force):
+            write_table(Path(path), *self.rows())
 
     def ax_snapshot(self) -> str:
         """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`."""
@@ -249,13 +349,14 @@ class Campaign:
         return status(self.name, self.state())
 
     def log(self) -> list[history.Revision]:
-        return list(history.revisions(self.book.store.read()))
+        return list(history.revisions(self.files.events()))
 
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
         from campaign.api.predicting import predict
 
         state = self.state()
-        return predict(state, self.space(state), [checked_inputs(state.settings.space, inputs)])[0]
+        check_held(state.settings.space, checked := checked_inputs(state.settings.space, inputs))
+        return predict(state, self.space(state), [checked])[0]
 
     def predict_table(
         self, path: str | Path, *, amounts: Amounts | None = None, sheet: str | None = None
@@ -264,15 +365,11 @@ class Campaign:
 
         state = self.state()
         table = open_table(state.settings.space, Path(path), sheet=sheet)
-        if not 0 < len(table) <= limits.CANDIDATES:
-            raise CampaignError(
-                f"The table needs 1 to {limits.CANDIDATES:,} rows.", "Check it.", path
-            )
         inputs = read_inputs(state.settings.space, reading := TableReading(table), amounts)
         answers = predict(state, self.space(state), inputs)
-        for header in reading.ignored:
-            for answer, text in zip(answers, reading.unread(header), strict=True):
-                answer.other_columns[header] = text
+        for column, texts in reading.unread.items():
+            for answer, text in zip(answers, texts, strict=True):
+                answer.other_columns[column.header] = text
         return answers
 
     def report(
@@ -287,9 +384,9 @@ class Campaign:
         """With `full`, all the models, also in `repeats` rounds of cross-validation."""
         from campaign.report.summary import Depth, summarise
 
-        events = self.book.store.read()
-        last = events[-1]["rev"] if events else 0
+        events = self.files.events()
+        last = events[-1].rev if events else 0
         if at is not None and not 1 <= at <= last:
             raise CampaignError(f"There is no revision {at}.", f"The log ends at {last}.")
-        state = self.book.logged([e for e in events if e["rev"] <= at]) if at else self.state()
+        state = self.files.logged([e for e in events if e.rev <= at]) if at else self.state()
         return summarise(self.name, state, self.space(state), Depth(full, repeats, folds, workers))

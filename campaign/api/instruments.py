@@ -3,17 +3,18 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from campaign.api.recording import Entry, plausible
+from campaign.domain import Experiment, Observation
+from campaign.domain.units import convert
 from campaign.errors import CampaignError
+from campaign.exchange.observations import plausible
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.extensions.protocols import Reading
 from campaign.files import sha256_of
+from campaign.ledger import State
 from campaign.spec import Settings
-from campaign.state import Experiment, State
 from campaign.tables import name_key
 from campaign.terminal import to_plain
-from campaign.units import convert
 
 
 def _methods(state: State, name: str) -> dict[str, str]:
@@ -51,21 +52,20 @@ def _fingerprint(path: Path) -> dict[str, str]:
     return {"name": path.name, "sha256": sha256_of(path)}
 
 
-def _entry(settings: Settings, outcome: str, readings: Sequence[Reading]) -> Entry:
-    unit = settings.outcomes[outcome].unit
-    values = [float(f"{convert(float(each.value), each.unit, unit):.6g}") for each in readings]
-    return Entry(
-        outcome,
-        [plausible(settings, outcome, value) for value in values],
-        readings[0].method,
-        [_fingerprint(path) for each in readings for path in each.files],
-        [to_plain({**each.details, "warnings": each.warnings}) for each in readings],
+def _observation(settings: Settings, name: str, readings: Sequence[Reading]) -> Observation:
+    outcome = settings.outcomes[name]
+    values = [float(f"{convert(float(r.value), r.unit, outcome.unit):.6g}") for r in readings]
+    return Observation(
+        [plausible(name, outcome, value) for value in values],
+        method=readings[0].method,
+        files=[_fingerprint(path) for each in readings for path in each.files],
+        details=[to_plain({**each.details, "warnings": each.warnings}) for each in readings],
     )
 
 
-def measured_entries(
+def measured_results(
     state: State, files: Mapping[str, Sequence[Path | str]], options: Mapping[str, str]
-) -> tuple[list[Entry], list[str]]:
+) -> tuple[list[tuple[str, Observation]], list[str]]:
     """What the files hold for this campaign's outcomes, and the readers' warnings."""
     known = {option for name in files for option in registry.declaration(Measurement, name).options}
     for option in options.keys() - known:
@@ -79,24 +79,26 @@ def measured_entries(
             readings = measure(list(map(Path, paths)), list(wanted.values()), own_options)
             for outcome, method in wanted.items():
                 if found := [reading for reading in readings if reading.method == method]:
-                    entries.append(_entry(state.settings, outcome, found))
+                    entries.append((outcome, _observation(state.settings, outcome, found)))
         warnings += [warning for reading in readings for warning in reading.warnings]
     return entries, list(dict.fromkeys(warnings))
 
 
-def check_entries(state: State, run: Experiment, entries: Sequence[Entry], adding: bool) -> None:
+def check_results(
+    state: State, run: Experiment, results: Sequence[tuple[str, Observation]], adding: bool
+) -> None:
     """Refuse a file that is already on record, and two sources for one outcome."""
-    for entry in entries:
-        if sum(other.outcome == entry.outcome for other in entries) > 1:
+    for outcome, entry in results:
+        if sum(name == outcome for name, _ in results) > 1:
             raise CampaignError(
-                f"{entry.outcome} is given in two ways.", "Record one, then the other with --add."
+                f"{outcome} is given in two ways.", "Record one, then the other with --add."
             )
         seen = {
             file["sha256"]: other.id
             for other in state.having("measured")
             for name, result in other.results.items()
             for file in result.files
-            if other is not run or (adding and name == entry.outcome)
+            if other is not run or (adding and name == outcome)
         }
         for file in entry.files:
             if file["sha256"] in seen:

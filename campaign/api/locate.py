@@ -4,19 +4,82 @@ import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from glob import escape
 from pathlib import Path
 
-from campaign.api.book import ENDINGS, LEDGER, ledger_of, yaml_of
 from campaign.errors import CampaignError, choices_hint
+from campaign.files import LEDGER_ENDING as LEDGER
+from campaign.files import YAML_ENDINGS as ENDINGS
 from campaign.files import read_text, write_file, writing
-from campaign.ledger import FileStore
+from campaign.ledger import Event, FileStore
+from campaign.ledger.events import Issued, Labelled
+from campaign.ledger.merge import have_one_start, lacking
 from campaign.limits import YAML_BYTES
 
 FOLDERS = (Path("campaigns"), Path())
-EXAMPLES = ("amino_acids", "resin_hardener")
-START = "Start one with 'campaign init NAME', or try 'campaign next amino_acids'."
+EXAMPLES = ("epoxy_adhesive", "polyurethane", "amino_acids", "resin_hardener")
+START = "Start one with 'campaign init NAME', or try 'campaign next epoxy_adhesive'."
 Retry = Callable[[str], str]
 """The command at hand, as it would read with `-c` and this name."""
+
+
+def ledger_of(path: Path) -> Path:
+    return path.with_name(path.stem + LEDGER)
+
+
+def yaml_of(ledger: Path) -> Path:
+    files = [ledger.with_name(ledger.name.removesuffix(LEDGER) + ending) for ending in ENDINGS]
+    return next(filter(Path.exists, files), files[0])
+
+
+def _events(ledger: Path) -> list[Event]:
+    with suppress(CampaignError):
+        return FileStore(ledger).read()
+    return []
+
+
+def _copies_beside(ledger: Path) -> list[Path]:
+    """Files named as sync services and file managers name a second copy of this ledger.
+
+    They add words to the name, before or after '.ledger'. A ledger that has a campaign file is a
+    campaign of its own, unless that file is such a copy too.
+    """
+    stem = ledger.name.removesuffix(LEDGER)
+    found = []
+    for path in sorted(ledger.parent.glob(f"{escape(stem)}*ledger*json*")):
+        added = path.name.removeprefix(stem)
+        is_marked = bool(re.search(r"(?i)conflict|copy|\(\d+\)", added))
+        has_file = path.name.endswith(LEDGER) and yaml_of(path).exists()
+        if (
+            path != ledger
+            and not added[0].isalnum()
+            and path.suffix != ".bak"
+            and (is_marked or not has_file)
+        ):
+            found.append(path)
+    return found
+
+
+def stray_copies(ledger: Path, events: list[Event]) -> list[Path]:
+    """The copies beside a ledger that hold something which it lacks."""
+    copies = ((path, _events(path)) for path in _copies_beside(ledger))
+    return [path for path, its in copies if have_one_start(events, its) and lacking(events, its)]
+
+
+def _ledgers(folder: Path) -> list[Path]:
+    """Those of campaigns, without their second copies."""
+    every = sorted(folder.glob(f"*{LEDGER}"))
+    copies = {
+        copy
+        for ledger in every
+        for copy in _copies_beside(ledger)
+        if copy in every and have_one_start(_events(ledger), _events(copy))
+    }
+    return [ledger for ledger in every if ledger not in copies]
+
+
+def ledgers_without_file(folder: Path) -> list[Path]:
+    return [ledger for ledger in _ledgers(folder) if not yaml_of(ledger).exists()]
 
 
 def _is_campaign(path: Path) -> bool:
@@ -27,7 +90,7 @@ def _is_campaign(path: Path) -> bool:
 
 
 def started() -> list[Path]:
-    return [yaml_of(ledger) for folder in FOLDERS for ledger in sorted(folder.glob(f"*{LEDGER}"))]
+    return [yaml_of(ledger) for folder in FOLDERS for ledger in _ledgers(folder)]
 
 
 def all_here() -> list[Path]:
@@ -79,26 +142,39 @@ def _only(paths: list[Path], cause: str, retry: Retry) -> Path:
     return paths[0]
 
 
-def _issued(path: Path, retry: Retry) -> set[int]:
+def _issued(path: Path, retry: Retry) -> set[str]:
+    """The IDs and labels that a campaign has ever had, in lower case."""
     try:
-        return {event["id"] for event in FileStore(ledger_of(path)).read() if "id" in event}
+        named = [e for e in FileStore(ledger_of(path)).read() if isinstance(e, Issued | Labelled)]
+        labels = {event.label.casefold() for event in named if not event.label.isdecimal()}
+        return labels | {str(event.id) for event in named}
     except CampaignError as error:
         hint = f"{error.hint} If you mean another campaign, name it:\n  {retry('NAME')}"
         raise CampaignError(error.cause, hint, error.place) from None
 
 
-def for_writing(retry: Retry, experiment: int | None = None) -> Path:
+def for_writing(retry: Retry, experiment: str | None = None) -> Path:
     begun = started()
     if len(begun) <= 1:
         return _only(begun or all_here(), "Several campaigns are here", retry)
     issued = {path: _issued(path, retry) for path in begun}
     if experiment is None:
         return _only(begun, "Several campaigns are under way here", retry)
-    if not (holders := [path for path in begun if experiment in issued[path]]):
+    if not (
+        holders := [path for path in begun if experiment.casefold().lstrip("0") in issued[path]]
+    ):
         raise CampaignError(
             f"No campaign here has an experiment {experiment}.", "See 'campaign status NAME'."
         )
     return _only(holders, f"Experiment {experiment} is in several campaigns", retry)
+
+
+def for_merging(retry: Retry, other: Path) -> Path:
+    """The campaign that the other ledger is a copy of."""
+    begun = [path for path in started() if ledger_of(path).resolve() != other.resolve()]
+    theirs = _events(other) if len(begun) > 1 else []
+    related = [path for path in begun if have_one_start(_events(ledger_of(path)), theirs)]
+    return _only(related or begun or all_here(), "Several campaigns are under way here", retry)
 
 
 def for_reading(retry: Retry) -> Path:

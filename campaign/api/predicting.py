@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import nnls
 
+from campaign.domain import Inputs, Recipe
 from campaign.errors import CampaignError
+from campaign.ledger import State
 from campaign.models import FEWEST_RESULTS
 from campaign.situation import Situation
-from campaign.spaces import bench
-from campaign.spaces.inputs import Inputs
+from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
-from campaign.state import State
 
 MARGIN = 0.02  # of an input's range
 FAR_FROM_HULL = 0.15
@@ -35,7 +35,8 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
     for column, name in enumerate(space.names):
         value, seen = row[column], measured[:, column]
         if labels := space.labels(column):
-            found += [f"No result has {name} {labels[int(value)]}."] * (value not in seen)
+            if value not in seen:
+                found.append(f"No result has {name} {labels[int(value)]}.")
             continue
         numeric.append(column)
         margin = MARGIN * space.widths[column]
@@ -50,7 +51,7 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
     return found
 
 
-def predict(state: State, space: Space, inputs: Sequence[Inputs]) -> list[Predicted]:
+def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Predicted]:
     situation = Situation(state, space)
     rows = space.rows(inputs)
     names = [name for name in situation.results if not situation.lacking([name])]
@@ -64,9 +65,12 @@ def predict(state: State, space: Space, inputs: Sequence[Inputs]) -> list[Predic
     for i, row in enumerate(rows):
         beyond = [w for name in names for w in _beyond(space, row, situation.results[name].rows)]
         warnings = [f"Extrapolation: {warning}" for warning in dict.fromkeys(beyond)]
-        warnings += ["It lies outside the campaign's space."] * (not allowed[i])
-        warnings += ["Runs like this one have failed."] * bool(working[i] < 0.5)
+        if not allowed[i]:
+            warnings.append("It lies outside the campaign's space.")
+        if working[i] < 0.5:
+            warnings.append("Runs like this one have failed.")
         intervals = {name: prediction.interval(i) for name, prediction in predictions.items()}
-        cost = bench.cost(space.spec, inputs[i])
+        recipe = Recipe.of(space.spec, inputs[i])
+        cost = recipe.cost if recipe else None
         answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings))
     return answers

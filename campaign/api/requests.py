@@ -6,11 +6,12 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from campaign.domain import Experiment
 from campaign.errors import CampaignError
-from campaign.spaces.inputs import known_name
+from campaign.exchange.typed import known_name
+from campaign.ledger import State
 from campaign.spec import Phase
-from campaign.spec.plan import Strategy, parse_aim, plain_goal, strategy_for
-from campaign.state import Experiment, State
+from campaign.spec.plan import Strategy, parse_aim, strategy_for
 
 
 def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] | None) -> Phase:
@@ -38,5 +39,4 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
 
 def answers(run: Experiment, phase: Phase) -> bool:
     """Whether this run was suggested for the same request."""
-    asked = run.origin.get("asked", run.origin.get("goal"))
-    return not run.phase and run.strategy == phase.strategy and asked == plain_goal(phase.goal)
+    return not run.phase and run.strategy == phase.strategy and run.asked == phase.goal

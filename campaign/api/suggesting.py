@@ -1,18 +1,18 @@
 """What `next` does: which phase is open, how many runs it needs, and the events that say so."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from campaign.ledger import Event
+from campaign.domain import Goal, directions
+from campaign.ledger import Event, State
+from campaign.ledger import events as ev
+from campaign.ledger.changes import weighing
 from campaign.models import FEWEST_RESULTS
 from campaign.situation import Situation
-from campaign.spaces import bench
-from campaign.spaces.space import Space
-from campaign.spec import Goal, Phase, directions
+from campaign.spaces.sampler import Sampler
+from campaign.spec import Phase
 from campaign.spec.plan import plain_goal
-from campaign.state import State
 from campaign.strategies import UsedUp, choose
 from campaign.validation.replay import FIRST
 from campaign.validation.stopping import reason_to_stop
@@ -32,12 +32,12 @@ class Decision:
 
 
 class Planner:
-    def __init__(self, state: State, space: Space, predict: bool = True) -> None:
+    def __init__(self, state: State, space: Sampler, predict: bool = True) -> None:
         self.state, self.settings, self.predict = state, state.settings, predict
         self.situation = Situation(state, space)
         self.decision = Decision()
         self.next_id = state.next_id
-        self.turns = [run.origin for run in state.live if "asked" in run.origin]
+        self.turns = [(run.asked, run.goal) for run in state.live if run.asked != run.goal]
 
     def by_request(self, phase: Phase, count: int) -> Decision:
         if self._is_ready(phase):
@@ -45,7 +45,7 @@ class Planner:
         return self.decision
 
     def by_plan(self, count: int) -> Decision:
-        endings: list[Event] = []
+        endings: list[ev.PhaseEnded] = []
         for position in self.state.open_phases:
             phase, name = self.settings.plan[position], self.settings.phase_names[position]
             phase = phase.model_copy(update={"goal": phase.goal or self.settings.goal})
@@ -56,7 +56,7 @@ class Planner:
                 else f"it has its {phase.runs} runs"
             )
             if reason:
-                endings.append({"type": "phase_ended", "phase": name, "text": reason})
+                endings.append(ev.PhaseEnded(phase=name, text=reason))
             elif self._is_ready(phase):
                 self._suggest(phase, int(min(count, room)), position)
                 if room < count and USED_UP not in self.decision.notes:
@@ -68,9 +68,9 @@ class Planner:
         # While runs are waiting, a discard can still reopen the last phase.
         return self._after([] if len(self.situation.waiting) else endings)
 
-    def _after(self, endings: list[Event]) -> Decision:
-        notes = [f"Phase {event['phase']} has ended: {event['text']}." for event in endings]
-        return Decision(endings + self.decision.events, notes + self.decision.notes)
+    def _after(self, endings: list[ev.PhaseEnded]) -> Decision:
+        notes = [f"Phase {event.phase} has ended: {event.text}." for event in endings]
+        return Decision([*endings, *self.decision.events], notes + self.decision.notes)
 
     def _is_ready(self, phase: Phase) -> bool:
         if phase.strategy == "random":
@@ -95,7 +95,7 @@ class Planner:
         """`extremes` takes the direction that has had fewer runs."""
         turn = dict(goal)
         for name in (name for name, way in directions(goal).items() if way == "extremes"):
-            ways = [t["goal"][name] for t in self.turns if t["asked"].get(name) == "extremes"]
+            ways = [taken[name] for asked, taken in self.turns if asked.get(name) == "extremes"]
             turn[name] = "min" if ways.count("min") < ways.count("max") else "max"
         return turn
 
@@ -112,24 +112,22 @@ class Planner:
                 return
             inputs = situation.space.inputs(choice.row)
             predicted = self._predictions(choice.row, phase)
-            event: dict[str, Any] = {
-                "type": "suggested",
-                "id": self.next_id,
-                "phase": None if position is None else self.settings.phase_names[position],
-                "position": None if position is None else position + 1,
-                "strategy": phase.strategy,
-                "goal": plain_goal(goal),
-                "inputs": inputs,
-                "weigh_g": bench.weigh(self.settings, inputs),
-                "predicted": predicted,
-                "why": choice.why,
-                "model": {name: self.settings.outcomes[name].model for name in predicted},
-                "engine": phase.engine,
-                "version": VERSION,
-            }
-            if goal != phase.goal:
-                event["asked"] = plain_goal(phase.goal)
-                self.turns.append(event)
+            event = ev.Suggested(
+                id=self.next_id,
+                phase=None if position is None else self.settings.phase_names[position],
+                position=None if position is None else position + 1,
+                strategy=phase.strategy,
+                goal=plain_goal(goal),
+                asked=plain_goal(phase.goal) if goal != phase.goal else None,
+                inputs=inputs,
+                predicted=predicted,
+                why=choice.why,
+                model={name: self.settings.outcomes[name].model for name in predicted},
+                engine=phase.engine,
+                version=VERSION,
+                **weighing(self.settings, inputs),
+            )
+            self.turns.append((phase.goal, goal))
             self.decision.events.append(event)
             situation.waiting = np.vstack([situation.waiting, choice.row])
             self.next_id += 1

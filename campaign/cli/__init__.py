@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from campaign.errors import CampaignError
+from campaign.files import guarding_files
 from campaign.terminal import console, printable
 
 
@@ -15,7 +16,8 @@ def run(arguments: Sequence[str]) -> int:
     from campaign.cli.app import root_command
 
     try:
-        root_command().main(list(arguments), "campaign", obj=list(arguments))
+        with guarding_files():
+            root_command().main(list(arguments), "campaign", obj=list(arguments))
     except CampaignError as error:
         place = f"{error.place}: " if error.place else ""
         message = f"Error: {place}{error.cause}\n{error.hint}".strip()

@@ -24,6 +24,7 @@ COMMANDS = {
     "predict": ("views:predict", "Predict any formulation, with its interval."),
     "import": ("transfer:import_table", "Bring in results from CSV or Excel."),
     "export": ("transfer:export", "Write the experiments as CSV, Excel or for Ax."),
+    "merge": ("transfer:merge", "Take in another copy of the ledger."),
     "simulate": ("simulate:simulate", "Rehearse the plan against known results."),
 }
 
@@ -46,7 +47,7 @@ def _root(
     """Says what to mix next, keeps every result, and reports how far its model can be trusted.
 
     \b
-    campaign next amino_acids      the next formulation, in grams
+    campaign next epoxy_adhesive   the next formulation, in grams
     campaign record 1 --tg 130.8   its result
     campaign report                progress, and how good the model is
     """

@@ -13,7 +13,6 @@ from typing import Annotated
 from typer import Argument, Context, Option
 
 from campaign.api import Campaign, locate
-from campaign.api.book import LEDGER
 from campaign.errors import CampaignError
 from campaign.terminal import say, warn
 
@@ -33,8 +32,9 @@ CampaignOption = Annotated[
         "--campaign", "-c", metavar="NAME", help="Which campaign.", autocompletion=_campaign_names
     ),
 ]
+RunArgument = Annotated[str, Argument(metavar="ID", help="The experiment's number or label.")]
 SheetOption = Annotated[str | None, Option("--sheet", help="Which sheet of a workbook.")]
-AMOUNTS_HELP = "What the component columns hold, if their headers do not say."
+AMOUNTS_HELP = "What the materials' columns hold, if their headers do not say."
 
 
 def command_line(arguments: Sequence[str]) -> str:
@@ -64,9 +64,15 @@ def for_reading(context: Context, *names: str | None) -> Campaign:
     return _opened(chosen_name(context, *names) or locate.for_reading(partial(_with_name, context)))
 
 
-def for_writing(context: Context, *names: str | None, experiment: int | None = None) -> Campaign:
+def for_writing(context: Context, *names: str | None, experiment: str | None = None) -> Campaign:
     retry = partial(_with_name, context)
     return _opened(chosen_name(context, *names) or locate.for_writing(retry, experiment))
+
+
+def for_merging(context: Context, name: str | None, other: Path) -> Campaign:
+    """No warning of a stray copy here: it is what is being merged."""
+    chosen = chosen_name(context, name) or locate.for_merging(partial(_with_name, context), other)
+    return Campaign.open(chosen, lambda text: None if other.name in text else warn(text))
 
 
 @contextmanager
@@ -98,13 +104,3 @@ def mapping(words: Iterable[str] | None, example: str, *, last: bool = False) ->
 def abridged(lines: Sequence[str], most: int = 12) -> Sequence[str]:
     rest = f"... and {len(lines) - most + 1} more (--json has all)"
     return lines if len(lines) <= most else [*lines[: most - 1], rest]
-
-
-def check_not_an_input(output: Path, lab: Campaign, *others: Path | None) -> None:
-    """Writing over a ledger or over a table that is being read would lose data."""
-    candidates = lab.logged().settings.space.candidates
-    inputs = [lab.path, *others, lab.path.parent / candidates if candidates else None]
-    if output.name.lower().endswith(LEDGER) or output.resolve() in [
-        p.resolve() for p in inputs if p
-    ]:
-        raise CampaignError("That would overwrite data in use.", "Choose another name.", output)

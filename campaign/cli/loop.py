@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 from campaign import limits
 from campaign.api import Campaign, locate
 from campaign.cli import common
-from campaign.cli.common import CampaignOption, NameArgument
+from campaign.cli.common import CampaignOption, NameArgument, RunArgument
 from campaign.cli.record import is_own_option
 from campaign.document import Document, Lines, Note, Section, show
 from campaign.options import JsonOption
@@ -21,7 +21,7 @@ from campaign.terminal import print_json, say, warn
 def init(
     name: Annotated[str, Argument(help="The new campaign's name.")],
     example: Annotated[
-        str | None, Option("--from", metavar="EXAMPLE", help=" or ".join(locate.EXAMPLES))
+        str | None, Option("--from", metavar="EXAMPLE", help=", ".join(locate.EXAMPLES))
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -78,13 +78,13 @@ def next_runs(
             for run, command in zip(runs, commands, strict=True)
         ]
         return print_json({"campaign": lab.name, "experiments": sheets, "notes": runs.notes})
-    notes = runs.notes or ["Still waiting for results. For further runs, add --more."] * (
-        not runs.new
-    )
+    notes = runs.notes
+    if not (notes or runs.new):
+        notes = ["Still waiting for results. For further runs, add --more."]
     sections = [
         Section("", list(map(Note, notes))),
         *(sheet(state, run) for run in runs),
-        masterbatches(state.settings, [run for run in runs if not is_outdated(state, run)]),
+        masterbatches(state, [run for run in runs if not is_outdated(state, run)]),
         Section("When it is measured", list(map(Lines, commands))),
     ]
     show(Document(lab.name, sections))
@@ -92,7 +92,7 @@ def next_runs(
 
 def discard(
     context: Context,
-    id: Annotated[int, Argument(metavar="ID", help="The experiment's number.")],
+    id: RunArgument,
     reason: Annotated[str, Option(metavar="TEXT", help="What happened.")] = "",
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
@@ -103,21 +103,24 @@ def discard(
     failed, use 'record ID --failed REASON' instead.
     """
     lab = common.for_writing(context, campaign, experiment=id)
-    lab.discard(id, reason)
+    run = lab.discard(id, reason)
     if as_json:
-        return print_json({"campaign": lab.name, "id": id, "status": "discarded"})
-    say(f"{lab.name}: experiment {id} is discarded.")
+        return print_json({"campaign": lab.name, "id": run.id, "status": "discarded"})
+    say(f"{lab.name}: experiment {run.name} is discarded.")
 
 
 def undo(
     context: Context,
     name: NameArgument = None,
+    rev: Annotated[
+        int | None, Option(min=1, metavar="N", help="An earlier revision, or another person's.")
+    ] = None,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Reverse the last change with a new revision. Nothing is erased from the ledger."""
+    """Reverse your last change with a new revision. Nothing is erased from the ledger."""
     lab = common.for_writing(context, name, campaign)
-    revision = lab.undo()
+    revision = lab.undo(rev)
     if as_json:
         return print_json(
             {"campaign": lab.name, "undid": revision.rev, "changes": revision.changes}

@@ -7,7 +7,7 @@ from typer import Argument, Context, Option
 from typer.core import TyperCommand
 
 from campaign.cli import common
-from campaign.cli.common import CampaignOption
+from campaign.cli.common import CampaignOption, RunArgument
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
@@ -15,7 +15,7 @@ from campaign.options import JsonOption
 from campaign.terminal import print_json, say, warn
 
 FLAGS = ("add", "json", "help")
-VALUED = ("weighed", "note", "correct", "failed", "campaign")
+VALUED = ("weighed", "label", "note", "correct", "failed", "campaign")
 
 
 def _plugin_options() -> dict[str, str]:
@@ -62,12 +62,15 @@ class RecordCommand(TyperCommand):
 
 def record(
     context: Context,
-    id: Annotated[int, Argument(metavar="ID", help="The experiment's number.")],
+    id: RunArgument,
     results: Annotated[
         list[str] | None, Argument(metavar="[NAME=VALUE]...", help="The same as --NAME VALUE.")
     ] = None,
     weighed: Annotated[
         list[str] | None, Option(metavar="NAME=GRAMS", help="Where it differs from the plan.")
+    ] = None,
+    label: Annotated[
+        str | None, Option(metavar="TEXT", help="Your own name for the sample.")
     ] = None,
     note: Annotated[
         list[str] | None, Option(metavar="TEXT", help="Anything worth keeping.")
@@ -105,6 +108,7 @@ def record(
         id,
         values,
         weighed=common.mapping(weighed, "--weighed gaba=3.04", last=True),
+        label=label,
         note="; ".join(note or ()),
         add=add,
         correct=correct,
@@ -114,17 +118,29 @@ def record(
     )
     for text in done.notes:
         warn(text)
-    run, settings = done.experiment, lab.logged().settings
+    run, state = done.experiment, lab.logged()
+    recipe = state.recipe(run)
+    index = recipe.index if recipe else None
     if as_json:
         specimens = {name: run.results[name].specimens for name in run.values}
-        said = {"id": id, "status": run.status, "values": run.values, "specimens": specimens}
-        return print_json({"campaign": lab.name, **said, "inputs": run.inputs, "notes": done.notes})
+        said = {
+            "id": run.id,
+            "label": run.label or None,
+            "status": run.status,
+            "values": run.values,
+        }
+        made = {"inputs": state.inputs(run), "index": index}
+        return print_json(
+            {"campaign": lab.name, **said, "specimens": specimens, **made, "notes": done.notes}
+        )
     told = [
-        f"{name} = {f'{value:.6g} {settings.unit(name)}'.strip()}"
+        f"{name} = {f'{value:.6g} {state.settings.unit(name)}'.strip()}"
         + (f" (mean of {count})" if (count := len(run.results[name].specimens)) > 1 else "")
         for name, value in run.values.items()
     ]
-    say(f"{lab.name}: experiment {id} recorded: {', '.join(told) or run.status}.")
+    say(f"{lab.name}: experiment {run.name} recorded: {', '.join(told) or run.status}.")
+    if weighed and index:
+        say(f"As weighed, its index is {index:.3f}.")
 
 
 record.command_class = RecordCommand  # type: ignore[attr-defined]

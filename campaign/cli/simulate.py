@@ -9,9 +9,10 @@ from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument
 from campaign.document import save_plot, show, write_page
 from campaign.document.figures import figure_format
+from campaign.exchange.part_columns import Amounts
+from campaign.files import check_writable
 from campaign.limits import BATCH
 from campaign.options import HtmlOption, JsonOption, SchedulerOption, WorkersOption
-from campaign.spaces.amounts import Amounts
 from campaign.terminal import print_json, warn
 
 
@@ -45,6 +46,9 @@ def simulate(
 
     if plot:
         figure_format(plot)
+    outputs = list(filter(None, (plot, html)))
+    for path in outputs:
+        check_writable(path)
     result = simulation.simulate(
         common.for_reading(context, name, campaign),
         truth,
@@ -57,10 +61,11 @@ def simulate(
         scheduler=scheduler,
     )
     document = simulation_document(result)
-    print_json(result) if as_json else show(document)
+    # The files come first: a pipe that closes early ends the printing, and the command with it.
     if plot:
         save_plot(document.plots[0], plot)
     if html:
         write_page(document, html)
-    for path in filter(None, (plot, html)):
+    print_json(result) if as_json else show(document)
+    for path in outputs:
         warn(f"Wrote {path}")

@@ -1,4 +1,4 @@
-"""import and export."""
+"""import, export and merge."""
 
 import sys
 from pathlib import Path
@@ -8,11 +8,13 @@ from typer import Argument, Context, Option
 
 from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument, SheetOption
-from campaign.document import Document, Section, show
+from campaign.document import show
 from campaign.errors import CampaignError
+from campaign.exchange.identity import Alike, Ids
+from campaign.exchange.part_columns import Amounts
 from campaign.files import write_file
 from campaign.options import JsonOption
-from campaign.spaces.amounts import Amounts
+from campaign.report.import_plan import plan_document
 from campaign.tables import csv_text
 from campaign.terminal import print_json, printable, say, warn
 
@@ -20,6 +22,9 @@ from campaign.terminal import print_json, printable, say, warn
 def import_table(
     context: Context,
     table: Annotated[Path, Argument(metavar="TABLE", help="A CSV, TSV or Excel file.")],
+    preview: Annotated[
+        bool, Option("--preview", help="Show what each row would do, and write nothing.")
+    ] = False,
     amounts: Annotated[Amounts | None, Option(case_sensitive=False, help=AMOUNTS_HELP)] = None,
     column: Annotated[
         list[str] | None, Option(metavar="NAME=HEADER", help="A column with another name.")
@@ -28,6 +33,20 @@ def import_table(
         str, Option(metavar="TEXT", help="Where results that are not your own come from.")
     ] = "",
     sheet: SheetOption = None,
+    ids: Annotated[
+        Ids | None,
+        Option(
+            case_sensitive=False, help="What the id column holds. ignore drops sample names too."
+        ),
+    ] = None,
+    alike: Annotated[
+        Alike | None,
+        Option(case_sensitive=False, help="Whether a row that resembles a run is that run."),
+    ] = None,
+    correct: Annotated[
+        str | None,
+        Option(metavar="REASON", help="Where it differs from the ledger, the table wins."),
+    ] = None,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -36,25 +55,22 @@ def import_table(
     Rows already in the ledger are not counted twice, so a growing sheet can be imported again.
     """
     lab = common.for_writing(context, campaign)
-    columns = common.mapping(column, '--column "tg=Tg by DMA"')
     with common.announcing_new_ledger(lab, as_json):
-        done = lab.import_table(table, amounts=amounts, columns=columns, source=source, sheet=sheet)
+        plan = lab.import_table(
+            table,
+            preview=preview,
+            amounts=amounts,
+            columns=common.mapping(column, '--column "tg=Tg by DMA"'),
+            source=source,
+            sheet=sheet,
+            ids=ids,
+            alike=alike,
+            correct=correct,
+        )
     if as_json:
-        return print_json({"campaign": lab.name, **vars(done)})
-    read = (
-        name if header == name else f"'{header}' as {name}" for header, name in done.columns.items()
-    )
-    lines = [
-        f"Read: {', '.join(read)}.",
-        f"Ignored: {', '.join(done.ignored) or 'no columns'}.",
-        *done.notes,
-    ]
-    ids = f" (IDs {done.added[0]} to {done.added[-1]})" if len(done.added) > 1 else ""
-    lines.append(
-        f"{len(done.added)} added{ids}, {len(done.recorded)} recorded for existing experiments, "
-        f"{done.known} already known, {done.skipped} skipped (no result)."
-    )
-    show(Document(f"{lab.name}: {table.name}", [Section("", lines)]))
+        return print_json({"campaign": lab.name, "preview": preview, **vars(plan)})
+    space = lab.state().settings.space
+    show(plan_document(f"{lab.name}: {table.name}", space, plan, preview=preview))
 
 
 def export(
@@ -73,7 +89,6 @@ def export(
     """Write every experiment as a row, which 'import' can read again. Alone, it prints CSV."""
     lab = common.for_reading(context, name, campaign)
     if to:
-        common.check_not_an_input(to, lab)
         if format == "table":
             lab.export(to)
         elif to.suffix.lower() == ".json":
@@ -94,3 +109,34 @@ def export(
         sys.stdout.write(printable(text))
     else:  # a file must keep every letter, whatever the console's code page
         sys.stdout.buffer.write(text.encode(errors="replace"))
+
+
+def merge(
+    context: Context,
+    ledger: Annotated[Path, Argument(metavar="LEDGER", help="The other copy's ledger file.")],
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="[ID=]SIDE", help="Where the copies disagree: ours, theirs or both."),
+    ] = None,
+    campaign: CampaignOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Take in what another copy of this campaign recorded since the two parted.
+
+    The other file is only read. Merging it again changes nothing.
+    """
+    lab = common.for_merging(context, campaign, ledger)
+    sides = {name or None: side for name, _, side in (word.rpartition("=") for word in keep or ())}
+    done = lab.merge(ledger, keep=sides)
+    if as_json:
+        return print_json({"campaign": lab.name, **vars(done)})
+    if not done.revisions:
+        return say(f"{lab.name}: {ledger.name} has nothing that this ledger lacks.")
+    say(f"{lab.name}: took in {done.revisions} revisions of {ledger.name}.")
+    for words, ids in (("New experiments", done.added), ("Also recorded there", done.changed)):
+        if ids:
+            say(f"{words}: {', '.join(common.abridged(list(map(str, ids)), 40))}.")
+    for there, here in done.renumbered.items():
+        say(f"Its experiment {there} is now {here}. Write that on the sample.")
+    for note in done.notes:
+        say(note)

@@ -9,10 +9,10 @@ from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument, SheetOption
 from campaign.document import Document, Grid, Note, Section, number, save_plots, show, write_page
 from campaign.errors import CampaignError
+from campaign.exchange.part_columns import Amounts
+from campaign.files import check_writable
 from campaign.options import HtmlOption, JsonOption, WorkersOption
 from campaign.report.status import status_document
-from campaign.spaces.amounts import Amounts
-from campaign.spaces.inputs import describe
 from campaign.tables import write_table
 from campaign.terminal import print_json, say, warn
 
@@ -42,7 +42,7 @@ def log(
     lines = [f"{lab.name}: {len(revisions)} revisions"]
     for each in revisions:
         when = each.at[:16].replace("T", " ")
-        lines.append(f"{each.rev:>4}  {when}  {each.by}{'  (undone)' * each.undone}")
+        lines.append(f"{each.rev:>4}  {when}  {each.by}{'  (undone)' if each.undone else ''}")
         lines += [f"      {change}" for change in common.abridged(each.changes)]
     say("\n".join(lines))
 
@@ -81,7 +81,10 @@ def report(
     from campaign.report.summary import as_json as json_view
     from campaign.report.verdict import verdict
 
-    summary = common.for_reading(context, name, campaign).report(
+    lab = common.for_reading(context, name, campaign)
+    if html:
+        check_writable(html)
+    summary = lab.report(
         full=bool(full or repeats or folds),
         at=at,
         repeats=repeats or 10,
@@ -143,14 +146,13 @@ def predict(
             ]
             for a in answers
         ]
-        common.check_not_an_input(to, lab, table)
         write_table(
             to, [*answers[0].other_columns, *settings.space.inputs, *ends, "warnings"], cells
         )
     if as_json:
         return print_json({"campaign": lab.name, "predictions": answers})
     rows = [
-        [str(i), describe(settings.space, answer.inputs)]
+        [str(i), settings.space.describe(answer.inputs)]
         + [
             f"{number(p['mean'])} ({number(p['low'])} to {number(p['high'])})"
             for p in answer.predicted.values()

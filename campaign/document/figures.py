@@ -3,18 +3,24 @@
 import io
 import re
 import warnings
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from campaign.document.blocks import Document, Plot
 from campaign.errors import CampaignError
-from campaign.files import write_file, writing
+from campaign.files import check_writable, write_file, writing
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
 GREY = "#777777"
 MARKERS = "os^DvPX*"
 FORMATS = ("svg", "png", "pdf")
+EAST_ASIAN_FONT = re.compile(
+    "Noto Sans (CJK|JP|SC|TC|KR)|Source Han Sans|Microsoft (YaHei|JhengHei)$|Yu Gothic$|Meiryo$"
+    "|Malgun Gothic|PingFang|Hiragino Sans|Apple SD Gothic|Arial Unicode|WenQuanYi|IPA.*Gothic"
+    "|Droid Sans Fallback"
+)
 STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -32,15 +38,34 @@ STYLE: Any = {
 }
 
 
+@cache
+def _fonts() -> list[str]:
+    """Matplotlib's own font, then those installed that have Chinese, Japanese or Korean."""
+    from matplotlib.font_manager import fontManager
+
+    installed = {font.name for font in fontManager.ttflist if EAST_ASIAN_FONT.match(font.name)}
+    return ["DejaVu Sans", *sorted(installed)[:6]]
+
+
 def render(plot: Plot, kind: str) -> bytes:
+    """The plot as svg, png or pdf."""
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        picture = _render(plot, kind, {"font.family": _fonts()})
+        # Where no font here has a letter, an SVG leaves its text to the browser, which has more.
+        if kind == "svg" and any("missing from" in str(each.message) for each in warned):
+            return _render(plot, kind, {"svg.fonttype": "none", "font.family": "sans-serif"})
+    return picture
+
+
+def _render(plot: Plot, kind: str, fonts: dict[str, Any]) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.rcsetup import cycler
     from matplotlib.ticker import LogFormatter, LogFormatterSciNotation
 
-    style = STYLE | {"axes.prop_cycle": cycler(color=COLOURS)}
-    with matplotlib.rc_context(style), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+    style = STYLE | fonts | {"axes.prop_cycle": cycler(color=COLOURS)}
+    with matplotlib.rc_context(style):
         figure = Figure(figsize=plot.size_in, layout="constrained")
         plot.draw(figure)
         # Logarithmic ticks are written in maths markup, which is switched off.
@@ -72,5 +97,7 @@ def save_plots(document: Document, folder: Path, kind: str) -> list[Path]:
     for position, plot in enumerate(document.plots, 1):
         stem = re.sub(r"\W+", "-", plot.name)
         paths.append(folder / f"{position:02}-{stem}.{kind}")
-        save_plot(plot, paths[-1])
+        check_writable(paths[-1])
+    for plot, path in zip(document.plots, paths, strict=True):
+        save_plot(plot, path)
     return paths

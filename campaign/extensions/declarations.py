@@ -29,6 +29,17 @@ class Model(Declaration):
 
 
 @dataclass(frozen=True)
+class Prior(Declaration):
+    """Group `campaign.priors`. The target, called with nothing, gives an OutcomePrior.
+
+    It is used for an outcome of this name, in any letter case, and predicts in this unit.
+    """
+
+    outcome: str
+    unit: str
+
+
+@dataclass(frozen=True)
 class Measurement(Declaration):
     """Group `campaign.measurements`. The entry point `dma` gives `record --dma FILE`.
 

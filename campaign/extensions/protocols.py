@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 if TYPE_CHECKING:
     from numpy import ndarray
 
-Role = Literal["resin", "hardener"]
+Role = Literal["resin", "hardener", "polyol", "isocyanate"]
+"""Features are asked of an epoxy's two roles. Of a polyurethane's, only `describe` is."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,10 @@ class Molecule:
 
 class MoleculeFeaturizer(Protocol):
     def describe(self, structure: str | Path, role: Role) -> Molecule:
-        """Check a SMILES or a structure file for its role, or raise CampaignError."""
+        """Check a SMILES or a structure file for its role, or raise CampaignError.
+
+        Raise NoFeatures for a real product that cannot be described, such as a salt.
+        """
 
     def molecule_features(self, identities: Sequence[str]) -> "ndarray":
         """Finite numbers, (molecules, features). The caller scales them."""
@@ -35,9 +39,9 @@ class Formulations:
     """Rows for a model to learn from or to predict."""
 
     x: "ndarray"
-    """(rows, columns): shares, then scaled process variables; for pairs, features come first."""
+    """(rows, columns): shares, the network's features, and then `settings`."""
     settings: "ndarray"
-    """(rows, columns): the process variables alone, scaled to 0..1; there may be none."""
+    """(rows, columns): amounts, choices and process variables, scaled to 0..1; maybe none."""
     sources: Sequence[str]
     """Where each result is from; '' is the lab's own, which is what predictions are for."""
     resins: Sequence[str] = ()
@@ -53,6 +57,37 @@ class Regressor(Protocol):
 
     def predict(self, rows: Formulations) -> "tuple[ndarray, ndarray]":
         """The mean and standard deviation of a new measurement of each row, in the unit of y."""
+
+
+@dataclass(frozen=True)
+class Reactant:
+    """A resin or a hardener. `equivalent_weight` is the lot's, in g/eq; None if it is not known."""
+
+    smiles: str
+    role: Role
+    equivalent_weight: float | None
+
+
+@dataclass(frozen=True)
+class PriorEstimate:
+    """One entry a mixture, in the prior's unit. All are NaN for a mixture that it declines."""
+
+    mean: "ndarray"
+    sd: "ndarray"
+    """Of a new measurement, in a lab that the prior knows nothing of."""
+    sd_within: "ndarray"
+    """The same once that lab's offset is known."""
+
+
+class OutcomePrior(Protocol):
+    def declines(self, reactant: Reactant) -> str | None:
+        """Why it cannot predict mixtures that hold this, in a sentence; None if it can."""
+
+    def predict(self, reactants: Sequence[Reactant], equivalents: "ndarray") -> PriorEstimate:
+        """`equivalents` is (mixtures, reactants): moles of epoxy groups, or of what takes one.
+
+        Each row may have any scale. It is called with thousands of rows at a time.
+        """
 
 
 @dataclass(frozen=True)

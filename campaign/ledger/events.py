@@ -1,97 +1,205 @@
-"""What each type of event must hold. docs/ledger.md explains them; further fields are kept."""
+"""The types of event. docs/ledger.md explains their fields; unknown fields are kept."""
 
+from dataclasses import asdict, fields
 from functools import cache
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, TypeAdapter
-from typing_extensions import TypedDict
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
-FORMAT = 1
-Event = dict[str, Any]
-Inputs = dict[str, float | str]
+from campaign.domain import Observation
+from campaign.domain.observation import Sign
 
-
-class Stamped(TypedDict):
-    rev: int
-    at: str
-    by: str
+FORMAT = 2
+Inputs = dict[str, float | str | None]
+PlainGoal = dict[str, str | list[float | str | None]]
 
 
-class SettingsLogged(Stamped):
-    type: Literal["settings"]
+class Record(BaseModel):
+    model_config = ConfigDict(
+        extra="allow", frozen=True, strict=True, allow_inf_nan=False, defer_build=True
+    )
+
+
+class Event(Record):
+    """The store fills in these four, alike for all the events of one command."""
+
+    rev: int = 0
+    at: str = ""
+    by: str = ""
+    uid: str = ""
+    """Names the revision in every copy of the ledger, whatever its number is there."""
+
+    def plain(self) -> dict[str, Any]:
+        """As the file has it: the stamp, the type, then the fields that say something."""
+        stamp = {name: getattr(self, name) for name in (*Event.model_fields, "type")}
+        return stamp | self.model_dump(exclude_defaults=True)
+
+
+class SettingsLogged(Event):
+    type: Literal["settings"] = "settings"
     settings: dict[str, Any]
 
 
-class Interval(TypedDict):
-    mean: float
-    low: float
-    high: float
-
-
-class Suggested(Stamped):
-    type: Literal["suggested"]
-    id: int
-    inputs: Inputs
-    weigh_g: dict[str, float]
-    predicted: dict[str, Interval]
-    strategy: str
-    goal: dict[str, str | list[float | None]]
-    phase: str | None
-    position: int | None
-    why: str
-
-
-class Added(Stamped):
-    type: Literal["added"]
-    id: int
-    inputs: Inputs
-    strategy: str
-    source: str
-
-
-class InstrumentFile(TypedDict):
-    name: str
-    sha256: str
-
-
-class Measured(Stamped):
-    type: Literal["result"]
-    id: int
-    outcome: str
-    specimens: Annotated[list[float], Field(min_length=1)]
-    action: Literal["new", "add", "correct"]
-    method: str | None
-    files: NotRequired[list[InstrumentFile]]
-
-
-class Weighed(Stamped):
-    type: Literal["weighed"]
-    id: int
-    weighed_g: dict[str, float]
-    inputs: Inputs
-
-
-class Remark(Stamped):
-    type: Literal["note", "failed", "discarded"]
-    id: int
-    text: str
-
-
-class PhaseEnded(Stamped):
-    type: Literal["phase_ended"]
+class PhaseEnded(Event):
+    type: Literal["phase_ended"] = "phase_ended"
     phase: str
     text: str
 
 
-class Undo(Stamped):
-    type: Literal["undo"]
+class Undo(Event):
+    type: Literal["undo"] = "undo"
     undoes: int
 
 
-AnyEvent = SettingsLogged | Suggested | Added | Measured | Weighed | Remark | PhaseEnded | Undo
+class Merged(Event):
+    type: Literal["merged"] = "merged"
+    file: str
+    revisions: list[int]
+    """Those that it brought in. Undoing the merge undoes them."""
+
+
+class TableRow(Record):
+    """Where in which file something was imported from. Format 1 kept only the file's name."""
+
+    file: str
+    sha256: str = ""
+    sheet: str = ""
+    row: int = 0
+
+
+class RunEvent(Event):
+    """Any event about one experiment."""
+
+    id: int
+
+
+class Issued(RunEvent):
+    """A new experiment."""
+
+    inputs: Inputs
+    strategy: str
+    weigh_g: dict[str, float] = {}
+    index: float | None = None
+    lots: dict[str, str] = {}
+    predicted: dict[str, dict[str, Any]] = {}
+    why: str = ""
+    label: str = ""
+    former_id: int | None = None
+
+
+class Suggested(Issued):
+    type: Literal["suggested"] = "suggested"
+    goal: PlainGoal
+    asked: PlainGoal | None = None
+    phase: str | None
+    position: int | None
+    model: dict[str, str] = {}
+    engine: str = ""
+    version: str = ""
+
+
+class Added(Issued):
+    type: Literal["added"] = "added"
+    source: str
+    repeat_of: int | None = None
+    table: TableRow | None = None
+    units: dict[str, str] = {}
+    rounding: dict[str, float] = {}
+
+
+class Result(RunEvent):
+    """The fields from `specimens` to `rounding` are those of an Observation."""
+
+    type: Literal["result"] = "result"
+    outcome: str
+    action: Literal["new", "add", "correct"]
+    unit: str = ""
+    specimens: list[float] = []
+    signs: list[Sign] = []
+    ratings: list[str] = []
+    unmeasurable: bool = False
+    sd: float | None = None
+    count: int | None = None
+    method: str | None = None
+    files: list[dict[str, str]] = []
+    details: list[dict[str, Any]] = []
+    rounding: float = 0.0
+    reason: str | None = None
+    table: TableRow | None = None
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if sum(map(bool, (self.specimens, self.ratings, self.unmeasurable))) != 1:
+            raise ValueError("it needs one of specimens, ratings and unmeasurable")
+        if len(self.signs) not in (0, len(self.specimens)):
+            raise ValueError("it needs one sign for each of its specimens")
+        if any({"name", "sha256"} - file.keys() for file in self.files):
+            raise ValueError("each of its files needs a name and a sha256")
+        return self
+
+    @classmethod
+    def of(cls, observation: Observation, **more: Any) -> "Result":
+        return cls(**asdict(observation), **more)
+
+    @property
+    def observation(self) -> Observation:
+        return Observation(*(getattr(self, name) for name in _OBSERVED))
+
+
+_OBSERVED = [each.name for each in fields(Observation)]
+
+
+class Weighed(RunEvent):
+    """What was really made. A table that gives other amounts but no grams leaves those empty."""
+
+    type: Literal["weighed"] = "weighed"
+    weighed_g: dict[str, float]
+    inputs: Inputs
+    index: float | None = None
+    table: TableRow | None = None
+
+
+class Actual(RunEvent):
+    type: Literal["actual"] = "actual"
+    settings: dict[str, float | str]
+
+
+class Labelled(RunEvent):
+    type: Literal["labelled"] = "labelled"
+    label: str
+
+
+class Attached(RunEvent):
+    type: Literal["attached"] = "attached"
+    name: str
+    sha256: str
+    path: str
+    """Of the copy, from the ledger's folder."""
+
+
+class Remark(RunEvent):
+    type: Literal["note", "failed", "discarded"]
+    text: str
+    reason: str | None = None
+
+
+AnyEvent = (
+    SettingsLogged
+    | PhaseEnded
+    | Undo
+    | Merged
+    | Suggested
+    | Added
+    | Result
+    | Weighed
+    | Actual
+    | Labelled
+    | Attached
+    | Remark
+)
 
 
 @cache
-def event_checker() -> TypeAdapter[Any]:
-    events = list[Annotated[AnyEvent, Field(discriminator="type")]]
-    return TypeAdapter(events, config=ConfigDict(allow_inf_nan=False, strict=True))
+def event_reader() -> TypeAdapter[Any]:
+    """Turns a list of plain values into events, or raises ValidationError."""
+    return TypeAdapter(list[Annotated[AnyEvent, Field(discriminator="type")]])

@@ -3,7 +3,8 @@
 import getpass
 import json
 import os
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from datetime import datetime
 from glob import escape
@@ -13,8 +14,9 @@ from typing import Any, Protocol
 from pydantic import ValidationError
 
 from campaign.errors import CampaignError
-from campaign.files import read_bytes, write_file, writing
-from campaign.ledger.events import FORMAT, Event, event_checker
+from campaign.files import read_bytes, replace_file, writing
+from campaign.ledger.events import FORMAT, Event, event_reader
+from campaign.ledger.migrate import migrated
 
 LOCK_WAIT_S = 120
 RESTORE = "It was left untouched. Restore it from a backup or version control, or mend that spot."
@@ -22,22 +24,35 @@ ENDING = b"\n]}\n"
 
 
 class Store(Protocol):
+    """Not safe between threads by itself: its owner lets one in at a time."""
+
     def read(self) -> list[Event]:
         """All events. The same list comes back for as long as nothing has changed."""
 
-    def locked(self) -> AbstractContextManager[Any]: ...
+    def locked(self) -> AbstractContextManager[Any]:
+        """Keeps other processes from writing."""
 
-    def append(self, events: list[Event]) -> None:
-        """Add one revision to what was last read. Read and append under one lock."""
+    def append(self, events: Sequence[Event], by: str) -> None:
+        """Add one revision to what was last read. Read and append under one lock.
+
+        Events that a merge brings come first, and have their revisions already.
+        """
 
 
-def _stamped(events: list[Event], earlier: list[Event]) -> list[Event]:
-    user = "unknown"
+def login_name() -> str:
     with suppress(OSError, KeyError, ImportError):
-        user = getpass.getuser()
-    now = datetime.now().astimezone().isoformat(timespec="seconds")
-    stamp = {"rev": earlier[-1]["rev"] + 1 if earlier else 1, "at": now, "by": user}
-    return [stamp | event for event in events]
+        return getpass.getuser()
+    return "unknown"
+
+
+def _stamped(events: Sequence[Event], earlier: list[Event], by: str) -> list[Event]:
+    stamp = {
+        "rev": max((event.rev for event in [*earlier[-1:], *events]), default=0) + 1,
+        "at": datetime.now().astimezone().isoformat(timespec="seconds"),
+        "by": by,
+        "uid": secrets.token_hex(8),
+    }
+    return [event if event.rev else event.model_copy(update=stamp) for event in events]
 
 
 class MemoryStore:
@@ -50,8 +65,8 @@ class MemoryStore:
     def locked(self) -> AbstractContextManager[Any]:
         return nullcontext()
 
-    def append(self, events: list[Event]) -> None:
-        self.events = [*self.events, *_stamped(events, self.events)]
+    def append(self, events: Sequence[Event], by: str) -> None:
+        self.events = [*self.events, *_stamped(events, self.events, by)]
 
 
 def damaged(place: object, cause: str) -> CampaignError:
@@ -70,16 +85,23 @@ class FileStore:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._content: bytes | None = None
-        self._document = _empty()
+        self._events: list[Event] = []
+        self._format = FORMAT
+        self._is_appendable = False
 
     def read(self) -> list[Event]:
         content = read_bytes(self.path) if os.path.lexists(self.path) else None
         if content != self._content:
-            self._document = _empty() if content is None else self._parse(content)
+            document, self._format = self._document(content)
+            self._events = self._typed(document["events"])
+            self._is_appendable = self._format == FORMAT and [*document][-1] == "events"
             self._content = content
-        return self._document["events"]
+        return self._events
 
-    def _parse(self, content: bytes) -> dict[str, Any]:
+    def _document(self, content: bytes | None) -> tuple[dict[str, Any], int]:
+        """The file's values in today's format, and the format that it has on disk."""
+        if content is None:
+            return {"format": FORMAT, "events": []}, FORMAT
         try:
             document = json.loads(content, parse_constant=_refuse_constant)
         except json.JSONDecodeError as error:
@@ -95,10 +117,14 @@ class FileStore:
                 "It was left untouched. Update campaign.",
                 self.path,
             )
-        if version != FORMAT or not document.get("events"):
+        events = document.get("events") if version in (1, FORMAT) else None
+        if not (events and isinstance(events, list) and all(isinstance(e, dict) for e in events)):
             raise damaged(self.path, "it has no format or no events")
+        return (document, FORMAT) if version == FORMAT else (migrated(document), 1)
+
+    def _typed(self, plain: list[dict[str, Any]]) -> list[Event]:
         try:
-            event_checker().validate_python(document["events"])
+            events: list[Event] = event_reader().validate_python(plain)
         except ValidationError as errors:
             error_at = errors.errors()[0]
             position, *keys = error_at["loc"] or (0,)
@@ -110,7 +136,14 @@ class FileStore:
                     place,
                 ) from None
             raise damaged(place, f"{'.'.join(map(str, keys))}: {error_at['msg']}") from None
-        return document
+        rev = 0
+        for position, event in enumerate(events, 1):
+            if event.rev - rev not in (0, 1) or not event.rev:
+                raise damaged(self.path, f"revision {event.rev} follows revision {rev}")
+            if not (event.uid and event.at):
+                raise damaged(f"{self.path}, event {position}", "it has no uid or no time")
+            rev = event.rev
+        return events
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -118,8 +151,12 @@ class FileStore:
         from filelock import FileLock, Timeout
 
         real = self.path.resolve()
-        lock = FileLock(real.with_name(f".{real.name}.lock"))
+        # The lock file is empty, and whoever may write in the folder must be able to take it.
+        lock = FileLock(lock_path := real.with_name(f".{real.name}.lock"), mode=0o666)
         with writing(self.path):
+            # One that we cannot open is held by nobody, as a holder would have opened it to all.
+            if lock_path.exists() and not os.access(lock_path, os.W_OK):
+                lock_path.unlink(missing_ok=True)
             try:
                 lock.acquire(timeout=LOCK_WAIT_S)
             except Timeout:
@@ -134,20 +171,26 @@ class FileStore:
         finally:
             lock.release()
 
-    def append(self, events: list[Event]) -> None:
-        earlier = self._document["events"]
-        events = _stamped(events, earlier)
-        event_checker().validate_python(events)
-        if self._content and self._content.endswith(ENDING) and [*self._document][-1] == "events":
+    def append(self, events: Sequence[Event], by: str) -> None:
+        stamped = _stamped(events, self._events, by)
+        if self._content and self._is_appendable and self._content.endswith(ENDING):
             start = self._content.removesuffix(ENDING) + b",\n"
         else:
-            others = {key: value for key, value in self._document.items() if key != "events"}
-            start = _encoded(others)[:-1] + b', "events": [\n'
+            document, _ = self._document(self._content)
+            earlier = document.pop("events")
+            start = _encoded(document)[:-1] + b', "events": [\n'
             start += b"".join(_encoded(event) + b",\n" for event in earlier)
-        content = start + b",\n".join(map(_encoded, events)) + ENDING
-        write_file(self.path, content)
-        self._content, self._document = content, self._document | {"events": [*earlier, *events]}
+        content = start + b",\n".join(_encoded(event.plain()) for event in stamped) + ENDING
+        if self._content and self._format != FORMAT:
+            self._back_up(self._content)
+        replace_file(self.path, content)
+        self._content, self._events = content, [*self._events, *stamped]
+        self._format, self._is_appendable = FORMAT, True
 
-
-def _empty() -> dict[str, Any]:
-    return {"format": FORMAT, "events": []}
+    def _back_up(self, content: bytes) -> None:
+        """Keep the file as an earlier release wrote it, without replacing another backup."""
+        backup, count = self.path.with_name(f"{self.path.name}.format-{self._format}.bak"), 1
+        while backup.exists() and read_bytes(backup) != content:
+            count += 1
+            backup = self.path.with_name(f"{self.path.name}.format-{self._format}.{count}.bak")
+        replace_file(backup, content, like=self.path)

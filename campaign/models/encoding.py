@@ -1,97 +1,102 @@
 """Rows of a space as the numbers that models see."""
 
-from dataclasses import dataclass
-from functools import lru_cache
-
 import numpy as np
 
-from campaign.extensions import registry
 from campaign.models.base import Results
+from campaign.models.molecules import Network, molecule_choices
 from campaign.spaces.axes import Labels
+from campaign.spaces.doses import Dose
 from campaign.spaces.space import Space
 
 MOLECULE_COLUMNS = 6
-
-
-@dataclass(frozen=True)
-class Molecules:
-    """Features of every resin and hardener that a space has met, by their index in a row."""
-
-    identities: tuple[tuple[str, ...], tuple[str, ...]]
-    coordinates: tuple[np.ndarray, ...]
-    """Principal components, scaled so that two typical molecules are about 1 apart."""
-    pairs: np.ndarray
-
-
-def _coordinates(features: np.ndarray) -> np.ndarray:
-    varying = features[:, np.ptp(features, axis=0) > 1e-12]
-    if not varying.size:
-        return np.zeros((len(features), 1))
-    scaled = (varying - varying.mean(axis=0)) / varying.std(axis=0)
-    left, lengths, _ = np.linalg.svd(scaled / np.sqrt(2 * scaled.shape[1]), full_matrices=False)
-    return (left * lengths)[:, lengths > 1e-9]
-
-
-@lru_cache(maxsize=4)
-def _molecules(name: str, resins: tuple[str, ...], hardeners: tuple[str, ...]) -> Molecules:
-    featurizer = registry.featurizer(name)
-    coordinates = tuple(_coordinates(featurizer.molecule_features(s)) for s in (resins, hardeners))
-    pairs = featurizer.pair_features(resins, hardeners)
-    # Four standard deviations span about 1, like the other inputs.
-    spread = 4 * pairs.std(axis=(0, 1))
-    pairs = (pairs - pairs.mean(axis=(0, 1))) / np.where(spread > 1e-12, spread, 1) + 0.5
-    return Molecules((resins, hardeners), coordinates, pairs)
-
-
-def molecules(space: Space) -> Molecules:
-    resins, hardeners = (
-        tuple(shelf[name].smiles if name in shelf else name for name in space.labels(column))
-        for column, shelf in enumerate(space.spec.shelves.values())
-    )
-    return _molecules(space.spec.featurizer, resins, hardeners)
+FAR_FROM_STOICHIOMETRY = 0.4  # in the logarithm of the index
 
 
 class Encoder:
     """Scales each input to about 0..1, over its bounds and the results it was built from."""
 
     def __init__(self, space: Space, results: Results) -> None:
-        self.space = space
-        self.molecules = molecules(space) if space.spec.kind == "pairs" else None
+        self.space, self.molecules = space, molecule_choices(space)
+        parts = space.spec.network_parts
+        self.network = Network(space, *parts) if parts else None
         self.sources = sorted(set(results.sources) - {""})
         self.low, high = results.rows.min(axis=0), results.rows.max(axis=0)
-        if space.mixture:
-            least, most = space.share_range
-            self.low[space.shares] = np.minimum(self.low[space.shares], least)
-            high[space.shares] = np.maximum(high[space.shares], most)
+        for blend in space.blends:
+            least, most = space.share_range(blend)
+            self.low[blend.columns] = (
+                0 if blend.part.optional else np.minimum(self.low[blend.columns], least)
+            )
+            high[blend.columns] = np.maximum(high[blend.columns], most)
         self.levels: dict[int, np.ndarray] = {}
-        self.variables = [space.names.index(name) for name in space.spec.variables]
-        for column in self.variables:
-            if isinstance(axis := space.axes[column], Labels):
+        for column, axis in space.axes.items():
+            if isinstance(axis, Labels):
                 self.levels[column] = np.union1d(axis.levels, results.rows[:, column])
             else:
-                self.low[column] = min(self.low[column], axis.low)
-                high[column] = max(high[column], axis.high)
+                self.low[column], high[column] = (
+                    min(self.low[column], axis.low),
+                    max(high[column], axis.high),
+                )
+        for column, dose in space.doses.items():
+            self.low[column] = 0 if dose.part.optional else min(self.low[column], dose.part.span[0])
+            high[column] = max(high[column], dose.part.span[1], self.low[column] + dose.part.width)
         self.width = np.where(high - self.low > 1e-3 * space.widths, high - self.low, space.widths)
+        self.share_count = sum(len(blend.part.ingredients) for blend in space.blends)
+        """How many of the first columns of `inputs` are shares."""
 
-    def shares(self, rows: np.ndarray) -> np.ndarray:
-        return ((rows - self.low) / self.width)[:, self.space.shares]
+    def _scaled(self, rows: np.ndarray, columns: slice | list[int]) -> np.ndarray:
+        return (rows[:, columns] - self.low[columns]) / self.width[columns]
+
+    def _shares(self, rows: np.ndarray) -> list[np.ndarray]:
+        """An optional blend's shares fade with its amount, so that none are news when it is out."""
+        found = []
+        for blend in self.space.blends:
+            found.append(self._scaled(rows, blend.columns))
+            if blend.part.optional:
+                found[-1] *= self._scaled(rows, [self.space.column[blend.part.amount_name]])
+        return found
+
+    def _amount(self, rows: np.ndarray, dose: Dose) -> np.ndarray:
+        """Where each choice has a range of its own, an amount is its place in that range."""
+        if len(dose.ranges) == 1:
+            return self._scaled(rows, [dose.column])
+        low, high = dose.ends(rows)
+        low = 0 * low if dose.part.optional else low
+        return ((rows[:, dose.column] - low) / np.where(high > low, high - low, high))[:, None]
+
+    def _stoichiometry(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Properties peak near an index of 1, and sharply: the distance from there is an input."""
+        spec, batches = self.space.spec, self.space.batches
+        if spec.indexed:
+            column = self.space.column.get(spec.indexed.amount_name)
+            if column is None or not self.low[column] < 1 < self.low[column] + self.width[column]:
+                return []
+            return [np.abs(rows[:, [column]] - 1) / self.width[column]]
+        if not (batches and all(map(any, zip(*spec.moles_per_gram.values(), strict=True)))):
+            return []
+        index = np.nan_to_num(batches.index(rows, batches.masses(rows)), nan=1).clip(0.4, 2.5)
+        off = np.log(index)[:, None] / FAR_FROM_STOICHIOMETRY
+        return [0.5 + off / 2, np.abs(off) / 2]
 
     def settings(self, rows: np.ndarray) -> np.ndarray:
+        """Amounts, process variables, and the choices that are no molecules."""
         columns = [np.empty((len(rows), 0))]
-        for i in self.variables:
+        described = {each.column for each in self.molecules}
+        for i in sorted((self.space.axes.keys() | self.space.doses.keys()) - described):
             if i in self.levels:
                 columns.append((rows[:, [i]] == self.levels[i]) / np.sqrt(2))
+            elif i in self.space.doses:
+                columns.append(self._amount(rows, self.space.doses[i]))
             else:
-                columns.append((rows[:, [i]] - self.low[i]) / self.width[i])
+                columns.append(self._scaled(rows, [i]))
         return np.hstack(columns)
 
     def inputs(self, rows: np.ndarray) -> np.ndarray:
-        """Shares or pair features, then process variables."""
-        if self.molecules:
-            first = self.molecules.pairs[rows[:, 0].astype(int), rows[:, 1].astype(int)]
-        else:
-            first = self.shares(rows)
-        return np.hstack([first, self.settings(rows)])
+        """Shares, what the chemistry implies, and then `settings`."""
+        network = [self.network.features(rows)] if self.network else []
+        found = np.hstack(
+            [*self._shares(rows), *network, *self._stoichiometry(rows), self.settings(rows)]
+        )
+        return found if found.shape[1] else np.zeros((len(rows), 1))
 
     def offsets(self, sources: np.ndarray) -> np.ndarray:
         """A column for each other source, so that its results can sit at a level of their own."""
@@ -100,8 +105,8 @@ class Encoder:
     def flat(self, rows: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         """Everything in one matrix, for models that know nothing of the space."""
         leading = [
-            each[rows[:, role].astype(int), :MOLECULE_COLUMNS]
-            for role, each in enumerate(self.molecules.coordinates if self.molecules else ())
+            each.coordinates[rows[:, each.column].astype(int), :MOLECULE_COLUMNS]
+            for each in self.molecules
         ]
         offsets = self.offsets(np.full(len(rows), "") if sources is None else sources)
         return np.hstack([*leading, self.inputs(rows), offsets])

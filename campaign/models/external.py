@@ -19,11 +19,9 @@ class PluginModel:
             self.model.fit(self._formulations(results.rows, results.sources.tolist()), results.y)
 
     def _formulations(self, rows: np.ndarray, sources: list[str]) -> Formulations:
-        known = self.encoder.molecules.identities if self.encoder.molecules else ((), ())
-        resins, hardeners = (
-            [identities[int(index)] for index in rows[:, role]] if identities else []
-            for role, identities in enumerate(known)
-        )
+        choices = [each for each in self.encoder.molecules if all(each.structures)]
+        pair = [[str(c.structures[int(i)]) for i in rows[:, c.column]] for c in choices]
+        resins, hardeners = pair if len(pair) == 2 else ([], [])
         x, settings = self.encoder.inputs(rows), self.encoder.settings(rows)
         return Formulations(x, settings, sources, resins, hardeners, self.unit)
 

@@ -1,20 +1,13 @@
 """The campaign's covariance, and the reason for each number in it."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from gpytorch.kernels import Kernel
-from gpytorch.priors import NormalPrior
 
 from campaign.models.encoding import Encoder
-
-
-class LogNormal(NamedTuple):
-    median: float
-    spread: float
-
+from campaign.models.posterior import LogKernel, LogNormal, matern
 
 # Variances are in units of the results' own variance, lengths in units of each input's range.
 # A few dozen results cannot place a dozen hyperparameters, so the priors do much of the work.
@@ -32,47 +25,35 @@ TRACE = 0.001  # softens the square root, or a pinch of anything would look like
 SOURCE_OFFSET = 1.0  # another lab or method may be off by as much as results vary
 
 
-def _matern(distance: Any) -> Any:
-    scaled = math.sqrt(5) * distance
-    return (1 + scaled + scaled * scaled / 3) * torch.exp(-scaled)
-
-
-class FormulationKernel(Kernel):
+class FormulationKernel(LogKernel):
     """Linear and quadratic in the inputs, plus Matérn 5/2 with one length an input.
 
     The Matérn term sees the square roots of shares: the first few per cent of a component change
-    a blend more than the last few. Pairs add a term for the resin, one for the hardener and one
-    for their product. All hyperparameters are one vector of logarithms, which keeps a fit quick.
+    a blend more than the last few. A choice among molecules adds a term of its own, and two add
+    their product.
     """
 
     def __init__(self, encoder: Encoder, rows: np.ndarray, for_search: bool = False) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.width = encoder.inputs(rows[:1]).shape[1]
-        self.centre = encoder.inputs(rows).mean(axis=0)
-        length = LogNormal(LENGTH.median * math.sqrt(self.width), LENGTH.spread)
-        priors = [*[length] * self.width, SMOOTH, *(SEARCH_TREND if for_search else TREND)]
-        self.distances = []
-        if encoder.molecules:
-            priors += [MOLECULE] * 3 + [MOLECULE_LENGTH]
-            coordinates = map(torch.from_numpy, encoder.molecules.coordinates)
-            exactly = "donot_use_mm_for_euclid_dist"
-            self.distances = [torch.cdist(each, each, compute_mode=exactly) for each in coordinates]
-        medians, spreads = torch.tensor(priors, dtype=torch.double).T
-        self.register_parameter("logs", torch.nn.Parameter(medians.log()))
-        self.bounds = medians.log() - 7 * spreads, medians.log() + 5 * spreads
-        self.register_prior("prior", NormalPrior(medians.log(), spreads), "logs")
+        inputs = encoder.inputs(rows)
+        width = inputs.shape[1]
+        length = LogNormal(LENGTH.median * math.sqrt(width), LENGTH.spread)
+        priors = [*[length] * width, SMOOTH, *(SEARCH_TREND if for_search else TREND)]
+        terms = 2 ** len(encoder.molecules) - 1  # each choice of a molecule, and their pairing
+        super().__init__([*priors, *[MOLECULE] * terms, MOLECULE_LENGTH] if terms else priors)
+        self.encoder, self.width, self.centre = encoder, width, inputs.mean(axis=0)
+        coordinates = (torch.from_numpy(each.coordinates) for each in encoder.molecules)
+        exactly = "donot_use_mm_for_euclid_dist"
+        self.distances = [torch.cdist(each, each, compute_mode=exactly) for each in coordinates]
 
     def features(self, rows: np.ndarray, sources: np.ndarray) -> Any:
         """(rows, columns): smooth inputs, linear inputs, offsets, then the molecules' indices."""
         smooth = self.encoder.inputs(rows)
         linear = smooth - self.centre
-        shares = smooth[:, self.encoder.space.shares]
+        shares = smooth[:, : self.encoder.share_count]
         shares[:] = np.sign(shares) * (np.sqrt(np.abs(shares) + TRACE) - math.sqrt(TRACE))
         offsets = math.sqrt(SOURCE_OFFSET) * self.encoder.offsets(sources)
-        return torch.from_numpy(
-            np.hstack([smooth, linear, offsets, rows[:, : len(self.distances)]])
-        )
+        molecules = rows[:, [each.column for each in self.encoder.molecules]]
+        return torch.from_numpy(np.hstack([smooth, linear, offsets, molecules]))
 
     def forward(self, x1: Any, x2: Any, diag: bool = False, **_: Any) -> Any:
         size, end = self.width, x1.shape[-1] - len(self.distances)
@@ -88,13 +69,14 @@ class FormulationKernel(Kernel):
         product = dot(inputs_a, inputs_b)
         trend = LEVEL + (linear + quadratic * product) * product + dot(offsets_a, offsets_b)
         if diag:
-            return trend + smooth + sum(molecule[:3])
-        covariance = trend + smooth * _matern(torch.cdist(a / lengths, b / lengths))
-        if molecule:
-            resin, hardener = (
-                _matern(each / molecule[3])[x1[..., i, None].long(), x2[..., None, :, i].long()]
-                for i, each in enumerate(self.distances, end)
-            )
-            pairing = molecule[1] + molecule[2] * resin
-            covariance = covariance + molecule[0] * resin + pairing * hardener
+            return trend + smooth + sum(molecule[:-1])
+        covariance = trend + smooth * matern(torch.cdist(a / lengths, b / lengths))
+        alike = [
+            matern(each / molecule[-1])[x1[..., i, None].long(), x2[..., None, :, i].long()]
+            for i, each in enumerate(self.distances, end)
+        ]
+        if alike:
+            covariance = covariance + molecule[0] * alike[0]
+        if alike[1:]:
+            covariance = covariance + (molecule[1] + molecule[2] * alike[0]) * alike[1]
         return covariance

@@ -6,11 +6,12 @@ campaign.plugin.tables     reading and writing text, CSV and Excel; units
 campaign.plugin.output     the terminal, `--json`, plots and the HTML page
 campaign.plugin.settings   a YAML file to a validated model
 campaign.plugin.jobs       many jobs, on local cores or a Dask cluster; the cache
+campaign.plugin.gp         the core's Gaussian process, for a kernel of one's own
 campaign.plugin.results    a campaign's results
 """
 
-from campaign.errors import CampaignError, choices_hint, missing_extra
-from campaign.extensions.declarations import Command, Featurizer, Measurement, Model
+from campaign.errors import CampaignError, NoFeatures, choices_hint, missing_extra
+from campaign.extensions.declarations import Command, Featurizer, Measurement, Model, Prior
 from campaign.version import VERSION
 
 __all__ = [
@@ -20,6 +21,8 @@ __all__ = [
     "Featurizer",
     "Measurement",
     "Model",
+    "NoFeatures",
+    "Prior",
     "choices_hint",
     "missing_extra",
 ]

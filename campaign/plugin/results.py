@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from campaign.api import Campaign, locate
 from campaign.errors import CampaignError
-from campaign.spaces.inputs import known_name
+from campaign.exchange.typed import known_name
 from campaign.terminal import warn
 
 
@@ -39,31 +39,25 @@ def pair_results(name: str | None = None, outcome: str | None = None) -> PairRes
     )
     state = lab.state()
     space, outcomes = state.settings.space, state.settings.outcomes
-    if space.kind != "pairs":
+    parts = space.network_parts
+    if not parts or any(part.is_blend for part in parts):
         raise CampaignError(
             f"{lab.name} has no resin × hardener pairs.", "Name another, or a table."
         )
     usual = next((each for each in outcomes if each.lower() == "tg"), next(iter(outcomes)))
     outcome = known_name(outcome or usual, outcomes, f"an outcome of {lab.name}")
-    smiles: dict[str, str] = {
-        name: c.smiles for shelf in space.shelves.values() for name, c in shelf.items()
-    }
     rows = []
     for run in state.measured(outcome):
-        resin, hardener = str(run.inputs["resin"]), str(run.inputs["hardener"])
-        rows.append(
-            PairResult(
-                resin,
-                hardener,
-                smiles.get(resin, resin),
-                smiles.get(hardener, hardener),
-                run.values[outcome],
-                run.source,
-                state.inputs(run).get("ratio", space.ratio),
+        portions = [part.portion(state.inputs(run)) for part in parts]
+        names = [next(iter(portion.shares)) for portion in portions]
+        resin, hardener = (part.structure(name) for part, name in zip(parts, names, strict=True))
+        if resin and hardener and isinstance(value := run.values[outcome], float):
+            index = portions[parts[1] is space.indexed].amount
+            rows.append(
+                PairResult(names[0], names[1], resin, hardener, value, run.source, 1 / index)
             )
-        )
     resins, hardeners = (
-        {name: c.smiles for name, c in shelf.items() if c.available}
-        for shelf in space.shelves.values()
+        {name: smiles for name in part.offered if (smiles := part.structure(name))}
+        for part in parts
     )
     return PairResults(lab.name, outcome, outcomes[outcome].unit, resins, hardeners, rows)

@@ -1,6 +1,11 @@
-"""Text, CSV and Excel in and out. `read_sheets` gives raw cells, `read_table` named columns."""
+"""Text, CSV and Excel in and out. `read_sheets` gives raw cells, `read_table` named columns.
 
-from campaign.files import read_bytes, read_text, write_file, writing
+`write_file` is for what the user asked for, and spares their other files. `replace_file` is for a
+plugin's own state, such as a checkpoint.
+"""
+
+from campaign.domain.units import UNITS, convert
+from campaign.files import check_writable, read_bytes, read_text, replace_file, write_file, writing
 from campaign.tables import (
     WORKBOOKS,
     Cell,
@@ -17,15 +22,16 @@ from campaign.tables import (
     split_unit,
     write_table,
 )
-from campaign.units import convert
 
 __all__ = [
+    "UNITS",
     "WORKBOOKS",
     "Cell",
     "Column",
     "Sheet",
     "Table",
     "cell_text",
+    "check_writable",
     "convert",
     "decimal_mark",
     "looks_numeric",
@@ -35,6 +41,7 @@ __all__ = [
     "read_sheets",
     "read_table",
     "read_text",
+    "replace_file",
     "split_unit",
     "write_file",
     "write_table",

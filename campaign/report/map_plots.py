@@ -37,15 +37,12 @@ def _contours(figure: "Figure", axes: Any, xy: np.ndarray, values: np.ndarray, t
 def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
     for corner, name in enumerate(cut.axes):
         top, left, right = CORNERS[corner], CORNERS[corner - 2], CORNERS[corner - 1]
-        if (reach := (cut.most[corner] - least[corner]) / free) < 1:
-            beyond = np.array([top, *(reach * top + (1 - reach) * end for end in (left, right))])
-            axes.fill(*beyond.T, facecolor="w", lw=0, zorder=3)
         place = top + (top - CORNERS.mean(axis=0)) * [0, 0.1 if corner == 0 else 0.25]
         label = f"{short(name)} {100 * (least[corner] + free):.3g}%"
         axes.text(*place, label, ha="center", va="center")
         for part in (0.2, 0.4, 0.6, 0.8):
             ends = np.array([part * top + (1 - part) * left, part * top + (1 - part) * right])
-            axes.plot(*ends.T, color="w", lw=0.4, alpha=0.6)
+            axes.plot(*ends.T, color="#999999", lw=0.4, alpha=0.6)
             tick = f"{100 * (least[corner] + free * part):.3g}%"
             axes.text(
                 *(ends[1] + 0.05 * (right - left)), tick, fontsize=7, ha="center", va="center"

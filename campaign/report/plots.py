@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from campaign.document import COLOURS, GREY, MARKERS
+from campaign.domain import Recipe, SearchSpace
 from campaign.models import BASELINE
 from campaign.report.status import Run
 from campaign.report.summary import Analysis
@@ -29,7 +30,7 @@ def _by_phase(
     axes: Any, runs: Sequence[Run], x: np.ndarray, y: np.ndarray, order: list[str]
 ) -> None:
     """A colour for each strategy, and a marker for each of its phases."""
-    labels = np.array([run.label for run in runs])
+    labels = np.array([run.origin for run in runs])
     earlier: list[str] = []
     for label in order:
         colour = STRATEGY_COLOURS.get(label.split()[-1], COLOURS[4])
@@ -50,7 +51,7 @@ def _by_phase(
 
 
 def _order(runs: Sequence[Run]) -> list[str]:
-    return list(dict.fromkeys(run.label for run in runs))
+    return list(dict.fromkeys(run.origin for run in runs))
 
 
 def _limits(axes: Any, limits: Sequence[float]) -> None:
@@ -71,6 +72,23 @@ def progress(
     axes.set(xlabel="Result, in the order recorded", ylabel=title)
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside right upper")
+
+
+def by_lot(
+    figure: "Figure", runs: Sequence[Run], steps: Replay, materials: Sequence[str], title: str
+) -> None:
+    """Each result less its prediction, so that a lot stands out and a good recipe does not."""
+    by_id = {run.id: run for run in runs}
+    panels = figure.subplots(len(materials), sharex=True, squeeze=False).flat
+    for axes, material in zip(panels, materials, strict=True):
+        lots = np.array([by_id[i].lots.get(material, "") for i in steps.ids])
+        axes.axhline(0, color="k", lw=0.8)
+        for lot, marker in zip(filter(None, dict.fromkeys(lots)), cycle(MARKERS)):
+            axes.plot(steps.ids[lots == lot], -steps.errors[lots == lot], marker, label=short(lot))
+        axes.legend(title=short(material), loc="upper left", bbox_to_anchor=(1.02, 1))
+        axes.locator_params(axis="x", integer=True)
+    figure.supxlabel("Experiment", fontsize=9)
+    figure.supylabel(f"Measured less predicted {title}", fontsize=9)
 
 
 def parity(figure: "Figure", runs: Sequence[Run], steps: Replay, title: str) -> None:
@@ -130,10 +148,17 @@ def sweep(figure: "Figure", analysis: Analysis, title: str) -> None:
 
 
 def composition(
-    figure: "Figure", runs: Sequence[Run], components: Sequence[str], labels: Sequence[str]
+    figure: "Figure", runs: Sequence[Run], space: SearchSpace, labels: Sequence[str]
 ) -> None:
+    """Shares where only the base varies, and else per cent of the batch's mass."""
     axes = figure.subplots()
-    shares = {name: np.array([100 * run.inputs[name] for run in runs]) for name in components}
+    if is_one_blend := all(part.is_additive for part in space.parts[1:]):
+        found = [space.parts[0].portion(run.inputs).shares for run in runs]
+    else:
+        recipes = (Recipe.of(space, run.inputs) for run in runs)
+        found = [{n: g / r.total_g for n, g in r.grams.items()} if r else {} for r in recipes]
+    components = [name for name in space.materials if any(each.get(name) for each in found)]
+    shares = {name: np.array([100 * each.get(name, 0) for each in found]) for name in components}
     largest = sorted(shares, key=lambda name: -shares[name].sum())[:SHOWN_COMPONENTS]
     shown = [name for name in components if name in largest and shares[name].any()]
     start = np.zeros(len(runs))
@@ -148,7 +173,7 @@ def composition(
         bars.append(axes.barh(labels, 100 - start, left=start, color="#cccccc"))
         shown.append("others")
     axes.invert_yaxis()
-    axes.set(xlim=(0, 100), xlabel="Share (%)")
+    axes.set(xlim=(0, 100), xlabel="Share (%)" if is_one_blend else "Of the batch (wt%)")
     figure.legend(bars, list(map(short, shown)), loc="outside right upper")
 
 

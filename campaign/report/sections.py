@@ -1,20 +1,22 @@
 """A summary as a document, for the terminal and the page alike."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from campaign.document import Block, Document, Grid, Lines, Note, Plot, Section, number
+from campaign.domain import directions, windows
 from campaign.models import BASELINE
 from campaign.report import map_plots, plots
 from campaign.report.chart import progress_chart
 from campaign.report.status import amount, counts_line, progress_blocks
 from campaign.report.summary import Summary
 from campaign.report.verdict import rough, verdict
-from campaign.spec import directions, windows
 
 MOST_EFFECTS, MOST_TERMS, MOST_NOTES, BEST_RUNS = 24, 10, 40, 8
+MOST_LOT_PANELS = 4
 
 
 def _percent(part: float | None) -> str:
@@ -60,7 +62,7 @@ class OutcomeView:
             yield self.plot(
                 "progress", caption, plots.progress, self.runs, name, self.title, self.limits
             )
-        if self.runs and self.summary.components:
+        if self.runs and any(part.is_blend for part in self.summary.space.parts):
             ranked = sorted(
                 self.runs, key=lambda r: r.values[name], reverse=analysis.direction != "min"
             )
@@ -69,12 +71,14 @@ class OutcomeView:
                 shown, word = ranked[:5] + ranked[-3:], "highest and lowest"
             labels = [f"ID {run.id}: {amount(run.values[name], self.unit)}" for run in shown]
             caption = f"Composition of the runs with the {word} {name}."
-            given = shown, self.summary.components, labels
+            given = shown, self.summary.space, labels
             yield self.plot("composition", caption, plots.composition, *given, height=3)
-        for key, cut in zip(("map", "second map"), analysis.slices, strict=False):
+        for key, cut in zip(("map", "second map", "third map"), analysis.slices, strict=False):
             caption = "The model around the best run (star), with all else as in that run."
             if cut.kind == "ternary":
-                caption += " Ticks run anticlockwise toward each corner; blank is out of bounds."
+                caption += " Ticks run anticlockwise toward each corner."
+            if any(map(math.isnan, cut.predicted)):
+                caption += " Blank is not allowed."
             given_map = cut, self.title, self.summary.titles
             yield self.plot(key, caption, map_plots.slice_map, *given_map, height=4.2)
         if grid := analysis.pair_map:
@@ -136,7 +140,7 @@ class OutcomeView:
                         str(r.n),
                         _error(r.mae),
                         _percent(r.coverage),
-                        f"{r.in_window}/{r.steered}" * bool(r.steered),
+                        f"{r.in_window}/{r.steered}" if r.steered else "",
                     ]
                     for r in records
                 ],
@@ -220,6 +224,14 @@ class OutcomeView:
             for id, width in scatter.widest:
                 size = amount(width, self.unit)
                 yield Note(f"The specimens of experiment {id} differ by {size}. Check them.")
+        lots = {(name, lot) for run in self.runs for name, lot in run.lots.items()}
+        changed = [
+            name for name, count in Counter(name for name, _ in sorted(lots)).items() if count > 1
+        ]
+        if changed and (steps := next(iter(self.analysis.one_step_ahead.values()))).n:
+            caption = "Each result against its prediction from earlier results, by lot."
+            given = self.runs, steps, changed[:MOST_LOT_PANELS], self.title
+            yield self.plot("lots", caption, plots.by_lot, *given, height=1.4 + 1.6 * len(given[2]))
         for each in self.analysis.suspects:
             perhaps = "" if each.perhaps is None else f" Was it {each.perhaps:g}?"
             yield Note(
@@ -232,7 +244,7 @@ class OutcomeView:
         if bargains:
             runs = [bargain.run for bargain in bargains]
             columns = {
-                "ID": [str(run.id) for run in runs],
+                "ID": [run.name for run in runs],
                 self.title: [number(run.values[self.name]) for run in runs],
                 "Agent per kg": [number(run.agent_cost) for run in runs],
                 "Mixture per kg": [number(run.cost) for run in runs],
@@ -255,7 +267,7 @@ class OutcomeView:
 def _trade_offs(summary: Summary) -> Iterator[Block]:
     if front := summary.pareto_front:
         titles = {name: summary.titles[name] for name in directions(summary.aims)}
-        rows = [[str(r.id), *(number(r.value(n)) for n in titles), r.formulation] for r in front]
+        rows = [[r.name, *(number(r.value(n)) for n in titles), r.formulation] for r in front]
         caption = "The Pareto front: no other run is better on every goal."
         yield Grid(["ID", *titles.values(), "Formulation"], rows, caption)
         draw = partial(plots.pareto, runs=summary.runs, front=front, titles=titles)
@@ -263,8 +275,8 @@ def _trade_offs(summary: Summary) -> Iterator[Block]:
 
 
 def _notes(summary: Summary) -> Iterator[Block]:
-    if rows := [[str(run.id), "; ".join(run.notes)] for run in summary.runs if run.notes]:
-        caption = f"The last {MOST_NOTES}; 'export' has all." * (len(rows) > MOST_NOTES)
+    if rows := [[run.name, "; ".join(run.notes)] for run in summary.runs if run.notes]:
+        caption = f"The last {MOST_NOTES}; 'export' has all." if len(rows) > MOST_NOTES else ""
         yield Grid(["ID", "Note"], rows[-MOST_NOTES:], caption)
 
 

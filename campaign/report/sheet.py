@@ -1,116 +1,186 @@
 """The weigh sheet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from campaign.document import Block, Grid, Note, Section, number
+from campaign.domain import Experiment, Measure, Part, Recipe
+from campaign.ledger import State
 from campaign.report.status import amount
-from campaign.spaces import bench
 from campaign.spec import Settings
-from campaign.state import Experiment, State
+from campaign.spec.plan import plain_goal
 from campaign.tables import cell_text
 
 
-def grams_of(state: State, run: Experiment) -> dict[str, float]:
-    """As planned; or worked out now, if an equivalent weight was missing then."""
-    return run.weigh_g or bench.weigh(state.settings, state.inputs(run, planned=True))
-
-
 def is_outdated(state: State, run: Experiment) -> bool:
-    """Whether an edit since it was suggested changes its grams, or rules it out."""
-    if run.logged_settings == state.settings.plain:
+    """Whether an edit since it was issued changes its grams or its lots, or rules it out."""
+    then, now = state.settings_at(run.settings_order), state.settings
+    if then.plain == now.plain:
         return False
     from campaign.spaces.space import Space
 
-    space, inputs = Space(state.settings), state.inputs(run, planned=True)
-    planned, now = (
-        {name: g for name, g in grams.items() if g}
-        for grams in (grams_of(state, run), bench.weigh(state.settings, inputs))
-    )
-    return planned != now or not space.allows(space.rows([inputs]))[0]
+    inputs = state.inputs(run, planned=True)
+    declared = {
+        name: value for name, value in inputs.items() if name in state.declared.space.inputs
+    }
+    before, after = Recipe.of(then.space, run.planned), Recipe.of(state.declared.space, declared)
+    if before and after:
+        before, after = before.rounded(then.bench), after.rounded(now.bench)
+        doses = ({name: g for name, g in each.grams.items() if g} for each in (before, after))
+        if next(doses) != next(doses) or not before.lots.items() <= after.lots.items():
+            return True
+    space = Space(now)
+    return run.is_suggested and not space.allows(space.rows([inputs]))[0]
+
+
+def _part_json(recipe: Recipe, part: Part) -> dict[str, Any]:
+    return {
+        "name": part.name,
+        "side": part.side,
+        "weigh_g": recipe.masses(part),
+        "phr": recipe.phr(recipe.part_g(part)),
+        "equivalent_weights": recipe.equivalent_weights(part),
+    }
+
+
+def recipe_json(recipe: Recipe | None) -> dict[str, Any]:
+    """`phr` is that of the part with the index; `parts` has every part's."""
+    if recipe is None:
+        return {"weigh_g": {}, "parts": [], "index": None, "phr": None}
+    indexed = recipe.space.indexed
+    return {
+        "weigh_g": dict(recipe.grams),
+        "parts": [_part_json(recipe, part) for part in recipe.space.parts if recipe.part_g(part)],
+        "index": recipe.index,
+        "phr": recipe.phr(recipe.part_g(indexed)) if indexed else None,
+        "b_per_100_a": {
+            "mass": recipe.mixing_ratio(),
+            "volume": recipe.mixing_ratio(by_volume=True),
+        },
+        "lots": recipe.lots,
+    }
+
+
+def _cost(state: State, run: Experiment) -> float | None:
+    at_todays_prices = Recipe.of(state.settings.space, state.inputs(run, planned=True))
+    return at_todays_prices.cost if at_todays_prices else None
 
 
 def sheet_json(state: State, run: Experiment) -> dict[str, Any]:
-    kept = ("id", "phase", "strategy", "goal", "inputs", "predicted", "why")
-    sheet = {key: run.origin.get(key) for key in kept}
-    sheet["weigh_g"] = grams_of(state, run)
-    sheet["cost"] = bench.cost(state.settings.space, state.inputs(run, planned=True))
-    sheet["outdated"] = is_outdated(state, run)
-    if state.settings.space.kind == "pairs":
-        planned = Settings.model_validate(run.logged_settings) if run.weigh_g else state.settings
-        sheet["phr"] = bench.hardener_phr(planned.space, run.inputs)
-    return sheet
+    return {
+        "id": run.id,
+        "label": run.label or None,
+        "phase": run.phase,
+        "strategy": run.strategy,
+        "goal": plain_goal(run.goal),
+        "inputs": run.planned,
+        "predicted": run.predicted,
+        "why": run.why,
+        **recipe_json(state.recipe(run, planned=True)),
+        "cost": _cost(state, run),
+        "outdated": is_outdated(state, run),
+    }
 
 
-def _amounts(settings: Settings, run: Experiment, grams: dict[str, float]) -> Grid:
-    space, inputs = settings.space, run.origin["inputs"]
-    decimals = max(
-        settings.bench.decimals,
-        *(len(f"{g:.9f}".rstrip("0").split(".")[1]) for g in grams.values()),
-    )
-    if space.kind == "pairs":
-        header = ["Weigh", "phr", "Grams"]
-        middle = {name: f"{100 * g / grams[inputs['resin']]:.1f}" for name, g in grams.items()}
-    else:
-        header = ["Masterbatch" if space.resin else "Component", "Share", "Grams"]
-        middle = {name: f"{inputs[name]:.2%}" if name in inputs else "" for name in grams}
-    rows = [[name, middle[name], number(g, decimals)] for name, g in grams.items() if g]
-    return Grid(header, [*rows, ["Total", "", number(sum(grams.values()), decimals)]])
+def _decimals(settings: Settings, recipe: Recipe) -> int:
+    """The balance's, or more if the sheet was made for a finer one."""
+    shown = (len(f"{grams:.9f}".rstrip("0").split(".")[1]) for grams in recipe.grams.values())
+    return max(settings.bench.decimals, *shown)
+
+
+def amounts_grid(settings: Settings, recipe: Recipe) -> Grid:
+    """Grams by part, in mixing order. A column that would say nothing is left out."""
+    parts, decimals = recipe.space.parts, _decimals(settings, recipe)
+    has_parts = any(part.is_varied or part.measure != Measure.WT_PERCENT for part in parts[1:])
+    is_premixed = any(material.masterbatch for material in parts[0].materials.values())
+    what = "Material" if has_parts else "Masterbatch" if is_premixed else "Component"
+    rows = []
+    for part in parts:
+        shares = recipe.portion(part).shares
+        for position, (name, grams) in enumerate(recipe.masses(part).items()):
+            side = f" ({part.side})" if recipe.mixing_ratio() else ""
+            rows.append(
+                {
+                    "Part": f"{part.name}{side}" if has_parts and position == 0 else "",
+                    what: name,
+                    "Lot": recipe.lots.get(name, ""),
+                    "Share": f"{shares[name]:.2%}" if part.is_blend else "",
+                    "phr": number(recipe.phr(grams), 2) if has_parts else "",
+                    "Grams": number(grams, decimals),
+                }
+            )
+    header = [title for title in rows[0] if any(row[title] for row in rows)]
+    total = ["Total", *[""] * (len(header) - 2), number(recipe.total_g, decimals)]
+    return Grid(header, [*([row[title] for title in header] for row in rows), total])
+
+
+def chemistry_lines(recipe: Recipe) -> Iterator[str]:
+    """The equivalent weights, the index and the mixing ratio that the grams give."""
+    space = recipe.space
+    weights = [
+        f"{part.name} {group} {number(weight)}"
+        for part in space.parts
+        for group, weight in recipe.equivalent_weights(part).items()
+    ]
+    if recipe.index and space.reaction:
+        yield f"Equivalent weights (g/eq): {', '.join(weights)}."
+        yield f"Index: {recipe.index:.3f} {space.reaction.index_means}."
+        if space.indexed and space.indexed.is_inverted:
+            yield f"Ratio: {1 / recipe.index:.3f} epoxy groups per active hydrogen."
+    if by_mass := recipe.mixing_ratio():
+        by_volume = recipe.mixing_ratio(by_volume=True)
+        volume = f", 100:{by_volume:.1f} by volume" if by_volume else ""
+        yield f"Mix A:B = 100:{by_mass:.1f} by mass{volume}."
+
+
+def _weighing(state: State, run: Experiment) -> Iterator[Block]:
+    space = state.settings.space
+    if is_outdated(state, run):
+        yield Note(
+            "This sheet is from before your edit of the campaign file. If you have not mixed "
+            f"it yet, do not: discard {run.id}, and run next again."
+        )
+    if recipe := state.recipe(run, planned=True):
+        yield amounts_grid(state.settings, recipe)
+        yield from chemistry_lines(recipe)
+    elif space.parts:
+        yield Note(
+            f"Mix {space.describe(state.inputs(run, planned=True))}. The structure does not settle "
+            "the equivalent weight, so the grams are unknown: add ahew: (or eew:) from the "
+            "data sheet to the campaign file, and run next again."
+        )
 
 
 def sheet(state: State, run: Experiment) -> Section:
-    settings, space, inputs = state.settings, state.settings.space, run.origin["inputs"]
-    blocks: list[Block] = []
-    if is_outdated(state, run):
-        blocks.append(
-            Note(
-                "This sheet is from before your edit of the campaign file. If you have not mixed "
-                f"it yet, do not: discard {run.id}, and run next again."
-            )
-        )
-    if grams := grams_of(state, run):
-        blocks.append(_amounts(settings, run, grams))
-    elif space.kind == "pairs":
-        blocks.append(
-            Note(
-                f"Mix {inputs['resin']} with {inputs['hardener']}. The structure does not settle "
-                "the equivalent weight, so the grams are unknown: add ahew: (or eew:) from the "
-                "data sheet to the campaign file, and run next again."
-            )
-        )
-    if space.kind == "pairs" and grams:
-        blocks.append(
-            f"Ratio: {inputs.get('ratio', space.ratio):g} epoxy groups per active hydrogen."
-        )
+    """What to weigh and set for one run, what it should give, and why it was chosen."""
+    settings, blocks = state.settings, list(_weighing(state, run))
     blocks += [
-        f"Set {name}: {cell_text(inputs[name])} {variable.unit}".strip()
-        for name, variable in space.variables.items()
-        if name in inputs and not (name == "ratio" and space.kind == "pairs")
+        f"Set {name}: {cell_text(run.planned[name])} {variable.unit}".strip()
+        for name, variable in settings.space.variables.items()
+        if name in run.planned
     ]
     for name, p in run.predicted.items():
-        unit = settings.unit(name) if name in settings.outcomes else ""
         interval = f"{number(p['low'])} to {number(p['high'])}"
-        blocks.append(f"Predicted {name}: {amount(p['mean'], unit)} (95% interval {interval}).")
-    if (cost := bench.cost(space, state.inputs(run, planned=True))) is not None:
+        blocks.append(
+            f"Predicted {name}: {amount(p['mean'], settings.unit(name))} (95% interval {interval})."
+        )
+    if (cost := _cost(state, run)) is not None:
         blocks.append(f"Cost: {number(cost)} per kg.")
-    blocks.append(f"Why: {run.origin['why']}")
+    if run.why:
+        blocks.append(f"Why: {run.why}")
     chosen_by = (
         f"phase {run.phase}, {run.strategy}" if run.phase else f"{run.strategy}, off the plan"
     )
-    return Section(f"Experiment {run.id} ({chosen_by})", blocks)
+    label = f", {run.label}" if run.label else ""
+    return Section(f"Experiment {run.id}{label} ({chosen_by})", blocks)
 
 
-def masterbatches(settings: Settings, runs: Sequence[Experiment]) -> Section:
+def masterbatches(state: State, runs: Sequence[Experiment]) -> Section:
     """How to make 100 g of each masterbatch that these runs use."""
-    space = settings.space
-    if not (space.resin and runs):
-        return Section("", [])
-    agents, totals = bench.agent_weights(space), bench.masterbatch_weights(space)
-    parts = {name: 100 * agents[name] / totals[name] for name in space.components}
-    rows = [
-        [name, number(100 - part, 2), number(part, 2)]
-        for name, part in parts.items()
-        if any(run.inputs.get(name) for run in runs)
-    ]
-    header = ["Masterbatch", f"{space.resin.name} (g)", "Curing agent (g)"]
-    return Section("To make 100 g of a masterbatch", [Grid(header, rows)])
+    rows, resin = [], ""
+    for name, material in state.settings.space.materials.items():
+        if (premixed := material.masterbatch) and any(run.weigh_g.get(name) for run in runs):
+            agent_g, resin = 100 * premixed.agent_g / material.grams_per_share, premixed.resin
+            rows.append([name, number(100 - agent_g, 2), number(agent_g, 2)])
+    grid = Grid(["Masterbatch", f"{resin} (g)", "Curing agent (g)"], rows)
+    return Section("To make 100 g of a masterbatch", [grid] if rows else [])

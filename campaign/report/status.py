@@ -4,36 +4,46 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from campaign.document import Block, Document, Grid, Section, number
-from campaign.spaces import bench
-from campaign.spaces.inputs import Inputs, describe
-from campaign.spec import Window, describe_goal, windows
-from campaign.state import Experiment, State
+from campaign.domain import Experiment, Inputs, Recipe, Window, describe_goal, windows
+from campaign.ledger import State
 
 
 @dataclass(frozen=True)
 class Run:
     id: int
     label: str
+    """The lab's own name for the sample, or empty."""
+    origin: str
     inputs: Inputs
     formulation: str
     values: dict[str, float]
     cost: float | None
     agent_cost: float | None
     notes: list[str]
+    lots: dict[str, str]
+
+    @property
+    def name(self) -> str:
+        return f"{self.id} ({self.label})" if self.label else str(self.id)
 
     def value(self, name: str) -> float | None:
         return self.cost if name == "cost" else self.values.get(name)
 
     def within(self, limits: dict[str, Window]) -> bool:
-        return all((v := self.value(n)) is not None and w.holds(v) for n, w in limits.items())
+        return all((v := self.value(n)) is not None and w.contains(v) for n, w in limits.items())
 
 
 @dataclass(frozen=True)
 class Extreme:
     id: int
+    label: str
     value: float
     inputs: Inputs
     formulation: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.id} ({self.label})" if self.label else str(self.id)
 
 
 @dataclass(frozen=True)
@@ -68,8 +78,14 @@ class Status:
 
 def as_run(state: State, run: Experiment) -> Run:
     space, inputs = state.settings.space, state.inputs(run)
-    costs = bench.cost(space, inputs), bench.agent_cost(space, inputs)
-    return Run(run.id, run.label, inputs, describe(space, inputs), run.values, *costs, run.notes)
+    recipe = Recipe.of(space, inputs)
+    costs = (recipe.cost, recipe.agent_cost) if recipe else (None, None)
+    lots = {}
+    if run.strategy != "imported" and run.weigh_g:
+        lots = Recipe(state.space_with_lots_of(run), run.weighed_g or run.weigh_g).lots
+    formerly = [f"was {run.former_id} in another copy"] if run.former_id else []
+    about = run.id, run.label, run.origin, inputs, space.describe(inputs), run.values
+    return Run(*about, *costs, [*formerly, *run.notes], lots)
 
 
 def _phases(state: State) -> list[PhaseProgress]:
@@ -100,7 +116,7 @@ def _extreme(runs: Sequence[Run], name: str, aim: object) -> dict[str, Extreme]:
     if not values:
         return {}
     run, value = min(values, key=lambda each: _shortfall(each[1], aim))
-    return {name: Extreme(run.id, value, run.inputs, run.formulation)}
+    return {name: Extreme(run.id, run.label, value, run.inputs, run.formulation)}
 
 
 def status(name: str, state: State) -> Status:
@@ -137,8 +153,9 @@ def amount(value: float | None, unit: str) -> str:
 
 def counts_line(now: Status) -> str:
     counts = f"{now.measured} measured, {len(now.waiting)} waiting, {len(now.failed)} failed"
-    others = f", {now.other_sources} from other sources" * bool(now.other_sources)
-    return f"Revision {now.rev}: {counts}{others}." + f" Goal: {now.goal}." * bool(now.goal)
+    others = f", {now.other_sources} from other sources" if now.other_sources else ""
+    goal = f" Goal: {now.goal}." if now.goal else ""
+    return f"Revision {now.rev}: {counts}{others}.{goal}"
 
 
 def progress_blocks(now: Status) -> list[Block]:
@@ -156,7 +173,7 @@ def progress_blocks(now: Status) -> list[Block]:
     header = ["Phase", "Strategy", "Goal", "Measured", "Waiting", "Failed", "State"]
     blocks: list[Block] = [Grid(header, phases)]
     extremes = [
-        [f"{word} {name}", amount(run.value, now.units[name]), str(run.id), run.formulation]
+        [f"{word} {name}", amount(run.value, now.units[name]), run.name, run.formulation]
         for name in now.highest
         for word, run in (("Highest", now.highest[name]), ("Lowest", now.lowest[name]))
     ]
@@ -164,7 +181,7 @@ def progress_blocks(now: Status) -> list[Block]:
         blocks.append(Grid(["So far", "Value", "ID", "Formulation"], extremes))
     for title, runs in (("Waiting", now.waiting), ("Failed", now.failed)):
         if runs:
-            rows = [[str(run.id), run.formulation, "; ".join(run.notes)] for run in runs]
+            rows = [[run.name, run.formulation, "; ".join(run.notes)] for run in runs]
             blocks.append(Grid([title, "Formulation", "Notes"], rows))
     return blocks
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from campaign.domain import Goal, SearchSpace, directions, windows
 from campaign.errors import CampaignError
 from campaign.jobs import run_jobs
+from campaign.ledger import State
 from campaign.models import BASELINE, PAPER_MODELS
 from campaign.report.status import Run, Status, as_run, status
 from campaign.situation import Situation
-from campaign.spaces.space import Space
-from campaign.spec import Goal, directions, windows
-from campaign.state import State
+from campaign.spaces.sampler import Sampler
 from campaign.terminal import to_plain
 from campaign.validation import blind, crossval, effects, findings, maps
 from campaign.validation.outlook import Outlook, outlook
@@ -85,7 +85,7 @@ class Analysis:
 class Summary:
     status: Status
     aims: Goal
-    components: list[str]
+    space: SearchSpace
     titles: dict[str, str]
     """Outcomes, variables and cost, each with its unit."""
     runs: list[Run]
@@ -151,10 +151,11 @@ def _scatter(state: State, situation: Situation, outcome: str) -> Scatter:
         run.id: s for run in state.own(outcome) if len(s := run.results[outcome].specimens) > 1
     }
     ranges = {id: max(specimens) - min(specimens) for id, specimens in several.items()}
+    with_scatter = int((results.specimens[results.is_own] > 1).sum())
     usual = float(np.median([r for r in ranges.values() if r] or [0]))
     return Scatter(
-        results.specimen_variance**0.5 if several else None,
-        len(several),
+        results.specimen_variance**0.5 if with_scatter else None,
+        with_scatter,
         [(id, width) for id, width in ranges.items() if width > 6 * usual],
         situation.gp(outcome).noise_sd if len(results) >= FIRST else None,
     )
@@ -180,15 +181,15 @@ def _interpret(state: State, situation: Situation, summary: Summary, outcome: st
     analysis.effect_sizes = effects.effects(space, gp)
     analysis.suspects = findings.suspects(space, gp)
     analysis.closing_check = blind.closing_check(state, situation, outcome)
-    if space.mixture:
-        analysis.synergy = findings.synergies(space, own, gp.noise_sd)
+    if len(space.blends) == 1:
+        analysis.synergy = findings.synergies(space.blends[0], own, gp.noise_sd)
     if analysis.trust and analysis.direction and np.ptp(results.y):
         ways = ("max", "min") if analysis.direction == "extremes" else (analysis.direction,)
         analysis.outlook = [outlook(situation, outcome, way, summary.aims) for way in ways]
     best = summary.status.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
-    if space.spec.kind == "pairs":
-        analysis.pair_map = maps.pair_map(space, situation.model(outcome), own, centre)
+    centre = space.within_bounds(centre[None])[0]
+    analysis.pair_map = maps.pair_map(space, situation.model(outcome), own, centre)
     if best:
         influence = {effect.input: abs(effect.mean) for effect in analysis.effect_sizes}
         analysis.slices = maps.slices_around(space, situation.model(outcome), centre, influence)
@@ -211,17 +212,19 @@ def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
     return [complete[i] for i in sorted(on_front, key=lambda i: -values[i, 0])]
 
 
-def summarise(name: str, state: State, space: Space, depth: Depth) -> Summary:
+def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
     situation, goal = Situation(state, space), state.settings.main_goal
     runs = [as_run(state, run) for run in state.own()]
     analyses = {
         outcome: Analysis(int(results.is_own.sum()), directions(goal).get(outcome))
         for outcome, results in situation.results.items()
     }
-    components = list(space.spec.components)
-    titles = {n: state.settings.titled(n) for n in [*analyses, *space.spec.variables, "cost"]}
+    titles = {
+        n: state.settings.titled(n)
+        for n in [*analyses, *space.spec.variables, *space.spec.amounts, "cost"]
+    }
     front = _pareto_front(runs, goal)
-    summary = Summary(status(name, state), goal, components, titles, runs, analyses, front)
+    summary = Summary(status(name, state), goal, space.spec, titles, runs, analyses, front)
     _validate(situation, analyses, depth)
     for outcome, analysis in analyses.items():
         analysis.trust = _trust(situation, outcome, analysis.one_step_ahead)

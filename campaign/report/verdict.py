@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from campaign.document import number
+from campaign.domain import Window, describe_goal, directions, windows
 from campaign.models import BASELINE
 from campaign.report.status import amount
 from campaign.report.summary import FEWEST_TO_JUDGE, Analysis, Summary
-from campaign.spec import Window, describe_goal, directions, windows
 from campaign.validation.replay import FIRST
 from campaign.validation.stopping import UNLIKELY
 
@@ -32,7 +32,7 @@ def _best(summary: Summary) -> Iterator[str]:
         for word, runs in (picks | ({"Lowest": now.lowest} if aim == "extremes" else {})).items():
             if run := runs.get(name):
                 value = amount(run.value, now.units[name])
-                yield f"{word} {name} so far: {value}, experiment {run.id} ({run.formulation})."
+                yield f"{word} {name} so far: {value}, experiment {run.name}: {run.formulation}."
 
 
 def _model(name: str, unit: str, analysis: Analysis) -> Iterator[str]:

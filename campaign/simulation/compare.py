@@ -10,14 +10,15 @@ import numpy as np
 
 from campaign import limits
 from campaign.api import Campaign
+from campaign.domain import describe_goal, directions, windows
 from campaign.errors import CampaignError
+from campaign.exchange.formulations import read_candidates
+from campaign.exchange.part_columns import Amounts
 from campaign.jobs import run_jobs
 from campaign.report.status import Run
 from campaign.simulation.rehearse import rehearse
 from campaign.simulation.truth import FunctionTruth, TableTruth, Truth, function_in
-from campaign.spaces.amounts import Amounts
-from campaign.spaces.space import read_candidates
-from campaign.spec import Settings, describe_goal, directions, windows
+from campaign.spec import Settings
 
 USUAL_RUNS = 35
 Rehearsals = Sequence[Sequence[Run]]
@@ -141,10 +142,10 @@ def simulate(
     scheduler: str | None = None,
 ) -> Simulation:
     """Rehearse the campaign's file from its start. Its ledger is not touched."""
-    settings = lab.state().settings
+    settings = lab.state().declared
     stand_in: Truth
     if function := truth if callable(truth) else function_in(str(truth)):
-        candidates = read_candidates(settings, lab.path.parent)
+        candidates = read_candidates(settings.space, lab.path.parent)
         stand_in = FunctionTruth(function, next(iter(settings.outcomes)), candidates)
     else:
         stand_in = TableTruth(settings, Path(str(truth)), amounts, columns or {})

@@ -4,22 +4,23 @@ from pathlib import Path
 
 import numpy as np
 
-from campaign.api.book import Rehearsal
+from campaign import limits
 from campaign.api.campaign import Campaign
+from campaign.api.files import Rehearsal
+from campaign.domain import Inputs
+from campaign.ledger import State
 from campaign.report.status import Run, as_run
 from campaign.simulation.truth import Truth
-from campaign.spaces.inputs import Inputs
-from campaign.spaces.space import Space
+from campaign.spaces.sampler import Sampler
 from campaign.spec import Settings
-from campaign.state import State
 
 
 class RehearsedCampaign(Campaign):
     def __init__(self, settings: Settings, candidates: list[Inputs] | None) -> None:
         super().__init__(Rehearsal(Path("rehearsal"), settings))
-        self._space = Space(settings, candidates)
+        self._space = Sampler(settings, candidates)
 
-    def space(self, state: State) -> Space:
+    def space(self, state: State) -> Sampler:
         return self._space
 
 
@@ -34,8 +35,9 @@ def rehearse(
 ) -> list[Run]:
     """The runs made, which are fewer than asked if the plan ends or the space is used up."""
     # A simulated value is never a typing error.
-    outcomes = {n: o.model_copy(update={"plausible": None}) for n, o in settings.outcomes.items()}
-    settings = settings.model_copy(update={"seed": seed, "outcomes": outcomes})
+    anything = {"plausible": [-limits.MAGNITUDE, limits.MAGNITUDE]}
+    outcomes = {name: each | anything for name, each in settings.plain["outcomes"].items()}
+    settings = Settings.of(settings.plain | {"seed": seed, "outcomes": outcomes})
     lab, rng = RehearsedCampaign(settings, truth.candidates), np.random.default_rng([seed, 0, 1])
     done = 0
     while done < runs and (waiting := lab.next(min(batch, runs - done), strategy=strategy)):

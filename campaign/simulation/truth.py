@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from campaign.api.result_table import read_results
+from campaign.domain import Inputs
 from campaign.errors import CampaignError
-from campaign.spaces.amounts import Amounts
-from campaign.spaces.inputs import Inputs
+from campaign.exchange.part_columns import Amounts
+from campaign.exchange.results import read_results
+from campaign.exchange.typed import check_held
 from campaign.spec import Settings
 
 Values = dict[str, float]
@@ -35,10 +36,14 @@ class TableTruth:
         repeats: dict[tuple, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         inputs: dict[tuple, Inputs] = {}
         for row in read_results(settings, path, amounts, columns).rows:
-            if row.inputs and (row.entries or row.status == "failed"):
+            if row.inputs and (row.results or row.status == "failed"):
+                try:
+                    check_held(settings.space, row.inputs)
+                except CampaignError as error:
+                    raise error.at(row.place) from None
                 inputs.setdefault(key := _key(row.inputs), row.inputs)
-                for entry in row.entries if row.status != "failed" else ():
-                    repeats[key][entry.outcome].append(entry.mean)
+                for name, result in row.results.items():
+                    repeats[key][name].append(result.mean)
         if not inputs:
             raise CampaignError("The table has no formulation with a result.", "Check it.", path)
         self.candidates: list[Inputs] | None = list(inputs.values())

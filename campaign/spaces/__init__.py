@@ -1,1 +1,1 @@
-"""What can be made. `bench` and `inputs` need no NumPy, so that recording a result stays quick."""
+"""A search space as rows of numbers: drawing them, varying them, and weighing them."""

@@ -1,4 +1,4 @@
-"""Inputs that vary on their own: process variables, and the choice of a molecule."""
+"""Inputs that vary on their own: process variables, and the choice of a material."""
 
 import math
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from campaign.spec import Variable
+from campaign.domain import Variable
 
 Generator = np.random.Generator
 MANY = 100_000
@@ -50,6 +50,7 @@ class Numbers:
     def __init__(self, variable: Variable) -> None:
         (self.low, self.high), self.width = variable.span, variable.width
         self.step = variable.step or 10.0 ** math.floor(math.log10(self.width) - 2.5)
+        self.is_stepped = bool(variable.step)
         self.last = math.floor((self.high - self.low) / self.step + 1e-9)
         self.levels: np.ndarray | None = None
         if variable.values:

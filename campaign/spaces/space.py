@@ -1,69 +1,84 @@
-"""A search space as rows of numbers: a mixture's shares first, then one column an axis."""
+"""A search space as rows of numbers, one column an input. A label is held as its position."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from campaign import limits
-from campaign.errors import CampaignError
-from campaign.spaces import bench
-from campaign.spaces.amounts import ASK_AMOUNTS
-from campaign.spaces.axes import MANY, Labels, Numbers
-from campaign.spaces.from_table import open_table, read_inputs
-from campaign.spaces.inputs import Inputs
-from campaign.spaces.mixture import Mixture
-from campaign.spaces.reading import TableReading
+from campaign.domain import ABSENT, Inputs, Measure, Part, Portion, Recipe
+from campaign.spaces.axes import Labels, Numbers
+from campaign.spaces.batches import Batches
+from campaign.spaces.blend import Blend
+from campaign.spaces.doses import Dose
 from campaign.spec import Settings
 
-Generator = np.random.Generator
-
-
-def read_candidates(settings: Settings, folder: Path) -> list[Inputs] | None:
-    space = settings.space
-    if space.candidates is None:
-        return None
-    table = open_table(space, folder / space.candidates.replace("\\", "/"))
-    if len(table) > limits.CANDIDATES:
-        raise CampaignError(
-            f"It is over the limit of {limits.CANDIDATES:,} candidates.", "List fewer.", table.path
-        )
-    reading = TableReading(table)
-    try:
-        listed = read_inputs(space, reading, partial=True)
-    except CampaignError as error:
-        in_headers = "Mend the row, or put the unit in the headers: (g) or (%)."
-        hint = error.hint.replace(ASK_AMOUNTS, in_headers)
-        raise CampaignError(error.cause, hint, error.place) from None
-    if not any(listed):
-        raise (
-            reading.missing(space.inputs[0])
-            if len(table)
-            else CampaignError("The table lists no candidates.", "Add rows.", table.path)
-        )
-    return listed
+RETREATS = (1, 3, 8)  # times as far inside a bound as rounding had carried a row outside
 
 
 class Space:
+    """What the columns are, which rows are allowed, and the nearest rows that can be weighed."""
+
     def __init__(self, settings: Settings, candidates: Sequence[Inputs] | None = None) -> None:
         self.settings, self.spec = settings, settings.space
-        self.names = self.spec.inputs
-        self.mixture = Mixture(settings) if self.spec.components else None
-        self.shares = slice(0, len(self.spec.components))
-        axes: dict[str, Labels | Numbers] = {
-            role: Labels(name for name, chemical in shelf.items() if chemical.available)
-            for role, shelf in self.spec.shelves.items()
+        self.names = list(self.spec.inputs)
+        self.column = {name: position for position, name in enumerate(self.names)}
+        parts = self.spec.parts
+        choices = {
+            part.name: Labels([*part.offered, ABSENT] if part.optional else part.offered)
+            for part in parts
+            if part.is_choice
         }
+        self.axes: dict[int, Labels | Numbers] = {self.column[n]: a for n, a in choices.items()}
+        """Choices and process variables, by column."""
         for name, variable in self.spec.variables.items():
-            axes[name] = Labels(variable.values or ()) if variable.is_label else Numbers(variable)
-        self.axes = {self.names.index(name): axis for name, axis in axes.items()}
-        self.listed = [self.names.index(name) for name in candidates[0]] if candidates else []
-        self._candidates = self.rows(candidates or [], self.listed)
+            axis = Labels(variable.values) if variable.is_label else Numbers(variable)
+            self.axes[self.column[name]] = axis
+        self.doses = {
+            self.column[name]: Dose(
+                part,
+                self.column[name],
+                (self.column[part.name], choices[part.name]) if part.is_choice else None,
+            )
+            for name, part in self.spec.amounts.items()
+            if part.is_varied
+        }
+        self.batches = Batches(self.spec, settings.bench, choices) if parts else None
+        self.is_rigid = self._is_rigid()
+        self.blends = [self._blend(part) for part in parts if part.is_blend]
+        self.listed = sorted(self.column[name] for name in candidates[0]) if candidates else []
+        """The columns that come from a table of candidates, and are taken as they are."""
+        self.candidates = self.rows(candidates or [], self.listed)
+
+    def _is_rigid(self) -> bool:
+        """Whether every part has the same grams in every run, and only the base's shares vary."""
+        held = all(
+            part.measure == Measure.WT_PERCENT and part.is_additive and not part.is_varied
+            for part in self.spec.parts[1:]
+        )
+        has_sums = any(limit.measure for limit in self.spec.sum_limits)
+        return held and not has_sums and not any(part.is_choice for part in self.spec.parts)
+
+    def _blend(self, part: Part) -> Blend:
+        bench, first = self.settings.bench, self.column[next(iter(part.ingredients))]
+        fullest = Portion(part.typical.shares, part.span[1])
+        recipe = Recipe.exact(
+            self.spec, [fullest if p is part else p.typical for p in self.spec.parts]
+        )
+        steps = bench.steps(recipe.rounded(bench).part_g(part)) if recipe else bench.batch_steps
+        ceiling = self.spec.max_cost if self.is_rigid else None
+        if recipe and ceiling is not None:  # what the additives leave of it for the blend
+            others = [
+                (g, self.spec.materials[n].price or 0.0)
+                for n, g in recipe.rounded(bench).grams.items()
+                if n not in part.ingredients
+            ]
+            ceiling = (ceiling * bench.batch_g - sum(g * p for g, p in others)) / bench.grams(steps)
+        columns = slice(first, first + len(part.ingredients))
+        return Blend(part, columns, self.spec.sum_limits, max(steps, 1), bench.dose_steps, ceiling)
 
     def rows(self, inputs: Sequence[Inputs], columns: Sequence[int] | None = None) -> np.ndarray:
+        """(runs, inputs). With `columns`, the others stay 0."""
         rows = np.zeros((len(inputs), len(self.names)))
         for i in range(len(self.names)) if columns is None else columns:
             values = [each[self.names[i]] for each in inputs]
@@ -77,128 +92,198 @@ class Space:
         }
 
     def labels(self, column: int) -> list[str]:
+        """Empty for a column of numbers."""
         axis = self.axes.get(column)
         return axis.labels if isinstance(axis, Labels) else []
 
     @property
     def fingerprint(self) -> str:
         """All that decides how a model sees a row."""
-        labels = [self.labels(column) for column in self.axes]
-        shares = np.array(self.share_range).tolist() if self.mixture else None
-        return repr((self.spec.model_dump(), labels, shares))
+        shares = [np.array(self.share_range(blend)).tolist() for blend in self.blends]
+        return repr((self.spec, [self.labels(column) for column in self.axes], shares))
 
-    def _of_molecules(self, rows: np.ndarray, role: str, key: str) -> np.ndarray:
-        column = self.names.index(role)
-        shelf = getattr(self.spec, f"{role}s")
-        values = [getattr(shelf.get(name), key, None) for name in self.labels(column)]
-        return np.array(values, dtype=float)[rows[:, column].astype(int)]
+    @property
+    def free_blends(self) -> list[Blend]:
+        """Those whose shares are ours to choose."""
+        return [b for b in self.blends if b.columns.start not in self.listed and b.part.offered]
 
-    def _phr(self, rows: np.ndarray) -> np.ndarray:
-        ratio = rows[:, self.names.index("ratio")] if "ratio" in self.names else self.spec.ratio
-        ahew = self._of_molecules(rows, "hardener", "ahew")
-        return 100 * ahew / self._of_molecules(rows, "resin", "eew") / ratio
+    def has(self, part: Part, rows: np.ndarray) -> np.ndarray:
+        """Whether each row holds the part."""
+        if not part.is_varied:
+            return np.ones(len(rows), dtype=bool)
+        return rows[:, self.column[part.amount_name]] > 0
 
     def cost(self, rows: np.ndarray) -> np.ndarray:
         """Per kg of mixture; NaN for molecules that are not on the shelf."""
-        if self.mixture:
-            return bench.cost(self.spec, dict(zip(self.names, rows.T, strict=True)))
-        prices = [self._of_molecules(rows, role, "price") for role in self.spec.shelves]
-        return bench.pair_cost(self.spec, prices[0], prices[1], self._phr(rows))
+        assert self.batches
+        return self.batches.cost(rows, self.batches.masses(rows))
 
-    def allows(self, rows: np.ndarray) -> np.ndarray:
+    def _meets_own_bounds(self, rows: np.ndarray) -> np.ndarray:
+        """Those that need no grams: of choices, amounts and settings, and `at_most`."""
         allowed = np.ones(len(rows), dtype=bool)
-        if self.mixture:
-            allowed &= self.mixture.allows(rows[:, self.shares])
         for column, axis in self.axes.items():
             allowed &= axis.allows(rows[:, column])
-        if self.spec.kind == "pairs":
-            total = self.settings.free_steps
-            resin = np.round(total / (1 + self._phr(rows) / 100))
-            allowed &= ~(np.minimum(resin, total - resin) < max(self.settings.bench.dose_steps, 1))
-            if self.spec.max_cost is not None:
-                allowed &= self.cost(rows) <= self.spec.max_cost
+        for dose in self.doses.values():
+            allowed &= dose.allows(rows)
+        for rule in self.spec.at_most:
+            assert self.batches
+            allowed &= self.batches.present(rows, rule).sum(axis=1) <= rule.count
         return allowed
 
-    @cached_property
-    def everything(self) -> np.ndarray | None:
-        """Every allowed row, if they are few enough to list."""
-        free = {i: axis.levels for i, axis in self.axes.items() if i not in self.listed}
-        if (self.mixture and 0 not in self.listed) or any(v is None for v in free.values()):
-            return None
-        rows = (
-            np.unique(self._candidates, axis=0) if self.listed else np.zeros((1, len(self.names)))
-        )
-        if free and len(rows) * math.prod(len(v) for v in free.values() if v is not None) > MANY:
-            return None
-        for column, levels in free.items():
-            assert levels is not None
-            rows = np.repeat(rows, len(levels), axis=0)
-            rows[:, column] = np.resize(levels, len(rows))
-        return self._allowed(rows)
-
-    def _allowed(self, rows: np.ndarray) -> np.ndarray:
-        if not len(rows := rows[self.allows(rows)]):
-            raise CampaignError(
-                f"No {'candidate' if self.listed else 'formulation'} meets all the limits.",
-                "Loosen the bounds, constraints, max_cost or min_dose_g.",
+    def meets_bounds(self, rows: np.ndarray) -> np.ndarray:
+        """As `allows`, but blind to the balance's step and the least dose."""
+        allowed = self._meets_own_bounds(rows)
+        for blend in self.blends:
+            shares = rows[:, blend.columns]
+            within = blend.region.holds(shares, blend.slack) & (
+                (shares > 0).sum(axis=1) <= blend.cap
             )
+            allowed &= within | ~self.has(blend.part, rows)
+        if self.batches and not self.is_rigid:
+            masses = self.batches.masses(rows)
+            excess = self.batches.excess(rows, self.batches.exact_steps(masses))
+            allowed &= ~(masses < 0).any(axis=1) & (excess == 0)
+        return allowed
+
+    def allows(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each row meets every bound and constraint, as it would be weighed."""
+        allowed = self._meets_own_bounds(rows)
+        if self.batches and not self.is_rigid:
+            return allowed & self._is_weighable(self.batches, rows)
+        for blend in self.blends:
+            allowed &= blend.allows(rows[:, blend.columns])
+        return allowed
+
+    def _is_weighable(self, batches: Batches, rows: np.ndarray) -> np.ndarray:
+        """A row whose grams are unknown is not refused for them."""
+        masses = batches.masses(rows)
+        steps = batches.steps(masses)
+        allowed = ~(masses < 0).any(axis=1) & (batches.excess(rows, steps) == 0)
+        blends = {blend.part.name: blend for blend in self.blends}
+        for part, slots in batches.parts:
+            total, is_in = steps[:, slots].sum(axis=1), self.has(part, rows)
+            least = 1 if part.is_additive else max(self.settings.bench.dose_steps, 1)
+            allowed &= ~(is_in & (total < least))
+            if part.is_blend:
+                blend, checked = blends[part.name], is_in & allowed
+                shares = rows[checked, blend.columns]
+                allowed[checked] = blend.allows(
+                    shares, np.nan_to_num(total[checked, None], nan=blend.steps)
+                )
+        return allowed
+
+    def coherent(self, rows: np.ndarray) -> np.ndarray:
+        """The rows with no shares or choice in a part that is out, and some in one that is in."""
+        rows = rows.copy()
+        for dose in self.doses.values():
+            if dose.choice and dose.part.optional:
+                rows[rows[:, dose.column] == 0, dose.choice[0]] = dose.choice[1].to_number(ABSENT)
+        for blend in self.blends:
+            is_in, shares = self.has(blend.part, rows), rows[:, blend.columns]
+            shares[is_in & ~shares.any(axis=1)] = blend.typical
+            shares[~is_in] = 0
         return rows
 
-    def sample(self, count: int, rng: Generator, *, edges: bool = False) -> np.ndarray:
-        """Up to `count` allowed rows: uniform, or with `edges` also on faces and limits."""
-        rows = np.zeros((count, len(self.names)))
-        if self.mixture and 0 not in self.listed:
-            rows[:, self.shares] = (self.mixture.spread if edges else self.mixture.sample)(
-                count, rng
-            )
+    def with_value(self, rows: np.ndarray, column: int, value: float | np.ndarray) -> np.ndarray:
+        """The rows with another choice, amount or setting, and whatever follows from it."""
+        changed = rows.copy()
+        changed[:, column] = value
+        for dose in self.doses.values():
+            if dose.choice and dose.choice[0] == column:
+                changed[:, dose.column] = dose.carried(rows, changed)
+        return self.coherent(changed)
+
+    def within_bounds(self, rows: np.ndarray) -> np.ndarray:
+        """The rows with their amounts and settings on offer. Shares are left as they are."""
+        snapped = rows.copy()
         for column, axis in self.axes.items():
-            rows[:, column] = axis.sample(count, rng, 0.1 if edges else 0)
-        if self.listed:
-            rows[:, self.listed] = rng.choice(self._candidates, count)[:, self.listed]
-        return self._allowed(rows)
+            snapped[:, column] = axis.snap(rows[:, column])
+        for column, dose in self.doses.items():
+            snapped[:, column] = dose.snap(rows)
+        snapped[:, self.listed] = rows[:, self.listed]
+        return self.coherent(snapped)
+
+    def as_weighed(self, rows: np.ndarray) -> np.ndarray:
+        """The nearest rows that whole steps of the balance give. Some may break a rule."""
+        rows = self.within_bounds(rows)
+        if self.is_rigid:
+            for blend in self.free_blends:
+                rows[:, blend.columns] = blend.as_weighed(rows[:, blend.columns])
+            return rows
+        rows = self._rounded(self._without_traces(rows))
+        for retreat in RETREATS:
+            inside = self.within_bounds(rows)
+            for blend in self.free_blends:
+                is_in = self.has(blend.part, rows)
+                inside[is_in, blend.columns] = rows[is_in, blend.columns].clip(
+                    blend.region.low, blend.region.high
+                )
+            if not (out := (np.abs(inside - rows) > 1e-12).any(axis=1)).any():
+                break
+            further = self.within_bounds(inside[out] + retreat * (inside - rows)[out])
+            rows[out] = self._rounded(self._without_traces(further))
+        return rows
+
+    def _without_traces(self, rows: np.ndarray) -> np.ndarray:
+        """Each blend within its bounds and least doses, for the grams that its part has."""
+        assert self.batches
+        rows = rows.copy()
+        steps = self.batches.exact_steps(self.batches.masses(rows)) if self.free_blends else None
+        for blend in self.free_blends:
+            assert steps is not None
+            total = steps[:, self.batches.slots[self.spec.parts.index(blend.part)]].sum(axis=1)
+            if (is_in := self.has(blend.part, rows) & (total > 0)).any():
+                shares = rows[is_in, blend.columns].clip(0)
+                rows[is_in, blend.columns] = blend.within_bounds(shares, total[is_in, None])
+        return rows
+
+    def _rounded(self, rows: np.ndarray) -> np.ndarray:
+        """An amount from a list or in steps stays as listed, true to a step of the balance."""
+        assert self.batches
+        masses = self.batches.masses(rows)
+        weighed = self.batches.rows_of(rows, self.batches.steps(masses))
+        for column, dose in self.doses.items():
+            weighed[:, column] = np.where(
+                dose.is_continuous(rows), weighed[:, column], rows[:, column]
+            )
+        weighed[:, self.listed] = rows[:, self.listed]
+        return np.where((masses >= 0).all(axis=1, keepdims=True), weighed, rows)
+
+    def is_settled(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each row is allowed, and is just what its own weigh sheet would come to."""
+        allowed = self.allows(rows)
+        if self.is_rigid:
+            return allowed
+        return allowed & (np.abs(self._rounded(rows) - rows) <= 1e-9 * self.widths).all(axis=1)
 
     def settle(self, rows: np.ndarray) -> np.ndarray:
         """The rows as they would be made, less those that then break a rule."""
-        rows = rows.copy()
-        if self.mixture and 0 not in self.listed:
-            rows[:, self.shares] = self.mixture.as_weighed(rows[:, self.shares])
-        for column in self.axes.keys() - self.listed:
-            rows[:, column] = self.axes[column].snap(rows[:, column])
-        return rows[self.allows(rows)]
+        rows = self.as_weighed(rows)
+        return rows[self.is_settled(rows)]
 
-    def near(
-        self, rows: np.ndarray, others: np.ndarray, scale: float, rng: Generator
-    ) -> np.ndarray:
-        """Allowed rows about `scale` of the space away from the given ones."""
-        moved = rows.copy()
-        if self.mixture:
-            ends = rng.choice(others, len(rows))[:, self.shares]
-            moved[:, self.shares] = self.mixture.near(rows[:, self.shares], ends, scale, rng)
-        for column, axis in self.axes.items():
-            moved[:, column] = axis.near(rows[:, column], scale, rng)
-        moved[:, self.listed] = rows[:, self.listed]
-        return self.settle(moved)
-
-    @cached_property
-    def share_range(self) -> tuple[np.ndarray, np.ndarray]:
-        """The least and the most that each share can be."""
-        assert self.mixture
-        low, high = self.mixture.region.low, self.mixture.region.high
+    def share_range(self, blend: Blend) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most that each share of a blend can be."""
+        low, high = blend.region.low, blend.region.high
         least, most = np.maximum(low, 1 - high.sum() + high), np.minimum(high, 1 - low.sum() + low)
-        if 0 in self.listed:
-            listed = self._candidates[:, self.shares]
-            return np.maximum(least, listed.min(axis=0)), np.minimum(most, listed.max(axis=0))
-        return least, most
+        if blend.columns.start in self.listed:
+            listed = self.candidates[:, blend.columns]
+            least, most = (
+                np.maximum(least, listed.min(axis=0)),
+                np.minimum(most, listed.max(axis=0)),
+            )
+        return np.minimum(least, most), most
 
     @cached_property
     def widths(self) -> np.ndarray:
+        """Each column's range, by which differences are measured."""
         widths = np.ones(len(self.names))
-        if self.mixture:
-            widths[self.shares] = np.where(
-                (span := np.ptp(self.share_range, axis=0)) > 1e-3, span, 1
-            )
+        for blend in self.blends:
+            span = np.ptp(self.share_range(blend), axis=0)
+            widths[blend.columns] = np.where(span > 1e-3, span, 1)
         for column, axis in self.axes.items():
             widths[column] = axis.width
+        for column, dose in self.doses.items():
+            widths[column] = dose.part.width
         return widths
 
     def gap(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:

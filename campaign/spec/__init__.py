@@ -1,20 +1,6 @@
-"""The campaign file as validated settings. Nothing here computes."""
+"""The campaign file, checked and turned into domain values. Its short forms end here."""
 
-from campaign.spec.plan import Goal, Phase, Until, Window, describe_goal, directions, windows
-from campaign.spec.settings import Outcome, Settings
-from campaign.spec.space import Bench, SpaceSpec, Variable
+from campaign.spec.plan import Phase, Until
+from campaign.spec.settings import Settings
 
-__all__ = [
-    "Bench",
-    "Goal",
-    "Outcome",
-    "Phase",
-    "Settings",
-    "SpaceSpec",
-    "Until",
-    "Variable",
-    "Window",
-    "describe_goal",
-    "directions",
-    "windows",
-]
+__all__ = ["Phase", "Settings", "Until"]

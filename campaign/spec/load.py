@@ -1,46 +1,131 @@
-"""From a YAML file to resolved settings: molecules checked, equivalent weights filled in."""
+"""From a YAML file to settings: its shelf read, its structures checked and weighed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
-from campaign.errors import CampaignError
+from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Model
+from campaign.extensions.protocols import MoleculeFeaturizer, Role
+from campaign.spec.file import CampaignFile
 from campaign.spec.settings import Settings
+from campaign.spec.shelf import Shelved, read_shelf
+from campaign.spec.structures import EPOXY_ROLES, URETHANE_ROLES, has_weight, with_structure
 from campaign.yaml_file import YamlFile
 
-WEIGHT_KEY = {"resin": "eew", "hardener": "ahew"}
+Entries = dict[str, dict[str, Any]]
 
 
 def load_settings(file: YamlFile) -> Settings:
-    settings = file.validate(Settings)
-    for name, outcome in settings.outcomes.items():
+    """The file's settings, in a form that no longer needs any other file."""
+    written = file.validate(CampaignFile)
+    for name, outcome in written.outcomes.items():
         try:
             if outcome.model != "gp":
                 registry.declaration(Model, outcome.model)
         except CampaignError as error:
             raise error.at(file.place("outcomes", name, "model")) from None
-    return _with_molecules(settings, file) if settings.space.kind == "pairs" else settings
+    data = written.model_dump(exclude_none=True, by_alias=True, exclude={"materials"})
+    if written.space.parts:
+        data["materials"] = _materials(written, file)
+    for role in EPOXY_ROLES:
+        _resolve_pairs(data["space"][f"{role}s"], role, written, file)
+    with file.blaming():
+        return Settings.of(data)
 
 
-def _with_molecules(settings: Settings, file: YamlFile) -> Settings:
+def _featurizer(written: CampaignFile, file: YamlFile) -> MoleculeFeaturizer:
     try:
-        featurizer = registry.featurizer(settings.space.featurizer)
+        return registry.featurizer(written.space.featurizer)
     except CampaignError as error:
         raise error.at(file.place("space", "featurizer")) from None
-    goals = [settings.goal, *(phase.goal for phase in settings.phases)]
-    needs_cost = settings.space.max_cost is not None or any("cost" in goal for goal in goals)
-    resolved = settings.model_dump()
-    for role, shelf in settings.space.shelves.items():
-        for name, chemical in shelf.items():
-            structure: str | Path = chemical.smiles or file.path.parent / chemical.structure
-            try:
-                molecule = featurizer.describe(structure, role)
-                weight = getattr(chemical, WEIGHT_KEY[role]) or molecule.equivalent_weight
-                if weight is None and needs_cost and chemical.available:
-                    raise CampaignError("Its cost needs its grams.", f"Add {WEIGHT_KEY[role]}:.")
-            except CampaignError as error:
-                place = file.place("space", f"{role}s", name)
-                raise CampaignError(f"{name}: {error.cause}", error.hint, place) from None
-            entry = {"smiles": molecule.identity, "structure": None, WEIGHT_KEY[role]: weight}
-            resolved["space"][f"{role}s"][name] |= entry
-    return Settings.model_validate(resolved)
+
+
+@contextmanager
+def _about(name: str, place: Any) -> Iterator[None]:
+    try:
+        yield
+    except CampaignError as error:
+        raise CampaignError(f"{name}: {error.cause}", error.hint, place()) from None
+
+
+def _resolve_pairs(entries: Entries, role: Role, written: CampaignFile, file: YamlFile) -> None:
+    goals = [written.goal, *(phase.goal for phase in written.phases)]
+    needs_cost = written.space.max_cost is not None or any("cost" in goal for goal in goals)
+    for name, entry in entries.items():
+        featurizer = _featurizer(written, file)
+        with _about(name, lambda name=name: file.place("space", f"{role}s", name)):
+            entries[name] = entry = with_structure(entry, [role], featurizer, file.path.parent)
+            if needs_cost and entry["available"] and not has_weight(entry):
+                key = "eew" if role == "resin" else "ahew"
+                raise CampaignError("Its cost needs its grams.", f"Add {key}:.")
+
+
+def _shelf(written: CampaignFile, file: YamlFile) -> tuple[dict[str, Shelved], Path]:
+    """The materials that the parts use, and the folder that their structure files are in."""
+    used = [name for part in (written.space.parts or {}).values() for name in part.names]
+    if isinstance(written.materials, str):
+        path = file.path.parent / written.materials.replace("\\", "/")
+        if not path.is_file():
+            raise CampaignError(
+                f"There is no shelf at {path}.",
+                "Its path starts from the campaign file's folder.",
+                file.place("materials"),
+            )
+        shelf, names = read_shelf(path, used)
+    else:
+        path, inline = file.path, written.materials or {}
+        shelf = {n: Shelved(inline[n], file.place("materials", n)) for n in used if n in inline}
+        names = list(inline)
+    for name in used:
+        if name not in shelf:
+            near = choices_hint(name, (each for each in names if each not in used))
+            hint = f"{near} Or add it to {'materials:' if path == file.path else path.name}."
+            place = file.place(*written.space.keys_of(name))
+            raise CampaignError(f"'{name}' is not on the shelf.", hint.strip(), place)
+    return shelf, path.parent
+
+
+def _materials(written: CampaignFile, file: YamlFile) -> Entries:
+    shelf, folder = _shelf(written, file)
+    entries = {name: each.spec.model_dump(exclude_none=True) for name, each in shelf.items()}
+    reactive = [
+        name
+        for position, part in enumerate((written.space.parts or {}).values())
+        if position == 0 or part.index or any(dose.index for dose in (part.choose or {}).values())
+        for name in part.names
+        if shelf[name].spec.smiles or shelf[name].spec.structure
+    ]
+    if not reactive:
+        return entries
+    featurizer = _featurizer(written, file)
+    is_urethane = _is_urethane(entries, reactive, featurizer, folder)
+    for name in reactive:
+        with _about(name, lambda name=name: shelf[name].place):
+            roles = URETHANE_ROLES if is_urethane else EPOXY_ROLES
+            entries[name] = with_structure(entries[name], roles, featurizer, folder)
+            if not has_weight(entries[name]):
+                raise CampaignError(
+                    "Its structure does not settle its equivalent weight.",
+                    "Add ahew: or the like from its data sheet. If it is inert, drop the smiles.",
+                )
+    return entries
+
+
+def _is_urethane(
+    entries: Entries, with_structures: list[str], featurizer: MoleculeFeaturizer, folder: Path
+) -> bool:
+    """Whether there are NCO groups and no epoxy groups, stated or in a structure."""
+
+    def has(key: str, role: Role) -> bool:
+        if any(entry.get(key) for entry in entries.values()):
+            return True
+        for name in with_structures:
+            with suppress(CampaignError):
+                if with_structure(entries[name], [role], featurizer, folder).get(key):
+                    return True
+        return False
+
+    return not has("eew", "resin") and has("nco_percent", "isocyanate")

@@ -2,39 +2,21 @@
 
 import math
 import re
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from campaign import limits
+from campaign.domain.goal import Direction, Goal, Window, directions
 from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case
 from campaign.yaml_file import Strict, invalid
 
-Direction = Literal["max", "min", "extremes"]
 Strategy = Literal["random", "optimize", "explore", "steer"]
 SPELLINGS: dict[str, Direction] = {
     **dict.fromkeys(("max", "maximize", "maximise", "maximum"), "max"),
     **dict.fromkeys(("min", "minimize", "minimise", "minimum"), "min"),
     "extremes": "extremes",
 }
-
-
-class Window(NamedTuple):
-    """Bounds on an outcome. An open end is infinite."""
-
-    low: float
-    high: float
-
-    def holds(self, value: float) -> bool:
-        return self.low <= value <= self.high
-
-    def __str__(self) -> str:
-        if math.isinf(self.high):
-            return f"at least {self.low:g}"
-        return (
-            f"at most {self.high:g}" if math.isinf(self.low) else f"{self.low:g} to {self.high:g}"
-        )
 
 
 def parse_aim(value: Any) -> Direction | Window:
@@ -71,25 +53,10 @@ Aim = Annotated[
     PlainSerializer(_plain_aim),
     WithJsonSchema({"type": ["string", "array", "object"], "description": parse_aim.__doc__}),
 ]
-Goal = Mapping[str, Direction | Window]
 
 
 def plain_goal(goal: Goal) -> dict[str, Any]:
     return {name: _plain_aim(aim) for name, aim in goal.items()}
-
-
-def directions(goal: Goal) -> dict[str, Direction]:
-    return {name: aim for name, aim in goal.items() if not isinstance(aim, Window)}
-
-
-def windows(goal: Goal) -> dict[str, Window]:
-    return {name: aim for name, aim in goal.items() if isinstance(aim, Window)}
-
-
-def describe_goal(goal: Goal) -> str:
-    words = {"max": "highest", "min": "lowest", "extremes": "highest and lowest"}
-    aims = [f"{words[way]} {name}" for name, way in directions(goal).items()]
-    return ", ".join([*aims, *(f"{name} {window}" for name, window in windows(goal).items())])
 
 
 class Until(Strict):

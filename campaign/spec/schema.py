@@ -5,25 +5,35 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
-from campaign.spec.settings import Settings
+from campaign.spec.file import CampaignFile
 
 PERCENT = {"type": "string", "pattern": "%$"}
 NAMES = {"type": ["array", "string"]}
 # The short forms that the validators expand, which pydantic cannot see.
 SHORT_FIELDS = {
-    ("Settings", "outcomes"): NAMES,
+    ("CampaignFile", "outcomes"): NAMES,
+    ("CampaignFile", "materials"): NAMES,
     ("SpaceSpec", "components"): NAMES,
+    ("PartSpec", "of"): NAMES,
+    ("PartSpec", "choose"): NAMES,
     ("Constraint", "sum"): {"type": "array"},
     ("Additive", "wt_percent"): PERCENT,
+    ("MaterialSpec", "nco_percent"): PERCENT,
+    ("MaterialSpec", "lot"): {"type": "number"},
     ("Phase", "pool"): {"type": "string", "pattern": r"^1e\d$"},
-    **{(model, end): PERCENT for model in ("Component", "Constraint") for end in ("min", "max")},
+    ("Range", "step"): PERCENT,
+    **{
+        (model, end): PERCENT
+        for model in ("Bounds", "Component", "Constraint", "Range")
+        for end in ("min", "max")
+    },
 }
 SHORT_MODELS = {
-    "Component": {"type": "null"},
-    "Outcome": {"type": "null"},
+    **{m: {"type": "null"} for m in ("Bounds", "Component", "Dose", "MaterialSpec", "OutcomeSpec")},
     "Resin": {"type": "string", "description": "A SMILES."},
     "Hardener": {"type": "string", "description": "A SMILES."},
-    "Variable": {"type": "array"},
+    "Range": {"type": ["number", "string", "array"]},
+    "VariableSpec": {"type": "array"},
     "Until": {"const": "no_gain"},
 }
 
@@ -34,7 +44,7 @@ class _Untitled(GenerateJsonSchema):
 
 
 def json_schema() -> dict[str, Any]:
-    schema = Settings.model_json_schema(schema_generator=_Untitled)
+    schema = CampaignFile.model_json_schema(schema_generator=_Untitled)
     models = schema["$defs"]
     for (model, key), short in SHORT_FIELDS.items():
         fields = models.get(model, schema)["properties"]

@@ -1,61 +1,63 @@
-"""The whole campaign file, and the checks that span its parts."""
+"""A campaign's settings as domain values, and the checks that span the file's sections."""
 
-from typing import Annotated, Any, Self
-
-from pydantic import Field, field_validator, model_validator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from campaign import limits
+from campaign.domain import Bench, Goal, Outcome, SearchSpace, directions, windows
 from campaign.errors import choices_hint
-from campaign.spec.plan import Aim, Goal, Phase, directions, strategy_for, windows
-from campaign.spec.space import Bench, SpaceSpec
-from campaign.spec.values import AnyCase, Listed, Name, Number, Positive
-from campaign.units import same_unit
-from campaign.yaml_file import Strict, invalid
+from campaign.spec.file import CampaignFile
+from campaign.spec.plan import Phase, strategy_for
+from campaign.spec.weighable import check_weighable
+from campaign.yaml_file import Keys, invalid
 
 RESERVED = ("id", "status", "strategy", "cost")
 OPENING_RUNS = 5
-PLAUSIBLE_TG = {"°C": (-150.0, 500.0), "K": (120.0, 780.0)}
 
 
-class Outcome(Strict):
-    unit: str = ""
-    plausible: tuple[Number, Number] | None = None
-    method: Annotated[str | None, AnyCase] = None
-    useful_gain: Positive | None = None
-    model: str = "gp"
+@dataclass(frozen=True)
+class Settings:
+    """What the campaign file says. Whatever its form was, `space` is parts and variables."""
 
-    @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.plausible and self.plausible[0] >= self.plausible[1]:
-            raise invalid("plausible runs from low to high. Swap them.", "plausible")
-        return self
+    seed: int
+    space: SearchSpace
+    bench: Bench
+    outcomes: Mapping[str, Outcome]
+    goal: Goal
+    phases: list[Phase]
+    file: CampaignFile
+    """As written, with its shelf and structures filled in."""
 
-
-class Settings(Strict):
-    seed: Annotated[int, Field(ge=0)] = 0
-    space: SpaceSpec
-    bench: Bench = Field(default_factory=Bench)
-    outcomes: Annotated[
-        dict[Name, Outcome], Listed, Field(min_length=1, max_length=limits.OUTCOMES)
-    ]
-    goal: dict[Name, Aim] = {}
-    phases: list[Phase] = []
-
-    @field_validator("outcomes")
     @classmethod
-    def _tg_defaults(cls, outcomes: dict[str, Outcome]) -> dict[str, Outcome]:
-        for name, outcome in outcomes.items():
-            unit = outcome.unit or "°C"
-            for scale, usual in PLAUSIBLE_TG.items():
-                if name.lower() == "tg" and same_unit(unit, scale):
-                    filled = {"unit": unit, "plausible": outcome.plausible or usual}
-                    outcomes[name] = outcome.model_copy(update=filled)
-        return outcomes
+    def of(cls, data: CampaignFile | Mapping[str, Any]) -> "Settings":
+        """From a file whose shelf is inline, or its plain values. Raises ValueError."""
+        file = CampaignFile.model_validate(data)
+        if isinstance(file.materials, str):
+            raise invalid("The shelf has not been read.", "materials")
+        shelf = {name: each.built(name) for name, each in (file.materials or {}).items()}
+        outcomes = {name: each.built() for name, each in file.outcomes.items()}
+        space, bench = file.space.built(shelf), file.bench.built()
+        settings = cls(file.seed, space, bench, outcomes, file.goal, file.phases, file)
+        settings._check_names()
+        check_weighable(space, bench, file.space)
+        settings._check_plan()
+        return settings
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        self._check_names()
-        self._check_bench()
+    def _check_names(self) -> None:
+        space = self.space
+        if not space.inputs:
+            raise invalid("Nothing varies. Give a part a range, a blend or a choice.", "space")
+        seen = {name for name in space.materials if name not in space.inputs}
+        seen -= {*space.amounts, *(part.name for part in space.parts)}
+        for name in [*space.inputs, *self.outcomes]:
+            if name.lower() in RESERVED or name in seen:
+                keys = ("outcomes", name) if name in self.outcomes else self.keys_of(name)
+                raise invalid(f"The name '{name}' is taken. Choose another.", *keys)
+            seen.add(name)
+
+    def _check_plan(self) -> None:
         if self.space.max_cost is not None:
             self._check_prices("space", "max_cost")
         if not self.goal and not self.phases:
@@ -68,43 +70,17 @@ class Settings(Strict):
                 raise invalid("Two phases have this name. Rename one.", "phases", position)
             if not (phase.runs or phase.until) and position < len(self.phases) - 1:
                 raise invalid("This phase never ends. Give it runs: or until:.", "phases", position)
-        return self
-
-    def _check_names(self) -> None:
-        space = self.space
-        groups: dict[tuple[str, ...], Any] = {
-            ("space", "components"): space.components,
-            ("space", "variables"): space.variables,
-            ("space", "additives"): space.additives,
-            ("outcomes",): self.outcomes,
-        }
-        seen = {*space.shelves, *space.resins, *space.hardeners}
-        for keys, names in groups.items():
-            for name in names:
-                if name.lower() in RESERVED or name in seen:
-                    raise invalid(f"The name '{name}' is taken. Choose another.", *keys, name)
-                seen.add(name)
-
-    def _check_bench(self) -> None:
-        bench = self.bench
-        for name, additive in self.space.additives.items():
-            if bench.steps(bench.batch_g * additive.wt_percent / 100) == 0:
-                raise invalid(f"The balance cannot weigh so little {name}. Raise batch_g.", "bench")
-        needed = max(1, sum(part.min > 0 for part in self.space.components.values()))
-        if needed * max(1, bench.dose_steps) > self.free_steps:
-            raise invalid(
-                "The batch is too small to hold the least dose of each required component. "
-                "Raise batch_g or lower min_dose_g.",
-                "bench",
-            )
 
     def _check_prices(self, *keys: str | int) -> None:
-        if self.space.kind is None:
-            raise invalid("Only a mixture or pairs have a cost.", *keys)
+        if not self.space.parts:
+            raise invalid("Only something that is mixed has a cost.", *keys)
         if missing := self.space.unpriced:
-            raise invalid(f"Cost needs a price: (per kg) for {', '.join(missing)}.", *keys)
+            resin = self.file.space.resin
+            names = [resin.name] if resin and resin.price is None else missing
+            raise invalid(f"Cost needs a price: (per kg) for {', '.join(names)}.", *keys)
 
     def check_goal(self, goal: Goal, *keys: str | int) -> None:
+        """Raise ValueError unless this campaign can pursue the goal."""
         for name in goal:
             if name == "cost":
                 self._check_prices(*keys)
@@ -118,6 +94,7 @@ class Settings(Strict):
             raise invalid(f"At most {limits.GOALS} goals at once. Make the rest limits.", *keys)
 
     def check_phase(self, phase: Phase, *keys: str | int) -> None:
+        """Raise ValueError unless the phase's strategy, goal and ending fit together."""
         self.check_goal(phase.goal, *keys, "goal")
         goal = phase.goal or self.goal
         if phase.strategy == "optimize" and not directions(goal):
@@ -138,18 +115,24 @@ class Settings(Strict):
             if until.no_gain and not directions(goal).keys() - {"cost"}:
                 raise invalid("no_gain needs an outcome to raise or lower.", *keys, "until")
 
-    @property
+    @cached_property
     def plain(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_none=True)
+        """As the ledger logs it."""
+        return self.file.model_dump(mode="json", exclude_none=True, by_alias=True)
 
-    @property
+    def keys_of(self, name: str) -> Keys:
+        """The way to where the file lists a material, part, amount or variable."""
+        is_amount = name in self.space.amounts and name not in self.file.space.variables
+        return self.file.space.keys_of(self.space.amounts[name].name if is_amount else name)
+
+    @cached_property
     def plan(self) -> list[Phase]:
         return self.phases or [
             Phase(strategy="random", runs=OPENING_RUNS),
             Phase(strategy=strategy_for(self.goal)),
         ]
 
-    @property
+    @cached_property
     def phase_names(self) -> list[str]:
         return [phase.name or str(position) for position, phase in enumerate(self.plan, 1)]
 
@@ -157,24 +140,13 @@ class Settings(Strict):
     def main_goal(self) -> Goal:
         """The goal that results are judged by: the file's, or else the first among the phases."""
         goals = [self.goal, *(phase.goal for phase in self.phases)]
-        return self.goal or next(filter(directions, goals), None) or next(filter(None, goals), {})
-
-    @property
-    def additive_steps(self) -> dict[str, int]:
-        return {
-            name: self.bench.steps(self.bench.batch_g * additive.wt_percent / 100)
-            for name, additive in self.space.additives.items()
-        }
-
-    @property
-    def free_steps(self) -> int:
-        """Balance steps in a batch, less the additives."""
-        return self.bench.steps(self.bench.batch_g) - sum(self.additive_steps.values())
+        return next(filter(None, [self.goal, *filter(directions, goals), *goals]), {})
 
     def unit(self, name: str) -> str:
+        """Of an outcome, an input or the cost."""
         if name in self.outcomes:
             return self.outcomes[name].unit
-        return self.space.variables[name].unit if name in self.space.variables else "per kg"
+        return "per kg" if name == "cost" else self.space.unit(name)
 
     def titled(self, name: str) -> str:
         return f"{name} ({self.unit(name)})" if self.unit(name) else name

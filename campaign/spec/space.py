@@ -1,12 +1,17 @@
-"""What may be mixed, and on which bench."""
+"""`space:` in any of its forms, to the one SearchSpace."""
 
 import math
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from campaign import limits
+from campaign.domain import AtMost, Material, Measure, Part, SearchSpace, SumLimit, Variable
 from campaign.errors import choices_hint
+from campaign.spec import short_forms
+from campaign.spec.parts import PartSpec, formulation_parts
+from campaign.spec.short_forms import Additive, BaseResin, Component, Hardener, Resin
 from campaign.spec.values import (
     AnyCase,
     Listed,
@@ -15,117 +20,21 @@ from campaign.spec.values import (
     Positive,
     Price,
     Share,
+    lower_case,
     without_percent,
 )
-from campaign.tables.numbers import looks_numeric
-from campaign.yaml_file import Strict, invalid
+from campaign.spec.variables import VariableSpec
+from campaign.yaml_file import Keys, Strict, invalid
 
-
-class Component(Strict):
-    min: Share = 0.0
-    max: Share = 1.0
-    price: Price | None = None
-    molar_mass: Positive | None = None
-    active_h: Positive | None = None
-
-    @model_validator(mode="after")
-    def _bounds(self) -> Self:
-        if not (0 <= self.min <= 1 and 0 <= self.max <= 1):
-            raise invalid("A share lies between 0 and 1. Write a quarter as 0.25 or 25%.")
-        if self.min > self.max:
-            raise invalid("min is above max. Swap them.")
-        return self
-
-
-class BaseResin(Strict):
-    name: Name = "resin"
-    eew: Positive
-    price: Price | None = None
-
-
-class Additive(Strict):
-    wt_percent: Annotated[float, Field(gt=0, lt=100), BeforeValidator(without_percent)]
-    price: Price | None = None
-
-
-class Chemical(Strict):
-    smiles: str | None = None
-    structure: str | None = None
-    price: Price | None = None
-    available: bool = True
-
-    @model_validator(mode="after")
-    def _one_structure(self) -> Self:
-        if (self.smiles is None) == (self.structure is None):
-            raise invalid("Give either smiles: or structure: (a .mol2, .mol or .sdf file).")
-        return self
-
-
-class Resin(Chemical):
-    eew: Positive | None = None
-
-
-class Hardener(Chemical):
-    ahew: Positive | None = None
-
-
-class Variable(Strict):
-    """A process setting: a range, perhaps in steps, or a list of numbers or labels."""
-
-    min: Number | None = None
-    max: Number | None = None
-    step: Positive | None = None
-    values: Annotated[list[Any], Field(min_length=1, max_length=limits.LEVELS)] | None = None
-    unit: str = ""
-    earlier: Any = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _typed(cls, data: Any) -> Any:
-        data = {"values": data} if isinstance(data, list) else data
-        if not isinstance(data, dict):
-            return data
-        data = {key.lower(): value for key, value in data.items()}
-        values = data["values"] if isinstance(data.get("values"), list) else []
-        given = [value for value in [*values, data.get("earlier")] if value is not None]
-        if not all(isinstance(value, str | int | float) for value in given):
-            raise invalid("Values are plain numbers or labels. Put odd labels in quotes.")
-        if not all(map(looks_numeric, values)):
-            return data
-        try:
-            numbers = {"values": [float(value) for value in values]} if values else {}
-            earlier = {"earlier": float(data["earlier"])} if len(given) > len(values) else {}
-        except ValueError:
-            raise invalid("Write these values as plain numbers, like 1.5.") from None
-        if not all(abs(float(value)) <= limits.MAGNITUDE for value in given):
-            raise invalid("A value is too large. Use a larger unit.")
-        return data | numbers | earlier
-
-    @model_validator(mode="after")
-    def _one_form(self) -> Self:
-        if self.values is not None:
-            if (self.min, self.max, self.step) != (None, None, None):
-                raise invalid("Give either values: or min: and max:, not both.")
-            if len({str(value).casefold() for value in self.values}) < len(self.values):
-                raise invalid("A value is listed twice. Keep one.")
-        elif self.min is None or self.max is None:
-            raise invalid("A variable needs min: and max:, or a list of values.")
-        elif self.min > self.max:
-            raise invalid("min is above max. Swap them.")
-        return self
-
-    @property
-    def is_label(self) -> bool:
-        return self.values is not None and isinstance(self.values[0], str)
-
-    @property
-    def span(self) -> tuple[float, float]:
-        numbers = self.values or [self.min or 0.0, self.max or 0.0]
-        return min(numbers), max(numbers)
-
-    @property
-    def width(self) -> float:
-        return self.span[1] - self.span[0] or 1.0
+ONLY_FOR = {
+    "parts": ("formulation",),
+    "components": ("mixture",),
+    "resin": ("mixture",),
+    "max_components": ("mixture",),
+    "constraints": ("mixture", "formulation"),
+    "resins": ("pairs",),
+    "hardeners": ("pairs",),
+}
 
 
 def _unit_weights(value: Any) -> Any:
@@ -133,56 +42,66 @@ def _unit_weights(value: Any) -> Any:
 
 
 class Constraint(Strict):
-    """Bounds on a sum of shares: `sum: [a, b]`, or `sum: {a: 2, b: -1}` with weights."""
+    """Bounds on a `sum`, such as `[a, b]` or `{a: 2, b: -1}`; or `at_most` so many `of` some."""
 
-    sum: Annotated[dict[Name, Number], BeforeValidator(_unit_weights), Field(min_length=1)]
+    sum: Annotated[dict[Name, Number], BeforeValidator(_unit_weights)] | None = None
     min: Share | None = None
     max: Share | None = None
+    measure: Annotated[Literal["phr", "wt_percent"] | None, AnyCase] = Field(None, alias="in")
+    at_most: Annotated[int, Field(ge=1)] | None = None
+    of: list[Name] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_its_measure(cls, data: Any) -> Any:
+        """In wt_percent, 30% is 30 and not a share of 0.3."""
+        typed = {lower_case(k): v for k, v in data.items()} if isinstance(data, dict) else {}
+        if not typed.get("in"):
+            return data
+        return {
+            k: without_percent(v) if lower_case(k) in ("min", "max") else v for k, v in data.items()
+        }
 
     @model_validator(mode="after")
-    def _bounded(self) -> Self:
-        if self.min is None and self.max is None:
-            raise invalid("A constraint needs min:, max: or both.")
-        if self.min is not None and self.max is not None and self.min > self.max:
+    def _one_form(self) -> Self:
+        has_bounds = self.min is not None or self.max is not None
+        if self.at_most or self.of:
+            if not (self.at_most and self.of) or self.sum or has_bounds or self.measure:
+                raise invalid("Write it as {at_most: 1, of: [a, b]}, with nothing else.")
+        elif not (self.sum and has_bounds):
+            raise invalid("A constraint needs sum: with min:, max: or both; or at_most: with of:.")
+        elif self.min is not None and self.max is not None and self.min > self.max:
             raise invalid("min is above max. Swap them.")
         return self
 
 
-class Bench(Strict):
-    batch_g: Positive = 100.0
-    balance_g: Positive = 0.01
-    min_dose_g: Annotated[Number, Field(ge=0)] = 0.0
-
-    @model_validator(mode="after")
-    def _on_grid(self) -> Self:
-        steps = self.batch_g / self.balance_g
-        if not 1 <= steps <= 1e9 or abs(steps - round(steps)) > 1e-6:
-            raise invalid("batch_g must be a whole number of balance steps, at most a billion.")
-        return self
-
-    def steps(self, grams: float) -> int:
-        return round(grams / self.balance_g)
-
-    def grams(self, steps: float) -> float:
-        return float(f"{steps * self.balance_g:.12g}")
-
-    @property
-    def dose_steps(self) -> int:
-        return math.ceil(self.min_dose_g / self.balance_g - 1e-9)
-
-    @property
-    def decimals(self) -> int:
-        return len(f"{self.balance_g:.9f}".rstrip("0").partition(".")[2])
+def _members(name: str, parts: list[Part], keys: Keys) -> tuple[str, ...]:
+    """The materials that a name in a constraint stands for."""
+    named = {part.name: tuple(part.ingredients) for part in parts}
+    named |= {material: (material,) for part in parts for material in part.ingredients}
+    if name not in named:
+        raise invalid(f"'{name}' is not a component. {choices_hint(name, named)}", *keys)
+    return named[name]
 
 
-ONLY_FOR = {
-    "mixture": ("components", "resin", "max_components", "constraints"),
-    "pairs": ("resins", "hardeners"),
-}
+def _sum_limit(rule: Constraint, parts: list[Part], keys: Keys) -> SumLimit:
+    terms = (rule.sum or {}).items()
+    weights = {m: weight for name, weight in terms for m in _members(name, parts, keys)}
+    low = -math.inf if rule.min is None else rule.min
+    high = math.inf if rule.max is None else rule.max
+    if rule.measure:
+        return SumLimit(weights, low, high, Measure(rule.measure))
+    blend = next((p for p in parts if p.is_blend and weights.keys() <= p.ingredients.keys()), None)
+    if blend is None:
+        raise invalid(
+            "These are not shares of one blend. Add 'in: phr' or 'in: wt_percent'.", *keys
+        )
+    return SumLimit(weights, low, high)
 
 
 class SpaceSpec(Strict):
-    kind: Annotated[Literal["mixture", "pairs"] | None, AnyCase] = None
+    kind: Annotated[Literal["formulation", "mixture", "pairs"] | None, AnyCase] = None
+    parts: Annotated[dict[Name, PartSpec], Field(max_length=limits.PARTS)] | None = None
     basis: Annotated[Literal["mass", "epoxy_groups"], AnyCase] = "mass"
     resin: BaseResin | None = None
     ratio: Positive = Field(1.0, description="Epoxy groups per active hydrogen.")
@@ -190,93 +109,99 @@ class SpaceSpec(Strict):
     max_components: Annotated[int, Field(ge=1)] | None = None
     constraints: Annotated[list[Constraint], Field(max_length=limits.COMPONENTS)] = []
     featurizer: str = "mordred"
-    resins: Annotated[dict[Name, Resin], Field(max_length=limits.MOLECULES)] = {}
-    hardeners: Annotated[dict[Name, Hardener], Field(max_length=limits.MOLECULES)] = {}
+    resins: Annotated[dict[Name, Resin], Field(max_length=limits.CHOICES)] = {}
+    hardeners: Annotated[dict[Name, Hardener], Field(max_length=limits.CHOICES)] = {}
     additives: dict[Name, Additive] = {}
-    variables: Annotated[dict[Name, Variable], Field(max_length=limits.VARIABLES)] = {}
+    variables: Annotated[dict[Name, VariableSpec], Field(max_length=limits.VARIABLES)] = {}
     max_cost: Price | None = None
     candidates: str | None = None
 
-    @field_validator("resins", "hardeners", mode="before")
-    @classmethod
-    def _bare_smiles(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            return value
-        return {name: {"smiles": v} if isinstance(v, str) else v for name, v in value.items()}
-
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        for kind, keys in ONLY_FOR.items():
-            for key in keys:
-                if getattr(self, key) and self.kind != kind:
-                    raise invalid(f"{key} belongs to a space with 'kind: {kind}'. Add that.", key)
-        if self.kind == "mixture":
-            self._check_mixture()
-        elif self.kind == "pairs":
-            self._check_pairs()
-        elif not self.variables:
+    def _keys_fit_the_kind(self) -> Self:
+        for key, kinds in ONLY_FOR.items():
+            if getattr(self, key) and self.kind not in kinds:
+                raise invalid(f"{key} belongs to a space with 'kind: {kinds[0]}'. Add that.", key)
+        if self.kind == "formulation":
+            self._check_formulation()
+        elif self.kind == "mixture":
+            self._check_basis()
+        elif self.kind is None and not self.variables:
             raise invalid("The space is empty. Give it a kind, or variables.")
-        elif self.additives or self.max_cost is not None:
-            raise invalid("Additives and costs need a mixture or pairs. Give the space a kind.")
-        if self.additive_share >= 1:
-            raise invalid("The additives fill the whole batch. Lower them.", "additives")
+        elif self.kind is None and (self.additives or self.max_cost is not None):
+            raise invalid("Additives and costs need something to mix. Give the space a kind.")
         return self
 
-    def _check_mixture(self) -> None:
-        parts = self.components.values()
-        if len(parts) < 2:
-            raise invalid("A mixture needs at least two components.", "components")
-        if (least := sum(part.min for part in parts)) > 1 + 1e-9:
-            raise invalid(f"The minima add up to {least:.1%}. Lower them to 100%.", "components")
-        required = [part.max for part in parts if part.min > 0]
-        if len(required) > (cap := self.max_components or len(parts)):
-            raise invalid(f"{len(required)} components have a min. Raise this.", "max_components")
-        optional = sorted((part.max for part in parts if part.min == 0), reverse=True)
-        if (most := sum([*required, *optional][:cap])) < 1 - 1e-9:
-            raise invalid(f"The maxima reach only {most:.1%}. Raise them to 100%.", "components")
-        for position, constraint in enumerate(self.constraints):
-            for name in constraint.sum.keys() - self.components.keys():
-                hint = choices_hint(name, self.components)
-                raise invalid(f"'{name}' is not a component. {hint}", "constraints", position)
+    def _check_formulation(self) -> None:
+        if not self.parts:
+            raise invalid("A formulation needs parts:, the base first.", "kind")
+        if self.additives:
+            raise invalid(
+                "In a formulation, make each additive a part with wt_percent:.", "additives"
+            )
+        if self.ratio != 1 or self.basis != "mass":
+            raise invalid("In a formulation, give the hardener's part an index: instead.", "ratio")
+
+    def _check_basis(self) -> None:
         if self.basis == "mass":
             if self.resin or self.ratio != 1:
                 raise invalid("resin: and ratio: need 'basis: epoxy_groups'. Add that.", "resin")
-            return
-        if self.resin is None:
+        elif self.resin is None:
             raise invalid("This basis needs the resin: add 'resin: {eew: 187}'.", "basis")
-        if "ratio" in self.variables:
+        elif "ratio" in self.variables:
             raise invalid(
                 "Masterbatches have one ratio. Set it under space:.", "variables", "ratio"
             )
-        for name, part in self.components.items():
-            if part.molar_mass is None or part.active_h is None:
-                raise invalid(f"{name} needs molar_mass and active_h.", "components", name)
 
-    def _check_pairs(self) -> None:
-        for role, shelf in self.shelves.items():
-            if not any(chemical.available for chemical in shelf.values()):
-                raise invalid(f"Pairs need at least one available {role}.", f"{role}s")
-        for name in self.resins.keys() & self.hardeners.keys():
-            raise invalid(f"'{name}' is also a resin. Rename one.", "hardeners", name)
-        if (ratio := self.variables.get("ratio")) and (ratio.is_label or ratio.span[0] <= 0):
-            raise invalid("The ratio is a number above 0.", "variables", "ratio")
+    def _main_parts(self, shelf: Mapping[str, Material], ratio: Variable | None) -> list[Part]:
+        if self.kind == "mixture":
+            blended = self.components, self.resin, self.ratio, self.max_components
+            return [short_forms.mixture_part(*blended)]
+        if self.kind == "pairs":
+            held = Variable(self.ratio, self.ratio)
+            return short_forms.pair_parts(self.resins, self.hardeners, ratio or held, bool(ratio))
+        return formulation_parts(self.parts, shelf) if self.parts else []
 
-    @property
-    def shelves(self) -> dict[Literal["resin", "hardener"], dict[str, Any]]:
-        return {"resin": self.resins, "hardener": self.hardeners} if self.kind == "pairs" else {}
+    def built(self, shelf: Mapping[str, Material]) -> SearchSpace:
+        """Errors lead to their line from the top of the file."""
+        variables = {name: variable.built() for name, variable in self.variables.items()}
+        parts = self._main_parts(shelf, variables.get("ratio"))
+        parts += [short_forms.additive_part(*additive) for additive in self.additives.items()]
+        inputs = []
+        for part in parts:
+            inputs += part.composition_inputs
+            if part.is_varied and self.parts:
+                inputs.append(part.amount_name)
+        for name, variable in variables.items() if parts else ():
+            if measure := short_forms.dose_measure(name, variable):
+                taken = {*variables, *(n for part in parts for n in (part.name, *part.ingredients))}
+                parts.append(short_forms.dosed_part(name, variable, measure, taken))
+        amounts = set() if self.parts else {part.amount_name for part in parts}
+        sums, counts = [], []
+        for position, rule in enumerate(self.constraints):
+            keys = ("space", "constraints", position)
+            if rule.at_most and rule.of:
+                counts.append(
+                    AtMost(rule.at_most, tuple(_members(n, parts, keys) for n in rule.of))
+                )
+            else:
+                sums.append(_sum_limit(rule, parts, keys))
+        return SearchSpace(
+            tuple(parts),
+            {name: variable for name, variable in variables.items() if name not in amounts},
+            (*inputs, *variables),
+            tuple(sums),
+            tuple(counts),
+            self.max_cost,
+            self.candidates,
+            self.featurizer,
+        )
 
-    @property
-    def inputs(self) -> list[str]:
-        return [*self.components, *self.shelves, *self.variables]
-
-    @property
-    def additive_share(self) -> float:
-        return sum(additive.wt_percent for additive in self.additives.values()) / 100
-
-    @property
-    def unpriced(self) -> list[str]:
-        """What lacks a price, of all that goes into a batch."""
-        things: dict[str, Any] = {**self.components, **self.additives}
-        things |= {n: c for s in self.shelves.values() for n, c in s.items() if c.available}
-        things |= {self.resin.name: self.resin} if self.resin else {}
-        return [name for name, thing in things.items() if thing.price is None]
+    def keys_of(self, name: str) -> Keys:
+        """The way from the top of the file to where a material, part or variable is listed."""
+        for key in ("variables", "additives", "components", "resins", "hardeners", "parts"):
+            if name in (getattr(self, key) or ()):
+                return ("space", key, name)
+        for part, spec in (self.parts or {}).items():
+            if name in spec.names:
+                return ("space", "parts", part, spec.form, name)
+        return ("space",)

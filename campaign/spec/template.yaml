@@ -3,25 +3,41 @@
 
 seed: 1   # the same seed and the same results give the same suggestions
 
+# A material reacts if it has eew, ahew, anhydride_ew, oh_number or nco_percent.
+# It may also have a price (per kg), a density (g/cm³), a lot and a smiles.
+# For a shelf that several campaigns share, give a path in place of this list, such as shelf.xlsx.
+materials:
+  resin_a: {eew: 187}
+  resin_b: {eew: 175}
+  amine_a: {ahew: 42.6}
+  amine_b: {ahew: 60}
+  rubber: {}
+  silica: {}
+  catalyst_a: {}
+  catalyst_b: {}
+
 space:
-  kind: mixture   # shares of the batch's mass, which add up to 1
-  components:     # each may have min, max (as 0.25 or 25%) and price (per kg)
-    resin_a: {}
-    resin_b: {}
-    modifier: {max: 30%}
-  # additives:                        # the same in every batch
-  #   accelerator: {wt_percent: 1}
-  # max_components: 2                 # use at most this many at once
+  kind: formulation
+  # List the parts in the order of mixing. The first is the base, 100 parts by mass.
+  # A part is a blend (of) or exactly one of several (choose). Its amount is in phr (per hundred
+  # of the base), in wt_percent (of the batch), or an index (active hydrogens per epoxy group).
+  # An amount is a number, a range or a list.
+  parts:
+    resin: {of: {resin_a: {min: 50%}, resin_b: {}}}
+    toughener: {of: [rubber], phr: {min: 5, max: 20}, optional: true}
+    # filler: {of: [silica], wt_percent: 30}
+    hardener: {of: [amine_a, amine_b], index: {min: 0.85, max: 1.1}}
+    # accelerator: {choose: [catalyst_a, catalyst_b], phr: [0.5, 1, 2], side: B}
   # constraints:
-  #   - {sum: [resin_b, modifier], max: 60%}
+  #   - {at_most: 1, of: [resin_b, rubber]}
+  #   - {sum: [rubber, silica], max: 40, in: wt_percent}
   # variables:                        # process settings
   #   cure_c: {min: 120, max: 200, step: 5, unit: °C}
-  #   catalyst: [none, imidazole]
 
 bench:
   batch_g: 100      # the mass of one batch
   balance_g: 0.01   # the smallest step your balance shows
-  min_dose_g: 0     # a component is left out, or gets at least this
+  min_dose_g: 0     # a material is left out, or gets at least this
 
 outcomes:   # what you measure; a value outside plausible is refused as a typing error
   tg: {unit: °C, plausible: [-50, 300]}

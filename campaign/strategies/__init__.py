@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from campaign.models.molecules import molecule_choices
 from campaign.situation import Situation
 from campaign.spec import Phase
 from campaign.strategies.explore import explore
@@ -13,11 +14,15 @@ from campaign.strategies.steer import steer
 __all__ = ["Choice", "UsedUp", "choose"]
 
 
+def _is_molecules_alone(situation: Situation) -> bool:
+    return not situation.space.blends and bool(molecule_choices(situation.space))
+
+
 def choose(
     situation: Situation, phase: Phase, rng: np.random.Generator, *, opening: bool = False
 ) -> Choice:
     """`phase.goal` is the goal for this one run, so `extremes` has become max or min."""
-    if opening and phase.strategy == "random" and situation.space.spec.kind == "pairs":
+    if opening and phase.strategy == "random" and _is_molecules_alone(situation):
         return covering(situation, rng)
     if phase.engine == "ax":
         from campaign.strategies.ax_engine import optimize_with_ax

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from scipy.special import erfcx, log_ndtr, logsumexp, ndtr
 
+from campaign.domain import Window
 from campaign.models import Fitted, Prediction
-from campaign.spec import Window
 
 TINY = 1e-12
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from campaign.domain import describe_goal
 from campaign.errors import CampaignError
 from campaign.situation import Situation
-from campaign.spec import Phase, describe_goal
+from campaign.spec import Phase
 from campaign.strategies.ax_handoff import AxHandoff
 from campaign.strategies.search import Choice, best_row
 

@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from campaign.domain import Goal, SearchSpace, directions, windows
 from campaign.errors import CampaignError, missing_extra
 from campaign.situation import Situation
 from campaign.spaces.axes import Labels
-from campaign.spec import Goal, directions, windows
+from campaign.spaces.blend import Blend
 
 try:
     from ax import core
@@ -40,16 +41,36 @@ def _aliases(letter: str, names: list[str]) -> list[str]:
     return [f"{letter}{i}_{re.sub('[^A-Za-z0-9]+', '_', name)}" for i, name in enumerate(names)]
 
 
+def _beyond_ax(space: SearchSpace) -> Iterator[str]:
+    """Ax's inputs are independent of one another, but for linear constraints."""
+    for part in space.parts:
+        if len(part.doses) > 1:
+            yield f"the amount of {part.name} depends on the choice"
+        is_gapless = part.span[0] == 0 or not any(dose.is_continuous for dose in part.doses)
+        if part.optional and (part.composition_inputs or not is_gapless):
+            yield f"{part.name} is optional"
+    if space.at_most:
+        yield "a constraint has at_most"
+    if any(limit.measure for limit in space.sum_limits):
+        yield "a constraint sums in phr or wt_percent"
+
+
 class AxHandoff:
     def __init__(self, situation: Situation, goal: Goal, seed: int) -> None:
         self.situation, self.space = situation, situation.space
+        if reasons := list(_beyond_ax(self.space.spec)):
+            raise CampaignError(
+                f"Ax cannot state this space: {'; '.join(reasons)}.",
+                "Remove those, or use the built-in engine and export a table.",
+            )
         self.aliases = _aliases("x", self.space.names)
         outcomes = [*situation.results, *(["cost"] if "cost" in goal else [])]
         self.metrics = dict(zip(outcomes, _aliases("y", outcomes), strict=True))
         with quietly():
             parameters = [self._parameter(column) for column in range(len(self.aliases))]
             self.client = Client(random_seed=seed)
-            search_space = core.SearchSpace(parameters, self._constraints())
+            rules = [rule for blend in self.space.blends for rule in self._constraints(blend)]
+            search_space = core.SearchSpace(parameters, rules)
             self.client.set_experiment(core.Experiment(search_space, name="campaign"))
             self._set_goal(goal)
             # Otherwise Ax starts afresh, from the centre and a Sobol sequence.
@@ -60,32 +81,30 @@ class AxHandoff:
             )
             self._attach_runs()
 
-    def _parameter(self, column: int) -> Any:
-        name, axis, kind = (
-            self.aliases[column],
-            self.space.axes.get(column),
-            core.ParameterType.FLOAT,
-        )
-        if axis is None:
-            part = self.space.spec.components[self.space.names[column]]
-            values, is_range = sorted({part.min, part.max}), True
-        elif axis.levels is None or len(axis.levels) > 100:
-            values, is_range = list(self.space.spec.variables[self.space.names[column]].span), True
-        else:
-            values, is_range = list(map(axis.to_value, axis.levels)), False
+    def _offered(self, column: int) -> tuple[list[Any], bool]:
+        """An input's values, and whether they are the two ends of a range."""
+        name, spec = self.space.names[column], self.space.spec
+        if not (axis := self.space.axes.get(column) or self.space.doses.get(column)):
+            share = spec.part_of[name].ingredients[name]
+            return sorted({share.least, share.most}), True
         if isinstance(axis, Labels):
-            kind = core.ParameterType.STRING
+            return list(map(axis.to_value, axis.levels)), False
+        if axis.levels is None or len(axis.levels) > 100:
+            return list((spec.variables.get(name) or spec.amounts[name]).span), True
+        return [float(f"{level:.12g}") for level in axis.levels], False
+
+    def _parameter(self, column: int) -> Any:
+        name, (values, is_range) = self.aliases[column], self._offered(column)
+        ordered = not self.space.labels(column)
+        kind = core.ParameterType.FLOAT if ordered else core.ParameterType.STRING
         if len(values) == 1:
             return core.FixedParameter(name, kind, values[0])
         if is_range:
             return core.RangeParameter(name, kind, *values)
-        ordered = not isinstance(axis, Labels)
         return core.ChoiceParameter(name, kind, values, is_ordered=ordered, sort_values=ordered)
 
-    def _constraints(self) -> list[Any]:
-        if not self.space.mixture:
-            return []
-        region, found = self.space.mixture.region, []
+    def _constraints(self, blend: Blend) -> list[Any]:
+        region, aliases, found = blend.region, self.aliases[blend.columns], []
         free = region.high > region.low
         rules = [
             (np.ones(len(free)), 1, 1),
@@ -93,7 +112,7 @@ class AxHandoff:
         ]
         for weights, floor, ceiling in rules:
             terms = " + ".join(
-                f"{weights[i]:.12f}*{self.aliases[i]}" for i in np.flatnonzero(free * weights)
+                f"{weights[i]:.12f}*{aliases[i]}" for i in np.flatnonzero(free * weights)
             )
             fixed = weights[~free] @ region.low[~free]
             if terms and floor == ceiling:
@@ -111,7 +130,7 @@ class AxHandoff:
             raise CampaignError(
                 "Ax needs an outcome to raise or lower.", "Add a goal: of max or min."
             )
-        aims = ["-" * (way == "min") + self.metrics[name] for name, way in directions(goal).items()]
+        aims = [{"min": "-"}.get(way, "") + self.metrics[n] for n, way in directions(goal).items()]
         limits = [
             f"{self.metrics[name]} {sign} {bound}"
             for name, window in windows(goal).items()

@@ -4,9 +4,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from campaign.document import number
+from campaign.domain import Goal, describe_goal, directions, windows
 from campaign.models import Fitted, Results
 from campaign.situation import Situation
-from campaign.spec import Goal, Phase, describe_goal, directions, windows
+from campaign.spec import Phase
 from campaign.strategies.acquisition import (
     TINY,
     log_chance_of_limits,
@@ -88,8 +89,8 @@ class Improvement:
 
     def explain(self, row: np.ndarray, goal: Goal) -> str:
         chance = self.chance_of_limits(row[None])[0]
-        limits = f" It has a {chance:.0%} chance of {describe_goal(self.limits)}." * bool(
-            self.limits
+        limits = (
+            f" It has a {chance:.0%} chance of {describe_goal(self.limits)}." if self.limits else ""
         )
         if not len(self.front):
             return f"No run meets the limits yet, and this one is the likeliest to.{limits}"

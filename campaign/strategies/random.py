@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from campaign.models.encoding import molecules
+from campaign.models.molecules import molecule_choices
 from campaign.situation import Situation
 from campaign.spec import Phase
 from campaign.strategies.search import Choice, UsedUp, unmade
@@ -24,12 +24,13 @@ def at_random(situation: Situation, phase: Phase, rng: np.random.Generator) -> C
 def covering(situation: Situation, rng: np.random.Generator) -> Choice:
     """The least used molecules, with those unlike the used ones the likeliest (as in k-means++)."""
     rows = _new_rows(situation, 3000, rng)
-    used = np.vstack([situation.made, situation.waiting])[:, :2].astype(int)
+    made = np.vstack([situation.made, situation.waiting])
     uses, unlike = np.zeros(len(rows)), np.ones(len(rows))
-    for role, places in enumerate(molecules(situation.space).coordinates if len(used) else ()):
-        index = rows[:, role].astype(int)
-        uses += np.bincount(used[:, role], minlength=len(places))[index]
-        squares = ((places[:, None] - places[np.unique(used[:, role])]) ** 2).sum(axis=2)
+    for choice in molecule_choices(situation.space) if len(made) else ():
+        places = choice.coordinates
+        index, used = rows[:, choice.column].astype(int), made[:, choice.column].astype(int)
+        uses += np.bincount(used, minlength=len(places))[index]
+        squares = ((places[:, None] - places[np.unique(used)]) ** 2).sum(axis=2)
         unlike *= squares.min(axis=1)[index].clip(1e-3, 1)
     odds = unlike * (uses == uses.min())
     why = "Drawn at random from the molecules tried least, to cover the shelf."

@@ -32,7 +32,7 @@ class Choice:
 
 def unmade(situation: Situation, rows: np.ndarray) -> np.ndarray:
     space = situation.space
-    rounding = 0.5 / situation.settings.free_steps if space.mixture else 1e-9
+    rounding = 0.5 / max(blend.steps for blend in space.blends) if space.blends else 1e-9
     return rows[space.gap(rows, np.vstack([situation.made, situation.waiting])) > rounding]
 
 
@@ -109,7 +109,8 @@ def _without_traces(situation: Situation, row: np.ndarray, score: Score) -> np.n
     """A pinch that adds next to nothing is not worth weighing."""
     space = situation.space
     is_trace = (row > 0) & (row < TRACE * space.widths)
-    for column in np.flatnonzero(is_trace[space.shares]) if 0 not in space.listed else ():
+    shares = (i for blend in space.free_blends for i in range(len(row))[blend.columns])
+    for column in (i for i in shares if is_trace[i]):
         plainer = unmade(situation, space.settle((row * (np.arange(len(row)) != column))[None]))
         if len(plainer) and score(plainer)[0] >= score(row[None])[0] - NEXT_TO_NOTHING:
             row = plainer[0]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from campaign.domain import describe_goal, windows
 from campaign.situation import Situation
-from campaign.spec import Phase, describe_goal, windows
+from campaign.spec import Phase
 from campaign.strategies.acquisition import log_chance_of_limits
 from campaign.strategies.search import Choice, best_row, scored_pool, with_care
 

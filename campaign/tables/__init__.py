@@ -1,7 +1,8 @@
 """The one reader and writer of CSV, TSV and Excel."""
 
+from campaign.tables.cells import Carried, Cell, Sheet, cell_text
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
-from campaign.tables.sheets import WORKBOOKS, Carried, Cell, Sheet, cell_text, read_sheets
+from campaign.tables.sheets import WORKBOOKS, read_sheets
 from campaign.tables.table import Column, Table, header_unit, name_key, read_table
 from campaign.tables.write import csv_text, write_table
 

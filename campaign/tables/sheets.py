@@ -1,62 +1,26 @@
-"""A file as grids of cells, before any row is taken for a header."""
+"""A file as sheets of cells. Text is split here; workbooks have a module of their own."""
 
 import csv
-import io
-import zipfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from campaign import limits
 from campaign.errors import CampaignError
-from campaign.files import read_bytes, read_text
+from campaign.files import read_text_and_encoding
+from campaign.tables.cells import Cell, Sheet, too_large
 from campaign.tables.numbers import looks_numeric
+from campaign.tables.workbook import read_workbook
 
-Cell = str | float
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls")
 SEPARATORS = "\t;|,"
 END = "\0"
 
 
-class Carried(float):
-    """A number from a merged cell that starts in a row above."""
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """`rows[i]` is line or row i + 1 of the file. Rows differ in length; cells are not stripped.
-
-    A text file is one sheet with no name, and all its cells are strings. `separator` is what
-    split them (" " for runs of blanks), so joining a row with it gives the line's text back.
-    """
-
-    path: Path
-    name: str
-    rows: list[list[Cell]]
-    separator: str = "\t"
-
-    def place(self, index: int) -> str:
-        """Where `rows[index]` is, for an error."""
-        sheet = f", sheet {self.name}" if self.name else ""
-        return f"{self.path}{sheet}, row {index + 1}"
-
-
-def cell_text(cell: Cell) -> str:
-    return cell.strip() if isinstance(cell, str) else f"{cell:.15g}"
-
-
-def read_sheets(path: Path) -> list[Sheet]:
-    return list(_workbook(path)) if path.suffix.lower() in WORKBOOKS else [_text(path)]
-
-
-def _too_large(path: Path) -> CampaignError:
-    return CampaignError(
-        f"The table is over the limit of {limits.TABLE_ROWS:,} rows, "
-        f"{limits.TABLE_COLUMNS:,} columns or {limits.WORKBOOK_CELLS:,} cells.",
-        "Save only the part you need.",
-        path,
-    )
+def read_sheets(path: Path, *, hidden: bool = False) -> list[Sheet]:
+    """A workbook's visible sheets, or with `hidden` all of them; or a text file as one sheet."""
+    if path.suffix.lower() not in WORKBOOKS:
+        return [_text(path)]
+    return [sheet for sheet in read_workbook(path) if hidden or not sheet.is_hidden]
 
 
 def _separator(lines: list[str]) -> str:
@@ -80,13 +44,13 @@ def _separator(lines: list[str]) -> str:
 
 
 def _text(path: Path) -> Sheet:
-    text = read_text(path)
+    text, encoding = read_text_and_encoding(path)
     if text.count("\n") > limits.TABLE_ROWS:
-        raise _too_large(path)
+        raise too_large(path)
     lines = text.split("\n")
     separator = _separator(lines)
     if text.count(separator) > limits.WORKBOOK_CELLS and separator != " ":
-        raise _too_large(path)
+        raise too_large(path)
     if separator == " ":
         rows = [line.split(maxsplit=limits.TABLE_COLUMNS) for line in lines]
     elif '"' not in text:
@@ -94,8 +58,8 @@ def _text(path: Path) -> Sheet:
     else:
         rows = _quoted_rows(path, lines, separator)
     if max(map(len, rows)) > limits.TABLE_COLUMNS:
-        raise _too_large(path)
-    return Sheet(path, "", cast(list[list[Cell]], rows), separator)
+        raise too_large(path)
+    return Sheet(path, "", cast(list[list[Cell]], rows), separator, is_unicode=encoding != "cp1252")
 
 
 def _quoted_rows(path: Path, lines: list[str], separator: str) -> list[list[str]]:
@@ -119,51 +83,3 @@ def _quoted_rows(path: Path, lines: list[str], separator: str) -> list[list[str]
         "Close it or remove it.",
         f"{path}, row {len(rows) + 1}",
     )
-
-
-def _workbook(path: Path) -> Iterator[Sheet]:
-    from python_calamine import CalamineWorkbook
-
-    content = io.BytesIO(read_bytes(path))
-    try:
-        if zipfile.is_zipfile(content):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(content).infolist())
-            if unpacked > limits.WORKBOOK_BYTES:
-                raise _too_large(path)
-        content.seek(0)
-        workbook = CalamineWorkbook.from_filelike(content)
-        for name in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
-            last_row, last_column = sheet.end or (0, 0)
-            if (
-                last_column >= limits.TABLE_COLUMNS
-                or last_row * last_column > limits.WORKBOOK_CELLS
-            ):
-                raise _too_large(path)
-            values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            rows = [[_cell(value) for value in row] for row in values]
-            _fill_down(rows, sheet.merged_cell_ranges)
-            yield Sheet(path, name, rows)
-    except (CampaignError, KeyboardInterrupt, GeneratorExit):
-        raise
-    except BaseException as error:  # the library's panics are not Exceptions
-        raise CampaignError(
-            "This workbook is damaged, protected or not a workbook.",
-            "Open it in a spreadsheet program and save it again as .xlsx or .csv.",
-            path,
-        ) from error
-
-
-def _cell(value: Any) -> Cell:
-    """An error such as #REF! stays text, so that it is never taken for an empty cell."""
-    return float(value) if type(value) in (float, int) else str(getattr(value, "value", value))
-
-
-def _fill_down(rows: list[list[Cell]], merged: Iterable[Any]) -> None:
-    """A merged cell holds for each row of numbers that it spans."""
-    for (top, left), (bottom, _) in merged:
-        if top < len(rows) and left < len(rows[top]):
-            value = rows[top][left]
-            for row in rows[top + 1 : bottom + 1]:
-                if any(isinstance(cell, float) for cell in row):
-                    row[left] = value if isinstance(value, str) else Carried(value)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from campaign import models
+from campaign.domain import Experiment, windows
+from campaign.ledger import State
 from campaign.models import BASELINE, PAPER_MODELS
 from campaign.situation import Situation
-from campaign.spec import windows
-from campaign.state import Experiment, State
 from campaign.validation.replay import FIRST
 from campaign.validation.scores import Score, coverage, score
 
@@ -29,7 +29,7 @@ def _record(label: str, runs: list[Experiment], outcome: str) -> BlindRecord:
         np.array([run.predicted[outcome][key] for run in runs]) for key in ("mean", "low", "high")
     )
     hits = [
-        window.holds(run.values[outcome])
+        window.contains(run.values[outcome])
         for run in runs
         if run.strategy == "steer" and (window := windows(run.goal).get(outcome))
     ]
@@ -42,7 +42,7 @@ def blind_record(state: State, outcome: str) -> list[BlindRecord]:
     runs = [run for run in state.own(outcome) if outcome in run.predicted]
     groups: dict[str, list[Experiment]] = {}
     for run in runs:
-        groups.setdefault(run.label, []).append(run)
+        groups.setdefault(run.origin, []).append(run)
     return [
         _record(label, each, outcome) for label, each in (groups | {"all": runs}).items() if each
     ]
@@ -58,7 +58,7 @@ def closing_check(state: State, situation: Situation, outcome: str) -> dict[str,
     if not is_test.any():
         return {}
     began = min(run.order for run in tested)
-    before = np.array([state.experiments[i].results[outcome].order < began for i in results.ids])
+    before = np.array([state.experiments[i].result_orders[outcome] < began for i in results.ids])
     if before.sum() < FIRST:
         return {}
     names = dict.fromkeys([state.settings.outcomes[outcome].model, *PAPER_MODELS, BASELINE])

@@ -10,6 +10,8 @@ from campaign.models import Results
 from campaign.models.base import Z95
 from campaign.models.classic import Standardised
 from campaign.spaces.axes import Labels
+from campaign.spaces.blend import Blend
+from campaign.spaces.doses import Dose
 from campaign.spaces.space import Space
 
 if TYPE_CHECKING:
@@ -56,31 +58,56 @@ def lasso_equation(space: Space, results: Results) -> Lasso:
     )
 
 
-def _with(rows: np.ndarray, column: int, value: float | np.ndarray) -> np.ndarray:
-    changed = rows.copy()
-    changed[:, column] = value
-    return changed
+Contrast = tuple[str, str, np.ndarray, np.ndarray]
+"""The input, the change in words, the rows before it and the rows after."""
 
 
-def _contrasts(space: Space, rows: np.ndarray) -> Iterator[tuple[str, str, np.ndarray, np.ndarray]]:
-    """(input, change, rows before, rows after)."""
-    for column, name in enumerate(space.spec.components):
-        least, most = (limit[column] for limit in space.share_range)
+def _more_of_each_share(space: Space, blend: Blend, rows: np.ndarray) -> Iterator[Contrast]:
+    rows = rows[space.has(blend.part, rows)]
+    for name, least, most in zip(blend.part.ingredients, *space.share_range(blend), strict=True):
+        column = space.column[name]
         step = SHARE_STEP if most - least >= SHARE_STEP else float(f"{(most - least) / 2:.1g}")
         before = rows[rows[:, column] + step <= most + 1e-9]
         if step > 0 and len(before):
             after, share = before.copy(), before[:, column]
-            after[:, space.shares] *= (1 - step / (1 - share))[:, None]
-            yield name, f"+{100 * step:g} points", before, _with(after, column, share + step)
+            after[:, blend.columns] *= (1 - step / (1 - share))[:, None]
+            after[:, column] = share + step
+            yield name, f"+{100 * step:g} points", before, after
+
+
+def _across_an_amount(space: Space, dose: Dose, rows: np.ndarray) -> Iterator[Contrast]:
+    """From its least to its most; for choices with ranges of their own, once for each."""
+    part = dose.part
+    for variable in part.doses:
+        low, high = variable.span
+        names = [name for name in part.offered if part.ingredients[name].dose == variable]
+        having, whose = rows, ""
+        if dose.choice and names:
+            column, axis = dose.choice
+            chosen = np.resize([axis.to_number(name) for name in names], len(rows))
+            having = space.with_value(rows, column, chosen)
+            whose = f" of {', '.join(names)}" if len(part.doses) > 1 else ""
+        elif part.optional:
+            low = 0.0
+        if high > low:
+            before, after = (space.with_value(having, dose.column, end) for end in (low, high))
+            yield part.amount_name, f"{low:g} to {high:g}{whose}", before, after
+
+
+def _contrasts(space: Space, rows: np.ndarray) -> Iterator[Contrast]:
+    for blend in space.blends:
+        yield from _more_of_each_share(space, blend, rows)
+    for dose in space.doses.values():
+        yield from _across_an_amount(space, dose, rows)
     for column, axis in space.axes.items():
         name = space.names[column]
         if isinstance(axis, Labels):
-            everywhere = np.vstack([_with(rows[:5], column, level) for level in axis.levels[:20]])
-            for level in axis.levels if len(axis.levels) > 1 else ():
-                yield name, axis.to_value(level), everywhere, _with(rows[:5], column, level)
+            at = [space.with_value(rows[:5], column, level) for level in axis.levels]
+            for level, having in zip(axis.levels, at if at[1:] else (), strict=False):
+                yield name, axis.to_value(level), np.vstack(at[:20]), having
         elif axis.high > axis.low:
-            ends = _with(rows, column, axis.low), _with(rows, column, axis.high)
-            yield name, f"{axis.low:g} to {axis.high:g}", *ends
+            before, after = (space.with_value(rows, column, end) for end in (axis.low, axis.high))
+            yield name, f"{axis.low:g} to {axis.high:g}", before, after
 
 
 def effects(space: Space, gp: "GaussianProcess") -> list[Effect]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from campaign.models import Results
 from campaign.models.base import Z95
+from campaign.spaces.blend import Blend
 from campaign.spaces.space import Space
 
 if TYPE_CHECKING:
@@ -39,8 +40,13 @@ class Synergies:
     blends: list[Synergy]
 
 
-def synergies(space: Space, results: Results, noise_sd: float) -> Synergies:
-    shares, settings = results.rows[:, space.shares], results.rows[:, space.shares.stop :]
+def synergies(blend: Blend, results: Results, noise_sd: float) -> Synergies:
+    """The runs that lie above or below all the materials of their blend, each used alone."""
+    shares, settings = (
+        results.rows[:, blend.columns],
+        np.delete(results.rows, blend.columns, axis=1),
+    )
+    names = list(blend.part.ingredients)
     is_pure = (shares >= PURE).any(axis=1)
     judged, found, threshold = 0, [], beyond_noise(noise_sd)
     for i in np.flatnonzero(~is_pure) if is_pure.any() else ():
@@ -51,7 +57,7 @@ def synergies(space: Space, results: Results, noise_sd: float) -> Synergies:
         if not alone or not all(map(len, alone.values())):
             continue
         judged += 1
-        ranked = sorted((float(values.mean()), space.names[c]) for c, values in alone.items())
+        ranked = sorted((float(values.mean()), names[c]) for c, values in alone.items())
         for sign, (value, name) in ((1, ranked[-1]), (-1, ranked[0])):
             if sign * (results.y[i] - value) > threshold:
                 found.append(Synergy(int(results.ids[i]), float(results.y[i]), name, value))

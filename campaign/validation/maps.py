@@ -1,6 +1,6 @@
 """The model's prediction over a slice of the space."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
@@ -8,9 +8,11 @@ import numpy as np
 
 from campaign.models import Fitted, Results
 from campaign.spaces.axes import Numbers
+from campaign.spaces.blend import Blend
 from campaign.spaces.space import Space
 
-STEPS = 24
+STEPS = 40
+THIN = 0.1  # of the widest share's range: a triangle would show it as a line
 MOST_MOLECULES = 40
 
 
@@ -23,9 +25,8 @@ class Slice:
     points: np.ndarray
     """(rows, axes)"""
     predicted: np.ndarray
+    """NaN, or null in JSON, where the space does not allow the point."""
     best: np.ndarray
-    most: np.ndarray
-    """The upper bound of each axis."""
 
 
 @dataclass(frozen=True)
@@ -38,66 +39,78 @@ class PairMap:
 
 
 def _slice(
-    space: Space,
-    model: Fitted,
-    best: np.ndarray,
-    kind: str,
-    columns: list[int],
-    points: np.ndarray,
-    most: np.ndarray,
+    space: Space, model: Fitted, best: np.ndarray, kind: str, columns: list[int], points: np.ndarray
 ) -> Slice:
     rows = np.tile(best, (len(points), 1))
     rows[:, columns] = points
-    predicted = model.predict(rows).mean
-    # One step past a bound is kept, so that the colours reach it.
-    predicted[(points > most + np.ptp(points, axis=0) / STEPS).any(axis=1)] = np.nan
-    return Slice(kind, [space.names[i] for i in columns], points, predicted, best[columns], most)
+    rows = space.coherent(rows)
+    predicted = np.where(space.meets_bounds(rows), model.predict(rows).mean, np.nan)
+    return Slice(kind, [space.names[i] for i in columns], points, predicted, best[columns])
+
+
+def _over_shares(
+    space: Space, model: Fitted, best: np.ndarray, blend: Blend, sizes: np.ndarray
+) -> Iterator[Slice]:
+    """Over the best run's largest shares: three, or as many as a run may have."""
+    (least, most), shares = space.share_range(blend), best[blend.columns]
+    order = np.lexsort((-sizes[blend.columns], -shares))
+    free = [int(i) for i in order if most[i] - least[i] > THIN * (most - least).max()]
+    free = free[: min(3, blend.cap - int(np.count_nonzero(np.delete(shares, free[:3]))))]
+    floor = np.minimum(least[free], shares[free])
+    if len(free) > 1 and (room := (shares[free] - floor).sum()) > 1e-6:
+        grid = [p for p in product(range(STEPS + 1), repeat=len(free)) if sum(p) == STEPS]
+        columns, kind = [blend.columns.start + i for i in free], "ternary" if free[2:] else "line"
+        yield _slice(space, model, best, kind, columns, floor + room * np.array(grid) / STEPS)
+
+
+def _over_amounts(
+    space: Space, model: Fitted, best: np.ndarray, sizes: np.ndarray
+) -> Iterator[Slice]:
+    """Over the two most influential amounts or process variables."""
+    spans = {i: (a.low, a.high) for i, a in space.axes.items() if isinstance(a, Numbers)}
+    for column, dose in space.doses.items():
+        if best[column] > 0 or not dose.choice:
+            spans[column] = tuple(float(end[0]) for end in dose.ends(best[None]))  # type: ignore[assignment]
+    varied = [i for i, (low, high) in spans.items() if high > low]
+    if columns := sorted(varied, key=lambda i: -sizes[i])[:2]:
+        points = np.array(list(product(*(np.linspace(*spans[i], STEPS + 1) for i in columns))))
+        yield _slice(space, model, best, "plane" if columns[1:] else "line", columns, points)
 
 
 def slices_around(
     space: Space, model: Fitted, best: np.ndarray, influence: Mapping[str, float]
 ) -> list[Slice]:
-    """Over the best run's three largest shares, and over the two most influential variables."""
-    even, found = np.linspace(0, 1, STEPS + 1), []
+    """The model around the best run: over its two most influential blends, and over two amounts."""
     sizes = np.array([influence.get(name, 0.0) for name in space.names])
-    if space.mixture:
-        least, most = space.share_range
-        order = np.lexsort((-sizes[space.shares], -best[space.shares]))
-        columns = [int(i) for i in order if most[i] > least[i]][:3]
-        floor = np.minimum(least[columns], best[columns])
-        if len(columns) > 1 and (free := (best[columns] - floor).sum()) > 1e-6:
-            parts = [p for p in product(even, repeat=len(columns)) if abs(sum(p) - 1) < 1e-9]
-            kind, top = (
-                "ternary" if len(columns) == 3 else "line",
-                np.maximum(most, best[space.shares]),
-            )
-            points = floor + free * np.array(parts)
-            found.append(_slice(space, model, best, kind, columns, points, top[columns]))
-    numeric = {i: a for i, a in space.axes.items() if isinstance(a, Numbers) and a.high > a.low}
-    if columns := sorted(numeric, key=lambda i: -sizes[i])[:2]:
-        points = np.array(
-            list(product(*(numeric[i].low + even * numeric[i].width for i in columns)))
-        )
-        kind = "plane" if len(columns) == 2 else "line"
-        found.append(_slice(space, model, best, kind, columns, points, points.max(axis=0)))
-    return found
+    blends = sorted(space.blends, key=lambda blend: -sizes[blend.columns].max())
+    found = [each for blend in blends for each in _over_shares(space, model, best, blend, sizes)]
+    found = [*found[:2], *_over_amounts(space, model, best, sizes)]
+    return [each for each in found if np.isfinite(each.predicted).sum() > 2]
 
 
-def pair_map(space: Space, model: Fitted, results: Results, best: np.ndarray) -> PairMap:
-    """Sorted by mean prediction. A large shelf is thinned evenly through that order."""
-    counts = [sum(c.available for c in shelf.values()) for shelf in space.spec.shelves.values()]
+def pair_map(space: Space, model: Fitted, results: Results, best: np.ndarray) -> PairMap | None:
+    """Over a choice of resin and one of hardener, if the space has both.
+
+    Sorted by mean prediction. A large shelf is thinned evenly through that order.
+    """
+    parts = {part.role: part for part in space.spec.parts if part.is_choice}
+    if "resin" not in parts or "hardener" not in parts:
+        return None
+    columns = [space.column[parts[role].name] for role in ("resin", "hardener")]
+    counts = [len(parts[role].offered) for role in ("resin", "hardener")]
     rows = np.tile(best, (counts[0] * counts[1], 1))
-    rows[:, :2] = list(product(*map(range, counts)))
+    for column, chosen in zip(columns, np.indices(counts), strict=True):
+        rows = space.with_value(rows, column, chosen.ravel())
     predicted = model.predict(rows).mean.reshape(counts)
     sums, runs = np.zeros((2, *counts))
-    shelved = results[(results.rows[:, :2] < counts).all(axis=1)]
-    cells = tuple(shelved.rows[:, :2].astype(int).T)
+    shelved = results[(results.rows[:, columns] < counts).all(axis=1)]
+    cells = tuple(shelved.rows[:, columns].astype(int).T)
     np.add.at(sums, cells, shelved.y)
     np.add.at(runs, cells, 1)
     orders = [np.argsort(-predicted.mean(axis=1 - role)) for role in (0, 1)]
     shown = [
         o[np.unique(np.linspace(0, len(o) - 1, MOST_MOLECULES).round().astype(int))] for o in orders
     ]
-    resins, hardeners = ([space.labels(role)[i] for i in shown[role]] for role in (0, 1))
+    resins, hardeners = ([space.labels(columns[role])[i] for i in shown[role]] for role in (0, 1))
     measured = np.where(runs > 0, sums / runs.clip(1), np.nan)
     return PairMap(resins, hardeners, predicted[np.ix_(*shown)], measured[np.ix_(*shown)])

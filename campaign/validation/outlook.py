@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from campaign.domain import Goal, Outcome, windows
+from campaign.domain.units import quantity
 from campaign.situation import Situation
-from campaign.spec import Goal, windows
-from campaign.spec.settings import Outcome
 from campaign.strategies.optimize import Improvement
 from campaign.strategies.search import UsedUp, scored_pool, with_care
-from campaign.units import quantity
 
 RUNS = 10
 CONTENDERS, DRAWS = 300, 4000

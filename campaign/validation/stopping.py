@@ -1,9 +1,9 @@
 """Whether a phase's `until:` is met."""
 
 from campaign.document import number
+from campaign.domain import directions, windows
 from campaign.situation import Situation
-from campaign.spaces import bench
-from campaign.spec import Phase, directions, windows
+from campaign.spec import Phase
 from campaign.validation.outlook import outlook
 from campaign.validation.replay import FIRST, WINDOW, replay
 
@@ -27,13 +27,14 @@ def _reached(situation: Situation, phase: Phase, targets: dict[str, float]) -> s
     """One run must reach every target, within the goal's limits."""
     limits = windows(phase.goal)
     for run, row in zip(situation.own, situation.succeeded, strict=True):
-        cost = bench.cost(situation.space.spec, situation.space.inputs(row))
-        values = run.values | ({} if cost is None else {"cost": cost})
+        values = run.values
+        if situation.space.spec.has_cost:
+            values["cost"] = float(situation.space.cost(row[None])[0])
         if not values.keys() >= {*targets, *limits}:
             continue
         signs = {name: 1 if phase.goal[name] == "max" else -1 for name in targets}
         passes = all(signs[name] * (values[name] - target) >= 0 for name, target in targets.items())
-        if passes and all(window.holds(values[name]) for name, window in limits.items()):
+        if passes and all(window.contains(values[name]) for name, window in limits.items()):
             reached = ", ".join(f"{name} {number(values[name])}" for name in targets)
             return f"experiment {run.id} reached the target, with {reached}"
     return None

@@ -16,7 +16,10 @@ REMEDY = "Remove 'model: tg_ensemble' from this outcome to use the campaign's ow
 class TgEnsembleModel:
     def fit(self, rows: Formulations, y: np.ndarray) -> None:
         if not len(rows.resins):
-            raise CampaignError("The Tg ensemble needs a space of kind 'pairs'.", REMEDY)
+            raise CampaignError(
+                "The Tg ensemble needs pairs of one resin and one hardener, with structures.",
+                REMEDY,
+            )
         if len(y) > limits.RESULTS:
             raise CampaignError(
                 f"The Tg ensemble takes up to {limits.RESULTS} results, not {len(y)}.", REMEDY

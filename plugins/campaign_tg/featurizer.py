@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, NoFeatures
 from campaign.plugin.jobs import Cache
 from campaign.plugin.output import progress
 from campaign.plugin.protocols import Molecule, Role
@@ -76,7 +76,7 @@ def _structure_text(structure: str | Path) -> tuple[str, str]:
     """The text to parse and its file ending, which is empty for a SMILES."""
     if isinstance(structure, str):
         if len(structure) > limits.SMILES_CHARACTERS:
-            raise CampaignError(
+            raise NoFeatures(
                 f"The SMILES has {len(structure)} characters; "
                 f"the limit is {limits.SMILES_CHARACTERS}.",
                 "Give a shorter oligomer, and the product's own equivalent weight.",
@@ -93,7 +93,14 @@ def _structure_text(structure: str | Path) -> tuple[str, str]:
 def _describe(text: str, suffix: str, role: Role) -> tuple[str, float | None]:
     from campaign_tg.molecules import curing, structures
 
-    molecule = structures.from_file_text(text, suffix) if suffix else structures.from_smiles(text)
+    try:
+        molecule = (
+            structures.from_file_text(text, suffix) if suffix else structures.from_smiles(text)
+        )
+    except NoFeatures as error:
+        if not suffix and (chain := structures.long_chain(text)):
+            error.equivalent_weight = curing.equivalent_weight(chain, role)
+        raise
     identity = structures.identity(molecule)
     return identity, curing.equivalent_weight(structures.from_smiles(identity), role)
 

@@ -202,7 +202,7 @@ def test_kelvin_gives_the_same_model_and_other_outcomes_are_refused():
     assert (*mean_k, *same_sd) == pytest.approx((*(mean_c + 273.15), *sd))
     with pytest.raises(CampaignError, match="not an outcome in MPa"):
         predicted(formulations(MEASURED, "MPa"), y, asked)
-    with pytest.raises(CampaignError, match="kind 'pairs'"):
+    with pytest.raises(CampaignError, match="needs pairs"):
         predicted(replace(asked, resins=(), hardeners=()), y[:5], asked)
 
 

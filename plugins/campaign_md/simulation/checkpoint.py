@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign.plugin.tables import read_bytes, write_file
+from campaign.plugin.tables import read_bytes, replace_file
 from campaign_md.simulation.network import Floats, Network
 
 
@@ -25,7 +25,7 @@ class Checkpoint:
         arrays = {field.name: getattr(self.network, field.name) for field in fields(Network)}
         content = io.BytesIO()
         np.savez(content, rows=self.rows, cpu_s=self.cpu_s, **arrays)
-        write_file(path, content.getvalue())
+        replace_file(path, content.getvalue())
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign.plugin.tables import write_file
+from campaign.plugin.tables import replace_file
 from campaign_md.simulation import crosslink, scripts
 from campaign_md.simulation.checkpoint import Checkpoint
 from campaign_md.simulation.datafile import data_file
@@ -141,5 +141,5 @@ def _save_level(job: CureJob, network: Network) -> None:
     folder = job.folder.level(job.replica, len(network.links))
     if not (folder / NETWORK_FILE).exists():
         folder.mkdir(exist_ok=True)
-        write_file(folder / scripts.DATA_FILE, data_file(network, assign(network)))
+        replace_file(folder / scripts.DATA_FILE, data_file(network, assign(network)))
         Checkpoint(network, np.empty((0, 2)), 0.0).save(folder / NETWORK_FILE)

@@ -54,9 +54,26 @@ def cure(molecule: Chem.Mol, role: Role) -> Cure:
 
 
 def equivalent_weight(molecule: Chem.Mol, role: Role) -> float | None:
-    """Grams per mole of epoxy groups had or taken; None where counting groups would mislead."""
+    """Grams per mole of reactive groups in this role; None where counting groups would mislead."""
+    if role in ("polyol", "isocyanate"):
+        return Descriptors.MolWt(molecule) / _urethane_groups(molecule, role)
     cured = cure(molecule, role)
     return Descriptors.MolWt(molecule) / cured.equivalents if cured.countable else None
+
+
+def _urethane_groups(molecule: Chem.Mol, role: Role) -> int:
+    """NCO groups, or those that take one: an alcohol or an amine takes one, and water two."""
+    nco = len(matches(molecule, ISOCYANATE))
+    takers = len(matches(molecule, f"[$([OH][#6]),$({AMINE_H})]")) + 2 * len(
+        matches(molecule, "[OH2]")
+    )
+    count = nco if role == "isocyanate" else 0 if nco else takers
+    if not count:
+        raise CampaignError(
+            f"The molecule is no {role}: it lacks those groups.",
+            "Check the structure. If it is inert, remove the structure.",
+        )
+    return count
 
 
 def _cure_resin(molecule: Chem.Mol) -> Cure:

@@ -2,7 +2,7 @@
 
 from rdkit import Chem, rdBase
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, NoFeatures
 from campaign_tg import limits
 
 ONE_MOLECULE = "Give the one neutral molecule that cures, such as the free amine or acid."
@@ -48,6 +48,13 @@ def from_file_text(text: str, suffix: str) -> Chem.Mol:
     return _checked(molecule)
 
 
+def long_chain(smiles: str) -> Chem.Mol | None:
+    """One whole molecule that is only too long for descriptors; its groups can still be counted."""
+    with rdBase.BlockLogs():
+        molecule = Chem.MolFromSmiles(smiles) if not set(".*+-") & set(smiles) else None
+    return molecule if molecule and molecule.GetNumHeavyAtoms() > limits.HEAVY_ATOMS else None
+
+
 def identity(molecule: Chem.Mol) -> str:
     """The canonical SMILES. Epoxides are taken as racemic, as resins are sold."""
     plain = Chem.Mol(molecule)
@@ -70,12 +77,12 @@ def _syntax_fault(smiles: str) -> str:
 def _checked(molecule: Chem.Mol) -> Chem.Mol:
     _check_size(molecule)
     if any(atom.GetAtomicNum() == 0 for atom in molecule.GetAtoms()):
-        raise CampaignError(
+        raise NoFeatures(
             "The structure has an open end (* or R), so it is a repeat unit, not a molecule.",
             "Write out a typical whole molecule, with its end groups.",
         )
     if (parts := len(Chem.GetMolFrags(molecule))) > 1:
-        raise CampaignError(
+        raise NoFeatures(
             f"The structure is a salt or a mixture: it has {parts} separate parts.", ONE_MOLECULE
         )
     try:
@@ -92,7 +99,7 @@ def _checked(molecule: Chem.Mol) -> Chem.Mol:
             "Check it in a drawing program. An aromatic N-H is written [nH].",
         ) from error
     if Chem.GetFormalCharge(molecule):
-        raise CampaignError("The structure is an ion, one half of a salt.", ONE_MOLECULE)
+        raise NoFeatures("The structure is an ion, one half of a salt.", ONE_MOLECULE)
     if any(atom.GetNumRadicalElectrons() for atom in molecule.GetAtoms()):
         raise CampaignError(
             "The structure is a radical: an atom lacks a hydrogen.", "Add the missing hydrogens."
@@ -109,7 +116,7 @@ def _check_size(molecule: Chem.Mol) -> None:
         (rings, limits.RINGS, "rings"),
     ):
         if count > limit:
-            raise CampaignError(
+            raise NoFeatures(
                 f"The molecule has {count} {what}; the limit is {limit}.",
                 "Give a shorter oligomer, and the product's own equivalent weight.",
             )
@@ -122,7 +129,7 @@ def _check_ring_systems(molecule: Chem.Mol) -> None:
             systems.RemoveBond(bond.GetBeginAtomIdx(), bond.GetEndAtomIdx())
     for system in Chem.GetMolFrags(systems, asMols=True, sanitizeFrags=False):
         if (rings := system.GetNumBonds() - system.GetNumAtoms() + 1) > limits.RINGS_IN_ONE_SYSTEM:
-            raise CampaignError(
+            raise NoFeatures(
                 f"The molecule has {rings} rings fused together; "
                 f"the limit is {limits.RINGS_IN_ONE_SYSTEM}.",
                 "Leave it out: its descriptors would take too long.",

@@ -1,0 +1,144 @@
+"""A campaign's ledger and its YAML file, kept in step."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from threading import RLock
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from campaign.api.locate import ledger_of, ledgers_without_file
+from campaign.errors import CampaignError
+from campaign.files import mark_as_input
+from campaign.ledger import Event, FileStore, MemoryStore, State, Store
+from campaign.ledger.edits import objections
+from campaign.ledger.events import SettingsLogged
+from campaign.ledger.replay import replay
+from campaign.ledger.store import damaged, login_name
+from campaign.spec import Settings
+from campaign.spec.load import load_settings
+from campaign.spec.questions import questions
+from campaign.yaml_file import YamlFile
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class View:
+    """The ledger at one moment, under the campaign file as it is now."""
+
+    state: State
+    events: list[Event]
+    unlogged: list[Event]
+    """The settings event that the next write must start with, if the YAML has changed."""
+
+
+def replayed(events: Sequence[Event], ledger: Path, earlier: State | None = None) -> State:
+    """As `replay`, with the ledger named if it is damaged."""
+    try:
+        return replay(events, earlier)
+    except ValidationError as error:
+        raise damaged(ledger, f"its settings are not valid: {error.errors()[0]['msg']}") from None
+    except ValueError as error:
+        raise damaged(ledger, str(error)) from None
+
+
+class CampaignFiles:
+    """The only way to a ledger. Threads take turns at it, and so do processes that write."""
+
+    stores_predictions = True
+
+    def __init__(self, path: Path, warn: Callable[[str], None], user: str | None = None) -> None:
+        self.path, self.warn, self._user = path, warn, user
+        self._store: Store = FileStore(ledger_of(path))
+        self._turn = RLock()
+        self._replayed: tuple[list[Event], State] | None = None
+
+    @property
+    def user(self) -> str:
+        return self._user or login_name()
+
+    def events(self) -> list[Event]:
+        with self._turn:
+            return self._store.read()
+
+    def logged(self, events: list[Event]) -> State:
+        """The state by the ledger alone."""
+        with self._turn:
+            if self._replayed is None or self._replayed[0] is not events:
+                seen, earlier = self._replayed or ([], None)
+                has_grown = 0 < len(seen) < len(events) and events[len(seen) - 1] is seen[-1]
+                state = replayed(events, ledger_of(self.path), earlier if has_grown else None)
+                self._replayed = events, state
+            return self._replayed[1]
+
+    def _settings(self, logged: State | None) -> Settings:
+        file = YamlFile.read(self.path)
+        settings = load_settings(file)
+        if logged and settings.plain == logged.declared.plain:
+            return settings
+        for question in questions(file, settings, logged.declared if logged else None):
+            raise question
+        for cause, remedy, keys in objections(logged, settings) if logged else ():
+            raise CampaignError(cause, remedy, file.place(*keys))
+        return settings
+
+    def view(self, *, lenient: bool = False) -> View:
+        """With `lenient`, a broken YAML file gives way to the last logged settings."""
+        events = self.events()
+        logged = self.logged(events) if events else None
+        try:
+            settings = self._settings(logged)
+        except CampaignError as error:
+            if not (logged and lenient):
+                raise
+            self.warn(f"{error}\nUsing the settings last logged.")
+            settings = logged.declared
+        if candidates := settings.space.candidates:
+            mark_as_input(self.path.parent / candidates.replace("\\", "/"))
+        if logged and settings.plain == logged.declared.plain:
+            return View(logged, events, [])
+        state = logged.with_settings(settings) if logged else State(settings)
+        return View(state, events, [SettingsLogged(settings=settings.plain)])
+
+    def write(
+        self, decide: Callable[[View], tuple[Sequence[Event], Answer]], *, lenient: bool = False
+    ) -> Answer:
+        """Under the lock: read, decide, and append the decision as one revision."""
+        with self._turn, self._store.locked():
+            view = self.view(lenient=lenient)
+            events, answer = decide(view)
+            if not view.events and events:
+                self._check_not_renamed()
+            # A merge brings revisions that have their numbers, and logs the settings after them.
+            unlogged = [] if any(event.rev for event in events) else view.unlogged
+            if events or (view.events and unlogged):
+                self._store.append([*unlogged, *events], self.user)
+        return answer
+
+    def _check_not_renamed(self) -> None:
+        for ledger in ledgers_without_file(self.path.parent):
+            raise CampaignError(
+                f"This ledger has no {ledger.name.removesuffix('.ledger.json')}.yaml. "
+                "Was that file renamed?",
+                f"If so, rename the ledger to {ledger_of(self.path).name}; "
+                "if not, restore its YAML file or move the ledger to another folder.",
+                ledger,
+            )
+
+
+class Rehearsal(CampaignFiles):
+    """Fixed settings and a ledger in memory."""
+
+    stores_predictions = False
+
+    def __init__(self, path: Path, settings: Settings) -> None:
+        super().__init__(path, lambda text: None, "rehearsal")
+        self._store, self.settings = MemoryStore(), settings
+
+    def _settings(self, logged: State | None) -> Settings:
+        return self.settings
+
+    def _check_not_renamed(self) -> None:
+        """No ledger file is started."""

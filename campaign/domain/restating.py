@@ -1,0 +1,121 @@
+"""An old run in the terms of today's campaign file."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from campaign.domain.part import Inputs, Part, Portion
+from campaign.domain.recipe import Recipe
+from campaign.domain.search_space import SearchSpace
+
+
+class Restatement:
+    """Carries runs from the space that they were made in to an edited one.
+
+    Shares and amounts stay as they are while each part keeps its materials and its measure.
+    Otherwise they are worked out again from the run's masses, with the lots that it had.
+    """
+
+    def __init__(self, then: SearchSpace, now: SearchSpace) -> None:
+        self.then, self.now = then, now
+        self._forerunners = [self._forerunner(part) for part in now.parts]
+        kept = [position for position in self._forerunners if position is not None]
+        self._is_regrouped = len(set(kept)) < len(kept) or not all(
+            map(self._is_as_it_was, now.parts, self._forerunners)
+        )
+        self._is_unchanged = not self._is_regrouped and _outline(then) == _outline(now)
+
+    @cached_property
+    def with_old_lots(self) -> SearchSpace:
+        """Today's space, with each material as it was then."""
+        return replace(self.now, parts=tuple(_with_lots(p, self.then) for p in self.now.parts))
+
+    @cached_property
+    def _shelf_names(self) -> dict[str, str]:
+        """A molecule that was imported as a SMILES may have been put on the shelf since."""
+        materials = self.now.materials
+        return {
+            m.smiles: n
+            for n, m in reversed(materials.items())
+            if m.smiles and m.smiles not in materials
+        }
+
+    def _forerunner(self, part: Part) -> int | None:
+        for position, old in enumerate(self.then.parts):
+            is_same_choice = old.is_choice and part.is_choice and old.name == part.name
+            if is_same_choice or old.ingredients.keys() & part.ingredients.keys():
+                return position
+        return None
+
+    def _is_as_it_was(self, part: Part, position: int | None) -> bool:
+        if position is None:
+            return part is not self.now.parts[0]
+        old = self.then.parts[position]
+        return (
+            old.measure == part.measure
+            and (position == 0) == (part is self.now.parts[0])
+            and all(self.then.part_of.get(name, old) is old for name in part.ingredients)
+        )
+
+    def portions(self, inputs: Mapping[str, Any]) -> list[Portion] | None:
+        """The run by today's parts; None if they cannot state it."""
+        old = [
+            Portion({self._shelf_names.get(n, n): s for n, s in each.shares.items()}, each.amount)
+            for each in self.then.portions(inputs)
+        ]
+        if not self._is_regrouped:
+            found = [Portion({}, 0.0) if i is None else old[i] for i in self._forerunners]
+        elif recipe := Recipe.exact(self.then, old):
+            regrouped = Recipe(self.with_old_lots, recipe.grams)
+            if not regrouped.part_g(self.now.parts[0]):
+                return None
+            found = regrouped.portions
+        else:
+            return None
+        for part, portion in zip(self.now.parts, found, strict=True):
+            is_foreign = not part.is_choice and portion.shares.keys() - part.ingredients.keys()
+            is_mixed_choice = part.is_choice and len(portion.shares) > 1
+            if is_foreign or is_mixed_choice or math.isnan(portion.amount):
+                return None
+        return found
+
+    def inputs(self, inputs: Mapping[str, Any]) -> Inputs | None:
+        """A later material was absent, and a later variable had its `earlier` value."""
+        if self._is_unchanged and tuple(inputs) == self.now.inputs:
+            return dict(inputs)
+        if (portions := self.portions(inputs)) is None:
+            return None
+        for position, part in enumerate(self.now.parts):
+            if (earlier := part.doses[0].earlier) is not None and part.amount_name not in inputs:
+                shares = portions[position].shares or dict.fromkeys(part.ingredients, 1.0)
+                portions[position] = Portion(shares, part.stated(earlier))
+        settings = {n: inputs.get(n, each.earlier) for n, each in self.now.variables.items()}
+        # What a run has on record stands, however close it is to the amount now held.
+        recorded = {
+            part.amount_name: part.inputs(portion)[part.amount_name]
+            for part, portion in zip(self.now.parts, portions, strict=True)
+            if inputs.get(part.amount_name, part.span[0]) != part.span[0]
+        }
+        return self.now.ordered(self.now.inputs_of(portions) | recorded | settings)
+
+
+def _outline(space: SearchSpace) -> tuple:
+    """All that decides what a run's inputs mean."""
+    parts = [
+        (p.amount_name, p.is_varied or p.span, [(n, m.smiles) for n, m in p.materials.items()])
+        for p in space.parts
+    ]
+    return space.inputs, parts
+
+
+def _with_lots(part: Part, then: SearchSpace) -> Part:
+    ingredients = dict(part.ingredients)
+    for name, each in part.ingredients.items():
+        old = then.materials.get(name)
+        # A weight that was not known then is as good as any that is known now.
+        if old and not any(map(math.isnan, old.equivalent_weights.values())):
+            lot = replace(old, density=each.material.density)
+            ingredients[name] = replace(each, material=lot)
+    return replace(part, ingredients=ingredients)

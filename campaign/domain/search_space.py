@@ -1,0 +1,169 @@
+"""All that a campaign may mix and set."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from campaign.domain.material import Group, Material
+from campaign.domain.part import Inputs, Measure, Part, Portion
+from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE, Reaction
+from campaign.domain.variable import Variable
+
+HELD_WITHIN = 0.03
+"""An amount within this part of the value that it is held at counts as that value."""
+
+
+@dataclass(frozen=True)
+class SumLimit:
+    """Bounds on a weighted sum of materials: of their shares in one part, or in a measure."""
+
+    weights: Mapping[str, float]
+    low: float
+    high: float
+    measure: Measure | None = None
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """A run holds at most `count` of these. Each is a material, or all those of a part."""
+
+    count: int
+    groups: tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True)
+class SearchSpace:
+    """The parts of a formulation in mixing order, the base first, and the process variables.
+
+    With no parts there is nothing to weigh, and a run is its variables alone.
+    """
+
+    parts: tuple[Part, ...]
+    variables: Mapping[str, Variable]
+    inputs: tuple[str, ...]
+    """The names of a run's inputs, in the order of a table's columns."""
+    sum_limits: tuple[SumLimit, ...] = ()
+    at_most: tuple[AtMost, ...] = ()
+    max_cost: float | None = None
+    candidates: str | None = None
+    featurizer: str = "mordred"
+
+    @cached_property
+    def part_of(self) -> dict[str, Part]:
+        """The part that each material belongs to."""
+        return {name: part for part in self.parts for name in part.ingredients}
+
+    @cached_property
+    def materials(self) -> dict[str, Material]:
+        return {name: part.materials[name] for name, part in self.part_of.items()}
+
+    @cached_property
+    def amounts(self) -> dict[str, Part]:
+        """The parts other than the base, by the name of their amount."""
+        return {part.amount_name: part for part in self.parts[1:]}
+
+    @cached_property
+    def indexed(self) -> Part | None:
+        return next((part for part in self.parts if part.measure == Measure.INDEX), None)
+
+    @cached_property
+    def network_parts(self) -> tuple[Part, Part] | None:
+        """The resins' part and the hardeners', if both have structures to learn from."""
+        roles = {p.role: p for p in self.parts if any(map(p.structure, p.ingredients))}
+        return (roles["resin"], roles["hardener"]) if len(roles) == 2 else None
+
+    @cached_property
+    def reaction(self) -> Reaction | None:
+        """None where the materials have neither epoxy nor NCO groups, or both."""
+        groups = {group for each in self.materials.values() for group in each.equivalent_weights}
+        if (Group.EPOXY in groups) == (Group.ISOCYANATE in groups):
+            return None
+        return EPOXY_CURE if Group.EPOXY in groups else URETHANE_CURE
+
+    @cached_property
+    def moles_per_gram(self) -> dict[str, tuple[float, float]]:
+        """By material: of the groups that the index counts, and of those it counts them against."""
+        if not (reaction := self.reaction):
+            return dict.fromkeys(self.materials, (0.0, 0.0))
+        return {n: reaction.moles_per_gram(m, self.part_of[n]) for n, m in self.materials.items()}
+
+    @cached_property
+    def unpriced(self) -> list[str]:
+        """The available materials that lack a price."""
+        return [
+            name
+            for name, material in self.materials.items()
+            if material.price is None and material.available and self.part_of[name].is_costed
+        ]
+
+    @property
+    def has_cost(self) -> bool:
+        return bool(self.parts) and not self.unpriced
+
+    def portions(self, inputs: Mapping[str, Any]) -> list[Portion]:
+        """A run, part by part."""
+        return [part.portion(inputs) for part in self.parts]
+
+    def inputs_of(self, portions: Sequence[Portion]) -> Inputs:
+        """The reverse of `portions`. A held amount is among them only where it was not held."""
+        found: Inputs = {}
+        for part, portion in zip(self.parts, portions, strict=True):
+            found |= part.inputs(portion)
+            off = abs(found[part.amount_name] - part.span[0])
+            if not part.is_varied and off <= HELD_WITHIN * part.span[0]:
+                del found[part.amount_name]
+        return found
+
+    def ordered(self, inputs: Mapping[str, Any]) -> Inputs:
+        return {name: inputs[name] for name in self.inputs if name in inputs} | dict(inputs)
+
+    def varying(self, amount_names: Iterable[str]) -> "SearchSpace":
+        """The same space, with these held amounts as inputs: some run had another amount."""
+        names = [name for name in self.amounts if name in amount_names and name not in self.inputs]
+        if not names:
+            return self
+        parts = (replace(p, is_varied=True) if p.amount_name in names else p for p in self.parts)
+        return replace(self, parts=tuple(parts), inputs=(*self.inputs, *names))
+
+    def scale(self, name: str) -> float:
+        """The size of a large difference in a numeric input: its range, and 1 for a share."""
+        if name in self.variables and not self.variables[name].is_label:
+            return self.variables[name].width
+        return self.amounts[name].width if name in self.amounts else 1.0
+
+    def unit(self, name: str) -> str:
+        if name in self.variables:
+            return self.variables[name].unit
+        return self.amounts[name].measure.unit if name in self.amounts else ""
+
+    def describe(self, inputs: Mapping[str, Any]) -> str:
+        """A run in one line, with the largest share of each blend first."""
+        parts = [
+            _in_words(part, portion)
+            for part, portion in zip(self.parts, self.portions(inputs), strict=True)
+            if portion.amount and (part.composition_inputs or part.is_varied)
+        ]
+        settings = [
+            f"{name} {_plain(inputs[name])} {variable.unit}".strip()
+            for name, variable in self.variables.items()
+            if inputs.get(name) is not None
+        ]
+        return ", ".join(filter(None, [" + ".join(parts), *settings]))
+
+
+def _plain(value: Any) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
+def _in_words(part: Part, portion: Portion) -> str:
+    shares = sorted(portion.shares.items(), key=lambda each: -each[1])
+    words = next(iter(portion.shares), part.name)
+    if part.is_blend:
+        words = ", ".join(f"{n} {100 * s:.{3 if s >= 0.1 else 2}g}%" for n, s in shares)
+    if not part.is_varied:
+        return words
+    amount = f"{part.stated(portion.amount):.3g}"
+    if part.measure == Measure.INDEX:
+        return f"{words} at {'ratio' if part.is_inverted else 'index'} {amount}"
+    return f"{words} at {amount} {part.measure.unit}"

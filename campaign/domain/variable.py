@@ -1,0 +1,36 @@
+"""A quantity that may vary from run to run."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A range from `low` to `high`, perhaps in steps; or listed `values`, numbers or labels."""
+
+    low: float = 0.0
+    high: float = 0.0
+    step: float | None = None
+    values: tuple[Any, ...] = ()
+    unit: str = ""
+    earlier: Any = None
+    """Its value in the runs from before it was declared."""
+    observed: bool = False
+
+    @property
+    def is_label(self) -> bool:
+        return bool(self.values) and isinstance(self.values[0], str)
+
+    @property
+    def is_continuous(self) -> bool:
+        return not self.values and not self.step and self.high > self.low
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The least and the most that a number can be."""
+        return (min(self.values), max(self.values)) if self.values else (self.low, self.high)
+
+    @property
+    def width(self) -> float:
+        """The span's length, or 1 where it is a single value."""
+        return self.span[1] - self.span[0] or 1.0

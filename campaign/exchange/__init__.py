@@ -1,0 +1,1 @@
+"""Tables and typed text, in and out: reading formulations, planning an import, exporting."""

@@ -1,0 +1,76 @@
+"""The experiments as a table that can be imported again."""
+
+from typing import Any
+
+from campaign.domain import Experiment, Recipe
+from campaign.exchange.results import grams_header
+from campaign.ledger import State
+
+
+def _rounded(value: float | str | None, digits: int) -> float | str | None:
+    return float(f"{value:.{digits}g}") if isinstance(value, float) else value
+
+
+def _weighing(state: State, run: Experiment) -> dict[str, Any]:
+    """Grams, index and lots, as far as the ledger has them: an old table may have given none."""
+    space, recipe = state.settings.space, state.recipe(run) if state.settings.space.parts else None
+    cells: dict[str, Any] = {grams_header(space, name): None for name in space.materials}
+    known = recipe.grams if recipe and (run.weigh_g or run.weighed_g) else {}
+    cells |= {
+        grams_header(space, n): g
+        for n, g in known.items()
+        if n in space.materials and (g or space.part_of[n].is_blend)
+    }
+    if space.reaction:
+        cells["index"] = _rounded(recipe.index, 5) if recipe else None
+    lots = recipe.lots if recipe and run.strategy != "imported" else {}
+    for name in space.materials:
+        header = grams_header(space, name).removesuffix("g") + "lot"
+        cells[header] = lots.get(name) or cells.get(header)
+    return cells
+
+
+def _row(state: State, run: Experiment) -> dict[str, Any]:
+    settings, inputs, values = state.settings, state.inputs(run), run.values
+    row: dict[str, Any] = {"id": run.id, "status": run.status, "strategy": run.strategy}
+    row |= {name: inputs[name] for name in state.declared.space.inputs}
+    row |= {name: _rounded(values.get(name), 12) for name in settings.outcomes}
+    extras: dict[str, Any] = {}
+    for name in settings.outcomes:
+        result = run.results[name] if name in values else None
+        extras[f"{name}_sd"] = result and _rounded(result.specimen_sd, 6)
+        extras[f"{name}_specimens"] = result and result.stated_count
+        extras[f"{name}_predicted"] = run.predicted.get(name, {}).get("mean")
+    if settings.space.has_cost:
+        recipe = Recipe.of(settings.space, inputs)
+        extras["cost"] = recipe and _rounded(recipe.cost, 6)
+    extras |= {
+        "phase": run.phase,
+        "source": run.source or None,
+        "note": "; ".join(run.notes) or None,
+    }
+    extras |= {"label": run.label or None, "former_id": run.former_id} | inputs
+    extras |= {
+        "issued_on": run.issued_at[:10],
+        "measured_on": (run.measured_at or "")[:10] if values else None,
+    }
+    extras |= _weighing(state, run)
+    for name in [*settings.outcomes, *settings.space.variables]:
+        extras[f"{name}_unit"] = settings.unit(name) or run.units.get(name)
+    return row | {name: value for name, value in extras.items() if name not in row}
+
+
+def export_table(state: State) -> tuple[list[str], list[list[Any]]]:
+    """The header and the rows. Undone experiments are left out."""
+    rows = [_row(state, run) for run in state.experiments.values() if run.status != "undone"]
+    header = ["id", "status", "strategy", *state.declared.space.inputs, *state.settings.outcomes]
+    if rows:
+        own = set(header)
+        header = [
+            name
+            for name in rows[0]
+            if name in own
+            or not name.endswith(("_lot", "_unit", "former_id"))
+            or any(row[name] for row in rows)
+        ]
+    return header, [[row[name] for name in header] for row in rows]

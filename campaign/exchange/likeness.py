@@ -1,0 +1,158 @@
+"""Comparing a row with a run, at the precision that either was written with."""
+
+import math
+from collections.abc import Sequence
+from enum import Enum
+from functools import cache, cached_property
+from typing import Any
+from zlib import crc32
+
+from campaign.domain import Experiment, Inputs, Observation
+from campaign.exchange.results import Row
+from campaign.ledger import State
+
+NEAR = 0.05  # of an input's scale
+WITH_ITS_ID = 0.05  # of each dose: grams that are still the sheet which the row names
+SAME_DIGITS = 5e-6  # a spreadsheet is sure to keep six
+Fit = Enum("Fit", ["SAME", "NEAR_MISS", "OTHER"])
+
+
+def _slack(one: Observation, other: Observation, value: float) -> float:
+    return max(one.rounding, other.rounding, SAME_DIGITS * abs(value)) * (1 + 1e-9)
+
+
+def is_same(one: Observation, other: Observation) -> bool:
+    """A mean stands for its specimens."""
+    if not (one.specimens and other.specimens):
+        return one.said == other.said
+    return one.sign == other.sign and abs(one.mean - other.mean) <= _slack(one, other, one.mean)
+
+
+def goes_on_from(longer: Observation, shorter: Observation) -> bool:
+    """Whether it has the other's specimens, and then more."""
+    pairs = zip(longer.specimens, shorter.specimens, strict=False)
+    return (
+        len(longer.each) > len(shorter.each) > 0
+        and all(abs(a - b) <= _slack(longer, shorter, a) for a, b in pairs)
+        and longer.ratings[: len(shorter.ratings)] == shorter.ratings
+    )
+
+
+def has_had(run: Experiment, name: str, observation: Observation) -> bool:
+    return any(n == name and is_same(past, observation) for n, past in run.past_results)
+
+
+class Likeness:
+    """Formulations are compared on every input that is chosen, and on every held amount."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.space = state, state.settings.space
+        self.held = {name: part.span[0] for name, part in self.space.amounts.items()}
+        observed = {name for name, each in self.space.variables.items() if each.observed}
+        self.names = [
+            n for n in dict.fromkeys([*self.space.inputs, *self.held]) if n not in observed
+        ]
+        self.versions = cache(self._versions)
+
+    def _versions(self, id: int) -> list[Inputs]:
+        """A run as made, and as planned if that differs."""
+        run = self.state.experiments[id]
+        ways = (False,) if run.inputs is run.planned and not run.actual else (False, True)
+        return [self.held | self.state.inputs(run, planned=way) for way in ways]
+
+    def differences(
+        self, row: Row, run: Experiment, *, rounded: bool = True, names: Any = None
+    ) -> list[float]:
+        """For each input that differs by more than rounding: by what part of its scale."""
+        said = self.held | (row.inputs or {})
+
+        def gap(name: str, other: Any) -> float:
+            if isinstance(other, str):
+                return 0.0 if said[name] == other else math.inf
+            slack = max(row.rounding.get(name, 0), run.rounding.get(name, 0)) if rounded else 0
+            return (abs(said[name] - other) - slack) / self.space.scale(name)
+
+        names = self.names if names is None else [name for name in self.names if name in names]
+        gaps = ([gap(name, version[name]) for name in names] for version in self.versions(run.id))
+        return min(([each for each in found if each > 1e-8] for found in gaps), key=sum)
+
+    def fit(self, row: Row, run: Experiment) -> Fit:
+        """For a row that names the run. One that gives no formulation fits any."""
+        apart = self.differences(row, run) if row.inputs else []
+        if not apart or self.is_weighed_from(row, run, WITH_ITS_ID):
+            return Fit.SAME
+        # One setting or choice apart, in a formulation that is otherwise too alike to be chance.
+        numbers = sum(
+            isinstance(value, float) and value > 0 for value in (row.inputs or {}).values()
+        )
+        return (
+            Fit.NEAR_MISS if max(apart) <= NEAR or (len(apart) == 1 and numbers > 2) else Fit.OTHER
+        )
+
+    def is_weighed_from(self, row: Row, run: Experiment, tolerance: float) -> bool:
+        """Whether the row's grams are the run's sheet, each within this part of its own dose."""
+        if not (row.grams and run.weigh_g) or run.weighed_g or run.strategy == "imported":
+            return False
+        allowed = self.state.settings.bench.tolerance_g
+        doses = ((grams, run.weigh_g.get(name, 0.0)) for name, grams in row.grams.items())
+        is_close = all(abs(g - dose) <= allowed(dose, tolerance) + 1e-9 for g, dose in doses)
+        return is_close and not self.differences(row, run, names=self.space.variables)
+
+
+def _coordinate(value: Any) -> float:
+    """Different words lie far apart."""
+    if isinstance(value, Observation):
+        value = value.mean if value.specimens else value.said
+    return 1e6 * crc32(value.encode()) if isinstance(value, str) else value
+
+
+class Neighbours:
+    """Finds the runs that have a row's formulation, without comparing it with every run.
+
+    With an `outcome`, they must also have had the row's value of it.
+    """
+
+    def __init__(
+        self, likeness: Likeness, rows: Sequence[Row], runs: Sequence[Experiment], outcome: str
+    ) -> None:
+        self.likeness, self.outcome = likeness, outcome
+        self.entries = [
+            (run, version, past)
+            for run in runs
+            for past in (
+                [p for name, p in run.past_results if name == outcome] if outcome else [0.0]
+            )
+            for version in likeness.versions(run.id)
+        ]
+        roundings = [each.rounding for side in (rows, runs) for each in side]
+        self.reach = [
+            max((each.get(name, 0) for each in roundings), default=0)
+            + 1e-7 * likeness.space.scale(name)
+            for name in likeness.names
+        ]
+        values = [row.results.get(outcome) for row in rows] + [past for *_, past in self.entries]
+        slacks = (
+            _slack(v, v, v.mean) for v in values if isinstance(v, Observation) and v.specimens
+        )
+        self.reach.append(1.01 * max(slacks, default=0) + 1e-9)
+
+    def _point(self, inputs: Inputs, result: Any) -> list[float]:
+        values = [*(inputs[name] for name in self.likeness.names), result]
+        return [_coordinate(value) / reach for value, reach in zip(values, self.reach, strict=True)]
+
+    @cached_property
+    def _tree(self) -> Any:
+        from scipy.spatial import KDTree
+
+        return KDTree([self._point(version, past) for _, version, past in self.entries])
+
+    def of(self, row: Row) -> list[Experiment]:
+        """In the order of their IDs."""
+        if not self.entries or row.inputs is None:
+            return []
+        result = row.results.get(self.outcome)
+        point = self._point(self.likeness.held | row.inputs, result or 0.0)
+        hits = sorted(self._tree.query_ball_point(point, 1 + 1e-6, p=math.inf))
+        runs = {self.entries[hit][0].id: self.entries[hit][0] for hit in hits}.values()
+        alike = (run for run in runs if not result or has_had(run, self.outcome, result))
+        return [run for run in alike if not self.likeness.differences(row, run)]

@@ -1,0 +1,204 @@
+"""What a table says of one part: its materials' numbers, its choice, and its amount."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cache
+from typing import Literal
+
+from campaign.domain import Measure, Part, SearchSpace
+from campaign.domain.units import quantity, same_unit
+from campaign.errors import CampaignError
+from campaign.exchange.reading import TableReading
+from campaign.exchange.typed import chosen
+from campaign.tables import Column, name_key
+from campaign.tables.table import GAPS
+
+Amounts = Literal["shares", "percent", "grams", "phr"]
+ASK_AMOUNTS = "Mend the row, or say what the amounts are: --amounts grams, phr, percent or shares."
+INDEX_HEADERS = ("index", "nco index", "isocyanate index", "stoichiometry")
+
+
+class Unit(StrEnum):
+    """What a column of amounts is in."""
+
+    GRAMS = "grams"
+    PARTS = "parts by mass"
+    MASS_PERCENT = "per cent by mass"
+    SHARES = "shares"
+    UNSTATED = "unstated"
+
+
+BY_QUANTITY = {
+    "mass": Unit.GRAMS,
+    "parts": Unit.PARTS,
+    "mass share": Unit.MASS_PERCENT,
+    "share": Unit.SHARES,
+}
+BY_OPTION = {"grams": Unit.GRAMS, "phr": Unit.PARTS, "percent": Unit.SHARES, "shares": Unit.SHARES}
+
+
+@dataclass
+class PartColumns:
+    """Every list has one entry a row. Rounding is half of the last digit that a column shows."""
+
+    part: Part
+    materials: dict[str, list[float]] = field(default_factory=dict)
+    unit: Unit = Unit.UNSTATED
+    """Of the materials' numbers, or of the part's own where it has that instead."""
+    is_percent: bool = False
+    """Whether the header, the cells or the user says that those numbers are per cent."""
+    rounding: float = 0.0
+    choices: list[str] | None = None
+    totals: list[float] | None = None
+    """The materials' sum, or the part's own mass."""
+    amounts: list[float] | None = None
+    measure: Measure | None = None
+    """Of `amounts`: a column that states the part's phr, weight per cent or index outright."""
+    amount_rounding: float = 0.0
+
+
+def _numbers(reading: TableReading, column: Column, unit: Unit) -> tuple[list[float], float]:
+    """Amounts and their rounding: grams in g, and per cent as the number before the sign."""
+    table = reading.table
+    texts = table.texts(column)
+    for position, text in enumerate(texts):
+        if text.strip("-–—") and text.casefold() in GAPS:
+            raise CampaignError(
+                f"{column.header} is '{text}'.", "Give the amount, or 0.", table.place(position)
+            )
+    wanted = {Unit.GRAMS: "g", Unit.PARTS: "phr"}.get(unit, "%")
+    is_mass = unit == Unit.GRAMS and quantity(column.unit) == "mass"
+    column = column if is_mass else Column(column.index, column.header)
+    values = table.numbers(column, wanted)
+    typed = [text.endswith("%") for text, value in zip(texts, values, strict=True) if value]
+    if any(typed) and not all(typed):  # beside 25%, a bare 0.5 is a half
+        values = [
+            v and (v if t.endswith("%") else 100 * v) for t, v in zip(texts, values, strict=True)
+        ]
+    return [value or 0.0 for value in values], table.rounding(column, wanted)
+
+
+def _unit(reading: TableReading, columns: list[Column], option: Amounts | None) -> Unit:
+    if option:
+        return BY_OPTION[option]
+    for column in columns:
+        if column.unit and quantity(column.unit) not in BY_QUANTITY:
+            raise CampaignError(
+                f"The unit of '{column.header}' is unknown.", ASK_AMOUNTS, reading.table.path
+            )
+    stated = {BY_QUANTITY[quantity(column.unit) or ""] for column in columns if column.unit}
+    if len(stated) > 1:
+        raise CampaignError(
+            "The amounts are in different units.", "Use one for all.", reading.table.path
+        )
+    return stated.pop() if stated else Unit.UNSTATED
+
+
+def _read_masses(
+    reading: TableReading, found: PartColumns, columns: dict[str, Column], option: Amounts | None
+) -> None:
+    found.unit = _unit(reading, list(columns.values()), option)
+    typed = {n for n, c in columns.items() if any(t.endswith("%") for t in reading.table.texts(c))}
+    is_headed = option == "percent" or any(same_unit(c.unit, "%") for c in columns.values())
+    found.is_percent = bool(typed) or is_headed or found.unit == Unit.MASS_PERCENT
+    roundings = []
+    for name, column in columns.items():
+        values, rounding = _numbers(reading, column, found.unit)
+        # Beside a column of 25%, one of 0.5 is a half.
+        is_fraction = typed and name not in typed and not is_headed and max(values) <= 1
+        scale = 100 if is_fraction else 1
+        found.materials[name] = [scale * value for value in values]
+        roundings.append(scale * rounding)
+    found.rounding = min(roundings)
+    found.totals = [sum(row) for row in zip(*found.materials.values(), strict=True)]
+
+
+def _in(*quantities: str | None) -> Callable[[Column], bool]:
+    return lambda column: quantity(column.unit) in quantities
+
+
+def _read_amount(reading: TableReading, found: PartColumns) -> None:
+    """From a column in the part's own measure, or else from one such as 'hardener (phr)'."""
+    part, table = found.part, reading.table
+    is_open = part.measure == Measure.INDEX and found.unit not in (Unit.GRAMS, Unit.PARTS)
+    aliases = INDEX_HEADERS if is_open and not part.is_inverted else ()
+    column, measure = reading.column(part.amount_name, *aliases), part.measure
+    for other, unit in ((Measure.PHR, "parts"), (Measure.WT_PERCENT, "mass share")):
+        if column is None:
+            column, measure = (
+                reading.column(f"{part.name}_{other}", part.name, fits=_in(unit)),
+                other,
+            )
+    if column is None:
+        return
+    wanted = measure.unit or "share"
+    column = column if quantity(column.unit) == "share" else Column(column.index, column.header)
+    values = table.numbers(column, wanted)
+    if measure == Measure.INDEX or not (part.optional or part.is_choice):
+        reading.filled(column, values)
+    found.amounts, found.measure = [value or 0.0 for value in values], measure
+    found.amount_rounding = table.rounding(column, wanted)
+
+
+def _check_no_second_choice(reading: TableReading, part: Part, columns: list[Column]) -> None:
+    """`monomer2` beside `monomer1` shows that the rows are blends."""
+    stems = {name_key(re.sub(r"\d+", "", column.header)) for column in columns}
+    for column, cells in reading.unread.items():
+        filled = [position for position, text in enumerate(cells) if text.casefold() not in GAPS]
+        if filled and name_key(re.sub(r"\d+", "", column.header)) in stems:
+            raise CampaignError(
+                f"'{column.header}' names a second {part.name}, so this row is a blend, and the "
+                f"campaign takes one {part.name} a run.",
+                "State the campaign as a formulation whose part is 'of:' these materials, and give "
+                "the table a column of amounts for each. Or delete the rows that are blends.",
+                reading.table.place(filled[0]),
+            )
+
+
+def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list[str] | None:
+    table = reading.table
+    names = reading.column(part.name, f"{part.name}_name", fits=_in(None))
+    structures = reading.column(f"{part.name}_smiles") if part.role else None
+    if not (names or structures):
+        return None
+    _check_no_second_choice(reading, part, [each for each in (names, structures) if each])
+    find, found = cache(lambda text: chosen(space, part, text)), []
+    cells = (table.texts(each) if each else [""] * len(table) for each in (names, structures))
+    for row, (name, smiles) in enumerate(zip(*cells, strict=True)):
+        by_structure = reading.at(row, find, smiles or name)
+        listed, drawn = part.materials.get(name), part.materials.get(by_structure)
+        if listed and listed.smiles and listed.smiles != (drawn and drawn.smiles):
+            raise CampaignError(
+                f"This SMILES is not that of {name} in the campaign file.",
+                "Mend one of them, or give this molecule another name.",
+                table.place(row),
+            )
+        # Two grades may share a structure, and then the name decides.
+        found.append(name if listed else by_structure)
+    return found
+
+
+def part_columns(
+    space: SearchSpace, reading: TableReading, part: Part, option: Amounts | None
+) -> PartColumns:
+    """Claims the part's columns. A material's column wins over its part's of the same name."""
+    found = PartColumns(part)
+    if part.is_choice:
+        found.choices = _read_choices(space, reading, part)
+    if not part.composition_inputs and part.is_varied:
+        reading.column(part.amount_name)  # 'rubber_phr' is this, before it can be rubber in phr
+    names = () if found.choices else part.ingredients
+    columns = {name: column for name in names if (column := reading.column(name))}
+    if not columns and (found.choices or not part.composition_inputs):
+        fits = _in(*BY_QUANTITY) if part is space.parts[0] else _in("mass", "share")
+        if whole := reading.column(f"{part.name}, in all", part.name, fits=fits):
+            columns = {part.name: whole}
+    if columns:
+        _read_masses(reading, found, columns, option)
+    if columns.keys() - part.ingredients.keys():
+        found.materials = {}
+    if part is not space.parts[0]:
+        _read_amount(reading, found)
+    return found

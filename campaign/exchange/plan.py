@@ -1,0 +1,126 @@
+"""From a table and a state to a plan: what importing would do with each row, and why."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from campaign.domain import Inputs
+from campaign.domain.units import same_unit
+from campaign.errors import CampaignError
+from campaign.exchange.identity import (
+    Answers,
+    Identities,
+    Identity,
+    by_stated_names,
+    meaning_of_ids,
+)
+from campaign.exchange.likeness import Likeness
+from campaign.exchange.results import ResultTable, Row
+from campaign.exchange.row_events import RowEvents
+from campaign.exchange.unnamed import Unnamed
+from campaign.ledger import Event, State
+from campaign.ledger.events import Weighed
+
+Action = Literal["new", "known", "completes", "corrects", "conflict", "skipped"]
+NO_RESULT = "it has no result"
+
+
+@dataclass(frozen=True)
+class PlannedRow:
+    """One row as it was read, and what becomes of it. A conflict has its `remedy`."""
+
+    row: int
+    action: Action
+    reason: str
+    id: int | None = None
+    label: str = ""
+    inputs: Inputs | None = None
+    values: dict[str, float | str] = field(default_factory=dict)
+    remedy: str = ""
+    place: str = ""
+
+
+@dataclass
+class Plan:
+    """`columns` gives what each header was read as, and `ignored` the other headers."""
+
+    rows: list[PlannedRow]
+    columns: dict[str, str]
+    ignored: list[str]
+    notes: list[str]
+
+    def __post_init__(self) -> None:
+        def ids(*actions: Action) -> list[int]:
+            return [row.id or 0 for row in self.rows if row.action in actions]
+
+        self.added, self.recorded = ids("new"), ids("completes", "corrects")
+        self.known, self.skipped = len(ids("known")), len(ids("skipped"))
+        self.conflicts = len(ids("conflict"))
+
+    def check(self) -> None:
+        """Raise CampaignError if any row is in conflict."""
+        for row in (row for row in self.rows if row.action == "conflict"):
+            more = f" --preview shows all {self.conflicts} such rows." if self.conflicts > 1 else ""
+            raise CampaignError(row.reason, f"{row.remedy}\nNothing was imported.{more}", row.place)
+
+
+def _check_units(state: State, table: ResultTable) -> None:
+    for name, earlier in {pair for run in state.live for pair in run.units.items()}:
+        if not same_unit(earlier, table.units.get(name, earlier)):
+            raise CampaignError(
+                f"{name} is in {table.units[name]} here, and was imported in {earlier} before.",
+                f"Give it 'unit: {earlier}' in the campaign file, and it is converted.",
+                table.file,
+            )
+
+
+def _identities(
+    likeness: Likeness, table: ResultTable, rows: list[Row], answers: Answers
+) -> list[Identity]:
+    found, meaning = Identities(), answers.ids
+    if table.is_export and not meaning:
+        meaning = "labels" if table.is_foreign else "ours"
+    by_stated_names(likeness, rows, meaning or meaning_of_ids(likeness, rows, found), found)
+    unnamed = Unnamed(likeness, rows, found, table.file)
+    unnamed.settle_known()
+    unnamed.settle_rest(answers)
+    return [found.of_row[row.number] for row in rows]
+
+
+def _decided(writer: RowEvents, identity: Identity, id: int) -> tuple[Action, str, list[Event]]:
+    row = writer.row
+    says_something = bool(row.results) or row.status == "failed"
+    if not identity.run and (row.status == "discarded" or not says_something):
+        return "skipped", "it is marked as discarded" if row.status else NO_RESULT, []
+    if identity.remedy:
+        raise CampaignError(identity.why, identity.remedy)
+    if not identity.run:
+        return "new", identity.why, list(writer.new_run(id))
+    if not (events := writer.changes(identity.run)):
+        return ("known", identity.why, []) if says_something else ("skipped", NO_RESULT, [])
+    replaces = any(getattr(each, "reason", None) or isinstance(each, Weighed) for each in events)
+    return "corrects" if replaces and writer.answers.correct else "completes", identity.why, events
+
+
+def plan_import(state: State, table: ResultTable, answers: Answers) -> tuple[Plan, list[Event]]:
+    """The plan, and the events that carry it out. It reads and writes nothing."""
+    _check_units(state, table)
+    likeness, rows = Likeness(state), [replace(row) for row in table.rows]
+    identities = _identities(likeness, table, rows, answers)
+    next_id = max([state.next_id - 1, *(each.new_id or 0 for each in identities)]) + 1
+    planned = [PlannedRow(number, "skipped", NO_RESULT) for number in table.blank]
+    events: list[Event] = []
+    for row, identity in zip(rows, identities, strict=True):
+        id, remedy = identity.run.id if identity.run else identity.new_id or next_id, ""
+        try:
+            action, reason, more = _decided(RowEvents(likeness, table, answers, row), identity, id)
+        except CampaignError as conflict:
+            action, reason, more, remedy = "conflict", conflict.cause, [], conflict.hint
+        events += more
+        if action == "new" and id == next_id:
+            next_id += 1
+        said = row.label, row.inputs, row.values, remedy, row.place
+        planned.append(
+            PlannedRow(row.number, action, reason, id if identity.run or more else None, *said)
+        )
+    planned.sort(key=lambda each: each.row)
+    return Plan(planned, table.columns, table.ignored, table.notes), events

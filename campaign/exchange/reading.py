@@ -1,0 +1,97 @@
+"""A table as it is being read, so that the user can be told how it was."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from campaign.errors import CampaignError
+from campaign.tables import Column, Table, header_unit
+
+
+@dataclass
+class TableReading:
+    """Finds columns by name, each once, and remembers which it used and how."""
+
+    table: Table
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The header that the user gave for a name."""
+    used: dict[int, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    units: dict[str, str] = field(default_factory=dict)
+    """What the table gives for names that have no declared unit."""
+
+    def __post_init__(self) -> None:
+        self._given = {}
+        for name, header in self.renamed.items():
+            found = self.table.require(header)
+            self._given[name] = Column(found.index, found.header, header_unit(found.header))
+            self.used[found.index] = name
+
+    def column(
+        self, name: str, *aliases: str, unit: str = "", fits: Callable[[Column], bool] | None = None
+    ) -> Column | None:
+        """The column with the first of these names, among those that are free and that `fits`."""
+        if name in self._given:
+            return self._given[name]
+        for spelling in (name, *aliases):
+            found = [
+                column
+                for column in self.table.named(spelling, unit)
+                if self.used.get(column.index, name) == name and (not fits or fits(column))
+            ]
+            if column := self.table.only(spelling, found):
+                self.used[column.index] = name
+                return column
+        return None
+
+    def numbers(self, name: str, column: Column, unit: str) -> list[float | None]:
+        """The values of an outcome or a variable, converted to its declared unit."""
+        column = self.with_unit(name, column, unit)
+        return self.table.numbers(column, unit)
+
+    def with_unit(self, name: str, column: Column, declared: str) -> Column:
+        """With the unit of a column NAME_unit or of the cells' format, if the header has none."""
+        beside = self.column(f"{name}_unit")
+        stated = set(filter(None, self.table.texts(beside))) if beside else set()
+        if len(stated) > 1:
+            raise CampaignError(f"{name} is in several units.", "Use one for all.", self.table.path)
+        is_percent = not declared and any(text.endswith("%") for text in self.table.texts(column))
+        unit = column.unit or next(iter(stated), "%" if is_percent else "")
+        if unit and not declared:
+            self.units[name] = unit
+        return Column(column.index, column.header, unit)
+
+    def missing(self, name: str) -> CampaignError:
+        return CampaignError(
+            f"No column is named '{name}'. Other columns: {', '.join(self.ignored) or 'none'}.",
+            f"Rename the column (when importing, --column {name}=HEADER does that)."
+            + self.table.encoding_hint,
+            self.table.path,
+        )
+
+    @property
+    def unread(self) -> dict[Column, list[str]]:
+        """The columns that nothing has used, with their cells as text."""
+        columns = (
+            Column(i, h) for i, h in enumerate(self.table.header) if h and i not in self.used
+        )
+        return {column: self.table.texts(column, as_they_are=True) for column in columns}
+
+    @property
+    def ignored(self) -> list[str]:
+        return [h for i, h in enumerate(self.table.header) if h and i not in self.used]
+
+    def filled(self, column: Column, values: list) -> list:
+        for position, value in enumerate(values):
+            if value is None or value == "":
+                raise CampaignError(
+                    f"{column.header} is empty.", "Fill it in.", self.table.place(position)
+                )
+        return values
+
+    def at(self, position: int, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a function, and give this row as the place of its error."""
+        try:
+            return function(*arguments)
+        except CampaignError as error:
+            raise error.at(self.table.place(position)) from None

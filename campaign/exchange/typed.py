@@ -1,0 +1,181 @@
+"""Names, numbers and formulations as a user types them, checked and put in the space's terms."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from campaign import limits
+from campaign.domain import ABSENT, Inputs, Measure, Part, Portion, SearchSpace, Variable
+from campaign.domain.units import convert
+from campaign.errors import CampaignError, choices_hint
+from campaign.extensions import registry
+from campaign.spec.variables import HIGHEST_INDEX
+from campaign.tables import cell_text, name_key, parse_number, split_unit
+
+SUM_SLACK = 0.025
+NOTHING = ("", ABSENT, "-", "–", "—", "0")
+LONGEST_LABEL = 200
+
+
+def known_name(typed: str, names: Iterable[str], what: str) -> str:
+    """The one of `names` that was meant, whatever the letter case."""
+    names = list(names)
+    alike = [typed] if typed in names else [n for n in names if name_key(n) == name_key(typed)]
+    if len(alike) != 1:
+        raise CampaignError(f"'{typed}' is not {what}.", choices_hint(typed, names))
+    return alike[0]
+
+
+def number_in(value: Any, unit: str, decimal: str | None = None) -> float:
+    """A number, or text such as '130,8 °C', as a number in the unit."""
+    digits, typed = split_unit(value) if isinstance(value, str) else (value, "")
+    if isinstance(digits, bool) or not (isinstance(digits, str) or hasattr(digits, "__float__")):
+        raise CampaignError(f"{value!r} is not a number.", "Write it like 130.8.")
+    if typed and not unit:
+        raise CampaignError(f"'{value}' has a unit, and none is declared.", "Give just the number.")
+    number = convert(parse_number(digits, decimal), typed, unit)
+    if abs(number) > limits.MAGNITUDE:
+        raise CampaignError(f"{number:g} is over the limit of 1e15.", "Use a larger unit.")
+    return number
+
+
+def checked_label(text: str) -> str:
+    if len(label := " ".join(text.split())) > LONGEST_LABEL:
+        raise CampaignError(f"A label is limited to {LONGEST_LABEL} characters.", "Use --note.")
+    return label
+
+
+def setting(name: str, variable: Variable, value: Any) -> float | str:
+    """The value of a process variable. It may lie outside the variable's range."""
+    if not variable.is_label:
+        return number_in(value, variable.unit)
+    known = [*variable.values, *filter(None, [variable.earlier])]
+    return known_name(cell_text(value), dict.fromkeys(known), f"a value of {name}")
+
+
+def chosen(space: SearchSpace, part: Part, text: str) -> str:
+    """A material of the part. A molecule that is not on the shelf goes by its canonical SMILES."""
+    may_lack = part is not space.parts[0] and part.measure != Measure.INDEX
+    if may_lack and text not in part.ingredients and text.casefold() in NOTHING:
+        return ABSENT
+    if not text:
+        raise CampaignError(f"The {part.name} is empty.", "Fill it in.")
+    try:
+        return known_name(text, part.ingredients, f"a {part.name} on the shelf")
+    except CampaignError as unnamed:
+        if not (part.role and any(map(part.structure, part.ingredients))):
+            raise
+        try:
+            identity = registry.featurizer(space.featurizer).describe(text, part.role).identity
+        except CampaignError as error:
+            cause = f"{unnamed.cause} As SMILES: {error.cause}"
+            raise CampaignError(cause, f"{unnamed.hint} {error.hint}") from None
+    return next(
+        (name for name, each in part.materials.items() if each.smiles == identity), identity
+    )
+
+
+def checked_amount(name: str, measure: Measure, value: float) -> float:
+    if value < -1e-9 or (measure == Measure.INDEX and value <= 0):
+        raise CampaignError(f"{name} is {value:g}.", "Give an amount above 0.")
+    if measure == Measure.INDEX and value >= HIGHEST_INDEX:
+        raise CampaignError(
+            f"An index of {value:g} is far too high.", f"Write {value:g}% or {value / 100:g}."
+        )
+    if measure == Measure.WT_PERCENT and value >= 100:
+        raise CampaignError(f"{name} is {value:g} wt%.", "That leaves no room for the rest.")
+    return max(value, 0.0)
+
+
+def typed_amount(part: Part, value: Any) -> float:
+    """As the inputs state it; an index may be typed as per cent."""
+    number = number_in(value, part.measure.unit or "share")
+    return checked_amount(part.amount_name, part.measure, number)
+
+
+def normalised(amounts: Mapping[str, float]) -> dict[str, float]:
+    """Shares that sum to 1. Amounts of 0 are left out."""
+    for name, amount in amounts.items():
+        if amount < -1e-9:
+            raise CampaignError(f"{name} is {amount:g}.", "An amount cannot be negative.")
+    total = sum(amount for amount in amounts.values() if amount > 0)
+    return {name: amount / total for name, amount in amounts.items() if amount > 0}
+
+
+def wholes(part: Part) -> tuple[int, ...]:
+    """What unlabelled shares may sum to. Masterbatch grams can pass for per cent, and differ."""
+    return (1,) if any(each.masterbatch for each in part.materials.values()) else (1, 100)
+
+
+def _typed_shares(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> dict[str, float]:
+    if part.is_choice:
+        name = chosen(space, part, str(named[part.name])) if part.name in named else ABSENT
+        return {} if name == ABSENT else {name: 1.0}
+    if not part.is_blend:
+        return dict.fromkeys(part.ingredients, 1.0)
+    amounts = {name: number_in(named.get(name, 0), "share") for name in part.ingredients}
+    total = sum(amounts.values())
+    if total and not any(abs(total / whole - 1) <= SUM_SLACK for whole in wholes(part)):
+        raise CampaignError(
+            f"The shares of the {part.name} add up to {total:g}.",
+            "They must add up to 1. Write half as 0.5 or 50%.",
+        )
+    return normalised(amounts)
+
+
+def _typed_portion(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> Portion:
+    shares = _typed_shares(space, part, named)
+    is_named = part.amount_name in named or any(name in named for name in part.composition_inputs)
+    low, high = _span(part, shares)
+    if part.amount_name in named:
+        amount = typed_amount(part, named[part.amount_name])
+    elif (part.optional and not is_named) or (part.is_choice and is_named and not shares):
+        amount = 0.0
+    elif low == high:
+        amount = low
+    else:
+        raise CampaignError(
+            f"The formulation lacks {part.amount_name}.", f"Add {part.amount_name}=VALUE."
+        )
+    if amount and not shares:
+        example = f"{part.name}=VALUE" if part.is_choice else f"{next(iter(part.ingredients))}=1"
+        raise CampaignError(f"The formulation lacks its {part.name}.", f"Add {example}.")
+    return Portion(shares, part.stated(amount))
+
+
+def _span(part: Part, shares: Mapping[str, float]) -> tuple[float, float]:
+    known = [part.ingredients[name].dose.span for name in shares if name in part.ingredients]
+    return known[0] if known else part.span
+
+
+def checked_inputs(space: SearchSpace, given: Mapping[str, Any]) -> Inputs:
+    """A whole run. What is left out is 0 if it may be, or else the one value that it can have.
+
+    Each blend's shares sum to about 1, or to about 100.
+    """
+    names = dict.fromkeys([*space.inputs, *space.amounts])
+    for name in given:
+        part = space.part_of.get(name) if name not in names else None
+        if part and part is not space.parts[0]:
+            choice = f"{part.name}={name} and " if part.is_choice else ""
+            raise CampaignError(
+                f"'{name}' is not an input here.", f"Give {choice}{part.amount_name}=VALUE."
+            )
+    named = {known_name(str(k), names, "an input here"): value for k, value in given.items()}
+    if len(named) < len(given):
+        raise CampaignError("An input is given twice.", "Keep one.")
+    inputs = space.inputs_of([_typed_portion(space, part, named) for part in space.parts])
+    for name, variable in space.variables.items():
+        if name not in named:
+            raise CampaignError(f"The formulation lacks {name}.", f"Add {name}=VALUE.")
+        inputs[name] = setting(name, variable, named[name])
+    return space.ordered(inputs)
+
+
+def check_held(space: SearchSpace, inputs: Inputs) -> None:
+    """Refuse another amount of something that no run has varied, where no run is being stored."""
+    for name in inputs.keys() - set(space.inputs):
+        part = space.amounts[name]
+        raise CampaignError(
+            f"{name} is {inputs[name]:.3g} here, and the campaign holds it at {part.span[0]:g}.",
+            "Use that amount, or give the part a range in the campaign file.",
+        )

@@ -1,0 +1,66 @@
+"""Rules that hold for a change to a run, whether it is typed or imported."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from campaign.domain import Experiment, Inputs, Recipe
+from campaign.domain.experiment import WITHDRAWN
+from campaign.errors import CampaignError
+from campaign.ledger.events import Weighed
+from campaign.ledger.state import State
+from campaign.spec import Settings
+
+
+def check_takes_results(state: State, run: Experiment) -> None:
+    """A late result brings back a run that was set aside unmeasured, and no other."""
+    if run.status == "discarded" and run.results:
+        had = ", ".join(f"{name} = {result.in_words()}" for name, result in run.results.items())
+        raise CampaignError(
+            f"Experiment {run.name} was discarded, with {had}.",
+            f"To count it again, first run: campaign undo --rev {run.status_rev}",
+        )
+    if run.status in WITHDRAWN:
+        check_can_state(state, run)
+
+
+def check_can_state(state: State, run: Experiment) -> None:
+    """An edit may have left a discarded run behind, which then cannot count again."""
+    if not state.can_state(run):
+        raise CampaignError(
+            f"The campaign file can no longer state experiment {run.name}.",
+            "Put its materials back in the file first.",
+        )
+
+
+def weighing(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    """The fields of a new run's event that its weigh sheet gives; none if it has no grams."""
+    if not (exact := Recipe.of(settings.space, inputs)):
+        return {}
+    sheet = exact.rounded(settings.bench)
+    return {"weigh_g": dict(sheet.grams), "index": sheet.index, "lots": sheet.lots}
+
+
+def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> Weighed:
+    """What these grams come to, with the lots of the day that the run was planned."""
+    space = state.space_with_lots_of(run)
+    for name, amount in grams.items():
+        if amount < 0:
+            raise CampaignError(f"{name} is {amount:g} g.", "An amount cannot be negative.")
+    recipe = Recipe(space, grams)
+    if not recipe.part_g(space.parts[0]):
+        raise CampaignError(
+            f"There would be 0 g of the {space.parts[0].name}.", "Check the amounts."
+        )
+    for part, portion in zip(space.parts, recipe.portions, strict=True):
+        if math.isnan(portion.amount):
+            raise CampaignError(f"These grams give the {part.name} no index.", "Check the amounts.")
+        if part.is_choice and len(portion.shares) > 1:
+            raise CampaignError(
+                f"The {part.name} is one material, not {' and '.join(portion.shares)}.",
+                "Give the one that was not used as 0.",
+            )
+    made = state.inputs(run)
+    settings = {name: made[name] for name in space.variables}
+    inputs = space.ordered(recipe.inputs(state.settings.bench) | settings)
+    return Weighed(id=run.id, weighed_g=dict(grams), inputs=inputs, index=recipe.index)

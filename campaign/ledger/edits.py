@@ -1,0 +1,178 @@
+"""Which changes to the campaign file would reinterpret the past."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from campaign.domain import Experiment, Part
+from campaign.domain.units import same_unit
+from campaign.extensions import registry
+from campaign.ledger.state import State
+from campaign.spec import Settings
+from campaign.yaml_file import Keys
+
+AFRESH = "Put it back, or start a new campaign and import this one's export."
+
+
+class Objection(NamedTuple):
+    cause: str
+    remedy: str
+    keys: Keys
+    """The way to the line at fault."""
+
+
+def objections(state: State, new: Settings) -> Iterator[Objection]:
+    """Why the state's runs and phases cannot go on under the new settings."""
+    yield from _phases(state, new)
+    yield from objections_of_runs(state, new)
+
+
+def objections_of_runs(state: State, new: Settings) -> Iterator[Objection]:
+    if state.live:
+        yield from _materials(state, new)
+        yield from _regrouping(state, new)
+        yield from _held_amounts(state, new)
+        yield from _imported_units(state, new)
+        yield from _variables(state, new)
+        yield from _outcomes(state, new)
+
+
+def _phases(state: State, new: Settings) -> Iterator[Objection]:
+    old = state.settings
+    for position, name in enumerate(old.phase_names):
+        before, now = ([p.model_dump() for p in s.plan[position:][:1]] for s in (old, new))
+        if name in state.ended and before != now:
+            remedy = "Put it back, and add or change a later phase instead."
+            cause = f"Phase {name} has ended, so it cannot change."
+            yield Objection(cause, remedy, ("phases", position))
+
+
+def _users(state: State) -> dict[str, list[Experiment]]:
+    """The runs that hold each material of the shelf."""
+    space, found = state.settings.space, {}  # type: ignore[var-annotated]
+    for run in state.live:
+        for portion in space.portions(state.inputs(run)):
+            for name in portion.shares.keys() & space.materials.keys():
+                found.setdefault(name, []).append(run)
+    return found
+
+
+def _how_to_retire(part: Part, old: Settings) -> str:
+    if part.is_blend:
+        return "give it 'max: 0'"
+    if part.is_choice:
+        return "add 'available: false'"
+    if old.file.space.parts or not part.is_costed:
+        return "give it the amount [0]"
+    return "start a new campaign and import this one's export with --source"
+
+
+def _materials(state: State, new: Settings) -> Iterator[Objection]:
+    old = state.settings
+    for name, runs in _users(state).items():
+        part, before = old.space.part_of[name], old.space.materials[name]
+        now, is_made = new.space.materials.get(name), any(r.status != "waiting" for r in runs)
+        keys = (new if now else old).keys_of(name)
+        if now is None:
+            remedy = f"Put it back under that name; to stop using it, {_how_to_retire(part, old)}."
+            if not is_made:
+                ids = ", ".join(str(run.id) for run in runs)
+                remedy += f" Or discard the runs that are waiting with it: {ids}."
+            yield Objection(f"Earlier runs contain {name}.", remedy, keys)
+        elif bool(before.masterbatch) != bool(now.masterbatch):
+            yield Objection("Earlier runs were made on another basis.", AFRESH, ("space", "basis"))
+        elif before.masterbatch and now.masterbatch:
+            if is_made and abs(now.masterbatch.agent_g / before.masterbatch.agent_g - 1) > 0.02:
+                remedy = "Put it back with 'max: 0', and list the new masterbatch under a new name."
+                yield Objection(
+                    f"Earlier runs used another ratio of {name} to resin.", remedy, keys
+                )
+        elif before.smiles and now.smiles and before.smiles != now.smiles:
+            identity = before.smiles
+            if part.role and part.structure(name):
+                # Another version of the featurizer may spell the same molecule differently.
+                featurizer = registry.featurizer(new.space.featurizer)
+                identity = featurizer.describe(before.smiles, part.role).identity
+            if identity != now.smiles:
+                remedy = "Put it back, and list the new molecule under a new name."
+                yield Objection(f"Earlier runs used {name} with another structure.", remedy, keys)
+
+
+def _regrouping(state: State, new: Settings) -> Iterator[Objection]:
+    edited = state.with_settings(new)
+    for run in edited.live:
+        if edited.restated(run) is None:
+            cause = f"Earlier runs cannot be stated in these parts: see experiment {run.id}."
+            yield Objection(cause, AFRESH, ("space", "parts"))
+
+
+def _held_amounts(state: State, new: Settings) -> Iterator[Objection]:
+    """A slip of the pen must not turn what was the same in every run into something else."""
+    if all(run.source for run in state.having("measured", "failed")):
+        return
+    old = state.declared.space
+    for part in (each for each in new.space.amounts.values() if not each.is_varied):
+        before = next((old.part_of[name] for name in part.ingredients if name in old.part_of), None)
+        if before is None:
+            cause = f"Earlier runs were made without {part.name}."
+        elif before.is_varied or before.measure != part.measure or before is old.parts[0]:
+            continue
+        elif abs(before.typical.amount / part.typical.amount - 1) > 1e-3:
+            stated = "ratio" if before.is_inverted else before.measure
+            cause = f"Earlier runs were made with {part.name} at {stated}: {before.span[0]:g}."
+        else:
+            continue
+        as_list = f"write it as a list, {part.measure}: [{part.typical.amount:g}]"
+        where = "" if new.file.space.parts else "use 'kind: formulation' and "
+        remedy = f"Put it back; or {where}{as_list}, and the model sees the change."
+        yield Objection(cause, remedy, new.keys_of(part.name))
+
+
+def _imported_units(state: State, new: Settings) -> Iterator[Objection]:
+    for name, unit in {pair for run in state.live for pair in run.units.items()}:
+        if _other_unit(new.unit(name), unit):
+            keys = ("outcomes", name) if name in new.outcomes else new.keys_of(name)
+            yield Objection(f"{name} was imported in {unit}.", f"Write 'unit: {unit}'.", keys)
+
+
+def _variables(state: State, new: Settings) -> Iterator[Objection]:
+    old, keys = state.settings.space.variables, ("space", "variables")
+    for name in old.keys() - new.space.variables.keys():
+        remedy = "Put it back under that name; to hold it fixed, list one value."
+        yield Objection(f"Earlier runs set {name}.", remedy, keys)
+    for name, now in new.space.variables.items():
+        before, place = old.get(name), (*keys, name)
+        if any(name not in run.planned for run in state.live):
+            if now.earlier is None:
+                remedy = (
+                    "State it, as in {min: 1, max: 9, earlier: 5} or {values: [a, b], earlier: a}."
+                )
+                yield Objection(f"What was {name} in the earlier runs?", remedy, place)
+            elif before and before.earlier not in (None, now.earlier):
+                yield Objection(f"Earlier runs had {name} = {before.earlier}.", AFRESH, place)
+        if before and (before.is_label != now.is_label or _other_unit(before.unit, now.unit)):
+            yield Objection(f"Earlier runs gave {name} in another unit or form.", AFRESH, place)
+        elif before and now.is_label and set(now.values) - set(before.values):
+            used = {run.inputs.get(name) for run in state.live}
+            for label in used & set(before.values) - set(now.values):
+                remedy = "Keep that name. To replace it, remove it and add the other in two edits."
+                yield Objection(f"Earlier runs used {name} = {label}.", remedy, place)
+
+
+def _other_unit(before: str, now: str) -> bool:
+    return bool(before) and not same_unit(before, now)
+
+
+def _outcomes(state: State, new: Settings) -> Iterator[Objection]:
+    for name, before in state.settings.outcomes.items():
+        results = [run.results[name] for run in state.having("measured") if name in run.results]
+        now, remedy = new.outcomes.get(name), "Put it back, and declare a second outcome."
+        keys = ("outcomes", name)
+        if not results:
+            continue
+        if now is None:
+            yield Objection(f"{name} has results.", "Put it back under that name.", keys)
+        elif _other_unit(before.unit, now.unit):
+            yield Objection(f"The results for {name} are in {before.unit}.", remedy, keys)
+        elif now.method and now.method != before.method:
+            for method in {result.method for result in results} - {None, now.method}:
+                yield Objection(f"The results for {name} are by {method}.", remedy, keys)

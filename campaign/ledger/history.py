@@ -1,0 +1,168 @@
+"""The ledger's revisions in words, and which one `undo` may reverse."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from campaign.errors import CampaignError
+from campaign.ledger import events as ev
+from campaign.ledger.events import Event
+from campaign.ledger.replay import undone_revisions
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What one command changed, in words."""
+
+    rev: int
+    at: str
+    by: str
+    undone: bool
+    changes: list[str]
+
+
+def settings_changes(old: Any, new: Any, path: str = "") -> list[str]:
+    """The differences between two logged settings."""
+    if isinstance(old, list) and isinstance(new, list) and path.endswith("phases"):
+        old, new = (dict(enumerate(phases, 1)) for phases in (old, new))
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return [] if old == new else [f"{path} from {old} to {new}"]
+    found = []
+    for key in {**old, **new}:
+        inner = f"{path}.{key}".lstrip(".")
+        if key in old and key in new:
+            found += settings_changes(old[key], new[key], inner)
+        else:
+            found.append(f"{inner} {'added' if key in new else 'removed'}")
+    return found
+
+
+def _table(table: ev.TableRow) -> str:
+    sheet = f", sheet {table.sheet}" if table.sheet else ""
+    return f"{table.file}{sheet}, row {table.row}" if table.row else table.file
+
+
+def _result(event: ev.Result) -> str:
+    verb = {"new": "=", "add": "gained the specimen", "correct": "corrected to"}[event.action]
+    text = f"{event.outcome} {verb} {event.observation.in_words(event.unit)}"
+    if event.files:
+        text += f" from {', '.join(file['name'] for file in event.files)}"
+    elif event.table and event.table.row:
+        text += f" from {_table(event.table)}"
+    return f"{text} ({event.reason})" if event.reason else text
+
+
+def _issued(event: ev.Issued) -> str:
+    if not isinstance(event, ev.Added):
+        text = f"suggested by {event.strategy}"
+    elif event.table:
+        text = f"imported from {_table(event.table)}"
+    else:
+        text = f"added as a repeat of {event.repeat_of}" if event.repeat_of else "added"
+    if event.label:
+        text += f", labelled {event.label}"
+    return f"{text}; it was {event.former_id} in another copy" if event.former_id else text
+
+
+def _about_a_run(event: ev.RunEvent) -> str:
+    match event:
+        case ev.Result():
+            return _result(event)
+        case ev.Issued():
+            return _issued(event)
+        case ev.Weighed(weighed_g=grams) if grams:
+            return "weighed " + ", ".join(f"{name} {g:g} g" for name, g in grams.items() if g)
+        case ev.Actual():
+            return "really had " + ", ".join(f"{n} = {v}" for n, v in event.settings.items())
+        case ev.Labelled():
+            return f"labelled {event.label}"
+        case ev.Attached():
+            return f"attached {event.name}"
+        case ev.Remark():
+            return f"{event.type}: {event.text}" if event.text else event.type
+    return "was made with other amounts"
+
+
+def _in_words(event: Event) -> str:
+    match event:
+        case ev.Undo():
+            return f"undid revision {event.undoes}"
+        case ev.PhaseEnded():
+            return f"phase {event.phase} ended: {event.text}"
+        case ev.Merged():
+            return f"merged {event.file}, with {len(event.revisions)} revisions"
+    assert isinstance(event, ev.RunEvent)
+    return f"experiment {event.id}: {_about_a_run(event)}"
+
+
+def revisions(events: Sequence[Event]) -> Iterator[Revision]:
+    undone, settings = undone_revisions(events), None
+    for rev, group in groupby(events, key=lambda event: event.rev):
+        lines = []
+        for event in group:
+            if isinstance(event, ev.SettingsLogged):
+                edits = settings_changes(settings, event.settings) if settings else ["logged"]
+                lines.append(f"settings: {'; '.join(edits)}")
+                settings = event.settings
+            else:
+                lines.append(_in_words(event))
+        yield Revision(rev, event.at, event.by, rev in undone, lines)
+
+
+def _subject(event: ev.RunEvent) -> str | None:
+    """What of its run an event sets: one thing, '' for all of it, or None for nothing."""
+    if isinstance(event, ev.Result):
+        return f"result {event.outcome}"
+    if isinstance(event, ev.Weighed | ev.Actual | ev.Labelled):
+        return event.type
+    is_aside = isinstance(event, ev.Attached) or getattr(event, "type", "") == "note"
+    return None if is_aside else ""
+
+
+def _check_nothing_rests_on(reversed_events: list[Event], later: list[Event]) -> None:
+    subjects: dict[int, set[str | None]] = {}
+    for event in reversed_events:
+        if isinstance(event, ev.RunEvent):
+            subjects.setdefault(event.id, set()).add(_subject(event))
+    for event in reversed(later):
+        if not isinstance(event, ev.RunEvent) or (subject := _subject(event)) is None:
+            continue
+        if subjects.get(event.id, set()) & {"", subject}:
+            raise CampaignError(
+                f"Revision {event.rev} builds on it, for experiment {event.id}.",
+                f"Undo that first: campaign undo --rev {event.rev}",
+            )
+
+
+def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None) -> Revision:
+    """Revision `rev`; or else the latest that stands, provided that it is the user's own."""
+    undone = undone_revisions(events)
+    standing = [
+        event
+        for event in events
+        if not isinstance(event, ev.SettingsLogged | ev.Undo) and event.rev not in undone
+    ]
+    if not standing:
+        raise CampaignError("There is nothing to undo.", "To change settings, edit the YAML file.")
+    chosen = [event for event in standing if event.rev == (rev or standing[-1].rev)]
+    if not chosen:
+        raise CampaignError(
+            f"Revision {rev} cannot be undone: it is undone already, an undo, only settings, "
+            "or not in the ledger.",
+            "See 'campaign log'.",
+        )
+    revision = next(revisions(chosen))
+    if rev is None and revision.by != user:
+        mine = [event.rev for event in standing if event.by == user][-1:]
+        own = "".join(f"\nFor your own last one: campaign undo --rev {each}" for each in mine)
+        raise CampaignError(
+            f"The last revision is {revision.by}'s, not yours ({revision.changes[0]}).",
+            f"To undo it all the same: campaign undo --rev {revision.rev}{own}",
+        )
+    brought = {r for event in chosen if isinstance(event, ev.Merged) for r in event.revisions}
+    _check_nothing_rests_on(
+        [*chosen, *(event for event in standing if event.rev in brought)],
+        [event for event in standing if event.rev > revision.rev],
+    )
+    return revision

@@ -1,0 +1,157 @@
+"""Joining two copies of a ledger that parted, with nothing lost."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from campaign.errors import CampaignError
+from campaign.ledger import events as ev
+from campaign.ledger.edits import objections_of_runs
+from campaign.ledger.events import Event
+from campaign.ledger.reconcile import Side, reconciled
+from campaign.ledger.replay import replay, undone_revisions
+from campaign.spec import Settings
+
+
+@dataclass
+class Merge:
+    """What a merge brought in."""
+
+    revisions: int = 0
+    added: list[int] = field(default_factory=list)
+    """The other copy's new experiments, by their IDs here."""
+    renumbered: dict[int, int] = field(default_factory=dict)
+    """From the ID in the other copy to the ID here, where they differ."""
+    changed: list[int] = field(default_factory=list)
+    """Experiments of both copies that the other had recorded something for."""
+    notes: list[str] = field(default_factory=list)
+
+
+def _standing(events: Sequence[Event]) -> list[list[Event]]:
+    """The revisions, without those of merges that were undone, as if they had never come."""
+    undone = undone_revisions(events)
+    gone = {
+        rev
+        for event in events
+        if isinstance(event, ev.Merged) and event.rev in undone
+        for rev in (event.rev, *event.revisions)
+    }
+    gone |= {event.rev for event in events if isinstance(event, ev.Undo) and event.undoes in gone}
+    return [list(group) for rev, group in groupby(events, lambda e: e.rev) if rev not in gone]
+
+
+def _says_something(revision: list[Event]) -> bool:
+    return any(not isinstance(event, ev.SettingsLogged | ev.Merged) for event in revision)
+
+
+def have_one_start(ours: Sequence[Event], theirs: Sequence[Event]) -> bool:
+    return bool(ours and theirs) and ours[0].uid == theirs[0].uid
+
+
+def lacking(ours: Sequence[Event], theirs: Sequence[Event]) -> list[list[Event]]:
+    """Their revisions that we do not have."""
+    known = {revision[0].uid for revision in _standing(ours)}
+    return [r for r in _standing(theirs) if r[0].uid not in known and _says_something(r)]
+
+
+def _runs(revisions: list[list[Event]]) -> dict[tuple[str, int], int]:
+    """IDs by what names a run in every copy: the revision that issued it, and its place there."""
+    return {
+        (revision[0].uid, place): event.id
+        for revision in revisions
+        for place, event in enumerate(e for e in revision if isinstance(e, ev.Issued))
+    }
+
+
+def _our_ids(ours: Sequence[Event], theirs: Sequence[Event]) -> dict[int, int]:
+    """Each of their runs keeps its ID if that is free here, and else takes one that neither has."""
+    here, there = _runs(_standing(ours)), _runs(_standing(theirs))
+    taken = {event.id for event in ours if isinstance(event, ev.Issued)}
+    last = max([*taken, *(e.id for e in theirs if isinstance(e, ev.Issued))], default=0)
+    ids = {}
+    for key, id in there.items():
+        if key in here:
+            ids[id] = here[key]
+        else:
+            ids[id] = (last := last + 1) if id in taken else id
+    return ids
+
+
+def _carried_over(
+    ours: Sequence[Event], theirs: Sequence[Event], ids: Mapping[int, int]
+) -> Iterator[Event]:
+    """Their new revisions after ours, each under the settings that it had there."""
+    revs = {event.uid: event.rev for event in ours}
+    uids = {event.rev: event.uid for event in theirs}
+    logged = [event for event in theirs if isinstance(event, ev.SettingsLogged)]
+    current = next(e.settings for e in reversed(ours) if isinstance(e, ev.SettingsLogged))
+    for rev, revision in enumerate(lacking(ours, theirs), ours[-1].rev + 1):
+        first = revision[0]
+        revs[first.uid] = rev
+        stamp = {"rev": rev, "at": first.at, "by": first.by, "uid": first.uid}
+        then = next(e for e in reversed(logged) if e.rev <= first.rev)
+        if then.settings != current:
+            current = then.settings
+            yield then.model_copy(update=stamp)
+        for event in revision:
+            update: dict[str, Any] = dict(stamp)
+            if isinstance(event, ev.Undo):
+                update["undoes"] = revs[uids[event.undoes]]
+            elif isinstance(event, ev.RunEvent):
+                update["id"] = ids[event.id]
+            if isinstance(event, ev.Issued):
+                first_id = event.former_id or event.id
+                update["former_id"] = first_id if first_id != ids[event.id] else None
+            if isinstance(event, ev.Added) and event.repeat_of:
+                update["repeat_of"] = ids[event.repeat_of]
+            if not isinstance(event, ev.SettingsLogged | ev.Merged):
+                yield event.model_copy(update=update)
+
+
+def merged(
+    ours: Sequence[Event],
+    theirs: Sequence[Event],
+    settings: Settings,
+    file: str,
+    keep: Mapping[int | None, Side],
+) -> tuple[list[Event], Merge]:
+    """The events that take in what the other copy recorded since the two parted.
+
+    `settings` are today's. `keep` settles true conflicts, by our ID or, under None, all of them.
+    """
+    if not have_one_start(ours, theirs):
+        raise CampaignError(
+            "These two ledgers have no common start, so they are not copies of one campaign.",
+            "To bring in its results, export it and import the table.",
+        )
+    if not (new := lacking(ours, theirs)):
+        return [], Merge()
+    their_state, ids = replay(theirs), _our_ids(ours, theirs)
+    for cause, _, _ in objections_of_runs(their_state, settings):
+        raise CampaignError(
+            f"The other copy's runs do not fit this campaign file. {cause}",
+            "Make the same edit here as was made there, and merge again.",
+        )
+    try:
+        carried = list(_carried_over(ours, theirs, ids))
+    except KeyError:
+        raise CampaignError(
+            "The other copy recorded something for a run of a merge that it had undone.",
+            "Merge in the other direction, or export it and import the table.",
+        ) from None
+    shared = {revision[0].uid for revision in _standing(theirs)}
+    common = replay([e for e in ours if e.uid in shared or isinstance(e, ev.SettingsLogged)])
+    closing: list[Event] = []
+    if any(isinstance(event, ev.SettingsLogged) for event in carried) or (
+        replay(ours).declared.plain != settings.plain
+    ):
+        closing.append(ev.SettingsLogged(settings=settings.plain))
+    joined = replay([*ours, *carried, *(e.model_copy(update={"rev": -1}) for e in closing)])
+    mended, notes = reconciled(common, replay(ours), their_state, joined, ids, keep)
+    issued = [event.id for event in carried if isinstance(event, ev.Issued)]
+    touched = {event.id for event in carried if isinstance(event, ev.RunEvent)}
+    renumbered = {there: here for there, here in ids.items() if there != here and here in issued}
+    merge = ev.Merged(file=file, revisions=sorted({event.rev for event in carried}))
+    summary = Merge(len(new), issued, renumbered, sorted(touched - set(issued)), notes)
+    return [*carried, *closing, merge, *mended], summary

@@ -1,0 +1,120 @@
+"""Events to the state that they leave. Nothing else changes a state."""
+
+from collections.abc import Sequence
+
+from campaign.domain import Experiment
+from campaign.ledger import events as ev
+from campaign.ledger.events import Event
+from campaign.ledger.state import LoggedSettings, State
+from campaign.spec.plan import parse_aim
+
+
+def undone_revisions(events: Sequence[Event]) -> set[int]:
+    """Those that an undo names, and those that an undone merge had brought."""
+    undone: set[int] = set()
+    for event in reversed(events):
+        if isinstance(event, ev.Undo) and event.rev not in undone:
+            undone.add(event.undoes)
+        elif isinstance(event, ev.Merged) and event.rev in undone:
+            undone.update(event.revisions)
+    return undone
+
+
+def replay(events: Sequence[Event], earlier: State | None = None) -> State:
+    """Raises ValueError if the events contradict each other.
+
+    `earlier` is the state after some of them. It saves replaying those, and is left unchanged.
+    """
+    fresh = events[earlier.events :] if earlier else events
+    undone = undone_revisions(fresh)
+    if earlier and undone:
+        return replay(events)
+    runs, ended = (dict(earlier.experiments), dict(earlier.ended)) if earlier else ({}, {})
+    history = dict(earlier.settings_history) if earlier else {}
+    for id in {event.id for event in fresh if isinstance(event, ev.RunEvent)} & runs.keys():
+        runs[id] = runs[id].copy()
+    settings_order = max(history, default=-1)
+    for order, event in enumerate(fresh, len(events) - len(fresh)):
+        if isinstance(event, ev.SettingsLogged):
+            history[settings_order := order] = LoggedSettings(event.settings)
+        elif settings_order < 0:
+            raise ValueError("it does not start with settings")
+        elif isinstance(event, ev.Issued):
+            if event.id in runs:
+                raise ValueError(f"experiment {event.id} is issued twice")
+            runs[event.id] = _issued(event, order, settings_order)
+            if event.rev in undone:
+                runs[event.id].status = "undone"
+        elif event.rev in undone:
+            continue
+        elif isinstance(event, ev.PhaseEnded):
+            ended[event.phase] = event.text
+        elif isinstance(event, ev.RunEvent):
+            if event.id not in runs:
+                raise ValueError(
+                    f"revision {event.rev} is about an experiment that was never issued"
+                )
+            _apply(runs[event.id], event, order, settings_order)
+    return State(
+        history[settings_order].settings, events[-1].rev, runs, ended, len(events), history
+    )
+
+
+def _issued(event: ev.Issued, order: int, settings_order: int) -> Experiment:
+    run = Experiment(
+        id=event.id,
+        planned=event.inputs,
+        inputs=event.inputs,
+        strategy=event.strategy,
+        issued_at=event.at,
+        order=order,
+        settings_order=settings_order,
+        inputs_order=settings_order,
+        weigh_g=event.weigh_g,
+        predicted=event.predicted,
+        why=event.why,
+        label=event.label,
+        former_id=event.former_id,
+    )
+    if isinstance(event, ev.Suggested):
+        run.is_suggested, run.phase, run.position = True, event.phase, event.position
+        run.goal = {name: parse_aim(aim) for name, aim in event.goal.items()}
+        run.asked = {n: parse_aim(a) for n, a in event.asked.items()} if event.asked else run.goal
+    elif isinstance(event, ev.Added):
+        run.source, run.units, run.rounding = event.source, event.units, event.rounding
+        run.repeat_of = event.repeat_of
+        run.tables = frozenset([event.table.file] if event.table else [])
+    return run
+
+
+def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int) -> None:
+    if isinstance(event, ev.Result):
+        _apply_result(run, event, order)
+    elif isinstance(event, ev.Weighed):
+        run.weighed_g, run.inputs, run.inputs_order = event.weighed_g, event.inputs, settings_order
+    elif isinstance(event, ev.Actual):
+        run.actual = run.actual | event.settings
+    elif isinstance(event, ev.Labelled):
+        run.label = event.label
+    elif isinstance(event, ev.Attached):
+        run.attachments = (*run.attachments, event.path)
+    elif isinstance(event, ev.Remark):
+        if event.type != "note":
+            run.status, run.status_rev = event.type, event.rev
+            run.past_statuses |= {event.type}
+        if event.text:
+            run.notes.append(event.text if event.type == "note" else f"{event.type}: {event.text}")
+
+
+def _apply_result(run: Experiment, event: ev.Result, order: int) -> None:
+    if run.status != "measured":
+        run.status, run.results, run.result_orders = "measured", {}, {}
+        run.measured_at = event.at
+    observation, before = event.observation, run.results.get(event.outcome)
+    if before and event.action == "add":
+        observation = before.with_more(observation)
+    run.results[event.outcome] = observation
+    run.result_orders.setdefault(event.outcome, order)
+    run.past_results.append((event.outcome, observation))
+    if event.table:
+        run.tables |= {event.table.file}

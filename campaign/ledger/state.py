@@ -1,0 +1,180 @@
+"""Where a campaign stands: its settings, and its experiments in today's terms."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from campaign.domain import ABSENT, Experiment, Inputs, Recipe, SearchSpace
+from campaign.domain.restating import Restatement
+from campaign.errors import CampaignError
+from campaign.spec import Settings
+
+
+class LoggedSettings:
+    """One version of the campaign file, read only if something asks for it."""
+
+    def __init__(self, plain: Mapping[str, Any]) -> None:
+        self.plain = plain
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.of(self.plain)
+
+
+@dataclass
+class State:
+    declared: Settings
+    """As the campaign file has them."""
+    rev: int = 0
+    experiments: dict[int, Experiment] = field(default_factory=dict)
+    ended: dict[str, str] = field(default_factory=dict)
+    """Why each ended phase ended, by name."""
+    events: int = 0
+    settings_history: dict[int, LoggedSettings] = field(default_factory=dict)
+    """By their position in the ledger."""
+
+    def with_settings(self, settings: Settings) -> "State":
+        return replace(self, declared=settings)
+
+    @cached_property
+    def settings(self) -> Settings:
+        """As declared, except that a held amount is an input once any run has had another."""
+        space = self.declared.space
+        if all(part.is_varied for part in space.amounts.values()):
+            return self.declared
+        names = {name for run in self.live for name in self.restated(run) or ()}
+        return replace(self.declared, space=space.varying(names))
+
+    @property
+    def next_id(self) -> int:
+        return max(self.experiments, default=0) + 1
+
+    def having(self, *statuses: str) -> list[Experiment]:
+        return [run for run in self.experiments.values() if run.status in statuses]
+
+    @property
+    def live(self) -> list[Experiment]:
+        """The runs that count: all but the discarded and the undone."""
+        return self.having("waiting", "measured", "failed")
+
+    def measured(self, outcome: str | None = None) -> list[Experiment]:
+        """Experiments with a result (for one outcome), in the order of their first results."""
+        runs = [run for run in self.having("measured") if not outcome or outcome in run.results]
+        return sorted(runs, key=lambda run: min(run.result_orders.values()))
+
+    def own(self, outcome: str | None = None) -> list[Experiment]:
+        """As `measured`, without the results of other sources."""
+        return [run for run in self.measured(outcome) if not run.source]
+
+    @cached_property
+    def labelled(self) -> dict[tuple[str, str], Experiment]:
+        """By source and label, in lower case."""
+        runs = (run for run in self.experiments.values() if run.label and run.status != "undone")
+        return {(run.source, run.label.casefold()): run for run in runs}
+
+    def find(self, name: int | str) -> Experiment:
+        """The run with this ID or label. A bare number is always an ID."""
+        text = str(name).strip()
+        if text.isdecimal() and len(text) < 16:
+            found = [self.experiments[int(text)]] if int(text) in self.experiments else []
+        else:
+            found = [run for (_, label), run in self.labelled.items() if label == text.casefold()]
+        if len(found := [run for run in found if not run.source] or found) == 1:
+            return found[0]
+        if found:
+            ids = " and ".join(str(run.id) for run in found)
+            raise CampaignError(f"Experiments {ids} are labelled {text}.", "Give the ID.")
+        waiting = ", ".join(run.name for run in self.having("waiting"))
+        hint = f"Waiting: {waiting}." if waiting else "Get one with 'next', or 'import' your own."
+        raise CampaignError(f"There is no experiment {text}.", hint)
+
+    def settings_at(self, order: int) -> Settings:
+        """The campaign file as it was logged at this position of the ledger."""
+        try:
+            return self.settings_history[order].settings
+        except ValueError as error:
+            raise CampaignError(
+                f"The ledger is damaged (the settings in event {order + 1} are not valid).",
+                "Restore it from a backup or version control, or mend that spot.",
+            ) from error
+
+    @cached_property
+    def _restatements(self) -> dict[int, Restatement]:
+        return {}
+
+    def _restatement(self, order: int) -> Restatement:
+        if order not in self._restatements:
+            then = self.settings_at(order).space
+            self._restatements[order] = Restatement(then, self.declared.space)
+        return self._restatements[order]
+
+    def restated(self, run: Experiment, *, planned: bool = False) -> Inputs | None:
+        """A run in the declared space; None if that space cannot state it."""
+        if planned:
+            return self._restatement(run.settings_order).inputs(run.planned)
+        return self._restatement(run.inputs_order).inputs(run.inputs | run.actual)
+
+    def can_state(self, run: Experiment) -> bool:
+        """Whether today's parts have all that the run was made of."""
+        then = self.settings_at(run.inputs_order).space
+        used = {name for portion in then.portions(run.inputs) for name in portion.shares}
+        is_gone = (used & then.materials.keys()) - self.declared.space.materials.keys()
+        return not is_gone and self.restated(run) is not None
+
+    def space_with_lots_of(self, run: Experiment) -> SearchSpace:
+        """The declared space, with its materials as they were when the run was issued."""
+        return self._restatement(run.settings_order).with_old_lots
+
+    def inputs(self, run: Experiment, *, planned: bool = False) -> Inputs:
+        """A run's value for each of today's inputs, as it was made or as it was planned."""
+        space, given = self.settings.space, self.restated(run, planned=planned)
+        if given is None:  # an edit may leave a discarded run behind
+            given = {part.name: ABSENT for part in space.parts if part.is_choice} | run.inputs
+            return {name: given.get(name, 0.0) for name in space.inputs}
+        return {n: given[n] if n in given else space.amounts[n].span[0] for n in space.inputs}
+
+    def recipe(self, run: Experiment, *, planned: bool = False) -> Recipe | None:
+        """Its grams, read with the lots that it had. They are worked out if it has no sheet."""
+        space = self.space_with_lots_of(run)
+        if run.weighed_g and not planned:
+            return Recipe(space, run.weighed_g)
+        inputs = self.inputs(run, planned=planned)
+        exact = Recipe.of(space, inputs)
+        if not run.weigh_g or (run.inputs is not run.planned and not planned):
+            return exact.rounded(self.settings_at(run.settings_order).bench) if exact else None
+        sheet = Recipe(space, run.weigh_g)
+        # A sheet of format 1 has no grams for a variable that is an amount.
+        for part in (each for each in space.parts if not each.is_costed and exact):
+            if exact and not part.ingredients.keys() & run.weigh_g.keys():
+                per_part = sheet.part_g(space.parts[0]) / exact.part_g(space.parts[0])
+                bench = self.settings.bench
+                more = {
+                    n: bench.grams(bench.steps(per_part * g)) for n, g in exact.masses(part).items()
+                }
+                sheet = Recipe(space, {**sheet.grams, **more})
+        return sheet
+
+    def runs_of(self, position: int) -> list[Experiment]:
+        """The runs that count toward the phase at this position of the plan."""
+        names = self.settings.phase_names
+        is_opening = position == 0 and self.settings.plan[0].strategy == "random"
+
+        def counts(run: Experiment) -> bool:
+            if not run.is_suggested:
+                return is_opening and not run.source
+            if run.phase in names:
+                return run.phase == names[position]
+            return run.position == position + 1  # the phase has been renamed
+
+        return list(filter(counts, self.live))
+
+    def room(self, position: int) -> float:
+        """How many more runs that phase takes."""
+        runs = self.settings.plan[position].runs
+        return max(0, runs - len(self.runs_of(position))) if runs else math.inf
+
+    @property
+    def open_phases(self) -> list[int]:
+        return [i for i, name in enumerate(self.settings.phase_names) if name not in self.ended]

@@ -1,0 +1,164 @@
+"""The one Gaussian process: hyperparameters fitted by BoTorch, then one Cholesky factor.
+
+It knows nothing of formulations. Values are standardised, and the prior mean is 0.
+"""
+
+import copy
+import math
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from botorch.optim.core import scipy_minimize
+from gpytorch.kernels import Kernel
+from scipy.linalg import cholesky, solve_triangular
+
+CHUNK_CELLS = 250_000
+LOG_NOISE_BOUNDS = (-12.0, 3.0)
+
+
+class LogNormal(NamedTuple):
+    """A prior on a positive number. `spread` is the standard deviation of its logarithm."""
+
+    median: float
+    spread: float
+
+
+def matern(distance: Any) -> Any:
+    """The Matérn 5/2 correlation at a distance in lengths, for tensors."""
+    scaled = math.sqrt(5) * distance
+    return (1 + scaled + scaled * scaled / 3) * torch.exp(-scaled)
+
+
+class LogKernel(Kernel):
+    """A GPyTorch kernel whose hyperparameters are one vector of logarithms, `logs`.
+
+    That keeps a fit quick. A subclass gives `forward(x1, x2, diag=False)` on double tensors.
+    """
+
+    def __init__(self, priors: Sequence[LogNormal]) -> None:
+        super().__init__()
+        medians, self.spreads = torch.tensor(priors, dtype=torch.double).T
+        self.centres = medians.log()
+        self.register_parameter("logs", torch.nn.Parameter(self.centres.clone()))
+
+
+class _LogEvidence(torch.autograd.Function):
+    """log N(y | 0, covariance), with its gradient in closed form (Rasmussen and Williams, 5.9)."""
+
+    @staticmethod
+    def forward(context: Any, covariance: Any, y: Any) -> Any:
+        factor = torch.linalg.cholesky(covariance)
+        inverse = torch.cholesky_inverse(factor)
+        weights = inverse @ y
+        context.gradient = (torch.outer(weights, weights) - inverse) / 2
+        return -(weights @ y + len(y) * math.log(2 * math.pi)) / 2 - factor.diagonal().log().sum()
+
+    @staticmethod
+    def backward(context: Any, outer: Any) -> Any:
+        return outer * context.gradient, None
+
+
+def fit_hyperparameters(
+    kernel: LogKernel, x: Any, y: np.ndarray, known_noise: np.ndarray, noise: LogNormal
+) -> float:
+    """Set the kernel to its most probable hyperparameters, starting from those that it has.
+
+    `x` is (results, columns). Each result's noise variance is its `known_noise` plus one that is
+    learned under the prior `noise`, and returned.
+    """
+    log_noise = torch.tensor([math.log(noise.median)], dtype=torch.double, requires_grad=True)
+    values, known = torch.from_numpy(y), torch.from_numpy(known_noise)
+
+    def loss_and_gradients() -> tuple[Any, Any]:
+        covariance = kernel.forward(x, x) + torch.diag(known + log_noise.exp())
+        surprise = (((kernel.logs - kernel.centres) / kernel.spreads) ** 2).sum()
+        surprise = surprise + (((log_noise - math.log(noise.median)) / noise.spread) ** 2).sum()
+        loss = (surprise / 2 - _LogEvidence.apply(covariance, values)) / len(y)
+        return loss, torch.autograd.grad(loss, [kernel.logs, log_noise])
+
+    # Far outside the priors, so they only keep a wild step from overflowing.
+    bounds = {
+        "logs": (kernel.centres - 7 * kernel.spreads, kernel.centres + 5 * kernel.spreads),
+        "noise": LOG_NOISE_BOUNDS,
+    }
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of early stops
+        parameters = {"logs": kernel.logs, "noise": log_noise}
+        scipy_minimize(
+            loss_and_gradients, parameters, bounds, options={"maxiter": 40, "ftol": 3e-4}
+        )
+    return math.exp(log_noise.item())
+
+
+class Posterior:
+    """The process given `y` at the rows `x`, each with its own noise variance."""
+
+    def __init__(self, kernel: LogKernel, x: Any, y: np.ndarray, noise: np.ndarray) -> None:
+        self.kernel, self._x, self._y = kernel, x[:0], np.empty(0)
+        self._factor, self._whitened = np.empty((0, 0)), np.empty(0)
+        self._extend(x, y, noise)
+
+    def covariance(self, one: Any, other: Any, diag: bool = False) -> np.ndarray:
+        """The prior's."""
+        with torch.no_grad():
+            return self.kernel.forward(one, other, diag=diag).numpy()
+
+    def _projected(self, x: Any) -> np.ndarray:
+        cross = self.covariance(x, self._x).T
+        return solve_triangular(self._factor, cross, lower=True, check_finite=False)
+
+    def _extend(self, x: Any, y: np.ndarray, noise: np.ndarray) -> None:
+        known = self._projected(x)
+        corner = cholesky(self.covariance(x, x) + np.diag(noise) - known.T @ known, lower=True)
+        surprise = solve_triangular(corner, y - known.T @ self._whitened, lower=True)
+        factor = np.zeros((len(self._y) + len(y),) * 2, order="F")
+        factor[: len(self._y), : len(self._y)] = self._factor
+        factor[len(self._y) :] = np.hstack([known.T, corner])
+        self._factor, self._whitened = factor, np.r_[self._whitened, surprise]
+        self._x, self._y = torch.cat([self._x, x]), np.r_[self._y, y]
+
+    def knowing(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "Posterior":
+        """The same hyperparameters, with more results."""
+        more = copy.copy(self)
+        more._extend(x, y, noise)
+        return more
+
+    def predict(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the variance of the true value at each row."""
+        mean, variance = np.empty(len(x)), np.empty(len(x))
+        size = max(CHUNK_CELLS // max(len(self._x), 1), 500)
+        for start in range(0, len(x), size):
+            part = slice(start, start + size)
+            known = self._projected(x[part])
+            mean[part] = self._whitened @ known
+            explained = np.einsum("ij,ij->j", known, known)
+            variance[part] = self.covariance(x[part], x[part], diag=True) - explained
+        return mean, variance.clip(1e-12)
+
+    def joint(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The mean (rows,) and covariance (rows, rows) of the true values."""
+        known = self._projected(x)
+        return self._whitened @ known, self.covariance(x, x) - known.T @ known
+
+    def left_out(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each result's mean and variance, noise included, as predicted from all the others.
+
+        Rasmussen and Williams, section 5.4.2.
+        """
+        inverse = solve_triangular(self._factor, np.eye(len(self._y)), lower=True)
+        precision = (inverse**2).sum(axis=0)
+        return self._y - (self._whitened @ inverse) / precision, 1 / precision
+
+    def one_step_ahead(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each result's mean and variance, noise included, as predicted from those before it."""
+        sd = self._factor.diagonal()
+        return self._y - sd * self._whitened, sd**2
+
+    @property
+    def log_evidence(self) -> float:
+        """The logarithm of the density of the results, at these hyperparameters."""
+        squares = self._whitened @ self._whitened + len(self._y) * math.log(2 * math.pi)
+        return float(-squares / 2 - np.log(self._factor.diagonal()).sum())

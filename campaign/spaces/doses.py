@@ -1,0 +1,100 @@
+"""The amount of a part, whose range may depend on a choice, and which may be left out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from campaign.domain import ABSENT, Part
+from campaign.spaces.axes import Labels, Numbers
+
+Generator = np.random.Generator
+LEFT_OUT = 0.3  # of the draws, for an optional part
+
+
+class Dose:
+    """The column `column` of the rows. A choice part's label is in `choice_column`."""
+
+    def __init__(self, part: Part, column: int, choice: tuple[int, Labels] | None) -> None:
+        self.part, self.column, self.choice = part, column, choice
+        self.ranges = [Numbers(dose) for dose in part.doses]
+        levels = [each.levels for each in self.ranges]
+        self.levels: np.ndarray | None = None
+        if all(each is not None for each in levels):
+            self.levels = np.unique(np.concatenate([*levels, [0.0] if part.optional else []]))
+
+    def _which(self, rows: np.ndarray) -> np.ndarray:
+        """For each row, the position of its range."""
+        if not self.choice or len(self.ranges) == 1:
+            return np.zeros(len(rows), dtype=int)
+        column, axis = self.choice
+        doses, offered = self.part.doses, self.part.offered
+        positions = [
+            doses.index(self.part.ingredients[n].dose) if n in offered else 0 for n in axis.labels
+        ]
+        return np.array(positions)[rows[:, column].astype(int)]
+
+    def _by_range(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Numbers]]:
+        which = self._which(rows)
+        return ((which == position, each) for position, each in enumerate(self.ranges))
+
+    def _is_unchosen(self, rows: np.ndarray) -> np.ndarray:
+        if not (self.choice and self.part.optional):
+            return np.zeros(len(rows), dtype=bool)
+        return rows[:, self.choice[0]] == self.choice[1].to_number(ABSENT)
+
+    def ends(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most for each row, when the part is in it."""
+        low, high = np.array([(each.low, each.high) for each in self.ranges])[self._which(rows)].T
+        return low, high
+
+    def is_continuous(self, rows: np.ndarray) -> np.ndarray:
+        return np.array([dose.is_continuous for dose in self.part.doses])[self._which(rows)]
+
+    def allows(self, rows: np.ndarray) -> np.ndarray:
+        amount, (low, high) = rows[:, self.column], self.ends(rows)
+        within = (amount >= low * (1 - 1e-9)) & (amount <= high * (1 + 1e-9))
+        is_coherent = ((amount == 0) == self._is_unchosen(rows)) | (self.choice is None)
+        return np.where(amount == 0, self.part.optional, within) & is_coherent
+
+    def sample(self, rows: np.ndarray, rng: Generator, ends: float = 0) -> np.ndarray:
+        """Amounts that suit the rows' choices: uniform, but for a part `ends` at each limit."""
+        amount = np.zeros(len(rows))
+        for chosen, numbers in self._by_range(rows):
+            amount[chosen] = numbers.sample(int(chosen.sum()), rng, ends)
+        if self.part.optional and not self.choice and self.part.span[0] > 0:
+            amount[rng.random(len(rows)) < LEFT_OUT] = 0
+        return np.where(self._is_unchosen(rows), 0, amount)
+
+    def carried(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+        """Each amount at the same place in its range, where the choice has changed."""
+        (low, high), (new_low, new_high) = self.ends(before), self.ends(after)
+        amount = before[:, self.column]
+        place = np.where((amount > 0) & (high > low), (amount - low) / (high - low + 1e-300), 0.5)
+        moved = np.where(self._which(before) == self._which(after), amount, 0)
+        moved = np.where(moved > 0, moved, new_low + place * (new_high - new_low))
+        return np.where(self._is_unchosen(after), 0, moved)
+
+    def near(
+        self, before: np.ndarray, after: np.ndarray, scale: float, rng: Generator
+    ) -> np.ndarray:
+        """Amounts close to those `before`, for rows whose choices have already moved."""
+        amount = self.carried(before, after)
+        for chosen, numbers in self._by_range(after):
+            amount[chosen] = numbers.near(amount[chosen], scale, rng).clip(numbers.low, None)
+        if self.part.optional and not self.choice:
+            switched = rng.random(len(after)) < scale / 2 + 0.03
+            amount[(before[:, self.column] == 0) != switched] = 0
+        return np.where(self._is_unchosen(after), 0, amount)
+
+    def snap(self, rows: np.ndarray) -> np.ndarray:
+        """The nearest amounts that are on offer. One of 0 stays."""
+        amount = rows[:, self.column].copy()
+        for chosen, numbers in self._by_range(rows):
+            inside = amount[chosen].clip(numbers.low, numbers.high)
+            amount[chosen] = (
+                inside
+                if numbers.levels is None and not numbers.is_stepped
+                else numbers.snap(inside)
+            )
+        is_out = self._is_unchosen(rows) | (self.part.optional & (rows[:, self.column] <= 0))
+        return np.where(is_out, 0, amount)

@@ -1,0 +1,85 @@
+"""The whole campaign file, as it is written."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, WrapValidator, field_validator, model_validator
+
+from campaign import limits
+from campaign.domain import Bench, Outcome
+from campaign.domain.units import same_unit
+from campaign.spec.materials import MaterialSpec
+from campaign.spec.plan import Aim, Phase
+from campaign.spec.space import SpaceSpec
+from campaign.spec.values import AnyCase, Listed, Name, Number, Positive
+from campaign.yaml_file import Strict, invalid
+
+PLAUSIBLE_TG = {"°C": (-150.0, 500.0), "K": (120.0, 780.0)}
+
+
+class BenchSpec(Strict):
+    batch_g: Positive = 100.0
+    balance_g: Positive = 0.01
+    min_dose_g: Annotated[Number, Field(ge=0)] = 0.0
+
+    @model_validator(mode="after")
+    def _on_grid(self) -> Self:
+        steps = self.batch_g / self.balance_g
+        if not 1 <= steps <= 1e9 or abs(steps - round(steps)) > 1e-6:
+            raise invalid("batch_g must be a whole number of balance steps, at most a billion.")
+        return self
+
+    def built(self) -> Bench:
+        return Bench(self.batch_g, self.balance_g, self.min_dose_g)
+
+
+class OutcomeSpec(Strict):
+    unit: str = ""
+    plausible: tuple[Number, Number] | None = None
+    method: Annotated[str | None, AnyCase] = None
+    useful_gain: Positive | None = None
+    model: str = "gp"
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.plausible and self.plausible[0] >= self.plausible[1]:
+            raise invalid("plausible runs from low to high. Swap them.", "plausible")
+        return self
+
+    def built(self) -> Outcome:
+        return Outcome(self.unit, self.plausible, self.method, self.useful_gain, self.model)
+
+
+def _or_a_path(value: Any, as_materials: Any) -> Any:
+    return value if isinstance(value, str) else as_materials(value)
+
+
+Shelf = Annotated[dict[Name, MaterialSpec], Listed, Field(max_length=limits.SHELF)]
+
+
+class CampaignFile(Strict):
+    seed: Annotated[int, Field(ge=0)] = 0
+    materials: Annotated[Shelf, WrapValidator(_or_a_path)] | None = None
+    space: SpaceSpec
+    bench: BenchSpec = Field(default_factory=BenchSpec)
+    outcomes: Annotated[
+        dict[Name, OutcomeSpec], Listed, Field(min_length=1, max_length=limits.OUTCOMES)
+    ]
+    goal: dict[Name, Aim] = {}
+    phases: list[Phase] = []
+
+    @field_validator("outcomes")
+    @classmethod
+    def _tg_defaults(cls, outcomes: dict[str, OutcomeSpec]) -> dict[str, OutcomeSpec]:
+        for name, outcome in outcomes.items():
+            unit = outcome.unit or "°C"
+            for scale, usual in PLAUSIBLE_TG.items():
+                if name.lower() == "tg" and same_unit(unit, scale):
+                    filled = {"unit": unit, "plausible": outcome.plausible or usual}
+                    outcomes[name] = outcome.model_copy(update=filled)
+        return outcomes
+
+    @model_validator(mode="after")
+    def _materials_have_parts(self) -> Self:
+        if self.materials and not self.space.parts:
+            raise invalid("materials: belongs to a space with 'kind: formulation'.", "materials")
+        return self

@@ -1,0 +1,153 @@
+"""`mixture` and `pairs`, written out as parts."""
+
+import math
+import re
+from collections.abc import Container, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from campaign.domain import Group, Ingredient, Masterbatch, Material, Measure, Part, Variable
+from campaign.domain.units import quantity
+from campaign.spec.materials import Product
+from campaign.spec.parts import BASE_DOSE, Bounds, check_shares
+from campaign.spec.values import Name, Positive, Price, without_percent
+from campaign.yaml_file import Strict, invalid
+
+DOSE_ENDING = re.compile(r"(?i)[ _-](phr|wt_?(%|pct|percent))$")
+
+
+class Component(Bounds):
+    price: Price | None = None
+    molar_mass: Positive | None = None
+    active_h: Positive | None = None
+
+
+class BaseResin(Strict):
+    name: Name = "resin"
+    eew: Positive
+    price: Price | None = None
+
+
+class Additive(Strict):
+    wt_percent: Annotated[float, Field(gt=0, lt=100), BeforeValidator(without_percent)]
+    price: Price | None = None
+
+
+class Molecule(Product):
+    """One side of a pair: a structure, its equivalent weight, or both."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_smiles(cls, data: Any) -> Any:
+        return {"smiles": data} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _identified(self) -> Self:
+        if not (self.smiles or self.structure or self.equivalent_weight):
+            raise invalid("Give smiles:, structure: (a .mol2, .mol or .sdf file), eew: or ahew:.")
+        return self
+
+    @property
+    def equivalent_weight(self) -> float | None:
+        return getattr(self, "eew", None) or getattr(self, "ahew", None)
+
+
+class Resin(Molecule):
+    eew: Positive | None = None
+
+
+class Hardener(Molecule):
+    ahew: Positive | None = None
+
+
+def _masterbatch(name: str, agent: Component, resin: BaseResin, ratio: float) -> Material:
+    if agent.molar_mass is None or agent.active_h is None:
+        raise invalid(f"{name} needs molar_mass and active_h.", "space", "components", name)
+    agent_g, price = agent.molar_mass / agent.active_h / ratio, None
+    if agent.price is not None and resin.price is not None:
+        price = (resin.eew * resin.price + agent_g * agent.price) / (resin.eew + agent_g)
+    premixed = Masterbatch(resin.name, resin.eew, agent_g, agent.price)
+    return Material(name, price=price, masterbatch=premixed)
+
+
+def mixture_part(
+    components: Mapping[str, Component], resin: BaseResin | None, ratio: float, cap: int | None
+) -> Part:
+    """A mixture is a base and nothing else. With a `resin`, it blends masterbatches."""
+    if len(components) < 2:
+        raise invalid("A mixture needs at least two components.", "space", "components")
+    ingredients = {}
+    for name, each in components.items():
+        material = (
+            _masterbatch(name, each, resin, ratio) if resin else Material(name, price=each.price)
+        )
+        ingredients[name] = Ingredient(material, BASE_DOSE, each.min, each.max)
+    part = Part("mixture", ingredients, Measure.PHR, "", max_components=cap)
+    check_shares(part, "space", "components")
+    return part
+
+
+def _choices(shelf: Mapping[str, Molecule], group: Group, dose: Variable) -> dict[str, Ingredient]:
+    ingredients = {}
+    for name, each in shelf.items():
+        weights = {group: each.equivalent_weight or math.nan}
+        material = Material(name, weights, each.smiles, each.price, available=each.available)
+        ingredients[name] = Ingredient(material, dose, most=float(each.available))
+    return ingredients
+
+
+def pair_parts(
+    resins: Mapping[str, Resin], hardeners: Mapping[str, Hardener], ratio: Variable, is_varied: bool
+) -> list[Part]:
+    """Pairs are two choices, the second at an index of 1 / `ratio`."""
+    for name in resins.keys() & hardeners.keys():
+        raise invalid(f"'{name}' is also a resin. Rename one.", "space", "hardeners", name)
+    if ratio.is_label or ratio.span[0] <= 0:
+        raise invalid("The ratio is a number above 0.", "space", "variables", "ratio")
+    base = _choices(resins, Group.EPOXY, BASE_DOSE)
+    indexed = _choices(hardeners, Group.ACTIVE_HYDROGEN, ratio)
+    parts = [
+        Part("resin", base, Measure.PHR, "", is_choice=True, role="resin"),
+        Part(
+            *("hardener", indexed, Measure.INDEX, "ratio", is_varied),
+            is_choice=True,
+            side="B",
+            role="hardener",
+            is_inverted=True,
+        ),
+    ]
+    for part in parts:
+        if not part.offered:
+            raise invalid(
+                f"Pairs need at least one available {part.name}.", "space", f"{part.name}s"
+            )
+    return parts
+
+
+def additive_part(name: str, additive: Additive) -> Part:
+    dose = Variable(additive.wt_percent, additive.wt_percent)
+    ingredients = {name: Ingredient(Material(name, price=additive.price), dose)}
+    return Part(name, ingredients, Measure.WT_PERCENT, f"{name}_wt_percent")
+
+
+def dose_measure(name: str, variable: Variable) -> Measure | None:
+    """What a variable is an amount in, if its name or its unit says that it is one."""
+    ending = DOSE_ENDING.search(name)
+    stated = quantity(variable.unit or (ending[1] if ending else ""))
+    if stated == "share" and ending:
+        stated = quantity(ending[1])
+    if variable.is_label or variable.span[0] < 0 or variable.span[1] == 0:
+        return None
+    if stated == "mass share" and variable.span[1] < 100:
+        return Measure.WT_PERCENT
+    return Measure.PHR if stated == "parts" else None
+
+
+def dosed_part(name: str, variable: Variable, measure: Measure, taken: Container[str]) -> Part:
+    """A variable that is an amount, as a part. It has no price, so cost leaves it out."""
+    stem = DOSE_ENDING.sub("", name)
+    material = stem if stem and stem not in taken else name
+    ingredients = {material: Ingredient(Material(material), variable)}
+    optional = variable.span[0] == 0
+    return Part(material, ingredients, measure, name, True, optional=optional, is_costed=False)

@@ -1,0 +1,90 @@
+"""Whether the parts of a space can be made on its bench at all."""
+
+import math
+
+from campaign.domain import Bench, Measure, Part, Portion, Recipe, SearchSpace
+from campaign.spec.space import SpaceSpec
+from campaign.yaml_file import invalid
+
+WEIGHTS = "eew:, ahew:, anhydride_ew:, oh_number: or nco_percent:"
+
+
+def check_weighable(space: SearchSpace, bench: Bench, spec: SpaceSpec) -> None:
+    """Raise what `invalid` makes, with the keys of the part at fault."""
+    if not space.parts:
+        return
+    filled = 0.0
+    for part in space.parts:
+        if part.measure == Measure.WT_PERCENT and not part.optional:
+            filled += part.span[0]
+        if filled >= 100:
+            raise invalid(
+                f"The weight per cents add up to {filled:g} at least, which leaves no room for "
+                f"{space.parts[0].name}. Lower them.",
+                *spec.keys_of(part.name),
+            )
+    if space.indexed:
+        _check_index(space, space.indexed, spec)
+    for part in space.parts:
+        _check_dose(space, part, bench, spec)
+    base = space.parts[0]
+    needed = max(1, sum(each.least > 0 for each in base.ingredients.values()))
+    if needed * max(1, bench.dose_steps) > bench.batch_steps * (1 - filled / 100) + 0.5:
+        raise invalid(
+            "The batch is too small to hold the least dose of each required component. "
+            "Raise batch_g or lower min_dose_g.",
+            "bench",
+        )
+
+
+def _check_index(space: SearchSpace, indexed: Part, spec: SpaceSpec) -> None:
+    keys, moles = (*spec.keys_of(indexed.name), "index"), space.moles_per_gram
+    if space.reaction is None:
+        raise invalid(
+            f"The index of {indexed.name} needs one kind of group to react with: epoxy (eew:) or "
+            "isocyanate (nco_percent:), and not both. Check the materials, or use phr:.",
+            *keys,
+        )
+    own = [any(moles[name][side] for name in indexed.offered) for side in (0, 1)]
+    if not any(own):
+        raise invalid(f"No material of {indexed.name} reacts here. Give it {WEIGHTS}.", *keys)
+    opposite = 1 if own[0] else 0
+    others = [name for part in space.parts if part is not indexed for name in part.offered]
+    if not any(moles[name][opposite] for name in others):
+        raise invalid(
+            f"{indexed.name} has nothing to react with: the index is the "
+            f"{space.reaction.index_means}. Give a material of another part {WEIGHTS}.",
+            *keys,
+        )
+    for part in (space.parts[0], indexed):
+        inert = [name for name in part.offered if not any(moles[name])]
+        if part.is_choice and 0 < len(inert) < len(part.offered):
+            raise invalid(
+                f"{inert[0]} has no equivalent weight, so no index can be met with it. "
+                f"Give it {WEIGHTS}.",
+                *spec.keys_of(inert[0]),
+            )
+
+
+def _least_amount(part: Part) -> float:
+    """The smallest amount that the file states. A range from 0 is judged by its top."""
+    stated = (value for dose in part.doses for value in dose.values or dose.span)
+    return min(filter(None, stated), default=math.inf)
+
+
+def _check_dose(space: SearchSpace, part: Part, bench: Bench, spec: SpaceSpec) -> None:
+    if part is space.parts[0] or part is space.indexed or not part.offered or not part.is_costed:
+        return
+    least = Portion(part.typical.shares, _least_amount(part))
+    recipe = Recipe.exact(space, [least if p is part else p.typical for p in space.parts])
+    if recipe is None:
+        return
+    grams = bench.batch_g * recipe.part_g(part) / recipe.total_g
+    # A mixture's additive is rounded up from half a step.
+    if grams < bench.balance_g * (1 - 1e-9 if spec.parts else 0.5):
+        raise invalid(
+            f"The balance cannot weigh so little {part.name}: {least.amount:g} "
+            f"{part.measure.unit} is about {grams:.2g} g, below its step of {bench.balance_g:g} g. "
+            "Raise batch_g or that amount, or dilute it in a masterbatch.",
+            *spec.keys_of(part.name),
+        )

@@ -1,0 +1,75 @@
+"""Ledgers that release 0.1.0 wrote, against what that release printed for them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from campaign import Campaign
+
+STORED = Path(__file__).parent / "fixtures" / "format_1"
+
+
+@pytest.fixture(params=["mixture", "amino_acids", "pairs"])
+def expected(request, monkeypatch):
+    for ending in (".yaml", ".ledger.json"):
+        shutil.copy(STORED / f"{request.param}{ending}", f"old{ending}")
+    monkeypatch.setenv("LOGNAME", "lab")
+    return json.loads((STORED / f"{request.param}.expected.json").read_text(encoding="utf-8"))
+
+
+def old_columns(cli, expected_rows):
+    rows = cli("export", "--json").json["experiments"]
+    return [dict(list(row.items())[: len(expected_rows[0])]) for row in rows]
+
+
+def test_it_reads_as_it_did_and_stays_as_it_is(cli, expected):
+    before = Path("old.ledger.json").read_bytes()
+    assert old_columns(cli, expected["export"]) == expected["export"]
+    assert cli("log", "--json").json["revisions"] == expected["log"]
+    for rev, then in expected["at"].items():
+        report = cli("report", "--at", rev, "--json").json
+        waiting = [run["id"] for run in report["waiting"]]
+        assert [report["measured"], waiting, report["highest"]["tg"]["id"]] == list(then.values())
+    assert "before your edit" not in cli("next").text
+    assert Path("old.ledger.json").read_bytes() == before
+    assert not list(Path().glob("*.bak"))
+
+
+def test_the_first_write_keeps_the_old_file(cli, expected):
+    before = Path("old.ledger.json").read_bytes()
+    assert cli("undo", "--json").json == expected["undo"] | {"campaign": "old"}
+    assert old_columns(cli, expected["export"]) == expected["export_after_undo"]
+    assert cli("log", "--json").json["revisions"][:-1] == [
+        each | {"undone": each["undone"] or each["rev"] == expected["undo"]["undid"]}
+        for each in expected["log"]
+    ]
+    cli("next", "--more")
+    assert json.loads(Path("old.ledger.json").read_text(encoding="utf-8"))["format"] == 2
+    assert [path.read_bytes() for path in Path().glob("*.bak")] == [before]
+
+
+@pytest.mark.parametrize("expected", ["mixture"], indirect=True)
+def test_a_started_campaign_keeps_its_bounds_and_gets_grams_for_its_phr(cli, expected):
+    old, new = cli("next", "--batch", 2, "--json").json["experiments"]
+    for sheet in (old, new):
+        grams = sheet["weigh_g"]
+        base = sum(grams[name] for name in ("resin", "rubber", "talc", "clay"))
+        assert 100 * grams["accelerator"] / base == pytest.approx(
+            sheet["inputs"]["accelerator_phr"], abs=0.011
+        )
+        assert 0.1 <= sheet["inputs"]["clay"] <= 0.5
+    assert sum(new["weigh_g"].values()) == pytest.approx(50)
+    Path("old.csv").write_text("resin,rubber,clay,cure_c,accelerator_phr,tg\n60,20,20,150,1,110\n")
+    assert Campaign.open("old").import_table("old.csv").known == 1
+
+
+def test_two_copies_of_an_old_ledger_merge(expected):
+    Path("laptop").mkdir()
+    for name in ("old.yaml", "old.ledger.json"):
+        shutil.copy(name, "laptop")
+    ours, theirs = Campaign.open("old"), Campaign.open("laptop/old.yaml")
+    ours.record(1, note="here")
+    theirs.record(2, note="there")
+    assert ours.merge(theirs.ledger_path).changed == [2]
