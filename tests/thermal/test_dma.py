@@ -2,6 +2,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.stats import norm
+
+from campaign.plugin import CampaignError
+from campaign_thermal.dma.measure import measure
 
 from .exports import DMA_HEADER, dma_dialects, sweep, table, write
 
@@ -119,3 +123,169 @@ def test_table_and_plot(cli):
     assert "Tg 120.3 °C (tan δ peak, 1 Hz, heating at 2 K/min)" in shown
     picture = Path("check.svg").read_text(encoding="utf-8")
     assert all(label in picture for label in ("tan δ peak 120.3", "Onset 100.3", "Loss peak"))
+
+
+def under_cured(heights=(0.38, 0.4), falls=(1.1, 1.2), rise=0.5, end_c=230.0, noise=0.0):
+    """Simulated: log10 E' falls at 95 °C, rises around 125 °C and falls again at 165 °C."""
+    rows = sweep(np.arange(30.0, end_c))
+    celsius, rng = rows[:, 1], np.random.default_rng(3)
+    steps = zip((-falls[0], rise, -falls[1]), (91, 125, 161), strict=True)
+    rows[:, 3] = 10 ** (3.45 + sum(size * norm.cdf(celsius, at_c, 7) for size, at_c in steps))
+    peaks = zip(heights, (95, 165), strict=True)
+    rows[:, 5] = 0.02 + sum(h * np.exp(-0.5 * ((celsius - at_c) / 8) ** 2) for h, at_c in peaks)
+    rows[:, [3, 5]] *= 1 + rng.normal(0, noise, (len(rows), 2))
+    rows[:, 4] = rows[:, 3] * rows[:, 5]
+    return rows
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        under_cured(),
+        under_cured(heights=(0.15, 0.9), noise=0.02),
+        under_cured(heights=(0.08, 0.2), falls=(0.25, 0.6), rise=0.12),  # a laminate
+        under_cured(heights=(0.2, 0.9), falls=(0.4, 1.5), rise=0.3, end_c=162),
+        under_cured(heights=(0.8, 0), falls=(2, 0), rise=0.6),
+    ],
+    ids=["second higher", "first faint", "little softening", "ends in the second", "one peak"],
+)
+def test_an_under_cured_specimen_gives_its_first_transition(cli, rows):
+    found = cli("analyze", "dma", write(table(DMA_HEADER, rows)), "--json").json
+    (result,) = found["results"]
+    assert result["tg_c"] == pytest.approx(95, abs=0.7)
+    assert result["under_cured"]
+    assert "cured on" in found["warnings"][0]
+    assert (result["rubbery_modulus_mpa"], result["crosslink_density_mol_m3"]) == (None, None)
+
+
+def test_the_first_collapse_is_tg_even_if_the_modulus_never_rises(dma):
+    (result,) = dma(under_cured(heights=(0.3, 0.8), rise=0))
+    assert [result["tg_c"], result["second_peak_c"]] == pytest.approx([95, 165], abs=0.1)
+
+
+def test_a_toughener_is_not_the_tg(dma):
+    (result,) = dma(under_cured(heights=(0.1, 0.8), falls=(0.2, 2), rise=0))
+    assert (result["tg_c"], result["under_cured"]) == (pytest.approx(165, abs=0.1), False)
+
+
+def test_two_like_peaks_with_no_modulus_are_the_users_choice(cli):
+    path = write(table(DMA_HEADER[1::4], under_cured()[:, 1::4]))
+    assert "at 95.0 and 165.0 °C" in cli("analyze", "dma", path, code=2).text
+    for window, tg_c in (("85..105", 95), ("150..180", 165)):
+        (result,) = cli("analyze", "dma", path, "--window", window, "--json").json["results"]
+        assert result["tg_c"] == pytest.approx(tg_c, abs=0.1)
+    assert "no peak from 20 to 50" in cli("analyze", "dma", path, "--window", "20..50", code=2).text
+    assert "--window 80..110" in cli("analyze", "dma", path, "--window", "90", code=2).text
+
+
+def network(end_c=260.0, width_k=6.0, rubber_mpa=30.0, noise=0.0, seed=0):
+    """Simulated: Tg 160 °C, 3,000 MPa in the glass, and an ideal rubber with 30 MPa at 200 °C."""
+    rows = sweep(np.arange(0.0, end_c), tg_c=160)
+    celsius = rows[:, 1]
+    soft = norm.cdf(celsius, 156, width_k)
+    rows[:, 3] = 3000 ** (1 - soft) * (rubber_mpa * (celsius + 273.15) / 473.15) ** soft
+    rows[:, 3] *= 1 + np.random.default_rng(seed).normal(0, noise, len(rows))
+    rows[:, 4] = rows[:, 3] * rows[:, 5]
+    return rows
+
+
+def test_moduli_and_crosslink_density_meet_the_reference(dma):
+    (result,) = dma(network())
+    assert [result["glassy_modulus_at_c"], result["glassy_modulus_mpa"]] == pytest.approx(
+        [25, 3000]
+    )
+    rubber = [result["rubbery_modulus_at_c"], result["rubbery_modulus_mpa"]]
+    assert rubber == pytest.approx([200, 30], abs=0.01)
+    assert result["crosslink_density_mol_m3"] == pytest.approx(2542, abs=1)
+    (asked,) = dma(network(), "--rubbery-at", 240, "--glassy-at", 60)
+    assert (asked["glassy_modulus_at_c"], asked["rubbery_modulus_at_c"]) == (60, 240)
+    assert asked["crosslink_density_mol_m3"] == pytest.approx(2542, abs=1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_noisy_rubber_is_not_taken_to_cure_on(dma, seed):
+    (result,) = dma(network(noise=0.08, seed=seed))
+    assert result["under_cured"] is False
+    assert result["crosslink_density_mol_m3"] == pytest.approx(2542, rel=0.08)
+
+
+def test_a_wide_transition_is_read_where_it_levels_off(dma):
+    (result,) = dma(network(width_k=25))
+    assert result["rubbery_modulus_at_c"] > 205
+    assert result["crosslink_density_mol_m3"] == pytest.approx(2542, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("storage", "above", "options", "factor"),
+    [
+        ("G' (MPa)", (), (), 3),
+        ("Storage Modulus (MPa)", ["Geometry: Torsion rectangular"], (), 3),
+        ("Storage Modulus (MPa)", (), ("--modulus", "shear"), 3),
+        ("E' (MPa)", ["Clamps: torsion, tension"], (), 1),
+    ],
+)
+def test_a_shear_modulus_counts_three_times(cli, storage, above, options, factor):
+    text = table((DMA_HEADER[1], storage, DMA_HEADER[5]), network()[:, 1::2], above=above)
+    (result,) = cli("analyze", "dma", write(text), *options, "--json").json["results"]
+    assert result["crosslink_density_mol_m3"] == pytest.approx(2542 * factor, rel=0.001)
+
+
+@pytest.mark.parametrize(
+    ("rows", "header", "reason"),
+    [
+        (network(end_c=180), DMA_HEADER, "measured only to 179 °C"),
+        (network(rubber_mpa=900), DMA_HEADER, "too stiff for a rubber"),
+        (network()[:, 1::2], (DMA_HEADER[1], "Storage Modulus", "Tan Delta"), "--unit storage="),
+    ],
+)
+def test_no_crosslink_density_comes_with_its_reason(cli, rows, header, reason):
+    found = cli("analyze", "dma", write(table(header, rows)), "--json").json
+    assert found["results"][0]["crosslink_density_mol_m3"] is None
+    assert reason in found["moduli_notes"][0]
+
+
+def test_readings_of_the_moduli():
+    methods = [
+        "dma_tan_delta",
+        "dma_glassy_modulus",
+        "dma_rubbery_modulus",
+        "dma_crosslink_density",
+    ]
+    readings = measure([write(table(DMA_HEADER, network()))], methods, {})
+    assert [(each.value, each.unit) for each in readings] == [
+        (160, "°C"),
+        (3000, "MPa"),
+        (30, "MPa"),
+        (2542, "mol/m³"),
+    ]
+    soft = write(table(DMA_HEADER, under_cured()))
+    kept = measure([soft], methods, {})
+    assert [each.method for each in kept] == methods[:2]
+    assert "network changed" in kept[0].warnings[-1]
+    with pytest.raises(CampaignError, match="network changed"):
+        measure([soft], methods[2:], {})
+
+
+def test_specimens_that_disagree_are_not_averaged(cli):
+    space = "space: {kind: mixture, components: [a, b]}"
+    write(f"{space}\noutcomes: [tg]\ngoal: {{tg: max}}\n", "resin.yaml")
+    cli("next", "resin", "--batch", 2)
+    for name, tg_c in (("a.txt", 100), ("b.txt", 125), ("c.txt", 106)):
+        write(table(DMA_HEADER, sweep(tg_c=tg_c)), name)
+    refusal = cli("record", 1, "--dma", "a.txt", "--dma", "b.txt", code=2).text
+    assert "a.txt 100 °C, b.txt 125 °C" in refusal
+    assert "tg = 103" in cli("record", 1, "--dma", "a.txt", "--dma", "c.txt").text
+
+
+def test_the_shared_under_cured_specimens(cli, shared_data):
+    paths = sorted((shared_data / "instruments/made-up").glob("1[78]_*"))
+    results = cli("analyze", "dma", *paths, "--json").json["results"]
+    assert [result["tg_c"] for result in results] == pytest.approx([95, 95, 98], abs=0.2)
+    assert all(result["under_cured"] for result in results)
+
+
+def test_the_real_epoxies_are_fully_cured_networks(cli, shared_data):
+    paths = sorted((shared_data / "instruments").glob("dma-epoxy-*/*"))
+    results = cli("analyze", "dma", *paths, "--json").json["results"]
+    assert not any(result["under_cured"] for result in results)
+    assert all(result["crosslink_density_mol_m3"] for result in results)

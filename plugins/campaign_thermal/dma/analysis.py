@@ -1,18 +1,16 @@
 """A DMA run split by frequency, with the glass transition of each first heating."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dma.transition import (
-    LEAST_POINTS,
-    NoTransition,
-    Transition,
-    find_transition,
-)
+from campaign_thermal.dma.moduli import Moduli, ModuliOptions, no_moduli, read_moduli
+from campaign_thermal.dma.trace import LEAST_POINTS
+from campaign_thermal.dma.transition import NoTransition, Transition, find_transition
+from campaign_thermal.read_options import parse_limits
 from campaign_thermal.run import Run, Segment
 from campaign_thermal.segments import LEAST_RAMP_K, find_segments
 
@@ -24,16 +22,34 @@ MOST_FREQUENCIES = 200
 Rows = NDArray[np.intp]
 
 
+@dataclass(frozen=True)
+class DmaOptions:
+    """What the user chose: which sweep stands for the specimen, and where to look on it."""
+
+    segment: int | None = None
+    frequency_hz: float = 1.0
+    window_c: tuple[float, float] | None = None
+    moduli: ModuliOptions = field(default_factory=ModuliOptions)
+
+
+USUAL_OPTIONS = DmaOptions()
+
+
 @dataclass(frozen=True, eq=False)
 class Sweep:
+    """The first heating at one frequency, with its results."""
+
     frequency_hz: float | None
     rows: Rows  # of the run
     leg: Segment
     transition: Transition | NoTransition
+    moduli: Moduli
 
 
 @dataclass(frozen=True)
 class DmaAnalysis:
+    """One specimen's sweeps."""
+
     run: Run
     sweeps: list[Sweep]  # by rising frequency
     chosen: Sweep  # the one whose Tg stands for the specimen
@@ -41,9 +57,16 @@ class DmaAnalysis:
 
     @property
     def notes(self) -> list[str]:
+        """What a reader of the Tg should know."""
         notes, found = [*self.run.notes, *self.cautions], self.chosen.transition
         if self.chosen.leg.kind == "cooling":
             notes.append("This is a cooling scan; Tg on heating is usually a few kelvin higher.")
+        if isinstance(found, Transition) and found.cured_on_by:
+            notes.append(
+                f"The storage modulus rises {found.cured_on_by:.1f}-fold after Tg: the specimen "
+                "was under-cured and cured on in the instrument (or, if it can, crystallised). "
+                "Tg is its first transition."
+            )
         if isinstance(found, Transition) and found.second_peak_c is not None:
             notes.append(f"tan δ has a second peak at {found.second_peak_c:.1f} °C.")
         if isinstance(found, Transition) and found.spikes:
@@ -60,12 +83,23 @@ class DmaAnalysis:
         return found
 
 
+def parse_window(typed: str | None) -> tuple[float, float] | None:
+    """The two temperatures of `--window LOW..HIGH`."""
+    try:
+        return parse_limits(typed)
+    except CampaignError as error:
+        remedy = "Write it like --window 80..110."
+        raise CampaignError("This is not a range of temperatures.", remedy, "--window") from error
+
+
 def _refusal(sweep: Sweep, found: NoTransition) -> str:
     at = f" at {sweep.frequency_hz:.3g} Hz" if sweep.frequency_hz else ""
     return f"No Tg{at}: {found.reason}."
 
 
-def analyse(run: Run, segment: int | None = None, frequency_hz: float = 1.0) -> DmaAnalysis:
+def analyse(run: Run, options: DmaOptions = USUAL_OPTIONS) -> DmaAnalysis:
+    """Tg and the moduli at each frequency. Raises CampaignError if the run is no sweep."""
+    segment, frequency_hz = options.segment, options.frequency_hz
     if run.temperature_c is None or run.tan_delta is None:
         raise CampaignError("A DMA run needs a temperature and tan δ.", place=run.label)
     if not 0 < frequency_hz < np.inf:
@@ -84,8 +118,11 @@ def analyse(run: Run, segment: int | None = None, frequency_hz: float = 1.0) -> 
         if legs:
             own = own[legs[0].start : legs[-1].stop]
             storage, loss = (m if m is None else m[own] for m in (run.storage_pa, run.loss_pa))
-            found = find_transition(run.temperature_c[own], run.tan_delta[own], storage, loss)
-            sweeps.append(Sweep(hz, own, max(legs, key=_span_k), found))
+            found = find_transition(
+                run.temperature_c[own], run.tan_delta[own], storage, loss, options.window_c
+            )
+            moduli = _moduli(run, found, options.moduli)
+            sweeps.append(Sweep(hz, own, max(legs, key=_span_k), found, moduli))
     if not sweeps:
         low_c, high_c = run.temperature_c[rows].min(), run.temperature_c[rows].max()
         if high_c - low_c < LEAST_SWEEP_K:
@@ -109,13 +146,30 @@ def analyse(run: Run, segment: int | None = None, frequency_hz: float = 1.0) -> 
     return DmaAnalysis(run, sweeps, chosen, cautions)
 
 
+def _moduli(run: Run, found: Transition | NoTransition, options: ModuliOptions) -> Moduli:
+    if isinstance(found, NoTransition):
+        return no_moduli("the sweep has no Tg")
+    if found.log_storage is None:
+        return no_moduli("the file has no storage modulus")
+    if not run.modulus_unit_known:
+        return no_moduli("the file names no unit for them; give it like --unit storage=MPa")
+    return read_moduli(found, found.log_storage, options)
+
+
 def _later_heating(run: Run, sweep: Sweep) -> Segment | None:
-    def is_one(leg: Segment) -> bool:
+    def is_heating_at_frequency(leg: Segment) -> bool:
         hz = None if run.frequency_hz is None else run.frequency_hz[leg.rows]
         has_frequency = hz is None or np.isclose(hz, sweep.frequency_hz or 0, rtol=0.03).sum() > 2
         return leg.kind == "heating" and _span_k(leg) >= LEAST_SWEEP_K and bool(has_frequency)
 
-    return next((leg for leg in run.segments if leg.start >= sweep.rows[-1] and is_one(leg)), None)
+    return next(
+        (
+            leg
+            for leg in run.segments
+            if leg.start >= sweep.rows[-1] and is_heating_at_frequency(leg)
+        ),
+        None,
+    )
 
 
 def _by_frequency(run: Run, rows: Rows) -> list[tuple[float | None, Rows]]:

@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 from campaign.plugin.output import JsonOption, print_json, show
 from campaign_thermal.dma import view
-from campaign_thermal.dma.analysis import analyse
+from campaign_thermal.dma.analysis import DmaOptions, analyse, parse_window
+from campaign_thermal.dma.geometry import ModulusKind, stated_modulus_kind
+from campaign_thermal.dma.moduli import ModuliOptions
 from campaign_thermal.dma.transition import NoTransition
 from campaign_thermal.panels import save_panels
 from campaign_thermal.read_options import (
@@ -27,6 +29,19 @@ def analyze_dma(
     frequency: Annotated[
         float, Option(metavar="HZ", help="Tg is taken at the frequency nearest this.")
     ] = 1.0,
+    window: Annotated[
+        str | None, Option(metavar="LOW..HIGH", help="Take Tg from a peak between these, in °C.")
+    ] = None,
+    modulus: Annotated[
+        ModulusKind | None,
+        Option(case_sensitive=False, help="E′ (tension, bending) or G′, if the file does not say."),
+    ] = None,
+    glassy_at: Annotated[
+        float | None, Option(metavar="C", help="Read the glassy modulus here, not at 25 °C.")
+    ] = None,
+    rubbery_at: Annotated[
+        float | None, Option(metavar="C", help="Read the rubbery modulus here, not at Tg + 40 K.")
+    ] = None,
     segment: SegmentOption = None,
     column: ColumnOption = None,
     unit: UnitOption = None,
@@ -35,14 +50,18 @@ def analyze_dma(
     plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find Tg in DMA temperature sweeps.
+    """Find Tg, the glassy and rubbery moduli and the crosslink density in DMA temperature sweeps.
 
-    Gives the tan δ peak, the loss-modulus peak and the onset of the storage modulus, for each
-    frequency of the first heating.
+    Tg comes as the tan δ peak, the loss-modulus peak and the onset of the storage modulus, for
+    each frequency of the first heating.
     """
     options = ReadOptions(column or (), unit or (), rate_k_min=rate, sheet=sheet)
-    runs = [run for path in files for run in read_runs(path, "dma", options)]
-    analyses = [analyse(run, segment, frequency) for run in runs]
+    window_c = parse_window(window)
+    analyses = []
+    for path in files:
+        runs = read_runs(path, "dma", options)
+        moduli = ModuliOptions(modulus or stated_modulus_kind(path), glassy_at, rubbery_at)
+        analyses += [analyse(run, DmaOptions(segment, frequency, window_c, moduli)) for run in runs]
     if plot:  # before any refusal, which the plot helps to understand
         save_panels(analyses, view.draw, plot)
     for analysis in analyses:

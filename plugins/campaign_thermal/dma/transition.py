@@ -4,33 +4,29 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from campaign_thermal.dma.storage import softening, stiffening, tangents
+from campaign_thermal.dma.trace import LEAST_POINTS, Trace, rows_around
 from campaign_thermal.run import Floats
-from campaign_thermal.shapes import (
-    Line,
-    Peak,
-    evenly,
-    noise_after,
-    noise_of,
-    peaks_of,
-    running_median,
-    smooth,
-    summit,
-)
+from campaign_thermal.shapes import Line, Peak, noise_of, smooth
 
-LEAST_POINTS = 7
-FEW_POINTS = 6
-MOST_POINTS = 1500
 # Relaxations below Tg are low and wide. A composite's Tg may be as low, but it is narrow.
 LOW_TAN_DELTA = 0.1
 WIDE_K = 45.0
 NARROWEST_K = 4.0  # at half height; no polymer relaxes in less
 LEAST_SOFTENING = 1.1  # storage modulus before a peak over that after it
 MAJOR_SOFTENING = 5.0  # no relaxation below Tg softens a polymer so much
+# Between two peaks the modulus should only fall. A rubbery plateau drifts, so it needs more.
+STIFFENING_BETWEEN_PEAKS = 1.1
+STIFFENING_OF_RUBBER = 1.5
+DISTINCT_SHARE = 0.15  # of its height: a peak with less prominence is a ripple on another's flank
+RIVAL_SHARE = 0.5  # of the highest peak's height
 SECOND_PEAK_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Transition:
+    """A sweep's glass transition, by the peaks of tan δ and of E″ and by the onset of E′."""
+
     tan_delta_c: float
     tan_delta: float
     loss_peak_c: float | None
@@ -38,114 +34,148 @@ class Transition:
     tangents: tuple[Line, Line] | None  # log10 storage modulus against °C: glassy, steepest
     second_peak_c: float | None
     spikes: int  # points left out
+    cured_on_by: float | None  # the factor by which cure in the instrument raised the modulus
+    softens_again: bool  # in a later transition, so what follows this one is no rubber
+    log_storage: Trace | None
 
 
 @dataclass(frozen=True)
 class NoTransition:
+    """Why a sweep gives no Tg, as a clause to follow "No Tg:"."""
+
     reason: str
 
 
-@dataclass(frozen=True)
-class _Trace:
-    """A signal without its gaps and spikes, on an even grid of temperatures."""
-
-    x: Floats
-    y: Floats
-    spikes: int
-
-    @classmethod
-    def of(cls, temperature_c: Floats, values: Floats | None) -> "_Trace | None":
-        if values is None or np.isfinite(values).sum() < LEAST_POINTS:
-            return None
-        x, y = temperature_c[np.isfinite(values)], values[np.isfinite(values)]
-        usual_step = running_median(np.abs(np.diff(y, prepend=y[1])), 4)
-        allowed = 8 * usual_step + 0.02 * np.ptp(running_median(y, 3))
-        spike = np.abs(y - running_median(y, 3)) > allowed
-        unique_c, group = np.unique(x[~spike], return_inverse=True)
-        if len(unique_c) < LEAST_POINTS:
-            return None
-        means = np.bincount(group, y[~spike]) / np.bincount(group)
-        return cls(*evenly(unique_c, means, MOST_POINTS), int(spike.sum()))
-
-    def peaks(self) -> list[Peak]:
-        sigma = len(self.x) / 200
-        scatter = noise_after(noise_of(self.y), sigma)
-        least = max(8 * scatter, 0.02 * float(np.ptp(self.y)))
-        return peaks_of(smooth(self.y, sigma), least, most=100)
-
-    def smoothed_for(self, peak: Peak) -> tuple[Floats, float]:
-        """The signal smoothed as far as the noise around a peak needs, and that noise."""
-        noise = noise_of(self.y[_around(peak)])
-        sigma = min((noise / (0.002 * peak.prominence)) ** 2 / 3.5, peak.width / 10)
-        return (smooth(self.y, sigma) if peak.width > 8 else self.y), noise
-
-    def summit_of(self, peak: Peak) -> tuple[float, float]:
-        y, noise = self.smoothed_for(peak)
-        top = peak.left + int(y[peak.left : peak.right + 1].argmax())
-        return summit(self.x, y, top, min(25 * noise, 0.2 * peak.prominence) * (peak.width > 8))
-
-
-def _around(peak: Peak) -> slice:
-    return slice(max(0, peak.left - peak.width // 2), peak.right + peak.width // 2 + 1)
-
-
 def find_transition(
-    temperature_c: Floats, tan_delta: Floats, storage: Floats | None, loss: Floats | None
+    temperature_c: Floats,
+    tan_delta: Floats,
+    storage: Floats | None,
+    loss: Floats | None,
+    window_c: tuple[float, float] | None = None,
 ) -> Transition | NoTransition:
-    """The highest peak of tan δ that softens the specimen, or why there is none."""
+    """The first peak of tan δ at which the specimen leaves the glass, or why there is none.
+
+    Where the storage modulus singles out no peak, it is the highest, unless an earlier one rivals
+    it. The arrays hold one row a point, in any order. Only peaks inside `window_c` can be Tg.
+    """
     order = np.argsort(temperature_c, kind="stable")
     temperature_c, tan_delta = temperature_c[order], tan_delta[order]
-    damping = _Trace.of(temperature_c, tan_delta)
+    damping = Trace.of(temperature_c, tan_delta)
     if damping is None:
         return NoTransition(f"the sweep has fewer than {LEAST_POINTS} usable points")
     log_storage = None
     if storage is not None:
-        log_storage = _Trace.of(
-            temperature_c, np.log10(np.where(storage > 0, storage, np.nan))[order]
-        )
+        positive = np.where(storage > 0, storage, np.nan)
+        log_storage = Trace.of(temperature_c, np.log10(positive)[order])
     peaks = damping.peaks()
+    spiky = {p: why for p in peaks if (why := _spike_reason(damping, p, temperature_c, tan_delta))}
     glassy = [peak for peak in peaks if _is_glass_transition(damping, peak, log_storage)]
     glassy.sort(key=lambda peak: -damping.y[peak.top])
-    wild = {peak: _wildness(damping, peak, temperature_c, tan_delta) for peak in peaks}
-    main = next((peak for peak in glassy if not wild[peak]), None)
-    # A specimen may break or slip once it is soft, which takes nothing from a clear Tg before it.
-    if (suspect := next(iter(glassy or peaks), None)) and (reason := wild[suspect]):
-        is_before = main and main.top < suspect.top
-        if not (main and is_before and _softens_greatly(damping, main, log_storage)):
-            return NoTransition(reason)
-    if edge := _higher_edge(damping, main, log_storage):
+    clean = [peak for peak in glassy if peak not in spiky]
+    if window_c:
+        glassy = [peak for peak in glassy if window_c[0] <= damping.x[peak.top] <= window_c[1]]
+        if not glassy:
+            span = f"from {window_c[0]:g} to {window_c[1]:g} °C"
+            return NoTransition(f"tan δ has no peak {span} that softens the specimen")
+
+    candidates = _highest_and_earlier(damping, [peak for peak in glassy if peak in clean])
+    decisive = next(
+        (p for p in candidates if _ends_the_glass(damping, p, clean, log_storage)), None
+    )
+    main = decisive or (candidates[-1] if candidates else None)
+    # A specimen may break, slip or melt once it is soft, which takes nothing from a Tg before it.
+    suspect = next(iter(glassy or peaks), None)
+    if suspect and suspect in spiky and not (decisive and decisive.top < suspect.top):
+        return NoTransition(spiky[suspect])
+    if not (decisive or window_c) and (edge := _higher_edge(damping, main)):
         return NoTransition(edge)
     if main is None:
         return NoTransition(_why_none(damping, peaks, temperature_c, tan_delta))
-    if main.width <= FEW_POINTS:  # a few wild points can line up by chance
-        wider = (p for p in glassy if p.top < main.top and p.width > main.width and not wild[p])
-        main = next((p for p in wider if _softens_greatly(damping, p, log_storage)), main)
+    if doubt := _rival_reason(damping, main, candidates):
+        return NoTransition(doubt)
+
     peak_c, height = damping.summit_of(main)
     others = (p for p in peaks if p != main and p.prominence >= SECOND_PEAK_SHARE * main.prominence)
-    second = next((p for p in others if p.width >= max(4, main.width / 3) and not wild[p]), None)
+    second = next((p for p in others if p.width >= max(4, main.width / 3) and p not in spiky), None)
     low_c, high_c = damping.x[[main.left, main.right]]
-    tangents = _tangents(log_storage, low_c, high_c) if log_storage else None
+    lines = tangents(log_storage, low_c, high_c) if log_storage else None
+    loss_trace = Trace.of(temperature_c, None if loss is None else loss[order])
     return Transition(
-        peak_c,
-        height,
-        _loss_peak(_Trace.of(temperature_c, None if loss is None else loss[order]), low_c, high_c),
-        tangents[0].meets(tangents[1]) if tangents else None,
-        tangents,
-        damping.summit_of(second)[0] if second else None,
-        damping.spikes,
+        tan_delta_c=peak_c,
+        tan_delta=height,
+        loss_peak_c=_loss_peak(loss_trace, low_c, high_c),
+        onset_c=lines[0].meets(lines[1]) if lines else None,
+        tangents=lines,
+        second_peak_c=damping.summit_of(second)[0] if second else None,
+        spikes=damping.spikes,
+        cured_on_by=_cured_on_by(damping, main, clean, log_storage),
+        softens_again=_next_peak(damping, main, clean) is not None,
+        log_storage=log_storage,
     )
 
 
-def _softening(damping: _Trace, peak: Peak, log_storage: _Trace) -> float:
-    before, after = np.interp(damping.x[_around(peak)][[0, -1]], log_storage.x, log_storage.y)
-    return float(10 ** (before - after))
+def _is_distinct(damping: Trace, peak: Peak) -> bool:
+    return bool(peak.prominence >= DISTINCT_SHARE * damping.y[peak.top])
 
 
-def _softens_greatly(damping: _Trace, peak: Peak, log_storage: _Trace | None) -> bool:
-    return log_storage is not None and _softening(damping, peak, log_storage) >= MAJOR_SOFTENING
+def _highest_and_earlier(damping: Trace, by_height: list[Peak]) -> list[Peak]:
+    """In order of temperature, so the highest comes last."""
+    if not by_height:
+        return []
+    highest = by_height[0]
+    notable = [
+        p for p in by_height if damping.y[p.top] >= SECOND_PEAK_SHARE * damping.y[highest.top]
+    ]
+    earlier = [peak for peak in notable if peak.top < highest.top and _is_distinct(damping, peak)]
+    return [*sorted(earlier, key=lambda peak: peak.top), highest]
 
 
-def _is_glass_transition(damping: _Trace, peak: Peak, log_storage: _Trace | None) -> bool:
+def _next_peak(damping: Trace, peak: Peak, clean: list[Peak]) -> Peak | None:
+    least = SECOND_PEAK_SHARE * peak.prominence
+    later = [p for p in clean if p.top > peak.top and p.prominence >= least]
+    return min((p for p in later if _is_distinct(damping, p)), key=lambda p: p.top, default=None)
+
+
+def _softening(damping: Trace, peak: Peak, log_storage: Trace) -> float:
+    return softening(log_storage, *damping.x[rows_around(peak)][[0, -1]])
+
+
+def _cured_on_by(
+    damping: Trace, peak: Peak, clean: list[Peak], log_storage: Trace | None
+) -> float | None:
+    if log_storage is None:
+        return None
+    following = _next_peak(damping, peak, clean)
+    end_c = damping.x[following.top if following else -1]
+    factor = stiffening(log_storage, damping.x[peak.top], end_c)
+    least = STIFFENING_BETWEEN_PEAKS if following else STIFFENING_OF_RUBBER
+    return factor if factor >= least else None
+
+
+def _ends_the_glass(
+    damping: Trace, peak: Peak, clean: list[Peak], log_storage: Trace | None
+) -> bool:
+    """Whether the modulus collapses at a peak, or rises after it: a glass cannot cure on."""
+    if log_storage is None:
+        return False
+    collapses = _softening(damping, peak, log_storage) >= MAJOR_SOFTENING
+    return collapses or _cured_on_by(damping, peak, clean, log_storage) is not None
+
+
+def _rival_reason(damping: Trace, main: Peak, candidates: list[Peak]) -> str | None:
+    least = RIVAL_SHARE * damping.y[main.top]
+    rivals = [peak for peak in candidates if peak.top < main.top and damping.y[peak.top] >= least]
+    if not rivals:
+        return None
+    first_c, main_c = (damping.summit_of(peak)[0] for peak in (rivals[0], main))
+    return (
+        f"tan δ has two peaks of like height, at {first_c:.1f} and {main_c:.1f} °C. The first is "
+        "the Tg of an under-cured specimen, but may be that of a second phase. Choose one with "
+        f"--window, such as --window {first_c - 10:.0f}..{first_c + 10:.0f}"
+    )
+
+
+def _is_glass_transition(damping: Trace, peak: Peak, log_storage: Trace | None) -> bool:
     width_k = damping.x[peak.right] - damping.x[peak.left]
     height = damping.y[peak.top]
     if height < LOW_TAN_DELTA and (width_k > WIDE_K or peak.prominence < height / 3):
@@ -159,8 +189,11 @@ def _is_glass_transition(damping: _Trace, peak: Peak, log_storage: _Trace | None
     return _softening(damping, peak, log_storage) >= least
 
 
-def _wildness(damping: _Trace, peak: Peak, temperature_c: Floats, tan_delta: Floats) -> str | None:
-    low_c, high_c = damping.x[_around(peak)][[0, -1]]
+def _spike_reason(
+    damping: Trace, peak: Peak, temperature_c: Floats, tan_delta: Floats
+) -> str | None:
+    """Why a maximum is a spike; None for a clean peak."""
+    low_c, high_c = damping.x[rows_around(peak)][[0, -1]]
     least_k = max(3 * NARROWEST_K, 10 * (damping.x[1] - damping.x[0]))
     low_c, high_c = min(low_c, high_c - least_k), max(high_c, low_c + least_k)
     measured = tan_delta[(temperature_c >= low_c) & (temperature_c <= high_c)]
@@ -177,9 +210,7 @@ def _wildness(damping: _Trace, peak: Peak, temperature_c: Floats, tan_delta: Flo
     )
 
 
-def _higher_edge(damping: _Trace, main: Peak | None, log_storage: _Trace | None) -> str | None:
-    if main and _softens_greatly(damping, main, log_storage):
-        return None  # a melt's tan δ rises again after Tg
+def _higher_edge(damping: Trace, main: Peak | None) -> str | None:
     y = smooth(damping.y, len(damping.y) / 200)
     edge = 0 if y[0] > y[-1] else -1
     scatter = noise_of(damping.y)
@@ -194,7 +225,7 @@ def _higher_edge(damping: _Trace, main: Peak | None, log_storage: _Trace | None)
     )
 
 
-def _why_none(damping: _Trace, peaks: list[Peak], temperature_c: Floats, tan_delta: Floats) -> str:
+def _why_none(damping: Trace, peaks: list[Peak], temperature_c: Floats, tan_delta: Floats) -> str:
     span = f"from {damping.x[0]:.0f} to {damping.x[-1]:.0f} °C"
     if np.nanmax(tan_delta) > 2 * abs(damping.y.max()):
         spike_c = temperature_c[np.nanargmax(tan_delta)]
@@ -207,7 +238,7 @@ def _why_none(damping: _Trace, peaks: list[Peak], temperature_c: Floats, tan_del
     return f"tan δ has no peak {span}"
 
 
-def _loss_peak(loss: _Trace | None, low_c: float, high_c: float) -> float | None:
+def _loss_peak(loss: Trace | None, low_c: float, high_c: float) -> float | None:
     """The loss modulus peaks a little below tan δ; its peaks further down are other relaxations."""
     if loss is None:
         return None
@@ -215,29 +246,3 @@ def _loss_peak(loss: _Trace | None, low_c: float, high_c: float) -> float | None
     near = (peak for peak in loss.peaks() if lowest_c <= loss.x[peak.top] <= high_c)
     peak = next(near, None)
     return loss.summit_of(peak)[0] if peak else None
-
-
-def _tangents(log_storage: _Trace, low_c: float, high_c: float) -> tuple[Line, Line] | None:
-    """The glassy line and the steepest tangent; None if the scan starts too close to the fall."""
-    x, width_k = log_storage.x, high_c - low_c
-    near = np.flatnonzero((x >= low_c - width_k) & (x <= high_c))
-    if len(near) < 3:
-        return None
-    y = log_storage.y
-    fall = float(np.ptp(y[near])) + 1e-300
-    sigma = min((noise_of(y[near]) / (2e-4 * fall)) ** 2 / 3.5, len(near) / 25)
-    y = smooth(y, sigma)
-    slope = np.gradient(y, x)
-    row = near[slope[near].argmin()]
-    if slope[row] >= 0:
-        return None
-    steepest = Line.through(x[row], y[row], slope[row])
-    # The glassy line is taken over one width of the fall, starting one width below its shoulder.
-    span_k = max(-fall / steepest.slope, 10.0)
-    shoulder_c = steepest.meets(Line(0.0, float(y[near[0]])))
-    for clear_k in (span_k, span_k / 2):
-        glassy = (x <= shoulder_c - clear_k) & (x >= shoulder_c - clear_k - span_k)
-        if glassy.sum() >= 2 and np.ptp(x[glassy]) >= span_k / 3:
-            line = Line.fit(x[glassy], log_storage.y[glassy])
-            return (line, steepest) if line.slope > steepest.slope / 3 else None
-    return None

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from campaign.plugin.output import COLOURS, GREY, Document, Grid, Note, Section, number
+from campaign_thermal.cure_units import PA_PER_MPA
 from campaign_thermal.dma.analysis import DmaAnalysis, Sweep
+from campaign_thermal.dma.moduli import Moduli
 from campaign_thermal.dma.transition import Transition
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ COLUMNS = {  # title: key, decimals
 
 
 def result_of(analysis: DmaAnalysis, sweep: Sweep) -> dict[str, Any]:
+    """One sweep's values under their JSON keys; None for what it does not give."""
+    glassy, rubbery = sweep.moduli.glassy, sweep.moduli.rubbery
     found = sweep.transition if isinstance(sweep.transition, Transition) else None
     return {
         "file": analysis.run.source,
@@ -36,17 +40,29 @@ def result_of(analysis: DmaAnalysis, sweep: Sweep) -> dict[str, Any]:
         "loss_peak_c": found and found.loss_peak_c,
         "onset_c": found and found.onset_c,
         "second_peak_c": found and found.second_peak_c,
+        "under_cured": bool(found.cured_on_by) if found and found.log_storage else None,
+        "modulus": sweep.moduli.kind,
+        "glassy_modulus_mpa": glassy and glassy.modulus_mpa,
+        "glassy_modulus_at_c": glassy and glassy.temperature_c,
+        "rubbery_modulus_mpa": rubbery and rubbery.modulus_mpa,
+        "rubbery_modulus_at_c": rubbery and rubbery.temperature_c,
+        "crosslink_density_mol_m3": sweep.moduli.crosslink_density_mol_m3,
     }
 
 
 def as_json(analyses: Sequence[DmaAnalysis]) -> dict[str, Any]:
+    """What `--json` prints: a result for each frequency of each file."""
     return {
         "results": [result_of(each, sweep) for each in analyses for sweep in each.sweeps],
         "warnings": [f"{each.run.label}: {note}" for each in analyses for note in each.notes],
+        "moduli_notes": [
+            f"{each.run.label}: {note}" for each in analyses for note in _moduli_notes(each)
+        ],
     }
 
 
 def as_document(analyses: Sequence[DmaAnalysis]) -> Document:
+    """A section for each specimen."""
     return Document("DMA", [_section(analysis) for analysis in analyses])
 
 
@@ -58,7 +74,28 @@ def _section(analysis: DmaAnalysis) -> Section:
     verdict = []
     if isinstance(found, Transition):
         verdict = [Note(f"Tg {found.tan_delta_c:.1f} °C (tan δ peak, {_conditions(analysis)})")]
-    return Section(analysis.run.label, [*verdict, table, *analysis.notes])
+    moduli = _moduli_table(analysis.chosen.moduli)
+    notes = [*analysis.notes, *_moduli_notes(analysis)]
+    return Section(analysis.run.label, [*verdict, table, *moduli, *notes])
+
+
+def _moduli_table(moduli: Moduli) -> list[Grid]:
+    symbol, formula = ("G′", "G′/RT") if moduli.kind == "shear" else ("E′", "E′/3RT")
+    rows = [
+        [f"{name} modulus {symbol}, MPa", number(level.modulus_mpa), number(level.temperature_c, 1)]
+        for name, level in (("Glassy", moduli.glassy), ("Rubbery", moduli.rubbery))
+        if level
+    ]
+    if moduli.rubbery and (density := moduli.crosslink_density_mol_m3):
+        at_c = number(moduli.rubbery.temperature_c, 1)
+        rows.append([f"Crosslink density {formula}, mol/m³", number(density), at_c])
+    return [Grid(["Result", "Value", "At °C"], rows)] if rows else []
+
+
+def _moduli_notes(analysis: DmaAnalysis) -> list[str]:
+    if isinstance(analysis.chosen.transition, Transition):
+        return list(dict.fromkeys(analysis.chosen.moduli.missing.values()))
+    return []
 
 
 def _conditions(analysis: DmaAnalysis) -> str:
@@ -69,6 +106,7 @@ def _conditions(analysis: DmaAnalysis) -> str:
 
 
 def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
+    """Plot tan δ and the moduli against temperature, with every picked point."""
     run, chosen = analysis.run, analysis.chosen
     assert run.temperature_c is not None and run.tan_delta is not None
     axes.set(xlabel="Temperature, °C", ylabel="tan δ")
@@ -90,11 +128,17 @@ def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
             v[chosen.rows] for v in (run.temperature_c, run.storage_pa, run.loss_pa)
         )
         _draw_moduli(panels[1], x, storage, loss, found if isinstance(found, Transition) else None)
+        moduli = chosen.moduli
+        for name, level, mark in (("Glassy", moduli.glassy, "P"), ("Rubbery", moduli.rubbery, "X")):
+            if level:
+                label = f"{name} {number(level.modulus_mpa)} MPa"
+                point = (level.temperature_c, level.modulus_mpa * PA_PER_MPA)
+                panels[1].plot(*point, mark, color="black", label=label)
         panels[1].set_ylabel("Modulus, Pa" if run.modulus_unit_known else "Modulus, as exported")
     entries = {str(line.get_label()): line for panel in panels for line in panel.lines}
     shown = {label: line for label, line in entries.items() if not label.startswith("_")}
     axes.legend(
-        shown.values(), shown.keys(), loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=4
+        shown.values(), shown.keys(), loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3
     )
 
 

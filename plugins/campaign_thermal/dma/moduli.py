@@ -1,0 +1,136 @@
+"""The storage modulus of the glass and of the rubber, and the crosslink density."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from campaign_thermal.cure_units import GAS_CONSTANT_J, PA_PER_MPA, ZERO_C_K
+from campaign_thermal.dma.geometry import ModulusKind
+from campaign_thermal.dma.storage import last_sound_c
+from campaign_thermal.dma.trace import Trace
+from campaign_thermal.dma.transition import Transition
+from campaign_thermal.shapes import Line
+
+GLASSY, RUBBERY, CROSSLINKS = "glassy modulus", "rubbery modulus", "crosslink density"
+ROOM_C = 25.0
+USUAL_GAP_K = 40.0  # between Tg and where a modulus is read
+LEAST_GAP_K = 25.0
+WIDEST_GAP_K = 100.0
+_REACH_K = 5.0  # each side of where a modulus is read
+_STEEPEST_GLASS, _STEEPEST_RUBBER = 0.008, 0.004  # decades a kelvin: 20 and 10 % in 10 K
+_STIFFEST_RUBBER_MPA = 500.0  # as E′
+
+
+@dataclass(frozen=True)
+class ModuliOptions:
+    """Which modulus the file holds, and where to read it if not at the usual temperatures."""
+
+    kind: ModulusKind = "tensile"
+    glassy_at_c: float | None = None
+    rubbery_at_c: float | None = None
+
+
+@dataclass(frozen=True)
+class Level:
+    """The storage modulus at one temperature."""
+
+    temperature_c: float
+    modulus_mpa: float
+
+
+@dataclass(frozen=True)
+class Moduli:
+    """Each result, or under its name in `missing` a sentence on why there is none."""
+
+    kind: ModulusKind | None = None
+    glassy: Level | None = None
+    rubbery: Level | None = None
+    crosslink_density_mol_m3: float | None = None
+    missing: Mapping[str, str] = field(default_factory=dict)
+
+
+def no_moduli(reason: str) -> Moduli:
+    """For a sweep that gives none of the results."""
+    return Moduli(missing=dict.fromkeys((GLASSY, RUBBERY, CROSSLINKS), f"No moduli: {reason}."))
+
+
+def read_moduli(found: Transition, log_storage: Trace, options: ModuliOptions) -> Moduli:
+    """The moduli on each side of a transition, from log10 of the storage modulus in Pa.
+
+    The crosslink density is that of rubber elasticity, E′/3RT or G′/RT, in mol of network chains
+    per m³.
+    """
+    glassy = _glassy(found, log_storage, options.glassy_at_c)
+    rubbery = _rubbery(found, log_storage, options.rubbery_at_c)
+    missing, density = {}, None
+    if isinstance(glassy, str):
+        missing[GLASSY] = f"No {GLASSY}: {glassy}."
+    if isinstance(rubbery, str):
+        missing[RUBBERY] = missing[CROSSLINKS] = f"No {RUBBERY} or {CROSSLINKS}: {rubbery}."
+    else:
+        tensile_mpa = rubbery.modulus_mpa * (3 if options.kind == "shear" else 1)
+        if tensile_mpa > _STIFFEST_RUBBER_MPA:
+            missing[CROSSLINKS] = (
+                f"No {CROSSLINKS}: {rubbery.modulus_mpa:.0f} MPa is too stiff for a rubber, so "
+                "fibres, filler or crystals carry the load."
+            )
+        else:
+            kelvin = rubbery.temperature_c + ZERO_C_K
+            density = tensile_mpa * PA_PER_MPA / (3 * GAS_CONSTANT_J * kelvin)
+    return Moduli(
+        options.kind,
+        None if isinstance(glassy, str) else glassy,
+        None if isinstance(rubbery, str) else rubbery,
+        density,
+        missing,
+    )
+
+
+def _glassy(found: Transition, log_storage: Trace, asked_c: float | None) -> Level | str:
+    start_c, tg_c = float(log_storage.x[0]), found.tan_delta_c
+    if asked_c is not None:
+        if not start_c <= asked_c < tg_c:
+            return f"--glassy-at must lie between the scan's start, {start_c:.1f} °C, and Tg"
+        return _level(log_storage, asked_c)
+    usual_c = max(min(ROOM_C, tg_c - USUAL_GAP_K), start_c)
+    trials_c = np.arange(usual_c, start_c - 1e-9, -_REACH_K)
+    for at_c in trials_c[trials_c <= tg_c - LEAST_GAP_K]:
+        if _steepness(log_storage, at_c) <= _STEEPEST_GLASS:
+            return _level(log_storage, at_c)
+    return f"the specimen is already softening when the scan starts, at {start_c:.0f} °C"
+
+
+def _rubbery(found: Transition, log_storage: Trace, asked_c: float | None) -> Level | str:
+    tg_c = found.tan_delta_c
+    end_c = last_sound_c(log_storage, tg_c + LEAST_GAP_K / 2)
+    if asked_c is not None:
+        if not tg_c < asked_c <= end_c:
+            return f"--rubbery-at must lie between Tg and the last sound point, {end_c:.1f} °C"
+        return _level(log_storage, asked_c)
+    if found.cured_on_by:
+        return "the network changed during the scan"
+    if found.softens_again:
+        return "the specimen softens again in a later transition (--rubbery-at names a temperature)"
+    usual_c = min(tg_c + USUAL_GAP_K, end_c)
+    if usual_c < tg_c + LEAST_GAP_K:
+        return f"the modulus is measured only to {end_c:.0f} °C, short of Tg + {LEAST_GAP_K:g} K"
+    # A wide transition reaches its plateau later.
+    for at_c in np.arange(usual_c, min(tg_c + WIDEST_GAP_K, end_c) + 1e-9, _REACH_K):
+        if _steepness(log_storage, at_c) <= _STEEPEST_RUBBER:
+            return _level(log_storage, at_c)
+    return "the modulus does not level off above Tg"
+
+
+def _line_near(log_storage: Trace, at_c: float, reach_k: float) -> Line:
+    distance_k = np.abs(log_storage.x - at_c)
+    near = distance_k <= max(reach_k, np.sort(distance_k)[2])
+    return Line.fit(log_storage.x[near], log_storage.y[near])
+
+
+def _steepness(log_storage: Trace, at_c: float) -> float:
+    return abs(_line_near(log_storage, at_c, 2 * _REACH_K).slope)
+
+
+def _level(log_storage: Trace, at_c: float) -> Level:
+    return Level(float(at_c), 10 ** _line_near(log_storage, at_c, _REACH_K).at(at_c) / PA_PER_MPA)
