@@ -56,6 +56,52 @@ class Truth:
         return cure.iloc[:, :2].assign(**{"Heat Flow (W/g)": signal + signal.max() * extra})
 
 
+@dataclass(frozen=True)
+class TwoSteps(Truth):
+    """Two independent reactions in one resin; the first gives `share` of the heat."""
+
+    first: Truth = Truth(3e4, 9e5, 58, 58, 0.8, 1.4)
+    second: Truth = Truth(2e6, 2e7, 80, 80, 0.6, 1.2)
+    share: float = 0.45
+    enthalpy_j_g: float = 400.0
+
+    def cure(self, time_s, temperature_c, factor=lambda alpha, celsius: 1.0):
+        one, two = (step.cure(time_s, temperature_c, factor) for step in (self.first, self.second))
+        return self.share * one + (1 - self.share) * two
+
+
+def peaking_at(peak_c, energy, m, n, direct_share):
+    """A resin whose rate peaks near `peak_c` at 10 K/min; A1 is `direct_share` of A2."""
+    peak_k = peak_c + 273.15
+    x = energy / (R_KJ * peak_k)
+    a2 = x / peak_k / 4 * 2**m * np.exp(x)
+    return Truth(a2 * direct_share, a2, energy, energy, m, n)
+
+
+def slab_temperature_c(truth, oven_c, end_s, thickness_mm, faces_w_m2k, start_c=25.0, cells=61):
+    """Times, and each cell's temperature and conversion, in a curing slab of unfilled resin.
+
+    Cell-centred finite volumes, with k 0.2 W/(m K), 1,150 kg/m³ and 1.8 J/(g K). `oven_c` is a
+    function of time, and `faces_w_m2k` holds the two faces' heat transfer coefficients.
+    """
+    width = thickness_mm / 1000 / cells
+    outer = [1 / (1 / h + width / 0.4) if h else 0.0 for h in faces_w_m2k]
+    conductance = np.concatenate([outer[:1], np.full(cells - 1, 0.2 / width), outer[1:]])
+
+    def slope(t, state):
+        celsius, alpha = state[::2], state[1::2]
+        flux = conductance * np.diff(celsius, prepend=oven_c(t), append=oven_c(t))
+        rate = truth.rate(alpha, celsius)
+        heating = np.diff(flux) / (width * 1150 * 1800) + rate * truth.enthalpy_j_g / 1.8
+        return np.column_stack([heating, rate]).ravel()
+
+    time_s = np.linspace(0, end_s, 4001)
+    options = {"method": "LSODA", "rtol": 1e-7, "atol": 1e-10, "lband": 2, "uband": 2}
+    start = np.tile([start_c, truth.alpha0], cells)
+    states = solve_ivp(slope, (0, end_s), start, t_eval=time_s, max_step=end_s / 200, **options).y
+    return time_s, states[::2], states[1::2]
+
+
 EPOXY = Truth(2e4, 6e5, 62, 62, 0.9, 1.5, enthalpy_j_g=450)
 EPOXY_HOLDS = ((110, 30000), (130, 12000), (150, 5000))  # °C and s
 

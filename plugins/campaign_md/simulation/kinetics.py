@@ -1,10 +1,10 @@
 """The shape of the cure rate: the simulation's, and that of a model fitted to DSC runs."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 from scipy.constants import R, zero_Celsius
 from scipy.special import logsumexp
 
@@ -16,9 +16,7 @@ _MOST_MODEL_BYTES = 5_000_000
 _RATE_STEP = 0.1
 
 
-class KineticModel(BaseModel):
-    """The part of a file saved by `analyze kinetics` that gives the rate."""
-
+class _RateLaw(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     format: Literal[1]
@@ -33,25 +31,60 @@ class KineticModel(BaseModel):
 
     def relative_rate(self, cure: Floats, temperature_c: float) -> Floats:
         """(k1 + k2 α^m)(1 - α)^n at one temperature, over its largest value."""
-        kj_mol = R * (temperature_c + zero_Celsius) / 1e3
         with np.errstate(divide="ignore"):
             logs = np.log([self.a1_per_s, self.a2_per_s])
-        logs -= np.array([self.e1_kj_mol, self.e2_kj_mol]) / kj_mol
+        logs -= np.array([self.e1_kj_mol, self.e2_kj_mol]) / _rt_kj_mol(temperature_c)
         k1, k2 = np.exp(logs - logsumexp(logs))
         rate = (k1 + k2 * cure**self.m) * (1 - cure) ** self.n
         return np.asarray(rate / rate.max())
+
+
+class _ModelFree(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    format: Literal[1]
+    kind: Literal["cure-kinetics-model-free"]
+    alpha: list[Annotated[float, Field(ge=0, lt=1)]] = Field(min_length=2)
+    ea_kj_mol: list[float]
+    log_a_per_s: list[float]
+    end_order: float = Field(default=1.0, gt=0)
+    adequate: bool = True
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        if not len(self.alpha) == len(self.ea_kj_mol) == len(self.log_a_per_s):
+            raise ValueError("its columns differ in length")
+        return self
+
+    def relative_rate(self, cure: Floats, temperature_c: float) -> Floats:
+        """exp(ln A(α) - E(α)/RT) at one temperature, over its largest value."""
+        logs = np.array(self.log_a_per_s) - np.array(self.ea_kj_mol) / _rt_kj_mol(temperature_c)
+        fading = np.minimum((1 - cure) / (1 - self.alpha[-1]), 1.0) ** self.end_order
+        rate = np.exp(np.interp(cure, self.alpha, logs - logs.max())) * fading
+        return np.asarray(rate / rate.max())
+
+
+# The part of a file saved by `analyze kinetics` that gives the rate.
+KineticModel = _RateLaw | _ModelFree
+_READER: TypeAdapter[KineticModel] = TypeAdapter(
+    Annotated[KineticModel, Field(discriminator="kind")]
+)
+
+
+def _rt_kj_mol(temperature_c: float) -> float:
+    return float(R * (temperature_c + zero_Celsius) / 1e3)
 
 
 def read_model(path: Path) -> KineticModel:
     """A saved kinetic model."""
     hint = "Give the file that `campaign analyze kinetics --save` wrote."
     try:
-        model = KineticModel.model_validate_json(read_text(path, _MOST_MODEL_BYTES))
+        model = _READER.validate_json(read_text(path, _MOST_MODEL_BYTES))
     except ValidationError as errors:
         error = errors.errors()[0]
-        reason = ": ".join([*map(str, error["loc"]), error["msg"]])
+        reason = ": ".join([*map(str, error["loc"][1:]), error["msg"][:200]])
         raise CampaignError(f"This is not a kinetic model ({reason}).", hint, path) from None
-    if not model.a1_per_s + model.a2_per_s:
+    if isinstance(model, _RateLaw) and not model.a1_per_s + model.a2_per_s:
         raise CampaignError("The model's rate is zero.", hint, path)
     if not model.adequate:
         raise CampaignError(

@@ -12,10 +12,26 @@ from typer import Argument, Option
 
 from campaign.plugin import CampaignError
 from campaign.plugin.output import HtmlOption, JsonOption
-from campaign_thermal.cycle.outcome import Outcome, outcome_of, ttt_diagram
+from campaign_thermal.cycle.cautions import cautions
+from campaign_thermal.cycle.outcome import (
+    Outcome,
+    outcome_of,
+    pot_life,
+    thick_outcome_of,
+    ttt_diagram,
+)
+from campaign_thermal.cycle.part_options import (
+    ConductivityOption,
+    DensityOption,
+    HeatCapacityOption,
+    HeatTransferOption,
+    ThicknessOption,
+    part_from_options,
+)
 from campaign_thermal.cycle.resin import Glass, Resin
-from campaign_thermal.cycle.schedule import ROOM_C, parse_schedule
+from campaign_thermal.cycle.schedule import ROOM_C, Leg, parse_schedule
 from campaign_thermal.cycle.shortest import Limits, shortest_schedule
+from campaign_thermal.cycle.shortest_thick import shortest_thick_schedule
 from campaign_thermal.cycle.views import Cycles, as_json, document
 from campaign_thermal.kinetics.delivery import (
     PoorFitOption,
@@ -31,7 +47,7 @@ from campaign_thermal.tg_cure.model_file import read_tg_curve
 
 _HIGHEST_TARGET = 0.9999
 _USUAL_RAMP_K_MIN = 5.0
-_FAR_OUTSIDE_K = 30.0
+_USUAL_POT_LIFE_ALPHA = 0.1
 
 
 def analyze_cure_cycle(
@@ -51,7 +67,12 @@ def analyze_cure_cycle(
     gel_alpha: Annotated[
         float | None, number_option("ALPHA", 0.001, 0.999, "Conversion at gel.")
     ] = None,
-    start: Annotated[float, temperature_option("Where the first ramp starts.")] = ROOM_C,
+    pot_life_alpha: Annotated[
+        float, number_option("ALPHA", 0.01, 0.9, "The conversion that ends the pot life.")
+    ] = _USUAL_POT_LIFE_ALPHA,
+    start: Annotated[
+        float, temperature_option("Of the fresh resin: for the first ramp, and the pot life.")
+    ] = ROOM_C,
     ramp: Annotated[
         float | None, number_option("K_MIN", 0.001, 1000, "Between your holds (default: at once).")
     ] = None,
@@ -73,6 +94,15 @@ def analyze_cure_cycle(
     enthalpy: Annotated[
         float | None, number_option("J_G", 0.1, 5000, "The heat of cure, in place of the model's.")
     ] = None,
+    thickness: ThicknessOption = None,
+    conductivity: ConductivityOption = None,
+    heat_capacity: HeatCapacityOption = None,
+    density: DensityOption = None,
+    heat_transfer: HeatTransferOption = None,
+    max_peak: Annotated[
+        float | None,
+        temperature_option("The hottest allowed inside a thick part, if not the same."),
+    ] = None,
     allow_poor_fit: PoorFitOption = False,
     html: HtmlOption = None,
     json: JsonOption = False,
@@ -80,7 +110,7 @@ def analyze_cure_cycle(
     """Predict conversion and Tg along an oven schedule, or find the shortest schedule to a target.
 
     Give Tg against cure (--tg-curve, or --tg0, --tg-inf and --lambda) so that the cure slows as the
-    resin turns to glass. The part is taken to be thin enough to follow the oven.
+    resin turns to glass. Without --thickness, the part is taken to follow the oven.
     """
     kinetics = read_model(model, allow_poor_fit)
     glass = _glass(tg_curve, (tg0, tg_inf, lambda_))
@@ -90,22 +120,59 @@ def analyze_cure_cycle(
         gel_alpha,
         enthalpy or kinetics.enthalpy_j_g,
     )
-    asked = None if schedule is None else outcome_of(resin, parse_schedule(schedule, start, ramp))
+    part = part_from_options(thickness, conductivity, heat_capacity, density, heat_transfer)
+    if part and resin.enthalpy_j_g is None:
+        raise CampaignError("A thick part needs the heat of cure.", "Give --enthalpy, in J/g.")
+    if max_peak is not None and part is None:
+        raise CampaignError("--max-peak is for a thick part.", "Give --thickness, in mm.")
+
+    def outcome(legs: Sequence[Leg]) -> Outcome:
+        return thick_outcome_of(resin, part, legs, start) if part else outcome_of(resin, legs)
+
+    asked = None if schedule is None else outcome(parse_schedule(schedule, start, ramp))
     shortest = None
     if (target := _target(resin, target_alpha, target_tg)) is not None:
-        if max_temperature is None or max_temperature < start:
-            raise CampaignError(
-                "The shortest schedule needs a limit on temperature.",
-                f"Give --max-temperature, at or above the starting {start:g} °C.",
-            )
-        limits = Limits(start, max_temperature, max_ramp, _max_rate(resin, max_heat), max_holds)
-        shortest = outcome_of(resin, shortest_schedule(resin, target, limits))
-    elif max_temperature is not None or max_heat is not None:
+        oven_c = _hottest_oven_c(start, max_temperature, max_peak)
+        limits = Limits(
+            start_c=start,
+            max_c=oven_c,
+            ramp_k_min=max_ramp,
+            max_rate_per_s=_max_rate(resin, max_heat),
+            holds=max_holds,
+            max_peak_c=oven_c if max_peak is None else max_peak,
+        )
+        if part:
+            shortest = outcome(shortest_thick_schedule(resin, part, target, limits))
+        else:
+            shortest = outcome(shortest_schedule(resin, target, limits))
+    elif (max_temperature, max_heat, max_peak) != (None, None, None):
         raise CampaignError("Limits need a target.", "Give --target-alpha or --target-tg.")
-    outcomes = [outcome for outcome in (asked, shortest) if outcome]
-    diagram = ttt_diagram(resin, *_diagram_range_c(kinetics, resin, outcomes))
-    cycles = Cycles(resin, asked, shortest, diagram, _cautions(kinetics, resin, outcomes))
+    outcomes = [each for each in (asked, shortest) if each]
+    if part and not outcomes:
+        raise CampaignError("A thick part needs a schedule.", "Give --schedule, or a target.")
+    cycles = Cycles(
+        model=kinetics,
+        resin=resin,
+        asked=asked,
+        shortest=shortest,
+        diagram=ttt_diagram(resin, *_diagram_range_c(kinetics, resin, outcomes), pot_life_alpha),
+        pot_life=pot_life(resin, start, pot_life_alpha),
+        warnings=cautions(kinetics, resin, outcomes),
+    )
     deliver(document(cycles), as_json(cycles) if json else None, html)
+
+
+def _hottest_oven_c(start_c: float, max_c: float | None, max_peak_c: float | None) -> float:
+    given = [limit_c for limit_c in (max_c, max_peak_c) if limit_c is not None]
+    if not given or min(given) < start_c:
+        option = (
+            "--max-temperature" if max_peak_c is None or max_peak_c >= start_c else "--max-peak"
+        )
+        raise CampaignError(
+            "The shortest schedule needs a limit on temperature.",
+            f"Give {option}, at or above the starting {start_c:g} °C.",
+        )
+    return min(given)
 
 
 def _glass(path: Path | None, stated: tuple[float | None, ...]) -> Glass | None:
@@ -159,27 +226,3 @@ def _diagram_range_c(
     if resin.glass:
         marks += [max(resin.glass.tg_c[0], -20.0), resin.glass.tg_c[-1] + 10]
     return min(marks), max(marks)
-
-
-def _cautions(kinetics: KineticModel, resin: Resin, outcomes: Sequence[Outcome]) -> list[str]:
-    cautions = kinetics.warnings
-    if resin.glass is None:
-        cautions.append(
-            "Every conversion here is an upper bound, and every time a lower one: cure nearly "
-            "stops once Tg passes the oven's temperature. Give --tg-curve to allow for that."
-        )
-    elif not resin.glass.is_fitted and any(o.vitrification_s is not None for o in outcomes):
-        cautions.append(
-            "How fast the glass goes on curing is a typical value, not this resin's. To fit it, "
-            "add an isotherm that vitrifies to the kinetic analysis."
-        )
-    if kinetics.temperature_range_c:
-        low, high = kinetics.temperature_range_c
-        for history in (outcome.history for outcome in outcomes):
-            beyond_k = np.maximum(low - history.temperature_c, history.temperature_c - high)
-            if np.diff(history.conversion)[beyond_k[1:] > _FAR_OUTSIDE_K].sum() > 0.1:
-                cautions.append(
-                    f"The model was fitted to cure from {low:.0f} to {high:.0f} °C, and much of "
-                    "this cure happens far outside that. Check it with one isotherm."
-                )
-    return list(dict.fromkeys(cautions))

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from campaign_thermal.cycle.conduction import PartHistory, simulate_part
+from campaign_thermal.cycle.part import Part
 from campaign_thermal.cycle.resin import Resin
-from campaign_thermal.cycle.schedule import Leg
+from campaign_thermal.cycle.schedule import LONGEST_S, Leg
 from campaign_thermal.cycle.simulation import History, simulate
 from campaign_thermal.run import Floats
 
@@ -18,12 +20,15 @@ TTT_LONGEST_S = 1e7
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
+    """For a thick part, conversion and Tg are the lowest at any depth, and the rate is the mean."""
+
     legs: Sequence[Leg]
     history: History
     tg_c: Floats | None
     rate_per_s: Floats
     gel_s: float | None
-    vitrification_s: float | None  # when Tg first reaches the oven's temperature
+    vitrification_s: float | None  # when Tg first reaches the resin's temperature, at any depth
+    part: PartHistory | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +39,20 @@ class Diagram:
     conversion_s: dict[float, Floats]
     gel_s: Floats | None
     vitrification_s: Floats | None
+    pot_life_s: Floats
+
+
+@dataclass(frozen=True)
+class PotLife:
+    """The time to a conversion at a temperature; None if that takes over ten years."""
+
+    temperature_c: float
+    alpha: float
+    time_s: float | None
 
 
 def outcome_of(resin: Resin, legs: Sequence[Leg]) -> Outcome:
+    """What a schedule does to a part thin enough to follow the oven."""
     history = simulate(resin, legs)
     tg_c = resin.glass.tg_at(history.conversion) if resin.glass else None
     return Outcome(
@@ -49,7 +65,27 @@ def outcome_of(resin: Resin, legs: Sequence[Leg]) -> Outcome:
     )
 
 
-def ttt_diagram(resin: Resin, low_c: float, high_c: float) -> Diagram:
+def thick_outcome_of(resin: Resin, part: Part, legs: Sequence[Leg], start_c: float) -> Outcome:
+    """What a schedule does to a thick part that starts at `start_c`."""
+    inside = simulate_part(resin, part, legs, start_c)
+    history = History(inside.time_s, inside.oven_c, inside.conversion.min(axis=1), inside.leg_ends)
+    tg_c, vitrification_s = None, None
+    if resin.glass:
+        tg_c = resin.glass.tg_at(history.conversion)
+        over_k = resin.glass.tg_at(inside.conversion) - inside.temperature_c
+        vitrification_s = history.first_time(over_k.max(axis=1))
+    gel_s = None if resin.gel_alpha is None else history.time_to(resin.gel_alpha)
+    return Outcome(legs, history, tg_c, inside.mean_rate_per_s, gel_s, vitrification_s, inside)
+
+
+def pot_life(resin: Resin, temperature_c: float, alpha: float) -> PotLife:
+    """The time that fresh resin in a thin layer takes to reach `alpha` at one temperature."""
+    (time_s,) = resin.hold_times_s(np.array([temperature_c]), np.array([alpha]))
+    return PotLife(temperature_c, alpha, float(time_s) if time_s <= LONGEST_S else None)
+
+
+def ttt_diagram(resin: Resin, low_c: float, high_c: float, pot_alpha: float) -> Diagram:
+    """Hold times at every whole degree from `low_c` to `high_c`."""
     temperature_c = np.arange(np.floor(low_c), np.ceil(high_c) + 1)
 
     def times_s(alpha: float | Floats) -> Floats:
@@ -61,4 +97,5 @@ def ttt_diagram(resin: Resin, low_c: float, high_c: float) -> Diagram:
         conversion_s={level: times_s(level) for level in TTT_LEVELS},
         gel_s=None if resin.gel_alpha is None else times_s(resin.gel_alpha),
         vitrification_s=times_s(resin.glass.alpha_at(temperature_c)) if resin.glass else None,
+        pot_life_s=times_s(pot_alpha),
     )

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.kinetics.holds import Stall
-from campaign_thermal.kinetics.law import ZERO_C_K, RateLaw
+from campaign_thermal.kinetics.law import CureLaw
 from campaign_thermal.run import Floats
 
 
@@ -29,6 +30,7 @@ class Glass:
     is_fitted: bool = False
 
     def tg_at(self, alpha: ArrayLike) -> Floats:
+        """Tg in °C at each conversion."""
         return np.asarray(np.interp(np.asarray(alpha, dtype=float), self.alpha, self.tg_c))
 
     def alpha_at(self, tg_c: ArrayLike) -> Floats:
@@ -37,6 +39,7 @@ class Glass:
         return np.asarray(np.interp(levels, self.tg_c, self.alpha, left=0.0, right=np.nan))
 
     def fitted_to(self, stalls: Sequence[Stall]) -> Glass:
+        """With the lead and width that isotherms which vitrified imply; unchanged if none did."""
         if not stalls:
             return self
         slopes = np.gradient(self.tg_c, self.alpha)
@@ -47,12 +50,15 @@ class Glass:
 
 @dataclass(frozen=True, eq=False)
 class Resin:
-    law: RateLaw
+    """What is known of a resin: its chemistry, and where given its Tg, gel point and heat."""
+
+    law: CureLaw
     glass: Glass | None = None  # without it, nothing slows the cure
     gel_alpha: float | None = None
     enthalpy_j_g: float | None = None
 
     def rate_per_s(self, alpha: ArrayLike, temperature_c: ArrayLike) -> Floats:
+        """dα/dt, slowed by the glass; the two arguments broadcast."""
         oven_c = np.asarray(temperature_c, dtype=float)
         rate = self.law.rate_per_s(alpha, oven_c + ZERO_C_K)
         if (glass := self.glass) is None:
@@ -64,8 +70,10 @@ class Resin:
     def hold_times_s(self, temperature_c: Floats, alpha: Floats) -> Floats:
         """How long each temperature takes to cure fresh resin to its own conversion."""
         start = self.law.alpha0
-        logits = np.linspace(-25, 20, 450)
+        # Even steps in `stretch` are fine in mid-cure, where a pause between two steps is narrow.
+        stretch = np.linspace(-3.9, 3.7, 700)
         span = np.maximum(alpha - start, 0)[:, np.newaxis]
-        share = expit(logits)
+        share = expit(np.sinh(stretch))
         rates = self.rate_per_s(start + span * share, temperature_c[:, np.newaxis])
-        return np.asarray(np.trapezoid(span * share * (1 - share) / (rates + 1e-200), logits))
+        slope = span * share * (1 - share) * np.cosh(stretch)
+        return np.asarray(np.trapezoid(slope / (rates + 1e-200), stretch))

@@ -52,6 +52,7 @@ class Leg:
 
     @property
     def words(self) -> str:
+        """The step as `--schedule` takes it."""
         if self.start_c == self.end_c:
             return f"{duration_words(self.duration_s)} at {self.end_c:g} °C"
         rate_k_min = abs(self.end_c - self.start_c) / self.duration_s * 60
@@ -77,6 +78,7 @@ def parse_schedule(text: str, start_c: float, ramp_k_min: float | None = None) -
 
 
 def schedule_words(legs: Sequence[Leg]) -> str:
+    """The schedule as `--schedule` takes it."""
     return ", ".join(leg.words for leg in legs)
 
 

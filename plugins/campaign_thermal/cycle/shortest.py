@@ -23,19 +23,29 @@ from campaign_thermal.run import Floats
 
 _SWEEP_STEP_K = 0.25
 _TRIAL_LEVELS = 7
-_WORTH_A_HOLD = 0.02  # the share of the time that one more hold must save
+WORTH_A_HOLD = 0.02  # the share of the time that one more hold must save
 
 
 @dataclass(frozen=True)
 class Limits:
+    """What the oven can do, and what the resin may."""
+
     start_c: float
     max_c: float
     ramp_k_min: float
     max_rate_per_s: float = math.inf  # the limit on heat release, over the enthalpy
     holds: int = 3
+    max_peak_c: float = math.inf  # anywhere in a thick part
+
+
+def hold_of(temperature_c: float, seconds: float) -> Leg:
+    """A hold of at least that long, in whole minutes where that costs little."""
+    unit_s = 60 if seconds > 3600 else 1
+    return Leg(temperature_c, temperature_c, math.ceil(seconds / unit_s) * unit_s)
 
 
 def shortest_schedule(resin: Resin, target: float, limits: Limits) -> list[Leg]:
+    """For a thin part, to the conversion `target`. Raises CampaignError if there is none."""
     alpha = np.linspace(resin.law.alpha0, target, 2000)
     ceiling = _ceiling_c(resin, alpha, limits)
     if ceiling[0] < limits.start_c:
@@ -64,7 +74,7 @@ def shortest_schedule(resin: Resin, target: float, limits: Limits) -> list[Leg]:
     levels = min(simplest, key=total_s)
     while True:
         best = min((levels | {level} for level in sorted(offered)), key=total_s)
-        if total_s(best) >= (1 - _WORTH_A_HOLD) * total_s(levels):
+        if total_s(best) >= (1 - WORTH_A_HOLD) * total_s(levels):
             break
         levels = best
     if total_s(levels) > LONGEST_S:
@@ -102,10 +112,8 @@ def _staircase(
     def hold_until(goal: float) -> None:
         nonlocal cured
         if goal > cured:
-            seconds = _hold_s(resin, now_c, cured, goal)
-            # Whole minutes where that costs little; a later ramp is never less safe.
-            unit_s = 60 if seconds > 3600 else 1
-            legs.append(Leg(now_c, now_c, math.ceil(1.0001 * seconds / unit_s) * unit_s))
+            # Rounded up, since a later ramp is never less safe.
+            legs.append(hold_of(now_c, 1.001 * _hold_s(resin, now_c, cured, goal)))
             cured = goal
 
     for level in levels:

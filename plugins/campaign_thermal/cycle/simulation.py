@@ -18,12 +18,15 @@ _POINTS_PER_STEP = 4
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """The oven's temperature and the conversion, at each time of a schedule."""
+
     time_s: Floats  # a time occurs twice where one leg meets the next
     temperature_c: Floats
     conversion: Floats
     leg_ends: Sequence[int]  # rows
 
     def time_to(self, alpha: float) -> float | None:
+        """When a conversion is first reached, in s; None if it never is."""
         return self.first_time(self.conversion - alpha)
 
     def first_time(self, signal: Floats) -> float | None:
@@ -36,6 +39,7 @@ class History:
 
 
 def simulate(resin: Resin, legs: Sequence[Leg]) -> History:
+    """Follow fresh resin through the legs."""
     times, temperatures, conversions = [], [], []
     elapsed_s, alpha = 0.0, resin.law.alpha0
     for leg in legs:

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from campaign.plugin.output import (
-    COLOURS,
-    GREY,
     Block,
     Document,
     Grid,
@@ -21,44 +19,56 @@ from campaign.plugin.output import (
     Section,
     number,
 )
-from campaign_thermal.cycle.outcome import Diagram, Outcome
+from campaign_thermal.cycle import plots
+from campaign_thermal.cycle.cautions import extrapolates, is_outside
+from campaign_thermal.cycle.conduction import PartHistory
+from campaign_thermal.cycle.outcome import Diagram, Outcome, PotLife
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.cycle.schedule import duration_words, schedule_words
+from campaign_thermal.kinetics.model_file import KineticModel
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+_PROFILE_ROWS = 9
 
 
 @dataclass(frozen=True, eq=False)
 class Cycles:
+    """All that one call of `analyze cure-cycle` found."""
+
+    model: KineticModel
     resin: Resin
     asked: Outcome | None
     shortest: Outcome | None
     diagram: Diagram
+    pot_life: PotLife
     warnings: Sequence[str]
 
 
 def as_json(cycles: Cycles) -> dict[str, Any]:
     """The top level describes the schedule that was given, or else the shortest one."""
-    resin, glass, diagram = cycles.resin, cycles.resin.glass, cycles.diagram
+    glass, diagram = cycles.resin.glass, cycles.diagram
     main = cycles.asked or cycles.shortest
     return {
-        **(_outcome(resin, main) if main else {}),
+        **(_outcome(cycles, main) if main else {}),
         "upper_bound": glass is None,
         "diffusion": glass
         and {"lead_k": glass.lead_k, "width_k": glass.width_k, "fitted": glass.is_fitted},
-        "shortest": cycles.shortest and _outcome(resin, cycles.shortest),
+        "shortest": cycles.shortest and _outcome(cycles, cycles.shortest),
+        "temperature_range_c": cycles.model.temperature_range_c,
+        "pot_life": asdict(cycles.pot_life)
+        | {"extrapolates": bool(is_outside(cycles.model, cycles.pot_life.temperature_c))},
         "ttt": {
             "temperature_c": diagram.temperature_c,
             "conversion_s": diagram.conversion_s,
             "gel_s": diagram.gel_s,
             "vitrification_s": diagram.vitrification_s,
+            "pot_life_s": diagram.pot_life_s,
         },
         "warnings": list(cycles.warnings),
     }
 
 
 def document(cycles: Cycles) -> Document:
+    """The schedules, the holds at one temperature, and the warnings."""
     sections = []
     if cycles.asked:
         sections.append(Section("Your schedule", _blocks(cycles.resin, cycles.asked)))
@@ -66,15 +76,20 @@ def document(cycles: Cycles) -> Document:
         text = Lines(f'--schedule "{schedule_words(best.legs)}" --start {best.legs[0].start_c:g}')
         sections.append(Section("Shortest schedule", [*_blocks(cycles.resin, best), text]))
     caption = "TTT diagram: how long fresh resin takes to each state, held at one temperature."
-    plot = Plot("ttt", caption, partial(_draw_diagram, cycles.diagram), (6.8, 4.4))
-    sections.append(Section("Holding at one temperature", [_hold_table(cycles.diagram), plot]))
+    draw = partial(plots.draw_diagram, cycles.diagram, cycles.model.temperature_range_c)
+    holds: list[Block] = [
+        _pot_life_words(cycles),
+        _hold_table(cycles),
+        Plot("ttt", caption, draw, (6.8, 4.4)),
+    ]
+    sections.append(Section("Holding a thin layer at one temperature", holds))
     if cycles.warnings:
         sections.append(Section("Take care", [Note(warning) for warning in cycles.warnings]))
     return Document("Cure cycle", sections)
 
 
-def _outcome(resin: Resin, outcome: Outcome) -> dict[str, Any]:
-    history, peak = outcome.history, float(outcome.rate_per_s.max())
+def _outcome(cycles: Cycles, outcome: Outcome) -> dict[str, Any]:
+    resin, history, peak = cycles.resin, outcome.history, float(outcome.rate_per_s.max())
     tg_c = [None] * len(history.time_s) if outcome.tg_c is None else outcome.tg_c.tolist()
     columns = zip(history.time_s, history.temperature_c, history.conversion, tg_c, strict=True)
     return {
@@ -87,11 +102,69 @@ def _outcome(resin: Resin, outcome: Outcome) -> dict[str, Any]:
         "vitrification_s": outcome.vitrification_s,
         "peak_rate_per_s": peak,
         "peak_heat_w_g": resin.enthalpy_j_g and peak * resin.enthalpy_j_g,
+        "extrapolates": extrapolates(cycles.model, outcome),
+        "part": outcome.part and _part(resin, outcome.part),
         "curve": [
             dict(zip(("time_s", "temperature_c", "alpha", "tg_c"), row, strict=True))
             for row in columns
         ],
     }
+
+
+def _part(resin: Resin, part: PartHistory) -> dict[str, Any]:
+    peaks_c, final = part.temperature_c.max(axis=0), part.conversion[-1]
+    centre_peak_c, centre_peak_s = part.peak_of(part.centre)
+    return {
+        "centre_peak_c": centre_peak_c,
+        "centre_peak_s": centre_peak_s,
+        "peak_c": peaks_c.max(),
+        "peak_depth_mm": part.depth_mm[peaks_c.argmax()],
+        "profile": {
+            "depth_mm": part.depth_mm,
+            "peak_c": peaks_c,
+            "final_alpha": final,
+            "final_tg_c": resin.glass and resin.glass.tg_at(final),
+        },
+        "centre": {
+            "time_s": part.time_s,
+            "temperature_c": part.temperature_c[:, part.centre],
+            "alpha": part.conversion[:, part.centre],
+        },
+    }
+
+
+def _part_blocks(resin: Resin, part: PartHistory) -> list[Block]:
+    peaks_c, final = part.temperature_c.max(axis=0), part.conversion[-1]
+    peak_c, peak_s = part.peak_of(part.centre)
+    text = f"The centre peaks at {peak_c:.1f} °C after {_rounded(peak_s)}."
+    if peaks_c.max() > peak_c + 0.1:
+        hottest_c, depth_mm = peaks_c.max(), part.depth_mm[peaks_c.argmax()]
+        text += f" The hottest point reaches {hottest_c:.1f} °C, {depth_mm:.3g} mm in."
+    rows = [
+        [
+            number(float(part.depth_mm[column])),
+            number(peaks_c[column], 1),
+            number(final[column], 3),
+            number(float(resin.glass.tg_at(final[column])) if resin.glass else None, 1),
+        ]
+        for column in np.linspace(0, len(final) - 1, _PROFILE_ROWS).astype(int)
+    ]
+    header = ["Depth, mm", "Highest °C", "α" if resin.glass else "α, at most", "Tg °C"]
+    caption = "Through the part: the highest temperature, and the conversion at four times."
+    return [
+        Note(text),
+        Grid(header, rows, "From the first face; α and Tg are at the end of the schedule."),
+        Plot("part", caption, partial(plots.draw_profiles, part), (6.8, 3.0)),
+    ]
+
+
+def _pot_life_words(cycles: Cycles) -> str:
+    pot = cycles.pot_life
+    time = "over ten years" if pot.time_s is None else _rounded(pot.time_s)
+    text = f"Pot life at {pot.temperature_c:g} °C, taken as the time to α = {pot.alpha:g}: {time}"
+    if is_outside(cycles.model, pot.temperature_c):
+        text += " (outside the temperatures of the runs)"
+    return f"{text}. A full pot heats itself and lasts less."
 
 
 def _blocks(resin: Resin, outcome: Outcome) -> list[Block]:
@@ -107,35 +180,48 @@ def _blocks(resin: Resin, outcome: Outcome) -> list[Block]:
     ]
     final = f"α = {history.conversion[-1]:.3f}"
     reached = f"at most {final}" if tg_c is None else f"{final} and Tg = {tg_c[-1]:.1f} °C"
-    text = f"After {duration_words(history.time_s[-1])} the resin reaches {reached}."
+    subject, pronoun, gel, glass = "the resin", "It", "gel", "turn to glass"
+    if outcome.part:
+        subject, pronoun = "the least cured depth", "The part"
+        gel, glass = "gel throughout", "begin to turn to glass"
+    text = f"After {duration_words(history.time_s[-1])} {subject} reaches {reached}."
     for known, verb, time_s in (
-        (resin.gel_alpha, "gel", outcome.gel_s),
-        (resin.glass, "turn to glass", outcome.vitrification_s),
+        (resin.gel_alpha, gel, outcome.gel_s),
+        (resin.glass, glass, outcome.vitrification_s),
     ):
         if known:
             when = "" if time_s is None else f" after {_rounded(time_s)}"
-            text += f" It {'will' if when else 'does not'} {verb}{when}."
+            text += f" {pronoun} {'will' if when else 'does not'} {verb}{when}."
     if resin.enthalpy_j_g:
         text += f" It releases up to {outcome.rate_per_s.max() * resin.enthalpy_j_g:.3g} W/g."
     caption = "Oven temperature, Tg, conversion and its rate against time."
     return [
         text,
         Grid(["Step", "Ends at, min", "α" if resin.glass else "α, at most", "Tg °C"], rows),
-        Plot("cycle", caption, partial(_draw_outcome, resin, outcome), (6.8, 5.2)),
+        Plot("cycle", caption, partial(plots.draw_outcome, resin, outcome), (6.8, 5.2)),
+        *(_part_blocks(resin, outcome.part) if outcome.part else ()),
     ]
 
 
-def _hold_table(diagram: Diagram) -> Grid:
-    lines = {f"α = {level}": diagram.conversion_s[level] for level in (0.5, 0.9, 0.99)}
+def _hold_table(cycles: Cycles) -> Grid:
+    diagram = cycles.diagram
+    lines = {"Pot life": diagram.pot_life_s}
+    lines |= {f"α = {level}": diagram.conversion_s[level] for level in (0.5, 0.9, 0.99)}
     for name, line in (("Gel", diagram.gel_s), ("Glass", diagram.vitrification_s)):
         if line is not None:
             lines[name] = line
     step_k = 10 * (len(diagram.temperature_c) // 120 + 1)
+    shown = np.flatnonzero(diagram.temperature_c % step_k == 0)
+    header = ["°C", *lines]
     rows = [
         [number(diagram.temperature_c[row], 0), *(_rounded(line[row]) for line in lines.values())]
-        for row in np.flatnonzero(diagram.temperature_c % step_k == 0)
+        for row in shown
     ]
-    return Grid(["°C", *lines], rows, "A dash means never, or more than 100 days.")
+    if (outside := is_outside(cycles.model, diagram.temperature_c[shown])).any():
+        header.append("Runs' range")
+        for cells, is_beyond in zip(rows, outside, strict=True):
+            cells.append("outside" if is_beyond else "inside")
+    return Grid(header, rows, "A dash means never, or more than 100 days.")
 
 
 def _rounded(seconds: float) -> str:
@@ -143,43 +229,5 @@ def _rounded(seconds: float) -> str:
         return "-"
     units = ((86400, "d"), (3600, "h"), (60, "min"))
     size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "s"))
-    return f"{seconds / size:.3g} {unit}"
-
-
-def _draw_outcome(resin: Resin, outcome: Outcome, figure: Figure) -> None:
-    history = outcome.history
-    size, unit = (3600, "h") if history.time_s[-1] > 6 * 3600 else (60, "min")
-    time = history.time_s / size
-    top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=(3, 2, 2))
-    top.plot(time, history.temperature_c, color="black", label="Oven")
-    if outcome.tg_c is not None:
-        top.plot(time, outcome.tg_c, label="Tg")
-    middle.plot(time, history.conversion)
-    bottom.plot(time, outcome.rate_per_s * (resin.enthalpy_j_g or 60))
-    events = (("Gel", outcome.gel_s), ("Vitrification", outcome.vitrification_s))
-    for colour, (name, time_s) in zip(COLOURS[1:], events, strict=False):
-        for axes in (top, middle, bottom) if time_s is not None else ():
-            axes.axvline((time_s or 0) / size, color=colour, linestyle=":", label=name)
-    top.set_ylabel("°C")
-    top.legend(ncols=4, loc="lower left", bbox_to_anchor=(0, 1))
-    middle.set(ylabel="Conversion α" if resin.glass else "α, at most", ylim=(0, 1.03))
-    bottom.set(xlabel=f"Time, {unit}", ylabel="Heat, W/g" if resin.enthalpy_j_g else "dα/dt, 1/min")
-
-
-def _draw_diagram(diagram: Diagram, figure: Figure) -> None:
-    axes = figure.subplots()
-    for level, time_s in diagram.conversion_s.items():
-        axes.plot(time_s / 60, diagram.temperature_c, color=GREY, linewidth=0.7)
-        if len(shown := np.flatnonzero(np.isfinite(time_s))):
-            corner = (time_s[shown[-1]] / 60, diagram.temperature_c[shown[-1]])
-            axes.annotate(f" {level:g}", corner, color=GREY, fontsize=7, rotation=90, ha="center")
-    axes.plot([], [], color=GREY, linewidth=0.7, label="Conversion")
-    lines = (("Gel", diagram.gel_s), ("Vitrification", diagram.vitrification_s))
-    for colour, (name, line) in zip(COLOURS[1:], lines, strict=False):
-        if line is not None:
-            axes.plot(line / 60, diagram.temperature_c, color=colour, linewidth=2, label=name)
-    if any(np.isfinite(time_s).any() for time_s in diagram.conversion_s.values()):
-        axes.set_xscale("log")
-    axes.margins(y=0.08)
-    axes.set(xlabel="Time, min", ylabel="Temperature, °C")
-    axes.legend(loc="upper right")
+    count = seconds / size
+    return f"{count:.0f} {unit}" if count >= 100 else f"{count:.3g} {unit}"

@@ -25,6 +25,8 @@ _MOST_FREQUENCIES = 50
 
 @dataclass(frozen=True, eq=False)
 class Gel:
+    """One sample's gel time by each criterion; None where it finds none."""
+
     runs: Sequence[Run]  # one, or one for each frequency
     traces: Sequence[Trace]  # by rising frequency
     crossovers_s: Sequence[float | None]  # one for each trace
@@ -33,6 +35,7 @@ class Gel:
 
     @property
     def name(self) -> str:
+        """The sample's files, for a message."""
         return " + ".join(run.label for run in self.runs)
 
     @property

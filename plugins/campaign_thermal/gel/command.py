@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.gel.analysis import Gel, find_gels, is_frequency_series
-from campaign_thermal.gel.conversion import Past, gel_conversion
+from campaign_thermal.gel.conversion import SampleHistory, gel_conversion
 from campaign_thermal.gel.views import Result, as_json, document
 from campaign_thermal.kinetics.delivery import (
     PoorFitOption,
@@ -53,9 +53,9 @@ def analyze_gel(
     kinetics = read_model(model, allow_poor_fit) if model else None
     options = ReadOptions(columns=column or (), units=unit or (), sheet=sheet)
     gels = find_gels([run for path in files for run in read_runs(path, "rheometer", options)])
-    past = Past(delay, delay_temperature, hold)
+    history = SampleHistory(delay, delay_temperature, hold)
     results: list[Result] = [
-        (gel, gel_conversion(gel, kinetics.law, past) if kinetics else None) for gel in gels
+        (gel, gel_conversion(gel, kinetics.law, history) if kinetics else None) for gel in gels
     ]
     warnings = [*cautions(gels), *(kinetics.warnings if kinetics else ())]
     warnings += [
@@ -68,6 +68,7 @@ def analyze_gel(
 
 
 def cautions(gels: Sequence[Gel]) -> list[str]:
+    """The readers' notes, and what the user should know of how runs were joined."""
     notes = [f"{run.source}: {note}" for gel in gels for run in gel.runs for note in run.notes]
     for gel in gels:
         if len(gel.runs) > 1:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from campaign.plugin import CampaignError
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.gel.analysis import Gel
-from campaign_thermal.kinetics.law import ZERO_C_K, RateLaw, conversion_along
+from campaign_thermal.kinetics.law import CureLaw
 
 
 @dataclass(frozen=True)
-class Past:
+class SampleHistory:
     """What the file does not say about the sample's history."""
 
     delay_s: float = 0.0  # from mixing to time zero
@@ -22,31 +23,35 @@ class Past:
 
 @dataclass(frozen=True)
 class GelConversion:
+    """The conversion at each criterion's gel time."""
+
     by_criterion: dict[str, float | None]
     window: tuple[float, float] | None  # of Winter-Chambon
 
     @property
     def best(self) -> float | None:
+        """By the most trustworthy criterion that found a gel point."""
         return next((alpha for alpha in self.by_criterion.values() if alpha is not None), None)
 
 
-def gel_conversion(gel: Gel, law: RateLaw, past: Past) -> GelConversion:
+def gel_conversion(gel: Gel, law: CureLaw, history: SampleHistory) -> GelConversion:
+    """Integrate the law from mixing to each gel time, along the run's temperatures."""
     run = gel.runs[0]
     measured_s = np.asarray(run.time_s)
-    if past.temperature_c is not None:
-        measured_c = np.full(len(measured_s), past.temperature_c)
+    if history.temperature_c is not None:
+        measured_c = np.full(len(measured_s), history.temperature_c)
     elif run.temperature_c is not None:
         measured_c = run.temperature_c
     else:
         cause = "The conversion depends on the temperature, which the file does not give."
         raise CampaignError(cause, "Give --hold, in °C.", run.label)
-    delay_c = measured_c[0] if past.delay_c is None else past.delay_c
+    delay_c = measured_c[0] if history.delay_c is None else history.delay_c
 
     def at(moment_s: float) -> float:
         run_s = np.linspace(min(0.0, measured_s[0]), moment_s, 2000)
-        time_s = np.concatenate([run_s[0] - np.array([past.delay_s, 0]), run_s])
+        time_s = np.concatenate([run_s[0] - np.array([history.delay_s, 0]), run_s])
         history_c = np.concatenate([[delay_c] * 2, np.interp(run_s, measured_s, measured_c)])
-        return float(conversion_along(law, time_s, history_c + ZERO_C_K)[-1])
+        return float(law.conversion_along(time_s, history_c + ZERO_C_K)[-1])
 
     found = gel.winter_chambon
     return GelConversion(

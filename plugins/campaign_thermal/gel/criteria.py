@@ -53,6 +53,8 @@ class Trace:
 
 @dataclass(frozen=True)
 class WinterChambon:
+    """The moment at which tan δ does not depend on the frequency."""
+
     time_s: float
     window_s: tuple[float, float]  # the earliest and latest crossing of two frequencies
     tan_delta: float

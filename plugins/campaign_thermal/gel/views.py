@@ -24,10 +24,12 @@ Result = tuple[Gel, GelConversion | None]
 
 
 def as_json(results: Sequence[Result], warnings: Sequence[str]) -> dict[str, Any]:
+    """What `--json` prints: a result for each sample."""
     return {"results": [_result(*result) for result in results], "warnings": list(warnings)}
 
 
 def document(results: Sequence[Result], warnings: Sequence[str]) -> Document:
+    """The table of gel times, and a plot for each sample."""
     rows = [[_title(gel), *(number(s, 1) for s in gel.times_s.values())] for gel, _ in results]
     header = ["Sample", *(f"{name}, s" for name in CRITERIA.values())]
     blocks: list[Block] = [

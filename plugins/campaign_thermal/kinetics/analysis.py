@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.kinetics import checks
-from campaign_thermal.kinetics.cure_run import CureRun
+from campaign_thermal.kinetics.cure_run import CureRun, count_programmes, programmes
 from campaign_thermal.kinetics.families import families
 from campaign_thermal.kinetics.fitting import Fit, choose, fit_families, reference_temperature_k
 from campaign_thermal.kinetics.isoconversional import (
+    LEVELS,
     EnergyCurve,
     Estimate,
     Kissinger,
@@ -22,39 +24,52 @@ from campaign_thermal.kinetics.isoconversional import (
     vyazovkin,
 )
 from campaign_thermal.kinetics.landmarks import landmarks
-from campaign_thermal.kinetics.law import ZERO_C_K
 from campaign_thermal.kinetics.malek import Malek, malek
 from campaign_thermal.kinetics.misfit import CurveMisfit, Misfit, PointMisfit
+from campaign_thermal.kinetics.model_free_fit import ModelFreeFit, fit_model_free
 from campaign_thermal.kinetics.refinement import FittedRun, refine
+from campaign_thermal.kinetics.regression import LEAST_PROGRAMMES, Regression
 from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion, score_runs
 
 _MOST_TAILS = 0.06  # of the heat
+MODEL_FREE = "model-free"
+# A rate law that passes is the safer to extrapolate, so it yields only to a clear gain.
+_CLEAR_GAIN = 0.6
+_NEGLIGIBLE_ERROR = 0.005  # in conversion
 METHODS = {"friedman": friedman, "kas": kas, "starink": starink, "vyazovkin": vyazovkin}
 
 
 @dataclass(frozen=True)
 class Settings:
-    model: str | None = None  # a family's key; None compares them all
+    """What the user fixed about the analysis."""
+
+    model: str | None = None  # a family's key, or MODEL_FREE; None compares them all
     fixed_ea_kj_mol: float | None = None
     heat_is_given: bool = False  # the user stated the full heat by which isotherms are divided
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """One fitted rate law, with its score on each run."""
+
     fit: Fit
     scores: Sequence[RunScore]
 
     @property
     def left_out_rate_error(self) -> float | None:
+        """The relative error of the rate in programmes left out of the fit."""
         return None if self.fit.left_out_laws is None else self.fit.score**0.5
 
     @property
     def left_out_rmse_conversion(self) -> float | None:
+        """The error in α in programmes left out of the fit."""
         return left_out_rmse_conversion(self.scores)
 
 
 @dataclass(frozen=True, eq=False)
 class Modelling:
+    """The rate laws that were fitted, and the best of them."""
+
     candidates: Sequence[Candidate]
     chosen: Candidate
     runs: Sequence[FittedRun]
@@ -73,6 +88,8 @@ class Kinetics:
     ea_kj_mol: Estimate | None = None  # Friedman's median from α = 0.1 to 0.9
     malek: Malek | None = None
     modelling: Modelling | None = None
+    model_free: ModelFreeFit | None = None
+    predicts_model_free: bool = False  # whether `--save` keeps that, in place of the rate law
 
     @property
     def enthalpy_j_g(self) -> float | None:
@@ -82,6 +99,7 @@ class Kinetics:
 
 
 def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
+    """Activation energies, rate laws and the model-free law of one resin's runs."""
     if refusal := _refusal(runs, settings):
         return _without_model(_with_tails(runs) if checks.too_few(runs) else runs, refusal)
     fits = _fit_all(runs, settings)
@@ -99,14 +117,26 @@ def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
     candidates = [Candidate(fit, score_runs(fitted, fit)) for fit in fits]
     chosen = candidates[fits.index(best)]
     chemical = [replace(f.run, rows=f.run.chemical_rows) if f.stall else f.run for f in fitted]
-    energies = {name: curve for name, by in METHODS.items() if (curve := by(chemical)).median()}
+    peaks = _kissinger(runs)
+    has_stray = checks.has_stray_peak(_straightest_line(runs))
+    peak_jumps = checks.has_stray_peak(peaks) and not has_stray
+    # Among three programmes there is no telling which one strays.
+    ramps = [run for run in runs if run.is_ramp]
+    robust = has_stray and count_programmes(ramps) > LEAST_PROGRAMMES
+    regression = Regression(programmes(runs), robust)
+    curves = {name: method(chemical, LEVELS, regression) for name, method in METHODS.items()}
+    energies = {name: curve for name, curve in curves.items() if curve.median()}
     overall = energies["friedman"].median() if "friedman" in energies else None
     poor = checks.poor_fit(runs, chosen.scores)
+    free = None if checks.too_few(runs) else fit_model_free(fitted, robust)
+    predicts_model_free = free is not None and _prefers(free, chosen, poor is None, settings)
     warnings = [
-        poor,
+        _verdict(poor, free if predicts_model_free else None),
+        checks.stray_peak(peaks, robust) if peaks and has_stray else None,
+        checks.PEAK_JUMPS if peak_jumps else None,
         checks.several_steps(energies["friedman"]) if overall else None,
         *checks.odd_enthalpies(runs),
-        *map(checks.unfinished, fitted),
+        *map(checks.unfinished, free.runs if free and predicts_model_free else fitted),
         *map(checks.started_early, fitted),
     ]
     energy = settings.fixed_ea_kj_mol or (overall.value if overall else 0.0)
@@ -118,12 +148,38 @@ def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
     return Kinetics(
         runs=runs,
         warnings=[warning for warning in warnings if warning],
-        kissinger=_kissinger(runs),
+        kissinger=None if peak_jumps else _kissinger(runs, robust),
         energies=energies,
         ea_kj_mol=overall,
         malek=malek(cured, energy) if cured and energy > 0 else None,
         modelling=Modelling(candidates, chosen, fitted, adequate=poor is None),
+        model_free=free,
+        predicts_model_free=predicts_model_free,
     )
+
+
+def _prefers(free: ModelFreeFit, best: Candidate, is_adequate: bool, settings: Settings) -> bool:
+    """Whether predictions should be model-free rather than by the best rate law."""
+    if settings.model or settings.fixed_ea_kj_mol:
+        return settings.model == MODEL_FREE
+    own, laws = left_out_rmse_conversion(free.scores), best.left_out_rmse_conversion
+    if own is None or laws is None:
+        return False
+    if not is_adequate:
+        return free.adequate or own < laws
+    return free.adequate and laws > _NEGLIGIBLE_ERROR and own < _CLEAR_GAIN * laws
+
+
+def _verdict(poor_fit: str | None, free: ModelFreeFit | None) -> str | None:
+    """What to say of the law that predicts: `free` if given, or else the rate law."""
+    if free is None:
+        return poor_fit and f"{poor_fit} Do not plan a cure on it."
+    if free.adequate:
+        return poor_fit and f"{poor_fit} Predictions are model-free, and do not use that law."
+    return (
+        f"{poor_fit or ''} The model-free prediction misses the times of a run that it has not "
+        f"seen by a factor of {free.time_factor:.1f}. Do not plan a cure on these runs."
+    ).strip()
 
 
 def _refusal(runs: Sequence[CureRun], settings: Settings) -> str | None:
@@ -137,7 +193,7 @@ def _refusal(runs: Sequence[CureRun], settings: Settings) -> str | None:
 
 
 def _mixed(runs: Sequence[CureRun]) -> str | None:
-    return None if checks.too_few(runs) else checks.mixed_materials(runs, _kissinger(runs))
+    return None if checks.too_few(runs) else checks.mixed_materials(runs, _straightest_line(runs))
 
 
 def _without_model(runs: Sequence[CureRun], reason: str) -> Kinetics:
@@ -167,12 +223,27 @@ def _fit_all(runs: Sequence[CureRun], settings: Settings) -> list[Fit]:
         misfit = PointMisfit.of_tables(runs)
     else:
         misfit = CurveMisfit.of(runs, settings.heat_is_given)
-    offered = families(settings.model, reference_temperature_k(runs), settings.fixed_ea_kj_mol)
+    key = None if settings.model == MODEL_FREE else settings.model
+    offered = families(key, reference_temperature_k(runs), settings.fixed_ea_kj_mol)
     return fit_families(offered, runs, misfit)
 
 
-def _kissinger(runs: Sequence[CureRun]) -> Kissinger | None:
+def _kissinger(runs: Sequence[CureRun], robust: bool = False) -> Kissinger | None:
     ramps = [run for run in runs if run.is_ramp]
     if checks.too_few(ramps):
         return None
-    return kissinger(ramps, np.array([landmarks(run).peak_c + ZERO_C_K for run in ramps]))
+    return kissinger(ramps, np.array([landmarks(run).peak_c + ZERO_C_K for run in ramps]), robust)
+
+
+def _straightest_line(runs: Sequence[CureRun]) -> Kissinger | None:
+    """Kissinger's line through the ramps' peaks, or through their mean temperatures of cure.
+
+    A stray run or another material moves both. In a cure of several steps only the peak jumps,
+    as one step or another comes out highest.
+    """
+    if (peaks := _kissinger(runs)) is None:
+        return None
+    ramps = [run for run in runs if run.is_ramp]
+    means_k = [np.nanmean(run.curve.at(LEVELS, run.curve.temperature_k)) for run in ramps]
+    lines = filter(None, (peaks, kissinger(ramps, np.array(means_k))))
+    return min(lines, key=lambda line: float(np.abs(line.off_line_k).max()))

@@ -6,22 +6,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import COMPLETE_CURE, CureRun, count_programmes
 from campaign_thermal.kinetics.isoconversional import (
-    LEAST_PROGRAMMES,
     EnergyCurve,
     Kissinger,
     log_reduced_times,
     vyazovkin,
 )
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.refinement import FittedRun
+from campaign_thermal.kinetics.regression import LEAST_PROGRAMMES
 from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion
 
 # Below this conversion the order n, and with it the end of cure, is an extrapolation.
 ENOUGH_CURE = 0.8
 _ODD_ENTHALPY = 0.3
-_OFF_LINE_K = 3.5
+# Peaks of one resin scatter about Kissinger's line with the pan's contact and the sample's age.
+_STRAY_PEAK_K = 2.5
+_WIDEST_SCATTER_K = 5.0  # as a standard deviation
+_WIDEST_USUAL_GAP_K = 3.5  # as a median: two materials, each at every rate, lie either side of it
 _OFF_TIME = 4.0  # a factor; a cure in several steps alone can give 2
 _EA_SPREAD = 0.3
 _LOADING_S = 30.0  # the least time in which a sample reaches its temperature
@@ -30,9 +33,14 @@ _GOOD_R2_CONVERSION, _GOOD_R2_RATE = 0.99, 0.9
 _GOOD_UNSEEN_ERROR = 0.1  # in conversion
 
 CUT_SHORT = "It ends before curing does, so its heat is unknown. Run it hotter or longer."
+PEAK_JUMPS = (
+    "The highest peak is not the same step of the cure in every ramp, so Kissinger's method gives "
+    "no activation energy."
+)
 
 
 def too_few(runs: Sequence[CureRun]) -> str | None:
+    """The refusal for fewer than three heating rates or holds; else None."""
     if count_programmes(runs) >= LEAST_PROGRAMMES:
         return None
     return (
@@ -42,6 +50,7 @@ def too_few(runs: Sequence[CureRun]) -> str | None:
 
 
 def never_cured(runs: Sequence[CureRun]) -> str | None:
+    """The refusal for runs of which none nears full cure; else None."""
     furthest = max(run.final_conversion for run in runs)
     if furthest >= ENOUGH_CURE:
         return None
@@ -52,6 +61,7 @@ def never_cured(runs: Sequence[CureRun]) -> str | None:
 
 
 def odd_enthalpies(runs: Sequence[CureRun]) -> list[str]:
+    """A warning for each ramp whose heat is far from the median."""
     heats = {run: run.enthalpy_j_g for run in runs if run.is_ramp and run.enthalpy_j_g}
     median = float(np.median(list(heats.values()))) if heats else 0.0
     return [
@@ -64,6 +74,7 @@ def odd_enthalpies(runs: Sequence[CureRun]) -> list[str]:
 
 
 def mixed_materials(runs: Sequence[CureRun], peaks: Kissinger | None) -> str | None:
+    """The refusal for runs that cannot be of one material; else None."""
     reason = _peaks_disagree(runs, peaks) or _times_disagree(runs)
     if reason is None and 2 * len(odd_enthalpies(runs)) >= max(len(runs), 3):
         reason = "their enthalpies disagree"
@@ -78,11 +89,28 @@ def _peaks_disagree(runs: Sequence[CureRun], peaks: Kissinger | None) -> str | N
         return None
     if peaks.ea_kj_mol.value <= 0:
         return "their peaks do not move up with the heating rate"
-    worst = int(np.argmax(np.abs(peaks.off_line_k)))
-    if (gap_k := abs(peaks.off_line_k[worst])) <= _OFF_LINE_K:
+    gaps_k = np.abs(peaks.off_line_k)
+    scatter_k = np.sqrt(np.sum(gaps_k**2) / (len(gaps_k) - 2))
+    if scatter_k <= _WIDEST_SCATTER_K and np.median(gaps_k) <= _WIDEST_USUAL_GAP_K:
         return None
-    name = [run for run in runs if run.is_ramp][worst].name
-    return f"their peaks miss a common Kissinger line, by {gap_k:.1f} K for {name}"
+    name = [run for run in runs if run.is_ramp][int(gaps_k.argmax())].name
+    return f"their peaks miss a common Kissinger line, by {gaps_k.max():.1f} K for {name}"
+
+
+def has_stray_peak(peaks: Kissinger | None) -> bool:
+    """Whether a ramp lies so far off the others' line that least squares would follow it."""
+    return peaks is not None and bool(np.abs(peaks.off_line_k).max() > _STRAY_PEAK_K)
+
+
+def stray_peak(peaks: Kissinger, robust: bool) -> str:
+    """The warning for `has_stray_peak`. `peaks` is the least-squares result."""
+    text = f"The peaks lie up to {np.abs(peaks.off_line_k).max():.1f} K off Kissinger's line. "
+    if robust:
+        text += (
+            "The activation energies are therefore from repeated medians, which one stray run "
+            f"moves less; least squares gives {peaks.ea_kj_mol.value:.1f} kJ/mol by Kissinger. "
+        )
+    return text + "Repeat a run or add a heating rate to narrow the intervals."
 
 
 def _times_disagree(runs: Sequence[CureRun]) -> str | None:
@@ -110,6 +138,7 @@ def is_cut_too_short(fitted: FittedRun) -> bool:
 
 
 def unfinished(fitted: FittedRun) -> str | None:
+    """The warning for a run that ends short of full cure; else None."""
     run, reached = fitted.run, fitted.run.final_conversion
     if fitted.stall:
         return (
@@ -118,11 +147,14 @@ def unfinished(fitted: FittedRun) -> str | None:
         )
     if reached >= COMPLETE_CURE:
         return None
-    estimate = " The rest of its enthalpy comes from the model." * (run.is_ramp and run.per_mass)
-    return f"{run.name}: it ends short of full cure, at α = {reached:.2f}.{estimate}"
+    text = f"{run.name}: it ends short of full cure, at α = {reached:.2f}."
+    if run.is_ramp and run.per_mass:
+        text += " The rest of its enthalpy comes from the model."
+    return text
 
 
 def started_early(fitted: FittedRun) -> str | None:
+    """The warning for a hold that cures fast before its signal settles; else None."""
     run = fitted.run
     if run.is_ramp or run.heat_flow is None or fitted.baseline_is_fitted:
         return None
@@ -135,6 +167,7 @@ def started_early(fitted: FittedRun) -> str | None:
 
 
 def several_steps(curve: EnergyCurve) -> str | None:
+    """The warning for an activation energy that moves with conversion; else None."""
     core = curve.core
     if not len(core) or np.ptp(core) <= _EA_SPREAD * abs(np.median(core)):
         return None
@@ -145,6 +178,8 @@ def several_steps(curve: EnergyCurve) -> str | None:
 
 
 def poor_fit(runs: Sequence[CureRun], scores: Sequence[RunScore]) -> str | None:
+    """Why a rate law with these scores should not predict; None if it may."""
+
     def shortfall(score: RunScore) -> float:
         return max(_GOOD_R2_CONVERSION - score.r2_conversion, (_GOOD_R2_RATE - score.r2_rate) / 5)
 
@@ -152,9 +187,9 @@ def poor_fit(runs: Sequence[CureRun], scores: Sequence[RunScore]) -> str | None:
     if shortfall(score) <= 0:
         return _poor_prediction(scores)
     return (
-        f"One step cannot describe these runs: on {run.name} the model reaches R² of only "
+        f"One step cannot describe these runs: on {run.name} the rate law reaches R² of only "
         f"{score.r2_conversion:.3f} for conversion and {score.r2_rate:.2f} for rate. The cure may "
-        "have several steps, or the files may mix materials. Do not plan a cure on this model."
+        "have several steps, or the files may mix materials."
     )
 
 
@@ -162,6 +197,6 @@ def _poor_prediction(scores: Sequence[RunScore]) -> str | None:
     if (error := left_out_rmse_conversion(scores)) is None or error <= _GOOD_UNSEEN_ERROR:
         return None
     return (
-        f"The model follows these runs, but misses one that it has not seen by {error:.2f} in "
-        "conversion. Add a heating rate or hold before you plan a cure on it."
+        f"The rate law follows these runs, but misses one that it has not seen by {error:.2f} in "
+        "conversion."
     )

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from campaign.plugin import CampaignError
 from campaign.plugin.output import HtmlOption, JsonOption
-from campaign_thermal.kinetics.analysis import Kinetics, Settings, analyse
+from campaign_thermal.kinetics.analysis import MODEL_FREE, Kinetics, Settings, analyse
 from campaign_thermal.kinetics.delivery import SaveOption, deliver, number_option
 from campaign_thermal.kinetics.document import document
 from campaign_thermal.kinetics.loading import Baseline, Sources, load_runs
@@ -27,7 +27,9 @@ from campaign_thermal.read_options import (
 )
 
 _EACH = " Give it once for all files, or once for each."
-ModelKey = Literal["nth-order", "sestak-berggren", "kamal-sourour", "kamal-sourour-2e"]
+ModelKey = Literal[
+    "nth-order", "sestak-berggren", "kamal-sourour", "kamal-sourour-2e", "model-free"
+]
 
 
 def analyze_kinetics(
@@ -37,7 +39,8 @@ def analyze_kinetics(
         Option(
             metavar="NAME",
             case_sensitive=False,
-            help="Fit only nth-order, sestak-berggren, kamal-sourour or kamal-sourour-2e.",
+            help="Use only nth-order, sestak-berggren, kamal-sourour, kamal-sourour-2e or "
+            "model-free.",
         ),
     ] = None,
     ea: Annotated[
@@ -72,11 +75,12 @@ def analyze_kinetics(
 ) -> None:
     """Find the activation energy and a cure model from three or more heating rates or holds.
 
-    Nth order, Šesták-Berggren and Kamal-Sourour are each fitted to all runs at once. The one that
-    best predicts a run it has not seen is chosen, and --save keeps it for `gel` and `cure-cycle`.
+    Nth order, Šesták-Berggren and Kamal-Sourour are each fitted to all runs at once, and a
+    model-free law covers cures of several steps. The one that best predicts a run it has not seen
+    is chosen, and --save keeps it for `gel` and `cure-cycle`.
     """
-    if ea and model == "kamal-sourour-2e":
-        raise CampaignError("This model has two activation energies.", "Leave out --ea.")
+    if ea and model in ("kamal-sourour-2e", MODEL_FREE):
+        raise CampaignError("This model has more than one activation energy.", "Leave out --ea.")
     sources = Sources(
         paths=files,
         options=ReadOptions(column or (), unit or (), exotherm=exotherm, sheet=sheet),
@@ -92,11 +96,17 @@ def analyze_kinetics(
     result = analyse_files(sources, Settings(model, ea, heat_is_given=full_heat is not None))
     if save and not result.modelling:
         raise CampaignError("There is no model to save.", " ".join(all_warnings(result)), save)
-    saved = as_model(result, result.modelling) if result.modelling else None
+    if model == MODEL_FREE and result.modelling and not result.model_free:
+        raise CampaignError(
+            "Too few of these runs cover the same conversions for a model-free law.",
+            "Add runs that follow the cure from start to end, or leave out --model.",
+        )
+    saved = as_model(result)
     deliver(document(result), as_json(result) if json else None, html, saved, save)
 
 
 def analyse_files(sources: Sources, settings: Settings) -> Kinetics:
+    """Read the files and analyse them; the readers' notes join the warnings."""
     runs, notes = load_runs(sources)
     result = analyse(runs, settings)
     return replace(result, warnings=[*result.warnings, *notes])

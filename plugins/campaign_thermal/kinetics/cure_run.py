@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
-from campaign_thermal.kinetics.law import ZERO_C_K, RateLaw, conversion_along
+from campaign_thermal.cure_units import ZERO_C_K
+from campaign_thermal.kinetics.law import CureLaw
 from campaign_thermal.kinetics.smoothing import SmoothCurve, smooth
 from campaign_thermal.run import Floats
 
@@ -56,6 +57,7 @@ class CureRun:
 
     @property
     def is_ramp(self) -> bool:
+        """False for an isotherm."""
         return self.heating_rate_k_min is not None
 
     @property
@@ -65,10 +67,12 @@ class CureRun:
 
     @property
     def final_conversion(self) -> float:
+        """The conversion at the end of the run."""
         return float(np.median(self.conversion[self.rows][-5:]))
 
     @property
     def is_partial_hold(self) -> bool:
+        """Whether this is an isotherm that ends short of full cure."""
         return not self.is_ramp and self.final_conversion < COMPLETE_CURE
 
     @property
@@ -88,10 +92,12 @@ class CureRun:
 
     @property
     def hold_c(self) -> float:
+        """The median temperature; meaningful for an isotherm."""
         return float(np.median(self.temperature_k[self.rows])) - ZERO_C_K
 
     @property
     def programme(self) -> str:
+        """The heating rate or hold, as a label."""
         if self.heating_rate_k_min is None:
             return f"{self.hold_c:.0f} °C"
         return f"{self.heating_rate_k_min:.3g} K/min"
@@ -101,18 +107,20 @@ class CureRun:
         """Whether this is a table that leaves out the beginning of the cure."""
         return self.heat_flow is None and bool(self.conversion[0] > 0.002)
 
-    def conversion_by(self, law: RateLaw) -> Floats:
+    def conversion_by(self, law: CureLaw) -> Floats:
         """What a law predicts at each row."""
         start = float(self.conversion[0]) if self.starts_cured else law.alpha0
-        return conversion_along(replace(law, alpha0=start), self.time_s, self.temperature_k)
+        return replace(law, alpha0=start).conversion_along(self.time_s, self.temperature_k)
 
     @cached_property
     def curve(self) -> SmoothCurve:
+        """The reaction's rows, smoothed."""
         signals = (self.time_s, self.temperature_k, self.conversion, self.rate_per_s)
         return smooth(*(signal[self.rows] for signal in signals))
 
 
 def integrate_rate(time_s: Floats, rate_per_s: Floats) -> Floats:
+    """The running trapezoidal integral over time, from zero."""
     return np.asarray(cumulative_trapezoid(rate_per_s, time_s, initial=0), dtype=float)
 
 
@@ -126,6 +134,7 @@ def programmes(runs: Sequence[CureRun]) -> list[int]:
 
 
 def count_programmes(runs: Sequence[CureRun]) -> int:
+    """How many different heating rates and holds the runs have."""
     return len(set(programmes(runs)))
 
 

@@ -33,6 +33,7 @@ def number_option(metavar: str, low: float, high: float, help: str, *names: str)
 
 
 def temperature_option(help: str, *names: str) -> Any:
+    """An option in °C, within what an oven or a Tg can be."""
     return number_option("C", *TEMPERATURE_BOUNDS_C, help, *names)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from campaign_thermal.kinetics.analysis import Kinetics, Modelling
 from campaign_thermal.kinetics.isoconversional import Estimate
 from campaign_thermal.kinetics.landmarks import landmarks
 from campaign_thermal.kinetics.malek import Malek
+from campaign_thermal.kinetics.model_free_fit import ModelFreeFit
+from campaign_thermal.kinetics.refinement import FittedRun
+from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion
 from campaign_thermal.kinetics.summary import all_warnings
 
 _MODELS = {
@@ -31,13 +35,16 @@ _SHOWN_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
 def document(result: Kinetics) -> Document:
+    """A section for each result that the runs support."""
     sections = [_runs(result)] if result.runs else []
     if result.energies:
         sections.append(_energies(result))
     if result.malek:
         sections.append(_malek(result.malek))
     if result.modelling:
-        sections.append(_model(result.modelling))
+        sections.append(_model(result.modelling, not result.predicts_model_free))
+    if result.model_free:
+        sections.append(_model_free(result.model_free, result.predicts_model_free))
     if warnings := all_warnings(result):
         sections.append(Section("Take care", [Note(warning) for warning in warnings]))
     return Document("Cure kinetics", sections)
@@ -97,45 +104,72 @@ def _malek(malek: Malek) -> Section:
     )
 
 
-def _model(modelling: Modelling) -> Section:
+def _model(modelling: Modelling, predicts: bool) -> Section:
     chosen = modelling.chosen
     title, equation = _MODELS[chosen.fit.family.key]
     parameters = [
         [_PARAMETERS.get(name, name), number(each.value), number(each.low), number(each.high)]
         for name, each in chosen.fit.parameters.items()
     ]
-    runs = [
-        [
-            each.run.programme,
-            number(score.r2_conversion, 4),
-            number(score.r2_rate, 4),
-            number(score.left_out_rmse_conversion, 4),
-        ]
-        for each, score in zip(modelling.runs, chosen.scores, strict=True)
-    ]
+    mark = "chosen" if predicts else "best"
     rivals = [
         [
-            _MODELS[each.fit.family.key][0] + " (chosen)" * (each is chosen),
+            f"{title} ({mark})" if each is chosen else _MODELS[each.fit.family.key][0],
             number(min(score.r2_conversion for score in each.scores), 4),
             number(each.left_out_rate_error and 100 * each.left_out_rate_error, 1),
             number(each.left_out_rmse_conversion, 4),
         ]
         for each in modelling.candidates
     ]
-    unseen = "Errors are for a heating rate or hold that was left out of the fit."
     blocks: list[Block] = [
         f"{title}: {equation}, with k = A exp(-E/RT).",
         Grid(["Parameter", "Value", "95 % from", "to"], parameters),
-        Grid(["Run", "R² of α", "R² of rate", "Error in α"], runs, unseen),
+        _scores(modelling.runs, chosen.scores),
         Grid(["Model", "Least R² of α", "Error in rate, %", "Error in α"], rivals),
     ]
     if fixed := chosen.fit.family.fixed_ea_kj_mol:
         blocks.insert(1, f"Ea was fixed at {fixed:g} kJ/mol; the intervals take it as exact.")
-    for is_ramp, name in ((True, "ramps"), (False, "isotherms")):
-        if shown := [each for each in modelling.runs if each.run.is_ramp == is_ramp]:
-            caption = f"Conversion and rate of the {name}: measured, and the model (dashed)."
-            blocks.append(Plot(f"fit-{name}", caption, partial(plots.fit, shown), (6.8, 3.2)))
-    return Section("Model" if modelling.adequate else "Model (a poor fit)", blocks)
+    blocks += _fit_plots(modelling.runs, "fit", "the rate law")
+    return Section("Rate law" if modelling.adequate else "Rate law (a poor fit)", blocks)
+
+
+def _model_free(free: ModelFreeFit, predicts: bool) -> Section:
+    error = (
+        f"On a run that it has not seen it is off by {left_out_rmse_conversion(free.scores):.4f} "
+        f"in α, and by a factor of {free.time_factor:.2f} in the time to a conversion."
+    )
+    if not predicts:
+        return Section("Model-free prediction (not chosen)", [error])
+    blocks: list[Block] = [
+        f"The rate comes from Friedman's line at each conversion, with no rate law. {error} "
+        "This is what --save keeps.",
+        _scores(free.runs, free.scores),
+        *_fit_plots(free.runs, "model-free", "the model-free prediction"),
+    ]
+    return Section(f"Model-free prediction ({'chosen' if free.adequate else 'a poor fit'})", blocks)
+
+
+def _scores(runs: Sequence[FittedRun], scores: Sequence[RunScore]) -> Grid:
+    rows = [
+        [
+            each.run.programme,
+            number(score.r2_conversion, 4),
+            number(score.r2_rate, 4),
+            number(score.left_out_rmse_conversion, 4),
+        ]
+        for each, score in zip(runs, scores, strict=True)
+    ]
+    unseen = "Errors are for a heating rate or hold that was left out of the fit."
+    return Grid(["Run", "R² of α", "R² of rate", "Error in α"], rows, unseen)
+
+
+def _fit_plots(runs: Sequence[FittedRun], name: str, predictor: str) -> list[Plot]:
+    found = []
+    for is_ramp, kind in ((True, "ramps"), (False, "isotherms")):
+        if shown := [each for each in runs if each.run.is_ramp == is_ramp]:
+            caption = f"Conversion and rate of the {kind}: measured, and {predictor} (dashed)."
+            found.append(Plot(f"{name}-{kind}", caption, partial(plots.fit, shown), (6.8, 3.2)))
+    return found
 
 
 def _with_interval(estimate: Estimate | None) -> str:

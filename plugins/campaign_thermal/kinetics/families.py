@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, RateLaw
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.kinetics.law import RateLaw
 from campaign_thermal.run import Floats
 
 ENERGY_BOUNDS_KJ_MOL = (5.0, 400.0)
@@ -35,21 +36,26 @@ _FREE = {
 
 @dataclass(frozen=True)
 class Family:
+    """One model, whose rate constants are fitted at the temperature `reference_k`."""
+
     key: str  # as `--model` takes it
     reference_k: float
     fixed_ea_kj_mol: float | None = None
 
     @property
     def name(self) -> str:
+        """As saved: both Kamal-Sourour models share one."""
         return self.key.removesuffix("-2e")
 
     @property
     def free(self) -> tuple[str, ...]:
+        """The fitted parameters, in the order of a vector."""
         fixed = () if self.fixed_ea_kj_mol is None else ("e",)
         return tuple(name for name in _FREE[self.key] if name not in fixed)
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
+        """The lowest and the highest vector."""
         low, high = np.array([_BOUNDS[name] for name in self.free]).T
         return low, high
 
@@ -59,6 +65,7 @@ class Family:
         return np.array([20.0 if name.startswith("e") else 1.0 for name in self.free])
 
     def law(self, vector: Floats) -> RateLaw:
+        """The rate law that a vector of the free parameters stands for."""
         logs = self.reported(vector)
         e1 = logs.get("e1_kj_mol") or logs.get("ea_kj_mol") or self.fixed_ea_kj_mol or 0.0
         return RateLaw(

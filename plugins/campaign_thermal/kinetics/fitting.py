@@ -10,11 +10,13 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, programmes
 from campaign_thermal.kinetics.families import ENERGY_BOUNDS_KJ_MOL, Family
-from campaign_thermal.kinetics.isoconversional import LEAST_PROGRAMMES, Estimate
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, TYPICAL_EA_KJ_MOL, RateLaw
+from campaign_thermal.kinetics.isoconversional import Estimate
+from campaign_thermal.kinetics.law import TYPICAL_EA_KJ_MOL, RateLaw
 from campaign_thermal.kinetics.misfit import CurveMisfit, Mask, Misfit, PointMisfit
+from campaign_thermal.kinetics.regression import LEAST_PROGRAMMES
 from campaign_thermal.run import Floats
 
 _STARTS = 5
@@ -27,6 +29,8 @@ _SMALLEST_ERROR = 1e-3  # relative misfit below which the quadrature, not the mo
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """One model fitted to all runs, and again without each programme."""
+
     family: Family
     law: RateLaw
     parameters: dict[str, Estimate]
@@ -50,6 +54,7 @@ def within_noise(residuals: Floats) -> Mask:
 
 
 def reference_temperature_k(runs: Sequence[CureRun]) -> float:
+    """The mean temperature at which the runs are half way through their cure."""
     return float(np.mean([_midway(run)[0] for run in runs]))
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from campaign.plugin import CampaignError
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Curve
@@ -15,7 +16,7 @@ from campaign_thermal.dsc.exotherm import Exotherm
 from campaign_thermal.dsc.glass import find_glass_transitions
 from campaign_thermal.dsc.prepare import curves_of
 from campaign_thermal.kinetics.cure_run import CureRun, Landmarks, integrate_rate
-from campaign_thermal.kinetics.law import ZERO_C_K
+from campaign_thermal.kinetics.faint_tail import with_faint_tail
 from campaign_thermal.kinetics.start_up import bridged, heating_worth_s
 from campaign_thermal.run import Run
 
@@ -24,6 +25,8 @@ _QUIET_START = 0.15  # of a scan
 _LEAST_HEAT_J_G = 10.0
 _NOTABLE = 0.1  # of the largest exotherm
 _FASTEST_SCAN_K_MIN = 40.0
+_LATEST_CURE_ONSET_C = 250.0
+_SHIFT_PER_DOUBLING_K = 14.0  # of the heating rate, for a typical activation energy
 
 
 def from_exotherm(
@@ -49,8 +52,14 @@ def from_exotherm(
     least = _NOTABLE * max(found[0].heat for _, found in legs)
     legs = legs[next(i for i, leg in enumerate(legs) if _is_cure(*leg, least)) :]
     (curve, (exotherm, *others)), *later = legs
+    steps = [exotherm, *(each for each in others if each.heat > least and _is_step(curve, each))]
+    if len(steps) > 1 and (whole := _spanning(run, curves, curve, steps, baseline)):
+        exotherm, others = whole, [each for each in others if each not in steps]
+        notes.append("Separate exotherms are taken as steps of one cure; --limits picks out one.")
     cure = _cure_run(run.label, curve, exotherm, baseline is not None or limits is not None)
     if not cure.is_ramp and limits is None:
+        if not cure.ends_on_baseline:
+            cure = with_faint_tail(cure)
         before = curves[: curves.index(curve)][-1:]
         heated = [each for each in before if each.segment.kind == "heating"]
         cure = bridged(cure, sum(heating_worth_s(each, cure.hold_c) for each in heated))
@@ -63,6 +72,34 @@ def from_exotherm(
         if other.heat > least
     ]
     return cure, notes
+
+
+def _is_step(curve: Curve, exotherm: Exotherm) -> bool:
+    """Whether an exotherm beside the main one starts too low to be decomposition.
+
+    The onset is referred to 10 K/min, so that slow and fast ramps of one resin agree.
+    """
+    if curve.segment.kind != "heating" or not curve.segment.rate_k_min:
+        return False
+    shift_k = _SHIFT_PER_DOUBLING_K * np.log2(curve.segment.rate_k_min / 10)
+    return bool(exotherm.onset_c - shift_k < _LATEST_CURE_ONSET_C)
+
+
+def _spanning(
+    run: Run,
+    curves: Sequence[Curve],
+    curve: Curve,
+    steps: Sequence[Exotherm],
+    baseline: BaselineKind | None,
+) -> Exotherm | None:
+    """The steps over one baseline, since the valley between two of them is seldom free of cure."""
+    covered_c = np.concatenate([curve.temperature_c[step.rows] for step in steps])
+    limits = (float(covered_c.min()), float(covered_c.max()))
+    ((_, found),) = exotherms_by_leg(
+        run, curves, curve.segment.number, baseline or "conversion", limits
+    )
+    ends = all(step.ends_on_baseline for step in steps)
+    return replace(found[0], ends_on_baseline=ends) if found else None
 
 
 def _is_cure(curve: Curve, found: Sequence[Exotherm], least: float) -> bool:

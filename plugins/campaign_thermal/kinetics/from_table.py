@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from campaign.plugin import CampaignError
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
-from campaign_thermal.kinetics.law import ZERO_C_K
 from campaign_thermal.kinetics.smoothing import differentiate
 from campaign_thermal.run import Floats, Run
 
@@ -14,6 +14,7 @@ _LEAST_ROWS = 8  # while the sample cures
 
 
 def from_table(run: Run) -> CureRun:
+    """The table as a ramp or a hold. Whichever of conversion and rate it lacks is derived."""
     if run.time_s is None or run.temperature_c is None:
         raise CampaignError(
             "A conversion table needs both time and temperature.",

@@ -10,7 +10,7 @@ from scipy.optimize import least_squares
 from scipy.special import expit
 
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
-from campaign_thermal.kinetics.law import RateLaw
+from campaign_thermal.kinetics.law import CureLaw
 from campaign_thermal.run import Floats
 
 _STEEPNESS_BOUNDS = (5.0, 400.0)
@@ -28,13 +28,15 @@ class Stall:
 
 @dataclass(frozen=True, eq=False)
 class HoldFit:
+    """An isotherm as a law predicts it, with a stall if it needs one."""
+
     stall: Stall | None
     conversion: Floats  # predicted, at each row of the run
     baseline: float  # of the heat flow; 0 where there is none to fit
     within_noise: bool
 
 
-def fit_hold(run: CureRun, law: RateLaw) -> HoldFit:
+def fit_hold(run: CureRun, law: CureLaw) -> HoldFit:
     """Fit the diffusion factor to a hold's end, given the chemistry; keep it only if needed."""
     chemical = run.conversion_by(law)
     has_baseline = run.heat_flow is not None and not run.baseline_is_given
@@ -49,7 +51,9 @@ def fit_hold(run: CureRun, law: RateLaw) -> HoldFit:
 
     def residuals(conversion: Floats) -> Floats:
         left = excess(conversion)
-        return (left - has_baseline * left.mean()) / float(run.curve.rate_per_s.max())
+        if has_baseline:
+            left = left - left.mean()
+        return left / float(run.curve.rate_per_s.max())
 
     def slowed(vector: Floats) -> Floats:
         # Reaching each conversion takes the chemical time, stretched by the inverse of the factor.
@@ -71,6 +75,6 @@ def fit_hold(run: CureRun, law: RateLaw) -> HoldFit:
     return HoldFit(
         stall=stall,
         conversion=conversion,
-        baseline=has_baseline * float(excess(conversion).mean()) * run.full_heat,
+        baseline=float(excess(conversion).mean()) * run.full_heat if has_baseline else 0.0,
         within_noise=float(final @ final) < 1.1 * noise + len(final) * 1e-3**2,
     )

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, programmes
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, Histories
+from campaign_thermal.kinetics.law import Histories
+from campaign_thermal.kinetics.regression import Regression
 from campaign_thermal.run import Floats
 
-LEAST_PROGRAMMES = 3
 LEVELS = np.round(np.linspace(0.05, 0.95, 19), 2)
 
 
@@ -53,29 +53,40 @@ class EnergyCurve:
 
 @dataclass(frozen=True, eq=False)
 class Kissinger:
+    """The activation energy from the ramps' peaks."""
+
     ea_kj_mol: Estimate
-    off_line_k: Floats  # how far each ramp's peak lies from the fitted line
+    off_line_k: Floats  # how far each ramp's peak lies from the least-squares line
 
 
-def friedman(runs: Sequence[CureRun], alpha: Floats = LEVELS) -> EnergyCurve:
+def friedman(
+    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+) -> EnergyCurve:
     """The slope of ln dα/dt on 1/RT at fixed conversion (Friedman 1964). Any programme will do."""
     rates = np.array([run.curve.at(alpha, run.curve.rate_per_s) for run in runs])
     log_rates = np.log(np.where(rates > 0, rates, np.nan))
-    slope, margin = _regress(_coldness(runs, alpha), log_rates, programmes(runs))
+    regression = regression or Regression(programmes(runs))
+    slope, margin = regression.slopes(_coldness(runs, alpha), log_rates)
     return EnergyCurve(alpha, -slope, margin)
 
 
-def kas(runs: Sequence[CureRun], alpha: Floats = LEVELS) -> EnergyCurve:
+def kas(
+    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+) -> EnergyCurve:
     """Kissinger-Akahira-Sunose: the slope of ln β/T² on 1/RT. Isotherms are passed over."""
-    return _linear_integral(runs, alpha, power=2.0, factor=1.0)
+    return _linear_integral(runs, alpha, regression, power=2.0, factor=1.0)
 
 
-def starink(runs: Sequence[CureRun], alpha: Floats = LEVELS) -> EnergyCurve:
+def starink(
+    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+) -> EnergyCurve:
     """KAS with Starink's (2003) closer approximation of the temperature integral."""
-    return _linear_integral(runs, alpha, power=1.92, factor=1.0008)
+    return _linear_integral(runs, alpha, regression, power=1.92, factor=1.0008)
 
 
-def vyazovkin(runs: Sequence[CureRun], alpha: Floats = LEVELS) -> EnergyCurve:
+def vyazovkin(
+    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+) -> EnergyCurve:
     """The E that makes ∫ exp(-E/RT) dt up to each conversion the same in every run.
 
     Vyazovkin's (1997) method, along the measured temperatures. The logarithm of the integral is
@@ -84,12 +95,12 @@ def vyazovkin(runs: Sequence[CureRun], alpha: Floats = LEVELS) -> EnergyCurve:
     energies = np.geomspace(5.0, 600.0, 25)
     table = np.array([log_reduced_times(run, alpha, energies) for run in runs])
     slopes = np.gradient(table, energies, axis=1, edge_order=2)
-    labels, levels = programmes(runs), np.arange(len(alpha))
+    regression, levels = regression or Regression(programmes(runs)), np.arange(len(alpha))
     energy = np.full(len(alpha), 80.0)
     for _ in range(4):
         nearest = np.abs(np.log(energies[:, np.newaxis] / energy)).argmin(axis=0)
         slope = slopes[:, nearest, levels]
-        step, margin = _regress(-slope, table[:, nearest, levels], labels)
+        step, margin = regression.slopes(-slope, table[:, nearest, levels])
         found = energies[nearest] + step
         energy = np.clip(np.nan_to_num(found, nan=80.0), energies[0], energies[-1])
     return EnergyCurve(alpha, found, margin)
@@ -106,11 +117,12 @@ def log_reduced_times(run: CureRun, alpha: Floats, energies_kj_mol: Floats) -> F
     return np.log(np.array([curve.at(alpha, clock) for clock in clocks]) + 1e-300)
 
 
-def kissinger(ramps: Sequence[CureRun], peaks_k: Floats) -> Kissinger | None:
+def kissinger(ramps: Sequence[CureRun], peaks_k: Floats, robust: bool = False) -> Kissinger | None:
     """The slope of ln β/T² on 1/RT at the peaks (Kissinger 1957)."""
     coldness = 1 / (GAS_CONSTANT_KJ * peaks_k)
     height = np.log(np.array([run.heating_rate_k_min for run in ramps]) / peaks_k**2)
-    slopes, margins = _regress(coldness[:, np.newaxis], height[:, np.newaxis], programmes(ramps))
+    regression = Regression(programmes(ramps), robust)
+    slopes, margins = regression.slopes(coldness[:, np.newaxis], height[:, np.newaxis])
     energy, margin = -float(slopes[0]), float(margins[0])
     if not np.isfinite(energy):
         return None
@@ -123,27 +135,19 @@ def kissinger(ramps: Sequence[CureRun], peaks_k: Floats) -> Kissinger | None:
 
 
 def _linear_integral(
-    runs: Sequence[CureRun], alpha: Floats, power: float, factor: float
+    runs: Sequence[CureRun],
+    alpha: Floats,
+    regression: Regression | None,
+    power: float,
+    factor: float,
 ) -> EnergyCurve:
     coldness = _coldness(runs, alpha)
     rates = np.array([[run.heating_rate_k_min or np.nan] for run in runs])
-    slope, margin = _regress(coldness, np.log(rates * coldness**power), programmes(runs))
+    regression = regression or Regression(programmes(runs))
+    slope, margin = regression.slopes(coldness, np.log(rates * coldness**power))
     return EnergyCurve(alpha, -slope / factor, margin / factor)
 
 
 def _coldness(runs: Sequence[CureRun], alpha: Floats) -> Floats:
     temperatures = np.array([run.curve.at(alpha, run.curve.temperature_k) for run in runs])
     return np.asarray(1 / (GAS_CONSTANT_KJ * temperatures))
-
-
-def _regress(x: Floats, y: Floats, labels: Sequence[int]) -> tuple[Floats, Floats]:
-    """Slope and 95 % margin for each column of (runs, levels), over the runs without NaN."""
-    used = np.isfinite(x) & np.isfinite(y)
-    distinct = sum(used[np.equal(labels, label)].any(axis=0) for label in set(labels))
-    count = np.where(np.asarray(distinct) >= LEAST_PROGRAMMES, used.sum(axis=0), np.nan)
-    dx, dy = (np.where(used, v - np.where(used, v, 0).sum(axis=0) / count, 0) for v in (x, y))
-    spread = (dx**2).sum(axis=0)
-    spread = np.where(spread > 0, spread, np.nan)
-    slope = (dx * dy).sum(axis=0) / spread
-    variance = ((dy - slope * dx) ** 2).sum(axis=0) / (count - 2)
-    return slope, stdtrit(count - 2, 0.975) * np.sqrt(variance / spread)

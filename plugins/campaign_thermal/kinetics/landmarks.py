@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.kinetics.cure_run import CureRun, Landmarks
-from campaign_thermal.kinetics.law import ZERO_C_K
 
 
 def landmarks(run: CureRun) -> Landmarks:
+    """As `analyze dsc` drew them if its baseline was kept, or else from the smoothed rate."""
     if run.drawn_landmarks:
         return run.drawn_landmarks
     curve = run.curve

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.kinetics.model_free import ModelFreeLaw
 from campaign_thermal.run import Floats
 
-GAS_CONSTANT_KJ = 8.314462618e-3  # kJ/(mol K)
-ZERO_C_K = 273.15
 TYPICAL_EA_KJ_MOL = 70.0
 TEMPERATURE_BOUNDS_C = (-200.0, 600.0)  # what a user may give for an oven or a Tg
 
@@ -39,12 +39,21 @@ class RateLaw:
     alpha0: float = 0.0
 
     def rate_per_s(self, alpha: ArrayLike, temperature_k: ArrayLike) -> Floats:
+        """dα/dt; the two arguments broadcast."""
         cured = np.clip(np.asarray(alpha, dtype=float), 0.0, 1.0)
         coldness = 1 / (GAS_CONSTANT_KJ * np.asarray(temperature_k, dtype=float))
         k1 = self.a1_per_s * np.exp(-self.e1_kj_mol * coldness)
         k2 = self.a2_per_s * np.exp(-self.e2_kj_mol * coldness)
         rate: Floats = (k1 + k2 * cured**self.m) * (1 - cured) ** self.n
         return rate
+
+    def conversion_along(self, time_s: Floats, temperature_k: Floats) -> Floats:
+        """Conversion at each time of a temperature history, which starts at `alpha0`."""
+        conversion: Floats = solve(self, Histories.of(time_s, temperature_k))[0]
+        return conversion
+
+
+CureLaw = RateLaw | ModelFreeLaw
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +66,7 @@ class Histories:
 
     @classmethod
     def of(cls, time_s: Floats, temperature_k: Floats) -> Histories:
+        """A single history."""
         coldness = 1 / (GAS_CONSTANT_KJ * temperature_k[np.newaxis])
         mean = (coldness[:, 1:] + coldness[:, :-1]) / 2
         return cls(coldness, mean, np.diff(time_s)[np.newaxis])
@@ -96,12 +106,6 @@ def solve(law: RateLaw, histories: Histories) -> Floats:
         needed = log_clock_at_logits(np.array([np.interp(*row) for row in rows]))
     logits = [np.interp(*row, _LOGITS) for row in zip(log_clock, needed, strict=True)]
     conversion: Floats = law.alpha0 + (1 - law.alpha0) * expit(np.array(logits))
-    return conversion
-
-
-def conversion_along(law: RateLaw, time_s: Floats, temperature_k: Floats) -> Floats:
-    """Conversion at each time of one measured history, which starts uncured."""
-    conversion: Floats = solve(law, Histories.of(time_s, temperature_k))[0]
     return conversion
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expn
 
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ
 from campaign_thermal.run import Floats
 
 # Below this conversion y multiplies the noise of a cold sample by a huge exp(E/RT).
@@ -22,6 +22,8 @@ _SHAPE_LEVELS = np.linspace(0.2, 0.8, 25)
 
 @dataclass(frozen=True, eq=False)
 class MalekRun:
+    """One run's functions, their maxima, and the model that these give."""
+
     run: CureRun
     alpha: Floats
     y: Floats  # both scaled to their maxima
@@ -36,6 +38,8 @@ class MalekRun:
 
 @dataclass(frozen=True, eq=False)
 class Malek:
+    """The verdict of all runs, with their mean m, n and A."""
+
     runs: tuple[MalekRun, ...]
     points_to: str | None  # "autocatalytic" or "nth order"; None if the runs disagree
     m: float
@@ -50,6 +54,7 @@ def temperature_integral_factor(x: ArrayLike) -> Floats:
 
 
 def malek(runs: Sequence[CureRun], ea_kj_mol: float) -> Malek:
+    """Málek's test at a given activation energy."""
     each = tuple(_one_run(run, ea_kj_mol) for run in runs)
     verdicts = {_verdict(run) for run in each}
     if np.ptp([run.alpha_p_inf for run in each]) > _ONE_CURVE:

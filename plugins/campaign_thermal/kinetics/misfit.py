@@ -13,8 +13,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, Histories, RateLaw, solve
+from campaign_thermal.kinetics.law import Histories, RateLaw, solve
 from campaign_thermal.kinetics.smoothing import reaction_progress
 from campaign_thermal.run import Floats
 
@@ -27,10 +28,13 @@ _TABLE_ROWS = 800
 
 @dataclass(frozen=True, eq=False)
 class Misfit:
+    """The runs' rates and weights; a subclass says how a law predicts them."""
+
     signal: Floats
     weight: Floats  # 0 pads a short run
 
     def residuals(self, law: RateLaw) -> Floats:
+        """Measured less predicted rates, weighted; shape (runs, points)."""
         raise NotImplementedError
 
     def objective(self, law: RateLaw) -> Floats:
@@ -42,6 +46,7 @@ class Misfit:
         return self
 
     def only(self, kept: Mask) -> Self:
+        """For the runs that a mask keeps."""
         return _rows_of(self, kept)
 
     def trusting(self, trust: Floats) -> Self:
@@ -115,6 +120,7 @@ class CurveMisfit(Misfit):
 
     @classmethod
     def of(cls, runs: Sequence[CureRun], heat_is_given: bool = False) -> CurveMisfit:
+        """Bin the runs. With `heat_is_given`, no isotherm's full heat is fitted."""
         bins = _Bins(*map(_stack, zip(*map(_bin, runs), strict=True)))
         calorimetric = np.array([run.heat_flow is not None for run in runs])
         ramp = np.array([run.is_ramp for run in runs])
@@ -197,6 +203,7 @@ def signal_terms(rate_per_s: Floats, conversion: Floats, clock: Floats) -> Float
 
 
 def run_clock(run: CureRun, time_s: Floats) -> Floats:
+    """Times scaled so that the run's fitted rows span -1 to 1."""
     start_s, end_s = run.time_s[run.rows][[0, -1]]
     return np.asarray(2 * (time_s - start_s) / (end_s - start_s) - 1)
 
@@ -232,11 +239,12 @@ def _bin(run: CureRun) -> _Bins:
     signal = rate
     if run.heat_flow is not None and not run.baseline_is_given:
         signal = mean(run.heat_flow / run.full_heat)
-    weight = np.sqrt(step_s) * (edges[:-1] >= rows[0])
+    weight = np.where(edges[:-1] >= rows[0], np.sqrt(step_s), 0.0)
     clock = run_clock(run, run.time_s[edges[:-1]] + step_s / 2)
     weight /= np.linalg.norm(weight * rate)
     alpha = run.conversion[edges]
-    middle = np.sqrt(np.append(0, step_s)) * (np.abs(alpha - 0.5) < 0.45) * (edges > rows[0])
+    is_mid_cure = (np.abs(alpha - 0.5) < 0.45) & (edges > rows[0])
+    middle = np.where(is_mid_cure, np.sqrt(np.append(0, step_s)), 0.0)
     spread = np.linalg.norm(middle * (alpha - np.average(alpha, weights=middle**2 + 1e-30)))
     at_ends = (coldness[edges], alpha, middle / (spread or 1.0))
     return _Bins(signal, rate, weight, clock, step_s, mean(coldness), *at_ends)

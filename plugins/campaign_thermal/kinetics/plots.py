@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from campaign.plugin.output import COLOURS, GREY, MARKERS
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.kinetics.analysis import Kinetics
 from campaign_thermal.kinetics.cure_run import CureRun
-from campaign_thermal.kinetics.law import ZERO_C_K
 from campaign_thermal.kinetics.malek import Malek
 from campaign_thermal.kinetics.refinement import FittedRun
 from campaign_thermal.run import Floats
@@ -29,6 +29,7 @@ _ALPHA = "Conversion α"
 
 
 def baselines(runs: Sequence[CureRun], figure: Figure) -> None:
+    """A panel for each run: heat flow, baseline and the area integrated."""
     for index, run in enumerate(runs):
         axes = figure.add_subplot((len(runs) + 1) // 2, min(2, len(runs)), index + 1)
         x, label = _axis(run)
@@ -43,6 +44,7 @@ def baselines(runs: Sequence[CureRun], figure: Figure) -> None:
 
 
 def energies(result: Kinetics, figure: Figure) -> None:
+    """Each method's activation energy against conversion."""
     axes = figure.subplots()
     for marker, (method, curve) in zip(MARKERS, result.energies.items(), strict=False):
         axes.plot(curve.alpha, curve.ea_kj_mol, marker=marker, ms=3, label=METHOD_NAMES[method])
@@ -59,6 +61,7 @@ def energies(result: Kinetics, figure: Figure) -> None:
 
 
 def malek(result: Malek, figure: Figure) -> None:
+    """y(α) and z(α) of each run."""
     left, right = figure.subplots(1, 2, sharey=True)
     for each in result.runs:
         left.plot(each.alpha, each.y, label=each.run.programme)
@@ -69,6 +72,7 @@ def malek(result: Malek, figure: Figure) -> None:
 
 
 def fit(runs: Sequence[FittedRun], figure: Figure) -> None:
+    """Measured and predicted conversion and rate, of ramps or of isotherms."""
     left, right = figure.subplots(1, 2, sharex=True)
     for each, colour in zip(runs, cycle(COLOURS)):
         run = each.run

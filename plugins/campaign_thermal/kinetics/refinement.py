@@ -20,6 +20,8 @@ from campaign_thermal.run import Floats
 
 @dataclass(frozen=True, eq=False)
 class FittedRun:
+    """A run beside what a law predicts for it."""
+
     run: CureRun
     predicted: Floats  # the model's conversion at each row
     baseline_is_fitted: bool
@@ -27,6 +29,7 @@ class FittedRun:
 
 
 def refine(runs: Sequence[CureRun], fit: Fit) -> list[FittedRun]:
+    """Each run with the fit's baseline and heat where they can be trusted, else as it was."""
     coefficients = np.tile([1.0, 0, 0, 0, 0], (len(runs), 1))
     trusted = within_noise(fit.residuals)
     if isinstance(fit.misfit, CurveMisfit):

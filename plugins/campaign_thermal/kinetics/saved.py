@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -15,34 +16,46 @@ Celsius = Annotated[float, Field(gt=-273, lt=1600)]
 
 
 class Saved(BaseModel):
+    """A subclass adds its fields, and a `kind` that names it in the file."""
+
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     format: Literal[1] = 1
     made_with: str = f"campaign {VERSION}"
 
     def write(self, path: Path) -> None:
+        """Write the JSON file, whose name must not be that of a ledger."""
         if path.suffix.lower() != ".json" or path.name.lower().endswith(".ledger.json"):
             raise CampaignError("A model cannot be saved so.", "Name it like resin.json.", path)
         write_file(path, self.model_dump_json(indent=2) + "\n")
 
     @classmethod
     def read(cls, path: Path, made_by: str) -> Self:
-        remedy = f"Make it with: {made_by}"
-        try:
-            content = json.loads(read_text(path))
-        except json.JSONDecodeError as error:
-            cause = f"This is not a saved model: it is not valid JSON ({error.msg})."
-            raise CampaignError(cause, remedy, f"{path}, line {error.lineno}") from None
-        except (ValueError, RecursionError):
-            raise CampaignError("This is not a saved model.", remedy, path) from None
-        kind = cls.model_fields["kind"].default
-        if not isinstance(content, dict) or content.get("kind") != kind:
-            raise CampaignError(f"This is not a saved {kind} model.", remedy, path)
-        if isinstance(version := content.get("format"), int) and version > 1:
-            raise CampaignError(f"Format {version} is too new.", "Upgrade campaign.", path)
-        try:
-            return cls.model_validate(content)
-        except ValidationError as error:
-            first = error.errors()[0]
-            detail = " ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
-            raise CampaignError(f"The model is damaged: {detail}.", remedy, path) from None
+        """The file's content, checked. `made_by` is the command that an error points to."""
+        return read_saved(path, made_by, [cls])
+
+
+_Kind = TypeVar("_Kind", bound=Saved)
+
+
+def read_saved(path: Path, made_by: str, kinds: Sequence[type[_Kind]]) -> _Kind:
+    """The file's content as whichever of `kinds` it says it is; errors name the first."""
+    remedy = f"Make it with: {made_by}"
+    try:
+        content = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        cause = f"This is not a saved model: it is not valid JSON ({error.msg})."
+        raise CampaignError(cause, remedy, f"{path}, line {error.lineno}") from None
+    except (ValueError, RecursionError):
+        raise CampaignError("This is not a saved model.", remedy, path) from None
+    names = [kind.model_fields["kind"].default for kind in kinds]
+    if not isinstance(content, dict) or content.get("kind") not in names:
+        raise CampaignError(f"This is not a saved {names[0]} model.", remedy, path)
+    if isinstance(version := content.get("format"), int) and version > 1:
+        raise CampaignError(f"Format {version} is too new.", "Upgrade campaign.", path)
+    try:
+        return kinds[names.index(content["kind"])].model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        detail = " ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
+        raise CampaignError(f"The model is damaged: {detail}.", remedy, path) from None

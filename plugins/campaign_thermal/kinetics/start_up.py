@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from campaign_thermal.cure_units import GAS_CONSTANT_KJ, ZERO_C_K
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
-from campaign_thermal.kinetics.law import GAS_CONSTANT_KJ, TYPICAL_EA_KJ_MOL, ZERO_C_K
+from campaign_thermal.kinetics.law import TYPICAL_EA_KJ_MOL
 from campaign_thermal.shapes import evenly
 
 _LONGEST_S = 180.0  # of the instrument's transient
@@ -37,7 +38,7 @@ def bridged(hold: CureRun, lead_in_s: float) -> CureRun:
     after = slice(first, max(first + 5, _row_after(hold, first, gap_s)))
     slope, level = np.polyfit(time_s[after] - time_s[first], rate[after], 1)
     # A signal that stays on its baseline for longer than any transient is a true induction period.
-    level = max(level, 0.0) * (time_s[first] < 2 * _LONGEST_S)
+    level = max(level, 0.0) if time_s[first] < 2 * _LONGEST_S else 0.0
     growth = np.clip(slope * gap_s / level, -1, 3) / gap_s if level else 0.0
 
     lead_s = np.linspace(-lead_in_s, 0, 10 if lead_in_s else 0, endpoint=False)

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.kinetics.analysis import Candidate, Kinetics, Modelling
 from campaign_thermal.kinetics.isoconversional import LEVELS, Estimate
 from campaign_thermal.kinetics.landmarks import landmarks
-from campaign_thermal.kinetics.law import ZERO_C_K
 from campaign_thermal.kinetics.malek import Malek
-from campaign_thermal.kinetics.model_file import KineticModel
+from campaign_thermal.kinetics.model_file import KineticModel, ModelFreeModel, RateLawModel
+from campaign_thermal.kinetics.model_free_fit import ModelFreeFit
+from campaign_thermal.kinetics.refinement import FittedRun
+from campaign_thermal.kinetics.scores import left_out_rmse_conversion
 
 
 def as_json(result: Kinetics) -> dict[str, Any]:
+    """What `--json` prints."""
     modelling, peaks = result.modelling, result.kissinger.ea_kj_mol if result.kissinger else None
     model = None
     if modelling:
-        saved = as_model(result, modelling).model_dump(exclude={"files", "made_with"})
+        saved = _rate_law_model(result, modelling).model_dump(exclude={"files", "made_with"})
         model = saved | _candidate(modelling.chosen)
     return {
         "runs": [_run(result, index) for index in range(len(result.runs))],
@@ -40,25 +45,57 @@ def as_json(result: Kinetics) -> dict[str, Any]:
         "malek": result.malek and _malek(result.malek),
         "model": model,
         "models": [_candidate(each) for each in modelling.candidates] if modelling else [],
+        "model_free": result.model_free and _model_free(result, result.model_free),
+        "prediction": modelling and ("model-free" if result.predicts_model_free else "rate-law"),
         "warnings": all_warnings(result),
     }
 
 
-def as_model(result: Kinetics, modelling: Modelling) -> KineticModel:
+def as_model(result: Kinetics) -> KineticModel | None:
+    """What `--save` keeps: whichever law predicts; None if the runs gave none."""
+    if result.model_free and result.predicts_model_free:
+        return _model_free_model(result, result.model_free)
+    return _rate_law_model(result, result.modelling) if result.modelling else None
+
+
+def _rate_law_model(result: Kinetics, modelling: Modelling) -> RateLawModel:
     fit = modelling.chosen.fit
-    seen = [run.curve.at(LEVELS, run.curve.temperature_k) - ZERO_C_K for run in result.runs]
-    return KineticModel(
-        name=fit.family.name,
-        **asdict(fit.law),
-        enthalpy_j_g=result.enthalpy_j_g,
-        temperature_range_c=(round(float(np.nanmin(seen)), 1), round(float(np.nanmax(seen)), 1)),
-        adequate=modelling.adequate,
-        stalls=tuple(each.stall for each in modelling.runs if each.stall),
-        files=tuple(Path(run.name).name for run in result.runs),
+    context = _context(result, modelling.runs, modelling.adequate)
+    return RateLawModel(name=fit.family.name, **asdict(fit.law), **context)
+
+
+def _model_free_model(result: Kinetics, free: ModelFreeFit) -> ModelFreeModel:
+    return ModelFreeModel(
+        time_factor=round(free.time_factor, 3),
+        end_order=round(free.law.end_order, 3),
+        alpha=free.law.alpha.round(6).tolist(),
+        ea_kj_mol=free.law.ea_kj_mol.round(5).tolist(),
+        log_a_per_s=free.law.log_a_per_s.round(5).tolist(),
+        **_context(result, free.runs, free.adequate),
     )
 
 
+def _context(result: Kinetics, fitted: Sequence[FittedRun], adequate: bool) -> dict[str, Any]:
+    seen = [run.curve.at(LEVELS, run.curve.temperature_k) - ZERO_C_K for run in result.runs]
+    return {
+        "enthalpy_j_g": result.enthalpy_j_g,
+        "temperature_range_c": [round(float(end(seen)), 1) for end in (np.nanmin, np.nanmax)],
+        "adequate": adequate,
+        "stalls": tuple(each.stall for each in fitted if each.stall),
+        "files": tuple(Path(run.name).name for run in result.runs),
+    }
+
+
+def _model_free(result: Kinetics, free: ModelFreeFit) -> dict[str, Any]:
+    return _model_free_model(result, free).model_dump(exclude={"files", "made_with"}) | {
+        "left_out_rmse_conversion": left_out_rmse_conversion(free.scores),
+        "r2_conversion": [score.r2_conversion for score in free.scores],
+        "r2_rate": [score.r2_rate for score in free.scores],
+    }
+
+
 def all_warnings(result: Kinetics) -> list[str]:
+    """The runs that were left out, and then the other warnings."""
     return [*(f"{name} is left out. {why}" for name, why in result.excluded), *result.warnings]
 
 

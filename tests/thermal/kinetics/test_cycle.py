@@ -1,4 +1,6 @@
 import itertools
+import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from benchmarks.kinetics_curves import Truth, tg_points, true_tg_c, write_all
 from campaign.plugin import CampaignError
 from campaign_thermal.cycle.schedule import Leg, parse_schedule
+from campaign_thermal.kinetics.model_file import read_model
 
 GLASS = ("--tg0", -56.32, "--tg-inf", 89.12, "--lambda", 0.31)
 TWO_HOLDS = [Leg(120, 120, 7200), Leg(170, 170, 5400)]
@@ -93,6 +96,38 @@ def test_a_day_at_room_temperature_vitrifies(cycle, tmp_path):
     assert glass_s[25] == pytest.approx(result["vitrification_s"], rel=1e-3)
     assert glass_s[95] is None
     assert (tmp_path / "cycle.html").read_text(encoding="utf-8").count("<img") == 2
+
+
+def test_the_pot_life(cycle):
+    hold = Truth().hold(15, 4000)
+    pot = cycle("--start", 15, "--pot-life-alpha", 0.2)["pot_life"]
+    assert pot["time_s"] == pytest.approx(
+        np.interp(0.2, hold.Conversion, hold.iloc[:, 0]), rel=1e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("schedule", "expected"),
+    [
+        ("1 h at 35 °C", True),
+        ("10 min at 45 °C, 1 h at 105 °C", True),
+        ("ramp 0.5 K/min to 90 °C", True),
+        ("ramp 20 K/min to 60 °C, 1 h at 60 °C, cool to 20 at 5 K/min", False),
+    ],
+)
+def test_extrapolation_is_named(cycle, schedule, expected):
+    result = cycle("--schedule", schedule, temperature_range_c=[40, 100])
+    assert result["extrapolates"] == ("extrapolates" in " ".join(result["warnings"])) == expected
+    assert result["pot_life"]["extrapolates"]
+
+
+def test_a_model_saved_by_release_0_1_0_opens_whole(cli):
+    """The fixture was fitted to simulated runs; the conversion is what that release predicted."""
+    path = Path(__file__).parents[2] / "fixtures/format_1.cure-model.json"
+    saved = json.loads(path.read_text(encoding="utf-8"))
+    assert read_model(path, allow_poor_fit=False).model_dump(mode="json") == saved
+    result = cli("analyze", "cure-cycle", path, *GLASS, "--schedule", "3 h at 40 °C", "--json").json
+    assert result["final_alpha"] == pytest.approx(0.828193, abs=1e-5)
 
 
 def test_a_poor_model_can_be_insisted_on(cycle):

@@ -274,6 +274,26 @@ def test_mixed_materials_give_no_numbers(analyze, ramps, rng, foreign):
     assert "one material" in said(result)
 
 
+@pytest.mark.parametrize(("index", "off_k"), [(0, -7), (1, 5), (3, 7)])
+def test_one_stray_ramp_is_borne(analyze, ramps, index, off_k):
+    tables = [ramp.iloc[::5, :3] for ramp in ramps]
+    tables[index] = tables[index] + np.array([0, off_k, 0])
+    result = analyze(tables, "--model", "nth-order", "--json")
+    assert result["ea_kj_mol"] == pytest.approx(46.12, rel=0.03)
+    assert "repeated medians" in said(result)
+
+
+@pytest.mark.parametrize(("last_share", "is_kept"), [(0.03, True), (0.25, False)])
+def test_a_hold_is_kept_if_its_tail_is_faint(analyze, rng, last_share, is_kept):
+    truth = Truth(6e4, 6e5, 62, 62, 0.9, 1.0, enthalpy_j_g=300)
+    cure = truth.hold(120, 40000, rows=8000)
+    rate = cure["Rate (1/s)"]
+    cure = cure[: rate[rate > last_share * rate.max()].index[-1]]
+    result = analyze([truth.heat_flow(cure, rng, 0.001, 0)], "--exotherm", "up", "--json")
+    heats = [run["enthalpy_j_g"] for run in result["runs"]]
+    assert heats == (pytest.approx([300 * cure.Conversion.max()], rel=0.03) if is_kept else [])
+
+
 def test_a_wrong_mass_is_named_and_does_not_move_the_model(analyze, ramps, rng):
     signals = [TRUTH.heat_flow(ramp, rng) for ramp in ramps]
     signals = [

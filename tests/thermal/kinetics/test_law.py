@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.kinetics_curves import R_KJ, Truth
-from campaign_thermal.kinetics.law import RateLaw, conversion_along
+from campaign_thermal.kinetics.law import RateLaw
 from campaign_thermal.kinetics.malek import temperature_integral_factor
 
 POLYURETHANE = RateLaw(2e4, 46.12, 1.2e5, 46.12, 0.6, 1.7)
@@ -12,7 +12,7 @@ POLYURETHANE = RateLaw(2e4, 46.12, 1.2e5, 46.12, 0.6, 1.7)
 
 def test_a_hold_reaches_the_reference_conversion():
     time_s = np.linspace(0, 396.2, 50)
-    assert conversion_along(POLYURETHANE, time_s, np.full(50, 323.15))[-1] == pytest.approx(
+    assert POLYURETHANE.conversion_along(time_s, np.full(50, 323.15))[-1] == pytest.approx(
         0.53, abs=2e-4
     )
 
@@ -22,7 +22,7 @@ def test_a_hold_reaches_the_reference_conversion():
 )
 def test_nth_order_meets_its_closed_form(n, exact):
     time_s, k = np.linspace(0, 3000, 40), 1e6 * np.exp(-60 / (R_KJ * 360))
-    found = conversion_along(RateLaw(1e6, 60, 0, 60, 0, n), time_s, np.full(40, 360.0))
+    found = RateLaw(1e6, 60, 0, 60, 0, n).conversion_along(time_s, np.full(40, 360.0))
     assert found == pytest.approx(exact(k * time_s), abs=1e-4)
 
 
@@ -40,7 +40,7 @@ def test_the_quadrature_agrees_with_an_ode_solver(e1, e2, ratio, m, n, rate_k_mi
     time_s, temperature_c, alpha, _ = (
         Truth(a1, a2, e1, e2, m, n).ramp(rate_k_min, rows=400).T.values
     )
-    found = conversion_along(RateLaw(a1, e1, a2, e2, m, n), time_s, temperature_c + 273.15)
+    found = RateLaw(a1, e1, a2, e2, m, n).conversion_along(time_s, temperature_c + 273.15)
     assert found == pytest.approx(alpha, abs=1e-3)
 
 

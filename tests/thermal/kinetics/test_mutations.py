@@ -98,6 +98,13 @@ def test_saved_models(survives, model_file):
     survives(arguments)
 
 
+def test_saved_model_free_tables(survives):
+    model = {"kind": "cure-kinetics-model-free", "enthalpy_j_g": 138, "end_order": 1.5}
+    model |= {"alpha": [0.01, 0.5, 0.9], "ea_kj_mol": [50, 60, 70], "log_a_per_s": [10, 15, 16]}
+    options = ("--schedule", "1 h at 60 °C", "--target-alpha", 0.9, "--max-temperature", 90)
+    survives(lambda rng: ("cure-cycle", damaged_json(model, rng), *options))
+
+
 def test_schedules(survives, model_file):
     model = model_file()
 

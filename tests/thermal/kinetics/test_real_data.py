@@ -26,6 +26,27 @@ def test_one_step_cannot_describe_the_moulding_compound(cli, instruments):
     assert result["kissinger_kj_mol"] == pytest.approx(114.6, rel=0.03)
     assert result["warnings"][0].startswith("One step cannot describe")
     assert not result["model"]["adequate"]
+    assert result["prediction"] == "model-free"
+
+
+def test_ramps_with_scattered_peaks_are_one_resin(cli, instruments):
+    result = cli("analyze", "kinetics", *instruments.glob("made-up/13_*"), "--json").json
+    assert result["ea_kj_mol"] == pytest.approx(110, rel=0.1)
+    assert (len(result["runs"]), result["excluded"]) == (4, [])
+
+
+def test_holds_with_a_faint_tail_are_kept(cli, instruments):
+    """The files' heat flow, integrated over their baseline of zero, gives 176 to 180 J/g."""
+    result = cli("analyze", "kinetics", *instruments.glob("made-up/16_*"), "--json").json
+    assert [run["enthalpy_j_g"] for run in result["runs"]] == pytest.approx([178] * 3, rel=0.1)
+    assert result["excluded"] == []
+
+
+def test_a_steep_model_says_when_it_extrapolates(cli, instruments):
+    model = instruments / "made-up/14_two_energy_model.json"
+    for hold_c, is_outside in ((95, True), (150, False), (195, True)):
+        found = cli("analyze", "cure-cycle", model, "--schedule", f"1 h at {hold_c} °C", "--json")
+        assert ("extrapolates" in " ".join(found.json["warnings"])) == is_outside
 
 
 def test_isotherms(cli, instruments):

@@ -1,0 +1,78 @@
+"""The options of `analyze cure-cycle` that describe a thick part."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
+
+from campaign.plugin import CampaignError
+from campaign.plugin.tables import parse_number
+from campaign_thermal.cycle.part import Part
+from campaign_thermal.kinetics.delivery import number_option
+
+ThicknessOption = Annotated[
+    float | None, number_option("MM", 0.01, 500, "Of a part that heats itself as it cures.")
+]
+ConductivityOption = Annotated[
+    float | None, number_option("W_MK", 0.01, 100, "The part's, in W/(m K); resin has about 0.2.")
+]
+HeatCapacityOption = Annotated[
+    float | None, number_option("J_GK", 0.2, 5, "The part's, in J/(g K); resin has about 1.8.")
+]
+DensityOption = Annotated[
+    float | None, number_option("KG_M3", 20, 10000, "The part's, in kg/m³; resin has about 1150.")
+]
+HeatTransferOption = Annotated[
+    list[str] | None,
+    Option(
+        metavar="W_M2K",
+        help="From the oven to the faces, in W/(m² K), or `held` at its temperature. Give it twice "
+        "if the faces differ.",
+    ),
+]
+
+
+def part_from_options(
+    thickness_mm: float | None,
+    conductivity_w_mk: float | None,
+    heat_capacity_j_gk: float | None,
+    density_kg_m3: float | None,
+    heat_transfer: Sequence[str] | None,
+) -> Part | None:
+    """None for a thin part. Nothing is assumed: each of these can move the peak by tens of K."""
+    typical = {
+        "--conductivity 0.2": conductivity_w_mk,
+        "--heat-capacity 1.8": heat_capacity_j_gk,
+        "--density 1150": density_kg_m3,
+        "--heat-transfer held": heat_transfer,
+    }
+    if thickness_mm is None:
+        if given := [words.split()[0] for words, value in typical.items() if value]:
+            raise CampaignError(f"{given[0]} describes a thick part.", "Give --thickness, in mm.")
+        return None
+    if not (conductivity_w_mk and heat_capacity_j_gk and density_kg_m3 and heat_transfer):
+        missing = " ".join(words for words, value in typical.items() if not value)
+        remedy = f"For unfilled resin in a heated metal mould, add: {missing}"
+        if not heat_transfer:
+            remedy += " (in an oven's air, --heat-transfer is about 10, or 30 with a fan)"
+        raise CampaignError("A thick part's temperature depends on how it passes on heat.", remedy)
+    if len(heat_transfer) > 2:
+        raise CampaignError("A part has two faces.", "Give it once or twice.", "--heat-transfer")
+    faces = (_coefficient(heat_transfer[0]), _coefficient(heat_transfer[-1]))
+    return Part(thickness_mm, conductivity_w_mk, heat_capacity_j_gk, density_kg_m3, faces)
+
+
+def _coefficient(typed: str) -> float:
+    if typed.strip().casefold() in ("held", "inf"):
+        return math.inf
+    try:
+        value = parse_number(typed)
+    except CampaignError:
+        value = math.nan
+    if not value >= 0:
+        remedy = "Give W/(m² K), 0 for an insulated face, or the word held."
+        raise CampaignError(f"'{typed[:40]}' is no coefficient.", remedy, "--heat-transfer")
+    return value
