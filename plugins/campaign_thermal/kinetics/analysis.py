@@ -145,13 +145,16 @@ def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
         for run in chemical
         if run.final_conversion > checks.ENOUGH_CURE and not run.starts_cured
     ]
+    shape = malek(cured, energy) if cured and energy > 0 else None
+    if shape and poor and settings.model in (None, MODEL_FREE):
+        shape = replace(shape, points_to=None)  # the test presumes a single step
     return Kinetics(
         runs=runs,
         warnings=[warning for warning in warnings if warning],
         kissinger=None if peak_jumps else _kissinger(runs, robust),
         energies=energies,
         ea_kj_mol=overall,
-        malek=malek(cured, energy) if cured and energy > 0 else None,
+        malek=shape,
         modelling=Modelling(candidates, chosen, fitted, adequate=poor is None),
         model_free=free,
         predicts_model_free=predicts_model_free,

@@ -31,6 +31,8 @@ _MIDDLES = (_EDGES[1:] + _EDGES[:-1]) / 2
 _START = _MIDDLES < _FIRST
 _SAMPLES = 9  # of a run's time and temperature across one step of conversion
 _ENERGY_BOUNDS_KJ_MOL = (5.0, 500.0)
+_USUAL_SPREAD_KJ_MOL = 25.0  # of the energy about its median, over a cure of several steps
+_POOLED_STEPS = 9
 _END_ORDER_BOUNDS = (1.0, 3.0)
 _CHECKED_LEVELS = np.linspace(0.1, 0.9, 9)
 WORST_TIME_FACTOR = 2.0
@@ -85,11 +87,14 @@ def _law_of(runs: Sequence[CureRun], regression: Regression) -> ModelFreeLaw | N
     coldness = 1 / (GAS_CONSTANT_KJ * kelvin)  # (runs, steps, samples)
     duration_s = time_s[..., -1] - time_s[..., 0]
     duration_s[~(duration_s > 0)] = np.nan
-    slope, _ = regression.slopes(np.trapezoid(coldness, time_s) / duration_s, -np.log(duration_s))
+    mean_coldness = np.trapezoid(coldness, time_s) / duration_s
+    slope, error, _ = regression.slopes_with_errors(mean_coldness, -np.log(duration_s))
     known = np.isfinite(slope) & ~_START & (_MIDDLES < _LAST)
     if known.sum() < 10:
         return None
-    energy = np.clip(np.interp(_MIDDLES, _MIDDLES[known], -slope[known]), *_ENERGY_BOUNDS_KJ_MOL)
+    overall = vyazovkin(runs, regression=regression).median()
+    energy = _shrunk(-slope[known], error[known], overall.value) if overall else -slope[known]
+    energy = np.clip(np.interp(_MIDDLES, _MIDDLES[known], energy), *_ENERGY_BOUNDS_KJ_MOL)
 
     # An induction period releases too little heat to show a rate. Its length is known all the
     # same, so the start takes the integral method's energy, and that method's time in all.
@@ -118,6 +123,18 @@ def _law_of(runs: Sequence[CureRun], regression: Regression) -> ModelFreeLaw | N
     # The first step's rate holds to its end, since it stands for the whole induction period.
     alpha = np.append(_EDGES[1], _MIDDLES[rows][1:])
     return ModelFreeLaw(alpha, energy[rows], log_a[rows], float(np.clip(order, *_END_ORDER_BOUNDS)))
+
+
+def _shrunk(energy_kj_mol: Floats, error_kj_mol: Floats, overall_kj_mol: float) -> Floats:
+    """Each step's energy, drawn towards the overall one as far as the runs leave it uncertain.
+
+    Where runs differ in shape, Friedman's slope swings by hundreds of kJ/mol, and extrapolates
+    wildly. An error from so few runs is itself rough, so it is pooled with its neighbours'.
+    """
+    padded = np.pad(np.nan_to_num(error_kj_mol) ** 2, _POOLED_STEPS // 2, "edge")
+    variance = np.convolve(padded, np.ones(_POOLED_STEPS) / _POOLED_STEPS, "valid")
+    trust = _USUAL_SPREAD_KJ_MOL**2 / (_USUAL_SPREAD_KJ_MOL**2 + variance)
+    return np.asarray(overall_kj_mol + trust * (energy_kj_mol - overall_kj_mol))
 
 
 def _matched_start(

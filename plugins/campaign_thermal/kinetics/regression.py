@@ -26,6 +26,11 @@ class Regression:
 
     def slopes(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """The slope at each level, and half its 95 % interval by Student's t."""
+        slope, error, freedom = self.slopes_with_errors(x, y)
+        return slope, stdtrit(freedom, 0.975) * error
+
+    def slopes_with_errors(self, x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+        """The slope at each level, its standard error, and that error's degrees of freedom."""
         used = np.isfinite(x) & np.isfinite(y)
         labels = np.array(self.labels)
         distinct = np.sum([used[labels == label].any(axis=0) for label in set(self.labels)], axis=0)
@@ -41,7 +46,7 @@ class Regression:
             slope = np.where(np.isfinite(slope), _median(_median(pairs)), np.nan)
         freedom = np.where(count > 2, count - 2, np.nan)
         variance = ((dy - slope * dx) ** 2).sum(axis=0) / freedom
-        return slope, stdtrit(freedom, 0.975) * np.sqrt(variance / spread)
+        return slope, np.sqrt(variance / spread), freedom
 
     def centres(self, values: Floats) -> Floats:
         """The runs' mean at each level; their median if robust."""

@@ -51,6 +51,7 @@ def test_two_steps_get_a_schedule_by_default(cli, fit, rng, tmp_path, second_c):
     runs = [truth.heat_flow(truth.ramp(rate, 0, 300), rng, 0.002, 0.02) for rate in RATES_K_MIN]
     found = fit(runs, "--exotherm", "up", "--html", "resin.html")
     assert (found["prediction"], found["model"]["adequate"]) == ("model-free", False)
+    assert found["malek"]["points_to"] is None
     assert found["enthalpy_j_g"] == pytest.approx(400, rel=0.03)
     assert "Model-free prediction (chosen)" in Path("resin.html").read_text(encoding="utf-8")
 
