@@ -19,7 +19,7 @@ DSC_OPTIONS = READ_OPTIONS | {
 }
 
 ANALYZE_DMA = Command(
-    "Tg from DMA exports: tan δ peak, loss peak and onset.",
+    "Tg, moduli and crosslink density from DMA exports.",
     "campaign_thermal.dma.command:analyze_dma",
 )
 ANALYZE_DSC = Command(
@@ -27,10 +27,24 @@ ANALYZE_DSC = Command(
     "campaign_thermal.dsc.command:analyze_dsc",
 )
 DMA = Measurement(
-    "Take Tg from a DMA export; repeat it for more specimens.",
+    "Take Tg or the moduli from a DMA export; repeat it for more specimens.",
     "campaign_thermal.dma.measure:measure",
-    methods={"dma_tan_delta": "tg", "dma_loss_peak": "tg", "dma_onset": "tg"},
-    options=READ_OPTIONS | {"frequency": "Use the DMA frequency nearest this, in Hz (default 1)."},
+    methods={
+        "dma_tan_delta": "tg",
+        "dma_loss_peak": "tg",
+        "dma_onset": "tg",
+        "dma_glassy_modulus": "glassy_modulus",
+        "dma_rubbery_modulus": "rubbery_modulus",
+        "dma_crosslink_density": "crosslink_density",
+    },
+    options=READ_OPTIONS
+    | {
+        "frequency": "Use the DMA frequency nearest this, in Hz (default 1).",
+        "window": "Look for Tg only from LOW..HIGH, in °C.",
+        "modulus": "Whether a DMA file holds E′ or G′: tensile or shear.",
+        "glassy-at": "Read the glassy modulus at this temperature, in °C.",
+        "rubbery-at": "Read the rubbery modulus at this temperature, in °C.",
+    },
 )
 DSC = Measurement(
     "Take Tg or the heat of cure from a DSC export; repeat it for more specimens.",

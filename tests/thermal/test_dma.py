@@ -289,3 +289,14 @@ def test_the_real_epoxies_are_fully_cured_networks(cli, shared_data):
     results = cli("analyze", "dma", *paths, "--json").json["results"]
     assert not any(result["under_cured"] for result in results)
     assert all(result["crosslink_density_mol_m3"] for result in results)
+
+
+def test_record_stores_the_moduli(cli):
+    space = "space: {kind: mixture, components: [a, b]}"
+    outcomes = "{tg: {unit: °C}, glassy_modulus: {unit: GPa}, crosslink_density: {unit: mol/m3}}"
+    write(f"{space}\noutcomes: {outcomes}\ngoal: {{tg: max}}\n", "resin.yaml")
+    cli("next", "resin", "--batch", 2)
+    path = write(table(DMA_HEADER, network()))
+    shown = cli("record", 1, "--dma", path, "--modulus", "shear", "--rubbery-at", 220).text
+    assert "glassy_modulus = 3 GPa" in shown
+    assert "crosslink_density = 7626" in shown
