@@ -12,7 +12,7 @@ from campaign.models import Results, fit
 from campaign.validation.replay import replay
 from campaign.validation.scores import clearly_smaller, coverage
 from experiments_needed import our_lab
-from problems import REGRET_POOLS, Pool, Surface
+from problems import TUNING_POOLS, Pool, Surface
 
 SEEDS, COUNTS = 40, (8, 15, 35)
 
@@ -36,7 +36,7 @@ def main(data):
             y = np.array(list(map(Surface(seed).measure, rows)))
             found.append([covered(space, rows, y, count) for count in COUNTS])
         print(label, np.mean(found, axis=0).round(3))
-    for name in REGRET_POOLS[:4]:
+    for name in TUNING_POOLS[:4]:
         pool = Pool.read(data, name)
         x, y = pool.table[pool.inputs].to_numpy(), pool.scores[:, 0]
         x, orders = x / x.sum(axis=1, keepdims=True), map(pool.shuffled, range(SEEDS))

@@ -21,7 +21,7 @@ from campaign.jobs import run_jobs
 from campaign.simulation.compare import hypervolumes
 from campaign.simulation.rehearse import RehearsedCampaign
 from campaign.spec import Settings
-from problems import BUDGET, PAIR, REGRET_POOLS, START, Pool, Surface
+from problems import BUDGET, PAIR, START, TUNING_POOLS, Pool, Surface
 from timing import ONE_THREAD, PEERS
 
 DIELECTRIC = "epoxy_dielectric_pairs"
@@ -143,7 +143,7 @@ def row(*cells):
 def report_pools(options, contenders, seeds):
     curves, regrets = {}, {name: [] for name in contenders}
     row("Pool", *map(NAMES.get, contenders), "Ratio to BayBE", "Experiments to the top")
-    for problem in REGRET_POOLS:
+    for problem in TUNING_POOLS:
         y = Pool.read(options.data, problem).scores[:, 0]
         top, needed = np.quantile(y, 0.99 if len(y) >= 500 else 0.97), []
         for name in contenders:
@@ -228,7 +228,7 @@ def main():
     options.keep.mkdir(parents=True, exist_ok=True)
     contenders = ["campaign", "baybe", "botorch", "random"]
     others = dict.fromkeys(("campaign", "baybe", "random"), range(options.other_seeds))
-    plan = {pool: dict.fromkeys(contenders, range(options.seeds)) for pool in REGRET_POOLS}
+    plan = {pool: dict.fromkeys(contenders, range(options.seeds)) for pool in TUNING_POOLS}
     plan["surfaces"] = others | dict.fromkeys(("bofire", "ax"), range(options.slow_seeds))
     plan[DIELECTRIC] = others
     jobs = [

@@ -11,14 +11,19 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
-from problems import BUDGET, PAIR, START, Pool, Surface
+from problems import BUDGET, PAIR, START, Adhesive, Pool, Surface
 
 
 def baybe_pool(pool, seed):
     from baybe import Campaign
     from baybe.objectives import ParetoObjective
-    from baybe.parameters import NumericalDiscreteParameter, SubstanceParameter
+    from baybe.parameters import (
+        CategoricalParameter,
+        NumericalDiscreteParameter,
+        SubstanceParameter,
+    )
     from baybe.searchspace import SearchSpace
     from baybe.targets import NumericalTarget
 
@@ -26,7 +31,10 @@ def baybe_pool(pool, seed):
     if pool.inputs == PAIR:
         parameters = [SubstanceParameter(c, {s: s for s in table[c]}) for c in PAIR]
     else:
-        parameters = [NumericalDiscreteParameter(c, table[c].unique()) for c in pool.inputs]
+        kinds = {True: NumericalDiscreteParameter, False: CategoricalParameter}
+        parameters = [
+            kinds[is_numeric_dtype(table[c])](c, list(table[c].unique())) for c in pool.inputs
+        ]
     targets = [NumericalTarget(name, minimize=way == "min") for name, way in pool.goals.items()]
     lab = Campaign(
         SearchSpace.from_dataframe(table[pool.inputs], parameters),
@@ -79,6 +87,31 @@ def baybe_mixture(results, batch, seed):
     lab = Campaign(space, NumericalTarget("y").to_objective())
     lab.add_measurements(results)
     return lab.recommend(batch)[names].to_numpy()
+
+
+def baybe_adhesive(seed):
+    from baybe import Campaign
+    from baybe.constraints import ContinuousLinearConstraint
+    from baybe.parameters import CategoricalParameter, NumericalContinuousParameter
+    from baybe.searchspace import SearchSpace
+    from baybe.targets import NumericalTarget
+
+    problem = Adhesive(seed)
+    parameters = [NumericalContinuousParameter(name, ends) for name, ends in problem.bounds.items()]
+    sums = [
+        ContinuousLinearConstraint(list(names), "=", coefficients=[1.0] * len(names), rhs=1.0)
+        for names in problem.blends
+    ]
+    choice = CategoricalParameter("accelerator", problem.accelerators)
+    lab = Campaign(
+        SearchSpace.from_product([*parameters, choice], sums), NumericalTarget("y").to_objective()
+    )
+    runs = list(problem.start)
+    lab.add_measurements(pd.DataFrame(runs).assign(y=list(map(problem.measure, runs))))
+    while len(runs) < problem.budget:
+        runs += lab.recommend(1).to_dict("records")
+        lab.add_measurements(pd.DataFrame(runs[-1:]).assign(y=problem.measure(runs[-1])))
+    return runs
 
 
 def bofire_mixture(results, batch, seed):
@@ -139,6 +172,8 @@ def replay(contender, problem, data, *seeds):
         torch.manual_seed(seed)
         if problem == "surfaces":
             picks = replay_surface(contender, seed)
+        elif problem == "adhesive":
+            picks = baybe_adhesive(seed)
         else:
             picks = POOL[contender](Pool.read(Path(data), problem), seed)
         print(json.dumps({"seed": seed, "picks": picks}), flush=True)

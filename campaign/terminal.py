@@ -36,9 +36,16 @@ def warn(text: str) -> None:
 
 
 def to_plain(value: Any) -> Any:
-    """Dataclasses, arrays and paths as JSON values; NaN and infinity become null."""
+    """Dataclasses, arrays and paths as JSON values; NaN and infinity become null.
+
+    A field that is kept out of the repr is kept out here.
+    """
     if is_dataclass(value):
-        return {field.name: to_plain(getattr(value, field.name)) for field in fields(value)}
+        return {
+            field.name: to_plain(getattr(value, field.name))
+            for field in fields(value)
+            if field.repr
+        }
     if isinstance(value, dict):
         return {str(key): to_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

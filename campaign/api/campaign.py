@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from campaign import limits
-from campaign.api import instruments, locate, recording
+from campaign.api import attachments, instruments, locate, own_runs, recording
 from campaign.api.files import CampaignFiles, View, replayed
-from campaign.api.requests import answers, requested_phase
-from campaign.domain import Experiment, Observation
+from campaign.api.requests import Request
+from campaign.domain import Experiment, Inputs, Observation
 from campaign.errors import CampaignError
 from campaign.exchange.export import export_table
 from campaign.exchange.formulations import open_table, read_candidates, read_inputs
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from campaign.api.predicting import Predicted
     from campaign.report.summary import Summary
     from campaign.spaces.sampler import Sampler
+    from campaign.strategies.recommend import Recommendation
 
 # What may be written while a suggestion is being worked out without making it wrong.
 HARMLESS = ("result", "note", "weighed", "actual", "labelled", "attached")
@@ -111,31 +112,51 @@ class Campaign:
         more: bool = False,
         strategy: str | None = None,
         goal: Mapping[str, Any] | None = None,
+        set: Mapping[str, Any] | None = None,
+        repeat: int | str | None = None,
     ) -> Suggestions:
-        """Top the waiting runs up to `batch`, or with `more` add that many, and return them."""
+        """Top the waiting runs up to `batch`, or with `more` add that many, and return them.
+
+        `set` holds inputs at given values. `repeat` asks for an earlier run again.
+        """
         if not 1 <= batch <= limits.BATCH:
             raise CampaignError(f"A batch is 1 to {limits.BATCH} runs.", "Ask for that many.")
+        if repeat is not None and (strategy or goal or set):
+            raise CampaignError(
+                "A repeat is the same run again.", "Leave out --strategy, --goal and --set."
+            )
         for _ in range(TRIES):
-            before = self.files.view()
-            phase = requested_phase(before.state, strategy, goal) if strategy or goal else None
-            waiting = [r for r in before.state.having("waiting") if not phase or answers(r, phase)]
-            events, notes = self._plan(before.state, phase, batch - (0 if more else len(waiting)))
+            state = (before := self.files.view()).state
+            request = Request.of(state, strategy, goal, set or {}, repeat)
+            waiting = list(filter(request.is_answered_by, state.having("waiting")))
+            counted = [] if more else waiting
+            events, notes = self._plan(state, request.joining(state, counted), batch - len(counted))
             if (events or before.unlogged) and not self._write_if_unchanged(before, events):
                 continue
             runs = self.logged().experiments
-            new = [event.id for event in events if isinstance(event, ev.Suggested)]
+            new = [event.id for event in events if isinstance(event, ev.Issued)]
             shown = new if more and new else [*(run.id for run in waiting), *new]
             return Suggestions((runs[id] for id in shown), new, notes)
         raise CampaignError("The ledger keeps changing.", "Try again soon.", self.ledger_path)
 
-    def _plan(self, state: State, phase: Any, count: int) -> tuple[list[Event], list[str]]:
+    def _plan(self, state: State, request: Request, count: int) -> tuple[list[Event], list[str]]:
         if count <= 0:
             return [], []
+        if run := request.repeat:
+            predicted = self._expected(state, own_runs.inputs_to_repeat(state, run))
+            return own_runs.repeated(state, run, count, predicted), []
         from campaign.api.suggesting import Planner
 
-        planner = Planner(state, self.space(state), self.files.stores_predictions)
-        decision = planner.by_request(phase, count) if phase else planner.by_plan(count)
+        planner = Planner(state, self.space(state), request.held, self.files.stores_predictions)
+        decision = (
+            planner.by_request(request.phase, count) if request.phase else planner.by_plan(count)
+        )
         return decision.events, decision.notes
+
+    def _expected(self, state: State, inputs: Inputs) -> dict[str, dict[str, Any]]:
+        return (
+            own_runs.blind_predictions(state, self.space(state), inputs) if state.measured() else {}
+        )
 
     def _write_if_unchanged(self, before: View, events: list[Event]) -> bool:
         def decide(now: View) -> tuple[list[Event], bool]:
@@ -158,6 +179,9 @@ class Campaign:
         values: Mapping[str, Any] | None = None,
         *,
         weighed: Mapping[str, Any] | None = None,
+        batch_g: float | None = None,
+        actual: Mapping[str, Any] | None = None,
+        attach: Sequence[Path | str] = (),
         label: str | None = None,
         note: str | None = None,
         add: bool = False,
@@ -168,7 +192,9 @@ class Campaign:
     ) -> Recorded:
         """Log what became of a run.
 
-        `values` maps outcomes to a value or a list of specimens, and `weighed` materials to grams.
+        `values` maps outcomes to a value or a list of specimens: numbers, limits such as ">240",
+        levels, or "unmeasurable". `weighed` maps materials to grams, in a batch of `batch_g`.
+        `actual` maps process variables to what they really were. `attach` lists files to keep.
         `files` maps measurements such as "dma" to instrument files, which are read with `options`.
         """
         if add and correct is not None:
@@ -176,6 +202,7 @@ class Campaign:
         if failed is not None and (values or files):
             raise CampaignError("A failed run has no result.", "Put the value in --note.")
         _check_reasons(correct, failed)
+        attached = [attachments.Attachment.read(Path(path)) for path in attach]
         read: list[tuple[str, Observation]] = []
         cautions: list[str] = []
         if files or options:
@@ -187,12 +214,14 @@ class Campaign:
             run = view.state.find(id)
             recorder = recording.Recorder(view.state, run, add, correct)
             results = [
-                *typed_observations(view.state.settings.outcomes, values or {}).items(),
+                *typed_observations(self.files.outcomes(view.state), values or {}).items(),
                 *read,
             ]
             instruments.check_results(view.state, run, results, add)
-            if weighed:
-                recorder.weighed(weighed)
+            if weighed or batch_g is not None:
+                recorder.weighed(weighed or {}, batch_g)
+            if actual:
+                recorder.actual(actual)
             if label is not None:
                 recorder.label(label)
             for name, result in results:
@@ -201,7 +230,11 @@ class Campaign:
                 recorder.failed(failed)
             if note:
                 recorder.note(note)
+            copies = [(each.event(run.id, self.name), each.content) for each in attached]
+            recorder.events += [event for event, _ in copies]
             recorder.finish()
+            for event, content in copies:
+                attachments.keep_copy(self.ledger_path.parent, event, content)
             return recorder.events, recorder
 
         recorder = self.files.write(decide, lenient=True)
@@ -217,27 +250,26 @@ class Campaign:
         note: str | None = None,
         label: str | None = None,
     ) -> Experiment:
-        """A run of the user's own. With a `source` it only trains the model."""
-        if bool(values) == bool(failed):
-            raise CampaignError("An added run needs results or a failure.", "Give one of them.")
+        """A run of the user's own, which waits unless it has `values` or `failed`.
+
+        With a `source` it only trains the model.
+        """
+        _check_reasons(failed)
+        if values and failed:
+            raise CampaignError("A failed run has no result.", "Put the value in --note.")
+        if source and not (values or failed):
+            raise CampaignError("A run of another source needs results or a failure.", "Give one.")
+        state, predicted = self.state(), {}
+        if not (values or failed):
+            predicted = self._expected(state, checked_inputs(state.settings.space, inputs))
 
         def decide(view: View) -> tuple[list[Event], int]:
-            state, id = view.state, view.state.next_id
+            state = view.state
             checked = checked_inputs(state.settings.space, inputs)
+            results = typed_observations(state.settings.outcomes, values or {})
             name = "" if label is None else recording.free_label(state, label, source)
-            events: list[Event] = [
-                ev.Added(id=id, inputs=checked, strategy="added", source=source, label=name)
-            ]
-            for outcome, result in typed_observations(
-                state.settings.outcomes, values or {}
-            ).items():
-                unit = state.settings.unit(outcome)
-                events.append(ev.Result.of(result, id=id, outcome=outcome, action="new", unit=unit))
-            if failed:
-                events.append(ev.Remark(type="failed", id=id, text=failed))
-            if note:
-                events.append(ev.Remark(type="note", id=id, text=note))
-            return events, id
+            about = {"source": source, "label": name, "predicted": predicted}
+            return own_runs.added(state, checked, results, failed, note, **about), state.next_id
 
         id = self.files.write(decide)
         return self.logged().experiments[id]
@@ -316,9 +348,14 @@ class Campaign:
                 for name, side in sides.items()
             }
             try:
-                return merged(view.events, theirs, view.state.declared, path.name, chosen)
+                events, done = merged(view.events, theirs, view.state.declared, path.name, chosen)
             except CampaignError as error:
                 raise error.at(path) from None
+            for missing in attachments.fetch_copies(events, path.parent, self.ledger_path.parent):
+                self.files.warn(
+                    f"The attachment {missing} is not beside that ledger. Copy it here."
+                )
+            return events, done
 
         return self.files.write(decide)
 
@@ -350,6 +387,16 @@ class Campaign:
 
     def log(self) -> list[history.Revision]:
         return list(history.revisions(self.files.events()))
+
+    def recommend(self) -> "list[Recommendation]":
+        """What to make if the campaign ended today, best first."""
+        from campaign.situation import Situation
+        from campaign.strategies.recommend import Recommender
+
+        state = self.state()
+        return Recommender(
+            Situation(state, self.space(state)), state.settings.main_goal
+        ).recommendations()
 
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
         from campaign.api.predicting import predict

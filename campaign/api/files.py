@@ -1,7 +1,7 @@
 """A campaign's ledger and its YAML file, kept in step."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import RLock
 from typing import TypeVar
@@ -9,6 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from campaign.api.locate import ledger_of, ledgers_without_file
+from campaign.domain import Outcome
 from campaign.errors import CampaignError
 from campaign.files import mark_as_input
 from campaign.ledger import Event, FileStore, MemoryStore, State, Store
@@ -58,6 +59,10 @@ class CampaignFiles:
     @property
     def user(self) -> str:
         return self._user or login_name()
+
+    def outcomes(self, state: State) -> Mapping[str, Outcome]:
+        """As a typed result is checked against them."""
+        return state.settings.outcomes
 
     def events(self) -> list[Event]:
         with self._turn:
@@ -139,6 +144,12 @@ class Rehearsal(CampaignFiles):
 
     def _settings(self, logged: State | None) -> Settings:
         return self.settings
+
+    def outcomes(self, state: State) -> Mapping[str, Outcome]:
+        """A simulated value is never a typing error."""
+        return {
+            name: replace(each, plausible=None) for name, each in self.settings.outcomes.items()
+        }
 
     def _check_not_renamed(self) -> None:
         """No ledger file is started."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy.optimize import nnls
@@ -21,7 +22,7 @@ FAR_FROM_HULL = 0.15
 @dataclass(frozen=True)
 class Predicted:
     inputs: Inputs
-    predicted: dict[str, dict[str, float]]
+    predicted: dict[str, dict[str, Any]]
     cost: float | None
     extrapolation: bool
     warnings: list[str]
@@ -34,6 +35,8 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
     found, numeric = [], []
     for column, name in enumerate(space.names):
         value, seen = row[column], measured[:, column]
+        if column in space.observed:
+            continue
         if labels := space.labels(column):
             if value not in seen:
                 found.append(f"No result has {name} {labels[int(value)]}.")
@@ -51,6 +54,15 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
     return found
 
 
+def predictions(situation: Situation, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
+    """Of each outcome that has this many results."""
+    return {
+        name: situation.model(name).predict(row[None]).intervals(results.outcome)[0]
+        for name, results in situation.results.items()
+        if len(results) >= fewest
+    }
+
+
 def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Predicted]:
     situation = Situation(state, space)
     rows = space.rows(inputs)
@@ -59,8 +71,10 @@ def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Pred
         raise CampaignError(
             f"A prediction needs at least {FEWEST_RESULTS} results.", "Record or import some first."
         )
-    predictions = {name: situation.model(name).predict(rows) for name in names}
-    allowed, working = space.allows(rows), situation.chance_of_working(rows)
+    outcomes = state.settings.outcomes
+    predicted = {n: situation.model(n).predict(rows).intervals(outcomes[n]) for n in names}
+    measurable = {name: situation.chance_of_measuring(name, rows) for name in names}
+    allowed, working = space.allows(rows), situation.chance_of_no_failure(rows)
     answers = []
     for i, row in enumerate(rows):
         beyond = [w for name in names for w in _beyond(space, row, situation.results[name].rows)]
@@ -69,7 +83,9 @@ def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Pred
             warnings.append("It lies outside the campaign's space.")
         if working[i] < 0.5:
             warnings.append("Runs like this one have failed.")
-        intervals = {name: prediction.interval(i) for name, prediction in predictions.items()}
+        for name in (name for name in names if measurable[name][i] < 0.5):
+            warnings.append(f"On runs like this one, {name} could not be measured.")
+        intervals = {name: each[i] for name, each in predicted.items()}
         recipe = Recipe.of(space.spec, inputs[i])
         cost = recipe.cost if recipe else None
         answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings))

@@ -1,17 +1,20 @@
 """The events for a result, a failure, weighed amounts or a discard, and the checks before them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from campaign.document import number
 from campaign.domain import Experiment, Observation
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
-from campaign.exchange.typed import checked_label, known_name, number_in
+from campaign.exchange.typed import checked_label, known_name, number_in, setting
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import check_takes_results, weighed_event
+from campaign.ledger.changes import check_takes_results, sized, weighed_event
+from campaign.tables import cell_text
 
 FAR = 1.5  # half-widths of the 95 % interval, so about three standard deviations
 FAR_FROM_THE_SHEET = 0.1  # of a dose
@@ -37,15 +40,25 @@ class Recorder:
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def weighed(self, amounts: Mapping[str, Any]) -> None:
+    def weighed(self, amounts: Mapping[str, Any], batch_g: float | None) -> None:
+        """The doses that are not given were as on the sheet, which was for `batch_g` if given."""
         run, space = self.run, self.state.settings.space
-        if not (sheet := self.state.recipe(run, planned=True)):
+        if not (sheet := sized(self.state, run, batch_g)):
             raise CampaignError(f"Experiment {run.id} has no grams to weigh.", "Use --note.")
         planned, bench = dict(sheet.grams), self.state.settings.bench
         given = {
             known_name(name, space.materials, "on its weigh sheet"): number_in(grams, "g")
             for name, grams in amounts.items()
         }
+        so_far = sum(run.weighed_g.values())
+        if so_far and not batch_g and not 0.8 < so_far / sheet.total_g < 1.25:
+            planned = dict(run.weighed_g)  # it is on record at another size
+        is_partial = any(grams and name not in given for name, grams in planned.items())
+        if is_partial and sum(given.values()) > sum(planned.values()):
+            raise CampaignError(
+                f"That is more than the whole batch of {sum(planned.values()):g} g.",
+                "If you made a larger batch, add --batch-g GRAMS, or give every dose.",
+            )
         for name, grams in given.items():
             dose = planned.get(name, 0.0)
             if (before := run.weighed_g.get(name, dose)) not in (grams, dose) and not self.correct:
@@ -55,6 +68,30 @@ class Recorder:
             if abs(grams - dose) > bench.tolerance_g(dose, FAR_FROM_THE_SHEET):
                 self.notes.append(f"Check {name}: {grams:g} g, against {dose:g} planned.")
         self.events.append(weighed_event(self.state, run, planned | run.weighed_g | given))
+
+    def actual(self, values: Mapping[str, Any]) -> None:
+        """What settings really were, and what was observed."""
+        run, variables, settings = self.run, self.state.settings.space.variables, {}
+        if not variables:
+            raise CampaignError(
+                "This campaign has no process variables.", "For grams, use --weighed."
+            )
+        for typed, value in values.items():
+            name = known_name(typed, variables, "a process variable (grams go in --weighed)")
+            settings[name] = value = setting(name, variable := variables[name], value)
+            before = self.state.inputs(run)[name] if variable.observed else run.actual.get(name)
+            if before not in (None, value) and not self.correct:
+                raise CampaignError(
+                    f"{name} is on record as {cell_text(before)}.",
+                    "To replace it, add --correct REASON.",
+                )
+            if not isinstance(value, str):
+                (low, high), slack = variable.span, variable.width / 2
+                if not low - slack <= value <= high + slack:
+                    self.notes.append(
+                        f"Check {name}: {value:g} is far outside {low:g} to {high:g}."
+                    )
+        self.events.append(ev.Actual(id=run.id, settings=settings))
 
     def label(self, text: str) -> None:
         run = self.run
@@ -88,6 +125,11 @@ class Recorder:
                 f"Experiment {run.id} has no {name} to correct.",
                 "Check the number; for a first result, leave out --correct.",
             )
+        if before and self.add and not before.can_take(result):
+            raise CampaignError(
+                f"{result.in_words()} cannot be pooled with {name} = {before.in_words()}.",
+                "Record all the specimens again, with --correct REASON.",
+            )
         action = "new" if not before else "add" if self.add else "correct"
         unit = self.state.settings.unit(name)
         self.events.append(
@@ -100,8 +142,19 @@ class Recorder:
     def _flag_surprise(self, name: str, result: Observation) -> None:
         if not (predicted := self.run.predicted.get(name)):
             return
-        for value in result.specimens:
-            if abs(value - predicted["mean"]) > FAR * (predicted["high"] - predicted["mean"]):
+        if "chances" in predicted:
+            return
+        low, mean, high = (predicted[end] for end in ("low", "mean", "high"))
+        # On a log scale the two halves of the interval have one ratio.
+        is_log = low > 0 and math.isclose(high / mean, mean / low, rel_tol=1e-4)
+        half = max(high - mean, mean - low)
+        least, most = (
+            (mean * (low / mean) ** FAR, mean * (high / mean) ** FAR)
+            if is_log
+            else (mean - FAR * half, mean + FAR * half)
+        )
+        for sign, value in zip_longest(result.signs, result.specimens):
+            if (value < least and sign != ">") or (value > most and sign != "<"):
                 self.notes.append(
                     f"{name} = {value:g} is far from the prediction, "
                     f"{number(predicted['low'])} to {number(predicted['high'])}. It is stored; "

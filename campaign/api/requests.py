@@ -1,17 +1,20 @@
-"""A run asked for with a strategy or a goal, outside the plan."""
+"""Runs asked for with a strategy or a goal of their own, or with some inputs held."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from campaign.domain import Experiment
+from campaign.domain import Experiment, Inputs, SearchSpace, Variable
 from campaign.errors import CampaignError
-from campaign.exchange.typed import known_name
+from campaign.exchange.typed import chosen, known_name, number_in, setting, typed_amount
 from campaign.ledger import State
 from campaign.spec import Phase
-from campaign.spec.plan import Strategy, parse_aim, strategy_for
+from campaign.spec.plan import Strategy, parse_aim, plain_goal, strategy_for
+from campaign.spec.settings import resolved_goal
 
 
 def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] | None) -> Phase:
@@ -20,6 +23,7 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
     names = [*settings.outcomes, "cost"]
     try:
         aims = {known_name(n, names, "an outcome"): parse_aim(a) for n, a in (goal or {}).items()}
+        aims = dict(resolved_goal(settings.outcomes, aims))
         phase = Phase.model_validate({"strategy": strategy or strategy_for(aims), "goal": aims})
         if not aims and phase.strategy in ("optimize", "steer"):
             later = [settings.plan[position].goal for position in state.open_phases]
@@ -37,6 +41,97 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
     return phase
 
 
-def answers(run: Experiment, phase: Phase) -> bool:
-    """Whether this run was suggested for the same request."""
-    return not run.phase and run.strategy == phase.strategy and run.asked == phase.goal
+def _check_offered(name: str, value: float, variables: list[Variable], may_be_zero: bool) -> None:
+    def offers(each: Variable) -> bool:
+        if each.values:
+            return any(math.isclose(value, listed) for listed in each.values)
+        steps = (value - each.low) / each.step if each.step else 0
+        return each.low - 1e-9 <= value <= each.high + 1e-9 and abs(steps - round(steps)) < 1e-6
+
+    def in_words(each: Variable) -> str:
+        steps = f" in steps of {each.step:g}" if each.step else ""
+        return ", ".join(f"{v:g}" for v in each.values) or f"{each.low:g} to {each.high:g}{steps}"
+
+    if not (any(map(offers, variables)) or (may_be_zero and value == 0)):
+        raise CampaignError(
+            f"{name} = {value:g} is outside its bounds, {' or '.join(map(in_words, variables))}.",
+            "Set it within them, or widen them in the campaign file.",
+        )
+
+
+def _held_value(space: SearchSpace, name: str, typed: Any) -> float | str:
+    if variable := space.variables.get(name):
+        if variable.observed:
+            raise CampaignError(
+                f"{name} is observed, and never chosen.", f"Record it with --actual {name}=VALUE."
+            )
+        if isinstance(value := setting(name, variable, typed), str):
+            return known_name(value, variable.values, f"a value of {name}")
+        _check_offered(name, value, [variable], False)
+    elif part := space.amounts.get(name):
+        _check_offered(name, value := typed_amount(part, typed), list(part.doses), part.optional)
+    elif part := next((p for p in space.parts if p.is_choice and p.name == name), None):
+        return chosen(space, part, str(typed))
+    else:
+        share = space.part_of[name].ingredients[name]
+        _check_offered(
+            name, value := number_in(typed, "share"), [Variable(share.least, share.most)], False
+        )
+    return value
+
+
+def _is_near(planned: Any, held: Any) -> bool:
+    """As nearly as a balance allows."""
+    if isinstance(held, str) or planned is None:
+        return bool(planned == held)
+    return math.isclose(planned, held, rel_tol=2e-3, abs_tol=2e-3)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `next` was asked for, beyond the plan."""
+
+    phase: Phase | None
+    held: Inputs
+    repeat: Experiment | None
+
+    @classmethod
+    def of(
+        cls,
+        state: State,
+        strategy: str | None,
+        goal: Mapping[str, Any] | None,
+        held: Mapping[str, Any],
+        repeat: int | str | None,
+    ) -> "Request":
+        space = state.settings.space
+        named = {known_name(name, space.inputs, "an input here"): v for name, v in held.items()}
+        return cls(
+            requested_phase(state, strategy, goal) if strategy or goal else None,
+            {name: _held_value(space, name, typed) for name, typed in named.items()},
+            None if repeat is None else state.find(repeat),
+        )
+
+    def is_answered_by(self, run: Experiment) -> bool:
+        if self.repeat:
+            return run.repeat_of == self.repeat.id
+        if (phase := self.phase) and (
+            run.phase
+            or run.strategy != phase.strategy
+            or plain_goal(run.asked) != plain_goal(phase.goal)
+        ):
+            return False
+        return all(_is_near(run.planned.get(name), value) for name, value in self.held.items())
+
+    def joining(self, state: State, batch: Sequence[Experiment]) -> "Request":
+        """For further runs of this batch, which share its `per: batch` settings."""
+        last = next(
+            (state.inputs(run, planned=True) for run in reversed(batch) if run.is_suggested), {}
+        )
+        shared = {}
+        for name in (
+            n for n, each in state.settings.space.variables.items() if each.per_batch and last
+        ):
+            with suppress(CampaignError):  # an edit may have ruled its value out
+                shared[name] = _held_value(state.settings.space, name, last[name])
+        return replace(self, held=shared | self.held)

@@ -4,16 +4,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from campaign.domain import Goal, directions
+from campaign.api.predicting import predictions
+from campaign.domain import Experiment, Goal, Inputs, directions
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
 from campaign.ledger.changes import weighing
 from campaign.models import FEWEST_RESULTS
+from campaign.report.runs import as_run, best_of
+from campaign.report.words import doubt_in_words
 from campaign.situation import Situation
 from campaign.spaces.sampler import Sampler
 from campaign.spec import Phase
 from campaign.spec.plan import plain_goal
-from campaign.strategies import UsedUp, choose
+from campaign.strategies import Choice, UsedUp, choose
+from campaign.strategies.changes import against_the_best
+from campaign.terminal import progress
 from campaign.validation.replay import FIRST
 from campaign.validation.stopping import reason_to_stop
 from campaign.version import VERSION
@@ -23,6 +28,8 @@ COMPLETE = (
     "or ask for a run with --strategy or --goal."
 )
 USED_UP = "The space is used up: every formulation in it has been made or is waiting."
+USED_UP_AS_HELD = "Every formulation with these settings has been made or is waiting."
+MOST_DOUBTS = 5
 
 
 @dataclass
@@ -32,11 +39,14 @@ class Decision:
 
 
 class Planner:
-    def __init__(self, state: State, space: Sampler, predict: bool = True) -> None:
-        self.state, self.settings, self.predict = state, state.settings, predict
+    """`held` inputs are the same in all that it suggests. `predict` stores predictions."""
+
+    def __init__(self, state: State, space: Sampler, held: Inputs, predict: bool = True) -> None:
+        self.state, self.settings, self.held, self.predict = state, state.settings, held, predict
         self.situation = Situation(state, space)
         self.decision = Decision()
         self.next_id = state.next_id
+        self._best_runs: dict[str, Experiment | None] = {}
         self.turns = [(run.asked, run.goal) for run in state.live if run.asked != run.goal]
 
     def by_request(self, phase: Phase, count: int) -> Decision:
@@ -55,11 +65,15 @@ class Planner:
                 if room
                 else f"it has its {phase.runs} runs"
             )
+            if not self.settings.phases and self._lacks_results(self.settings.goal):
+                # With no plan of the user's, the opening goes on until a model can take over.
+                self._suggest(self.settings.plan[0], count, 0)
+                return self.decision
             if reason:
                 endings.append(ev.PhaseEnded(phase=name, text=reason))
             elif self._is_ready(phase):
                 self._suggest(phase, int(min(count, room)), position)
-                if room < count and USED_UP not in self.decision.notes:
+                if room < count and len(self.decision.events) == room:
                     self.decision.notes.append(f"The batch stops at the end of phase {name}.")
                 return self._after(endings if self.decision.events else [])
             else:
@@ -72,11 +86,12 @@ class Planner:
         notes = [f"Phase {event.phase} has ended: {event.text}." for event in endings]
         return Decision([*endings, *self.decision.events], notes + self.decision.notes)
 
+    def _lacks_results(self, goal: Goal) -> list[str]:
+        lacking = self.situation.lacking(goal or self.settings.outcomes)
+        return lacking if goal or len(lacking) == len(self.settings.outcomes) else []
+
     def _is_ready(self, phase: Phase) -> bool:
-        if phase.strategy == "random":
-            return True
-        lacking = self.situation.lacking(phase.goal or self.settings.outcomes)
-        if not lacking or (not phase.goal and len(lacking) < len(self.settings.outcomes)):
+        if phase.strategy == "random" or not (lacking := self._lacks_results(phase.goal)):
             return True
         self.decision.notes.append(
             f"There are too few results for {phase.strategy}: it needs {FEWEST_RESULTS} of "
@@ -100,42 +115,69 @@ class Planner:
         return turn
 
     def _suggest(self, phase: Phase, count: int, position: int | None) -> None:
-        situation = self.situation
-        for _ in range(count):
-            goal = self._this_turn(phase.goal) if phase.strategy == "optimize" else phase.goal
-            rng = np.random.default_rng([self.settings.seed, self.next_id])
-            try:
+        situation = self.situation.narrowed(phase.goal, self.held)
+        variables = self.settings.space.variables.items()
+        shared = [name for name, each in variables if each.per_batch and name not in self.held]
+        with progress("Choosing runs", count) as advance:
+            for done in range(count):
+                goal = self._this_turn(phase.goal) if phase.strategy == "optimize" else phase.goal
                 turn = phase.model_copy(update={"goal": goal})
-                choice = choose(situation, turn, rng, opening=position == 0)
-            except UsedUp:
-                self.decision.notes.append(USED_UP)
-                return
-            inputs = situation.space.inputs(choice.row)
-            predicted = self._predictions(choice.row, phase)
-            event = ev.Suggested(
-                id=self.next_id,
-                phase=None if position is None else self.settings.phase_names[position],
-                position=None if position is None else position + 1,
-                strategy=phase.strategy,
-                goal=plain_goal(goal),
-                asked=plain_goal(phase.goal) if goal != phase.goal else None,
-                inputs=inputs,
-                predicted=predicted,
-                why=choice.why,
-                model={name: self.settings.outcomes[name].model for name in predicted},
-                engine=phase.engine,
-                version=VERSION,
-                **weighing(self.settings, inputs),
-            )
-            self.turns.append((phase.goal, goal))
-            self.decision.events.append(event)
-            situation.waiting = np.vstack([situation.waiting, choice.row])
-            self.next_id += 1
+                rng = np.random.default_rng([self.settings.seed, self.next_id])
+                try:
+                    choice = choose(situation, turn, rng, opening=position == 0)
+                except UsedUp:
+                    is_whole = situation.space is situation.whole_space
+                    self.decision.notes.append(USED_UP if is_whole else USED_UP_AS_HELD)
+                    break
+                event = self._event(phase, goal, choice, position)
+                self.turns.append((phase.goal, goal))
+                self.decision.events.append(event)
+                self.next_id += 1
+                situation.waiting = np.vstack([situation.waiting, choice.row])
+                if shared and not done:
+                    situation = situation.narrowed(goal, {n: event.inputs[n] for n in shared})
+                advance(1)
+        if phase.strategy != "random" and self.predict:
+            self.decision.notes += [
+                doubt_in_words(self.state.experiments[doubt.id].name, name, doubt)
+                for name in self.settings.outcomes
+                for doubt in situation.doubts(name)[:MOST_DOUBTS]
+            ]
 
-    def _predictions(self, row: np.ndarray, phase: Phase) -> dict[str, dict[str, float]]:
+    def _event(
+        self, phase: Phase, goal: Goal, choice: Choice, position: int | None
+    ) -> ev.Suggested:
+        inputs, why = self.situation.space.inputs(choice.row), choice.why
         fewest = FIRST if phase.strategy == "random" else FEWEST_RESULTS
-        return {
-            name: self.situation.model(name).predict(row[None]).interval(0)
-            for name, results in self.situation.results.items()
-            if self.predict and len(results) >= fewest
-        }
+        predicted = predictions(self.situation, choice.row, fewest) if self.predict else {}
+        if self.predict and phase.strategy in ("optimize", "steer") and (best := self._best(goal)):
+            row = self.situation.space.rows([self.state.inputs(best)])[0]
+            why += f" {against_the_best(self.situation, goal, choice.row, row, best.name)}"
+        return ev.Suggested(
+            id=self.next_id,
+            phase=None if position is None else self.settings.phase_names[position],
+            position=None if position is None else position + 1,
+            strategy=phase.strategy,
+            goal=plain_goal(goal),
+            asked=plain_goal(phase.goal) if goal != phase.goal else None,
+            inputs=inputs,
+            predicted=predicted,
+            why=why,
+            model={name: self.settings.outcomes[name].model for name in predicted},
+            engine=phase.engine,
+            version=VERSION,
+            **weighing(self.settings, inputs),
+        )
+
+    def _best(self, goal: Goal) -> Experiment | None:
+        """By the first of the goal's aims."""
+        if (key := repr(goal)) not in self._best_runs:
+            doubted = {doubt.id for name in goal for doubt in self.situation.doubts(name)}
+            runs = [as_run(self.state, run) for run in self.state.own() if run.id not in doubted]
+            name = next(iter(directions(goal) or goal))
+            allowed = [run for run in runs if run.is_allowed]
+            best = best_of(allowed, name, goal) or best_of(
+                allowed or runs, name, {name: goal[name]}
+            )
+            self._best_runs[key] = self.state.experiments[best.id] if best else None
+        return self._best_runs[key]

@@ -33,6 +33,9 @@ CampaignOption = Annotated[
     ),
 ]
 RunArgument = Annotated[str, Argument(metavar="ID", help="The experiment's number or label.")]
+BatchOption = Annotated[
+    float | None, Option("--batch-g", metavar="GRAMS", help="The batch's size, if not the usual.")
+]
 SheetOption = Annotated[str | None, Option("--sheet", help="Which sheet of a workbook.")]
 AMOUNTS_HELP = "What the materials' columns hold, if their headers do not say."
 

@@ -1,19 +1,15 @@
 """init, next, discard and undo."""
 
-import re
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
 from campaign import limits
-from campaign.api import Campaign, locate
+from campaign.api import locate
 from campaign.cli import common
+from campaign.cli.bench import show_sheets
 from campaign.cli.common import CampaignOption, NameArgument, RunArgument
-from campaign.cli.record import is_own_option
-from campaign.document import Document, Lines, Note, Section, show
 from campaign.options import JsonOption
-from campaign.report.sheet import is_outdated, masterbatches, sheet, sheet_json
-from campaign.spec import Settings
 from campaign.spec.plan import Strategy
 from campaign.terminal import print_json, say, warn
 
@@ -33,14 +29,6 @@ def init(
     say(f"Edit it, then run: {common.command_line(['next', locate.short_name(path)])}")
 
 
-def _record_command(lab: Campaign, settings: Settings, id: int) -> str:
-    words = ["record", str(id), "-c", locate.short_name(lab.path)]
-    for name in settings.outcomes:
-        is_option = re.fullmatch(r"\w[\w-]*", name) and not is_own_option(name)
-        words += [f"--{name}", "VALUE"] if is_option else [f"{name}=VALUE"]
-    return common.command_line(words)
-
-
 def next_runs(
     context: Context,
     name: NameArgument = None,
@@ -55,6 +43,11 @@ def next_runs(
         list[str] | None,
         Option(metavar="NAME=AIM", help="tg=max, tg=min, tg=80..100, or tg=125.. for a limit."),
     ] = None,
+    held: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Hold an input for these runs."),
+    ] = None,
+    repeat: Annotated[str | None, Option(metavar="ID", help="Make that run again.")] = None,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -69,25 +62,12 @@ def next_runs(
     lab = common.for_writing(context, name, campaign)
     aims = common.mapping(goal, "--goal tg=max")
     with common.announcing_new_ledger(lab, as_json):
-        runs = lab.next(batch, more=more, strategy=strategy, goal=aims)
-    state = lab.logged()
-    commands = [_record_command(lab, state.settings, run.id) for run in runs]
-    if as_json:
-        sheets = [
-            sheet_json(state, run) | {"new": run.id in runs.new, "record": command}
-            for run, command in zip(runs, commands, strict=True)
-        ]
-        return print_json({"campaign": lab.name, "experiments": sheets, "notes": runs.notes})
+        held_at = common.mapping(held, "--set cure_c=130")
+        runs = lab.next(batch, more=more, strategy=strategy, goal=aims, set=held_at, repeat=repeat)
     notes = runs.notes
-    if not (notes or runs.new):
+    if not (notes or runs.new or as_json):
         notes = ["Still waiting for results. For further runs, add --more."]
-    sections = [
-        Section("", list(map(Note, notes))),
-        *(sheet(state, run) for run in runs),
-        masterbatches(state, [run for run in runs if not is_outdated(state, run)]),
-        Section("When it is measured", list(map(Lines, commands))),
-    ]
-    show(Document(lab.name, sections))
+    show_sheets(lab, lab.logged(), runs, as_json, new=runs.new, notes=notes)
 
 
 def discard(

@@ -1,21 +1,35 @@
 """record, whose options depend on the campaign's outcomes and on the installed plugins."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 from typer.core import TyperCommand
 
 from campaign.cli import common
-from campaign.cli.common import CampaignOption, RunArgument
+from campaign.cli.common import BatchOption, CampaignOption, RunArgument
+from campaign.domain.observation import UNMEASURABLE
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.options import JsonOption
+from campaign.report.words import amount
 from campaign.terminal import print_json, say, warn
 
 FLAGS = ("add", "json", "help")
-VALUED = ("weighed", "label", "note", "correct", "failed", "campaign")
+VALUED = (
+    "weighed",
+    "batch-g",
+    "actual",
+    "attach",
+    "unmeasurable",
+    "label",
+    "note",
+    "correct",
+    "failed",
+    "campaign",
+)
 
 
 def _plugin_options() -> dict[str, str]:
@@ -27,12 +41,20 @@ def is_own_option(name: str) -> bool:
     return name in (*FLAGS, *VALUED, *registry.installed(Measurement), *_plugin_options())
 
 
-class RecordCommand(TyperCommand):
+def with_unmeasurable(
+    values: dict[str, list[str]], names: list[str] | None
+) -> dict[str, list[str]]:
+    return values | {name: [*values.get(name, ()), UNMEASURABLE] for name in names or ()}
+
+
+class OutcomeOptions(TyperCommand):
     """Takes out the options that Typer cannot know, with their values, even negative ones."""
+
+    valued: tuple[str, ...] = VALUED
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         known: list[str] = []
-        found = ctx.meta["record"] = []
+        found = ctx.meta["outcomes"] = []
         words = iter(args)
         for word in words:
             name, has_value, value = word[2:].partition("=")
@@ -43,15 +65,17 @@ class RecordCommand(TyperCommand):
             else:
                 value = value if has_value else next(words, "--")
                 if value.startswith("--") and not has_value and not ctx.resilient_parsing:
-                    hint = choices_hint(name, FLAGS) if name not in VALUED else ""
+                    hint = choices_hint(name, FLAGS) if name not in self.valued else ""
                     hint = hint if hint.startswith("Did") else f"Write it like --{name} VALUE."
                     raise CampaignError(f"--{name} has no value.", hint)
-                if name in VALUED:
+                if name in self.valued:
                     known.append(f"--{name}={value}")
                 else:
                     found.append((name, value))
         return super().parse_args(ctx, known)
 
+
+class RecordCommand(OutcomeOptions):
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         files = [(f"--{n} FILE", d.help) for n, d in registry.working(Measurement).items()]
         options = [(f"--{name} VALUE", text) for name, text in _plugin_options().items()]
@@ -68,6 +92,18 @@ def record(
     ] = None,
     weighed: Annotated[
         list[str] | None, Option(metavar="NAME=GRAMS", help="Where it differs from the plan.")
+    ] = None,
+    batch_g: BatchOption = None,
+    actual: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=VALUE", help="What a setting really was, or what was observed."),
+    ] = None,
+    unmeasurable: Annotated[
+        list[str] | None,
+        Option(metavar="OUTCOME", help="The sample is fine, but this test could not be run."),
+    ] = None,
+    attach: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A photo or any file, to keep a copy of.")
     ] = None,
     label: Annotated[
         str | None, Option(metavar="TEXT", help="Your own name for the sample.")
@@ -90,6 +126,7 @@ def record(
     \b
     campaign record 17 --tg 130.6 --tg 131.0
     campaign record 17 --tg 130.8 --correct "typed 103.8"
+    campaign record 19 --gel_time ">240" --tack dry --unmeasurable shear
     campaign record 18 --failed porous
     """
     values, files = defaultdict(list), defaultdict(list)
@@ -97,7 +134,7 @@ def record(
     for name, value in common.assignments(results or (), "--tg 130.6 --tg 131.0"):
         values[name].append(value)
     lab = common.for_writing(context, campaign, experiment=id)
-    for name, value in context.meta["record"]:
+    for name, value in context.meta["outcomes"]:
         if name in registry.installed(Measurement):
             files[name].append(value)
         elif name in _plugin_options():
@@ -106,7 +143,10 @@ def record(
             values[name].append(value)
     done = lab.record(
         id,
-        values,
+        with_unmeasurable(values, unmeasurable),
+        batch_g=batch_g,
+        actual=common.mapping(actual, "--actual cure_c=163"),
+        attach=attach or (),
         weighed=common.mapping(weighed, "--weighed gaba=3.04", last=True),
         label=label,
         note="; ".join(note or ()),
@@ -122,23 +162,31 @@ def record(
     recipe = state.recipe(run)
     index = recipe.index if recipe else None
     if as_json:
-        specimens = {name: run.results[name].specimens for name in run.values}
+        stored = {name: run.results[name] for name in run.values}
+        specimens = {n: r.each if r.sign or r.ratings else r.specimens for n, r in stored.items()}
         said = {
             "id": run.id,
             "label": run.label or None,
             "status": run.status,
             "values": run.values,
         }
-        made = {"inputs": state.inputs(run), "index": index}
+        made = {"inputs": state.inputs(run), "index": index, "attachments": run.attachments}
         return print_json(
             {"campaign": lab.name, **said, "specimens": specimens, **made, "notes": done.notes}
         )
     told = [
-        f"{name} = {f'{value:.6g} {state.settings.unit(name)}'.strip()}"
+        f"{name} = "
+        + (
+            amount(value, state.settings.unit(name))
+            if isinstance(value, str)
+            else f"{value:.6g} {state.settings.unit(name)}".strip()
+        )
         + (f" (mean of {count})" if (count := len(run.results[name].specimens)) > 1 else "")
         for name, value in run.values.items()
     ]
     say(f"{lab.name}: experiment {run.name} recorded: {', '.join(told) or run.status}.")
+    for path in run.attachments[-len(attach) :] if attach else ():
+        say(f"Kept a copy: {lab.ledger_path.parent / path}")
     if weighed and index:
         say(f"As weighed, its index is {index:.3f}.")
 

@@ -7,12 +7,13 @@ from typer import Argument, Context, Option
 
 from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument, SheetOption
-from campaign.document import Document, Grid, Note, Section, number, save_plots, show, write_page
+from campaign.document import Document, Grid, Note, Section, save_plots, show, write_page
 from campaign.errors import CampaignError
 from campaign.exchange.part_columns import Amounts
 from campaign.files import check_writable
 from campaign.options import HtmlOption, JsonOption, WorkersOption
 from campaign.report.status import status_document
+from campaign.report.words import predicted_in_words
 from campaign.tables import write_table
 from campaign.terminal import print_json, say, warn
 
@@ -140,8 +141,8 @@ def predict(
         cells = [
             [
                 *a.other_columns.values(),
-                *a.inputs.values(),
-                *(v for p in a.predicted.values() for v in p.values()),
+                *map(a.inputs.get, settings.space.inputs),
+                *(p[end] for p in a.predicted.values() for end in ("mean", "low", "high")),
                 " ".join(a.warnings),
             ]
             for a in answers
@@ -153,10 +154,7 @@ def predict(
         return print_json({"campaign": lab.name, "predictions": answers})
     rows = [
         [str(i), settings.space.describe(answer.inputs)]
-        + [
-            f"{number(p['mean'])} ({number(p['low'])} to {number(p['high'])})"
-            for p in answer.predicted.values()
-        ]
+        + [predicted_in_words(p, brief=True) for p in answer.predicted.values()]
         for i, answer in enumerate(answers, 1)
     ]
     grid = Grid(["Row", "Formulation", *map(settings.titled, names)], rows, "With 95% intervals.")

@@ -1,6 +1,16 @@
 """What a command shows, described once and rendered to the terminal or to a page."""
 
-from campaign.document.blocks import Block, Document, Grid, Lines, Note, Plot, Section, number
+from campaign.document.blocks import (
+    Block,
+    Document,
+    Grid,
+    Labels,
+    Lines,
+    Note,
+    Plot,
+    Section,
+    number,
+)
 from campaign.document.figures import COLOURS, GREY, MARKERS, save_plot, save_plots
 from campaign.document.page import write_page
 from campaign.document.screen import show
@@ -12,6 +22,7 @@ __all__ = [
     "Block",
     "Document",
     "Grid",
+    "Labels",
     "Lines",
     "Note",
     "Plot",

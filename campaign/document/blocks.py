@@ -30,6 +30,8 @@ class Grid:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     caption: str = ""
+    blanks: int = 0
+    """How many of the last columns are left to be filled in by hand."""
 
     @property
     def numeric(self) -> list[bool]:
@@ -49,13 +51,23 @@ class Plot:
     size_in: tuple[float, float] = (6.8, 3.8)
 
 
-Block = str | Note | Lines | Grid | Plot
+@dataclass(frozen=True)
+class Labels:
+    """For a page alone: copies of a label to cut out. The first line is its heading."""
+
+    lines: Sequence[str]
+    copies: int
+
+
+Block = str | Note | Lines | Grid | Plot | Labels
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     blocks: Sequence[Block]
+    ends_page: bool = False
+    """In print, what follows starts a new page."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +75,8 @@ class Document:
     title: str
     sections: Sequence[Section]
     subtitle: str = ""
+    is_form: bool = False
+    """Whether its sections are sheets that each stand alone, under no common heading."""
 
     @property
     def plots(self) -> list[Plot]:

@@ -28,7 +28,7 @@ class Experiment:
     inputs_order: int
     """The same for the settings in whose terms `inputs` are."""
     weigh_g: dict[str, float] = field(default_factory=dict)
-    predicted: dict[str, dict[str, float]] = field(default_factory=dict)
+    predicted: dict[str, dict[str, Any]] = field(default_factory=dict)
     phase: str | None = None
     position: int | None = None
     """Of its phase in the plan, from 1."""

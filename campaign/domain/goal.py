@@ -2,26 +2,38 @@
 
 import math
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 Direction = Literal["max", "min", "extremes"]
 
 
-class Window(NamedTuple):
-    """Bounds on an outcome. An open end is infinite."""
+@dataclass(frozen=True)
+class Window:
+    """Bounds on an outcome. An open end is infinite.
+
+    For a rating, `levels` names the two ends, and the bounds are their positions.
+    """
 
     low: float
     high: float
+    levels: tuple[str | None, str | None] | None = None
 
-    def contains(self, value: float) -> bool:
-        return self.low <= value <= self.high
+    def contains(self, low: float, high: float | None = None) -> bool:
+        """Whether a value, or all from `low` to `high`, is within it."""
+        return self.low <= low and (low if high is None else high) <= self.high
+
+    @property
+    def ends(self) -> tuple[float | str | None, float | str | None]:
+        """As they are written; None is open."""
+        low, high = (end if math.isfinite(end) else None for end in (self.low, self.high))
+        return self.levels or (low, high)
 
     def __str__(self) -> str:
-        if math.isinf(self.high):
-            return f"at least {self.low:g}"
-        return (
-            f"at most {self.high:g}" if math.isinf(self.low) else f"{self.low:g} to {self.high:g}"
-        )
+        low, high = (f"{end:g}" if isinstance(end, float | int) else end for end in self.ends)
+        if low is None or high is None:
+            return f"at most {high}" if low is None else f"at least {low}"
+        return low if low == high else f"{low} to {high}"
 
 
 Goal = Mapping[str, Direction | Window]

@@ -1,4 +1,4 @@
-"""What is measured, and what one run gave for it."""
+"""What one run gave for one outcome."""
 
 from dataclasses import dataclass, field, replace
 from statistics import stdev
@@ -7,18 +7,6 @@ from typing import Any, Literal
 Sign = Literal["", ">", "<"]
 UNMEASURABLE = "unmeasurable"
 USUAL_SPECIMENS = 3  # behind a standard deviation that comes with no count
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A property that is measured on each run."""
-
-    unit: str = ""
-    plausible: tuple[float, float] | None = None
-    """A value outside is a typing error."""
-    method: str | None = None
-    useful_gain: float | None = None
-    model: str = "gp"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +60,11 @@ class Observation:
     def said(self) -> float | str:
         """The result in one value: the mean, a limit such as '>240', or a word."""
         if not self.specimens:
-            return self.ratings[len(self.ratings) // 2] if self.ratings else UNMEASURABLE
+            return (
+                "; ".join(self.ratings)
+                if len(set(self.ratings)) > 1
+                else next(iter(self.ratings), UNMEASURABLE)
+            )
         return f"{self.sign}{self.mean:.12g}" if self.sign else self.mean
 
     @property
@@ -86,7 +78,16 @@ class Observation:
 
     @property
     def specimen_sd(self) -> float | None:
-        return stdev(self.specimens) if self.sd is None and len(self.specimens) > 1 else self.sd
+        return (
+            stdev(self.specimens)
+            if self.sd is None and len(self.specimens) > 1 and not self.sign
+            else self.sd
+        )
+
+    def can_take(self, other: "Observation") -> bool:
+        """Whether the two can be pooled."""
+        signs, has_sd = {self.sign, other.sign} - {""}, self.sd is not None or other.sd is not None
+        return not (self.unmeasurable or other.unmeasurable) and len(signs) + has_sd < 2
 
     def with_more(self, other: "Observation") -> "Observation":
         """With the other's specimens after its own."""

@@ -91,7 +91,8 @@ class Restatement:
             if (earlier := part.doses[0].earlier) is not None and part.amount_name not in inputs:
                 shares = portions[position].shares or dict.fromkeys(part.ingredients, 1.0)
                 portions[position] = Portion(shares, part.stated(earlier))
-        settings = {n: inputs.get(n, each.earlier) for n, each in self.now.variables.items()}
+        variables = self.now.variables.items()
+        settings = {n: v.earlier if inputs.get(n) is None else inputs[n] for n, v in variables}
         # What a run has on record stands, however close it is to the amount now held.
         recorded = {
             part.amount_name: part.inputs(portion)[part.amount_name]

@@ -126,6 +126,10 @@ class SearchSpace:
         parts = (replace(p, is_varied=True) if p.amount_name in names else p for p in self.parts)
         return replace(self, parts=tuple(parts), inputs=(*self.inputs, *names))
 
+    @cached_property
+    def observed(self) -> list[str]:
+        return [name for name, variable in self.variables.items() if variable.observed]
+
     def scale(self, name: str) -> float:
         """The size of a large difference in a numeric input: its range, and 1 for a share."""
         if name in self.variables and not self.variables[name].is_label:

@@ -16,6 +16,9 @@ class Variable:
     earlier: Any = None
     """Its value in the runs from before it was declared."""
     observed: bool = False
+    """Whether it is only recorded, such as the humidity, and never chosen."""
+    per_batch: bool = False
+    """Whether the runs that are suggested together share one value, as in one oven."""
 
     @property
     def is_label(self) -> bool:

@@ -49,7 +49,12 @@ def _row(state: State, run: Experiment) -> dict[str, Any]:
         "source": run.source or None,
         "note": "; ".join(run.notes) or None,
     }
-    extras |= {"label": run.label or None, "former_id": run.former_id} | inputs
+    extras |= {
+        "label": run.label or None,
+        "former_id": run.former_id,
+        "repeat_of": run.repeat_of,
+    } | inputs
+    extras["attachments"] = "; ".join(run.attachments) or None
     extras |= {
         "issued_on": run.issued_at[:10],
         "measured_on": (run.measured_at or "")[:10] if values else None,
@@ -70,7 +75,7 @@ def export_table(state: State) -> tuple[list[str], list[list[Any]]]:
             name
             for name in rows[0]
             if name in own
-            or not name.endswith(("_lot", "_unit", "former_id"))
+            or not name.endswith(("_lot", "_unit", "former_id", "repeat_of", "attachments"))
             or any(row[name] for row in rows)
         ]
     return header, [[row[name] for name in header] for row in rows]

@@ -53,11 +53,15 @@ def expected_names(space: SearchSpace) -> list[str]:
 
 
 def open_table(
-    space: SearchSpace, path: Path, others: Iterable[str] = (), sheet: str | None = None
+    space: SearchSpace,
+    path: Path,
+    others: Iterable[str] = (),
+    sheet: str | None = None,
+    words: Iterable[str] = (),
 ) -> Table:
-    """A table of formulations, which may also have the columns `others`."""
+    """A table of formulations, which may also have the columns `others`, and `words` in cells."""
     labels = [value for each in space.variables.values() if each.is_label for value in each.values]
-    return read_table(path, [*expected_names(space), *others], sheet, labels)
+    return read_table(path, [*expected_names(space), *others], sheet, [*labels, *words])
 
 
 def check_renamed(renamed: Mapping[str, str], names: list[str]) -> dict[str, str]:
@@ -354,20 +358,23 @@ def read_formulations(
             cells = (
                 table.texts(column) if variable.is_label else table.numbers(column, variable.unit)
             )
-            filled = enumerate(reading.filled(column, cells))
+            filled = enumerate(cells if variable.observed else reading.filled(column, cells))
             settings[name] = [
-                reading.at(row, setting, name, variable, cell) for row, cell in filled
+                None if cell in (None, "") else reading.at(row, setting, name, variable, cell)
+                for row, cell in filled
             ]
         elif variable.earlier is not None and not partial:
             settings[name] = [variable.earlier] * len(table)
             reading.notes.append(
                 f"There is no column for {name}: it is taken as {variable.earlier}."
             )
-        elif not partial:
+        elif not (partial or variable.observed):
             raise reading.missing(name)
     return [
         Formulation(
-            space.ordered(each.inputs | {name: values[row] for name, values in settings.items()}),
+            space.ordered(
+                each.inputs | {n: v[row] for n, v in settings.items() if v[row] is not None}
+            ),
             each.grams,
             each.rounding | rounding,
         )

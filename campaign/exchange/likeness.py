@@ -48,7 +48,7 @@ class Likeness:
     def __init__(self, state: State) -> None:
         self.state, self.space = state, state.settings.space
         self.held = {name: part.span[0] for name, part in self.space.amounts.items()}
-        observed = {name for name, each in self.space.variables.items() if each.observed}
+        observed = self.space.observed
         self.names = [
             n for n in dict.fromkeys([*self.space.inputs, *self.held]) if n not in observed
         ]
@@ -75,6 +75,12 @@ class Likeness:
         names = self.names if names is None else [name for name in self.names if name in names]
         gaps = ([gap(name, version[name]) for name in names] for version in self.versions(run.id))
         return min(([each for each in found if each > 1e-8] for found in gaps), key=sum)
+
+    def is_other(self, name: str, said: Any, had: Any, row: Row) -> bool:
+        """Whether a row's value of a variable is not the one on record."""
+        if had is None or isinstance(had, str):
+            return said != had
+        return abs(said - had) > max(row.rounding.get(name, 0), SAME_DIGITS * abs(had))
 
     def fit(self, row: Row, run: Experiment) -> Fit:
         """For a row that names the run. One that gives no formulation fits any."""

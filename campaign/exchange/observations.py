@@ -1,15 +1,21 @@
 """Results as they are typed, or stand in the cells of a table."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from campaign.domain import Observation, Outcome
+from campaign.domain.observation import UNMEASURABLE, Sign
 from campaign.domain.units import convert_difference
 from campaign.errors import CampaignError
 from campaign.exchange.reading import TableReading
 from campaign.exchange.typed import known_name, number_in
-from campaign.tables import Carried, Column, parse_number, split_unit
+from campaign.tables import Carried, Column, cell_text, parse_number, split_unit
+from campaign.tables.table import GAPS
 
+SIGNS: dict[str, Sign] = {">": ">", "≥": ">", "＞": ">", "<": "<", "≤": "<", "＜": "<"}
+LIMIT = re.compile(rf"\s*([{''.join(SIGNS)}])=?\s*(\S.*)", re.DOTALL)
 MOST_SPECIMENS = 20
 SD_WORDS = ("sd", "std", "stdev", "std dev", "standard deviation")
 COUNT_WORDS = ("specimens", "n", "count", "replicates")
@@ -17,6 +23,11 @@ COUNT_WORDS = ("specimens", "n", "count", "replicates")
 
 def plausible(name: str, outcome: Outcome, value: float) -> float:
     """The value, unless it lies outside what the outcome can be."""
+    if outcome.scale == "log" and value <= 0:
+        raise CampaignError(
+            f"{name} = {value:g} has no logarithm, and its scale is log.",
+            "If it was too small to measure, write the limit, such as <0.1. Else change scale:.",
+        )
     bounds = outcome.plausible
     if bounds and not bounds[0] <= value <= bounds[1]:
         shifted = (value * 10.0**power for power in (-1, 1, -2, 2, -3, 3))
@@ -27,6 +38,55 @@ def plausible(name: str, outcome: Outcome, value: float) -> float:
             "If it is right, widen plausible: in the campaign file.",
         )
     return value
+
+
+def _signed(value: Any) -> tuple[Sign, Any]:
+    """'>240' as ('>', '240')."""
+    found = LIMIT.fullmatch(value) if isinstance(value, str) else None
+    return (SIGNS[found[1]], found[2]) if found else ("", value)
+
+
+def _is_unmeasurable(value: Any) -> bool:
+    return isinstance(value, str) and value.strip().casefold() in (UNMEASURABLE, "not measurable")
+
+
+def _ratings(name: str, outcome: Outcome, value: Any) -> list[str]:
+    """One level, or several with semicolons between them."""
+    text, levels = cell_text(value), {level.casefold(): level for level in outcome.levels}
+    words = [text] if text.casefold() in levels else [word.strip() for word in text.split(";")]
+    for word in (word for word in words if word.casefold() not in levels):
+        listed = f"Give one of its levels: {', '.join(outcome.levels)}."
+        if LIMIT.fullmatch(word):
+            raise CampaignError(f"{name} is a rating, so '{word}' cannot be a limit on it.", listed)
+        raise CampaignError(
+            f"'{word}' is not a level of {name}.", f"{listed} Or add it to levels:."
+        )
+    return [levels[word.casefold()] for word in words]
+
+
+def _observation(name: str, outcome: Outcome, said: Sequence[tuple[Sign, Any]]) -> Observation:
+    """From each specimen's sign and its value: a number in the outcome's unit, or else a word."""
+    signs, values = [sign for sign, _ in said], [value for _, value in said]
+    if any(unmeasurable := list(map(_is_unmeasurable, values))):
+        if not all(unmeasurable):
+            raise CampaignError(
+                f"{name} has a value, and is unmeasurable too.", "Keep one of the two."
+            )
+        return Observation(unmeasurable=True, method=outcome.method)
+    if outcome.levels:
+        ratings = [level for value in values for level in _ratings(name, outcome, value)]
+        return Observation(ratings=ratings, method=outcome.method)
+    if {">", "<"} <= set(signs):
+        raise CampaignError(f"{name} is both above and below a limit.", "Check the signs.")
+    numbers = [plausible(name, outcome, value) for value in values]
+    return Observation(numbers, signs if any(signs) else [], method=outcome.method)
+
+
+def _typed(outcome: Outcome, value: Any) -> tuple[Sign, Any]:
+    if outcome.levels or _is_unmeasurable(value):
+        return "", value
+    sign, rest = _signed(value)
+    return sign, number_in(rest, outcome.unit)
 
 
 def typed_observations(
@@ -43,8 +103,7 @@ def typed_observations(
         if not specimens:
             raise CampaignError(f"{name} has no value.", "Give at least one.")
         outcome = outcomes[name]
-        numbers = [plausible(name, outcome, number_in(each, outcome.unit)) for each in specimens]
-        found[name] = Observation(numbers, method=outcome.method)
+        found[name] = _observation(name, outcome, [_typed(outcome, each) for each in specimens])
     return found
 
 
@@ -70,19 +129,38 @@ class OutcomeColumns:
                 found.append(column)
         self.columns = [reading.with_unit(name, column, unit) for column in found]
 
-    def _values(self, column: Column) -> list[float | None]:
+    def _said(self, column: Column) -> list[tuple[Sign, Any] | None]:
+        """Each cell's sign and value; None for an empty one."""
+        cells, levels = (
+            self.reading.table.cells(column),
+            set(map(str.casefold, self.outcome.levels)),
+        )
+        if levels:
+            words = self.reading.table.texts(column, as_they_are=True)
+            said = [
+                ("", w) if w.casefold() in levels or w.casefold() not in GAPS else None
+                for w in words
+            ]
+        else:
+            signs, rests = zip(*map(_signed, cells), strict=True) if cells else ((), ())
+            numbers = self._numbers(column, ["" if _is_unmeasurable(c) else c for c in rests])
+            values = [c if _is_unmeasurable(c) else n for c, n in zip(cells, numbers, strict=True)]
+            said = [None if v is None else (s, v) for s, v in zip(signs, values, strict=True)]  # type: ignore[misc]
+        # A result that is merged over several rows was measured once.
+        return [None if isinstance(c, Carried) else s for c, s in zip(cells, said, strict=True)]  # type: ignore[misc]
+
+    def _numbers(self, column: Column, cells: list[Any]) -> list[float | None]:
         try:
-            values = self.reading.table.numbers(column, self.outcome.unit)
+            return self.reading.table.numbers(column, self.outcome.unit, cells)
         except CampaignError as error:
             hint = error.hint
             if error.cause.endswith("not a number."):
                 hint += (
-                    " If the run failed, clear the cell and write failed in a column named status."
+                    " A limit is written like >240, and a test that could not be run as"
+                    " unmeasurable. If the run failed, clear the cell and write failed in a"
+                    " column named status."
                 )
             raise CampaignError(error.cause, hint, error.place) from None
-        # A result that is merged over several rows was measured once.
-        cells = self.reading.table.cells(column)
-        return [None if isinstance(c, Carried) else v for c, v in zip(cells, values, strict=True)]
 
     def _scatters(self) -> list[float | None]:
         """From a column of its own, or from cells such as '120 ± 2'."""
@@ -110,19 +188,18 @@ class OutcomeColumns:
             table.numbers(Column(counted.index, counted.header)) if counted else [None] * len(table)
         )
         rows = zip(
-            zip(*map(self._values, self.columns), strict=True),
+            zip(*map(self._said, self.columns), strict=True),
             self._scatters(),
             counts,
             strict=True,
         )
         found: list[Observation | None] = []
         for row, (values, sd, count) in enumerate(rows):
-            numbers = [
-                self.reading.at(row, plausible, self.name, outcome, v)
-                for v in values
-                if v is not None
-            ]
-            if len(numbers) != 1 or count == 1 or sd is None:
+            if not (said := list(filter(None, values))):
+                found.append(None)
+                continue
+            result = self.reading.at(row, _observation, self.name, outcome, said)
+            if len(result.specimens) != 1 or result.sign or count == 1 or sd is None:
                 sd = count = None
             elif sd < 0 or (count is not None and (count < 1 or count % 1)):
                 raise CampaignError(
@@ -130,11 +207,7 @@ class OutcomeColumns:
                     "Mend the row.",
                     table.place(row),
                 )
-            stated = {
-                "sd": sd,
-                "count": count and int(count),
-                "method": outcome.method,
-                "rounding": rounding,
-            }
-            found.append(Observation(numbers, **stated) if numbers else None)  # type: ignore[arg-type]
+            found.append(
+                replace(result, sd=sd, count=int(count) if count else None, rounding=rounding)
+            )
         return found

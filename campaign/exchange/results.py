@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from campaign import limits
 from campaign.domain import ABSENT, Inputs, Observation, SearchSpace
+from campaign.domain.observation import UNMEASURABLE
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import (
     Formulation,
@@ -200,9 +201,9 @@ def read_results(
     renamed = check_renamed(
         renamed or {}, [*dict.fromkeys([*declared, *scatter, "id", "label", "source", "note"])]
     )
-    table = open_table(
-        space, path, [*settings.outcomes, "id", "label", "sample", *renamed.values()], sheet
-    )
+    headers = [*settings.outcomes, "id", "label", "sample", *renamed.values()]
+    words = [UNMEASURABLE, *(level for each in settings.outcomes.values() for level in each.levels)]
+    table = open_table(space, path, headers, sheet, words)
     if not 0 < len(table) <= limits.IMPORT_ROWS:
         raise CampaignError(
             f"The table has {len(table):,} rows; the limit is 1 to {limits.IMPORT_ROWS:,}.",

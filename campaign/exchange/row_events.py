@@ -13,6 +13,7 @@ from campaign.exchange.results import ResultTable, Row
 from campaign.ledger import Event
 from campaign.ledger import events as ev
 from campaign.ledger.changes import check_takes_results, weighed_event
+from campaign.tables import cell_text
 
 CORRECT = "If the table is right, add --correct REASON."
 TWO_DECIMALS_G = 0.00501
@@ -72,6 +73,7 @@ class RowEvents:
             check_takes_results(self.state, run)
         return [
             *self._amounts(run, bool(results)),
+            *self._observed(run),
             *self._label(run),
             *results,
             *self._remarks(run),
@@ -109,8 +111,21 @@ class RowEvents:
         event = ev.Weighed(id=run.id, weighed_g={}, inputs=inputs)
         if has_other_grams and recipe:
             event = weighed_event(self.state, run, dict(recipe.grams) | row.grams)
-        settings = {name: inputs[name] for name in self.state.settings.space.variables}
+        settings = {n: inputs[n] for n in self.state.settings.space.variables if n in inputs}
         yield event.model_copy(update={"table": self.provenance, "inputs": event.inputs | settings})
+
+    def _observed(self, run: Experiment) -> Iterator[Event]:
+        said, had = self.row.inputs or {}, self.state.inputs(run)
+        news = {
+            name: said[name]
+            for name in self.state.settings.space.observed
+            if name in said and self.likeness.is_other(name, said[name], had[name], self.row)
+        }
+        for name in (name for name in news if had[name] is not None and not self.answers.correct):
+            cause = f"Experiment {run.name} is on record with {name} = {cell_text(had[name])}."
+            raise CampaignError(cause, CORRECT)
+        if news:
+            yield ev.Actual(id=run.id, settings=news)
 
     def _results(self, run: Experiment) -> Iterator[Event]:
         reason = self.answers.correct

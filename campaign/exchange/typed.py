@@ -165,9 +165,10 @@ def checked_inputs(space: SearchSpace, given: Mapping[str, Any]) -> Inputs:
         raise CampaignError("An input is given twice.", "Keep one.")
     inputs = space.inputs_of([_typed_portion(space, part, named) for part in space.parts])
     for name, variable in space.variables.items():
-        if name not in named:
+        if named.get(name) is not None:
+            inputs[name] = setting(name, variable, named[name])
+        elif not variable.observed:
             raise CampaignError(f"The formulation lacks {name}.", f"Add {name}=VALUE.")
-        inputs[name] = setting(name, variable, named[name])
     return space.ordered(inputs)
 
 

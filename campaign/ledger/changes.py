@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from campaign import limits
 from campaign.domain import Experiment, Inputs, Recipe
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
@@ -39,6 +41,29 @@ def weighing(settings: Settings, inputs: Inputs) -> dict[str, Any]:
         return {}
     sheet = exact.rounded(settings.bench)
     return {"weigh_g": dict(sheet.grams), "index": sheet.index, "lots": sheet.lots}
+
+
+def sized(state: State, run: Experiment, batch_g: float | None) -> Recipe | None:
+    """A run's weigh sheet: as it was issued, or worked out afresh for another batch size."""
+    if batch_g is None:
+        return state.recipe(run, planned=True)
+    if not 0 < batch_g <= limits.BATCH_G:
+        raise CampaignError(
+            f"A batch of {batch_g:g} g cannot be weighed.",
+            f"Give more than 0, up to {limits.BATCH_G:,} g.",
+        )
+    if not (exact := Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))):
+        return None
+    bench = replace(state.settings.bench, batch_g=batch_g)
+    for part in exact.space.parts if batch_g < state.settings.bench.batch_g else ():
+        least = bench.balance_g if part.is_additive else max(bench.min_dose_g, bench.balance_g)
+        for name, grams in exact.masses(part).items():
+            if (enough := least * exact.total_g / grams) > batch_g * (1 + 1e-9):
+                raise CampaignError(
+                    f"In {batch_g:g} g, experiment {run.name} has under {least:g} g of {name}.",
+                    f"Make at least {math.ceil(enough):g} g.",
+                )
+    return exact.rounded(bench)
 
 
 def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> Weighed:

@@ -141,7 +141,9 @@ def _variables(state: State, new: Settings) -> Iterator[Objection]:
         yield Objection(f"Earlier runs set {name}.", remedy, keys)
     for name, now in new.space.variables.items():
         before, place = old.get(name), (*keys, name)
-        if any(name not in run.planned for run in state.live):
+        if not now.observed and any(
+            (run.planned | run.actual).get(name) is None for run in state.live
+        ):
             if now.earlier is None:
                 remedy = (
                     "State it, as in {min: 1, max: 9, earlier: 5} or {values: [a, b], earlier: a}."
@@ -152,7 +154,7 @@ def _variables(state: State, new: Settings) -> Iterator[Objection]:
         if before and (before.is_label != now.is_label or _other_unit(before.unit, now.unit)):
             yield Objection(f"Earlier runs gave {name} in another unit or form.", AFRESH, place)
         elif before and now.is_label and set(now.values) - set(before.values):
-            used = {run.inputs.get(name) for run in state.live}
+            used = {(run.inputs | run.actual).get(name) for run in state.live}
             for label in used & set(before.values) - set(now.values):
                 remedy = "Keep that name. To replace it, remove it and add the other in two edits."
                 yield Objection(f"Earlier runs used {name} = {label}.", remedy, place)
@@ -173,6 +175,18 @@ def _outcomes(state: State, new: Settings) -> Iterator[Objection]:
             yield Objection(f"{name} has results.", "Put it back under that name.", keys)
         elif _other_unit(before.unit, now.unit):
             yield Objection(f"The results for {name} are in {before.unit}.", remedy, keys)
+        elif bool(now.levels) != bool(before.levels):
+            yield Objection(f"The results for {name} are of another kind.", remedy, keys)
+        elif now.levels != before.levels:
+            used = [each for each in before.levels if any(each in r.ratings for r in results)]
+            if [each for each in now.levels if each in used] != used:
+                cause = f"Results for {name} use the levels {', '.join(used)}, in this order."
+                yield Objection(cause, "Keep those; others may be added.", (*keys, "levels"))
+        elif now.scale == "log" and any(min(r.specimens, default=1) <= 0 for r in results):
+            cause = f"{name} has a result of 0 or less, which has no logarithm."
+            yield Objection(
+                cause, "Use 'scale: auto', or correct it to a limit such as <0.1.", keys
+            )
         elif now.method and now.method != before.method:
             for method in {result.method for result in results} - {None, now.method}:
                 yield Objection(f"The results for {name} are by {method}.", remedy, keys)

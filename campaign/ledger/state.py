@@ -163,7 +163,7 @@ class State:
 
         def counts(run: Experiment) -> bool:
             if not run.is_suggested:
-                return is_opening and not run.source
+                return is_opening and not (run.source or run.repeat_of)
             if run.phase in names:
                 return run.phase == names[position]
             return run.position == position + 1  # the phase has been renamed

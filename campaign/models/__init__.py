@@ -21,9 +21,9 @@ __all__ = ["BASELINE", "FEWEST_RESULTS", "PAPER_MODELS", "Fitted", "Prediction",
 def fit(name: str, space: Space, results: Results) -> Fitted:
     """A fresh model. All its scaling and hyperparameters come from these results alone."""
     if name == "gp":
-        from campaign.models.gp import GaussianProcess
+        from campaign.models.selection import select
 
-        return GaussianProcess(space, results)
+        return select(space, results)
     if name in (*PAPER_MODELS, BASELINE):
         from campaign.models.classic import ClassicModel
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from campaign.models.base import Prediction, Results
 from campaign.models.encoding import Encoder
+from campaign.models.scales import evident_scale
 from campaign.spaces.space import Space
 
 LASSO_ALPHA = 0.1
@@ -38,7 +39,7 @@ def estimator(name: str, shape: tuple[int, ...]) -> Any:
     }[name]
 
 
-class Scale:
+class Standardiser:
     """To mean 0 and standard deviation 1. What varies only by rounding is left flat."""
 
     def __init__(self, values: np.ndarray) -> None:
@@ -54,7 +55,7 @@ class Standardised:
     """An estimator fitted to standardised x and y, which predicts in y's own unit."""
 
     def __init__(self, name: str, x: np.ndarray, y: np.ndarray) -> None:
-        self.x, self.y = Scale(x), Scale(y)
+        self.x, self.y = Standardiser(x), Standardiser(y)
         self.estimator = estimator(name, x.shape).fit(self.x(x), self.y(y))
 
     def predict(self, x: np.ndarray) -> np.ndarray:
@@ -62,14 +63,18 @@ class Standardised:
 
 
 class ClassicModel:
+    """It takes a limit such as >240 for the value, and a rating for its position."""
+
     def __init__(self, name: str, space: Space, results: Results) -> None:
         if name == "mean" and results.is_own.any():
             results = results[results.is_own]
-        self.encoder = Encoder(space, results)
-        self.model = Standardised(name, self.encoder.flat(results.rows, results.sources), results.y)
+        self.encoder, self.scale = Encoder(space, results), evident_scale(results)
+        x = self.encoder.flat(results.rows, results.sources)
+        self.model = Standardised(name, x, self.scale.latent(results.y))
 
     def predict(self, rows: np.ndarray) -> Prediction:
-        return Prediction(self.model.predict(self.encoder.flat(rows)), *np.zeros((2, len(rows))))
+        sd = np.zeros(len(rows))
+        return Prediction(self.model.predict(self.encoder.flat(rows)), sd, sd, self.scale)
 
     def expecting(self, rows: np.ndarray) -> "ClassicModel":
         return self

@@ -6,7 +6,7 @@ from campaign.models.base import Results
 from campaign.models.molecules import Network, molecule_choices
 from campaign.spaces.axes import Labels
 from campaign.spaces.doses import Dose
-from campaign.spaces.space import Space
+from campaign.spaces.space import UNKNOWN, Space
 
 MOLECULE_COLUMNS = 6
 FAR_FROM_STOICHIOMETRY = 0.4  # in the logarithm of the index
@@ -36,10 +36,25 @@ class Encoder:
                     min(self.low[column], axis.low),
                     max(high[column], axis.high),
                 )
+        for column, axis in space.observed.items():
+            known = results.rows[results.rows[:, column] != UNKNOWN, column]
+            if isinstance(axis, Labels):
+                self.levels[column] = np.union1d(axis.levels, known)
+            else:
+                self.low[column], high[column] = (
+                    known.min(initial=axis.low),
+                    known.max(initial=axis.high),
+                )
         for column, dose in space.doses.items():
             self.low[column] = 0 if dose.part.optional else min(self.low[column], dose.part.span[0])
             high[column] = max(high[column], dose.part.span[1], self.low[column] + dose.part.width)
-        self.width = np.where(high - self.low > 1e-3 * space.widths, high - self.low, space.widths)
+        widths = np.where(np.isfinite(space.widths), space.widths, 1e-9)
+        self.width = np.where(high - self.low > 1e-3 * widths, high - self.low, widths)
+        self.usual = {}
+        """What stands for an observed variable that is not known: its mean in the results."""
+        for column in space.observed:
+            known = results.rows[results.rows[:, column] != UNKNOWN]
+            self.usual[column] = self._setting(known, column).mean(axis=0) if len(known) else 0.0
         self.share_count = sum(len(blend.part.ingredients) for blend in space.blends)
         """How many of the first columns of `inputs` are shares."""
 
@@ -77,18 +92,22 @@ class Encoder:
         off = np.log(index)[:, None] / FAR_FROM_STOICHIOMETRY
         return [0.5 + off / 2, np.abs(off) / 2]
 
+    def _setting(self, rows: np.ndarray, column: int) -> np.ndarray:
+        if column in self.levels:
+            return (rows[:, [column]] == self.levels[column]) / np.sqrt(2)
+        if column in self.space.doses:
+            return self._amount(rows, self.space.doses[column])
+        return self._scaled(rows, [column])
+
     def settings(self, rows: np.ndarray) -> np.ndarray:
         """Amounts, process variables, and the choices that are no molecules."""
-        columns = [np.empty((len(rows), 0))]
+        space, found = self.space, [np.empty((len(rows), 0))]
         described = {each.column for each in self.molecules}
-        for i in sorted((self.space.axes.keys() | self.space.doses.keys()) - described):
-            if i in self.levels:
-                columns.append((rows[:, [i]] == self.levels[i]) / np.sqrt(2))
-            elif i in self.space.doses:
-                columns.append(self._amount(rows, self.space.doses[i]))
-            else:
-                columns.append(self._scaled(rows, [i]))
-        return np.hstack(columns)
+        for column in sorted({*space.axes, *space.doses, *space.observed} - described):
+            found.append(self._setting(rows, column))
+            if column in self.usual:
+                found[-1][rows[:, column] == UNKNOWN] = self.usual[column]
+        return np.hstack(found)
 
     def inputs(self, rows: np.ndarray) -> np.ndarray:
         """Shares, what the chemistry implies, and then `settings`."""

@@ -1,5 +1,7 @@
 """A plugin's model, behind the interface of our own."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from campaign.errors import CampaignError
@@ -8,12 +10,16 @@ from campaign.extensions.declarations import Model
 from campaign.extensions.protocols import Formulations, Regressor
 from campaign.models.base import Prediction, Results
 from campaign.models.encoding import Encoder
+from campaign.models.scales import possible_scales
 from campaign.spaces.space import Space
 
 
 class PluginModel:
     def __init__(self, name: str, space: Space, results: Results) -> None:
-        self.name, self.unit, self.encoder = name, results.unit, Encoder(space, results)
+        self.name, self.unit, self.encoder = name, results.outcome.unit, Encoder(space, results)
+        self.scale = possible_scales(
+            replace(results, outcome=replace(results.outcome, scale="linear"))
+        )[0]
         with registry.blamed(Model, name):
             self.model: Regressor = registry.load(Model, name)()
             self.model.fit(self._formulations(results.rows, results.sources.tolist()), results.y)
@@ -31,7 +37,7 @@ class PluginModel:
             mean, sd = np.array(answer, dtype=float).reshape(2, len(rows))
         if not np.isfinite([mean, sd]).all():
             raise CampaignError(f"The model '{self.name}' gave no number.", "Use 'model: gp'.")
-        return Prediction(mean, sd, sd)
+        return Prediction(mean, sd, sd, self.scale)
 
     def expecting(self, rows: np.ndarray) -> "PluginModel":
         return self

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.special import betaln, ndtr, softmax
 
-from campaign.models import Results, fit
+from campaign.models import Results
 from campaign.models.encoding import Encoder
+from campaign.models.scales import Scale
 from campaign.spaces.space import Space
 
 THRESHOLDS = np.linspace(0.025, 0.975, 20)
@@ -26,9 +27,11 @@ class Feasibility:
     """
 
     def __init__(self, space: Space, worked: np.ndarray, failed: np.ndarray) -> None:
+        from campaign.models.gp import GaussianProcess
+
         labels = np.r_[np.ones(len(worked)), -np.ones(len(failed))]
         results = Results.plain(np.vstack([worked, failed]), labels)
-        self.gp, self.encoder = fit("gp", space, results), Encoder(space, results)
+        self.gp, self.encoder = GaussianProcess(space, results, Scale()), Encoder(space, results)
         above = [
             (self.encoder.inputs(r)[..., None] > THRESHOLDS).sum(axis=0) for r in (failed, worked)
         ]
@@ -52,4 +55,4 @@ class Feasibility:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         label = self.gp.predict(rows)
-        return np.minimum(ndtr(label.mean / label.sd_measured), self._by_thresholds(rows))
+        return np.minimum(ndtr(label.latent / label.sd_measured), self._by_thresholds(rows))

@@ -1,92 +1,214 @@
-"""A campaign's model of one outcome."""
+"""A Gaussian process of one outcome on one scale."""
 
 import copy
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from campaign.models.base import Prediction, Results
+from campaign.models.base import Z95, Doubt, Prediction, Results
+from campaign.models.censoring import log_chance_between, stand_ins
 from campaign.models.encoding import Encoder
 from campaign.models.kernel import NOISE, FormulationKernel
 from campaign.models.posterior import Posterior, fit_hyperparameters
+from campaign.models.scales import RatingScale, Scale
 from campaign.spaces.space import Space
 
 JITTER = 1e-4
 MOST_FOR_HYPERPARAMETERS = 250
-MOST_RESULTS = 3000
+MOST_RESULTS = 2000
+MOST_WITH_INTERVALS = 900  # each round of their stand-ins inverts the whole covariance
+STAND_IN_ROUNDS, DAMPING = 4, 0.7
+WILD = 12  # standard deviations: between two fits, such a result is not learnt from
+# Intervals start as wide as those of Student's t, and follow the campaign's own misses from there.
+PRIOR_MISS, PRIOR_WEIGHT = 1.25, 12
 
 
-def _thinned(results: Results, most: int) -> Results:
+def thinned(results: Results, most: int) -> Results:
     """Evenly through the ranks, so that the best and the worst stay."""
     if len(results) <= most:
         return results
-    ranks = np.linspace(0, len(results) - 1, most).round().astype(int)
-    return results[np.sort(np.argsort(results.y, kind="stable")[ranks])]
+    order = np.lexsort((np.random.default_rng(0).random(len(results)), results.y))
+    return results[np.sort(order[np.linspace(0, len(results) - 1, most).round().astype(int)])]
 
 
 class GaussianProcess:
-    def __init__(self, space: Space, results: Results, for_search: bool = False) -> None:
-        self.results = results = _thinned(results, MOST_RESULTS)
+    """Inside, values on the scale are standardised: less `centre`, over `spread`."""
+
+    def __init__(
+        self, space: Space, results: Results, scale: Scale, for_search: bool = False
+    ) -> None:
+        self.space, self.scale, self.is_rating = space, scale, isinstance(scale, RatingScale)
+        is_exact = not (self.is_rating or results.signs.any())
+        self.results = results = thinned(results, MOST_RESULTS if is_exact else MOST_WITH_INTERVALS)
         self.kernel = FormulationKernel(Encoder(space, results), results.rows, for_search)
-        self.centre = float(results.y.mean())
-        # Equal results say nothing of the scale; a hundredth of their size keeps intervals open.
-        flat = np.ptp(results.y) <= 1e-12 * abs(self.centre)
-        spread = 0.0 if flat else results.y.var(ddof=1)
-        self.scale = (
-            math.sqrt(max(spread, results.specimen_variance)) or abs(self.centre) / 100 or 1
-        )
-        self.specimen_variance = results.specimen_variance / self.scale**2
+        latent, specimens = scale.latent(results.y), results.specimen_variance(scale)
+        self.centre = 0.0 if self.is_rating else float(latent.mean())
+        # Equal results say nothing of the spread; a hundredth of their size keeps intervals open.
+        is_flat = np.ptp(latent) <= 1e-12 * abs(self.centre)
+        variance = 1.0 if self.is_rating else 0.0 if is_flat else latent.var(ddof=1)
+        size = abs(float(results.y[0] * scale.slope(results.y)[0]))
+        self.spread = math.sqrt(max(variance, specimens)) or size / (100 if is_exact else 3) or 1
+        self.specimen_variance = specimens / self.spread**2
         self.usual_specimens = float(np.median(results.specimens))
-        self.batch_variance = self._fit(_thinned(results, MOST_FOR_HYPERPARAMETERS), flat)
+        self.batch_variance = NOISE.median
+        if not is_flat:
+            self._fit(thinned(results, MOST_FOR_HYPERPARAMETERS), 1 if is_exact else 2)
         # The hyperparameters are estimates too, and the more of them per result, the less sure.
         self.caution = math.sqrt(1 + min(len(self.kernel.logs) / len(results), 2))
-        self.posterior = Posterior(self.kernel, *self._observed(results))
+        self.posterior, _, self._vagueness = self._conditioned(results)
+        self.widening = 1.0
+        self.doubts: list[Doubt] = []
+        """The results that it was fitted without."""
 
-    def _fit(self, results: Results, flat: bool) -> float:
-        if flat:
-            return NOISE.median
-        x = self.kernel.features(results.rows, results.sources)
-        y = (results.y - self.centre) / self.scale
-        return fit_hyperparameters(self.kernel, x, y, self._known_noise(results.specimens), NOISE)
+    def _features(self, results: Results) -> Any:
+        return self.kernel.features(results.rows, results.sources)
+
+    def _ends(self, results: Results) -> list[np.ndarray]:
+        return [(end - self.centre) / self.spread for end in self.scale.intervals(results)]
 
     def _known_noise(self, specimens: Any) -> Any:
         return JITTER + self.specimen_variance / specimens
 
+    def _conditioned(self, results: Results) -> tuple[Posterior, np.ndarray, np.ndarray]:
+        """The posterior; and each result's value and added variance, or those of its stand-in."""
+        x, (low, high) = self._features(results), self._ends(results)
+        noise = self.batch_variance + self._known_noise(results.specimens)
+        y, is_open = (self.scale.latent(results.y) - self.centre) / self.spread, low < high
+        vagueness = np.where(is_open, 0.5, 0.0)
+        posterior = Posterior(self.kernel, x, y, noise + vagueness)
+        for _ in range(STAND_IN_ROUNDS if is_open.any() else 0):
+            mean, variance = (each[is_open] for each in posterior.left_out())
+            others = np.maximum(variance - vagueness[is_open], noise[is_open])
+            value, vague = stand_ins(mean, others, low[is_open], high[is_open])
+            weights = DAMPING / vague, (1 - DAMPING) / vagueness[is_open]
+            y[is_open] = (weights[0] * value + weights[1] * y[is_open]) / sum(weights)
+            vagueness[is_open] = 1 / sum(weights)
+            posterior = Posterior(self.kernel, x, y, noise + vagueness)
+        return posterior, y, vagueness
+
+    def _fit(self, results: Results, rounds: int) -> None:
+        """Stand-ins and hyperparameters depend on one another, so they are found in turn."""
+        x, known = self._features(results), self._known_noise(results.specimens)
+        y, vagueness = (self.scale.latent(results.y) - self.centre) / self.spread, 0.0
+        for _ in range(rounds):
+            if rounds > 1:
+                _, y, vagueness = self._conditioned(results)  # type: ignore[assignment]
+            self.batch_variance = fit_hyperparameters(self.kernel, x, y, known + vagueness, NOISE)
+
     @property
     def noise_sd(self) -> float:
-        """Between repeats of one formulation, in the outcome's unit."""
-        return self.scale * math.sqrt(self.batch_variance + self._known_noise(self.usual_specimens))
+        """Between repeats of one formulation, on the scale."""
+        return self.spread * math.sqrt(
+            self.batch_variance + self._known_noise(self.usual_specimens)
+        )
 
-    def _observed(self, results: Results) -> tuple[Any, np.ndarray, np.ndarray]:
-        x = self.kernel.features(results.rows, results.sources)
-        noise = self.batch_variance + self._known_noise(results.specimens)
-        return x, (results.y - self.centre) / self.scale, noise
+    def in_unit(self, step: float) -> float:
+        """What a step on the scale comes to in the outcome's unit, from a typical result."""
+        return self.scale.change(self.scale.latent(self.results.y), step)
 
-    def knowing(self, results: Results) -> "GaussianProcess":
-        """The same hyperparameters, with more results."""
+    @cached_property
+    def left_out(self) -> Prediction:
+        """Each of `self.results` as predicted from all the others."""
+        mean, variance = self.posterior.left_out()
+        sd = self.spread * np.sqrt(np.maximum(variance - self._vagueness, JITTER))
+        return Prediction(self.centre + self.spread * mean, sd, sd, self.scale)
+
+    def misses(self, results: Results, prediction: Prediction) -> np.ndarray:
+        """By how many standard deviations each result lies from its prediction; 0 if it may not."""
+        low, high = self.scale.intervals(results)
+        return (
+            np.maximum(low - prediction.latent, prediction.latent - high).clip(0)
+            / prediction.sd_measured
+        )
+
+    @property
+    def log_density(self) -> float:
+        """Of the results in the outcome's unit, each left out in turn, but for a constant.
+
+        It compares scales. The density is Student's t with 5 degrees, so that no one result rules.
+        """
+        results, left_out = self.results, self.left_out
+        low, high = ((end - left_out.latent) / left_out.sd for end in self.scale.intervals(results))
+        exact = low == high
+        densities = (
+            -3 * np.log1p(low[exact] ** 2 / 5)
+            + np.log(self.scale.slope(results.y) / left_out.sd)[exact]
+        )
+        return float(densities.sum() + log_chance_between(low[~exact], high[~exact]).sum())
+
+    def calibrated(self, doubts: list[Doubt]) -> "GaussianProcess":
+        """With intervals that are as much wider as its own left-out misses call for."""
+        wider = copy.copy(self)
+        wider.doubts = doubts
+        if not self.is_rating:
+            misses = self.misses(self.results, self.left_out)[self.results.signs == 0]
+            wider.widening = widening(misses)
+        return wider
+
+    def _observed(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "GaussianProcess":
         more = copy.copy(self)
-        more.posterior = self.posterior.knowing(*self._observed(results))
+        more.posterior = self.posterior.knowing(x, y, self.batch_variance + noise)
         return more
 
     def expecting(self, rows: np.ndarray) -> "GaussianProcess":
-        return self.knowing(Results.plain(rows, self.predict(rows).mean)) if len(rows) else self
+        if not len(rows):
+            return self
+        x = self._own(rows)
+        return self._observed(
+            x, self.posterior.predict(x)[0], self._known_noise(np.ones(len(rows)))
+        )
+
+    def each_from_those_before(self, later: Results) -> Prediction:
+        """Further results, each predicted from this model's and the earlier of them."""
+        x, (low, high) = self._features(later), self._ends(later)
+        noise = self._known_noise(later.specimens)
+        mean, variance = self.posterior.predict(x)
+        variance += self.batch_variance + noise
+        y, vagueness = stand_ins(mean, variance, low, high)
+        y, vagueness = np.where(low == high, low, y), np.where(low == high, 0.0, vagueness)
+        is_wild = np.abs(y - mean) > WILD * np.sqrt(variance + vagueness)
+        y, vagueness = np.where(is_wild, mean, y), np.where(is_wild, 1e3, vagueness)
+        steps = self._observed(x, y, noise + vagueness).posterior.one_step_ahead()
+        mean, variance = (each[-len(later) :] for each in steps)
+        return self._prediction(
+            later.rows, mean, (variance - vagueness - noise - self.batch_variance).clip(1e-12)
+        )
 
     def _own(self, rows: np.ndarray) -> Any:
         return self.kernel.features(rows, np.full(len(rows), ""))
 
+    @cached_property
+    def _unobserved_sd(self) -> float:
+        """How much the observed variables move a result, for a run that has none yet."""
+        rows = self.results.rows[-MOST_FOR_HYPERPARAMETERS:]
+        known, unknown = (
+            self.posterior.predict(self._own(r))[0] for r in (rows, self.space.unobserved(rows))
+        )
+        return self.spread * float(np.std(known - unknown))
+
+    def _prediction(self, rows: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> Prediction:
+        sd = self.spread * self.caution * np.sqrt(variance)
+        measured = np.hypot(sd, self.noise_sd)
+        if self.space.observed:
+            measured = np.hypot(measured, self._unobserved_sd * self.space.is_unobserved(rows))
+        return Prediction(
+            self.centre + self.spread * mean, sd, self.widening * measured, self.scale
+        )
+
     def predict(self, rows: np.ndarray) -> Prediction:
-        mean, variance = self.posterior.predict(self._own(rows))
-        sd = self.scale * self.caution * np.sqrt(variance)
-        return Prediction(self.centre + self.scale * mean, sd, np.hypot(sd, self.noise_sd))
+        return self._prediction(rows, *self.posterior.predict(self._own(rows)))
 
     def joint(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean (rows,) and covariance (rows, rows) of the true values."""
+        """The mean (rows,) and covariance (rows, rows) of the true values, on the scale."""
         mean, covariance = self.posterior.joint(self._own(rows))
-        return self.centre + self.scale * mean, (self.scale * self.caution) ** 2 * covariance
+        return self.centre + self.spread * mean, (self.spread * self.caution) ** 2 * covariance
 
-    def left_out(self) -> Prediction:
-        """Each of `self.results` as predicted from all the others."""
-        mean, variance = self.posterior.left_out()
-        sd = self.scale * np.sqrt(variance)
-        return Prediction(self.centre + self.scale * mean, sd, sd)
+
+def widening(misses: np.ndarray) -> float:
+    """By how much to widen normal 95 % intervals, given left-out misses in standard deviations."""
+    own = np.quantile(misses, 0.95) / Z95 if len(misses) else 1.0
+    return float(
+        max(1.0, (PRIOR_WEIGHT * PRIOR_MISS + len(misses) * own) / (PRIOR_WEIGHT + len(misses)))
+    )

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from campaign.report.plots import short
+from campaign.report.plots import Axis, short
+from campaign.report.words import rough
 from campaign.validation.maps import PairMap, Slice
 
 if TYPE_CHECKING:
@@ -23,15 +24,28 @@ STAR: Any = {
 }
 
 
-def _contours(figure: "Figure", axes: Any, xy: np.ndarray, values: np.ndarray, title: str) -> None:
+def _contours(
+    figure: "Figure", axes: Any, xy: np.ndarray, values: np.ndarray, outcome: Axis
+) -> None:
     from matplotlib.tri import Triangulation
 
     mesh = Triangulation(xy[:, 0], xy[:, 1])
     unknown = np.isnan(values)
     mesh.set_mask(blank := unknown[mesh.triangles].any(axis=1))
     if not blank.all():
-        filled = axes.tricontourf(mesh, np.where(unknown, np.nanmean(values), values), 12)
-        figure.colorbar(filled, ax=axes, label=f"Predicted {title}", shrink=0.85)
+        low, high = np.nanmin(values), np.nanmax(values)
+        is_log = outcome.is_log and high > 3 * low > 0
+        style: Any = (
+            {"levels": np.geomspace(low, high, 13), "norm": "log"} if is_log else {"levels": 12}
+        )
+        filled = axes.tricontourf(mesh, np.where(unknown, np.nanmean(values), values), **style)
+        bar = figure.colorbar(filled, ax=axes, label=f"Predicted {outcome.title}", shrink=0.85)
+        if is_log:
+            ticks = filled.levels[::2]
+            bar.set_ticks(ticks, labels=list(map(rough, ticks)))
+            bar.minorticks_off()
+        elif outcome.levels:
+            bar.set_ticks(range(len(outcome.levels)), labels=list(map(short, outcome.levels)))
 
 
 def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
@@ -52,22 +66,23 @@ def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
     axes.set_axis_off()
 
 
-def slice_map(figure: "Figure", cut: Slice, title: str, titles: Mapping[str, str]) -> None:
+def slice_map(figure: "Figure", cut: Slice, outcome: Axis, titles: Mapping[str, str]) -> None:
     axes = figure.subplots()
     if cut.kind == "ternary":
         least, free = cut.points.min(axis=0), float(np.ptp(cut.points[:, 0]))
-        _contours(figure, axes, (cut.points - least) / free @ CORNERS, cut.predicted, title)
+        _contours(figure, axes, (cut.points - least) / free @ CORNERS, cut.predicted, outcome)
         _triangle(axes, cut, least, free)
         axes.plot(*(cut.best - least) / free @ CORNERS, **STAR)
     elif cut.kind == "plane":
-        _contours(figure, axes, cut.points, cut.predicted, title)
+        _contours(figure, axes, cut.points, cut.predicted, outcome)
         axes.plot(*cut.best, **STAR)
         axes.set(xlabel=titles[cut.axes[0]], ylabel=titles[cut.axes[1]])
     else:
         axes.plot(cut.points[:, 0], cut.predicted)
         axes.plot(cut.best[0], np.interp(cut.best[0], cut.points[:, 0], cut.predicted), **STAR)
         across = titles.get(cut.axes[0]) or f"Share of {cut.axes[0]}, in place of {cut.axes[1]}"
-        axes.set(xlabel=across, ylabel=f"Predicted {title}")
+        axes.set_xlabel(across)
+        outcome.dress(axes, "y", "Predicted ")
 
 
 def pair_map(figure: "Figure", grid: PairMap, title: str) -> None:

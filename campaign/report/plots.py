@@ -1,6 +1,7 @@
 """Plots of the results and of the model's errors. Each draws on an empty figure."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations, cycle
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import numpy as np
 from campaign.document import COLOURS, GREY, MARKERS
 from campaign.domain import Recipe, SearchSpace
 from campaign.models import BASELINE
-from campaign.report.status import Run
+from campaign.report.runs import Run
 from campaign.report.summary import Analysis
 from campaign.validation.effects import Effect
 from campaign.validation.replay import WINDOW, Replay
@@ -20,6 +21,23 @@ if TYPE_CHECKING:
 
 STRATEGY_COLOURS = dict(zip(("optimize", "explore", "steer", "random"), COLOURS, strict=False))
 SHOWN_COMPONENTS = 8
+
+
+@dataclass(frozen=True)
+class Axis:
+    """How an outcome is drawn: as it is, on a log scale, or as a rating's levels."""
+
+    title: str
+    is_log: bool = False
+    levels: tuple[str, ...] = ()
+
+    def dress(self, axes: Any, which: str, prefix: str = "") -> None:
+        axis = getattr(axes, f"{which}axis")
+        axis.set_label_text(f"{prefix}{self.title}")
+        if self.is_log:
+            axes.set(**{f"{which}scale": "log"})
+        if self.levels:
+            axis.set_ticks(range(len(self.levels)), list(map(short, self.levels)))
 
 
 def short(text: str, most: int = 28) -> str:
@@ -60,16 +78,29 @@ def _limits(axes: Any, limits: Sequence[float]) -> None:
 
 
 def progress(
-    figure: "Figure", runs: Sequence[Run], name: str, title: str, limits: Sequence[float]
+    figure: "Figure", runs: Sequence[Run], name: str, outcome: Axis, limits: Sequence[float]
 ) -> None:
     axes = figure.subplots()
     _limits(axes, limits)
-    y = np.array([run.values[name] for run in runs])
+    y = np.array([run.numbers[name] for run in runs])
     x = np.arange(1, len(y) + 1)
     axes.step(x, np.maximum.accumulate(y), "k-", where="post", lw=0.9, label="highest so far")
     axes.step(x, np.minimum.accumulate(y), "k--", where="post", lw=0.9, label="lowest so far")
     _by_phase(axes, runs, x, y, _order(runs))
-    axes.set(xlabel="Result, in the order recorded", ylabel=title)
+    for sign, words in ((">", "more than this"), ("<", "less than this")):
+        if (open_ended := np.array([str(run.values[name])[0] == sign for run in runs])).any():
+            axes.plot(
+                x[open_ended],
+                y[open_ended],
+                "k",
+                marker={">": 6, "<": 7}[sign],
+                ls="",
+                mfc="none",
+                ms=9,
+                label=words,
+            )
+    axes.set_xlabel("Result, in the order recorded")
+    outcome.dress(axes, "y")
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside right upper")
 
@@ -91,7 +122,7 @@ def by_lot(
     figure.supylabel(f"Measured less predicted {title}", fontsize=9)
 
 
-def parity(figure: "Figure", runs: Sequence[Run], steps: Replay, title: str) -> None:
+def parity(figure: "Figure", runs: Sequence[Run], steps: Replay, outcome: Axis) -> None:
     axes = figure.subplots()
     by_id = {run.id: run for run in runs}
     axes.vlines(
@@ -101,9 +132,12 @@ def parity(figure: "Figure", runs: Sequence[Run], steps: Replay, title: str) -> 
     both = np.r_[steps.measured, steps.predicted]
     pad = 0.12 * (np.ptp(both) or 1)
     ends = both.min() - pad, both.max() + pad
+    if outcome.is_log:
+        ends = both[both > 0].min() / 1.5, both.max() * 1.5
     axes.plot(ends, ends, "k-", lw=0.8, zorder=1)
-    axes.set(xlim=ends, ylim=ends, xlabel=f"Measured {title}", ylabel=f"Predicted {title}")
-    axes.set_aspect("equal")
+    outcome.dress(axes, "x", "Measured ")
+    outcome.dress(axes, "y", "Predicted ")
+    axes.set(xlim=ends, ylim=ends, box_aspect=1)
     axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1))
 
 
@@ -111,10 +145,13 @@ def errors(figure: "Figure", runs: Sequence[Run], own: Replay, guess: Replay, ti
     axes = figure.subplots()
     position = {run.id: i for i, run in enumerate(runs, 1)}
     x = [position[i] for i in own.ids]
-    axes.bar(x, np.abs(own.errors), color=COLOURS[5], alpha=0.6, label="each prediction")
+    width = min(4, 300 / len(x))
+    axes.vlines(
+        x, 0, np.abs(own.errors), color=COLOURS[5], alpha=0.6, lw=width, label="each prediction"
+    )
     axes.plot(x, own.moving_mae, color=COLOURS[0], label=f"mean of the last {WINDOW}")
     axes.plot(x, guess.moving_mae, "--", color=GREY, label="the same, guessing the mean")
-    axes.set(xlabel="Result, in the order recorded", ylabel=f"Absolute error of {title}")
+    axes.set(xlabel="Result, in the order recorded", ylabel=fill(f"Error of {title}", 24))
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside upper center", ncols=3)
 
@@ -193,7 +230,7 @@ def cost(
     figure: "Figure",
     runs: Sequence[Run],
     name: str,
-    title: str,
+    outcome: Axis,
     cheapest: Sequence[int],
     limits: Sequence[float],
 ) -> None:
@@ -201,13 +238,14 @@ def cost(
     _limits(axes, limits)
     whole = runs[0].cost is not None
     x = np.array([run.cost if whole else run.agent_cost for run in runs], dtype=float)
-    y = np.array([run.values[name] for run in runs])
+    y = np.array([run.numbers[name] for run in runs])
     _by_phase(axes, runs, x, y, _order(runs))
     if (ringed := np.isin([run.id for run in runs], cheapest)).any():
         axes.plot(
             x[ringed], y[ringed], "ko", mfc="none", ms=10, mew=0.7, label="cheapest good runs"
         )
-    axes.set(xlabel=f"Cost per kg of {'mixture' if whole else 'curing agent'}", ylabel=title)
+    axes.set_xlabel(f"Cost per kg of {'mixture' if whole else 'curing agent'}")
+    outcome.dress(axes, "y")
     figure.legend(loc="outside right upper")
 
 

@@ -11,11 +11,14 @@ from campaign.domain import directions, windows
 from campaign.models import BASELINE
 from campaign.report import map_plots, plots
 from campaign.report.chart import progress_chart
-from campaign.report.status import amount, counts_line, progress_blocks
+from campaign.report.status import counts_line, progress_blocks
 from campaign.report.summary import Summary
-from campaign.report.verdict import rough, verdict
+from campaign.report.verdict import MOST_IN_SENTENCES, confidence, first_page
+from campaign.report.words import amount, counted, doubt_in_words, rough, shown
+from campaign.validation.effects import Effect
 
-MOST_EFFECTS, MOST_TERMS, MOST_NOTES, BEST_RUNS = 24, 10, 40, 8
+MOST_EFFECTS, MOST_TERMS, MOST_NOTES, BEST_RUNS = 12, 10, 40, 8
+EFFECTS_IN_BRIEF = 4
 MOST_LOT_PANELS = 4
 
 
@@ -27,12 +30,23 @@ def _error(value: float | None) -> str:
     return "-" if value is None else number(float(f"{value:.3g}"))
 
 
+def _effect(effect: Effect, unit: str = "") -> str:
+    return (
+        f"× {rough(effect.factor)}"
+        if effect.factor
+        else f"{'+' * (effect.mean > 0)}{_error(effect.mean)} {unit}".strip()
+    )
+
+
 class OutcomeView:
     def __init__(self, summary: Summary, name: str) -> None:
         self.summary, self.name, self.analysis = summary, name, summary.outcomes[name]
-        self.unit, self.title = summary.status.units[name], summary.titles[name]
-        self.runs = [run for run in summary.runs if name in run.values]
-        self.limits = [end for end in windows(summary.aims).get(name, ()) if math.isfinite(end)]
+        self.unit, self.title = summary.error_unit(name), summary.titles[name]
+        self.declared = summary.declared[name]
+        self.axis = plots.Axis(self.title, self.analysis.scale == "log", self.declared.levels)
+        self.runs = [run for run in summary.runs if name in run.numbers]
+        window = windows(summary.aims).get(name)
+        self.limits = list(filter(math.isfinite, (window.low, window.high))) if window else []
         self.mae = f"Mean error ({self.unit})" if self.unit else "Mean error"
 
     def plot(
@@ -42,7 +56,36 @@ class OutcomeView:
             f"{self.name} {key}", caption, lambda figure: draw(figure, *given), (6.8, height)
         )
 
+    def about(self) -> Iterator[Block]:
+        analysis, name = self.analysis, self.name
+        if name not in self.summary.leading[:MOST_IN_SENTENCES]:
+            yield confidence(self.summary, name)
+        said = (
+            [f"{name} is modelled on a {analysis.scale} scale."]
+            if analysis.scale in ("linear", "log")
+            else []
+        )
+        if limits := sum(
+            isinstance(run.values[name], str) for run in self.runs if not self.declared.levels
+        ):
+            said.append(f"Known only as a limit: {counted(limits, 'result')}.")
+        if analysis.unmeasurable:
+            said.append(f"It could not be measured on {counted(analysis.unmeasurable, 'run')}.")
+        if said:
+            yield " ".join(said)
+
+    def _in_brief(self) -> Iterator[Block]:
+        yield from self.about()
+        clear = [e for e in self.analysis.effect_sizes if e.low * e.high > 0]
+        largest = sorted(clear, key=lambda e: -abs(e.mean))[:EFFECTS_IN_BRIEF]
+        if largest and self.analysis.trust and self.analysis.trust.beats_mean:
+            listed = "; ".join(f"{e.input} {e.change}: {_effect(e, self.unit)}" for e in largest)
+            yield f"What moves it most: {listed}."
+        yield from (block for block in self.checks() if isinstance(block, Note))
+
     def sections(self) -> list[Section]:
+        if not self.summary.is_detailed(self.name):
+            return [Section(self.name, list(self._in_brief()))]
         parts = {
             "results": self.results(),
             "how good the model is": self.validation(),
@@ -55,32 +98,43 @@ class OutcomeView:
 
     def results(self) -> Iterator[Block]:
         name, analysis = self.name, self.analysis
-        if len(self.runs) > 1:
-            yield Lines(progress_chart([run.values[name] for run in self.runs]))
+        yield from self.about()
+        if len(self.runs) > 1 and not self.declared.levels:
+            yield Lines(progress_chart([run.numbers[name] for run in self.runs]))
         if self.runs:
             caption = f"Measured {name} by phase, with the highest and lowest so far."
             yield self.plot(
-                "progress", caption, plots.progress, self.runs, name, self.title, self.limits
+                "progress",
+                caption,
+                plots.progress,
+                self.runs,
+                name,
+                self.axis,
+                self.limits,
+                height=3,
             )
         if self.runs and any(part.is_blend for part in self.summary.space.parts):
             ranked = sorted(
-                self.runs, key=lambda r: r.values[name], reverse=analysis.direction != "min"
+                self.runs, key=lambda r: r.numbers[name], reverse=analysis.direction != "min"
             )
-            shown, word = ranked[:BEST_RUNS], "lowest" if analysis.direction == "min" else "highest"
+            picked, word = (
+                ranked[:BEST_RUNS],
+                "lowest" if analysis.direction == "min" else "highest",
+            )
             if analysis.direction == "extremes" and len(ranked) > BEST_RUNS:
-                shown, word = ranked[:5] + ranked[-3:], "highest and lowest"
-            labels = [f"ID {run.id}: {amount(run.values[name], self.unit)}" for run in shown]
+                picked, word = ranked[:5] + ranked[-3:], "highest and lowest"
+            labels = [f"ID {run.id}: {amount(run.values[name], self.unit)}" for run in picked]
             caption = f"Composition of the runs with the {word} {name}."
-            given = shown, self.summary.space, labels
-            yield self.plot("composition", caption, plots.composition, *given, height=3)
+            given = picked, self.summary.space, labels
+            yield self.plot("composition", caption, plots.composition, *given, height=2.4)
         for key, cut in zip(("map", "second map", "third map"), analysis.slices, strict=False):
             caption = "The model around the best run (star), with all else as in that run."
             if cut.kind == "ternary":
                 caption += " Ticks run anticlockwise toward each corner."
             if any(map(math.isnan, cut.predicted)):
                 caption += " Blank is not allowed."
-            given_map = cut, self.title, self.summary.titles
-            yield self.plot(key, caption, map_plots.slice_map, *given_map, height=4.2)
+            given_map = cut, self.axis, self.summary.titles
+            yield self.plot(key, caption, map_plots.slice_map, *given_map, height=3.4)
         if grid := analysis.pair_map:
             caption = "Cells with a number are measured; the others are predicted."
             yield self.plot("pairs", caption, map_plots.pair_map, grid, self.title, height=5.6)
@@ -93,13 +147,15 @@ class OutcomeView:
                 [m, _error(r.mae), number(r.r2, 2), _percent(r.coverage)]
                 for m, r in replays.items()
             ]
-            caption = f"One step ahead: {own.n} results, each predicted from those before it."
+            caption = (
+                f"One step ahead: {counted(own.n, 'result')}, each predicted from those before it."
+            )
             yield Grid(["Model", self.mae, "R²", "In 95% interval"], rows, caption)
             caption = "Each result against its prediction from earlier results alone."
-            yield self.plot("parity", caption, plots.parity, self.runs, own, self.title, height=4.2)
+            yield self.plot("parity", caption, plots.parity, self.runs, own, self.axis, height=3.2)
             caption = "One-step-ahead errors as results came in."
             given = self.runs, own, replays[BASELINE], self.title
-            yield self.plot("errors", caption, plots.errors, *given, height=3.2)
+            yield self.plot("errors", caption, plots.errors, *given, height=2.4)
         if tests := analysis.cross_validation:
             first = next(iter(tests.values()))
             yield Grid(
@@ -123,7 +179,7 @@ class OutcomeView:
                 yield self.plot(
                     "folds", "Test error by number of folds.", plots.sweep, analysis, self.title
                 )
-        if own.n:
+        if own.n and self.summary.is_full:
             caption = "The models compared. The dotted line is guessing the mean."
             height = 1.2 + 0.35 * len(replays)
             yield self.plot(
@@ -149,7 +205,8 @@ class OutcomeView:
         if scores := self.analysis.closing_check:
             rows = [[model, _error(s.mae), number(s.r2, 2)] for model, s in scores.items()]
             caption = (
-                f"Models frozen before the closing random phase, on its {scores['gp'].n} runs."
+                "Models frozen before the closing random phase, on its "
+                f"{counted(scores['gp'].n, 'run')}."
             )
             yield Grid(["Model", self.mae, "R²"], rows, caption)
 
@@ -164,16 +221,23 @@ class OutcomeView:
             caption = (
                 "The GP's effects with 95% intervals. A share is taken from the others in "
                 "proportion; a label is set against the average of its kind."
-            )
+            ) + (" Amounts are from the median result." if analysis.scale == "log" else "")
             rows = [
-                [e.input, e.change, _error(e.mean), f"{rough(e.low)} to {rough(e.high)}"]
+                [
+                    e.input,
+                    e.change,
+                    _error(e.mean) + (f" ({_effect(e)})" if e.factor else ""),
+                    f"{rough(e.low)} to {rough(e.high)}",
+                ]
                 for e in found
             ]
             yield Grid(
                 ["Input", "Change", f"Effect on {self.title}", "95% interval"], rows, caption
             )
-            height = 1 + 0.25 * len(found)
-            yield self.plot("effects", caption, plots.effects, found, self.title, height=height)
+            height = 0.7 + 0.2 * len(found)
+            yield self.plot(
+                "effects", "The same effects.", plots.effects, found, self.title, height=height
+            )
         yield from self._synergy()
 
     def _lasso(self) -> Iterator[Block]:
@@ -185,12 +249,16 @@ class OutcomeView:
             yield Grid(
                 ["Term", "Coefficient", "Standardised"],
                 [[n, _error(slopes[n]), f"{weights[n]:+.2f}"] for n in largest],
-                f"LASSO: the largest of {len(slopes)} terms, with an intercept of "
+                f"LASSO{' of the logarithm' * lasso.is_logarithm}: the largest of {len(slopes)} "
+                "terms, with an intercept of "
                 f"{number(lasso.intercept)}. --json has all.",
             )
             return
         terms = (f" {'-' if s < 0 else '+'} {_error(abs(s))} × {n}" for n, s in slopes.items())
-        yield f"LASSO: {self.name} = {number(lasso.intercept)}{''.join(terms)}"
+        yield (
+            f"LASSO: {f'ln({self.name})' if lasso.is_logarithm else self.name} = "
+            f"{number(lasso.intercept)}{''.join(terms)}"
+        )
         listed = ", ".join(f"{name} {weights[name]:+.2f}" for name in slopes)
         yield f"Its standardised weights: {listed or 'all 0'}."
 
@@ -198,26 +266,38 @@ class OutcomeView:
         if not (synergy := self.analysis.synergy):
             return
         if not synergy.judged:
-            yield "Synergy cannot be judged: no blend's components were all measured alone."
+            yield (
+                "No blend can be set against its pure components: they were not all measured alone."
+            )
             return
+        above = sum(blend.value > blend.component_value for blend in synergy.blends)
         yield (
-            f"Synergy: {len(synergy.blends)} of {synergy.judged} blends pass all their pure "
-            f"components by more than the noise ({rough(synergy.threshold)} {self.unit}".strip()
-            + ")."
+            f"Of {counted(synergy.judged, 'blend')} whose components were all measured alone, "
+            f"{above} came out higher than any of them and {len(synergy.blends) - above} lower "
+            "than "
+            "all of them, by more than the noise "
+            f"({amount(float(rough(synergy.threshold)), self.unit)})."
         )
         blends = sorted(synergy.blends, key=lambda b: -abs(b.value - b.component_value))[:BEST_RUNS]
         if blends:
             rows = [
-                [str(b.id), number(b.value), b.component, number(b.component_value)] for b in blends
+                [
+                    str(b.id),
+                    number(b.value),
+                    "above" if b.value > b.component_value else "below",
+                    b.component,
+                    number(b.component_value),
+                ]
+                for b in blends
             ]
-            yield Grid(["ID", self.title, "Nearest pure component", "Alone"], rows)
+            yield Grid(["ID", self.title, "Lies", "Nearest pure component", "Alone"], rows)
 
     def checks(self) -> Iterator[Block]:
         if scatter := self.analysis.scatter:
             if scatter.specimen_sd is not None:
                 size = f"{rough(scatter.specimen_sd)} {self.unit}".strip()
                 count = scatter.runs_with_specimens
-                yield f"Specimens of one batch scatter by {size} (SD, {count} runs)."
+                yield f"Specimens of one batch scatter by {size} (SD, {counted(count, 'run')})."
             if scatter.noise_sd is not None:
                 size = f"{rough(scatter.noise_sd)} {self.unit}".strip()
                 yield f"The model puts the noise between batches of one formulation at {size} (SD)."
@@ -232,12 +312,8 @@ class OutcomeView:
             caption = "Each result against its prediction from earlier results, by lot."
             given = self.runs, steps, changed[:MOST_LOT_PANELS], self.title
             yield self.plot("lots", caption, plots.by_lot, *given, height=1.4 + 1.6 * len(given[2]))
-        for each in self.analysis.suspects:
-            perhaps = "" if each.perhaps is None else f" Was it {each.perhaps:g}?"
-            yield Note(
-                f"Experiment {each.id} has {each.value:g}, where the other results point to "
-                f"{number(each.expected)}.{perhaps}"
-            )
+        for each in self.analysis.suspects[:MOST_NOTES]:
+            yield Note(doubt_in_words(str(each.id), self.name, each))
 
     def cost(self) -> Iterator[Block]:
         bargains = self.analysis.cheapest
@@ -245,7 +321,7 @@ class OutcomeView:
             runs = [bargain.run for bargain in bargains]
             columns = {
                 "ID": [run.name for run in runs],
-                self.title: [number(run.values[self.name]) for run in runs],
+                self.title: [shown(run.values[self.name]) for run in runs],
                 "Agent per kg": [number(run.agent_cost) for run in runs],
                 "Mixture per kg": [number(run.cost) for run in runs],
                 "Saving": ["" if b.saving is None else f"{b.saving:.1%}" for b in bargains],
@@ -260,14 +336,18 @@ class OutcomeView:
             rows = list(map(list, zip(*columns.values(), strict=True)))
             yield Grid(list(columns), rows, f"The cheapest runs that {good}.")
         if priced := [run for run in self.runs if run.agent_cost is not None]:
-            given = priced, self.name, self.title, [bargain.run.id for bargain in bargains]
-            yield self.plot("cost", f"Cost against {self.name}.", plots.cost, *given, self.limits)
+            given = priced, self.name, self.axis, [bargain.run.id for bargain in bargains]
+            yield self.plot(
+                "cost", f"Cost against {self.name}.", plots.cost, *given, self.limits, height=3
+            )
 
 
 def _trade_offs(summary: Summary) -> Iterator[Block]:
     if front := summary.pareto_front:
         titles = {name: summary.titles[name] for name in directions(summary.aims)}
-        rows = [[r.name, *(number(r.value(n)) for n in titles), r.formulation] for r in front]
+        rows = [
+            [r.name, *(shown(r.said(n)) for n in titles), r.formulation] for r in front[:MOST_NOTES]
+        ]
         caption = "The Pareto front: no other run is better on every goal."
         yield Grid(["ID", *titles.values(), "Formulation"], rows, caption)
         draw = partial(plots.pareto, runs=summary.runs, front=front, titles=titles)
@@ -275,15 +355,24 @@ def _trade_offs(summary: Summary) -> Iterator[Block]:
 
 
 def _notes(summary: Summary) -> Iterator[Block]:
-    if rows := [[run.name, "; ".join(run.notes)] for run in summary.runs if run.notes]:
+    if rows := [
+        [run.name, "; ".join([*run.notes, *run.attachments])]
+        for run in summary.runs
+        if run.notes or run.attachments
+    ]:
         caption = f"The last {MOST_NOTES}; 'export' has all." if len(rows) > MOST_NOTES else ""
         yield Grid(["ID", "Note"], rows[-MOST_NOTES:], caption)
 
 
 def report_document(summary: Summary) -> Document:
     sections = [
-        Section("Verdict", list(map(Note, verdict(summary)))),
-        Section("Progress", progress_blocks(summary.status)),
+        *first_page(summary),
+        Section(
+            "Progress",
+            progress_blocks(
+                summary.status, brief=len(summary.outcomes) > 2 and not summary.is_full
+            ),
+        ),
         Section("Trade-offs", list(_trade_offs(summary))),
         *(each for name in summary.outcomes for each in OutcomeView(summary, name).sections()),
         Section("Notes", list(_notes(summary))),

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from campaign.document import Block, Grid, Note, Section, number
-from campaign.domain import Experiment, Measure, Part, Recipe
+from campaign.domain import Bench, Experiment, Inputs, Measure, Part, Recipe, SearchSpace
 from campaign.ledger import State
-from campaign.report.status import amount
-from campaign.spec import Settings
+from campaign.ledger.changes import sized
+from campaign.report.words import predicted_in_words
 from campaign.spec.plan import plain_goal
 from campaign.tables import cell_text
 
@@ -66,31 +66,33 @@ def _cost(state: State, run: Experiment) -> float | None:
     return at_todays_prices.cost if at_todays_prices else None
 
 
-def sheet_json(state: State, run: Experiment) -> dict[str, Any]:
+def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> dict[str, Any]:
     return {
         "id": run.id,
         "label": run.label or None,
+        "status": run.status,
+        "repeat_of": run.repeat_of,
         "phase": run.phase,
         "strategy": run.strategy,
         "goal": plain_goal(run.goal),
         "inputs": run.planned,
         "predicted": run.predicted,
         "why": run.why,
-        **recipe_json(state.recipe(run, planned=True)),
+        **recipe_json(sized(state, run, batch_g)),
         "cost": _cost(state, run),
         "outdated": is_outdated(state, run),
     }
 
 
-def _decimals(settings: Settings, recipe: Recipe) -> int:
+def _decimals(bench: Bench, recipe: Recipe) -> int:
     """The balance's, or more if the sheet was made for a finer one."""
     shown = (len(f"{grams:.9f}".rstrip("0").split(".")[1]) for grams in recipe.grams.values())
-    return max(settings.bench.decimals, *shown)
+    return max(bench.decimals, *shown)
 
 
-def amounts_grid(settings: Settings, recipe: Recipe) -> Grid:
+def amounts_grid(bench: Bench, recipe: Recipe, *, with_lots: bool = False) -> Grid:
     """Grams by part, in mixing order. A column that would say nothing is left out."""
-    parts, decimals = recipe.space.parts, _decimals(settings, recipe)
+    parts, decimals = recipe.space.parts, _decimals(bench, recipe)
     has_parts = any(part.is_varied or part.measure != Measure.WT_PERCENT for part in parts[1:])
     is_premixed = any(material.masterbatch for material in parts[0].materials.values())
     what = "Material" if has_parts else "Masterbatch" if is_premixed else "Component"
@@ -109,7 +111,11 @@ def amounts_grid(settings: Settings, recipe: Recipe) -> Grid:
                     "Grams": number(grams, decimals),
                 }
             )
-    header = [title for title in rows[0] if any(row[title] for row in rows)]
+    header = [
+        title
+        for title in rows[0]
+        if any(row[title] for row in rows) or (with_lots and title == "Lot")
+    ]
     total = ["Total", *[""] * (len(header) - 2), number(recipe.total_g, decimals)]
     return Grid(header, [*([row[title] for title in header] for row in rows), total])
 
@@ -133,46 +139,60 @@ def chemistry_lines(recipe: Recipe) -> Iterator[str]:
         yield f"Mix A:B = 100:{by_mass:.1f} by mass{volume}."
 
 
-def _weighing(state: State, run: Experiment) -> Iterator[Block]:
+def cautions(state: State, run: Experiment) -> Iterator[str]:
     space = state.settings.space
-    if is_outdated(state, run):
-        yield Note(
+    if run.status == "waiting" and is_outdated(state, run):
+        yield (
             "This sheet is from before your edit of the campaign file. If you have not mixed "
             f"it yet, do not: discard {run.id}, and run next again."
         )
-    if recipe := state.recipe(run, planned=True):
-        yield amounts_grid(state.settings, recipe)
-        yield from chemistry_lines(recipe)
-    elif space.parts:
-        yield Note(
+    elif run.status != "waiting":
+        yield (
+            f"This run is {run.status}. To make it again, with today's lots: next --repeat {run.id}"
+        )
+    if space.parts and not state.recipe(run, planned=True):
+        yield (
             f"Mix {space.describe(state.inputs(run, planned=True))}. The structure does not settle "
             "the equivalent weight, so the grams are unknown: add ahew: (or eew:) from the "
             "data sheet to the campaign file, and run next again."
         )
 
 
-def sheet(state: State, run: Experiment) -> Section:
+def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
+    for name, variable in space.variables.items():
+        if variable.observed:
+            yield f"Note the {name}{f' ({variable.unit})' if variable.unit else ''}."
+        elif name in inputs:
+            shared = " (the same for the whole batch of runs)" if variable.per_batch else ""
+            yield f"Set {name}: {cell_text(inputs[name])} {variable.unit}".strip() + shared
+
+
+def title(run: Experiment) -> str:
+    origin = f"phase {run.phase}, {run.strategy}" if run.phase else f"{run.strategy}, off the plan"
+    origin = (
+        f"a repeat of {run.repeat_of}"
+        if run.repeat_of
+        else origin
+        if run.is_suggested
+        else run.strategy
+    )
+    return f"Experiment {run.id}{f', {run.label}' if run.label else ''} ({origin})"
+
+
+def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Section:
     """What to weigh and set for one run, what it should give, and why it was chosen."""
-    settings, blocks = state.settings, list(_weighing(state, run))
-    blocks += [
-        f"Set {name}: {cell_text(run.planned[name])} {variable.unit}".strip()
-        for name, variable in settings.space.variables.items()
-        if name in run.planned
-    ]
-    for name, p in run.predicted.items():
-        interval = f"{number(p['low'])} to {number(p['high'])}"
-        blocks.append(
-            f"Predicted {name}: {amount(p['mean'], settings.unit(name))} (95% interval {interval})."
-        )
+    settings = state.settings
+    blocks: list[Block] = list(map(Note, cautions(state, run)))
+    if recipe := sized(state, run, batch_g):
+        blocks += [amounts_grid(settings.bench, recipe), *chemistry_lines(recipe)]
+    blocks += setting_lines(settings.space, run.planned)
+    for name, predicted in run.predicted.items():
+        blocks.append(f"Predicted {name}: {predicted_in_words(predicted, settings.unit(name))}.")
     if (cost := _cost(state, run)) is not None:
         blocks.append(f"Cost: {number(cost)} per kg.")
     if run.why:
         blocks.append(f"Why: {run.why}")
-    chosen_by = (
-        f"phase {run.phase}, {run.strategy}" if run.phase else f"{run.strategy}, off the plan"
-    )
-    label = f", {run.label}" if run.label else ""
-    return Section(f"Experiment {run.id}{label} ({chosen_by})", blocks)
+    return Section(title(run), blocks)
 
 
 def masterbatches(state: State, runs: Sequence[Experiment]) -> Section:

@@ -1,43 +1,23 @@
 """Where a campaign stands, with no model fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from campaign.document import Block, Document, Grid, Section, number
-from campaign.domain import Experiment, Inputs, Recipe, Window, describe_goal, windows
+from campaign.document import Block, Document, Grid, Section
+from campaign.domain import Inputs, describe_goal, directions
 from campaign.ledger import State
+from campaign.report.runs import Run, as_run, best_of, repeats
+from campaign.report.words import amount, shown
 
-
-@dataclass(frozen=True)
-class Run:
-    id: int
-    label: str
-    """The lab's own name for the sample, or empty."""
-    origin: str
-    inputs: Inputs
-    formulation: str
-    values: dict[str, float]
-    cost: float | None
-    agent_cost: float | None
-    notes: list[str]
-    lots: dict[str, str]
-
-    @property
-    def name(self) -> str:
-        return f"{self.id} ({self.label})" if self.label else str(self.id)
-
-    def value(self, name: str) -> float | None:
-        return self.cost if name == "cost" else self.values.get(name)
-
-    def within(self, limits: dict[str, Window]) -> bool:
-        return all((v := self.value(n)) is not None and w.contains(v) for n, w in limits.items())
+MOST_REPEATS, MOST_COLUMNS = 12, 4
 
 
 @dataclass(frozen=True)
 class Extreme:
     id: int
     label: str
-    value: float
+    value: float | str | None
     inputs: Inputs
     formulation: str
 
@@ -63,6 +43,8 @@ class Status:
     campaign: str
     rev: int
     goal: str
+    aimed: list[str]
+    """What the goal raises or lowers."""
     measured: int
     """The lab's own experiments with a result."""
     other_sources: int
@@ -71,21 +53,14 @@ class Status:
     phases: list[PhaseProgress]
     units: dict[str, str]
     best: dict[str, Extreme]
-    """By the goal and within its limits; the highest where the goal does not say."""
+    """Of the runs that are allowed today, by the goal and within its limits; the highest where the
+    goal does not say."""
+    best_outside: dict[str, Extreme]
+    """Where a run that today's bounds rule out did better still."""
     highest: dict[str, Extreme]
     lowest: dict[str, Extreme]
-
-
-def as_run(state: State, run: Experiment) -> Run:
-    space, inputs = state.settings.space, state.inputs(run)
-    recipe = Recipe.of(space, inputs)
-    costs = (recipe.cost, recipe.agent_cost) if recipe else (None, None)
-    lots = {}
-    if run.strategy != "imported" and run.weigh_g:
-        lots = Recipe(state.space_with_lots_of(run), run.weighed_g or run.weigh_g).lots
-    formerly = [f"was {run.former_id} in another copy"] if run.former_id else []
-    about = run.id, run.label, run.origin, inputs, space.describe(inputs), run.values
-    return Run(*about, *costs, [*formerly, *run.notes], lots)
+    repeats: list[list[Run]]
+    """The runs of each formulation that was made more than once."""
 
 
 def _phases(state: State) -> list[PhaseProgress]:
@@ -103,38 +78,32 @@ def _phases(state: State) -> list[PhaseProgress]:
     return found
 
 
-def _shortfall(value: float, aim: object) -> float:
-    if isinstance(aim, Window):
-        if abs(aim.high - aim.low) < float("inf"):
-            return abs(value - (aim.low + aim.high) / 2)
-        aim = "min" if aim.high < float("inf") else "max"
-    return value if aim == "min" else -value
-
-
-def _extreme(runs: Sequence[Run], name: str, aim: object) -> dict[str, Extreme]:
-    values = [(run, value) for run in runs if (value := run.value(name)) is not None]
-    if not values:
-        return {}
-    run, value = min(values, key=lambda each: _shortfall(each[1], aim))
-    return {name: Extreme(run.id, run.label, value, run.inputs, run.formulation)}
-
-
-def status(name: str, state: State) -> Status:
+def status(
+    name: str, state: State, runs: Sequence[Run] = (), doubted: Collection[tuple[str, int]] = ()
+) -> Status:
+    """`runs` are the state's own, if they are at hand. A `doubted` (outcome, ID) is never best."""
     settings, goal = state.settings, state.settings.main_goal
-    runs = [as_run(state, run) for run in state.own()]
+    runs = runs or [as_run(state, run) for run in state.own()]
     names = [*settings.outcomes, *(["cost"] if "cost" in goal else [])]
-    best: dict[str, Extreme] = {}
-    highest: dict[str, Extreme] = {}
-    lowest: dict[str, Extreme] = {}
-    for each in names:
-        limits = {other: window for other, window in windows(goal).items() if other != each}
-        best |= _extreme([run for run in runs if run.within(limits)], each, goal.get(each))
-        highest |= _extreme(runs, each, "max")
-        lowest |= _extreme(runs, each, "min")
+
+    def extremes(among: Sequence[Run], aim: Any = None) -> dict[str, Extreme]:
+        found = {
+            n: best_of([r for r in among if (n, r.id) not in doubted], n, {n: aim} if aim else goal)
+            for n in names
+        }
+        return {
+            n: Extreme(r.id, r.label, r.said(n), r.inputs, r.formulation)
+            for n, r in found.items()
+            if r
+        }
+
+    best, by_id = extremes([run for run in runs if run.is_allowed]), {run.id: run for run in runs}
+    of_all = extremes(runs)
     return Status(
         campaign=name,
         rev=state.rev,
         goal=describe_goal(goal),
+        aimed=list(directions(goal)),
         measured=len(runs),
         other_sources=len(state.measured()) - len(runs),
         waiting=[as_run(state, run) for run in state.having("waiting")],
@@ -142,13 +111,34 @@ def status(name: str, state: State) -> Status:
         phases=_phases(state),
         units={each: settings.unit(each) for each in names},
         best=best,
-        highest=highest,
-        lowest=lowest,
+        best_outside={n: r for n, r in of_all.items() if n not in best or r.value != best[n].value},
+        highest=extremes(runs, "max"),
+        lowest=extremes(runs, "min"),
+        repeats=[[by_id[id] for id in group] for group in repeats(state, runs)],
     )
 
 
-def amount(value: float | None, unit: str) -> str:
-    return f"{number(value)} {unit}".strip()
+def outside_lines(now: Status, names: Iterable[str]) -> Iterator[str]:
+    for name in names:
+        if run := now.best_outside.get(name):
+            yield (
+                f"Experiment {run.name} gave {name} {amount(run.value, now.units[name])}, "
+                "but it lies outside today's bounds."
+            )
+
+
+def _repeats(now: Status) -> Grid:
+    names = [name for name in now.highest if name != "cost"][:MOST_COLUMNS]
+    rows = [
+        [
+            ", ".join(run.name for run in group),
+            *(", ".join(shown(run.said(name)) for run in group) for name in names),
+            group[0].formulation,
+        ]
+        for group in now.repeats[-MOST_REPEATS:]
+    ]
+    caption = f"The last {MOST_REPEATS}; --json has all." if now.repeats[MOST_REPEATS:] else ""
+    return Grid(["Repeats", *names, "Formulation"], rows, caption)
 
 
 def counts_line(now: Status) -> str:
@@ -158,7 +148,7 @@ def counts_line(now: Status) -> str:
     return f"Revision {now.rev}: {counts}{others}.{goal}"
 
 
-def progress_blocks(now: Status) -> list[Block]:
+def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
     phases = [
         [
             phase.name,
@@ -172,13 +162,24 @@ def progress_blocks(now: Status) -> list[Block]:
     ]
     header = ["Phase", "Strategy", "Goal", "Measured", "Waiting", "Failed", "State"]
     blocks: list[Block] = [Grid(header, phases)]
+    leaders = {"Best": now.best, "Highest": now.highest, "Lowest": now.lowest}
     extremes = [
         [f"{word} {name}", amount(run.value, now.units[name]), run.name, run.formulation]
-        for name in now.highest
-        for word, run in (("Highest", now.highest[name]), ("Lowest", now.lowest[name]))
+        for name in (() if brief else now.highest)
+        for word, runs in leaders.items()
+        if (run := runs.get(name))
+        and (
+            word != "Best"
+            or (name in now.aimed and run not in (now.highest[name], now.lowest[name]))
+        )
     ]
     if extremes:
-        blocks.append(Grid(["So far", "Value", "ID", "Formulation"], extremes))
+        blocks += [
+            Grid(["So far", "Value", "ID", "Formulation"], extremes),
+            *outside_lines(now, now.aimed),
+        ]
+    if now.repeats:
+        blocks.append(_repeats(now))
     for title, runs in (("Waiting", now.waiting), ("Failed", now.failed)):
         if runs:
             rows = [[run.name, run.formulation, "; ".join(run.notes)] for run in runs]

@@ -15,7 +15,7 @@ from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_candidates
 from campaign.exchange.part_columns import Amounts
 from campaign.jobs import run_jobs
-from campaign.report.status import Run
+from campaign.report.runs import Run
 from campaign.simulation.rehearse import rehearse
 from campaign.simulation.truth import FunctionTruth, TableTruth, Truth, function_in
 from campaign.spec import Settings

@@ -4,12 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from campaign import limits
 from campaign.api.campaign import Campaign
 from campaign.api.files import Rehearsal
 from campaign.domain import Inputs
 from campaign.ledger import State
-from campaign.report.status import Run, as_run
+from campaign.report.runs import Run, as_run
 from campaign.simulation.truth import Truth
 from campaign.spaces.sampler import Sampler
 from campaign.spec import Settings
@@ -34,16 +33,14 @@ def rehearse(
     strategy: str | None = None,
 ) -> list[Run]:
     """The runs made, which are fewer than asked if the plan ends or the space is used up."""
-    # A simulated value is never a typing error.
-    anything = {"plausible": [-limits.MAGNITUDE, limits.MAGNITUDE]}
-    outcomes = {name: each | anything for name, each in settings.plain["outcomes"].items()}
-    settings = Settings.of(settings.plain | {"seed": seed, "outcomes": outcomes})
+    settings = Settings.of(settings.plain | {"seed": seed})
     lab, rng = RehearsedCampaign(settings, truth.candidates), np.random.default_rng([seed, 0, 1])
     done = 0
     while done < runs and (waiting := lab.next(min(batch, runs - done), strategy=strategy)):
         for run in waiting:
-            values = truth.measure(run.inputs, rng)
-            lab.record(run.id, values, failed=None if values else "simulated")
+            values = dict(truth.measure(run.inputs, rng))
+            observed = {n: values.pop(n) for n in settings.space.observed if n in values}
+            lab.record(run.id, values, actual=observed, failed=None if values else "simulated")
         done += len(waiting)
     state = lab.state()
     return [as_run(state, run) for run in state.experiments.values()]

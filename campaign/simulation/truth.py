@@ -12,19 +12,26 @@ from typing import Any
 
 import numpy as np
 
-from campaign.domain import Inputs
+from campaign.domain import Inputs, Observation
 from campaign.errors import CampaignError
 from campaign.exchange.part_columns import Amounts
 from campaign.exchange.results import read_results
 from campaign.exchange.typed import check_held
 from campaign.spec import Settings
 
-Values = dict[str, float]
-"""Empty if the run failed."""
+Values = dict[str, Any]
+"""As they would be typed. Empty if the run failed."""
 
 
 def _key(inputs: Inputs) -> tuple:
     return tuple(v if isinstance(v, str) else round(v, 9) for v in inputs.values())
+
+
+def _together(repeats: list[Observation]) -> float | str:
+    """The mean of exact numbers, all the ratings, or else the first as it was said."""
+    if all(each.specimens and not each.sign for each in repeats):
+        return fmean(each.mean for each in repeats)
+    return "; ".join(rating for each in repeats for rating in each.ratings) or repeats[0].said
 
 
 class TableTruth:
@@ -33,7 +40,7 @@ class TableTruth:
     def __init__(
         self, settings: Settings, path: Path, amounts: Amounts | None, columns: Mapping[str, str]
     ) -> None:
-        repeats: dict[tuple, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        repeats: dict[tuple, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
         inputs: dict[tuple, Inputs] = {}
         for row in read_results(settings, path, amounts, columns).rows:
             if row.inputs and (row.results or row.status == "failed"):
@@ -41,13 +48,14 @@ class TableTruth:
                     check_held(settings.space, row.inputs)
                 except CampaignError as error:
                     raise error.at(row.place) from None
-                inputs.setdefault(key := _key(row.inputs), row.inputs)
+                chosen = {n: v for n, v in row.inputs.items() if n not in settings.space.observed}
+                inputs.setdefault(key := _key(chosen), chosen)
                 for name, result in row.results.items():
-                    repeats[key][name].append(result.mean)
+                    repeats[key][name].append(result)
         if not inputs:
             raise CampaignError("The table has no formulation with a result.", "Check it.", path)
         self.candidates: list[Inputs] | None = list(inputs.values())
-        self.values = {k: {name: fmean(v) for name, v in repeats[k].items()} for k in inputs}
+        self.values = {k: {name: _together(v) for name, v in repeats[k].items()} for k in inputs}
 
     def measure(self, inputs: Inputs, rng: np.random.Generator) -> Values:
         return self.values[_key(inputs)]
@@ -55,8 +63,8 @@ class TableTruth:
 
 @dataclass
 class FunctionTruth:
-    """`function(inputs)`, or `function(inputs, rng)` for seeded noise, gives a number, a mapping
-    of outcomes, or None for a failure."""
+    """`function(inputs)`, or `function(inputs, rng)` for seeded noise, gives a result, a mapping
+    of outcomes and observed variables, or None for a failure."""
 
     function: Callable[..., Any]
     first_outcome: str
@@ -67,7 +75,10 @@ class FunctionTruth:
             wants_rng = "rng" in inspect.signature(self.function).parameters
             answer = self.function(dict(inputs), **({"rng": rng} if wants_rng else {}))
             named = answer if isinstance(answer, Mapping) else {self.first_outcome: answer}
-            return {n: float(v) for n, v in named.items() if v is not None and math.isfinite(v)}
+            said = {
+                n: v if isinstance(v, str) else float(v) for n, v in named.items() if v is not None
+            }
+            return {n: v for n, v in said.items() if isinstance(v, str) or math.isfinite(v)}
         except Exception as error:
             raise CampaignError(
                 f"The truth function failed on {inputs} ({type(error).__name__}: {error}).",

@@ -1,10 +1,13 @@
 """Drawing allowed rows of a space: all of them, at random, or near given ones."""
 
+import copy
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from campaign.domain import Inputs
 from campaign.errors import CampaignError
 from campaign.spaces.axes import MANY
 from campaign.spaces.space import Space
@@ -17,6 +20,41 @@ DESCENT_ROUNDS, DESCENT_PARENTS, DESCENT_OFFSPRING = 40, 40, 10
 
 class Sampler(Space):
     """A space that can be drawn from."""
+
+    held: tuple[tuple[int, float], ...] = ()
+    """Columns and the values that they must keep."""
+
+    def allows(self, rows: np.ndarray) -> np.ndarray:
+        kept = [np.isclose(rows[:, column], value) for column, value in self.held]
+        return np.all([super().allows(rows), *kept], axis=0)
+
+    def holding(self, values: Inputs) -> "Sampler":
+        """The part of this space in which these inputs have these values."""
+        held = copy.copy(self)
+        vars(held).pop("everything", None)
+        held.widths, held.blends = self.widths, list(self.blends)
+        held.candidates = self.candidates if self.listed else np.zeros((1, len(self.names)))
+        for name, value in values.items():
+            column = self.column[name]
+            number = self.rows([values], [column])[0, column]
+            if column in self.listed:
+                held.candidates = held.candidates[np.isclose(held.candidates[:, column], number)]
+            elif column in self.axes or column in self.doses:
+                held.listed, held.candidates = (
+                    sorted([*held.listed, column]),
+                    held.candidates.copy(),
+                )
+                held.candidates[:, column] = number
+                held.held += ((column, number),)
+            else:
+                position = next(i for i, b in enumerate(held.blends) if name in b.part.ingredients)
+                part = held.blends[position].part
+                pinned = replace(part.ingredients[name], least=value, most=value)
+                held.blends[position] = self.blend_of(
+                    replace(part, ingredients={**part.ingredients, name: pinned})
+                )
+        held._or_refusal(held.candidates)
+        return held
 
     @cached_property
     def everything(self) -> np.ndarray | None:
@@ -36,12 +74,13 @@ class Sampler(Space):
                 rows[(np.abs(self.within_bounds(rows) - rows)[:, [*self.doses]] < 1e-9).all(axis=1)]
             )
             rows = rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
-        return self._or_refusal(rows[self.allows(rows)])
+        return self._or_refusal(self.unobserved(rows[self.allows(rows)]))
 
     def _or_refusal(self, rows: np.ndarray) -> np.ndarray:
         if not len(rows):
             raise CampaignError(
-                f"No {'candidate' if self.listed else 'formulation'} meets all the limits.",
+                f"No {'candidate' if self.spec.candidates else 'formulation'} meets all the "
+                "limits.",
                 "Loosen the bounds, constraints, max_cost or min_dose_g, or raise batch_g.",
             )
         return rows
@@ -65,7 +104,7 @@ class Sampler(Space):
         return self._or_refusal(found[:count])
 
     def _drawn(self, count: int, rng: Generator, edges: bool) -> np.ndarray:
-        rows = np.zeros((count, len(self.names)))
+        rows = self.unobserved(np.zeros((count, len(self.names))))
         for blend in self.free_blends:
             rows[:, blend.columns] = (blend.spread if edges else blend.sample)(count, rng)
         for column, axis in self.axes.items():
@@ -126,7 +165,8 @@ class Sampler(Space):
     def _moved(
         self, rows: np.ndarray, others: np.ndarray, scale: float, rng: Generator
     ) -> np.ndarray:
-        moved = rows.copy()
+        moved = self.unobserved(rows)
+        rows = moved.copy()
         for blend in self.blends:
             ends = rng.choice(others, len(rows))[:, blend.columns]
             shares = blend.near(rows[:, blend.columns], ends, scale, rng)

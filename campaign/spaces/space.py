@@ -13,6 +13,7 @@ from campaign.spaces.blend import Blend
 from campaign.spaces.doses import Dose
 from campaign.spec import Settings
 
+UNKNOWN = -1e18
 RETREATS = (1, 3, 8)  # times as far inside a bound as rounding had carried a row outside
 
 
@@ -31,9 +32,11 @@ class Space:
         }
         self.axes: dict[int, Labels | Numbers] = {self.column[n]: a for n, a in choices.items()}
         """Choices and process variables, by column."""
+        self.observed: dict[int, Labels | Numbers] = {}
+        """The variables that are never chosen. Where they are not known, rows hold UNKNOWN."""
         for name, variable in self.spec.variables.items():
             axis = Labels(variable.values) if variable.is_label else Numbers(variable)
-            self.axes[self.column[name]] = axis
+            (self.observed if variable.observed else self.axes)[self.column[name]] = axis
         self.doses = {
             self.column[name]: Dose(
                 part,
@@ -45,8 +48,9 @@ class Space:
         }
         self.batches = Batches(self.spec, settings.bench, choices) if parts else None
         self.is_rigid = self._is_rigid()
-        self.blends = [self._blend(part) for part in parts if part.is_blend]
-        self.listed = sorted(self.column[name] for name in candidates[0]) if candidates else []
+        self.blends = [self.blend_of(part) for part in parts if part.is_blend]
+        listed = (self.column[name] for name in (candidates[0] if candidates else ()))
+        self.listed = sorted(column for column in listed if column not in self.observed)
         """The columns that come from a table of candidates, and are taken as they are."""
         self.candidates = self.rows(candidates or [], self.listed)
 
@@ -59,11 +63,11 @@ class Space:
         has_sums = any(limit.measure for limit in self.spec.sum_limits)
         return held and not has_sums and not any(part.is_choice for part in self.spec.parts)
 
-    def _blend(self, part: Part) -> Blend:
+    def blend_of(self, part: Part) -> Blend:
         bench, first = self.settings.bench, self.column[next(iter(part.ingredients))]
         fullest = Portion(part.typical.shares, part.span[1])
         recipe = Recipe.exact(
-            self.spec, [fullest if p is part else p.typical for p in self.spec.parts]
+            self.spec, [fullest if p.name == part.name else p.typical for p in self.spec.parts]
         )
         steps = bench.steps(recipe.rounded(bench).part_g(part)) if recipe else bench.batch_steps
         ceiling = self.spec.max_cost if self.is_rigid else None
@@ -81,26 +85,42 @@ class Space:
         """(runs, inputs). With `columns`, the others stay 0."""
         rows = np.zeros((len(inputs), len(self.names)))
         for i in range(len(self.names)) if columns is None else columns:
-            values = [each[self.names[i]] for each in inputs]
-            rows[:, i] = list(map(self.axes[i].to_number, values)) if i in self.axes else values
+            values = [each.get(self.names[i]) for each in inputs]
+            if axis := self.axes.get(i) or self.observed.get(i):
+                values = [UNKNOWN if value is None else axis.to_number(value) for value in values]
+            rows[:, i] = values
         return rows
 
     def inputs(self, row: np.ndarray) -> Inputs:
+        """An observed variable that is not known is left out."""
+        axes = self.axes | self.observed
         return {
-            name: self.axes[i].to_value(row[i]) if i in self.axes else round(float(row[i]), 12)
+            name: axes[i].to_value(row[i]) if i in axes else round(float(row[i]), 12)
             for i, name in enumerate(self.names)
+            if row[i] != UNKNOWN
         }
 
     def labels(self, column: int) -> list[str]:
         """Empty for a column of numbers."""
-        axis = self.axes.get(column)
+        axis = self.axes.get(column) or self.observed.get(column)
         return axis.labels if isinstance(axis, Labels) else []
+
+    def unobserved(self, rows: np.ndarray) -> np.ndarray:
+        """The rows as they are before they are made, with nothing known of what is observed."""
+        rows = rows.copy()
+        rows[:, list(self.observed)] = UNKNOWN
+        return rows
+
+    def is_unobserved(self, rows: np.ndarray) -> np.ndarray:
+        return (rows[:, list(self.observed)] == UNKNOWN).any(axis=1)
 
     @property
     def fingerprint(self) -> str:
         """All that decides how a model sees a row."""
         shares = [np.array(self.share_range(blend)).tolist() for blend in self.blends]
-        return repr((self.spec, [self.labels(column) for column in self.axes], shares))
+        return repr(
+            (self.spec, [self.labels(column) for column in self.axes | self.observed], shares)
+        )
 
     @property
     def free_blends(self) -> list[Blend]:
@@ -231,7 +251,9 @@ class Space:
         steps = self.batches.exact_steps(self.batches.masses(rows)) if self.free_blends else None
         for blend in self.free_blends:
             assert steps is not None
-            total = steps[:, self.batches.slots[self.spec.parts.index(blend.part)]].sum(axis=1)
+            total = steps[
+                :, self.batches.slots[[p.name for p in self.spec.parts].index(blend.part.name)]
+            ].sum(axis=1)
             if (is_in := self.has(blend.part, rows) & (total > 0)).any():
                 shares = rows[is_in, blend.columns].clip(0)
                 rows[is_in, blend.columns] = blend.within_bounds(shares, total[is_in, None])
@@ -284,6 +306,7 @@ class Space:
             widths[column] = axis.width
         for column, dose in self.doses.items():
             widths[column] = dose.part.width
+        widths[list(self.observed)] = np.inf  # they make no formulation another
         return widths
 
     def gap(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The whole campaign file, as it is written."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, WrapValidator, field_validator, model_validator
 
 from campaign import limits
 from campaign.domain import Bench, Outcome
+from campaign.domain.observation import UNMEASURABLE
 from campaign.domain.units import same_unit
 from campaign.spec.materials import MaterialSpec
 from campaign.spec.plan import Aim, Phase
@@ -38,6 +39,21 @@ class OutcomeSpec(Strict):
     method: Annotated[str | None, AnyCase] = None
     useful_gain: Positive | None = None
     model: str = "gp"
+    scale: Annotated[Literal["auto", "linear", "log"] | None, AnyCase] = None
+    levels: Annotated[list[Name], Field(min_length=2, max_length=limits.RATING_LEVELS)] | None = (
+        None
+    )
+
+    @model_validator(mode="after")
+    def _a_rating_is_no_number(self) -> Self:
+        if not self.levels:
+            return self
+        if self.unit or self.plausible or self.scale or self.useful_gain or self.model != "gp":
+            raise invalid("A rating has only levels:, and perhaps method:. Remove the rest.")
+        words = [level.casefold() for level in self.levels]
+        if len({*words, UNMEASURABLE}) <= len(words) or any(";" in word for word in words):
+            raise invalid("Each level needs a name of its own, with no semicolon.", "levels")
+        return self
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -46,7 +62,8 @@ class OutcomeSpec(Strict):
         return self
 
     def built(self) -> Outcome:
-        return Outcome(self.unit, self.plausible, self.method, self.useful_gain, self.model)
+        stated = self.unit, self.plausible, self.method, self.useful_gain, self.model
+        return Outcome(*stated, self.scale or "auto", tuple(self.levels or ()))
 
 
 def _or_a_path(value: Any, as_materials: Any) -> Any:
@@ -73,7 +90,7 @@ class CampaignFile(Strict):
         for name, outcome in outcomes.items():
             unit = outcome.unit or "°C"
             for scale, usual in PLAUSIBLE_TG.items():
-                if name.lower() == "tg" and same_unit(unit, scale):
+                if name.lower() == "tg" and not outcome.levels and same_unit(unit, scale):
                     filled = {"unit": unit, "plausible": outcome.plausible or usual}
                     outcomes[name] = outcome.model_copy(update=filled)
         return outcomes

@@ -2,16 +2,20 @@
 
 import math
 import re
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, model_validator
 
 from campaign import limits
+from campaign.domain import Outcome
 from campaign.domain.goal import Direction, Goal, Window, directions
+from campaign.errors import choices_hint
 from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case
 from campaign.yaml_file import Strict, invalid
 
 Strategy = Literal["random", "optimize", "explore", "steer"]
+OPTION_OF = {"spread": "random", "engine": "optimize", "kernel": "explore", "filter": "steer"}
 SPELLINGS: dict[str, Direction] = {
     **dict.fromkeys(("max", "maximize", "maximise", "maximum"), "max"),
     **dict.fromkeys(("min", "minimize", "minimise", "minimum"), "min"),
@@ -19,39 +23,72 @@ SPELLINGS: dict[str, Direction] = {
 }
 
 
+NO_GOAL = (
+    "A goal is max, min, extremes, a window from low to high such as 80..100, "
+    "or a limit such as 125.. (at least) or ..90 (at most)."
+)
+
+
 def parse_aim(value: Any) -> Direction | Window:
-    """max, min, extremes; or a window: [80, 100], 80..100, 125.., >= 125, {min: 125}."""
+    """max, min, extremes; a window: [80, 100], 80..100, 125.., >= 125, {min: 125}; or a level."""
+    if isinstance(value, Window):
+        return value
     ends: Any = value
-    if isinstance(value, str):
+    if isinstance(value, str | int | float):
         if direction := SPELLINGS.get(lower_case(value)):
             return direction
-        ends = re.sub(r"^\s*>=?(.*)", r"\1..", re.sub(r"^\s*<=?", "..", value)).split("..")
+        ends = re.sub(r"^\s*>=?(.*)", r"\1..", re.sub(r"^\s*<=?", "..", str(value))).split("..")
     elif isinstance(value, dict) and set(map(lower_case, value)) <= {"min", "max"}:
         ends = [{lower_case(k): v for k, v in value.items()}.get(key) for key in ("min", "max")]
-    try:
-        low, high = (
-            open_end if end in (None, "", "null") else float(str(end).replace(",", "."))
-            for end, open_end in zip(ends, (-math.inf, math.inf), strict=True)
-        )
-    except (TypeError, ValueError):
-        low = high = math.nan
-    if not low < high or (math.isinf(low) and math.isinf(high)):
-        raise invalid(
-            "A goal is max, min, extremes, a window from low to high such as 80..100, "
-            "or a limit such as 125.. (at least) or ..90 (at most)."
-        )
-    return Window(low, high)
+    if not isinstance(ends, list | tuple) or len(ends) not in (1, 2):
+        raise invalid(NO_GOAL)
+    first, last = (
+        None if end in (None, "", "null") else str(end).strip() for end in (ends[0], ends[-1])
+    )
+    if first is last is None:
+        raise invalid(NO_GOAL)
+    with suppress(ValueError):
+        low = float(first.replace(",", ".")) if first else -math.inf
+        high = float(last.replace(",", ".")) if last else math.inf
+        if low < high and (math.isfinite(low) or math.isfinite(high)):
+            return Window(low, high)
+    return Window(-math.inf, math.inf, (first, last))  # words, which only its outcome can judge
+
+
+def aim_at(outcome: Outcome | None, aim: Direction | Window) -> Direction | Window:
+    """An aim in an outcome's terms: a rating's levels get their positions. Raises ValueError."""
+    if not isinstance(aim, Window):
+        return aim
+    if not (outcome and outcome.levels):
+        if aim.levels:
+            raise ValueError(NO_GOAL)
+        return aim
+    by_spelling = {level.casefold(): level for level in outcome.levels}
+    typed = [f"{end:g}" if isinstance(end, float) else end for end in aim.ends]
+    for word in filter(None, typed):
+        if word.casefold() not in by_spelling:
+            raise ValueError(
+                f"'{word}' is not one of its levels. {choices_hint(word, outcome.levels)}"
+            )
+    first, last = (word and by_spelling[word.casefold()] for word in typed)
+    low = outcome.levels.index(first) if first else -math.inf
+    high = outcome.levels.index(last) if last else math.inf
+    if low > high:
+        raise ValueError(f"{first} is above {last}. List the lower level first.")
+    return Window(low, high, (first, last))
 
 
 def _plain_aim(aim: Any) -> Any:
-    return [end if math.isfinite(end) else None for end in aim] if isinstance(aim, Window) else aim
+    return list(aim.ends) if isinstance(aim, Window) else aim
 
 
 Aim = Annotated[
     Any,
     PlainValidator(parse_aim),
     PlainSerializer(_plain_aim),
-    WithJsonSchema({"type": ["string", "array", "object"], "description": parse_aim.__doc__}),
+    WithJsonSchema(
+        {"type": ["string", "number", "array", "object"], "description": parse_aim.__doc__}
+    ),
 ]
 
 
@@ -86,6 +123,7 @@ class Phase(Strict):
     goal: dict[Name, Aim] = {}
     engine: Annotated[Literal["builtin", "ax"], AnyCase] = "builtin"
     pool: Annotated[int, Field(ge=1, le=limits.POOL)] | None = None
+    spread: bool | None = None
     kernel: Annotated[Literal["rbf", "linear"], AnyCase] = "rbf"
     filter: Annotated[Literal["probability", "kernel_ridge"], AnyCase] = "probability"
 
@@ -102,7 +140,7 @@ class Phase(Strict):
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
-        for key, strategy in {"engine": "optimize", "kernel": "explore", "filter": "steer"}.items():
+        for key, strategy in OPTION_OF.items():
             if getattr(self, key) != Phase.model_fields[key].default and self.strategy != strategy:
                 raise invalid(f"{key} is an option of the strategy {strategy}. Remove it.", key)
         return self

@@ -6,15 +6,26 @@ from functools import cached_property
 from typing import Any
 
 from campaign import limits
-from campaign.domain import Bench, Goal, Outcome, SearchSpace, directions, windows
+from campaign.domain import Bench, Goal, Observation, Outcome, SearchSpace, directions, windows
 from campaign.errors import choices_hint
 from campaign.spec.file import CampaignFile
-from campaign.spec.plan import Phase, strategy_for
+from campaign.spec.plan import Phase, aim_at, strategy_for
 from campaign.spec.weighable import check_weighable
 from campaign.yaml_file import Keys, invalid
 
 RESERVED = ("id", "status", "strategy", "cost")
 OPENING_RUNS = 5
+
+
+def resolved_goal(outcomes: Mapping[str, Outcome], goal: Goal, *keys: str | int) -> Goal:
+    """With each aim in its outcome's terms. Raises what `invalid` makes."""
+    resolved = {}
+    for name, aim in goal.items():
+        try:
+            resolved[name] = aim_at(outcomes.get(name), aim)
+        except ValueError as error:
+            raise invalid(f"{name}: {error}", *keys, name) from None
+    return resolved
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,14 @@ class Settings:
         shelf = {name: each.built(name) for name, each in (file.materials or {}).items()}
         outcomes = {name: each.built() for name, each in file.outcomes.items()}
         space, bench = file.space.built(shelf), file.bench.built()
-        settings = cls(file.seed, space, bench, outcomes, file.goal, file.phases, file)
+        goal = resolved_goal(outcomes, file.goal, "goal")
+        phases = [
+            phase.model_copy(
+                update={"goal": resolved_goal(outcomes, phase.goal, "phases", i, "goal")}
+            )
+            for i, phase in enumerate(file.phases)
+        ]
+        settings = cls(file.seed, space, bench, outcomes, goal, phases, file)
         settings._check_names()
         check_weighable(space, bench, file.space)
         settings._check_plan()
@@ -47,7 +65,7 @@ class Settings:
 
     def _check_names(self) -> None:
         space = self.space
-        if not space.inputs:
+        if len(space.inputs) == len(space.observed):
             raise invalid("Nothing varies. Give a part a range, a blend or a choice.", "space")
         seen = {name for name in space.materials if name not in space.inputs}
         seen -= {*space.amounts, *(part.name for part in space.parts)}
@@ -103,14 +121,20 @@ class Settings:
             raise invalid("steer needs a window as its goal, such as 80..100.", *keys)
         if phase.engine == "ax" and "cost" in goal:
             raise invalid("Ax would model the cost, which is exact. Remove engine:.", *keys)
+        if phase.engine == "ax" and any(self.outcomes[name].levels for name in goal):
+            raise invalid("Ax has no model of a rating. Remove engine:.", *keys)
         if until := phase.until:
             for name in until.error_below.keys() - self.outcomes.keys():
                 hint = choices_hint(name, self.outcomes)
                 raise invalid(f"'{name}' is not an outcome. {hint}", *keys, "until")
             for name in until.reached:
-                if goal.get(name) not in ("max", "min"):
+                if goal.get(name) not in ("max", "min") or (
+                    name != "cost" and self.outcomes[name].levels
+                ):
                     raise invalid(
-                        f"reached: needs a goal of max or min for {name}.", *keys, "until"
+                        f"reached: needs a number with a goal of max or min: not {name}.",
+                        *keys,
+                        "until",
                     )
             if until.no_gain and not directions(goal).keys() - {"cost"}:
                 raise invalid("no_gain needs an outcome to raise or lower.", *keys, "until")
@@ -128,7 +152,7 @@ class Settings:
     @cached_property
     def plan(self) -> list[Phase]:
         return self.phases or [
-            Phase(strategy="random", runs=OPENING_RUNS),
+            Phase(strategy="random", runs=OPENING_RUNS, spread=True),
             Phase(strategy=strategy_for(self.goal)),
         ]
 
@@ -141,6 +165,11 @@ class Settings:
         """The goal that results are judged by: the file's, or else the first among the phases."""
         goals = [self.goal, *(phase.goal for phase in self.phases)]
         return next(filter(None, [self.goal, *filter(directions, goals), *goals]), {})
+
+    def numbers(self, results: Mapping[str, Observation]) -> dict[str, float]:
+        """A run's results as `Outcome.number` has them, less those that have none."""
+        found = {n: self.outcomes[n].number(r) for n, r in results.items() if n in self.outcomes}
+        return {name: number for name, number in found.items() if number is not None}
 
     def unit(self, name: str) -> str:
         """Of an outcome, an input or the cost."""

@@ -137,7 +137,7 @@ def dose_measure(name: str, variable: Variable) -> Measure | None:
     stated = quantity(variable.unit or (ending[1] if ending else ""))
     if stated == "share" and ending:
         stated = quantity(ending[1])
-    if variable.is_label or variable.span[0] < 0 or variable.span[1] == 0:
+    if variable.is_label or variable.observed or variable.span[0] < 0 or variable.span[1] == 0:
         return None
     if stated == "mass share" and variable.span[1] < 100:
         return Measure.WT_PERCENT

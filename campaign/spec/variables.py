@@ -2,13 +2,13 @@
 
 import re
 from functools import partial
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from campaign import limits
 from campaign.domain import Measure, Variable
-from campaign.spec.values import Number, Positive
+from campaign.spec.values import AnyCase, Number, Positive
 from campaign.tables.numbers import looks_numeric
 from campaign.yaml_file import Strict, invalid
 
@@ -47,6 +47,14 @@ class VariableSpec(Range):
 
     unit: str = ""
     earlier: Any = None
+    per: Annotated[Literal["run", "batch"] | None, AnyCase] = None
+    observed: bool | None = None
+
+    @model_validator(mode="after")
+    def _chosen_or_observed(self) -> Self:
+        if self.observed and self.per:
+            raise invalid("An observed variable is never chosen, for a run or a batch.", "per")
+        return self
 
     @model_validator(mode="before")
     @classmethod
@@ -71,7 +79,12 @@ class VariableSpec(Range):
         return data | numbers | earlier
 
     def built(self) -> Variable:
-        return self.variable(unit=self.unit, earlier=self.earlier)
+        return self.variable(
+            unit=self.unit,
+            earlier=self.earlier,
+            observed=bool(self.observed),
+            per_batch=self.per == "batch",
+        )
 
 
 def _amount(measure: Measure, typed: Any) -> float:

@@ -9,6 +9,7 @@ from campaign.strategies.explore import explore
 from campaign.strategies.optimize import optimize
 from campaign.strategies.random import at_random, covering
 from campaign.strategies.search import Choice, UsedUp
+from campaign.strategies.spread import spread
 from campaign.strategies.steer import steer
 
 __all__ = ["Choice", "UsedUp", "choose"]
@@ -22,8 +23,10 @@ def choose(
     situation: Situation, phase: Phase, rng: np.random.Generator, *, opening: bool = False
 ) -> Choice:
     """`phase.goal` is the goal for this one run, so `extremes` has become max or min."""
-    if opening and phase.strategy == "random" and _is_molecules_alone(situation):
+    if (opening or phase.spread) and phase.strategy == "random" and _is_molecules_alone(situation):
         return covering(situation, rng)
+    if phase.spread:
+        return spread(situation, rng)
     if phase.engine == "ax":
         from campaign.strategies.ax_engine import optimize_with_ax
 

@@ -1,12 +1,9 @@
 """What a normal prediction is worth, in logarithms. Larger outcomes are better here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
-from scipy.special import erfcx, log_ndtr, logsumexp, ndtr
-
-from campaign.domain import Window
-from campaign.models import Fitted, Prediction
+from scipy.special import erfcx, logsumexp, ndtr
 
 TINY = 1e-12
 
@@ -19,21 +16,6 @@ def log_expected_improvement(mean: np.ndarray, sd: np.ndarray, best: np.ndarray)
     near = np.log(above * ndtr(above) + np.exp(-(above**2) / 2) / np.sqrt(2 * np.pi))
     tail = np.log1p(-below * np.sqrt(np.pi / 2) * erfcx(below / np.sqrt(2)))
     return np.log(sd) + np.where(z > -1, near, tail - z**2 / 2 - np.log(2 * np.pi) / 2)
-
-
-def log_chance_within(prediction: Prediction, window: Window) -> np.ndarray:
-    sd = np.maximum(prediction.sd_measured, TINY)
-    low, high = (window.low - prediction.mean) / sd, (window.high - prediction.mean) / sd
-    flipped = low > 0  # work in the lower tail, where the logarithm keeps its digits
-    low, high = np.where(flipped, -high, low), np.where(flipped, -low, high)
-    return log_ndtr(high) + np.log(np.maximum(-np.expm1(log_ndtr(low) - log_ndtr(high)), 1e-300))
-
-
-def log_chance_of_limits(
-    predictors: Mapping[str, Fitted], limits: Mapping[str, Window], rows: np.ndarray
-) -> np.ndarray:
-    chances = [log_chance_within(predictors[n].predict(rows), w) for n, w in limits.items()]
-    return np.sum([np.zeros(len(rows)), *chances], axis=0)
 
 
 def log_hypervolume_gain(

@@ -64,10 +64,11 @@ class AxHandoff:
                 "Remove those, or use the built-in engine and export a table.",
             )
         self.aliases = _aliases("x", self.space.names)
+        self.columns = [i for i in range(len(self.aliases)) if i not in self.space.observed]
         outcomes = [*situation.results, *(["cost"] if "cost" in goal else [])]
         self.metrics = dict(zip(outcomes, _aliases("y", outcomes), strict=True))
         with quietly():
-            parameters = [self._parameter(column) for column in range(len(self.aliases))]
+            parameters = list(map(self._parameter, self.columns))
             self.client = Client(random_seed=seed)
             rules = [rule for blend in self.space.blends for rule in self._constraints(blend)]
             search_space = core.SearchSpace(parameters, rules)
@@ -143,18 +144,23 @@ class AxHandoff:
         )
 
     def _attach(self, row: np.ndarray) -> int:
-        values = dict(zip(self.aliases, self.space.inputs(row).values(), strict=True))
+        inputs = self.space.inputs(row)
+        values = {self.aliases[i]: inputs[self.space.names[i]] for i in self.columns}
         # Not `attach_trial`, which refuses an old run that breaks a later constraint.
         trial = self.client._experiment.new_trial().add_arm(core.Arm(values))
         return trial.mark_running(no_runner_required=True).index
 
     def _attach_runs(self) -> None:
-        """Ax has no offset between sources, so only the lab's own results go."""
+        """Ax has no offset between sources, so only the lab's own results go. A limit
+        such as >240 goes as its number, and a rating as its position."""
         situation = self.situation
         for run, row in zip(situation.own, situation.succeeded, strict=True):
-            values = dict(run.values)
+            values = situation.settings.numbers(run.results)
             if "cost" in self.metrics and math.isfinite(cost := self.space.cost(row[None])[0]):
                 values["cost"] = float(cost)
+            if not values:
+                self.client.mark_trial_abandoned(self._attach(row))
+                continue
             self.client.complete_trial(
                 self._attach(row), {self.metrics[n]: v for n, v in values.items()}
             )
@@ -166,7 +172,7 @@ class AxHandoff:
     def next_row(self) -> np.ndarray:
         with quietly():
             (values,) = self.client.get_next_trials(1).values()
-        named = {name: values[a] for name, a in zip(self.space.names, self.aliases, strict=True)}
+        named = {self.space.names[i]: values[self.aliases[i]] for i in self.columns}
         return self.space.rows([named])[0]
 
     def snapshot(self) -> str:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from campaign.models import Results
-from campaign.models.classic import Scale, estimator
+from campaign.models.classic import Standardiser, estimator
 from campaign.models.encoding import Encoder
+from campaign.models.scales import evident_scale
 from campaign.situation import Situation
 from campaign.spaces.space import Space
 from campaign.spec import Phase
@@ -15,21 +16,28 @@ REACH = 0.35  # of a run, as a part of an input's range
 
 
 class Disagreement:
-    """The standard deviation of kernel ridge predictions over bootstrap resamples."""
+    """The standard deviation of kernel ridge predictions over bootstrap resamples, as a part
+    of that of the results."""
 
     def __init__(self, space: Space, results: Results, kernel: str, rng: np.random.Generator):
         self.encoder = Encoder(space, results)
         x = self.encoder.flat(results.rows, results.sources)
         # Once for all: a resample may hardly vary in an input, and would blow it up.
-        self.x_scale, self.y_scale = Scale(x), Scale(results.y)
-        x, y = self.x_scale(x), self.y_scale(results.y)
+        self.scale = evident_scale(results)
+        latent = self.scale.latent(results.y)
+        self.x_scale, self.y_scale = Standardiser(x), Standardiser(latent)
+        x, y = self.x_scale(x), self.y_scale(latent)
         name = "kernel_ridge" if kernel == "rbf" else "linear_ridge"
         draws = rng.integers(len(y), size=(RESAMPLES, max(2, round(RESAMPLE_PART * len(y)))))
         self.models = [estimator(name, x.shape).fit(x[drawn], y[drawn]) for drawn in draws]
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         x = self.x_scale(self.encoder.flat(rows))
-        return self.y_scale.sd * np.std([model.predict(x) for model in self.models], axis=0)
+        return np.std([model.predict(x) for model in self.models], axis=0)
+
+    def in_words(self, row: np.ndarray, unit: str) -> str:
+        size = float(self.y_scale.sd * self(row[None])[0])
+        return f"{np.expm1(size):.0%}" if self.scale.name == "log" else f"{size:.2g} {unit}".strip()
 
 
 def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
@@ -39,7 +47,7 @@ def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Cho
     spreads = {name: Disagreement(space, each, phase.kernel, rng) for name, each in usable.items()}
 
     def score(rows: np.ndarray) -> np.ndarray:
-        spread = sum(spreads[name](rows) / (each.y.std() or 1) for name, each in usable.items())
+        spread = sum(each(rows) for each in spreads.values())
         # Resamples disagree beside a lone result too, by leaving it out; and a waiting run will
         # settle the doubt around it. Where all agree, this distance alone decides.
         news = np.minimum(space.gap(rows, np.vstack([situation.made, situation.waiting])), REACH)
@@ -47,7 +55,7 @@ def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Cho
 
     row = best_row(situation, score, phase.pool, rng)
     sizes = [
-        f"{name} by {spread(row[None])[0]:.2g} {usable[name].unit}".strip()
+        f"{name} by {spread.in_words(row, usable[name].outcome.unit)}"
         for name, spread in spreads.items()
     ]
     return Choice(row, f"Models fitted to resamples disagree most here ({', '.join(sizes)}).")

@@ -8,7 +8,7 @@ from campaign.spec import Phase
 from campaign.strategies.search import Choice, UsedUp, unmade
 
 
-def _new_rows(situation: Situation, count: int, rng: np.random.Generator) -> np.ndarray:
+def new_rows(situation: Situation, count: int, rng: np.random.Generator) -> np.ndarray:
     space = situation.space
     rows = space.sample(count, rng) if space.everything is None else space.everything
     if not len(rows := unmade(situation, rows)):
@@ -17,13 +17,13 @@ def _new_rows(situation: Situation, count: int, rng: np.random.Generator) -> np.
 
 
 def at_random(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
-    rows = _new_rows(situation, 500, rng)
+    rows = new_rows(situation, 500, rng)
     return Choice(rng.choice(rows), "Drawn at random from all that the space allows.")
 
 
 def covering(situation: Situation, rng: np.random.Generator) -> Choice:
     """The least used molecules, with those unlike the used ones the likeliest (as in k-means++)."""
-    rows = _new_rows(situation, 3000, rng)
+    rows = new_rows(situation, 3000, rng)
     made = np.vstack([situation.made, situation.waiting])
     uses, unlike = np.zeros(len(rows)), np.ones(len(rows))
     for choice in molecule_choices(situation.space) if len(made) else ():

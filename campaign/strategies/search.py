@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from campaign.situation import Situation
+from campaign.spaces.sampler import Sampler
 
 Score = Callable[[np.ndarray], np.ndarray]
 """Rows to the logarithm of their worth."""
+Sieve = Callable[[np.ndarray], np.ndarray]
+"""Rows to those of them that may be chosen."""
 
 START, CHUNK = 3000, 50_000
 KEPT, OFFSPRING = 12, 30
 SCALES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.02, 0.01, 0.005)
+CROWDED = 12  # waiting runs: further ones only fill gaps, and need a less exact search
 APART_FROM_WAITING = 0.15
 APART_FROM_MADE = 0.02  # closer than this is a repeat in all but name
 SAFE_ENOUGH = 0.6  # the chance of working
 LAST_RESORT = 1000.0
-TRACE, NEXT_TO_NOTHING = 0.02, 0.01  # of a share's range; of a score
+TRACE, NEXT_TO_NOTHING = 0.03, 0.1  # of a share's range; of a score
 
 
 class UsedUp(Exception):
@@ -47,7 +52,7 @@ def with_care(situation: Situation, score: Score) -> Score:
         shortfalls = [1 - space.gap(rows, situation.waiting) / APART_FROM_WAITING]
         if space.everything is None:
             shortfalls.append(1 - space.gap(rows, situation.made) / APART_FROM_MADE)
-        if len(situation.failed):
+        if situation.has_setbacks:
             chance = situation.chance_of_working(rows)
             value += np.log(chance.clip(1e-12))
             shortfalls.append(1 - chance / SAFE_ENOUGH)
@@ -64,9 +69,10 @@ def _pools(
     if space.everything is not None:
         yield space.everything
     elif size is None:
-        start = space.sample(START, rng, edges=True)
+        count = START // 4 if len(situation.waiting) >= CROWDED else START
+        start = space.sample(count, rng, edges=True)
         seeds = situation.succeeded[space.allows(situation.succeeded)]
-        nearby = [space.near(rng.choice(seeds, 500), start, 0.1, rng)] if len(seeds) else []
+        nearby = [space.near(rng.choice(seeds, count // 6), start, 0.1, rng)] if len(seeds) else []
         yield np.vstack([start, *nearby])
     else:
         for done in range(0, size, CHUNK):
@@ -94,9 +100,9 @@ def scored_pool(
     return rows, values
 
 
-def _distinct(situation: Situation, rows: np.ndarray, apart: float) -> np.ndarray:
+def _distinct(space: Sampler, rows: np.ndarray, apart: float) -> np.ndarray:
     """The best rows that are not crowded together, so that several peaks are climbed."""
-    scaled = rows[:400] / situation.space.widths
+    scaled = rows[:400] / space.widths
     free = np.ones(len(scaled), dtype=bool)
     kept: list[int] = []
     while free.any() and len(kept) < KEPT:
@@ -105,16 +111,38 @@ def _distinct(situation: Situation, rows: np.ndarray, apart: float) -> np.ndarra
     return np.array(kept)
 
 
-def _without_traces(situation: Situation, row: np.ndarray, score: Score) -> np.ndarray:
+def without_traces(
+    space: Sampler, row: np.ndarray, score: Score, sieve: Sieve = np.asarray
+) -> np.ndarray:
     """A pinch that adds next to nothing is not worth weighing."""
-    space = situation.space
     is_trace = (row > 0) & (row < TRACE * space.widths)
     shares = (i for blend in space.free_blends for i in range(len(row))[blend.columns])
     for column in (i for i in shares if is_trace[i]):
-        plainer = unmade(situation, space.settle((row * (np.arange(len(row)) != column))[None]))
+        plainer = sieve(space.settle((row * (np.arange(len(row)) != column))[None]))
         if len(plainer) and score(plainer)[0] >= score(row[None])[0] - NEXT_TO_NOTHING:
             row = plainer[0]
     return row
+
+
+def climbed(
+    space: Sampler,
+    rows: np.ndarray,
+    values: np.ndarray,
+    score: Score,
+    rng: np.random.Generator,
+    sieve: Sieve = np.asarray,
+    scales: tuple[float, ...] = SCALES,
+) -> np.ndarray:
+    """The best row that shrinking steps from the best of these lead to."""
+    order = np.argsort(-values, kind="stable")
+    start, values = rows[order], values[order]
+    rows = start
+    for scale in scales:
+        kept = _distinct(space, rows, scale / 2)
+        parents = rows[np.r_[np.repeat(kept, OFFSPRING), [0] * 3 * OFFSPRING]]
+        if len(children := sieve(space.near(parents, start, scale, rng))):
+            rows, values = _merged(rows[kept], values[kept], children, score)
+    return rows[0]
 
 
 def best_row(
@@ -125,16 +153,13 @@ def best_row(
     hints: np.ndarray | None = None,
 ) -> np.ndarray:
     """The best of a list or of a requested pool; otherwise of a pool refined in shrinking steps."""
-    space, careful = situation.space, with_care(situation, score)
+    space, careful, new = situation.space, with_care(situation, score), partial(unmade, situation)
     rows, values = scored_pool(situation, careful, pool, rng)
     if pool or space.everything is not None:
         return rows[0]
-    if hints is not None and not space.listed and len(hints := unmade(situation, hints)):
+    if hints is not None and not space.listed and len(hints := new(hints)):
         rows, values = _merged(rows, values, hints, careful)
-    start = rows
-    for scale in SCALES:
-        kept = _distinct(situation, rows, scale / 2)
-        parents = rows[np.r_[np.repeat(kept, OFFSPRING), [0] * 3 * OFFSPRING]]
-        if len(children := unmade(situation, space.near(parents, start, scale, rng))):
-            rows, values = _merged(rows[kept], values[kept], children, careful)
-    return _without_traces(situation, rows[0], careful)
+    scales = SCALES[1:-2:2] if len(situation.waiting) >= CROWDED else SCALES
+    return without_traces(
+        space, climbed(space, rows, values, careful, rng, new, scales), careful, new
+    )

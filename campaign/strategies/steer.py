@@ -5,7 +5,7 @@ import numpy as np
 from campaign.domain import describe_goal, windows
 from campaign.situation import Situation
 from campaign.spec import Phase
-from campaign.strategies.acquisition import log_chance_of_limits
+from campaign.strategies.limits import PLAUSIBLE, Limits
 from campaign.strategies.search import Choice, best_row, scored_pool, with_care
 
 NEARLY_AS_LIKELY = 0.85
@@ -16,14 +16,10 @@ DRAWN = 30
 def steer(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
     limits = windows(phase.goal)
     # Waiting runs must not make their surroundings look surer, and so attract more.
-    predictors = {name: situation.model(name) for name in limits}
-    judges = predictors
+    own = judge = Limits(situation, limits)
     if phase.filter == "kernel_ridge":
-        judges = {name: situation.model(name, "kernel_ridge") for name in limits}
-
-    def score(rows: np.ndarray) -> np.ndarray:
-        return log_chance_of_limits(judges, limits, rows)
-
+        judge = Limits(situation, limits, {n: situation.model(n, "kernel_ridge") for n in limits})
+    score = judge.log_promise
     rows, values = scored_pool(situation, with_care(situation, score), phase.pool, rng)
     if values[0] < np.log(LIKELY):
         row = best_row(situation, score, phase.pool, rng)
@@ -32,8 +28,10 @@ def steer(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choic
         drawn = rng.permutation(likely)[:DRAWN]
         others = np.vstack([situation.made, situation.waiting])
         row = drawn[situation.space.gap(drawn, others).argmax()]
-    chance = np.exp(log_chance_of_limits(predictors, limits, row[None])[0])
+    chance = np.exp(own.log_chance(row[None])[0])
     odds = f"a {chance:.0%} chance of {describe_goal(limits)}"
+    if chance < PLAUSIBLE:
+        return Choice(row, own.out_of_reach)
     if chance < LIKELY:
         return Choice(row, f"Nothing is likely to land in the window. This one has {odds}.")
     return Choice(row, f"It has {odds}, and differs from earlier runs.")

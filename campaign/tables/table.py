@@ -214,8 +214,13 @@ class Table:
         # Semicolons come with decimal commas, so there a lone 2.850 may well be 2850.
         return shown or ("," if self.sheet.separator == ";" else None)
 
-    def numbers(self, column: Column, unit: str = "") -> list[float | None]:
-        """A column's numbers, None where a cell is empty. With `unit`, they are converted to it."""
+    def numbers(
+        self, column: Column, unit: str = "", cells: list[Cell] | None = None
+    ) -> list[float | None]:
+        """A column's numbers, None where a cell is empty. With `unit`, they are converted to it.
+
+        `cells` stand in for the column's own.
+        """
         if unit and column.unit and not is_unit(column.unit) and not same_unit(column.unit, unit):
             raise CampaignError(
                 f"The header '{column.header}' has '{column.unit}' where {unit} is expected.",
@@ -223,7 +228,7 @@ class Table:
                 + self.encoding_hint,
                 self.path,
             )
-        cells = self.cells(column)
+        cells = cells or self.cells(column)
         decimal = decimal_mark(cells[:2000]) or self.decimal
         values: list[float | None] = []
         for position, cell in enumerate(cells):

@@ -1,16 +1,18 @@
 """The predictions that were written down before their results were known."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from campaign import models
-from campaign.domain import Experiment, windows
+from campaign.domain import Experiment, Outcome, Window
 from campaign.ledger import State
-from campaign.models import BASELINE, PAPER_MODELS
+from campaign.models import BASELINE, PAPER_MODELS, Results
 from campaign.situation import Situation
+from campaign.spec.plan import aim_at
 from campaign.validation.replay import FIRST
-from campaign.validation.scores import Score, coverage, score
+from campaign.validation.scores import Score, coverage, nearest_possible, score
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,19 @@ class BlindRecord:
     in_window: int
 
 
-def _record(label: str, runs: list[Experiment], outcome: str) -> BlindRecord:
-    measured = np.array([run.values[outcome] for run in runs])
+def _record(label: str, runs: list[Experiment], name: str, outcome: Outcome) -> BlindRecord:
+    said = Results.of(np.empty(0), [run.results[name] for run in runs], [], [], outcome)
+    as_number: Any = outcome.levels.index if outcome.levels else float
     mean, low, high = (
-        np.array([run.predicted[outcome][key] for run in runs]) for key in ("mean", "low", "high")
+        np.array([as_number(run.predicted[name][key]) for run in runs])
+        for key in ("mean", "low", "high")
     )
+    measured = nearest_possible(said.y, said.signs, mean)
     hits = [
-        window.contains(run.values[outcome])
+        aim.contains(*outcome.span(run.results[name]))
         for run in runs
-        if run.strategy == "steer" and (window := windows(run.goal).get(outcome))
+        if run.strategy == "steer"
+        and isinstance(aim := aim_at(outcome, run.goal.get(name, "max")), Window)
     ]
     mae = score(measured, mean).mae
     return BlindRecord(label, len(runs), mae, coverage(measured, low, high), len(hits), sum(hits))
@@ -39,12 +45,23 @@ def _record(label: str, runs: list[Experiment], outcome: str) -> BlindRecord:
 
 def blind_record(state: State, outcome: str) -> list[BlindRecord]:
     """By phase, then for all together."""
-    runs = [run for run in state.own(outcome) if outcome in run.predicted]
+    declared = state.settings.outcomes[outcome]
+
+    def can_be_scored(run: Experiment) -> bool:
+        """Its levels may have been renamed since."""
+        predicted = run.predicted.get(outcome, {})
+        has_levels = set(predicted.get("chances", ())) <= set(declared.levels)
+        is_alike = has_levels and bool(declared.levels) == ("chances" in predicted)
+        return bool(predicted) and is_alike and not run.results[outcome].unmeasurable
+
+    runs = list(filter(can_be_scored, state.own(outcome)))
     groups: dict[str, list[Experiment]] = {}
     for run in runs:
         groups.setdefault(run.origin, []).append(run)
     return [
-        _record(label, each, outcome) for label, each in (groups | {"all": runs}).items() if each
+        _record(label, each, outcome, declared)
+        for label, each in (groups | {"all": runs}).items()
+        if each
     ]
 
 
@@ -64,4 +81,5 @@ def closing_check(state: State, situation: Situation, outcome: str) -> dict[str,
     names = dict.fromkeys([state.settings.outcomes[outcome].model, *PAPER_MODELS, BASELINE])
     frozen = {name: models.fit(name, situation.space, results[before]) for name in names}
     test = results[is_test]
-    return {name: score(test.y, model.predict(test.rows).mean) for name, model in frozen.items()}
+    means = {name: model.predict(test.rows).mean for name, model in frozen.items()}
+    return {n: score(nearest_possible(test.y, test.signs, mean), mean) for n, mean in means.items()}

@@ -7,7 +7,7 @@ import numpy as np
 from campaign import models
 from campaign.models import Results
 from campaign.spaces.space import Space
-from campaign.validation.scores import score
+from campaign.validation.scores import nearest_possible, score
 
 FEWEST_TO_SPLIT = 6
 
@@ -46,9 +46,12 @@ def cross_validate(
             seen[held_out] = False
             mean = models.fit(name, space, results[seen]).predict(results.rows).mean
             predicted[repeat, held_out] = mean[held_out]
-            training.append(np.abs(mean - results.y)[seen & own].mean())
-    errors = np.abs(predicted - results.y)[:, own].mean(axis=1)
-    pooled = score(np.tile(results.y[own], repeats), predicted[:, own].ravel())
+            training.append(
+                np.abs(mean - nearest_possible(results.y, results.signs, mean))[seen & own].mean()
+            )
+    nearest = nearest_possible(results.y, results.signs, predicted)
+    errors = np.abs(predicted - nearest)[:, own].mean(axis=1)
+    pooled = score(nearest[:, own].ravel(), predicted[:, own].ravel())
     return CrossValidation(
         folds,
         repeats,

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from campaign.models import Results
 from campaign.models.base import Z95
 from campaign.models.classic import Standardised
 from campaign.spaces.axes import Labels
 from campaign.spaces.blend import Blend
 from campaign.spaces.doses import Dose
-from campaign.spaces.space import Space
+from campaign.spaces.space import UNKNOWN, Space
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
@@ -28,6 +27,9 @@ class Effect:
     mean: float
     low: float
     high: float
+    """These three are in the outcome's unit; on a log scale, from the median result."""
+    factor: float | None
+    """On a log scale, what the outcome is multiplied by."""
 
 
 @dataclass(frozen=True)
@@ -37,24 +39,33 @@ class Lasso:
     intercept: float
     slopes: dict[str, float]
     """With the intercept, the equation in the inputs' and the outcome's own units."""
+    is_logarithm: bool
+    """Whether the equation gives the natural logarithm of the outcome."""
 
 
-def lasso_equation(space: Space, results: Results) -> Lasso:
+def lasso_equation(space: Space, gp: "GaussianProcess") -> Lasso:
+    results, is_logarithm = gp.results, gp.scale.name == "log"
     terms: dict[str, np.ndarray] = {}
     for column, name in enumerate(space.names):
         values, labels = results.rows[:, column], space.labels(column)
+        known = values[values != UNKNOWN]
         if labels:
-            terms |= {f"[{name} {labels[int(i)]}]": values == i for i in np.unique(values)}
-        else:
-            terms[name] = values
+            terms |= {f"[{name} {labels[int(i)]}]": values == i for i in np.unique(known)}
+        elif len(known):
+            terms[name] = np.where(values == UNKNOWN, known.mean(), values)
     terms |= {f"[source {s}]": results.sources == s for s in sorted(set(results.sources) - {""})}
-    model = Standardised("lasso", np.column_stack(list(terms.values())).astype(float), results.y)
+    model = Standardised(
+        "lasso",
+        np.column_stack(list(terms.values())).astype(float),
+        np.log(results.y) if is_logarithm else results.y,
+    )
     weights = model.estimator.coef_.round(10) + 0.0
     slopes = weights * model.y.sd / model.x.sd
     return Lasso(
         dict(zip(terms, weights.tolist(), strict=True)),
         float(model.y.mean - slopes @ model.x.mean),
         dict(zip(terms, slopes.tolist(), strict=True)),
+        is_logarithm,
     )
 
 
@@ -99,7 +110,7 @@ def _contrasts(space: Space, rows: np.ndarray) -> Iterator[Contrast]:
         yield from _more_of_each_share(space, blend, rows)
     for dose in space.doses.values():
         yield from _across_an_amount(space, dose, rows)
-    for column, axis in space.axes.items():
+    for column, axis in (space.axes | space.observed).items():
         name = space.names[column]
         if isinstance(axis, Labels):
             at = [space.with_value(rows[:5], column, level) for level in axis.levels]
@@ -118,5 +129,7 @@ def effects(space: Space, gp: "GaussianProcess") -> list[Effect]:
         mean, covariance = gp.joint(np.vstack([before, after]))
         weights = np.r_[np.full(len(before), -1 / len(before)), np.full(len(after), 1 / len(after))]
         size, doubt = float(weights @ mean), Z95 * max(weights @ covariance @ weights, 0) ** 0.5
-        found.append(Effect(name, change, size, size - doubt, size + doubt))
+        mean_size, low, high = map(gp.in_unit, (size, size - doubt, size + doubt))
+        factor = float(np.exp(size)) if gp.scale.name == "log" else None
+        found.append(Effect(name, change, mean_size, low, high, factor))
     return found

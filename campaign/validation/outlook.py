@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign.domain import Goal, Outcome, windows
-from campaign.domain.units import quantity
+from campaign.domain import Goal, windows
 from campaign.situation import Situation
 from campaign.strategies.optimize import Improvement
 from campaign.strategies.search import UsedUp, scored_pool, with_care
@@ -22,20 +21,19 @@ class Outlook:
     chance: float
 
 
-def _possible(declared: Outcome, y: np.ndarray) -> tuple[float, float]:
-    """A loss or a viscosity cannot pass zero, though a normal distribution can."""
-    is_signed = y.min() < 0 or quantity(declared.unit) == "temperature"
-    return declared.plausible or (-np.inf if is_signed else 0.0, np.inf)
-
-
 def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> Outlook:
     """The chance that one of ten well-chosen runs truly beats the best so far by a useful margin.
 
     From joint draws of the GP: half of them choose the runs, and the other half judge them.
     """
-    gp, results = situation.gp(outcome), situation.results[outcome]
+    gp = situation.gp(outcome)
     declared = situation.settings.outcomes[outcome]
-    margin = declared.useful_gain or float(f"{max(gp.noise_sd, 0.1 * results.y.std()):.2g}")
+    best = gp.scale.latent(
+        np.array([gp.results.y.max() if direction == "max" else gp.results.y.min()])
+    )
+    least = max(gp.noise_sd, 0.1 * gp.spread) * (1 if direction == "max" else -1)
+    margin = declared.useful_gain or float(f"{abs(gp.scale.change(best, least)):.2g}")
+    margin = 1 if declared.levels else margin
     limits = {name: w for name, w in windows(goal).items() if not situation.lacking([name])}
     aim = Improvement(situation, {**limits, outcome: "max" if direction == "max" else "min"})
     rng = np.random.default_rng(0)
@@ -50,9 +48,13 @@ def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> O
     leaders = made[np.argsort(-aim.expected(made)[0][:, 0])[:20]]
     mean, covariance = gp.joint(np.vstack([leaders, rows]))
     draws = rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
-    draws = draws.clip(*_possible(declared, results.y)) * aim.signs[outcome]
-    wins = draws[:, len(leaders) :] > draws[:, : len(leaders)].max(axis=1, keepdims=True) + margin
-    wins &= rng.random(wins.shape) < aim.chance_of_limits(rows) * situation.chance_of_working(rows)
+    draws = gp.scale.value(draws) * aim.signs[outcome]
+    wins = draws[:, len(leaders) :] > draws[:, : len(leaders)].max(
+        axis=1, keepdims=True
+    ) + margin * (1 - 1e-9)
+    wins &= rng.random(wins.shape) < np.exp(
+        aim.limits.log_chance(rows)
+    ) * situation.chance_of_working(rows)
     choosing, judging = wins[: DRAWS // 2], wins[DRAWS // 2 :]
     chosen = []
     for _ in range(RUNS):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,15 +14,27 @@ from campaign import models
 from campaign.cache import Cache
 from campaign.models import BASELINE, PAPER_MODELS, Results
 from campaign.spaces.space import Space
-from campaign.validation.scores import coverage, score
+from campaign.validation.scores import coverage, nearest_possible, score
 
 FIRST = 5
-ALWAYS_REFIT_UP_TO = 50
 WINDOW = 5
+
+
+class Pace(NamedTuple):
+    """A model is refitted for each result up to `each_up_to`, and then when they have grown so."""
+
+    each_up_to: int
+    growth: float
+
+
+CLOSE, BRISK, OF_A_QUICK_MODEL = Pace(50, 1.1), Pace(0, 1.4), Pace(200, 1.1)
+MANY, GROWTH_OF_MANY = 200, 1.5  # results: past that, more of them hardly move hyperparameters
 
 
 @dataclass(frozen=True)
 class Replay:
+    """A rating is counted by its position. A limit's error is 0 if the prediction lies past it."""
+
     n: int
     mae: float | None
     r2: float | None
@@ -37,12 +49,14 @@ class Replay:
     moving_mae: np.ndarray
 
 
-def _last_refit(known: int) -> int:
-    """How many results set the GP's hyperparameters when this many are known."""
-    size = min(known, ALWAYS_REFIT_UP_TO)
-    while (grown := math.ceil(size * 11 / 10)) <= known and size >= ALWAYS_REFIT_UP_TO:
-        size = grown
-    return size
+def _blocks(count: int, pace: Pace, is_gp: bool) -> Iterator[slice]:
+    """The stretches of results that share one fit to all before them."""
+    start = FIRST
+    while start < count:
+        growth = GROWTH_OF_MANY if is_gp and start >= MANY else pace.growth
+        end = start + 1 if start < pace.each_up_to else math.ceil(round(start * growth, 6))
+        yield slice(start, min(end, count))
+        start = end
 
 
 @cache
@@ -50,58 +64,41 @@ def _libraries() -> list[str]:
     return [version(name) for name in ("botorch", "scikit-learn", "torch", "rdkit")]
 
 
-def _keys(name: str, space: Space, results: Results) -> Iterator[str]:
-    """For each result, a digest of all that its prediction may depend on."""
-    digest = hashlib.sha256(repr((name, _libraries(), space.fingerprint)).encode())
-    for i in range(len(results)):
-        digest.update(results.rows[i].tobytes())
-        yield digest.hexdigest()
-        told = results.y[i], results.specimens[i], results.scatter[i], results.sources[i]
-        digest.update(repr([each.item() for each in told]).encode())
+def _predicted(name: str, space: Space, results: Results, block: slice) -> list[list[float]]:
+    """Between refits a GP takes in each new result, and the other models stand still."""
+    model: Any = models.fit(name, space, results[: block.start])
+    if name == "gp" and block.stop - block.start > 1:
+        prediction = model.each_from_those_before(results[block])
+    else:
+        prediction = model.predict(results.rows[block])
+    return np.column_stack([prediction.mean, prediction.low, prediction.high]).tolist()
 
 
-class _Stepper:
-    """Fits for a growing number of results. Between refits the GP only takes in the new ones."""
-
-    def __init__(self, name: str, space: Space, results: Results) -> None:
-        self.name, self.space, self.results = name, space, results
-        self.model: Any = None
-        self.fitted_on = self.knows = 0
-
-    def predict(self, index: int) -> list[float]:
-        size = _last_refit(index) if self.name == "gp" else index
-        if size != self.fitted_on:
-            self.model = models.fit(self.name, self.space, self.results[:size])
-            self.fitted_on = self.knows = size
-        for new in range(self.knows, index):
-            self.model = self.model.knowing(self.results[new : new + 1])
-        self.knows = index
-        prediction = self.model.predict(self.results.rows[index : index + 1])
-        return [float(each[0]) for each in (prediction.mean, prediction.low, prediction.high)]
-
-
-def replay(name: str, space: Space, results: Results) -> Replay:
+def replay(name: str, space: Space, results: Results, pace: Pace = CLOSE) -> Replay:
     """Results from other sources are learnt from, but not predicted."""
-    stepper, store = _Stepper(name, space, results), Cache("replay")
-    asked = results.is_own & (np.arange(len(results)) >= FIRST)
-    found = []
-    for index, key in enumerate(_keys(name, space, results)):
-        if asked[index]:
+    store, found = Cache("replay"), np.zeros((len(results), 3))
+    if pace == CLOSE and name != "gp":
+        pace = OF_A_QUICK_MODEL
+    digest = hashlib.sha256(repr((name, _libraries(), space.fingerprint, results.outcome)).encode())
+    digest.update(results[:FIRST].fingerprint)
+    for block in _blocks(len(results), pace, name == "gp"):
+        digest.update(results[block].fingerprint)
+        if results.is_own[block].any():
             # A plugin's model may change without our knowing, so it is never cached.
-            known = store.get(key) if name in (*PAPER_MODELS, BASELINE) else None
-            if known is None:
-                store.put(key, known := stepper.predict(index))
-            found.append(known)
-    predicted, low, high = np.array(found).reshape(-1, 3).T
-    measured = results.y[asked]
-    errors, overall = predicted - measured, score(measured, predicted)
+            key = digest.hexdigest(), block.start
+            if name not in (*PAPER_MODELS, BASELINE) or (known := store.get(key)) is None:
+                store.put(key, known := _predicted(name, space, results, block))
+            found[block] = known
+    is_asked = results.is_own & (np.arange(len(results)) >= FIRST)
+    asked, (predicted, low, high) = results[is_asked], found[is_asked].T
+    nearest = nearest_possible(asked.y, asked.signs, predicted)
+    errors = predicted - nearest
     moving = [np.abs(errors[max(0, i + 1 - WINDOW) : i + 1]).mean() for i in range(len(errors))]
-    covered = coverage(measured, low, high) if (high > low).any() else None
     return Replay(
-        **vars(overall),
-        coverage=covered,
-        ids=results.ids[asked],
-        measured=measured,
+        **vars(score(nearest, predicted)),
+        coverage=coverage(nearest, low, high) if (high > low).any() else None,
+        ids=asked.ids,
+        measured=asked.y,
         predicted=predicted,
         low=low,
         high=high,

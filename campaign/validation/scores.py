@@ -14,6 +14,12 @@ class Score:
     """None where the measured values do not vary."""
 
 
+def nearest_possible(said: np.ndarray, signs: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """The values to score against: a prediction that lies past a limit such as >240 may be
+    right."""
+    return np.where(signs * (predicted - said) > 0, predicted, said)
+
+
 def score(measured: np.ndarray, predicted: np.ndarray) -> Score:
     if not len(measured):
         return Score(0, None, None)

@@ -1,7 +1,9 @@
 """Whether a phase's `until:` is met."""
 
+import math
+
 from campaign.document import number
-from campaign.domain import directions, windows
+from campaign.domain import Window, directions, windows
 from campaign.situation import Situation
 from campaign.spec import Phase
 from campaign.validation.outlook import outlook
@@ -25,16 +27,18 @@ def reason_to_stop(situation: Situation, phase: Phase, runs_in_phase: int) -> st
 
 def _reached(situation: Situation, phase: Phase, targets: dict[str, float]) -> str | None:
     """One run must reach every target, within the goal's limits."""
-    limits = windows(phase.goal)
+    wanted = windows(phase.goal) | {
+        name: Window(target, math.inf) if phase.goal[name] == "max" else Window(-math.inf, target)
+        for name, target in targets.items()
+    }
     for run, row in zip(situation.own, situation.succeeded, strict=True):
-        values = run.values
+        values, outcomes = situation.settings.numbers(run.results), situation.settings.outcomes
+        spans = {name: outcomes[name].span(run.results[name]) for name in values}
         if situation.space.spec.has_cost:
-            values["cost"] = float(situation.space.cost(row[None])[0])
-        if not values.keys() >= {*targets, *limits}:
-            continue
-        signs = {name: 1 if phase.goal[name] == "max" else -1 for name in targets}
-        passes = all(signs[name] * (values[name] - target) >= 0 for name, target in targets.items())
-        if passes and all(window.contains(values[name]) for name, window in limits.items()):
+            values["cost"] = cost = float(situation.space.cost(row[None])[0])
+            spans["cost"] = cost, cost
+        is_met = all(n in spans and window.contains(*spans[n]) for n, window in wanted.items())
+        if is_met and not any(doubt.id == run.id for n in wanted for doubt in situation.doubts(n)):
             reached = ", ".join(f"{name} {number(values[name])}" for name in targets)
             return f"experiment {run.id} reached the target, with {reached}"
     return None

@@ -1,0 +1,76 @@
+"""The events for runs that the model did not choose: the chemist's own idea, and a repeat."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from campaign.domain import Experiment, Inputs, Observation, Recipe
+from campaign.errors import CampaignError
+from campaign.ledger import Event, State
+from campaign.ledger import events as ev
+from campaign.ledger.changes import check_can_state, weighing
+
+if TYPE_CHECKING:
+    from campaign.spaces.sampler import Sampler
+
+
+def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[str, dict[str, Any]]:
+    """What the model expects of a run that is yet to be made, where it has results enough."""
+    from campaign.api.predicting import predictions
+    from campaign.situation import Situation
+    from campaign.validation.replay import FIRST
+
+    if inputs.keys() - set(space.names):  # another amount of what was always held
+        return {}
+    return predictions(Situation(state, space), space.rows([inputs])[0], FIRST)
+
+
+def _sheet(state: State, inputs: Inputs) -> dict[str, Any]:
+    """A dose that the balance would round away makes it another formulation."""
+    settings, exact = state.settings, Recipe.of(state.settings.space, inputs)
+    fields = weighing(settings, inputs)
+    for name, grams in exact.grams.items() if exact else ():
+        if exact and grams > 1e-4 * exact.total_g and not fields["weigh_g"].get(name):
+            raise CampaignError(
+                f"There is too little {name} to weigh in a batch of {settings.bench.batch_g:g} g.",
+                "Leave it out, or raise batch_g in the campaign file.",
+            )
+    return fields
+
+
+def added(
+    state: State,
+    inputs: Inputs,
+    results: Mapping[str, Observation],
+    failed: str | None,
+    note: str | None,
+    **about: Any,
+) -> list[Event]:
+    """`about` has further fields of the `Added` event. Only a run that waits has a weigh sheet."""
+    id, sheet = state.next_id, {} if results or failed else _sheet(state, inputs)
+    events: list[Event] = [ev.Added(id=id, inputs=inputs, strategy="added", **sheet, **about)]
+    for name, result in results.items():
+        events.append(
+            ev.Result.of(result, id=id, outcome=name, action="new", unit=state.settings.unit(name))
+        )
+    remarks: dict[Any, str | None] = {"failed": failed, "note": note}
+    return events + [
+        ev.Remark(type=kind, id=id, text=text) for kind, text in remarks.items() if text
+    ]
+
+
+def inputs_to_repeat(state: State, run: Experiment) -> Inputs:
+    """As it was really made, since that is what its result belongs to."""
+    check_can_state(state, run)
+    return {n: v for n, v in state.inputs(run).items() if n not in state.settings.space.observed}
+
+
+def repeated(
+    state: State, run: Experiment, count: int, predicted: dict[str, dict[str, Any]]
+) -> list[Event]:
+    inputs = inputs_to_repeat(state, run)
+    why = f"A repeat of experiment {run.name}. It shows how much batches of one formulation differ."
+    fields = {"inputs": inputs, "predicted": predicted, "why": why, **_sheet(state, inputs)}
+    return [
+        ev.Added(id=state.next_id + i, strategy="repeat", source="", repeat_of=run.id, **fields)
+        for i in range(count)
+    ]

@@ -1,0 +1,177 @@
+"""add, sheet and recommend, and how weigh sheets are shown."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from campaign.api import Campaign, locate
+from campaign.cli import common
+from campaign.cli.common import BatchOption, CampaignOption, NameArgument
+from campaign.cli.record import OutcomeOptions, is_own_option, with_unmeasurable
+from campaign.document import Document, Lines, Note, Section, show, write_page
+from campaign.domain import Experiment
+from campaign.errors import CampaignError
+from campaign.ledger import State
+from campaign.options import HtmlOption, JsonOption
+from campaign.report import sheet as sheets
+from campaign.report.bench_page import bench_page
+from campaign.report.recommendation import recommendation_sections
+from campaign.report.runs import as_run
+from campaign.tables import cell_text
+from campaign.terminal import print_json, say, warn
+
+
+def _record_command(lab: Campaign, state: State, id: int, batch_g: float | None) -> str:
+    words = ["record", str(id), "-c", locate.short_name(lab.path)]
+    for name, outcome in state.settings.outcomes.items():
+        is_option = re.fullmatch(r"\w[\w-]*", name) and not is_own_option(name)
+        value = "LEVEL" if outcome.levels else "VALUE"
+        words += [f"--{name}", value] if is_option else [f"{name}={value}"]
+    for name in state.settings.space.observed:
+        words += ["--actual", f"{name}=VALUE"]
+    return common.command_line([*words, *(["--batch-g", f"{batch_g:g}"] if batch_g else [])])
+
+
+def show_sheets(
+    lab: Campaign,
+    state: State,
+    runs: Sequence[Experiment],
+    as_json: bool,
+    *,
+    new: Sequence[int] = (),
+    notes: Sequence[str] = (),
+    batch_g: float | None = None,
+) -> None:
+    commands = {run.id: _record_command(lab, state, run.id, batch_g) for run in runs}
+    if as_json:
+        found = [
+            sheets.sheet_json(state, run, batch_g)
+            | {"new": run.id in new, "record": commands[run.id]}
+            for run in runs
+        ]
+        return print_json({"campaign": lab.name, "experiments": found, "notes": notes})
+    sections = [
+        Section("", list(map(Note, notes))),
+        *(sheets.sheet(state, run, batch_g) for run in runs),
+        sheets.masterbatches(state, [run for run in runs if not sheets.is_outdated(state, run)]),
+        Section(
+            "When it is measured", [Lines(commands[r.id]) for r in runs if r.status == "waiting"]
+        ),
+    ]
+    show(Document(lab.name, sections))
+
+
+class AddCommand(OutcomeOptions):
+    valued = ("label", "note", "failed", "unmeasurable", "campaign")
+
+
+def add(
+    context: Context,
+    inputs: Annotated[
+        list[str],
+        Argument(metavar="NAME=VALUE...", help="A formulation; components left out are 0."),
+    ],
+    label: Annotated[
+        str | None, Option(metavar="TEXT", help="Your own name for the sample.")
+    ] = None,
+    note: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Anything worth keeping.")
+    ] = None,
+    failed: Annotated[str | None, Option(metavar="REASON", help="It was made, and failed.")] = None,
+    unmeasurable: Annotated[
+        list[str] | None, Option(metavar="OUTCOME", help="This test could not be run on it.")
+    ] = None,
+    campaign: CampaignOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Queue a run of your own, such as a control, and show its weigh sheet.
+
+    \b
+    campaign add arginine=0.5 gaba=0.5 --label control
+    campaign add arginine=1 --tg 112.4     one that is already measured
+    """
+    words, values = list(inputs), defaultdict(list)
+    lab = common.for_writing(
+        context, words.pop(0) if "=" not in words[0] and words[1:] else None, campaign
+    )
+    given, outcomes = common.mapping(words, "arginine=0.5"), lab.state().settings.outcomes
+    for name, value in [
+        *context.meta["outcomes"],
+        *((n, given.pop(n)) for n in outcomes if n in given),
+    ]:
+        values[name].append(value)
+    with common.announcing_new_ledger(lab, as_json):
+        run = lab.add(
+            given,
+            with_unmeasurable(values, unmeasurable),
+            failed=failed,
+            note="; ".join(note or ()),
+            label=label,
+        )
+    state = lab.logged()
+    outside = (
+        []
+        if as_run(state, run).is_allowed
+        else ["It lies outside the campaign's space. The model learns from it all the same."]
+    )
+    if as_json or run.status == "waiting":
+        return show_sheets(lab, state, [run], as_json, new=[run.id], notes=outside)
+    say(" ".join([f"{lab.name}: experiment {run.name} is added, as {run.status}.", *outside]))
+
+
+add.command_class = AddCommand  # type: ignore[attr-defined]
+
+
+def sheet(
+    context: Context,
+    ids: Annotated[
+        list[str] | None,
+        Argument(metavar="[ID]...", help="Numbers or labels; by default, the waiting runs."),
+    ] = None,
+    batch_g: BatchOption = None,
+    html: HtmlOption = None,
+    campaign: CampaignOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show weigh sheets at any batch size. With --html, write a page to print for each run."""
+    lab = common.for_reading(context, campaign)
+    state = lab.state(lenient=True)
+    runs = [state.find(id) for id in dict.fromkeys(ids)] if ids else state.having("waiting")
+    if html and not runs:
+        raise CampaignError("No run is waiting.", "Give the IDs, or run 'campaign next' first.")
+    if html:
+        pages = [
+            bench_page(lab.name, state, run, batch_g, _record_command(lab, state, run.id, batch_g))
+            for run in runs
+        ]
+        write_page(
+            Document(lab.name, [*pages, sheets.masterbatches(state, runs)], is_form=True), html
+        )
+    notes = [] if runs else ["No run is waiting. Give the IDs, or run 'campaign next' first."]
+    show_sheets(lab, state, runs, as_json, notes=notes, batch_g=batch_g)
+    if html:
+        warn(f"Wrote {html}")
+
+
+def recommend(
+    context: Context,
+    name: NameArgument = None,
+    campaign: CampaignOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what to make if the campaign ended today, and how sure that is. Nothing is written."""
+    lab = common.for_reading(context, name, campaign)
+    found = lab.recommend()
+    if as_json:
+        return print_json({"campaign": lab.name, "recommendations": found})
+    words = [
+        f"{name}={cell_text(value)}"
+        for name, value in found[0].inputs.items()
+        if value != 0 or name not in found[0].weigh_g
+    ]
+    queue = common.command_line(["add", *words, "-c", locate.short_name(lab.path)])
+    sections = recommendation_sections(lab.state().settings, found)
+    show(Document(lab.name, [*sections, Section("To queue the first", [Lines(queue)])]))

@@ -1,0 +1,138 @@
+"""An outcome's model: the scale that its results favour, less the values that look like slips."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from campaign.models.base import Z95, Doubt, Results
+from campaign.models.gp import MOST_FOR_HYPERPARAMETERS, GaussianProcess, thinned
+from campaign.models.scales import Scale, TamedScale, possible_scales, spans_a_decade
+from campaign.spaces.space import Space
+
+FEWEST_TO_DOUBT = 5
+FAR_FROM_ALL = 6  # robust standard deviations of the results: kept out of the first fit
+WORTH_A_REFIT, MOST_REFITS, SMALL_CAMPAIGN = 2.8, 3, 80
+BEYOND_BELIEF, IF_A_SLIP_EXPLAINS_IT = 8, 4  # standard deviations from a model without it
+SLIP_RATE = 0.01
+LEANING = 2.0  # in the log odds: to a log scale past a decade, and to a linear one within it
+SAME_FORMULATION = 0.03
+
+
+def _slips(value: float) -> Iterator[float]:
+    """A moved decimal point, a lost sign, or two neighbouring digits swapped."""
+    yield from (value * 10, value / 10, value * 100, value / 100, -value)
+    text = f"{value:.10g}"
+    for i in range(len(text) - 1):
+        if text[i : i + 2].isdigit():
+            yield float(text[:i] + text[i + 1] + text[i] + text[i + 2 :])
+
+
+class _Screening:
+    """Relevance pursuit in its plainest form: leave out what a model without it cannot explain."""
+
+    def __init__(self, space: Space, results: Results, scale: Scale) -> None:
+        self.space, self.results, self.scale = space, results, scale
+        self.latent = scale.latent(results.y)
+        self.can_doubt = results.signs == 0
+        self.can_doubt &= scale.name != "rating" and len(results) >= FEWEST_TO_DOUBT
+        set_aside = self._far_from_all()
+        self.gp = self._without(set_aside)
+        self.doubts = self._judged(self.gp, set_aside)
+        """By their position among the results."""
+        if self.doubts.keys() != set(set_aside):
+            self.gp = self._without(list(self.doubts))
+        for _ in range(MOST_REFITS):
+            if not (suspects := self._worst_misses()):
+                break
+            # A wrong value bends a small model toward itself, so it is judged by a fresh one.
+            fresh = self._without([*self.doubts, *suspects])
+            if not (found := self._judged(fresh, suspects)):
+                break
+            self.doubts |= found
+            self.gp = fresh if len(found) == len(suspects) else self._without(list(self.doubts))
+
+    def _worst_misses(self) -> list[int]:
+        count, gp = len(self.results), self.gp
+        misses = gp.misses(gp.results, gp.left_out)
+        bar = WORTH_A_REFIT if count <= SMALL_CAMPAIGN else IF_A_SLIP_EXPLAINS_IT + 1
+        worst = np.argsort(-misses)[: 1 + count // SMALL_CAMPAIGN]
+        ids = gp.results.ids[worst[misses[worst] > bar]]
+        return np.flatnonzero(np.isin(self.results.ids, ids) & self.can_doubt).tolist()
+
+    def _far_from_all(self) -> list[int]:
+        apart = np.abs(self.latent - np.median(self.latent))
+        usual = np.quantile(apart, 0.7)  # one standard deviation of a normal sample
+        return np.flatnonzero(
+            self.can_doubt & (apart > FAR_FROM_ALL * usual) & (usual > 0)
+        ).tolist()
+
+    def _without(self, positions: list[int]) -> GaussianProcess:
+        kept = np.delete(np.arange(len(self.results)), positions)
+        return GaussianProcess(self.space, self.results[kept], self.scale)
+
+    def _is_confirmed(self, position: int, expected: float) -> bool:
+        """Whether another run of that formulation came out nearer to it than to the expectation."""
+        rows, latent = self.results.rows, self.latent
+        repeats = self.space.gap(rows, rows[[position]]) <= SAME_FORMULATION
+        repeats[position] = False
+        return bool((np.abs(latent - latent[position]) < np.abs(latent - expected))[repeats].any())
+
+    def _judged(self, gp: GaussianProcess, positions: list[int]) -> dict[int, Doubt]:
+        if not positions:
+            return {}
+        without, found = gp.predict(self.results.rows[positions]), {}
+        # Where the surface is rugged, sound results too lie further out than the model expects.
+        rugged = max(1, np.quantile(gp.misses(gp.results, gp.left_out), 0.93) / Z95)
+        for i, expected, sd in zip(
+            positions, without.latent, rugged * without.sd_measured, strict=True
+        ):
+            value = float(self.results.y[i])
+            slips = np.array(list(_slips(value)))
+            gaps = np.abs(self.scale.latent(slips) - expected)
+            is_slip = value == float(f"{value:.6g}") and gaps.min() < 2 * sd
+            bar = IF_A_SLIP_EXPLAINS_IT if is_slip else BEYOND_BELIEF
+            if abs(self.latent[i] - expected) > bar * sd and not self._is_confirmed(i, expected):
+                perhaps = float(f"{slips[gaps.argmin()]:.10g}") if is_slip else None
+                shown = float(self.scale.value(np.array(expected)))
+                found[i] = Doubt(int(self.results.ids[i]), value, shown, perhaps)
+        return found
+
+    @property
+    def log_odds(self) -> float:
+        """A doubted value counts as a rare slip, which could be of any size within some decades."""
+        values = self.results.y
+        slips = sum(math.log(SLIP_RATE / (5 * abs(each.value))) for each in self.doubts.values())
+        leans_to_log = spans_a_decade(np.delete(values, list(self.doubts)))
+        return (
+            self.gp.log_density
+            + slips
+            + (LEANING if leans_to_log == (self.scale.name == "log") else 0)
+        )
+
+
+def select(space: Space, results: Results) -> GaussianProcess:
+    """The GP on the better scale, with calibrated intervals and its `doubts`."""
+    scales = possible_scales(results)
+    sample = thinned(results, MOST_FOR_HYPERPARAMETERS) if scales[1:] else results
+    tried = [_Screening(space, sample, scale) for scale in scales]
+    best = max(tried, key=lambda each: each.log_odds) if scales[1:] else tried[0]
+    if sample is not results:
+        best = _Screening(space, results, best.scale)
+    return best.gp.calibrated(sorted(best.doubts.values(), key=lambda doubt: doubt.id))
+
+
+def for_search(gp: GaussianProcess, sign: int) -> GaussianProcess:
+    """The GP again, for choosing runs. With a `sign`, it cares most for that end of the results."""
+    results, scale = gp.results, gp.scale
+    import os
+
+    if os.environ.get("RAWMAX") and sign > 0 and scale.name == "log":
+        scale = Scale()
+    latent = scale.latent(results.y)
+    middle = float(np.median(latent))
+    reach = (sign * (latent - middle)).max()
+    # Another source's offset must stay an offset.
+    if reach > 0 and results.is_own.all() and not gp.is_rating:
+        scale = TamedScale(base=scale, middle=middle, reach=sign * reach)
+    return GaussianProcess(gp.space, results, scale, for_search=True)

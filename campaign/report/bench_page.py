@@ -1,0 +1,68 @@
+"""A run's page for the bench: what to weigh, blanks to fill in, and labels to cut out."""
+
+from collections.abc import Iterator
+
+from campaign.document import Block, Grid, Labels, Note, Section, number
+from campaign.domain import Experiment
+from campaign.ledger import State
+from campaign.ledger.changes import sized
+from campaign.report import sheet
+from campaign.report.words import predicted_in_words
+from campaign.tables import cell_text
+
+LABELS = 4
+
+
+def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[Block]:
+    yield from map(Note, sheet.cautions(state, run))
+    if not (recipe := sized(state, run, batch_g)):
+        return
+    bench = state.settings.bench
+    grid = sheet.amounts_grid(bench, recipe, with_lots=True)
+    doses = [grams for part in recipe.space.parts for grams in recipe.masses(part).values()]
+    tolerances = [f"± {number(bench.tolerance_g(grams), bench.decimals)}" for grams in doses]
+    rows = [[*row, each, ""] for row, each in zip(grid.rows, [*tolerances, ""], strict=True)]
+    caption = (
+        "In mixing order. If a dose is outside its tolerance, go on, and record what you weighed."
+    )
+    yield Grid([*grid.header, "Tolerance (g)", "Weighed (g)"], rows, caption, blanks=1)
+    yield " ".join(sheet.chemistry_lines(recipe))
+
+
+def _blanks(state: State, run: Experiment) -> Iterator[Block]:
+    settings = state.settings
+    rows = [
+        [settings.titled(name), "as found" if each.observed else cell_text(run.planned[name]), ""]
+        for name, each in settings.space.variables.items()
+        if each.observed or name in run.planned
+    ]
+    if rows:
+        yield Grid(["Setting", "Planned", "Actual"], rows, blanks=1)
+    rows = [
+        [settings.titled(name), " / ".join(outcome.levels) or outcome.method or "", "", "", ""]
+        for name, outcome in settings.outcomes.items()
+    ]
+    caption = "A limit goes as >240 or <0.1, and a test that could not be run as unmeasurable."
+    yield Grid(["Result", "", "Specimen 1", "Specimen 2", "Specimen 3"], rows, caption, blanks=3)
+    yield Grid(["Mixed by", "Date", "Notes"], [["", "", ""]], blanks=3)
+
+
+def bench_page(
+    campaign: str, state: State, run: Experiment, batch_g: float | None, command: str
+) -> Section:
+    """`command` is the one that records the run."""
+    settings = state.settings
+    expected = [
+        f"{n} {predicted_in_words(p, settings.unit(n), brief=True)}"
+        for n, p in run.predicted.items()
+    ]
+    formulation = settings.space.describe(state.inputs(run, planned=True))
+    blocks = [
+        *_weighing(state, run, batch_g),
+        *_blanks(state, run),
+        f"Predicted: {'; '.join(expected)}." if expected else "",
+        f"Why: {run.why}" if run.why else "",
+        f"To record it: {command}",
+        Labels([f"{campaign} {run.name}", formulation, "Date:"], LABELS),
+    ]
+    return Section(f"{campaign}: {sheet.title(run)}", list(filter(None, blocks)), ends_page=True)

@@ -1,0 +1,57 @@
+"""A formulation set against the best run: what differs, and what that should do."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from campaign.document import number
+from campaign.domain import Goal
+from campaign.situation import Situation
+from campaign.spaces.space import Space
+
+MOST_NAMED, WORTH_NAMING = 4, 0.03  # changes; of an input's range
+
+
+def _change(space: Space, column: int, before: float, after: float) -> str:
+    name = space.names[column]
+    if labels := space.labels(column):
+        return f"{name} {labels[int(after)]} for {labels[int(before)]}"
+    is_share = column not in space.axes and column not in space.doses
+    times, unit = (100, "%") if is_share else (1, f" {space.spec.unit(name)}".rstrip())
+    old, new = (number(float(f"{times * value:.3g}")) for value in (before, after))
+    return f"{name} {'up' if after > before else 'down'} from {old} to {new}{unit}"
+
+
+def _effects(situation: Situation, goal: Goal, rows: np.ndarray) -> Iterator[str]:
+    for name in (name for name in goal if not situation.lacking([name])):
+        predicted, outcome = (
+            situation.model(name).predict(rows),
+            situation.settings.outcomes.get(name),
+        )
+        if outcome and outcome.levels:
+            old, new = (outcome.levels[round(v)] for v in predicted.scale.value(predicted.latent))
+            yield f"keep {name} {new}" if old == new else f"turn {name} from {old} to {new}"
+        elif np.isfinite(change := predicted.mean[1] - predicted.mean[0]):
+            size = f"{number(float(f'{abs(change):.2g}'))} {situation.settings.unit(name)}".strip()
+            is_slight = abs(np.diff(predicted.latent)[0]) <= 0.02 * situation.spread(name)
+            verb = "raise" if change > 0 else "lower"
+            yield f"leave {name} about the same" if is_slight else f"{verb} {name} by about {size}"
+
+
+def against_the_best(
+    situation: Situation, goal: Goal, row: np.ndarray, best: np.ndarray, name: str
+) -> str:
+    """`best` is the row of the run called `name`."""
+    space = situation.whole_space
+    rows = space.unobserved(np.vstack([best, row]))
+    sizes = (np.abs(rows[1] - rows[0]) / space.widths).clip(max=1)
+    order = [
+        i for i in np.argsort(-sizes, kind="stable") if sizes[i] >= min(WORTH_NAMING, sizes.max())
+    ]
+    if not sizes.any():
+        return f"It is the formulation of the best run, experiment {name}."
+    changes = [_change(space, i, best[i], row[i]) for i in order[:MOST_NAMED]]
+    rest = ", and smaller changes" if order[MOST_NAMED:] else ""
+    effects = ", ".join(_effects(situation, goal, rows))
+    should = f" The model expects that to {effects}." if effects else ""
+    return f"Against the best run, experiment {name}: {', '.join(changes)}{rest}.{should}"

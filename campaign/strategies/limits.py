@@ -1,0 +1,70 @@
+"""How likely formulations are to meet a goal's limits, or else how far they fall short."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from campaign.domain import Window, describe_goal
+from campaign.models import Fitted
+from campaign.models.censoring import log_chance_between
+from campaign.situation import Situation
+from campaign.strategies.acquisition import TINY, log_expected_improvement
+
+PLAUSIBLE = 0.02
+
+
+class Limits:
+    """`judges` are the models to ask; by default, each outcome's own."""
+
+    def __init__(
+        self,
+        situation: Situation,
+        windows: Mapping[str, Window],
+        judges: Mapping[str, Fitted] | None = None,
+    ) -> None:
+        self.windows = windows
+        self.judges = judges or {name: situation.model(name) for name in windows}
+        self.spreads = {name: situation.spread(name) for name in windows}
+
+    def _margins(
+        self, rows: np.ndarray
+    ) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
+        """Each outcome's two limits less its prediction, and the prediction's sd."""
+        for name, window in self.windows.items():
+            predicted = self.judges[name].predict(rows)
+            low, high = predicted.scale.window(window)
+            yield (
+                name,
+                low - predicted.latent,
+                high - predicted.latent,
+                np.maximum(predicted.sd_measured, TINY),
+            )
+
+    def is_expected_within(self, name: str, rows: np.ndarray) -> np.ndarray:
+        predicted = self.judges[name].predict(rows)
+        low, high = predicted.scale.window(self.windows[name])
+        return (low <= predicted.latent) & (predicted.latent <= high)
+
+    def log_chance(self, rows: np.ndarray) -> np.ndarray:
+        """That a new result meets them all."""
+        each = (log_chance_between(low / sd, high / sd) for _, low, high, sd in self._margins(rows))
+        return sum(each, np.zeros(len(rows)))
+
+    def log_promise(self, rows: np.ndarray) -> np.ndarray:
+        """`log_chance` where that is plausible. Further out a chance rewards doubt and not
+        progress, so those rows come after, by their expected shortfall."""
+        chance, shortfall = np.zeros((2, len(rows)))
+        for name, low, high, sd in self._margins(rows):
+            chance += log_chance_between(low / sd, high / sd)
+            for past in (each for each in (low, -high) if not np.isneginf(each).all()):
+                shortfall += (
+                    np.exp(log_expected_improvement(past, sd, np.zeros(1))) / self.spreads[name]
+                )
+        return np.where(chance >= np.log(PLAUSIBLE), chance, np.log(PLAUSIBLE) - shortfall)
+
+    @property
+    def out_of_reach(self) -> str:
+        return (
+            f"Nothing is likely to give {describe_goal(self.windows)}. This one should come "
+            "nearest."
+        )

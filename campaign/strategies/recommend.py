@@ -1,0 +1,185 @@
+"""What to make if the campaign ended today."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from campaign.domain import Goal, Inputs, Recipe, directions, windows
+from campaign.errors import CampaignError
+from campaign.models import FEWEST_RESULTS
+from campaign.models.base import Z95
+from campaign.situation import Situation
+from campaign.strategies.limits import Limits
+from campaign.strategies.search import APART_FROM_MADE, START, Score, climbed, without_traces
+
+SURE_ENOUGH, COST_OF_DOUBT = 0.85, 10  # a chance; spreads of the goal for each e-fold below it
+CAUTION = 0.7  # standard deviations off a prediction, so that a guess does not beat a known good
+FAVOURED = 4  # the weight of one goal among several
+WEIGHING_ERRORS, USUAL_ERROR = (0.005, 0.01, 0.02, 0.05, 0.1), 0.02
+DRAWS, TOLERATED_LOSS = 100, 0.05
+FEWEST_REPEATS, MOST_REPEATS, REPEATS_OF_A_RATING = 2, 12, 3
+Z95_ONE_SIDED = 1.645
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    why: str
+    inputs: Inputs
+    formulation: str
+    weigh_g: dict[str, float]
+    predicted: dict[str, dict[str, Any]]
+    cost: float | None
+    chance: float
+    """That a batch works and meets every limit, with each dose off by up to 2 %."""
+    weighing_tolerance: float | None
+    """The part by which each dose may be off, of 0.5 to 10 %; 0 for less, None with no grams."""
+    repeats: int | None
+    """Batches that would confirm it; None if it is too near a limit for a dozen to."""
+    made_as: list[int]
+    """The experiments that had this formulation."""
+
+
+class Recommender:
+    def __init__(self, situation: Situation, goal: Goal) -> None:
+        if not goal:
+            raise CampaignError("A recommendation needs a goal.", "Add goal: to the campaign file.")
+        if lacking := situation.lacking(goal):
+            raise CampaignError(
+                f"There are too few results: it takes {FEWEST_RESULTS} of {' and '.join(lacking)}.",
+                "Record or import some first.",
+            )
+        self.situation, self.space, self.goal = situation.narrowed(goal), situation.space, goal
+        self.limits, self.rng = Limits(situation, windows(goal)), np.random.default_rng(0)
+        made = self.space.unobserved(situation.succeeded)
+        self.made = made[self.space.allows(made)]
+        every = self.space.everything
+        self.pool = self.space.sample(START, self.rng, edges=True) if every is None else every
+
+    def _score(self, weights: Mapping[str, float]) -> Score:
+        situation = self.situation
+        spreads = {name: situation.spread(name) for name in weights}
+
+        def score(rows: np.ndarray) -> np.ndarray:
+            promise = self.limits.log_promise(rows) + np.log(
+                situation.chance_of_working(rows).clip(1e-9)
+            )
+            value = promise + COST_OF_DOUBT * np.minimum(promise - math.log(SURE_ENOUGH), 0)
+            for name, weight in weights.items():
+                predicted = situation.model(name).predict(rows)
+                latent = predicted.latent.clip(*predicted.scale.possible)
+                value += (weight * latent - abs(weight) * CAUTION * predicted.sd) / spreads[name]
+            return np.nan_to_num(value, nan=-np.inf)
+
+        return score
+
+    def _aims(self) -> Iterator[tuple[str, dict[str, float]]]:
+        ways = directions(self.goal)
+        signs = {name: -1.0 if way == "min" else 1.0 for name, way in ways.items()}
+        if len(signs) > 1:
+            yield "The best balance of the goals.", {n: s / len(signs) for n, s in signs.items()}
+            for name in signs:
+                total = len(signs) - 1 + FAVOURED
+                weights = {n: s * (FAVOURED if n == name else 1) / total for n, s in signs.items()}
+                yield f"If {name} matters most.", weights
+        elif "extremes" in ways.values():
+            yield f"For the highest {next(iter(signs))}.", signs
+            yield f"For the lowest {next(iter(signs))}.", dict.fromkeys(signs, -1.0)
+        else:
+            yield (
+                "The best that the model expects."
+                if signs
+                else "The likeliest to meet the limits.",
+                signs,
+            )
+
+    def _best(self, score: Score) -> np.ndarray:
+        rows = np.vstack([self.made, self.pool])
+        if self.space.everything is not None:
+            return rows[score(rows).argmax()]
+        row = climbed(self.space, rows, score(rows), score, self.rng)
+        return without_traces(self.space, row, score)
+
+    def recommendations(self, most: int | None = None) -> list[Recommendation]:
+        """Best first, and lastly the best of the runs that were made."""
+        aims = list(self._aims())[:most]
+        found = [(why, self._best(self._score(weights))) for why, weights in aims]
+        if len(self.made):
+            best_made = self.made[self._score(aims[0][1])(self.made).argmax()]
+            found.append(("The best of those already made, by the model.", best_made))
+        rows = np.array([row for _, row in found])
+        return [
+            self._described(why, row)
+            for i, (why, row) in enumerate(found[:most])
+            if self.space.gap(row[None], rows[:i])[0] > APART_FROM_MADE
+        ]
+
+    def _misweighed(self, row: np.ndarray, error: float) -> np.ndarray:
+        """The row with each dose off by up to this part of it, or by two steps of the balance."""
+        rows, batches = np.tile(row, (DRAWS, 1)), self.space.batches
+        if not batches or not np.isfinite(steps := batches.steps(batches.masses(rows))).all():
+            return rows[:1]
+        luck = np.random.default_rng(0).uniform(-1, 1, steps.shape)
+        off = luck * np.minimum(np.maximum(error * steps, 2), steps / 2)
+        return batches.rows_of(rows, steps + off)
+
+    def _chance(self, rows: np.ndarray) -> float:
+        return float(
+            np.mean(np.exp(self.limits.log_chance(rows)) * self.situation.chance_of_working(rows))
+        )
+
+    def _tolerates(self, row: np.ndarray, error: float) -> bool:
+        """Whether the chance holds, and no goal loses more than repeats differ anyway."""
+        rows = np.vstack([row, self._misweighed(row, error)])
+        for name, way in directions(self.goal).items():
+            if name != "cost":
+                latent = (gp := self.situation.gp(name)).predict(rows).latent
+                losses = {"max": latent[0] - latent, "min": latent - latent[0]}
+                if np.quantile(losses.get(way, np.abs(latent - latent[0])), 0.95) > gp.noise_sd:
+                    return False
+        return self._chance(rows[1:]) >= self._chance(rows[:1]) - TOLERATED_LOSS
+
+    def _repeats(self, row: np.ndarray) -> int | None:
+        """For their mean to show each limit met, and to place each goal within a useful gain."""
+        needed = float(FEWEST_REPEATS)
+        for name in self.goal.keys() - {"cost"}:
+            gp, outcome = self.situation.gp(name), self.situation.settings.outcomes[name]
+            predicted = gp.predict(row[None])
+            if window := self.limits.windows.get(name):
+                low, high = gp.scale.window(window)
+                if (margin := min(predicted.latent[0] - low, high - predicted.latent[0])) <= 0:
+                    return None
+                count = (Z95_ONE_SIDED * gp.noise_sd / margin) ** 2
+            else:
+                noise = gp.scale.change(predicted.latent, gp.noise_sd)
+                count = min((Z95 * noise / (outcome.useful_gain or noise or 1)) ** 2, MOST_REPEATS)
+            needed = max(needed, REPEATS_OF_A_RATING if outcome.levels else count)
+        return math.ceil(needed) if needed <= MOST_REPEATS else None
+
+    def _described(self, why: str, row: np.ndarray) -> Recommendation:
+        situation, settings, inputs = (
+            self.situation,
+            self.situation.settings,
+            self.space.inputs(row),
+        )
+        recipe = Recipe.of(settings.space, inputs)
+        tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
+        is_same = self.space.gap(situation.succeeded, row[None]) < 1e-6
+        return Recommendation(
+            why=why,
+            inputs=inputs,
+            formulation=settings.space.describe(inputs),
+            weigh_g=dict(recipe.rounded(settings.bench).grams) if recipe else {},
+            predicted={
+                name: situation.model(name).predict(row[None]).intervals(outcome)[0]
+                for name, outcome in settings.outcomes.items()
+                if not situation.lacking([name])
+            },
+            cost=recipe.cost if recipe else None,
+            chance=self._chance(self._misweighed(row, USUAL_ERROR)),
+            weighing_tolerance=next(tolerated, 0.0) if recipe else None,
+            repeats=self._repeats(row),
+            made_as=[run.id for run, same in zip(situation.own, is_same, strict=True) if same],
+        )

@@ -1,0 +1,35 @@
+"""An opening design that covers the space, one run at a time."""
+
+import numpy as np
+
+from campaign.situation import Situation
+from campaign.spaces.space import Space
+from campaign.strategies.random import new_rows
+from campaign.strategies.search import Choice
+
+POOL, MOST_COMPARED = 400, 200
+NEAR = 0.15  # of a range: nearer than this in one input is hardly worse than this
+
+
+def _level_uses(space: Space, rows: np.ndarray, made: np.ndarray) -> np.ndarray:
+    """How often each row's labels have been used."""
+    labelled = [column for column in space.axes if space.labels(column)]
+    return (rows[:, None, labelled] == made[None, :, labelled]).sum(axis=(1, 2))
+
+
+def spread(situation: Situation, rng: np.random.Generator) -> Choice:
+    """The least used labels, and then the maximum projection criterion (Joseph et al. 2015): far
+    from earlier runs as a whole, and in each input alone."""
+    space = situation.space
+    rows = rng.permutation(new_rows(situation, POOL, rng))[:POOL]
+    made = np.vstack([situation.made, situation.waiting])[-MOST_COMPARED:]
+    if situation.has_setbacks:
+        chance = situation.chance_of_working(rows)
+        rows = rows[chance >= np.median(chance)]
+    uses = _level_uses(space, rows, made)
+    rows = rows[uses == uses.min()]
+    numeric = [i for i in range(len(space.names)) if not (space.labels(i) or i in space.observed)]
+    apart = np.abs(rows[:, None, numeric] - made[None, :, numeric]) / space.widths[numeric]
+    crowding = np.exp(-2 * np.log(NEAR + apart).sum(axis=2)).sum(axis=1)
+    why = "Chosen to cover the space, away from the other runs, so that the model has a start."
+    return Choice(rows[crowding.argmin()], why)
