@@ -17,7 +17,7 @@ from campaign_tg.analysis import Plan, analyze
 from campaign_tg.dataset import Compound
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.folds import NEW_HARDENER, NEW_PAIR, NEW_RESIN, folds
-from campaign_tg.ensemble.pairs import Pairs
+from campaign_tg.ensemble.rows import Rows
 from campaign_tg.ensemble.paper import PaperEnsemble
 from campaign_tg.pair_tables import Layout, read_results
 from timing import CAMPAIGN, alternate, cold_suggestion, measure
@@ -45,7 +45,7 @@ def in_interval(dataset, fold):
 def accuracy(table, splits):
     dataset = read_results(table, Layout())
     results = dataset.results
-    pairs = Pairs.of([r.resin for r in results], [r.hardener for r in results])
+    pairs = Rows.of([r.resin for r in results], [r.hardener for r in results])
     tg_c = np.array([r.tg_c for r in results])
 
     def split(case, count):

@@ -162,3 +162,12 @@ class Posterior:
         """The logarithm of the density of the results, at these hyperparameters."""
         squares = self._whitened @ self._whitened + len(self._y) * math.log(2 * math.pi)
         return float(-squares / 2 - np.log(self._factor.diagonal()).sum())
+
+    def groups_left_out(self, groups: np.ndarray) -> np.ndarray:
+        """Each result's mean, as predicted from the results that have another label in `groups`."""
+        inverse = solve_triangular(self._factor, np.eye(len(self._y)), lower=True)
+        weights, mean = self._whitened @ inverse, self._y.copy()
+        for group in np.unique(groups):
+            rows = np.flatnonzero(groups == group)
+            mean[rows] -= np.linalg.solve(inverse[:, rows].T @ inverse[:, rows], weights[rows])
+        return mean

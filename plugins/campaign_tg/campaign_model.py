@@ -8,7 +8,7 @@ from campaign.plugin.tables import convert
 from campaign_tg import limits
 from campaign_tg.dataset import check_plausible
 from campaign_tg.ensemble.default import DefaultEnsemble
-from campaign_tg.ensemble.pairs import Pairs
+from campaign_tg.ensemble.rows import Rows
 
 REMEDY = "Remove 'model: tg_ensemble' from this outcome to use the campaign's own model."
 
@@ -41,5 +41,5 @@ class TgEnsembleModel:
         return (estimate.tg_c - self._zero_c) / self._degree_k, estimate.sd_k / self._degree_k
 
 
-def _pairs(rows: Formulations) -> Pairs:
-    return Pairs.of(rows.resins, rows.hardeners, rows.sources, rows.settings)
+def _pairs(rows: Formulations) -> Rows:
+    return Rows.of_pairs(rows.resins, rows.hardeners, rows.sources, rows.settings)

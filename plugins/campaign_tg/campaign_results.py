@@ -1,31 +1,55 @@
 """A campaign's results and shelf as a Dataset."""
 
+from dataclasses import replace
+
 from campaign.plugin import CampaignError
-from campaign.plugin.results import pair_results
+from campaign.plugin.results import Reagent, blend_results
 from campaign.plugin.tables import convert
-from campaign_tg.dataset import Compound, Dataset, Result, check_plausible
+from campaign_tg.dataset import Dataset, Result, check_plausible
+from campaign_tg.mixture import INDEX_TOLERANCE, ROLES, Compound, Mixture
+
+
+class NothingToLearn(CampaignError):
+    """The campaign is not about the Tg of epoxies with structures."""
+
+
+def _compound(reagent: Reagent) -> Compound:
+    return Compound(reagent.name, reagent.smiles, True, reagent.equivalent_weight)
 
 
 def read_campaign(name: str | None, outcome: str | None) -> Dataset:
-    found = pair_results(name, outcome)
+    """With no name, of the campaign that other reading commands would take."""
+    found = blend_results(name, outcome)
+    if not found.shelf:
+        raise NothingToLearn(
+            f"{found.name} has no resins and hardeners with structures.",
+            "Name another, or a table.",
+        )
     try:
-        values_c = [convert(row.value, found.unit, "°C") for row in found.rows]
+        convert(0.0, found.unit, "°C")
     except CampaignError:
-        raise CampaignError(
+        raise NothingToLearn(
             f"The outcome '{found.outcome}' is in {found.unit}, so it is not a Tg.",
             "Name the Tg with --outcome.",
             found.name,
         ) from None
-    usual = min((row.ratio for row in found.rows), key=lambda ratio: abs(ratio - 1), default=1)
     results = []
-    for row, tg_c in zip(found.rows, values_c, strict=True):
-        check_plausible(tg_c, f"{found.name}, {row.resin} with {row.hardener}")
-        # Another stoichiometry is another network, so it gets an offset of its own.
-        is_off = abs(row.ratio / usual - 1) > 0.05
-        source = f"{row.source} ratio {row.ratio:.1f}".strip() if is_off else row.source
-        results.append(Result(row.resin_smiles, row.hardener_smiles, tg_c, source))
-    resins, hardeners = (
-        [Compound(label, identity, is_named=True) for label, identity in shelf.items()]
-        for shelf in (found.resins, found.hardeners)
+    for row in found.rows:
+        tg_c = convert(row.value, found.unit, "°C")
+        check_plausible(tg_c, f"{found.name}, experiment {row.run}")
+        amounts = ((_compound(each), each.role, moles) for each, moles in row.equivalents.items())
+        results.append(Result(Mixture.of(amounts), tg_c, row.source))
+    resins, hardeners = ([_compound(e) for e in found.shelf if e.role == role] for role in ROLES)
+    dataset = Dataset(found.name, results, resins, hardeners, source="")
+    if found.other_inputs:
+        dataset.notes.append(
+            f"Only resins and hardeners are modelled: {', '.join(found.other_inputs)} "
+            "count as scatter."
+        )
+    dataset.left_out.extend(
+        f"Experiment {run}: A reactive material in it has no structure or no equivalent weight."
+        for run in found.undescribed
     )
-    return Dataset(found.name, results, resins, hardeners, source="")
+    low, high = found.index_range
+    nearest = min(max(low, 1.0), high)
+    return dataset if abs(nearest - 1) <= INDEX_TOLERANCE else replace(dataset, index=nearest)

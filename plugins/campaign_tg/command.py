@@ -20,14 +20,15 @@ from campaign.plugin.output import (
 from campaign.plugin.tables import convert, parse_number, split_unit, write_table
 from campaign_tg import limits
 from campaign_tg.dataset import Dataset, check_plausible
-from campaign_tg.pair_tables import Layout, read_asked, read_results
+from campaign_tg.tables.columns import Layout
+from campaign_tg.tables.reading import read_ideas, read_results
 
 
 def analyze_tg_ensemble(
     context: Context,
     table: Annotated[
         Path | None,
-        Argument(metavar="TABLE", help="CSV or Excel: resin_smiles, hardener_smiles and Tg."),
+        Argument(metavar="TABLE", help="CSV or Excel: pairs or blends, as SMILES, with their Tg."),
     ] = None,
     campaign: Annotated[
         str | None,
@@ -35,12 +36,12 @@ def analyze_tg_ensemble(
     ] = None,
     predict: Annotated[
         Path | None,
-        Option(metavar="TABLE", help="The pairs to predict (default: every unmeasured one)."),
+        Option(metavar="TABLE", help="Pairs or blends to predict (default: unmeasured pairs)."),
     ] = None,
     target: Annotated[
-        str | None, Option(metavar="TG", help="List the pairs nearest this Tg, in °C.")
+        str | None, Option(metavar="TG", help="List the mixtures nearest this Tg, in °C.")
     ] = None,
-    top: Annotated[int, Option(min=1, metavar="N", help="How many pairs to list.")] = 10,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many mixtures to list.")] = 10,
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Write all predictions, as .csv or .xlsx.")
     ] = None,
@@ -50,7 +51,7 @@ def analyze_tg_ensemble(
         Option(help="'paper' is the published pipeline: it takes minutes, and errs more."),
     ] = "default",
     leave_one_out: Annotated[
-        bool, Option("--leave-one-out", help="Also test on each pair in turn.")
+        bool, Option("--leave-one-out", help="Also test on each mixture in turn.")
     ] = False,
     holdout: Annotated[bool, Option("--holdout", help="Also test on a 70/30 split.")] = False,
     repeats: Annotated[
@@ -75,28 +76,36 @@ def analyze_tg_ensemble(
     scheduler: SchedulerOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Predict Tg for resin × hardener pairs that were never mixed, with 95 % intervals.
+    """Predict Tg for epoxy resins and hardeners that were never mixed, with 95 % intervals.
 
-    It learns from TABLE, or with none from a campaign's results, and first tests itself on pairs,
-    resins and hardeners that it has not seen.
+    It learns from TABLE, or with none from a campaign's results, and first tests itself on
+    results that it has not seen. With neither, it answers --predict from published epoxies alone.
     """
     campaign = campaign or context.meta.get("campaign")
     layout = Layout(resin_column, hardener_column, tg_column, sheet)
     target_c = None if target is None else _temperature_c(target)
     _check_outputs(csv, html, [path for path in (table, predict) if path])
-    dataset = _dataset(table, layout, campaign, outcome)
+    dataset = _dataset(table, layout, campaign, outcome, has_ideas=predict is not None)
     dataset.check_size()
+    if method == "paper":
+        dataset.check_enough("Leave out --method paper: the default needs no results.")
     if source is not None:
         dataset = replace(dataset, source=dataset.source_named(source))
-    asked = read_asked(predict, layout, dataset) if predict else dataset.unmeasured_pairs()
+    ideas = read_ideas(predict, layout, dataset) if predict else dataset.unmeasured_pairs()
+    if source is not None:
+        ideas = [replace(idea, source="") for idea in ideas]
 
     # Imported last, so that --help and a mistake in the input do not wait for scikit-learn.
-    from campaign_tg.analysis import Plan, Prediction, analyze
+    from campaign_tg.analysis import Plan, analyze
     from campaign_tg.ensemble.folds import HOLDOUT, LEAVE_ONE_OUT
-    from campaign_tg.summary import Listing, as_document, as_plain
+    from campaign_tg.listing import Listing
+    from campaign_tg.predictions import Prediction
+    from campaign_tg.summary import as_document, as_plain
 
-    extra = (LEAVE_ONE_OUT,) * leave_one_out + (HOLDOUT,) * holdout
-    analysis = analyze(dataset, asked, Plan(method, extra, repeats, seed, workers, scheduler))
+    extra = tuple(
+        name for name, is_on in ((LEAVE_ONE_OUT, leave_one_out), (HOLDOUT, holdout)) if is_on
+    )
+    analysis = analyze(dataset, ideas, Plan(method, extra, repeats, seed, workers, scheduler))
     listing = Listing(top, target_c, as_asked=predict is not None)
     if csv:
         header = [field.name for field in fields(Prediction)]
@@ -115,7 +124,7 @@ def analyze_tg_ensemble(
 
 
 def _dataset(
-    table: Path | None, layout: Layout, campaign: str | None, outcome: str | None
+    table: Path | None, layout: Layout, campaign: str | None, outcome: str | None, has_ideas: bool
 ) -> Dataset:
     if table and (campaign or outcome):
         raise CampaignError(
@@ -128,10 +137,29 @@ def _dataset(
         and table.suffix.lower() not in (".yaml", ".yml")
         and (table.suffix or table.is_file())
     ):
-        return read_results(table, layout)
-    from campaign_tg.campaign_results import read_campaign
+        dataset = read_results(table, layout)
+        if not has_ideas:
+            dataset.check_enough("Add more, or name the mixtures to predict with --predict.")
+        return dataset
+    from campaign.plugin.results import has_campaign
+    from campaign_tg.campaign_results import NothingToLearn, read_campaign
 
-    return read_campaign(str(table) if table else campaign, outcome)
+    if table or campaign or outcome:
+        return read_campaign(str(table) if table else campaign, outcome)
+    no_results = Dataset("published epoxies", [], [], [], source=None)
+    if not has_campaign():
+        if has_ideas:
+            return no_results
+        raise CampaignError(
+            "There is no campaign here, and no table was given.",
+            "Give a table of results, or one of mixtures to predict with --predict.",
+        )
+    try:
+        return read_campaign(None, None)
+    except NothingToLearn as error:
+        if has_ideas:
+            return replace(no_results, notes=[f"No campaign's results were used. {error.cause}"])
+        raise
 
 
 def _temperature_c(typed: str) -> float:

@@ -7,33 +7,38 @@ from statistics import fmean
 from campaign.plugin import CampaignError, choices_hint
 from campaign.plugin.tables import name_key
 from campaign_tg import limits
+from campaign_tg.mixture import INDEX_TOLERANCE, Compound, Mixture
 
 LEAST_PAIRS = 4
 PLAUSIBLE_TG_C = (-150.0, 500.0)
 
 
 @dataclass(frozen=True)
-class Compound:
-    label: str
-    """Its name, or else its structure as the user wrote it."""
-    identity: str
-    is_named: bool
-
-
-Pair = tuple[Compound, Compound]
-
-
-@dataclass(frozen=True)
 class Result:
-    resin: str
-    hardener: str
-    """Both by identity."""
+    """One measured Tg."""
+
+    mixture: Mixture
     tg_c: float
     source: str
 
 
 @dataclass(frozen=True)
+class Idea:
+    """A mixture whose Tg is asked for, or a row that gives none and the reason."""
+
+    mixture: Mixture | None
+    source: str = ""
+    """Who would measure it, where its row says so."""
+    place: str = ""
+    reason: str | None = None
+    written: tuple[str, str] = ("", "")
+    """The resins and hardeners of a row with no mixture, as they stand there."""
+
+
+@dataclass(frozen=True)
 class Dataset:
+    """Results, perhaps none, and the molecules at hand."""
+
     name: str
     results: list[Result]
     resins: list[Compound]
@@ -42,10 +47,14 @@ class Dataset:
     source: str | None
     """The source whose scale predictions are on. None is a lab that has given no results."""
     notes: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    """The place of each result that could not be used, and why."""
+    index: float = 1.0
+    """The stoichiometry at which the shelf's pairs are predicted."""
 
     @property
-    def pair_count(self) -> int:
-        return len({(result.resin, result.hardener) for result in self.results})
+    def mixture_count(self) -> int:
+        return len({result.mixture.key for result in self.results})
 
     @property
     def sources(self) -> Counter[str]:
@@ -58,15 +67,17 @@ class Dataset:
         hint = choices_hint(typed, filter(None, self.sources)) or "Leave out --source."
         raise CampaignError(f"No result has the source '{typed}'.", hint, self.name)
 
-    def own_means_c(self) -> dict[tuple[str, str], float]:
-        """Each pair's mean Tg in the source that is predicted for, or with none in all."""
+    def own_means_c(self) -> dict[tuple[str, ...], float]:
+        """Each pair's mean Tg at `index` in the source predicted for, or with none in all."""
         values_c = defaultdict(list)
         for result in self.results:
-            if self.source in (result.source, None):
-                values_c[result.resin, result.hardener].append(result.tg_c)
+            mixture = result.mixture
+            is_usual = abs(mixture.index / self.index - 1) <= INDEX_TOLERANCE
+            if len(mixture.molecules) == 2 and is_usual and self.source in (result.source, None):
+                values_c[mixture.molecules].append(result.tg_c)
         return {pair: fmean(values) for pair, values in values_c.items()}
 
-    def unmeasured_pairs(self) -> list[Pair]:
+    def unmeasured_pairs(self) -> list[Idea]:
         measured = self.own_means_c()
         hardeners = distinct(self.hardeners)
         pairs = [
@@ -81,16 +92,19 @@ class Dataset:
                 "List the ones you want in a table, and give it with --predict.",
                 self.name,
             )
-        return pairs
+        return [Idea(Mixture.pair(resin, hardener, self.index)) for resin, hardener in pairs]
 
-    def check_size(self) -> None:
-        if (count := self.pair_count) < LEAST_PAIRS:
+    def check_enough(self, remedy: str) -> None:
+        """For what cannot lean on the built-in prior."""
+        if (count := self.mixture_count) < LEAST_PAIRS:
             raise CampaignError(
-                f"It takes the Tg of {LEAST_PAIRS} different pairs to fit and check a model, "
-                f"and this has {count}.",
-                "Measure a few more, or add results from the literature.",
+                f"It takes the Tg of {LEAST_PAIRS} different pairs or blends to fit and check a "
+                f"model, and this has {count}.",
+                remedy,
                 self.name,
             )
+
+    def check_size(self) -> None:
         if len(self.results) > limits.RESULTS:
             raise CampaignError(
                 f"There are {len(self.results)} results; the limit is {limits.RESULTS}.",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from campaign.plugin.output import progress
 from campaign.plugin.protocols import Molecule, Role
 from campaign.plugin.tables import read_text
 from campaign_tg import limits
-from campaign_tg.network import pair_features
+from campaign_tg.network import Profile, pair_features
 
 STRUCTURE_SUFFIXES = (".mol2", ".mol", ".sdf")
 
@@ -68,6 +69,12 @@ class MordredFeaturizer:
         """(molecules, the fields of network.Segment)."""
         return np.array([self._segment(smiles, role) for smiles in identities], dtype=float)
 
+    def profile(self, smiles: str, role: Role) -> Profile:
+        """Raises CampaignError for a molecule that cannot have this role."""
+        return Profile(
+            **self._cache.remember(["profile", smiles, role], lambda: _profile(smiles, role))
+        )
+
     def _segment(self, smiles: str, role: Role) -> list[float]:
         return list(self._cache.remember(["counts", smiles, role], lambda: _count(smiles, role)))
 
@@ -109,6 +116,12 @@ def _count(smiles: str, role: Role) -> Sequence[float]:
     from campaign_tg.molecules import segments, structures
 
     return segments.segment(structures.from_smiles(smiles), role)
+
+
+def _profile(smiles: str, role: Role) -> dict[str, Any]:
+    from campaign_tg.molecules import profiles, structures
+
+    return profiles.profile(structures.from_smiles(_structure_text(smiles)[0]), role)
 
 
 def _descriptor_meanings() -> dict[str, str]:

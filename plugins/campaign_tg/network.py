@@ -21,6 +21,10 @@ class Segment(NamedTuple):
     hydroxyls: float
 
 
+ZERO_C_IN_K = 273.15
+# Stiffness and crosslinks multiply Tg in kelvin, so its logarithm is modelled. This is the spread
+# of that logarithm among epoxies: about 50 K at 150 °C.
+LOG_TG_SPREAD = 0.12
 PAIR_FEATURES = (
     "rigidity",
     "crosslinks per flexible bond",
@@ -57,3 +61,27 @@ def segment_features(segments: np.ndarray) -> np.ndarray:
     """(molecules, 9): the logarithm of the equivalent weight, then each count per gram."""
     mass_g = segments[:, :1]
     return np.hstack([np.log(mass_g), segments[:, 1:] / mass_g])
+
+
+def matern_3_2(distance: np.ndarray) -> np.ndarray:
+    """How alike two networks are, from 1 to 0, at a distance in length scales."""
+    scaled = 3**0.5 * distance
+    return (1 + scaled) * np.exp(-scaled)
+
+
+class Profile(NamedTuple):
+    """One resin or hardener molecule, as the features of a blend need it."""
+
+    molar_mass: float
+    equivalents: float
+    """Epoxy groups that it has, or takes; only typical where `countable` is false."""
+    countable: bool
+    groups: dict[str, float]
+    """Its reactive groups by kind. A catalyst has none."""
+    initiates: bool
+    """Whether it makes epoxy groups react with one another."""
+    has_side_reactions: bool
+    """Whether it has further groups that may react, so that a mixture's index is in doubt."""
+    segment: list[float]
+    """The fields of Segment."""
+    fragments: dict[str, int]

@@ -60,3 +60,15 @@ def draw_held_out(panels: dict[str, Validation], figure: "Figure") -> None:
         axes.set(title=title, xlim=span_c, ylim=span_c, aspect="equal", xlabel="Measured Tg, °C")
         if position % PANELS_IN_A_ROW == 0:
             axes.set_ylabel("Predicted Tg, °C")
+
+
+def draw_histograms(values_c: dict[str, list[float]], figure: "Figure") -> None:
+    """One panel for each list of Tg, on the same bins."""
+    every_c = np.concatenate(list(values_c.values()))
+    width_k = next((w for w in (2, 5, 10) if np.ptp(every_c) <= 20 * w), 20)
+    edges_c = width_k * np.arange(every_c.min() // width_k, every_c.max() // width_k + 2)
+    panels = figure.subplots(1, len(values_c), sharex=True, squeeze=False)[0]
+    for axes, colour, (title, each) in zip(panels, COLOURS, values_c.items(), strict=False):
+        axes.hist(each, edges_c, color=colour, edgecolor="white", linewidth=0.5)
+        axes.set(title=f"{title} ({len(each)})", xlabel="Tg, °C", ylabel="Count")
+        axes.yaxis.get_major_locator().set_params(integer=True)

@@ -1,57 +1,30 @@
 """An Analysis for a reader, and as JSON."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
 from campaign_tg import plots
-from campaign_tg.analysis import Analysis, Prediction
-from campaign_tg.dataset import Compound, distinct
+from campaign_tg.analysis import Analysis
 from campaign_tg.ensemble import folds as schemes
 from campaign_tg.ensemble.validation import Score
+from campaign_tg.listing import Listing, PredictionLists, case_in_words
 
-WORDS = {
-    schemes.MEASURED: "measured",
-    schemes.NEW_PAIR: "new pair",
-    schemes.NEW_RESIN: "new resin",
-    schemes.NEW_HARDENER: "new hardener",
-    schemes.NEW_BOTH: "both new",
-    schemes.LEAVE_ONE_OUT: "leave one out",
-    schemes.HOLDOUT: "70/30 split",
-}
 MEMBER_WORDS = {
     "gp_descriptors": "Gaussian process on descriptors",
     "gp_network": "Gaussian process on descriptors and network counts",
+    "gp_blends": "Gaussian process on the network and its fragments",
     "knn": "nearest neighbours",
     "svr": "support vectors",
     "lasso": "LASSO",
 }
 USEFUL_ERROR_RATIO = 0.9  # to the error of guessing the mean
 STABLE_SHARE = 0.6
-ROWS_ON_SCREEN = 50
-ROWS_ON_PAGE = 1_000
-MAP_MOLECULES = 60
-
-
-@dataclass(frozen=True)
-class Listing:
-    top: int
-    target_c: float | None
-    as_asked: bool
-
-    def leading(self, predictions: list[Prediction]) -> list[Prediction]:
-        """The pairs nearest the target, or with none the highest."""
-        target_c = self.target_c
-        return sorted(
-            predictions, key=lambda p: -p.tg_c if target_c is None else abs(p.tg_c - target_c)
-        )[: self.top]
+NOTES_SHOWN = 3
 
 
 def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
-    aimed = listing.target_c is not None
+    nearest = [] if listing.target_c is None else listing.leading(analysis.predictions)
     return {
         "name": analysis.dataset.name,
         "method": analysis.method,
@@ -63,147 +36,102 @@ def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
         "members": analysis.members,
         "descriptors": analysis.descriptors,
         "target_c": listing.target_c,
-        "nearest": listing.leading(analysis.predictions) if aimed else [],
+        "nearest": [analysis.predictions[row] for row in nearest],
         "predictions": analysis.predictions,
-        "warnings": [*analysis.dataset.notes, *_cautions(analysis)],
+        "uses_prior": analysis.uses_prior,
+        "warnings": [
+            *analysis.dataset.notes,
+            *_left_out(analysis, len(analysis.dataset.left_out)),
+            *_cautions(analysis),
+        ],
     }
-
-
-class _Names:
-    """A SMILES is too long for a table or an axis, so a molecule with no name gets a code."""
-
-    def __init__(self, letter: str, compounds: list[Compound]) -> None:
-        self.compounds = distinct(compounds)
-        self._named = {each.label for each in compounds if each.is_named}
-        unnamed = [each for each in self.compounds if not each.is_named]
-        while any(f"{letter}{n + 1}" in self._named for n in range(len(unnamed))):
-            letter += "_"
-        self.codes = {each.identity: f"{letter}{n + 1}" for n, each in enumerate(unnamed)}
-        self.short = {each.identity: each.label for each in self.compounds} | self.codes
-
-    def __call__(self, label: str, identity: str) -> str:
-        return label if label in self._named else self.short[identity]
-
-    def key(self, identities: set[str]) -> list[list[str]]:
-        return [
-            [self.codes[each.identity], each.label]
-            for each in self.compounds
-            if each.identity in identities and not each.is_named
-        ]
 
 
 def as_document(analysis: Analysis, listing: Listing, *, whole: bool) -> Document:
     """`whole` is for the page, which has room for every prediction."""
-    dataset = analysis.dataset
-    resins = _Names("R", dataset.resins + [resin for resin, _ in analysis.asked])
-    hardeners = _Names("H", dataset.hardeners + [hardener for _, hardener in analysis.asked])
-    lists = _prediction_lists(analysis.predictions, listing, whole)
-    sections = [
-        Section(title, [_prediction_grid(rows, resins, hardeners)]) for title, rows in lists.items()
-    ]
-    if not lists:
-        sections = [Section("", ["Every pair has a result. List others to try with --predict."])]
-    if whole and max(len(resins.compounds), len(hardeners.compounds)) <= MAP_MOLECULES:
-        sections.insert(1, Section("Map", [_map(analysis, resins, hardeners)]))
+    lists = PredictionLists(analysis, listing, whole)
+    first, *others = lists.sections()
+    has_members = analysis.members and (whole or analysis.method == "paper")
     checks = [
-        Section("How far to trust it", _trust(analysis)),
+        Section("How far to trust it", _trust(analysis, whole)),
         Section("Other sources", _sources(analysis)),
-        Section(
-            "The ensemble", [_members(analysis)] if whole or analysis.method == "paper" else []
-        ),
+        Section("The ensemble", [_members(analysis)] if has_members else []),
         Section("Descriptors that go with Tg", _descriptors(analysis, 15 if whole else 5)),
     ]
-    listed = [each for rows in lists.values() for each in rows]
-    key = [
-        *resins.key(set(resins.codes) if whole else {each.resin_smiles for each in listed}),
-        *hardeners.key(
-            set(hardeners.codes) if whole else {each.hardener_smiles for each in listed}
-        ),
-    ]
-    structures = Section("Structures", [Grid(["Code", "SMILES"], key)] if key else [])
+    overview = [Section("Map", lists.map()), Section("Spread of Tg", _spread(analysis))]
     # The page keeps its long lists for the end.
     order = (
-        [*sections[:2], *checks, *sections[2:], structures]
+        [first, lists.declined(), *overview, *checks, *others, lists.structures()]
         if whole
-        else [*sections, structures, *checks]
+        else [first, *others, lists.declined(), lists.structures(), *checks]
     )
-    measured_c = [result.tg_c for result in dataset.results]
+    what = "resin × hardener pairs" if analysis.are_pairs else "epoxy blends"
     return Document(
-        f"Tg of resin × hardener pairs: {dataset.name}",
+        f"Tg of {what}: {analysis.dataset.name}",
         [section for section in order if section.blocks],
-        f"{len(measured_c)} results on {dataset.pair_count} pairs, "
-        f"from {min(measured_c):.0f} to {max(measured_c):.0f} °C; "
-        + ("the paper's pipeline" if analysis.method == "paper" else "the default ensemble"),
+        _subtitle(analysis),
     )
 
 
-def _prediction_lists(
-    predictions: list[Prediction], listing: Listing, whole: bool
-) -> dict[str, list[Prediction]]:
-    count, lists = len(predictions), {}
-    if listing.target_c is not None:
-        lists[f"Nearest {listing.target_c:g} °C"] = listing.leading(predictions)
-    elif not listing.as_asked:
-        lists[f"Highest predicted Tg of {count} unmeasured pairs"] = listing.leading(predictions)
-    if (listing.as_asked and not lists) or (whole and count > listing.top):
-        room = ROWS_ON_PAGE if whole else max(ROWS_ON_SCREEN, listing.top)
-        title = "Predictions" if count <= room else f"The first {room} of {count} predictions"
-        lists[title] = predictions[:room]
-    return lists if predictions else {}
-
-
-def _prediction_grid(rows: list[Prediction], resins: _Names, hardeners: _Names) -> Grid:
-    return Grid(
-        ["Resin", "Hardener", "Tg, °C", "95 % interval", "Case"],
-        [
-            [
-                resins(each.resin, each.resin_smiles),
-                hardeners(each.hardener, each.hardener_smiles),
-                number(each.tg_c, 0),
-                f"{number(each.low, 0)} to {number(each.high, 0)}",
-                WORDS[each.case] + " *" * each.outside_range,
-            ]
-            for each in rows
-        ],
-        "* Outside the range of the measured Tg, where the model has not been tested."
-        * any(each.outside_range for each in rows),
+def _subtitle(analysis: Analysis) -> str:
+    dataset = analysis.dataset
+    if not (measured_c := [result.tg_c for result in dataset.results]):
+        return "No results of your own: the built-in model alone"
+    method = "the paper's pipeline" if analysis.method == "paper" else "the default ensemble"
+    return (
+        f"{_count(len(measured_c), 'result')} on "
+        f"{_count(dataset.mixture_count, 'pair' if analysis.are_pairs else 'mixture')}, "
+        f"from {min(measured_c):.0f} to {max(measured_c):.0f} °C; {method}"
+        + (", with the built-in model" if analysis.uses_prior else "")
     )
 
 
-def _map(analysis: Analysis, resins: _Names, hardeners: _Names) -> Plot:
-    row_of, column_of = ({key: n for n, key in enumerate(s.short)} for s in (resins, hardeners))
-    tg_c, measured = np.full((2, len(row_of), len(column_of)), np.nan)
-    for each in analysis.predictions:
-        tg_c[row_of[each.resin_smiles], column_of[each.hardener_smiles]] = each.tg_c
-    for (resin, hardener), mean_c in analysis.dataset.own_means_c().items():
-        if resin in row_of and hardener in column_of:
-            measured[row_of[resin], column_of[hardener]] = mean_c
-    return Plot(
-        "map",
-        "Tg in °C. Measured pairs are framed and bold; the others are predictions.",
-        partial(
-            plots.draw_map, [*resins.short.values()], [*hardeners.short.values()], tg_c, measured
-        ),
-        (max(5.0, 2 + 0.32 * len(column_of)), max(2.5, 1.2 + 0.24 * len(row_of))),
-    )
+def _count(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _spread(analysis: Analysis) -> list[Block]:
+    values_c = {
+        "Measured": [result.tg_c for result in analysis.dataset.results],
+        "Predicted": [each.tg_c for each in analysis.predictions if each.tg_c is not None],
+    }
+    if not (shown := {name: each for name, each in values_c.items() if len(each) > 1}):
+        return []
+    caption = "How many mixtures have each Tg."
+    return [Plot("spread", caption, partial(plots.draw_histograms, shown), (7.2, 2.6))]
 
 
 def _cautions(analysis: Analysis) -> list[str]:
+    if analysis.scores and not any(analysis.scores.values()):
+        return ["There are too few results to test on, so the intervals are the model's own."]
     asked = {each.case for each in analysis.predictions}
     cautions = []
-    for case in schemes.CASES:
-        score = analysis.scores.get(case)
-        if case in asked and score is None:
+    for case in (each for each in schemes.CASES if each in asked and each in analysis.scores):
+        score, word = analysis.scores[case], case_in_words(case, analysis)
+        if score is None:
             cautions.append(
-                f"The case '{WORDS[case]}' could not be tested on so few molecules, "
+                f"The case '{word}' could not be tested on so few molecules, "
                 "so its intervals are the model's own estimate, widened."
             )
-        elif case in asked and score and score.mae >= USEFUL_ERROR_RATIO * score.mae_of_mean:
+        elif score.mae >= USEFUL_ERROR_RATIO * score.mae_of_mean:
             cautions.append(
-                f"In the case '{WORDS[case]}' the model did little or no better than guessing "
+                f"In the case '{word}' the model did little or no better than guessing "
                 "the mean: do not choose by those predictions."
             )
+    if count := analysis.papers_in_prior:
+        cautions.append(
+            f"The built-in model was fitted to {count} of these papers, so the errors on held-out "
+            "results flatter it, and the intervals may be too narrow."
+        )
     return cautions
+
+
+def _left_out(analysis: Analysis, room: int) -> list[str]:
+    left_out = analysis.dataset.left_out
+    notes = [f"Left out: {each}" for each in left_out[:room]]
+    if len(left_out) > room:
+        notes.append(f"{len(left_out) - room} more were left out; --html and --json list them.")
+    return notes
 
 
 def _score_cells(score: Score | None) -> list[str]:
@@ -219,20 +147,34 @@ def _score_cells(score: Score | None) -> list[str]:
     ]
 
 
-def _trust(analysis: Analysis) -> list[Block]:
-    splits = "one random split" if analysis.repeats == 1 else f"{analysis.repeats} random splits"
+def _trust(analysis: Analysis, whole: bool) -> list[Block]:
+    dataset, scores = analysis.dataset, analysis.scores
     blocks: list[Block] = [
         *map(Note, _cautions(analysis)),
-        *analysis.dataset.notes,
-        Grid(
-            ["Case", "Pairs", "MAE, K", "MAPE, %", "R²", "In interval, %", "MAE of mean, K"],
-            [[WORDS[scheme], *_score_cells(score)] for scheme, score in analysis.scores.items()],
-            f"Errors on pairs hidden from the model, over {splits}. In a new pair, each molecule "
-            "has been measured with other partners. The last column always guesses the mean.",
-        ),
+        *_left_out(analysis, len(dataset.left_out) if whole else NOTES_SHOWN),
+        *dataset.notes,
     ]
+    if analysis.uses_prior:
+        blocks.append(
+            "The built-in model was fitted to published epoxies (collected by Zhang et al., "
+            "Macromolecules 2025), with DSC, DMA and all kinds of cure mixed. A few results of "
+            "your own bring it to your lab's scale."
+        )
+    if not any(scores.values()):
+        return blocks
+    splits = "one random split" if analysis.repeats == 1 else f"{analysis.repeats} random splits"
+    rows = "pairs" if analysis.are_pairs else "mixtures"
+    blocks.append(
+        Grid(
+            ["Case", rows.title(), "MAE, K", "MAPE, %", "R²", "In interval, %", "MAE of mean, K"],
+            [[case_in_words(name, analysis), *_score_cells(s)] for name, s in scores.items()],
+            f"Errors on {rows} hidden from the model, over {splits}. In a "
+            f"{case_in_words(schemes.NEW_PAIR, analysis)}, each molecule has been measured in "
+            f"other {rows}. The last column always guesses the mean.",
+        )
+    )
     panels = {
-        WORDS[scheme]: validation
+        case_in_words(scheme, analysis): validation
         for scheme, validation in analysis.validations.items()
         if len(validation.rows)
     }
@@ -266,21 +208,25 @@ def _sources(analysis: Analysis) -> list[Block]:
 
 
 def _members(analysis: Analysis) -> Grid:
-    columns = 5 if analysis.method == "paper" else 2
     rows = [
         [
             MEMBER_WORDS.get(each.model, each.model.replace("_", " ")),
             number(100 * each.weight, 0),
             number(each.screened_mae, 1),
+            number(each.screened_r2, 2),
             number(each.tuned_mae, 1),
+            number(each.tuned_r2, 2),
             ", ".join(f"{name} {value}" for name, value in each.settings.items()),
-        ][:columns]
+        ]
         for each in analysis.members
     ]
+    if analysis.method != "paper":
+        return Grid(["Model", "Weight, %"], [row[:2] for row in rows])
     return Grid(
-        ["Model", "Weight, %", "Screened MAE, K", "Tuned MAE, K", "Settings"][:columns],
+        ["Model", "Weight, %", "MAE, K", "R²", "Tuned MAE, K", "Tuned R²", "Settings"],
         rows,
-        "These errors chose the settings, so they flatter." * (analysis.method == "paper"),
+        "Each model as it was screened, and the best of them tuned. These errors chose the "
+        "settings, so they flatter.",
     )
 
 

@@ -41,10 +41,17 @@ def test_a_campaigns_results_are_analysed_on_the_labs_scale(cli):
         assert by_pair[pair]["tg_c"] == pytest.approx(simulated_tg_c(*pair), abs=10)
 
 
-def test_too_few_results_are_explained(cli):
+def test_a_campaign_with_few_results_or_none_leans_on_the_prior(cli):
     start({"unit": "°C"})
-    cli("import", table(MEASURED[:2]), "-c", "lab")
-    assert "and this has 2" in cli("analyze", "tg-ensemble", code=2).text
+    before = cli("analyze", "tg-ensemble", "--json").json["predictions"]
+    assert [p["case"] for p in before] == ["prior"] * 25
+    lines = [f"{p['resin']},{p['hardener']},{p['tg_c'] - 30}" for p in before[:2]]
+    Path("t.csv").write_text("\n".join(["resin,hardener,tg", *lines]), encoding="utf-8")
+    cli("import", "t.csv", "-c", "lab")
+    after = cli("analyze", "tg-ensemble", "--json").json["predictions"]
+    # DGEBA with a third amine, in a lab that read the first two 30 K low.
+    assert -35 < after[0]["tg_c"] - before[2]["tg_c"] < -15
+    assert "and this has 2" in cli("analyze", "tg-ensemble", "--method", "paper", code=2).text
 
 
 def test_the_ensemble_leads_a_campaign_to_the_best_pair(cli):

@@ -6,7 +6,8 @@ from rdkit import Chem
 
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import write_table
-from campaign_tg.pair_tables import Layout, read_results
+from campaign_tg.tables.columns import Layout
+from campaign_tg.tables.reading import read_results
 
 from .molecules import (
     DDS,
@@ -126,7 +127,7 @@ def test_names_stay_text(analyze):
     assert "<b>[bold]$x$" in analyze("odd.csv", "--csv", "p.csv", "--html", "p.html").out
     assert "\n'=A1," in Path("p.csv").read_text(encoding="utf-8")
     page = Path("p.html").read_text(encoding="utf-8")
-    assert "&lt;b&gt;[bold]$x$" in page and page.count("<img") == 2
+    assert "&lt;b&gt;[bold]$x$" in page and page.count("<img") == 3
 
 
 def test_tables_as_people_save_them_give_the_same_results():
@@ -170,7 +171,7 @@ def test_a_bad_row_is_refused_by_name_and_place(row, message):
     ("lines", "options", "message"),
     [
         ([HEADER, *rows()[:3] * 2], [], "4 different pairs"),
-        ([HEADER, *rows() * 51], [], "1020 results; the limit is 1000"),
+        ([HEADER, *rows() * 101], [], "2020 results; the limit is 2000"),
         ([HEADER], [], "no rows"),
         ([HEADER.removesuffix(" (°C)"), *rows(shift=273.15)], [], "look like kelvin"),
         ([HEADER.replace("Tg", "Onset"), *rows()], [], "--tg-column"),

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
@@ -14,19 +15,19 @@ from campaign_tg.campaign_model import TgEnsembleModel
 from campaign_tg.ensemble import folds as schemes
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, SumOfTerms
-from campaign_tg.ensemble.pairs import Estimate, Pairs
 from campaign_tg.ensemble.paper import PaperEnsemble
 from campaign_tg.ensemble.ranking import rank_descriptors
+from campaign_tg.ensemble.rows import Estimate, Rows
 from campaign_tg.ensemble.selection import loading_order
 from campaign_tg.ensemble.validation import HeldOut, Validation, hold_out
 from campaign_tg.ensemble.weights import least_mae_weights
-from campaign_tg.pair_tables import Layout, read_results
+from campaign_tg.tables.reading import read_results
 
 from .molecules import HARDENERS, MEASURED, RESINS, UNMEASURED, simulated_tg_c
 
 
 def pairs_of(names):
-    return Pairs.of([RESINS[r] for r, _ in names], [HARDENERS[h] for _, h in names])
+    return Rows.of_pairs([RESINS[r] for r, _ in names], [HARDENERS[h] for _, h in names])
 
 
 def tg_of(names):
@@ -35,8 +36,8 @@ def tg_of(names):
 
 @pytest.fixture(scope="module")
 def literature(shared_data):
-    results = read_results(shared_data / "campaigns" / "epoxy_tg_pairs.csv", Layout()).results
-    pairs = Pairs.of([r.resin for r in results], [r.hardener for r in results])
+    results = read_results(shared_data / "campaigns" / "epoxy_tg_pairs.csv").results
+    pairs = Rows.of([result.mixture for result in results])
     return pairs, np.array([r.tg_c for r in results])
 
 
@@ -55,12 +56,16 @@ def test_gaussian_process_agrees_with_scikit_learn():
     reference = GaussianProcessRegressor(kernel).fit(x, y)
     # With the prior centred on the likelihood's peak, the two have the same optimum.
     signal, noise = np.exp(reference.kernel_.theta)
-    ours = SumOfTerms(shape(x)[None], y, np.array([signal]), noise)
+
+    def terms(i, j):
+        return shape(x[i], x[j])[None]
+
+    ours = SumOfTerms(terms, y, [signal], noise, np.arange(150))
     mean, variance = ours.predict(shape(new, x)[None], np.ones((1, 5)))
     assert np.stack([mean, np.sqrt(variance)]) == pytest.approx(
         np.stack(reference.predict(new, return_std=True)), abs=1e-3
     )
-    misled = SumOfTerms(shape(x)[None], y, np.array([signal]), 20 * noise)
+    misled = SumOfTerms(terms, y, [signal], 20 * noise, np.arange(150))
     _, variance = misled.predict(shape(new, x)[None], np.ones((1, 5)))
     assert np.sqrt(variance) == pytest.approx(reference.predict(new, return_std=True)[1], rel=0.05)
 
@@ -152,6 +157,7 @@ def test_the_ranking_finds_a_planted_descriptor_and_doubts_noise():
         identities=np.arange(count).astype(str),
         descriptors=rng.normal(size=(count, 10)),
         segments=np.ones((count, 9)),
+        shares=sparse.csr_array(np.tile(np.eye(count), (3, 1))),
         of_row=np.arange(3 * count) % count,
     )
     rows = pairs.take(rng.integers(len(pairs), size=3 * count))

@@ -1,54 +1,136 @@
-"""The default ensemble: Gaussian processes that correct a physical estimate of Tg."""
+"""The default ensemble: Gaussian processes that correct an earlier estimate of log Tg in kelvin."""
 
 import numpy as np
 
-from campaign_tg.ensemble.gaussian_process import SumOfTerms
-from campaign_tg.ensemble.kernels import PRIOR_SHARES, Comparison, View
-from campaign_tg.ensemble.pairs import DescriptorScale, Estimate, Pairs
+from campaign_tg.ensemble.blend_kernels import (
+    AFTER_PRIOR,
+    BY_SOURCE,
+    NOISE_SHARE,
+    SHARED,
+    blend_terms,
+    ratio_noise,
+)
+from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, SumOfTerms, chunks
+from campaign_tg.ensemble.pair_kernels import PRIOR_SHARES, Comparison, View
+from campaign_tg.ensemble.rows import DescriptorScale, Estimate, Rows
+from campaign_tg.network import LOG_TG_SPREAD, ZERO_C_IN_K
+from campaign_tg.prior.model import EpoxyTgPrior
 
-ZERO_C_IN_K = 273.15
-# Stiffness and crosslinks multiply Tg in kelvin, so its logarithm is modelled. This is the spread
-# of that logarithm among epoxies: about 50 K at 150 °C.
-LOG_TG_SPREAD = 0.12
-NOISE_SHARE = 0.05  # about 10 K
-MEMBERS: dict[str, View] = {
+PAIR_NOISE_SHARE = 0.05  # about 10 K
+PAIR_MEMBERS: dict[str, View] = {
     "gp_descriptors": "descriptors",
     "gp_network": "descriptors and counts",
 }
-CELLS_AT_ONCE = 250_000
+BLEND_MEMBER = "gp_blends"
+# Learning the weights of the terms gains little from more rows than these.
+PAIR_TUNING_ROWS = 250
+BLEND_TUNING_ROWS = 450
+
+
+def _tuning_rows(groups: np.ndarray, count: int) -> np.ndarray:
+    """Random rows, by whole groups where they fit: a source's terms show only among its rows."""
+    rng = np.random.default_rng(0)
+    distinct, of_row = np.unique(groups, return_inverse=True)
+    order = np.lexsort([rng.permutation(len(groups)), rng.permutation(len(distinct))[of_row]])
+    return np.sort(order[:count])
+
+
+class PairProcess:
+    """For stoichiometric pairs. It starts from the physical estimate, and compares molecules."""
+
+    def __init__(self, rows: Rows, log_tg: np.ndarray, view: View) -> None:
+        self._training, self._view = rows, view
+        self._scales = [DescriptorScale(side.descriptors) for side in rows.sides]
+        correction = (log_tg - rows.network[:, 0]) / LOG_TG_SPREAD
+        self._level = correction.mean()
+        within = Comparison(rows, rows, self._scales)
+        self._process = SumOfTerms(
+            lambda i, j: within.terms(view, i[:, None], j),
+            correction - self._level,
+            PRIOR_SHARES.values(),
+            PAIR_NOISE_SHARE,
+            _tuning_rows(np.arange(len(rows)), PAIR_TUNING_ROWS),
+        )
+
+    def predict(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of the logarithm of a measurement."""
+        across = Comparison(rows, self._training, self._scales)
+        within = Comparison(rows, rows, self._scales)
+        known = np.arange(len(self._training))
+        mean, variance = np.empty((2, len(rows)))
+        for part in chunks(len(rows), len(known)):
+            mean[part], variance[part] = self._process.predict(
+                across.terms(self._view, part[:, None], known), within.terms(self._view, part, part)
+            )
+        log_tg = rows.network[:, 0] + LOG_TG_SPREAD * (self._level + mean)
+        return log_tg, LOG_TG_SPREAD**2 * variance
+
+
+class BlendProcess:
+    """For any mixtures. It starts from the prior, or else from the mean, and compares networks.
+
+    A mixture about which the prior is in doubt gets that much more room to differ from it.
+    """
+
+    def __init__(self, rows: Rows, log_tg: np.ndarray, prior: EpoxyTgPrior | None) -> None:
+        self._training, self._prior, self._mean = rows, prior, log_tg.mean()
+        self._shares = dict(AFTER_PRIOR) if prior else SHARED | BY_SOURCE
+        if rows.settings.size:
+            self._shares["settings"] = PRIOR_SHARES["settings"]
+        start, self._room = self._start(rows)
+
+        def terms(i: np.ndarray, j: np.ndarray) -> np.ndarray:
+            alike = blend_terms(self._shares, rows.take(i), rows.take(j))
+            return alike * np.outer(self._room[i], self._room[j])
+
+        self._process = SumOfTerms(
+            terms,
+            (log_tg - start) / LOG_TG_SPREAD,
+            self._shares.values(),
+            NOISE_SHARE,
+            _tuning_rows(rows.sources, BLEND_TUNING_ROWS),
+            level=0.0 if prior else LEVEL_VARIANCE,
+            known_noise=np.where(rows.sources == "", 0, ratio_noise(rows.blends)),
+        )
+
+    def _start(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """The earlier estimate, and the factor that gives the terms its standard deviation."""
+        if self._prior is None:
+            return self._mean - rows.blends.imbalance_loss, np.ones(len(rows))
+        log_tg, variance, _ = self._prior.log_estimate(rows.reactants, rows.blends)
+        return log_tg, np.sqrt(variance / sum(AFTER_PRIOR.values())) / LOG_TG_SPREAD
+
+    def predict(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of the logarithm of a measurement."""
+        start, room = self._start(rows)
+        mean, variance = np.empty((2, len(rows)))
+        for part in chunks(len(rows), len(self._training)):
+            some = rows.take(part)
+            across = blend_terms(self._shares, some, self._training)
+            mean[part], variance[part] = self._process.predict(
+                across * np.outer(room[part], self._room),
+                blend_terms(self._shares, some, None) * room[part] ** 2,
+            )
+        return start + LOG_TG_SPREAD * mean, LOG_TG_SPREAD**2 * variance
 
 
 class DefaultEnsemble:
-    """The members count equally: weights fitted to so few results predict no better."""
+    """The members count equally: weights fitted to so few results predict no better.
 
-    def __init__(self, pairs: Pairs, tg_c: np.ndarray) -> None:
-        self.weights = dict.fromkeys(MEMBERS, 1 / len(MEMBERS))
-        self._training = pairs
-        self._scales = [DescriptorScale(side.descriptors) for side in pairs.sides]
-        correction = (np.log(tg_c + ZERO_C_IN_K) - pairs.network[:, 0]) / LOG_TG_SPREAD
-        self._level = correction.mean()
-        within, rows = Comparison(pairs, pairs, self._scales), np.arange(len(pairs))
-        self._members = {
-            view: SumOfTerms(
-                within.terms(view, rows[:, None], rows),
-                correction - self._level,
-                np.array(list(PRIOR_SHARES.values())),
-                NOISE_SHARE,
-            )
-            for view in MEMBERS.values()
-        }
+    Those for pairs take part where `rows.are_pairs`, and then only pairs may be asked for.
+    """
 
-    def predict(self, pairs: Pairs) -> Estimate:
-        across = Comparison(pairs, self._training, self._scales)
-        within = Comparison(pairs, pairs, self._scales)
-        known = np.arange(len(self._training))
-        means, variances = np.empty((2, len(self._members), len(pairs)))
-        chunks = 1 + len(pairs) * len(known) // CELLS_AT_ONCE
-        for rows in np.array_split(np.arange(len(pairs)), chunks):
-            for index, (view, member) in enumerate(self._members.items()):
-                means[index, rows], variances[index, rows] = member.predict(
-                    across.terms(view, rows[:, None], known), within.terms(view, rows, rows)
-                )
-        tg_k = np.exp(pairs.network[:, 0] + LOG_TG_SPREAD * (self._level + means.mean(axis=0)))
-        relative_sd = LOG_TG_SPREAD * np.sqrt(variances.mean(axis=0) + means.var(axis=0))
+    def __init__(self, rows: Rows, tg_c: np.ndarray, prior: EpoxyTgPrior | None = None) -> None:
+        log_tg = np.log(tg_c + ZERO_C_IN_K)
+        self._members: dict[str, PairProcess | BlendProcess] = {}
+        if rows.are_pairs:
+            self._members |= {n: PairProcess(rows, log_tg, v) for n, v in PAIR_MEMBERS.items()}
+        if prior or not rows.are_pairs:
+            self._members[BLEND_MEMBER] = BlendProcess(rows, log_tg, prior)
+        self.weights = dict.fromkeys(self._members, 1 / len(self._members))
+
+    def predict(self, rows: Rows) -> Estimate:
+        means, variances = np.stack([each.predict(rows) for each in self._members.values()], axis=1)
+        tg_k = np.exp(means.mean(axis=0))
+        relative_sd = np.sqrt(variances.mean(axis=0) + means.var(axis=0))
         return Estimate(tg_k - ZERO_C_IN_K, tg_k * relative_sd)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign_tg.ensemble.pairs import Pairs
+from campaign_tg.ensemble.rows import Rows
 
 FOLDS = 5
 NEW_PAIR, NEW_RESIN, NEW_HARDENER, NEW_BOTH = CASES = (
@@ -14,6 +14,8 @@ NEW_PAIR, NEW_RESIN, NEW_HARDENER, NEW_BOTH = CASES = (
     "new_both",
 )
 MEASURED = "measured"
+NEW_SOURCE = "new_source"
+PRIOR_ALONE = "prior"
 LEAVE_ONE_OUT, HOLDOUT = "leave_one_out", "holdout"
 
 
@@ -29,11 +31,13 @@ def _dealt(groups: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarr
     return rng.permutation(len(distinct))[of_row] % parts
 
 
-def folds(pairs: Pairs, scheme: str, rng: np.random.Generator, least_pairs: int = 3) -> list[Fold]:
-    """One pass of a case, or of LEAVE_ONE_OUT or HOLDOUT. Repeats of a pair stay together.
+def folds(pairs: Rows, scheme: str, rng: np.random.Generator, least_pairs: int = 3) -> list[Fold]:
+    """One pass of a case, or of NEW_SOURCE, LEAVE_ONE_OUT or HOLDOUT.
 
+    Repeats of a mixture stay together, except when sources are left out.
     A fold that leaves fewer than `least_pairs` to learn from is dropped.
     """
+    mixtures = pairs.mixture_of_row
     if scheme == NEW_BOTH:
         resin, hardener = (_dealt(side.of_row, FOLDS, rng) for side in pairs.sides)
         masks = [
@@ -41,28 +45,32 @@ def folds(pairs: Pairs, scheme: str, rng: np.random.Generator, least_pairs: int 
             for r, h in np.ndindex(FOLDS, FOLDS)
         ]
     elif scheme == HOLDOUT:
-        count = len(np.unique(pairs.pair_of_row))
-        test = _dealt(pairs.pair_of_row, count, rng) < np.ceil(0.3 * count)
+        count = len(np.unique(mixtures))
+        test = _dealt(mixtures, count, rng) < np.ceil(0.3 * count)
         masks = [(~test, test)]
     else:
-        groups = {NEW_RESIN: pairs.resins.of_row, NEW_HARDENER: pairs.hardeners.of_row}
+        groups = {
+            NEW_RESIN: pairs.resins.of_row,
+            NEW_HARDENER: pairs.hardeners.of_row,
+            NEW_SOURCE: pairs.sources,
+        }
         parts = len(pairs) if scheme == LEAVE_ONE_OUT else FOLDS
-        part = _dealt(groups.get(scheme, pairs.pair_of_row), parts, rng)
+        part = _dealt(groups.get(scheme, mixtures), parts, rng)
         masks = [(part != each, part == each) for each in range(parts)]
     return [
         Fold(np.flatnonzero(train), np.flatnonzero(test))
         for train, test in masks
-        if test.any() and len(np.unique(pairs.pair_of_row[train])) >= least_pairs
+        if test.any() and len(np.unique(mixtures[train])) >= least_pairs
     ]
 
 
-def case_of_rows(asked: Pairs, training: Pairs) -> np.ndarray:
+def case_of_rows(asked: Rows, training: Rows) -> np.ndarray:
     """For each asked row, MEASURED or the case that it is in."""
     resin, hardener = (a.is_among(t) for a, t in zip(asked.sides, training.sides, strict=True))
-    measured = set(_identities(training))
+    measured = set(training.keys)
     return np.select(
         [
-            np.array([pair in measured for pair in _identities(asked)]),
+            np.array([key in measured for key in asked.keys]),
             resin & hardener,
             hardener,
             resin,
@@ -70,7 +78,3 @@ def case_of_rows(asked: Pairs, training: Pairs) -> np.ndarray:
         [MEASURED, NEW_PAIR, NEW_RESIN, NEW_HARDENER],
         NEW_BOTH,
     )
-
-
-def _identities(pairs: Pairs) -> list[tuple[str, ...]]:
-    return list(zip(*(side.identities[side.of_row] for side in pairs.sides), strict=True))

@@ -1,55 +1,87 @@
-"""A Gaussian process whose covariance is a weighted sum of fixed terms.
+"""The core's Gaussian process, with a covariance that is a weighted sum of fixed terms.
 
-Only the weights are learnt. That takes milliseconds, so validation can refit in every fold;
-scikit-learn's GP cannot take precomputed terms, and BoTorch would cost a second for each fit.
+Only the weights and the noise are learnt, which is quick enough to refit in every fold.
 """
 
-import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solve_triangular
-from scipy.optimize import minimize
+from collections.abc import Callable, Iterable
+from typing import Any
 
-# The prior on the overall level, in the unit of the terms' variances.
+import numpy as np
+import torch
+
+from campaign.plugin.gp import LogKernel, LogNormal, Posterior, fit_hyperparameters
+
+Terms = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Gives (terms, i, j) between the training rows `i` and `j`."""
+# The prior on an unknown overall level, in the unit of the terms' variances.
 LEVEL_VARIANCE = 2.0
-# Learning the weights is cubic in the rows, and gains little from more than these.
-ROWS_FOR_WEIGHTS = 250
+CELLS_AT_ONCE = 250_000
+
+
+class _Precomputed(LogKernel):
+    """A row is (training rows + 1, terms): its terms with each training row, then with itself."""
+
+    def __init__(self, variances: Iterable[float], level: float) -> None:
+        super().__init__([LogNormal(variance, 1.0) for variance in variances])
+        self._level = level
+
+    def forward(self, x1: Any, x2: Any, diag: bool = False, **_: Any) -> Any:
+        covariance = x1 @ self.logs.exp() + self._level
+        return covariance[:, -1] if diag else covariance[:, : len(x2)]
+
+
+def _rows(to_training: np.ndarray, to_self: np.ndarray) -> Any:
+    joined = np.concatenate([to_training, to_self[..., None]], axis=-1)
+    return torch.from_numpy(np.ascontiguousarray(np.moveaxis(joined, 0, -1), dtype=float))
+
+
+def chunks(rows: int, columns: int) -> list[np.ndarray]:
+    """Row numbers, in parts whose terms with so many columns fit in a few tens of MB."""
+    return np.array_split(np.arange(rows), 1 + rows * columns // CELLS_AT_ONCE)
 
 
 class SumOfTerms:
-    def __init__(
-        self, terms: np.ndarray, y: np.ndarray, prior_variances: np.ndarray, prior_noise: float
-    ) -> None:
-        """Fit to `terms` (terms, rows, rows). Each variance has a log-normal prior of sigma 1."""
-        some = np.sort(np.random.default_rng(0).permutation(len(y))[:ROWS_FOR_WEIGHTS])
-        variances = _likeliest_variances(
-            np.concatenate([terms[:, some[:, None], some], np.eye(len(some))[None]]),
-            y[some],
-            np.log([*prior_variances, prior_noise]),
-        )
-        self._variances, self._noise = variances[:-1], variances[-1]
-        covariance = self._covariance(terms) + self._noise * np.eye(len(y))
-        self._factor = np.linalg.cholesky(covariance)
-        self._coefficients = cho_solve((self._factor, True), y)
+    """Fitted to `y`. Each variance has a log-normal prior of sigma 1 about the one given.
 
-    def _covariance(self, terms: np.ndarray) -> np.ndarray:
-        return np.tensordot(self._variances, terms, 1) + LEVEL_VARIANCE
+    Learning the weights is cubic in the rows, so it uses only `tuning_rows`. `known_noise` is
+    a variance that some rows have on top of the learnt one.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        y: np.ndarray,
+        prior_variances: Iterable[float],
+        prior_noise: float,
+        tuning_rows: np.ndarray,
+        level: float = LEVEL_VARIANCE,
+        known_noise: np.ndarray | float = 0.0,
+    ) -> None:
+        known_noise = np.zeros(len(y)) + known_noise
+        kernel, among = _Precomputed(prior_variances, level), terms(tuning_rows, tuning_rows)
+        self.noise = fit_hyperparameters(
+            kernel,
+            _rows(among, among.diagonal(axis1=1, axis2=2)),
+            y[tuning_rows],
+            known_noise[tuning_rows],
+            LogNormal(prior_noise, 1.0),
+        )
+        self.variances = kernel.logs.detach().exp().numpy()
+        # From here on the terms are summed first, so that memory does not grow with their number.
+        every = np.arange(len(y))
+        summed = np.vstack([self._sum(terms(rows, every)) for rows in chunks(len(y), len(y))])
+        self.posterior = Posterior(
+            _Precomputed([1.0], level),
+            _rows(summed[None], summed.diagonal()[None]),
+            y,
+            known_noise + self.noise,
+        )
+
+    def _sum(self, terms: np.ndarray) -> np.ndarray:
+        return np.tensordot(self.variances, terms, 1)
 
     def predict(self, to_training: np.ndarray, to_self: np.ndarray) -> tuple[np.ndarray, ...]:
         """The mean and variance of a measurement, from (terms, new, rows) and (terms, new)."""
-        cross = self._covariance(to_training)
-        explained = (solve_triangular(self._factor, cross.T, lower=True) ** 2).sum(axis=0)
-        return cross @ self._coefficients, self._covariance(to_self) - explained + self._noise
-
-
-def _likeliest_variances(terms: np.ndarray, y: np.ndarray, log_prior: np.ndarray) -> np.ndarray:
-    def negative_log_posterior(log_variances: np.ndarray) -> tuple[float, np.ndarray]:
-        variances, shift = np.exp(log_variances), log_variances - log_prior
-        factor = cho_factor(np.tensordot(variances, terms, 1) + LEVEL_VARIANCE, lower=True)
-        inverse = cho_solve(factor, np.eye(len(y)))
-        solved = inverse @ y
-        value = y @ solved / 2 + np.log(np.diag(factor[0])).sum() + shift @ shift / 2
-        slope = np.tensordot(terms, inverse - np.outer(solved, solved), 2) / 2
-        return value, variances * slope + shift
-
-    bounds = [(centre - 5, centre + 5) for centre in log_prior]
-    best = minimize(negative_log_posterior, log_prior, jac=True, bounds=bounds, tol=1e-5)
-    return np.exp(best.x)
+        rows = _rows(self._sum(to_training)[None], self._sum(to_self)[None])
+        mean, variance = self.posterior.predict(rows)
+        return mean, variance + self.noise

@@ -20,7 +20,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 
 from campaign_tg.ensemble.folds import NEW_PAIR, folds
-from campaign_tg.ensemble.pairs import Estimate, Pairs
+from campaign_tg.ensemble.rows import Estimate, Rows
 from campaign_tg.ensemble.selection import USUAL_DESCRIPTORS, Selection
 from campaign_tg.ensemble.weights import least_mae_weights
 
@@ -61,6 +61,8 @@ class Trial:
     settings: dict[str, Any]
     out_of_fold: np.ndarray
     mae_k: float
+    r2: float | None
+    """None if all held-out values are equal."""
 
 
 def _fitted(model: str, settings: dict[str, Any], x: np.ndarray, y: np.ndarray) -> Any:
@@ -80,7 +82,7 @@ def _fitted(model: str, settings: dict[str, Any], x: np.ndarray, y: np.ndarray) 
 class _Trials:
     """Tries settings on the same folds, each fold with its own scaling and selection."""
 
-    def __init__(self, pairs: Pairs, y: np.ndarray, kelvin_per_unit: float) -> None:
+    def __init__(self, pairs: Rows, y: np.ndarray, kelvin_per_unit: float) -> None:
         self._kelvin_per_unit = kelvin_per_unit
         self._y = y
         self._folds = folds(pairs, NEW_PAIR, np.random.default_rng(0), least_pairs=2)
@@ -101,7 +103,9 @@ class _Trials:
             ]
         )
         mae_k = float(np.abs(predicted - self.held_out).mean()) * self._kelvin_per_unit
-        return Trial(model, settings, predicted, mae_k)
+        variance = float(self.held_out.var())
+        r2 = 1 - float(np.mean((predicted - self.held_out) ** 2)) / variance if variance else None
+        return Trial(model, settings, predicted, mae_k, r2)
 
     def tuned(self, screened: Trial) -> Trial:
         # Only for the kernel models is it quick to try all descriptors.
@@ -115,7 +119,7 @@ def _mae_k(trial: Trial) -> float:
 
 
 class PaperEnsemble:
-    def __init__(self, pairs: Pairs, tg_c: np.ndarray) -> None:
+    def __init__(self, pairs: Rows, tg_c: np.ndarray) -> None:
         self._mean_c, self._sd_k = tg_c.mean(), float(tg_c.std()) or 1.0
         y = (tg_c - self._mean_c) / self._sd_k
         trials = _Trials(pairs, y, self._sd_k)
@@ -136,10 +140,10 @@ class PaperEnsemble:
             if self.weights[trial.model]
         ]
 
-    def _matrix(self, pairs: Pairs, trial: Trial) -> np.ndarray:
+    def _matrix(self, pairs: Rows, trial: Trial) -> np.ndarray:
         return self._selection.matrix(pairs, trial.settings["descriptors"])
 
-    def predict(self, pairs: Pairs) -> Estimate:
+    def predict(self, pairs: Rows) -> Estimate:
         """The pipeline has no error of its own, so validation scales that of guessing the mean."""
         y = np.zeros(len(pairs))
         for rows in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // ROWS_AT_ONCE):

@@ -9,13 +9,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso
 
 from campaign.plugin.protocols import Role
-from campaign_tg.ensemble.pairs import Pairs, Side
+from campaign_tg.ensemble.rows import Rows, Side
 from campaign_tg.ensemble.selection import USUAL_DESCRIPTORS, Selection
+from campaign_tg.mixture import ROLES
 
 ALPHA = 0.1  # on standardised descriptors and Tg, as for a mixture's effects
 RESAMPLES = 50
 MOLECULES_KEPT = 0.8
-ROLES: tuple[Role, Role] = ("resin", "hardener")
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Effect:
     """The share of resamples in which it is chosen again, with the same sign."""
 
 
-def _effects_k(pairs: Pairs, tg_c: np.ndarray) -> dict[tuple[Role, int], float]:
+def _effects_k(pairs: Rows, tg_c: np.ndarray) -> dict[tuple[Role, int], float]:
     if len(tg_c) < 2 or not np.ptp(tg_c):
         return {}
     selection = Selection(pairs)
@@ -51,7 +51,7 @@ def _rows_of_some_molecules(side: Side, rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(count)[side.of_row] < max(1, int(MOLECULES_KEPT * count))
 
 
-def rank_descriptors(pairs: Pairs, tg_c: np.ndarray, rng: np.random.Generator) -> list[Effect]:
+def rank_descriptors(pairs: Rows, tg_c: np.ndarray, rng: np.random.Generator) -> list[Effect]:
     """Largest effect first. Resamples drop whole molecules: rows would repeat the same evidence."""
     chosen: Counter[tuple[tuple[Role, int], bool]] = Counter()
     for _ in range(RESAMPLES):

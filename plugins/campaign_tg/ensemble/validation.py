@@ -11,13 +11,16 @@ from campaign_tg.ensemble.folds import (
     NEW_BOTH,
     NEW_HARDENER,
     NEW_RESIN,
+    NEW_SOURCE,
     Fold,
     case_of_rows,
 )
-from campaign_tg.ensemble.pairs import Estimate, Method, Pairs
+from campaign_tg.ensemble.rows import Estimate, Method, Rows
 
 # A model's own error estimate counts as this many held-out pairs, which steadies a small table.
-PRIOR_PAIRS = 3
+OWN_WEIGHT = 3
+# One that stands on the built-in prior has been tested on other papers, so it counts for more.
+OWN_WEIGHT_WITH_PRIOR = 10
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Score:
     pairs: int
 
 
-def hold_out(method: Method, pairs: Pairs, tg_c: np.ndarray, job: tuple[str, Fold]) -> HeldOut:
+def hold_out(method: Method, pairs: Rows, tg_c: np.ndarray, job: tuple[str, Fold]) -> HeldOut:
     """Learn from a fold's training rows alone, and predict its other rows that fit the scheme."""
     scheme, fold = job
     training, rows = pairs.take(fold.train), fold.test
@@ -61,27 +64,35 @@ class Validation:
     """One scheme's held-out predictions, pooled over folds and repeats."""
 
     def __init__(
-        self, scheme: str, held_out: Sequence[HeldOut], pairs: Pairs, tg_c: np.ndarray
+        self,
+        scheme: str,
+        held_out: Sequence[HeldOut],
+        pairs: Rows,
+        tg_c: np.ndarray,
+        own_weight: int = OWN_WEIGHT,
     ) -> None:
+        self._own_weight = own_weight
         self._held_out = [each for each in held_out if len(each.rows)]
         self.rows = np.array([row for each in held_out for row in each.rows], dtype=int)
         self.measured_c = tg_c[self.rows]
         self.predicted_c = np.array([tg for each in held_out for tg in each.estimate.tg_c])
         sd_k = np.array([sd for each in held_out for sd in each.estimate.sd_k])
         self._z = (self.predicted_c - self.measured_c) / sd_k
-        self._pairs = pairs.pair_of_row[self.rows]
+        self._pairs = pairs.mixture_of_row[self.rows]
         # The rows of one new molecule share its error, so they are one piece of evidence.
         fewer = min(pairs.sides, key=lambda side: len(side.identities))
         side = {NEW_RESIN: pairs.resins, NEW_HARDENER: pairs.hardeners, NEW_BOTH: fewer}.get(scheme)
         self._evidence = side.of_row[self.rows] if side else self._pairs
+        if scheme == NEW_SOURCE:
+            self._evidence = pairs.sources[self.rows]
 
     def interval_factor(self, without_rows: Sequence[int] | np.ndarray = ()) -> float:
         """Half the width of a 95 % interval, in the model's standard deviations."""
         used = ~np.isin(self.rows, without_rows)
         count = len(np.unique(self._pairs[used]))
         mean_square = np.mean(self._z[used] ** 2) if count else 0.0
-        scale = np.sqrt((count * mean_square + PRIOR_PAIRS) / (count + PRIOR_PAIRS))
-        freedom = len(np.unique(self._evidence[used])) + PRIOR_PAIRS
+        scale = np.sqrt((count * mean_square + self._own_weight) / (count + self._own_weight))
+        freedom = len(np.unique(self._evidence[used])) + self._own_weight
         return float(scale * student.ppf(0.975, freedom))
 
     def score(self) -> Score | None:

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from campaign_tg.ensemble.pairs import DescriptorScale, Pairs, Side
-from campaign_tg.network import segment_features
+from campaign_tg.ensemble.rows import DescriptorScale, Rows, Side
+from campaign_tg.network import matern_3_2, segment_features
 
 View = Literal["descriptors", "descriptors and counts"]
 
@@ -41,8 +41,7 @@ PRIOR_SHARES = {
 
 
 def _matern(mean_square_distance: np.ndarray) -> np.ndarray:
-    distance = np.sqrt(3 * mean_square_distance) / LENGTH_SCALE
-    return (1 + distance) * np.exp(-distance)
+    return matern_3_2(np.sqrt(mean_square_distance) / LENGTH_SCALE)
 
 
 def _likeness(one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -67,7 +66,7 @@ class _SideComparison:
 class Comparison:
     """Between the rows of two sets of pairs."""
 
-    def __init__(self, one: Pairs, other: Pairs, scales: list[DescriptorScale]) -> None:
+    def __init__(self, one: Rows, other: Rows, scales: list[DescriptorScale]) -> None:
         self._one, self._other = one, other
         self._resins = _SideComparison(one.resins, other.resins, scales[0], RESIN_SPREAD)
         self._hardeners = _SideComparison(

@@ -1,0 +1,112 @@
+"""The ways in which two mixtures can be alike, each as a covariance of about unit size."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+
+from campaign_tg.blends import RIGIDITY, STOICHIOMETRY, Blends
+from campaign_tg.ensemble.rows import Rows
+from campaign_tg.network import LOG_TG_SPREAD, matern_3_2
+
+# Round totals of the variances among published epoxies, which bring each term to unit size.
+FEATURE_VARIANCE = 18.0
+STOICHIOMETRY_VARIANCE = 3.6
+FRAGMENT_VARIANCE = 190.0
+ROOT_FRAGMENT_VARIANCE = 43.0
+
+# Prior variances, as shares of the variance of log Tg among epoxies. What all sources agree on:
+SHARED = {
+    "rigidity": 0.1,
+    "trend": 0.05,
+    "atoms": 0.17,
+    "fragments": 0.2,
+    "like network": 0.3,
+    "like fragments": 0.2,
+}
+# A source's method and cure shift its values, but not all alike: a cure that is too cool for a
+# rigid network does for a soft one, and an accelerator changes what spare epoxy does.
+BY_SOURCE = {
+    "source": 0.03,
+    "source: near network": 0.04,
+    "source: like fragments": 0.08,
+    "source: rigidity": 0.07,
+    "source: stoichiometry": 0.025,
+}
+# For what is left once the built-in prior has been taken off. A user's few sources mostly share
+# their materials and cure, so more of it is common to them than to two papers.
+AFTER_PRIOR = {
+    "rigidity": 0.05,
+    "trend": 0.01,
+    "like network": 0.06,
+    "like fragments": 0.1,
+    "source": 0.04,
+    "source: near network": 0.015,
+    "source: like fragments": 0.02,
+    "source: rigidity": 0.015,
+    "source: stoichiometry": 0.025,
+}
+NOISE_SHARE = 0.04
+
+
+def ratio_noise(blends: Blends) -> np.ndarray:
+    """The variance that doubt about its ratio adds to a published row that is off stoichiometry."""
+    return (2 * blends.imbalance_loss / LOG_TG_SPREAD) ** 2
+
+
+class _Products:
+    """Inner products between two sets of rows, or (with no second) of each row with itself."""
+
+    def __init__(self, one: np.ndarray, other: np.ndarray | None) -> None:
+        own = (one**2).sum(axis=1)
+        if other is None:
+            self.inner, self.squared_distance = own, np.zeros_like(own)
+        else:
+            self.inner = one @ other.T
+            self.squared_distance = own[:, None] + (other**2).sum(axis=1) - 2 * self.inner
+
+    def likeness(self, variance: float, length: float = 1.0) -> np.ndarray:
+        """`length` is in typical distances between two published epoxies."""
+        return matern_3_2(np.sqrt(self.squared_distance.clip(0) / (2 * variance)) / length)
+
+
+def _dense(fragments: sparse.csr_array, columns: np.ndarray) -> np.ndarray:
+    return fragments[:, columns].toarray()
+
+
+def blend_terms(names: Iterable[str], one: Rows, other: Rows | None) -> np.ndarray:
+    """(names, one, other); with no `other`, (names, one) of each row with itself."""
+    both = [one] if other is None else [one, other]
+    columns = np.unique(np.concatenate([rows.fragments.indices for rows in both]))
+    counts = [_dense(rows.fragments, columns) for rows in both]
+
+    def products(arrays: list[np.ndarray]) -> _Products:
+        return _Products(arrays[0], None if other is None else arrays[1])
+
+    def of_features(part: slice) -> _Products:
+        return products([rows.features[:, part] for rows in both])
+
+    network, is_atom = of_features(slice(None)), columns % 2 == 0
+    # Roots, so that the first trace of a fragment counts for more than a little more of it.
+    like_fragments = products([np.sqrt(each) for each in counts]).likeness(ROOT_FRAGMENT_VARIANCE)
+    same = np.ones(len(one)) if other is None else one.sources[:, None] == other.sources
+    rigidity = of_features(RIGIDITY).inner
+    # The settings run from 0 to 1, which is about four spreads.
+    settings = products([4 * rows.settings for rows in both])
+    terms = {
+        "rigidity": lambda: rigidity,
+        "trend": lambda: network.inner / FEATURE_VARIANCE,
+        "atoms": lambda: products([c[:, is_atom] for c in counts]).inner / FRAGMENT_VARIANCE,
+        "fragments": lambda: products([c[:, ~is_atom] for c in counts]).inner / FRAGMENT_VARIANCE,
+        "like network": lambda: network.likeness(FEATURE_VARIANCE),
+        "like fragments": lambda: like_fragments,
+        "source": lambda: same,
+        "source: near network": lambda: same * network.likeness(FEATURE_VARIANCE, 0.5),
+        "source: like fragments": lambda: same * like_fragments,
+        "source: rigidity": lambda: same * rigidity,
+        "source: stoichiometry": lambda: (
+            same * of_features(STOICHIOMETRY).inner / STOICHIOMETRY_VARIANCE
+        ),
+        "settings": lambda: settings.likeness(2 * one.settings.shape[1]),
+    }
+    return np.stack([terms[name]() for name in names])

@@ -1,0 +1,231 @@
+"""Rows of mixtures, as the models see them."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol, Self
+from zlib import crc32
+
+import numpy as np
+from scipy import sparse
+
+from campaign.plugin.protocols import Reactant, Role
+from campaign_tg.blends import Blends, equivalent_weight, fragments_per_kg
+from campaign_tg.featurizer import MordredFeaturizer
+from campaign_tg.mixture import Compound, Mixture
+from campaign_tg.network import pair_features
+
+# A descriptor that hardly varied in training must not alone make a new molecule unlike all others.
+FARTHEST_Z = 4.0
+# A fragment's column is a hash of its name, so that any two sets of rows can be compared.
+FRAGMENT_COLUMNS = 2**18
+
+
+@dataclass(frozen=True)
+class Side:
+    """The resins, or the hardeners: the distinct molecules, and how much of them each row has."""
+
+    identities: np.ndarray
+    descriptors: np.ndarray
+    """(molecules, Mordred descriptors); no columns where they were not asked for."""
+    segments: np.ndarray
+    shares: sparse.csr_array
+    """(rows, molecules), by mass."""
+    of_row: np.ndarray
+    """Each row's molecule; of a blend, the one that the fewest rows have."""
+
+    @classmethod
+    def of(cls, mixtures: Sequence[Mixture], role: Role, describe: bool) -> Self:
+        sides = [mixture.side(role) for mixture in mixtures]
+        uses = Counter(each.reactant.smiles for side in sides for each in side)
+        distinct = sorted(uses)
+        column = {identity: index for index, identity in enumerate(distinct)}
+        grams = _sparse(
+            [
+                [
+                    (column[c.reactant.smiles], c.equivalents * equivalent_weight(c.reactant))
+                    for c in side
+                ]
+                for side in sides
+            ],
+            len(distinct),
+        )
+        rarest = (min((uses[c.reactant.smiles], c.reactant.smiles) for c in s)[1] for s in sides)
+        featurizer = MordredFeaturizer()
+        return cls(
+            np.array(distinct),
+            featurizer.descriptors(distinct) if describe else np.empty((len(distinct), 0)),
+            featurizer.segments(distinct, role),
+            sparse.csr_array(grams / grams.sum(axis=1)[:, None]),
+            np.array([column[identity] for identity in rarest], dtype=int),
+        )
+
+    def take(self, rows: np.ndarray) -> Self:
+        """These rows, with no trace of the molecules that only other rows have."""
+        shares = self.shares[rows]
+        used = np.unique(shares.indices)
+        return type(self)(
+            self.identities[used],
+            self.descriptors[used],
+            self.segments[used],
+            shares[:, used],
+            np.searchsorted(used, self.of_row[rows]),
+        )
+
+    def is_among(self, other: "Side") -> np.ndarray:
+        """For each row, whether the other side has all its molecules."""
+        return self.shares @ np.isin(self.identities, other.identities, invert=True) == 0
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Mixtures with their sources and settings."""
+
+    resins: Side
+    hardeners: Side
+    keys: np.ndarray
+    """(rows,) texts that repeats of a mixture share."""
+    sources: np.ndarray
+    """(rows,) labels. The source '' is the one that is predicted for."""
+    settings: np.ndarray
+    """(rows, process variables), scaled to 0..1."""
+    reactants: list[Reactant]
+    equivalents: sparse.csr_array
+    """(rows, reactants)."""
+    features: np.ndarray
+    """(rows, blends.FEATURES)."""
+    fragments: sparse.csr_array
+    """(rows, FRAGMENT_COLUMNS), in mol/kg. Even columns are atoms; odd ones, with neighbours."""
+    are_pairs: bool
+    """Whether these rows were taken from stoichiometric pairs that have their descriptors."""
+
+    @classmethod
+    def of(
+        cls,
+        mixtures: Sequence[Mixture],
+        sources: Sequence[str] = (),
+        settings: np.ndarray | None = None,
+        *,
+        describe: bool = True,
+    ) -> Self:
+        """Through the featurizer's cache. Without `describe`, Mordred is spared."""
+        reactants = list(dict.fromkeys(c.reactant for each in mixtures for c in each.components))
+        column = {reactant: index for index, reactant in enumerate(reactants)}
+        equivalents = _sparse(
+            [[(column[c.reactant], c.equivalents) for c in each.components] for each in mixtures],
+            len(reactants),
+        )
+        blends = Blends(reactants, equivalents)
+        fragments = _sparse([_hashed(fragments_per_kg(r)) for r in reactants], FRAGMENT_COLUMNS)
+        return cls(
+            Side.of(mixtures, "resin", describe),
+            Side.of(mixtures, "hardener", describe),
+            np.array([mixture.key for mixture in mixtures], dtype=object),
+            np.array(list(sources) or [""] * len(mixtures)),
+            np.empty((len(mixtures), 0)) if settings is None else settings,
+            reactants,
+            equivalents,
+            blends.features(),
+            sparse.csr_array(blends.mass_fractions @ fragments),
+            describe and all(mixture.is_pair for mixture in mixtures),
+        )
+
+    @classmethod
+    def of_pairs(
+        cls,
+        resins: Sequence[str],
+        hardeners: Sequence[str],
+        sources: Sequence[str] = (),
+        settings: np.ndarray | None = None,
+    ) -> Self:
+        """From the identities of each row's resin and hardener."""
+        mixtures = [
+            Mixture.pair(Compound(resin, resin, False), Compound(hardener, hardener, False))
+            for resin, hardener in zip(resins, hardeners, strict=True)
+        ]
+        return cls.of(mixtures, sources, settings)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(
+            self,
+            resins=self.resins.take(rows),
+            hardeners=self.hardeners.take(rows),
+            keys=self.keys[rows],
+            sources=self.sources[rows],
+            settings=self.settings[rows],
+            equivalents=self.equivalents[rows],
+            features=self.features[rows],
+            fragments=self.fragments[rows],
+        )
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.resins, self.hardeners
+
+    @property
+    def mixture_of_row(self) -> np.ndarray:
+        """(rows,) numbers that repeats of a mixture share."""
+        return np.unique(self.keys, return_inverse=True)[1]
+
+    @property
+    def blends(self) -> Blends:
+        return Blends(self.reactants, self.equivalents)
+
+    @property
+    def network(self) -> np.ndarray:
+        """(rows, network.PAIR_FEATURES), for rows that are pairs."""
+        resins, hardeners = (side.segments[side.of_row] for side in self.sides)
+        return pair_features(resins + hardeners)
+
+    @property
+    def other_sources(self) -> np.ndarray:
+        return np.setdiff1d(self.sources, [""])
+
+
+def _sparse(rows: list[list[tuple[int, float]]], columns: int) -> sparse.csr_array:
+    """From each row's (column, value). Values in one column add up."""
+    where, values = zip(*(cell for row in rows for cell in row), strict=True)
+    of_row = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+    return sparse.csr_array((values, (of_row, where)), shape=(len(rows), columns))
+
+
+def _hashed(fragments: dict[str, float]) -> list[tuple[int, float]]:
+    return [
+        ((2 * crc32(name.encode()) + int(":" in name)) % FRAGMENT_COLUMNS, moles)
+        for name, moles in fragments.items()
+    ]
+
+
+class DescriptorScale:
+    """Standardises the descriptors that are defined for all training molecules and vary."""
+
+    def __init__(self, training: np.ndarray) -> None:
+        spread = np.ptp(training, axis=0)  # NaN where a value is missing
+        self.columns = np.flatnonzero(spread > 1e-9 * (1 + np.abs(training[0])))
+        self._mean = training[:, self.columns].mean(axis=0)
+        self._sd = training[:, self.columns].std(axis=0)
+
+    def __call__(self, descriptors: np.ndarray) -> np.ndarray:
+        """A value that is undefined for a new molecule counts as the training mean."""
+        z = (descriptors[:, self.columns] - self._mean) / self._sd
+        return np.clip(np.nan_to_num(z), -FARTHEST_Z, FARTHEST_Z)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    tg_c: np.ndarray
+    sd_k: np.ndarray
+    """Of a new measurement, by the model's own account. Validation scales it for each case."""
+
+
+class Fitted(Protocol):
+    weights: dict[str, float]
+
+    def predict(self, rows: Rows) -> Estimate: ...
+
+
+Method = Callable[[Rows, np.ndarray], Fitted]
+"""Learns from mixtures and their Tg in °C."""

@@ -1,0 +1,80 @@
+"""The answer to each idea: a Tg with its interval, or the reason why there is none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from campaign_tg.dataset import Idea, Result
+from campaign_tg.ensemble.rows import Rows
+from campaign_tg.mixture import ROLES, Mixture
+from campaign_tg.prior.model import INDEX_RANGE, EpoxyTgPrior, forms_network
+
+NO_NETWORK = (
+    "It has under {:g} or over {:g} active hydrogens per epoxy group, and no catalyst, "
+    "so it would hardly cure.".format(*INDEX_RANGE)
+)
+NO_PAIR = "The paper's pipeline had only stoichiometric pairs to learn from, and this is not one."
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """In °C. A blend's names are joined by ' + ', and its SMILES by '.'."""
+
+    resin: str
+    hardener: str
+    tg_c: float | None = None
+    low: float | None = None
+    high: float | None = None
+    case: str | None = None
+    outside_range: bool = False
+    """Whether it is above or below every measured Tg."""
+    resin_smiles: str = ""
+    hardener_smiles: str = ""
+    index: float | None = None
+    """Equivalents of hardener per epoxy group; only nominal for a catalyst."""
+    reason: str | None = None
+    """Why there is no Tg."""
+
+
+def unanswered(idea: Idea) -> Prediction:
+    """What can be said of an idea before any model has run."""
+    if idea.mixture is None:
+        return Prediction(*idea.written, reason=idea.reason)
+    resins, hardeners = ([c.compound for c in idea.mixture.side(role)] for role in ROLES)
+    return Prediction(
+        " + ".join(each.label for each in resins),
+        " + ".join(each.label for each in hardeners),
+        resin_smiles=".".join(each.identity for each in resins),
+        hardener_smiles=".".join(each.identity for each in hardeners),
+        index=round(idea.mixture.index, 3),
+        reason=idea.reason,
+    )
+
+
+def only_pairs(ideas: Sequence[Idea]) -> list[Idea]:
+    """The same ideas, with a reason on those that are no stoichiometric pairs."""
+    return [
+        replace(idea, reason=NO_PAIR) if idea.mixture and not idea.mixture.is_pair else idea
+        for idea in ideas
+    ]
+
+
+def only_covered(ideas: Sequence[Idea], results: Sequence[Result]) -> list[Idea]:
+    """The same ideas, with a reason on those that neither the literature nor a result is like."""
+    mixtures = [idea.mixture for idea in ideas if idea.mixture]
+    if not mixtures:
+        return list(ideas)
+    rows, prior = Rows.of(mixtures, describe=False), EpoxyTgPrior()
+    measured = {result.mixture.molecules for result in results}
+    known = {identity for molecules in measured for identity in molecules}
+    declined = {each: prior.declines(each) for each in rows.reactants if each.smiles not in known}
+    cures = dict(zip(mixtures, forms_network(rows.blends), strict=True))
+
+    def reason(mixture: Mixture) -> str | None:
+        for each in mixture.components:
+            if why := declined.get(each.reactant):
+                return (
+                    f"The {each.reactant.role} '{each.compound.label[:80]}' is not covered. {why}"
+                )
+        return None if cures[mixture] or mixture.molecules in measured else NO_NETWORK
+
+    return [replace(idea, reason=reason(idea.mixture)) if idea.mixture else idea for idea in ideas]

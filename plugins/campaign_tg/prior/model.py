@@ -1,0 +1,164 @@
+"""The Tg of an epoxy from its reactants alone, by coefficients fitted to published formulations.
+
+The logarithm of Tg in kelvin is linear in the network's features, in its fragments per kg, and in
+its likeness to some typical networks. `fit.py` finds the coefficients; NOTICE credits the data.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from campaign.plugin import CampaignError
+from campaign.plugin.protocols import PriorEstimate, Reactant
+from campaign_tg.blends import STOICHIOMETRY, Blends, fragments_per_kg, profile_of
+from campaign_tg.mixture import ROLES
+from campaign_tg.network import ZERO_C_IN_K, matern_3_2
+
+# In spreads of the features: 0.7 of the typical distance between two published epoxies.
+LENGTH = 4.2
+# A molecule is declined if more than this share of its atoms, and more than this many, have
+# surroundings that no paper had. One new group in a small molecule only widens the interval.
+MOST_UNSEEN_SHARE = 0.5
+MOST_UNSEEN_ATOMS = 6
+# Beyond these hardly anything gels, unless an initiator makes the epoxy react with itself.
+INDEX_RANGE = (0.15, 6.0)
+ROWS_AT_ONCE = 2_000
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """All that the prior knows. Effects are on the logarithm of Tg in kelvin."""
+
+    level: float
+    features: list[float]
+    """For each of `blends.FEATURES`."""
+    fragments: dict[str, tuple[float, int]]
+    """The effect per mol/kg, and the number of papers that had the fragment."""
+    centres: list[list[float]]
+    """The typical networks: means of the features of several formulations."""
+    centre_effects: list[float]
+    variance: list[float]
+    """For each column of `doubts`: what it adds to the variance in an unknown lab."""
+    variance_within: list[float]
+    hardener_kinds: list[str]
+    papers: list[str]
+    """The `paper_code` of each paper in the fit."""
+
+
+def paper_code(reference: str) -> str:
+    """Eight characters that are the same for a DOI however it is written."""
+    doi = re.sub(r"^.*?(?=10\.\d{4})", "", reference.casefold())
+    return f"{crc32(re.sub('[^a-z0-9]', '', doi).encode()):08x}"
+
+
+def distances(features: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """(mixtures, centres), in units of LENGTH."""
+    squares = (features**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1)
+    return np.sqrt((squares - 2 * features @ centres.T).clip(0)) / LENGTH
+
+
+def strangeness(reactant: Reactant, papers_with: dict[str, int]) -> float:
+    """From 0 to 1: the mean over its atoms of 1 / (1 + papers that had such an atom, so bonded)."""
+    counts = _surroundings(reactant)
+    return sum(n / (1 + papers_with.get(name, 0)) for name, n in counts.items()) / counts.total()
+
+
+def _surroundings(reactant: Reactant) -> Counter[str]:
+    fragments = profile_of(reactant.smiles, reactant.role).fragments
+    return Counter({name: count for name, count in fragments.items() if ":" in name})
+
+
+def doubts(features: np.ndarray, strange: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """(mixtures, 4) reasons to expect an error.
+
+    They are a constant, the molecules' strangeness, the groups that find no partner, and the
+    squared distance from the nearest typical network.
+    """
+    epoxy, _, amine, other, _ = features[:, STOICHIOMETRY].T
+    return np.column_stack([np.ones(len(features)), strange, epoxy + amine + other, nearest**2])
+
+
+def _element(fragment: str) -> str:
+    return re.split(r"\d", fragment)[0].capitalize()
+
+
+class EpoxyTgPrior:
+    """An OutcomePrior, in °C. With no argument it has the coefficients that ship."""
+
+    def __init__(self, coefficients: Coefficients | None = None) -> None:
+        self.coefficients = coefficients or Coefficients(
+            **json.loads((files(__package__) / "coefficients.json").read_bytes())
+        )
+        self._papers_with = {name: n for name, (_, n) in self.coefficients.fragments.items()}
+        self._elements = set(map(_element, self._papers_with))
+
+    def declines(self, reactant: Reactant) -> str | None:
+        """Why it cannot predict mixtures that hold this, in a sentence; None if it can."""
+        if reactant.role not in ROLES:
+            return "The built-in Tg model covers epoxies, not polyurethanes."
+        try:
+            profile = profile_of(reactant.smiles, reactant.role)
+        except CampaignError as error:
+            return error.cause
+        unknown = "The published epoxies behind the built-in Tg model have"
+        if elements := set(map(_element, profile.fragments)) - self._elements:
+            return f"{unknown} no molecule with {' or '.join(sorted(elements))}."
+        if kinds := set(profile.groups) - {"epoxy", *self.coefficients.hardener_kinds}:
+            return f"{unknown} no cure by {' or '.join(sorted(kinds))} groups."
+        atoms = _surroundings(reactant)
+        unseen = sum(count for name, count in atoms.items() if name not in self._papers_with)
+        if unseen > max(MOST_UNSEEN_SHARE * atoms.total(), MOST_UNSEEN_ATOMS):
+            return f"{unknown} nothing like this molecule."
+        return None
+
+    def predict(self, reactants: Sequence[Reactant], equivalents: Any) -> PriorEstimate:
+        """Tg for `equivalents` (mixtures, reactants), dense or sparse.
+
+        It is NaN for a mixture with a reactant that is declined, with no resin, or with so little
+        or so much hardener that no network forms.
+        """
+        is_known = np.array([self.declines(each) is None for each in reactants], dtype=bool)
+        is_resin = np.array([each.role == "resin" for each in reactants], dtype=bool)
+        rows = np.flatnonzero((equivalents @ ~is_known == 0) & (equivalents @ is_resin > 0))
+        mean, sd, sd_within = np.full((3, equivalents.shape[0]), np.nan)
+        if len(rows):
+            columns = np.flatnonzero(is_known)
+            known = [reactants[column] for column in columns.tolist()]
+            blends = Blends(known, equivalents[rows][:, columns])
+            log_tg, variance, variance_within = self.log_estimate(known, blends)
+            tg_k = np.where(forms_network(blends), np.exp(log_tg), np.nan)
+            mean[rows] = tg_k - ZERO_C_IN_K
+            sd[rows], sd_within[rows] = tg_k * np.sqrt(variance), tg_k * np.sqrt(variance_within)
+        return PriorEstimate(mean, sd, sd_within)
+
+    def log_estimate(self, reactants: Sequence[Reactant], blends: Blends) -> tuple[np.ndarray, ...]:
+        """The logarithm of Tg in kelvin, and its two variances. Nothing is declined here."""
+        fitted, features = self.coefficients, blends.features()
+        log_tg = fitted.level + features @ fitted.features - blends.imbalance_loss
+        log_tg += blends.mean_by_mass(np.array([self._fragment_effect(r) for r in reactants]))
+        centres, nearest = np.array(fitted.centres), np.empty(len(features))
+        for start in range(0, len(features), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            away = distances(features[part], centres)
+            log_tg[part] += matern_3_2(away) @ fitted.centre_effects
+            nearest[part] = away.min(axis=1)
+        strange = np.array([strangeness(each, self._papers_with) for each in reactants])
+        reasons = doubts(features, blends.mean_by_mass(strange), nearest)
+        return log_tg, reasons @ fitted.variance, reasons @ fitted.variance_within
+
+    def _fragment_effect(self, reactant: Reactant) -> float:
+        effects, moles = self.coefficients.fragments, fragments_per_kg(reactant)
+        return sum(effects[name][0] * moles[name] for name in moles if name in effects)
+
+
+def forms_network(blends: Blends) -> np.ndarray:
+    """For each mixture, whether it is near enough to stoichiometry, or catalysed, to cure."""
+    low, high = INDEX_RANGE
+    return ((blends.index >= low) | (blends.initiated > 0.1)) & (blends.index <= high)

@@ -1,0 +1,103 @@
+"""A table of results as a Dataset, and a table of ideas to predict."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from campaign.plugin import CampaignError
+from campaign.plugin.tables import Table, read_table
+from campaign_tg import limits
+from campaign_tg.dataset import Dataset, Idea, Result, check_plausible, distinct
+from campaign_tg.mixture import ROLES, Compound
+from campaign_tg.tables.columns import (
+    NAME_HEADERS,
+    STRUCTURE_HEADERS,
+    TG_HEADERS,
+    Layout,
+    Sources,
+    headers,
+    tg_values_c,
+)
+from campaign_tg.tables.layouts import Mixtures
+
+USUAL_LAYOUT = Layout()
+
+
+def _open(path: Path, layout: Layout) -> Table:
+    patterns = STRUCTURE_HEADERS + NAME_HEADERS
+    usual = [name for role in ROLES for slot in ("", "1") for name in headers(role, patterns, slot)]
+    named = filter(None, (layout.resin, layout.hardener, layout.tg))
+    table = read_table(path, [*usual, *TG_HEADERS, *named], layout.sheet)
+    if not len(table):
+        raise CampaignError("The table has no rows.", "List one mixture on each row.", path)
+    if len(table) > limits.PREDICTIONS:
+        raise CampaignError(
+            f"The table has {len(table)} rows; the limit is {limits.PREDICTIONS}.",
+            "Use a part of it.",
+            path,
+        )
+    return table
+
+
+def _sources(table: Table, mixtures: Mixtures) -> Sources:
+    return Sources(table, ("source", "lab", "doi") if mixtures.are_blends else ("source", "lab"))
+
+
+def read_results(path: Path, layout: Layout = USUAL_LAYOUT) -> Dataset:
+    """A row with no Tg only puts its molecules on the shelf.
+
+    Tables of blends are collected from many papers, and some of their rows are no epoxies: those
+    are left out, and listed. In a table of pairs, a row that cannot be used is an error.
+    """
+    table = _open(path, layout)
+    mixtures = Mixtures(table, layout)
+    sources = _sources(table, mixtures)
+    results, errors = {}, []
+    for row, tg_c in enumerate(tg_values_c(table, layout.tg)):
+        try:
+            if tg_c is None:
+                mixtures.compounds(row)
+            else:
+                check_plausible(tg_c, table.place(row))
+                results[row] = Result(mixtures.mixture(row), tg_c, sources.labels[row])
+        except CampaignError as error:
+            errors.append(error)
+    if errors and not (mixtures.are_blends and results):
+        raise errors[0]
+    resins, hardeners = (side.shelf for side in mixtures.sides)
+    return Dataset(
+        path.name,
+        list(results.values()),
+        resins,
+        hardeners,
+        sources.own(list(results)),
+        _merged_names(resins) + _merged_names(hardeners),
+        left_out=[f"{error.place}: {error.cause}" for error in errors],
+    )
+
+
+def _merged_names(compounds: list[Compound]) -> list[str]:
+    first = {compound.identity: compound for compound in distinct(compounds)}
+    return [
+        f"'{each.label}' has the structure of '{first[each.identity].label}', "
+        "so they count as one molecule."
+        for each in compounds
+        if each.is_named and each != first[each.identity]
+    ]
+
+
+def read_ideas(path: Path, layout: Layout, dataset: Dataset) -> list[Idea]:
+    """One for each row, in order. They may use the names that the results use."""
+    table = _open(path, replace(layout, sheet=None))
+    named = (
+        each if each and table.find(each) else None for each in (layout.resin, layout.hardener)
+    )
+    mixtures = Mixtures(table, Layout(*named), (dataset.resins, dataset.hardeners))
+    ideas = []
+    for row, source in enumerate(_sources(table, mixtures).labels):
+        try:
+            ideas.append(Idea(mixtures.mixture(row), source, table.place(row)))
+        except CampaignError as error:
+            resins, hardeners = (side.written(row) for side in mixtures.sides)
+            reason = f"{error.cause} {error.hint}".strip()
+            ideas.append(Idea(None, source, str(error.place), reason, (resins, hardeners)))
+    return ideas
