@@ -35,21 +35,32 @@ NAMES = {
 }
 
 
-def our_lab(space, goals, seed, candidates=None):
+def our_lab(space, goals, seed, candidates=None, **more):
     settings = {"seed": seed, "space": space, "outcomes": list(goals), "goal": goals}
-    return RehearsedCampaign(Settings.of(settings), candidates)
+    return RehearsedCampaign(Settings.of(settings | more), candidates)
 
 
-def our_pool(pool, seed):
-    table = pool.table[pool.inputs]
+def our_space(pool):
+    """The pool as a campaign's space, and its rows as that space's inputs."""
+    table = pool.table[pool.inputs].copy()
     if pool.inputs == PAIR:
         # A molecule's SMILES is its name.
         shelves = [{smiles: smiles for smiles in table[column]} for column in PAIR]
         space = {"kind": "pairs", "resins": shelves[0], "hardeners": shelves[1]}
-        rows = [{"resin": r, "hardener": h} for r, h in table.to_numpy()]
-    else:
-        space = {"kind": "mixture", "components": pool.inputs}
-        rows = table.div(table.sum(axis=1), axis=0).round(12).to_dict("records")
+        return space, [{"resin": r, "hardener": h} for r, h in table.to_numpy()]
+    table[pool.shares] = table[pool.shares].div(table[pool.shares].sum(axis=1), axis=0).round(12)
+    variables = {
+        name: {"min": float(column.min()), "max": float(column.max())}
+        if column.dtype.kind in "if" and column.nunique() > 1
+        else {"values": sorted(set(column.tolist()))}
+        for name, column in table[pool.others].items()
+    }
+    blend = {"kind": "mixture", "components": pool.shares} if pool.shares else {}
+    return blend | {"variables": variables}, table.to_dict("records")
+
+
+def our_pool(pool, seed):
+    space, rows = our_space(pool)
     lab = our_lab(space, pool.goals, seed, rows)
     row_of = {tuple(row.values()): i for i, row in enumerate(rows)}
     truth = pool.table[list(pool.goals)].to_dict("records")
@@ -112,8 +123,9 @@ def regret_curve(values, best, median):
     return np.pad(curve, (0, BUDGET - len(curve)), mode="edge")
 
 
-def surface_curve(seed, picks):
-    surface, rng = Surface(seed), np.random.default_rng(0)
+def surface_ends(surface):
+    """Its best value, and its median."""
+    rng = np.random.default_rng(0)
     search = partial(
         minimize,
         lambda x: -surface.truth(x),
@@ -121,8 +133,11 @@ def surface_curve(seed, picks):
         constraints={"type": "eq", "fun": lambda x: x.sum() - 1},
     )
     best = max(-search(x).fun for x in [*np.eye(7), *rng.dirichlet(np.full(7, 0.4), 20)])
-    median = np.median(surface.truth(rng.dirichlet(np.ones(7), 10_000)))
-    return regret_curve(surface.truth(np.array(picks)), best, median)
+    return best, np.median(surface.truth(rng.dirichlet(np.ones(7), 10_000)))
+
+
+def surface_curve(seed, picks):
+    return regret_curve(Surface(seed).truth(np.array(picks)), *surface_ends(Surface(seed)))
 
 
 def ratio(ours, theirs):

@@ -1,6 +1,7 @@
 """BayBE, BoFire, Ax and BoTorch at their defaults. Runs in the peers' own environment.
 
 python peers.py replay CONTENDER PROBLEM DATA SEED...   one JSON line a seed
+python peers.py transfer DATA TARGET SOURCE SEED...     the same, for BayBE with a source
 python peers.py suggest CONTENDER TABLE BATCH           one cold suggestion
 """
 
@@ -13,16 +14,18 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from problems import BUDGET, PAIR, START, Adhesive, Pool, Surface
+from problems import BUDGET, OPENING, PAIR, SOURCE_RESULTS, START, Adhesive, Pool, Surface
 
 
-def baybe_pool(pool, seed):
+def baybe_pool(pool, seed, source=None):
+    """With a `source` pool, BayBE's transfer learning from 50 of its results and none of ours."""
     from baybe import Campaign
     from baybe.objectives import ParetoObjective
     from baybe.parameters import (
         CategoricalParameter,
         NumericalDiscreteParameter,
         SubstanceParameter,
+        TaskParameter,
     )
     from baybe.searchspace import SearchSpace
     from baybe.targets import NumericalTarget
@@ -36,15 +39,21 @@ def baybe_pool(pool, seed):
             kinds[is_numeric_dtype(table[c])](c, list(table[c].unique())) for c in pool.inputs
         ]
     targets = [NumericalTarget(name, minimize=way == "min") for name, way in pool.goals.items()]
+    candidates, picks, known = table[pool.inputs], pool.shuffled(seed)[:START], None
+    if source:
+        parameters.append(TaskParameter("lab", ["ours", "theirs"], active_values=["ours"]))
+        table, candidates, picks = table.assign(lab="ours"), candidates.assign(lab="ours"), []
+        known = source.table.iloc[source.shuffled(seed + 1000)[:SOURCE_RESULTS]].assign(
+            lab="theirs"
+        )
     lab = Campaign(
-        SearchSpace.from_dataframe(table[pool.inputs], parameters),
+        SearchSpace.from_dataframe(candidates, parameters),
         ParetoObjective(targets) if len(targets) > 1 else targets[0].to_objective(),
         allow_recommending_already_measured=False,
     )
     row_of = {tuple(row): i for i, row in enumerate(table[pool.inputs].to_numpy().tolist())}
-    picks = pool.shuffled(seed)[:START]
-    lab.add_measurements(table.iloc[picks])
-    while not pool.finished(picks):
+    lab.add_measurements(known if source else table.iloc[picks])
+    while not (picks and pool.finished(picks)) and not (source and len(picks) == OPENING):
         picks.append(row_of[tuple(lab.recommend(1)[pool.inputs].iloc[0])])
         lab.add_measurements(table.iloc[picks[-1:]])
     return picks
@@ -179,10 +188,19 @@ def replay(contender, problem, data, *seeds):
         print(json.dumps({"seed": seed, "picks": picks}), flush=True)
 
 
+def transfer(data, target, source, *seeds):
+    import torch
+
+    for seed in map(int, seeds):
+        torch.manual_seed(seed)
+        picks = baybe_pool(Pool.read(Path(data), target), seed, Pool.read(Path(data), source))
+        print(json.dumps({"seed": seed, "picks": picks}), flush=True)
+
+
 def suggest(contender, table, batch):
     print(MIXTURE[contender](pd.read_csv(table), int(batch), 0))
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    {"replay": replay, "suggest": suggest}[sys.argv[1]](*sys.argv[2:])
+    {"replay": replay, "transfer": transfer, "suggest": suggest}[sys.argv[1]](*sys.argv[2:])

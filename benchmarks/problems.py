@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 START, BUDGET = 5, 35
+OPENING, SOURCE_RESULTS = 20, 50
 PAIR = ["resin_smiles", "hardener_smiles"]
 BINDERS = ["cement", "fly_ash", "slag"]
 COUPLING = ["base", "ligand", "additive"]

@@ -1,11 +1,12 @@
 """CPU time and memory of the commands, beside the peers' cold suggestions. Data are simulated.
 
-python benchmarks/speed.py --peers PYTHON [--rounds 3] [--only WORD]
+python benchmarks/speed.py --peers PYTHON [--rounds 3] [--only PATTERN]
 """
 
 import argparse
 import itertools
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -21,6 +22,7 @@ outcomes: [y]
 goal: {{y: max}}
 """
 EXAMPLE = Path(__file__).parents[1] / "campaigns" / "resin_hardener.yaml"
+ADHESIVE = EXAMPLE.with_name("epoxy_adhesive.yaml")
 
 
 def prepared(root, name, text, results=0):
@@ -38,6 +40,71 @@ def with_pairs(lab, count):
     for _ in range(count):
         pair = {part.name: str(rng.choice(part.offered)) for part in space.parts}
         lab.add(pair | settings, {"tg": rng.normal(150, 30)})
+    return lab
+
+
+def with_random_runs(lab, count):
+    """Each outcome is a smooth function of the grams, with noise."""
+    rng, settings = np.random.default_rng(0), lab.state().settings
+    weights = rng.normal(size=(len(settings.outcomes), len(settings.space.materials)))
+    for run in lab.next(count, strategy="random"):
+        grams = np.array([run.weigh_g.get(name, 0) for name in settings.space.materials])
+        values = (
+            60
+            + 15 * np.tanh(weights @ np.sqrt(grams / grams.sum()))
+            + rng.normal(size=len(weights))
+        )
+        lab.record(run.id, dict(zip(settings.outcomes, values.clip(1, 79), strict=True)))
+    return lab
+
+
+def with_outcomes(count, goals):
+    names = [f"y{i}" for i in range(count)]
+    space = {"kind": "mixture", "components": list(Surface.names)}
+    return json.dumps(
+        {"space": space, "outcomes": names, "goal": dict.fromkeys(names[:goals], "max")}
+    )
+
+
+def many_parts():
+    """60 made-up materials in 8 parts."""
+    resins, amines = ([f"{kind}{i}" for i in range(12)] for kind in ("resin", "amine"))
+    materials = {n: {"eew": 150 + 9 * i} for i, n in enumerate(resins)} | {
+        n: {"ahew": 30 + 7 * i} for i, n in enumerate(amines)
+    }
+    parts = {
+        "resin": {"of": resins, "max_components": 3},
+        "hardener": {"of": amines, "max_components": 2, "index": {"min": 0.8, "max": 1.2}},
+    }
+    for i in range(6):
+        materials |= (names := {f"additive{i}_{k}": {} for k in range(6)})
+        parts[f"part{i}"] = {
+            "choose" if i % 2 else "of": list(names),
+            "phr": {"min": 1, "max": 10},
+            "optional": i > 3,
+        }
+    space = {"kind": "formulation", "parts": parts}
+    return json.dumps(
+        {"materials": materials, "space": space, "outcomes": ["y"], "goal": {"y": "max"}}
+    )
+
+
+def with_sources(root):
+    """Three tables of 500 results."""
+    lab = prepared(root, "sources", MIXTURE + "learn_from: [0.csv, 1.csv, 2.csv]", 35)
+    header, *rows = simulated_results(root, 1500).read_text().splitlines()
+    for i in range(3):
+        lab.path.with_name(f"{i}.csv").write_text("\n".join([header, *rows[i::3]]))
+    return lab
+
+
+def with_more_to_import(root, count):
+    """A ledger of so many results, beside a table of as many others."""
+    header, *rows = simulated_results(root, 2 * count).read_text().splitlines()
+    lab = prepared(root, f"import{count}", MIXTURE)
+    for name, half in (("old.csv", rows[:count]), ("new.csv", rows[count:])):
+        lab.path.with_name(name).write_text("\n".join([header, *half]))
+    lab.import_table(lab.path.with_name("old.csv"))
     return lab
 
 
@@ -88,6 +155,17 @@ def contenders(root, peers):
     pairs = with_pairs(prepared(root, "pairs", EXAMPLE.read_text(encoding="utf-8")), 35)
     shelf = with_pairs(prepared(root, "shelf", large_shelf()), 20)
     empty, long = (with_events(prepared(root, f"e{n}", MIXTURE), n) for n in (2, 10_000))
+    adhesive = with_random_runs(
+        prepared(root, "adhesive", ADHESIVE.read_text(encoding="utf-8")), 35
+    )
+    parts, twenty, four = (
+        with_random_runs(prepared(root, name, text), 35)
+        for name, text in (
+            ("parts", many_parts()),
+            ("twenty", with_outcomes(20, 1)),
+            ("four", with_outcomes(4, 4)),
+        )
+    )
     new_result = ["report"], ["next"], ["record", 36, "--y", 120]
     record = "record", 1, "--y", 101, "--add"
     return {
@@ -100,6 +178,18 @@ def contenders(root, peers):
         "next, 2000 results": on_a_copy(large, "next"),
         "next, example pairs": on_a_copy(pairs, "next"),
         "next --batch 3, 200 x 200 pairs": on_a_copy(shelf, "next", "--batch", 3),
+        "next, the adhesive example": on_a_copy(adhesive, "next"),
+        "next, 60 materials in 8 parts": on_a_copy(parts, "next"),
+        "next, three sources of 500": on_a_copy(with_sources(root), "next"),
+        "next --batch 96, four goals": on_a_copy(four, "next", "--batch", 96),
+        "recommend, the adhesive example": on_a_copy(adhesive, "recommend"),
+        "record, the adhesive example": on_a_copy(adhesive, "record", 1, "--tg", 61, "--add"),
+        **{
+            f"import, {n} rows into as many": on_a_copy(
+                with_more_to_import(root, n), "import", "new.csv"
+            )
+            for n in (2000, 20_000)
+        },
         "--help": on_a_copy(small, "--help"),
         "status": on_a_copy(small, "status"),
         "record": on_a_copy(empty, *record),
@@ -108,6 +198,10 @@ def contenders(root, peers):
         "report, uncached": on_a_copy(small, "report", cold=True),
         "report --full, uncached": on_a_copy(small, "report", "--full", "--workers", 1, cold=True),
         "report, 350 results, uncached": on_a_copy(medium, "report", cold=True),
+        "report, 5000 results, uncached": on_a_copy(
+            prepared(root, "n5000", MIXTURE, 5000), "report", cold=True
+        ),
+        "report, 20 outcomes, uncached": on_a_copy(twenty, "report", cold=True),
     }
 
 
@@ -115,11 +209,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="a Python with peers.txt installed")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", default="", help="only the rows with this in their name")
+    parser.add_argument("--only", default="", help="a pattern for the rows' names")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
         every = contenders(Path(root), options.peers)
-        chosen = {n: run for n, run in every.items() if options.only in n or n == "baybe"}
+        chosen = {n: run for n, run in every.items() if re.search(options.only, n) or n == "baybe"}
         for name in (name for name in chosen if "pairs" in name):
             chosen[name]()  # fills the descriptor cache
         used = alternate(chosen, options.rounds)

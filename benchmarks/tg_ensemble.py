@@ -12,14 +12,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from campaign_tg.pair_tables import Layout, read_results
 
 from campaign_tg.analysis import Plan, analyze
 from campaign_tg.dataset import Compound
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.folds import NEW_HARDENER, NEW_PAIR, NEW_RESIN, folds
-from campaign_tg.ensemble.rows import Rows
 from campaign_tg.ensemble.paper import PaperEnsemble
-from campaign_tg.pair_tables import Layout, read_results
+from campaign_tg.ensemble.rows import Rows
 from timing import CAMPAIGN, alternate, cold_suggestion, measure
 
 CASES = (NEW_PAIR, NEW_RESIN, NEW_HARDENER)

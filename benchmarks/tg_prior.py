@@ -8,12 +8,8 @@ on the `design` papers; those of the `quoted` ones chose nothing. Everything is 
 10 folds. `accuracy` takes about 2 CPU minutes.
 """
 
-import argparse
-import tempfile
-import time
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path
 from zlib import crc32
 
 import numpy as np
@@ -21,9 +17,7 @@ import numpy as np
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.rows import Rows
 from campaign_tg.prior.fit import fit
-from campaign_tg.prior.model import EpoxyTgPrior
 from campaign_tg.tables.reading import read_results
-from timing import CAMPAIGN, measure
 
 FOLDS = 10
 OWN_RESULTS = 3

@@ -7,16 +7,42 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from campaign import models
-from campaign.domain import Experiment, Goal, Inputs
+from campaign.domain import Experiment, Goal, Inputs, Observation, Outcome
+from campaign.domain.units import same_unit
 from campaign.ledger import State
+from campaign.ledger.events import SourceLogged
 from campaign.models import FEWEST_RESULTS, Fitted, Prediction, Results
 from campaign.models.base import Doubt
 from campaign.models.feasibility import Feasibility
+from campaign.models.lenders import Borrowed, Loan, SourceLender
+from campaign.models.priors import prior_lenders
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
+
+
+def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outcome) -> Results:
+    """They have no IDs. An edit since they were logged may have left some without meaning."""
+    said, inputs = [], []
+    is_alike = same_unit(source.units.get(name, ""), outcome.unit)
+    for i, value in enumerate(source.results.get(name, ()) if is_alike else ()):
+        is_number = isinstance(value, float | int) or str(value).startswith((">", "<"))
+        if value is not None and (value in outcome.levels if outcome.levels else is_number):
+            said.append(Observation.of(value, bool(outcome.levels)))
+            inputs.append(
+                space.middle | {n: c[i] for n, c in source.inputs.items() if c[i] is not None}
+            )
+    shares = {
+        name: 0.0
+        for blend in space.blends
+        for name in blend.part.ingredients
+        if name not in source.inputs
+    }
+    rows = space.rows([each | shares for each in inputs])
+    found = Results.of(rows, said, [0] * len(said), [source.name] * len(said), outcome)
+    return found[found.y > 0] if outcome.scale == "log" else found
 
 
 class Situation:
@@ -39,7 +65,10 @@ class Situation:
             runs = [run for run in tested if not run.results[name].unmeasurable]
             ids, sources = [run.id for run in runs], [run.source for run in runs]
             said = [run.results[name] for run in runs]
-            self.results[name] = Results.of(rows(runs), said, ids, sources, outcome)
+            logged = [_logged_results(space, source, name, outcome) for source in state.sources]
+            self.results[name] = Results.joined(
+                [*logged, Results.of(rows(runs), said, ids, sources, outcome)]
+            )
             self.unmeasurable[name] = rows([r for r in tested if r.results[name].unmeasurable])
         self.own = state.own()
         self.succeeded, self.failed = rows(self.own), rows(state.having("failed"))
@@ -62,8 +91,29 @@ class Situation:
     def lacking(self, goal: Iterable[str]) -> list[str]:
         """The goal's outcomes that have too few results for a model."""
         return [
-            name for name in goal if name != "cost" and len(self.results[name]) < FEWEST_RESULTS
+            name
+            for name in goal
+            if name != "cost"
+            and len(self.results[name]) < FEWEST_RESULTS
+            and not self.borrows(name)
         ]
+
+    def borrows(self, outcome: str) -> bool:
+        """Whether the outcome's model has another source's results, or a prior, to go by."""
+        if outcome == "cost" or (declared := self.settings.outcomes[outcome]).model != "gp":
+            return False
+        counts = np.unique(
+            self.results[outcome].sources[~self.results[outcome].is_own], return_counts=True
+        )[1]
+        return bool(
+            counts.max(initial=0) >= FEWEST_RESULTS or prior_lenders(self.whole_space, declared)
+        )
+
+    def own_count(self, outcome: str) -> int:
+        return int(self.results[outcome].is_own.sum())
+
+    def loans(self, outcome: str) -> list[Loan]:
+        return cast("Borrowed", self.model(outcome)).loans if self.borrows(outcome) else []
 
     def model(self, outcome: str, name: str | None = None) -> Fitted:
         """The outcome's own model, or the one named. Cost is exact."""
@@ -75,27 +125,52 @@ class Situation:
         return self._fitted[key]
 
     def gp(self, outcome: str) -> "GaussianProcess":
-        return cast("GaussianProcess", self.model(outcome, "gp"))
+        """With no results of the lab's own, it is the largest source's."""
+        model: Any = self.model(outcome, "gp")
+        return model.lenders[0].gp if isinstance(model, Borrowed) else model  # type: ignore[attr-defined]
+
+    def has_gp(self, outcome: str) -> bool:
+        """Whether `gp` has one to give: a prior alone is none."""
+        if self.lacking([outcome]):
+            return False
+        model = self.model(outcome, "gp")
+        return not isinstance(model, Borrowed) or isinstance(model.lenders[0], SourceLender)
 
     def search_gp(self, outcome: str, sign: int) -> Fitted:
         """A GP for choosing runs. With a `sign`, it cares most for that end of the results."""
         from campaign.models.selection import for_search
 
+        if isinstance(model := self.model(outcome, "gp"), Borrowed):
+            return model
         if (key := (outcome, sign)) not in self._fitted:
             self._fitted[key] = for_search(self.gp(outcome), sign)
         return self._fitted[key]
 
+    def predictions(self, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
+        """Of each outcome that has this many results, or a source that speaks of this run."""
+        return {
+            name: predicted
+            for name, results in self.results.items()
+            if len(results) >= fewest or self.borrows(name)
+            if (predicted := self.model(name).predict(row[None]).intervals(results.outcome)[0])
+        }
+
     def doubts(self, outcome: str) -> list[Doubt]:
         """The results that the outcome's own model leaves out."""
         has_gp = outcome in self.results and self.settings.outcomes[outcome].model == "gp"
-        return self.gp(outcome).doubts if has_gp and not self.lacking([outcome]) else []
+        return (
+            self.gp(outcome).doubts if has_gp and self.own_count(outcome) >= FEWEST_RESULTS else []
+        )
 
     def spread(self, outcome: str) -> float:
         """How much the outcome has varied, on its model's scale."""
-        results = self.results.get(outcome) or next(filter(len, self.results.values()))
-        if outcome != "cost" and self.settings.outcomes[outcome].model == "gp":
+        if (
+            outcome != "cost"
+            and self.settings.outcomes[outcome].model == "gp"
+            and self.has_gp(outcome)
+        ):
             return self.gp(outcome).spread
-        predicted = self.model(outcome).predict(results.rows[-200:]).latent
+        predicted = self.model(outcome).predict(self.whole_space.probes).latent
         return float(np.nanstd(predicted)) or 1.0
 
     @property

@@ -74,3 +74,23 @@ def run_to_the_end(lab, rng):
     while waiting := lab.next():
         lab.record(waiting[0].id, {"tg": measured_tg(waiting[0].inputs, rng)})
     return lab
+
+
+def blends(count, seed=0, names="abc"):
+    shares = np.random.default_rng(seed).dirichlet(np.ones(len(names)), count).round(6)
+    return [dict(zip(names, row.tolist(), strict=True)) for row in shares]
+
+
+def bring(lab, runs, measure, name="results.csv", **options):
+    """Import these runs, with the results that `measure` gives each."""
+    rows = [run | measure(run) for run in runs]
+    lab.import_table(write_csv(name, list(rows[0]), [row.values() for row in rows]), **options)
+    return lab
+
+
+def abc(outcomes, goal, more=""):
+    """A campaign on blends of a, b and c."""
+    return write(
+        f"space: {{kind: mixture, components: [a, b, c]}}\noutcomes: {outcomes}\ngoal: "
+        f"{goal}\n{more}"
+    )

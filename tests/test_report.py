@@ -208,5 +208,5 @@ def test_the_page_in_a_browser(cli):
         assert note in page.inner_text("body")
     assert [url for url in requests if not url.startswith("data:")] == [address]
     assert messages == []
-    assert len(widths) == 8
+    assert len(widths) == 7
     assert min(widths) > 300

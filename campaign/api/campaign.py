@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from campaign import limits
-from campaign.api import attachments, instruments, locate, own_runs, recording
+from campaign.api import attachments, borrowing, instruments, locate, own_runs, recording
 from campaign.api.files import CampaignFiles, View, replayed
 from campaign.api.requests import Request
 from campaign.domain import Experiment, Inputs, Observation
@@ -17,7 +17,7 @@ from campaign.exchange.formulations import open_table, read_candidates, read_inp
 from campaign.exchange.identity import Alike, Answers, Ids
 from campaign.exchange.observations import typed_observations
 from campaign.exchange.part_columns import Amounts
-from campaign.exchange.plan import Plan, plan_import
+from campaign.exchange.plan import Plan, plan_import, plan_source
 from campaign.exchange.reading import TableReading
 from campaign.exchange.results import read_results
 from campaign.exchange.typed import check_held, checked_inputs, known_name
@@ -95,6 +95,13 @@ class Campaign:
         """Under today's campaign file; with `lenient`, as last logged if that is broken."""
         return self.files.view(lenient=lenient or not self.path.exists()).state
 
+    def _informed(self, *, lenient: bool = False) -> State:
+        """As `state`, with the sources as they read today."""
+        found = borrowing.informed(self.state(lenient=lenient), self.path)
+        for trouble in found.troubles:
+            self.files.warn(trouble)
+        return found.state
+
     def logged(self) -> State:
         """The state as last written, whatever the YAML file says now."""
         events = self.files.events()
@@ -142,21 +149,30 @@ class Campaign:
     def _plan(self, state: State, request: Request, count: int) -> tuple[list[Event], list[str]]:
         if count <= 0:
             return [], []
+        found = borrowing.informed(state, self.path)
         if run := request.repeat:
-            predicted = self._expected(state, own_runs.inputs_to_repeat(state, run))
-            return own_runs.repeated(state, run, count, predicted), []
+            predicted = self._expected(found.state, own_runs.inputs_to_repeat(state, run))
+            return [
+                *found.unlogged,
+                *own_runs.repeated(state, run, count, predicted),
+            ], found.troubles
         from campaign.api.suggesting import Planner
 
-        planner = Planner(state, self.space(state), request.held, self.files.stores_predictions)
+        planner = Planner(
+            found.state, self.space(state), request.held, self.files.stores_predictions
+        )
         decision = (
             planner.by_request(request.phase, count) if request.phase else planner.by_plan(count)
         )
-        return decision.events, decision.notes
+        events = [*found.unlogged, *decision.events] if decision.events else []
+        news = [
+            " ".join([f"Learning from {s.name}: {s.count} results.", *s.notes])
+            for s in found.unlogged
+        ]
+        return events, [*found.troubles, *news, *decision.notes]
 
     def _expected(self, state: State, inputs: Inputs) -> dict[str, dict[str, Any]]:
-        return (
-            own_runs.blind_predictions(state, self.space(state), inputs) if state.measured() else {}
-        )
+        return own_runs.blind_predictions(state, self.space(state), inputs)
 
     def _write_if_unchanged(self, before: View, events: list[Event]) -> bool:
         def decide(now: View) -> tuple[list[Event], bool]:
@@ -259,9 +275,13 @@ class Campaign:
             raise CampaignError("A failed run has no result.", "Put the value in --note.")
         if source and not (values or failed):
             raise CampaignError("A run of another source needs results or a failure.", "Give one.")
-        state, predicted = self.state(), {}
+        predicted, sources = {}, []
         if not (values or failed):
-            predicted = self._expected(state, checked_inputs(state.settings.space, inputs))
+            found = borrowing.informed(self.state(), self.path)
+            predicted = self._expected(
+                found.state, checked_inputs(found.state.settings.space, inputs)
+            )
+            sources = found.unlogged
 
         def decide(view: View) -> tuple[list[Event], int]:
             state = view.state
@@ -269,7 +289,8 @@ class Campaign:
             results = typed_observations(state.settings.outcomes, values or {})
             name = "" if label is None else recording.free_label(state, label, source)
             about = {"source": source, "label": name, "predicted": predicted}
-            return own_runs.added(state, checked, results, failed, note, **about), state.next_id
+            events = own_runs.added(state, checked, results, failed, note, **about)
+            return [*sources, *events], state.next_id
 
         id = self.files.write(decide)
         return self.logged().experiments[id]
@@ -321,7 +342,17 @@ class Campaign:
         _check_reasons(correct)
 
         def decide(view: View) -> tuple[list[Event], Plan]:
-            table = read_results(view.state.settings, Path(path), amounts, columns, sheet, source)
+            settings = view.state.settings
+            try:
+                table = read_results(settings, Path(path), amounts, columns, sheet, source)
+            except CampaignError as refusal:
+                if not source:
+                    raise
+                logged = borrowing.foreign_import(
+                    refusal, settings, Path(path), source, amounts, columns, sheet
+                )
+                plan, events = plan_source(view.state, logged)
+                return events, plan
             plan, events = plan_import(view.state, table, Answers(ids, alike, correct))
             if not preview:
                 plan.check()
@@ -393,7 +424,7 @@ class Campaign:
         from campaign.situation import Situation
         from campaign.strategies.recommend import Recommender
 
-        state = self.state()
+        state = self._informed()
         return Recommender(
             Situation(state, self.space(state)), state.settings.main_goal
         ).recommendations()
@@ -401,7 +432,7 @@ class Campaign:
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
         from campaign.api.predicting import predict
 
-        state = self.state()
+        state = self._informed()
         check_held(state.settings.space, checked := checked_inputs(state.settings.space, inputs))
         return predict(state, self.space(state), [checked])[0]
 
@@ -410,7 +441,7 @@ class Campaign:
     ) -> "list[Predicted]":
         from campaign.api.predicting import predict
 
-        state = self.state()
+        state = self._informed()
         table = open_table(state.settings.space, Path(path), sheet=sheet)
         inputs = read_inputs(state.settings.space, reading := TableReading(table), amounts)
         answers = predict(state, self.space(state), inputs)
@@ -435,5 +466,5 @@ class Campaign:
         last = events[-1].rev if events else 0
         if at is not None and not 1 <= at <= last:
             raise CampaignError(f"There is no revision {at}.", f"The log ends at {last}.")
-        state = self.files.logged([e for e in events if e.rev <= at]) if at else self.state()
+        state = self.files.logged([e for e in events if e.rev <= at]) if at else self._informed()
         return summarise(self.name, state, self.space(state), Depth(full, repeats, folds, workers))

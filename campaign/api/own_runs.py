@@ -15,13 +15,12 @@ if TYPE_CHECKING:
 
 def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[str, dict[str, Any]]:
     """What the model expects of a run that is yet to be made, where it has results enough."""
-    from campaign.api.predicting import predictions
     from campaign.situation import Situation
     from campaign.validation.replay import FIRST
 
     if inputs.keys() - set(space.names):  # another amount of what was always held
         return {}
-    return predictions(Situation(state, space), space.rows([inputs])[0], FIRST)
+    return Situation(state, space).predictions(space.rows([inputs])[0], FIRST)
 
 
 def _sheet(state: State, inputs: Inputs) -> dict[str, Any]:

@@ -32,6 +32,8 @@ class Predicted:
 
 def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
     """How a formulation lies outside what was measured."""
+    if not len(measured):
+        return []
     found, numeric = [], []
     for column, name in enumerate(space.names):
         value, seen = row[column], measured[:, column]
@@ -52,15 +54,6 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
         if nnls(system, np.r_[np.zeros(len(numeric)), 100.0])[1] > FAR_FROM_HULL:
             found.append("No results surround this combination.")
     return found
-
-
-def predictions(situation: Situation, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
-    """Of each outcome that has this many results."""
-    return {
-        name: situation.model(name).predict(row[None]).intervals(results.outcome)[0]
-        for name, results in situation.results.items()
-        if len(results) >= fewest
-    }
 
 
 def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Predicted]:
@@ -85,7 +78,10 @@ def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Pred
             warnings.append("Runs like this one have failed.")
         for name in (name for name in names if measurable[name][i] < 0.5):
             warnings.append(f"On runs like this one, {name} could not be measured.")
-        intervals = {name: each[i] for name, each in predicted.items()}
+        intervals = {name: each[i] for name, each in predicted.items() if each[i]}
+        warnings += [
+            f"The built-in prior cannot predict its {n}." for n in names if n not in intervals
+        ]
         recipe = Recipe.of(space.spec, inputs[i])
         cost = recipe.cost if recipe else None
         answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings))

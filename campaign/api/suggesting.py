@@ -4,18 +4,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from campaign.api.predicting import predictions
 from campaign.domain import Experiment, Goal, Inputs, directions
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
 from campaign.ledger.changes import weighing
 from campaign.models import FEWEST_RESULTS
+from campaign.models.priors import declined
+from campaign.report.loans import borrowed_sentence
 from campaign.report.runs import as_run, best_of
 from campaign.report.words import doubt_in_words
 from campaign.situation import Situation
 from campaign.spaces.sampler import Sampler
 from campaign.spec import Phase
-from campaign.spec.plan import plain_goal
+from campaign.spec.plan import plain_goal, strategy_for
 from campaign.strategies import Choice, UsedUp, choose
 from campaign.strategies.changes import against_the_best
 from campaign.terminal import progress
@@ -55,7 +56,13 @@ class Planner:
         return self.decision
 
     def by_plan(self, count: int) -> Decision:
-        endings: list[ev.PhaseEnded] = []
+        settings, endings = self.settings, list[ev.PhaseEnded]()
+        is_opening = 0 in self.state.open_phases and self.state.room(0)
+        if not settings.phases and (is_opening or self._lacks_results(settings.goal)):
+            # With no plan of the user's, the opening fills a batch, and lasts until a model can
+            # take over.
+            self._suggest(settings.plan[0].model_copy(update={"goal": settings.goal}), count, 0)
+            return self.decision
         for position in self.state.open_phases:
             phase, name = self.settings.plan[position], self.settings.phase_names[position]
             phase = phase.model_copy(update={"goal": phase.goal or self.settings.goal})
@@ -65,10 +72,6 @@ class Planner:
                 if room
                 else f"it has its {phase.runs} runs"
             )
-            if not self.settings.phases and self._lacks_results(self.settings.goal):
-                # With no plan of the user's, the opening goes on until a model can take over.
-                self._suggest(self.settings.plan[0], count, 0)
-                return self.decision
             if reason:
                 endings.append(ev.PhaseEnded(phase=name, text=reason))
             elif self._is_ready(phase):
@@ -120,7 +123,11 @@ class Planner:
         shared = [name for name, each in variables if each.per_batch and name not in self.held]
         with progress("Choosing runs", count) as advance:
             for done in range(count):
-                goal = self._this_turn(phase.goal) if phase.strategy == "optimize" else phase.goal
+                goal = (
+                    self._this_turn(phase.goal)
+                    if phase.strategy == "optimize" or phase.spread
+                    else phase.goal
+                )
                 turn = phase.model_copy(update={"goal": goal})
                 rng = np.random.default_rng([self.settings.seed, self.next_id])
                 try:
@@ -137,6 +144,14 @@ class Planner:
                 if shared and not done:
                     situation = situation.narrowed(goal, {n: event.inputs[n] for n in shared})
                 advance(1)
+        for name, outcome in (
+            self.settings.outcomes.items() if self.predict and not self.state.live else ()
+        ):
+            if reasons := list(declined(self.settings.space, outcome)):
+                self.decision.notes.append(
+                    f"The built-in prior of {name} says nothing of runs with "
+                    f"{' '.join(reasons[:MOST_DOUBTS])}"
+                )
         if phase.strategy != "random" and self.predict:
             self.decision.notes += [
                 doubt_in_words(self.state.experiments[doubt.id].name, name, doubt)
@@ -149,15 +164,21 @@ class Planner:
     ) -> ev.Suggested:
         inputs, why = self.situation.space.inputs(choice.row), choice.why
         fewest = FIRST if phase.strategy == "random" else FEWEST_RESULTS
-        predicted = predictions(self.situation, choice.row, fewest) if self.predict else {}
+        predicted = self.situation.predictions(choice.row, fewest) if self.predict else {}
         if self.predict and phase.strategy in ("optimize", "steer") and (best := self._best(goal)):
             row = self.situation.space.rows([self.state.inputs(best)])[0]
             why += f" {against_the_best(self.situation, goal, choice.row, row, best.name)}"
+        loans = {name: self.situation.loans(name) for name in goal if self.predict}
+        is_led = any(map(self.situation.borrows, goal)) and (
+            phase.spread or phase.strategy != "random"
+        )
+        if is_led and (borrowed := borrowed_sentence(loans)):
+            why += f" {borrowed}"
         return ev.Suggested(
             id=self.next_id,
             phase=None if position is None else self.settings.phase_names[position],
             position=None if position is None else position + 1,
-            strategy=phase.strategy,
+            strategy=strategy_for(goal) if is_led and phase.spread else phase.strategy,
             goal=plain_goal(goal),
             asked=plain_goal(phase.goal) if goal != phase.goal else None,
             inputs=inputs,

@@ -20,7 +20,6 @@ from campaign.report import sheet as sheets
 from campaign.report.bench_page import bench_page
 from campaign.report.recommendation import recommendation_sections
 from campaign.report.runs import as_run
-from campaign.tables import cell_text
 from campaign.terminal import print_json, say, warn
 
 
@@ -168,7 +167,7 @@ def recommend(
     if as_json:
         return print_json({"campaign": lab.name, "recommendations": found})
     words = [
-        f"{name}={cell_text(value)}"
+        f"{name}={value if isinstance(value, str) else f'{value:.4g}'}"
         for name, value in found[0].inputs.items()
         if value != 0 or name not in found[0].weigh_g
     ]

@@ -135,7 +135,12 @@ def record(
         values[name].append(value)
     lab = common.for_writing(context, campaign, experiment=id)
     for name, value in context.meta["outcomes"]:
-        if name in registry.installed(Measurement):
+        # An outcome may have an instrument's name, such as gel.
+        if name in registry.installed(Measurement) and (
+            Path(value).suffix[1:2].isalpha()
+            or name not in lab.logged().settings.outcomes
+            or Path(value[:200]).exists()
+        ):
             files[name].append(value)
         elif name in _plugin_options():
             options[name] = f"{options[name]}\n{value}" if name in options else value

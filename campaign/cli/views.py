@@ -135,14 +135,19 @@ def predict(
         answers = lab.predict_table(table, amounts=amounts, sheet=sheet)
     else:
         answers = [lab.predict(common.mapping(words, "arginine=0.5"))]
-    settings, names = lab.state().settings, list(answers[0].predicted)
+    settings = lab.state().settings
+    names = [name for name in settings.outcomes if any(name in a.predicted for a in answers)]
     if to:
         ends = [f"{name}_{end}" for name in names for end in ("predicted", "low", "high")]
         cells = [
             [
                 *a.other_columns.values(),
                 *map(a.inputs.get, settings.space.inputs),
-                *(p[end] for p in a.predicted.values() for end in ("mean", "low", "high")),
+                *(
+                    a.predicted.get(n, {}).get(end)
+                    for n in names
+                    for end in ("mean", "low", "high")
+                ),
                 " ".join(a.warnings),
             ]
             for a in answers
@@ -154,7 +159,10 @@ def predict(
         return print_json({"campaign": lab.name, "predictions": answers})
     rows = [
         [str(i), settings.space.describe(answer.inputs)]
-        + [predicted_in_words(p, brief=True) for p in answer.predicted.values()]
+        + [
+            predicted_in_words(p, brief=True) if (p := answer.predicted.get(n)) else "-"
+            for n in names
+        ]
         for i, answer in enumerate(answers, 1)
     ]
     grid = Grid(["Row", "Formulation", *map(settings.titled, names)], rows, "With 95% intervals.")

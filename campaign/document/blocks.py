@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+LINES_ON_A_PAGE, SMALLEST_ZOOM = 60, 0.6
+
 
 @dataclass(frozen=True)
 class Note:
@@ -68,6 +70,23 @@ class Section:
     blocks: Sequence[Block]
     ends_page: bool = False
     """In print, what follows starts a new page."""
+
+    @property
+    def zoom(self) -> float:
+        """By how much to shrink it in print, so that it should fit on one page."""
+        lines = 0.0
+        for block in self.blocks:
+            if isinstance(block, Grid):
+                lines += (1.6 if block.blanks else 1.3) * (len(block.rows) + 2) + bool(
+                    block.caption
+                )
+            elif isinstance(block, Labels):
+                lines += 2.5 * block.copies
+            else:
+                lines += (
+                    len(getattr(block, "text", block if isinstance(block, str) else "")) / 100 + 1.2
+                )
+        return round(min(1, max(SMALLEST_ZOOM, LINES_ON_A_PAGE / (lines + 2))), 2)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,17 @@ class Observation:
     rounding: float = 0.0
     """Half of the last digit that its table showed."""
 
+    @classmethod
+    def of(cls, said: float | str, is_rating: bool) -> "Observation":
+        """The reverse of `said`, for one specimen."""
+        if not isinstance(said, str):
+            return cls([said])
+        return (
+            cls(ratings=[said])
+            if is_rating
+            else cls([float(said[1:])], [">" if said[0] == ">" else "<"])
+        )
+
     @property
     def mean(self) -> float:
         return sum(self.specimens) / len(self.specimens)

@@ -20,6 +20,8 @@ class Outcome:
     model: str = "gp"
     scale: Literal["auto", "linear", "log"] = "auto"
     levels: tuple[str, ...] = ()
+    prior: str = ""
+    """The name by which a built-in source is looked for; empty for none."""
 
     @property
     def is_temperature(self) -> bool:

@@ -14,6 +14,8 @@ Inputs = dict[str, Any]
 Role = Literal["resin", "hardener"]
 ABSENT = "none"
 """The choice of an optional part that is left out."""
+OTHER = "(another)"
+"""In results from elsewhere, a choice that this campaign lacks."""
 BASE_PARTS = 100.0
 
 
@@ -132,7 +134,7 @@ class Part:
 
         An old result may name a molecule that is not on the shelf; its name is then its SMILES.
         """
-        if not self.role or name == ABSENT:
+        if not self.role or name in (ABSENT, OTHER):
             return None
         if (material := self.materials.get(name)) is None:
             return name

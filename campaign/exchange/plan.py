@@ -18,7 +18,7 @@ from campaign.exchange.results import ResultTable, Row
 from campaign.exchange.row_events import RowEvents
 from campaign.exchange.unnamed import Unnamed
 from campaign.ledger import Event, State
-from campaign.ledger.events import Weighed
+from campaign.ledger.events import SourceLogged, Weighed
 
 Action = Literal["new", "known", "completes", "corrects", "conflict", "skipped"]
 NO_RESULT = "it has no result"
@@ -124,3 +124,16 @@ def plan_import(state: State, table: ResultTable, answers: Answers) -> tuple[Pla
         )
     planned.sort(key=lambda each: each.row)
     return Plan(planned, table.columns, table.ignored, table.notes), events
+
+
+def plan_source(state: State, source: SourceLogged) -> tuple[Plan, list[Event]]:
+    """For another source's table whose rows cannot be experiments here: it is logged as a whole."""
+    is_known = source.says_the_same(state.logged_sources.get(source.key))
+    what = "is already known" if is_known else "is kept whole, as a source to learn from"
+    note = (
+        f"Its rows cannot be experiments of this campaign. The table, with {source.count} "
+        f"results, {what}."
+    )
+    return Plan(
+        [], {name: name for name in source.results}, [], [*source.notes, note]
+    ), [] if is_known else [source]

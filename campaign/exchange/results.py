@@ -167,7 +167,7 @@ def _grams(
     return {name: grams for name, grams in found.items() if grams is not None}
 
 
-def _results(settings: Settings, reading: TableReading) -> list[dict[str, Observation]]:
+def outcome_cells(settings: Settings, reading: TableReading) -> list[dict[str, Observation]]:
     outcomes, table = settings.outcomes, reading.table
     columns = [OutcomeColumns(reading, n, o, len(outcomes) == 1) for n, o in outcomes.items()]
     if not any(each.columns for each in columns):
@@ -219,7 +219,7 @@ def read_results(
 
     is_export = bool(reading.column("id") and reading.column("strategy"))
     gram_columns = _exported_grams(space, reading) if is_export else {}
-    results = _results(settings, reading)
+    results = outcome_cells(settings, reading)
     reading.notes += table.notes
     statuses = [_status(table, position, text) for position, text in enumerate(texts("status"))]
     # A run that is only planned may have no amounts yet. An export has a row for every run.

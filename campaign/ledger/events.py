@@ -40,6 +40,42 @@ class SettingsLogged(Event):
     settings: dict[str, Any]
 
 
+class SourceLogged(Event):
+    """What was learnt from: another campaign or a table, in this campaign's terms, by column."""
+
+    type: Literal["source"] = "source"
+    name: str
+    file: str
+    is_listed: bool = False
+    """Whether it is under `learn_from:`, and so counts only while it stays there."""
+    inputs: dict[str, list[float | str | None]]
+    results: dict[str, list[float | str | None]]
+    units: dict[str, str] = {}
+    notes: list[str] = []
+
+    @model_validator(mode="after")
+    def _is_a_table(self) -> Self:
+        if len({len(column) for column in [*self.inputs.values(), *self.results.values()]}) != 1:
+            raise ValueError("its columns must have one length")
+        return self
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """A later event with the same key replaces this one."""
+        return self.name, self.file
+
+    @property
+    def count(self) -> int:
+        return max(sum(value is not None for value in each) for each in self.results.values())
+
+    def says_the_same(self, other: "SourceLogged | None") -> bool:
+        return other is not None and (self.inputs, self.results, self.units) == (
+            other.inputs,
+            other.results,
+            other.units,
+        )
+
+
 class PhaseEnded(Event):
     type: Literal["phase_ended"] = "phase_ended"
     phase: str
@@ -185,6 +221,7 @@ class Remark(RunEvent):
 
 AnyEvent = (
     SettingsLogged
+    | SourceLogged
     | PhaseEnded
     | Undo
     | Merged

@@ -90,6 +90,8 @@ def _in_words(event: Event) -> str:
             return f"undid revision {event.undoes}"
         case ev.PhaseEnded():
             return f"phase {event.phase} ended: {event.text}"
+        case ev.SourceLogged():
+            return f"learnt from {event.name}, with {event.count} results"
         case ev.Merged():
             return f"merged {event.file}, with {len(event.revisions)} revisions"
     assert isinstance(event, ev.RunEvent)

@@ -30,6 +30,7 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
     if earlier and undone:
         return replay(events)
     runs, ended = (dict(earlier.experiments), dict(earlier.ended)) if earlier else ({}, {})
+    sources = dict(earlier.logged_sources) if earlier else {}
     history = dict(earlier.settings_history) if earlier else {}
     for id in {event.id for event in fresh if isinstance(event, ev.RunEvent)} & runs.keys():
         runs[id] = runs[id].copy()
@@ -39,6 +40,10 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
             history[settings_order := order] = LoggedSettings(event.settings)
         elif settings_order < 0:
             raise ValueError("it does not start with settings")
+        elif isinstance(event, ev.SourceLogged):
+            # What a file listed is a fact like its settings, and outlasts the undoing of a `next`.
+            if event.is_listed or event.rev not in undone:
+                sources[event.key] = event
         elif isinstance(event, ev.Issued):
             if event.id in runs:
                 raise ValueError(f"experiment {event.id} is issued twice")
@@ -56,7 +61,7 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
                 )
             _apply(runs[event.id], event, order, settings_order)
     return State(
-        history[settings_order].settings, events[-1].rev, runs, ended, len(events), history
+        history[settings_order].settings, events[-1].rev, runs, ended, len(events), history, sources
     )
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from campaign.domain import ABSENT, Experiment, Inputs, Recipe, SearchSpace
 from campaign.domain.restating import Restatement
 from campaign.errors import CampaignError
+from campaign.ledger.events import SourceLogged
 from campaign.spec import Settings
 
 
@@ -34,6 +35,13 @@ class State:
     events: int = 0
     settings_history: dict[int, LoggedSettings] = field(default_factory=dict)
     """By their position in the ledger."""
+    logged_sources: dict[tuple[str, str], SourceLogged] = field(default_factory=dict)
+
+    @property
+    def sources(self) -> list[SourceLogged]:
+        """Those that count today, apart from the experiments that have a source."""
+        listed = self.declared.learn_from
+        return [s for s in self.logged_sources.values() if not s.is_listed or s.name in listed]
 
     def with_settings(self, settings: Settings) -> "State":
         return replace(self, declared=settings)

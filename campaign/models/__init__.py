@@ -1,7 +1,7 @@
 """Models of an outcome behind one interface. Each library is imported when its model is fitted."""
 
 from campaign.models.base import FEWEST_RESULTS, Fitted, Prediction, Results
-from campaign.spaces.space import Space
+from campaign.spaces.sampler import Sampler
 
 PAPER_MODELS = (
     "gp",
@@ -18,12 +18,12 @@ BASELINE = "mean"
 __all__ = ["BASELINE", "FEWEST_RESULTS", "PAPER_MODELS", "Fitted", "Prediction", "Results", "fit"]
 
 
-def fit(name: str, space: Space, results: Results) -> Fitted:
+def fit(name: str, space: Sampler, results: Results) -> Fitted:
     """A fresh model. All its scaling and hyperparameters come from these results alone."""
     if name == "gp":
-        from campaign.models.selection import select
+        from campaign.models.borrowing import fit_with_lenders
 
-        return select(space, results)
+        return fit_with_lenders(space, results)
     if name in (*PAPER_MODELS, BASELINE):
         from campaign.models.classic import ClassicModel
 

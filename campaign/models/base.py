@@ -56,6 +56,12 @@ class Results:
             outcome,
         )
 
+    @classmethod
+    def joined(cls, parts: Sequence["Results"]) -> "Results":
+        names = (k for k, v in vars(parts[0]).items() if isinstance(v, np.ndarray))
+        arrays: Any = {name: np.concatenate([getattr(p, name) for p in parts]) for name in names}
+        return replace(parts[0], **arrays)
+
     def __len__(self) -> int:
         return len(self.y)
 
@@ -105,11 +111,17 @@ class Prediction:
         return self.scale.value(self.latent + Z95 * self.sd_measured)
 
     def intervals(self, outcome: Outcome) -> list[dict[str, Any]]:
-        """Each row's `mean`, `low` and `high`. A rating has levels there, and their `chances`."""
+        """Each row's `mean`, `low` and `high`. A rating has levels there, and their `chances`. A
+        row that a prior declines has nothing."""
         ends = np.column_stack([self.mean, self.low, self.high])
         names = ("mean", "low", "high")
         if not isinstance(self.scale, RatingScale):
-            return [{n: float(f"{v:.9g}") for n, v in zip(names, row, strict=True)} for row in ends]
+            return [
+                {n: float(f"{v:.9g}") for n, v in zip(names, row, strict=True)}
+                if np.isfinite(row).all()
+                else {}
+                for row in ends
+            ]
         ends[:, 0] = self.scale.value(self.latent)
         chances = self.scale.chances(self.latent, self.sd_measured).round(4).tolist()
         return [

@@ -2,6 +2,8 @@
 
 import copy
 import math
+import os
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +13,7 @@ from campaign.models.base import Z95, Doubt, Prediction, Results
 from campaign.models.censoring import log_chance_between, stand_ins
 from campaign.models.encoding import Encoder
 from campaign.models.kernel import NOISE, FormulationKernel
+from campaign.models.lenders import Borrowing, Lender, Loan
 from campaign.models.posterior import Posterior, fit_hyperparameters
 from campaign.models.scales import RatingScale, Scale
 from campaign.spaces.space import Space
@@ -23,6 +26,12 @@ STAND_IN_ROUNDS, DAMPING = 4, 0.7
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
 # Intervals start as wide as those of Student's t, and follow the campaign's own misses from there.
 PRIOR_MISS, PRIOR_WEIGHT = 1.25, 12
+GRANTED, LOG_ODDS_OF_TRUST = (
+    float(os.environ.get("GRANTED", 0.7)),
+    float(os.environ.get("ODDS", 0.5)),
+)
+BORROWED_DEGREES = 2  # results' worth of a lender's word on how much the outcome varies
+FEWEST_TO_AGREE, FEWEST_TO_DISMISS = 6, 12
 
 
 def thinned(results: Results, most: int) -> Results:
@@ -34,15 +43,24 @@ def thinned(results: Results, most: int) -> Results:
 
 
 class GaussianProcess:
-    """Inside, values on the scale are standardised: less `centre`, over `spread`."""
+    """Inside, values on the scale are standardised: less `centre` and what is taken on trust
+    from the lenders, over `spread`."""
 
     def __init__(
-        self, space: Space, results: Results, scale: Scale, for_search: bool = False
+        self,
+        space: Space,
+        results: Results,
+        scale: Scale,
+        lenders: Sequence[Lender] = (),
+        for_search: bool = False,
     ) -> None:
         self.space, self.scale, self.is_rating = space, scale, isinstance(scale, RatingScale)
         is_exact = not (self.is_rating or results.signs.any())
         self.results = results = thinned(results, MOST_RESULTS if is_exact else MOST_WITH_INTERVALS)
-        self.kernel = FormulationKernel(Encoder(space, results), results.rows, for_search)
+        self.kernel = FormulationKernel(
+            Encoder(space, results), results.rows, len(lenders), for_search
+        )
+        self.borrowing = Borrowing(lenders, scale, results.y, results.rows)
         latent, specimens = scale.latent(results.y), results.specimen_variance(scale)
         self.centre = 0.0 if self.is_rating else float(latent.mean())
         # Equal results say nothing of the spread; a hundredth of their size keeps intervals open.
@@ -50,9 +68,20 @@ class GaussianProcess:
         variance = 1.0 if self.is_rating else 0.0 if is_flat else latent.var(ddof=1)
         size = abs(float(results.y[0] * scale.slope(results.y)[0]))
         self.spread = math.sqrt(max(variance, specimens)) or size / (100 if is_exact else 3) or 1
+        if lenders and not self.is_rating:
+            # A few results, all chosen to be good, understate how much the outcome varies.
+            theirs = min(np.median(self.borrowing.spreads), (1 + 40 / len(results)) * self.spread)
+            theirs = np.median(self.borrowing.spreads) if is_flat else max(theirs, self.spread)
+            weights = len(results) - 1, BORROWED_DEGREES
+            self.spread = math.sqrt(np.average([self.spread**2, theirs**2], weights=weights))
         self.specimen_variance = specimens / self.spread**2
         self.usual_specimens = float(np.median(results.specimens))
         self.batch_variance = NOISE.median
+        self.granted = np.zeros(len(lenders))
+        if lenders:
+            self.granted = self._trust(thinned(results, MOST_FOR_HYPERPARAMETERS))
+        if self.granted.any():
+            self.kernel.expect_less(float(os.environ.get("RES", 1)))
         if not is_flat:
             self._fit(thinned(results, MOST_FOR_HYPERPARAMETERS), 1 if is_exact else 2)
         # The hyperparameters are estimates too, and the more of them per result, the less sure.
@@ -62,20 +91,62 @@ class GaussianProcess:
         self.doubts: list[Doubt] = []
         """The results that it was fitted without."""
 
-    def _features(self, results: Results) -> Any:
-        return self.kernel.features(results.rows, results.sources)
+    def features(self, rows: np.ndarray) -> Any:
+        return self.kernel.features(rows, self.borrowing(rows))
+
+    def _level(self, rows: np.ndarray) -> np.ndarray:
+        """The prior mean, on the scale."""
+        return self.centre + self.spread * (self.borrowing(rows) @ self.granted)
+
+    def _standardised(self, results: Results) -> np.ndarray:
+        return (self.scale.latent(results.y) - self._level(results.rows)) / self.spread
 
     def _ends(self, results: Results) -> list[np.ndarray]:
-        return [(end - self.centre) / self.spread for end in self.scale.intervals(results)]
+        return [
+            (end - self._level(results.rows)) / self.spread for end in self.scale.intervals(results)
+        ]
+
+    def _trust(self, results: Results) -> np.ndarray:
+        """A source was named because it should be alike. Each is granted a weight in advance,
+        until the results are clearly likelier without that."""
+        x, y, lent = (
+            self.features(results.rows),
+            self._standardised(results),
+            self.borrowing(results.rows),
+        )
+        noise = self.batch_variance + self._known_noise(results.specimens)
+        without, *each = (
+            Posterior(self.kernel, x, y - GRANTED * column, noise).log_evidence
+            for column in [0 * y, *lent.T]
+        )
+        is_trusted = np.array(each) + LOG_ODDS_OF_TRUST > without
+        return GRANTED * is_trusted / max(is_trusted.sum(), 1)
+
+    @property
+    def loans(self) -> list[Loan]:
+        """Each lender's weight, by the results."""
+        borrowing, found = self.borrowing, []
+        weights, sds = self.posterior.coefficients(
+            borrowing(self.results.rows), self.kernel.lender_variances
+        )
+        for i, lender in enumerate(borrowing.lenders):
+            weight, per_unit = weights[i] + self.granted[i], self.spread / borrowing.spreads[i]
+            agreement = "unrelated" if len(self.results) >= FEWEST_TO_DISMISS else "untested"
+            if len(self.results) >= FEWEST_TO_AGREE and abs(weight) > max(2 * sds[i], 0.15):
+                agreement = "agrees" if weight > 0 else "reversed"
+            found.append(
+                Loan(lender.name, lender.count, weight * per_unit, sds[i] * per_unit, agreement)
+            )
+        return found
 
     def _known_noise(self, specimens: Any) -> Any:
         return JITTER + self.specimen_variance / specimens
 
     def _conditioned(self, results: Results) -> tuple[Posterior, np.ndarray, np.ndarray]:
         """The posterior; and each result's value and added variance, or those of its stand-in."""
-        x, (low, high) = self._features(results), self._ends(results)
+        x, (low, high) = self.features(results.rows), self._ends(results)
         noise = self.batch_variance + self._known_noise(results.specimens)
-        y, is_open = (self.scale.latent(results.y) - self.centre) / self.spread, low < high
+        y, is_open = self._standardised(results), low < high
         vagueness = np.where(is_open, 0.5, 0.0)
         posterior = Posterior(self.kernel, x, y, noise + vagueness)
         for _ in range(STAND_IN_ROUNDS if is_open.any() else 0):
@@ -90,8 +161,8 @@ class GaussianProcess:
 
     def _fit(self, results: Results, rounds: int) -> None:
         """Stand-ins and hyperparameters depend on one another, so they are found in turn."""
-        x, known = self._features(results), self._known_noise(results.specimens)
-        y, vagueness = (self.scale.latent(results.y) - self.centre) / self.spread, 0.0
+        x, known = self.features(results.rows), self._known_noise(results.specimens)
+        y, vagueness = self._standardised(results), 0.0
         for _ in range(rounds):
             if rounds > 1:
                 _, y, vagueness = self._conditioned(results)  # type: ignore[assignment]
@@ -113,7 +184,7 @@ class GaussianProcess:
         """Each of `self.results` as predicted from all the others."""
         mean, variance = self.posterior.left_out()
         sd = self.spread * np.sqrt(np.maximum(variance - self._vagueness, JITTER))
-        return Prediction(self.centre + self.spread * mean, sd, sd, self.scale)
+        return Prediction(self._level(self.results.rows) + self.spread * mean, sd, sd, self.scale)
 
     def misses(self, results: Results, prediction: Prediction) -> np.ndarray:
         """By how many standard deviations each result lies from its prediction; 0 if it may not."""
@@ -155,14 +226,14 @@ class GaussianProcess:
     def expecting(self, rows: np.ndarray) -> "GaussianProcess":
         if not len(rows):
             return self
-        x = self._own(rows)
+        x = self.features(rows)
         return self._observed(
             x, self.posterior.predict(x)[0], self._known_noise(np.ones(len(rows)))
         )
 
     def each_from_those_before(self, later: Results) -> Prediction:
         """Further results, each predicted from this model's and the earlier of them."""
-        x, (low, high) = self._features(later), self._ends(later)
+        x, (low, high) = self.features(later.rows), self._ends(later)
         noise = self._known_noise(later.specimens)
         mean, variance = self.posterior.predict(x)
         variance += self.batch_variance + noise
@@ -176,17 +247,11 @@ class GaussianProcess:
             later.rows, mean, (variance - vagueness - noise - self.batch_variance).clip(1e-12)
         )
 
-    def _own(self, rows: np.ndarray) -> Any:
-        return self.kernel.features(rows, np.full(len(rows), ""))
-
     @cached_property
     def _unobserved_sd(self) -> float:
         """How much the observed variables move a result, for a run that has none yet."""
         rows = self.results.rows[-MOST_FOR_HYPERPARAMETERS:]
-        known, unknown = (
-            self.posterior.predict(self._own(r))[0] for r in (rows, self.space.unobserved(rows))
-        )
-        return self.spread * float(np.std(known - unknown))
+        return float(np.std(self.latent(rows) - self.latent(self.space.unobserved(rows))))
 
     def _prediction(self, rows: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> Prediction:
         sd = self.spread * self.caution * np.sqrt(variance)
@@ -194,16 +259,22 @@ class GaussianProcess:
         if self.space.observed:
             measured = np.hypot(measured, self._unobserved_sd * self.space.is_unobserved(rows))
         return Prediction(
-            self.centre + self.spread * mean, sd, self.widening * measured, self.scale
+            self._level(rows) + self.spread * mean, sd, self.widening * measured, self.scale
         )
 
+    def latent(self, rows: np.ndarray) -> np.ndarray:
+        """The mean alone, on the scale."""
+        return self._level(rows) + self.spread * self.posterior.mean(self.features(rows))
+
     def predict(self, rows: np.ndarray) -> Prediction:
-        return self._prediction(rows, *self.posterior.predict(self._own(rows)))
+        return self._prediction(rows, *self.posterior.predict(self.features(rows)))
 
     def joint(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and covariance (rows, rows) of the true values, on the scale."""
-        mean, covariance = self.posterior.joint(self._own(rows))
-        return self.centre + self.spread * mean, (self.spread * self.caution) ** 2 * covariance
+        mean, covariance = self.posterior.joint(self.features(rows))
+        return self._level(rows) + self.spread * mean, (
+            self.spread * self.caution
+        ) ** 2 * covariance
 
 
 def widening(misses: np.ndarray) -> float:

@@ -1,6 +1,7 @@
 """The campaign's covariance, and the reason for each number in it."""
 
 import math
+import os
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,14 @@ MOLECULE = LogNormal(0.15, 1.0)  # each of resin, hardener and their pairing
 MOLECULE_LENGTH = LogNormal(1.0, 0.5)
 LEVEL = 1.0  # the mean of a few results is itself uncertain
 TRACE = 0.001  # softens the square root, or a pinch of anything would look like news
-SOURCE_OFFSET = 1.0  # another lab or method may be off by as much as results vary
+# Of the weight of a lender's standardised prediction, beyond what is granted it in advance.
+BORROWED = LogNormal(float(os.environ.get("BORROWED", 0.3)), 1.0)
+# An input's own curve is learnt from every run, whatever the other inputs were.
+ADDITIVE = LogNormal(float(os.environ.get("ADD", 0.5)) or 1e-6, 1.0)
+BUMPS, BUMP_WIDTH = (
+    np.linspace(0, 1, int(os.environ.get("NB", 5))),
+    float(os.environ.get("BW", 0.25)),
+)
 
 
 class FormulationKernel(LogKernel):
@@ -33,41 +41,67 @@ class FormulationKernel(LogKernel):
     their product.
     """
 
-    def __init__(self, encoder: Encoder, rows: np.ndarray, for_search: bool = False) -> None:
+    def __init__(
+        self, encoder: Encoder, rows: np.ndarray, lenders: int = 0, for_search: bool = False
+    ) -> None:
         inputs = encoder.inputs(rows)
         width = inputs.shape[1]
         length = LogNormal(LENGTH.median * math.sqrt(width), LENGTH.spread)
-        priors = [*[length] * width, SMOOTH, *(SEARCH_TREND if for_search else TREND)]
+        trend = SEARCH_TREND if for_search else TREND
+        priors = [*[length] * width, *[BORROWED] * lenders, SMOOTH, ADDITIVE, *trend]
         terms = 2 ** len(encoder.molecules) - 1  # each choice of a molecule, and their pairing
         super().__init__([*priors, *[MOLECULE] * terms, MOLECULE_LENGTH] if terms else priors)
+        self.lenders, self.bumps = (
+            lenders,
+            BUMPS if for_search and float(os.environ.get("ADD", 0)) else BUMPS[:0],
+        )
         self.encoder, self.width, self.centre = encoder, width, inputs.mean(axis=0)
         coordinates = (torch.from_numpy(each.coordinates) for each in encoder.molecules)
         exactly = "donot_use_mm_for_euclid_dist"
         self.distances = [torch.cdist(each, each, compute_mode=exactly) for each in coordinates]
 
-    def features(self, rows: np.ndarray, sources: np.ndarray) -> Any:
-        """(rows, columns): smooth inputs, linear inputs, offsets, then the molecules' indices."""
+    def expect_less(self, factor: float) -> None:
+        """Where a lender explains much, less is left for the inputs' own terms."""
+        own = slice(self.width + self.lenders, len(self.logs) - bool(self.distances))
+        self.centres[own] += math.log(factor)
+        with torch.no_grad():
+            self.logs[own] += math.log(factor)
+
+    @property
+    def lender_variances(self) -> np.ndarray:
+        return self.logs.detach().exp().numpy()[self.width : self.width + self.lenders]
+
+    def features(self, rows: np.ndarray, borrowed: np.ndarray) -> Any:
+        """(rows, columns): smooth inputs, linear inputs, bumps, `borrowed`, molecules' indices."""
         smooth = self.encoder.inputs(rows)
         linear = smooth - self.centre
         shares = smooth[:, : self.encoder.share_count]
         shares[:] = np.sign(shares) * (np.sqrt(np.abs(shares) + TRACE) - math.sqrt(TRACE))
-        offsets = math.sqrt(SOURCE_OFFSET) * self.encoder.offsets(sources)
+        bumps = np.exp(-(((smooth[..., None] - self.bumps) / BUMP_WIDTH) ** 2))
+        bumps = bumps.reshape(len(rows), self.width * len(self.bumps)) / math.sqrt(self.width)
         molecules = rows[:, [each.column for each in self.encoder.molecules]]
-        return torch.from_numpy(np.hstack([smooth, linear, offsets, molecules]))
+        return torch.from_numpy(np.hstack([smooth, linear, bumps, borrowed, molecules]))
 
     def forward(self, x1: Any, x2: Any, diag: bool = False, **_: Any) -> Any:
         size, end = self.width, x1.shape[-1] - len(self.distances)
-        lengths, values = self.logs.exp().split([size, len(self.logs) - size])
-        smooth, linear, quadratic, *molecule = values.unbind()
-        (a, inputs_a, offsets_a), (b, inputs_b, offsets_b) = (
-            x[..., :end].split([size, size, end - 2 * size], dim=-1) for x in (x1, x2)
+        lengths, borrowed, values = self.logs.exp().split(
+            [size, self.lenders, len(self.logs) - size - self.lenders]
+        )
+        smooth, additive, linear, quadratic, *molecule = values.unbind()
+        (a, inputs_a, bumps_a, lent_a), (b, inputs_b, bumps_b, lent_b) = (
+            x[..., :end].split([size, size, size * len(self.bumps), self.lenders], dim=-1)
+            for x in (x1, x2)
         )
 
         def dot(one: Any, other: Any) -> Any:
             return (one * other).sum(-1) if diag else one @ other.mT
 
         product = dot(inputs_a, inputs_b)
-        trend = LEVEL + (linear + quadratic * product) * product + dot(offsets_a, offsets_b)
+        trend = LEVEL + (linear + quadratic * product) * product
+        if len(self.bumps):
+            trend = trend + additive * dot(bumps_a, bumps_b)
+        if self.lenders:
+            trend = trend + dot(borrowed * lent_a, lent_b)
         if diag:
             return trend + smooth + sum(molecule[:-1])
         covariance = trend + smooth * matern(torch.cdist(a / lengths, b / lengths))

@@ -138,6 +138,28 @@ class Posterior:
             variance[part] = self.covariance(x[part], x[part], diag=True) - explained
         return mean, variance.clip(1e-12)
 
+    @property
+    def _weights(self) -> np.ndarray:
+        return solve_triangular(
+            self._factor, self._whitened, lower=True, trans="T", check_finite=False
+        )
+
+    def mean(self, x: Any) -> np.ndarray:
+        """As from `predict`, and much quicker with many results."""
+        size, weights = max(CHUNK_CELLS // max(len(self._x), 1), 500), self._weights
+        parts = (
+            self.covariance(x[i : i + size], self._x) @ weights for i in range(0, len(x), size)
+        )
+        return np.concatenate([np.empty(0), *parts])
+
+    def coefficients(
+        self, features: np.ndarray, variances: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The means and sds of the weights of linear terms of the kernel, given their (results,
+        terms) features and prior variances."""
+        known = solve_triangular(self._factor, features * variances, lower=True)
+        return self._whitened @ known, np.sqrt((variances - (known**2).sum(axis=0)).clip(0))
+
     def joint(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and covariance (rows, rows) of the true values."""
         known = self._projected(x)

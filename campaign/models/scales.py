@@ -24,6 +24,10 @@ class Scale:
     most: float = math.inf
     name = "linear"
 
+    @property
+    def needs_positive(self) -> bool:
+        return self.name == "log"
+
     def latent(self, values: np.ndarray) -> np.ndarray:
         """From the outcome's unit to the model's scale."""
         return values
@@ -90,6 +94,10 @@ class TamedScale(Scale):
     middle: float = 0.0
     reach: float = 1.0
     """From the middle to the best result: negative where less is better."""
+
+    @property
+    def needs_positive(self) -> bool:
+        return self.base.needs_positive
 
     def _ahead(self, values: np.ndarray) -> np.ndarray:
         return (self.base.latent(values) - self.middle) / self.reach

@@ -1,12 +1,13 @@
 """An outcome's model: the scale that its results favour, less the values that look like slips."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from campaign.models.base import Z95, Doubt, Results
 from campaign.models.gp import MOST_FOR_HYPERPARAMETERS, GaussianProcess, thinned
+from campaign.models.lenders import Lender
 from campaign.models.scales import Scale, TamedScale, possible_scales, spans_a_decade
 from campaign.spaces.space import Space
 
@@ -31,8 +32,10 @@ def _slips(value: float) -> Iterator[float]:
 class _Screening:
     """Relevance pursuit in its plainest form: leave out what a model without it cannot explain."""
 
-    def __init__(self, space: Space, results: Results, scale: Scale) -> None:
-        self.space, self.results, self.scale = space, results, scale
+    def __init__(
+        self, space: Space, results: Results, scale: Scale, lenders: Sequence[Lender]
+    ) -> None:
+        self.space, self.results, self.scale, self.lenders = space, results, scale, lenders
         self.latent = scale.latent(results.y)
         self.can_doubt = results.signs == 0
         self.can_doubt &= scale.name != "rating" and len(results) >= FEWEST_TO_DOUBT
@@ -69,7 +72,7 @@ class _Screening:
 
     def _without(self, positions: list[int]) -> GaussianProcess:
         kept = np.delete(np.arange(len(self.results)), positions)
-        return GaussianProcess(self.space, self.results[kept], self.scale)
+        return GaussianProcess(self.space, self.results[kept], self.scale, self.lenders)
 
     def _is_confirmed(self, position: int, expected: float) -> bool:
         """Whether another run of that formulation came out nearer to it than to the expectation."""
@@ -111,14 +114,14 @@ class _Screening:
         )
 
 
-def select(space: Space, results: Results) -> GaussianProcess:
+def select(space: Space, results: Results, lenders: Sequence[Lender] = ()) -> GaussianProcess:
     """The GP on the better scale, with calibrated intervals and its `doubts`."""
     scales = possible_scales(results)
     sample = thinned(results, MOST_FOR_HYPERPARAMETERS) if scales[1:] else results
-    tried = [_Screening(space, sample, scale) for scale in scales]
+    tried = [_Screening(space, sample, scale, lenders) for scale in scales]
     best = max(tried, key=lambda each: each.log_odds) if scales[1:] else tried[0]
     if sample is not results:
-        best = _Screening(space, results, best.scale)
+        best = _Screening(space, results, best.scale, lenders)
     return best.gp.calibrated(sorted(best.doubts.values(), key=lambda doubt: doubt.id))
 
 
@@ -132,7 +135,6 @@ def for_search(gp: GaussianProcess, sign: int) -> GaussianProcess:
     latent = scale.latent(results.y)
     middle = float(np.median(latent))
     reach = (sign * (latent - middle)).max()
-    # Another source's offset must stay an offset.
-    if reach > 0 and results.is_own.all() and not gp.is_rating:
+    if reach > 0 and not gp.is_rating and not os.environ.get("NOTAME"):
         scale = TamedScale(base=scale, middle=middle, reach=sign * reach)
-    return GaussianProcess(gp.space, results, scale, for_search=True)
+    return GaussianProcess(gp.space, results, scale, gp.borrowing.lenders, for_search=True)

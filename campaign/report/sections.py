@@ -11,6 +11,7 @@ from campaign.domain import directions, windows
 from campaign.models import BASELINE
 from campaign.report import map_plots, plots
 from campaign.report.chart import progress_chart
+from campaign.report.loans import loans_grid
 from campaign.report.status import counts_line, progress_blocks
 from campaign.report.summary import Summary
 from campaign.report.verdict import MOST_IN_SENTENCES, confidence, first_page
@@ -62,7 +63,7 @@ class OutcomeView:
             yield confidence(self.summary, name)
         said = (
             [f"{name} is modelled on a {analysis.scale} scale."]
-            if analysis.scale in ("linear", "log")
+            if analysis.scale == "linear" or (analysis.scale == "log" and not analysis.trust)
             else []
         )
         if limits := sum(
@@ -365,6 +366,7 @@ def _notes(summary: Summary) -> Iterator[Block]:
 
 
 def report_document(summary: Summary) -> Document:
+    loans = {name: analysis.borrowed for name, analysis in summary.outcomes.items()}
     sections = [
         *first_page(summary),
         Section(
@@ -373,6 +375,7 @@ def report_document(summary: Summary) -> Document:
                 summary.status, brief=len(summary.outcomes) > 2 and not summary.is_full
             ),
         ),
+        Section("Borrowed from elsewhere", [loans_grid(loans)] if any(loans.values()) else []),
         Section("Trade-offs", list(_trade_offs(summary))),
         *(each for name in summary.outcomes for each in OutcomeView(summary, name).sections()),
         Section("Notes", list(_notes(summary))),

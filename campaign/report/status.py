@@ -105,7 +105,7 @@ def status(
         goal=describe_goal(goal),
         aimed=list(directions(goal)),
         measured=len(runs),
-        other_sources=len(state.measured()) - len(runs),
+        other_sources=len(state.measured()) - len(runs) + sum(each.count for each in state.sources),
         waiting=[as_run(state, run) for run in state.having("waiting")],
         failed=[as_run(state, run) for run in state.having("failed")],
         phases=_phases(state),

@@ -14,6 +14,7 @@ from campaign.jobs import run_jobs
 from campaign.ledger import State
 from campaign.models import BASELINE, PAPER_MODELS
 from campaign.models.base import Doubt
+from campaign.models.lenders import Loan
 from campaign.models.scales import Scale
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
@@ -80,6 +81,7 @@ class Analysis:
     scale: str | None = None
     """linear, log or rating."""
     unmeasurable: int = 0
+    borrowed: list[Loan] = field(default_factory=list)
     one_step_ahead: dict[str, Replay] = field(default_factory=dict)
     cross_validation: dict[str, list[crossval.CrossValidation]] = field(default_factory=dict)
     trust: Trust | None = None
@@ -110,6 +112,8 @@ class Summary:
     recommendation: Recommendation | None
     declared: dict[str, Outcome]
     is_full: bool
+    trusted: Status
+    """As `status`, without the results that the model doubts."""
 
     @property
     def leading(self) -> list[str]:
@@ -136,6 +140,7 @@ def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
         "runs": summary.runs,
         "pareto_front": summary.pareto_front,
         "recommendation": summary.recommendation,
+        "best_trusted": summary.trusted.best,
     }
     return to_plain({"verdict": verdict, **vars(summary.status), **by_analysis, **rest})
 
@@ -202,7 +207,7 @@ def _trust(situation: Situation, outcome: str, replays: dict[str, Replay]) -> Tr
 
 def _scatter(state: State, situation: Situation, outcome: str) -> Scatter:
     results = situation.results[outcome]
-    gp = situation.gp(outcome) if len(results) >= FIRST else None
+    gp = situation.gp(outcome) if len(results) >= FIRST and situation.has_gp(outcome) else None
     scale = gp.scale if gp else Scale()
     said = {run.id: run.results[outcome] for run in state.own(outcome)}
     several = {
@@ -241,14 +246,14 @@ def _interpret(state: State, situation: Situation, summary: Summary, outcome: st
     gp, own = situation.gp(outcome), results[results.is_own]
     analysis.lasso = effects.lasso_equation(space, gp)
     analysis.effect_sizes = effects.effects(space, gp)
-    analysis.suspects, analysis.scale = gp.doubts, gp.scale.name
+    analysis.suspects, analysis.scale = gp.doubts if analysis.count >= FIRST else [], gp.scale.name
     analysis.closing_check = blind.closing_check(state, situation, outcome)
     if len(space.blends) == 1 and not gp.is_rating:
-        analysis.synergy = findings.synergies(space.blends[0], gp)
+        analysis.synergy = findings.synergies(space.blends[0], own, gp)
     if analysis.trust and analysis.direction and np.ptp(results.y):
         ways = ("max", "min") if analysis.direction == "extremes" else (analysis.direction,)
         analysis.outlook = [outlook(situation, outcome, way, summary.aims) for way in ways]
-    best = summary.status.best.get(outcome)
+    best = summary.trusted.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
     centre = space.unobserved(space.within_bounds(centre[None]))[0]
     analysis.pair_map = maps.pair_map(space, situation.model(outcome), own, centre)
@@ -303,9 +308,10 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
             doubted |= {(outcome, doubt.id) for doubt in situation.doubts(outcome)}
             advance(1)
     trusted = [run for run in runs if not any((outcome, run.id) in doubted for outcome in goal)]
-    can_advise = goal and runs and not situation.lacking(goal)
+    can_advise = goal and runs and all(situation.has_gp(name) for name in goal if name != "cost")
     summary = Summary(
-        status=status(name, state, runs, doubted),
+        status=(now := status(name, state, runs)),
+        trusted=status(name, state, runs, doubted) if doubted else now,
         aims=goal,
         space=space.spec,
         titles=titles,
@@ -320,9 +326,10 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
     with progress("Reading the models", len(analyses)) as advance:
         for outcome, analysis in analyses.items():
             analysis.trust = _trust(situation, outcome, analysis.one_step_ahead)
+            analysis.borrowed = situation.loans(outcome)
             analysis.blind_record = blind.blind_record(state, outcome)
             analysis.scatter = _scatter(state, situation, outcome)
-            if len(situation.results[outcome]) >= FIRST:
+            if len(situation.results[outcome]) >= FIRST and situation.has_gp(outcome):
                 _interpret(state, situation, summary, outcome)
             advance(1)
     return summary

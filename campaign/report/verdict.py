@@ -20,7 +20,7 @@ def _ids(ids: list[int]) -> str:
 
 
 def _best(summary: Summary) -> Iterator[str]:
-    now, limits = summary.status, windows(summary.aims)
+    now, limits = summary.trusted, windows(summary.aims)
     if summary.pareto_front:
         ids = _ids([run.id for run in summary.pareto_front])
         yield f"The best trade-offs (the Pareto front): experiment {ids}."
@@ -151,7 +151,7 @@ def verdict(summary: Summary) -> list[str]:
 
 def _outcome_row(summary: Summary, name: str, analysis: Analysis) -> list[str]:
     aim, advice = summary.aims.get(name), summary.recommendation
-    best = summary.status.best.get(summary.leading[0])
+    best = summary.trusted.best.get(summary.leading[0])
     run = next((run for run in summary.runs if best and run.id == best.id), None)
     predicted = advice.predicted.get(name) if advice else None
     return [

@@ -123,10 +123,12 @@ def _compare(settings: Settings, both: Sequence[Rehearsals], runs: int) -> list[
     return found
 
 
-def _job(settings: Settings, truth: Truth, runs: int, batch: int, job: tuple) -> list[Run]:
+def _job(
+    path: Path, settings: Settings, truth: Truth, runs: int, batch: int, job: tuple
+) -> list[Run]:
     seed, strategy = job
     size = min(runs, limits.BATCH) if strategy else batch
-    return rehearse(settings, truth, seed, runs, batch=size, strategy=strategy)
+    return rehearse(settings, truth, seed, runs, batch=size, strategy=strategy, path=path)
 
 
 def simulate(
@@ -157,7 +159,7 @@ def simulate(
             "Set --runs and --seeds.",
         )
     jobs = [(settings.seed + i, strategy) for strategy in (None, "random") for i in range(seeds)]
-    work = partial(_job, settings, stand_in, runs, batch)
+    work = partial(_job, lab.path, settings, stand_in, runs, batch)
     made = run_jobs(work, jobs, label="Rehearsing", workers=workers, scheduler=scheduler)
     runs = max(map(len, made))
     progress = _compare(settings, (made[:seeds], made[seeds:]), runs)

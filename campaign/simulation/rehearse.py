@@ -15,8 +15,11 @@ from campaign.spec import Settings
 
 
 class RehearsedCampaign(Campaign):
-    def __init__(self, settings: Settings, candidates: list[Inputs] | None) -> None:
-        super().__init__(Rehearsal(Path("rehearsal"), settings))
+    def __init__(
+        self, settings: Settings, candidates: list[Inputs] | None, path: Path = Path("rehearsal")
+    ) -> None:
+        """`path` is the campaign file's, from which its sources are found."""
+        super().__init__(Rehearsal(path, settings))
         self._space = Sampler(settings, candidates)
 
     def space(self, state: State) -> Sampler:
@@ -31,10 +34,14 @@ def rehearse(
     *,
     batch: int = 1,
     strategy: str | None = None,
+    path: Path = Path("rehearsal"),
 ) -> list[Run]:
     """The runs made, which are fewer than asked if the plan ends or the space is used up."""
     settings = Settings.of(settings.plain | {"seed": seed})
-    lab, rng = RehearsedCampaign(settings, truth.candidates), np.random.default_rng([seed, 0, 1])
+    lab, rng = (
+        RehearsedCampaign(settings, truth.candidates, path),
+        np.random.default_rng([seed, 0, 1]),
+    )
     done = 0
     while done < runs and (waiting := lab.next(min(batch, runs - done), strategy=strategy)):
         for run in waiting:

@@ -107,6 +107,16 @@ class Batches:
         with np.errstate(all="ignore"):
             return counted / against
 
+    def equivalents(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, slots): each slot's reactive groups, in any unit a row; NaN if that is unknown.
+
+        One resin and one hardener need no equivalent weights for that, as the index says it all.
+        """
+        found, indexed = self.masses(rows) * sum(self._moles(rows)), self.space.indexed
+        if indexed and len(self.parts) == 2 == self.slots[-1].stop:
+            return np.column_stack([np.ones(len(rows)), self._amounts(rows, indexed)])
+        return found
+
     def _whole(self, measure: Measure | None) -> np.ndarray:
         """Which slots make up the hundred that a measure refers to."""
         return np.arange(self.slots[-1].stop) < self.slots[0 if measure == Measure.PHR else -1].stop

@@ -4,6 +4,7 @@ import copy
 import math
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from campaign.spaces.space import Space
 
 Generator = np.random.Generator
 ROUNDS, ENOUGH = 6, 30
-SUM_ROUNDS = 6
+SUM_ROUNDS, PROBES = 6, 200
 DESCENT_ROUNDS, DESCENT_PARENTS, DESCENT_OFFSPRING = 40, 40, 10
 
 
@@ -75,6 +76,16 @@ class Sampler(Space):
             )
             rows = rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
         return self._or_refusal(self.unobserved(rows[self.allows(rows)]))
+
+    @cached_property
+    def lenders(self) -> dict[Any, Any]:
+        """Models of other sources in this space, kept for as long as the space is."""
+        return {}
+
+    @cached_property
+    def probes(self) -> np.ndarray:
+        """Some allowed rows, the same each time."""
+        return self.sample(PROBES, np.random.default_rng(0), edges=True)
 
     def _or_refusal(self, rows: np.ndarray) -> np.ndarray:
         if not len(rows):

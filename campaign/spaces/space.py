@@ -7,6 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from campaign.domain import ABSENT, Inputs, Measure, Part, Portion, Recipe
+from campaign.domain.part import OTHER
 from campaign.spaces.axes import Labels, Numbers
 from campaign.spaces.batches import Batches
 from campaign.spaces.blend import Blend
@@ -113,6 +114,16 @@ class Space:
 
     def is_unobserved(self, rows: np.ndarray) -> np.ndarray:
         return (rows[:, list(self.observed)] == UNKNOWN).any(axis=1)
+
+    @cached_property
+    def middle(self) -> Inputs:
+        """What stands for an input of which another source says nothing."""
+        found = self.spec.inputs_of([part.typical for part in self.spec.parts])
+        found |= {part.name: OTHER for part in self.spec.parts if part.is_choice}
+        for name, each in self.spec.variables.items():
+            usual = OTHER if each.is_label else sum(each.span) / 2
+            found[name] = None if each.observed else usual if each.earlier is None else each.earlier
+        return found
 
     @property
     def fingerprint(self) -> str:

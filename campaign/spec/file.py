@@ -44,6 +44,8 @@ class OutcomeSpec(Strict):
         None
     )
 
+    prior: Annotated[Literal["auto", "none"] | None, AnyCase] = None
+
     @model_validator(mode="after")
     def _a_rating_is_no_number(self) -> Self:
         if not self.levels:
@@ -61,9 +63,14 @@ class OutcomeSpec(Strict):
             raise invalid("plausible runs from low to high. Swap them.", "plausible")
         return self
 
-    def built(self) -> Outcome:
+    def built(self, name: str) -> Outcome:
         stated = self.unit, self.plausible, self.method, self.useful_gain, self.model
-        return Outcome(*stated, self.scale or "auto", tuple(self.levels or ()))
+        return Outcome(
+            *stated,
+            self.scale or "auto",
+            tuple(self.levels or ()),
+            "" if self.prior == "none" else name,
+        )
 
 
 def _or_a_path(value: Any, as_materials: Any) -> Any:
@@ -83,6 +90,12 @@ class CampaignFile(Strict):
     ]
     goal: dict[Name, Aim] = {}
     phases: list[Phase] = []
+    learn_from: Annotated[list[str], Field(max_length=limits.SOURCES)] | None = None
+
+    @field_validator("learn_from", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
 
     @field_validator("outcomes")
     @classmethod

@@ -48,7 +48,7 @@ class Settings:
         if isinstance(file.materials, str):
             raise invalid("The shelf has not been read.", "materials")
         shelf = {name: each.built(name) for name, each in (file.materials or {}).items()}
-        outcomes = {name: each.built() for name, each in file.outcomes.items()}
+        outcomes = {name: each.built(name) for name, each in file.outcomes.items()}
         space, bench = file.space.built(shelf), file.bench.built()
         goal = resolved_goal(outcomes, file.goal, "goal")
         phases = [
@@ -148,6 +148,10 @@ class Settings:
         """The way to where the file lists a material, part, amount or variable."""
         is_amount = name in self.space.amounts and name not in self.file.space.variables
         return self.file.space.keys_of(self.space.amounts[name].name if is_amount else name)
+
+    @property
+    def learn_from(self) -> list[str]:
+        return list(dict.fromkeys(self.file.learn_from or ()))
 
     @cached_property
     def plan(self) -> list[Phase]:

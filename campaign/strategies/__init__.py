@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from campaign.models import FEWEST_RESULTS
 from campaign.models.molecules import molecule_choices
 from campaign.situation import Situation
 from campaign.spec import Phase
 from campaign.strategies.explore import explore
+from campaign.strategies.head_start import head_start
 from campaign.strategies.optimize import optimize
 from campaign.strategies.random import at_random, covering
 from campaign.strategies.search import Choice, UsedUp
@@ -23,6 +25,20 @@ def choose(
     situation: Situation, phase: Phase, rng: np.random.Generator, *, opening: bool = False
 ) -> Choice:
     """`phase.goal` is the goal for this one run, so `extremes` has become max or min."""
+    known = {name: aim for name, aim in phase.goal.items() if situation.borrows(name)}
+    is_blind = known and any(situation.own_count(name) < FEWEST_RESULTS for name in known)
+    import os
+
+    if (
+        known
+        and phase.spread
+        and all(situation.own_count(n) >= int(os.environ.get("EI", 9)) for n in phase.goal)
+    ):
+        return optimize(situation, phase, rng)
+    if known and (
+        phase.spread or (is_blind and phase.strategy == "optimize" and phase.engine != "ax")
+    ):
+        return head_start(situation, known, rng)
     if (opening or phase.spread) and phase.strategy == "random" and _is_molecules_alone(situation):
         return covering(situation, rng)
     if phase.spread:

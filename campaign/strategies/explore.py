@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from campaign.models import Results
+from campaign.models import FEWEST_RESULTS, Results
 from campaign.models.classic import Standardiser, estimator
 from campaign.models.encoding import Encoder
 from campaign.models.scales import evident_scale
@@ -10,14 +10,14 @@ from campaign.situation import Situation
 from campaign.spaces.space import Space
 from campaign.spec import Phase
 from campaign.strategies.search import Choice, best_row
+from campaign.strategies.spread import spread as spread_out
 
 RESAMPLES, RESAMPLE_PART = 10, 0.7
 REACH = 0.35  # of a run, as a part of an input's range
 
 
 class Disagreement:
-    """The standard deviation of kernel ridge predictions over bootstrap resamples, as a part
-    of that of the results."""
+    """The standard deviation of kernel ridge predictions over bootstrap resamples."""
 
     def __init__(self, space: Space, results: Results, kernel: str, rng: np.random.Generator):
         self.encoder = Encoder(space, results)
@@ -33,21 +33,27 @@ class Disagreement:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         x = self.x_scale(self.encoder.flat(rows))
-        return np.std([model.predict(x) for model in self.models], axis=0)
+        return self.y_scale.sd * np.std([model.predict(x) for model in self.models], axis=0)
 
     def in_words(self, row: np.ndarray, unit: str) -> str:
-        size = float(self.y_scale.sd * self(row[None])[0])
+        size = float(self(row[None])[0])
         return f"{np.expm1(size):.0%}" if self.scale.name == "log" else f"{size:.2g} {unit}".strip()
 
 
 def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
     space = situation.space
     names = [name for name in phase.goal if name != "cost"] or list(situation.results)
-    usable = {name: situation.results[name] for name in names if not situation.lacking([name])}
+    usable = {
+        name: situation.results[name]
+        for name in names
+        if len(situation.results[name]) >= FEWEST_RESULTS
+    }
+    if not usable:  # a prior is no results to resample
+        return spread_out(situation, rng)
     spreads = {name: Disagreement(space, each, phase.kernel, rng) for name, each in usable.items()}
 
     def score(rows: np.ndarray) -> np.ndarray:
-        spread = sum(each(rows) for each in spreads.values())
+        spread = sum(each(rows) / each.y_scale.sd for each in spreads.values())
         # Resamples disagree beside a lone result too, by leaving it out; and a waiting run will
         # settle the doubt around it. Where all agree, this distance alone decides.
         news = np.minimum(space.gap(rows, np.vstack([situation.made, situation.waiting])), REACH)

@@ -46,7 +46,7 @@ class Recommender:
     def __init__(self, situation: Situation, goal: Goal) -> None:
         if not goal:
             raise CampaignError("A recommendation needs a goal.", "Add goal: to the campaign file.")
-        if lacking := situation.lacking(goal):
+        if lacking := [name for name in goal if name != "cost" and not situation.has_gp(name)]:
             raise CampaignError(
                 f"There are too few results: it takes {FEWEST_RESULTS} of {' and '.join(lacking)}.",
                 "Record or import some first.",
@@ -172,11 +172,7 @@ class Recommender:
             inputs=inputs,
             formulation=settings.space.describe(inputs),
             weigh_g=dict(recipe.rounded(settings.bench).grams) if recipe else {},
-            predicted={
-                name: situation.model(name).predict(row[None]).intervals(outcome)[0]
-                for name, outcome in settings.outcomes.items()
-                if not situation.lacking([name])
-            },
+            predicted=situation.predictions(row, FEWEST_RESULTS),
             cost=recipe.cost if recipe else None,
             chance=self._chance(self._misweighed(row, USUAL_ERROR)),
             weighing_tolerance=next(tolerated, 0.0) if recipe else None,

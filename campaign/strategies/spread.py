@@ -17,11 +17,10 @@ def _level_uses(space: Space, rows: np.ndarray, made: np.ndarray) -> np.ndarray:
     return (rows[:, None, labelled] == made[None, :, labelled]).sum(axis=(1, 2))
 
 
-def spread(situation: Situation, rng: np.random.Generator) -> Choice:
+def least_crowded(situation: Situation, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The least used labels, and then the maximum projection criterion (Joseph et al. 2015): far
     from earlier runs as a whole, and in each input alone."""
-    space = situation.space
-    rows = rng.permutation(new_rows(situation, POOL, rng))[:POOL]
+    space, rows = situation.space, rng.permutation(rows)[:POOL]
     made = np.vstack([situation.made, situation.waiting])[-MOST_COMPARED:]
     if situation.has_setbacks:
         chance = situation.chance_of_working(rows)
@@ -31,5 +30,9 @@ def spread(situation: Situation, rng: np.random.Generator) -> Choice:
     numeric = [i for i in range(len(space.names)) if not (space.labels(i) or i in space.observed)]
     apart = np.abs(rows[:, None, numeric] - made[None, :, numeric]) / space.widths[numeric]
     crowding = np.exp(-2 * np.log(NEAR + apart).sum(axis=2)).sum(axis=1)
+    return rows[crowding.argmin()]
+
+
+def spread(situation: Situation, rng: np.random.Generator) -> Choice:
     why = "Chosen to cover the space, away from the other runs, so that the model has a start."
-    return Choice(rows[crowding.argmin()], why)
+    return Choice(least_crowded(situation, new_rows(situation, POOL, rng), rng), why)

@@ -6,7 +6,7 @@ import numpy as np
 
 from campaign import models
 from campaign.models import Results
-from campaign.spaces.space import Space
+from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import nearest_possible, score
 
 FEWEST_TO_SPLIT = 6
@@ -36,7 +36,7 @@ def can_split(results: Results) -> bool:
 
 
 def cross_validate(
-    name: str, space: Space, results: Results, folds: int, repeats: int
+    name: str, space: Sampler, results: Results, folds: int, repeats: int
 ) -> CrossValidation:
     own = results.is_own
     predicted, training = np.zeros((repeats, len(results))), []

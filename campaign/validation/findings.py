@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from campaign.models import Results
 from campaign.models.base import Z95
 from campaign.spaces.blend import Blend
 
@@ -36,9 +37,9 @@ class Synergies:
     blends: list[Synergy]
 
 
-def synergies(blend: Blend, gp: "GaussianProcess") -> Synergies:
+def synergies(blend: Blend, results: Results, gp: "GaussianProcess") -> Synergies:
     """The runs that lie above or below all the materials of their blend, each used alone."""
-    results = gp.results[gp.results.is_own & (gp.results.signs == 0)]
+    results = results[results.signs == 0]
     rows, latent = gp.space.unobserved(results.rows), gp.scale.latent(results.y)
     shares, settings = rows[:, blend.columns], np.delete(rows, blend.columns, axis=1)
     names = list(blend.part.ingredients)

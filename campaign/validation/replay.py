@@ -13,7 +13,7 @@ import numpy as np
 from campaign import models
 from campaign.cache import Cache
 from campaign.models import BASELINE, PAPER_MODELS, Results
-from campaign.spaces.space import Space
+from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import coverage, nearest_possible, score
 
 FIRST = 5
@@ -49,12 +49,15 @@ class Replay:
     moving_mae: np.ndarray
 
 
-def _blocks(count: int, pace: Pace, is_gp: bool) -> Iterator[slice]:
-    """The stretches of results that share one fit to all before them."""
-    start = FIRST
+def _blocks(start: int, count: int, pace: Pace, is_gp: bool) -> Iterator[slice]:
+    """The stretches of the lab's own results that share one fit to all before them."""
     while start < count:
         growth = GROWTH_OF_MANY if is_gp and start >= MANY else pace.growth
-        end = start + 1 if start < pace.each_up_to else math.ceil(round(start * growth, 6))
+        end = (
+            start + 1
+            if start < max(pace.each_up_to, FIRST)
+            else math.ceil(round(start * growth, 6))
+        )
         yield slice(start, min(end, count))
         start = end
 
@@ -64,33 +67,32 @@ def _libraries() -> list[str]:
     return [version(name) for name in ("botorch", "scikit-learn", "torch", "rdkit")]
 
 
-def _predicted(name: str, space: Space, results: Results, block: slice) -> list[list[float]]:
+def _predicted(name: str, space: Sampler, known: Results, later: Results) -> list[list[float]]:
     """Between refits a GP takes in each new result, and the other models stand still."""
-    model: Any = models.fit(name, space, results[: block.start])
-    if name == "gp" and block.stop - block.start > 1:
-        prediction = model.each_from_those_before(results[block])
+    model: Any = models.fit(name, space, known)
+    if len(later) > 1 and hasattr(model, "each_from_those_before"):
+        prediction = model.each_from_those_before(later)
     else:
-        prediction = model.predict(results.rows[block])
+        prediction = model.predict(later.rows)
     return np.column_stack([prediction.mean, prediction.low, prediction.high]).tolist()
 
 
-def replay(name: str, space: Space, results: Results, pace: Pace = CLOSE) -> Replay:
+def replay(name: str, space: Sampler, results: Results, pace: Pace = CLOSE) -> Replay:
     """Results from other sources are learnt from, but not predicted."""
     store, found = Cache("replay"), np.zeros((len(results), 3))
     if pace == CLOSE and name != "gp":
         pace = OF_A_QUICK_MODEL
     digest = hashlib.sha256(repr((name, _libraries(), space.fingerprint, results.outcome)).encode())
-    digest.update(results[:FIRST].fingerprint)
-    for block in _blocks(len(results), pace, name == "gp"):
-        digest.update(results[block].fingerprint)
-        if results.is_own[block].any():
-            # A plugin's model may change without our knowing, so it is never cached.
-            key = digest.hexdigest(), block.start
-            if name not in (*PAPER_MODELS, BASELINE) or (known := store.get(key)) is None:
-                store.put(key, known := _predicted(name, space, results, block))
-            found[block] = known
-    is_asked = results.is_own & (np.arange(len(results)) >= FIRST)
-    asked, (predicted, low, high) = results[is_asked], found[is_asked].T
+    own = np.flatnonzero(results.is_own)
+    first = int(np.searchsorted(own, FIRST))
+    for block in _blocks(first, len(own), pace, name == "gp"):
+        known, later = results[: own[block.start]], results[own[block]]
+        key = hashlib.sha256(digest.digest() + known.fingerprint + later.fingerprint).hexdigest()
+        # A plugin's model may change without our knowing, so it is never cached.
+        if name not in (*PAPER_MODELS, BASELINE) or (stored := store.get(key)) is None:
+            store.put(key, stored := _predicted(name, space, known, later))
+        found[own[block]] = stored
+    asked, (predicted, low, high) = results[own[first:]], found[own[first:]].T
     nearest = nearest_possible(asked.y, asked.signs, predicted)
     errors = predicted - nearest
     moving = [np.abs(errors[max(0, i + 1 - WINDOW) : i + 1]).mean() for i in range(len(errors))]

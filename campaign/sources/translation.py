@@ -1,0 +1,151 @@
+"""Another space's runs and results in this campaign's terms, as far as the two have terms in
+common.
+
+Shares keep their size, so they sum to less than 1 where a run held materials that we lack.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from campaign.domain import ABSENT, Inputs, Measure, Observation, Outcome, Part, Recipe, SearchSpace
+from campaign.domain.part import OTHER
+from campaign.domain.units import convert
+from campaign.errors import CampaignError
+from campaign.tables import name_key
+
+
+def matched(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, str]:
+    """Our name for each of theirs that is spelt alike."""
+    by_key = {name_key(name): name for name in ours}
+    return {name: by_key[name_key(name)] for name in theirs if name_key(name) in by_key}
+
+
+def _converted(value: float, theirs: str, ours: str) -> float:
+    return convert(value, theirs, ours) if theirs and ours else value
+
+
+def translated_result(result: Observation, theirs: Outcome, ours: Outcome) -> float | str | None:
+    """As `Observation.said`; None if it cannot be said in our terms. Raises for other units."""
+    if (number := theirs.number(result)) is None or bool(theirs.levels) != bool(ours.levels):
+        return None
+    if theirs.levels:
+        return {level.casefold(): level for level in ours.levels}.get(
+            theirs.levels[int(number)].casefold()
+        )
+    number = float(f"{_converted(number, theirs.unit, ours.unit):.8g}")
+    return f"{result.sign}{number}" if result.sign else number
+
+
+class Translation:
+    """Materials are matched by name, or else by structure. Variables are matched by name."""
+
+    def __init__(self, theirs: SearchSpace, ours: SearchSpace) -> None:
+        self.theirs, self.ours = theirs, ours
+        by_structure = {each.smiles: name for name, each in ours.materials.items() if each.smiles}
+        self.names = {
+            name: by_structure[each.smiles]
+            for name, each in theirs.materials.items()
+            if each.smiles in by_structure
+        } | matched(theirs.materials, ours.materials)
+        self.variables = matched(theirs.variables, ours.variables)
+        self.usual = theirs.inputs_of([part.typical for part in theirs.parts])
+        self._home = {part.name: self._home_of(part) for part in theirs.parts}
+
+    def _home_of(self, part: Part) -> Part | None:
+        """Our part in which its materials belong that we lack."""
+        homes = [
+            self.ours.part_of[self.names[name]] for name in part.ingredients if name in self.names
+        ]
+        alike = (
+            each
+            for each in self.ours.parts
+            if name_key(each.name) == name_key(part.name) or (part.role and each.role == part.role)
+        )
+        return max(homes, key=homes.count) if homes else next(alike, None)
+
+    @property
+    def notes(self) -> Iterator[str]:
+        lacked = [name for name in self.theirs.materials if name not in self.names]
+        lacked += [name for name in self.theirs.variables if name not in self.variables]
+        unsaid = [name for name in self.ours.variables if name not in self.variables.values()]
+        for who, names in (("it has", lacked), ("this campaign has", unsaid)):
+            if names:
+                yield f"Only {who} {', '.join(names[:8])}{', and more' if names[8:] else ''}."
+
+    def _grams(self, inputs: Inputs) -> tuple[dict[str, dict[str, float]], float | None]:
+        """By our part ('' for none) and their material; and the index."""
+        portions = self.theirs.portions(self.usual | inputs)
+        recipe, index = Recipe.exact(self.theirs, portions), None
+        found: dict[str, dict[str, float]] = {}
+        for part, portion in zip(self.theirs.parts, portions, strict=True):
+            index = portion.amount if part.measure == Measure.INDEX else index
+            masses = (
+                recipe.masses(part)
+                if recipe
+                else {n: s * portion.amount for n, s in portion.shares.items()}
+            )
+            for name, grams in masses.items():
+                home = (
+                    self.ours.part_of[self.names[name]]
+                    if name in self.names
+                    else self._home[part.name]
+                )
+                found.setdefault(home.name if home else "", {})[name] = grams
+        return found, index or (recipe.index if recipe else None)
+
+    def _choice(self, part: Part, name: str) -> str:
+        if name in self.names:
+            return self.names[name]
+        has_structures = any(map(part.structure, part.ingredients))
+        theirs = self.theirs.part_of.get(name)
+        structure = (
+            name if theirs is None else theirs.structure(name)
+        )  # off a shelf, it is its name
+        is_alike = theirs is None or theirs.role == part.role
+        return structure if structure and has_structures and is_alike else OTHER
+
+    def _composition(self, part: Part, grams: dict[str, float]) -> Inputs:
+        if part.is_choice:
+            return {
+                part.name: self._choice(part, max(grams, key=grams.__getitem__))
+                if grams
+                else ABSENT
+            }
+        materials = self.theirs.materials
+        sizes = {
+            n: g / (materials[n].grams_per_share if n in materials else 1) for n, g in grams.items()
+        }
+        shares = dict.fromkeys(part.composition_inputs, 0.0)
+        for name in sizes.keys() & self.names.keys() if part.is_blend else ():
+            shares[self.names[name]] += sizes[name] / sum(sizes.values())
+        return shares
+
+    def inputs(self, inputs: Inputs) -> Inputs:
+        """Those of our inputs that the run settles."""
+        grams, index = self._grams(inputs)
+        found: Inputs = {}
+        totals = {name: sum(each.values()) for name, each in grams.items()}
+        for part in self.ours.parts if self.theirs.parts else ():
+            found |= self._composition(part, grams.get(part.name, {}))
+            whole = (
+                totals.get(self.ours.parts[0].name)
+                if part.measure == Measure.PHR
+                else sum(totals.values())
+            )
+            if part.measure == Measure.INDEX:
+                found |= {part.amount_name: part.stated(index)} if index else {}
+            elif whole:
+                found[part.amount_name] = 100 * totals.get(part.name, 0.0) / whole
+        for name, ours in self.variables.items():
+            value, variable = inputs.get(name), self.ours.variables[ours]
+            if isinstance(value, str) and variable.is_label:
+                found[ours] = matched({value: 0}, dict.fromkeys(variable.values)).get(value, value)
+            elif isinstance(value, int | float) and not variable.is_label:
+                with suppress(CampaignError):  # the same name for another quantity
+                    found[ours] = _converted(value, self.theirs.variables[name].unit, variable.unit)
+        return {
+            n: v if isinstance(v, str) else float(f"{v:.6g}")
+            for n, v in found.items()
+            if n in self.ours.inputs
+        }
