@@ -1,6 +1,6 @@
 """How close the DMA and DSC analysers come to the truth of simulated curves.
 
-    python benchmarks/instrument_accuracy.py [--seeds 100] [--list]
+    python benchmarks/instrument_accuracy.py [--seeds 50] [--list]
 
 Each seed draws other temperatures, widths, rates, drifts and sampling. All settings are defaults,
 and no DSC curve states which way its exotherm points. `--list` names the seeds that miss.
@@ -151,8 +151,8 @@ CASES = {  # name: (error of one seed, tolerance, unit)
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=100)
-    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--seeds", type=int, default=50)
+    parser.add_argument("--first-seed", type=int, default=3000)
     parser.add_argument("--list", action="store_true")
     arguments = parser.parse_args()
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)

@@ -53,7 +53,10 @@ DSC = Measurement(
         "dsc_midpoint": "tg",
         "dsc_onset": "tg",
         "dsc_inflection": "tg",
+        "dsc_second_heating": "tg",
+        "dsc_cooling": "tg",
+        "dsc_reversing": "tg",
         "dsc_enthalpy": "enthalpy",
     },
-    options=DSC_OPTIONS,
+    options=DSC_OPTIONS | {"window": "Take Tg from the step between LOW..HIGH, in °C."},
 )

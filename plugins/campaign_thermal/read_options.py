@@ -79,18 +79,33 @@ LimitsOption = Annotated[
         help="Integrate between these: °C on a ramp, minutes into a hold.",
     ),
 ]
+WindowOption = Annotated[
+    str | None,
+    Option("--window", metavar="LOW..HIGH", help="Take Tg from the step between these, in °C."),
+]
+TotalHeatOption = Annotated[
+    str | None,
+    Option(
+        "--total-heat",
+        metavar="J_G|FILE",
+        help="The uncured resin's heat in J/g, or its DSC export. Gives the degree of cure.",
+    ),
+]
 BlankOption = Annotated[
     Path | None,
     Option("--blank", metavar="FILE", help="Subtract this run of the same programme."),
 ]
 
 
-def parse_limits(typed: str | None) -> tuple[float, float] | None:
+def parse_limits(
+    typed: str | None, example: str = "--limits 90..220"
+) -> tuple[float, float] | None:
+    """LOW..HIGH as two numbers. `example` shows the option in the error."""
     if typed is None:
         return None
     low, dots, high = typed.partition("..")
     if not dots or (limits := (parse_number(low), parse_number(high)))[0] >= limits[1]:
-        raise CampaignError(f"'{typed[:40]}' is not a range.", "Write it like --limits 90..220.")
+        raise CampaignError(f"'{typed[:40]}' is not a range.", f"Write it like {example}.")
     return limits
 
 

@@ -48,9 +48,10 @@ class Run:
     temperature_c: Floats | None = None  # of the sample
     program_c: Floats | None = None  # what the furnace was told, where exported
 
-    # Heat flow keeps the file's sign. `dsc.curve.curves_of` turns it exotherm up.
+    # Heat flow keeps the file's sign. `dsc.prepare.curves_of` turns it exotherm up.
     heat_flow_mw: Floats | None = None
     heat_flow_w_g: Floats | None = None  # present if exported per mass, or if the mass is known
+    reversing: Floats | None = None  # of a modulated run: in W/g if the heat flow is, else mW
     mass_mg: float | None = None
     exotherm: Direction | None = None  # None if neither the file nor an option states it
 

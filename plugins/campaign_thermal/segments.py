@@ -14,7 +14,7 @@ LEAST_RAMP_K = 6.0  # a sample lags its furnace by a few kelvin, and catches up 
 SELF_HEATING_K = 40.0  # how far an exotherm may push the sample off a ramp
 OVERSHOOT_K = 15.0  # and off a hold
 LEAST_ROWS = 5
-START_UP_S = 30.0
+START_UP_S = {"heating": 30.0, "cooling": 30.0, "isothermal": 55.0}  # the furnace's own lag
 
 
 @dataclass
@@ -49,8 +49,8 @@ def find_segments(time_s: Floats | None, temperature_c: Floats) -> tuple[Segment
             leg.kind = "heating" if rise_k > 0 else "cooling"
     legs = [leg for leg in _joined(legs, y) if leg.last - leg.first + 1 >= LEAST_ROWS] or legs[:1]
     if time_s is not None:  # reaching the starting temperature is not part of the programme
-        begun_s = time_s[0] + min(START_UP_S, 0.02 * np.ptp(time_s))
-        legs = [leg for leg in legs if time_s[leg.last] > begun_s] or legs
+        begun_s = {k: time_s[0] + min(s, 0.02 * np.ptp(time_s)) for k, s in START_UP_S.items()}
+        legs = [leg for leg in legs if time_s[leg.last] > begun_s[leg.kind]] or legs
     return tuple(_segment(number, leg, time_s, y) for number, leg in enumerate(legs, 1))
 
 

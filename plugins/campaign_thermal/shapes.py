@@ -1,4 +1,4 @@
-"""Peaks, straight stretches and noise of a sampled curve. Positions are row numbers.
+"""Peaks, lines and noise of a sampled curve. Positions are row numbers.
 
 NumPy only: importing scipy.signal takes longer than reading and analysing a large export.
 """
@@ -73,6 +73,11 @@ def noise_after(noise: float, sigma: float) -> float:
     return noise / max(1.0, 2 * np.sqrt(np.pi) * sigma) ** 0.5
 
 
+def smoothing_for(noise: float, height: float, width: float) -> float:
+    """Rows to average so that noise falls to a thousandth of a peak, but the peak survives."""
+    return min((noise / (1e-3 * height)) ** 2 / 3.5, width / 10) if height > 0 else 0.0
+
+
 def running_median(y: Floats, reach: int) -> Floats:
     padded = np.pad(y, reach, mode="edge")
     return np.median(np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1), axis=1)
@@ -132,23 +137,3 @@ def summit(x: Floats, y: Floats, top: int, drop: float) -> tuple[float, float]:
         if a < 0 and near_x.min() <= (shift := -scale * b / (2 * a)) <= near_x.max():
             return float(x[top] + shift), float(c - b * b / (4 * a))
     return float(x[top]), float(y[top])
-
-
-def straight_stretch(y: Floats, reach: int, sag: float, steepest: float) -> slice | None:
-    """The first rows, going out along `y`, where it stays straight for three times `reach`.
-
-    Straight means that a chord over twice `reach` misses its middle by at most `sag`, and rises
-    or falls by at most `steepest` a row. The stretch goes on while that holds, to twice as long.
-    """
-    if len(y) <= 3 * reach:
-        return None
-    near, middle, far = y[: -2 * reach], y[reach:-reach], y[2 * reach :]
-    straight = (np.abs((near + far) / 2 - middle) <= sag) & (
-        np.abs(far - near) <= 2 * reach * steepest
-    )
-    lasting = np.convolve(straight, np.ones(reach), "valid") == reach
-    if not lasting.any():
-        return None
-    start = int(lasting.argmax())
-    further = first(~straight[start:], len(straight) - start)
-    return slice(start, start + min(further, 4 * reach) + 2 * reach)

@@ -24,6 +24,33 @@ def partly_cured(rows=1200, noise_w_g=0.0003, heat_j_g=30.0, seed=0):
     return np.c_[(celsius + 40) * 6, celsius, 10 * w_g]
 
 
+def scan(released, first_c=0, last_c=300):
+    """10 mg at 10 K/min from `released(T)` in J/(g K), with drift, noise and a start-up hook."""
+    celsius = np.arange(first_c, last_c, 0.1)
+    time_s = (celsius - first_c) * 6
+    j_gk = (released(celsius) - 1.2 - 0.002 * celsius) * -np.expm1(-time_s / 8)
+    return np.c_[time_s, celsius, 10 / 6 * np.random.default_rng(0).normal(j_gk, 0.003)]
+
+
+def heat_cool_heat(*tgs_c):
+    """10 mg between 0 and 150 °C at 10 K/min, with a Tg for each leg; None for no step."""
+    time_s = np.arange(2701.0)
+    celsius = np.interp(time_s, [0, 900, 1800, 2700], [0, 150, 0, 150])
+    tg_c = np.array([tg_c or 1000 for tg_c in tgs_c])[np.minimum(time_s // 900, 2).astype(int)]
+    cp = 1.2 + 0.3 * norm.cdf(celsius, tg_c, 3)
+    return np.c_[time_s, celsius, -10 * cp * np.gradient(celsius)]
+
+
+def partial_cure(alpha, tg_c):
+    """10 mg of a 200 J/g resin cures to `alpha` at 100 °C, is cooled, and is reheated."""
+    time_s = np.arange(3001.0)
+    celsius = np.interp(time_s, [0, 600, 840, 1140, 3000], [100, 100, -60, -60, 250])
+    w_g = -(1.2 + 0.35 * norm.cdf(celsius, tg_c, 3)) * np.gradient(celsius)
+    w_g += 200 * alpha * norm.pdf(time_s, 250, 60)
+    w_g += 200 * (1 - alpha) * norm.pdf(time_s, 2300, 90)
+    return np.c_[time_s, celsius, 10 * np.random.default_rng(0).normal(w_g, 0.0003)]
+
+
 def sweep(celsius=None, tg_c=120.3, hz=1.0):
     """2 K/min; tan δ peaks at `tg_c`. log E' falls along a ramp whose shoulder is 20 K lower."""
     celsius = np.arange(20.0, 200.0) if celsius is None else celsius

@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import lfilter
 from scipy.stats import gamma, norm
 
-from .exports import DSC_HEADER, dsc_dialects, partly_cured, table, write
+from .exports import DSC_HEADER, dsc_dialects, partly_cured, scan, table, write
 
 MASS = ("--mass", 10)
 
@@ -169,19 +169,13 @@ def test_an_ageing_dip_is_not_a_cure(dsc):
 
 def test_melting_after_a_step_is_neither_cure_nor_tg(cli, dsc):
     rows = partly_cured(heat_j_g=-60)
-    assert "--exotherm" in cli("analyze", "dsc", write(table(DSC_HEADER, rows)), *MASS, code=2).err
+    judged = dsc(rows * [1, 1, -1], *MASS)
+    assert (judged["exotherm_direction"], judged["peak_c"]) == ("down", None)
+    write(table(DSC_HEADER, rows))
     found = cli("analyze", "dsc", "run.csv", *MASS, "--exotherm", "up", "--json").json
     (result,) = found["results"]
     assert (result["tg_c"], result["peak_c"]) == (pytest.approx(20, abs=0.3), None)
     assert not found["warnings"]
-
-
-def scan(released, first_c=0, last_c=300):
-    """10 mg at 10 K/min from `released(T)` in J/(g K), with drift, noise and a start-up hook."""
-    celsius = np.arange(first_c, last_c, 0.1)
-    time_s = (celsius - first_c) * 6
-    j_gk = (released(celsius) - 1.2 - 0.002 * celsius) * -np.expm1(-time_s / 8)
-    return np.c_[time_s, celsius, 10 / 6 * np.random.default_rng(0).normal(j_gk, 0.003)]
 
 
 @pytest.mark.parametrize("sign", [1, -1])

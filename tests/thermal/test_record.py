@@ -5,11 +5,10 @@ import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 from scipy.stats import norm
 
-from .exports import DMA_HEADER, DSC_HEADER, partly_cured, sweep, table, write
+from .exports import DMA_HEADER, DSC_HEADER, heat_cool_heat, partly_cured, scan, sweep, table, write
 
 LEDGER = Path("resin.ledger.json")
 
@@ -114,10 +113,29 @@ def test_reading_options_reach_the_reader(cli, start, refused):
 
 def test_a_second_heating_is_named_and_can_be_chosen(cli, start):
     start("[tg]")
-    time_s = np.arange(2701.0)
-    celsius = np.interp(time_s, [0, 900, 1800, 2700], [0, 150, 0, 150])
-    cp = 1.2 + 0.3 * norm.cdf(celsius, np.where(time_s < 900, 60, 75), 3)
-    path = dsc_file("a.txt", np.c_[time_s, celsius, -10 * cp * np.gradient(celsius)])
+    path = dsc_file("a.txt", heat_cool_heat(60, 75, 75))
     assert "segment 3 shows a midpoint of 75.0" in cli("record", 1, "--dsc", path).text
     cli("record", 1, "--dsc", path, "--segment", 3, "--correct", "second heating")
     assert results()["tg"]["specimens"] == pytest.approx([75], abs=0.1)
+
+
+def test_cooling_and_second_heating_are_methods_of_their_own(cli, start):
+    start("{tg: {}, again: {method: dsc_second_heating}, cooled: {method: dsc_cooling}}")
+    cli("record", 1, "--dsc", dsc_file("a.txt", heat_cool_heat(60, 70, 75)))
+    found = {name: each["specimens"][0] for name, each in results().items()}
+    assert found == pytest.approx({"tg": 60, "again": 75, "cooled": 70}, abs=0.3)
+
+
+def test_a_second_heating_does_not_stand_in_for_the_first(start, refused):
+    start("[tg]")
+    message = refused(1, "--dsc", dsc_file("a.txt", heat_cool_heat(None, 75, 75)))
+    assert "By dsc_second_heating, segment 3" in message
+
+
+def test_a_doubtful_tg_is_stored_only_with_a_window(cli, start, refused):
+    start("[tg]")
+    path = dsc_file("a.txt", scan(lambda c: -0.12 * norm.cdf(c, 120, 8)))
+    assert "--window 104..134" in refused(1, "--dsc", path)
+    cli("record", 1, "--dsc", path, "--window", "105..135")
+    assert results()["tg"]["specimens"] == pytest.approx([120], abs=2)
+    assert results()["tg"]["details"][0]["window"] == [105, 135]

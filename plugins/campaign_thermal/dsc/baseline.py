@@ -1,34 +1,84 @@
-"""The heat flow that the sample would have shown had it not reacted."""
+"""The heat flow that a ramp would have shown had the sample not reacted."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
+from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.events import events_of
+from campaign_thermal.dsc.explain import explain
+from campaign_thermal.dsc.terms import Term, total
+from campaign_thermal.dsc.trace import BOW, Trace
 from campaign_thermal.run import Floats
-from campaign_thermal.shapes import Line, integral
+from campaign_thermal.shapes import first, smooth
 
 BaselineKind = Literal["conversion", "straight"]
 BASELINES: tuple[BaselineKind, ...] = ("conversion", "straight")
-ITERATIONS = 30
+SHIFT_J_GK = 0.1  # how far heat capacity usually changes in a cure
+HIDDEN = 0.1  # how far off the height of a step may be, where a peak hides its end
+DIP_SHARE = 0.2  # of a doubtful fall: how far above its valley the baseline is put
+TAIL = 0.003  # of its height: what a peak may still add, unfitted, just beyond its limits
+FOOT, FLAT_J_GK2 = 0.02, 1e-3  # a peak ends below this share of its height, and this slope
 
 
-def straight(time_s: Floats, before: Line, after: Line) -> Floats:
-    """The chord between the two limits."""
-    return np.interp(time_s, time_s[[0, -1]], [before.at(time_s[0]), after.at(time_s[-1])])
+def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
+    """The `bridge` under the peak that `own` make, and the points of the trace that it spans."""
+    trace, terms = explain(curve).trace, explain(curve).best.terms
+    x, peak = trace.x, total(own, trace.x)
+    start, end = np.flatnonzero(peak >= FOOT * peak.max())[[0, -1]]
+    risen = first(peak >= 0.25 * peak.max(), 0)
+    # A step or a dip under the peak only mends its shape, and so counts towards its heat.
+    under = [t for t in terms if t.kind in ("step", "endotherm") and x[risen] < t.centre < x[end]]
+    beside = [term for term in terms if term not in (*own, *under) and term.kind != "bend"]
+    others = total(beside, x)
+    slope = np.gradient(smooth(trace.y - others - trace.baseline(terms), 1), x)
+    start -= first(slope[start::-1] < FLAT_J_GK2, start)
+    end += first(slope[end:] > -FLAT_J_GK2, len(x) - 1 - end)
+    steps = [t for t in beside if t.kind == "step" and t.centre <= x[risen]]
+    step, hidden, lift = max(steps, key=lambda step: step.centre, default=None), None, 0 * x
+    if step and step.centre + 5 * step.width > x[start]:
+        start, hidden = int(np.searchsorted(x, step.centre)), HIDDEN * total([step], x)
+        # Where the fall may be a dip and not a step, start between the two baselines.
+        if not any(step in event.terms and not event.doubt for event in events_of(curve)):
+            start, hidden = start + int(trace.y[start : risen + 1].argmin()), None
+            others += total([step, *own], np.minimum(x, x[start])) - total([step], x)
+            lift = -DIP_SHARE * step.height * np.interp(x, x[[start, end]], [1, 0], left=0)
+    inside = slice(start + 1, max(end, 1))
+    baseline, is_uneven = bridge(trace, others, peak, inside, hidden)
+    return baseline + lift, is_uneven, inside
 
 
-def conversion_weighted(time_s: Floats, heat_flow: Floats, before: Line, after: Line) -> Floats:
-    """The uncured sample's line turning into the cured one's in step with the conversion.
+def bridge(
+    trace: Trace, others: Floats, peak: Floats, inside: slice, hidden: Floats | None
+) -> tuple[Floats, bool]:
+    """The baseline at `trace.x` in J/(g K), carried across `inside`; and whether it is uneven.
 
-    Conversion depends on the baseline in turn, so the two are iterated from the chord.
+    It is `others` plus the kriging estimate of a line, a bow and wander, and a shift in step with
+    conversion, which depends on the baseline in turn and is iterated; or, where the peak hides the
+    end of a step, a shift shaped like `hidden`. The points outside decide, by their likelihood, how
+    stiff it is and whether they still hold the tails of the fitted `peak`.
     """
-    uncured, cured = before.over(time_s), after.over(time_s)
-    baseline = straight(time_s, before, after)
-    for _ in range(ITERATIONS):
-        heat = integral(time_s, heat_flow - baseline)
-        if heat[-1] <= 0:
-            return straight(time_s, before, after)
-        previous, baseline = baseline, uncured + (cured - uncured) * np.clip(heat / heat[-1], 0, 1)
-        if np.abs(baseline - previous).max() <= 1e-6 * np.ptp(heat_flow):
-            break
-    return baseline
+    x, known = trace.x, np.ones(len(trace.x), dtype=bool)
+    known[inside] = False
+    low, high = np.minimum.outer(x, x), np.maximum.outer(x, x)
+    rough = BOW**2 * low**2 * (3 * high - low) / 6 + (1.5 * trace.wander) ** 2 * low
+    shift = 0 * x if hidden is None else hidden
+    known[: inside.start] &= shift[: inside.start] >= 0.02 * shift.min()  # nor a step's own flank
+    rest = (trace.y - others - peak)[known]
+    scatter = trace.noise**2 * np.eye(len(rest)) + np.outer(peak[known], peak[known])
+    width_k = trace.cell_k * max(1, inside.stop - inside.start)
+    for side in (x[inside.start - 1] - x[known], x[known] - x[inside.stop]):
+        tail = TAIL * peak.max() * np.exp(-8 * np.abs(side) / width_k) * (side >= 0)
+        scatter += np.outer(tail, tail)
+    for _ in range(4 if hidden is None else 1):
+        options = []
+        for share in (1, 1e-3):
+            prior = (1 + 1e-3 * np.outer(x, x) + share * rough + np.outer(shift, shift))[:, known]
+            weights = np.linalg.solve(prior[known] + scatter, rest - rest.mean())
+            cost = weights @ (rest - rest.mean()) + np.linalg.slogdet(prior[known] + scatter)[1]
+            options.append((cost, others + rest.mean() + prior @ weights, share == 1))
+        _, baseline, is_uneven = min(options, key=lambda option: option[0])
+        released = np.where(known, 0, np.maximum(trace.y - baseline, 0))
+        shift = SHIFT_J_GK * (np.cumsum(released) - released / 2) / max(released.sum(), 1e-12)
+    return baseline, is_uneven

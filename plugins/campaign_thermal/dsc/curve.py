@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from campaign_thermal.run import Floats, Segment
+from campaign_thermal.segments import LEAST_RAMP_K
 from campaign_thermal.shapes import evenly, first, noise_after, noise_of, smooth
 
 OUTLINE_POINTS = 1200
@@ -14,6 +15,8 @@ JOLT_S = 20.0  # a transient is at its steepest this soon after the programme ch
 TURN_K = 2.0
 LEAST_ROWS = 12
 TYPICAL_MASS_MG = 10.0
+
+Span = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +27,12 @@ class Outline:
     temperature_c: Floats
     heat_flow: Floats
     noise: float
-    wander: float  # the white noise whose local means would scatter as much; features must beat it
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
+    """The rows of one leg."""
+
     segment: Segment
     time_s: Floats
     temperature_c: Floats
@@ -36,8 +40,9 @@ class Curve:
     per_mass: bool  # True: W/g, and heats are in J/g. False: mW and mJ, as no mass is known.
     is_followed: bool = False  # by another leg, whose transient begins in this one's last rows
 
-    def flipped(self) -> "Curve":
-        return replace(self, heat_flow=-self.heat_flow)
+    @property
+    def rate_k_s(self) -> float:
+        return abs(self.segment.rate_k_min or 0) / 60
 
     @property
     def scale(self) -> float:
@@ -47,13 +52,44 @@ class Curve:
     @property
     def per_j_gk(self) -> float:
         """The heat flow that a heat capacity of 1 J/(g K) gives on this ramp."""
-        return abs(self.segment.rate_k_min or 0) / 60 * self.scale
+        return self.rate_k_s * self.scale
 
     @property
-    def row_k(self) -> float:
-        """The kelvin between two points of the outline."""
-        time_s = self.outline.time_s
-        return abs(self.segment.rate_k_min or 0) / 60 * float(time_s[1] - time_s[0])
+    def travel_k(self) -> Floats:
+        """How far the programme has moved at each point of the outline."""
+        return self.rate_k_s * (self.outline.time_s - self.outline.time_s[0])
+
+    def celsius(self, travel_k: float) -> float:
+        """The sample's temperature when the programme has moved so far."""
+        return float(np.interp(travel_k, self.travel_k, self.outline.temperature_c))
+
+    def times_at(self, span: Span) -> Span:
+        """The times, earlier first, of two °C on a ramp or of two minutes into a hold."""
+        sign, axis = -1 if self.segment.kind == "cooling" else 1, self.axis
+        times_s = np.interp(sign * np.array(span), np.maximum.accumulate(sign * axis), self.time_s)
+        return float(times_s.min()), float(times_s.max())
+
+    def covers(self, span: Span) -> bool:
+        """Whether the leg passes through a range of its `axis`, or all but."""
+        low, high = np.quantile(self.axis, [0, 1]) + np.array([-0.02, 0.02]) * np.ptp(self.axis)
+        return self.is_analysable and low <= span[0] and span[1] <= high
+
+    @property
+    def axis(self) -> Floats:
+        """°C on a ramp, and minutes into a hold."""
+        return self.temperature_c if self.per_j_gk else (self.time_s - self.time_s[0]) / 60
+
+    @property
+    def is_cropped_peak(self) -> bool:
+        """Whether the instrument's software took out a baseline and cropped a ramp to its peak."""
+        share = np.abs(self.heat_flow) / (np.abs(self.heat_flow).max() or 1)
+        ends, near_ends = share[[0, -1]].max(), share[[len(share) // 30, -len(share) // 30]].max()
+        return self.is_ramp and ends < 0.02 and near_ends < 0.2 and (share > 0.02).mean() > 0.9
+
+    @property
+    def is_ramp(self) -> bool:
+        """Whether this is a heating or cooling with enough rows to explain."""
+        return self.is_analysable and self.per_j_gk > 0 and self.travel_k[-1] >= LEAST_RAMP_K
 
     @property
     def is_analysable(self) -> bool:
@@ -72,8 +108,7 @@ class Curve:
         """The settled rows, up to where the next leg makes itself felt."""
         stop = len(self.time_s)
         if self.is_followed and self.is_analysable:
-            rate_k_s = abs(self.segment.rate_k_min or 0) / 60
-            turn_s = TURN_K / rate_k_s if rate_k_s else JOLT_S
+            turn_s = TURN_K / self.rate_k_s if self.rate_k_s else JOLT_S
             turning = max(2, stop - int(np.searchsorted(self.time_s, self.time_s[-1] - turn_s)))
             stop -= min(turning, (stop - self.settled) // 20)
         return slice(self.settled, stop)
@@ -85,11 +120,7 @@ class Curve:
         _, temperature_c = evenly(self.time_s[rows], self.temperature_c[rows], OUTLINE_POINTS)
         # Instruments filter their signal, which hides noise from neighbouring rows.
         noise = max(noise_of(heat_flow[::step]) for step in (1, 2, len(time_s) // 400 + 1))
-        size = len(time_s) // 170 + 1
-        means = heat_flow[: len(time_s) // size * size].reshape(-1, size).mean(axis=1)
-        wander = max(noise, size**0.5 * noise_of(means))
-        # Far more wander than noise is the shape of a quiet curve, which limits must follow.
-        return Outline(time_s, temperature_c, heat_flow, min(wander, 3 * noise), wander)
+        return Outline(time_s, temperature_c, heat_flow, noise)
 
 
 def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:
@@ -100,22 +131,21 @@ def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:
         return 0
     x, y = evenly(time_s[rows], heat_flow[rows], 240)
     slope = np.gradient(smooth(y, 1.0))
-    later = slope[len(slope) // 2 :]
-    trend = np.median(later)
-    ahead = max(3, len(x) // 16)
+    trend, ahead = np.median(slope[len(slope) // 2 :]), max(3, len(x) // 16)
     if abs(trend) > 3 * _largest_ahead(np.abs(slope), ahead)[: len(x) // 2].min():
         trend = 0.0  # it is steeper later on: that is the foot of a peak, not the baseline
     swing = np.abs(slope - trend)
     jolt = int(swing[: max(2, np.searchsorted(x, x[0] + JOLT_S))].argmax())
-    scatter = noise_after(noise_of(y), 1.0)
     coming = _largest_ahead(swing, ahead)[jolt : len(x) // 2 + 1]
-    if not len(coming) or swing[jolt] < 6 * scatter:
+    if not len(coming) or swing[jolt] < 6 * noise_after(noise_of(y), 1.0):
         return 0
     is_hold = longest_s <= START_UP_S["isothermal"]  # where the cure itself may start at once
     if coming.min() > swing[jolt] * (0.05 if is_hold else 0.25):
         return 0
-    calm = first(coming <= max(1.5 * coming.min(), 0.002 * swing[jolt]), 0)
-    return int(np.searchsorted(time_s, x[jolt + calm]))
+    is_calm = coming <= max(1.5 * coming.min(), (0.002 if is_hold else 0.01) * swing[jolt])
+    if not is_hold:  # a swing that grows again is the sample's own
+        is_calm[:-1] |= (np.diff(coming) > 0) & (coming[:-1] < 0.1 * swing[jolt])
+    return int(np.searchsorted(time_s, x[jolt + first(is_calm, 0)]))
 
 
 def _largest_ahead(swing: Floats, rows: int) -> Floats:

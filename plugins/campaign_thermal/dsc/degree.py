@@ -1,45 +1,65 @@
 """Degree of cure from the heat that a sample still releases."""
 
 from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.analysis import ASK_FOR_MASS, SPAN_THE_CURE, DscAnalysis
+from campaign.plugin.tables import looks_numeric, parse_number
+from campaign_thermal.dsc.analysis import ASK_FOR_MASS, DscAnalysis, analyse
+from campaign_thermal.dsc.baseline import BaselineKind
+from campaign_thermal.dsc.events import DECOMPOSES_C
+from campaign_thermal.read_options import ReadOptions
+from campaign_thermal.readers import read_run
 
 PAST_TG_K = 30.0  # residual cure starts once the sample is above its Tg
+SAME_TOP_K = 20.0  # heatings that end so near each other are repeats of one scan
+MOST_ERROR = 0.02  # of the total heat
 
 
 @dataclass(frozen=True)
 class Degree:
     """`value` is 1 - residual / total, or None where the run cannot show it."""
 
-    value: float | None
-    residual_j_g: float | None
     note: str
+    value: float | None = None
+    residual_j_g: float | None = None
+    tg_c: float | None = None  # of the sample at that degree of cure
 
 
 def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
-    """Of the sample as it was put in, so the exotherms of all legs count."""
+    """From the first scan to the run's top temperature, between one cooling and the next.
+
+    So in a partial cure (hold, cool, reheat) the hold only prepares the sample.
+    """
     if not analysis.per_mass:
-        raise CampaignError(
-            "The degree of cure needs the sample mass.", ASK_FOR_MASS, analysis.run.label
-        )
-    exotherms = [exotherm for leg in analysis.legs for exotherm in leg.exotherms]
-    residual = sum(exotherm.heat for exotherm in exotherms)
-    stops_early = not exotherms and any(leg.ends_rising for leg in analysis.legs)
-    if stops_early or not all(exotherm.is_complete for exotherm in exotherms):
-        return Degree(None, None, "No degree of cure: the run holds only part of the exotherm.")
-    if any(leg.has_rival_exotherms for leg in analysis.legs):
-        return Degree(None, None, f"No degree of cure: the exotherms are separate. {SPAN_THE_CURE}")
+        raise CampaignError("The degree of cure needs the mass.", ASK_FOR_MASS, analysis.run.label)
+    top_c = max(leg.curve.segment.end_c for leg in analysis.legs)
+    stretches = groupby(analysis.legs, lambda leg: leg.curve.segment.kind == "cooling")
+    scans = (list(legs) for _, legs in stretches)
+    legs = next(s for s in scans if any(x.curve.segment.end_c >= top_c - SAME_TOP_K for x in s))
+    tg_c = next((leg.glass.midpoint_c for leg in legs if leg.glass), None)
+    residual = sum(exotherm.heat for leg in legs for exotherm in leg.exotherms)
+    doubts = [doubt for leg in legs for doubt in leg.heat_doubts(MOST_ERROR * total_j_g)]
     if residual > 1.05 * total_j_g:
-        note = f"No degree of cure: {residual:.0f} J/g is more than the total of {total_j_g:.0f}."
-        return Degree(None, residual, note)
-    if exotherms:
-        value = max(0.0, 1 - residual / total_j_g)
-        note = f"Degree of cure {value:.1%} ({residual:.1f} of {total_j_g:.1f} J/g left)."
-        return Degree(value, residual, note)
-    leg = analysis.glass_leg
-    if leg and leg.glass and leg.curve.segment.end_c >= leg.glass.midpoint_c + PAST_TG_K:
-        hottest_c = leg.curve.segment.end_c
-        return Degree(1.0, 0.0, f"Degree of cure 100%: no residual heat up to {hottest_c:.0f} °C.")
-    note = "No degree of cure: no residual heat was seen, but neither was a scan well past Tg."
-    return Degree(None, None, note)
+        doubts.append(f"{residual:.0f} J/g is more than the total of {total_j_g:.0f}")
+    if not residual and (tg_c is None or min(top_c, DECOMPOSES_C) < tg_c + PAST_TG_K):
+        doubts.append("no residual heat was seen, but neither was a scan well past Tg")
+    if doubts:
+        return Degree(f"No degree of cure: {doubts[0]}.")
+    value = max(0.0, 1 - residual / total_j_g)
+    left = f"{residual:.1f} of {total_j_g:.1f} J/g left, up to {top_c:.0f} °C"
+    return Degree(f"Degree of cure {value:.1%} ({left}).", value, residual, tg_c)
+
+
+def total_heat_j_g(typed: str, options: ReadOptions, kind: BaselineKind = "conversion") -> float:
+    """The value of `--total-heat`: a number in J/g, or the uncured resin's export."""
+    if looks_numeric(typed):
+        if (total_j_g := parse_number(typed)) <= 0:
+            raise CampaignError("The total heat must be above 0 J/g.", place="--total-heat")
+        return total_j_g
+    uncured = analyse(read_run(Path(typed), "dsc", options.for_another_sample()), None, kind)
+    if not uncured.per_mass:
+        hint = "Analyse it alone with --mass, then give its enthalpy as --total-heat."
+        raise CampaignError("The uncured resin's export states no sample mass.", hint, typed)
+    return uncured.enthalpy_j_g()

@@ -1,124 +1,80 @@
 """Which way exotherms point in a file that does not say, judged from its curves."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from campaign.plugin import CampaignError
+from campaign_thermal.dsc.cure import find_exotherms
 from campaign_thermal.dsc.curve import Curve
-from campaign_thermal.dsc.exotherm import Exotherm, find_exotherms
-from campaign_thermal.dsc.glass import MOST_AGEING_J_G, GlassTransition, find_glass_transitions
+from campaign_thermal.dsc.events import CLEAR, events_of
+from campaign_thermal.dsc.explain import explain
 from campaign_thermal.run import Direction
 
-LEAST_CP_J_GK = 0.2
-LEAST_CURE_J_G = 8.0  # more than the dip that ageing adds to a glass transition
+LEAST_CP_J_GK, MOST_CP_J_GK = 0.2, 4.0
+LEAST_CURE_J_G, WIDE_K = 15.0, 15.0  # the width is at half height
 LEAST_LEG_S = 45.0
 LARGEST_GAP_K = 15.0  # between legs; beyond it, something was not recorded
+Curves = Sequence[Curve]
 
 
-@dataclass(frozen=True)
-class _Features:
-    """What each leg would hold, were it exotherm up."""
+def infer_direction(up: Curves, down: Curves, label: str) -> tuple[Direction, str] | None:
+    """The direction and the evidence for it, from the curves as in the file and upside down.
 
-    legs: Sequence[tuple[Curve, list[Exotherm], list[GlassTransition]]]
-
-    @classmethod
-    def of(cls, curves: Sequence[Curve]) -> "_Features":
-        found = [(curve, find_exotherms(curve)) for curve in curves]
-        return cls([(curve, own, find_glass_transitions(curve, own)) for curve, own in found])
-
-    @property
-    def step_j_gk(self) -> float:
-        steps = [
-            glass.step * 60 / (curve.segment.rate_k_min or 1) / curve.scale
-            for curve, _, steps in self.legs
-            for glass in steps
-        ]
-        return max(steps, default=0.0)
-
-    @property
-    def heat_j_g(self) -> float:
-        return max((own[0].heat / curve.scale for curve, own, _ in self.legs if own), default=0.0)
-
-    @property
-    def is_partly_cured(self) -> bool:
-        """Whether a step is followed by a whole exotherm."""
-        return any(
-            glass.midpoint_c < exotherm.peak_c and exotherm.is_complete
-            for curve, own, steps in self.legs
-            for glass in steps
-            for exotherm in own
-            if exotherm.heat >= LEAST_CURE_J_G * curve.scale
-        )
-
-    def heat_beside(self, upside_down: "_Features") -> float:
-        """The largest exotherm in J/g that is not, upside down, the dip after a glass step."""
-        heats = [
-            # A peak that is cut off may be only the side of one that points the other way.
-            exotherm.heat / curve.scale * (1 if exotherm.ends_on_baseline else 0.25)
-            for (curve, own, _), (_, _, steps) in zip(self.legs, upside_down.legs, strict=True)
-            for exotherm in own
-            if exotherm.heat > 2 * MOST_AGEING_J_G * curve.scale
-            or not any(step.span_c[0] < exotherm.peak_c < step.span_c[1] for step in steps)
-        ]
-        return max(heats, default=0.0)
-
-
-def infer_direction(curves: Sequence[Curve]) -> tuple[Direction, str] | None:
-    """The direction and the evidence for it, from curves in the file's own sign.
-
-    None if the curves have no feature that depends on it; an error if the evidence conflicts.
+    None if nothing on the curves depends on it; an error if the evidence is weak or conflicts.
     """
-    usable = [curve for curve in curves if curve.is_analysable]
-    if direction := _from_heat_capacity(usable):
-        return direction, "the signal shifts the other way when heating starts or speeds up"
-    warm = [curve for curve in usable if curve.segment.kind != "cooling"]
-    up, down = _Features.of(warm), _Features.of([curve.flipped() for curve in warm])
-    if up.is_partly_cured != down.is_partly_cured:
-        reading: Direction = "up" if up.is_partly_cured else "down"
-        # Upside down, a full cure can pass for a step with a small peak beside it.
-        own, other = (up, down) if reading == "up" else (down, up)
-        if other.heat_j_g < 3 * own.heat_j_g:
-            return reading, "it then shows a glass transition followed by a cure"
-    heats: dict[Direction, float] = {"up": up.heat_beside(down), "down": down.heat_beside(up)}
-    steps: dict[Direction, float] = {"up": up.step_j_gk, "down": down.step_j_gk}
-    by_peak, by_step = _clear_winner(heats), _clear_winner(steps)
-    if max(heats.values()) >= LEAST_CURE_J_G:
-        # A clear step that would release heat shows that the peak is melting, or evaporation.
-        disagrees = by_step not in (None, by_peak) and max(steps.values()) > LEAST_CP_J_GK / 2
-        if by_peak and not disagrees:
-            return by_peak, "the largest peak is taken to be the cure"
-    elif by_step:
-        return by_step, "the step is taken to be a glass transition, which absorbs heat"
-    elif not any(steps.values()):
-        return (by_peak, "the only peak is taken to be the cure") if by_peak else None
-    raise CampaignError(
-        "The file does not say which way exotherms point, and the curve could be read both ways.",
-        "Add --exotherm up or --exotherm down.",
-    )
+    up, down = ([curve for curve in each if curve.is_analysable] for each in (up, down))
+    if len(signs := {cp < 0 for cp in _heat_capacities(up) if abs(cp) > LEAST_CP_J_GK}) == 1:
+        return "up" if signs.pop() else "down", "the signal shifts the other way as heating starts"
+    for_up, for_down = next(_reasons(up, down), ""), next(_reasons(down, up), "")
+    if bool(for_up) != bool(for_down):
+        return "up" if for_up else "down", for_up or for_down
+    if not for_up and all(event.doubt for curve in (*up, *down) for event in events_of(curve)):
+        return None
+    cause = "The file does not say which way exotherms point, and the curve reads both ways."
+    raise CampaignError(cause, "Add --exotherm up or --exotherm down.", label)
 
 
-def _clear_winner(sizes: Mapping[Direction, float]) -> Direction | None:
-    winner = max(sizes, key=sizes.__getitem__)
-    return winner if sizes[winner] > 2 * min(sizes.values()) else None
-
-
-def _from_heat_capacity(curves: Sequence[Curve]) -> Direction | None:
+def _heat_capacities(curves: Curves) -> Iterator[float]:
     """Heating a sample absorbs heat, so the signal jumps whenever the heating rate changes."""
-    jumps = []
+    if (curve := curves[0]).is_ramp and curve.settled:  # from rest, where it is near zero
+        level = float(np.median(curve.outline.heat_flow[:10]))
+        if abs(curve.heat_flow[0]) / 0.3 < abs(level) < MOST_CP_J_GK * curve.per_j_gk:
+            yield level * 60 / (curve.segment.rate_k_min or 1) / curve.scale
     for earlier, later in pairwise(curves):
         change_k_s = ((later.segment.rate_k_min or 0) - (earlier.segment.rate_k_min or 0)) / 60
-        if not change_k_s or min(np.ptp(earlier.time_s), np.ptp(later.time_s)) < LEAST_LEG_S:
-            continue
-        if abs(later.temperature_c[0] - earlier.temperature_c[-1]) > LARGEST_GAP_K:
-            continue
+        is_long = min(np.ptp(earlier.time_s), np.ptp(later.time_s)) >= LEAST_LEG_S
+        is_next = abs(later.temperature_c[0] - earlier.temperature_c[-1]) <= LARGEST_GAP_K
         end, start = earlier.outline.heat_flow, later.outline.heat_flow
         jump = np.median(start[: len(start) // 20 + 1]) - np.median(end[-len(end) // 20 :])
-        is_clear = abs(jump) > 10 * later.outline.noise
-        # A hold may begin with a cure, which would be mistaken for the jump.
-        if is_clear and later.segment.kind != "isothermal":
-            jumps.append(jump / change_k_s / later.scale)
-    signs = {bool(jump < 0) for jump in jumps if abs(jump) > LEAST_CP_J_GK}
-    return ("up" if signs.pop() else "down") if len(signs) == 1 else None
+        is_clear = change_k_s and abs(jump) > 10 * later.outline.noise
+        if is_clear and is_long and is_next and later.is_ramp:  # a hold may begin with a cure
+            yield jump / change_k_s / later.scale
+
+
+def _reasons(curves: Curves, flipped: Curves) -> Iterator[str]:
+    """What speaks for the curves being exotherm up as they are."""
+    for own, other in zip(curves, flipped, strict=True):
+        events = [event for event in events_of(own) if not event.doubt]
+        has_step = any(event.name == "glass transition" for event in events)
+        if has_step and explain(other).best.cost - explain(own).best.cost > CLEAR:
+            yield "it then shows a glass transition, which absorbs heat"
+        largest = max((abs(event.heat) for event in events + events_of(other)), default=0)
+        for event in (event for event in events if abs(event.heat) > largest / 2):
+            # A melt is narrow or ends steeply, and points the way of the heat capacity under it.
+            cp, width_k = -np.median(explain(own).trace.y[:10]), event.rise_k + event.fall_k
+            has_cp, is_wide = LEAST_CP_J_GK < abs(cp) < MOST_CP_J_GK, width_k > WIDE_K
+            if event.name == "melting" and has_cp and cp > 0 and not is_wide:
+                yield "its main peak is then shaped like a melt"
+            is_like_cure = cp > 0 if has_cp else is_wide and event.fall_k > 0.6 * event.rise_k
+            if event.name == "cure" and is_like_cure and event.heat > LEAST_CURE_J_G:
+                yield "its main peak is then shaped like a cure"
+    if _plain_heat(curves) > 2 * _plain_heat(flipped):
+        yield "it then releases heat"
+
+
+def _plain_heat(curves: Curves) -> float:
+    """Of holds and cropped peaks. One that is cut off may be the side of one the other way up."""
+    found = (e for c in curves if c.is_cropped_peak or not c.is_ramp for e in find_exotherms(c))
+    return sum(each.heat if each.is_complete else each.heat / 4 for each in found)

@@ -1,38 +1,32 @@
-"""Where the exotherm of an isothermal hold starts and ends."""
+"""The exotherm of an isothermal hold."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from campaign_thermal import shapes
 from campaign_thermal.dsc.curve import Curve
-from campaign_thermal.dsc.limits import Limits, smoothing_for
+from campaign_thermal.dsc.exotherm import Exotherm, integrate
 from campaign_thermal.run import Floats
-from campaign_thermal.shapes import (
-    Line,
-    evenly,
-    first,
-    integral,
-    noise_after,
-    noise_of,
-    peaks_of,
-    running_median,
-    smooth,
-)
+from campaign_thermal.shapes import Line, evenly, first, integral, noise_of, peaks_of, smooth
 
+LEAST_HEAT_J_G = 10.0  # less is within the lag at the start of a hold
 RINGING_S = 180.0  # a furnace that has rushed to its temperature overshoots for this long
 RINGING_SHARE = 0.04  # of the heat; an early peak with more is a reaction
 
 
-def hold_limits(curve: Curve) -> Limits | None:
+def hold_exotherm(curve: Curve) -> Exotherm | None:
     """An isotherm's exotherm over the level at which the signal ends, from the settled rows."""
     outline = curve.outline
     time_s, heat_flow = curve.time_s[curve.steady], curve.heat_flow[curve.steady]
     tail = slice(-max(3, len(outline.time_s) // 10), None)
     level = float(np.median(outline.heat_flow[tail]))
-    rough = running_median(outline.heat_flow, 1) - level
+    rough = shapes.running_median(outline.heat_flow, 1) - level
     width = max(1, int((rough > rough.max() / 2).sum()))
-    sigma = smoothing_for(outline.noise, float(rough.max()), width)
+    sigma = shapes.smoothing_for(outline.noise, float(rough.max()), width)
     excess = smooth(rough, sigma)
     top = int(excess.argmax())
-    if excess[top] <= max(10 * noise_after(outline.noise, sigma), 1e-6 * abs(level)):
+    if excess[top] <= max(10 * shapes.noise_after(outline.noise, sigma), 1e-6 * abs(level)):
         return None
     end = top + first(excess[top:] <= 0, len(excess) - top - 1)
     is_cut = False
@@ -54,10 +48,10 @@ def hold_limits(curve: Curve) -> Limits | None:
     end_s = float(time_s[-1] if end == len(excess) - 1 else outline.time_s[end])
     # Half a minute is the least time in which a sample reaches its temperature.
     lost = early[min(start, len(early) - 1)] * 30 > 0.05 * excess[: end + 1].sum() * step_s
-    baseline = Line(0.0, level)
-    return Limits(
-        float(time_s[start]), end_s, baseline, baseline, sigma * step_s, not lost, not is_cut
-    )
+    found = integrate(curve, (float(time_s[start]), end_s), level)
+    if found is None or found.heat < LEAST_HEAT_J_G * curve.scale:
+        return None
+    return replace(found, starts_on_baseline=not lost, ends_on_baseline=not is_cut)
 
 
 def _ringing_rows(time_s: Floats, excess: Floats, until_s: float) -> int:

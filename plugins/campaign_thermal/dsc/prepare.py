@@ -1,6 +1,6 @@
-"""From a run to the curves of its legs, and from limits in °C or minutes to times."""
+"""From a run to the curves of its legs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from campaign.plugin import CampaignError
 from campaign_thermal.dsc.curve import LEAST_ROWS, Curve
 from campaign_thermal.dsc.direction import infer_direction
-from campaign_thermal.run import Direction, Floats, Run, Segment
+from campaign_thermal.run import Direction, Floats, Run
 from campaign_thermal.shapes import noise_of
 
 
@@ -16,51 +16,42 @@ def curves_of(
     run: Run, blank: Run | None = None
 ) -> tuple[list[Curve], Direction | None, list[str]]:
     """Each leg exotherm up, the direction in the file (None if nothing shows it), and notes."""
-    if run.time_s is None or run.temperature_c is None:
-        raise CampaignError("A DSC run needs a time and a temperature.", place=run.label)
     per_mass = run.heat_flow_w_g is not None
     heat_flow = run.heat_flow_w_g if per_mass else run.heat_flow_mw
-    if heat_flow is None:
-        raise CampaignError("The file has no heat flow column.", place=run.label)
+    if run.time_s is None or run.temperature_c is None or heat_flow is None:
+        raise CampaignError("A DSC run needs time, temperature and heat flow.", place=run.label)
     notes = list(run.notes)
-    if len(spikes := _spikes(heat_flow)):
+    if len(heat_flow) >= LEAST_ROWS and len(spikes := _spikes(heat_flow)):
         heat_flow = heat_flow.copy()
         heat_flow[spikes] = (heat_flow[spikes - 1] + heat_flow[spikes + 1]) / 2
         notes.append(f"Isolated spikes of the heat flow were left out ({len(spikes)}).")
-    curves = [
-        Curve(
-            leg,
-            run.time_s[leg.rows],
-            run.temperature_c[leg.rows],
-            heat_flow[leg.rows],
-            per_mass,
-            is_followed=leg.stop < len(heat_flow),
-        )
-        for leg in run.segments
-    ]
+    curves = _split(run, heat_flow, per_mass)
     if not any(curve.is_analysable for curve in curves):
-        raise CampaignError(
-            "The file has too few rows to analyse.", "Export the whole run.", run.label
-        )
+        raise CampaignError("The file has too few rows.", "Export the whole run.", run.label)
     if blank is not None:
-        curves = [_without_blank(curve, run, blank) for curve in curves]
-    direction = run.exotherm
-    try:
-        if direction is None and (inferred := infer_direction(curves)):
-            direction, reason = inferred
-            notes.append(
-                f"The file does not say which way exotherms point. Read as exotherm {direction}: "
-                f"{reason}. If that is wrong, set --exotherm."
-            )
-    except CampaignError as error:
-        raise error.at(run.label) from error
-    return [c.flipped() if direction == "down" else c for c in curves], direction, notes
+        empty = _split(blank, _blank_signal(run, blank), per_mass)
+        curves = [_without_blank(curve, empty, blank.label) for curve in curves]
+    direction, flipped = run.exotherm, [replace(c, heat_flow=-c.heat_flow) for c in curves]
+    if direction is None and (inferred := infer_direction(curves, flipped, run.label)):
+        direction, reason = inferred
+        notes.append(
+            f"The file does not say which way exotherms point. Read as exotherm {direction}: "
+            f"{reason}. If that is wrong, set --exotherm."
+        )
+    return flipped if direction == "down" else curves, direction, notes
+
+
+def _split(run: Run, heat_flow: Floats, per_mass: bool) -> list[Curve]:
+    signals = np.array([run.time_s, run.temperature_c, heat_flow])
+    curves = []
+    for leg in run.segments:
+        time_s, celsius, own = signals[:, leg.rows]
+        curves.append(Curve(leg, time_s, celsius, own, per_mass, leg.stop < len(heat_flow)))
+    return curves
 
 
 def _spikes(y: Floats) -> np.ndarray:
     """Single rows that stand far off a steady signal: a knock on the bench, or a damaged number."""
-    if len(y) < LEAST_ROWS:
-        return np.empty(0, dtype=int)
     step = np.diff(y)
     into, out_of = step[1:-2], step[2:-1]
     usual = np.maximum(np.abs(step[:-3]), np.abs(step[3:])) + 2 * noise_of(y)
@@ -68,25 +59,18 @@ def _spikes(y: Floats) -> np.ndarray:
     return 2 + np.flatnonzero((into * out_of < 0) & (np.minimum(abs(into), abs(out_of)) > least))
 
 
-def _without_blank(curve: Curve, run: Run, blank: Run) -> Curve:
-    signal = _blank_signal(run, blank)
-    leg = curve.segment
-    matches = [other for other in blank.segments if _same_programme(leg, other)]
-    if not matches or blank.time_s is None or blank.temperature_c is None:
-        raise CampaignError(
-            f"The blank has no leg like segment {leg.number} ({leg.kind}, {leg.start_c:.0f} to "
-            f"{leg.end_c:.0f} °C) of {run.label}.",
-            "Run the blank with the same temperature programme.",
-            blank.label,
-        )
-    other = min(matches, key=lambda other: abs(other.number - leg.number))
-    if leg.kind == "isothermal":
-        own, theirs = (time_s - time_s[0] for time_s in (curve.time_s, blank.time_s[other.rows]))
-    else:
-        sign = 1 if leg.kind == "heating" else -1
-        own = sign * curve.temperature_c
-        theirs = np.maximum.accumulate(sign * blank.temperature_c[other.rows])
-    return replace(curve, heat_flow=curve.heat_flow - np.interp(own, theirs, signal[other.rows]))
+def _without_blank(curve: Curve, blanks: Iterable[Curve], label: str) -> Curve:
+    leg, ends = curve.segment, (curve.segment.start_c, curve.segment.end_c)
+    for other in sorted(blanks, key=lambda other: abs(other.segment.number - leg.number)):
+        low, high = sorted([other.segment.start_c, other.segment.end_c])
+        is_alike = other.segment.kind == leg.kind and low - 5 <= min(ends) <= max(ends) <= high + 5
+        if is_alike and abs(other.rate_k_s - curve.rate_k_s) <= 0.1 * curve.rate_k_s:
+            sign = -1 if leg.kind == "cooling" else 1
+            theirs = np.maximum.accumulate(sign * other.axis)
+            under = np.interp(sign * curve.axis, theirs, other.heat_flow)
+            return replace(curve, heat_flow=curve.heat_flow - under)
+    cause = f"The blank has no {leg.kind} leg like segment {leg.number} of the run."
+    raise CampaignError(cause, "Run the blank with the same temperature programme.", label)
 
 
 def _blank_signal(run: Run, blank: Run) -> Floats:
@@ -97,43 +81,16 @@ def _blank_signal(run: Run, blank: Run) -> Floats:
     if blank.heat_flow_w_g is not None and run.heat_flow_w_g is not None:
         share = blank.mass_mg / run.mass_mg if blank.mass_mg and run.mass_mg else 1
         return sign * blank.heat_flow_w_g * share
-    raise CampaignError(
-        "One of the run and its blank is in mW and the other in W/g.",
-        "Give the sample's mass with --mass.",
-        blank.label,
-    )
+    cause = "One of the run and its blank is in mW and the other in W/g."
+    raise CampaignError(cause, "Give the sample's mass with --mass.", blank.label)
 
 
-def _same_programme(leg: Segment, other: Segment) -> bool:
-    margin_k = 5.0
-    (low, high), (other_low, other_high) = (sorted([s.start_c, s.end_c]) for s in (leg, other))
-    rate, other_rate = leg.rate_k_min or 0, other.rate_k_min or 0
-    return (
-        leg.kind == other.kind
-        and abs(rate - other_rate) <= 0.1 * abs(rate)
-        and other_low - margin_k <= low
-        and high <= other_high + margin_k
-    )
-
-
-def select_curve(curves: Sequence[Curve], segment: int, label: str) -> Curve:
-    if not 1 <= segment <= len(curves):
-        raise CampaignError(
-            f"There is no segment {segment}.", f"Choose from 1 to {len(curves)}.", label
-        )
-    return curves[segment - 1]
-
-
-def limit_times(curve: Curve, limits: tuple[float, float]) -> tuple[float, float] | None:
-    """Limits in °C on a ramp, or minutes into a hold, as times. None if the leg lacks them."""
-    sign = -1 if curve.segment.kind == "cooling" else 1
-    if curve.segment.kind == "isothermal":
-        axis = (curve.time_s - curve.time_s[0]) / 60
-    else:
-        axis = np.maximum.accumulate(sign * curve.temperature_c)
-    low, high = sorted(sign * limit for limit in limits)
-    slack = 0.02 * float(np.ptp(axis))
-    if not (curve.is_analysable and axis[0] - slack <= low < high <= axis[-1] + slack):
-        return None
-    start_s, end_s = np.interp([low, high], axis, curve.time_s)
-    return float(start_s), float(end_s)
+def reversing_curves(run: Run, curves: Iterable[Curve], way: Direction | None) -> Iterator[Curve]:
+    """The same ramps in the reversing signal of a modulated run, which has gaps at their ends."""
+    if run.reversing is None:
+        return
+    for curve in curves:
+        signal = run.reversing[curve.segment.rows] * (-1 if way == "down" else 1)
+        if curve.is_ramp and (rows := np.isfinite(signal)).mean() > 0.5:
+            time_s, celsius = curve.time_s[rows], curve.temperature_c[rows]
+            yield replace(curve, time_s=time_s, temperature_c=celsius, heat_flow=signal[rows])

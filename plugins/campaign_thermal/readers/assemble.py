@@ -18,6 +18,7 @@ from campaign_thermal.run import Floats, Run
 from campaign_thermal.segments import find_segments
 
 ALWAYS_FINITE = ("time", "temperature", "program", "heat_flow", "conversion", "conversion_rate")
+OPTIONAL = ("mass", "program", "complex", "viscosity", "conversion_rate", "reversing")
 EXAMPLE_UNITS = {"time": "min", "temperature": "C", "heat_flow": "mW", "conversion_rate": "1/s"}
 PLAUSIBLE_C = (-273.15, 2000.0)
 POSSIBLE = dict.fromkeys(
@@ -50,8 +51,9 @@ class Assembly:
         mass_mg = self._mass_mg(signals)
         if {"heat_flow", "heat_flow_w_g"} & set(signals):
             signals["time"] = clock.spread_ties(signals["time"])
-        if mass_mg and "heat_flow" in signals:
-            signals["heat_flow_w_g"] = signals["heat_flow"] / mass_mg
+        for name in ("heat_flow", "reversing"):
+            if mass_mg and name in signals:
+                signals[f"{name}_w_g"] = signals[name] / mass_mg
         _derive_moduli(signals)
         programme = signals.get("program", signals.get("temperature"))
         headers = "\n".join(column.header for column in self.result.tables[0][1])
@@ -65,6 +67,7 @@ class Assembly:
             program_c=signals.get("program"),
             heat_flow_mw=signals.get("heat_flow"),
             heat_flow_w_g=signals.get("heat_flow_w_g"),
+            reversing=signals.get("reversing_w_g" if "heat_flow_w_g" in signals else "reversing"),
             mass_mg=mass_mg,
             exotherm=self.options.exotherm
             or vendors.stated_direction(f"{headers}\n{self.result.text}"),
@@ -92,6 +95,10 @@ class Assembly:
                 parts.append(part)
                 places.append(np.c_[np.full(len(block.rows), number), np.arange(len(block.rows))])
         shared = set.intersection(*map(set, parts))
+        if self.technique == "rheometer" and "time" in shared:
+            # One interval may oscillate and the next rotate: each lacks the other's signals.
+            shared = set.union(*map(set, parts)) - set(ALWAYS_FINITE) | shared
+            parts = [dict.fromkeys(shared, np.nan * part["time"]) | part for part in parts]
         if shared != set(parts[0]) and not shared & {"heat_flow", "heat_flow_w_g", "storage"}:
             raise CampaignError("The tables in this file hold different signals.", "Export one.")
         signals = {name: np.concatenate([part[name] for part in parts]) for name in shared}
@@ -139,6 +146,8 @@ class Assembly:
                 baseline = np.nan_to_num(raw.pop("instrument_baseline"))
                 if "heat_flow" in raw and "unsubtracted" in chosen["heat_flow"].header.casefold():
                     raw["heat_flow"] = raw["heat_flow"] - baseline
+            if "heat_flow" in raw:
+                raw["heat_flow"] = self._heat_flow(raw["heat_flow"], chosen["heat_flow"])
             signals: Signals = {}
             for signal, values in raw.items():
                 signals |= self._converted(signal, chosen[signal], values)
@@ -149,6 +158,19 @@ class Assembly:
             sets.append(signals)
         return sets
 
+    def _heat_flow(self, values: Floats, column: Column) -> Floats:
+        """Calibrated, if it is in counts. A constant other than zero is a setting, no signal."""
+        if len(values) > 1 and values[0] and (values == values[0]).all():
+            raise CampaignError(
+                f"'{column.header[:40]}' (column {column.index + 1}) is constant, so it is not the "
+                "heat flow.",
+                "Name the right column, as in --column heat_flow=2.",
+            )
+        if counts := vendors.stated_number(self.vendor.counts_per_mw, self.result.text):
+            self.notes.append(f"The signal was read as {counts:g} counts to a mW, from the header.")
+            return values / counts
+        return values
+
     def _converted(self, signal: str, column: Column, values: Floats) -> Signals:
         """The signal in its own unit, or nothing if it is optional and its unit is unknown."""
         like = {"program": "temperature", "loss": "storage", "storage": "loss"}.get(signal, signal)
@@ -157,13 +179,14 @@ class Assembly:
         key = unit_key(unit)
         if key in UNITS[signal]:
             zero = ZERO_C.get(key, 0.0) if like == "temperature" else 0.0
-            name = "heat_flow_w_g" if signal == "heat_flow" and is_per_mass(unit) else signal
+            is_heat = signal in ("heat_flow", "reversing")
+            name = f"{signal}_w_g" if is_heat and is_per_mass(unit) else signal
             return {name: (values - zero) * UNITS[signal][key]}
         scale_free = signal in ("storage", "loss", "complex", "viscosity")
         if not unit and (scale_free or (signal, self.technique) == ("time", "rheometer")):
             self.unitless.add(signal)
             return {signal: values}
-        optional = signal in ("mass", "program", "complex", "viscosity", "conversion_rate")
+        optional = signal in OPTIONAL
         if signal not in self.units and (optional or (signal, self.technique) == ("time", "dma")):
             if signal not in ("mass", "program", "complex"):
                 self.notes.append(

@@ -145,8 +145,16 @@ def _aligned(words: list[str], width: int, above: list[str]) -> list[str]:
     if len(words) > width:
         names = _names(words)
         return names if len(names) == width else []
+    # A row of units has gaps where a column has none: each goes to the next name that it suits.
+    cells, waiting = [], list(words)
+    for name in above:
+        heading = recognise(f"{name} {waiting[0]}") if waiting else None
+        suits = heading and heading.unit and heading.rank < BY_UNIT_ALONE
+        cells.append(waiting.pop(0) if suits else "")
+    if len(above) == width and not waiting:
+        return cells
     bare = [i for i, name in enumerate(above) if (h := recognise(name)) and h.signal == "tan_delta"]
-    if len(words) + len(bare) <= width:  # a row of units, of which tan δ has none
+    if len(words) + len(bare) <= width:  # some units are unknown, but tan δ has none
         words = [""] * (width - len(words) - len(bare)) + words
         for column in bare:
             words.insert(column, "")

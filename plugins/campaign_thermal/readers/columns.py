@@ -194,7 +194,7 @@ def _numbers(block: Block, cells: list[Cell], mark: str | None) -> Floats:
 
 
 def _number(block: Block, position: int, cell: Cell, mark: str | None) -> float:
-    if cell_text(cell).casefold() in MISSING:
+    if cell_text(cell).casefold().strip("*") in MISSING:  # Anton Paar fills a gap with stars
         return math.nan
     if clock := CLOCK.fullmatch(cell_text(cell)):
         return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))

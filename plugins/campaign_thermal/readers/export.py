@@ -13,7 +13,9 @@ from campaign_thermal.readers.assemble import Assembly
 from campaign_thermal.readers.blocks import Block, find_blocks, text_of
 from campaign_thermal.readers.columns import assignments, columns_of
 from campaign_thermal.readers.results import Result, group
+from campaign_thermal.readers.side_by_side import frequency_pairs, netzsch_legs
 from campaign_thermal.readers.signals import recognise
+from campaign_thermal.readers.ta_binary import read_ta_binary
 from campaign_thermal.readers.techniques import Technique, lacking, looks_like
 from campaign_thermal.run import Run
 
@@ -25,7 +27,10 @@ EXPORT_AGAIN = "Copy or export the whole file again."
 def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS) -> list[Run]:
     """Every result in an export that has the signals the technique needs; at least one."""
     named, units = assignments("--column", options.columns), assignments("--unit", options.units)
-    found = [(sheet, *find_blocks(sheet)) for sheet in read_sheets(path)]
+    binary = read_ta_binary(path)
+    found = [(sheet, *find_blocks(sheet)) for sheet in ([binary] if binary else read_sheets(path))]
+    if sheets := _unfolded([block for _, own, _ in found for block in own], technique, named):
+        found, named = [(sheet, *find_blocks(sheet)) for sheet in sheets], {}
     texts = {sheet.name: text_of(sheet, _not_data(blocks, text)) for sheet, blocks, text in found}
     vendor = vendors.vendor_of("\n".join(texts.values()))
     blocks = [block for sheet, own, text in found for block in _listed(sheet, own, text, vendor)]
@@ -57,6 +62,18 @@ def read_run(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS
     return runs[0]
 
 
+def _unfolded(
+    blocks: Sequence[Block], technique: Technique, named: Mapping[str, str]
+) -> list[Sheet]:
+    """Ordinary tables for a file whose legs or frequencies stand side by side; else none."""
+    if technique == "dma":
+        parts = [frequency_pairs(block) for block in blocks if len(block.rows) > 2 and not named]
+        return [sheet for part in parts for sheet in part] if all(parts) else []
+    if technique == "rheometer" or len(blocks) != 1 or set(named) - {"heat_flow"}:
+        return []
+    return netzsch_legs(blocks[0], named.get("heat_flow", ""))
+
+
 def _not_data(blocks: Sequence[Block], text: list[int]) -> list[int]:
     """Rows of text, with header lines that hold so many numbers that they passed for tables."""
     return sorted(text + [row for block in blocks if len(block.rows) < 3 for row in block.rows])
@@ -65,7 +82,9 @@ def _not_data(blocks: Sequence[Block], text: list[int]) -> list[int]:
 def _listed(
     sheet: Sheet, blocks: list[Block], text: list[int], vendor: vendors.Vendor
 ) -> list[Block]:
-    """Blocks with their headers, where the vendor lists these one a line above the table."""
+    """Blocks with their headers, where the vendor shortens these or lists them one a line."""
+    if vendor.headers:
+        return [replace(b, headers=vendor.full_headers(b.headers)) for b in blocks]
     if not vendor.column_line or not blocks:
         return blocks
     lines = [list(filter(None, map(cell_text, sheet.rows[row]))) for row in text]

@@ -24,10 +24,12 @@ NAMES = {
     ),
     "program": (f"(program(me)?|reference|set(point)?){_TEMP}(tr)?|tr", f"(furnace|oven){_TEMP}"),
     "heat_flow": (
-        "(total|normali[sz]ed)*heat(flow|flux)(normali[sz]ed)?q?|wärme(strom|fluss)|fluxdechaleur"
+        "(normali[sz]ed)?totalheatflow(normali[sz]ed)?",
+        "(normali[sz]ed)?heat(flow|flux)(normali[sz]ed)?q?|wärme(strom|fluss)|fluxdechaleur"
         r"|dsc(signal|\*|subtr\d*)?",
         r"(unsubtracted|corrected|specific)heatflow|heatflowt\dp?|hf|q",
     ),
+    "reversing": ("(normali[sz]ed)?rev(ersing|ersible|\\.)?(heatflow|hf|dsc)(normali[sz]ed)?",),
     "instrument_baseline": ("baselineheatflow",),
     "mass": ("(sample)?(mass|weight)",),
     "storage": (
@@ -70,6 +72,7 @@ UNITS: dict[str, dict[str, float]] = {
     "temperature": _DEGREES,
     "program": _DEGREES,
     "heat_flow": _POWER | _PER_MASS,
+    "reversing": _POWER | _PER_MASS,
     "instrument_baseline": _POWER | _PER_MASS,
     "mass": {"mg": 1.0, "g": 1e3, "ug": 1e-3},
     "storage": _MODULI,

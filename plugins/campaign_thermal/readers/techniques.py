@@ -9,7 +9,7 @@ _CLOCK = ("time", "temperature", "program")
 _HEAT = ("heat_flow", "instrument_baseline", "mass")
 _MODULI = ("storage", "loss", "complex", "tan_delta", "phase", "frequency")
 SIGNALS: dict[Technique, tuple[str, ...]] = {
-    "dsc": _CLOCK + _HEAT,
+    "dsc": (*_CLOCK, *_HEAT, "reversing"),
     "cure": (*_CLOCK, *_HEAT, "conversion", "conversion_rate"),
     "dma": _CLOCK + _MODULI,
     "rheometer": (*_CLOCK, *_MODULI, "viscosity"),

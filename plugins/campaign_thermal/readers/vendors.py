@@ -47,6 +47,14 @@ class Vendor:
     steps_are_one_run: bool = False  # for DSC and DMA, a title starts only a new step
     mass: Sequence[str] = ()  # tried before the general patterns
     row_count: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)  # what its own short headers mean
+    counts_per_mw: str = ""  # where the header calibrates a heat flow that is given in counts
+
+    def full_headers(self, headers: Sequence[str]) -> list[str]:
+        """A table's headers in the usual words, if it has the first of this vendor's short ones."""
+        if next(iter(self.headers)) not in headers:
+            return list(headers)
+        return [self.headers.get(header, header) for header in headers]
 
 
 PLAIN_TABLE = Vendor("plain table")
@@ -70,6 +78,21 @@ VENDORS = (
         r"^Time\W+Unsubtracted",
         units={"time": "min", "temperature": "°C", "program": "°C", "heat_flow": "mW"},
         row_count=rf"^Total Points in Run\W+{NUMBER}",
+        # The first of its two header rows, where the second is missing.
+        headers={
+            "Unsubtracted": "Unsubtracted Heat Flow",
+            "Baseline": "Baseline Heat Flow",
+            "Program": "Program Temperature",
+            "Sample": "Sample Temperature",
+            "Heat Flow": "Calibration",
+        },
+    ),
+    Vendor(
+        "Mettler FP90",
+        r"^E In\b.*/mW",
+        units={"heat_flow": "mW"},
+        headers={"X-value": "Heat Flow"},
+        counts_per_mw=rf"^E In\W+{NUMBER}\W*/mW",
     ),
     Vendor("Hitachi", r"^Temperature Program\W+Cel"),
     Vendor(
@@ -88,15 +111,20 @@ def vendor_of(text: str) -> Vendor:
     return next((vendor for vendor in VENDORS if search(vendor.signature, text)), PLAIN_TABLE)
 
 
+def number(text: str) -> float:
+    """A number in a header, with either decimal mark."""
+    return float(text.replace(",", "."))
+
+
 def stated_number(pattern: str, text: str) -> float | None:
     found = search(pattern, text)
-    return float(found["value"].replace(",", ".")) if found else None
+    return number(found["value"]) if found else None
 
 
 def _stated(patterns: Sequence[str], text: str, units: Mapping[str, float]) -> list[float]:
     """The different values above zero that the text gives, in the order of the patterns."""
     values = (
-        float(found["value"].replace(",", ".")) * units[unit_key(found["unit"])]
+        number(found["value"]) * units[unit_key(found["unit"])]
         for pattern in patterns
         for found in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE)
     )

@@ -11,8 +11,15 @@ from typer import Argument, Option
 
 from campaign.plugin import CampaignError
 from campaign.plugin.output import HtmlOption, JsonOption
+from campaign_thermal.dsc.degree import total_heat_j_g
 from campaign_thermal.kinetics.delivery import SaveOption, Tg0Option, TgInfOption, deliver
-from campaign_thermal.read_options import SheetOption
+from campaign_thermal.read_options import (
+    ExothermOption,
+    MassOption,
+    ReadOptions,
+    SheetOption,
+    TotalHeatOption,
+)
 from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS
 from campaign_thermal.tg_cure.fusion import ALPHA, FusedCurve, fuse
 from campaign_thermal.tg_cure.loading import Choices, load_points
@@ -22,11 +29,17 @@ from campaign_thermal.tg_cure.views import as_json, document
 
 
 def analyze_tg_cure(
-    tables: Annotated[list[Path], Argument(help="Tables with the columns alpha and tg_c.")],
+    tables: Annotated[
+        list[Path],
+        Argument(help="Tables with the columns alpha and tg_c, or DSC exports of partial cures."),
+    ],
     tg0: Tg0Option = None,
     tg_inf: TgInfOption = None,
     alpha_column: Annotated[str | None, Option(help="The header of the conversions.")] = None,
     tg_column: Annotated[str | None, Option(help="The header of the Tg values.")] = None,
+    total_heat: TotalHeatOption = None,
+    mass: MassOption = None,
+    exotherm: ExothermOption = None,
     sheet: SheetOption = None,
     allow_smoke: Annotated[
         bool, Option("--allow-smoke", help="Use rows from a 'smoke' simulation, as a rehearsal.")
@@ -37,28 +50,36 @@ def analyze_tg_cure(
 ) -> None:
     """Fit Tg against the degree of cure: DiBenedetto's curve, corrected where the points ask.
 
+    With --total-heat, each DSC export (hold, cool, reheat) gives a point from its reheating.
     Rows whose `source` column says `md` are simulated: they get their own noise and offset.
     The ends of the curve are --tg0 and --tg-inf, or else the values measured at α = 0 and 1,
     or else fitted.
     """
-    points, notes = load_points(tables, Choices(alpha_column, tg_column, sheet, allow_smoke))
+    reading = ReadOptions(mass_mg=mass, exotherm=exotherm, sheet=sheet)
+    total_j_g = None if total_heat is None else total_heat_j_g(total_heat, reading)
+    choices = Choices(alpha_column, tg_column, sheet, allow_smoke, total_j_g, reading)
+    points, notes = load_points(tables, choices)
     ends = (End.of(points, 0.0, tg0), End.of(points, 1.0, tg_inf))
-    _check(points, ends, tables)
+    _check(points, ends, tables, notes)
     curve = fuse(points, ends)
     warnings = [*notes, *_cautions(points, ends, curve)]
     saved = TgCurve(alpha=tuple(ALPHA), tg_c=tuple(curve.tg_c))
     view = document(points, curve, warnings)
-    deliver(view, as_json(curve, warnings) if json else None, html, saved, save)
+    deliver(view, as_json(points, curve, warnings) if json else None, html, saved, save)
 
 
-def _check(points: Points, ends: tuple[End, End], tables: Sequence[Path]) -> None:
+def _check(
+    points: Points, ends: tuple[End, End], tables: Sequence[Path], notes: Sequence[str]
+) -> None:
     inside = (points.alpha > 0.001) & (points.alpha < 0.999)
     levels = len(np.unique(np.round(points.alpha[inside], 2)))
     needed = 2 + sum(end.repeats == 0 for end in ends)
     if levels < needed:
         raise CampaignError(
-            f"The curve needs Tg at {needed} or more partial cures, and has {levels}.",
-            "Measure more" + ", or give the ends with --tg0 and --tg-inf." * (needed > 2),
+            " ".join(
+                [f"The curve needs Tg at {needed} or more partial cures, and has {levels}.", *notes]
+            ),
+            "Measure more" + (", or give the ends with --tg0 and --tg-inf." if needed > 2 else "."),
             tables[0],
         )
     lab = ~points.is_md if len(np.unique(points.alpha[~points.is_md])) > 1 else slice(None)

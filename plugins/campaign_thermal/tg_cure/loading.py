@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,8 @@ from campaign.plugin import CampaignError
 from campaign.plugin.tables import Column, Table, read_table
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 from campaign_thermal.kinetics.layouts import CONVERSION_NAMES
+from campaign_thermal.read_options import ReadOptions
+from campaign_thermal.tg_cure.from_dsc import is_dsc_export, partial_cures
 from campaign_thermal.tg_cure.points import Points
 
 MOST_ROWS = 10_000
@@ -31,6 +33,8 @@ class Choices:
     tg_column: str | None = None
     sheet: str | None = None
     allow_smoke: bool = False
+    total_j_g: float | None = None  # the uncured resin's heat; with it, files may be DSC exports
+    reading: ReadOptions = field(default_factory=ReadOptions)
 
 
 def load_points(paths: Sequence[Path], choices: Choices) -> tuple[Points, list[str]]:
@@ -39,8 +43,21 @@ def load_points(paths: Sequence[Path], choices: Choices) -> tuple[Points, list[s
     notes: list[str] = []
     methods: set[str] = set()
     for path in paths:
-        named = [name for name in (choices.alpha_column, choices.tg_column) if name]
-        table = read_table(path, [*named, *CONVERSION_NAMES, *_TG, *_SOURCE], choices.sheet)
+        try:
+            table = _table(path, choices)
+        except CampaignError:
+            if choices.total_j_g:
+                cures = partial_cures(path, choices.total_j_g, choices.reading, notes)
+                rows += [(alpha, tg_c, False, 0.0) for alpha, tg_c in cures]
+                _add_method(methods, "dsc", str(path))
+                continue
+            if not is_dsc_export(path, choices.reading):
+                raise
+            raise CampaignError(
+                "A DSC export gives its degree of cure only beside the uncured resin's heat.",
+                "Add --total-heat, in J/g or as that resin's export.",
+                path,
+            ) from None
         if len(rows) + len(table) > MOST_ROWS:
             raise CampaignError(f"There are over {MOST_ROWS:,} rows.", "Give one row a Tg.", path)
         rows += _rows(table, choices, notes, methods)
@@ -50,11 +67,34 @@ def load_points(paths: Sequence[Path], choices: Choices) -> tuple[Points, list[s
     return Points(alpha, tg_c, is_md.astype(bool), error_k), notes
 
 
-def _rows(table: Table, choices: Choices, notes: list[str], methods: set[str]) -> list[_Row]:
+def _table(path: Path, choices: Choices) -> Table:
+    """The file as a table with both columns, or the error that names the missing one."""
+    named = [name for name in (choices.alpha_column, choices.tg_column) if name]
+    table = read_table(path, [*named, *CONVERSION_NAMES, *_TG, *_SOURCE], choices.sheet)
+    _columns(table, choices)
+    return table
+
+
+def _columns(table: Table, choices: Choices) -> tuple[Column, Column]:
     hint = "Name the columns alpha and tg_c, or give --alpha-column and --tg-column."
     alpha_names = [choices.alpha_column] if choices.alpha_column else CONVERSION_NAMES
-    alphas = _conversions(table, table.require(*alpha_names, unit="%", hint=hint))
-    tg_column = table.require(*([choices.tg_column] if choices.tg_column else _TG), hint=hint)
+    tg_names = [choices.tg_column] if choices.tg_column else _TG
+    return table.require(*alpha_names, unit="%", hint=hint), table.require(*tg_names, hint=hint)
+
+
+def _add_method(methods: set[str], method: str, place: str) -> None:
+    methods.add(method)
+    if len(methods) > 1:
+        raise CampaignError(
+            f"The points come from several methods: {', '.join(sorted(methods))}.",
+            "Their Tg values can differ by tens of kelvin: keep one, beside any 'md' rows.",
+            place,
+        )
+
+
+def _rows(table: Table, choices: Choices, notes: list[str], methods: set[str]) -> list[_Row]:
+    alpha_column, tg_column = _columns(table, choices)
+    alphas = _conversions(table, alpha_column)
     tgs = table.numbers(tg_column, "°C")
     if (
         not tg_column.unit
@@ -80,13 +120,8 @@ def _rows(table: Table, choices: Choices, notes: list[str], methods: set[str]) -
             is_md = bool(_SIMULATED.search(source))
             rows.append((alpha, tg_c, is_md, error_k))
             if not is_md:
-                methods.add("dsc" if _MEASURED.search(source) else source[:40])
-            if len(methods) > 1:
-                raise CampaignError(
-                    f"The points come from several methods: {', '.join(sorted(methods))}.",
-                    "Their Tg values can differ by tens of kelvin: keep one, beside any 'md' rows.",
-                    table.place(position),
-                )
+                method = "dsc" if _MEASURED.search(source) else source[:40]
+                _add_method(methods, method, table.place(position))
     if smoke:
         why = "come from a 'smoke' simulation, which does not give a Tg"
         notes.append(f"{table.path}: {smoke} of the rows {why}, and are left out.")

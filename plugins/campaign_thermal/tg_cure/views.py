@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def as_json(curve: FusedCurve, warnings: Sequence[str]) -> dict[str, Any]:
+def as_json(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> dict[str, Any]:
     columns = np.column_stack([ALPHA, curve.tg_c, curve.low_c, curve.high_c]).tolist()
     return {
         "lambda": curve.trend.lambda_,
@@ -39,6 +39,9 @@ def as_json(curve: FusedCurve, warnings: Sequence[str]) -> dict[str, Any]:
         "md_offset_k": curve.md_offset_k,
         "cv_rmse_k": curve.cv_rmse_k,
         "curve": [dict(zip(("alpha", "tg_c", "low", "high"), row, strict=True)) for row in columns],
+        "points": [
+            {"alpha": a, "tg_c": tg} for a, tg in zip(points.alpha, points.tg_c, strict=True)
+        ],
         "warnings": list(warnings),
     }
 

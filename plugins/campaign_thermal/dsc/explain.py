@@ -1,0 +1,154 @@
+"""Search for explanations of a ramp, and weigh them.
+
+An explanation costs its χ² plus a price for each term, as in Schwarz's criterion, so a difference
+in cost is about twice the logarithm of the odds. Terms are added greedily, as in matching pursuit;
+then each is forbidden in turn, to see what else could stand in its place.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from campaign_thermal.dsc.curve import Curve, Span
+from campaign_thermal.dsc.terms import PEAKS, USUAL, Kind, Term, overlap, total
+from campaign_thermal.dsc.trace import Trace
+from campaign_thermal.shapes import peaks_of, smooth
+
+PRICE = {"step": 15, "exotherm": 25, "endotherm": 25, "bend": 12, "jump": 20, "start-up": 8}
+EXPECTED = 14  # the price of a shoulder, or of crystallisation between a step and a melt
+UNLIKELY = 30  # added for a term in a place where chemistry does not expect it
+MAIN_CURE_J_G = 60.0
+AGEING_J_G = 2.5  # the usual heat of an overshoot
+SHALLOW = 8  # added for a peak no larger than a glass step, which is the commoner thing
+PLAIN_J_GK = 3.0  # a peak this high needs no second opinion
+MOST_TERMS = 15
+TRIED_KINDS = 3  # fitted in full before one term is added
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Terms that, with a smooth baseline, make up a trace."""
+
+    terms: Sequence[Term]
+    cost: float
+
+
+class Explanations:
+    """All that the search met, in `found`. A step inside `window` (on the trace's `x`) is free."""
+
+    def __init__(self, curve: Curve, window: Span | None) -> None:
+        trace = Trace(curve)
+        self.trace, self.window = trace, window
+        self.found: list[Explanation] = []
+        self._questioned: list[Term] = []
+        self._grow([])
+        self._question()
+        # Greed can miss a step that a peak follows, so start again from each of the first falls.
+        falling = -np.gradient(smooth(trace.y, 1.5 / trace.cell_k), trace.x)
+        falls = (fall for fall in peaks_of(falling, 0.008) if falling[fall.top] < 0.2)
+        for fall in sorted(falls, key=lambda fall: fall.top)[:3]:
+            at, width = trace.x[fall.top], np.clip(fall.width * trace.cell_k / 2.4, 1.5, 8)
+            step = Term("step", np.array([-0.3, at, np.log(width), *USUAL["step"][3:, 2]]))
+            after = Term("exotherm", np.array([0.3, at + 25, *USUAL["exotherm"][2:, 2]]))
+            terms = self.best.terms
+            far = [t for t in terms if abs(t.height) > PLAIN_J_GK or abs(t.centre - at) > 40]
+            if not any(overlap(step, term, 0.5) for term in terms):
+                self._grow([*far, step])
+                self._grow([*far, step, after])
+        self._question()
+
+    @property
+    def best(self) -> Explanation:
+        return min(self.found, key=lambda each: each.cost)
+
+    def weight(self, kind: Kind, centre: float, reach: float) -> float:
+        """How much cheaper the best explanation with such a term is than the best without."""
+        costs = {True: np.inf, False: np.inf}
+        for each in self.found:
+            has_it = any(t.kind == kind and abs(t.centre - centre) <= reach for t in each.terms)
+            costs[has_it] = min(costs[has_it], each.cost)
+        return costs[False] - costs[True]
+
+    def _question(self) -> None:
+        """Forbid each term of the best explanation in turn, unless that was done before."""
+        for _ in range(2 * MOST_TERMS):
+            before, done = self.best, self._questioned
+            waiting = (t for t in before.terms if not any(overlap(t, q, 0.25) for q in done))
+            if not (term := next((t for t in waiting if abs(t.height) < PLAIN_J_GK), None)):
+                return
+            done.append(term)
+            self._grow([other for other in before.terms if not overlap(other, term, 0.5)], term)
+            if self.best is not before:
+                self._grow(self.best.terms)
+
+    def _grow(self, terms: Sequence[Term], banned: Term | None = None) -> None:
+        best = self._fitted(terms)
+        while len(best.terms) < MOST_TERMS:
+            trials = [self._fitted([*best.terms, new]) for new in self._promising(best, banned)]
+            if banned:
+                trials = [e for e in trials if not any(overlap(t, banned, 0.5) for t in e.terms)]
+            better = min(trials, key=lambda trial: trial.cost, default=best)
+            if better.cost > best.cost - 1:
+                return
+            best = better
+
+    def _fitted(self, terms: Sequence[Term]) -> Explanation:
+        fitted, misfit = self.trace.fit(terms)
+        self.found.append(Explanation(fitted, misfit + sum(self._price(t, fitted) for t in fitted)))
+        return self.found[-1]
+
+    def _price(self, term: Term, terms: Sequence[Term]) -> float:
+        """What chemistry expects of a term, given the others: the more usual, the cheaper."""
+        peaks = [other for other in terms if other.kind in PEAKS and other is not term]
+        earlier = [peak for peak in peaks if peak.centre < term.centre]
+        # On a much higher peak, a step or an opposite peak only mends that one's shape.
+        under = (total([p], term.values[1:2])[0] for p in peaks if p.kind != term.kind)
+        mends = any(abs(height) > 0.7 * abs(term.height) for height in under)
+        if term.kind == "step":
+            if self.window and self.window[0] <= term.centre <= self.window[1]:
+                return 0
+            if total(earlier, self.trace.x).clip(0).sum() * self.trace.cell_k > MAIN_CURE_J_G:
+                return 10 * UNLIKELY  # the glass that was put in is gone
+            highest = np.inf if self.trace.is_cooling else 0.1  # a glass neither melts nor reacts
+            deepest = min(term.height / 2, -0.2)  # but it may dry, in a wide endotherm
+            late = (p.height > highest or (p.height < deepest and p.width < 12) for p in earlier)
+            ageing = (2 * term.height * term.values[3] * term.width / AGEING_J_G) ** 2
+            return PRICE["step"] + ageing + (UNLIKELY if mends or any(late) else 0)
+        if term.kind not in PEAKS:
+            return PRICE[term.kind]
+        if mends or term.centre < term.width / 2:
+            return PRICE[term.kind] + UNLIKELY
+        follows_step = any(other.kind == "step" and other.centre < term.centre for other in terms)
+        melts_later = any(p.centre > term.centre and 0 < term.height < -p.height for p in peaks)
+        if any(overlap(term, peak, 2) for peak in earlier) or (follows_step and melts_later):
+            return EXPECTED
+        return PRICE[term.kind] + (SHALLOW if -0.5 < term.height < 0.3 else 0)
+
+    def _promising(self, present: Explanation, banned: Term | None) -> list[Term]:
+        """The best new term of each kind, judged as if the present ones could shift to suit it."""
+        residual, slopes = self.trace.linearised(present.terms)
+        taken = np.linalg.qr(slopes.T)[0]
+        residual = residual - taken @ (taken.T @ residual)
+        found = []
+        for kind, (values, curves) in self.trace.library.items():
+            size = np.einsum("ij,ij->i", curves, curves) + USUAL[kind][0, 3] ** -2
+            size -= 0.97 * ((curves @ taken) ** 2).sum(axis=1) - 1e-9
+            height = np.clip(curves @ residual / size, *USUAL[kind][0, :2])
+            gain = height**2 * size
+            if banned and kind == banned.kind:
+                gain[np.abs(values[:, 1] - banned.centre) < 1.5 * banned.width] = 0
+            row = int(gain.argmax())
+            term = Term(kind, np.r_[height[row], values[row, 1:]])
+            if gain[row] > PRICE[kind] / 2:
+                found.append((gain[row] - self._price(term, present.terms), term))
+        return [term for _, term in sorted(found, key=lambda pair: -pair[0])[:TRIED_KINDS]]
+
+
+_remembered = lru_cache(maxsize=32)(Explanations)
+
+
+def explain(curve: Curve, window: Span | None = None) -> Explanations:
+    """The explanations of a ramp, remembered. `window` is in kelvin travelled."""
+    return _remembered(curve, window)

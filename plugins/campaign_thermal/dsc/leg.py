@@ -1,0 +1,94 @@
+"""What one leg of a DSC run shows, and what stands in the way of a value."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from campaign_thermal.dsc.curve import Curve, Span
+from campaign_thermal.dsc.events import DECOMPOSES_C, Event, events_of
+from campaign_thermal.dsc.exotherm import Exotherm
+from campaign_thermal.dsc.explain import explain
+from campaign_thermal.dsc.glass import GlassTransition, find_glass_transitions
+from campaign_thermal.dsc.terms import total
+from campaign_thermal.shapes import Line, smooth
+
+RIVAL_SHARE, MOST_ERROR = 0.1, 0.03  # of the largest exotherm's heat
+RISING_J_GK = 0.15  # over the last 30 K
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    """One leg's results. Exotherms and steps are beyond doubt; the largest exotherm is first."""
+
+    curve: Curve
+    exotherms: Sequence[Exotherm]
+    steps: Sequence[GlassTransition]
+    events: Sequence[Event]
+
+    @classmethod
+    def of(cls, curve: Curve, exotherms: Sequence[Exotherm], window_c: Span | None) -> "Leg":
+        window = None
+        if window_c and curve.is_ramp:
+            low, high = np.interp(curve.times_at(window_c), curve.outline.time_s, curve.travel_k)
+            window = (low, high)
+        steps = [each for each in find_glass_transitions(curve, (), window) if each.is_clear]
+        return cls(curve, exotherms, steps, events_of(curve, window))
+
+    @property
+    def exotherm(self) -> Exotherm | None:
+        return next(iter(self.exotherms), None)
+
+    @property
+    def glass(self) -> GlassTransition | None:
+        """The first step that is not small beside another, as a toughener's would be."""
+        least = max((each.step for each in self.steps), default=0) / 2
+        return next((each for each in self.steps if each.step >= least), None)
+
+    def heat_doubts(self, tolerance: float = 0.0, alone: bool = False) -> list[str]:
+        """Why the heat of cure is not known. An error up to `tolerance` does not count, nor do
+        other exotherms if the largest is wanted `alone`."""
+        if not (main := self.exotherm):
+            cures = (event for event in self.events if event.name == "cure")
+            doubts = [f"the exotherm at {e.at_c:.0f} °C is in doubt: {e.doubt}" for e in cures]
+            return doubts + list(self._unseen_heat(tolerance or np.inf))
+        rivals = [f"{e.peak_c:.0f}" for e in self.exotherms if e.heat > RIVAL_SHARE * main.heat]
+        is_uneven = main.heat_error > max(tolerance, MOST_ERROR * main.heat)
+        has_rivals = len(rivals) > 1 and not alone
+        reasons = {
+            "the reaction was under way at the start": not main.starts_on_baseline,
+            "the exotherm is not over at the end: the run is cut short": not main.ends_on_baseline,
+            "the baseline is too uneven for so small an exotherm": is_uneven,
+            f"there are separate exotherms, at {' and '.join(rivals)} °C": has_rivals,
+        }
+        return [reason for reason, holds in reasons.items() if holds]
+
+    def _unseen_heat(self, tolerance: float) -> Iterator[str]:
+        """Signs of a cure in the baseline of a heating that has no peak."""
+        if not self.curve.is_ramp or self.curve.segment.kind != "heating":
+            return
+        trace, terms = explain(self.curve).trace, explain(self.curve).best.terms
+        x = trace.x - trace.x[-1]
+        y = trace.y - total((t for t in terms if t.kind not in ("exotherm", "bend")), trace.x)
+        before = (x < max(-30, x[0] / 2)) & (x > min(-80, 4 * x[-2]))
+        rise = np.median(y[-3:]) - Line.fit(x[before], y[before]).at(0)
+        if rise > RISING_J_GK and self.curve.segment.end_c < DECOMPOSES_C:
+            yield "the signal is still rising at the end, so the scan may be cut short"
+        softens = min((term.centre for term in terms if term.kind == "step"), default=0)
+        y = smooth(y, 3)[trace.x >= softens]
+        if (bulge := (y - np.linspace(y[0], y[-1], len(y))).sum() * trace.cell_k) > tolerance:
+            yield f"the baseline bulges by {bulge:.0f} J/g, as a faint cure would make it"
+
+    @property
+    def notes(self) -> list[str]:
+        """The doubts and the candidates, each with the option that settles it."""
+        notes = [f"{doubt}. To take a range as it is, use --limits" for doubt in self.heat_doubts()]
+        for event in self.events:
+            at, window = f"at {event.at_c:.0f} °C", f"{event.at_c - 15:.0f}..{event.at_c + 15:.0f}"
+            if event.name == "glass transition" and not self.glass:
+                notes.append(f"no Tg {at}, as {event.doubt}. If it is one, add --window {window}")
+            elif event.heat > 0 and event.name != "cure" and self.curve.segment.kind == "heating":
+                notes.append(f"the exotherm {at} looks like {event.name}; if not, use --limits")
+        others_c = (step.midpoint_c for step in self.steps if step is not self.glass)
+        notes += [f"another step lies at {at_c:.1f} °C (see --window)" for at_c in others_c]
+        return [f"Segment {self.curve.segment.number}: {note}." for note in notes]

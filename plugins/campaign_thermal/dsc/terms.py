@@ -1,0 +1,84 @@
+"""The shapes from which a ramp is explained, and what is usual for each.
+
+Heights are in J/(g K), exotherm up. Positions are kelvin travelled since the ramp settled, so a
+glass transition is a step down on heating and on cooling alike.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy import inf, log
+
+from campaign_thermal.run import Floats
+
+Kind = Literal["step", "exotherm", "endotherm", "bend", "jump", "start-up"]
+PEAKS = ("exotherm", "endotherm")
+_ANY = (-inf, inf, 0, inf)
+_SKEW, _TAILS = (-0.9, 0.9, 0.01, 0.3), (0, 4, 0, 1)
+_OVERSHOOT, _OVERSHOOT_AT = (0, 4, 0, 0.7), (0.5, 3, 1.5, 0.5)  # in steps, and in widths
+# For each value of a term (height, centre, log width, form): least, greatest, usual and spread.
+USUAL: dict[Kind, Floats] = {
+    "step": np.array(
+        [(-2.5, 0, -0.3, 0.25), _ANY, (0, log(12), log(4), 0.45), _OVERSHOOT, _OVERSHOOT_AT]
+    ),
+    "exotherm": np.array([(0, inf, 0, inf), _ANY, (-1, log(45), log(10), 0.8), _SKEW, _TAILS]),
+    "endotherm": np.array([(-inf, 0, 0, inf), _ANY, (-1, log(35), log(4), 0.5), _SKEW, _TAILS]),
+    "bend": np.array([(-inf, inf, 0, 0.012), _ANY, (log(4), log(30), log(10), 1)]),
+    "jump": np.array([(-inf, inf, 0, 0.1), _ANY, (-2, log(0.8), -1, inf), (-1, 30, 0, 3)]),
+    "start-up": np.array([_ANY, _ANY, (-1, log(15), 1, inf)]),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """One shape, with its values in the order of `USUAL`. A bend's height is a change of slope."""
+
+    kind: Kind
+    values: Floats
+
+    @property
+    def height(self) -> float:
+        return float(self.values[0])
+
+    @property
+    def centre(self) -> float:
+        return float(self.values[1])
+
+    @property
+    def width(self) -> float:
+        """The standard deviation of a peak, or of a step's slope, in kelvin."""
+        return float(np.exp(self.values[2]))
+
+
+def shapes(kind: Kind, values: Floats, x: Floats) -> Floats:
+    """One curve over `x` for each row of `values`: shape (rows, len(x))."""
+    height, centre, log_width, *form = values.T[:, :, None]
+    z = (x - centre) * np.exp(-log_width)
+    if kind in PEAKS:  # a gamma density, which is a Gaussian at no skew; its tails may be longer
+        skew = np.where(form[0] == 0, 1e-6, form[0])
+        stretched = np.maximum(skew * z, 1e-12 - 1)
+        squared = 2 * (stretched - np.log1p(stretched)) / skew**2
+        return height * np.exp(-np.minimum(squared / (1 + np.sqrt(1 + form[1] * squared)), 40))
+    if kind == "bend":
+        return height * np.exp(log_width) * np.logaddexp(0, 1.7 * z) / 1.7
+    if kind == "start-up":
+        return height * np.exp(-np.minimum(x * np.exp(-log_width), 40))
+    rise = (1 + np.tanh(0.7979 * z + 0.0357 * z * z * z)) / 2  # the normal distribution, closely
+    if kind == "step":  # an aged glass overshoots
+        rise += form[0] * np.exp(-np.minimum(0.8 * (z - form[1]) ** 2, 40))
+    else:  # and the signal partly recovers from a jump
+        rise *= 1 + form[0] * np.exp(-np.clip((x - centre) / 2, 0, 40))
+    return height * rise
+
+
+def total(terms: Iterable[Term], x: Floats) -> Floats:
+    """The sum of the terms over `x`."""
+    return sum((shapes(term.kind, term.values[None], x)[0] for term in terms), np.zeros(len(x)))
+
+
+def overlap(term: Term, other: Term, widths: float = 1.5) -> bool:
+    """Whether two terms of one kind are nearer than `widths` times their summed widths."""
+    reach = widths * (term.width + other.width)
+    return term.kind == other.kind and abs(term.centre - other.centre) <= reach
