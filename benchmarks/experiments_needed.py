@@ -1,4 +1,4 @@
-"""Experiments needed, beside BayBE, BoFire, Ax, BoTorch's default GP and random choice.
+"""Experiments needed, beside BayBE, BoFire, Ax and random choice.
 
 python benchmarks/experiments_needed.py DATA --peers PYTHON --keep FOLDER [--plot FILE]
 
@@ -21,14 +21,13 @@ from campaign.jobs import run_jobs
 from campaign.simulation.compare import hypervolumes
 from campaign.simulation.rehearse import RehearsedCampaign
 from campaign.spec import Settings
-from problems import BUDGET, PAIR, START, TUNING_POOLS, Pool, Surface
+from problems import BUDGET, PAIR, START, TUNING_POOLS, UNSEEN_POOLS, Pool, Surface
 from timing import ONE_THREAD, PEERS
 
 DIELECTRIC = "epoxy_dielectric_pairs"
 NAMES = {
     "campaign": "campaign",
     "baybe": "BayBE",
-    "botorch": "BoTorch",
     "bofire": "BoFire",
     "ax": "Ax",
     "random": "random",
@@ -155,10 +154,10 @@ def row(*cells):
     print("| " + " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells) + " |")
 
 
-def report_pools(options, contenders, seeds):
+def report_pools(options, pools, contenders, seeds):
     curves, regrets = {}, {name: [] for name in contenders}
     row("Pool", *map(NAMES.get, contenders), "Ratio to BayBE", "Experiments to the top")
-    for problem in TUNING_POOLS:
+    for problem in pools:
         y = Pool.read(options.data, problem).scores[:, 0]
         top, needed = np.quantile(y, 0.99 if len(y) >= 500 else 0.97), []
         for name in contenders:
@@ -188,7 +187,6 @@ def report_surfaces(options, seeds_of):
     for name, theirs in list(regret.items())[1:]:
         ours = regret["campaign"][: len(theirs)]
         row(NAMES[name], len(theirs), theirs.mean(), ours.mean(), ratio([ours], [theirs]))
-    return {("simulated surfaces", name): curves[name] for name in ("campaign", "baybe", "random")}
 
 
 def report_hypervolume(options, seeds_of):
@@ -212,8 +210,8 @@ def report_hypervolume(options, seeds_of):
 
 
 def draw(figure, curves):
-    colours = {"campaign": COLOURS[0], "baybe": COLOURS[1], "botorch": COLOURS[2], "random": GREY}
-    panels = dict(zip(dict.fromkeys(p for p, _ in curves), figure.subplots(2, 3).flat, strict=True))
+    colours = {"campaign": COLOURS[0], "baybe": COLOURS[1], "random": GREY}
+    panels = dict(zip(dict.fromkeys(p for p, _ in curves), figure.subplots(2, 2).flat, strict=True))
     x = np.arange(START, BUDGET + 1)
     for (problem, name), each in curves.items():
         mean, error = (
@@ -236,16 +234,18 @@ def main():
     parser.add_argument("--peers", required=True, help="a Python with peers.txt installed")
     parser.add_argument("--keep", type=Path, required=True)
     parser.add_argument("--plot", type=Path)
-    parser.add_argument("--seeds", type=int, default=48, help="for the five pools")
+    parser.add_argument("--seeds", type=int, default=48, help="for the pools")
     parser.add_argument("--other-seeds", type=int, default=12, help="surfaces and hypervolume")
     parser.add_argument("--slow-seeds", type=int, default=5, help="BoFire and Ax")
+    parser.add_argument("--only-pools", action="store_true", help="and only BayBE as a peer")
     options = parser.parse_args()
     options.keep.mkdir(parents=True, exist_ok=True)
-    contenders = ["campaign", "baybe", "botorch", "random"]
-    others = dict.fromkeys(("campaign", "baybe", "random"), range(options.other_seeds))
-    plan = {pool: dict.fromkeys(contenders, range(options.seeds)) for pool in TUNING_POOLS}
-    plan["surfaces"] = others | dict.fromkeys(("bofire", "ax"), range(options.slow_seeds))
-    plan[DIELECTRIC] = others
+    contenders, seeds = ["campaign", "baybe", "random"], range(options.seeds)
+    others = dict.fromkeys(contenders, range(options.other_seeds))
+    plan = {pool: dict.fromkeys(contenders, seeds) for pool in UNSEEN_POOLS + TUNING_POOLS}
+    if not options.only_pools:
+        plan["surfaces"] = others | dict.fromkeys(("bofire", "ax"), range(options.slow_seeds))
+        plan[DIELECTRIC] = others
     jobs = [
         (name, problem, missing)
         for problem, seeds_of in plan.items()
@@ -253,11 +253,13 @@ def main():
         if (missing := sorted(set(seeds) - kept(options, name, problem).keys()))
     ]
     run_jobs(partial(finish, options), jobs, label="Replaying")
-    curves = report_pools(options, contenders, range(options.seeds))
-    curves |= report_surfaces(options, plan["surfaces"])
-    report_hypervolume(options, others)
+    curves = report_pools(options, UNSEEN_POOLS, contenders, seeds)
+    report_pools(options, TUNING_POOLS, contenders, seeds)
+    if not options.only_pools:
+        report_surfaces(options, plan["surfaces"])
+        report_hypervolume(options, others)
     if options.plot:
-        save_plot(Plot("regret", "", partial(draw, curves=curves), (8, 4.8)), options.plot)
+        save_plot(Plot("regret", "", partial(draw, curves=curves), (7, 4.8)), options.plot)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""BayBE, BoFire, Ax and BoTorch at their defaults. Runs in the peers' own environment.
+"""BayBE, BoFire and Ax at their defaults. Runs in the peers' own environment.
 
 python peers.py replay CONTENDER PROBLEM DATA SEED...   one JSON line a seed
 python peers.py transfer DATA TARGET SOURCE SEED...     the same, for BayBE with a source
@@ -56,28 +56,6 @@ def baybe_pool(pool, seed, source=None):
     while not (picks and pool.finished(picks)) and not (source and len(picks) == OPENING):
         picks.append(row_of[tuple(lab.recommend(1)[pool.inputs].iloc[0])])
         lab.add_measurements(table.iloc[picks[-1:]])
-    return picks
-
-
-def botorch_pool(pool, seed):
-    """SingleTaskGP and log expected improvement; molecules are one-hot."""
-    import torch
-    from botorch.acquisition import LogExpectedImprovement
-    from botorch.fit import fit_gpytorch_mll
-    from botorch.models import SingleTaskGP
-    from gpytorch.mlls import ExactMarginalLogLikelihood
-
-    x = torch.tensor(pd.get_dummies(pool.table[pool.inputs]).to_numpy(float))
-    x = (x - x.amin(0)) / (x.amax(0) - x.amin(0))
-    y = torch.tensor(pool.scores)
-    picks = pool.shuffled(seed)[:START]
-    while not pool.finished(picks):
-        model = SingleTaskGP(x[picks], y[picks])
-        fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
-        with torch.no_grad():
-            value = LogExpectedImprovement(model, y[picks].max())(x[:, None])
-        value[picks] = -torch.inf
-        picks.append(int(value.argmax()))
     return picks
 
 
@@ -159,7 +137,6 @@ def ax_mixture(results, batch, seed):
     return np.array([[p[n] for n in names] for p in client.get_next_trials(batch).values()])
 
 
-POOL = {"baybe": baybe_pool, "botorch": botorch_pool}
 MIXTURE = {"baybe": baybe_mixture, "bofire": bofire_mixture, "ax": ax_mixture}
 
 
@@ -184,7 +161,7 @@ def replay(contender, problem, data, *seeds):
         elif problem == "adhesive":
             picks = baybe_adhesive(seed)
         else:
-            picks = POOL[contender](Pool.read(Path(data), problem), seed)
+            picks = baybe_pool(Pool.read(Path(data), problem), seed)
         print(json.dumps({"seed": seed, "picks": picks}), flush=True)
 
 

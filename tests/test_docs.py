@@ -43,11 +43,31 @@ def test_your_own_campaign(cli):
 
 
 def test_bringing_old_data(cli):
-    first, suggestion, _ = follow("old-data.md", cli)
+    first, suggestion = follow("old-data.md", cli)
     assert "Ignored: Operator." in first
     assert "optimize" in suggestion
     status = Campaign.open("blends").status()
-    assert (status.measured, status.other_sources, status.best["tg"].value) == (5, 2, 172.9)
+    assert (status.measured, status.best["tg"].label, status.best["tg"].value) == (5, "B1", 172.9)
+
+
+def test_formulations(cli):
+    sheet, recorded, control = follow("formulations.md", cli)
+    assert "Mix A:B" in sheet
+    assert "its index is" in recorded
+    assert "Experiment 2, control" in control
+
+
+def test_results_of_every_kind(cli):
+    assert "viscosity = 1200 mPa·s, gel_time = >240 min" in follow("results.md", cli)[1]
+
+
+def test_a_day_in_the_lab(cli):
+    assert "campaign add" in follow("day.md", cli)[-1]
+    assert Campaign.open("oven").status().measured == 3
+
+
+def test_a_head_start(cli):
+    assert "Borrowed: tg from supplier.csv (4 results" in follow("head-start.md", cli)[0]
 
 
 def test_pairs(cli):
@@ -78,8 +98,16 @@ def test_the_schema_is_current_and_the_reference_names_every_key():
 def test_the_schema_takes_every_example_and_no_misspelt_key():
     files = [*ROOT.glob("campaigns/*.yaml"), ROOT / "campaign/spec/template.yaml"]
     texts = [file.read_text(encoding="utf-8") for file in files]
-    for name in ("own-campaign.md", "old-data.md", "pairs.md"):
-        texts += [text for language, _, text in blocks(name) if language == "yaml"]
+    for name in [
+        "own-campaign",
+        "old-data",
+        "pairs",
+        "formulations",
+        "results",
+        "day",
+        "head-start",
+    ]:
+        texts += [text for language, _, text in blocks(f"{name}.md") if language == "yaml"]
     for text in texts:
         jsonschema.validate(YAML(typ="safe").load(text), json_schema())
     with pytest.raises(jsonschema.ValidationError):

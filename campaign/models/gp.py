@@ -2,7 +2,6 @@
 
 import copy
 import math
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -24,12 +23,11 @@ MOST_RESULTS = 2000
 MOST_WITH_INTERVALS = 900  # each round of their stand-ins inverts the whole covariance
 STAND_IN_ROUNDS, DAMPING = 4, 0.7
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
-# Intervals start as wide as those of Student's t, and follow the campaign's own misses from there.
-PRIOR_MISS, PRIOR_WEIGHT = 1.25, 12
-GRANTED, LOG_ODDS_OF_TRUST = (
-    float(os.environ.get("GRANTED", 0.7)),
-    float(os.environ.get("ODDS", 0.5)),
-)
+# Intervals start as the model has them, and follow the campaign's own misses from there. Left-out
+# misses flatter it: they helped to choose the hyperparameters, and a few never show the tail.
+RESULTS_FOR_HALF, FLATTERY, MANY_MISSES = 20, 1.5, 100
+# The weight that a source gets in advance, as if it correlated so with this lab.
+GRANTED, LOG_ODDS_OF_TRUST = 0.7, 0.5
 BORROWED_DEGREES = 2  # results' worth of a lender's word on how much the outcome varies
 FEWEST_TO_AGREE, FEWEST_TO_DISMISS = 6, 12
 
@@ -80,8 +78,6 @@ class GaussianProcess:
         self.granted = np.zeros(len(lenders))
         if lenders:
             self.granted = self._trust(thinned(results, MOST_FOR_HYPERPARAMETERS))
-        if self.granted.any():
-            self.kernel.expect_less(float(os.environ.get("RES", 1)))
         if not is_flat:
             self._fit(thinned(results, MOST_FOR_HYPERPARAMETERS), 1 if is_exact else 2)
         # The hyperparameters are estimates too, and the more of them per result, the less sure.
@@ -279,7 +275,7 @@ class GaussianProcess:
 
 def widening(misses: np.ndarray) -> float:
     """By how much to widen normal 95 % intervals, given left-out misses in standard deviations."""
-    own = np.quantile(misses, 0.95) / Z95 if len(misses) else 1.0
-    return float(
-        max(1.0, (PRIOR_WEIGHT * PRIOR_MISS + len(misses) * own) / (PRIOR_WEIGHT + len(misses)))
-    )
+    own = FLATTERY * np.quantile(misses, 0.95) / Z95 if len(misses) else 1.0
+    # With hundreds of results they flatter no more.
+    own /= FLATTERY ** (len(misses) ** 2 / (len(misses) ** 2 + MANY_MISSES**2))
+    return float(max(1.0, np.average([1.0, own], weights=[RESULTS_FOR_HALF, len(misses)])))

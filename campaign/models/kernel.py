@@ -1,7 +1,6 @@
 """The campaign's covariance, and the reason for each number in it."""
 
 import math
-import os
 from typing import Any
 
 import numpy as np
@@ -24,17 +23,15 @@ MOLECULE_LENGTH = LogNormal(1.0, 0.5)
 LEVEL = 1.0  # the mean of a few results is itself uncertain
 TRACE = 0.001  # softens the square root, or a pinch of anything would look like news
 # Of the weight of a lender's standardised prediction, beyond what is granted it in advance.
-BORROWED = LogNormal(float(os.environ.get("BORROWED", 0.3)), 1.0)
+BORROWED = LogNormal(0.3, 1.0)
 # An input's own curve is learnt from every run, whatever the other inputs were.
-ADDITIVE = LogNormal(float(os.environ.get("ADD", 0.5)) or 1e-6, 1.0)
-BUMPS, BUMP_WIDTH = (
-    np.linspace(0, 1, int(os.environ.get("NB", 5))),
-    float(os.environ.get("BW", 0.25)),
-)
+ADDITIVE = LogNormal(0.5, 1.0)
+BUMPS, BUMP_WIDTH = np.linspace(0, 1, 5), 0.25  # the curve is a sum of these, across the range
 
 
 class FormulationKernel(LogKernel):
-    """Linear and quadratic in the inputs, plus Matérn 5/2 with one length an input.
+    """Linear and quadratic in the inputs, a curve for each input alone, Matérn 5/2 with one length
+    an input, and linear in each lender's prediction.
 
     The Matérn term sees the square roots of shares: the first few per cent of a component change
     a blend more than the last few. A choice among molecules adds a term of its own, and two add
@@ -51,21 +48,11 @@ class FormulationKernel(LogKernel):
         priors = [*[length] * width, *[BORROWED] * lenders, SMOOTH, ADDITIVE, *trend]
         terms = 2 ** len(encoder.molecules) - 1  # each choice of a molecule, and their pairing
         super().__init__([*priors, *[MOLECULE] * terms, MOLECULE_LENGTH] if terms else priors)
-        self.lenders, self.bumps = (
-            lenders,
-            BUMPS if for_search and float(os.environ.get("ADD", 0)) else BUMPS[:0],
-        )
+        self.lenders = lenders
         self.encoder, self.width, self.centre = encoder, width, inputs.mean(axis=0)
         coordinates = (torch.from_numpy(each.coordinates) for each in encoder.molecules)
         exactly = "donot_use_mm_for_euclid_dist"
         self.distances = [torch.cdist(each, each, compute_mode=exactly) for each in coordinates]
-
-    def expect_less(self, factor: float) -> None:
-        """Where a lender explains much, less is left for the inputs' own terms."""
-        own = slice(self.width + self.lenders, len(self.logs) - bool(self.distances))
-        self.centres[own] += math.log(factor)
-        with torch.no_grad():
-            self.logs[own] += math.log(factor)
 
     @property
     def lender_variances(self) -> np.ndarray:
@@ -77,8 +64,8 @@ class FormulationKernel(LogKernel):
         linear = smooth - self.centre
         shares = smooth[:, : self.encoder.share_count]
         shares[:] = np.sign(shares) * (np.sqrt(np.abs(shares) + TRACE) - math.sqrt(TRACE))
-        bumps = np.exp(-(((smooth[..., None] - self.bumps) / BUMP_WIDTH) ** 2))
-        bumps = bumps.reshape(len(rows), self.width * len(self.bumps)) / math.sqrt(self.width)
+        bumps = np.exp(-(((smooth[..., None] - BUMPS) / BUMP_WIDTH) ** 2))
+        bumps = bumps.reshape(len(rows), self.width * len(BUMPS)) / math.sqrt(self.width)
         molecules = rows[:, [each.column for each in self.encoder.molecules]]
         return torch.from_numpy(np.hstack([smooth, linear, bumps, borrowed, molecules]))
 
@@ -89,7 +76,7 @@ class FormulationKernel(LogKernel):
         )
         smooth, additive, linear, quadratic, *molecule = values.unbind()
         (a, inputs_a, bumps_a, lent_a), (b, inputs_b, bumps_b, lent_b) = (
-            x[..., :end].split([size, size, size * len(self.bumps), self.lenders], dim=-1)
+            x[..., :end].split([size, size, size * len(BUMPS), self.lenders], dim=-1)
             for x in (x1, x2)
         )
 
@@ -98,8 +85,7 @@ class FormulationKernel(LogKernel):
 
         product = dot(inputs_a, inputs_b)
         trend = LEVEL + (linear + quadratic * product) * product
-        if len(self.bumps):
-            trend = trend + additive * dot(bumps_a, bumps_b)
+        trend = trend + additive * dot(bumps_a, bumps_b)
         if self.lenders:
             trend = trend + dot(borrowed * lent_a, lent_b)
         if diag:

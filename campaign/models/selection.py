@@ -128,13 +128,9 @@ def select(space: Space, results: Results, lenders: Sequence[Lender] = ()) -> Ga
 def for_search(gp: GaussianProcess, sign: int) -> GaussianProcess:
     """The GP again, for choosing runs. With a `sign`, it cares most for that end of the results."""
     results, scale = gp.results, gp.scale
-    import os
-
-    if os.environ.get("RAWMAX") and sign > 0 and scale.name == "log":
-        scale = Scale()
     latent = scale.latent(results.y)
     middle = float(np.median(latent))
     reach = (sign * (latent - middle)).max()
-    if reach > 0 and not gp.is_rating and not os.environ.get("NOTAME"):
+    if reach > 0 and not gp.is_rating:
         scale = TamedScale(base=scale, middle=middle, reach=sign * reach)
     return GaussianProcess(gp.space, results, scale, gp.borrowing.lenders, for_search=True)

@@ -41,10 +41,13 @@ bench:
 
 outcomes:   # what you measure; a value outside plausible is refused as a typing error
   tg: {unit: °C, plausible: [-50, 300]}
+  # tack: {levels: [wet, tacky, dry]}   # a rating, lowest first
 
 goal: {tg: max}   # or min, or a window such as [80, 100]
 
-# With no phases there are 5 random runs, and then the goal is pursued with no end.
+# learn_from: [last_year.yaml, supplier.xlsx]   # earlier results, for a head start
+
+# With no phases, 5 runs cover the space, and then the goal is pursued with no end.
 # phases:
 #   - {strategy: random, runs: 5}
 #   - {strategy: optimize, runs: 25, until: no_gain}

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from campaign.domain import directions
 from campaign.models import FEWEST_RESULTS
 from campaign.models.molecules import molecule_choices
 from campaign.situation import Situation
@@ -26,18 +27,11 @@ def choose(
 ) -> Choice:
     """`phase.goal` is the goal for this one run, so `extremes` has become max or min."""
     known = {name: aim for name, aim in phase.goal.items() if situation.borrows(name)}
-    is_blind = known and any(situation.own_count(name) < FEWEST_RESULTS for name in known)
-    import os
-
-    if (
-        known
-        and phase.spread
-        and all(situation.own_count(n) >= int(os.environ.get("EI", 9)) for n in phase.goal)
-    ):
-        return optimize(situation, phase, rng)
-    if known and (
-        phase.spread or (is_blind and phase.strategy == "optimize" and phase.engine != "ax")
-    ):
+    untested = [n for n in phase.goal if n != "cost" and situation.own_count(n) < FEWEST_RESULTS]
+    if known and phase.spread and not untested:  # its own results now say how far to trust them
+        return (optimize if directions(phase.goal) else steer)(situation, phase, rng)
+    is_ours = phase.strategy == "optimize" and phase.engine != "ax"
+    if (known and phase.spread) or (is_ours and known.keys() & set(untested)):
         return head_start(situation, known, rng)
     if (opening or phase.spread) and phase.strategy == "random" and _is_molecules_alone(situation):
         return covering(situation, rng)

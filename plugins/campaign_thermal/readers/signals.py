@@ -1,12 +1,12 @@
 """Which signal a column holds, and in what unit, from its header."""
 
-import math
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from campaign.plugin.tables import name_key
+from campaign.plugin.tables import UNITS as KNOWN_UNITS
+from campaign.plugin.tables import convert, name_key
 
 _TEMP = "temp(erature?|érature|eratura)?"
 _MODE = "(shear|tensile|extensional|flexural|bending|dynamic)?"
@@ -55,37 +55,32 @@ NAMES = {
     "conversion": ("conversion|extent(of(cure|reaction))?|alpha|α|(degreeof)?cure|doc",),
     "conversion_rate": ("(conversion|cure|reaction)?rate|d(alpha|α|a)/?dt",),
 }
-_PER_MASS = {"w/g": 1.0, "mw/mg": 1.0, "mw/g": 1e-3, "w/kg": 1e-3, "uw/mg": 1e-3}
-_POWER = {"mw": 1.0, "w": 1e3, "uw": 1e-3, "mj/s": 1.0, "mcal/s": 4.184, "mcal/sec": 4.184}
-_PER_MASS |= {"wg": 1.0, "j/g/s": 1.0, "j/gs": 1.0}
-_POWER |= {"j/s": 1e3, "cal/s": 4184.0}
-_DEGREES = dict.fromkeys(("c", "degc", "degreesc", "oc", "cel", "celsius", "k", "kelvin"), 1.0)
-_DEGREES |= {"f": 5 / 9, "degf": 5 / 9}
-_MODULI = {"pa": 1.0, "kpa": 1e3, "mpa": 1e6, "gpa": 1e9, "n/mm2": 1e6, "n/m2": 1.0}
-_MODULI |= {"psi": 6894.757, "ksi": 6894757.0, "dyn/cm2": 0.1, "dyne/cm2": 0.1}
+
+
+def _factors(unit: str) -> dict[str, float]:
+    """From each spelling of the same quantity, in the core's table, to this unit."""
+    to = KNOWN_UNITS[unit]
+    alike = {key: each for key, each in KNOWN_UNITS.items() if each.quantity == to.quantity}
+    return {key: each.scale / to.scale for key, each in alike.items()}
+
+
+_PER_MASS = _factors("w/g") | {"wg": 1.0}
+_HEAT_FLOW = _factors("mw") | _PER_MASS
 # What to multiply by for s, °C, mW or W/g, mg, Pa, rad, Hz, Pa·s, and fractions.
 UNITS: dict[str, dict[str, float]] = {
-    "time": dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
-    | dict.fromkeys(("min", "mins", "minute", "minutes"), 60.0)
-    | dict.fromkeys(("h", "hr", "hour", "hours"), 3600.0)
-    | {"ms": 1e-3, "hhmmss": 1.0, "hmmss": 1.0},
-    "temperature": _DEGREES,
-    "program": _DEGREES,
-    "heat_flow": _POWER | _PER_MASS,
-    "reversing": _POWER | _PER_MASS,
-    "instrument_baseline": _POWER | _PER_MASS,
-    "mass": {"mg": 1.0, "g": 1e3, "ug": 1e-3},
-    "storage": _MODULI,
-    "loss": _MODULI,
-    "complex": _MODULI,
+    "time": _factors("s") | {"hhmmss": 1.0, "hmmss": 1.0},
+    **dict.fromkeys(("temperature", "program"), _factors("c")),
+    **dict.fromkeys(("heat_flow", "reversing", "instrument_baseline"), _HEAT_FLOW),
+    "mass": _factors("mg"),
+    **dict.fromkeys(("storage", "loss", "complex"), _factors("pa")),
     "tan_delta": dict.fromkeys(("1", "au", "unitless", "dimensionless", "none"), 1.0) | {"%": 0.01},
-    "phase": {"rad": 1.0} | dict.fromkeys(("deg", "degree", "degrees"), math.pi / 180),
-    "frequency": {"hz": 1.0, "rad/s": 1 / math.tau, "rad/sec": 1 / math.tau, "1/s": 1.0},
-    "viscosity": {"pas": 1.0, "mpas": 1e-3, "cp": 1e-3, "p": 0.1, "kpas": 1e3, "megapas": 1e6},
+    "phase": _factors("rad"),
+    "frequency": _factors("hz") | {"1/s": 1.0},
+    "viscosity": _factors("pas"),
     "conversion": {"1": 1.0, "%": 0.01},
     "conversion_rate": {"1/s": 1.0, "1/min": 1 / 60, "%/s": 0.01, "%/min": 0.01 / 60},
 }
-ZERO_C = {"k": 273.15, "kelvin": 273.15, "f": 32.0, "degf": 32.0}
+ZERO_C = {key: convert(0.0, "c", key) for key in UNITS["temperature"]}
 # Units that give away a column whose name is unknown, such as Mettler's "Value [mW]".
 TELLING_UNITS = {"time": "s min", "temperature": "c", "heat_flow": "mw w/g mw/mg"}
 # But not these: parts of a modulated signal, derivatives, and other sensors.
