@@ -1,7 +1,7 @@
 """A campaign's state as arrays, with its models fitted on first use."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -79,7 +79,7 @@ class Situation:
         self.made = np.vstack([self.succeeded, failed_here, as_planned])
         self.needed = list(self.settings.main_goal or self.settings.outcomes)
         """The outcomes without which a run is of no use."""
-        self._fitted: dict[tuple, Any] = {}
+        self._kept: dict[tuple, Any] = {}
 
     def narrowed(self, goal: Goal, held: Inputs | None = None) -> "Situation":
         """For choosing runs toward this goal with these inputs held. The models are shared."""
@@ -87,6 +87,12 @@ class Situation:
         narrow.needed = list(goal or self.needed)
         narrow.space = self.space.holding(held) if held else self.space
         return narrow
+
+    def _once(self, key: tuple, make: Callable[[], Any]) -> Any:
+        """What `make` gives, made once for this state."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        return self._kept[key]
 
     def lacking(self, goal: Iterable[str]) -> list[str]:
         """The goal's outcomes that have too few results for a model."""
@@ -119,10 +125,10 @@ class Situation:
         """The outcome's own model, or the one named. Cost is exact."""
         if outcome == "cost":
             return ExactCost(self.whole_space)
-        key = outcome, name or self.settings.outcomes[outcome].model
-        if key not in self._fitted:
-            self._fitted[key] = models.fit(key[1], self.whole_space, self.results[outcome])
-        return self._fitted[key]
+        name = name or self.settings.outcomes[outcome].model
+        return self._once(
+            (outcome, name), lambda: models.fit(name, self.whole_space, self.results[outcome])
+        )
 
     def gp(self, outcome: str) -> "GaussianProcess":
         """With no results of the lab's own, it is the largest source's."""
@@ -142,9 +148,7 @@ class Situation:
 
         if isinstance(model := self.model(outcome, "gp"), Borrowed):
             return model
-        if (key := (outcome, sign)) not in self._fitted:
-            self._fitted[key] = for_search(self.gp(outcome), sign)
-        return self._fitted[key]
+        return self._once((outcome, sign), lambda: for_search(self.gp(outcome), sign))
 
     def predictions(self, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
         """Of each outcome that has this many results, or a source that speaks of this run."""
@@ -181,9 +185,7 @@ class Situation:
     def _chance(self, key: str, good: np.ndarray, bad: np.ndarray, rows: np.ndarray) -> np.ndarray:
         if not (len(good) and len(bad)):
             return self.space.gap(rows, bad)
-        if (key,) not in self._fitted:
-            self._fitted[key,] = Feasibility(self.whole_space, good, bad)
-        return self._fitted[key,](rows)
+        return self._once((key,), lambda: Feasibility(self.whole_space, good, bad))(rows)
 
     def chance_of_measuring(self, outcome: str, rows: np.ndarray) -> np.ndarray:
         return self._chance(outcome, self.results[outcome].rows, self.unmeasurable[outcome], rows)

@@ -7,7 +7,8 @@ from botorch.utils.multi_objective.hypervolume import Hypervolume
 from gpytorch.means import ZeroMean
 
 from campaign.models import Results, fit
-from campaign.strategies.acquisition import log_expected_improvement, log_hypervolume_gain
+from campaign.simulation.compare import hypervolumes
+from campaign.strategies.acquisition import HypervolumeGain, log_expected_improvement
 from tests.lab import example, true_tg
 
 
@@ -77,6 +78,16 @@ def test_hypervolume_gain_equals_a_monte_carlo_estimate():
 
     draws = np.random.default_rng(0).normal(mean[0], sd[0], (1500, 2))
     estimate = np.mean([dominated(np.vstack([front, draw])) for draw in draws]) - dominated(front)
-    assert np.exp(log_hypervolume_gain(front, reference)(mean, sd)) == pytest.approx(
-        estimate, rel=0.1
+    assert np.exp(HypervolumeGain(front, reference)(mean, sd)) == pytest.approx(estimate, rel=0.1)
+
+
+@pytest.mark.parametrize("goals", [2, 3, 4])
+def test_a_sure_points_gain_is_the_hypervolume_that_botorch_finds(goals):
+    rng, reference = np.random.default_rng(goals), np.zeros(goals)
+    front, points = (
+        rng.dirichlet(np.ones(goals), 30).round(2),
+        rng.uniform(0.3, 0.7, (5, goals)) + 0.2,
     )
+    gains = np.exp(HypervolumeGain(front, reference)(points, np.zeros(points.shape)))
+    volumes = [hypervolumes(np.vstack([front, point]), reference)[-2:] for point in points]
+    assert gains == pytest.approx(np.diff(volumes).ravel(), abs=1e-9)

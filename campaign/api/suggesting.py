@@ -17,6 +17,7 @@ from campaign.situation import Situation
 from campaign.spaces.sampler import Sampler
 from campaign.spec import Phase
 from campaign.spec.plan import plain_goal, strategy_for
+from campaign.spec.settings import OPENING_RUNS
 from campaign.strategies import Choice, UsedUp, choose
 from campaign.strategies.changes import against_the_best
 from campaign.terminal import progress
@@ -57,7 +58,8 @@ class Planner:
 
     def by_plan(self, count: int) -> Decision:
         settings, endings = self.settings, list[ev.PhaseEnded]()
-        is_opening = 0 in self.state.open_phases and self.state.room(0)
+        has_enough = len(self.situation.own) >= OPENING_RUNS
+        is_opening = 0 in self.state.open_phases and self.state.room(0) and not has_enough
         if not settings.phases and (is_opening or self._lacks_results(settings.goal)):
             # With no plan of the user's, the opening fills a batch, and lasts until a model can
             # take over.
@@ -67,6 +69,7 @@ class Planner:
             phase, name = self.settings.plan[position], self.settings.phase_names[position]
             phase = phase.model_copy(update={"goal": phase.goal or self.settings.goal})
             room, done = self.state.room(position), len(self.state.runs_of(position))
+            room = room if settings.phases or position else 0
             reason = (
                 reason_to_stop(self.situation, phase, done)
                 if room

@@ -1,11 +1,9 @@
 """What a normal prediction is worth, in logarithms. Larger outcomes are better here."""
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy.special import erfcx, logsumexp, ndtr
+from scipy.special import erfcx, ndtr
 
-TINY = 1e-12
+TINY, CHUNK = 1e-12, 200
 
 
 def log_expected_improvement(mean: np.ndarray, sd: np.ndarray, best: np.ndarray) -> np.ndarray:
@@ -18,28 +16,45 @@ def log_expected_improvement(mean: np.ndarray, sd: np.ndarray, best: np.ndarray)
     return np.log(sd) + np.where(z > -1, near, tail - z**2 / 2 - np.log(2 * np.pi) / 2)
 
 
-def log_hypervolume_gain(
-    front: np.ndarray, reference: np.ndarray
-) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    """Expected hypervolume improvement for independent (rows, goals) means and sds.
+def _open_boxes(front: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lower and upper corners of boxes that tile what the front does not dominate.
 
-    Exact, over BoTorch's boxes of the space that the front does not dominate (Yang et al. 2019).
+    Each point cuts the boxes that it reaches into. Taken in order along one goal, they stay few.
     """
-    import torch
-    from botorch.utils.multi_objective.box_decompositions import FastNondominatedPartitioning
+    lower, upper = reference[None].copy(), np.full((1, len(reference)), np.inf)
+    for point in front[np.argsort(-front[:, 0])]:
+        is_cut = (lower < point).all(axis=1)
+        lows, ups, low, up = [lower[~is_cut]], [upper[~is_cut]], lower[is_cut], upper[is_cut]
+        for goal, value in enumerate(point if is_cut.any() else ()):
+            beyond = up[:, goal] > value
+            lows.append(np.where(np.arange(len(point)) == goal, value, low[beyond]))
+            ups.append(up[beyond])
+            up[:, goal] = np.minimum(up[:, goal], value)
+        lower, upper = np.vstack(lows), np.vstack(ups)
+    return lower, upper
 
-    boxes = FastNondominatedPartitioning(torch.from_numpy(reference), torch.from_numpy(front))
-    lower, upper = boxes.get_hypercell_bounds().numpy()
 
-    def gain(mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-        total = np.zeros((len(mean), len(lower)))
-        for goal in range(len(reference)):
-            edges, box = np.unique(np.r_[lower[:, goal], upper[:, goal]], return_inverse=True)
+class HypervolumeGain:
+    """Expected hypervolume improvement for independent (rows, goals) means and sds, in logarithms.
+
+    Exact, over boxes of the space that the front does not dominate (Yang et al. 2019).
+    """
+
+    def __init__(self, front: np.ndarray, reference: np.ndarray) -> None:
+        self._lower, self._upper = _open_boxes(front, reference)
+
+    def _of_few(self, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+        count = len(self._lower)
+        volumes, log_size = np.ones((len(mean), count)), np.zeros(len(mean))
+        for goal in range(mean.shape[1]):
+            ends = np.r_[self._lower[:, goal], self._upper[:, goal]]
+            edges, box = np.unique(ends, return_inverse=True)
             beyond = log_expected_improvement(mean[:, [goal]], sd[:, [goal]], edges.clip(max=1e30))
-            start, end = beyond[:, box[: len(lower)]], beyond[:, box[len(lower) :]]
-            total += start + np.log(np.maximum(-np.expm1(np.minimum(end - start, 0)), 1e-300))
-        return logsumexp(total, axis=1)
+            log_size += beyond[:, 0]
+            relative = np.exp(beyond - beyond[:, :1])
+            volumes *= relative[:, box[:count]] - relative[:, box[count:]]
+        return log_size + np.log(volumes.sum(axis=1).clip(1e-300))
 
-    return lambda mean, sd: np.concatenate(
-        [gain(mean[i : i + 2000], sd[i : i + 2000]) for i in range(0, len(mean), 2000)]
-    )
+    def __call__(self, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+        parts = (slice(i, i + CHUNK) for i in range(0, len(mean), CHUNK))
+        return np.concatenate([self._of_few(mean[part], sd[part]) for part in parts])

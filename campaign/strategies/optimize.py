@@ -8,7 +8,7 @@ from campaign.domain import Goal, describe_goal, directions, windows
 from campaign.models import Fitted
 from campaign.situation import Situation
 from campaign.spec import Phase
-from campaign.strategies.acquisition import TINY, log_expected_improvement, log_hypervolume_gain
+from campaign.strategies.acquisition import TINY, HypervolumeGain, log_expected_improvement
 from campaign.strategies.limits import PLAUSIBLE, Limits
 from campaign.strategies.search import Choice, best_row
 
@@ -32,7 +32,7 @@ class Improvement:
         self.front = values[self.within & usable]
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
-            self.gain = log_hypervolume_gain(self.front, values[usable].min(axis=0) - 0.1 * spread)
+            self.gain = HypervolumeGain(self.front, values[usable].min(axis=0) - 0.1 * spread)
 
     def _ranker(self, name: str) -> Fitted:
         if name == "cost" or self.situation.settings.outcomes[name].model != "gp":
