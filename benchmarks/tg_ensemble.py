@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 
 from campaign_tg.analysis import Plan, analyze
-from campaign_tg.dataset import Compound
+from campaign_tg.dataset import Idea
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.folds import NEW_HARDENER, NEW_PAIR, NEW_RESIN, folds
-from campaign_tg.ensemble.rows import Rows
 from campaign_tg.ensemble.paper import PaperEnsemble
-from campaign_tg.pair_tables import Layout, read_results
+from campaign_tg.ensemble.rows import Rows
+from campaign_tg.tables.reading import read_results
 from timing import CAMPAIGN, alternate, cold_suggestion, measure
 
 CASES = (NEW_PAIR, NEW_RESIN, NEW_HARDENER)
@@ -37,15 +37,15 @@ def in_interval(dataset, fold):
     """The whole analysis runs on the training rows, so the others have no say in the intervals."""
     training = replace(dataset, results=[dataset.results[row] for row in fold.train])
     hidden = [dataset.results[row] for row in fold.test]
-    asked = [(Compound("", r.resin, False), Compound("", r.hardener, False)) for r in hidden]
+    asked = [Idea(r.mixture) for r in hidden]
     predictions = analyze(training, asked, Plan(repeats=1)).predictions
     return [p.low <= r.tg_c <= p.high for p, r in zip(predictions, hidden, strict=True)]
 
 
 def accuracy(table, splits):
-    dataset = read_results(table, Layout())
+    dataset = read_results(table)
     results = dataset.results
-    pairs = Rows.of([r.resin for r in results], [r.hardener for r in results])
+    pairs = Rows.of([result.mixture for result in results])
     tg_c = np.array([r.tg_c for r in results])
 
     def split(case, count):

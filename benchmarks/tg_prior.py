@@ -5,21 +5,27 @@
 
 DATA holds campaigns/epoxy_literature.csv. Features, terms and constants were chosen by the errors
 on the `design` papers; those of the `quoted` ones chose nothing. Everything is refitted in each of
-10 folds. `accuracy` takes about 2 CPU minutes.
+10 folds. `accuracy` takes about 3 CPU minutes.
 """
 
 import argparse
 import tempfile
 import time
-from collections import defaultdict
+import timeit
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 from zlib import crc32
 
 import numpy as np
+import pandas as pd
+from scipy.stats import t as student
 
+from campaign_tg.analysis import Z_95, Plan, analyze
+from campaign_tg.dataset import Idea
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.rows import Rows
+from campaign_tg.ensemble.validation import OWN_WEIGHT_WITH_PRIOR
 from campaign_tg.prior.fit import fit
 from campaign_tg.prior.model import EpoxyTgPrior
 from campaign_tg.tables.reading import read_results
@@ -28,7 +34,8 @@ from timing import CAMPAIGN, measure
 FOLDS = 10
 OWN_RESULTS = 3
 DRAWS = 5
-Z_95 = 1.96
+UNTESTED_95 = student.ppf(0.975, OWN_WEIGHT_WITH_PRIOR)  # as the command has it for three results
+MIXTURES = 50_000
 
 
 def is_scored(paper, which):
@@ -37,46 +44,80 @@ def is_scored(paper, which):
 
 
 def accuracy(table, which):
-    results = read_results(table).results
+    dataset = read_results(table)
+    results = dataset.results
     rows = Rows.of([r.mixture for r in results], [r.source for r in results], describe=False)
     tg_c, rng = np.array([r.tg_c for r in results]), np.random.default_rng(0)
-    papers = rng.permutation(np.unique(rows.sources))
-    scores = defaultdict(list)
+    one_lab = replace(rows, sources=np.full(len(rows), ""))
+    errors_k, half_widths_k, papers = defaultdict(list), defaultdict(list), defaultdict(list)
 
-    def score(name, hidden, predicted_c, sd_k=np.nan):
-        errors_k = abs(predicted_c - tg_c[hidden])
-        scores[name].append(np.stack(np.broadcast_arrays(errors_k, errors_k / sd_k)))
+    def score(name, hidden, predicted_c, half_width_k=np.nan):
+        errors_k[name].extend(abs(predicted_c - tg_c[hidden]))
+        half_widths_k[name].extend(np.broadcast_to(half_width_k, len(hidden)))
+        papers[name].extend(rows.sources[hidden])
 
-    for left_out in np.array_split(papers, FOLDS):
+    for left_out in np.array_split(rng.permutation(np.unique(rows.sources)), FOLDS):
         train = np.flatnonzero(~np.isin(rows.sources, left_out))
-        prior = fit([results[row] for row in train])
-        model = DefaultEnsemble(rows.take(train), tg_c[train])
-        for paper in (each for each in left_out if is_scored(each, which)):
-            test = np.flatnonzero(rows.sources == paper)
-            built_in = prior.predict(rows.reactants, rows.equivalents[test])
-            learnt = model.predict(rows.take(test))
-            score("the mean of the other papers", test, tg_c[train].mean())
-            score("built in", test, built_in.mean, built_in.sd)
-            score("with the table", test, learnt.tg_c, learnt.sd_k)
-        # Each paper of the fold gives three results at once, which costs one fit a draw.
-        large = [
-            p for p in left_out if is_scored(p, which) and sum(rows.sources == p) > OWN_RESULTS
-        ]
+        scored = [np.flatnonzero(rows.sources == p) for p in left_out if is_scored(p, which)]
+        test, prior = np.concatenate(scored), fit([results[row] for row in train])
+        score("the mean of the other papers", test, tg_c[train].mean())
+        built_in = prior.predict(rows.reactants, rows.equivalents[test])
+        score("built in", test, built_in.mean, Z_95 * built_in.sd)
+        # The whole analysis, so that the intervals are those that the command gives.
+        training = replace(dataset, results=[results[row] for row in train])
+        analysis = analyze(training, [Idea(results[row].mixture) for row in test], Plan())
+        assert not analysis.uses_prior
+        found_c, high_c = np.array([(p.tg_c, p.high) for p in analysis.predictions], float).T
+        score("with the table", test, found_c, high_c - found_c)
+
+        large = [paper for paper in scored if len(paper) > OWN_RESULTS]
         for _ in range(DRAWS if large else 0):
-            orders = [rng.permutation(np.flatnonzero(rows.sources == paper)) for paper in large]
-            for own, hidden in (np.split(order, [OWN_RESULTS]) for order in orders):
-                lab = replace(
-                    rows, sources=np.where(rows.sources == rows.sources[own[0]], "", rows.sources)
-                )
+            splits = [np.split(rng.permutation(paper), [OWN_RESULTS]) for paper in large]
+            known = np.concatenate([train, *(own for own, _ in splits)])
+            with_table = DefaultEnsemble(rows.take(known), tg_c[known])
+            for own, hidden in splits:
                 score("the mean of three own results", hidden, tg_c[own].mean())
-                found = DefaultEnsemble(lab.take(own), tg_c[own], prior).predict(lab.take(hidden))
-                score("built in, and three own results", hidden, found.tg_c, found.sd_k)
-    for name, parts in scores.items():
-        errors_k, z = np.hstack(parts)
-        answered = np.isfinite(errors_k)
-        by_paper = np.mean([np.nanmean(e) for e, _ in parts if np.isfinite(e).any()])
-        held = f", {np.mean(z[answered] <= Z_95):.1%} in interval" if np.isfinite(z).any() else ""
+                score("the table and three", hidden, with_table.predict(rows.take(hidden)).tg_c)
+                model = DefaultEnsemble(one_lab.take(own), tg_c[own], prior)
+                found = model.predict(one_lab.take(hidden))
+                score("built in and three", hidden, found.tg_c, UNTESTED_95 * found.sd_k)
+
+    for name in errors_k:
+        found = pd.DataFrame({"error": errors_k[name], "half": half_widths_k[name]}, papers[name])
+        answered = found.dropna(subset="error")
+        held = f"{(answered.error <= answered.half).mean():.1%}" if found.half.any() else "-"
         print(
-            f"{name}: MAE {errors_k[answered].mean():.1f} K ({by_paper:.1f} with papers weighted "
-            f"equally){held}; {answered.sum()} of {len(errors_k)} answered"
+            f"{name}: MAE {answered.error.mean():.1f} K by row, "
+            f"{answered.error.groupby(level=0).mean().mean():.1f} by paper; in interval {held}; "
+            f"{len(answered)} of {len(found)} answered, from {found.index.nunique()} papers"
         )
+
+
+def timing(table):
+    results = read_results(table).results
+    common = Counter(c.reactant for result in results for c in result.mixture.components)
+    reactants, prior = [each for each, _ in common.most_common(12)], EpoxyTgPrior()
+    equivalents = np.random.default_rng(0).random((MIXTURES, len(reactants)))
+    seconds = timeit.repeat(
+        lambda: prior.predict(reactants, equivalents), timer=time.process_time, repeat=3, number=1
+    )
+    print(f"the prior, {MIXTURES} mixtures: {np.median(seconds):.2f} CPU s")
+    with tempfile.TemporaryDirectory() as folder:
+        command = [CAMPAIGN, "analyze", "tg-ensemble", table, "--html", "p.html"]
+        for name, more in {"its own rows": ["--predict", table], "every pair": []}.items():
+            cache = {"CAMPAIGN_CACHE": tempfile.mkdtemp(dir=folder)}
+            seconds, memory = measure([*command, *more, "--force"], cwd=folder, env=cache)
+            print(f"the whole table, predicting {name}: {seconds:.0f} CPU s, {memory:.0f} MiB")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("what", choices=["accuracy", "time"])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--papers", choices=["quoted", "design", "all"], default="quoted")
+    arguments = parser.parse_args()
+    literature = arguments.data.resolve() / "campaigns" / "epoxy_literature.csv"
+    if arguments.what == "accuracy":
+        accuracy(literature, arguments.papers)
+    else:
+        timing(literature)

@@ -163,10 +163,15 @@ class Posterior:
         squares = self._whitened @ self._whitened + len(self._y) * math.log(2 * math.pi)
         return float(-squares / 2 - np.log(self._factor.diagonal()).sum())
 
+    @property
+    def weights(self) -> np.ndarray:
+        """The mean at a row is its covariance with each result, times these."""
+        return solve_triangular(self._factor, self._whitened, lower=True, trans="T")
+
     def groups_left_out(self, groups: np.ndarray) -> np.ndarray:
         """Each result's mean, as predicted from the results that have another label in `groups`."""
         inverse = solve_triangular(self._factor, np.eye(len(self._y)), lower=True)
-        weights, mean = self._whitened @ inverse, self._y.copy()
+        weights, mean = self.weights, self._y.copy()
         for group in np.unique(groups):
             rows = np.flatnonzero(groups == group)
             mean[rows] -= np.linalg.solve(inverse[:, rows].T @ inverse[:, rows], weights[rows])

@@ -49,6 +49,7 @@ FEATURES = {
     "anhydride": (0.2, 0.5),
 } | dict.fromkeys(HARDENER_KINDS[3:], (0.0, 0.5))
 RIGIDITY = slice(0, 1)
+STIFFNESS = [0, 1, 2, 4, 5]
 STOICHIOMETRY = slice(13, 18)
 # One odd feature must not carry a linear trend far beyond anything measured.
 FARTHEST_Z = 4.0
@@ -60,8 +61,8 @@ POLYMERISED_BY_ACCELERATOR = 0.5
 # Less hardener than this, per epoxy group, no longer sets the kind of network.
 TRACE_INDEX = 0.05
 # The fall in log Tg per share of epoxy groups, and of amine hydrogens, that find no partner in an
-# amine cure: about 50 K at an index of 0.6, and 40 K at 2. These are set, not fitted, because most
-# published rows that are far off stoichiometry have a miscounted or mistyped ratio.
+# amine cure: about 50 K at an index of 0.6, and 40 K at 2. The fit only corrects these, because
+# many published rows that are far off stoichiometry have a miscounted or mistyped ratio.
 SPARE_EPOXY_LOSS = 0.3
 SPARE_AMINE_LOSS = 0.2
 
@@ -121,9 +122,21 @@ class Blends:
         return self._equivalents * self._grams / self._total["mass_g"][:, None]
 
     @property
+    def resin_fraction(self) -> np.ndarray:
+        """By mass."""
+        return 1 - self._total["hardener_g"] / self._total["mass_g"]
+
+    @property
     def index(self) -> np.ndarray:
         """Active hydrogens and anhydride rings per epoxy group. A catalyst has none."""
         return self._total["takers"] / self._total["epoxy"]
+
+    @property
+    def amine_share(self) -> np.ndarray:
+        """Of the groups that take an epoxy group."""
+        total = self._total
+        amines = total["aromatic amine"] + total["aliphatic amine"]
+        return amines / (total["takers"] + TRACE_INDEX * total["epoxy"])
 
     @property
     def initiated(self) -> np.ndarray:
@@ -139,12 +152,10 @@ class Blends:
         as far as side reactions could use it up, at two groups a molecule.
         """
         total, index = self._total, self.index
-        amines = total["aromatic amine"] + total["aliphatic amine"]
-        amine = amines / (total["takers"] + TRACE_INDEX * total["epoxy"])
         slack = 2 * total["doubtful molecules"] / total["epoxy"]
         spare_epoxy = (1 - index - slack).clip(0) * (1 - self.initiated)
         spare_amine = 1 - 1 / (index - slack).clip(1)
-        return amine * (SPARE_EPOXY_LOSS * spare_epoxy + SPARE_AMINE_LOSS * spare_amine)
+        return self.amine_share * (SPARE_EPOXY_LOSS * spare_epoxy + SPARE_AMINE_LOSS * spare_amine)
 
     def features(self) -> np.ndarray:
         """(mixtures, FEATURES), in spreads from their centres.
@@ -156,7 +167,7 @@ class Blends:
         total, initiated = self._total, self.initiated
         epoxy, takers, per_kg = total["epoxy"], total["takers"], 1000 / total["mass_g"]
         kinds = {kind: total[kind] / (takers + TRACE_INDEX * epoxy) for kind in HARDENER_KINDS}
-        amine = kinds["aromatic amine"] + kinds["aliphatic amine"]
+        amine = self.amine_share
         reacted = np.minimum(epoxy, takers)
         spare_epoxy = 1 - reacted / epoxy
         spare_hardener = 1 - epoxy / np.maximum(epoxy, takers)
@@ -201,3 +212,13 @@ def fragments_per_kg(reactant: Reactant) -> dict[str, float]:
     """Moles of each atom type, and of each with its neighbours (those names have a colon)."""
     profile = profile_of(reactant.smiles, reactant.role)
     return {name: 1000 * count / profile.molar_mass for name, count in profile.fragments.items()}
+
+
+def resin_shape(reactant: Reactant) -> dict[str, float]:
+    """A fingerprint of unit length: the roots of a resin's fragment counts. A hardener has none."""
+    if reactant.role != "resin":
+        return {}
+    profile = profile_of(reactant.smiles, reactant.role)
+    counts = profile.fragments | profile.wider_fragments
+    total = sum(counts.values())
+    return {name: (count / total) ** 0.5 for name, count in counts.items()}

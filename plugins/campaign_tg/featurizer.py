@@ -33,7 +33,7 @@ class MordredFeaturizer:
         text, suffix = _structure_text(structure)
         return Molecule(
             *self._cache.remember(
-                ["molecule", text, suffix, role], lambda: _describe(text, suffix, role)
+                ["structure", text, suffix, role], lambda: _describe(text, suffix, role)
             )
         )
 

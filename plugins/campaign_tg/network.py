@@ -85,3 +85,6 @@ class Profile(NamedTuple):
     segment: list[float]
     """The fields of Segment."""
     fragments: dict[str, int]
+    """Atoms by type, and by type with their neighbours (those names have a colon)."""
+    wider_fragments: dict[str, int]
+    """Atoms by their surroundings up to two bonds away, each under a short code."""

@@ -6,12 +6,9 @@ from dataclasses import dataclass, replace
 from campaign_tg.dataset import Idea, Result
 from campaign_tg.ensemble.rows import Rows
 from campaign_tg.mixture import ROLES, Mixture
-from campaign_tg.prior.model import INDEX_RANGE, EpoxyTgPrior, forms_network
+from campaign_tg.prior.model import EpoxyTgPrior, forms_network
 
-NO_NETWORK = (
-    "It has under {:g} or over {:g} active hydrogens per epoxy group, and no catalyst, "
-    "so it would hardly cure.".format(*INDEX_RANGE)
-)
+NO_NETWORK = "It has too little or too much hardener to form a network. Check the amounts."
 NO_PAIR = "The paper's pipeline had only stoichiometric pairs to learn from, and this is not one."
 
 
@@ -64,10 +61,10 @@ def only_covered(ideas: Sequence[Idea], results: Sequence[Result]) -> list[Idea]
     if not mixtures:
         return list(ideas)
     rows, prior = Rows.of(mixtures, describe=False), EpoxyTgPrior()
-    measured = {result.mixture.molecules for result in results}
-    known = {identity for molecules in measured for identity in molecules}
+    known = {identity for result in results for identity in result.mixture.molecules}
     declined = {each: prior.declines(each) for each in rows.reactants if each.smiles not in known}
     cures = dict(zip(mixtures, forms_network(rows.blends), strict=True))
+    cured_anyway = _cured_against_expectation([result.mixture for result in results])
 
     def reason(mixture: Mixture) -> str | None:
         for each in mixture.components:
@@ -75,6 +72,14 @@ def only_covered(ideas: Sequence[Idea], results: Sequence[Result]) -> list[Idea]
                 return (
                     f"The {each.reactant.role} '{each.compound.label[:80]}' is not covered. {why}"
                 )
-        return None if cures[mixture] or mixture.molecules in measured else NO_NETWORK
+        return None if cures[mixture] or mixture.molecules in cured_anyway else NO_NETWORK
 
     return [replace(idea, reason=reason(idea.mixture)) if idea.mixture else idea for idea in ideas]
+
+
+def _cured_against_expectation(measured: list[Mixture]) -> set[tuple[str, ...]]:
+    """The molecules of the results that have a Tg though their count says that they cannot cure."""
+    if not measured:
+        return set()
+    cures = forms_network(Rows.of(measured, describe=False).blends)
+    return {each.molecules for each, does in zip(measured, cures, strict=True) if not does}

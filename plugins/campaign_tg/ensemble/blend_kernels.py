@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from scipy import sparse
 
-from campaign_tg.blends import RIGIDITY, STOICHIOMETRY, Blends
+from campaign_tg.blends import RIGIDITY, STIFFNESS, STOICHIOMETRY, Blends
 from campaign_tg.ensemble.rows import Rows
 from campaign_tg.network import LOG_TG_SPREAD, matern_3_2
 
@@ -14,6 +14,7 @@ FEATURE_VARIANCE = 18.0
 STOICHIOMETRY_VARIANCE = 3.6
 FRAGMENT_VARIANCE = 190.0
 ROOT_FRAGMENT_VARIANCE = 43.0
+SHAPE_VARIANCE = 0.25
 
 # Prior variances, as shares of the variance of log Tg among epoxies. What all sources agree on:
 SHARED = {
@@ -21,8 +22,10 @@ SHARED = {
     "trend": 0.05,
     "atoms": 0.17,
     "fragments": 0.2,
-    "like network": 0.3,
-    "like fragments": 0.2,
+    "resin": 0.15,
+    "like network": 0.1,
+    "like stiffness": 0.2,
+    "like fragments": 0.1,
 }
 # A source's method and cure shift its values, but not all alike: a cure that is too cool for a
 # rigid network does for a soft one, and an accelerator changes what spare epoxy does.
@@ -51,7 +54,7 @@ NOISE_SHARE = 0.04
 
 def ratio_noise(blends: Blends) -> np.ndarray:
     """The variance that doubt about its ratio adds to a published row that is off stoichiometry."""
-    return (2 * blends.imbalance_loss / LOG_TG_SPREAD) ** 2
+    return (blends.imbalance_loss / LOG_TG_SPREAD) ** 2
 
 
 class _Products:
@@ -70,20 +73,26 @@ class _Products:
         return matern_3_2(np.sqrt(self.squared_distance.clip(0) / (2 * variance)) / length)
 
 
-def _dense(fragments: sparse.csr_array, columns: np.ndarray) -> np.ndarray:
-    return fragments[:, columns].toarray()
+def _dense(matrices: list[sparse.csr_array]) -> tuple[np.ndarray, list[np.ndarray]]:
+    """The columns that any of them uses, and each one's values in those."""
+    columns = np.unique(np.concatenate([each.indices for each in matrices]))
+    return columns, [each[:, columns].toarray() for each in matrices]
+
+
+def is_by_source(names: Iterable[str]) -> np.ndarray:
+    """Which of these terms join only the rows of one source."""
+    return np.array([name in BY_SOURCE for name in names])
 
 
 def blend_terms(names: Iterable[str], one: Rows, other: Rows | None) -> np.ndarray:
     """(names, one, other); with no `other`, (names, one) of each row with itself."""
     both = [one] if other is None else [one, other]
-    columns = np.unique(np.concatenate([rows.fragments.indices for rows in both]))
-    counts = [_dense(rows.fragments, columns) for rows in both]
+    columns, counts = _dense([rows.fragments for rows in both])
 
     def products(arrays: list[np.ndarray]) -> _Products:
         return _Products(arrays[0], None if other is None else arrays[1])
 
-    def of_features(part: slice) -> _Products:
+    def of_features(part: slice | list[int]) -> _Products:
         return products([rows.features[:, part] for rows in both])
 
     network, is_atom = of_features(slice(None)), columns % 2 == 0
@@ -98,6 +107,8 @@ def blend_terms(names: Iterable[str], one: Rows, other: Rows | None) -> np.ndarr
         "trend": lambda: network.inner / FEATURE_VARIANCE,
         "atoms": lambda: products([c[:, is_atom] for c in counts]).inner / FRAGMENT_VARIANCE,
         "fragments": lambda: products([c[:, ~is_atom] for c in counts]).inner / FRAGMENT_VARIANCE,
+        "resin": lambda: products(_dense([r.shapes for r in both])[1]).inner / SHAPE_VARIANCE,
+        "like stiffness": lambda: of_features(STIFFNESS).likeness(len(STIFFNESS)),
         "like network": lambda: network.likeness(FEATURE_VARIANCE),
         "like fragments": lambda: like_fragments,
         "source": lambda: same,

@@ -8,9 +8,10 @@ from campaign_tg.ensemble.blend_kernels import (
     NOISE_SHARE,
     SHARED,
     blend_terms,
+    is_by_source,
     ratio_noise,
 )
-from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, SumOfTerms, chunks
+from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, Groups, SumOfTerms, chunks
 from campaign_tg.ensemble.pair_kernels import PRIOR_SHARES, Comparison, View
 from campaign_tg.ensemble.rows import DescriptorScale, Estimate, Rows
 from campaign_tg.network import LOG_TG_SPREAD, ZERO_C_IN_K
@@ -91,6 +92,7 @@ class BlendProcess:
             _tuning_rows(rows.sources, BLEND_TUNING_ROWS),
             level=0.0 if prior else LEVEL_VARIANCE,
             known_noise=np.where(rows.sources == "", 0, ratio_noise(rows.blends)),
+            groups=None if prior else Groups(rows.sources, is_by_source(self._shares)),
         )
 
     def _start(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
@@ -110,6 +112,7 @@ class BlendProcess:
             mean[part], variance[part] = self._process.predict(
                 across * np.outer(room[part], self._room),
                 blend_terms(self._shares, some, None) * room[part] ** 2,
+                some.sources,
             )
         return start + LOG_TG_SPREAD * mean, LOG_TG_SPREAD**2 * variance
 

@@ -4,7 +4,7 @@ Only the weights and the noise are learnt, which is quick enough to refit in eve
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,6 +16,9 @@ Terms = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # The prior on an unknown overall level, in the unit of the terms' variances.
 LEVEL_VARIANCE = 2.0
 CELLS_AT_ONCE = 250_000
+# Of the Student's t that a group's deviation follows, and the EM steps that find each one's scale.
+GROUP_FREEDOM = 3
+GROUP_STEPS = 3
 
 
 class _Precomputed(LogKernel):
@@ -40,11 +43,21 @@ def chunks(rows: int, columns: int) -> list[np.ndarray]:
     return np.array_split(np.arange(rows), 1 + rows * columns // CELLS_AT_ONCE)
 
 
+class Groups(NamedTuple):
+    """Rows that deviate together, such as those of one paper."""
+
+    labels: np.ndarray
+    """(rows,)."""
+    own_terms: np.ndarray
+    """(terms,): whether a term joins only rows of the same group."""
+
+
 class SumOfTerms:
     """Fitted to `y`. Each variance has a log-normal prior of sigma 1 about the one given.
 
     Learning the weights is cubic in the rows, so it uses only `tuning_rows`. `known_noise` is
-    a variance that some rows have on top of the learnt one.
+    a variance that some rows have on top of the learnt one. With `groups`, a group that the others
+    contradict has its own terms and noise scaled up, so that it pulls less on what they share.
     """
 
     def __init__(
@@ -56,6 +69,7 @@ class SumOfTerms:
         tuning_rows: np.ndarray,
         level: float = LEVEL_VARIANCE,
         known_noise: np.ndarray | float = 0.0,
+        groups: Groups | None = None,
     ) -> None:
         known_noise = np.zeros(len(y)) + known_noise
         kernel, among = _Precomputed(prior_variances, level), terms(tuning_rows, tuning_rows)
@@ -67,21 +81,44 @@ class SumOfTerms:
             LogNormal(prior_noise, 1.0),
         )
         self.variances = kernel.logs.detach().exp().numpy()
+        self._own = np.zeros(len(self.variances), bool) if groups is None else groups.own_terms
         # From here on the terms are summed first, so that memory does not grow with their number.
-        every = np.arange(len(y))
-        summed = np.vstack([self._sum(terms(rows, every)) for rows in chunks(len(y), len(y))])
-        self.posterior = Posterior(
-            _Precomputed([1.0], level),
-            _rows(summed[None], summed.diagonal()[None]),
-            y,
-            known_noise + self.noise,
-        )
+        parts = [self._sums(terms(rows, np.arange(len(y)))) for rows in chunks(len(y), len(y))]
+        shared, own = np.concatenate(parts, axis=1)
+        own[np.diag_indices(len(y))] += known_noise + self.noise
+        self._scale_of: dict[str, float] = {}
+        self._scales = np.ones(len(y))
+        self.posterior = _posterior(shared + own, y, level)
+        if groups is None:
+            return
+        for _ in range(GROUP_STEPS):
+            deviations = y - self.posterior.predict(_rows(shared[None], shared.diagonal()[None]))[0]
+            for label in np.unique(groups.labels):
+                rows = np.flatnonzero(groups.labels == label)
+                size = deviations[rows] @ np.linalg.solve(own[np.ix_(rows, rows)], deviations[rows])
+                scale = (GROUP_FREEDOM + size) / (GROUP_FREEDOM + len(rows))
+                self._scales[rows] = self._scale_of[label] = scale
+            self.posterior = _posterior(shared + own * self._scales, y, level)
 
-    def _sum(self, terms: np.ndarray) -> np.ndarray:
-        return np.tensordot(self.variances, terms, 1)
+    def _sums(self, terms: np.ndarray) -> np.ndarray:
+        """The weighted sums of the shared terms, and of the groups' own."""
+        return np.tensordot([~self._own, self._own] * self.variances, terms, 1)
 
-    def predict(self, to_training: np.ndarray, to_self: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The mean and variance of a measurement, from (terms, new, rows) and (terms, new)."""
-        rows = _rows(self._sum(to_training)[None], self._sum(to_self)[None])
+    def predict(
+        self, to_training: np.ndarray, to_self: np.ndarray, labels: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of a measurement, from (terms, new, rows) and (terms, new).
+
+        `labels` are the new rows' groups, if the training rows have any.
+        """
+        scales = 1.0 if labels is None else np.array([self._scale_of.get(g, 1.0) for g in labels])
+        (shared, own), (shared_self, own_self) = self._sums(to_training), self._sums(to_self)
+        rows = _rows((shared + own * self._scales)[None], (shared_self + own_self * scales)[None])
         mean, variance = self.posterior.predict(rows)
-        return mean, variance + self.noise
+        return mean, variance + self.noise * scales
+
+
+def _posterior(covariance: np.ndarray, y: np.ndarray, level: float) -> Posterior:
+    """`covariance` has the noise in it."""
+    rows = _rows(covariance[None], covariance.diagonal()[None])
+    return Posterior(_Precomputed([1.0], level), rows, y, np.zeros(len(y)))

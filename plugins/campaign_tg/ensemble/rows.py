@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from campaign.plugin.protocols import Reactant, Role
-from campaign_tg.blends import Blends, equivalent_weight, fragments_per_kg
+from campaign_tg.blends import Blends, equivalent_weight, fragments_per_kg, resin_shape
 from campaign_tg.featurizer import MordredFeaturizer
 from campaign_tg.mixture import Compound, Mixture
 from campaign_tg.network import pair_features
@@ -96,6 +96,8 @@ class Rows:
     """(rows, blends.FEATURES)."""
     fragments: sparse.csr_array
     """(rows, FRAGMENT_COLUMNS), in mol/kg. Even columns are atoms; odd ones, with neighbours."""
+    shapes: sparse.csr_array
+    """(rows, FRAGMENT_COLUMNS): the mean `resin_shape`, by mass."""
     are_pairs: bool
     """Whether these rows were taken from stoichiometric pairs that have their descriptors."""
 
@@ -117,6 +119,7 @@ class Rows:
         )
         blends = Blends(reactants, equivalents)
         fragments = _sparse([_hashed(fragments_per_kg(r)) for r in reactants], FRAGMENT_COLUMNS)
+        shapes = _sparse([_hashed(resin_shape(r)) for r in reactants], FRAGMENT_COLUMNS)
         return cls(
             Side.of(mixtures, "resin", describe),
             Side.of(mixtures, "hardener", describe),
@@ -127,6 +130,7 @@ class Rows:
             equivalents,
             blends.features(),
             sparse.csr_array(blends.mass_fractions @ fragments),
+            sparse.csr_array(blends.mass_fractions / blends.resin_fraction[:, None] @ shapes),
             describe and all(mixture.is_pair for mixture in mixtures),
         )
 
@@ -159,6 +163,7 @@ class Rows:
             equivalents=self.equivalents[rows],
             features=self.features[rows],
             fragments=self.fragments[rows],
+            shapes=self.shapes[rows],
         )
 
     @property

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from typing import Any
+from zlib import crc32
 
 from rdkit import Chem
 from rdkit.Chem import Descriptors
@@ -37,6 +38,10 @@ def profile(molecule: Chem.Mol, role: Role) -> dict[str, Any]:
     """The fields of `network.Profile`, for one molecule, as plain values that can be cached."""
     cured = curing.cure(molecule, role)
     is_hardener = role == "hardener"
+    atoms = list(molecule.GetAtoms())
+    types = list(map(_atom_type, atoms))
+    near = _with_neighbours(atoms, types)
+    wider = (f"{crc32(name.encode()):08x}" for name in _with_neighbours(atoms, near))
     return {
         "molar_mass": Descriptors.MolWt(molecule),
         "equivalents": cured.equivalents,
@@ -45,7 +50,8 @@ def profile(molecule: Chem.Mol, role: Role) -> dict[str, Any]:
         "initiates": is_hardener and any(curing.matches(molecule, each) for each in INITIATORS),
         "has_side_reactions": bool(curing.matches(molecule, SIDE_REACTIONS[role])),
         "segment": list(segment(molecule, role)),
-        "fragments": _fragments(molecule),
+        "fragments": dict(Counter(types + near)),
+        "wider_fragments": dict(Counter(wider)),
     }
 
 
@@ -61,14 +67,10 @@ def _groups(molecule: Chem.Mol, cured: curing.Cure) -> dict[str, float]:
     return groups
 
 
-def _fragments(molecule: Chem.Mol) -> dict[str, int]:
-    """Each atom counted twice: by its type ('O1H1'), and with its neighbours ('O1H1:c3H0')."""
-    counts: Counter[str] = Counter()
-    for atom in molecule.GetAtoms():
-        own = _atom_type(atom)
-        counts[own] += 1
-        counts[f"{own}:{','.join(sorted(map(_atom_type, atom.GetNeighbors())))}"] += 1
-    return dict(counts)
+def _with_neighbours(atoms: list[Chem.Atom], names: list[str]) -> list[str]:
+    """Each atom's name followed by its neighbours': a phenol's 'O1H1' becomes 'O1H1:c3H0'."""
+    around = (sorted(names[each.GetIdx()] for each in atom.GetNeighbors()) for atom in atoms)
+    return [f"{name}:{','.join(others)}" for name, others in zip(names, around, strict=True)]
 
 
 def _atom_type(atom: Chem.Atom) -> str:

@@ -4,6 +4,7 @@ from rdkit import Chem, rdBase
 
 from campaign.plugin import CampaignError, NoFeatures
 from campaign_tg import limits
+from campaign_tg.molecules import mol2
 
 ONE_MOLECULE = "Give the one neutral molecule that cures, such as the free amine or acid."
 
@@ -31,11 +32,7 @@ def from_file_text(text: str, suffix: str) -> Chem.Mol:
     if text.count("@<TRIPOS>MOLECULE" if is_mol2 else "\nM  END") > 1:
         raise CampaignError("The file holds several molecules.", "Save each in a file of its own.")
     with rdBase.BlockLogs():
-        molecule = (
-            Chem.MolFromMol2Block(text + "\n")
-            if is_mol2
-            else Chem.MolFromMolBlock(text, sanitize=False)
-        )
+        molecule = mol2.read(text) if is_mol2 else Chem.MolFromMolBlock(text, sanitize=False)
     if molecule is None or not molecule.GetNumAtoms():
         raise CampaignError(
             f"No valid molecule could be read from this {suffix} file.",
@@ -85,9 +82,11 @@ def _checked(molecule: Chem.Mol) -> Chem.Mol:
         raise NoFeatures(
             f"The structure is a salt or a mixture: it has {parts} separate parts.", ONE_MOLECULE
         )
+    hydrogens = Chem.RemoveHsParameters()
+    hydrogens.removeDefiningBondStereo = True  # which way an imine's N-H points is no isomer
     try:
         with rdBase.BlockLogs():
-            molecule = Chem.RemoveHs(molecule)
+            molecule = Chem.RemoveHs(molecule, hydrogens)
     except Chem.MolSanitizeException as error:
         fault = (
             "an atom has too many bonds"

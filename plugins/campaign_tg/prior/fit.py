@@ -9,22 +9,23 @@ penalties are those of the greatest evidence, and the variances come from papers
 import argparse
 import json
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 from sklearn.cluster import KMeans
 
-from campaign_tg.blends import RIGIDITY, fragments_per_kg, profile_of
+from campaign.plugin.protocols import Reactant
+from campaign_tg.blends import RIGIDITY, fragments_per_kg, profile_of, resin_shape
 from campaign_tg.dataset import Result
 from campaign_tg.ensemble import blend_kernels as kernels
-from campaign_tg.ensemble.gaussian_process import SumOfTerms
+from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, Groups, SumOfTerms
 from campaign_tg.ensemble.rows import Rows
 from campaign_tg.network import LOG_TG_SPREAD, ZERO_C_IN_K, matern_3_2
 from campaign_tg.prior.model import (
+    VIEWS,
     Coefficients,
     EpoxyTgPrior,
     distances,
@@ -34,6 +35,8 @@ from campaign_tg.prior.model import (
 )
 from campaign_tg.tables.reading import read_results
 
+Priors = dict[str, tuple[str, np.ndarray]]
+"""By term: a block of inputs, and the covariance of its effects before any result is seen."""
 CENTRES = 120
 # A typical network is a mean of at least this many distinct ones, so none is a row of the table.
 LEAST_IN_CENTRE = 3
@@ -54,71 +57,101 @@ def fit(results: Sequence[Result]) -> EpoxyTgPrior:
     """The prior that these results give. Each result's source is its paper."""
     mixtures, papers = [each.mixture for each in results], [each.source for each in results]
     rows = Rows.of(mixtures, papers, describe=False)
-    blends = rows.blends
+    blends, counts, centres = rows.blends, _papers_by_fragment(results), _centres(rows.features)
     log_tg = np.log([each.tg_c + ZERO_C_IN_K for each in results]) + blends.imbalance_loss
-    counts = _papers_by_fragment(results)
-    names = sorted(counts)
-    moles = [fragments_per_kg(reactant) for reactant in rows.reactants]
-    fragments = blends.mass_fractions @ np.array([[m.get(n, 0) for n in names] for m in moles])
-    centres = _centres(rows.features)
-    away = distances(rows.features, centres)
+    fragment_names, fragments = _by_mass(rows, fragments_per_kg)
+    shape_names, shapes = _by_mass(rows, resin_shape)
+    away = {view: distances(rows.features, centres, view) for view in VIEWS}
+    inputs = {
+        "features": rows.features,
+        "fragments": fragments,
+        "shapes": shapes / blends.resin_fraction[:, None],
+    } | {view: matern_3_2(each) for view, each in away.items()}
+    level, effects, errors = _regress(inputs, _terms(inputs, fragment_names, centres), rows, log_tg)
 
-    # Each term's columns are a linear map of the model's inputs, so its effects map back to them.
-    inputs = np.hstack([rows.features, fragments, matern_3_2(away)])
-    maps = _maps(rows.features.shape[1], names, centres)
-    designs = [(inputs - inputs.mean(axis=0)) @ each for each in maps.values()]
-    process = SumOfTerms(
-        lambda i, j: np.concatenate(
-            [
-                [design[i] @ design[j].T for design in designs],
-                kernels.blend_terms(kernels.BY_SOURCE, rows.take(i), rows.take(j)),
-            ]
-        ),
-        (log_tg - log_tg.mean()) / LOG_TG_SPREAD,
-        [*(kernels.SHARED[name] for name in maps), *kernels.BY_SOURCE.values()],
-        kernels.NOISE_SHARE,
-        np.arange(len(rows)),
-        known_noise=kernels.ratio_noise(blends),
-    )
-    # The prediction for a new paper is linear in the inputs: ask at their mean, and one step on.
-    steps = np.vstack([np.zeros(inputs.shape[1]), np.eye(inputs.shape[1])])
-    to_training = np.zeros((len(process.variances), len(steps), len(rows)))
-    for term, (each, design) in enumerate(zip(maps.values(), designs, strict=True)):
-        to_training[term] = steps @ each @ design.T
-    means = LOG_TG_SPREAD * process.predict(to_training, to_training[..., 0])[0]
-    effects = means[1:] - means[0]
-    of_features, of_fragments, of_centres = np.split(
-        effects, np.cumsum([rows.features.shape[1], len(names)])
-    )
-
-    left_out = log_tg.mean() + LOG_TG_SPREAD * process.posterior.groups_left_out(rows.sources)
     # As a new paper would find them: its own fragments count one paper less.
     others = {name: count - 1 for name, count in counts.items()}
     strange = blends.mean_by_mass(np.array([strangeness(r, others) for r in rows.reactants]))
-    reasons = doubts(rows.features, strange, away.min(axis=1))
-    variance, variance_within = _variances(log_tg - left_out, reasons, rows.sources)
-    kinds = {
-        kind
-        for each in rows.reactants
-        if each.role == "hardener"
-        for kind in profile_of(each.smiles, each.role).groups
-    }
+    reasons = doubts(rows.features, strange, away["like network"].min(axis=1))
+    variance, variance_within = _variances(errors, reasons, rows.sources)
+    hardeners = (each for each in rows.reactants if each.role == "hardener")
+    kinds = {kind for each in hardeners for kind in profile_of(each.smiles, each.role).groups}
+    of_fragments = zip(fragment_names, _rounded(effects["fragments"]), strict=True)
     return EpoxyTgPrior(
         Coefficients(
-            level=round(float(log_tg.mean() + means[0] - inputs.mean(axis=0) @ effects), 6),
-            features=_rounded(of_features),
-            fragments={
-                name: (effect, counts[name])
-                for name, effect in zip(names, _rounded(of_fragments), strict=True)
-            },
+            level=round(level, 6),
+            features=_rounded(effects["features"]),
+            fragments={name: (effect, counts[name]) for name, effect in of_fragments},
+            shapes=dict(zip(shape_names, _rounded(effects["shapes"]), strict=True)),
             centres=centres.tolist(),
-            centre_effects=_rounded(of_centres),
+            centre_effects={view: _rounded(effects[view]) for view in VIEWS},
             variance=_rounded(variance),
             variance_within=_rounded(variance_within),
             hardener_kinds=sorted(kinds),
             papers=sorted(set(map(paper_code, papers))),
         )
     )
+
+
+def _by_mass(
+    rows: Rows, describe: Callable[[Reactant], dict[str, float]]
+) -> tuple[list[str], np.ndarray]:
+    """All the names that `describe` gives, and each mixture's mean of them."""
+    values = list(map(describe, rows.reactants))
+    names = sorted({name for each in values for name in each})
+    matrix = np.array([[each.get(name, 0.0) for name in names] for each in values])
+    return names, rows.blends.mass_fractions @ matrix
+
+
+def _terms(inputs: dict[str, np.ndarray], fragments: list[str], centres: np.ndarray) -> Priors:
+    """The shared terms of `blend_kernels`. Those of likeness are Nyström's approximations."""
+    features = np.eye(inputs["features"].shape[1])
+    is_atom = np.array([":" not in name for name in fragments])
+    steady = 1e-4 * np.eye(len(centres))
+    return {
+        "rigidity": ("features", features[:, RIGIDITY] @ features[RIGIDITY]),
+        "trend": ("features", features / kernels.FEATURE_VARIANCE),
+        "atoms": ("fragments", np.diag(is_atom) / kernels.FRAGMENT_VARIANCE),
+        "fragments": ("fragments", np.diag(~is_atom) / kernels.FRAGMENT_VARIANCE),
+        "resin": ("shapes", np.eye(inputs["shapes"].shape[1]) / kernels.SHAPE_VARIANCE),
+    } | {
+        view: (view, np.linalg.inv(matern_3_2(distances(centres, centres, view)) + steady))
+        for view in VIEWS
+    }
+
+
+def _regress(
+    inputs: dict[str, np.ndarray], terms: Priors, rows: Rows, log_tg: np.ndarray
+) -> tuple[float, dict[str, np.ndarray], np.ndarray]:
+    """The level, the effects of each block of inputs, and the errors with each paper left out."""
+    centred = {name: block - block.mean(axis=0) for name, block in inputs.items()}
+    # For each term, the covariance of its block's effects with the results.
+    links = [covariance @ centred[block].T for block, covariance in terms.values()]
+    blocks = [block for block, _ in terms.values()]
+    shared = np.array([centred[block] @ link for block, link in zip(blocks, links, strict=True)])
+    shares = {name: kernels.SHARED[name] for name in terms} | kernels.BY_SOURCE
+    process = SumOfTerms(
+        lambda i, j: np.concatenate(
+            [
+                shared[:, i[:, None], j],
+                kernels.blend_terms(kernels.BY_SOURCE, rows.take(i), rows.take(j)),
+            ]
+        ),
+        (log_tg - log_tg.mean()) / LOG_TG_SPREAD,
+        shares.values(),
+        kernels.NOISE_SHARE,
+        np.arange(len(rows)),
+        known_noise=kernels.ratio_noise(rows.blends),
+        groups=Groups(rows.sources, kernels.is_by_source(shares)),
+    )
+    weights = LOG_TG_SPREAD * process.posterior.weights
+    effects = {name: np.zeros(block.shape[1]) for name, block in inputs.items()}
+    for block, link, variance in zip(blocks, links, process.variances, strict=False):
+        effects[block] += variance * link @ weights
+    level = log_tg.mean() + LEVEL_VARIANCE * weights.sum()
+    level -= sum(block.mean(axis=0) @ effects[name] for name, block in inputs.items())
+    left_out = log_tg.mean() + LOG_TG_SPREAD * process.posterior.groups_left_out(rows.sources)
+    return float(level), effects, log_tg - left_out
 
 
 def _papers_by_fragment(results: Sequence[Result]) -> Counter[str]:
@@ -137,23 +170,6 @@ def _centres(features: np.ndarray) -> np.ndarray:
     clusters = KMeans(count, n_init=3, random_state=0).fit(distinct)
     is_large = np.bincount(clusters.labels_) >= LEAST_IN_CENTRE
     return clusters.cluster_centers_[is_large].round(1) + 0.0
-
-
-def _maps(features: int, fragments: list[str], centres: np.ndarray) -> dict[str, np.ndarray]:
-    """For each shared term, (inputs, its columns). The last is Nyström's approximation."""
-    every = np.eye(features + len(fragments) + len(centres))
-    of_features, of_fragments, of_centres = np.split(
-        every, [features, features + len(fragments)], axis=1
-    )
-    is_atom = np.array([":" not in name for name in fragments])
-    among = matern_3_2(distances(centres, centres)) + 1e-6 * np.eye(len(centres))
-    return {
-        "rigidity": of_features[:, RIGIDITY],
-        "trend": of_features / np.sqrt(kernels.FEATURE_VARIANCE),
-        "atoms": of_fragments[:, is_atom] / np.sqrt(kernels.FRAGMENT_VARIANCE),
-        "fragments": of_fragments[:, ~is_atom] / np.sqrt(kernels.FRAGMENT_VARIANCE),
-        "like network": solve_triangular(np.linalg.cholesky(among), of_centres.T, lower=True).T,
-    }
 
 
 def _variances(
@@ -177,7 +193,7 @@ def _likeliest(errors: np.ndarray, reasons: np.ndarray) -> np.ndarray:
 
 
 def _rounded(values: np.ndarray) -> list[float]:
-    return [float(f"{value:.5g}") for value in values]
+    return [round(float(value), 5) + 0.0 for value in values]
 
 
 def main() -> None:

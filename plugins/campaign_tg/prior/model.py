@@ -1,7 +1,8 @@
 """The Tg of an epoxy from its reactants alone, by coefficients fitted to published formulations.
 
-The logarithm of Tg in kelvin is linear in the network's features, in its fragments per kg, and in
-its likeness to some typical networks. `fit.py` finds the coefficients; NOTICE credits the data.
+The logarithm of Tg in kelvin is linear in the network's features, in its fragments per kg, in its
+resins' fingerprints, and in its likeness to some typical networks.
+`fit.py` finds the coefficients; NOTICE credits the data.
 """
 
 import json
@@ -17,19 +18,31 @@ import numpy as np
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import PriorEstimate, Reactant
-from campaign_tg.blends import STOICHIOMETRY, Blends, fragments_per_kg, profile_of
+from campaign_tg.blends import (
+    STIFFNESS,
+    STOICHIOMETRY,
+    Blends,
+    fragments_per_kg,
+    profile_of,
+    resin_shape,
+)
 from campaign_tg.mixture import ROLES
 from campaign_tg.network import ZERO_C_IN_K, matern_3_2
 
-# In spreads of the features: 0.7 of the typical distance between two published epoxies.
-LENGTH = 4.2
+# The features by which networks are compared, and over how many of their spreads likeness fades.
+VIEWS: dict[str, tuple[slice | list[int], float]] = {
+    "like network": (slice(None), 4.2),
+    "like stiffness": (STIFFNESS, 3.1),
+}
 # A molecule is declined if more than this share of its atoms, and more than this many, have
 # surroundings that no paper had. One new group in a small molecule only widens the interval.
 MOST_UNSEEN_SHARE = 0.5
 MOST_UNSEEN_ATOMS = 6
 # Beyond these hardly anything gels, unless an initiator makes the epoxy react with itself.
 INDEX_RANGE = (0.15, 6.0)
-ROWS_AT_ONCE = 2_000
+# Flory and Stockmayer's gel point for a diepoxide and a diamine, which has no accelerator to help.
+LEAST_AMINE_INDEX = 1 / 3
+ROWS_AT_ONCE = 500  # so that the arrays stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -41,9 +54,12 @@ class Coefficients:
     """For each of `blends.FEATURES`."""
     fragments: dict[str, tuple[float, int]]
     """The effect per mol/kg, and the number of papers that had the fragment."""
+    shapes: dict[str, float]
+    """For each entry of `blends.resin_shape`."""
     centres: list[list[float]]
     """The typical networks: means of the features of several formulations."""
-    centre_effects: list[float]
+    centre_effects: dict[str, list[float]]
+    """For each of VIEWS."""
     variance: list[float]
     """For each column of `doubts`: what it adds to the variance in an unknown lab."""
     variance_within: list[float]
@@ -58,10 +74,12 @@ def paper_code(reference: str) -> str:
     return f"{crc32(re.sub('[^a-z0-9]', '', doi).encode()):08x}"
 
 
-def distances(features: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    """(mixtures, centres), in units of LENGTH."""
-    squares = (features**2).sum(axis=1)[:, None] + (centres**2).sum(axis=1)
-    return np.sqrt((squares - 2 * features @ centres.T).clip(0)) / LENGTH
+def distances(features: np.ndarray, centres: np.ndarray, view: str) -> np.ndarray:
+    """(mixtures, centres), in the view's length scale."""
+    columns, length = VIEWS[view]
+    one, other = features[:, columns] / length, centres[:, columns] / length
+    squares = (one**2).sum(axis=1)[:, None] + (other**2).sum(axis=1)
+    return np.sqrt((squares - 2 * one @ other.T).clip(0))
 
 
 def strangeness(reactant: Reactant, papers_with: dict[str, int]) -> float:
@@ -143,12 +161,14 @@ class EpoxyTgPrior:
         fitted, features = self.coefficients, blends.features()
         log_tg = fitted.level + features @ fitted.features - blends.imbalance_loss
         log_tg += blends.mean_by_mass(np.array([self._fragment_effect(r) for r in reactants]))
+        shapes = np.array([self._shape_effect(each) for each in reactants])
+        log_tg += blends.mean_by_mass(shapes) / blends.resin_fraction
         centres, nearest = np.array(fitted.centres), np.empty(len(features))
         for start in range(0, len(features), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            away = distances(features[part], centres)
-            log_tg[part] += matern_3_2(away) @ fitted.centre_effects
-            nearest[part] = away.min(axis=1)
+            away = {view: distances(features[part], centres, view) for view in VIEWS}
+            log_tg[part] += sum(matern_3_2(away[v]) @ fitted.centre_effects[v] for v in VIEWS)
+            nearest[part] = away["like network"].min(axis=1)
         strange = np.array([strangeness(each, self._papers_with) for each in reactants])
         reasons = doubts(features, blends.mean_by_mass(strange), nearest)
         return log_tg, reasons @ fitted.variance, reasons @ fitted.variance_within
@@ -157,8 +177,12 @@ class EpoxyTgPrior:
         effects, moles = self.coefficients.fragments, fragments_per_kg(reactant)
         return sum(effects[name][0] * moles[name] for name in moles if name in effects)
 
+    def _shape_effect(self, reactant: Reactant) -> float:
+        effects = self.coefficients.shapes
+        return sum(effects.get(name, 0.0) * size for name, size in resin_shape(reactant).items())
+
 
 def forms_network(blends: Blends) -> np.ndarray:
     """For each mixture, whether it is near enough to stoichiometry, or catalysed, to cure."""
-    low, high = INDEX_RANGE
-    return ((blends.index >= low) | (blends.initiated > 0.1)) & (blends.index <= high)
+    low = np.where(blends.amine_share > 0.5, LEAST_AMINE_INDEX, INDEX_RANGE[0])
+    return ((blends.index >= low) | (blends.initiated > 0.1)) & (blends.index <= INDEX_RANGE[1])
