@@ -14,7 +14,7 @@ from campaign.plugin.protocols import Formulations
 from campaign_tg.campaign_model import TgEnsembleModel
 from campaign_tg.ensemble import folds as schemes
 from campaign_tg.ensemble.default import DefaultEnsemble
-from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, SumOfTerms
+from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, Groups, SumOfTerms
 from campaign_tg.ensemble.paper import PaperEnsemble
 from campaign_tg.ensemble.ranking import rank_descriptors
 from campaign_tg.ensemble.rows import Estimate, Rows
@@ -68,6 +68,25 @@ def test_gaussian_process_agrees_with_scikit_learn():
     misled = SumOfTerms(terms, y, [signal], 20 * noise, np.arange(150))
     _, variance = misled.predict(shape(new, x)[None], np.ones((1, 5)))
     assert np.sqrt(variance) == pytest.approx(reference.predict(new, return_std=True)[1], rel=0.05)
+
+
+def test_one_wild_group_does_not_tilt_the_trend_and_groups_are_left_out_exactly():
+    rng = np.random.default_rng(0)
+    x, labels = np.repeat(np.linspace(-1, 1, 30), 2), np.repeat(np.arange(30), 2)
+    y = x + rng.normal(0, 0.1, 30)[labels] + rng.normal(0, 0.05, 60) - 4 * (labels == 29)
+    terms = np.stack([np.outer(x, x), labels[:, None] == labels])
+
+    def fitted(groups):
+        return SumOfTerms(
+            lambda i, j: terms[:, i[:, None], j], y, [1, 0.01], 0.01, np.arange(60), groups=groups
+        )
+
+    plain, robust = fitted(None), fitted(Groups(labels, np.array([False, True])))
+    slopes = [each.variances[0] * x @ each.posterior.weights for each in (plain, robust)]
+    assert slopes[0] < 0.7 and slopes[1] == pytest.approx(1, abs=0.1)
+    covariance = np.tensordot(plain.variances, terms, 1) + LEVEL_VARIANCE + plain.noise * np.eye(60)
+    without_first = covariance[:2, 2:] @ np.linalg.solve(covariance[2:, 2:], y[2:])
+    assert plain.posterior.groups_left_out(labels)[:2] == pytest.approx(without_first)
 
 
 @settings(max_examples=25)

@@ -173,6 +173,31 @@ def test_structure_files_give_the_molecule_of_their_smiles(featurizer):
             featurizer.describe(Path(name), "hardener")
 
 
+def dicyandiamide_mol2(hydrogens_on=(5, 5, 6, 6)):
+    """As Open Babel types it: a cation's carbon, though the molecule is neutral."""
+    types = ["N.1", "C.1", "N.pl3", "C.cat", "N.pl3", "N.pl3", *["H"] * len(hydrogens_on)]
+    bonds = [(1, 2, 3), (2, 3, 1), (3, 4, 2), (4, 5, 1), (4, 6, 1)]
+    bonds += [(atom, 7 + n, 1) for n, atom in enumerate(hydrogens_on)]
+    return "\n".join(
+        [
+            f"@<TRIPOS>MOLECULE\ndicy\n{len(types)} {len(bonds)}\nSMALL\n@<TRIPOS>ATOM",
+            *(f"{n} {kind[0]} {n} {n % 2} {n % 3} {kind}" for n, kind in enumerate(types, 1)),
+            "@<TRIPOS>BOND",
+            *(f"{n} {one} {other} {order}" for n, (one, other, order) in enumerate(bonds, 1)),
+        ]
+    )
+
+
+def test_a_mol2_file_gives_the_molecule_of_its_smiles_or_is_refused(featurizer):
+    Path("dicy.mol2").write_text(dicyandiamide_mol2())
+    from_smiles = featurizer.describe("NC(N)=NC#N", "hardener")
+    assert featurizer.describe(Path("dicy.mol2"), "hardener") == from_smiles
+    for hydrogens_on in ((), (5, 5, 6), (3, 5, 5, 6, 6)):
+        Path("odd.mol2").write_text(dicyandiamide_mol2(hydrogens_on))
+        with pytest.raises(CampaignError, match=r"lacks a hydrogen|too many bonds"):
+            featurizer.describe(Path("odd.mol2"), "hardener")
+
+
 def test_undefined_descriptors_never_reach_a_model(featurizer):
     assert np.isnan(featurizer.descriptors([DETA])).sum() > 100
     features = featurizer.molecule_features([DETA, DDS])
