@@ -85,7 +85,7 @@ def timing(table, peers):
         def with_empty_cache():
             cache = {"CAMPAIGN_CACHE": tempfile.mkdtemp(dir=folder)}
             command = [CAMPAIGN, "analyze", "tg-ensemble", table, "--csv", "p.csv"]
-            return measure([*command, "--html", "p.html"], cwd=folder, env=cache)
+            return measure([*command, "--html", "p.html", "--force"], cwd=folder, env=cache)
 
         times = alternate({"analysis": with_empty_cache, "baybe": cold_suggestion(peers, folder)})
     (ours, memory), (theirs, _) = times["analysis"], times["baybe"]

@@ -1,11 +1,12 @@
 """The built-in Tg prior and the model of blends, on papers that are left out whole.
 
     python benchmarks/tg_prior.py accuracy DATA [--papers quoted|design|all]
+    python benchmarks/tg_prior.py pairs DATA
     python benchmarks/tg_prior.py time DATA
 
 DATA holds campaigns/epoxy_literature.csv. Features, terms and constants were chosen by the errors
 on the `design` papers; those of the `quoted` ones chose nothing. Everything is refitted in each of
-10 folds. `accuracy` takes about 3 CPU minutes.
+10 folds. `accuracy` takes about 3 CPU minutes. `pairs` shows what the prior adds to a few pairs.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from campaign_tg.dataset import Idea
 from campaign_tg.ensemble.default import DefaultEnsemble
 from campaign_tg.ensemble.rows import Rows
 from campaign_tg.ensemble.validation import OWN_WEIGHT_WITH_PRIOR
-from campaign_tg.prior.fit import fit
+from campaign_tg.prior.fit import fit, papers_with
 from campaign_tg.prior.model import EpoxyTgPrior
 from campaign_tg.tables.reading import read_results
 from timing import CAMPAIGN, measure
@@ -93,6 +94,24 @@ def accuracy(table, which):
         )
 
 
+def few_pairs(table, pairs_table):
+    literature, pairs = read_results(table).results, read_results(pairs_table).results
+    left_out = papers_with(literature, [result.mixture.molecules for result in pairs])
+    prior = fit([result for result in literature if result.source not in left_out])
+    rows, tg_c = Rows.of([r.mixture for r in pairs]), np.array([r.tg_c for r in pairs])
+    alone_k = np.nanmean(abs(prior.predict(rows.reactants, rows.equivalents).mean - tg_c))
+    print(f"the prior alone, without {len(left_out)} papers: MAE {alone_k:.1f} K")
+    rng = np.random.default_rng(1000)
+    for count in (4, 16, 32, 64):
+        errors_k = []
+        for _ in range(20):
+            known, hidden = np.split(rng.permutation(len(rows)), [count])
+            models = (DefaultEnsemble(rows.take(known), tg_c[known], p) for p in (None, prior))
+            errors_k.append([abs(m.predict(rows.take(hidden)).tg_c - tg_c[hidden]) for m in models])
+        without_k, with_k = np.mean(errors_k, axis=(0, 2))
+        print(f"{count} pairs: MAE {without_k:.1f} K without the prior, {with_k:.1f} with it")
+
+
 def timing(table):
     results = read_results(table).results
     common = Counter(c.reactant for result in results for c in result.mixture.components)
@@ -112,12 +131,14 @@ def timing(table):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["accuracy", "time"])
+    parser.add_argument("what", choices=["accuracy", "pairs", "time"])
     parser.add_argument("data", type=Path)
     parser.add_argument("--papers", choices=["quoted", "design", "all"], default="quoted")
     arguments = parser.parse_args()
     literature = arguments.data.resolve() / "campaigns" / "epoxy_literature.csv"
     if arguments.what == "accuracy":
         accuracy(literature, arguments.papers)
+    elif arguments.what == "pairs":
+        few_pairs(literature, literature.with_name("epoxy_tg_pairs.csv"))
     else:
         timing(literature)

@@ -33,6 +33,8 @@ class Idea:
     reason: str | None = None
     written: tuple[str, str] = ("", "")
     """The resins and hardeners of a row with no mixture, as they stand there."""
+    row: int | None = None
+    """Its row in the file, as a spreadsheet numbers them."""
 
 
 @dataclass(frozen=True)

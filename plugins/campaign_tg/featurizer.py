@@ -72,7 +72,7 @@ class MordredFeaturizer:
     def profile(self, smiles: str, role: Role) -> Profile:
         """Raises CampaignError for a molecule that cannot have this role."""
         return Profile(
-            **self._cache.remember(["profile", smiles, role], lambda: _profile(smiles, role))
+            **self._cache.remember(["blend profile", smiles, role], lambda: _profile(smiles, role))
         )
 
     def _segment(self, smiles: str, role: Role) -> list[float]:

@@ -129,7 +129,7 @@ class PredictionLists:
         predictions = [analysis.predictions[row] for row in rows]
         columns, notes = {}, []
         if self._is_numbered:
-            columns["No."] = [str(row + 1) for row in rows]
+            columns["Row"] = [str(analysis.ideas[row].row) for row in rows]
         for names in self._names:
             columns[names.role.title()] = list(map(names, mixtures))
         if not analysis.are_pairs:

@@ -41,7 +41,7 @@ def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
         "uses_prior": analysis.uses_prior,
         "warnings": [
             *analysis.dataset.notes,
-            *_left_out(analysis, len(analysis.dataset.left_out)),
+            *(f"Left out: {each}" for each in analysis.dataset.left_out),
             *_cautions(analysis),
         ],
     }
@@ -53,10 +53,11 @@ def as_document(analysis: Analysis, listing: Listing, *, whole: bool) -> Documen
     first, *others = lists.sections()
     has_members = analysis.members and (whole or analysis.method == "paper")
     checks = [
-        Section("How far to trust it", _trust(analysis, whole)),
+        Section("How far to trust it", _trust(analysis)),
         Section("Other sources", _sources(analysis)),
         Section("The ensemble", [_members(analysis)] if has_members else []),
         Section("Descriptors that go with Tg", _descriptors(analysis, 15 if whole else 5)),
+        Section("Results left out", _left_out(analysis, whole)),
     ]
     overview = [Section("Map", lists.map()), Section("Spread of Tg", _spread(analysis))]
     # The page keeps its long lists for the end.
@@ -126,11 +127,10 @@ def _cautions(analysis: Analysis) -> list[str]:
     return cautions
 
 
-def _left_out(analysis: Analysis, room: int) -> list[str]:
-    left_out = analysis.dataset.left_out
-    notes = [f"Left out: {each}" for each in left_out[:room]]
-    if len(left_out) > room:
-        notes.append(f"{len(left_out) - room} more were left out; --html and --json list them.")
+def _left_out(analysis: Analysis, whole: bool) -> list[Block]:
+    notes: list[Block] = [*analysis.dataset.left_out]
+    if not whole and (more := len(notes) - NOTES_SHOWN) > 0:
+        notes[NOTES_SHOWN:] = [f"And {more} more: --html and --json list them."]
     return notes
 
 
@@ -147,11 +147,10 @@ def _score_cells(score: Score | None) -> list[str]:
     ]
 
 
-def _trust(analysis: Analysis, whole: bool) -> list[Block]:
+def _trust(analysis: Analysis) -> list[Block]:
     dataset, scores = analysis.dataset, analysis.scores
     blocks: list[Block] = [
         *map(Note, _cautions(analysis)),
-        *_left_out(analysis, len(dataset.left_out) if whole else NOTES_SHOWN),
         *dataset.notes,
     ]
     if analysis.uses_prior:

@@ -159,7 +159,8 @@ def test_a_campaigns_blends_are_its_results(analyze):
     found = analyze("--predict", "ask.csv", "--json").json
     repeat, new = found["predictions"]
     assert (repeat["case"], new["case"]) == ("measured", "new_hardener")
-    assert repeat["tg_c"] == pytest.approx(175, abs=8)
+    # Published values centre on about 150 °C. One result outweighs them, but has its own scatter.
+    assert (150 + 175) / 2 < repeat["tg_c"] < 175 < repeat["high"]
     assert any("filler_phr" in text for text in found["warnings"])
 
 

@@ -26,6 +26,8 @@ BLEND_MEMBER = "gp_blends"
 # Learning the weights of the terms gains little from more rows than these.
 PAIR_TUNING_ROWS = 250
 BLEND_TUNING_ROWS = 450
+# Of the prior's variance, the part that is due to the molecules and not to the lab.
+CHEMISTRY_SHARE = 2 / 3
 
 
 def _tuning_rows(groups: np.ndarray, count: int) -> np.ndarray:
@@ -70,7 +72,8 @@ class PairProcess:
 class BlendProcess:
     """For any mixtures. It starts from the prior, or else from the mean, and compares networks.
 
-    A mixture about which the prior is in doubt gets that much more room to differ from it.
+    A mixture about which the prior is in doubt gets that much more room to differ from it. That
+    doubt is about chemistry, so it does not scale a source's offset.
     """
 
     def __init__(self, rows: Rows, log_tg: np.ndarray, prior: EpoxyTgPrior | None) -> None:
@@ -82,7 +85,7 @@ class BlendProcess:
 
         def terms(i: np.ndarray, j: np.ndarray) -> np.ndarray:
             alike = blend_terms(self._shares, rows.take(i), rows.take(j))
-            return alike * np.outer(self._room[i], self._room[j])
+            return self._widened(alike, np.outer(self._room[i], self._room[j]))
 
         self._process = SumOfTerms(
             terms,
@@ -95,12 +98,17 @@ class BlendProcess:
             groups=None if prior else Groups(rows.sources, is_by_source(self._shares)),
         )
 
+    def _widened(self, terms: np.ndarray, room: np.ndarray) -> np.ndarray:
+        terms[~is_by_source(self._shares)] *= room
+        return terms
+
     def _start(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-        """The earlier estimate, and the factor that gives the terms its standard deviation."""
+        """The earlier estimate, and the factor on the shared terms that gives them its doubt."""
         if self._prior is None:
             return self._mean - rows.blends.imbalance_loss, np.ones(len(rows))
         log_tg, variance, _ = self._prior.log_estimate(rows.reactants, rows.blends)
-        return log_tg, np.sqrt(variance / sum(AFTER_PRIOR.values())) / LOG_TG_SPREAD
+        shared = sum(share for name, share in AFTER_PRIOR.items() if name not in BY_SOURCE)
+        return log_tg, np.sqrt(CHEMISTRY_SHARE * variance / shared) / LOG_TG_SPREAD
 
     def predict(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance of the logarithm of a measurement."""
@@ -110,8 +118,8 @@ class BlendProcess:
             some = rows.take(part)
             across = blend_terms(self._shares, some, self._training)
             mean[part], variance[part] = self._process.predict(
-                across * np.outer(room[part], self._room),
-                blend_terms(self._shares, some, None) * room[part] ** 2,
+                self._widened(across, np.outer(room[part], self._room)),
+                self._widened(blend_terms(self._shares, some, None), room[part] ** 2),
                 some.sources,
             )
         return start + LOG_TG_SPREAD * mean, LOG_TG_SPREAD**2 * variance

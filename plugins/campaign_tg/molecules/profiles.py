@@ -24,7 +24,8 @@ GROUP_SMARTS = {
     "isocyanate": f"[$({curing.ISOCYANATE})]",
     "alcohol": "[$([OH][CX4])]",
 }
-# Bases and Lewis acids that make epoxy groups react with one another.
+# Bases and Lewis acids that make epoxy groups react with one another. A hardener whose groups
+# can be counted, such as aminoethylpiperazine, cures by those.
 INITIATORS = (*curing.CATALYSTS, "[NX3H0]([CX4])([CX4])[CX4]", "[NX2;R]=CN", "[CH3]N([CH3])C(=O)N")
 # Groups that the count leaves out, though they can take an amine or an epoxy group: aldehyde,
 # imine, and the N-H of an amide or the like. In a resin, any N-H.
@@ -47,7 +48,7 @@ def profile(molecule: Chem.Mol, role: Role) -> dict[str, Any]:
         "equivalents": cured.equivalents,
         "countable": cured.countable,
         "groups": _groups(molecule, cured) if is_hardener else {"epoxy": cured.equivalents},
-        "initiates": is_hardener and any(curing.matches(molecule, each) for each in INITIATORS),
+        "initiates": not cured.countable and any(curing.matches(molecule, s) for s in INITIATORS),
         "has_side_reactions": bool(curing.matches(molecule, SIDE_REACTIONS[role])),
         "segment": list(segment(molecule, role)),
         "fragments": dict(Counter(types + near)),

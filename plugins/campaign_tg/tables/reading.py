@@ -95,7 +95,8 @@ def read_ideas(path: Path, layout: Layout, dataset: Dataset) -> list[Idea]:
     ideas = []
     for row, source in enumerate(_sources(table, mixtures).labels):
         try:
-            ideas.append(Idea(mixtures.mixture(row), source, table.place(row)))
+            mixture = mixtures.mixture(row)
+            ideas.append(Idea(mixture, source, table.place(row), row=table.row_number(row)))
         except CampaignError as error:
             resins, hardeners = (side.written(row) for side in mixtures.sides)
             reason = f"{error.cause} {error.hint}".strip()
