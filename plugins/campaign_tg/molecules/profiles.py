@@ -2,6 +2,7 @@
 
 from collections import Counter
 from typing import Any
+from zlib import crc32
 
 from rdkit import Chem
 from rdkit.Chem import Descriptors
@@ -23,7 +24,8 @@ GROUP_SMARTS = {
     "isocyanate": f"[$({curing.ISOCYANATE})]",
     "alcohol": "[$([OH][CX4])]",
 }
-# Bases and Lewis acids that make epoxy groups react with one another.
+# Bases and Lewis acids that make epoxy groups react with one another. A hardener whose groups
+# can be counted, such as aminoethylpiperazine, cures by those.
 INITIATORS = (*curing.CATALYSTS, "[NX3H0]([CX4])([CX4])[CX4]", "[NX2;R]=CN", "[CH3]N([CH3])C(=O)N")
 # Groups that the count leaves out, though they can take an amine or an epoxy group: aldehyde,
 # imine, and the N-H of an amide or the like. In a resin, any N-H.
@@ -37,15 +39,20 @@ def profile(molecule: Chem.Mol, role: Role) -> dict[str, Any]:
     """The fields of `network.Profile`, for one molecule, as plain values that can be cached."""
     cured = curing.cure(molecule, role)
     is_hardener = role == "hardener"
+    atoms = list(molecule.GetAtoms())
+    types = list(map(_atom_type, atoms))
+    near = _with_neighbours(atoms, types)
+    wider = (f"{crc32(name.encode()):08x}" for name in _with_neighbours(atoms, near))
     return {
         "molar_mass": Descriptors.MolWt(molecule),
         "equivalents": cured.equivalents,
         "countable": cured.countable,
         "groups": _groups(molecule, cured) if is_hardener else {"epoxy": cured.equivalents},
-        "initiates": is_hardener and any(curing.matches(molecule, each) for each in INITIATORS),
+        "initiates": not cured.countable and any(curing.matches(molecule, s) for s in INITIATORS),
         "has_side_reactions": bool(curing.matches(molecule, SIDE_REACTIONS[role])),
         "segment": list(segment(molecule, role)),
-        "fragments": _fragments(molecule),
+        "fragments": dict(Counter(types + near)),
+        "wider_fragments": dict(Counter(wider)),
     }
 
 
@@ -61,14 +68,10 @@ def _groups(molecule: Chem.Mol, cured: curing.Cure) -> dict[str, float]:
     return groups
 
 
-def _fragments(molecule: Chem.Mol) -> dict[str, int]:
-    """Each atom counted twice: by its type ('O1H1'), and with its neighbours ('O1H1:c3H0')."""
-    counts: Counter[str] = Counter()
-    for atom in molecule.GetAtoms():
-        own = _atom_type(atom)
-        counts[own] += 1
-        counts[f"{own}:{','.join(sorted(map(_atom_type, atom.GetNeighbors())))}"] += 1
-    return dict(counts)
+def _with_neighbours(atoms: list[Chem.Atom], names: list[str]) -> list[str]:
+    """Each atom's name followed by its neighbours': a phenol's 'O1H1' becomes 'O1H1:c3H0'."""
+    around = (sorted(names[each.GetIdx()] for each in atom.GetNeighbors()) for atom in atoms)
+    return [f"{name}:{','.join(others)}" for name, others in zip(names, around, strict=True)]
 
 
 def _atom_type(atom: Chem.Atom) -> str:
