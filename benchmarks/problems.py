@@ -27,9 +27,15 @@ GOALS = {
     "enzyme_gox": {"retained_activity": "max"},
     "concrete": {"strength_psi": "max"},
     "coupling_family": {"yield": "max"},
+    "acrylate_printability": {"toughness_MJ_m3": "max"},
 }
-TUNING_POOLS = list(GOALS)[:5]
-UNSEEN_POOLS = ["hydrogel_adhesion", "enzyme_gox", "concrete", "coupling_family.2-bromopyridine"]
+TUNING_POOLS = [*list(GOALS)[:5], "enzyme_gox", "concrete"]
+UNSEEN_POOLS = [
+    "hydrogel_adhesion",
+    "acrylate_printability",
+    "coupling_family.2-bromopyridine",
+    "coupling_family.3-chloropyridine",
+]
 
 
 def _concrete(table, kind):
@@ -48,6 +54,8 @@ def _layout(name, part, table):
         return table[table["aryl_halide"] == part], [], COUPLING
     if name == "hydrogel_adhesion":  # the rows that were chosen before any model ran
         return table[table["chosen_by"] == "Train"], list(table.columns[:6]), []
+    if name == "acrylate_printability":
+        return table, list(table.columns[1:7]), []
     if name == "enzyme_gox":
         return table, list(table.columns[2:10]), ["DP"]
     if PAIR[0] in table:

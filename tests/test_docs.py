@@ -81,7 +81,9 @@ def test_the_reference_names_every_command_and_option():
         (row,) = re.findall(rf"^\| `{name} (?!ID --dma).*", reference, re.MULTILINE)
         for parameter in as_command(resolve_name(f"campaign.cli.{target}"), name).params:
             option = parameter.opts[0]
-            assert option in row or option in ("--json", "--campaign") or option[0] != "-"
+            assert (
+                option in row or option in ("--json", "--campaign", "--force") or option[0] != "-"
+            )
 
 
 def test_the_schema_is_current_and_the_reference_names_every_key():

@@ -142,4 +142,4 @@ def test_results_from_another_source_count_toward_nothing():
     lab = write()
     lab.import_table(write_csv("t.csv", HEADER, ROWS * 2), source="a paper")
     assert (lab.status().measured, lab.status().best) == (0, {})
-    assert lab.next()[0].strategy == "random"
+    assert lab.next()[0].phase == "1"

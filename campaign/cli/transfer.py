@@ -15,6 +15,7 @@ from campaign.exchange.part_columns import Amounts
 from campaign.files import write_file
 from campaign.options import JsonOption
 from campaign.report.import_plan import plan_document
+from campaign.report.words import counted
 from campaign.tables import csv_text
 from campaign.terminal import print_json, printable, say, warn
 
@@ -132,7 +133,7 @@ def merge(
         return print_json({"campaign": lab.name, **vars(done)})
     if not done.revisions:
         return say(f"{lab.name}: {ledger.name} has nothing that this ledger lacks.")
-    say(f"{lab.name}: took in {done.revisions} revisions of {ledger.name}.")
+    say(f"{lab.name}: took in {counted(done.revisions, 'revision')} of {ledger.name}.")
     for words, ids in (("New experiments", done.added), ("Also recorded there", done.changed)):
         if ids:
             say(f"{words}: {', '.join(common.abridged(list(map(str, ids)), 40))}.")

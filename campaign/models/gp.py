@@ -23,9 +23,11 @@ MOST_RESULTS = 2000
 MOST_WITH_INTERVALS = 900  # each round of their stand-ins inverts the whole covariance
 STAND_IN_ROUNDS, DAMPING = 4, 0.7
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
-# Intervals start as the model has them, and follow the campaign's own misses from there. Left-out
-# misses flatter it: they helped to choose the hyperparameters, and a few never show the tail.
-RESULTS_FOR_HALF, FLATTERY, MANY_MISSES = 20, 1.5, 100
+# Intervals start a little narrower than `caution` has them, and follow the campaign's own misses
+# from there. Left-out misses flatter it: they helped to choose the hyperparameters, and a few never
+# show the tail.
+FIRST_WIDENING, RESULTS_FOR_HALF = 0.8, 8
+FLATTERY, MANY_MISSES = 1.48, 100
 # The weight that a source gets in advance, as if it correlated so with this lab.
 GRANTED, LOG_ODDS_OF_TRUST = 0.7, 0.5
 BORROWED_DEGREES = 2  # results' worth of a lender's word on how much the outcome varies
@@ -278,4 +280,5 @@ def widening(misses: np.ndarray) -> float:
     own = FLATTERY * np.quantile(misses, 0.95) / Z95 if len(misses) else 1.0
     # With hundreds of results they flatter no more.
     own /= FLATTERY ** (len(misses) ** 2 / (len(misses) ** 2 + MANY_MISSES**2))
-    return float(max(1.0, np.average([1.0, own], weights=[RESULTS_FOR_HALF, len(misses)])))
+    weights = RESULTS_FOR_HALF, len(misses)
+    return float(max(FIRST_WIDENING, np.average([FIRST_WIDENING, own], weights=weights)))

@@ -16,7 +16,7 @@ SMOOTH = LogNormal(0.7, 1.0)
 # Blending is linear to first order, and components interact in twos to second (Scheffé 1958).
 TREND = LogNormal(0.7, 1.0), LogNormal(0.2, 1.0)
 # A trend predicts well inside the results, but lures a search to the far corners.
-SEARCH_TREND = LogNormal(0.2, 1.0), LogNormal(0.07, 1.0)
+SEARCH_TREND = LogNormal(0.03, 1.0), LogNormal(0.01, 1.0)
 NOISE = LogNormal(0.05, 1.1)  # batch to batch; never near 0, or one lucky batch rules the search
 MOLECULE = LogNormal(0.15, 1.0)  # each of resin, hardener and their pairing
 MOLECULE_LENGTH = LogNormal(1.0, 0.5)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -88,8 +88,16 @@ class Borrowing:
         return np.nan_to_num((self._predicted(rows) - self.centres) / self.spreads)
 
 
+def _on_scale(predicted: Prediction, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
+    """Its mean and the sd of a new result, on a linear scale if that is not its own."""
+    if predicted.scale.name == scale.name:
+        return predicted.latent, predicted.sd_measured
+    return predicted.mean, predicted.mean * predicted.sd_measured
+
+
 class Borrowed:
-    """The model of a campaign that has no results of its own yet: its lenders' average."""
+    """The model of a campaign that has no results of its own yet: its lenders' average, in which
+    the surer count for more."""
 
     doubts: Sequence[Doubt] = ()
 
@@ -98,23 +106,16 @@ class Borrowed:
         self.loans = [Loan(each.name, each.count) for each in lenders]
 
     def predict(self, rows: np.ndarray) -> Prediction:
-        first, *others = (lender.unaided(rows) for lender in self.lenders)
-        if not others:
-            return first
-        is_rating = isinstance(first.scale, RatingScale)
-        floor = self.lenders[0].typical.min() / 10 if first.scale.needs_positive else -np.inf
-        each = np.ma.masked_invalid(
-            [
-                first.latent,
-                *(
-                    p.latent if is_rating else first.scale.latent(np.maximum(p.mean, floor))
-                    for p in others
-                ),
-            ]
-        )
-        discord = each.std(axis=0).filled(np.nan)
-        sds = np.hypot(first.sd, discord), np.hypot(first.sd_measured, discord)
-        return Prediction(each.mean(axis=0).filled(np.nan), *sds, first.scale)
+        each = [lender.unaided(rows) for lender in self.lenders]
+        if len(each) == 1:
+            return each[0]
+        # The plainest of their scales can hold them all.
+        scale = next((p.scale for p in each if not p.scale.needs_positive), each[0].scale)
+        means, sds = np.ma.masked_invalid([_on_scale(p, scale) for p in each]).swapaxes(0, 1)
+        mean: Any = np.ma.average(means, axis=0, weights=sds**-2.0)
+        variance: Any = np.ma.average(sds**2 + (means - mean) ** 2, axis=0, weights=sds**-2.0)
+        sd = np.sqrt(variance.filled(np.nan))
+        return Prediction(mean.filled(np.nan), sd / 2, sd, scale)
 
     def expecting(self, rows: np.ndarray) -> "Borrowed":
         return self

@@ -41,7 +41,7 @@ def unmade(situation: Situation, rows: np.ndarray) -> np.ndarray:
     return rows[space.gap(rows, np.vstack([situation.made, situation.waiting])) > rounding]
 
 
-def with_care(situation: Situation, score: Score) -> Score:
+def with_care(situation: Situation, score: Score, apart: float = APART_FROM_WAITING) -> Score:
     """Weigh a score by the chance of working, and keep clear of failures and of other runs."""
     space = situation.space
 
@@ -49,7 +49,7 @@ def with_care(situation: Situation, score: Score) -> Score:
         # Hopeless rows keep their order, but stay above those that are a last resort.
         value = np.nan_to_num(score(rows), nan=-1e300, neginf=-1e300)
         value = np.where(value < -50, -50 - np.log1p(np.abs(value + 50)) / 2, value)
-        shortfalls = [1 - space.gap(rows, situation.waiting) / APART_FROM_WAITING]
+        shortfalls = [1 - space.gap(rows, situation.waiting) / apart]
         if space.everything is None:
             shortfalls.append(1 - space.gap(rows, situation.made) / APART_FROM_MADE)
         if situation.has_setbacks:

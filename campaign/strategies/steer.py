@@ -6,7 +6,7 @@ from campaign.domain import describe_goal, windows
 from campaign.situation import Situation
 from campaign.spec import Phase
 from campaign.strategies.limits import PLAUSIBLE, Limits
-from campaign.strategies.search import Choice, best_row, scored_pool, with_care
+from campaign.strategies.search import APART_FROM_MADE, Choice, best_row, scored_pool, with_care
 
 NEARLY_AS_LIKELY = 0.85
 LIKELY = 0.5
@@ -20,7 +20,9 @@ def steer(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choic
     if phase.filter == "kernel_ridge":
         judge = Limits(situation, limits, {n: situation.model(n, "kernel_ridge") for n in limits})
     score = judge.log_promise
-    rows, values = scored_pool(situation, with_care(situation, score), phase.pool, rng)
+    # A narrow window has little room, and landing in it matters more than variety.
+    careful = with_care(situation, score, APART_FROM_MADE)
+    rows, values = scored_pool(situation, careful, phase.pool, rng)
     if values[0] < np.log(LIKELY):
         row = best_row(situation, score, phase.pool, rng)
     else:

@@ -83,7 +83,7 @@ class Table:
             for column, unit in enumerate(
                 cell_text(u).strip("()[]") for u in units[: len(self.header)]
             ):
-                if unit not in GAPS:
+                if unit not in GAPS and not self.header[column].endswith(f"({unit})"):
                     self.header[column] += f" ({unit})"
             del self._indices[0]
         self.rows = [sheet.rows[index] for index in self._indices]
