@@ -460,7 +460,8 @@ class Campaign:
         workers: int | None = None,
     ) -> "Summary":
         """With `full`, all the models, also in `repeats` rounds of cross-validation."""
-        from campaign.report.summary import Depth, summarise
+        from campaign.report.summarising import summarise
+        from campaign.report.summary import Depth
 
         events = self.files.events()
         last = events[-1].rev if events else 0

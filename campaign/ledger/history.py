@@ -93,10 +93,8 @@ def _in_words(event: Event) -> str:
         case ev.SourceLogged():
             return f"learnt from {event.name}, with {event.count} results"
         case ev.Merged():
-            return (
-                f"merged {event.file}, as revision "
-                f"{', '.join(map(str, event.revisions[:12]))}{', ...' if event.revisions[12:] else ''}"
-            )
+            count = len(event.revisions)
+            return f"merged {event.file}, with {count} revision{'' if count == 1 else 's'}"
     assert isinstance(event, ev.RunEvent)
     return f"experiment {event.id}: {_about_a_run(event)}"
 

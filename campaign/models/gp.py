@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from campaign.models.base import Z95, Doubt, Prediction, Results
+from campaign.models.base import Doubt, Prediction, Results
+from campaign.models.calibration import widening
 from campaign.models.censoring import log_chance_between, stand_ins
 from campaign.models.encoding import Encoder
 from campaign.models.kernel import NOISE, FormulationKernel
@@ -23,11 +24,6 @@ MOST_RESULTS = 2000
 MOST_WITH_INTERVALS = 900  # each round of their stand-ins inverts the whole covariance
 STAND_IN_ROUNDS, DAMPING = 4, 0.7
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
-# Intervals start a little narrower than `caution` has them, and follow the campaign's own misses
-# from there. Left-out misses flatter it: they helped to choose the hyperparameters, and a few never
-# show the tail.
-FIRST_WIDENING, RESULTS_FOR_HALF = 0.8, 8
-FLATTERY, MANY_MISSES = 1.48, 100
 # The weight that a source gets in advance, as if it correlated so with this lab.
 GRANTED, LOG_ODDS_OF_TRUST = 0.7, 0.5
 BORROWED_DEGREES = 2  # results' worth of a lender's word on how much the outcome varies
@@ -85,7 +81,8 @@ class GaussianProcess:
         # The hyperparameters are estimates too, and the more of them per result, the less sure.
         self.caution = math.sqrt(1 + min(len(self.kernel.logs) / len(results), 2))
         self.posterior, _, self._vagueness = self._conditioned(results)
-        self.widening = 1.0
+        self.widening: float | None = None
+        """Once its misses have been looked at, they take the place of `caution` in intervals."""
         self.doubts: list[Doubt] = []
         """The results that it was fitted without."""
 
@@ -254,11 +251,11 @@ class GaussianProcess:
     def _prediction(self, rows: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> Prediction:
         sd = self.spread * self.caution * np.sqrt(variance)
         measured = np.hypot(sd, self.noise_sd)
+        if self.widening:
+            measured = self.widening * np.hypot(sd / self.caution, self.noise_sd)
         if self.space.observed:
             measured = np.hypot(measured, self._unobserved_sd * self.space.is_unobserved(rows))
-        return Prediction(
-            self._level(rows) + self.spread * mean, sd, self.widening * measured, self.scale
-        )
+        return Prediction(self._level(rows) + self.spread * mean, sd, measured, self.scale)
 
     def latent(self, rows: np.ndarray) -> np.ndarray:
         """The mean alone, on the scale."""
@@ -273,12 +270,3 @@ class GaussianProcess:
         return self._level(rows) + self.spread * mean, (
             self.spread * self.caution
         ) ** 2 * covariance
-
-
-def widening(misses: np.ndarray) -> float:
-    """By how much to widen normal 95 % intervals, given left-out misses in standard deviations."""
-    own = FLATTERY * np.quantile(misses, 0.95) / Z95 if len(misses) else 1.0
-    # With hundreds of results they flatter no more.
-    own /= FLATTERY ** (len(misses) ** 2 / (len(misses) ** 2 + MANY_MISSES**2))
-    weights = RESULTS_FOR_HALF, len(misses)
-    return float(max(FIRST_WIDENING, np.average([FIRST_WIDENING, own], weights=weights)))
