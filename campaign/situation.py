@@ -41,8 +41,7 @@ def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outc
         if name not in source.inputs
     }
     rows = space.rows([each | shares for each in inputs])
-    found = Results.of(rows, said, [0] * len(said), [source.name] * len(said), outcome)
-    return found[found.y > 0] if outcome.scale == "log" else found
+    return Results.of(rows, said, [0] * len(said), [source.name] * len(said), outcome)
 
 
 class Situation:

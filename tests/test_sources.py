@@ -194,3 +194,14 @@ def test_the_prior_can_be_turned_off_and_declines_what_it_does_not_cover():
     lab = Campaign.open("partly.yaml")
     assert "D-230: It has no structure." in " ".join(lab.next(3).notes)
     assert lab.predict({"D-230": 1, "hardener_index": 1}).predicted == {}
+
+
+def test_a_source_of_negative_values_teaches_a_model_on_a_log_scale(cli):
+    lab = abc(
+        "{v: {scale: log}}",
+        "{v: max}",
+        f"learn_from: {earlier(lambda r: -50 * r['a'] - 9, header='v')}",
+    )
+    bring(lab, blends(8), lambda r: {"v": np.exp(5 * r["a"])})
+    assert lab.next()[0].inputs["a"] > 0.9
+    assert cli("report", "--json").json["borrowed"]["v"][0]["weight"] < 0

@@ -56,7 +56,7 @@ class GaussianProcess:
         self.kernel = FormulationKernel(
             Encoder(space, results), results.rows, len(lenders), for_search
         )
-        self.borrowing = Borrowing(lenders, scale, results.y, results.rows)
+        self.borrowing = Borrowing(lenders, results.rows, scale.needs_positive)
         latent, specimens = scale.latent(results.y), results.specimen_variance(scale)
         self.centre = 0.0 if self.is_rating else float(latent.mean())
         # Equal results say nothing of the spread; a hundredth of their size keeps intervals open.

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from campaign.models.base import Doubt, Prediction
-from campaign.models.scales import RatingScale, Scale
+from campaign.models.classic import Standardiser
+from campaign.models.scales import Scale
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
+
+FURTHEST = 10  # of a lender's own standard deviations: past that it is only extrapolating
 
 
 class Lender(Protocol):
@@ -56,36 +59,37 @@ class Loan:
 
 
 class Borrowing:
-    """The lenders' predictions on one scale, each standardised and centred on the lab's own
-    runs."""
+    """The lenders' predictions, each standardised and centred on the lab's own `rows`.
 
-    def __init__(
-        self, lenders: Sequence[Lender], scale: Scale, own: np.ndarray, rows: np.ndarray
-    ) -> None:
-        self.lenders, self.scale = lenders, scale
-        self.floor = own.min() / 10 if scale.needs_positive else -np.inf
-        self.spreads = np.array([self._latent(each.typical).std() or 1.0 for each in lenders])
-        self.centres = np.zeros(len(lenders))
-        self._last: tuple[np.ndarray, np.ndarray] | None = None
-        at_own = np.ma.masked_invalid(self._predicted(rows))
-        self.centres = at_own.mean(axis=0).filled(np.nan) if lenders else self.centres
+    With `in_logs`, a lender whose values are all positive is taken as its logarithm.
+    """
 
-    def _latent(self, values: np.ndarray) -> np.ndarray:
-        return (
-            values
-            if isinstance(self.scale, RatingScale)
-            else self.scale.latent(np.maximum(values, self.floor))
+    def __init__(self, lenders: Sequence[Lender], rows: np.ndarray, in_logs: bool) -> None:
+        self.lenders, self.in_logs = lenders, in_logs
+        self.spreads = np.array(
+            [Standardiser(self._latent(each, each.typical)).sd for each in lenders]
         )
+        self._last: tuple[np.ndarray, np.ndarray] | None = None
+        self.centres = (
+            np.ma.masked_invalid(self._predicted(rows)).mean(axis=0).filled(np.nan)
+            if lenders
+            else 0.0
+        )
+
+    def _latent(self, lender: Lender, values: np.ndarray) -> np.ndarray:
+        least = lender.typical.min()
+        return np.log(np.maximum(values, least / 10)) if self.in_logs and least > 0 else values
 
     def _predicted(self, rows: np.ndarray) -> np.ndarray:
         if self._last is None or self._last[0] is not rows:
-            each = [self._latent(lender.values(rows)) for lender in self.lenders]
+            each = [self._latent(lender, lender.values(rows)) for lender in self.lenders]
             self._last = rows, np.array(each).reshape(len(each), len(rows)).T
         return self._last[1]
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """(rows, lenders). Where a lender cannot say, it says nothing."""
-        return np.nan_to_num((self._predicted(rows) - self.centres) / self.spreads)
+        standardised = (self._predicted(rows) - self.centres) / self.spreads
+        return np.nan_to_num(standardised).clip(-FURTHEST, FURTHEST)
 
 
 def _on_scale(predicted: Prediction, scale: Scale) -> tuple[np.ndarray, np.ndarray]:

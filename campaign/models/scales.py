@@ -174,8 +174,8 @@ def possible_scales(results: "Results") -> list[Scale]:
     is_positive = least >= 0 and y.min(initial=1) > 0 and not outcome.is_temperature
     linear = Scale(max(least, FLOOR * y.min()) if is_positive and len(y) else least, most)
     log = LogScale(max(least, 0.0), most)
-    if outcome.scale != "auto":
-        return [log if outcome.scale == "log" else linear]
+    if outcome.scale != "auto":  # another source's values may have no logarithm
+        return [log if outcome.scale == "log" and y.min(initial=1) > 0 else linear]
     # Within a factor of two, the logarithm is all but a straight line.
     return [linear, log] if is_positive and len(y) and y.max() > 2 * y.min() else [linear]
 
