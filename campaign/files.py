@@ -40,6 +40,27 @@ def guarding_files(force: bool = False) -> Iterator[Permission]:
         _permission.reset(token)
 
 
+_confines: ContextVar[tuple[Path, ...]] = ContextVar("confines", default=())
+
+
+@contextmanager
+def confined_to(*folders: Path) -> Iterator[None]:
+    """Within it, files outside these folders can be neither read nor written."""
+    token = _confines.set(tuple(folder.resolve() for folder in folders))
+    try:
+        yield
+    finally:
+        _confines.reset(token)
+
+
+def _check_confines(path: Path) -> None:
+    folders = _confines.get()
+    if folders and not any(map(Path(os.path.realpath(path)).is_relative_to, folders)):
+        raise CampaignError(
+            "Only uploaded files can be used here.", "Upload it, and give just its name.", path
+        )
+
+
 def mark_as_input(path: Path) -> None:
     """Keep the running command from writing to this file."""
     if permission := _permission.get():
@@ -48,6 +69,7 @@ def mark_as_input(path: Path) -> None:
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     """A whole file, which from then on counts as an input of the command."""
+    _check_confines(path)
     mark_as_input(path)
     try:
         with path.open("rb") as file:
@@ -152,6 +174,7 @@ def replace_file(path: Path, content: bytes | str, like: Path | None = None) -> 
     It is atomic and durable, so a crash leaves the old content or the new. The new file has the
     group and mode of the old, or of `like`.
     """
+    _check_confines(path)
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
     with writing(path):

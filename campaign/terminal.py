@@ -6,7 +6,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass
+from contextvars import ContextVar
+from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,25 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass
+class Transcript:
+    """What would have gone to the terminal, for a face that has none."""
+
+    documents: list[Any] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    step: str = ""
+    """The label of the latest progress bar, which has reached `done` of `total`."""
+    done: float = 0
+    total: float = 0
+
+    def advance(self, amount: float) -> None:
+        self.done += amount
+
+
+transcript: ContextVar[Transcript | None] = ContextVar("transcript", default=None)
+"""While it is set, documents, warnings and progress go there, and nothing is said."""
 
 
 def printable(text: str) -> str:
@@ -28,10 +48,13 @@ def console(*, stderr: bool = False) -> "Console":
 
 def say(text: str = "", style: str | None = None) -> None:
     """One line on standard output, never broken, so that paths and commands can be copied."""
-    console().print(printable(text), style=style, soft_wrap=True)
+    if not transcript.get():
+        console().print(printable(text), style=style, soft_wrap=True)
 
 
 def warn(text: str) -> None:
+    if kept := transcript.get():
+        return kept.warnings.append(text)
     console(stderr=True).print(printable(text), style="yellow", soft_wrap=True)
 
 
@@ -42,9 +65,7 @@ def to_plain(value: Any) -> Any:
     """
     if is_dataclass(value):
         return {
-            field.name: to_plain(getattr(value, field.name))
-            for field in fields(value)
-            if field.repr
+            each.name: to_plain(getattr(value, each.name)) for each in fields(value) if each.repr
         }
     if isinstance(value, dict):
         return {str(key): to_plain(item) for key, item in value.items()}
@@ -64,6 +85,10 @@ def print_json(value: Any) -> None:
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """A bar on standard error, if that is a terminal. Yields a function that advances it."""
+    if kept := transcript.get():
+        kept.step, kept.done, kept.total = label, 0, total
+        yield kept.advance
+        return
     if not sys.stderr.isatty():
         yield lambda amount: None
         return

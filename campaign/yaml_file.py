@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
@@ -62,11 +62,16 @@ class YamlFile:
     lines: dict[Keys, int] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, path: Path) -> "YamlFile":
+    def read(cls, path: Path) -> Self:
+        return cls.parse(read_text(path, limits.YAML_BYTES), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> Self:
+        """`text` as if it were the file at `path`."""
         from ruamel.yaml import YAML, YAMLError
 
         # Text pasted from a page or a word processor brings no-break spaces, which look the same.
-        text, file = read_text(path, limits.YAML_BYTES).replace("\u00a0", " "), cls(path)
+        text, file = text.replace("\u00a0", " "), cls(path)
         yaml = YAML(typ="safe", pure=True)
         yaml.max_depth = limits.YAML_DEPTH
         try:

@@ -45,6 +45,18 @@ def replayed(events: Sequence[Event], ledger: Path, earlier: State | None = None
         raise damaged(ledger, str(error)) from None
 
 
+def checked_settings(file: YamlFile, logged: State | None) -> Settings:
+    """The file's settings, unless they would change the meaning of what is `logged`."""
+    settings = load_settings(file)
+    if logged and settings.plain == logged.declared.plain:
+        return settings
+    for question in questions(file, settings, logged.declared if logged else None):
+        raise question
+    for cause, remedy, keys in objections(logged, settings) if logged else ():
+        raise CampaignError(cause, remedy, file.place(*keys))
+    return settings
+
+
 class CampaignFiles:
     """The only way to a ledger. Threads take turns at it, and so do processes that write."""
 
@@ -79,15 +91,7 @@ class CampaignFiles:
             return self._replayed[1]
 
     def _settings(self, logged: State | None) -> Settings:
-        file = YamlFile.read(self.path)
-        settings = load_settings(file)
-        if logged and settings.plain == logged.declared.plain:
-            return settings
-        for question in questions(file, settings, logged.declared if logged else None):
-            raise question
-        for cause, remedy, keys in objections(logged, settings) if logged else ():
-            raise CampaignError(cause, remedy, file.place(*keys))
-        return settings
+        return checked_settings(YamlFile.read(self.path), logged)
 
     def view(self, *, lenient: bool = False) -> View:
         """With `lenient`, a broken YAML file gives way to the last logged settings."""

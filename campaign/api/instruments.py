@@ -17,7 +17,7 @@ from campaign.tables import name_key
 from campaign.terminal import to_plain
 
 
-def _methods(state: State, name: str) -> dict[str, str]:
+def methods_for(state: State, name: str) -> dict[str, str]:
     """The method by which this measurement gives each outcome that it can."""
     offered = registry.declaration(Measurement, name).methods
     wanted: dict[str, str] = {}
@@ -72,7 +72,7 @@ def measured_results(
         raise CampaignError(f"--{option} goes with no instrument file given here.", "Remove it.")
     entries, warnings = [], []
     for name, paths in files.items():
-        wanted, declared = _methods(state, name), registry.declaration(Measurement, name)
+        wanted, declared = methods_for(state, name), registry.declaration(Measurement, name)
         own_options = {key: value for key, value in options.items() if key in declared.options}
         with registry.blamed(Measurement, name):
             measure = registry.load(Measurement, name)

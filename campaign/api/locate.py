@@ -98,6 +98,20 @@ def all_here() -> list[Path]:
     return list(dict.fromkeys([*started(), *filter(_is_campaign, files)]))
 
 
+def all_in(root: Path) -> list[Path]:
+    """The campaign files of any folder, started or not."""
+    folders = [root / folder for folder in FOLDERS]
+    files = [p for folder in folders for end in ENDINGS for p in sorted(folder.glob(f"*{end}"))]
+    copies = {
+        copy
+        for ledger in filter(Path.exists, map(ledger_of, files))
+        for copy in _copies_beside(ledger)
+        if have_one_start(_events(ledger), _events(copy))
+    }
+    own = (path for path in files if ledger_of(path) not in copies)
+    return [path for path in own if ledger_of(path).exists() or _is_campaign(path)]
+
+
 def _paths_for(name: str) -> list[Path]:
     if name.endswith(LEDGER):
         return [yaml_of(Path(name))]
@@ -183,17 +197,21 @@ def for_reading(retry: Retry) -> Path:
     return _only(all_here(), "Several campaigns are here", retry)
 
 
-def create(name: str, example: str | None) -> Path:
-    """Write a new campaign file from an example, or from the commented template."""
+def example_file(example: str | None) -> Path:
+    """That of the commented template, for None."""
     package = Path(__file__).parents[1]
     if example is None:
-        source = package / "spec" / "template.yaml"
-    elif example in EXAMPLES:
-        # A wheel carries the examples inside the package; a checkout has them beside it.
-        folder = next(filter(Path.is_dir, (package / "examples", package.parent / "campaigns")))
-        source = folder / f"{example}.yaml"
-    else:
+        return package / "spec" / "template.yaml"
+    if example not in EXAMPLES:
         raise CampaignError(f"There is no example '{example}'.", choices_hint(example, EXAMPLES))
+    # A wheel carries the examples inside the package; a checkout has them beside it.
+    folder = next(filter(Path.is_dir, (package / "examples", package.parent / "campaigns")))
+    return folder / f"{example}.yaml"
+
+
+def create(name: str, example: str | None) -> Path:
+    """Write a new campaign file from an example, or from the commented template."""
+    source = example_file(example)
     if not Path(name).stem or re.search(r'[<>"|?*\x00-\x1f]', name):
         raise CampaignError(f"'{name}' cannot name a file.", "Use letters, digits, - and _.")
     if found := _existing(name):

@@ -57,7 +57,12 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
 
 
 def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Predicted]:
-    situation = Situation(state, space)
+    return predict_with(Situation(state, space), state, inputs)
+
+
+def predict_with(situation: Situation, state: State, inputs: Sequence[Inputs]) -> list[Predicted]:
+    """As `predict`, with the models that the state's `situation` has fitted already."""
+    space = situation.space
     rows = space.rows(inputs)
     names = [name for name in situation.results if not situation.lacking([name])]
     if not names:

@@ -5,6 +5,7 @@ import re
 import warnings
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from campaign.document.blocks import Document, Plot
@@ -36,6 +37,7 @@ STYLE: Any = {
     "svg.hashsalt": "campaign",
     "text.parse_math": False,  # a $ in a name is a dollar
 }
+_drawing = Lock()  # Matplotlib's style is global
 
 
 @cache
@@ -49,7 +51,7 @@ def _fonts() -> list[str]:
 
 def render(plot: Plot, kind: str) -> bytes:
     """The plot as svg, png or pdf."""
-    with warnings.catch_warnings(record=True) as warned:
+    with _drawing, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         picture = _render(plot, kind, {"font.family": _fonts()})
         # Where no font here has a letter, an SVG leaves its text to the browser, which has more.

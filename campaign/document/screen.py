@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from campaign.document.blocks import Document, Grid, Lines, Note
-from campaign.terminal import console, printable
+from campaign.terminal import console, printable, transcript
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -22,6 +22,8 @@ def _table(grid: Grid) -> "Table":
 
 
 def show(document: Document) -> None:
+    if kept := transcript.get():
+        return kept.documents.append(document)
     out = console()
     out.print(printable(document.title), style="bold")
     if document.subtitle:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from campaign import limits
-from campaign.domain import Experiment, Inputs, Recipe
+from campaign.domain import Bench, Experiment, Inputs, Recipe
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.ledger.events import Weighed
@@ -47,20 +47,26 @@ def sized(state: State, run: Experiment, batch_g: float | None) -> Recipe | None
     """A run's weigh sheet: as it was issued, or worked out afresh for another batch size."""
     if batch_g is None:
         return state.recipe(run, planned=True)
+    exact = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
+    return scaled(exact, state.settings.bench, batch_g, f"experiment {run.name}")
+
+
+def scaled(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Recipe | None:
+    """An unrounded recipe as a weigh sheet for `batch_g`. An error calls it `what`."""
     if not 0 < batch_g <= limits.BATCH_G:
         raise CampaignError(
             f"A batch of {batch_g:g} g cannot be weighed.",
             f"Give more than 0, up to {limits.BATCH_G:,} g.",
         )
-    if not (exact := Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))):
+    if not exact:
         return None
-    bench = replace(state.settings.bench, batch_g=batch_g)
-    for part in exact.space.parts if batch_g < state.settings.bench.batch_g else ():
+    bench = replace(usual, batch_g=batch_g)
+    for part in exact.space.parts if batch_g < usual.batch_g else ():
         least = bench.balance_g if part.is_additive else max(bench.min_dose_g, bench.balance_g)
         for name, grams in exact.masses(part).items():
             if (enough := least * exact.total_g / grams) > batch_g * (1 + 1e-9):
                 raise CampaignError(
-                    f"In {batch_g:g} g, experiment {run.name} has under {least:g} g of {name}.",
+                    f"In {batch_g:g} g, {what} has under {least:g} g of {name}.",
                     f"Make at least {math.ceil(enough):g} g.",
                 )
     return exact.rounded(bench)

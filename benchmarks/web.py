@@ -1,0 +1,181 @@
+"""The bench page's speed, safety with many writers, and memory. Data are simulated.
+
+python benchmarks/web.py --peers PYTHON [--rounds 3]
+
+A page's CPU seconds are the server's. They are set against whole commands, each on one thread.
+"""
+
+import argparse
+import json
+import os
+import re
+import secrets
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from http.cookiejar import CookieJar
+from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
+
+import psutil
+
+from campaign import Campaign
+from speed import ADHESIVE, MIXTURE, prepared, with_random_runs
+from timing import ONE_THREAD, alternate, cold_suggestion, measure
+
+COMMAND = [sys.executable, "-m", "campaign"]
+PEOPLE, WRITES, REQUESTS = 10, 20, 1000
+
+
+class Visitor:
+    def __init__(self, link, name="Ana"):
+        self.link, self.name, self.root = link, name, link.partition("/?")[0]
+        self.browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
+        self.browser.open(link).read()
+
+    def open(self, path, body=None):
+        """The finished page, after any progress pages. A refusal raises."""
+        response = self.browser.open(self.root + path, body)
+        if response.status == 202:
+            return self.open(response.headers["Refresh"].partition("url=")[2])
+        return response.read().decode()
+
+    def send(self, path, **values):
+        self.started = getattr(self, "started", None) or self._started()
+        once = f"{self.started}-{secrets.token_hex(8)}"
+        return self.open(path, urlencode({"who": self.name, "once": once, **values}).encode())
+
+    def _started(self):
+        return re.search(r'name="once" value="(\w+)', self.open("/name"))[1]
+
+
+@contextmanager
+def serving(lab):
+    """A warm server, and its first visitor."""
+    command = [*COMMAND, "serve", lab.path.parent, "--port", "0", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD) as process:
+        try:
+            visitor = Visitor(json.loads(process.stdout.readline())["url"])
+            visitor.open("/analyses")  # it waits for the numerics to be loaded
+            yield psutil.Process(process.pid), visitor
+        finally:
+            process.terminate()
+
+
+def cost(server, work, times, before=lambda: None):
+    """(Mean CPU seconds, median seconds of waiting), after one round that is not counted."""
+    cpu, waited = [], []
+    for _ in range(times + 1):
+        before()
+        start = sum(server.cpu_times()[:2]), time.perf_counter()
+        work()
+        cpu.append(sum(server.cpu_times()[:2]) - start[0])
+        waited.append(time.perf_counter() - start[1])
+    return statistics.mean(cpu[1:]), statistics.median(waited[1:])
+
+
+def line(name, used, against, seconds):
+    cpu, waited = used
+    print(f"| {name} | {cpu:.3f} | {waited:.3f} | {cpu / seconds:.3f} of {against} |", flush=True)
+
+
+def plain_pages(lab, status_s):
+    with serving(lab) as (server, ana):
+        for path in ("/", *(f"/c/lab/{end}" for end in ("", "runs", "runs/1", "history", "setup"))):
+            line(path, cost(server, lambda path=path: ana.open(path), 30), "status", status_s)
+
+
+def model_pages(lab, name, baybe_s):
+    with serving(lab) as (server, ana):
+
+        def discard_waiting():
+            for run in lab.state().having("waiting"):
+                lab.discard(run.id)
+
+        used = cost(server, lambda: ana.send("/c/lab/next", count=1), 7, discard_waiting)
+        line(f"a suggestion, {name}", used, "BayBE", baybe_s)
+        ids = iter(range(1, 35))
+        used = cost(server, lambda: ana.open(f"/c/lab/what-if?like={next(ids)}"), 30)
+        line(f"a what-if, {name}", used, "BayBE", baybe_s)
+
+
+def long_list(lab):
+    status_s = measure([*COMMAND, "status", lab.path])[0]
+    with serving(lab) as (server, ana):
+        for name, query in {"": "", ", sorted and filtered": "sort=y&low=90&words=%25"}.items():
+            used = cost(server, lambda query=query: ana.open(f"/c/lab/runs?{query}"), 10)
+            line(f"the list of 5,000 runs{name}", used, "their status", status_s)
+        writers = {
+            "the page": lambda: ana.send("/c/lab/runs/1", note="x"),
+            "a terminal": lambda: lab.record(1, note="x"),
+        }
+        for name, write in writers.items():
+            used = cost(server, lambda: ana.open("/c/lab/runs"), 5, write)
+            line(f"the same, after a write by {name}", used, "their status", status_s)
+
+
+def many_writers(lab):
+    with serving(lab) as (_, ana):
+
+        def write(person):
+            visitor = Visitor(ana.link, f"person {person}")
+            for i in range(WRITES):
+                note = f"{person}.{i}"
+                if person == PEOPLE:
+                    measure([*COMMAND, "record", 1, "--note", note, "-c", lab.path])
+                else:
+                    visitor.send("/c/lab/runs/1", note=note)
+
+        with ThreadPoolExecutor(PEOPLE + 1) as pool:
+            list(pool.map(write, range(PEOPLE + 1)))
+    notes = Campaign.open(lab.path).state().experiments[1].notes
+    sent = {f"{person}.{i}" for person in range(PEOPLE + 1) for i in range(WRITES)}
+    lost, doubled = len(sent - set(notes)), len(notes) - len(set(notes))
+    print(f"Ten people and a terminal: {len(sent)} writes, {lost} lost, {doubled} doubled.")
+
+
+def memory(lab):
+    ends = ["", "runs", "runs/1", "history", "setup", "data", "compare?id=1&id=2", "report"]
+    paths = [f"/c/lab/{end}" for end in (*ends, "recommendation", "what-if")]
+    with serving(lab) as (server, ana):
+        mib = []
+        for count in (200, REQUESTS):
+            for i in range(count):
+                ana.open(paths[i % len(paths)])
+            mib.append(server.memory_info().rss / 2**20)
+    print(f"Memory: {mib[0]:.1f} MiB when warm, and {mib[1]:.1f} after {REQUESTS} more requests.")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", required=True, help="A Python that has BayBE.")
+    parser.add_argument("--rounds", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["CAMPAIGN_CACHE"] = str((root := Path(folder)) / "cache")
+        mixture = prepared(root, "mixture", MIXTURE, 35)
+        adhesive = with_random_runs(prepared(root, "glue", ADHESIVE.read_text("utf-8")), 35)
+        commands = {
+            "BayBE": cold_suggestion(options.peers, root),
+            "status": [*COMMAND, "status", adhesive.path],
+        }
+        seconds = {name: used[0] for name, used in alternate(commands, options.rounds).items()}
+        print(
+            f"BayBE's cold suggestion: {seconds['BayBE']:.2f} s; status: {seconds['status']:.2f} s"
+        )
+        print("| Page | CPU (s) | Wait (s) | CPU ratio |\n|---|---|---|---|")
+        plain_pages(adhesive, seconds["status"])
+        model_pages(mixture, "BayBE's problem", seconds["BayBE"])
+        model_pages(adhesive, "the adhesive example", seconds["BayBE"])
+        long_list(prepared(root, "long", MIXTURE, 5000))
+        many_writers(adhesive)
+        memory(mixture)
+
+
+if __name__ == "__main__":
+    main()

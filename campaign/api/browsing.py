@@ -1,0 +1,54 @@
+"""Filtering and sorting a campaign's runs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from campaign.domain import Window
+from campaign.ledger import State
+from campaign.report.runs import Run
+
+
+@dataclass(frozen=True)
+class RunQuery:
+    """Which runs to list, and in what order. The default is all, the newest first."""
+
+    words: str = ""
+    """Each must be in the run's number, label, formulation, lots, origin or notes."""
+    status: str = ""
+    bounded: str = ""
+    """The outcome, or 'cost', that must be known to lie from `low` to `high`."""
+    low: float = -math.inf
+    high: float = math.inf
+    sort: str = "id"
+    """'id', 'status', 'cost', an outcome or an input."""
+    descending: bool = True
+
+
+def _text(run: Run) -> str:
+    return " ".join([run.name, run.formulation, run.origin, *run.lots.values(), *run.notes])
+
+
+def _sort_value(state: State, run: Run, name: str) -> float | str | None:
+    if name == "id":
+        return run.id
+    if name == "status":
+        return state.experiments[run.id].status
+    return run.inputs[name] if name in run.inputs else run.value(name)
+
+
+def find_runs(state: State, runs: Mapping[int, Run], query: RunQuery) -> list[Run]:
+    """Runs that lack the value to sort by come last, whichever the direction."""
+    found = list(runs.values())
+    if query.status:
+        found = [run for run in found if state.experiments[run.id].status == query.status]
+    if words := query.words.casefold().split():
+        found = [run for run in found if all(map(_text(run).casefold().__contains__, words))]
+    if query.bounded and (math.isfinite(query.low) or math.isfinite(query.high)):
+        found = [run for run in found if run.within({query.bounded: Window(query.low, query.high)})]
+    values = {run.id: _sort_value(state, run, query.sort) for run in found}
+    valued = [run for run in found if values[run.id] is not None]
+    valued.sort(
+        key=lambda run: (isinstance(values[run.id], str), values[run.id]), reverse=query.descending
+    )
+    return valued + [run for run in found if values[run.id] is None]

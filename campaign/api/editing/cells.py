@@ -1,0 +1,342 @@
+"""How the settings of one entry of the campaign file read as cells of text, and the reverse.
+
+These only translate. Whether a value is allowed is for `spec/` to say, as for any other edit.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from campaign.domain import Window
+from campaign.spec.plan import parse_aim
+from campaign.spec.values import lower_case, names_as_keys
+from campaign.yaml_file import DECIMAL_COMMA
+
+Cells = dict[str, str]
+Entry = dict[str, Any]
+TICKED = "on"
+FALSE = ("false", "no", "off", "0", "n", "f")
+RANGE = re.compile(r"(?i)(.+?)\s*(?:\sto\s|\.\.|–)\s*(.+?)(?:,?\s+(?:step|in steps of)\s+(.+))?")
+
+
+@dataclass(frozen=True)
+class Column:
+    """`choices` maps each value to its words. `keys` are the settings that the cell stands for."""
+
+    name: str
+    title: str
+    kind: Literal["text", "wide", "number", "choice", "switch"] = "text"
+    choices: Mapping[str, str] = field(default_factory=dict)
+    example: str = ""
+    keys: Sequence[str] = ()
+    blank: str = ""
+    """What a new row has."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Cells that are written together. `write` changes the entry, given its group's cells."""
+
+    columns: Sequence[Column]
+    read: Callable[[Entry], Cells]
+    write: Callable[[Entry, Cells], None]
+
+
+def spelling(entry: Mapping[str, Any], key: str) -> str:
+    """The key as the file has it, which may be in another letter case."""
+    return key if key in entry else next((k for k in entry if lower_case(k) == key), key)
+
+
+def get(entry: Any, key: str) -> Any:
+    return entry.get(spelling(entry, key)) if isinstance(entry, dict) else None
+
+
+def put(entry: Entry, key: str, value: Any) -> None:
+    """An empty value removes the setting."""
+    if value:
+        entry[spelling(entry, key)] = value
+    else:
+        entry.pop(spelling(entry, key), None)
+
+
+def as_number(text: str) -> str:
+    return text.replace(",", ".") if DECIMAL_COMMA.fullmatch(text) else text
+
+
+def _items(text: str) -> list[str]:
+    """A comma with no space after it is part of a name or a number, as in 1,4-butanediol."""
+    return [
+        item for each in re.split(";" if ";" in text else r",\s", text) if (item := each.strip())
+    ]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_text(each)}" for key, each in value.items())
+    return "; ".join(map(_text, value)) if isinstance(value, list) else value or ""
+
+
+def setting(
+    column: Column, read: Callable[[Any], str] = _text, write: Callable[[str], Any] = str
+) -> Group:
+    """One cell for the one setting that has the column's name."""
+    key = column.name
+    return Group(
+        [column],
+        lambda entry: {key: read(get(entry, key))},
+        lambda entry, cells: put(entry, key, cells[key] and write(cells[key])),
+    )
+
+
+def text(key: str, title: str, example: str = "", *, wide: bool = False) -> Group:
+    return setting(Column(key, title, "wide" if wide else "text", example=example))
+
+
+def number(key: str, title: str, example: str = "") -> Group:
+    return setting(Column(key, title, "number", example=example), write=as_number)
+
+
+def choice(key: str, title: str, choices: Mapping[str, str]) -> Group:
+    def read(value: Any) -> str:
+        return next((c for c in choices if lower_case(c) == lower_case(value)), _text(value))
+
+    return setting(Column(key, title, "choice", choices), read)
+
+
+def switch(key: str, title: str, *, usual: bool = False) -> Group:
+    def read(entry: Entry) -> Cells:
+        value = get(entry, key)
+        return {key: TICKED if (usual if value is None else lower_case(value) not in FALSE) else ""}
+
+    def write(entry: Entry, cells: Cells) -> None:
+        is_on = bool(cells[key])
+        put(entry, key, None if is_on == usual else str(is_on).lower())
+
+    return Group([Column(key, title, "switch", blank=TICKED if usual else "")], read, write)
+
+
+def words(key: str, title: str, example: str) -> Group:
+    return setting(Column(key, title, "wide", example=example), write=_items)
+
+
+def _range_text(value: Any) -> str:
+    if not isinstance(value, dict):
+        return _text(value).replace("..", " to ")
+    if values := get(value, "values"):
+        return _text(values)
+    ends = " to ".join(filter(None, (_text(get(value, end)) for end in ("min", "max"))))
+    return f"{ends} step {_text(step)}" if (step := get(value, "step")) else ends
+
+
+def _range(typed: str) -> Any:
+    """'5 to 20', '5 to 20 step 5', '1; 2; 4' or '20'."""
+    if len(items := _items(typed)) > 1 and ";" in typed:
+        return list(map(as_number, items))
+    if found := RANGE.fullmatch(typed):
+        named = zip(("min", "max", "step"), found.groups(), strict=True)
+        return {key: as_number(value) for key, value in named if value}
+    return list(map(as_number, items)) if len(items) > 1 else as_number(typed)
+
+
+def bounds(key: str, title: str, example: str) -> Group:
+    """A setting that is written [low, high]."""
+
+    def write(typed: str) -> Any:
+        ends = _range(typed)
+        return list(ends.values()) if isinstance(ends, dict) else ends
+
+    def read(value: Any) -> str:
+        return " to ".join(map(_text, value)) if isinstance(value, list) else _text(value)
+
+    return setting(Column(key, title, example=example), read, write)
+
+
+def values() -> Group:
+    """A process variable's range or list."""
+    keys = ("min", "max", "step", "values")
+
+    def write(entry: Entry, cells: Cells) -> None:
+        given = _range(cells["range"])
+        if not isinstance(given, dict):
+            given = {"values": [given] if given and isinstance(given, str) else given}
+        for key in keys:
+            put(entry, key, given.get(key))
+
+    column = Column("range", "Range or values", "wide", example="60 to 140 step 10", keys=keys)
+    return Group([column], lambda entry: {"range": _range_text(entry)}, write)
+
+
+def one_of(
+    kind: Column,
+    value: Column,
+    read: Callable[[Any], str] = _text,
+    write: Callable[[str], Any] = as_number,
+) -> Group:
+    """Settings of which an entry has one: a cell says which, and another gives its value."""
+    keys = list(filter(None, kind.choices))
+
+    def cells_of(entry: Entry) -> Cells:
+        key = next((key for key in keys if get(entry, key)), "")
+        return {kind.name: key, value.name: read(get(entry, key)) if key else ""}
+
+    def change(entry: Entry, cells: Cells) -> None:
+        before, (key, typed) = cells_of(entry)[kind.name], (cells[kind.name], cells[value.name])
+        if typed and not key:
+            raise ValueError(f"Say what '{typed}' is, under '{kind.title}'.")
+        if key and not typed:
+            raise ValueError(f"Fill in '{value.title}'.")
+        if before != key:
+            put(entry, before, None)
+        put(entry, key, typed and write(typed))
+
+    return Group([kind, value], cells_of, change)
+
+
+def amount() -> Group:
+    measures = {"": "–", "phr": "phr", "wt_percent": "wt% of batch", "index": "index"}
+    value = Column("amount", "Amount", example="5 to 20", keys=list(measures))
+    return one_of(Column("measure", "Dosed by", "choice", measures), value, _range_text, _range)
+
+
+def members() -> Group:
+    """A part's materials. Those that stay keep their own bounds or doses."""
+    forms = {"of": "a blend of", "choose": "one of"}
+
+    def read(entry: Entry) -> Cells:
+        form = "choose" if get(entry, "choose") else "of"
+        return {"form": form, "members": "; ".join(names_as_keys(get(entry, form) or []))}
+
+    def write(entry: Entry, cells: Cells) -> None:
+        before, form = read(entry)["form"], "choose" if cells["form"] == "choose" else "of"
+        had = names_as_keys(get(entry, form) or [])
+        names = [cells["members"]] if cells["members"] in had else _items(cells["members"])
+        kept = {name: had.get(name) or {} for name in names}
+        if before != form:
+            put(entry, before, None)
+        put(entry, form, kept if any(kept.values()) else names)
+
+    listed = Column("members", "Materials", "wide", example="DGEBA; novolac", keys=list(forms))
+    return Group([Column("form", "It is", "choice", forms, blank="of"), listed], read, write)
+
+
+def constraint() -> Group:
+    rules = {
+        "share": "sum of shares in one blend",
+        "phr": "sum in phr",
+        "wt_percent": "sum in wt%",
+        "count": "how many are used",
+    }
+
+    def read(entry: Entry) -> Cells:
+        if get(entry, "at_most"):
+            most, names = _text(get(entry, "at_most")), _text(get(entry, "of"))
+            return {"terms": names, "rule": "count", "min": "", "max": most}
+        terms = get(entry, "sum")
+        if isinstance(terms, dict):
+            terms = [
+                name if weight == "1" else f"{name} × {weight}" for name, weight in terms.items()
+            ]
+        ends = {end: _text(get(entry, end)) for end in ("min", "max")}
+        return {"terms": _text(terms), "rule": lower_case(get(entry, "in")) or "share", **ends}
+
+    def write(entry: Entry, cells: Cells) -> None:
+        entry.clear()
+        names, rule = _items(cells["terms"]), cells["rule"]
+        if rule == "count":
+            entry |= {"at_most": cells["max"], "of": names}
+            return put(entry, "min", cells["min"])
+        terms = [re.split(r"\s[×*]\s", name, maxsplit=1) for name in names]
+        weights = {name: as_number(weight[0]) if weight else "1" for name, *weight in terms}
+        entry["sum"] = names if list(weights) == names else weights
+        for end in ("min", "max"):
+            put(entry, end, as_number(cells[end]))
+        put(entry, "in", None if rule == "share" else rule)
+
+    columns = [
+        Column("terms", "Materials", "wide", example="rubber; silica", keys=("sum", "of")),
+        Column("rule", "Limit", "choice", rules, keys=("in",), blank="share"),
+        Column("min", "At least", "number"),
+        Column("max", "At most", "number", keys=("at_most",)),
+    ]
+    return Group(columns, read, write)
+
+
+def _aim_text(value: Any) -> str:
+    try:
+        aim = parse_aim(value)
+    except ValueError:
+        return _text(value)
+    return str(aim) if isinstance(aim, Window) else aim
+
+
+def _aim(typed: str) -> Any:
+    """'max', 'at least 90', 'at most 5', '80 to 100' or a level."""
+    if found := re.fullmatch(r"(?i)at (least|most)\s+(.+)", typed):
+        return {"min" if found[1].lower() == "least" else "max": as_number(found[2])}
+    if found := RANGE.fullmatch(typed):
+        return [as_number(found[1]), as_number(found[2])]
+    return {"highest": "max", "lowest": "min"}.get(typed.lower(), typed)
+
+
+def aim() -> Group:
+    """The entry is {'aim': ...}."""
+    ways = {"max": "highest", "min": "lowest", "limits": "within limits", "extremes": "both ends"}
+
+    def read(entry: Entry) -> Cells:
+        try:
+            found = parse_aim(entry.get("aim") or "max")
+        except ValueError:
+            return {"aim": "limits", "low": _text(entry["aim"]), "high": ""}
+        if not isinstance(found, Window):
+            return {"aim": found, "low": "", "high": ""}
+        low, high = (f"{end:.12g}" if isinstance(end, float) else end or "" for end in found.ends)
+        return {"aim": "limits", "low": low, "high": high}
+
+    def write(entry: Entry, cells: Cells) -> None:
+        ends = {"min": as_number(cells["low"]), "max": as_number(cells["high"])}
+        given = {key: value for key, value in ends.items() if value}
+        if bool(given) != (cells["aim"] == "limits"):
+            raise ValueError("Choose 'within limits' and give one or both, or leave both empty.")
+        entry["aim"] = given or cells["aim"]
+
+    columns = [Column("aim", "Aim", "choice", ways, blank="max")]
+    return Group([*columns, Column("low", "At least"), Column("high", "At most")], read, write)
+
+
+def _pairs(typed: str, value: Callable[[str], Any]) -> Entry:
+    pairs = [item.rpartition(":") for item in _items(typed)]
+    if not all(name for name, _, _ in pairs):
+        raise ValueError("Write each as NAME: VALUE, with a semicolon between them.")
+    return {name.strip(): value(text.strip()) for name, _, text in pairs}
+
+
+def phase_goal() -> Group:
+    def read(goal: Any) -> str:
+        return _text({n: _aim_text(a) for n, a in goal.items()} if isinstance(goal, dict) else goal)
+
+    column = Column("goal", "Its own goal", "wide", example="tg: max; shear: at least 20")
+    return setting(column, read, lambda typed: _pairs(typed, _aim))
+
+
+def until() -> Group:
+    no_gain = switch("no_gain", "End with no gain")
+
+    def read(entry: Entry) -> Cells:
+        given = get(entry, "until")
+        given = {given: "true"} if isinstance(given, str) else given or {}
+        return no_gain.read(given) | {k: _text(get(given, k)) for k in ("reached", "error_below")}
+
+    def write(entry: Entry, cells: Cells) -> None:
+        given: Entry = {}
+        no_gain.write(given, cells)
+        for key in ("reached", "error_below"):
+            put(given, key, _pairs(cells[key], as_number))
+        put(entry, "until", "no_gain" if list(given) == ["no_gain"] else given)
+
+    columns = [
+        *no_gain.columns,
+        Column("reached", "End on reaching", example="tg: 150", keys=("until",)),
+        Column("error_below", "End at error below", example="tg: 3"),
+    ]
+    return Group(columns, read, write)

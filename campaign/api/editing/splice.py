@@ -1,0 +1,172 @@
+"""Changing a YAML text's values in place, so that all else stays as it was written.
+
+A round trip through ruamel.yaml would realign the file, and drop the comments that follow a
+removed entry. So its parser only says where each value is, and those spans are replaced.
+"""
+
+import json
+import re
+from typing import Any
+
+from ruamel.yaml import YAML
+
+NEEDS_NO_QUOTES = re.compile(r"(?!(null|Null|NULL)$)(-?[\w°]|\.\d)([\w°·%/.+() -]*[\w%).])?")
+COMMENT = re.compile(r"(?m)(?:^|[ \t])(#.*)")
+WIDTH = 100
+
+
+def flow(value: Any) -> str:
+    """A value on one line."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{flow(key)}: {flow(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(flow, value)) + "]"
+    if value is None:
+        return "null"
+    return value if NEEDS_NO_QUOTES.fullmatch(value) else json.dumps(value, ensure_ascii=False)
+
+
+def _fresh_entry(key: str, value: Any, indent: int) -> str:
+    """A collection of collections gets a line for each, as does one that is too long."""
+    line, inner = f"{flow(key)}: {flow(value)}", "\n" + " " * (indent + 2)
+    if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
+        return f"{flow(key)}:" + "".join(f"{inner}- {flow(each)}" for each in value)
+    if isinstance(value, dict) and value:
+        is_nested = all(isinstance(each, dict) for each in value.values())
+        if (is_nested and indent < 4) or indent + len(line) > WIDTH:
+            entries = (inner + _fresh_entry(k, each, indent + 2) for k, each in value.items())
+            return f"{flow(key)}:" + "".join(entries)
+    return line
+
+
+def _is_block(node: Any) -> bool:
+    return node.id != "scalar" and not node.flow_style
+
+
+def _is_written_after(value: Any, key: Any) -> bool:
+    """Not so an empty value, nor an alias, whose node is its anchor's."""
+    return bool(key.end_mark.index <= value.start_mark.index < value.end_mark.index)
+
+
+def _origins(old: Any, new: Any) -> list[int | None]:
+    """For each new entry, the position of the old one that it continues, if any."""
+    if isinstance(old, dict):
+        keys = list(old)
+        renamed = {
+            key: i
+            for i, (key, before) in enumerate(zip(new, old, strict=False))
+            if key not in old and before not in new and old[before] == new[key]
+        }
+        return [keys.index(key) if key in old else renamed.get(key) for key in new]
+    free = dict(enumerate(old))
+    found: list[int | None] = []
+    for item in new:
+        found.append(same := next((i for i, each in free.items() if each == item), None))
+        free.pop(-1 if same is None else same, None)
+    return [i if each is None and i in free else each for i, each in enumerate(found)]
+
+
+class _Splicer:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def _line_end(self, index: int) -> int:
+        return end if (end := self.text.find("\n", index)) >= 0 else len(self.text)
+
+    def _spans(self, block: Any) -> list[tuple[int, int]]:
+        """Of its entries, each with the comment on its last line."""
+        if block.id == "sequence":
+            dashes = (self.text.rfind("-", 0, item.start_mark.index) for item in block.value)
+            ends = (self._line_end(self.span(item)[1]) for item in block.value)
+            return list(zip(dashes, ends, strict=True))
+        return [
+            (
+                key.start_mark.index,
+                self._line_end(self.span(value if _is_written_after(value, key) else key)[1]),
+            )
+            for key, value in block.value
+        ]
+
+    def span(self, node: Any) -> tuple[int, int]:
+        if not _is_block(node):
+            written = self.text[node.start_mark.index : node.end_mark.index]
+            return node.start_mark.index, node.start_mark.index + len(written.rstrip())
+        spans = self._spans(node)
+        return spans[0][0], spans[-1][1]
+
+    def within(self, start: int, end: int, node: Any, old: Any, new: Any) -> str:
+        """The text from `start` to `end`, with the node in it changed from `old` to `new`."""
+        first, last = self.span(node)
+        if old == new:
+            return self.text[start:end]
+        if _is_block(node) and new and type(new) is type(old):
+            changed = self._block(node, old, new)
+        else:
+            changed = self._flow(node, old, new)
+        return self.text[start:first] + changed + self.text[last:end]
+
+    def _flow(self, node: Any, old: Any, new: Any) -> str:
+        start, end = self.span(node)
+        if isinstance(old, dict) and isinstance(new, dict) and list(old) == list(new):
+            pieces = []
+            for key, value in node.value:
+                if key.value in old and _is_written_after(value, key):
+                    last = self.span(value)[1]
+                    pieces.append(self.within(start, last, value, old[key.value], new[key.value]))
+                    start = last
+            if len(pieces) == len(old):
+                return "".join(pieces) + self.text[start:end]
+            start = self.span(node)[0]
+        comments = COMMENT.findall(self.text[start:end].rpartition("\n")[0])
+        return "  ".join([flow(new), *comments])
+
+    def _entry(self, pair: Any, span: tuple[int, int], old: Any, key: str, new: Any) -> str:
+        (name, value), (start, end) = pair, span
+        head = self.text[start : name.end_mark.index] if name.value == key else flow(key)
+        keeps_shape = not _is_block(value) or (new and type(new) is type(old))
+        if old == new:
+            return head + self.text[name.end_mark.index : end]
+        if _is_written_after(value, name) and keeps_shape:
+            return head + self.within(name.end_mark.index, end, value, old, new)
+        return "  ".join([f"{head}: {flow(new)}", *COMMENT.findall(self.text[start:end])])
+
+    def _block(self, node: Any, old: Any, new: Any) -> str:
+        spans = self._spans(node)
+        indent = spans[0][0] - self.text.rfind("\n", 0, spans[0][0]) - 1
+        newline = "\n" + " " * indent
+        if len(spans) != len(old):  # it merges another mapping in with <<, and is written out
+            entries = [_fresh_entry(key, each, indent) for key, each in new.items()]
+            return newline.join([*COMMENT.findall(self.text[spans[0][0] : spans[-1][1]]), *entries])
+        origins, above, left = _origins(old, new), {}, ""
+        for i, (start, end) in enumerate(spans):
+            gap = self.text[spans[i - 1][1] : start] if i else newline
+            if i in origins:
+                above[i], left = left + gap, ""
+            else:  # lines of comment outlive the entry that they stood above or in
+                lines = (gap + self.text[start:end]).split("\n")
+                left += "".join(f"\n{line}" for line in lines if line.lstrip().startswith("#"))
+        pieces = []
+        for origin, item in zip(origins, new, strict=True):
+            if origin is None and isinstance(new, dict):
+                gap = newline if indent else "\n\n"
+                pieces.append(gap + _fresh_entry(item, new[item], indent))
+            elif origin is None:
+                pieces.append(f"{newline}- {flow(item)}")
+            elif isinstance(new, dict):
+                pair = node.value[origin]
+                entry = self._entry(pair, spans[origin], old[pair[0].value], item, new[item])
+                pieces.append(above[origin] + entry)
+            else:
+                entry = self.within(*spans[origin], node.value[origin], old[origin], item)
+                pieces.append(above[origin] + entry)
+        return "".join(pieces).lstrip() + left
+
+
+def spliced(text: str, old: Any, new: Any) -> str:
+    """`text`, which holds the values `old`, changed as little as it takes to hold `new`.
+
+    Values are dictionaries, lists and strings. The caller should read the result back: a value
+    that an alias repeats elsewhere changes there too.
+    """
+    root = YAML(typ="safe", pure=True).compose(text.replace("\u00a0", " "))
+    return _Splicer(text).within(0, len(text), root, old, new)

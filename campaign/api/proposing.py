@@ -1,0 +1,204 @@
+"""From an old spreadsheet to a first draft of its campaign, for the chemist to check."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from campaign import limits
+from campaign.domain.units import quantity
+from campaign.errors import CampaignError
+from campaign.exchange.observations import LIMIT
+from campaign.exchange.part_columns import Amounts
+from campaign.exchange.typed import SUM_SLACK
+from campaign.tables import Table, header_unit, looks_numeric, parse_number, read_table, split_unit
+from campaign.tables.table import BRACKETED, GAPS
+
+Role = Literal["base", "hardener", "additive", "setting", "outcome", "unused"]
+ROLES: dict[Role, str] = {
+    "base": "Material of the base (resin, polyol)",
+    "hardener": "Hardener",
+    "additive": "Additive or filler",
+    "setting": "Process setting",
+    "outcome": "Outcome",
+    "unused": "Name, note or not used",
+}
+AMOUNTS = ("mass", "parts", "share", "mass share")
+MOST_LEVELS = 8
+
+
+def _words(listed: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?<![a-z])({listed.replace(' ', '|')})(?![a-z])")
+
+
+BY_HEADER: dict[Role, re.Pattern[str]] = {
+    "unused": _words(
+        "id no nr sample run experiment label name date operator notes? comments? remarks status "
+        "iteration stage batch lot sd std stdev ^n$"
+    ),
+    "outcome": _words(
+        "tg modulus strength shear viscosity gel hardness shore elongation stress strain peel "
+        "toughness tack haze gloss adhesion impact hdt life enthalpy sigma yield conversion"
+    ),
+    "setting": _words("cure oven temp temperature time speed rpm humidity pressure"),
+    "hardener": _words(
+        r"hardener curing \w*amine anhydride \w*isocyanate ipda deta teta dds dicy mdi hdi "
+        "d-?230 d-?400 t-?403"
+    ),
+    "additive": _words("filler silica rubber accelerator catalyst toughener additive pigment"),
+}
+
+
+@dataclass(frozen=True)
+class SheetColumn:
+    """`numbers` has one a row, None for a gap; it is empty if the column holds words."""
+
+    header: str
+    name: str
+    unit: str
+    texts: list[str]
+    numbers: list[float | None]
+    role: Role = "unused"
+
+    @property
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(t for t in self.texts if t.casefold() not in GAPS))
+
+    @property
+    def amounts(self) -> list[float]:
+        return [number or 0.0 for number in self.numbers]
+
+
+def _number(table: Table, text: str) -> float | None:
+    digits = split_unit(found[2] if (found := LIMIT.fullmatch(text)) else text)[0]
+    try:
+        return parse_number(digits, table.decimal) if looks_numeric(digits) else None
+    except CampaignError:
+        return None
+
+
+def _column(table: Table, header: str) -> SheetColumn:
+    name, unit = header, header_unit(header)
+    if found := BRACKETED.fullmatch(header):
+        name, unit = found[1] or header, found[2].strip()
+    elif unit and len(unit) > 1:
+        name = header.removesuffix(unit).rstrip(" _/,")
+    else:
+        unit = ""  # the A of 'shore_A' or the C of 'resin C'
+    texts = table.texts(table.require(header), as_they_are=True)
+    numbers = [_number(table, text) for text in texts]
+    filled = sum(text.casefold() not in GAPS for text in texts)
+    is_numeric = sum(number is not None for number in numbers) > filled / 2
+    return SheetColumn(header, name, unit, texts, numbers if is_numeric else [])
+
+
+def _adds_up(columns: Sequence[SheetColumn]) -> bool:
+    totals = [sum(row) for row in zip(*(each.amounts for each in columns), strict=True)]
+    return any(all(abs(total / whole - 1) <= SUM_SLACK for total in totals) for whole in (1, 100))
+
+
+def _blend(columns: Sequence[SheetColumn]) -> range:
+    """The first run of neighbouring columns that add up to 1, or to 100, in every row."""
+    for start in range(len(columns)):
+        for end in range(start + 1, min(len(columns), start + limits.COMPONENTS) + 1):
+            if not columns[end - 1].numbers:
+                break
+            if end - start > 1 and _adds_up(columns[start:end]):
+                return range(start, end)
+    return range(0)
+
+
+def _role(column: SheetColumn, earlier: Sequence[Role], has_blend: bool) -> Role:
+    named = next((role for role, words in BY_HEADER.items() if words.search(column.name)), None)
+    if named == "unused" or not column.distinct:
+        return "unused"
+    if not column.numbers:
+        is_short = 2 <= len(column.distinct) <= min(MOST_LEVELS, len(column.texts) / 2)
+        return named if is_short and named in ("outcome", "setting") else "unused"
+    if named or "outcome" in earlier:
+        return named or "outcome"
+    if quantity(column.unit) in AMOUNTS:
+        return "additive" if has_blend or {"hardener", "additive"} & {*earlier} else "base"
+    return "setting"
+
+
+def read_columns(path: Path, sheet: str | None = None) -> list[SheetColumn]:
+    """The sheet's columns, each with the role that its header and its values suggest."""
+    table = read_table(path, sheet=sheet)
+    if not 0 < len(table) <= limits.IMPORT_ROWS:
+        hint = f"It needs a header row and 1 to {limits.IMPORT_ROWS:,} runs."
+        raise CampaignError(f"The table has {len(table):,} rows.", hint, path)
+    columns = [_column(table, header) for header in table.header if header]
+    blend, roles = _blend(columns), list[Role]()
+    for position, column in enumerate(columns):
+        roles.append("base" if position in blend else _role(column, roles, bool(blend)))
+    if "outcome" not in roles and "setting" in roles:
+        roles[len(roles) - 1 - roles[::-1].index("setting")] = "outcome"
+    return [replace(column, role=role) for column, role in zip(columns, roles, strict=True)]
+
+
+def _span(values: Sequence[float]) -> dict[str, str]:
+    """From the least to the most, each rounded outwards to three digits."""
+    low, high = min(values), max(values)
+    step = 10.0 ** (math.floor(math.log10(max(abs(low), abs(high)) or 1)) - 2)
+    ends = math.floor(low / step + 1e-6) * step, math.ceil(high / step - 1e-6) * step
+    return {"min": f"{ends[0]:.6g}", "max": f"{ends[1]:.6g}"}
+
+
+def _dosed_part(columns: Sequence[SheetColumn], base: Sequence[SheetColumn]) -> dict[str, Any]:
+    amounts = [sum(row) for row in zip(*(each.amounts for each in columns), strict=True)]
+    kind, base_kind = quantity(columns[0].unit), quantity(base[0].unit) if base else None
+    measure = "wt_percent" if kind == "mass share" else "phr"
+    if base and measure == "phr" and (kind != "parts" or base_kind == "parts"):
+        totals = [sum(row) for row in zip(*(each.amounts for each in base), strict=True)]
+        amounts = [100 * a / total for a, total in zip(amounts, totals, strict=True) if total]
+    if not (used := [amount for amount in amounts if amount > 0]):
+        raise CampaignError(
+            f"No row has any {columns[0].name}.", "Leave it unused.", columns[0].header
+        )
+    span = _span(used)
+    dose = span["min"] if span["min"] == span["max"] else span
+    optional = {"optional": "true"} if len(used) < len(amounts) else {}
+    return {"of": [each.name for each in columns], measure: dose, **optional}
+
+
+def _described(column: SheetColumn) -> dict[str, Any]:
+    unit = {"unit": column.unit} if column.unit else {}
+    if not column.numbers:
+        return {"levels" if column.role == "outcome" else "values": column.distinct}
+    known = [number for number in column.numbers if number is not None]
+    return unit if column.role == "outcome" else _span(known) | unit
+
+
+def proposal(
+    columns: Sequence[SheetColumn], roles: Mapping[str, str]
+) -> tuple[dict[str, Any], Amounts | None]:
+    """The values of a campaign file whose ranges span the sheet, and how to import its amounts.
+
+    `roles` is by header. An error about one column has that header as its place.
+    """
+    by_role: dict[str, list[SheetColumn]] = {role: [] for role in ROLES}
+    for column in columns:
+        role = next((each for each in ROLES if each == roles.get(column.header)), column.role)
+        if role in ("base", "hardener", "additive") and not column.numbers:
+            cause = f"{column.header} holds words, and a material's column holds amounts."
+            raise CampaignError(cause, "Make it a process setting.", column.header)
+        by_role[role].append(replace(column, role=role))
+    if not by_role["outcome"]:
+        raise CampaignError("No column is an outcome.", "Mark what you measured.")
+    base, hardeners, additives = by_role["base"], by_role["hardener"], by_role["additive"]
+    parts = {"hardeners": _dosed_part(hardeners, base)} if hardeners else {}
+    parts |= {f"{each.name} dose": _dosed_part([each], base) for each in additives}
+    if parts or base:
+        parts = {"base": {"of": [each.name for each in base] or ["base resin"]}} | parts
+    data = {
+        "materials": {name: {} for part in parts.values() for name in part["of"]},
+        "space": {"parts": parts, "variables": {c.name: _described(c) for c in by_role["setting"]}},
+        "outcomes": {each.name: _described(each) for each in by_role["outcome"]},
+        "goal": {by_role["outcome"][0].name: "max"},
+    }
+    materials = [*base, *hardeners, *additives]
+    is_plain = not materials or any(each.unit for each in materials)
+    return data, None if is_plain or (len(parts) == 1 and _adds_up(base)) else "grams"

@@ -1,0 +1,1 @@
+"""The bench page: a face of `api/` for browsers. It parses, calls and renders."""

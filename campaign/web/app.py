@@ -1,0 +1,155 @@
+"""The Flask application: the guards that every request passes, and the pages behind them."""
+
+from contextlib import ExitStack
+from typing import Any
+from urllib.parse import quote, unquote, urlencode
+
+from flask import Flask, abort, g, make_response, redirect, render_template, request
+from jinja2 import StrictUndefined
+from werkzeug import Response
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from campaign import limits
+from campaign.api.shared import Visitor, acting_as
+from campaign.document import number
+from campaign.errors import CampaignError
+from campaign.report import words
+from campaign.tables import cell_text
+from campaign.version import VERSION
+from campaign.web import access, wording
+from campaign.web.forms import Form, tidy_name
+from campaign.web.pages import (
+    analyses,
+    history,
+    home,
+    instruments,
+    models,
+    queue,
+    run,
+    runs,
+    setup,
+    starting,
+    transfer,
+)
+from campaign.web.site import Site, site, this_page, visitor
+
+UPLOAD_BYTES = limits.ATTACHMENT_BYTES
+FORM_BYTES = 5_000_000
+NAME_COOKIE, YEAR_S = "campaign-name", 365 * 24 * 3600
+OF_A_CAMPAIGN = (queue, run, runs, instruments, models, transfer, history, setup)
+
+
+def _plain(text: str, status: int) -> Response:
+    return Response(text, status, mimetype="text/plain")
+
+
+def _remember(response: Response, name: str, value: str) -> Response:
+    # Lax, because a QR code opens its run from another app.
+    response.set_cookie(name, value, max_age=YEAR_S, httponly=True, samesite="Lax")
+    return response
+
+
+def _guard() -> Response | None:
+    rules = site().access
+    if not rules.knows(request.headers.get("Host", "")):
+        return _plain("This page is not served under that name. Use the link that it printed.", 403)
+    if request.method not in ("GET", "HEAD") and access.is_cross_site(request):
+        return _plain("Another site sent this form, so it was refused.", 403)
+    if request.endpoint == "static":
+        return None
+    offered = request.args.get("token", "").strip().rpartition("token=")[2]
+    if request.method in ("GET", "HEAD") and rules.admits(offered):
+        query = urlencode([pair for pair in request.args.items(True) if pair[0] != "token"])
+        address = "/" + quote(request.path.lstrip("/")) + (f"?{query}" if query else "")
+        return _remember(redirect(address, 303), rules.cookie, rules.token)
+    if not rules.admits(request.cookies.get(rules.cookie)):
+        return make_response(render_template("locked.html", is_wrong=bool(offered)), 403)
+    return None
+
+
+def _begin() -> None:
+    if request.endpoint == "static":
+        return
+    g.visitor = Visitor(tidy_name(unquote(request.cookies.get(NAME_COOKIE, ""))))
+    g.stack = ExitStack()
+    g.stack.enter_context(acting_as(visitor()))
+    if name := tidy_name(request.form.get("who", "")):
+        visitor().name = g.new_name = name
+    if "campaign" in g:
+        try:
+            g.lab = site().workspace.campaign(g.campaign)
+        except CampaignError as error:
+            abort(404, str(error))
+    g.notice = site().notices.pop(request.args.get("said"))
+
+
+def _finish(response: Response) -> Response:
+    for header, value in access.HEADERS.items():
+        response.headers.setdefault(header, value)
+    return _remember(response, NAME_COOKIE, quote(g.new_name)) if "new_name" in g else response
+
+
+def _end(_: BaseException | None) -> None:
+    if "stack" in g:
+        g.stack.close()
+
+
+def _take_campaign(_: str | None, values: dict[str, Any] | None) -> None:
+    if values and "campaign" in values:
+        g.campaign = values.pop("campaign")
+
+
+def _add_campaign(endpoint: str, values: dict[str, Any]) -> None:
+    if "campaign" in g and endpoint.partition(".")[0] in (m.pages.name for m in OF_A_CAMPAIGN):
+        values.setdefault("campaign", g.campaign)
+
+
+def _refused(error: CampaignError) -> tuple[str, int]:
+    text = wording.error_text(error)
+    return render_template("error.html", title="This needs mending first", text=text), 422
+
+
+def _failed(error: HTTPException) -> tuple[str, int]:
+    title, text = error.name.capitalize(), error.description
+    if isinstance(error, RequestEntityTooLarge):
+        title = "That is too large"
+        text = f"Uploads are limited to {UPLOAD_BYTES // 10**6} MB at a time. Nothing was saved."
+    elif error.code == 500:
+        title = "Something went wrong"
+        text = "This is a fault in campaign. The window that runs it has the details."
+    return render_template("error.html", title=title, text=text), error.code or 500
+
+
+def create_app(shared: Site) -> Flask:
+    app = Flask("campaign.web")
+    app.extensions["campaign"] = shared
+    app.config.update(MAX_CONTENT_LENGTH=UPLOAD_BYTES, MAX_FORM_MEMORY_SIZE=FORM_BYTES)
+    app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(
+        Form=Form,
+        this_page=this_page,
+        words=words,
+        version=VERSION,
+        upload_mb=UPLOAD_BYTES // 10**6,
+    )
+    app.jinja_env.filters.update(
+        number=number,
+        plain=cell_text,
+        worded=wording.worded,
+        without_paths=wording.without_paths,
+        error_text=wording.error_text,
+        kind=lambda block: type(block).__name__,
+    )
+    app.url_value_preprocessor(_take_campaign)
+    app.url_defaults(_add_campaign)
+    app.before_request(_guard)
+    app.before_request(_begin)
+    app.after_request(_finish)
+    app.teardown_request(_end)
+    app.register_error_handler(CampaignError, _refused)
+    app.register_error_handler(HTTPException, _failed)
+    for module in (home, starting, analyses):
+        app.register_blueprint(module.pages)
+    for module in OF_A_CAMPAIGN:
+        app.register_blueprint(module.pages, url_prefix="/c/<campaign>")
+    return app

@@ -1,0 +1,118 @@
+"""An instrument's export for a run: uploaded, looked at, and only then recorded."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from flask import Blueprint, abort, render_template, url_for
+
+from campaign.api.analyses import among_uploads, analyses, run_analysis
+from campaign.domain import Observation
+from campaign.errors import CampaignError
+from campaign.extensions.declarations import Measurement
+from campaign.web.forms import (
+    FieldError,
+    at_field_named,
+    kept_upload,
+    refuse,
+    relying_on,
+    submission,
+    typed,
+    typed_under,
+)
+from campaign.web.pages import run as run_page
+from campaign.web.pictures import Picture, pictures_of
+from campaign.web.site import Done, computed, lab, or_refusal, run_or_404, site, state
+
+pages = Blueprint("instruments", __name__)
+
+
+@dataclass(frozen=True)
+class Preview:
+    results: list[tuple[str, Observation]]
+    warnings: list[str]
+    pictures: list[Picture]
+    refusal: CampaignError | None
+
+
+def _declared(measurement: str) -> Measurement:
+    if not (declared := lab().measurements(state()).get(measurement)):
+        abort(404, f"No outcome of this campaign comes from '{measurement}'.")
+    return declared
+
+
+def _option_fields(declared: Measurement) -> dict[str, str]:
+    return {f"--{name}": f"option.{name}" for name in declared.options}
+
+
+def _pictures(measurement: str, paths: list[Path], options: dict[str, str]) -> list[Picture]:
+    """Those of the analysis that has the measurement's name, if there is one."""
+    if not (analysis := analyses().get(measurement)):
+        return []
+    inputs = [each for each in analysis.parameters if each.kind == "file"]
+    files = {each.name: [p for p in paths if p.name == options.get(each.name)] for each in inputs}
+    named = {path for each in files.values() for path in each}
+    files[inputs[0].name] = [path for path in paths if path not in named]
+    rest = {name: value for name, value in options.items() if name not in files}
+    scratch = site().uploads.new()
+    try:
+        return pictures_of(run_analysis(analysis, files, rest, scratch))
+    finally:
+        site().uploads.discard(scratch.name)
+
+
+def _preview(measurement: str, paths: list[Path], options: dict[str, str]) -> Preview:
+    def read() -> tuple[list[tuple[str, Observation]], list[str]]:
+        with at_field_named(_option_fields(_declared(measurement))):
+            return lab().as_read(state(), measurement, *among_uploads(paths, options))
+
+    found, refusal = or_refusal(read)
+    results, warnings = found or ([], [])
+    return Preview(results, warnings, _pictures(measurement, paths, options), refusal)
+
+
+@pages.post("/runs/<int:id>/instrument")
+@submission(run_page.show, needs_name=False)
+def upload(id: int) -> Done:
+    if (measurement := typed("measurement")) not in lab().measurements(state()):
+        raise FieldError("measurement", "No outcome comes from that.", "Choose another.")
+    return Done(url_for(".preview", id=id, measurement=measurement, key=kept_upload("files")))
+
+
+@pages.get("/runs/<int:id>/instrument/<measurement>/<key>")
+def preview(id: int, measurement: str, key: str) -> str:
+    run, declared = run_or_404(id), _declared(measurement)
+    paths, options = site().uploads.files(key), typed_under("option.")
+    found = computed(
+        "Reading the file",
+        (measurement, key, *options.items()),
+        lab().version(state()),
+        lambda: _preview(measurement, paths, options),
+    )
+    refuse("options", found.refusal)
+    return render_template(
+        "instrument.html",
+        run=run,
+        measurement=measurement,
+        declared=declared,
+        paths=paths,
+        options=options,
+        found=found,
+    )
+
+
+@pages.post("/runs/<int:id>/instrument/<measurement>/<key>")
+@submission(preview, slow="Recording the file")
+def accept(id: int, measurement: str, key: str) -> Done:
+    paths, options = site().uploads.files(key), typed_under("option.")
+    specimens, options = among_uploads(paths, options)
+    lab().as_read(state(), measurement, specimens, options)  # it reads nothing but the upload
+    relying_on(id)
+    done = lab().record(
+        id,
+        files={measurement: specimens},
+        options=options,
+        attach=paths,
+        add=typed("mode") == "add",
+        correct=run_page.correction(),
+    )
+    return Done(url_for("run.show", id=id), run_page.saved(done.experiment), tuple(done.notes))

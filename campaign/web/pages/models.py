@@ -1,0 +1,138 @@
+"""What the models say: the report, what-if, and the recommendation."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from flask import Blueprint, render_template, request
+
+from campaign.document import Block, Document
+from campaign.domain import Inputs, Window
+from campaign.report import sheet
+from campaign.report.recommendation import assurance
+from campaign.web import formulation
+from campaign.web.forms import at_field, at_field_named, refuse, typed, typed_number
+from campaign.web.pictures import drawn
+from campaign.web.site import computed, lab, or_refusal, run_or_404, state
+
+if TYPE_CHECKING:
+    from campaign.api.predicting import Predicted
+    from campaign.strategies.recommend import Recommendation
+
+pages = Blueprint("models", __name__)
+
+
+@pages.get("/report")
+def report() -> str:
+    is_full, campaign = bool(typed("full")), lab()
+
+    def written() -> Document:
+        from campaign.report.sections import report_document
+
+        return drawn(report_document(campaign.report(full=is_full, workers=1)))
+
+    document = None
+    if state().measured() or state().settings.learn_from or state().sources:
+        subject = "report", campaign.path, is_full
+        document = computed("Writing the report", subject, campaign.version(state()), written)
+    return render_template("report.html", document=document, is_full=is_full)
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """An interval on a line from `first` to `last`. Places on it are in per cent of its length."""
+
+    first: float
+    last: float
+    low: float
+    mean: float
+    high: float
+    limits: list[float]
+
+
+def _gauge(name: str, predicted: dict[str, Any]) -> Gauge:
+    """The line spans the results so far, the interval, and the goal's limits."""
+    now, aim = lab().status_of(state()), state().settings.main_goal.get(name)
+    ends = [each[name].value for each in (now.lowest, now.highest) if name in each]
+    limits = [end for end in aim.ends if isinstance(end, float)] if isinstance(aim, Window) else []
+    interval = [predicted[key] for key in ("low", "mean", "high")]
+    every = [*interval, *limits, *(end for end in ends if isinstance(end, float))]
+    first, last = min(every), max(every)
+    low, mean, high, *marks = (
+        round(2 + 96 * (value - first) / (last - first or 1), 1) for value in [*interval, *limits]
+    )
+    return Gauge(first, last, low, mean, high, marks)
+
+
+def _start() -> Inputs:
+    """The run that the address names, or the best so far, or the middle of the ranges."""
+    if like := typed("like"):
+        return state().inputs(run_or_404(like))
+    now = lab().status_of(state())
+    best = next((now.best[name] for name in [*now.aimed, *now.best] if name in now.best), None)
+    return best.inputs if best else formulation.middle(state().settings.space)
+
+
+def _answer(start: Inputs) -> dict[str, Any]:
+    campaign, now, space = lab(), state(), state().settings.space
+    inputs: Inputs = formulation.typed_inputs(space) or start
+
+    def predicted() -> "Predicted":
+        if not campaign.is_fitted(now):
+            computed(
+                "Fitting the models",
+                ("what if", campaign.path),
+                campaign.version(now),
+                lambda: campaign.what_if(now, formulation.middle(space)),
+            )
+        with at_field_named(formulation.fields(space)):
+            return campaign.what_if(now, inputs)
+
+    answer, refusal = or_refusal(predicted)
+    numeric = {n: p for n, p in answer.predicted.items() if not p.get("chances")} if answer else {}
+    gauges = {name: _gauge(name, each) for name, each in numeric.items()}
+    return {"answer": answer, "refusal": refusal, "gauges": gauges}
+
+
+@pages.get("/what-if")
+def what_if() -> str:
+    found = _answer(start := _start())
+    if request.headers.get("X-Fragment"):
+        return render_template("prediction.html", **found)
+    if hasattr(found["refusal"], "field"):
+        refuse("what-if", found["refusal"])
+    groups = formulation.controls(state().settings.space, start)
+    return render_template("what_if.html", groups=groups, **found)
+
+
+def _weighing(advice: "Recommendation", batch_g: float | None) -> list[Block]:
+    settings = state().settings
+    grams: list[Block] = []
+    if recipe := lab().sheet_for(state(), advice.inputs, batch_g):
+        grams = [sheet.amounts_grid(settings.bench, recipe), *sheet.chemistry_lines(recipe)]
+    return [*grams, *sheet.setting_lines(settings.space, advice.inputs)]
+
+
+@pages.get("/recommendation")
+def recommendation() -> str:
+    campaign, settings = lab(), state().settings
+    subject, version = ("recommend", campaign.path), campaign.version(state())
+    found, refusal = or_refusal(
+        lambda: computed("Finding the best formulation", subject, version, campaign.recommend)
+    )
+
+    def described(advice: "Recommendation") -> dict[str, Any]:
+        def weighing() -> list[Block]:
+            with at_field("batch_g"):
+                return _weighing(advice, typed_number("batch_g", "g"))
+
+        blocks, too_small = or_refusal(weighing)
+        refuse("size", too_small)
+        return {
+            "advice": advice,
+            "weighing": blocks or [],
+            "assurance": assurance(settings.main_goal, advice),
+            "fields": formulation.as_fields(settings.space, advice.inputs),
+        }
+
+    cards = list(map(described, found or ()))
+    return render_template("recommendation.html", cards=cards, refusal=refusal)

@@ -1,0 +1,182 @@
+"""One run: its weigh sheet, and all that is recorded about it."""
+
+from flask import Blueprint, abort, render_template, url_for
+from werkzeug import Response
+
+from campaign.domain import Experiment, Recipe
+from campaign.domain.observation import UNMEASURABLE
+from campaign.exchange.observations import typed_observations
+from campaign.exchange.typed import number_in, setting
+from campaign.ledger.changes import sized
+from campaign.report import sheet
+from campaign.web import downloads
+from campaign.web.forms import (
+    FieldError,
+    at_field,
+    at_field_named,
+    refuse,
+    relying_on,
+    submission,
+    typed,
+    typed_number,
+    typed_under,
+    uploaded,
+)
+from campaign.web.site import Done, lab, or_refusal, run_or_404, site, state
+
+pages = Blueprint("run", __name__)
+SPECIMENS = 3
+
+
+def _sheet(run: Experiment) -> tuple[Recipe | None, float | None]:
+    with at_field("batch_g"):
+        return sized(state(), run, batch_g := typed_number("batch_g", "g")), batch_g
+
+
+@pages.get("/runs/<int:id>")
+def show(id: int) -> str:
+    run = run_or_404(id)
+    resized, refusal = or_refusal(lambda: _sheet(run))
+    refuse("size", refusal)
+    recipe, batch_g = resized or (sized(state(), run, None), None)
+    return render_template(
+        "run.html",
+        run=run,
+        formulation=state().settings.space.describe(state().inputs(run)),
+        inputs=state().inputs(run),
+        recipe=recipe,
+        batch_g=batch_g,
+        chemistry=list(sheet.chemistry_lines(recipe)) if recipe else [],
+        weighed=state().recipe(run) if run.weighed_g else None,
+        cautions=list(sheet.cautions(state(), run)) if run.status == "waiting" else [],
+        measurements=lab().measurements(state()),
+        revisions=lab().log_of(id)[::-1],
+        specimens=SPECIMENS,
+        is_photo=downloads.is_named_as_photo,
+    )
+
+
+def _grams() -> dict[str, str]:
+    for name, text in (grams := typed_under("grams.")).items():
+        with at_field(f"grams.{name}"):
+            number_in(text, "g")
+    return grams
+
+
+def _actual() -> dict[str, str]:
+    variables = state().settings.space.variables
+    for name in (values := typed_under("actual.")).keys() & variables.keys():
+        with at_field(f"actual.{name}"):
+            setting(name, variables[name], values[name])
+    return values
+
+
+def _results() -> dict[str, list[str]]:
+    outcomes, found = state().settings.outcomes, {}
+    for name in outcomes:
+        kind, specimens = typed(f"kind.{name}"), list[str]()
+        for field in (f"result{i}.{name}" for i in range(SPECIMENS)):
+            for text in filter(None, map(str.strip, typed(field).split(";"))):
+                specimens.append(
+                    kind + text if kind in ("<", ">") and text[0] not in "<>" else text
+                )
+                with at_field(field):
+                    typed_observations(outcomes, {name: specimens})
+        if specimens := specimens + ([UNMEASURABLE] if kind == UNMEASURABLE else []):
+            found[name] = specimens
+    return found
+
+
+@pages.get("/runs/<int:id>/as-weighed")
+def as_weighed(id: int) -> str:
+    """The line under the grams, while they are being typed."""
+    run = run_or_404(id)
+    found, refusal = or_refusal(
+        lambda: lab().as_weighed(state(), run, _grams(), typed_number("batch_g", "g"))
+    )
+    weighed, notes = found or (None, [])
+    return render_template("as_weighed.html", weighed=weighed, notes=notes, refusal=refusal)
+
+
+@pages.post("/runs/<int:id>")
+@submission(show)
+def record(id: int) -> Done:
+    run, values, grams, actual = run_or_404(id), _results(), _grams(), _actual()
+    label = typed("label") if typed("label") not in ("", run.label) else None
+    if values or grams or actual or label:  # a note or a photo is right whatever else has changed
+        relying_on(id)
+    batch_g = typed_number("batch_g", "g")
+    fields: dict[str, str] = {"labelled": "label", "label": "label"}
+    for prefix, names in (("grams", grams), ("actual", actual), ("result0", values)):
+        fields |= {name: f"{prefix}.{name}" for name in names}
+    upload = site().uploads.keep(files) if (files := uploaded("attach")) else ""
+    try:
+        with at_field_named(fields):
+            done = lab().record(
+                id,
+                values,
+                weighed=grams,
+                batch_g=batch_g if grams or not run.weighed_g else None,
+                actual=actual,
+                attach=site().uploads.files(upload) if upload else (),
+                label=label,
+                note=typed("note").replace("\r\n", "\n") or None,
+                add=typed("mode") == "add",
+                correct=correction(),
+            )
+    finally:
+        site().uploads.discard(upload)
+    return Done(
+        url_for(".show", id=id, batch_g=typed("batch_g") or None),
+        saved(done.experiment),
+        tuple(done.notes),
+    )
+
+
+def correction() -> str | None:
+    """The reason for replacing what is on record, if that is what the form asks."""
+    if typed("mode") == "correct" and not typed("correct"):
+        raise FieldError("correct", "A correction needs its reason.", "Give a few words.")
+    return typed("correct") or None
+
+
+def saved(run: Experiment) -> str:
+    """What is now on record, to be checked at a glance."""
+    unit = state().settings.unit
+    results = [f"{name} = {run.results[name].in_words(unit(name))}" for name in run.values]
+    return f"Run {run.name} is saved{': ' if results else ''}{'; '.join(results)}."
+
+
+@pages.post("/runs/<int:id>/fail")
+@submission(show)
+def fail(id: int) -> Done:
+    relying_on(id)
+    with at_field("reason"):
+        done = lab().record(id, failed=typed("reason"), correct=typed("correct") or None)
+    message = f"Run {done.experiment.name} is marked as failed."
+    return Done(url_for(".show", id=id), message, tuple(done.notes))
+
+
+@pages.post("/runs/<int:id>/discard")
+@submission(show)
+def discard(id: int) -> Done:
+    relying_on(id)
+    with at_field("reason"):
+        run = lab().discard(id, typed("reason"))
+    return Done(url_for(".show", id=id), f"Run {run.name} is discarded.")
+
+
+@pages.post("/runs/<int:id>/repeat")
+@submission(show, slow="Queueing the repeat")
+def repeat(id: int) -> Done:
+    runs = lab().next(more=True, repeat=id)
+    message = f"Run {runs.new[0]} is waiting, as a repeat of run {id}."
+    return Done(url_for(".show", id=runs.new[0]), message, tuple(runs.notes))
+
+
+@pages.get("/runs/<int:id>/files/<int:position>")
+def attachment(id: int, position: int) -> Response:
+    if position >= len((run := run_or_404(id)).attachments):
+        abort(404, "This run has no such file.")
+    name = run.attachments[position].rpartition("/")[2].partition("-")[2]
+    return downloads.photo_or_download(name, lab().attachment(run, position))

@@ -1,0 +1,117 @@
+"""Many runs: the list, a few side by side, and sheets and labels to print."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from flask import Blueprint, render_template, request, url_for
+
+from campaign import limits
+from campaign.api.browsing import RunQuery, find_runs
+from campaign.document import number
+from campaign.domain import Experiment
+from campaign.report import sheet
+from campaign.report.bench_page import bench_page
+from campaign.report.runs import as_run
+from campaign.report.words import shown
+from campaign.web.forms import at_field, refuse, typed, typed_number
+from campaign.web.pictures import qr_code
+from campaign.web.site import lab, link_for_devices, or_refusal, page_of, run_or_404, state
+
+pages = Blueprint("runs", __name__)
+PAGE_SIZE, MOST_COMPARED = 50, 8
+
+
+def _bound(name: str, open_end: float) -> float:
+    value, refusal = or_refusal(lambda: typed_number(name))
+    refuse("filter", refusal)
+    return open_end if value is None else value
+
+
+@pages.get("/runs")
+def listing() -> str:
+    query = RunQuery(
+        words=typed("words"),
+        status=typed("status"),
+        bounded=typed("bounded"),
+        low=_bound("low", -math.inf),
+        high=_bound("high", math.inf),
+        sort=typed("sort") or "id",
+        descending=typed("order") != "up",
+    )
+    found = find_runs(state(), every := lab().runs(state()), query)
+    settings = state().settings
+    return render_template(
+        "runs.html",
+        query=query,
+        names=[*settings.outcomes, *(["cost"] if settings.space.has_cost else [])],
+        count=len(found),
+        total=len(every),
+        paged=page_of(found, PAGE_SIZE),
+    )
+
+
+def _ticked() -> list[Experiment]:
+    return [run_or_404(id) for id in dict.fromkeys(request.args.getlist("id"))]
+
+
+def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[str]]]]:
+    """Rows of a title and a cell for each run, by heading. A row with nothing in it is left out."""
+    now, settings = state(), state().settings
+    seen = {run.id: as_run(now, run) for run in runs}
+    recipes = {run.id: recipe for run in runs if (recipe := now.recipe(run))}
+
+    def rows(names: Iterable[str], cell: Callable[[str, int], str]) -> list[tuple[str, list[str]]]:
+        every = ((name, [cell(name, id) for id in seen]) for name in names)
+        return [(name, cells) for name, cells in every if set(cells) - {"-", "0", "0%", ""}]
+
+    def titled(found: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
+        return [(settings.titled(name), cells) for name, cells in found]
+
+    def given(name: str, id: int) -> str:
+        value = seen[id].inputs[name]
+        is_share = name in settings.space.materials and isinstance(value, float | int)
+        return f"{number(100 * value)}%" if is_share else shown(value)
+
+    def grams(name: str, id: int) -> str:
+        value = recipes[id].grams.get(name) if id in recipes else None
+        return number(value or None, settings.bench.decimals)
+
+    return {
+        "Results": titled(
+            rows([*settings.outcomes, "cost"], lambda n, id: shown(seen[id].said(n)))
+        ),
+        "Formulation": titled(rows(settings.space.inputs, given)),
+        "Grams": rows(settings.space.materials, grams),
+        "Lots": rows(settings.space.materials, lambda name, id: seen[id].lots.get(name, "-")),
+        "Record": [
+            *rows(["Status"], lambda _, id: now.experiments[id].status),
+            *rows(["Notes"], lambda _, id: "; ".join(seen[id].notes)),
+        ],
+    }
+
+
+@pages.get("/compare")
+def compare() -> str:
+    runs = (ticked := _ticked())[:MOST_COMPARED]
+    return render_template("compare.html", runs=runs, asked=len(ticked), groups=_comparison(runs))
+
+
+@pages.get("/sheets")
+def sheets() -> str:
+    runs = (_ticked() or state().having("waiting"))[: limits.BATCH]
+    links = [link_for_devices(url_for("run.show", id=run.id)) for run in runs]
+
+    def sections(batch_g: float | None) -> list[object]:
+        with at_field("batch_g"):
+            pairs = zip(runs, links, strict=True)
+            return [bench_page(lab().name, state(), run, batch_g, link) for run, link in pairs]
+
+    sized, refusal = or_refusal(lambda: sections(typed_number("batch_g", "g")))
+    refuse("size", refusal)
+    return render_template(
+        "sheets.html",
+        runs=runs,
+        sheets=list(zip(sized or (), map(qr_code, links), strict=False)),
+        masterbatches=sheet.masterbatches(state(), runs),
+        only_labels=typed("what") == "labels",
+    )

@@ -1,0 +1,66 @@
+"""Editing the campaign file in forms."""
+
+from flask import Blueprint, abort, g, render_template, request, url_for
+
+from campaign.api.editing import Draft, Listing, Rows
+from campaign.api.shared import Stale
+from campaign.spec import Settings
+from campaign.web import tables
+from campaign.web.forms import submission, typed
+from campaign.web.site import Done, lab, or_refusal, state
+
+pages = Blueprint("setup", __name__)
+
+
+def _slugs(draft: Draft) -> dict[str, str]:
+    return {title.split()[0].lower(): title for title in draft.pages}
+
+
+def _listings(draft: Draft, slug: str) -> list[Listing]:
+    if slug not in (titles := _slugs(draft)):
+        abort(404, "This campaign has no such settings.")
+    return draft.pages[titles[slug]]
+
+
+@pages.get("/setup")
+@pages.get("/setup/<slug>")
+def form(slug: str = "", checked: Settings | None = None) -> str:
+    """`checked` are the settings as they would be with what was typed."""
+    draft = Draft.read(lab().path)
+    listings = _listings(draft, slug := slug or next(iter(_slugs(draft))))
+    seen: Rows = draft.rows(listings)
+    rows = seen
+    if request.method == "POST":
+        sent, before = tables.typed_rows(listings), tables.seen_rows()
+        is_stale = "problem" in g and isinstance(g.problem.error, Stale)
+        rows, seen = (draft.rebased(listings, before, sent), seen) if is_stale else (sent, before)
+    now, refusal = or_refusal(state)
+    settings = checked or (now.settings if now else None)
+    return render_template(
+        "setup.html",
+        draft=draft,
+        slugs=_slugs(draft),
+        slug=slug,
+        listings=listings,
+        rows=tables.with_blanks(listings, rows),
+        was=tables.packed(seen),
+        sample=tables.sample_blocks(settings) if settings else [],
+        is_checked=checked is not None,
+        refusal=refusal,
+    )
+
+
+@pages.post("/setup/<slug>")
+@submission(form)
+def save(slug: str) -> Done | str:
+    if typed("do").startswith("more"):
+        return form(slug)
+    draft = Draft.read(lab().path)
+    listings = _listings(draft, slug)
+    seen, sent = tables.seen_rows(), tables.typed_rows(listings)
+    with tables.at_cell():
+        if typed("do") == "check":
+            logged = lab().logged() if lab().ledger_path.exists() else None
+            return form(slug, draft.edited(listings, seen, sent).settings(logged, listings, sent))
+        Draft.save(lab(), listings, seen, sent)
+    return Done(url_for(".form", slug=slug), f"Saved in {lab().path.name}.")

@@ -1,0 +1,115 @@
+"""Starting a campaign: from an example, from a form, or from an old spreadsheet."""
+
+from flask import Blueprint, render_template, request, url_for
+
+from campaign.api import proposing
+from campaign.api.editing import Draft, Rows
+from campaign.api.editing.listings import OF_A_NEW_CAMPAIGN as LISTINGS
+from campaign.api.locate import EXAMPLES
+from campaign.spec import Settings
+from campaign.web import tables
+from campaign.web.forms import (
+    at_field,
+    at_field_named,
+    kept_upload,
+    refuse,
+    submission,
+    typed,
+    typed_under,
+)
+from campaign.web.site import Done, or_refusal, site
+
+pages = Blueprint("starting", __name__)
+DESCRIPTIONS = {
+    "epoxy_adhesive": "A toughened two-part epoxy: the highest lap shear, with a limit on Tg.",
+    "polyurethane": "Polyols and an isocyanate, dosed by the NCO index.",
+    "amino_acids": "Blends of seven amino acids as curing agents, in a plan of 40 runs.",
+    "resin_hardener": "Which of 304 pairs of resin and hardener gives the highest Tg?",
+}
+FIRST_ROWS = {
+    "space": {"parts": {"resin": {}, "hardener": {"index": {"min": "0.9", "max": "1.1"}}}},
+    "outcomes": {"tg": {"unit": "°C"}},
+    "goal": {"tg": "max"},
+}
+
+
+@pages.get("/new")
+def ways() -> str:
+    return render_template("new.html", examples={n: DESCRIPTIONS.get(n, "") for n in EXAMPLES})
+
+
+@pages.post("/new/example")
+@submission(ways)
+def from_example() -> Done:
+    with at_field("name"):
+        site().workspace.copy_example(name := typed("name") or typed("example"), typed("example"))
+    return Done(
+        url_for("queue.bench", campaign=name),
+        f"{name} is ready.",
+        ("Its equivalent weights and prices are examples. Put in your own under Setup.",),
+    )
+
+
+@pages.get("/new/form")
+def form(rows: Rows | None = None, checked: Settings | None = None, **hidden: str) -> str:
+    """`hidden` leads on to the import of the spreadsheet that the rows were proposed from."""
+    if rows is None and request.method == "POST":
+        rows, hidden = tables.typed_rows(LISTINGS), typed_under("then.")
+    shown = tables.with_blanks(LISTINGS, rows or {e.name: e.rows(FIRST_ROWS) for e in LISTINGS})
+    if rows is None:
+        shown = {**shown, **tables.with_blanks(LISTINGS[:1], shown, 4)}
+    sample = tables.sample_blocks(checked) if checked else []
+    return render_template(
+        "new_form.html",
+        listings=LISTINGS,
+        rows=shown,
+        hidden=hidden,
+        sample=sample,
+        is_checked=checked is not None,
+    )
+
+
+@pages.post("/new/form")
+@submission(form)
+def from_form() -> Done | str:
+    if typed("do").startswith("more"):
+        return form()
+    with at_field("name"):
+        path = site().workspace.path_for(name := typed("name"))
+    with tables.at_cell():
+        draft, settings = Draft.of_new_campaign(path, tables.typed_rows(LISTINGS))
+    if typed("do") == "check":
+        return form(checked=settings)
+    site().workspace.create(name, draft.text)
+    if key := typed("then.key"):
+        amounts, sheet = typed("then.amounts") or None, typed("then.sheet") or None
+        url = url_for("transfer.preview", campaign=name, key=key, amounts=amounts, sheet=sheet)
+        return Done(url, f"{name} is ready. Now check how its old results are read.")
+    return Done(url_for("queue.bench", campaign=name), f"{name} is ready.")
+
+
+@pages.post("/new/sheet")
+@submission(ways, needs_name=False)
+def upload() -> Done:
+    return Done(url_for(".columns", key=kept_upload("table")))
+
+
+@pages.get("/new/sheet/<key>")
+def columns(key: str) -> str:
+    path = site().uploads.files(key)[0]
+    with_roles, refusal = or_refusal(lambda: proposing.read_columns(path, typed("sheet") or None))
+    refuse("sheet", refusal)
+    return render_template(
+        "new_columns.html", name=path.name, columns=with_roles, roles=proposing.ROLES
+    )
+
+
+@pages.post("/new/sheet/<key>")
+@submission(columns, needs_name=False)
+def from_columns(key: str) -> str:
+    found = proposing.read_columns(site().uploads.files(key)[0], typed("sheet") or None)
+    roles = {column.header: typed(f"role.{i}") for i, column in enumerate(found)}
+    with at_field_named({header: f"role.{i}" for i, header in enumerate(roles)}):
+        values, amounts = proposing.proposal(found, roles)
+    rows = {listing.name: listing.rows(values) for listing in LISTINGS}
+    return form(rows, key=key, amounts=amounts or "", sheet=typed("sheet"))

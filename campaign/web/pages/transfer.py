@@ -1,0 +1,107 @@
+"""Importing a table through its preview, and exporting the runs."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+from flask import Blueprint, render_template, url_for
+from werkzeug import Response
+
+from campaign.document import Block, Grid
+from campaign.exchange.formulations import expected_names, open_table
+from campaign.exchange.identity import Alike, Ids
+from campaign.exchange.part_columns import Amounts
+from campaign.exchange.plan import Plan
+from campaign.files import read_bytes
+from campaign.report.import_plan import plan_document
+from campaign.web.downloads import download
+from campaign.web.forms import kept_upload, refuse, relying_on, submission, typed, typed_under
+from campaign.web.site import Done, computed, lab, or_refusal, site, state
+
+pages = Blueprint("transfer", __name__)
+SHOWN_ROWS = 300
+OPTIONS = ("amounts", "ids", "alike", "correct", "source", "sheet")
+
+
+@pages.get("/data")
+def data() -> str:
+    return render_template("data.html", count=len(lab().runs(state())))
+
+
+@pages.post("/data")
+@submission(data, needs_name=False)
+def upload() -> Done:
+    return Done(url_for(".preview", key=kept_upload("table")))
+
+
+def _options() -> dict[str, Any]:
+    kinds = {"amounts": Amounts, "ids": Ids, "alike": Alike}
+    return {
+        **{name: typed(name) for name, kind in kinds.items() if typed(name) in get_args(kind)},
+        **{name: typed(name) for name in OPTIONS if typed(name) and name not in kinds},
+        "columns": typed_under("column."),
+    }
+
+
+def _shortened(block: Block) -> Block:
+    if not isinstance(block, Grid) or len(block.rows) <= SHOWN_ROWS:
+        return block
+    rows = sorted(block.rows, key=lambda row: row[1] != "conflict")[:SHOWN_ROWS]
+    return replace(block, rows=rows, caption=f"{SHOWN_ROWS} of {len(block.rows)}, conflicts first.")
+
+
+def _previewed(path: Path, options: dict[str, Any]) -> dict[str, Any]:
+    settings = state().settings
+    table, _ = or_refusal(
+        lambda: open_table(settings.space, path, settings.outcomes, options.get("sheet"))
+    )
+    plan, refusal = or_refusal(lambda: lab().import_table(path, preview=True, **options))
+    sections = plan_document("", settings.space, plan, preview=True).sections if plan else ()
+    return {
+        "headers": list(filter(None, table.header)) if table else [],
+        "plan": plan,
+        "refusal": refusal,
+        "blocks": [_shortened(block) for each in sections for block in each.blocks[:-1]],
+        "rev": state().rev,
+    }
+
+
+@pages.get("/data/<key>")
+def preview(key: str) -> str:
+    path, options, settings = site().uploads.files(key)[0], _options(), state().settings
+    subject, version = ("import", key, repr(options)), lab().version(state())
+    found = computed("Reading the table", subject, version, lambda: _previewed(path, options))
+    refuse("options", found["refusal"])
+    columns = {f"column.{name}": header for name, header in options["columns"].items()}
+    return render_template(
+        "import.html",
+        name=path.name,
+        names=dict.fromkeys(["id", "label", *expected_names(settings.space), *settings.outcomes]),
+        chosen={name: typed(name) for name in OPTIONS} | columns,
+        **found,
+    )
+
+
+def _summary(plan: Plan) -> str:
+    return (
+        f"Imported: {len(plan.added)} new, {len(plan.recorded)} recorded for existing runs, "
+        f"{plan.known} already known, {plan.skipped} skipped."
+    )
+
+
+@pages.post("/data/<key>")
+@submission(preview, slow="Importing")
+def confirm(key: str) -> Done:
+    relying_on("everything")
+    plan = lab().import_table(site().uploads.files(key)[0], **_options())
+    return Done(url_for("runs.listing"), _summary(plan), tuple(plan.notes))
+
+
+@pages.get("/export.<any(csv, xlsx):kind>")
+def export(kind: str) -> Response:
+    scratch = site().uploads.new()
+    try:
+        lab().export(path := scratch / f"export.{kind}")
+        return download(f"{lab().name}.{kind}", read_bytes(path))
+    finally:
+        site().uploads.discard(scratch.name)

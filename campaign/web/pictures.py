@@ -1,0 +1,50 @@
+"""Plots and QR codes as images, in which nothing can run."""
+
+import base64
+from dataclasses import dataclass, replace
+
+import segno
+
+from campaign.api.analyses import Findings
+from campaign.document import Document, Plot
+from campaign.document.figures import render
+from campaign.terminal import progress
+
+CURVES = "The curves, with the points that were picked."
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A plot that has been drawn."""
+
+    url: str
+    caption: str
+
+    @classmethod
+    def of(cls, svg: bytes, caption: str) -> "Picture":
+        return cls(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}", caption)
+
+
+def drawn(document: Document) -> Document:
+    """With a Picture for each Plot, so that showing it again costs nothing."""
+    pictures: dict[int, Picture] = {}
+    with progress("Drawing the plots", len(document.plots)) as advance:
+        for plot in document.plots:
+            pictures[id(plot)] = Picture.of(render(plot, "svg"), plot.caption)
+            advance(1)
+    sections = [
+        replace(each, blocks=[pictures[id(b)] if isinstance(b, Plot) else b for b in each.blocks])  # type: ignore[misc]
+        for each in document.sections
+    ]
+    return replace(document, sections=sections)
+
+
+def pictures_of(findings: Findings) -> list[Picture]:
+    """The plot that an analysis saved, and those in its documents."""
+    saved = [Picture.of(findings.plot_svg, CURVES)] if findings.plot_svg else []
+    plots = (plot for document in findings.documents for plot in document.plots)
+    return saved + [Picture.of(render(plot, "svg"), plot.caption) for plot in plots]
+
+
+def qr_code(url: str) -> str:
+    return segno.make(url, error="m", micro=False).svg_data_uri(border=2, omitsize=True)

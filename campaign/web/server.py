@@ -1,0 +1,61 @@
+"""The page on a socket, served by Waitress."""
+
+import logging
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+from waitress.server import create_server
+
+from campaign.api.uploads import Uploads
+from campaign.api.workspace import Workspace
+from campaign.errors import CampaignError
+from campaign.web.access import Access, folder_key, stored_token
+from campaign.web.app import UPLOAD_BYTES, create_app
+from campaign.web.site import Site
+
+THREADS = 16
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, TypeError) as error:
+        raise CampaignError(
+            f"The page cannot listen on {host}, port {port} ({getattr(error, 'strerror', error)}).",
+            "If it is running already, use that one. Or choose another --port or --host.",
+        ) from None
+
+
+class Server:
+    """It listens from the moment that it is made, and answers once it is `run`."""
+
+    def __init__(self, folder: Path, host: str, port: int, *, new_token: bool = False) -> None:
+        if not (host := host.strip("[] ")):
+            raise CampaignError("--host is empty.", "Give an address, or leave it out.")
+        workspace, uploads = Workspace(folder), Uploads()
+        self.folder, listener = workspace.folder, _listening(host, port)
+        token = stored_token(folder, renew=new_token)
+        self.access = Access(host, token, f"campaign-{folder_key(folder)}")
+        self.site = Site(workspace, uploads, self.access, listener.getsockname()[1])
+        self.url = f"{self.site.origin}/?token={token}"
+        self._waitress = create_server(
+            create_app(self.site),
+            sockets=[listener],
+            threads=THREADS,
+            ident="campaign",
+            # Up to here the page itself refuses an upload, in words.
+            max_request_body_size=4 * UPLOAD_BYTES,
+        )
+
+    def run(self) -> None:
+        """Until Ctrl+C. It takes over the process."""
+        # Large bodies are spooled to disk, and nothing but the cache may be written.
+        (spool := self.site.uploads.root.with_name("spool")).mkdir(mode=0o700, exist_ok=True)
+        tempfile.tempdir = str(spool)
+        sys.setswitchinterval(0.0005)  # a page gets its turn often while a model is fitted
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        self.site.tasks.warm_up()
+        self._waitress.run()

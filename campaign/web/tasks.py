@@ -1,0 +1,87 @@
+"""Work that may outlast a request, and what was done lately, so that nothing is done twice."""
+
+import secrets
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
+from contextvars import copy_context
+from dataclasses import dataclass, field
+from threading import Lock, Semaphore, Thread
+from typing import Any, Generic, TypeVar
+
+from campaign.api.shared import load_numerics
+from campaign.terminal import Transcript, transcript
+
+AT_ONCE = 4
+Value = TypeVar("Value")
+
+
+class Recent(Generic[Value]):
+    """The latest `size` values, by key. Threads may share it."""
+
+    def __init__(self, size: int) -> None:
+        self._size, self._turn = size, Lock()
+        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+
+    def keep(self, key: Hashable, value: Value) -> Value:
+        """The value that has this key already, or else this one."""
+        with self._turn:
+            value = self._values.setdefault(key, value)
+            self._values.move_to_end(key)
+            if len(self._values) > self._size:
+                self._values.popitem(last=False)
+            return value
+
+    def pop(self, key: Hashable) -> Value | None:
+        with self._turn:
+            return self._values.pop(key, None)
+
+    def values(self) -> list[Value]:
+        with self._turn:
+            return list(self._values.values())
+
+
+@dataclass
+class Task:
+    title: str
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    progress: Transcript = field(default_factory=Transcript)
+    outcome: Future[Any] = field(default_factory=Future)
+    subject: Hashable = None
+    is_delivered: bool = False
+
+    def run(self, work: Callable[[], Any]) -> None:
+        token = transcript.set(self.progress)
+        try:
+            self.outcome.set_result(work())
+        except Exception as error:
+            self.outcome.set_exception(error)
+        finally:
+            transcript.reset(token)
+
+    def is_done_within(self, seconds: float | None) -> bool:
+        return bool(wait([self.outcome], seconds).done)
+
+
+class Tasks:
+    """`forms` are the submissions, and `views` the reports, previews and analyses."""
+
+    def __init__(self) -> None:
+        self.forms, self.views = Recent[Task](500), Recent[Task](16)
+        self._slots = Semaphore(AT_ONCE)
+        self._warming: Thread | None = None
+
+    def warm_up(self) -> None:
+        self._warming = Thread(target=load_numerics, daemon=True)
+        self._warming.start()
+
+    def start(self, task: Task, work: Callable[[], Any]) -> None:
+        """In a thread of its own, which still sees the request that asked for it."""
+
+        def in_turn() -> None:
+            if self._warming:  # two threads that import the numerics at once can trip each other
+                self._warming.join()
+            with self._slots:
+                task.run(work)
+
+        Thread(target=copy_context().run, args=[in_turn], daemon=True).start()

@@ -1,0 +1,73 @@
+import logging
+from pathlib import Path
+from threading import Thread
+
+import numpy as np
+import pytest
+from werkzeug.serving import make_server
+
+from campaign.api.uploads import Uploads
+from campaign.api.workspace import Workspace
+from campaign.web.access import Access
+from campaign.web.app import create_app
+from campaign.web.site import Site
+from tests.lab import example, write, write_csv
+from tests.web.visitor import Visitor
+
+TOKEN = "t" * 32
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Each call serves the test's folder afresh, in this process, and returns the link."""
+    servers = []
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+
+    def started():
+        site = Site(Workspace(tmp_path), Uploads(), Access("127.0.0.1", TOKEN, "token"), 0)
+        servers.append(server := make_server("127.0.0.1", 0, create_app(site), threaded=True))
+        site.port = server.port
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        return f"{site.origin}/?token={TOKEN}"
+
+    yield started
+    for server in servers:
+        server.shutdown()
+
+
+@pytest.fixture
+def link(start):
+    return start()
+
+
+@pytest.fixture
+def ana(link):
+    return Visitor(link, "Ana")
+
+
+@pytest.fixture
+def ben(link):
+    return Visitor(link, "Ben")
+
+
+@pytest.fixture
+def adhesive():
+    """The example, with two runs waiting."""
+    lab = example("epoxy_adhesive")
+    lab.next(2)
+    return lab
+
+
+@pytest.fixture
+def blends():
+    """Twelve simulated results, in which tg rises with a."""
+    lab = write(
+        "space: {kind: mixture, components: {a: {price: 9}, b: {price: 3}, c: {price: 1}}}\n"
+        "bench: {min_dose_g: 0.5}\noutcomes: [tg]\ngoal: {tg: max}\n"
+    )
+    rng = np.random.default_rng(0)
+    shares = rng.dirichlet(np.ones(3), 12)
+    tg = (shares @ [150, 100, 60] + rng.normal(0, 0.5, 12)).round(1)
+    lab.import_table(write_csv("old.csv", [*"abc", "tg"], np.c_[shares, tg]))
+    Path("old.csv").unlink()
+    return lab
