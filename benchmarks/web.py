@@ -144,11 +144,11 @@ def memory(lab):
     paths = [f"/c/lab/{end}" for end in (*ends, "recommendation", "what-if")]
     with serving(lab) as (server, ana):
         mib = []
-        for count in (200, REQUESTS):
-            for i in range(count):
+        for _ in range(3):
+            for i in range(REQUESTS):
                 ana.open(paths[i % len(paths)])
             mib.append(server.memory_info().rss / 2**20)
-    print(f"Memory: {mib[0]:.1f} MiB when warm, and {mib[1]:.1f} after {REQUESTS} more requests.")
+    print(f"Memory after each {REQUESTS} requests (MiB): {', '.join(f'{m:.1f}' for m in mib)}.")
 
 
 def main():

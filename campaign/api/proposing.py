@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from campaign import limits
-from campaign.domain.units import quantity
+from campaign.domain.units import is_unit, quantity
 from campaign.errors import CampaignError
 from campaign.exchange.observations import LIMIT
 from campaign.exchange.part_columns import Amounts
@@ -26,7 +26,8 @@ ROLES: dict[Role, str] = {
     "unused": "Name, note or not used",
 }
 AMOUNTS = ("mass", "parts", "share", "mass share")
-MOST_LEVELS = 8
+ON_THEIR_OWN = ("parts", "mass share")
+"""Amounts that need no column for the base."""
 
 
 def _words(listed: str) -> re.Pattern[str]:
@@ -36,7 +37,7 @@ def _words(listed: str) -> re.Pattern[str]:
 BY_HEADER: dict[Role, re.Pattern[str]] = {
     "unused": _words(
         "id no nr sample run experiment label name date operator notes? comments? remarks status "
-        "iteration stage batch lot sd std stdev ^n$"
+        "iteration stage batch lot sd std stdev smiles ^n$"
     ),
     "outcome": _words(
         "tg modulus strength shear viscosity gel hardness shore elongation stress strain peel "
@@ -72,7 +73,9 @@ class SheetColumn:
 
 
 def _number(table: Table, text: str) -> float | None:
-    digits = split_unit(found[2] if (found := LIMIT.fullmatch(text)) else text)[0]
+    digits, rest = split_unit(found[2] if (found := LIMIT.fullmatch(text)) else text)
+    if rest and not (is_unit(rest) or rest.startswith(("±", "+/-"))):
+        return None  # a name such as 1,4-butanediol
     try:
         return parse_number(digits, table.decimal) if looks_numeric(digits) else None
     except CampaignError:
@@ -115,8 +118,11 @@ def _role(column: SheetColumn, earlier: Sequence[Role], has_blend: bool) -> Role
     if named == "unused" or not column.distinct:
         return "unused"
     if not column.numbers:
-        is_short = 2 <= len(column.distinct) <= min(MOST_LEVELS, len(column.texts) / 2)
-        return named if is_short and named in ("outcome", "setting") else "unused"
+        is_short = 2 <= len(column.distinct) <= min(limits.RATING_LEVELS, len(column.texts) / 2)
+        if is_short and named == "outcome":
+            return named
+        is_filled = not any(text.casefold() in GAPS for text in column.texts)
+        return "setting" if is_short and is_filled and "outcome" not in earlier else "unused"
     if named or "outcome" in earlier:
         return named or "outcome"
     if quantity(column.unit) in AMOUNTS:
@@ -134,6 +140,12 @@ def read_columns(path: Path, sheet: str | None = None) -> list[SheetColumn]:
     blend, roles = _blend(columns), list[Role]()
     for position, column in enumerate(columns):
         roles.append("base" if position in blend else _role(column, roles, bool(blend)))
+    for position, column in enumerate(columns if "base" not in roles else ()):
+        if (
+            roles[position] in ("hardener", "additive")
+            and quantity(column.unit) not in ON_THEIR_OWN
+        ):
+            roles[position] = "setting"
     if "outcome" not in roles and "setting" in roles:
         roles[len(roles) - 1 - roles[::-1].index("setting")] = "outcome"
     return [replace(column, role=role) for column, role in zip(columns, roles, strict=True)]
@@ -150,6 +162,9 @@ def _span(values: Sequence[float]) -> dict[str, str]:
 def _dosed_part(columns: Sequence[SheetColumn], base: Sequence[SheetColumn]) -> dict[str, Any]:
     amounts = [sum(row) for row in zip(*(each.amounts for each in columns), strict=True)]
     kind, base_kind = quantity(columns[0].unit), quantity(base[0].unit) if base else None
+    if not base and kind not in ON_THEIR_OWN:
+        cause = f"{columns[0].header} is not in phr or wt%, so it needs the base's amounts too."
+        raise CampaignError(cause, "Mark a column as the base, or make this a process setting.")
     measure = "wt_percent" if kind == "mass share" else "phr"
     if base and measure == "phr" and (kind != "parts" or base_kind == "parts"):
         totals = [sum(row) for row in zip(*(each.amounts for each in base), strict=True)]

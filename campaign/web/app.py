@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, unquote
 
 from flask import Flask, abort, g, make_response, redirect, render_template, request
 from jinja2 import StrictUndefined
@@ -31,7 +31,7 @@ from campaign.web.pages import (
     starting,
     transfer,
 )
-from campaign.web.site import Site, site, this_page, visitor
+from campaign.web.site import Site, site, this_page, this_path, visitor
 
 UPLOAD_BYTES = limits.ATTACHMENT_BYTES
 FORM_BYTES = 5_000_000
@@ -59,9 +59,7 @@ def _guard() -> Response | None:
         return None
     offered = request.args.get("token", "").strip().rpartition("token=")[2]
     if request.method in ("GET", "HEAD") and rules.admits(offered):
-        query = urlencode([pair for pair in request.args.items(True) if pair[0] != "token"])
-        address = "/" + quote(request.path.lstrip("/")) + (f"?{query}" if query else "")
-        return _remember(redirect(address, 303), rules.cookie, rules.token)
+        return _remember(redirect(this_page(), 303), rules.cookie, rules.token)
     if not rules.admits(request.cookies.get(rules.cookie)):
         return make_response(render_template("locked.html", is_wrong=bool(offered)), 403)
     return None
@@ -128,6 +126,7 @@ def create_app(shared: Site) -> Flask:
     app.jinja_env.globals.update(
         Form=Form,
         this_page=this_page,
+        this_path=this_path,
         words=words,
         version=VERSION,
         upload_mb=UPLOAD_BYTES // 10**6,

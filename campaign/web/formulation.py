@@ -65,8 +65,9 @@ def middle(space: SearchSpace) -> Inputs:
     """Somewhere to start from."""
     inputs = space.inputs_of([part.typical for part in space.parts])
     for name, each in space.variables.items():
-        steps = each.step * round(each.width / 2 / each.step) if each.step else each.width / 2
-        inputs[name] = each.values[0] if each.values else min(each.low + steps, each.high)
+        half = (each.high - each.low) / 2
+        above = each.step * (half // each.step) if each.step else half
+        inputs[name] = each.values[0] if each.values else each.low + above
     return inputs
 
 

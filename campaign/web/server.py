@@ -1,5 +1,6 @@
 """The page on a socket, served by Waitress."""
 
+import gc
 import logging
 import socket
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from waitress.server import create_server
 
+from campaign.api.shared import load_numerics
 from campaign.api.uploads import Uploads
 from campaign.api.workspace import Workspace
 from campaign.errors import CampaignError
@@ -27,6 +29,13 @@ def _listening(host: str, port: int) -> socket.socket:
             f"The page cannot listen on {host}, port {port} ({getattr(error, 'strerror', error)}).",
             "If it is running already, use that one. Or choose another --port or --host.",
         ) from None
+
+
+def _settle_in() -> None:
+    load_numerics()
+    # A command hardly collects garbage, as it soon ends. A server must, but not among its imports.
+    gc.freeze()
+    gc.set_threshold(2000, 10, 10)
 
 
 class Server:
@@ -57,5 +66,5 @@ class Server:
         tempfile.tempdir = str(spool)
         sys.setswitchinterval(0.0005)  # a page gets its turn often while a model is fitted
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self.site.tasks.warm_up()
+        self.site.tasks.warm_up(_settle_in)
         self._waitress.run()

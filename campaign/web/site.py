@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
+from urllib.parse import quote, urlencode
 
-from flask import abort, current_app, g, make_response, render_template, request, url_for
+from flask import abort, current_app, g, make_response, render_template, request
 from werkzeug import Response
 
 from campaign.api.shared import SharedCampaign, Visitor, acting_as
@@ -69,9 +70,8 @@ def state() -> State:
 
 
 def run_or_404(id: int | str) -> Experiment:
-    if not (run := state().experiments.get(int(id) if str(id).isdecimal() else 0)):
-        abort(404, f"This campaign has no run {id}.")
-    return run
+    now = state()
+    return or_refusal(lambda: now.find(id))[0] or abort(404, f"There is no run {id} here.")
 
 
 def link_for_devices(path: str) -> str:
@@ -80,11 +80,16 @@ def link_for_devices(path: str) -> str:
     return (request.host_url.rstrip("/") if is_reachable else site().origin) + path
 
 
+def this_path() -> str:
+    return "/" + quote(request.path.lstrip("/"))
+
+
 def this_page(**changes: Any) -> str:
     """The address of the page, with some of its query changed. None removes a key."""
-    query: dict[str, Any] = {k: v for k, v in request.args.lists() if not k.startswith("_")}
-    named = query | {"said": None, "task": None} | changes | (request.view_args or {})
-    return url_for(request.endpoint or "home.campaigns", **named)
+    changes = {"said": None, "task": None, "token": None} | changes
+    kept = [pair for pair in request.args.items(True) if pair[0] not in changes]
+    query = urlencode([*kept, *(pair for pair in changes.items() if pair[1] is not None)])
+    return f"{this_path()}?{query}" if query else this_path()
 
 
 def page_of(items: list[Value], size: int) -> dict[str, Any]:

@@ -6,13 +6,11 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from contextvars import copy_context
 from dataclasses import dataclass, field
-from threading import Lock, Semaphore, Thread
+from threading import Lock, Thread
 from typing import Any, Generic, TypeVar
 
-from campaign.api.shared import load_numerics
 from campaign.terminal import Transcript, transcript
 
-AT_ONCE = 4
 Value = TypeVar("Value")
 
 
@@ -68,20 +66,19 @@ class Tasks:
 
     def __init__(self) -> None:
         self.forms, self.views = Recent[Task](500), Recent[Task](16)
-        self._slots = Semaphore(AT_ONCE)
         self._warming: Thread | None = None
 
-    def warm_up(self) -> None:
-        self._warming = Thread(target=load_numerics, daemon=True)
+    def warm_up(self, load: Callable[[], None]) -> None:
+        """Run this in the background. Work that is started meanwhile waits for it."""
+        self._warming = Thread(target=load, daemon=True)
         self._warming.start()
 
     def start(self, task: Task, work: Callable[[], Any]) -> None:
         """In a thread of its own, which still sees the request that asked for it."""
 
-        def in_turn() -> None:
+        def when_warm() -> None:
             if self._warming:  # two threads that import the numerics at once can trip each other
                 self._warming.join()
-            with self._slots:
-                task.run(work)
+            task.run(work)
 
-        Thread(target=copy_context().run, args=[in_turn], daemon=True).start()
+        Thread(target=copy_context().run, args=[when_warm], daemon=True).start()

@@ -3,6 +3,8 @@
 import os
 import re
 
+from flask import request
+
 from campaign.errors import CampaignError
 from campaign.web.site import site
 
@@ -34,6 +36,11 @@ PHRASES = {
     r": --amounts grams, phr, percent or shares": ", under “The amounts are”",
     r"give --amounts": "say what the amounts are",
     r" \(when importing, --column .+=HEADER does that\)": ", or choose it under “Columns”",
+    r"widen plausible: in the campaign file": "widen its plausible range under Setup",
+    r"(widen them|a range|raise batch_g|add a phase|Add goal:) (in|to) the campaign file": (
+        r"\1 under Setup"
+    ),
+    r"--save keeps it": "“Download the fitted model” keeps it",
     r"Add (\S+)=VALUE": r"Fill in \1",
     r";? --json has all\.": "",
     r"`campaign analyze (\S+) --plot`": r"the \1 analysis",
@@ -53,7 +60,8 @@ def without_paths(text: str) -> str:
 def worded(text: str) -> str:
     for pattern, words in PHRASES.items():
         text = re.sub(pattern, words, text)
-    return without_paths(text)
+    # An analysis's form has a field for each of its options.
+    return without_paths(OPTION.sub(r"“\1”", text) if request.blueprint == "analyses" else text)
 
 
 def error_text(error: CampaignError) -> str:

@@ -1,6 +1,7 @@
 """The day at the bench, through forms alone."""
 
 import csv
+import html
 import io
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -40,6 +41,19 @@ def test_every_page_of_a_new_campaign_opens_and_writes_nothing(ana, name):
     assert "Nothing is waiting" in ana.send("/new", "example", {"example": name}).text
     assert [ana.open(f"/c/{name}/{page}").status for page in PAGES] == [200] * len(PAGES)
     assert [path.name for path in Path("campaigns").iterdir()] == [f"{name}.yaml"]
+
+
+def test_a_campaign_with_nothing_to_weigh(ana):
+    lab = write(
+        "space: {variables: {mode: [hot, cold], rh: {min: 0, max: 100, observed: true}}}\n"
+        "outcomes: [y]\ngoal: {y: max}",
+        "é #1 50%",
+    )
+    bench = next(link for link in ana.open("/").links if link.startswith("/c/"))
+    run = ana.send(bench + "idea", "idea", {"input.mode": "cold"})
+    ana.send(run, "record", {"actual.rh": "55", "result0.y": "3"})
+    assert lab.state().inputs(first(lab)) == {"mode": "cold", "rh": 55}
+    assert [ana.open(bench + page).status for page in PAGES] == [200] * len(PAGES)
 
 
 def test_the_name_is_asked_once_and_kept_in_the_ledger(ana, adhesive):
@@ -84,6 +98,13 @@ def test_a_resized_sheet_is_recorded_at_that_size(ana, adhesive):
     assert ana.send(RUN, "size", {"batch_g": "0.1"}).invalid == ["batch_g"]
     ana.send(ana.send(RUN, "size", {"batch_g": "200"}), "record", {"grams.silica": "40,2"})
     assert sum(first(adhesive).weighed_g.values()) == pytest.approx(200.2)
+
+
+def test_a_material_that_is_not_on_the_sheet_can_be_weighed_in(ana, adhesive):
+    planned = first(adhesive).inputs["accelerator"]
+    (other,) = {"DMP-30", "2E4MI"} - {planned}
+    ana.send(RUN, "record", {f"grams.{planned}": "0", f"grams.{other}": "0.4"})
+    assert first(adhesive).inputs["accelerator"] == other
 
 
 def test_results_of_every_kind(ana):
@@ -204,6 +225,8 @@ def test_a_broken_file_hides_no_other_campaign_and_loses_no_result(ana, adhesive
 def test_labels_carry_a_qr_code_of_the_run_without_the_token(ana, adhesive):
     images = [has["src"] for tag, has in ana.open(BENCH + "sheets").tags if tag == "img"]
     assert set(images[1:]) == {qr_code(f"http://{ana.address}{BENCH}runs/{id}") for id in (1, 2)}
+    resized = ana.open(BENCH + "sheets?id=1&batch_g=200&what=labels").content.decode()
+    assert qr_code(f"http://{ana.address}{RUN}?batch_g=200") in html.unescape(resized)
 
 
 def listed(page):

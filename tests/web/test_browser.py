@@ -209,7 +209,7 @@ def test_from_a_spreadsheet_through_the_setup_and_an_analysis(browser, link, scr
 def test_a_result_is_recorded_by_keyboard_with_no_scripts(browser, link, adhesive):
     page = Chemist(browser, "desktop", java_script_enabled=False).page
     page.goto(re.sub(r"/\?", "/c/epoxy_adhesive/runs/1?", link))
-    page.get_by_label("Your name").fill("Ana")
+    page.get_by_label("Your name").first.fill("Ana")
     page.get_by_label("shear, specimen 1").focus()
     for keys in ("21.4", "21.8"):
         page.keyboard.type(keys)

@@ -200,7 +200,7 @@ def test_a_campaign_from_the_form(ana):
     refused = ana.send("/new/form", "campaign", values)
     assert refused.invalid == ["parts.1.#name"]
     checked = ana.send(refused, "campaign", row("parts.1", members="IPDA") | {"do": "check"})
-    assert f"IPDA {100 * 42.6 / 187:.2f}" in checked.text
+    assert f" {100 * 42.6 / (187 + 42.6):.2f} Total 100.00" in checked.text
     with pytest.raises(CampaignError):
         Campaign.open("My glue")
     longer = ana.send(checked, "campaign", {"do": "more materials"})
@@ -218,6 +218,10 @@ SHEETS = {
     "shares": (
         "id,x,y,z,haze\n1,0.5,0.3,0.2,4\n2,0.1,0.1,0.8,9\n3,0.3,0.7,0,2\n",
         "x 50%, y 30%, z 20%",
+    ),
+    "words": (
+        "extender,hardener MW,peel\n1-butanol,230,3\nglycol,400,5\nglycol,230,4\n1-butanol,400,\n",
+        "extender 1-butanol, hardener MW 230",
     ),
     "phr": (
         "rubber (phr),oven time (h),peel\n5,1,30\n10,2,44\n15,4,41\n",

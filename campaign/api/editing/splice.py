@@ -32,7 +32,7 @@ def _fresh_entry(key: str, value: Any, indent: int) -> str:
     if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
         return f"{flow(key)}:" + "".join(f"{inner}- {flow(each)}" for each in value)
     if isinstance(value, dict) and value:
-        is_nested = all(isinstance(each, dict) for each in value.values())
+        is_nested = any(isinstance(each, dict) for each in value.values())
         if (is_nested and indent < 4) or indent + len(line) > WIDTH:
             entries = (inner + _fresh_entry(k, each, indent + 2) for k, each in value.items())
             return f"{flow(key)}:" + "".join(entries)

@@ -64,12 +64,14 @@ def _gauge(name: str, predicted: dict[str, Any]) -> Gauge:
 
 
 def _start() -> Inputs:
-    """The run that the address names, or the best so far, or the middle of the ranges."""
+    """The run that the address names, the best so far as planned, or the middle of the ranges."""
     if like := typed("like"):
         return state().inputs(run_or_404(like))
     now = lab().status_of(state())
     best = next((now.best[name] for name in [*now.aimed, *now.best] if name in now.best), None)
-    return best.inputs if best else formulation.middle(state().settings.space)
+    if not best:
+        return formulation.middle(state().settings.space)
+    return state().inputs(state().experiments[best.id], planned=True)
 
 
 def _answer(start: Inputs) -> dict[str, Any]:

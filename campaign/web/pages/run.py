@@ -39,6 +39,7 @@ def show(id: int) -> str:
     resized, refusal = or_refusal(lambda: _sheet(run))
     refuse("size", refusal)
     recipe, batch_g = resized or (sized(state(), run, None), None)
+    unplanned = [n for n in recipe.space.materials if not recipe.grams.get(n)] if recipe else []
     return render_template(
         "run.html",
         run=run,
@@ -49,6 +50,8 @@ def show(id: int) -> str:
         chemistry=list(sheet.chemistry_lines(recipe)) if recipe else [],
         weighed=state().recipe(run) if run.weighed_g else None,
         cautions=list(sheet.cautions(state(), run)) if run.status == "waiting" else [],
+        others=[(name, run.weighed_g.get(name)) for name in unplanned],
+        typed_grams=typed_under("grams."),
         measurements=lab().measurements(state()),
         revisions=lab().log_of(id)[::-1],
         specimens=SPECIMENS,

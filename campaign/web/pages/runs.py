@@ -99,7 +99,8 @@ def compare() -> str:
 @pages.get("/sheets")
 def sheets() -> str:
     runs = (_ticked() or state().having("waiting"))[: limits.BATCH]
-    links = [link_for_devices(url_for("run.show", id=run.id)) for run in runs]
+    size = typed("batch_g") or None
+    links = [link_for_devices(url_for("run.show", id=run.id, batch_g=size)) for run in runs]
 
     def sections(batch_g: float | None) -> list[object]:
         with at_field("batch_g"):
