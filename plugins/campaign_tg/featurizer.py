@@ -33,7 +33,7 @@ class MordredFeaturizer:
         text, suffix = _structure_text(structure)
         return Molecule(
             *self._cache.remember(
-                ["molecule", text, suffix, role], lambda: _describe(text, suffix, role)
+                ["structure", text, suffix, role], lambda: _describe(text, suffix, role)
             )
         )
 
@@ -72,7 +72,7 @@ class MordredFeaturizer:
     def profile(self, smiles: str, role: Role) -> Profile:
         """Raises CampaignError for a molecule that cannot have this role."""
         return Profile(
-            **self._cache.remember(["profile", smiles, role], lambda: _profile(smiles, role))
+            **self._cache.remember(["blend profile", smiles, role], lambda: _profile(smiles, role))
         )
 
     def _segment(self, smiles: str, role: Role) -> list[float]:
