@@ -36,7 +36,9 @@ def _shown(value: object) -> str:
 def _of_part(part: Part, inputs: Inputs) -> Iterator[Control]:
     if part.is_choice:
         choices = [*part.offered, *([ABSENT] if part.optional else [])]
-        yield Control(part.name, part.name, _shown(inputs.get(part.name)), choices=choices)
+        if (chosen := _shown(inputs.get(part.name))) and chosen not in choices:
+            choices.append(chosen)  # an old run may have had what is no longer in stock
+        yield Control(part.name, part.name, chosen, choices=choices)
     for name, each in part.ingredients.items() if part.is_blend else ():
         value = _shown(round(100.0 * inputs[name], 2)) if name in inputs else ""
         yield Control(name, name, value, "%", 100 * each.least, 100 * each.most, 0.1, is_share=True)

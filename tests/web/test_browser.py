@@ -203,6 +203,9 @@ def test_from_a_spreadsheet_through_the_setup_and_an_analysis(browser, link, scr
     me.press("Analyse")
     assert me.reads("120.3")
     me.looks_at("analysis")
+    for path in ("c/glue/compare", "c/glue/sheets", "c/glue/runs/99", "name", "new/form"):
+        me.page.goto(link.replace("?", f"{path}?"))
+        me.looks_at(path.replace("/", "-"))
     me.page.close()
 
 

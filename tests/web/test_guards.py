@@ -2,6 +2,8 @@
 
 import os
 import socket
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -193,3 +195,12 @@ def test_an_option_cannot_name_a_file_that_was_not_uploaded(served, ana):
 def test_the_command_says_what_is_wrong(served, cli):
     assert "no such folder" in cli("serve", "nowhere", code=2).text
     assert "another --port" in cli("serve", "--port", urlsplit(served.link).port, code=2).text
+
+
+def test_light_commands_do_not_load_the_page(served):
+    script = (
+        "import sys; from campaign.cli import run; run(['--help']); run(['status', sys.argv[1]]);"
+        "sys.exit(bool({'flask', 'waitress', 'campaign.web'} & sys.modules.keys()))"
+    )
+    done = subprocess.run([sys.executable, "-c", script, served.lab.path], capture_output=True)
+    assert (done.returncode, b"2 waiting" in done.stdout) == (0, True)

@@ -220,8 +220,8 @@ SHEETS = {
         "x 50%, y 30%, z 20%",
     ),
     "words": (
-        "extender,hardener MW,peel\n1-butanol,230,3\nglycol,400,5\nglycol,230,4\n1-butanol,400,\n",
-        "extender 1-butanol, hardener MW 230",
+        "extender,hardener grade,peel\n1-butanol,230,3\nglycol,400,5\nglycol,230,4\n1-butanol,400,\n",
+        "extender 1-butanol, hardener grade 230",
     ),
     "phr": (
         "rubber (phr),oven time (h),peel\n5,1,30\n10,2,44\n15,4,41\n",
