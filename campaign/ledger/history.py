@@ -93,7 +93,8 @@ def _in_words(event: Event) -> str:
         case ev.SourceLogged():
             return f"learnt from {event.name}, with {event.count} results"
         case ev.Merged():
-            return f"merged {event.file}, with {len(event.revisions)} revisions"
+            count = len(event.revisions)
+            return f"merged {event.file}, with {count} revision{'' if count == 1 else 's'}"
     assert isinstance(event, ev.RunEvent)
     return f"experiment {event.id}: {_about_a_run(event)}"
 
