@@ -93,15 +93,23 @@ def plain_pages(lab, status_s):
 def model_pages(lab, name, baybe_s):
     with serving(lab) as (server, ana):
 
-        def discard_waiting():
+        def change_a_result():
+            """So that each model is fitted afresh, to as many results as before."""
             for run in lab.state().having("waiting"):
                 lab.discard(run.id)
+            values = lab.state().experiments[1].values
+            lab.record(1, {n: value - 0.01 for n, value in values.items()}, correct="timing")
 
-        used = cost(server, lambda: ana.send("/c/lab/next", count=1), 7, discard_waiting)
+        def suggest():
+            assert "1 new run to make" in ana.send("/c/lab/next", count=1)
+
+        used = cost(server, suggest, 7, change_a_result)
         line(f"a suggestion, {name}", used, "BayBE", baybe_s)
         ids = iter(range(1, 35))
         used = cost(server, lambda: ana.open(f"/c/lab/what-if?like={next(ids)}"), 30)
         line(f"a what-if, {name}", used, "BayBE", baybe_s)
+        used = cost(server, lambda: ana.open("/c/lab/what-if"), 5, change_a_result)
+        line("the first what-if after a new result", used, "BayBE", baybe_s)
 
 
 def long_list(lab):
