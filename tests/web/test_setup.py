@@ -220,7 +220,8 @@ SHEETS = {
         "x 50%, y 30%, z 20%",
     ),
     "words": (
-        "extender,hardener grade,peel\n1-butanol,230,3\nglycol,400,5\nglycol,230,4\n1-butanol,400,\n",
+        "extender,hardener grade,peel\n1-butanol,230,3\n"
+        "glycol,400,5\nglycol,230,4\n1-butanol,400,\n",
         "extender 1-butanol, hardener grade 230",
     ),
     "phr": (
