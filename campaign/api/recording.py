@@ -1,6 +1,5 @@
 """The events for a result, a failure, weighed amounts or a discard, and the checks before them."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -145,8 +144,7 @@ class Recorder:
         if "chances" in predicted:
             return
         low, mean, high = (predicted[end] for end in ("low", "mean", "high"))
-        # On a log scale the two halves of the interval have one ratio.
-        is_log = low > 0 and math.isclose(high / mean, mean / low, rel_tol=1e-4)
+        is_log = low > 0 and high - mean > 1.01 * (mean - low)
         half = max(high - mean, mean - low)
         least, most = (
             (mean * (low / mean) ** FAR, mean * (high / mean) ** FAR)

@@ -108,7 +108,7 @@ class Prediction:
 
     @property
     def high(self) -> np.ndarray:
-        return self.scale.value(self.latent + Z95 * self.sd_measured)
+        return self.scale.above(self.latent, Z95 * self.sd_measured)
 
     def intervals(self, outcome: Outcome) -> list[dict[str, Any]]:
         """Each row's `mean`, `low` and `high`. A rating has levels there, and their `chances`. A

@@ -40,6 +40,10 @@ class Scale:
         """From the model's scale to the outcome's unit."""
         return latent.clip(self.least, self.most)
 
+    def above(self, latent: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        """The upper end of an interval that reaches so far on the model's scale."""
+        return self.value(latent + reach)
+
     def centre(self, latent: np.ndarray, sd: np.ndarray) -> np.ndarray:
         """The one value that stands for a normal distribution on the model's scale: its median."""
         return self.value(latent)
@@ -70,7 +74,15 @@ class Scale:
 
 @dataclass(frozen=True)
 class LogScale(Scale):
+    largest: float = math.inf
+    """Of the results."""
     name = "log"
+
+    def above(self, latent: np.ndarray, reach: np.ndarray) -> np.ndarray:
+        """Past the results and the prediction, nothing shows that errors still multiply, and a few
+        values near 0 would make the end absurd. So from there it grows along the tangent."""
+        bend = np.minimum(latent + reach, np.maximum(latent, math.log(self.largest)))
+        return (self.value(bend) * (1 + latent + reach - bend)).clip(max=self.most)
 
     def latent(self, values: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(values, 1e-300))
@@ -173,7 +185,7 @@ def possible_scales(results: "Results") -> list[Scale]:
     least, most = outcome.plausible or (-math.inf if is_signed else 0.0, math.inf)
     is_positive = least >= 0 and y.min(initial=1) > 0 and not outcome.is_temperature
     linear = Scale(max(least, FLOOR * y.min()) if is_positive and len(y) else least, most)
-    log = LogScale(max(least, 0.0), most)
+    log = LogScale(max(least, 0.0), most, float(y.max(initial=1e-300)))
     if outcome.scale != "auto":  # another source's values may have no logarithm
         return [log if outcome.scale == "log" and y.min(initial=1) > 0 else linear]
     # Within a factor of two, the logarithm is all but a straight line.
