@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 
 def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outcome) -> Results:
-    """They have no IDs. An edit since they were logged may have left some without meaning."""
+    """They are no experiments, so their IDs are negative. An edit since they were logged may have
+    left some without meaning."""
     said, inputs = [], []
     is_alike = same_unit(source.units.get(name, ""), outcome.unit)
     for i, value in enumerate(source.results.get(name, ()) if is_alike else ()):
@@ -41,7 +42,7 @@ def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outc
         if name not in source.inputs
     }
     rows = space.rows([each | shares for each in inputs])
-    return Results.of(rows, said, [0] * len(said), [source.name] * len(said), outcome)
+    return Results.of(rows, said, list(range(-len(said), 0)), [source.name] * len(said), outcome)
 
 
 class Situation:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from campaign import CampaignError, limits
+from campaign import Campaign, CampaignError, limits
 from tests.lab import abc, abc_tg, blends, bring, edit, example, fill, write, write_csv
 
 OVEN = """
@@ -294,3 +294,42 @@ def test_a_recommendation_needs_a_goal_and_results():
         write().recommend()
     with pytest.raises(CampaignError, match="needs a goal"):
         fill(abc("[tg]", "{}", "phases: [{strategy: explore}]"), 5).recommend()
+
+
+def two_copies():
+    lab = example("epoxy_adhesive")
+    lab.next()
+    Path("laptop").mkdir()
+    for file in (lab.path, lab.ledger_path):
+        shutil.copy(file, "laptop")
+    return lab, Campaign.open(f"laptop/{lab.path.name}")
+
+
+def test_an_imported_setting_outlasts_another_copys_weighing():
+    lab, laptop = two_copies()
+    lab.table().assign(cure_c=93, shear=20).to_csv("t.csv", index=False)
+    lab.import_table("t.csv", correct="the oven ran hot")
+    laptop.record(1, weighed={"silica": 10.1})
+    lab.merge(laptop.ledger_path, keep="theirs")
+    assert lab.table()["cure_c"].tolist() == [93]
+
+
+def test_a_merge_names_another_lot_and_two_numberings():
+    lab, laptop = two_copies()
+    edit(laptop, "eew: 187", "eew: 190")
+    lab.next(more=True), laptop.next(more=True)
+    said = " ".join(lab.merge(laptop.ledger_path).notes)
+    assert "DGEBA.eew from 187.0 to 190.0" in said
+    assert "copy this ledger over the other" in said
+    assert laptop.merge(lab.ledger_path).has_other_numbers
+
+
+def test_an_export_with_a_gross_slip_on_record_can_be_imported():
+    lab = example("epoxy_adhesive")
+    (run,) = lab.next()
+    with pytest.raises(CampaignError, match=r"index of 14\.4"):
+        lab.record(1, weighed=run.weigh_g | {"IPDA": 90})
+    lab.record(1, weighed=run.weigh_g | {"IPDA": 55})
+    lab.discard(1)
+    lab.export("all.xlsx")
+    assert lab.import_table("all.xlsx").conflicts == 0

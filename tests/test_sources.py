@@ -205,3 +205,33 @@ def test_a_source_of_negative_values_teaches_a_model_on_a_log_scale(cli):
     bring(lab, blends(8), lambda r: {"v": np.exp(5 * r["a"])})
     assert lab.next()[0].inputs["a"] > 0.9
     assert cli("report", "--json").json["borrowed"]["v"][0]["weight"] < 0
+
+
+def test_a_wrong_value_in_a_source_is_left_out_alone():
+    rows = [
+        [*r.values(), abc_tg(r) + 0.1 * (i % 3) + 12 * (i == 5)] for i, r in enumerate(blends(16))
+    ]
+    assert abc_tg(learning(write_csv("t.csv", [*"abc", "tg"], rows)).next()[0].inputs) > 128
+
+
+@pytest.mark.parametrize("way", ["learn_from", "import"])
+def test_a_suppliers_masses_keep_their_meaning_beside_materials_that_we_lack(way):
+    header = [
+        f"{name} (phr)" for name in ("DGEBA", "diluent", "rubber", "IPDA", "Jeffamine", "talc")
+    ]
+    rows = [[100, 0, 10, 22.78, 0, 5, 20], [90, 10, 0, 0, 33, 9, 15], [80, 20, 15, 20, 0, 0, 24]]
+    write_csv("t.csv", [*header, "shear"], rows)
+    lab = write(
+        example("epoxy_adhesive").path.read_text("utf-8")
+        + "learn_from: t.csv\n" * (way == "learn_from")
+    )
+    lab.next() if way == "learn_from" else lab.import_table("t.csv", source="supplier")
+    inputs = lab.state().sources[0].inputs
+    assert (inputs["DGEBA"], inputs["toughener_phr"]) == ([1, 0.9, 0.8], [10, 0, 15])
+    assert (inputs["IPDA"], inputs["D-230"], inputs["accelerator"]) == (
+        [1, 0, 1],
+        [0] * 3,
+        ["none"] * 3,
+    )
+    assert inputs["hardener_index"][:2] == [pytest.approx(1, abs=1e-3), None]
+    assert "shear" in lab.next()[0].predicted

@@ -75,8 +75,14 @@ def predict_with(situation: Situation, state: State, inputs: Sequence[Inputs]) -
     allowed, working = space.allows(rows), situation.chance_of_no_failure(rows)
     answers = []
     for i, row in enumerate(rows):
-        beyond = [w for name in names for w in _beyond(space, row, situation.results[name].rows)]
-        warnings = [f"Extrapolation: {warning}" for warning in dict.fromkeys(beyond)]
+        beyond: dict[str, list[str]] = {}
+        for name in names:
+            for how in _beyond(space, row, situation.results[name].rows):
+                beyond.setdefault(how, []).append(name)
+        warnings = [
+            f"Extrapolation{'' if each == names else ' of ' + ', '.join(each)}: {how}"
+            for how, each in beyond.items()
+        ]
         if not allowed[i]:
             warnings.append("It lies outside the campaign's space.")
         if working[i] < 0.5:

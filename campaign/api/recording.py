@@ -85,7 +85,7 @@ class Recorder:
                     "To replace it, add --correct REASON.",
                 )
             if not isinstance(value, str):
-                (low, high), slack = variable.span, variable.width / 2
+                (low, high), slack = variable.span, variable.width / 5
                 if not low - slack <= value <= high + slack:
                     self.notes.append(
                         f"Check {name}: {value:g} is far outside {low:g} to {high:g}."

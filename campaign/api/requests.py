@@ -54,7 +54,8 @@ def _check_offered(name: str, value: float, variables: list[Variable], may_be_ze
 
     if not (any(map(offers, variables)) or (may_be_zero and value == 0)):
         raise CampaignError(
-            f"{name} = {value:g} is outside its bounds, {' or '.join(map(in_words, variables))}.",
+            f"{name} = {value:g} is outside its bounds or between its steps: "
+            f"{' or '.join(map(in_words, variables))}.",
             "Set it within them, or widen them in the campaign file.",
         )
 

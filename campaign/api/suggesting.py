@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from campaign.domain import Experiment, Goal, Inputs, directions
+from campaign.domain import Experiment, Goal, Inputs, directions, windows
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
 from campaign.ledger.changes import weighing
@@ -170,7 +170,12 @@ class Planner:
         predicted = self.situation.predictions(choice.row, fewest) if self.predict else {}
         if self.predict and phase.strategy in ("optimize", "steer") and (best := self._best(goal)):
             row = self.situation.space.rows([self.state.inputs(best)])[0]
-            why += f" {against_the_best(self.situation, goal, choice.row, row, best.name)}"
+            fails = (
+                ""
+                if as_run(self.state, best).within(windows(goal))
+                else ", which misses the limits"
+            )
+            why += f" {against_the_best(self.situation, goal, choice.row, row, best.name + fails)}"
         loans = {name: self.situation.loans(name) for name in goal if self.predict}
         is_led = any(map(self.situation.borrows, goal)) and (
             phase.spread or phase.strategy != "random"

@@ -117,7 +117,9 @@ def add(
         else ["It lies outside the campaign's space. The model learns from it all the same."]
     )
     if as_json or run.status == "waiting":
-        return show_sheets(lab, state, [run], as_json, new=[run.id], notes=outside)
+        return show_sheets(
+            lab, state, [run], as_json, new=[run.id], notes=outside if as_json else []
+        )
     say(" ".join([f"{lab.name}: experiment {run.name} is added, as {run.status}.", *outside]))
 
 

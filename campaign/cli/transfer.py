@@ -138,6 +138,7 @@ def merge(
         if ids:
             say(f"{words}: {', '.join(common.abridged(list(map(str, ids)), 40))}.")
     for there, here in done.renumbered.items():
-        say(f"Its experiment {there} is now {here}. Write that on the sample.")
+        advice = "" if done.has_other_numbers else " Write that on the sample."
+        say(f"Its experiment {there} is now {here}.{advice}")
     for note in done.notes:
         say(note)

@@ -82,6 +82,14 @@ class Experiment:
         return f"{self.id} ({self.label})" if self.label else str(self.id)
 
     @property
+    def other_batch_g(self) -> float | None:
+        """About how much was weighed, if that was plainly another size than its sheet's."""
+        made, planned = sum(self.weighed_g.values()), sum(self.weigh_g.values())
+        return (
+            float(f"{made:.2g}") if made and planned and not 0.8 < made / planned < 1.25 else None
+        )
+
+    @property
     def origin(self) -> str:
         """Where it came from, in a word or two."""
         return self.source or (f"{self.phase}: {self.strategy}" if self.phase else self.strategy)

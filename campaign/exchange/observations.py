@@ -85,6 +85,12 @@ def _observation(name: str, outcome: Outcome, said: Sequence[tuple[Sign, Any]]) 
 def _typed(outcome: Outcome, value: Any) -> tuple[Sign, Any]:
     if outcome.levels or _is_unmeasurable(value):
         return "", value
+    if isinstance(value, str) and value.strip().casefold() in GAPS:
+        raise CampaignError(
+            f"'{value}' is not a number.",
+            "If the test could not be run, write unmeasurable. If it is still to come, leave it "
+            "out.",
+        )
     sign, rest = _signed(value)
     return sign, number_in(rest, outcome.unit)
 

@@ -118,7 +118,8 @@ def plan_import(state: State, table: ResultTable, answers: Answers) -> tuple[Pla
         events += more
         if action == "new" and id == next_id:
             next_id += 1
-        said = row.label, row.inputs, row.values, remedy, row.place
+        made = next((each.inputs for each in more if isinstance(each, Weighed)), row.inputs)
+        said = row.label, made, row.values, remedy, row.place
         planned.append(
             PlannedRow(row.number, action, reason, id if identity.run or more else None, *said)
         )

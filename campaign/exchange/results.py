@@ -255,7 +255,8 @@ def read_results(
             row.status, row.note = "", "; ".join(filter(None, ["marked as failed", row.note]))
             reading.notes.append(KEPT_VALUES)
         rows.append(row)
-    _check_ranges(space, rows, reading.notes)
+    # What an export has of our own runs is on record already, however odd.
+    _check_ranges(space, [row for row in rows if not (is_export and row.id)], reading.notes)
     columns = {table.header[index]: name for index, name in sorted(reading.used.items())}
     about = path.name, sha256_of(path), table.sheet.name
     return ResultTable(

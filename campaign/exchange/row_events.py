@@ -113,6 +113,14 @@ class RowEvents:
             event = weighed_event(self.state, run, dict(recipe.grams) | row.grams)
         settings = {n: inputs[n] for n in self.state.settings.space.variables if n in inputs}
         yield event.model_copy(update={"table": self.provenance, "inputs": event.inputs | settings})
+        # Settings have an event of their own, which a later weighing does not replace.
+        had, observed = self.state.inputs(run), self.state.settings.space.observed
+        if other := {
+            n: v
+            for n, v in settings.items()
+            if n not in observed and self.likeness.is_other(n, v, had[n], row)
+        }:
+            yield ev.Actual(id=run.id, settings=other)
 
     def _observed(self, run: Experiment) -> Iterator[Event]:
         said, had = self.row.inputs or {}, self.state.inputs(run)

@@ -12,6 +12,7 @@ from campaign.errors import CampaignError
 from campaign.ledger.events import Weighed
 from campaign.ledger.state import State
 from campaign.spec import Settings
+from campaign.spec.variables import HIGHEST_INDEX
 
 
 def check_takes_results(state: State, run: Experiment) -> None:
@@ -86,6 +87,10 @@ def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> 
     for part, portion in zip(space.parts, recipe.portions, strict=True):
         if math.isnan(portion.amount):
             raise CampaignError(f"These grams give the {part.name} no index.", "Check the amounts.")
+        if part is space.indexed and portion.amount >= HIGHEST_INDEX:
+            raise CampaignError(
+                f"These grams give an index of {portion.amount:.3g}.", "Check the amounts."
+            )
         if part.is_choice and len(portion.shares) > 1:
             raise CampaignError(
                 f"The {part.name} is one material, not {' and '.join(portion.shares)}.",

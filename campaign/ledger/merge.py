@@ -9,6 +9,7 @@ from campaign.errors import CampaignError
 from campaign.ledger import events as ev
 from campaign.ledger.edits import objections_of_runs
 from campaign.ledger.events import Event
+from campaign.ledger.history import settings_changes
 from campaign.ledger.reconcile import Side, reconciled
 from campaign.ledger.replay import replay, undone_revisions
 from campaign.spec import Settings
@@ -26,6 +27,8 @@ class Merge:
     changed: list[int] = field(default_factory=list)
     """Experiments of both copies that the other had recorded something for."""
     notes: list[str] = field(default_factory=list)
+    has_other_numbers: bool = False
+    """Whether an earlier merge has numbered some runs differently in the two copies."""
 
 
 def _standing(events: Sequence[Event]) -> list[list[Event]]:
@@ -152,6 +155,24 @@ def merged(
     issued = [event.id for event in carried if isinstance(event, ev.Issued)]
     touched = {event.id for event in carried if isinstance(event, ev.RunEvent)}
     renumbered = {there: here for there, here in ids.items() if there != here and here in issued}
+    if differences := settings_changes(settings.plain, their_state.declared.plain):
+        listed = "; ".join(differences[:8]) + "; and more" * (len(differences) > 8)
+        notes.append(
+            f"From this campaign file to the other's: {listed}. Edit this one if that should hold "
+            "here."
+        )
+    has_other_numbers = any(there != here and here not in issued for there, here in ids.items())
+    if has_other_numbers:
+        notes.append(
+            "The two copies now number some runs differently, so a result could land on the "
+            "wrong run. "
+            "Keep the ledger whose numbers are on the samples, merge into it, and copy it over "
+            "the other."
+        )
+    elif renumbered:
+        notes.append("Then copy this ledger over the other, so that both have the same numbers.")
     merge = ev.Merged(file=file, revisions=sorted({event.rev for event in carried}))
-    summary = Merge(len(new), issued, renumbered, sorted(touched - set(issued)), notes)
+    summary = Merge(
+        len(new), issued, renumbered, sorted(touched - set(issued)), notes, has_other_numbers
+    )
     return [*carried, *closing, merge, *mended], summary

@@ -320,13 +320,13 @@ class OutcomeView:
             columns = {
                 "ID": [run.name for run in runs],
                 self.title: [shown(run.values[self.name]) for run in runs],
-                "Agent per kg": [number(run.agent_cost) for run in runs],
+                "Curing agent per kg": [number(run.agent_cost) for run in runs],
                 "Mixture per kg": [number(run.cost) for run in runs],
                 "Saving": ["" if b.saving is None else f"{b.saving:.1%}" for b in bargains],
                 "Formulation": [run.formulation for run in runs],
             }
-            if columns["Agent per kg"] == columns["Mixture per kg"]:
-                del columns["Agent per kg"]
+            if columns["Curing agent per kg"] == columns["Mixture per kg"]:
+                del columns["Curing agent per kg"]
             good = "are as good as the best within noise"
             if bargains[0].saving is None:
                 good = "meet the limits"

@@ -5,6 +5,7 @@ from typing import Any
 
 from campaign.document import Block, Grid, Note, Section, number
 from campaign.domain import Bench, Experiment, Inputs, Measure, Part, Recipe, SearchSpace
+from campaign.domain.allowed import is_allowed
 from campaign.ledger import State
 from campaign.ledger.changes import sized
 from campaign.report.words import predicted_in_words
@@ -150,6 +151,10 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
         yield (
             f"This run is {run.status}. To make it again, with today's lots: next --repeat {run.id}"
         )
+    if run.inputs is not run.planned or run.actual.keys() - set(space.observed):
+        yield f"This sheet is the plan. It was really made as {space.describe(state.inputs(run))}."
+    if run.status == "waiting" and not (run.is_suggested or is_allowed(space, state.inputs(run))):
+        yield "It lies outside the campaign's space. The model learns from it all the same."
     if space.parts and not state.recipe(run, planned=True):
         yield (
             f"Mix {space.describe(state.inputs(run, planned=True))}. The structure does not settle "

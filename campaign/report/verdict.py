@@ -27,7 +27,12 @@ def _best(summary: Summary) -> Iterator[str]:
     if limits:
         count = sum(run.within(limits) for run in summary.runs)
         have = "has" if count == 1 else "have"
-        yield f"{count} of {counted(len(summary.runs), 'result')} {have} {describe_goal(limits)}."
+        allowed = sum(run.within(limits) and run.is_allowed for run in summary.runs)
+        today = f" Today's bounds allow {allowed} of those." if allowed < count else ""
+        yield (
+            f"{count} of {counted(len(summary.runs), 'result')} {have} "
+            f"{describe_goal(limits)}.{today}"
+        )
     for name in summary.leading[:MOST_IN_SENTENCES]:
         is_both = summary.aims.get(name) == "extremes"
         picks = {"Highest": now.best, "Lowest": now.lowest} if is_both else {"Best": now.best}
@@ -75,13 +80,13 @@ def confidence(summary: Summary, name: str) -> str:
 def _go_on_or_stop(summary: Summary) -> Iterator[str]:
     found = [(n, each, a) for n, a in summary.outcomes.items() for each in a.outlook]
     advice, limits = summary.recommendation, windows(summary.aims)
-    if limits and not any(run.within(limits) for run in summary.runs):
+    if limits and not any(run.within(limits) and run.is_allowed for run in summary.runs):
         is_hopeless = advice and advice.chance < 0.02 and len(summary.runs) >= 2 * FIRST
         yield (
             "Stop and rethink: no run meets the limits, and nothing in this space is likely to. "
             "Widen the space, or ease the limits."
             if is_hopeless
-            else "Go on: no run meets the limits yet."
+            else "Go on: no run that is allowed meets the limits yet."
         )
     elif not found:
         is_done = limits and not directions(summary.aims).keys() - {"cost"}

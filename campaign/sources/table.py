@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from campaign import limits
-from campaign.domain import Inputs, Material, Observation, Part, SearchSpace
+from campaign.domain import Inputs, Material, Measure, Observation, Part, SearchSpace, Variable
 from campaign.domain.part import Ingredient
 from campaign.domain.units import quantity
 from campaign.errors import CampaignError
@@ -20,7 +20,7 @@ from campaign.exchange.formulations import (
     open_table,
     read_formulations,
 )
-from campaign.exchange.part_columns import Amounts, part_columns
+from campaign.exchange.part_columns import Amounts, PartColumns, part_columns
 from campaign.exchange.reading import TableReading
 from campaign.exchange.results import outcome_cells
 from campaign.exchange.typed import SUM_SLACK, chosen, setting
@@ -28,6 +28,8 @@ from campaign.spec import Settings
 from campaign.tables import Column, header_unit
 
 UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$|_(g|phr|wt)$")
+MASS_QUANTITIES = ("mass", "parts", "mass share")
+ANY_AMOUNT = Variable(0, 100)
 
 
 def _unknown(reading: TableReading, name: str, known: partial) -> list[str]:
@@ -72,6 +74,48 @@ def _with(part: Part, names: list[str]) -> Part:
     return replace(part, ingredients={**part.ingredients, **more})
 
 
+def _dosed_freely(part: Part) -> Part:
+    """By whatever mass a row gives it, which may be none, so that no row needs an index."""
+    doses = {name: replace(each, dose=ANY_AMOUNT) for name, each in part.ingredients.items()}
+    measure = Measure.PHR if part.measure == Measure.INDEX else part.measure
+    return replace(
+        part,
+        ingredients=doses,
+        measure=measure,
+        amount_name=f"{part.name}_{measure}",
+        is_varied=True,
+        optional=True,
+        is_inverted=False,
+    )
+
+
+def _with_other_materials(found: list[PartColumns], others: dict[str, list[float]]) -> list[Part]:
+    """A column joins a blend whose sums it completes, or the only part there is. Any other column
+    of masses is a part of its own, since nothing says where it belongs."""
+    has_masses = any(each.totals and each.unit in MASSES for each in found)
+    parts = []
+    for each in found:
+        part, headers = each.part, []
+        if part.is_blend and each.totals:
+            masses = [h for h in others if quantity(header_unit(h)) in MASS_QUANTITIES]
+            is_all = len(found) == 1 and each.unit in MASSES
+            headers = masses if is_all else _completing(each.totals, others)
+            others = {header: values for header, values in others.items() if header not in headers}
+        part = _with(part, [UNIT.sub("", header) for header in headers])
+        if each is found[0] or not has_masses or each.amounts:
+            parts.append(part)
+        elif each.totals or each.choices:
+            parts.append(_dosed_freely(part) if each.totals else part)
+    for header in (h for h in others if has_masses and quantity(header_unit(h)) in MASS_QUANTITIES):
+        name = UNIT.sub("", header)
+        parts.append(
+            _dosed_freely(
+                Part(name, {name: Ingredient(Material(name), ANY_AMOUNT)}, Measure.PHR, "")
+            )
+        )
+    return parts
+
+
 def _widened(space: SearchSpace, reading: TableReading, amounts: Amounts | None) -> SearchSpace:
     """With the labels, choices and members of blends that the table has and we lack."""
     variables = {}
@@ -85,21 +129,10 @@ def _widened(space: SearchSpace, reading: TableReading, amounts: Amounts | None)
     ]
     space = replace(space, parts=tuple(parts), variables=variables)
     found = [part_columns(space, reading, part, amounts) for part in parts]
-    others = _unread_numbers(reading)
-    for i, each in enumerate(found):
-        if not (each.part.is_blend and each.totals):
-            continue
-        headers = [h for h in others if quantity(header_unit(h)) in ("mass", "parts")]
-        headers = headers if each.unit in MASSES else _completing(each.totals, others)
-        parts[i] = _with(each.part, [UNIT.sub("", header) for header in headers])
-        others = {header: values for header, values in others.items() if header not in headers}
+    parts = _with_other_materials(found, _unread_numbers(reading))
+    amounts_named = [part.amount_name for part in parts if part.is_varied]
     shares = [name for part in parts for name in part.composition_inputs]
-    inputs = (
-        n
-        for n in dict.fromkeys([*space.inputs, *shares])
-        if n in variables or n in shares or n in space.amounts
-    )
-    return replace(space, parts=tuple(parts), inputs=tuple(inputs))
+    return replace(space, parts=tuple(parts), inputs=(*shares, *amounts_named, *variables))
 
 
 def read_foreign_table(

@@ -29,6 +29,8 @@ class Improvement:
         self.made, self.within = self._incumbents()
         values = self.expected(self.made)[0]
         usable = np.isfinite(values).all(axis=1)
+        self.worst = values[usable].min(axis=0, initial=np.inf)
+        self.spreads = np.array([situation.spread(name) for name in self.signs])
         self.front = values[self.within & usable]
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
@@ -70,7 +72,10 @@ class Improvement:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         if not len(self.front):
-            return self.limits.log_promise(rows)
+            # The limits come first. Among runs that may meet them, the goal still counts.
+            promise, mean = self.limits.log_promise(rows), self.expected(rows)[0]
+            ahead = np.nan_to_num((mean - self.worst) / self.spreads).clip(0)
+            return promise + np.log1p(ahead).mean(axis=1) * (promise >= np.log(PLAUSIBLE))
         (mean, sd), value = self.expected(rows), self.limits.log_chance(rows)
         if len(self.signs) > 1:
             return value + self.gain(mean, OPTIMISM * sd)
@@ -82,7 +87,10 @@ class Improvement:
         if not len(self.front):
             if chance < PLAUSIBLE:
                 return self.limits.out_of_reach
-            return f"No run meets the limits yet, and this one is the likeliest to.{limits}"
+            return (
+                "No run that is allowed meets the limits yet. This one is among the likeliest "
+                f"to.{limits}"
+            )
         aim = describe_goal(directions(goal))
         if len(self.signs) > 1:
             return f"It should add most to the best trade-offs between {aim}.{limits}"

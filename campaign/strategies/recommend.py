@@ -108,7 +108,8 @@ class Recommender:
         found = [(why, self._best(self._score(weights))) for why, weights in aims]
         if len(self.made):
             best_made = self.made[self._score(aims[0][1])(self.made).argmax()]
-            found.append(("The best of those already made, by the model.", best_made))
+            if self._chance(best_made[None]) >= self._chance(found[0][1][None]) / 2:
+                found.append(("The best of those already made, by the model.", best_made))
         rows = np.array([row for _, row in found])
         return [
             self._described(why, row)

@@ -30,7 +30,8 @@ SPECIMENS = 3
 
 def _sheet(run: Experiment) -> tuple[Recipe | None, float | None]:
     with at_field("batch_g"):
-        return sized(state(), run, batch_g := typed_number("batch_g", "g")), batch_g
+        batch_g = run.other_batch_g if (asked := typed_number("batch_g", "g")) is None else asked
+        return sized(state(), run, batch_g), batch_g
 
 
 @pages.get("/runs/<int:id>")
