@@ -16,7 +16,7 @@ SMOOTH = LogNormal(0.7, 1.0)
 # Blending is linear to first order, and components interact in twos to second (Scheffé 1958).
 TREND = LogNormal(0.7, 1.0), LogNormal(0.2, 1.0)
 # A trend predicts well inside the results, but lures a search to the far corners.
-SEARCH_TREND = LogNormal(0.03, 1.0), LogNormal(0.01, 1.0)
+SEARCH_TREND = LogNormal(0.15, 1.4), LogNormal(0.1, 1.4)
 NOISE = LogNormal(0.05, 1.1)  # batch to batch; never near 0, or one lucky batch rules the search
 MOLECULE = LogNormal(0.15, 1.0)  # each of resin, hardener and their pairing
 MOLECULE_LENGTH = LogNormal(1.0, 0.5)
@@ -25,7 +25,7 @@ TRACE = 0.001  # softens the square root, or a pinch of anything would look like
 # Of the weight of a lender's standardised prediction, beyond what is granted it in advance.
 BORROWED = LogNormal(0.3, 1.0)
 # An input's own curve is learnt from every run, whatever the other inputs were.
-ADDITIVE = LogNormal(0.5, 1.0)
+ADDITIVE = LogNormal(0.25, 1.2)
 BUMPS, BUMP_WIDTH = np.linspace(0, 1, 5), 0.25  # the curve is a sum of these, across the range
 
 

@@ -12,8 +12,8 @@ from campaign.strategies.acquisition import TINY, HypervolumeGain, log_expected_
 from campaign.strategies.limits import PLAUSIBLE, Limits
 from campaign.strategies.search import Choice, best_row
 
-# Of the standard deviation, which is widened to be honest, and would draw too many runs far out.
-OPTIMISM = 0.9
+# Expected improvement looks one run ahead, and so explores too little for a campaign of dozens.
+OPTIMISM = 1.1
 
 
 class Improvement:
