@@ -27,7 +27,7 @@ def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outc
     """They are no experiments, so their IDs are negative. An edit since they were logged may have
     left some without meaning."""
     said, inputs = [], []
-    is_alike = same_unit(source.units.get(name, ""), outcome.unit)
+    is_alike = not (unit := source.units.get(name)) or same_unit(unit, outcome.unit)
     for i, value in enumerate(source.results.get(name, ()) if is_alike else ()):
         is_number = isinstance(value, float | int) or str(value).startswith((">", "<"))
         if value is not None and (value in outcome.levels if outcome.levels else is_number):

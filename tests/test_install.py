@@ -66,7 +66,13 @@ def check_examples_and_plugins(environment):
 
 def test_the_wheel_holds_the_examples_and_nothing_private(wheel):
     names = [name for name in zipfile.ZipFile(wheel).namelist() if "dist-info" not in name]
+    page = [*ROOT.glob("campaign/web/templates/*.html"), *ROOT.glob("campaign/web/static/*.*")]
     assert {name for name in names if not name.endswith(".py")} == {
+        *(file.relative_to(ROOT).as_posix() for file in page),
+        "campaign_tg/prior/NOTICE",
+        "campaign_tg/prior/coefficients.json",
+        "campaign/examples/epoxy_adhesive.yaml",
+        "campaign/examples/polyurethane.yaml",
         "campaign/document/page.html",
         "campaign/examples/amino_acids.yaml",
         "campaign/examples/resin_hardener.yaml",
