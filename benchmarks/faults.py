@@ -17,9 +17,9 @@ from campaign import Campaign, CampaignError
 ROOT = Path(__file__).parents[1]
 SMALL = """space:
   kind: mixture
-  components: {a: {min: 10%, price: 2}, b: {max: 0.9}, c: {}}
+  components: {a: {min: 10%, price: 2}, b: {max: 90%}, c: {}}
   variables: {t: {min: 1, max: 9, step: 2}, cat: [x, y]}
-  constraints: [{sum: [a, b], max: 0.9}]
+  constraints: [{sum: [a, b], max: 90%}]
 outcomes: {tg: {plausible: [0, 300]}}
 phases: [{strategy: random, runs: 5}, {strategy: steer, goal: {tg: [80, 100]}}]
 """
