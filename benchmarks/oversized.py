@@ -31,7 +31,7 @@ def cases():
     """(what, campaign file, table or the size of a blank one, command)."""
     names = [f"c{i}" for i in range(limits.COMPONENTS + 1)]
     aliases = "".join(f"l{i}: &l{i} [{f'*l{i - 1}, ' * 9}]\n" for i in range(1, 12))
-    many = {f"r{i}": "C1OC1" for i in range(limits.MOLECULES + 1)}
+    many = {f"r{i}": "C1OC1" for i in range(limits.CHOICES + 1)}
     for what, text in {
         "YAML size": SMALL + "#" * limits.YAML_BYTES,
         "YAML nesting": "a: " + "[" * 50_000,
