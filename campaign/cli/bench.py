@@ -9,7 +9,7 @@ from typer import Argument, Context, Option
 
 from campaign.api import Campaign, locate
 from campaign.cli import common
-from campaign.cli.common import BatchOption, CampaignOption, NameArgument
+from campaign.cli.common import BatchOption, CampaignOption, LabelOption, NameArgument, NoteOption
 from campaign.cli.record import OutcomeOptions, is_own_option, with_unmeasurable
 from campaign.document import Document, Lines, Note, Section, show, write_page
 from campaign.domain import Experiment
@@ -73,12 +73,8 @@ def add(
         list[str],
         Argument(metavar="NAME=VALUE...", help="A formulation; components left out are 0."),
     ],
-    label: Annotated[
-        str | None, Option(metavar="TEXT", help="Your own name for the sample.")
-    ] = None,
-    note: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="Anything worth keeping.")
-    ] = None,
+    label: LabelOption = None,
+    note: NoteOption = None,
     failed: Annotated[str | None, Option(metavar="REASON", help="It was made, and failed.")] = None,
     unmeasurable: Annotated[
         list[str] | None, Option(metavar="OUTCOME", help="This test could not be run on it.")

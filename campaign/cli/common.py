@@ -36,6 +36,8 @@ RunArgument = Annotated[str, Argument(metavar="ID", help="The experiment's numbe
 BatchOption = Annotated[
     float | None, Option("--batch-g", metavar="GRAMS", help="The batch's size, if not the usual.")
 ]
+LabelOption = Annotated[str | None, Option(metavar="TEXT", help="Your own name for the sample.")]
+NoteOption = Annotated[list[str] | None, Option(metavar="TEXT", help="Anything worth keeping.")]
 SheetOption = Annotated[str | None, Option("--sheet", help="Which sheet of a workbook.")]
 AMOUNTS_HELP = "What the materials' columns hold, if their headers do not say."
 

@@ -8,7 +8,7 @@ from typer import Argument, Context, Option
 from typer.core import TyperCommand
 
 from campaign.cli import common
-from campaign.cli.common import BatchOption, CampaignOption, RunArgument
+from campaign.cli.common import BatchOption, CampaignOption, LabelOption, NoteOption, RunArgument
 from campaign.domain.observation import UNMEASURABLE
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
@@ -105,12 +105,8 @@ def record(
     attach: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A photo or any file, to keep a copy of.")
     ] = None,
-    label: Annotated[
-        str | None, Option(metavar="TEXT", help="Your own name for the sample.")
-    ] = None,
-    note: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="Anything worth keeping.")
-    ] = None,
+    label: LabelOption = None,
+    note: NoteOption = None,
     add: Annotated[bool, Option("--add", help="Add specimens to an earlier result.")] = False,
     correct: Annotated[
         str | None, Option(metavar="REASON", help="Replace an earlier result.")
