@@ -24,11 +24,15 @@ if TYPE_CHECKING:
 
 
 def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outcome) -> Results:
-    """They are no experiments, so their IDs are negative. An edit since they were logged may have
-    left some without meaning."""
+    """One outcome's results from a source that the ledger has logged.
+
+    They are no experiments, so their IDs are negative. Those that a later change of unit or levels
+    has left without meaning are dropped.
+    """
     said, inputs = [], []
     is_alike = not (unit := source.units.get(name)) or same_unit(unit, outcome.unit)
-    for i, value in enumerate(source.results.get(name, ()) if is_alike else ()):
+    values = source.results.get(name, []) if is_alike else []
+    for i, value in enumerate(values):
         is_number = isinstance(value, float | int) or str(value).startswith((">", "<"))
         if value is not None and (value in outcome.levels if outcome.levels else is_number):
             said.append(Observation.of(value, bool(outcome.levels)))
@@ -46,10 +50,18 @@ def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outc
 
 
 class Situation:
+    """A campaign at one moment, as arrays, with a model of each outcome fitted on first use.
+
+    The strategies and the report read this and not the ledger. These attributes are (runs, inputs)
+    rows of the space: `succeeded`, the lab's runs that have a result, in the order of the
+    experiments in `own`; `failed`; `waiting`; and `made`, all that should not be suggested again.
+    `results` and `unmeasurable` are by outcome.
+    """
+
     def __init__(self, state: State, space: Sampler) -> None:
         self.settings, self.whole_space = state.settings, space
         self.space = space
-        """Where runs are chosen, which may be a part of the whole."""
+        """Where runs are chosen: `whole_space`, or the part of it in which some inputs are held."""
         known = state.having("measured", "failed", "waiting")
         row_of = dict(
             zip((run.id for run in known), space.rows([*map(state.inputs, known)]), strict=True)
@@ -82,7 +94,10 @@ class Situation:
         self._kept: dict[tuple, Any] = {}
 
     def narrowed(self, goal: Goal, held: Inputs | None = None) -> "Situation":
-        """For choosing runs toward this goal with these inputs held. The models are shared."""
+        """A copy for choosing runs toward this goal, with these inputs held.
+
+        It shares the models.
+        """
         narrow = copy.copy(self)
         narrow.needed = list(goal or self.needed)
         narrow.space = self.space.holding(held) if held else self.space
@@ -108,21 +123,25 @@ class Situation:
         """Whether the outcome's model has another source's results, or a prior, to go by."""
         if outcome == "cost" or (declared := self.settings.outcomes[outcome]).model != "gp":
             return False
-        counts = np.unique(
-            self.results[outcome].sources[~self.results[outcome].is_own], return_counts=True
-        )[1]
+        results = self.results[outcome]
+        _, counts = np.unique(results.sources[~results.is_own], return_counts=True)
         return bool(
             counts.max(initial=0) >= FEWEST_RESULTS or prior_lenders(self.whole_space, declared)
         )
 
     def own_count(self, outcome: str) -> int:
+        """How many results of this outcome the lab itself has."""
         return int(self.results[outcome].is_own.sum())
 
     def loans(self, outcome: str) -> list[Loan]:
+        """How far each other source agrees with the lab on this outcome; empty if there is none."""
         return cast("Borrowed", self.model(outcome)).loans if self.borrows(outcome) else []
 
     def model(self, outcome: str, name: str | None = None) -> Fitted:
-        """The outcome's own model, or the one named. Cost is exact."""
+        """The model called `name` of an outcome, by default the one that the campaign file names.
+
+        The outcome `cost` is calculated from prices.
+        """
         if outcome == "cost":
             return ExactCost(self.whole_space)
         name = name or self.settings.outcomes[outcome].model
@@ -131,19 +150,22 @@ class Situation:
         )
 
     def gp(self, outcome: str) -> "GaussianProcess":
-        """With no results of the lab's own, it is the largest source's."""
+        """The outcome's GP, whatever its own model is. Ask `has_gp` first.
+
+        Until the lab has results of its own, it is the GP of the largest other source.
+        """
         model: Any = self.model(outcome, "gp")
         return model.lenders[0].gp if isinstance(model, Borrowed) else model  # type: ignore[attr-defined]
 
     def has_gp(self, outcome: str) -> bool:
-        """Whether `gp` has one to give: a prior alone is none."""
+        """Whether there are results for `gp`. The built-in prior alone is not enough."""
         if self.lacking([outcome]):
             return False
         model = self.model(outcome, "gp")
         return not isinstance(model, Borrowed) or isinstance(model.lenders[0], SourceLender)
 
     def search_gp(self, outcome: str, sign: int) -> Fitted:
-        """A GP for choosing runs. With a `sign`, it cares most for that end of the results."""
+        """The outcome's GP for choosing runs. `sign` is as in `selection.for_search`."""
         from campaign.models.selection import for_search
 
         if isinstance(model := self.model(outcome, "gp"), Borrowed):
@@ -151,7 +173,11 @@ class Situation:
         return self._once((outcome, sign), lambda: for_search(self.gp(outcome), sign))
 
     def predictions(self, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
-        """Of each outcome that has this many results, or a source that speaks of this run."""
+        """One row's prediction and interval by outcome, as `Prediction.intervals` gives them.
+
+        An outcome is left out unless it has `fewest` results, or another source can predict this
+        row.
+        """
         return {
             name: predicted
             for name, results in self.results.items()
@@ -160,14 +186,14 @@ class Situation:
         }
 
     def doubts(self, outcome: str) -> list[Doubt]:
-        """The results that the outcome's own model leaves out."""
+        """The outcome's results that look mistyped, which its model leaves out."""
         has_gp = outcome in self.results and self.settings.outcomes[outcome].model == "gp"
         return (
             self.gp(outcome).doubts if has_gp and self.own_count(outcome) >= FEWEST_RESULTS else []
         )
 
     def spread(self, outcome: str) -> float:
-        """How much the outcome has varied, on its model's scale."""
+        """The standard deviation of the outcome over the campaign, on its model's scale."""
         if (
             outcome != "cost"
             and self.settings.outcomes[outcome].model == "gp"
@@ -183,29 +209,36 @@ class Situation:
         return any(map(len, [self.failed, *(self.unmeasurable.get(n, ()) for n in self.needed)]))
 
     def _chance(self, key: str, good: np.ndarray, bad: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Each row's chance of being good. With one kind of run only, its distance from the bad."""
         if not (len(good) and len(bad)):
             return self.space.gap(rows, bad)
         return self._once((key,), lambda: Feasibility(self.whole_space, good, bad))(rows)
 
     def chance_of_measuring(self, outcome: str, rows: np.ndarray) -> np.ndarray:
+        """Each row's chance that the test for this outcome can be run on it."""
         return self._chance(outcome, self.results[outcome].rows, self.unmeasurable[outcome], rows)
 
     def chance_of_no_failure(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's chance that its chemistry does not fail."""
         return self._chance("", self.succeeded, self.failed, rows)
 
     def chance_of_working(self, rows: np.ndarray) -> np.ndarray:
-        """That the run does not fail, and that all that is needed of it can be measured."""
+        """Each row's chance that it does not fail and that every needed outcome can be measured."""
         each = [self.chance_of_measuring(name, rows) for name in self.needed if name != "cost"]
         # One brittle sample defeats several tests at once, so the chances are not multiplied.
         return self.chance_of_no_failure(rows) * np.min([np.ones(len(rows)), *each], axis=0)
 
 
 class ExactCost:
+    """The cost per kg, calculated from prices, behind the interface of a model."""
+
     def __init__(self, space: Space) -> None:
         self.space = space
 
     def predict(self, rows: np.ndarray) -> Prediction:
+        """Each row's cost per kg, with no uncertainty."""
         return Prediction(self.space.cost(rows), np.zeros(len(rows)), np.zeros(len(rows)))
 
     def expecting(self, rows: np.ndarray) -> "ExactCost":
+        """Itself: waiting runs change no price."""
         return self

@@ -25,6 +25,7 @@ def from_table(
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
 ) -> SourceLogged:
+    """Read a table from elsewhere as the event that logs it as the source called `name`."""
     # Another method's values need not be plausible for ours.
     outcomes = {
         n: replace(each, plausible=None, scale="auto") for n, each in settings.outcomes.items()
@@ -55,8 +56,11 @@ def _read(settings: Settings, listed: str, own: Path) -> SourceLogged:
 
 @dataclass(frozen=True)
 class Informed:
-    """A state with `learn_from:` as it reads today, the events that would log that, and what the
-    user should hear."""
+    """A `state` that has the sources of `learn_from:` as they read today.
+
+    `unlogged` are the events that would log what has changed in them, and `troubles` are sentences
+    on those that cannot be read.
+    """
 
     state: State
     unlogged: list[SourceLogged]
@@ -64,7 +68,10 @@ class Informed:
 
 
 def informed(state: State, own: Path) -> Informed:
-    """A source that cannot be read now stands as it was last logged."""
+    """Read the sources of the campaign file at `own`.
+
+    One that cannot be read stays as last logged.
+    """
     fresh, troubles = [], []
     for listed in state.settings.learn_from:
         logged = next(
@@ -86,8 +93,11 @@ def informed(state: State, own: Path) -> Informed:
 
 
 def foreign_import(refusal: CampaignError, *arguments: Any) -> SourceLogged:
-    """`from_table` for a table whose rows cannot be experiments here. If that is not because it
-    has other materials or variables, the `refusal` stands."""
+    """Read a table as a source, after `refusal` showed that its rows cannot be experiments here.
+
+    `arguments` go to `from_table`. The refusal is raised again unless the table has other materials
+    or variables.
+    """
     with suppress(CampaignError):
         if (source := from_table(*arguments)).notes:
             return source

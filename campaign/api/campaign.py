@@ -1,32 +1,30 @@
 """The class behind every command. Numerics are imported by the methods that need them."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from campaign import limits
-from campaign.api import attachments, borrowing, instruments, locate, own_runs, recording
-from campaign.api.files import CampaignFiles, View, replayed
+from campaign.api import attachments, borrowing, instruments, locate, own_runs, recording, transfers
+from campaign.api.files import CampaignFiles, View
+from campaign.api.next_runs import Suggestions, plan_runs, write_if_still_valid
 from campaign.api.requests import Request
-from campaign.domain import Experiment, Inputs, Observation
+from campaign.api.undoing import undo_revision
+from campaign.domain import Experiment, Observation
 from campaign.errors import CampaignError
 from campaign.exchange.export import export_table
-from campaign.exchange.formulations import open_table, read_candidates, read_inputs
+from campaign.exchange.formulations import read_candidates
 from campaign.exchange.identity import Alike, Answers, Ids
 from campaign.exchange.observations import typed_observations
 from campaign.exchange.part_columns import Amounts
-from campaign.exchange.plan import Plan, plan_import, plan_source
-from campaign.exchange.reading import TableReading
-from campaign.exchange.results import read_results
-from campaign.exchange.typed import check_held, checked_inputs, known_name
+from campaign.exchange.plan import Plan
+from campaign.exchange.typed import check_held, checked_inputs
 from campaign.files import guarding_files
-from campaign.ledger import Event, FileStore, State, history
+from campaign.ledger import Event, State, history
 from campaign.ledger import events as ev
-from campaign.ledger.changes import check_can_state
-from campaign.ledger.merge import Merge, merged
-from campaign.ledger.reconcile import Side
+from campaign.ledger.merge import Merge
 from campaign.report.status import Status, status
 from campaign.tables import write_table
 
@@ -38,21 +36,13 @@ if TYPE_CHECKING:
     from campaign.spaces.sampler import Sampler
     from campaign.strategies.recommend import Recommendation
 
-# What may be written while a suggestion is being worked out without making it wrong.
-HARMLESS = ("result", "note", "weighed", "actual", "labelled", "attached")
-TRIES = 20
-
-
-class Suggestions(list[Experiment]):
-    """The waiting experiments, which of them are `new`, and `notes` on phases or a short batch."""
-
-    def __init__(self, runs: Iterable[Experiment], new: Sequence[int], notes: Sequence[str]):
-        super().__init__(runs)
-        self.new, self.notes = list(new), list(notes)
+TRIES = 20  # of `next`, while others keep writing
 
 
 @dataclass(frozen=True)
 class Recorded:
+    """The experiment as it stands after `record`, and cautions that the user should see."""
+
     experiment: Experiment
     notes: list[str]
 
@@ -77,9 +67,10 @@ class Campaign:
     def open(
         cls, path: str | Path, warn: Callable[[str], None] = warnings.warn, user: str | None = None
     ) -> "Campaign":
-        """`path` is a YAML file, or a name as on the command line.
+        """Open a campaign by the path of its YAML file, or by its name as on the command line.
 
-        `user` is the name that the ledger keeps with each change; by default, the login.
+        `warn` is called with each warning. `user` is the name that the ledger keeps with each
+        change; by default, the login.
         """
         lab = cls(CampaignFiles(locate.by_name(str(path)).absolute(), warn, user))
         if not (events := lab.files.events()):
@@ -92,7 +83,10 @@ class Campaign:
         return lab
 
     def state(self, *, lenient: bool = False) -> State:
-        """Under today's campaign file; with `lenient`, as last logged if that is broken."""
+        """The campaign's settings and experiments, under the campaign file as it is now.
+
+        With `lenient`, a broken file gives a warning and the settings last logged.
+        """
         return self.files.view(lenient=lenient or not self.path.exists()).state
 
     def _informed(self, *, lenient: bool = False) -> State:
@@ -108,6 +102,7 @@ class Campaign:
         return self.files.logged(events) if events else self.state()
 
     def space(self, state: State) -> "Sampler":
+        """The state's search space as arrays, with its table of candidates read in."""
         from campaign.spaces.sampler import Sampler
 
         return Sampler(state.settings, read_candidates(state.settings.space, self.path.parent))
@@ -124,7 +119,8 @@ class Campaign:
     ) -> Suggestions:
         """Top the waiting runs up to `batch`, or with `more` add that many, and return them.
 
-        `set` holds inputs at given values. `repeat` asks for an earlier run again.
+        `strategy` and `goal`, such as {"tg": "max"}, leave the plan for these runs. `set` holds
+        inputs at given values. `repeat` asks for an earlier run again.
         """
         if not 1 <= batch <= limits.BATCH:
             raise CampaignError(f"A batch is 1 to {limits.BATCH} runs.", "Ask for that many.")
@@ -138,7 +134,7 @@ class Campaign:
             waiting = list(filter(request.is_answered_by, state.having("waiting")))
             counted = [] if more else waiting
             events, notes = self._plan(state, request.joining(state, counted), batch - len(counted))
-            if (events or before.unlogged) and not self._write_if_unchanged(before, events):
+            if (events or before.unlogged) and not write_if_still_valid(self.files, before, events):
                 continue
             runs = self.logged().experiments
             new = [event.id for event in events if isinstance(event, ev.Issued)]
@@ -149,45 +145,7 @@ class Campaign:
     def _plan(self, state: State, request: Request, count: int) -> tuple[list[Event], list[str]]:
         if count <= 0:
             return [], []
-        found = borrowing.informed(state, self.path)
-        if run := request.repeat:
-            predicted = self._expected(found.state, own_runs.inputs_to_repeat(state, run))
-            return [
-                *found.unlogged,
-                *own_runs.repeated(state, run, count, predicted),
-            ], found.troubles
-        from campaign.api.suggesting import Planner
-
-        planner = Planner(
-            found.state, self.space(state), request.held, self.files.stores_predictions
-        )
-        decision = (
-            planner.by_request(request.phase, count) if request.phase else planner.by_plan(count)
-        )
-        events = [*found.unlogged, *decision.events] if decision.events else []
-        news = [
-            " ".join([f"Learning from {s.name}: {s.count} results.", *s.notes])
-            for s in found.unlogged
-        ]
-        return events, [*found.troubles, *news, *decision.notes]
-
-    def _expected(self, state: State, inputs: Inputs) -> dict[str, dict[str, Any]]:
-        return own_runs.blind_predictions(state, self.space(state), inputs)
-
-    def _write_if_unchanged(self, before: View, events: list[Event]) -> bool:
-        def decide(now: View) -> tuple[list[Event], bool]:
-            still_holds = (
-                all(
-                    getattr(event, "type", "") in HARMLESS
-                    for event in now.events[len(before.events) :]
-                )
-                and len(now.state.live) == len(before.state.live)
-                and now.state.settings.space.inputs == before.state.settings.space.inputs
-                and now.state.settings.plain == before.state.settings.plain
-            )
-            return events if still_holds else [], still_holds
-
-        return self.files.write(decide)
+        return plan_runs(self.files, state, self.space(state), request, count)
 
     def record(
         self,
@@ -209,9 +167,12 @@ class Campaign:
         """Log what became of a run.
 
         `values` maps outcomes to a value or a list of specimens: numbers, limits such as ">240",
-        levels, or "unmeasurable". `weighed` maps materials to grams, in a batch of `batch_g`.
-        `actual` maps process variables to what they really were. `attach` lists files to keep.
-        `files` maps measurements such as "dma" to instrument files, which are read with `options`.
+        levels, or "unmeasurable". `add` pools them with an earlier result, and `correct` gives the
+        reason for replacing one. `failed` gives the reason why the chemistry failed.
+
+        `weighed` maps materials to grams, in a batch of `batch_g`. `actual` maps process variables
+        to what they really were. `attach` lists files to keep. `files` maps measurements such as
+        "dma" to instrument files, which are read with `options`.
         """
         if add and correct is not None:
             raise CampaignError("--add and --correct exclude each other.", "Use one.")
@@ -266,9 +227,11 @@ class Campaign:
         note: str | None = None,
         label: str | None = None,
     ) -> Experiment:
-        """A run of the user's own, which waits unless it has `values` or `failed`.
+        """Add a run of the user's own, which waits for its results unless it has `values` or
+        `failed`.
 
-        With a `source` it only trains the model.
+        `inputs` are by name, and materials left out are 0. With a `source`, the run is someone
+        else's, and only trains the model.
         """
         _check_reasons(failed)
         if values and failed:
@@ -278,9 +241,8 @@ class Campaign:
         predicted, sources = {}, []
         if not (values or failed):
             found = borrowing.informed(self.state(), self.path)
-            predicted = self._expected(
-                found.state, checked_inputs(found.state.settings.space, inputs)
-            )
+            checked = checked_inputs(found.state.settings.space, inputs)
+            predicted = own_runs.blind_predictions(found.state, self.space(found.state), checked)
             sources = found.unlogged
 
         def decide(view: View) -> tuple[list[Event], int]:
@@ -306,20 +268,11 @@ class Campaign:
         return self.logged().experiments[discarded]
 
     def undo(self, rev: int | None = None) -> history.Revision:
-        """Reverse and return the latest revision that stands. Another person's needs its `rev`."""
+        """Reverse the user's latest revision, or the one numbered `rev`, and return it.
 
-        def decide(view: View) -> tuple[list[Event], history.Revision]:
-            revision = history.revision_to_undo(view.events, self.files.user, rev)
-            undo = ev.Undo(undoes=revision.rev, rev=view.events[-1].rev + 1)
-            after = replayed([*view.events, undo], self.ledger_path).with_settings(
-                view.state.declared
-            )
-            for run in after.live:
-                if view.state.experiments[run.id].status == "discarded":
-                    check_can_state(after, run)
-            return [ev.Undo(undoes=revision.rev)], revision
-
-        return self.files.write(decide, lenient=True)
+        Nothing is erased: the reversal is a new revision.
+        """
+        return undo_revision(self.files, rev)
 
     def import_table(
         self,
@@ -340,25 +293,16 @@ class Campaign:
         input or outcome to its header. `ids`, `alike` and `correct` settle rows that are in doubt.
         """
         _check_reasons(correct)
-
-        def decide(view: View) -> tuple[list[Event], Plan]:
-            settings = view.state.settings
-            try:
-                table = read_results(settings, Path(path), amounts, columns, sheet, source)
-            except CampaignError as refusal:
-                if not source:
-                    raise
-                logged = borrowing.foreign_import(
-                    refusal, settings, Path(path), source, amounts, columns, sheet
-                )
-                plan, events = plan_source(view.state, logged)
-                return events, plan
-            plan, events = plan_import(view.state, table, Answers(ids, alike, correct))
-            if not preview:
-                plan.check()
-            return events, plan
-
-        return decide(self.files.view())[1] if preview else self.files.write(decide)
+        return transfers.import_table(
+            self.files,
+            Path(path),
+            Answers(ids, alike, correct),
+            preview=preview,
+            amounts=amounts,
+            columns=columns,
+            source=source,
+            sheet=sheet,
+        )
 
     def merge(self, ledger: str | Path, *, keep: str | Mapping[Any, str] | None = None) -> Merge:
         """Take in what another copy of this campaign recorded since the two parted.
@@ -366,41 +310,25 @@ class Campaign:
         Where they disagree, `keep` is "ours", "theirs" or "both"; or one of these by run, with
         None for all other runs.
         """
-        path = Path(ledger)
-        path = locate.ledger_of(path) if path.suffix.lower() in (".yaml", ".yml") else path
-        if not (theirs := FileStore(path).read()):
-            raise CampaignError("There is no such ledger.", "Check its name and folder.", path)
-        replayed(theirs, path)
         sides = {None: keep} if isinstance(keep, str) else keep or {}
-
-        def decide(view: View) -> tuple[list[Event], Merge]:
-            chosen: dict[int | None, Any] = {
-                name and view.state.find(name).id: known_name(side, get_args(Side), "a side")
-                for name, side in sides.items()
-            }
-            try:
-                events, done = merged(view.events, theirs, view.state.declared, path.name, chosen)
-            except CampaignError as error:
-                raise error.at(path) from None
-            for missing in attachments.fetch_copies(events, path.parent, self.ledger_path.parent):
-                self.files.warn(
-                    f"The attachment {missing} is not beside that ledger. Copy it here."
-                )
-            return events, done
-
-        return self.files.write(decide)
+        return transfers.merge_ledger(self.files, Path(ledger), sides)
 
     def rows(self) -> tuple[list[str], list[list[Any]]]:
+        """Every experiment as the header and rows of the table that `export` writes."""
         return export_table(self.state(lenient=True))
 
     def table(self) -> "DataFrame":
+        """Every experiment as a pandas DataFrame, one a row."""
         from pandas import DataFrame
 
         header, rows = self.rows()
         return DataFrame(rows, columns=header)
 
     def export(self, path: str | Path, *, force: bool = False) -> None:
-        """Write `table()` as .csv, .tsv or .xlsx. Only `force` replaces a file that is not ours."""
+        """Write `table()` as .csv, .tsv or .xlsx.
+
+        A file is replaced only if it is an earlier export with nothing new in it, or with `force`.
+        """
         with guarding_files(force):
             write_table(Path(path), *self.rows())
 
@@ -414,9 +342,11 @@ class Campaign:
         return AxHandoff(situation, state.settings.main_goal, state.settings.seed).snapshot()
 
     def status(self) -> Status:
+        """The phases, the best results so far and the waiting runs. It fits no model."""
         return status(self.name, self.state())
 
     def log(self) -> list[history.Revision]:
+        """Every revision of the ledger, oldest first."""
         return list(history.revisions(self.files.events()))
 
     def recommend(self) -> "list[Recommendation]":
@@ -430,6 +360,7 @@ class Campaign:
         ).recommendations()
 
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
+        """Predict one formulation, given by its inputs' names, with 95 % intervals and warnings."""
         from campaign.api.predicting import predict
 
         state = self._informed()
@@ -439,16 +370,14 @@ class Campaign:
     def predict_table(
         self, path: str | Path, *, amounts: Amounts | None = None, sheet: str | None = None
     ) -> "list[Predicted]":
-        from campaign.api.predicting import predict
+        """Predict each row of a CSV or Excel table.
+
+        `amounts` says what the materials' columns hold, where their headers do not.
+        """
+        from campaign.api.predicting import predict_table
 
         state = self._informed()
-        table = open_table(state.settings.space, Path(path), sheet=sheet)
-        inputs = read_inputs(state.settings.space, reading := TableReading(table), amounts)
-        answers = predict(state, self.space(state), inputs)
-        for column, texts in reading.unread.items():
-            for answer, text in zip(answers, texts, strict=True):
-                answer.other_columns[column.header] = text
-        return answers
+        return predict_table(state, self.space(state), Path(path), amounts, sheet)
 
     def report(
         self,
@@ -459,7 +388,11 @@ class Campaign:
         folds: Sequence[int] = (5,),
         workers: int | None = None,
     ) -> "Summary":
-        """With `full`, all the models, also in `repeats` rounds of cross-validation."""
+        """Work out all that the report says, as it stands or as it stood `at` a revision.
+
+        With `full`, the paper's eight models are compared, also in `repeats` rounds of
+        cross-validation with each number of `folds`. `workers` is how many cores that may use.
+        """
         from campaign.report.summarising import summarise
         from campaign.report.summary import Depth
 

@@ -36,7 +36,10 @@ class View:
 
 
 def replayed(events: Sequence[Event], ledger: Path, earlier: State | None = None) -> State:
-    """As `replay`, with the ledger named if it is damaged."""
+    """The state after the events, as `replay` gives it.
+
+    A damaged `ledger` is named in the error.
+    """
     try:
         return replay(events, earlier)
     except ValidationError as error:
@@ -46,19 +49,27 @@ def replayed(events: Sequence[Event], ledger: Path, earlier: State | None = None
 
 
 def checked_settings(file: YamlFile, logged: State | None) -> Settings:
-    """The file's settings, unless they would change the meaning of what is `logged`."""
+    """The campaign file's settings.
+
+    Raises CampaignError, with the line, if they would change the meaning of the results that are
+    `logged`.
+    """
     settings = load_settings(file)
     if logged and settings.plain == logged.declared.plain:
         return settings
-    for question in questions(file, settings, logged.declared if logged else None):
+    if question := next(iter(questions(file, settings, logged.declared if logged else None)), None):
         raise question
-    for cause, remedy, keys in objections(logged, settings) if logged else ():
+    if logged and (objection := next(iter(objections(logged, settings)), None)):
+        cause, remedy, keys = objection
         raise CampaignError(cause, remedy, file.place(*keys))
     return settings
 
 
 class CampaignFiles:
-    """The only way to a ledger. Threads take turns at it, and so do processes that write."""
+    """Reads and writes the ledger of the campaign file at `path`, and nothing else does.
+
+    Threads take turns at it, and so do processes that write.
+    """
 
     stores_predictions = True
 
@@ -70,18 +81,20 @@ class CampaignFiles:
 
     @property
     def user(self) -> str:
+        """The name that is stored with each change."""
         return self._user or login_name()
 
     def outcomes(self, state: State) -> Mapping[str, Outcome]:
-        """As a typed result is checked against them."""
+        """The outcomes against which a typed result is checked."""
         return state.settings.outcomes
 
     def events(self) -> list[Event]:
+        """All the ledger's events; none if the campaign has not started."""
         with self._turn:
             return self._store.read()
 
     def logged(self, events: list[Event]) -> State:
-        """The state by the ledger alone."""
+        """The state by these events alone. Only those new since the last call are replayed."""
         with self._turn:
             if self._replayed is None or self._replayed[0] is not events:
                 seen, earlier = self._replayed or ([], None)
@@ -94,7 +107,10 @@ class CampaignFiles:
         return checked_settings(YamlFile.read(self.path), logged)
 
     def view(self, *, lenient: bool = False) -> View:
-        """With `lenient`, a broken YAML file gives way to the last logged settings."""
+        """Read the ledger and the campaign file.
+
+        With `lenient`, a broken campaign file gives a warning and the settings last logged.
+        """
         events = self.events()
         logged = self.logged(events) if events else None
         try:
@@ -114,7 +130,11 @@ class CampaignFiles:
     def write(
         self, decide: Callable[[View], tuple[Sequence[Event], Answer]], *, lenient: bool = False
     ) -> Answer:
-        """Under the lock: read, decide, and append the decision as one revision."""
+        """Under the ledger's lock, read it and append what `decide` returns as one revision.
+
+        `decide` gives the events and an answer, which is passed on. If it raises, nothing is
+        written.
+        """
         with self._turn, self._store.locked():
             view = self.view(lenient=lenient)
             events, answer = decide(view)
@@ -127,7 +147,8 @@ class CampaignFiles:
         return answer
 
     def _check_not_renamed(self) -> None:
-        for ledger in ledgers_without_file(self.path.parent):
+        if orphans := ledgers_without_file(self.path.parent):
+            ledger = orphans[0]
             raise CampaignError(
                 f"This ledger has no {ledger.name.removesuffix('.ledger.json')}.yaml. "
                 "Was that file renamed?",
@@ -150,7 +171,8 @@ class Rehearsal(CampaignFiles):
         return self.settings
 
     def outcomes(self, state: State) -> Mapping[str, Outcome]:
-        """A simulated value is never a typing error."""
+        """The outcomes without their plausible ranges: a simulated value is never a typing
+        error."""
         return {
             name: replace(each, plausible=None) for name, each in self.settings.outcomes.items()
         }

@@ -24,10 +24,12 @@ Retry = Callable[[str], str]
 
 
 def ledger_of(path: Path) -> Path:
+    """Where the ledger of a campaign file is, or would be."""
     return path.with_name(path.stem + LEDGER)
 
 
 def yaml_of(ledger: Path) -> Path:
+    """Where the campaign file of a ledger is, or would be."""
     files = [ledger.with_name(ledger.name.removesuffix(LEDGER) + ending) for ending in ENDINGS]
     return next(filter(Path.exists, files), files[0])
 
@@ -67,7 +69,7 @@ def stray_copies(ledger: Path, events: list[Event]) -> list[Path]:
 
 
 def _ledgers(folder: Path) -> list[Path]:
-    """Those of campaigns, without their second copies."""
+    """A folder's ledgers, without second copies of them."""
     every = sorted(folder.glob(f"*{LEDGER}"))
     copies = {
         copy
@@ -79,21 +81,27 @@ def _ledgers(folder: Path) -> list[Path]:
 
 
 def ledgers_without_file(folder: Path) -> list[Path]:
+    """A folder's ledgers whose campaign file is missing."""
     return [ledger for ledger in _ledgers(folder) if not yaml_of(ledger).exists()]
 
 
 def _is_campaign(path: Path) -> bool:
-    """One that is over the limit is found too, so that it is refused by name."""
+    """Whether a YAML file has a space: key.
+
+    One that is over the size limit counts too, so that it is refused by name.
+    """
     with suppress(CampaignError):
         return bool(re.search(r"(?im)\bspace\W?\s*:", read_text(path, 20 * YAML_BYTES)))
     return False
 
 
 def started() -> list[Path]:
+    """The campaign files here that have a ledger."""
     return [yaml_of(ledger) for folder in FOLDERS for ledger in _ledgers(folder)]
 
 
 def all_here() -> list[Path]:
+    """The campaign files here, those with a ledger first."""
     files = [p for folder in FOLDERS for end in ENDINGS for p in sorted(folder.glob(f"*{end}"))]
     return list(dict.fromkeys([*started(), *filter(_is_campaign, files)]))
 
@@ -129,12 +137,13 @@ def _existing(name: str) -> list[Path]:
 
 
 def short_name(path: Path) -> str:
-    """What to write after `-c`."""
+    """What to write after `-c` for this campaign: its name if that is unique, and else its path."""
     is_enough = [found.resolve() for found in _existing(path.stem)] == [path.resolve()]
     return path.stem if is_enough else str(path)
 
 
 def by_name(name: str) -> Path:
+    """The campaign file that a name or path means. Raises CampaignError for none, or several."""
     found = _existing(name) if Path(name).name else []
     if len(found) > 1:
         raise CampaignError(
@@ -168,6 +177,11 @@ def _issued(path: Path, retry: Retry) -> set[str]:
 
 
 def for_writing(retry: Retry, experiment: str | None = None) -> Path:
+    """The campaign that a command which writes must mean, when it names none.
+
+    That is the only one under way, or the only one that has this `experiment`. If there are
+    several, it raises CampaignError with the command to `retry` for each.
+    """
     begun = started()
     if len(begun) <= 1:
         return _only(begun or all_here(), "Several campaigns are here", retry)
@@ -192,13 +206,15 @@ def for_merging(retry: Retry, other: Path) -> Path:
 
 
 def for_reading(retry: Retry) -> Path:
+    """The campaign that a command which only reads means, when it names none: the last written
+    to."""
     if begun := started():
         return max(begun, key=lambda path: ledger_of(path).lstat().st_mtime_ns)
     return _only(all_here(), "Several campaigns are here", retry)
 
 
 def example_file(example: str | None) -> Path:
-    """That of the commented template, for None."""
+    """The file of a built-in example; for None, the commented template."""
     package = Path(__file__).parents[1]
     if example is None:
         return package / "spec" / "template.yaml"
@@ -224,8 +240,10 @@ def create(name: str, example: str | None) -> Path:
 
 
 def is_uncopied_example(name: str) -> bool:
+    """Whether the name is that of a built-in example, and of no campaign here."""
     return name in EXAMPLES and not _existing(name)
 
 
 def from_environment() -> str | None:
+    """The campaign named by the variable CAMPAIGN, if that is set."""
     return os.environ.get("CAMPAIGN") or None

@@ -24,11 +24,13 @@ def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[st
 
 
 def _sheet(state: State, inputs: Inputs) -> dict[str, Any]:
-    """A dose that the balance would round away makes it another formulation."""
+    """The weigh sheet's fields of an event. It refuses a dose that the balance would round away."""
     settings, exact = state.settings, Recipe.of(state.settings.space, inputs)
     fields = weighing(settings, inputs)
-    for name, grams in exact.grams.items() if exact else ():
-        if exact and grams > 1e-4 * exact.total_g and not fields["weigh_g"].get(name):
+    if not exact:
+        return fields
+    for name, grams in exact.grams.items():
+        if grams > 1e-4 * exact.total_g and not fields["weigh_g"].get(name):
             raise CampaignError(
                 f"There is too little {name} to weigh in a batch of {settings.bench.batch_g:g} g.",
                 "Leave it out, or raise batch_g in the campaign file.",
@@ -44,7 +46,10 @@ def added(
     note: str | None,
     **about: Any,
 ) -> list[Event]:
-    """`about` has further fields of the `Added` event. Only a run that waits has a weigh sheet."""
+    """The events for a run of the user's own, with its results, failure and note.
+
+    `about` has further fields of the `Added` event. Only a run that waits gets a weigh sheet.
+    """
     id, sheet = state.next_id, {} if results or failed else _sheet(state, inputs)
     events: list[Event] = [ev.Added(id=id, inputs=inputs, strategy="added", **sheet, **about)]
     for name, result in results.items():
@@ -58,7 +63,7 @@ def added(
 
 
 def inputs_to_repeat(state: State, run: Experiment) -> Inputs:
-    """As it was really made, since that is what its result belongs to."""
+    """A run's inputs as it was really made, since that is what its result belongs to."""
     check_can_state(state, run)
     return {n: v for n, v in state.inputs(run).items() if n not in state.settings.space.observed}
 
@@ -66,6 +71,7 @@ def inputs_to_repeat(state: State, run: Experiment) -> Inputs:
 def repeated(
     state: State, run: Experiment, count: int, predicted: dict[str, dict[str, Any]]
 ) -> list[Event]:
+    """The events for `count` new runs of the same formulation as `run`."""
     inputs = inputs_to_repeat(state, run)
     why = f"A repeat of experiment {run.name}. It shows how much batches of one formulation differ."
     fields = {"inputs": inputs, "predicted": predicted, "why": why, **_sheet(state, inputs)}

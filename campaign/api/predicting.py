@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,9 @@ from scipy.optimize import nnls
 
 from campaign.domain import Inputs, Recipe
 from campaign.errors import CampaignError
+from campaign.exchange.formulations import open_table, read_inputs
+from campaign.exchange.part_columns import Amounts
+from campaign.exchange.reading import TableReading
 from campaign.ledger import State
 from campaign.models import FEWEST_RESULTS
 from campaign.situation import Situation
@@ -21,13 +25,19 @@ FAR_FROM_HULL = 0.15
 
 @dataclass(frozen=True)
 class Predicted:
+    """The prediction for one formulation.
+
+    `predicted` has each outcome's mean, low and high, and `cost` is per kg. `extrapolation` says
+    that the formulation lies outside what was measured, and `warnings` say how.
+    """
+
     inputs: Inputs
     predicted: dict[str, dict[str, Any]]
     cost: float | None
     extrapolation: bool
     warnings: list[str]
     other_columns: dict[str, str] = field(default_factory=dict)
-    """Of its row, if it came from a table."""
+    """The other cells of its row, by header, if it came from a table."""
 
 
 def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
@@ -57,11 +67,12 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
 
 
 def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Predicted]:
+    """Fit the models and predict each formulation. Raises CampaignError if results are too few."""
     return predict_with(Situation(state, space), state, inputs)
 
 
 def predict_with(situation: Situation, state: State, inputs: Sequence[Inputs]) -> list[Predicted]:
-    """As `predict`, with the models that the state's `situation` has fitted already."""
+    """As `predict`, with models that are fitted to this state already."""
     space = situation.space
     rows = space.rows(inputs)
     names = [name for name in situation.results if not situation.lacking([name])]
@@ -96,4 +107,16 @@ def predict_with(situation: Situation, state: State, inputs: Sequence[Inputs]) -
         recipe = Recipe.of(space.spec, inputs[i])
         cost = recipe.cost if recipe else None
         answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings))
+    return answers
+
+
+def predict_table(
+    state: State, space: Sampler, path: Path, amounts: Amounts | None, sheet: str | None
+) -> list[Predicted]:
+    """A prediction for each row of a table. Columns that are no inputs are carried along."""
+    reading = TableReading(open_table(state.settings.space, path, sheet=sheet))
+    answers = predict(state, space, read_inputs(state.settings.space, reading, amounts))
+    for column, texts in reading.unread.items():
+        for answer, text in zip(answers, texts, strict=True):
+            answer.other_columns[column.header] = text
     return answers

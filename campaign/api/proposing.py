@@ -54,7 +54,10 @@ BY_HEADER: dict[Role, re.Pattern[str]] = {
 
 @dataclass(frozen=True)
 class SheetColumn:
-    """`numbers` has one a row, None for a gap; it is empty if the column holds words."""
+    """One column of an old spreadsheet, with its `header` split into `name` and `unit`.
+
+    `numbers` has one entry a row, with None for a gap. It is empty if the column holds words.
+    """
 
     header: str
     name: str
@@ -65,10 +68,12 @@ class SheetColumn:
 
     @property
     def distinct(self) -> list[str]:
+        """The different texts in its cells, in order, without gaps."""
         return list(dict.fromkeys(t for t in self.texts if t.casefold() not in GAPS))
 
     @property
     def amounts(self) -> list[float]:
+        """Its numbers as amounts of a material, where a gap is 0."""
         return [number or 0.0 for number in self.numbers]
 
 
@@ -140,12 +145,11 @@ def read_columns(path: Path, sheet: str | None = None) -> list[SheetColumn]:
     blend, roles = _blend(columns), list[Role]()
     for position, column in enumerate(columns):
         roles.append("base" if position in blend else _role(column, roles, bool(blend)))
-    for position, column in enumerate(columns if "base" not in roles else ()):
-        if (
-            roles[position] in ("hardener", "additive")
-            and quantity(column.unit) not in ON_THEIR_OWN
-        ):
-            roles[position] = "setting"
+    if "base" not in roles:
+        for position, column in enumerate(columns):
+            is_dosed = roles[position] in ("hardener", "additive")
+            if is_dosed and quantity(column.unit) not in ON_THEIR_OWN:
+                roles[position] = "setting"
     if "outcome" not in roles and "setting" in roles:
         roles[len(roles) - 1 - roles[::-1].index("setting")] = "outcome"
     return [replace(column, role=role) for column, role in zip(columns, roles, strict=True)]

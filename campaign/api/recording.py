@@ -20,7 +20,7 @@ FAR_FROM_THE_SHEET = 0.1  # of a dose
 
 
 def free_label(state: State, text: str, source: str = "") -> str:
-    """A label that no run has yet."""
+    """The text as a run's label. Raises CampaignError if it is empty, or another run has it."""
     if not (label := checked_label(text)):
         raise CampaignError("The label is empty.", "Give the sample's name.")
     if other := state.labelled.get((source, label.casefold())):
@@ -30,7 +30,11 @@ def free_label(state: State, text: str, source: str = "") -> str:
 
 @dataclass
 class Recorder:
-    """Collects one `record` command's events, and what the user should hear about them."""
+    """Collects the `events` of one `record` command, and `notes` that the user should see.
+
+    Each method raises CampaignError where it would replace what is on record, unless `correct`
+    gives a reason. `add` pools specimens with an earlier result.
+    """
 
     state: State
     run: Experiment
@@ -40,7 +44,10 @@ class Recorder:
     notes: list[str] = field(default_factory=list)
 
     def weighed(self, amounts: Mapping[str, Any], batch_g: float | None) -> None:
-        """The doses that are not given were as on the sheet, which was for `batch_g` if given."""
+        """Record the grams that were weighed, by material.
+
+        Doses that are not given were as on the sheet, which was for `batch_g` if that is given.
+        """
         run, space = self.run, self.state.settings.space
         if not (sheet := sized(self.state, run, batch_g)):
             raise CampaignError(f"Experiment {run.id} has no grams to weigh.", "Use --note.")
@@ -69,7 +76,7 @@ class Recorder:
         self.events.append(weighed_event(self.state, run, planned | run.weighed_g | given))
 
     def actual(self, values: Mapping[str, Any]) -> None:
-        """What settings really were, and what was observed."""
+        """Record what process variables really were, or what was observed, by name."""
         run, variables, settings = self.run, self.state.settings.space.variables, {}
         if not variables:
             raise CampaignError(
@@ -93,6 +100,7 @@ class Recorder:
         self.events.append(ev.Actual(id=run.id, settings=settings))
 
     def label(self, text: str) -> None:
+        """Give the run the lab's own sample name."""
         run = self.run
         if checked_label(text).casefold() == run.label.casefold() != "":
             self.events.append(ev.Labelled(id=run.id, label=checked_label(text)))
@@ -105,6 +113,7 @@ class Recorder:
         self.events.append(ev.Labelled(id=run.id, label=free_label(self.state, text, run.source)))
 
     def result(self, name: str, result: Observation) -> None:
+        """Record one outcome's result, with a note if it is far from the prediction."""
         run = self.run
         check_takes_results(self.state, run)
         before = run.results.get(name) if run.status == "measured" else None
@@ -139,9 +148,7 @@ class Recorder:
         self._flag_surprise(name, result)
 
     def _flag_surprise(self, name: str, result: Observation) -> None:
-        if not (predicted := self.run.predicted.get(name)):
-            return
-        if "chances" in predicted:
+        if not (predicted := self.run.predicted.get(name)) or "chances" in predicted:
             return
         low, mean, high = (predicted[end] for end in ("low", "mean", "high"))
         is_log = low > 0 and high - mean > 1.01 * (mean - low)
@@ -160,6 +167,7 @@ class Recorder:
                 )
 
     def failed(self, reason: str) -> None:
+        """Record that the chemistry failed."""
         check_takes_results(self.state, self.run)
         if self.run.status in ("measured", "failed") and not self.correct:
             raise CampaignError(
@@ -171,9 +179,11 @@ class Recorder:
         )
 
     def note(self, text: str) -> None:
+        """Keep a remark with the run."""
         self.events.append(ev.Remark(type="note", id=self.run.id, text=text))
 
     def finish(self) -> None:
+        """Check that there is something to record, and note if it brings back a discarded run."""
         if not self.events:
             first = next(iter(self.state.settings.outcomes))
             raise CampaignError(
@@ -188,6 +198,7 @@ class Recorder:
 
 
 def discard_event(run: Experiment, reason: str) -> Event:
+    """The event that sets a run aside. One that has a result or failed needs a `reason`."""
     if run.status in WITHDRAWN:
         raise CampaignError(f"Experiment {run.id} is already {run.status}.", "Nothing was changed.")
     if run.status != "waiting" and not reason:

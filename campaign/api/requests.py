@@ -18,7 +18,11 @@ from campaign.spec.settings import resolved_goal
 
 
 def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] | None) -> Phase:
-    """With no goal given, the first that suits: the open phase's, the file's, another phase's."""
+    """The phase that `next --strategy --goal` asks for.
+
+    With no goal given, it takes the first that suits the strategy: the open phase's, the file's, or
+    another phase's.
+    """
     settings = state.settings
     names = [*settings.outcomes, "cost"]
     try:
@@ -90,7 +94,7 @@ def _is_near(planned: Any, held: Any) -> bool:
 
 @dataclass(frozen=True)
 class Request:
-    """What `next` was asked for, beyond the plan."""
+    """What `next` was asked for beyond the plan: a `phase`, `held` inputs, or a run to `repeat`."""
 
     phase: Phase | None
     held: Inputs
@@ -105,6 +109,10 @@ class Request:
         held: Mapping[str, Any],
         repeat: int | str | None,
     ) -> "Request":
+        """Check what the user typed.
+
+        Raises CampaignError for an unknown name or a value not on offer.
+        """
         space = state.settings.space
         named = {known_name(name, space.inputs, "an input here"): v for name, v in held.items()}
         return cls(
@@ -114,6 +122,7 @@ class Request:
         )
 
     def is_answered_by(self, run: Experiment) -> bool:
+        """Whether a waiting run is what was asked for, so that asking twice adds no second one."""
         if self.repeat:
             return run.repeat_of == self.repeat.id
         if (phase := self.phase) and (
@@ -125,14 +134,13 @@ class Request:
         return all(_is_near(run.planned.get(name), value) for name, value in self.held.items())
 
     def joining(self, state: State, batch: Sequence[Experiment]) -> "Request":
-        """For further runs of this batch, which share its `per: batch` settings."""
+        """This request for further runs of `batch`, with its `per: batch` settings held too."""
         last = next(
             (state.inputs(run, planned=True) for run in reversed(batch) if run.is_suggested), {}
         )
         shared = {}
-        for name in (
-            n for n, each in state.settings.space.variables.items() if each.per_batch and last
-        ):
-            with suppress(CampaignError):  # an edit may have ruled its value out
-                shared[name] = _held_value(state.settings.space, name, last[name])
+        for name, variable in state.settings.space.variables.items():
+            if last and variable.per_batch:
+                with suppress(CampaignError):  # an edit may have ruled its value out
+                    shared[name] = _held_value(state.settings.space, name, last[name])
         return replace(self, held=shared | self.held)

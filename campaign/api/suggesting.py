@@ -36,12 +36,17 @@ MOST_DOUBTS = 5
 
 @dataclass
 class Decision:
+    """The events that `next` should write, and notes for the user."""
+
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
 class Planner:
-    """`held` inputs are the same in all that it suggests. `predict` stores predictions."""
+    """Chooses the next runs of a campaign, with the `held` inputs the same in all of them.
+
+    With `predict`, each run is stored with its predictions. A planner is used once.
+    """
 
     def __init__(self, state: State, space: Sampler, held: Inputs, predict: bool = True) -> None:
         self.state, self.settings, self.held, self.predict = state, state.settings, held, predict
@@ -52,11 +57,13 @@ class Planner:
         self.turns = [(run.asked, run.goal) for run in state.live if run.asked != run.goal]
 
     def by_request(self, phase: Phase, count: int) -> Decision:
+        """Up to `count` runs by a phase that is not in the plan."""
         if self._is_ready(phase):
             self._suggest(phase, count, None)
         return self.decision
 
     def by_plan(self, count: int) -> Decision:
+        """Up to `count` runs by the plan's open phase, after ending those that are done."""
         settings, endings = self.settings, list[ev.PhaseEnded]()
         has_enough = len(self.situation.own) >= OPENING_RUNS
         is_opening = 0 in self.state.open_phases and self.state.room(0) and not has_enough
@@ -147,19 +154,21 @@ class Planner:
                 if shared and not done:
                     situation = situation.narrowed(goal, {n: event.inputs[n] for n in shared})
                 advance(1)
-        for name, outcome in (
-            self.settings.outcomes.items() if self.predict and not self.state.live else ()
-        ):
-            if reasons := list(declined(self.settings.space, outcome)):
-                self.decision.notes.append(
-                    f"The built-in prior of {name} says nothing of runs with "
-                    f"{' '.join(reasons[:MOST_DOUBTS])}"
-                )
-        if phase.strategy != "random" and self.predict:
-            self.decision.notes += [
+        if self.predict:
+            self._add_cautions(phase)
+
+    def _add_cautions(self, phase: Phase) -> None:
+        """Notes on what the built-in prior cannot judge, and on results that look mistyped."""
+        notes = self.decision.notes
+        for name, outcome in self.settings.outcomes.items():
+            if not self.state.live and (reasons := list(declined(self.settings.space, outcome))):
+                listed = " ".join(reasons[:MOST_DOUBTS])
+                notes.append(f"The built-in prior of {name} says nothing of runs with {listed}")
+        if phase.strategy != "random":
+            notes += [
                 doubt_in_words(self.state.experiments[doubt.id].name, name, doubt)
                 for name in self.settings.outcomes
-                for doubt in situation.doubts(name)[:MOST_DOUBTS]
+                for doubt in self.situation.doubts(name)[:MOST_DOUBTS]
             ]
 
     def _event(

@@ -44,6 +44,10 @@ def show_sheets(
     notes: Sequence[str] = (),
     batch_g: float | None = None,
 ) -> None:
+    """Print the runs' weigh sheets, and the `record` command for each that waits.
+
+    `new` has the IDs of those just issued. `batch_g` scales the sheets.
+    """
     commands = {run.id: _record_command(lab, state, run.id, batch_g) for run in runs}
     if as_json:
         found = [
@@ -64,6 +68,8 @@ def show_sheets(
 
 
 class AddCommand(OutcomeOptions):
+    """The parser of `add`, which takes each outcome as an option."""
+
     valued = ("label", "note", "failed", "unmeasurable", "campaign")
 
 
@@ -89,9 +95,8 @@ def add(
     campaign add arginine=1 --tg 112.4     one that is already measured
     """
     words, values = list(inputs), defaultdict(list)
-    lab = common.for_writing(
-        context, words.pop(0) if "=" not in words[0] and words[1:] else None, campaign
-    )
+    starts_with_name = len(words) > 1 and "=" not in words[0]
+    lab = common.for_writing(context, words.pop(0) if starts_with_name else None, campaign)
     given, outcomes = common.mapping(words, "arginine=0.5"), lab.state().settings.outcomes
     for name, value in [
         *context.meta["outcomes"],

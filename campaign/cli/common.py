@@ -51,6 +51,8 @@ def command_line(arguments: Sequence[str]) -> str:
 
 
 def chosen_name(context: Context, *names: str | None) -> str | None:
+    """The campaign named among `names`, before the command, or in CAMPAIGN; None if there is
+    none."""
     given = list(dict.fromkeys(filter(None, [*names, context.meta.get("campaign")])))
     if len(given) > 1:
         raise CampaignError(f"Two campaigns are named: {' and '.join(given)}.", "Name one.")
@@ -66,22 +68,28 @@ def _opened(path: Path | str) -> Campaign:
 
 
 def for_reading(context: Context, *names: str | None) -> Campaign:
+    """Open the campaign that is named, or else the one last written to."""
     return _opened(chosen_name(context, *names) or locate.for_reading(partial(_with_name, context)))
 
 
 def for_writing(context: Context, *names: str | None, experiment: str | None = None) -> Campaign:
+    """Open the campaign that is named, or else the only one that can be meant."""
     retry = partial(_with_name, context)
     return _opened(chosen_name(context, *names) or locate.for_writing(retry, experiment))
 
 
 def for_merging(context: Context, name: str | None, other: Path) -> Campaign:
-    """No warning of a stray copy here: it is what is being merged."""
+    """Open the campaign that is named, or else the one that the `other` ledger is a copy of.
+
+    It gives no warning of that stray copy, since it is being merged.
+    """
     chosen = chosen_name(context, name) or locate.for_merging(partial(_with_name, context), other)
     return Campaign.open(chosen, lambda text: None if other.name in text else warn(text))
 
 
 @contextmanager
 def announcing_new_ledger(lab: Campaign, as_json: bool) -> Iterator[None]:
+    """Tell the user where the ledger is, if the block starts one."""
     was_started = lab.ledger_path.exists()
     yield
     if not was_started and lab.ledger_path.exists():
@@ -89,7 +97,11 @@ def announcing_new_ledger(lab: Campaign, as_json: bool) -> Iterator[None]:
 
 
 def assignments(words: Iterable[str], example: str, *, last: bool = True) -> list[tuple[str, str]]:
-    """NAME=VALUE pairs, split at the last = (names may hold one) or at the first (SMILES may)."""
+    """Split words of the form NAME=VALUE. An error shows the `example`.
+
+    They are split at the `last` =, since a name may hold one, or else at the first, since a SMILES
+    may.
+    """
     pairs = []
     for word in words:
         name, _, value = word.rpartition("=") if last else re.split("(?<=.)(=)|$", word, maxsplit=1)
@@ -100,12 +112,17 @@ def assignments(words: Iterable[str], example: str, *, last: bool = True) -> lis
 
 
 def mapping(words: Iterable[str] | None, example: str, *, last: bool = False) -> dict[str, str]:
+    """As `assignments`, by name. Raises CampaignError if a name is given twice."""
     pairs = assignments(words or (), example, last=last)
-    for name in (name for name, _ in pairs if [n for n, _ in pairs].count(name) > 1):
-        raise CampaignError(f"'{name}' is given twice.", "Keep one.")
-    return dict(pairs)
+    found: dict[str, str] = {}
+    for name, value in pairs:
+        if name in found:
+            raise CampaignError(f"'{name}' is given twice.", "Keep one.")
+        found[name] = value
+    return found
 
 
 def abridged(lines: Sequence[str], most: int = 12) -> Sequence[str]:
+    """At most so many lines, the last of which then says how many were left out."""
     rest = f"... and {len(lines) - most + 1} more (--json has all)"
     return lines if len(lines) <= most else [*lines[: most - 1], rest]

@@ -55,9 +55,8 @@ def next_runs(
 
     It is safe to repeat: while runs are waiting for their results, it shows them again.
     """
-    if (chosen := common.chosen_name(context, name, campaign)) and locate.is_uncopied_example(
-        chosen
-    ):
+    chosen = common.chosen_name(context, name, campaign)
+    if chosen and locate.is_uncopied_example(chosen):
         (warn if as_json else say)(f"Copied the example to {locate.create(chosen, chosen)}")
     lab = common.for_writing(context, name, campaign)
     aims = common.mapping(goal, "--goal tg=max")

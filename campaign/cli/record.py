@@ -9,6 +9,7 @@ from typer.core import TyperCommand
 
 from campaign.cli import common
 from campaign.cli.common import BatchOption, CampaignOption, LabelOption, NoteOption, RunArgument
+from campaign.domain import Experiment
 from campaign.domain.observation import UNMEASURABLE
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
@@ -38,21 +39,27 @@ def _plugin_options() -> dict[str, str]:
 
 
 def is_own_option(name: str) -> bool:
+    """Whether --NAME means something else to `record`, so that an outcome cannot use it."""
     return name in (*FLAGS, *VALUED, *registry.installed(Measurement), *_plugin_options())
 
 
 def with_unmeasurable(
     values: dict[str, list[str]], names: list[str] | None
 ) -> dict[str, list[str]]:
+    """The typed values by outcome, with the word for 'unmeasurable' added for these names."""
     return values | {name: [*values.get(name, ()), UNMEASURABLE] for name in names or ()}
 
 
 class OutcomeOptions(TyperCommand):
-    """Takes out the options that Typer cannot know, with their values, even negative ones."""
+    """A command that takes a campaign's outcomes as options, which Typer cannot know in advance.
+
+    `valued` are the command's own options that take a value.
+    """
 
     valued: tuple[str, ...] = VALUED
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Move unknown options and their values, even negative ones, to `ctx.meta["outcomes"]`."""
         known: list[str] = []
         found = ctx.meta["outcomes"] = []
         words = iter(args)
@@ -76,12 +83,21 @@ class OutcomeOptions(TyperCommand):
 
 
 class RecordCommand(OutcomeOptions):
+    """The parser of `record`."""
+
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        """Add the installed plugins' options for instrument files to the help."""
         files = [(f"--{n} FILE", d.help) for n, d in registry.working(Measurement).items()]
         options = [(f"--{name} VALUE", text) for name, text in _plugin_options().items()]
         if files:
             with formatter.section("From instrument files"):
                 formatter.write_dl([*files, *options])
+
+
+def _in_words(run: Experiment, name: str, unit: str) -> str:
+    value, count = run.values[name], len(run.results[name].specimens)
+    shown = amount(value, unit) if isinstance(value, str) else f"{value:.6g} {unit}".strip()
+    return f"{name} = {shown} (mean of {count})" if count > 1 else f"{name} = {shown}"
 
 
 def record(
@@ -175,19 +191,11 @@ def record(
         return print_json(
             {"campaign": lab.name, **said, "specimens": specimens, **made, "notes": done.notes}
         )
-    told = [
-        f"{name} = "
-        + (
-            amount(value, state.settings.unit(name))
-            if isinstance(value, str)
-            else f"{value:.6g} {state.settings.unit(name)}".strip()
-        )
-        + (f" (mean of {count})" if (count := len(run.results[name].specimens)) > 1 else "")
-        for name, value in run.values.items()
-    ]
+    told = [_in_words(run, name, state.settings.unit(name)) for name in run.values]
     say(f"{lab.name}: experiment {run.name} recorded: {', '.join(told) or run.status}.")
-    for path in run.attachments[-len(attach) :] if attach else ():
-        say(f"Kept a copy: {lab.ledger_path.parent / path}")
+    if attach:
+        for path in run.attachments[-len(attach) :]:
+            say(f"Kept a copy: {lab.ledger_path.parent / path}")
     if weighed and index:
         say(f"As weighed, its index is {index:.3f}.")
 

@@ -66,6 +66,9 @@ def simulate(
         save_plot(document.plots[0], plot)
     if html:
         write_page(document, html)
-    print_json(result) if as_json else show(document)
+    if as_json:
+        print_json(result)
+    else:
+        show(document)
     for path in outputs:
         warn(f"Wrote {path}")

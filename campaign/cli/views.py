@@ -26,7 +26,9 @@ def status(
 ) -> None:
     """Show the phases, the highest and lowest results so far, and the runs that are waiting."""
     now = common.for_reading(context, name, campaign).status()
-    print_json(now) if as_json else show(status_document(now))
+    if as_json:
+        return print_json(now)
+    show(status_document(now))
 
 
 def log(
@@ -100,7 +102,10 @@ def report(
         written.append(
             f"Wrote {len(save_plots(document, figures, figure_format))} figures in {figures}"
         )
-    print_json(json_view(summary, verdict(summary))) if as_json else show(document)
+    if as_json:
+        print_json(json_view(summary, verdict(summary)))
+    else:
+        show(document)
     for line in written:
         warn(line)
 
@@ -125,7 +130,7 @@ def predict(
     campaign predict --table ideas.xlsx
     """
     words = list(inputs or ())
-    name = words.pop(0) if words and "=" not in words[0] and (table or words[1:]) else None
+    name = words.pop(0) if words and "=" not in words[0] and (table or len(words) > 1) else None
     if bool(words) == bool(table):
         raise CampaignError(
             "Predict needs one formulation or one table.", "Give NAME=VALUE... or --table FILE."

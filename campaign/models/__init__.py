@@ -1,6 +1,7 @@
 """Models of an outcome behind one interface. Each library is imported when its model is fitted."""
 
-from campaign.models.base import FEWEST_RESULTS, Fitted, Prediction, Results
+from campaign.models.base import Fitted, Prediction, Results
+from campaign.sources import FEWEST_RESULTS
 from campaign.spaces.sampler import Sampler
 
 PAPER_MODELS = (
@@ -13,18 +14,39 @@ PAPER_MODELS = (
     "lasso",
     "random_forest",
 )
+AS_PUBLISHED = ("paper_gp", "paper_kernel_ridge", "paper_knn")
+"""The other five of PAPER_MODELS have the paper's settings as they are."""
 BASELINE = "mean"
+BUILT_IN = (*PAPER_MODELS, *AS_PUBLISHED, BASELINE)
 
-__all__ = ["BASELINE", "FEWEST_RESULTS", "PAPER_MODELS", "Fitted", "Prediction", "Results", "fit"]
+__all__ = [
+    "AS_PUBLISHED",
+    "BASELINE",
+    "BUILT_IN",
+    "FEWEST_RESULTS",
+    "PAPER_MODELS",
+    "Fitted",
+    "Prediction",
+    "Results",
+    "fit",
+]
 
 
 def fit(name: str, space: Sampler, results: Results) -> Fitted:
-    """A fresh model. All its scaling and hyperparameters come from these results alone."""
+    """Fit the model called `name` to one outcome's results.
+
+    `name` is one of BUILT_IN, or a plugin's model. All scaling and hyperparameters come from these
+    results alone, so a caller can hold results out and test on them.
+    """
     if name == "gp":
         from campaign.models.borrowing import fit_with_lenders
 
         return fit_with_lenders(space, results)
-    if name in (*PAPER_MODELS, BASELINE):
+    if name in AS_PUBLISHED:
+        from campaign.models.published import PublishedModel
+
+        return PublishedModel(name, space, results)
+    if name in BUILT_IN:
         from campaign.models.classic import ClassicModel
 
         return ClassicModel(name, space, results)

@@ -9,30 +9,37 @@ import numpy as np
 from campaign.domain import Observation, Outcome
 from campaign.models.scales import RatingScale, Scale
 
-FEWEST_RESULTS = 2
+MOST_RESULTS = 2000  # that a GP is fitted to, as its time grows with their cube
 Z95 = 1.959964
 AS_IT_IS = Outcome(scale="linear", plausible=(-np.inf, np.inf))
 
 
 @dataclass(frozen=True)
 class Results:
-    """One outcome's results in the order recorded. Every array has one entry a result."""
+    """One outcome's results as arrays, in the order recorded.
+
+    Each array has one entry a result. Indexing gives the chosen results.
+    """
 
     rows: np.ndarray
+    """(results, inputs): the formulations, as rows of the space."""
     y: np.ndarray
-    """In the outcome's unit; for a rating, the level's position."""
+    """The values in the outcome's unit; for a rating, the level's position from 0."""
     ids: np.ndarray
+    """The experiments' IDs. A result of another source has a negative one."""
     sources: np.ndarray
+    """The name of each result's source; empty for the lab's own."""
     specimens: np.ndarray
+    """How many specimens each value is the mean of."""
     scatter: np.ndarray
-    """Each result's sum of squared deviations of its specimens."""
+    """The sum of the specimens' squared deviations from that mean."""
     signs: np.ndarray
-    """1 where the true value lies above `y`, -1 where it lies below, and else 0."""
+    """1 where the true value lies above `y` (as in >240), -1 where it lies below, and else 0."""
     outcome: Outcome = AS_IT_IS
 
     @classmethod
     def plain(cls, rows: np.ndarray, y: np.ndarray, outcome: Outcome = AS_IT_IS) -> "Results":
-        """Exact values of the lab's own, one specimen each."""
+        """Results from bare numbers, taken as the lab's own exact values of one specimen each."""
         count, zeros = len(y), np.zeros(len(y))
         return cls(rows, y, np.arange(count), np.full(count, ""), zeros + 1, zeros, zeros, outcome)
 
@@ -45,6 +52,7 @@ class Results:
         sources: list[str],
         outcome: Outcome,
     ) -> "Results":
+        """Results from the ledger's observations, with one row, ID and source for each."""
         return cls(
             rows,
             np.array([outcome.number(each) for each in said], dtype=float),
@@ -58,6 +66,7 @@ class Results:
 
     @classmethod
     def joined(cls, parts: Sequence["Results"]) -> "Results":
+        """Several sets of results for one outcome, one after another."""
         names = (k for k, v in vars(parts[0]).items() if isinstance(v, np.ndarray))
         arrays: Any = {name: np.concatenate([getattr(p, name) for p in parts]) for name in names}
         return replace(parts[0], **arrays)
@@ -71,48 +80,68 @@ class Results:
 
     @property
     def is_own(self) -> np.ndarray:
+        """Whether each result was measured in this campaign, and not by another source."""
         return self.sources == ""
 
     @property
     def fingerprint(self) -> bytes:
-        """All that a model learns from."""
+        """Bytes that change whenever a model of these results could. Caches use them as a key."""
         arrays = self.rows, self.y, self.specimens, self.scatter, self.signs
         return b"".join(each.tobytes() for each in arrays) + repr(self.sources.tolist()).encode()
 
+    def thinned(self, most: int) -> "Results":
+        """At most so many results, spaced evenly by rank, so that the best and the worst stay."""
+        if len(self) <= most:
+            return self
+        order = np.lexsort((np.random.default_rng(0).random(len(self)), self.y))
+        return self[np.sort(order[np.linspace(0, len(self) - 1, most).round().astype(int)])]
+
     def specimen_variance(self, scale: Scale) -> float:
-        """Pooled over results, on the scale; 0 if no result has two specimens."""
+        """The variance between specimens of one batch, pooled over the results, on the given scale.
+
+        It is 0 if no result has two specimens.
+        """
         squares = self.scatter * scale.slope(self.y) ** 2
         return float(squares.sum() / max((self.specimens - 1).sum(), 1))
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """A normal distribution for each row on the model's scale; `mean`, `low` and `high` are off
-    it."""
+    """A normal distribution for each of some rows. Every array is (rows,).
+
+    The fields are on the model's `scale`, which may be a logarithm. `mean`, `low` and `high` give
+    them in the outcome's unit.
+    """
 
     latent: np.ndarray
+    """The distribution's mean."""
     sd: np.ndarray
-    """Of the true value."""
+    """The standard deviation of the formulation's true value."""
     sd_measured: np.ndarray
-    """Of a new result, which adds the noise."""
+    """The standard deviation of a new measurement, which includes the noise."""
     scale: Scale = field(default_factory=Scale)
 
     @property
     def mean(self) -> np.ndarray:
-        """In the outcome's unit. On a log scale it is the median."""
+        """The predicted value in the outcome's unit. On a log scale it is the median."""
         return self.scale.centre(self.latent, self.sd_measured)
 
     @property
     def low(self) -> np.ndarray:
+        """The lower end of the 95 % interval for a new measurement, in the outcome's unit."""
         return self.scale.value(self.latent - Z95 * self.sd_measured)
 
     @property
     def high(self) -> np.ndarray:
+        """The upper end of the 95 % interval for a new measurement, in the outcome's unit."""
         return self.scale.above(self.latent, Z95 * self.sd_measured)
 
     def intervals(self, outcome: Outcome) -> list[dict[str, Any]]:
-        """Each row's `mean`, `low` and `high`. A rating has levels there, and their `chances`. A
-        row that a prior declines has nothing."""
+        """Each row's `mean`, `low` and `high`, as the ledger and JSON hold them.
+
+        For a rating these are levels, and `chances` has each level's probability. A row that the
+        model cannot predict gets an empty dictionary.
+        """
         ends = np.column_stack([self.mean, self.low, self.high])
         names = ("mean", "low", "high")
         if not isinstance(self.scale, RatingScale):
@@ -133,18 +162,30 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Doubt:
-    """A result that the model leaves out until it is corrected, or a repeat confirms it."""
+    """A result that looks mistyped.
+
+    The model leaves it out until it is corrected, or a repeat confirms it. `value` is as recorded,
+    and `expected` is what a model without it predicts.
+    """
 
     id: int
     value: float
     expected: float
     perhaps: float | None
-    """A slip of the keys that would explain it."""
+    """The value that a common typing error would have turned into this one, if there is one."""
 
 
 class Fitted(Protocol):
+    """What every fitted model of one outcome can do."""
+
     def predict(self, rows: np.ndarray) -> Prediction:
-        """For the lab's own runs. A model with no interval has sd 0."""
+        """Predict this lab's result for each of the (rows, inputs).
+
+        A model that gives no intervals has standard deviations of 0.
+        """
 
     def expecting(self, rows: np.ndarray) -> "Fitted":
-        """The model as it would be if these runs came out as predicted."""
+        """The model as it would be if these waiting runs came out as predicted.
+
+        It is surer near them, which keeps the runs of a batch apart.
+        """

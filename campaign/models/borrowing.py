@@ -1,19 +1,20 @@
-"""The GP of a lab's own results, with a lender for each other source."""
+"""The default model: a GP of the lab's own results, helped by a model of each other source."""
 
 import hashlib
 from dataclasses import replace
 
 import numpy as np
 
-from campaign.models.base import FEWEST_RESULTS, Fitted, Results
+from campaign.models.base import Fitted, Results
 from campaign.models.lenders import Borrowed, Lender, SourceLender
 from campaign.models.priors import prior_lenders
 from campaign.models.selection import select
+from campaign.sources import FEWEST_RESULTS
 from campaign.spaces.sampler import Sampler
 
 
 def _source_lender(space: Sampler, name: str, results: Results) -> SourceLender:
-    """It is kept with the space, since a replay asks for it again and again."""
+    """The model of one source. It is cached with the space, since a replay asks for it often."""
     outcome = replace(results.outcome, scale="auto", plausible=None)
     key = name, outcome, hashlib.sha256(results.fingerprint).digest(), space.fingerprint
     if key not in space.lenders:
@@ -22,6 +23,12 @@ def _source_lender(space: Sampler, name: str, results: Results) -> SourceLender:
 
 
 def fit_with_lenders(space: Sampler, results: Results) -> Fitted:
+    """Fit the default model to results that may come from several sources.
+
+    Each other source, and the built-in prior, gets a model of its own. Their predictions are inputs
+    to the GP of the lab's results, which learns how far to follow each. Until the lab has results,
+    they are averaged.
+    """
     names, counts = np.unique(results.sources[~results.is_own], return_counts=True)
     lenders: list[Lender] = [
         _source_lender(space, str(names[i]), results[results.sources == names[i]])

@@ -1,4 +1,4 @@
-"""How much wider than a model has them its intervals must be, by the campaign's own misses."""
+"""Widening a model's intervals to match the errors that it has made in this campaign."""
 
 import numpy as np
 
@@ -12,7 +12,10 @@ FLATTERY, MANY_MISSES = 1.7, 60
 
 
 def widening(misses: np.ndarray) -> float:
-    """The factor for normal 95 % intervals, given left-out misses in standard deviations."""
+    """The factor, at least 1, by which to widen the model's normal 95 % intervals.
+
+    `misses` are its leave-one-out errors, in its own standard deviations and without sign.
+    """
     if not (count := len(misses)):
         return FIRST_WIDENING
     flattery = FLATTERY ** (MANY_MISSES**2 / (MANY_MISSES**2 + count**2))

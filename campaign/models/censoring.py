@@ -12,7 +12,10 @@ LOG_ROOT_TAU = 0.9189385332046727
 
 
 def log_chance_between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """Of a standard normal variable."""
+    """The logarithm of the chance that a standard normal variable lies between the two ends.
+
+    It stays accurate far into the tails. Either end may be infinite.
+    """
     flipped = low > 0  # work in the lower tail, where the logarithm keeps its digits
     low, high = np.where(flipped, -high, low), np.where(flipped, -low, high)
     with np.errstate(invalid="ignore"):
@@ -23,8 +26,12 @@ def log_chance_between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
 def stand_ins(
     mean: np.ndarray, variance: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The value and variance of observations that move these normals as knowing the interval
-    does."""
+    """Normal observations that stand in for the knowledge that a value lies in an interval.
+
+    Given each result's predicted `mean` and `variance`, it returns the value and the variance of an
+    observation that would give the same posterior mean and variance as the interval from `low` to
+    `high`. Every array is (results,).
+    """
     sd = np.sqrt(variance)
     a, b = ((low - mean) / sd).clip(-60, 30), ((high - mean) / sd).clip(-30, 60)
     b = np.maximum(b, a + 1e-3)

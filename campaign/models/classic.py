@@ -14,7 +14,10 @@ RIDGE_ALPHA = 0.1
 
 
 def estimator(name: str, shape: tuple[int, ...]) -> Any:
-    """Library defaults, except where a few dozen results call for something else."""
+    """An unfitted scikit-learn estimator for data of `shape` (results, features).
+
+    The settings are the library's, except where a few dozen results call for others.
+    """
     count, width = shape
     if name in ("lasso", "least_squares"):
         from sklearn.linear_model import Lasso, LinearRegression
@@ -40,7 +43,10 @@ def estimator(name: str, shape: tuple[int, ...]) -> Any:
 
 
 class Standardiser:
-    """To mean 0 and standard deviation 1. What varies only by rounding is left flat."""
+    """Scales each column to a mean of 0 and a standard deviation of 1, as they are in `values`.
+
+    A column that varies only by rounding error is centred and not scaled.
+    """
 
     def __init__(self, values: np.ndarray) -> None:
         self.mean = values.mean(axis=0)
@@ -48,22 +54,27 @@ class Standardiser:
         self.sd = np.where(varies, values.std(axis=0), 1.0)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
+        """The values, standardised."""
         return (values - self.mean) / self.sd
 
 
 class Standardised:
-    """An estimator fitted to standardised x and y, which predicts in y's own unit."""
+    """An estimator fitted to standardised x (results, features) and y (results,)."""
 
     def __init__(self, name: str, x: np.ndarray, y: np.ndarray) -> None:
         self.x, self.y = Standardiser(x), Standardiser(y)
         self.estimator = estimator(name, x.shape).fit(self.x(x), self.y(y))
 
     def predict(self, x: np.ndarray) -> np.ndarray:
+        """The prediction for each row of x, in y's own unit."""
         return self.y.mean + self.y.sd * self.estimator.predict(self.x(x))
 
 
 class ClassicModel:
-    """It takes a limit such as >240 for the value, and a rating for its position."""
+    """A scikit-learn model of one outcome, without intervals.
+
+    It takes a limit such as >240 as that value, and a rating as its position.
+    """
 
     def __init__(self, name: str, space: Space, results: Results) -> None:
         if name == "mean" and results.is_own.any():
@@ -73,8 +84,10 @@ class ClassicModel:
         self.model = Standardised(name, x, self.scale.latent(results.y))
 
     def predict(self, rows: np.ndarray) -> Prediction:
+        """The prediction for each of the (rows, inputs)."""
         sd = np.zeros(len(rows))
         return Prediction(self.model.predict(self.encoder.flat(rows)), sd, sd, self.scale)
 
     def expecting(self, rows: np.ndarray) -> "ClassicModel":
+        """Itself: it has no uncertainty for waiting runs to lessen."""
         return self

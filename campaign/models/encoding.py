@@ -13,7 +13,11 @@ FAR_FROM_STOICHIOMETRY = 0.4  # in the logarithm of the index
 
 
 class Encoder:
-    """Scales each input to about 0..1, over its bounds and the results it was built from."""
+    """Turns rows of a space into the features that models are fitted to.
+
+    Each input is scaled to about 0..1, over its bounds and the results given here. Labels become
+    one column each.
+    """
 
     def __init__(self, space: Space, results: Results) -> None:
         self.space, self.molecules = space, molecule_choices(space)
@@ -32,19 +36,15 @@ class Encoder:
             if isinstance(axis, Labels):
                 self.levels[column] = np.union1d(axis.levels, results.rows[:, column])
             else:
-                self.low[column], high[column] = (
-                    min(self.low[column], axis.low),
-                    max(high[column], axis.high),
-                )
+                self.low[column] = min(self.low[column], axis.low)
+                high[column] = max(high[column], axis.high)
         for column, axis in space.observed.items():
             known = results.rows[results.rows[:, column] != UNKNOWN, column]
             if isinstance(axis, Labels):
                 self.levels[column] = np.union1d(axis.levels, known)
             else:
-                self.low[column], high[column] = (
-                    known.min(initial=axis.low),
-                    known.max(initial=axis.high),
-                )
+                self.low[column] = known.min(initial=axis.low)
+                high[column] = known.max(initial=axis.high)
         for column, dose in space.doses.items():
             self.low[column] = 0 if dose.part.optional else min(self.low[column], dose.part.span[0])
             high[column] = max(high[column], dose.part.span[1], self.low[column] + dose.part.width)
@@ -100,7 +100,7 @@ class Encoder:
         return self._scaled(rows, [column])
 
     def settings(self, rows: np.ndarray) -> np.ndarray:
-        """Amounts, process variables, and the choices that are no molecules."""
+        """(rows, features) for amounts, process variables, and choices that have no structures."""
         space, found = self.space, [np.empty((len(rows), 0))]
         described = {each.column for each in self.molecules}
         for column in sorted({*space.axes, *space.doses, *space.observed} - described):
@@ -110,7 +110,10 @@ class Encoder:
         return np.hstack(found)
 
     def inputs(self, rows: np.ndarray) -> np.ndarray:
-        """Shares, what the chemistry implies, and then `settings`."""
+        """(rows, features): shares, network features, distance from stoichiometry, and `settings`.
+
+        A choice among molecules is not in it. See `self.molecules`.
+        """
         network = [self.network.features(rows)] if self.network else []
         found = np.hstack(
             [*self._shares(rows), *network, *self._stoichiometry(rows), self.settings(rows)]
@@ -118,11 +121,18 @@ class Encoder:
         return found if found.shape[1] else np.zeros((len(rows), 1))
 
     def offsets(self, sources: np.ndarray) -> np.ndarray:
-        """A column for each other source, so that its results can sit at a level of their own."""
+        """(rows, sources): 1 where a row is from that other source.
+
+        With these, a linear model can give each source a level of its own.
+        """
         return (sources[:, None] == np.array(self.sources, dtype=str)).astype(float)
 
     def flat(self, rows: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
-        """Everything in one matrix, for models that know nothing of the space."""
+        """(rows, features): the molecules' coordinates, `inputs` and `offsets` side by side.
+
+        This is for models that know nothing of the space. Without `sources`, the rows are the lab's
+        own.
+        """
         leading = [
             each.coordinates[rows[:, each.column].astype(int), :MOLECULE_COLUMNS]
             for each in self.molecules

@@ -15,6 +15,8 @@ from campaign.spaces.space import Space
 
 
 class PluginModel:
+    """The model that a plugin declares as `name`, fitted to the results on a linear scale."""
+
     def __init__(self, name: str, space: Space, results: Results) -> None:
         self.name, self.unit, self.encoder = name, results.outcome.unit, Encoder(space, results)
         self.scale = possible_scales(
@@ -32,6 +34,10 @@ class PluginModel:
         return Formulations(x, settings, sources, resins, hardeners, self.unit)
 
     def predict(self, rows: np.ndarray) -> Prediction:
+        """The plugin's prediction for each of the (rows, inputs).
+
+        Raises CampaignError, naming the plugin, if it fails or gives no number.
+        """
         with registry.blamed(Model, self.name):
             answer = self.model.predict(self._formulations(rows, [""] * len(rows)))
             mean, sd = np.array(answer, dtype=float).reshape(2, len(rows))
@@ -40,4 +46,5 @@ class PluginModel:
         return Prediction(mean, sd, sd, self.scale)
 
     def expecting(self, rows: np.ndarray) -> "PluginModel":
+        """Itself: a plugin is not told of waiting runs."""
         return self

@@ -14,16 +14,16 @@ PAST, SHORT, NO_THRESHOLD = (4.0, 0.5), (0.5, 6.0), (1.0, 3.0)
 
 
 def _updated(prior: tuple[float, float], failed: np.ndarray, worked: np.ndarray) -> tuple:
-    """The log evidence, and the expected rate of failure."""
+    """A beta prior after so many failures and successes: its log evidence, and its mean."""
     a, b = prior[0] + failed, prior[1] + worked
     return betaln(a, b) - betaln(*prior), a / (a + b)
 
 
 class Feasibility:
-    """The more cautious of two views.
+    """The chance that a formulation works, as the lower of two estimates.
 
     Failures mostly come from too much or too little of one thing, which a Bayesian average over
-    such thresholds learns from two or three runs. A GP on the labels finds any other shape.
+    such thresholds learns from two or three runs. A GP fitted to +1 and -1 finds any other shape.
     """
 
     def __init__(self, space: Space, worked: np.ndarray, failed: np.ndarray) -> None:
@@ -54,5 +54,6 @@ class Feasibility:
         return 1 - failure
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's chance of working, from 0 to 1."""
         label = self.gp.predict(rows)
         return np.minimum(ndtr(label.latent / label.sd_measured), self._by_thresholds(rows))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from campaign.models.base import Doubt, Prediction, Results
+from campaign.models.base import MOST_RESULTS, Doubt, Prediction, Results
 from campaign.models.calibration import widening
 from campaign.models.censoring import log_chance_between, stand_ins
 from campaign.models.encoding import Encoder
@@ -20,7 +20,6 @@ from campaign.spaces.space import Space
 
 JITTER = 1e-4
 MOST_FOR_HYPERPARAMETERS = 250
-MOST_RESULTS = 2000
 MOST_WITH_INTERVALS = 900  # each round of their stand-ins inverts the whole covariance
 STAND_IN_ROUNDS, DAMPING = 4, 0.7
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
@@ -30,17 +29,16 @@ BORROWED_DEGREES = 2  # results' worth of a lender's word on how much the outcom
 FEWEST_TO_AGREE, FEWEST_TO_DISMISS = 6, 12
 
 
-def thinned(results: Results, most: int) -> Results:
-    """Evenly through the ranks, so that the best and the worst stay."""
-    if len(results) <= most:
-        return results
-    order = np.lexsort((np.random.default_rng(0).random(len(results)), results.y))
-    return results[np.sort(order[np.linspace(0, len(results) - 1, most).round().astype(int)])]
-
-
 class GaussianProcess:
-    """Inside, values on the scale are standardised: less `centre` and what is taken on trust
-    from the lenders, over `spread`."""
+    """A GP fitted to one outcome's results on one `scale`.
+
+    Limits and ratings enter through `censoring.stand_ins`. The predictions of other sources' models
+    enter as a prior mean and as linear terms of the kernel. `for_search` takes the weaker trend
+    that is used to choose runs.
+
+    Inside, a value on the scale is standardised: its prior mean is taken off, and it is divided by
+    `spread`.
+    """
 
     def __init__(
         self,
@@ -52,7 +50,7 @@ class GaussianProcess:
     ) -> None:
         self.space, self.scale, self.is_rating = space, scale, isinstance(scale, RatingScale)
         is_exact = not (self.is_rating or results.signs.any())
-        self.results = results = thinned(results, MOST_RESULTS if is_exact else MOST_WITH_INTERVALS)
+        self.results = results = results.thinned(MOST_RESULTS if is_exact else MOST_WITH_INTERVALS)
         self.kernel = FormulationKernel(
             Encoder(space, results), results.rows, len(lenders), for_search
         )
@@ -61,7 +59,9 @@ class GaussianProcess:
         self.centre = 0.0 if self.is_rating else float(latent.mean())
         # Equal results say nothing of the spread; a hundredth of their size keeps intervals open.
         is_flat = np.ptp(latent) <= 1e-12 * abs(self.centre)
-        variance = 1.0 if self.is_rating else 0.0 if is_flat else latent.var(ddof=1)
+        variance = 0.0 if is_flat else latent.var(ddof=1)
+        if self.is_rating:
+            variance = 1.0
         size = abs(float(results.y[0] * scale.slope(results.y)[0]))
         self.spread = math.sqrt(max(variance, specimens)) or size / (100 if is_exact else 3) or 1
         if lenders and not self.is_rating:
@@ -75,18 +75,19 @@ class GaussianProcess:
         self.batch_variance = NOISE.median
         self.granted = np.zeros(len(lenders))
         if lenders:
-            self.granted = self._trust(thinned(results, MOST_FOR_HYPERPARAMETERS))
+            self.granted = self._trust(results.thinned(MOST_FOR_HYPERPARAMETERS))
         if not is_flat:
-            self._fit(thinned(results, MOST_FOR_HYPERPARAMETERS), 1 if is_exact else 2)
+            self._fit(results.thinned(MOST_FOR_HYPERPARAMETERS), 1 if is_exact else 2)
         # The hyperparameters are estimates too, and the more of them per result, the less sure.
         self.caution = math.sqrt(1 + min(len(self.kernel.logs) / len(results), 2))
         self.posterior, _, self._vagueness = self._conditioned(results)
         self.widening: float | None = None
-        """Once its misses have been looked at, they take the place of `caution` in intervals."""
+        """The factor on intervals, once `calibrated` has set it. Until then `caution` is used."""
         self.doubts: list[Doubt] = []
-        """The results that it was fitted without."""
+        """The results that look mistyped, and that it was fitted without."""
 
     def features(self, rows: np.ndarray) -> Any:
+        """The rows as the tensor (rows, columns) that the kernel takes."""
         return self.kernel.features(rows, self.borrowing(rows))
 
     def _level(self, rows: np.ndarray) -> np.ndarray:
@@ -102,13 +103,13 @@ class GaussianProcess:
         ]
 
     def _trust(self, results: Results) -> np.ndarray:
-        """A source was named because it should be alike. Each is granted a weight in advance,
-        until the results are clearly likelier without that."""
-        x, y, lent = (
-            self.features(results.rows),
-            self._standardised(results),
-            self.borrowing(results.rows),
-        )
+        """The weight that each source's prediction has in the prior mean.
+
+        A source was named because it should be alike, so it has a weight unless the results are
+        clearly likelier without.
+        """
+        x, y = self.features(results.rows), self._standardised(results)
+        lent = self.borrowing(results.rows)
         noise = self.batch_variance + self._known_noise(results.specimens)
         without, *each = (
             Posterior(self.kernel, x, y - GRANTED * column, noise).log_evidence
@@ -119,7 +120,7 @@ class GaussianProcess:
 
     @property
     def loans(self) -> list[Loan]:
-        """Each lender's weight, by the results."""
+        """How far each other source agrees with this lab, as the results show it."""
         borrowing, found = self.borrowing, []
         weights, sds = self.posterior.coefficients(
             borrowing(self.results.rows), self.kernel.lender_variances
@@ -144,7 +145,9 @@ class GaussianProcess:
         y, is_open = self._standardised(results), low < high
         vagueness = np.where(is_open, 0.5, 0.0)
         posterior = Posterior(self.kernel, x, y, noise + vagueness)
-        for _ in range(STAND_IN_ROUNDS if is_open.any() else 0):
+        if not is_open.any():
+            return posterior, y, vagueness
+        for _ in range(STAND_IN_ROUNDS):
             mean, variance = (each[is_open] for each in posterior.left_out())
             others = np.maximum(variance - vagueness[is_open], noise[is_open])
             value, vague = stand_ins(mean, others, low[is_open], high[is_open])
@@ -165,13 +168,13 @@ class GaussianProcess:
 
     @property
     def noise_sd(self) -> float:
-        """Between repeats of one formulation, on the scale."""
+        """The standard deviation between repeats of one formulation, on the model's scale."""
         return self.spread * math.sqrt(
             self.batch_variance + self._known_noise(self.usual_specimens)
         )
 
     def in_unit(self, step: float) -> float:
-        """What a step on the scale comes to in the outcome's unit, from a typical result."""
+        """A step on the model's scale in the outcome's unit, taken from the median result."""
         return self.scale.change(self.scale.latent(self.results.y), step)
 
     @cached_property
@@ -182,7 +185,10 @@ class GaussianProcess:
         return Prediction(self._level(self.results.rows) + self.spread * mean, sd, sd, self.scale)
 
     def misses(self, results: Results, prediction: Prediction) -> np.ndarray:
-        """By how many standard deviations each result lies from its prediction; 0 if it may not."""
+        """How many standard deviations each result lies from its prediction.
+
+        It is 0 where the prediction lies within a limit such as >240, or within a rating's level.
+        """
         low, high = self.scale.intervals(results)
         return (
             np.maximum(low - prediction.latent, prediction.latent - high).clip(0)
@@ -191,9 +197,10 @@ class GaussianProcess:
 
     @property
     def log_density(self) -> float:
-        """Of the results in the outcome's unit, each left out in turn, but for a constant.
+        """The leave-one-out log density of the results in the outcome's unit, up to a constant.
 
-        It compares scales. The density is Student's t with 5 degrees, so that no one result rules.
+        It decides between scales. The density is Student's t with 5 degrees of freedom, so that no
+        one result decides.
         """
         results, left_out = self.results, self.left_out
         low, high = ((end - left_out.latent) / left_out.sd for end in self.scale.intervals(results))
@@ -205,7 +212,8 @@ class GaussianProcess:
         return float(densities.sum() + log_chance_between(low[~exact], high[~exact]).sum())
 
     def calibrated(self, doubts: list[Doubt]) -> "GaussianProcess":
-        """With intervals that are as much wider as its own left-out misses call for."""
+        """A copy that carries `doubts`, with intervals widened to match its leave-one-out
+        errors."""
         wider = copy.copy(self)
         wider.doubts = doubts
         if not self.is_rating:
@@ -219,6 +227,7 @@ class GaussianProcess:
         return more
 
     def expecting(self, rows: np.ndarray) -> "GaussianProcess":
+        """A copy that also knows these waiting runs, as if each came out as predicted."""
         if not len(rows):
             return self
         x = self.features(rows)
@@ -227,7 +236,10 @@ class GaussianProcess:
         )
 
     def each_from_those_before(self, later: Results) -> Prediction:
-        """Further results, each predicted from this model's and the earlier of them."""
+        """Predict each of the `later` results from this model's and the later ones before it.
+
+        The hyperparameters stay as they are, which makes it much quicker than a fit for each.
+        """
         x, (low, high) = self.features(later.rows), self._ends(later)
         noise = self._known_noise(later.specimens)
         mean, variance = self.posterior.predict(x)
@@ -258,15 +270,15 @@ class GaussianProcess:
         return Prediction(self._level(rows) + self.spread * mean, sd, measured, self.scale)
 
     def latent(self, rows: np.ndarray) -> np.ndarray:
-        """The mean alone, on the scale."""
+        """The predicted mean (rows,) on the model's scale. It is quicker than `predict`."""
         return self._level(rows) + self.spread * self.posterior.mean(self.features(rows))
 
     def predict(self, rows: np.ndarray) -> Prediction:
+        """The prediction for each of the (rows, inputs), with its uncertainty."""
         return self._prediction(rows, *self.posterior.predict(self.features(rows)))
 
     def joint(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and covariance (rows, rows) of the true values, on the scale."""
         mean, covariance = self.posterior.joint(self.features(rows))
-        return self._level(rows) + self.spread * mean, (
-            self.spread * self.caution
-        ) ** 2 * covariance
+        variance_unit = (self.spread * self.caution) ** 2
+        return self._level(rows) + self.spread * mean, variance_unit * covariance

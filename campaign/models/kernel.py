@@ -30,12 +30,14 @@ BUMPS, BUMP_WIDTH = np.linspace(0, 1, 5), 0.25  # the curve is a sum of these, a
 
 
 class FormulationKernel(LogKernel):
-    """Linear and quadratic in the inputs, a curve for each input alone, Matérn 5/2 with one length
-    an input, and linear in each lender's prediction.
+    """The covariance between formulations, as a sum of terms.
 
-    The Matérn term sees the square roots of shares: the first few per cent of a component change
-    a blend more than the last few. A choice among molecules adds a term of its own, and two add
-    their product.
+    The terms are a linear and quadratic trend, a curve for each input alone, a Matérn 5/2 term with
+    one length an input, and a linear term in each other source's prediction.
+
+    The Matérn term sees the square roots of shares: the first few per cent of a component change a
+    blend more than the last few. A choice among molecules adds a term of its own, and two add their
+    product.
     """
 
     def __init__(
@@ -56,10 +58,16 @@ class FormulationKernel(LogKernel):
 
     @property
     def lender_variances(self) -> np.ndarray:
+        """The prior variance of the weight on each other source's prediction, (sources,)."""
         return self.logs.detach().exp().numpy()[self.width : self.width + self.lenders]
 
     def features(self, rows: np.ndarray, borrowed: np.ndarray) -> Any:
-        """(rows, columns): smooth inputs, linear inputs, bumps, `borrowed`, molecules' indices."""
+        """The tensor (rows, columns) that `forward` takes.
+
+        Side by side, it holds the inputs of the Matérn term, those of the trend, the bumps of the
+        curves, the sources' predictions `borrowed` (rows, sources), and the position of each chosen
+        molecule.
+        """
         smooth = self.encoder.inputs(rows)
         linear = smooth - self.centre
         shares = smooth[:, : self.encoder.share_count]
@@ -70,6 +78,7 @@ class FormulationKernel(LogKernel):
         return torch.from_numpy(np.hstack([smooth, linear, bumps, borrowed, molecules]))
 
     def forward(self, x1: Any, x2: Any, diag: bool = False, **_: Any) -> Any:
+        """The covariance (rows of x1, rows of x2), or with `diag` each row's variance."""
         size, end = self.width, x1.shape[-1] - len(self.distances)
         lengths, borrowed, values = self.logs.exp().split(
             [size, self.lenders, len(self.logs) - size - self.lenders]
@@ -97,6 +106,6 @@ class FormulationKernel(LogKernel):
         ]
         if alike:
             covariance = covariance + molecule[0] * alike[0]
-        if alike[1:]:
+        if len(alike) > 1:
             covariance = covariance + (molecule[1] + molecule[2] * alike[0]) * alike[1]
         return covariance

@@ -1,4 +1,4 @@
-"""Models of other people's results, whose predictions a campaign's own model may borrow."""
+"""Models of other sources' results, and how their predictions reach this lab's model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,51 +17,63 @@ FURTHEST = 10  # of a lender's own standard deviations: past that it is only ext
 
 
 class Lender(Protocol):
+    """A model of one other source: an earlier campaign, a table, or the built-in prior."""
+
     name: str
     count: int
-    """Of the results behind it; 0 if that is not known."""
+    """How many results it was fitted to; 0 if that is not known."""
     typical: np.ndarray
-    """Values, as `values` gives them, that show how much the outcome varies."""
+    """A sample of what `values` gives, which shows how much the outcome varies."""
 
     def values(self, rows: np.ndarray) -> np.ndarray:
-        """In the outcome's unit, or for a rating on its hidden scale. NaN where it cannot say."""
+        """The source's expected value for each row, or NaN where it cannot say.
+
+        It is in the outcome's unit, or for a rating on the hidden scale behind the levels.
+        """
 
     def unaided(self, rows: np.ndarray) -> Prediction:
-        """For a lab of which it knows nothing."""
+        """Its prediction for a lab that has no results yet, with intervals wide enough for that."""
 
 
 class SourceLender:
+    """The model of a source that has results of its own: a GP fitted to them."""
+
     def __init__(self, name: str, gp: "GaussianProcess") -> None:
         self.name, self.gp, self.count = name, gp, len(gp.results)
         self.typical = gp.scale.latent(gp.results.y) if gp.is_rating else gp.results.y
 
     def values(self, rows: np.ndarray) -> np.ndarray:
+        """The GP's mean for each row, in the outcome's unit or on a rating's hidden scale."""
         latent = self.gp.latent(rows)
         return latent if self.gp.is_rating else self.gp.scale.value(latent)
 
     def unaided(self, rows: np.ndarray) -> Prediction:
-        """Another lab or method may be off by as much as results vary."""
+        """The GP's prediction, widened: another lab or method may be off by as much as results
+        vary.
+        """
         predicted = self.gp.predict(rows)
         return replace(predicted, sd_measured=np.hypot(predicted.sd_measured, self.gp.spread))
 
 
 @dataclass(frozen=True)
 class Loan:
-    """How far one source agrees with this lab."""
+    """How far one source agrees with this lab. `results` is how many the source has."""
 
     source: str
     results: int
     weight: float | None = None
-    """What this lab's outcome gains for each unit of the source's; None before it has results."""
+    """What this lab's outcome gains for each unit of the source's; None until the lab has results.
+    """
     weight_sd: float | None = None
     agreement: str = "untested"
-    """agrees, is reversed, is unrelated, or untested."""
+    """One of agrees, reversed, unrelated and untested."""
 
 
 class Borrowing:
-    """The lenders' predictions, each standardised and centred on the lab's own `rows`.
+    """The sources' predictions as features of the lab's GP.
 
-    With `in_logs`, a lender whose values are all positive is taken as its logarithm.
+    Each is scaled by the source's own spread, and centred on the lab's `rows`. With `in_logs`, a
+    source whose values are all positive is taken as its logarithm.
     """
 
     def __init__(self, lenders: Sequence[Lender], rows: np.ndarray, in_logs: bool) -> None:
@@ -87,21 +99,24 @@ class Borrowing:
         return self._last[1]
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, lenders). Where a lender cannot say, it says nothing."""
+        """(rows, sources), with 0 where a source cannot predict a row."""
         standardised = (self._predicted(rows) - self.centres) / self.spreads
         return np.nan_to_num(standardised).clip(-FURTHEST, FURTHEST)
 
 
 def _on_scale(predicted: Prediction, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
-    """Its mean and the sd of a new result, on a linear scale if that is not its own."""
+    """A prediction's mean and the sd of a new result, moved from a log scale to `scale` if need
+    be."""
     if predicted.scale.name == scale.name:
         return predicted.latent, predicted.sd_measured
     return predicted.mean, predicted.mean * predicted.sd_measured
 
 
 class Borrowed:
-    """The model of a campaign that has no results of its own yet: its lenders' average, in which
-    the surer count for more."""
+    """The model of a campaign that has no results of its own yet.
+
+    It is the average of its sources' predictions, weighted by their precision.
+    """
 
     doubts: Sequence[Doubt] = ()
 
@@ -110,6 +125,7 @@ class Borrowed:
         self.loans = [Loan(each.name, each.count) for each in lenders]
 
     def predict(self, rows: np.ndarray) -> Prediction:
+        """The prediction for each of the (rows, inputs); NaN where no source can say."""
         each = [lender.unaided(rows) for lender in self.lenders]
         if len(each) == 1:
             return each[0]
@@ -122,4 +138,5 @@ class Borrowed:
         return Prediction(mean.filled(np.nan), sd / 2, sd, scale)
 
     def expecting(self, rows: np.ndarray) -> "Borrowed":
+        """Itself: a waiting run here teaches the other sources nothing."""
         return self

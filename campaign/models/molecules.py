@@ -44,7 +44,7 @@ def _structures(space: Space, part: Part) -> Structures:
 
 
 def molecule_choices(space: Space) -> list[MoleculeChoice]:
-    """The choices that have structures, the resins' first."""
+    """The parts that choose among molecules with known structures, the resins' first."""
     parts = [p for p in space.spec.parts if p.is_choice and any(map(p.structure, p.ingredients))]
     found = []
     for part in sorted(parts, key=lambda part: part.role != "resin"):
@@ -69,7 +69,11 @@ def _pair_features(featurizer: str, resins: Structures, hardeners: Structures) -
 
 
 class Network:
-    """The features of the cured network: those of its pairs, by their shares of the reaction."""
+    """Features of the cured network, from the structures of its resins and hardeners.
+
+    A blend's features are those of its resin-hardener pairs, weighted by their shares of the
+    reactive groups.
+    """
 
     def __init__(self, space: Space, resins: Part, hardeners: Part) -> None:
         self.space, self.resins, self.hardeners = space, resins, hardeners
@@ -87,7 +91,7 @@ class Network:
         return groups / (groups.sum(axis=1, keepdims=True) + 1e-300)
 
     def features(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, features)"""
+        """(rows, features), each scaled to about 0..1."""
         resin, hardener = self._side(self.resins, rows), self._side(self.hardeners, rows)
         if resin.ndim == hardener.ndim == 1:
             return self.pairs[resin, hardener]

@@ -50,6 +50,7 @@ class _LogEvidence(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, covariance: Any, y: Any) -> Any:
+        """The log density of y (results,), given its covariance (results, results)."""
         factor = torch.linalg.cholesky(covariance)
         inverse = torch.cholesky_inverse(factor)
         weights = inverse @ y
@@ -58,6 +59,7 @@ class _LogEvidence(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, outer: Any) -> Any:
+        """The gradient with respect to the covariance. There is none for y."""
         return outer * context.gradient, None
 
 
@@ -94,7 +96,11 @@ def fit_hyperparameters(
 
 
 class Posterior:
-    """The process given `y` at the rows `x`, each with its own noise variance."""
+    """The Gaussian process given the values `y` (results,) at `x` (results, columns).
+
+    `noise` (results,) is each value's noise variance. The kernel's hyperparameters stay as they
+    are.
+    """
 
     def __init__(self, kernel: LogKernel, x: Any, y: np.ndarray, noise: np.ndarray) -> None:
         self.kernel, self._x, self._y = kernel, x[:0], np.empty(0)
@@ -102,7 +108,8 @@ class Posterior:
         self._extend(x, y, noise)
 
     def covariance(self, one: Any, other: Any, diag: bool = False) -> np.ndarray:
-        """The prior's."""
+        """The prior covariance between two sets of rows, or with `diag` each row's prior
+        variance."""
         with torch.no_grad():
             return self.kernel.forward(one, other, diag=diag).numpy()
 
@@ -121,7 +128,7 @@ class Posterior:
         self._x, self._y = torch.cat([self._x, x]), np.r_[self._y, y]
 
     def knowing(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "Posterior":
-        """The same hyperparameters, with more results."""
+        """A copy that knows these results too. The Cholesky factor is extended, not made anew."""
         more = copy.copy(self)
         more._extend(x, y, noise)
         return more
@@ -138,15 +145,11 @@ class Posterior:
             variance[part] = self.covariance(x[part], x[part], diag=True) - explained
         return mean, variance.clip(1e-12)
 
-    @property
-    def _weights(self) -> np.ndarray:
-        return solve_triangular(
-            self._factor, self._whitened, lower=True, trans="T", check_finite=False
-        )
-
     def mean(self, x: Any) -> np.ndarray:
-        """As from `predict`, and much quicker with many results."""
-        size, weights = max(CHUNK_CELLS // max(len(self._x), 1), 500), self._weights
+        """The mean that `predict` gives, without the variance, which is much quicker with many
+        results.
+        """
+        size, weights = max(CHUNK_CELLS // max(len(self._x), 1), 500), self.weights
         parts = (
             self.covariance(x[i : i + size], self._x) @ weights for i in range(0, len(x), size)
         )
@@ -155,8 +158,11 @@ class Posterior:
     def coefficients(
         self, features: np.ndarray, variances: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The means and sds of the weights of linear terms of the kernel, given their (results,
-        terms) features and prior variances."""
+        """The posterior means and standard deviations (terms,) of the kernel's linear terms.
+
+        `features` (results, terms) are what the terms multiply, and `variances` (terms,) their
+        prior variances.
+        """
         known = solve_triangular(self._factor, features * variances, lower=True)
         return self._whitened @ known, np.sqrt((variances - (known**2).sum(axis=0)).clip(0))
 
@@ -187,8 +193,10 @@ class Posterior:
 
     @property
     def weights(self) -> np.ndarray:
-        """The mean at a row is its covariance with each result, times these."""
-        return solve_triangular(self._factor, self._whitened, lower=True, trans="T")
+        """The vector (results,) that turns a row's covariance with the results into its mean."""
+        return solve_triangular(
+            self._factor, self._whitened, lower=True, trans="T", check_finite=False
+        )
 
     def groups_left_out(self, groups: np.ndarray) -> np.ndarray:
         """Each result's mean, as predicted from the results that have another label in `groups`."""

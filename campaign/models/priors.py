@@ -1,4 +1,4 @@
-"""A plugin's built-in knowledge of an outcome, such as the literature's Tg, as a lender."""
+"""A plugin's built-in knowledge of an outcome, such as the literature's Tg, as another source."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def _loaded(name: str) -> OutcomePrior:
 
 
 def _reactant(spec: SearchSpace, part: Part, name: str) -> Reactant | None:
-    """None for what has no structure."""
+    """A material as a prior sees it; None if it has no structure, or several kinds of group."""
     if (material := part.materials.get(name)) is None:  # off the shelf, it goes by its SMILES
         smiles = part.structure(name)
         return Reactant(smiles, part.role, None) if smiles and part.role else None
@@ -48,7 +48,11 @@ def _reacting(spec: SearchSpace, part: Part, names: list[str]) -> list[str]:
 
 
 def prior_for(spec: SearchSpace, outcome: Outcome) -> str | None:
-    """The installed prior of this outcome, if the space has structures for it: tg, or tg_dma."""
+    """The name of the installed prior that fits this outcome and space, or None.
+
+    The outcome's name must start with the prior's word, as tg and tg_dma do, and its unit must be
+    of the same quantity. The space must be an epoxy with structures.
+    """
     has_structures = any(each.smiles for each in spec.materials.values())
     if not (outcome.prior and outcome.unit and has_structures and spec.reaction is EPOXY_CURE):
         return None
@@ -62,8 +66,10 @@ def prior_for(spec: SearchSpace, outcome: Outcome) -> str | None:
 
 
 def declined(spec: SearchSpace, outcome: Outcome) -> Iterator[str]:
-    """Why the outcome's prior, if it has one, says nothing of runs with certain materials."""
-    for part in spec.parts if (name := prior_for(spec, outcome)) else ():
+    """A line for each material that the outcome's prior cannot judge, with the reason."""
+    if not (name := prior_for(spec, outcome)):
+        return
+    for part in spec.parts:
         for material in _reacting(spec, part, part.offered):
             reactant = _reactant(spec, part, material)
             if why := _loaded(name).declines(reactant) if reactant else "It has no structure.":
@@ -71,6 +77,8 @@ def declined(spec: SearchSpace, outcome: Outcome) -> Iterator[str]:
 
 
 class PriorLender:
+    """The built-in prior called `prior`, as a model of another source."""
+
     name, count = LITERATURE, 0
 
     def __init__(self, prior: str, space: Sampler, outcome: Outcome) -> None:
@@ -84,6 +92,7 @@ class PriorLender:
         self.typical = estimate.mean[known] + off
 
     def _equivalents(self, rows: np.ndarray) -> tuple[list[Reactant | None], np.ndarray]:
+        """The reacting materials, and the (rows, materials) equivalents of each in each row."""
         space, batches = self.space, self.space.batches
         assert batches
         moles, reactants, columns = batches.equivalents(rows), [], []
@@ -118,9 +127,11 @@ class PriorLender:
         return PriorEstimate(zero + step * found[0], step * found[1], step * found[2])
 
     def values(self, rows: np.ndarray) -> np.ndarray:
+        """The prior's value for each row in the outcome's unit; NaN where it cannot say."""
         return self._estimate(rows).mean
 
     def unaided(self, rows: np.ndarray) -> Prediction:
+        """The prior's prediction, with intervals that include the differences between labs."""
         estimate = self._estimate(rows)
         return Prediction(
             estimate.mean, estimate.sd_within, estimate.sd, Scale(*self.outcome.plausible or ())
@@ -128,7 +139,7 @@ class PriorLender:
 
 
 def prior_lenders(space: Sampler, outcome: Outcome) -> list[PriorLender]:
-    """One or none."""
+    """The outcome's built-in prior as a list of one; empty if none can predict in this space."""
     if not (prior := prior_for(space.spec, outcome)):
         return []
     if (prior, outcome) not in space.lenders:

@@ -18,7 +18,10 @@ LATENT_SD = 1.5  # of what a rating cuts into levels, so that sure predictions a
 
 @dataclass(frozen=True)
 class Scale:
-    """The linear scale. Predictions are kept between `least` and `most`."""
+    """The linear scale, and the interface of the others.
+
+    A model works on `latent` values, and `value` brings them back, kept between `least` and `most`.
+    """
 
     least: float = -math.inf
     most: float = math.inf
@@ -26,6 +29,7 @@ class Scale:
 
     @property
     def needs_positive(self) -> bool:
+        """Whether only values above 0 can be put on it."""
         return self.name == "log"
 
     def latent(self, values: np.ndarray) -> np.ndarray:
@@ -33,7 +37,7 @@ class Scale:
         return values
 
     def slope(self, values: np.ndarray) -> np.ndarray:
-        """The derivative of `latent`."""
+        """The derivative of `latent` at these values."""
         return np.ones_like(values)
 
     def value(self, latent: np.ndarray) -> np.ndarray:
@@ -49,7 +53,7 @@ class Scale:
         return self.value(latent)
 
     def change(self, latent: np.ndarray, step: float) -> float:
-        """What a step on the model's scale comes to in the outcome's unit, from such values."""
+        """A step on the model's scale in the outcome's unit, taken from the middle of `latent`."""
         return step
 
     @property
@@ -61,12 +65,11 @@ class Scale:
     def intervals(self, results: "Results") -> tuple[np.ndarray, np.ndarray]:
         """Where each result lies on the model's scale. The two ends of an exact one are equal."""
         latent = self.latent(results.y)
-        return np.where(results.signs < 0, -np.inf, latent), np.where(
-            results.signs > 0, np.inf, latent
-        )
+        low = np.where(results.signs < 0, -np.inf, latent)
+        return low, np.where(results.signs > 0, np.inf, latent)
 
     def window(self, window: Window) -> tuple[float, float]:
-        """Limits on the model's scale. One that the outcome cannot pass is none."""
+        """A goal's limits on the model's scale. A limit that no value can pass becomes infinite."""
         low, high = self.latent(np.array([window.low, window.high]))
         is_open = window.low <= self.least, window.high >= self.most
         return -math.inf if is_open[0] else low, math.inf if is_open[1] else high
@@ -74,33 +77,45 @@ class Scale:
 
 @dataclass(frozen=True)
 class LogScale(Scale):
+    """The natural logarithm, for outcomes such as viscosity whose errors multiply."""
+
     largest: float = math.inf
-    """Of the results."""
+    """The largest result so far."""
     name = "log"
 
     def above(self, latent: np.ndarray, reach: np.ndarray) -> np.ndarray:
-        """Past the results and the prediction, nothing shows that errors still multiply, and a few
-        values near 0 would make the end absurd. So from there it grows along the tangent."""
+        """The upper end of an interval, which grows only linearly past the results and prediction.
+
+        Out there nothing shows that errors still multiply, and a few values near 0 would make the
+        end absurd.
+        """
         bend = np.minimum(latent + reach, np.maximum(latent, math.log(self.largest)))
         return (self.value(bend) * (1 + latent + reach - bend)).clip(max=self.most)
 
     def latent(self, values: np.ndarray) -> np.ndarray:
+        """The logarithms of values."""
         return np.log(np.maximum(values, 1e-300))
 
     def slope(self, values: np.ndarray) -> np.ndarray:
+        """The derivative of the logarithm at these values."""
         return 1 / values
 
     def value(self, latent: np.ndarray) -> np.ndarray:
+        """From logarithms to the outcome's unit."""
         return np.exp(latent.clip(-600, 600)).clip(self.least, self.most)
 
     def change(self, latent: np.ndarray, step: float) -> float:
+        """What a step in the logarithm adds to the median of `latent`, in the outcome's unit."""
         return float(np.exp(np.median(latent)) * np.expm1(min(step, 600)))
 
 
 @dataclass(frozen=True)
 class TamedScale(Scale):
-    """For choosing runs alone. How bad a bad result is says little about where the best lies, yet
-    it would set the GP's lengths. So the worse half is compressed to a logarithm."""
+    """The scale `base` with the worse half of the results compressed, used only to choose runs.
+
+    How bad a bad result is says little about where the best lies, yet it would set the GP's
+    lengths. So distances from the `middle` result on the worse side are taken as logarithms.
+    """
 
     base: Scale = field(default_factory=Scale)
     middle: float = 0.0
@@ -109,16 +124,19 @@ class TamedScale(Scale):
 
     @property
     def needs_positive(self) -> bool:
+        """Whether the scale beneath it does."""
         return self.base.needs_positive
 
     def _ahead(self, values: np.ndarray) -> np.ndarray:
         return (self.base.latent(values) - self.middle) / self.reach
 
     def latent(self, values: np.ndarray) -> np.ndarray:
+        """From the outcome's unit to the compressed scale."""
         ahead = self._ahead(values)
         return self.middle + self.reach * np.where(ahead < 0, -np.log1p(np.abs(ahead)), ahead)
 
     def slope(self, values: np.ndarray) -> np.ndarray:
+        """The derivative of `latent` at these values."""
         return self.base.slope(values) / (1 - self._ahead(values).clip(max=0))
 
 
@@ -143,40 +161,48 @@ class RatingScale(Scale):
         return np.array([-np.inf, *self.cuts, np.inf])
 
     def latent(self, values: np.ndarray) -> np.ndarray:
+        """The middle of each level's stretch of the hidden quantity."""
         edges = np.array([self.cuts[0] - LATENT_SD, *self.cuts, self.cuts[-1] + LATENT_SD])
         return ((edges[1:] + edges[:-1]) / 2)[values.astype(int)]
 
     def value(self, latent: np.ndarray) -> np.ndarray:
+        """The position of the level in which each hidden value lies."""
         return np.searchsorted(self.cuts, latent).astype(float)
 
     def chances(self, latent: np.ndarray, sd: np.ndarray) -> np.ndarray:
-        """(rows, levels)"""
+        """(rows, levels): each level's probability, for normal distributions of the hidden
+        value."""
         return np.diff(ndtr((self._edges - latent[:, None]) / sd[:, None]), axis=1)
 
     def centre(self, latent: np.ndarray, sd: np.ndarray) -> np.ndarray:
-        """The expected position."""
+        """The expected position of the level, which may lie between two."""
         return self.chances(latent, sd) @ np.arange(len(self.cuts) + 1)
 
     def change(self, latent: np.ndarray, step: float) -> float:
+        """How many levels a step in the hidden quantity adds on average, from these values."""
         blur = np.full(len(latent), LATENT_SD / 3)
         return float(np.mean(self.centre(latent + step, blur) - self.centre(latent, blur)))
 
     @property
     def possible(self) -> tuple[float, float]:
+        """The hidden quantity has no bounds."""
         return -math.inf, math.inf
 
     def intervals(self, results: "Results") -> tuple[np.ndarray, np.ndarray]:
+        """The two cuts between which each result's level lies."""
         return self._edges[results.y.astype(int)], self._edges[results.y.astype(int) + 1]
 
     def window(self, window: Window) -> tuple[float, float]:
+        """The cuts around the levels that a goal accepts."""
         first, last = np.clip([window.low, window.high], 0, len(self.cuts)).astype(int)
         return self._edges[first], self._edges[last + 1]
 
 
 def possible_scales(results: "Results") -> list[Scale]:
-    """Those that the declaration and the values leave open; linear comes first.
+    """The scales that the outcome's declaration and its values allow, the linear one first.
 
-    With no `plausible` range, what is no temperature and has never been negative stops at 0.
+    With no `plausible` range, an outcome that is no temperature and has never been negative is
+    taken to stop at 0.
     """
     outcome, y = results.outcome, results.y
     if outcome.levels:
@@ -193,12 +219,15 @@ def possible_scales(results: "Results") -> list[Scale]:
 
 
 def spans_a_decade(values: np.ndarray) -> bool:
+    """Whether the largest value is over ten times the smallest."""
     return bool(values.max() > 10 * values.min())
 
 
 def evident_scale(results: "Results") -> Scale:
-    """For a model that cannot weigh the scales: log where it is possible and the values call for
-    it."""
+    """A scale by rule of thumb, for models that cannot compare likelihoods.
+
+    It is the logarithm if that is possible and the middle 80 % of the values span a decade.
+    """
     scales = possible_scales(results)
     if isinstance(scales[0], RatingScale):
         return Scale(0, len(results.outcome.levels) - 1)

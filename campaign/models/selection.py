@@ -1,4 +1,5 @@
-"""An outcome's model: the scale that its results favour, less the values that look like slips."""
+"""Choosing an outcome's GP: the scale that its results favour, without values that look
+mistyped."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from campaign.models.base import Z95, Doubt, Results
-from campaign.models.gp import MOST_FOR_HYPERPARAMETERS, GaussianProcess, thinned
+from campaign.models.gp import MOST_FOR_HYPERPARAMETERS, GaussianProcess
 from campaign.models.lenders import Lender
 from campaign.models.scales import Scale, TamedScale, possible_scales, spans_a_decade
 from campaign.spaces.space import Space
@@ -30,7 +31,11 @@ def _slips(value: float) -> Iterator[float]:
 
 
 class _Screening:
-    """Relevance pursuit in its plainest form: leave out what a model without it cannot explain."""
+    """A GP on one scale, fitted without the results that a model of the others cannot explain.
+
+    This is relevance pursuit in its plainest form. `gp` is the model, and `doubts` are the results
+    left out.
+    """
 
     def __init__(
         self, space: Space, results: Results, scale: Scale, lenders: Sequence[Lender]
@@ -42,7 +47,7 @@ class _Screening:
         set_aside = self._far_from_all()
         self.gp = self._without(set_aside)
         self.doubts = self._judged(self.gp, set_aside)
-        """By their position among the results."""
+        """Keyed by their position among the results."""
         if self.doubts.keys() != set(set_aside):
             self.gp = self._without(list(self.doubts))
         for _ in range(MOST_REFITS):
@@ -103,7 +108,11 @@ class _Screening:
 
     @property
     def log_odds(self) -> float:
-        """A doubted value counts as a rare slip, which could be of any size within some decades."""
+        """How well this scale explains the results, for comparison with another.
+
+        A doubted value counts as a rare typing error, which could be of any size within some
+        decades.
+        """
         values = self.results.y
         slips = sum(math.log(SLIP_RATE / (5 * abs(each.value))) for each in self.doubts.values())
         leans_to_log = spans_a_decade(np.delete(values, list(self.doubts)))
@@ -115,18 +124,28 @@ class _Screening:
 
 
 def select(space: Space, results: Results, lenders: Sequence[Lender] = ()) -> GaussianProcess:
-    """The GP on the better scale, with calibrated intervals and its `doubts`."""
+    """Fit a GP on each possible scale and return the better one.
+
+    Its intervals are calibrated, and its `doubts` list the results that were left out.
+    """
     scales = possible_scales(results)
-    sample = thinned(results, MOST_FOR_HYPERPARAMETERS) if scales[1:] else results
-    tried = [_Screening(space, sample, scale, lenders) for scale in scales]
-    best = max(tried, key=lambda each: each.log_odds) if scales[1:] else tried[0]
-    if sample is not results:
-        best = _Screening(space, results, best.scale, lenders)
+    if len(scales) == 1:
+        best = _Screening(space, results, scales[0], lenders)
+    else:
+        sample = results.thinned(MOST_FOR_HYPERPARAMETERS)
+        tried = [_Screening(space, sample, scale, lenders) for scale in scales]
+        best = max(tried, key=lambda each: each.log_odds)
+        if sample is not results:
+            best = _Screening(space, results, best.scale, lenders)
     return best.gp.calibrated(sorted(best.doubts.values(), key=lambda doubt: doubt.id))
 
 
 def for_search(gp: GaussianProcess, sign: int) -> GaussianProcess:
-    """The GP again, for choosing runs. With a `sign`, it cares most for that end of the results."""
+    """Refit a GP for choosing runs.
+
+    `sign` is 1 to raise the outcome and -1 to lower it, and the worse results are then compressed.
+    With 0 they are not.
+    """
     results, scale = gp.results, gp.scale
     latent = scale.latent(results.y)
     middle = float(np.median(latent))

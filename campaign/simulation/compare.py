@@ -26,32 +26,39 @@ Rehearsals = Sequence[Sequence[Run]]
 
 @dataclass(frozen=True)
 class Band:
-    """Over the seeds, after each experiment. NaN, or null, until there is something to show."""
+    """The spread of a figure over the seeds. Each array has one entry an experiment.
+
+    An entry is NaN, or null in JSON, until there is something to show.
+    """
 
     median: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    """With `low`, the middle 80 %."""
+    """With `low`, it bounds the middle 80 %."""
 
 
 @dataclass(frozen=True)
 class Progress:
+    """One figure, such as the highest Tg so far, under the plan and under random choice."""
+
     title: str
     plan: Band
     random: Band
     needed: int | None
-    """Experiments until the plan's median is as good as random choice's ever gets."""
+    """How many experiments the plan's median takes to match random choice's last; None if never."""
     saved: int | None
-    """Against the experiments that random choice took to get there."""
+    """How many fewer that is than random choice took to get there."""
 
 
 @dataclass(frozen=True)
 class Simulation:
+    """The outcome of rehearsing a campaign `seeds` times, for up to `runs` experiments each."""
+
     campaign: str
     seeds: int
     runs: int
     plan_runs: float
-    """The median; fewer than `runs` if the plan ends first."""
+    """The median count of experiments; fewer than `runs` if the plan ends first."""
     progress: list[Progress]
 
 
@@ -76,12 +83,15 @@ def _progress(title: str, plan: np.ndarray, random: np.ndarray, sign: int = 1) -
     """The curves are (seeds, runs), signed so that they rise."""
     ours, theirs = (np.median(each, axis=0) for each in (plan, random))
     needed = int(np.argmax(ours >= theirs[-1])) + 1 if ours[-1] >= theirs[-1] > -np.inf else None
-    saved = needed and int(np.argmax(theirs >= theirs[-1])) + 1 - needed
+    saved = int(np.argmax(theirs >= theirs[-1])) + 1 - needed if needed else None
     return Progress(title, _band(plan, sign), _band(random, sign), needed, saved)
 
 
 def hypervolumes(points: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """After each of the (runs, goals) points; larger is better, and NaN rows add nothing."""
+    """The hypervolume above `reference` after each of the (runs, goals) points in turn.
+
+    Larger values are better, and a row of NaN adds nothing.
+    """
     import torch
     from botorch.utils.multi_objective.box_decompositions import DominatedPartitioning
 
@@ -143,7 +153,12 @@ def simulate(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Simulation:
-    """Rehearse the campaign's file from its start. Its ledger is not touched."""
+    """Rehearse the campaign's plan from its start, beside random choice. Its ledger is not touched.
+
+    `truth` stands in for the lab: a table of results, a function, or FILE.py:FUNCTION. `amounts`
+    and `columns` are as in `Campaign.import_table`. `batch` runs are made at a time. `workers` and
+    `scheduler` are as in `jobs.run_jobs`.
+    """
     settings = lab.state().declared
     stand_in: Truth
     if function := truth if callable(truth) else function_in(str(truth)):

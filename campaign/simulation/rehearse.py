@@ -15,6 +15,8 @@ from campaign.spec import Settings
 
 
 class RehearsedCampaign(Campaign):
+    """A campaign with fixed settings and a ledger in memory. It writes no file."""
+
     def __init__(
         self, settings: Settings, candidates: list[Inputs] | None, path: Path = Path("rehearsal")
     ) -> None:
@@ -23,6 +25,7 @@ class RehearsedCampaign(Campaign):
         self._space = Sampler(settings, candidates)
 
     def space(self, state: State) -> Sampler:
+        """The search space, which is built once, since the settings never change."""
         return self._space
 
 
@@ -36,12 +39,13 @@ def rehearse(
     strategy: str | None = None,
     path: Path = Path("rehearsal"),
 ) -> list[Run]:
-    """The runs made, which are fewer than asked if the plan ends or the space is used up."""
+    """Run one campaign of `runs` experiments against `truth`, and return its runs.
+
+    They are fewer if the plan ends or the space is used up. `strategy` replaces the plan.
+    """
     settings = Settings.of(settings.plain | {"seed": seed})
-    lab, rng = (
-        RehearsedCampaign(settings, truth.candidates, path),
-        np.random.default_rng([seed, 0, 1]),
-    )
+    lab = RehearsedCampaign(settings, truth.candidates, path)
+    rng = np.random.default_rng([seed, 0, 1])
     done = 0
     while done < runs and (waiting := lab.next(min(batch, runs - done), strategy=strategy)):
         for run in waiting:

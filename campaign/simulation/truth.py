@@ -35,7 +35,10 @@ def _together(repeats: list[Observation]) -> float | str:
 
 
 class TableTruth:
-    """The table's distinct formulations become the candidates; repeats are averaged."""
+    """A table of results as the lab.
+
+    Its distinct formulations become the candidates, and repeats are averaged.
+    """
 
     def __init__(
         self, settings: Settings, path: Path, amounts: Amounts | None, columns: Mapping[str, str]
@@ -58,19 +61,24 @@ class TableTruth:
         self.values = {k: {name: _together(v) for name, v in repeats[k].items()} for k in inputs}
 
     def measure(self, inputs: Inputs, rng: np.random.Generator) -> Values:
+        """The table's results for one of its formulations, by outcome."""
         return self.values[_key(inputs)]
 
 
 @dataclass
 class FunctionTruth:
-    """`function(inputs)`, or `function(inputs, rng)` for seeded noise, gives a result, a mapping
-    of outcomes and observed variables, or None for a failure."""
+    """A Python function as the lab.
+
+    It is called as `function(inputs)`, or as `function(inputs, rng)` for seeded noise. It gives a
+    result, a mapping of outcomes and observed variables, or None for a failure.
+    """
 
     function: Callable[..., Any]
     first_outcome: str
     candidates: list[Inputs] | None
 
     def measure(self, inputs: Inputs, rng: np.random.Generator) -> Values:
+        """The function's results for a formulation, by name. Raises CampaignError if it raises."""
         try:
             wants_rng = "rng" in inspect.signature(self.function).parameters
             answer = self.function(dict(inputs), **({"rng": rng} if wants_rng else {}))

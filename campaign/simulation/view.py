@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from campaign.document import COLOURS, GREY, Block, Document, Grid, Note, Plot, Section, number
+from campaign.report.words import counted
 from campaign.simulation.compare import Band, Progress, Simulation
 
 if TYPE_CHECKING:
@@ -34,10 +35,11 @@ def _saving(each: Progress, runs: int) -> str:
         return f"{each.title}: random choice finds nothing within the limits in {runs} experiments."
     if each.needed is None or each.saved is None:
         return f"{each.title}: the plan does not reach random choice's {level}, and saves nothing."
+    saved = counted(each.saved, "experiment") if each.saved > 0 else "no experiments"
     return (
-        f"{each.title}: random choice ends at {level}, reached after {each.needed + each.saved} "
-        f"experiments. The plan takes {each.needed}: "
-        + (f"{each.saved} experiments saved." if each.saved > 0 else "no experiments saved.")
+        f"{each.title}: random choice ends at {level}, reached after "
+        f"{counted(each.needed + each.saved, 'experiment')}. The plan takes {each.needed}: "
+        f"{saved} saved."
     )
 
 
@@ -47,6 +49,7 @@ def _after(band: Band, step: int) -> str:
 
 
 def simulation_document(result: Simulation) -> Document:
+    """The experiments saved, a table of progress and its plot, for the terminal or a page."""
     blocks: list[Block] = [Note(_saving(each, result.runs)) for each in result.progress]
     if result.plan_runs < result.runs:
         blocks.append(f"The plan typically ends after {result.plan_runs:g} experiments.")

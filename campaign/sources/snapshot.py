@@ -7,10 +7,9 @@ from campaign import limits
 from campaign.domain import Inputs, Observation, Outcome, SearchSpace
 from campaign.errors import CampaignError
 from campaign.ledger.events import SourceLogged
+from campaign.sources import FEWEST_RESULTS
 from campaign.sources.translation import Translation, matched, translated_result
 from campaign.spec import Settings
-
-FEWEST_RESULTS = 2
 
 
 def snapshot(
@@ -20,8 +19,11 @@ def snapshot(
     runs: Sequence[tuple[Inputs, Mapping[str, Observation]]],
     **about: Any,
 ) -> SourceLogged:
-    """`space`, `outcomes` and `runs` are the source's. Raises CampaignError if it can teach
-    nothing."""
+    """Translate a source's `runs` into this campaign's terms, as the event that logs them.
+
+    `space` and `outcomes` are the source's own. `about` has further fields of the event, such as
+    its name. Raises CampaignError if the source has nothing to teach.
+    """
     translation, names = Translation(space, settings.space), matched(outcomes, settings.outcomes)
     notes = list(translation.notes)
     if not names:

@@ -34,8 +34,10 @@ ANY_AMOUNT = Variable(0, 100)
 
 def _unknown(reading: TableReading, name: str, known: partial) -> list[str]:
     """The texts of a column that `known` refuses."""
-    column, found = reading.column(name), []
-    for text in filter(None, dict.fromkeys(reading.table.texts(column)) if column else ()):
+    if not (column := reading.column(name)):
+        return []
+    found = []
+    for text in filter(None, dict.fromkeys(reading.table.texts(column))):
         try:
             known(text)
         except CampaignError:
@@ -50,7 +52,7 @@ def _unread_numbers(reading: TableReading) -> dict[str, list[float]]:
             values = [
                 v or 0.0 for v in reading.table.numbers(Column(column.index, column.header), "")
             ]
-            if min(values) >= 0 < max(values) and not NOT_AN_INGREDIENT.search(column.header):
+            if min(values) >= 0 and any(values) and not NOT_AN_INGREDIENT.search(column.header):
                 found[column.header] = values
     return found
 
@@ -60,8 +62,10 @@ def _completing(totals: list[float], columns: Mapping[str, list[float]]) -> list
     import numpy as np
     from scipy.optimize import nnls
 
+    if not columns:
+        return []
     matrix = np.array(list(columns.values())).T
-    for whole in (1, 100) if columns else ():
+    for whole in (1, 100):
         rest = whole - np.array(totals)
         is_in = np.abs(nnls(matrix, rest)[0] - 1) < 0.2
         if np.abs(matrix[:, is_in].sum(axis=1) - rest).max() <= SUM_SLACK * whole:
@@ -142,7 +146,11 @@ def read_foreign_table(
     renamed: Mapping[str, str] | None = None,
     sheet: str | None = None,
 ) -> tuple[SearchSpace, list[tuple[Inputs, dict[str, Observation]]]]:
-    """The table's space, and its rows that have a result."""
+    """Read a table that may have materials, labels and variables which this campaign lacks.
+
+    It returns the space that the table implies, and the inputs and results of each row that has a
+    result. `renamed` maps an input or outcome to its header.
+    """
     space = settings.space
     renamed = check_renamed(renamed or {}, [*expected_names(space), *settings.outcomes])
     levels = [level for each in settings.outcomes.values() for level in each.levels]

@@ -1,5 +1,4 @@
-"""Another space's runs and results in this campaign's terms, as far as the two have terms in
-common.
+"""Putting another space's runs and results in this campaign's terms.
 
 Shares keep their size, so they sum to less than 1 where a run held materials that we lack.
 """
@@ -16,7 +15,8 @@ from campaign.tables import name_key
 
 
 def matched(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> dict[str, str]:
-    """Our name for each of theirs that is spelt alike."""
+    """A map from each of their names to ours, for those that differ at most in case or
+    punctuation."""
     by_key = {name_key(name): name for name in ours}
     return {name: by_key[name_key(name)] for name in theirs if name_key(name) in by_key}
 
@@ -26,7 +26,11 @@ def _converted(value: float, theirs: str, ours: str) -> float:
 
 
 def translated_result(result: Observation, theirs: Outcome, ours: Outcome) -> float | str | None:
-    """As `Observation.said`; None if it cannot be said in our terms. Raises for other units."""
+    """A source's result as it would be typed here: in our unit, or as our level.
+
+    It is None if our outcome cannot express it. Raises CampaignError if the units cannot be
+    converted.
+    """
     if (number := theirs.number(result)) is None or bool(theirs.levels) != bool(ours.levels):
         return None
     if theirs.levels:
@@ -38,7 +42,10 @@ def translated_result(result: Observation, theirs: Outcome, ours: Outcome) -> fl
 
 
 class Translation:
-    """Materials are matched by name, or else by structure. Variables are matched by name."""
+    """Translates formulations from their space to ours.
+
+    Materials are matched by name, or else by structure. Variables are matched by name.
+    """
 
     def __init__(self, theirs: SearchSpace, ours: SearchSpace) -> None:
         self.theirs, self.ours = theirs, ours
@@ -66,15 +73,16 @@ class Translation:
 
     @property
     def notes(self) -> Iterator[str]:
+        """Sentences for the user on the materials and variables that only one side has."""
         lacked = [name for name in self.theirs.materials if name not in self.names]
         lacked += [name for name in self.theirs.variables if name not in self.variables]
         unsaid = [name for name in self.ours.variables if name not in self.variables.values()]
-        for who, names in (("it has", lacked), ("this campaign has", unsaid)):
+        for who, names in (("the source has", lacked), ("this campaign has", unsaid)):
             if names:
-                yield f"Only {who} {', '.join(names[:8])}{', and more' if names[8:] else ''}."
+                yield f"Only {who} {', '.join(names[:8])}{', and more' if len(names) > 8 else ''}."
 
     def _grams(self, inputs: Inputs) -> tuple[dict[str, dict[str, float]], float | None]:
-        """By our part ('' for none) and their material; and the index."""
+        """A run's masses, by our part ('' for none) and then their material; and its index."""
         portions = self.theirs.portions(self.usual | inputs)
         recipe, index = Recipe.exact(self.theirs, portions), None
         found: dict[str, dict[str, float]] = {}
@@ -99,9 +107,8 @@ class Translation:
             return self.names[name]
         has_structures = any(map(part.structure, part.ingredients))
         theirs = self.theirs.part_of.get(name)
-        structure = (
-            name if theirs is None else theirs.structure(name)
-        )  # off a shelf, it is its name
+        # A molecule that is on no shelf goes by its SMILES.
+        structure = name if theirs is None else theirs.structure(name)
         is_alike = theirs is None or theirs.role == part.role
         return structure if structure and has_structures and is_alike else OTHER
 
@@ -117,16 +124,17 @@ class Translation:
             n: g / (materials[n].grams_per_share if n in materials else 1) for n, g in grams.items()
         }
         shares = dict.fromkeys(part.composition_inputs, 0.0)
-        for name in sizes.keys() & self.names.keys() if part.is_blend else ():
-            shares[self.names[name]] += sizes[name] / sum(sizes.values())
+        if part.is_blend:
+            for name in sizes.keys() & self.names.keys():
+                shares[self.names[name]] += sizes[name] / sum(sizes.values())
         return shares
 
-    def inputs(self, inputs: Inputs) -> Inputs:
-        """Those of our inputs that the run settles."""
+    def _parts(self, inputs: Inputs) -> Inputs:
+        """The run's shares, choices and amounts, for each of our parts."""
         grams, index = self._grams(inputs)
         found: Inputs = {}
         totals = {name: sum(each.values()) for name, each in grams.items()}
-        for part in self.ours.parts if self.theirs.parts else ():
+        for part in self.ours.parts:
             found |= self._composition(part, grams.get(part.name, {}))
             whole = (
                 totals.get(self.ours.parts[0].name)
@@ -137,6 +145,11 @@ class Translation:
                 found |= {part.amount_name: part.stated(index)} if index else {}
             elif whole:
                 found[part.amount_name] = 100 * totals.get(part.name, 0.0) / whole
+        return found
+
+    def inputs(self, inputs: Inputs) -> Inputs:
+        """One of their runs as our inputs. Those that it says nothing of are left out."""
+        found = self._parts(inputs) if self.theirs.parts else {}
         for name, ours in self.variables.items():
             value, variable = inputs.get(name), self.ours.variables[ours]
             if isinstance(value, str) and variable.is_label:

@@ -24,7 +24,10 @@ def _apportioned(masses: np.ndarray, steps: np.ndarray) -> np.ndarray:
 
 
 class Batches:
-    """`choices` are the axes of the choice parts, by the part's name."""
+    """Weighs out (rows, inputs) of a space, all at once.
+
+    `choices` has the axis of each part that chooses a material, by the part's name.
+    """
 
     def __init__(self, space: SearchSpace, bench: Bench, choices: Mapping[str, Labels]) -> None:
         self.space, self.bench, self.choices = space, bench, choices
@@ -40,7 +43,7 @@ class Batches:
         )
 
     def of_materials(self, rows: np.ndarray, value: Callable[[Part, str], float]) -> np.ndarray:
-        """(rows, slots): a number for the material that each row has in each slot."""
+        """(rows, slots): `value(part, material)` of the material that each row has in each slot."""
         table = np.zeros((len(rows), self.slots[-1].stop))
         for part, slots in self.parts:
             if part.is_choice:
@@ -68,8 +71,11 @@ class Batches:
         return 1 / stated if part.is_inverted else stated
 
     def masses(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, slots), per hundred of the base. NaN where an equivalent weight is unknown, and
-        negative where no masses give the row's amounts."""
+        """(rows, slots): the parts by mass, per hundred of the base.
+
+        They are NaN where an equivalent weight is unknown, and negative where no masses give the
+        row's amounts.
+        """
         fractions = np.ones((len(rows), self.slots[-1].stop))
         for part, slots in self.parts:
             if part.is_blend:
@@ -87,11 +93,13 @@ class Batches:
         return fractions
 
     def exact_steps(self, masses: np.ndarray) -> np.ndarray:
+        """(rows, slots): the masses scaled to one batch, in steps of the balance, unrounded."""
         with np.errstate(all="ignore"):
             return self.bench.batch_steps * masses / masses.sum(axis=1, keepdims=True)
 
     def steps(self, masses: np.ndarray) -> np.ndarray:
-        """One batch of each row in whole steps, rounded as `Recipe.rounded` does."""
+        """(rows, slots): one batch in whole steps of the balance, rounded as `Recipe.rounded`
+        does."""
         steps, exact = np.zeros(masses.shape), self.exact_steps(masses)
         others = np.ones(masses.shape[1], dtype=bool)
         for part, slots in self.parts:
@@ -103,14 +111,16 @@ class Batches:
         return steps
 
     def index(self, rows: np.ndarray, masses: np.ndarray) -> np.ndarray:
+        """(rows,): the stoichiometric index that these masses have; NaN if that is unknown."""
         counted, against = ((masses * each).sum(axis=1) for each in self._moles(rows))
         with np.errstate(all="ignore"):
             return counted / against
 
     def equivalents(self, rows: np.ndarray) -> np.ndarray:
-        """(rows, slots): each slot's reactive groups, in any unit a row; NaN if that is unknown.
+        """(rows, slots): each slot's reactive groups, relative to the others of its row.
 
-        One resin and one hardener need no equivalent weights for that, as the index says it all.
+        They are NaN where unknown. One resin and one hardener need no equivalent weights, as the
+        index says it all.
         """
         found, indexed = self.masses(rows) * sum(self._moles(rows)), self.space.indexed
         if indexed and len(self.parts) == 2 == self.slots[-1].stop:
@@ -122,7 +132,10 @@ class Batches:
         return np.arange(self.slots[-1].stop) < self.slots[0 if measure == Measure.PHR else -1].stop
 
     def rows_of(self, rows: np.ndarray, masses: np.ndarray) -> np.ndarray:
-        """The rows with the shares and amounts that these masses have, where they are known."""
+        """The inverse of `masses`: the rows with the shares and amounts that these masses have.
+
+        A row whose masses are unknown stays as it is.
+        """
         found = rows.copy()
         with np.errstate(all="ignore"):
             for part, slots in self.parts:
@@ -142,7 +155,7 @@ class Batches:
         return np.where(np.isfinite(found).all(axis=1, keepdims=True), found, rows)
 
     def cost(self, rows: np.ndarray, masses: np.ndarray) -> np.ndarray:
-        """Per kg; NaN for a molecule that is not on the shelf."""
+        """(rows,): the cost per kg; NaN for a row with a molecule that is not on the shelf."""
 
         def price(part: Part, name: str) -> float:
             return (part.materials[name].price or 0.0) if name in part.materials else np.nan
@@ -157,14 +170,18 @@ class Batches:
     def _sum(
         self, rows: np.ndarray, steps: np.ndarray, limit: SumLimit
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Its value, and how much one step of the balance can change that."""
+        """Each row's value of a constraint's sum, and how much one step of the balance changes
+        it."""
         with np.errstate(all="ignore"):
             per_step = 100 / (steps @ self._whole(limit.measure))
         value = per_step * (steps * self._weights(rows, limit)).sum(axis=1)
         return value, per_step * max(map(abs, limit.weights.values()))
 
     def excess(self, rows: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        """By what part each row passes the cost ceiling and the sums across parts; else 0."""
+        """(rows,): by what fraction each row breaks the cost ceiling and the sums across parts.
+
+        It is 0 for a row that meets them.
+        """
         excess = np.zeros(len(rows))
         for limit in (each for each in self.space.sum_limits if each.measure):
             value, step = self._sum(rows, steps, limit)
@@ -184,10 +201,9 @@ class Batches:
             target = np.clip(value, limit.low + margin, limit.high - margin)[:, None] / 100
             weights = self._weights(rows, limit)
             surplus = masses * (weights - target * self._whole(limit.measure))
+            of_others = (surplus * (weights <= 0)).sum(axis=1)
             with np.errstate(all="ignore"):
-                factor = -(surplus * (weights <= 0)).sum(axis=1) / (surplus * (weights > 0)).sum(
-                    axis=1
-                )
+                factor = -of_others / (surplus * (weights > 0)).sum(axis=1)
             masses = np.where(
                 weights > 0, masses * np.nan_to_num(factor, nan=1).clip(0.01, 100)[:, None], masses
             )

@@ -37,10 +37,11 @@ def _polytope(part: Part, limits: Iterable[SumLimit], max_cost: float | None) ->
 
 
 class Blend:
-    """The shares of one part, which are `columns` of a space's rows.
+    """The shares of one blended part, which are `columns` of a space's rows.
 
-    The part has about `steps` steps of the balance, of which a material gets none or `dose`.
-    `max_cost` is a ceiling on the blend's own price.
+    Its methods take and give `x`, (rows, materials), whose rows sum to 1. The part weighs about
+    `steps` steps of the balance, of which a material gets none or at least `dose`. `max_cost` is a
+    ceiling on the blend's own price per kg.
     """
 
     def __init__(
@@ -72,6 +73,8 @@ class Blend:
         return steps * mass / (mass.sum(axis=1, keepdims=True) + 1e-300)
 
     def allows(self, x: np.ndarray, steps: Steps | None = None) -> np.ndarray:
+        """Whether each row meets the bounds, the constraints, the least dose and
+        `max_components`."""
         steps, used = self.steps if steps is None else steps, x > 0
         dosed = (~used | (self._exact_steps(x, steps) >= self.dose - 1e-6)).all(axis=1)
         required = used[:, self.region.low > 0].all(axis=1)
@@ -79,7 +82,7 @@ class Blend:
         return within & dosed & required & (used.sum(axis=1) <= self.cap)
 
     def within_bounds(self, x: np.ndarray, steps: Steps) -> np.ndarray:
-        """Drop traces and surplus components, then scale the rest to sum to 1 within bounds."""
+        """The rows without traces and surplus components, scaled to sum to 1 within the bounds."""
         low, high = self.region.low, self.region.high
         x = np.where(self.usable, np.maximum(x, low) + 1e-15, 0)
         used = (self._exact_steps(x, steps) >= max(self.dose, 1) / 2) | (low > 0)
@@ -110,6 +113,7 @@ class Blend:
         return moles / moles.sum(axis=1, keepdims=True)
 
     def settle(self, x: np.ndarray) -> np.ndarray:
+        """The rows as they would be weighed, without those that then break a rule."""
         x = self.as_weighed(x)
         return x[self.allows(x)]
 
@@ -126,7 +130,7 @@ class Blend:
         return self.region.corners(np.random.default_rng(0))
 
     def sample(self, count: int, rng: Generator) -> np.ndarray:
-        """Uniform over what is allowed."""
+        """So many allowed rows, drawn uniformly. Raises CampaignError if none can be weighed."""
         more = count + count // 4 + 50
         if self.cap < self.usable.sum():
             x = self._with_few_components(more, rng)
@@ -194,20 +198,22 @@ class Blend:
         return found
 
     def spread(self, count: int, rng: Generator) -> np.ndarray:
-        """For a search: the inside, and as many on faces, edges and vertices."""
+        """So many allowed rows for a search: half inside, and half on faces, edges and vertices."""
         sizes = np.minimum(rng.geometric(0.3, count // 2) + (self.region.low > 0).sum(), self.cap)
         faces = self.settle(np.vstack([np.eye(self.size), self._on_faces(sizes, rng)]))
-        return rng.permutation(np.vstack([faces, self.sample(max(count - len(faces), 1), rng)]))[
-            :count
-        ]
+        inside = self.sample(max(count - len(faces), 1), rng)
+        return rng.permutation(np.vstack([faces, inside]))[:count]
 
     def near(self, x: np.ndarray, others: np.ndarray, scale: float, rng: Generator) -> np.ndarray:
-        """Each row moved a little, not yet settled. A move toward `others` keeps equalities."""
+        """Each row moved by about `scale` of its range, not yet settled.
+
+        A row is shaken, or trades one material for another, or slides toward its row of `others`,
+        which keeps equalities.
+        """
         count, rows = len(x), np.arange(len(x))
         width = self.region.high - self.region.low
-        shaken = x + scale * width * rng.normal(size=x.shape) * (x > 0) * (
-            rng.random(x.shape) < 0.6
-        )
+        shake = scale * width * rng.normal(size=x.shape)
+        shaken = x + np.where((x > 0) & (rng.random(x.shape) < 0.6), shake, 0)
         giver = np.argmax(rng.random(x.shape) * (x > self.region.low), axis=1)
         taker = rng.integers(self.size, size=count)
         amount = np.where(rng.random(count) < 0.15, 1, scale * np.abs(rng.normal(size=count)))

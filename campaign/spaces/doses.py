@@ -12,7 +12,11 @@ LEFT_OUT = 0.3  # of the draws, for an optional part
 
 
 class Dose:
-    """The column `column` of the rows. A choice part's label is in `choice_column`."""
+    """The amount of one part, in phr, weight per cent or as an index, held in `column` of the rows.
+
+    If the part chooses a material, `choice` is that choice's column and axis, and each material may
+    have a range of its own. An amount of 0 means that the part is left out.
+    """
 
     def __init__(self, part: Part, column: int, choice: tuple[int, Labels] | None) -> None:
         self.part, self.column, self.choice = part, column, choice
@@ -43,21 +47,27 @@ class Dose:
         return rows[:, self.choice[0]] == self.choice[1].to_number(ABSENT)
 
     def ends(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The least and the most for each row, when the part is in it."""
+        """The least and the most amount, each (rows,), for when the part is in the row."""
         low, high = np.array([(each.low, each.high) for each in self.ranges])[self._which(rows)].T
         return low, high
 
     def is_continuous(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each row's amount may be anything in a range, and not only from steps or a
+        list."""
         return np.array([dose.is_continuous for dose in self.part.doses])[self._which(rows)]
 
     def allows(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each row's amount lies in its range, or is 0 for a part that is left out."""
         amount, (low, high) = rows[:, self.column], self.ends(rows)
         within = (amount >= low * (1 - 1e-9)) & (amount <= high * (1 + 1e-9))
         is_coherent = ((amount == 0) == self._is_unchosen(rows)) | (self.choice is None)
         return np.where(amount == 0, self.part.optional, within) & is_coherent
 
     def sample(self, rows: np.ndarray, rng: Generator, ends: float = 0) -> np.ndarray:
-        """Amounts that suit the rows' choices: uniform, but for a part `ends` at each limit."""
+        """An amount for each row, drawn uniformly from the range of its choice.
+
+        `ends` is as in `Numbers.sample`. An optional part is left out of some.
+        """
         amount = np.zeros(len(rows))
         for chosen, numbers in self._by_range(rows):
             amount[chosen] = numbers.sample(int(chosen.sum()), rng, ends)
@@ -66,7 +76,8 @@ class Dose:
         return np.where(self._is_unchosen(rows), 0, amount)
 
     def carried(self, before: np.ndarray, after: np.ndarray) -> np.ndarray:
-        """Each amount at the same place in its range, where the choice has changed."""
+        """Amounts for the rows `after` a change of choice, each at the same place in its new
+        range."""
         (low, high), (new_low, new_high) = self.ends(before), self.ends(after)
         amount = before[:, self.column]
         place = np.where((amount > 0) & (high > low), (amount - low) / (high - low + 1e-300), 0.5)
@@ -87,7 +98,7 @@ class Dose:
         return np.where(self._is_unchosen(after), 0, amount)
 
     def snap(self, rows: np.ndarray) -> np.ndarray:
-        """The nearest amounts that are on offer. One of 0 stays."""
+        """The nearest amount on offer for each row. A part that is left out stays so."""
         amount = rows[:, self.column].copy()
         for chosen, numbers in self._by_range(rows):
             inside = amount[chosen].clip(numbers.low, numbers.high)

@@ -22,12 +22,15 @@ class Polytope:
         return matrix, np.r_[self.low, self.floor], np.r_[self.high, self.ceiling]
 
     def holds(self, x: np.ndarray, slack: np.ndarray | float = 1e-10) -> np.ndarray:
+        """Whether each of the (rows, materials) meets every bound and constraint, within
+        `slack`."""
         _, lower, upper = self.stacked
         values = np.hstack([x, x @ self.weights.T])
         return ((values >= lower - slack) & (values <= upper + slack)).all(axis=1)
 
     def by_rejection(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Exact draws, or too few if the bounds are tight."""
+        """Uniform (rows, materials) draws by rejection: fewer than `count` if the bounds are
+        tight."""
         free = self.high > self.low
         kept, found = [], 0
         while found < count:
@@ -41,7 +44,9 @@ class Polytope:
         return np.vstack(kept)[:count]
 
     def corners(self, rng: np.random.Generator) -> np.ndarray:
-        """Enough vertices to span it; none if it is empty."""
+        """Enough (vertices, materials) to span it, found by linear programming; none if it is
+        empty.
+        """
         from scipy.optimize import LinearConstraint, milp
 
         matrix, lower, upper = self.stacked
@@ -57,10 +62,10 @@ class Polytope:
         return np.array(found)
 
     def walk(self, corners: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Hit-and-run (Smith 1984), one chain a draw.
+        """So many nearly uniform draws by hit-and-run (Smith 1984), each from a chain of its own.
 
-        Directions are mixtures of the corners about their centre, so they follow a thin shape
-        and keep every equality.
+        Directions are mixtures of the corners about their centre, so they follow a thin shape and
+        keep every equality.
         """
         matrix, lower, upper = self.stacked
         centre = corners.mean(axis=0)

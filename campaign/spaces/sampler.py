@@ -20,17 +20,21 @@ DESCENT_ROUNDS, DESCENT_PARENTS, DESCENT_OFFSPRING = 40, 40, 10
 
 
 class Sampler(Space):
-    """A space that can be drawn from."""
+    """A space that can also list its rows, draw them at random, and vary them."""
 
     held: tuple[tuple[int, float], ...] = ()
     """Columns and the values that they must keep."""
 
     def allows(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each row is allowed by the space, and has the values that are held."""
         kept = [np.isclose(rows[:, column], value) for column, value in self.held]
         return np.all([super().allows(rows), *kept], axis=0)
 
     def holding(self, values: Inputs) -> "Sampler":
-        """The part of this space in which these inputs have these values."""
+        """The part of this space in which these inputs have these values.
+
+        Raises CampaignError if no candidate has them.
+        """
         held = copy.copy(self)
         vars(held).pop("everything", None)
         held.widths, held.blends = self.widths, list(self.blends)
@@ -41,10 +45,8 @@ class Sampler(Space):
             if column in self.listed:
                 held.candidates = held.candidates[np.isclose(held.candidates[:, column], number)]
             elif column in self.axes or column in self.doses:
-                held.listed, held.candidates = (
-                    sorted([*held.listed, column]),
-                    held.candidates.copy(),
-                )
+                held.listed = sorted([*held.listed, column])
+                held.candidates = held.candidates.copy()
                 held.candidates[:, column] = number
                 held.held += ((column, number),)
             else:
@@ -59,7 +61,7 @@ class Sampler(Space):
 
     @cached_property
     def everything(self) -> np.ndarray | None:
-        """Every allowed row, if they are few enough to list."""
+        """Every allowed row, or None if they are too many to list."""
         free = {i: a.levels for i, a in (self.axes | self.doses).items() if i not in self.listed}
         levels = {column: each for column, each in free.items() if each is not None}
         if self.free_blends or len(levels) < len(free):
@@ -84,7 +86,7 @@ class Sampler(Space):
 
     @cached_property
     def probes(self) -> np.ndarray:
-        """Some allowed rows, the same each time."""
+        """Some 200 allowed rows that span the space, the same each time."""
         return self.sample(PROBES, np.random.default_rng(0), edges=True)
 
     def _or_refusal(self, rows: np.ndarray) -> np.ndarray:
@@ -97,7 +99,10 @@ class Sampler(Space):
         return rows
 
     def sample(self, count: int, rng: Generator, *, edges: bool = False) -> np.ndarray:
-        """Up to `count` allowed rows: uniform, or with `edges` also on faces and limits."""
+        """Up to `count` allowed rows: uniform, or with `edges` also on faces and limits.
+
+        Raises CampaignError if no formulation meets all the limits.
+        """
         found = np.empty((0, len(self.names)))
         for attempt in range(ROUNDS):
             rows = self._drawn(max(count, 200) if attempt else count, rng, edges)
@@ -165,10 +170,8 @@ class Sampler(Space):
             closest = rows[np.argsort(excess + ~self.allows(rows), kind="stable")[:DESCENT_PARENTS]]
             moved = self._moved(np.repeat(closest, DESCENT_OFFSPRING, axis=0), start, 0.15, rng)
             moved = self.as_weighed(moved)
-            found, rows = (
-                np.vstack([found, moved[self.is_settled(moved)]]),
-                np.vstack([moved, closest]),
-            )
+            found = np.vstack([found, moved[self.is_settled(moved)]])
+            rows = np.vstack([moved, closest])
             if len(found) >= 10 * ENOUGH:
                 break
         return rng.permutation(found)
@@ -181,11 +184,9 @@ class Sampler(Space):
         for blend in self.blends:
             ends = rng.choice(others, len(rows))[:, blend.columns]
             shares = blend.near(rows[:, blend.columns], ends, scale, rng)
-            # With every blend moving at once, no move would be a small one.
-            stays = (
-                rng.random((len(rows), 1)) > 1.5 / len(self.blends) if self.blends[1:] else False
-            )
-            shares = np.where(stays, rows[:, blend.columns], shares)
+            if len(self.blends) > 1:  # with all moving at once, no move would be a small one
+                stays = rng.random((len(rows), 1)) > 1.5 / len(self.blends)
+                shares = np.where(stays, rows[:, blend.columns], shares)
             moved[:, blend.columns] = np.where(self.has(blend.part, rows)[:, None], shares, ends)
         for column, axis in self.axes.items():
             moved[:, column] = axis.near(rows[:, column], scale, rng)
@@ -197,5 +198,8 @@ class Sampler(Space):
     def near(
         self, rows: np.ndarray, others: np.ndarray, scale: float, rng: Generator
     ) -> np.ndarray:
-        """Allowed rows about `scale` of the space away from the given ones."""
+        """Allowed rows that are about `scale` of each input's range away from the given ones.
+
+        Moves that break a rule are dropped. `others` are allowed rows to move toward.
+        """
         return self.settle(self._moved(rows, others, scale, rng))

@@ -19,7 +19,12 @@ RETREATS = (1, 3, 8)  # times as far inside a bound as rounding had carried a ro
 
 
 class Space:
-    """What the columns are, which rows are allowed, and the nearest rows that can be weighed."""
+    """The campaign's search space as arrays. A formulation is a row, with a column for each of
+    `names`.
+
+    It says which rows are allowed, and finds the nearest that can be weighed. `candidates` limits
+    some inputs to the rows of a table.
+    """
 
     def __init__(self, settings: Settings, candidates: Sequence[Inputs] | None = None) -> None:
         self.settings, self.spec = settings, settings.space
@@ -50,7 +55,7 @@ class Space:
         self.batches = Batches(self.spec, settings.bench, choices) if parts else None
         self.is_rigid = self._is_rigid()
         self.blends = [self.blend_of(part) for part in parts if part.is_blend]
-        listed = (self.column[name] for name in (candidates[0] if candidates else ()))
+        listed = [self.column[name] for name in candidates[0]] if candidates else []
         self.listed = sorted(column for column in listed if column not in self.observed)
         """The columns that come from a table of candidates, and are taken as they are."""
         self.candidates = self.rows(candidates or [], self.listed)
@@ -65,6 +70,8 @@ class Space:
         return held and not has_sums and not any(part.is_choice for part in self.spec.parts)
 
     def blend_of(self, part: Part) -> Blend:
+        """The bounds of one blended part, with the steps of the balance that its usual amount
+        has."""
         bench, first = self.settings.bench, self.column[next(iter(part.ingredients))]
         fullest = Portion(part.typical.shares, part.span[1])
         recipe = Recipe.exact(
@@ -83,7 +90,7 @@ class Space:
         return Blend(part, columns, self.spec.sum_limits, max(steps, 1), bench.dose_steps, ceiling)
 
     def rows(self, inputs: Sequence[Inputs], columns: Sequence[int] | None = None) -> np.ndarray:
-        """(runs, inputs). With `columns`, the others stay 0."""
+        """Formulations as a (runs, inputs) array. With `columns`, only those are filled in."""
         rows = np.zeros((len(inputs), len(self.names)))
         for i in range(len(self.names)) if columns is None else columns:
             values = [each.get(self.names[i]) for each in inputs]
@@ -93,7 +100,7 @@ class Space:
         return rows
 
     def inputs(self, row: np.ndarray) -> Inputs:
-        """An observed variable that is not known is left out."""
+        """One row as a formulation, by name. An observed variable that is not known is left out."""
         axes = self.axes | self.observed
         return {
             name: axes[i].to_value(row[i]) if i in axes else round(float(row[i]), 12)
@@ -102,22 +109,26 @@ class Space:
         }
 
     def labels(self, column: int) -> list[str]:
-        """Empty for a column of numbers."""
+        """The names that a column's positions stand for; empty for a column of numbers."""
         axis = self.axes.get(column) or self.observed.get(column)
         return axis.labels if isinstance(axis, Labels) else []
 
     def unobserved(self, rows: np.ndarray) -> np.ndarray:
-        """The rows as they are before they are made, with nothing known of what is observed."""
+        """The rows with their observed variables, such as humidity, unknown, as before they are
+        made.
+        """
         rows = rows.copy()
         rows[:, list(self.observed)] = UNKNOWN
         return rows
 
     def is_unobserved(self, rows: np.ndarray) -> np.ndarray:
+        """Whether each row lacks the value of an observed variable."""
         return (rows[:, list(self.observed)] == UNKNOWN).any(axis=1)
 
     @cached_property
     def middle(self) -> Inputs:
-        """What stands for an input of which another source says nothing."""
+        """A typical value of each input, which stands in where another source does not state
+        one."""
         found = self.spec.inputs_of([part.typical for part in self.spec.parts])
         found |= {part.name: OTHER for part in self.spec.parts if part.is_choice}
         for name, each in self.spec.variables.items():
@@ -127,7 +138,10 @@ class Space:
 
     @property
     def fingerprint(self) -> str:
-        """All that decides how a model sees a row."""
+        """Text that changes whenever a model would see a row differently.
+
+        Caches use it as a key.
+        """
         shares = [np.array(self.share_range(blend)).tolist() for blend in self.blends]
         return repr(
             (self.spec, [self.labels(column) for column in self.axes | self.observed], shares)
@@ -135,17 +149,17 @@ class Space:
 
     @property
     def free_blends(self) -> list[Blend]:
-        """Those whose shares are ours to choose."""
+        """The blends whose shares can be chosen, and do not come from a table of candidates."""
         return [b for b in self.blends if b.columns.start not in self.listed and b.part.offered]
 
     def has(self, part: Part, rows: np.ndarray) -> np.ndarray:
-        """Whether each row holds the part."""
+        """Whether each row has some of this part."""
         if not part.is_varied:
             return np.ones(len(rows), dtype=bool)
         return rows[:, self.column[part.amount_name]] > 0
 
     def cost(self, rows: np.ndarray) -> np.ndarray:
-        """Per kg of mixture; NaN for molecules that are not on the shelf."""
+        """Each row's cost per kg; NaN for a row with a molecule that is not on the shelf."""
         assert self.batches
         return self.batches.cost(rows, self.batches.masses(rows))
 
@@ -162,7 +176,7 @@ class Space:
         return allowed
 
     def meets_bounds(self, rows: np.ndarray) -> np.ndarray:
-        """As `allows`, but blind to the balance's step and the least dose."""
+        """Whether each row meets every bound and constraint, leaving the balance out of account."""
         allowed = self._meets_own_bounds(rows)
         for blend in self.blends:
             shares = rows[:, blend.columns]
@@ -204,7 +218,8 @@ class Space:
         return allowed
 
     def coherent(self, rows: np.ndarray) -> np.ndarray:
-        """The rows with no shares or choice in a part that is out, and some in one that is in."""
+        """The rows made consistent: a part that is left out has no shares or choice, and others
+        do."""
         rows = rows.copy()
         for dose in self.doses.values():
             if dose.choice and dose.part.optional:
@@ -216,7 +231,8 @@ class Space:
         return rows
 
     def with_value(self, rows: np.ndarray, column: int, value: float | np.ndarray) -> np.ndarray:
-        """The rows with another choice, amount or setting, and whatever follows from it."""
+        """The rows with one column set to `value`, and the amounts and shares that follow from
+        it."""
         changed = rows.copy()
         changed[:, column] = value
         for dose in self.doses.values():
@@ -225,7 +241,7 @@ class Space:
         return self.coherent(changed)
 
     def within_bounds(self, rows: np.ndarray) -> np.ndarray:
-        """The rows with their amounts and settings on offer. Shares are left as they are."""
+        """The rows with each amount and setting at its nearest value on offer. Shares stay."""
         snapped = rows.copy()
         for column, axis in self.axes.items():
             snapped[:, column] = axis.snap(rows[:, column])
@@ -259,12 +275,12 @@ class Space:
         """Each blend within its bounds and least doses, for the grams that its part has."""
         assert self.batches
         rows = rows.copy()
-        steps = self.batches.exact_steps(self.batches.masses(rows)) if self.free_blends else None
+        if not self.free_blends:
+            return rows
+        steps = self.batches.exact_steps(self.batches.masses(rows))
         for blend in self.free_blends:
-            assert steps is not None
-            total = steps[
-                :, self.batches.slots[[p.name for p in self.spec.parts].index(blend.part.name)]
-            ].sum(axis=1)
+            slots = next(s for part, s in self.batches.parts if part.name == blend.part.name)
+            total = steps[:, slots].sum(axis=1)
             if (is_in := self.has(blend.part, rows) & (total > 0)).any():
                 shares = rows[is_in, blend.columns].clip(0)
                 rows[is_in, blend.columns] = blend.within_bounds(shares, total[is_in, None])
@@ -290,7 +306,7 @@ class Space:
         return allowed & (np.abs(self._rounded(rows) - rows) <= 1e-9 * self.widths).all(axis=1)
 
     def settle(self, rows: np.ndarray) -> np.ndarray:
-        """The rows as they would be made, less those that then break a rule."""
+        """The rows as they would be weighed, without those that then break a rule."""
         rows = self.as_weighed(rows)
         return rows[self.is_settled(rows)]
 
@@ -300,15 +316,13 @@ class Space:
         least, most = np.maximum(low, 1 - high.sum() + high), np.minimum(high, 1 - low.sum() + low)
         if blend.columns.start in self.listed:
             listed = self.candidates[:, blend.columns]
-            least, most = (
-                np.maximum(least, listed.min(axis=0)),
-                np.minimum(most, listed.max(axis=0)),
-            )
+            least = np.maximum(least, listed.min(axis=0))
+            most = np.minimum(most, listed.max(axis=0))
         return np.minimum(least, most), most
 
     @cached_property
     def widths(self) -> np.ndarray:
-        """Each column's range, by which differences are measured."""
+        """(inputs,): each column's range, as a fraction of which differences are measured."""
         widths = np.ones(len(self.names))
         for blend in self.blends:
             span = np.ptp(self.share_range(blend), axis=0)
@@ -321,7 +335,10 @@ class Space:
         return widths
 
     def gap(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """From each row to the nearest other: the largest difference, as a part of its range."""
+        """(rows,): the distance from each row to the nearest of `others`, at most 1.
+
+        The distance is the largest difference in any one input, as a fraction of its range.
+        """
         gaps = np.ones(len(rows))
         for start in range(0, len(others), 200):
             block = others[start : start + 200] / self.widths

@@ -1,4 +1,4 @@
-"""From a situation to the next formulation. Nothing here prints or knows the ledger."""
+"""Choosing the next formulation. Nothing here prints or knows the ledger."""
 
 import numpy as np
 
@@ -25,7 +25,11 @@ def _is_molecules_alone(situation: Situation) -> bool:
 def choose(
     situation: Situation, phase: Phase, rng: np.random.Generator, *, opening: bool = False
 ) -> Choice:
-    """`phase.goal` is the goal for this one run, so `extremes` has become max or min."""
+    """Choose one run by the phase's strategy. `opening` says that it is the plan's first phase.
+
+    `phase.goal` is the goal for this one run, so `extremes` has become max or min. Raises UsedUp if
+    nothing is left to make.
+    """
     known = {name: aim for name, aim in phase.goal.items() if situation.borrows(name)}
     untested = [n for n in phase.goal if n != "cost" and situation.own_count(n) < FEWEST_RESULTS]
     if known and phase.spread and not untested:  # its own results now say how far to trust them

@@ -1,4 +1,4 @@
-"""What a normal prediction is worth, in logarithms. Larger outcomes are better here."""
+"""Acquisition functions for normal predictions, as logarithms. Larger outcomes are better here."""
 
 import numpy as np
 from scipy.special import erfcx, ndtr
@@ -7,7 +7,11 @@ TINY, CHUNK = 1e-12, 200
 
 
 def log_expected_improvement(mean: np.ndarray, sd: np.ndarray, best: np.ndarray) -> np.ndarray:
-    """Stable far below the best, after Ament et al. (2023). An sd of 0 is an exact value."""
+    """The logarithm of the expected amount by which a normal variable exceeds `best`.
+
+    The arrays broadcast. It stays accurate far below the best, after Ament et al. (2023). An sd of
+    0 is an exact value.
+    """
     sd = np.maximum(sd, TINY)
     z = (mean - best) / sd
     above, below = np.maximum(z, -1), np.clip(-z, 1, 1e6)
@@ -23,9 +27,10 @@ def _open_boxes(front: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, n
     """
     lower, upper = reference[None].copy(), np.full((1, len(reference)), np.inf)
     for point in front[np.argsort(-front[:, 0])]:
-        is_cut = (lower < point).all(axis=1)
+        if not (is_cut := (lower < point).all(axis=1)).any():
+            continue
         lows, ups, low, up = [lower[~is_cut]], [upper[~is_cut]], lower[is_cut], upper[is_cut]
-        for goal, value in enumerate(point if is_cut.any() else ()):
+        for goal, value in enumerate(point):
             beyond = up[:, goal] > value
             lows.append(np.where(np.arange(len(point)) == goal, value, low[beyond]))
             ups.append(up[beyond])
@@ -35,9 +40,10 @@ def _open_boxes(front: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, n
 
 
 class HypervolumeGain:
-    """Expected hypervolume improvement for independent (rows, goals) means and sds, in logarithms.
+    """The expected hypervolume improvement over a Pareto `front` (points, goals).
 
-    Exact, over boxes of the space that the front does not dominate (Yang et al. 2019).
+    Volume is counted from `reference` (goals,). It is exact, over boxes that tile what the front
+    does not dominate (Yang et al. 2019).
     """
 
     def __init__(self, front: np.ndarray, reference: np.ndarray) -> None:
@@ -56,5 +62,6 @@ class HypervolumeGain:
         return log_size + np.log(volumes.sum(axis=1).clip(1e-300))
 
     def __call__(self, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+        """Its logarithm (rows,), for independent predictions with (rows, goals) means and sds."""
         parts = (slice(i, i + CHUNK) for i in range(0, len(mean), CHUNK))
         return np.concatenate([self._of_few(mean[part], sd[part]) for part in parts])

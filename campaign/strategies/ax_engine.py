@@ -11,8 +11,11 @@ from campaign.strategies.search import Choice, best_row
 
 
 def optimize_with_ax(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
-    """Ax knows nothing of the balance, doses or candidates, so its choice is moved to the nearest
-    formulation that can be made."""
+    """Ask Ax for one run.
+
+    Ax knows nothing of the balance, doses or candidates, so its choice is moved to the nearest
+    formulation that can be made.
+    """
     from ax.exceptions.core import AxError
 
     space = situation.space

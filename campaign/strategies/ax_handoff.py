@@ -27,6 +27,7 @@ except ImportError as error:
 
 @contextmanager
 def quietly() -> Iterator[None]:
+    """Silence Ax's warnings and log lines, which a chemist cannot act on."""
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings():
@@ -42,7 +43,10 @@ def _aliases(letter: str, names: list[str]) -> list[str]:
 
 
 def _beyond_ax(space: SearchSpace) -> Iterator[str]:
-    """Ax's inputs are independent of one another, but for linear constraints."""
+    """Each reason why Ax cannot state this space.
+
+    Its inputs are independent of one another, but for linear constraints.
+    """
     for part in space.parts:
         if len(part.doses) > 1:
             yield f"the amount of {part.name} depends on the choice"
@@ -56,6 +60,11 @@ def _beyond_ax(space: SearchSpace) -> Iterator[str]:
 
 
 class AxHandoff:
+    """An Ax `client` that holds the campaign's space, the goal and all the lab's runs.
+
+    Raises CampaignError, with the reasons, for a space or goal that Ax cannot state.
+    """
+
     def __init__(self, situation: Situation, goal: Goal, seed: int) -> None:
         self.situation, self.space = situation, situation.space
         if reasons := list(_beyond_ax(self.space.spec)):
@@ -170,12 +179,14 @@ class AxHandoff:
             self._attach(row)
 
     def next_row(self) -> np.ndarray:
+        """Ax's next suggestion as a row of the space, not yet rounded to the balance."""
         with quietly():
             (values,) = self.client.get_next_trials(1).values()
         named = {self.space.names[i]: values[self.aliases[i]] for i in self.columns}
         return self.space.rows([named])[0]
 
     def snapshot(self) -> str:
+        """The client as JSON text, for Ax's `Client.load_from_json_file`."""
         with tempfile.TemporaryDirectory() as folder, quietly():
             path = Path(folder) / "client.json"
             self.client.save_to_json_file(str(path))

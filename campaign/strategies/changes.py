@@ -24,10 +24,8 @@ def _change(space: Space, column: int, before: float, after: float) -> str:
 
 def _effects(situation: Situation, goal: Goal, rows: np.ndarray) -> Iterator[str]:
     for name in (name for name in goal if not situation.lacking([name])):
-        predicted, outcome = (
-            situation.model(name).predict(rows),
-            situation.settings.outcomes.get(name),
-        )
+        predicted = situation.model(name).predict(rows)
+        outcome = situation.settings.outcomes.get(name)
         if outcome and outcome.levels:
             old, new = (outcome.levels[round(v)] for v in predicted.scale.value(predicted.latent))
             yield f"keep {name} {new}" if old == new else f"turn {name} from {old} to {new}"
@@ -41,7 +39,10 @@ def _effects(situation: Situation, goal: Goal, rows: np.ndarray) -> Iterator[str
 def against_the_best(
     situation: Situation, goal: Goal, row: np.ndarray, best: np.ndarray, name: str
 ) -> str:
-    """`best` is the row of the run called `name`."""
+    """Sentences on how `row` differs from the best run, and what that should do to the goal.
+
+    `best` is that run's row, and `name` is what to call it.
+    """
     space = situation.whole_space
     rows = space.unobserved(np.vstack([best, row]))
     sizes = (np.abs(rows[1] - rows[0]) / space.widths).clip(max=1)
@@ -51,7 +52,7 @@ def against_the_best(
     if not sizes.any():
         return f"It is the formulation of the best run, experiment {name}."
     changes = [_change(space, i, best[i], row[i]) for i in order[:MOST_NAMED]]
-    rest = ", and smaller changes" if order[MOST_NAMED:] else ""
+    rest = ", and smaller changes" if len(order) > MOST_NAMED else ""
     effects = ", ".join(_effects(situation, goal, rows))
     should = f" The model expects that to {effects}." if effects else ""
     return f"Against the best run, experiment {name}: {', '.join(changes)}{rest}.{should}"

@@ -17,7 +17,10 @@ REACH = 0.35  # of a run, as a part of an input's range
 
 
 class Disagreement:
-    """The standard deviation of kernel ridge predictions over bootstrap resamples."""
+    """How much kernel ridge models, fitted to bootstrap resamples of the results, disagree.
+
+    This is the amino-acid paper's active learning. `kernel` is rbf or linear.
+    """
 
     def __init__(self, space: Space, results: Results, kernel: str, rng: np.random.Generator):
         self.encoder = Encoder(space, results)
@@ -32,15 +35,18 @@ class Disagreement:
         self.models = [estimator(name, x.shape).fit(x[drawn], y[drawn]) for drawn in draws]
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """The standard deviation of their predictions for each row, on the outcome's scale."""
         x = self.x_scale(self.encoder.flat(rows))
         return self.y_scale.sd * np.std([model.predict(x) for model in self.models], axis=0)
 
     def in_words(self, row: np.ndarray, unit: str) -> str:
+        """The disagreement at one row, in the outcome's unit, or in per cent on a log scale."""
         size = float(self(row[None])[0])
         return f"{np.expm1(size):.0%}" if self.scale.name == "log" else f"{size:.2g} {unit}".strip()
 
 
 def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+    """Choose the run on which the resampled models disagree most, away from earlier runs."""
     space = situation.space
     names = [name for name in phase.goal if name != "cost"] or list(situation.results)
     usable = {

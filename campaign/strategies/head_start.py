@@ -16,8 +16,11 @@ LIKELY_ENOUGH = 0.5  # of the best chance, where a source says nothing of what i
 
 
 def head_start(situation: Situation, goal: Goal, rng: np.random.Generator) -> Choice:
-    """`goal` has only what the sources know of. The first run is their best; later ones spread
-    out."""
+    """Choose an opening run by what other sources predict.
+
+    The first run is their best guess, and later ones spread out from it. `goal` has only the
+    outcomes that they know.
+    """
     limits, ways = Limits(situation, windows(goal)), directions(goal)
     weights = {n: (1 if way == "max" else -1) / situation.spread(n) for n, way in ways.items()}
 

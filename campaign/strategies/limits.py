@@ -14,7 +14,10 @@ PLAUSIBLE = 0.02
 
 
 class Limits:
-    """`judges` are the models to ask; by default, each outcome's own."""
+    """Judges rows against a goal's limits, the `windows`, which are by outcome.
+
+    `judges` are the models to ask; by default, each outcome's own.
+    """
 
     def __init__(
         self,
@@ -41,18 +44,22 @@ class Limits:
             )
 
     def is_expected_within(self, name: str, rows: np.ndarray) -> np.ndarray:
+        """Whether each row's predicted value of one outcome lies within its limits."""
         predicted = self.judges[name].predict(rows)
         low, high = predicted.scale.window(self.windows[name])
         return (low <= predicted.latent) & (predicted.latent <= high)
 
     def log_chance(self, rows: np.ndarray) -> np.ndarray:
-        """That a new result meets them all."""
+        """The logarithm of each row's chance that a new result meets every limit."""
         each = (log_chance_between(low / sd, high / sd) for _, low, high, sd in self._margins(rows))
         return sum(each, np.zeros(len(rows)))
 
     def log_promise(self, rows: np.ndarray) -> np.ndarray:
-        """`log_chance` where that is plausible. Further out a chance rewards doubt and not
-        progress, so those rows come after, by their expected shortfall."""
+        """A score for meeting the limits: `log_chance`, where that chance is 2 % or more.
+
+        Further out, the chance rewards uncertainty and not progress. So those rows rank below the
+        others, by their expected shortfall.
+        """
         chance, shortfall = np.zeros((2, len(rows)))
         for name, low, high, sd in self._margins(rows):
             chance += log_chance_between(low / sd, high / sd)
@@ -64,6 +71,7 @@ class Limits:
 
     @property
     def out_of_reach(self) -> str:
+        """The sentence that explains a run when no formulation is likely to meet the limits."""
         return (
             f"Nothing is likely to give {describe_goal(self.windows)}. This one should come "
             "nearest."

@@ -17,7 +17,11 @@ OPTIMISM = 1.1
 
 
 class Improvement:
-    """Scores rows against the best so far; waiting runs count as coming out as expected."""
+    """The expected improvement toward a goal.
+
+    With several outcomes to raise or lower, that is the gain in hypervolume. It is weighted by the
+    chance of meeting the goal's limits. Waiting runs count as coming out as predicted.
+    """
 
     def __init__(self, situation: Situation, goal: Goal) -> None:
         self.situation = situation
@@ -65,23 +69,26 @@ class Improvement:
         return rows, within & allowed if allowed.any() else within
 
     def expected(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Means and sds, (rows, goals), on a scale where larger is better."""
+        """The predicted means and sds, each (rows, goals), signed so that larger is better."""
         each = [self.rankers[name].predict(rows) for name in self.signs]
         means = np.column_stack([prediction.latent for prediction in each])
         return means * list(self.signs.values()), np.column_stack([p.sd for p in each])
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """Its logarithm for each row. Until some run meets the limits, they come first."""
         if not len(self.front):
             # The limits come first. Among runs that may meet them, the goal still counts.
             promise, mean = self.limits.log_promise(rows), self.expected(rows)[0]
             ahead = np.nan_to_num((mean - self.worst) / self.spreads).clip(0)
-            return promise + np.log1p(ahead).mean(axis=1) * (promise >= np.log(PLAUSIBLE))
+            bonus = np.log1p(ahead).mean(axis=1)
+            return promise + np.where(promise >= np.log(PLAUSIBLE), bonus, 0)
         (mean, sd), value = self.expected(rows), self.limits.log_chance(rows)
         if len(self.signs) > 1:
             return value + self.gain(mean, OPTIMISM * sd)
         return value + log_expected_improvement(mean, OPTIMISM * sd, self.front.max())[:, 0]
 
     def explain(self, row: np.ndarray, goal: Goal) -> str:
+        """Why this row was chosen, in a sentence or two for the weigh sheet."""
         chance, wanted = np.exp(self.limits.log_chance(row[None])[0]), self.limits.windows
         limits = f" It has a {chance:.0%} chance of {describe_goal(wanted)}." if wanted else ""
         if not len(self.front):
@@ -112,13 +119,16 @@ class Improvement:
         ahead = sign * (predicted.latent - predicted.scale.latent(np.array([best])))[0]
         beats = ndtr(ahead / max(predicted.sd_measured[0], TINY))
         odds = "under 1%" if beats < 0.01 else f"about {min(beats, 0.99):.0%}"
+        is_gamble = self.expected(row[None])[0][0, 0] < self.front.max()
+        doubt = ", because the model is unsure there" if is_gamble else ""
         return (
-            f"It promises the most toward the {aim}. Its chance to beat the best result so far, "
+            f"It promises the most toward the {aim}{doubt}. Its chance to beat the best result so far, "
             f"{number(best)}, is {odds}.{limits}"
         )
 
 
 def optimize(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+    """Choose the run with the highest expected improvement toward the phase's goal."""
     improvement = Improvement(situation, phase.goal)
     row = best_row(situation, improvement, phase.pool, rng)
     return Choice(row, improvement.explain(row, phase.goal))

@@ -9,6 +9,10 @@ from campaign.strategies.search import Choice, UsedUp, unmade
 
 
 def new_rows(situation: Situation, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Allowed rows that are not made or waiting: all of a short list, or about `count` draws.
+
+    Raises UsedUp if there are none.
+    """
     space = situation.space
     rows = space.sample(count, rng) if space.everything is None else space.everything
     if not len(rows := unmade(situation, rows)):
@@ -17,21 +21,25 @@ def new_rows(situation: Situation, count: int, rng: np.random.Generator) -> np.n
 
 
 def at_random(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+    """Choose a new run uniformly from what the space allows."""
     rows = new_rows(situation, 500, rng)
     return Choice(rng.choice(rows), "Drawn at random from all that the space allows.")
 
 
 def covering(situation: Situation, rng: np.random.Generator) -> Choice:
-    """The least used molecules, with those unlike the used ones the likeliest (as in k-means++)."""
+    """Choose a run from the least used molecules.
+
+    Those unlike the used ones are the likeliest, as in k-means++.
+    """
     rows = new_rows(situation, 3000, rng)
     made = np.vstack([situation.made, situation.waiting])
     uses, unlike = np.zeros(len(rows)), np.ones(len(rows))
-    for choice in molecule_choices(situation.space) if len(made) else ():
+    for choice in molecule_choices(situation.space):
         places = choice.coordinates
         index, used = rows[:, choice.column].astype(int), made[:, choice.column].astype(int)
         uses += np.bincount(used, minlength=len(places))[index]
         squares = ((places[:, None] - places[np.unique(used)]) ** 2).sum(axis=2)
-        unlike *= squares.min(axis=1)[index].clip(1e-3, 1)
+        unlike *= squares.min(axis=1, initial=1)[index].clip(1e-3, 1)
     odds = unlike * (uses == uses.min())
     why = "Drawn at random from the molecules tried least, to cover the shelf."
     return Choice(rng.choice(rows, p=odds / odds.sum()), why)

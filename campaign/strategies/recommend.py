@@ -26,6 +26,8 @@ Z95_ONE_SIDED = 1.645
 
 @dataclass(frozen=True)
 class Recommendation:
+    """A formulation to make, with its grams, its predictions by outcome and its cost per kg."""
+
     why: str
     inputs: Inputs
     formulation: str
@@ -33,16 +35,24 @@ class Recommendation:
     predicted: dict[str, dict[str, Any]]
     cost: float | None
     chance: float
-    """That a batch works and meets every limit, with each dose off by up to 2 %."""
+    """The chance that a batch works and meets every limit, with each dose off by up to 2 %."""
     weighing_tolerance: float | None
-    """The part by which each dose may be off, of 0.5 to 10 %; 0 for less, None with no grams."""
+    """The fraction by which each dose may be off, from 0.005 to 0.1.
+
+    It is 0 if even less is needed, and None for a run that has no grams.
+    """
     repeats: int | None
-    """Batches that would confirm it; None if it is too near a limit for a dozen to."""
+    """How many batches would confirm it; None if it is too near a limit for a dozen to."""
     made_as: list[int]
-    """The experiments that had this formulation."""
+    """The IDs of the experiments that had this formulation."""
 
 
 class Recommender:
+    """Finds the formulations that the models expect to serve a goal best, with no exploring.
+
+    Raises CampaignError if there is no goal, or too few results for one of its outcomes.
+    """
+
     def __init__(self, situation: Situation, goal: Goal) -> None:
         if not goal:
             raise CampaignError("A recommendation needs a goal.", "Add goal: to the campaign file.")
@@ -87,13 +97,10 @@ class Recommender:
         elif "extremes" in ways.values():
             yield f"For the highest {next(iter(signs))}.", signs
             yield f"For the lowest {next(iter(signs))}.", dict.fromkeys(signs, -1.0)
+        elif signs:
+            yield "The best that the model expects.", signs
         else:
-            yield (
-                "The best that the model expects."
-                if signs
-                else "The likeliest to meet the limits.",
-                signs,
-            )
+            yield "The likeliest to meet the limits.", {}
 
     def _best(self, score: Score) -> np.ndarray:
         rows = np.vstack([self.made, self.pool])
@@ -103,7 +110,10 @@ class Recommender:
         return without_traces(self.space, row, score)
 
     def recommendations(self, most: int | None = None) -> list[Recommendation]:
-        """Best first, and lastly the best of the runs that were made."""
+        """Up to `most` distinct formulations, best first.
+
+        The last is the best of the runs already made, if that is likely enough to meet the limits.
+        """
         aims = list(self._aims())[:most]
         found = [(why, self._best(self._score(weights))) for why, weights in aims]
         if len(self.made):
@@ -160,11 +170,8 @@ class Recommender:
         return math.ceil(needed) if needed <= MOST_REPEATS else None
 
     def _described(self, why: str, row: np.ndarray) -> Recommendation:
-        situation, settings, inputs = (
-            self.situation,
-            self.situation.settings,
-            self.space.inputs(row),
-        )
+        situation, settings = self.situation, self.situation.settings
+        inputs = self.space.inputs(row)
         recipe = Recipe.of(settings.space, inputs)
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
         is_same = self.space.gap(situation.succeeded, row[None]) < 1e-6

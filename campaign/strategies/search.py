@@ -10,9 +10,9 @@ from campaign.situation import Situation
 from campaign.spaces.sampler import Sampler
 
 Score = Callable[[np.ndarray], np.ndarray]
-"""Rows to the logarithm of their worth."""
+"""From (rows, inputs) to (rows,): the logarithm of each row's worth."""
 Sieve = Callable[[np.ndarray], np.ndarray]
-"""Rows to those of them that may be chosen."""
+"""From rows to those of them that may be chosen."""
 
 START, CHUNK = 3000, 50_000
 KEPT, OFFSPRING = 12, 30
@@ -31,18 +31,25 @@ class UsedUp(Exception):
 
 @dataclass(frozen=True)
 class Choice:
+    """A chosen formulation as a row of the space, and the reason in words."""
+
     row: np.ndarray
     why: str
 
 
 def unmade(situation: Situation, rows: np.ndarray) -> np.ndarray:
+    """Those of the rows that differ from every run that is made or waiting."""
     space = situation.space
     rounding = 0.5 / max(blend.steps for blend in space.blends) if space.blends else 1e-9
     return rows[space.gap(rows, np.vstack([situation.made, situation.waiting])) > rounding]
 
 
 def with_care(situation: Situation, score: Score, apart: float = APART_FROM_WAITING) -> Score:
-    """Weigh a score by the chance of working, and keep clear of failures and of other runs."""
+    """The score, weighted by the chance of working and with a heavy penalty for crowding.
+
+    A row is penalised near a failed or made run, and within `apart` of a waiting one, as a fraction
+    of an input's range.
+    """
     space = situation.space
 
     def careful(rows: np.ndarray) -> np.ndarray:
@@ -90,7 +97,11 @@ def _merged(
 def scored_pool(
     situation: Situation, score: Score, size: int | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """New rows and their scores, best first. Of a large pool only the best are kept."""
+    """New rows and their scores, best first. Raises UsedUp if there are none.
+
+    `size` asks for a uniform pool of that many, of which only the best are kept. By default the
+    pool has the faces of the space and the surroundings of earlier runs too.
+    """
     rows, values = np.empty((0, len(situation.space.names))), np.empty(0)
     for pool in _pools(situation, size, rng):
         if len(pool := unmade(situation, pool)):
@@ -114,7 +125,8 @@ def _distinct(space: Sampler, rows: np.ndarray, apart: float) -> np.ndarray:
 def without_traces(
     space: Sampler, row: np.ndarray, score: Score, sieve: Sieve = np.asarray
 ) -> np.ndarray:
-    """A pinch that adds next to nothing is not worth weighing."""
+    """The row without those tiny shares that hardly add to its score, and are not worth
+    weighing."""
     is_trace = (row > 0) & (row < TRACE * space.widths)
     shares = (i for blend in space.free_blends for i in range(len(row))[blend.columns])
     for column in (i for i in shares if is_trace[i]):
@@ -133,7 +145,11 @@ def climbed(
     sieve: Sieve = np.asarray,
     scales: tuple[float, ...] = SCALES,
 ) -> np.ndarray:
-    """The best row that shrinking steps from the best of these lead to."""
+    """The best row found by local search from `rows`, whose scores are `values`.
+
+    Each round varies the best dozen distinct rows by one of the shrinking `scales`, which are
+    fractions of each input's range.
+    """
     order = np.argsort(-values, kind="stable")
     start, values = rows[order], values[order]
     rows = start
@@ -152,7 +168,11 @@ def best_row(
     rng: np.random.Generator,
     hints: np.ndarray | None = None,
 ) -> np.ndarray:
-    """The best of a list or of a requested pool; otherwise of a pool refined in shrinking steps."""
+    """The new row with the highest score, under `with_care`.
+
+    It is the best of the space's list, or of a `pool` of that many draws. Otherwise a pool, with
+    the `hints` added, is refined by local search.
+    """
     space, careful, new = situation.space, with_care(situation, score), partial(unmade, situation)
     rows, values = scored_pool(situation, careful, pool, rng)
     if pool or space.everything is not None:

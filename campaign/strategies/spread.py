@@ -18,8 +18,11 @@ def _level_uses(space: Space, rows: np.ndarray, made: np.ndarray) -> np.ndarray:
 
 
 def least_crowded(situation: Situation, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The least used labels, and then the maximum projection criterion (Joseph et al. 2015): far
-    from earlier runs as a whole, and in each input alone."""
+    """The one of these rows that best fills the gaps between earlier runs.
+
+    It has the least used labels. Among those, it is far from earlier runs as a whole and in each
+    input alone, by the maximum projection criterion (Joseph et al. 2015).
+    """
     space, rows = situation.space, rng.permutation(rows)[:POOL]
     made = np.vstack([situation.made, situation.waiting])[-MOST_COMPARED:]
     if situation.has_setbacks:
@@ -34,5 +37,6 @@ def least_crowded(situation: Situation, rows: np.ndarray, rng: np.random.Generat
 
 
 def spread(situation: Situation, rng: np.random.Generator) -> Choice:
+    """Choose an opening run that fills the space."""
     why = "Chosen to cover the space, away from the other runs, so that the model has a start."
     return Choice(least_crowded(situation, new_rows(situation, POOL, rng), rng), why)

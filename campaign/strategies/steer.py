@@ -14,6 +14,10 @@ DRAWN = 30
 
 
 def steer(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+    """Choose a run that is likely to meet the goal's limits, and unlike the earlier ones.
+
+    If none is likely to, it is the one that should come nearest.
+    """
     limits = windows(phase.goal)
     # Waiting runs must not make their surroundings look surer, and so attract more.
     own = judge = Limits(situation, limits)

@@ -1,5 +1,6 @@
 """The predictions that were written down before their results were known."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,12 @@ from campaign.validation.scores import Score, coverage, nearest_possible, score
 
 @dataclass(frozen=True)
 class BlindRecord:
+    """How one phase's `n` stored predictions compared with their results.
+
+    `mae` is in the outcome's unit, and `coverage` is the fraction within the 95 % intervals. Of
+    `steered` runs that aimed at a window, `in_window` landed in it.
+    """
+
     phase: str
     n: int
     mae: float | None
@@ -44,7 +51,7 @@ def _record(label: str, runs: list[Experiment], name: str, outcome: Outcome) -> 
 
 
 def blind_record(state: State, outcome: str) -> list[BlindRecord]:
-    """By phase, then for all together."""
+    """Score the predictions that were stored with each run: by phase, and then all together."""
     declared = state.settings.outcomes[outcome]
 
     def can_be_scored(run: Experiment) -> bool:
@@ -65,8 +72,14 @@ def blind_record(state: State, outcome: str) -> list[BlindRecord]:
     ]
 
 
-def closing_check(state: State, situation: Situation, outcome: str) -> dict[str, Score]:
-    """All the models, frozen before a closing random phase began, scored on that phase."""
+def closing_check(
+    state: State, situation: Situation, outcome: str, compared: Sequence[str] = PAPER_MODELS
+) -> dict[str, Score]:
+    """Score each model on a closing random phase, as the amino-acid paper does.
+
+    The models are the outcome's own, those `compared`, and the baseline. They are fitted only to
+    results from before that phase. The answer is empty if the plan has no such phase with results.
+    """
     plan = state.settings.plan
     last = max((i for i, phase in enumerate(plan) if phase.strategy == "random"), default=0)
     tested = state.runs_of(last) if last else []
@@ -78,7 +91,7 @@ def closing_check(state: State, situation: Situation, outcome: str) -> dict[str,
     before = np.array([state.experiments[i].result_orders[outcome] < began for i in results.ids])
     if before.sum() < FIRST:
         return {}
-    names = dict.fromkeys([state.settings.outcomes[outcome].model, *PAPER_MODELS, BASELINE])
+    names = dict.fromkeys([state.settings.outcomes[outcome].model, *compared, BASELINE])
     frozen = {name: models.fit(name, situation.space, results[before]) for name in names}
     test = results[is_test]
     means = {name: model.predict(test.rows).mean for name, model in frozen.items()}

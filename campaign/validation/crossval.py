@@ -14,11 +14,17 @@ FEWEST_TO_SPLIT = 6
 
 @dataclass(frozen=True)
 class CrossValidation:
+    """One model's errors in repeated k-fold cross-validation, in the outcome's unit.
+
+    `mae` and `r2` are of the held-out results, pooled. `train_mae` is of those that it was fitted
+    to.
+    """
+
     folds: int
     repeats: int
     mae: float
     mae_sd: float
-    """Over the repeats."""
+    """The standard deviation of `mae` over the repeats."""
     r2: float | None
     train_mae: float
 
@@ -32,12 +38,17 @@ def _folds(results: Results, folds: int, repeat: int) -> list[np.ndarray]:
 
 
 def can_split(results: Results) -> bool:
+    """Whether the lab has enough distinct formulations to cross-validate."""
     return len(np.unique(results.rows[results.is_own].round(6), axis=0)) >= FEWEST_TO_SPLIT
 
 
 def cross_validate(
     name: str, space: Sampler, results: Results, folds: int, repeats: int
 ) -> CrossValidation:
+    """Test the model called `name` on the lab's own results, with a fresh fit for each fold.
+
+    Other sources' results are always learnt from, and never tested on.
+    """
     own = results.is_own
     predicted, training = np.zeros((repeats, len(results))), []
     for repeat in range(repeats):

@@ -22,18 +22,25 @@ BASE_ROWS = 30
 
 @dataclass(frozen=True)
 class Effect:
+    """What one `change` of an `input` does to an outcome: the `mean`, and its 95 % interval.
+
+    They are in the outcome's unit. On a log scale, they are taken from the median result.
+    """
+
     input: str
     change: str
     mean: float
     low: float
     high: float
-    """These three are in the outcome's unit; on a log scale, from the median result."""
+    """The interval's upper end."""
     factor: float | None
     """On a log scale, what the outcome is multiplied by."""
 
 
 @dataclass(frozen=True)
 class Lasso:
+    """A LASSO fit of an outcome to the inputs, by name. Inputs that it drops have a weight of 0."""
+
     standardised: dict[str, float]
     """Standard deviations of the outcome per standard deviation of each input."""
     intercept: float
@@ -44,6 +51,11 @@ class Lasso:
 
 
 def lasso_equation(space: Space, gp: "GaussianProcess") -> Lasso:
+    """Fit a LASSO to the GP's results, on standardised inputs and outcome.
+
+    This is how the amino-acid paper reads off effects. Each label, and each other source, is a term
+    of its own.
+    """
     results, is_logarithm = gp.results, gp.scale.name == "log"
     terms: dict[str, np.ndarray] = {}
     for column, name in enumerate(space.names):
@@ -113,8 +125,10 @@ def _contrasts(space: Space, rows: np.ndarray) -> Iterator[Contrast]:
     for column, axis in (space.axes | space.observed).items():
         name = space.names[column]
         if isinstance(axis, Labels):
+            if len(axis.levels) < 2:
+                continue
             at = [space.with_value(rows[:5], column, level) for level in axis.levels]
-            for level, having in zip(axis.levels, at if at[1:] else (), strict=False):
+            for level, having in zip(axis.levels, at, strict=True):
                 yield name, axis.to_value(level), np.vstack(at[:20]), having
         elif axis.high > axis.low:
             before, after = (space.with_value(rows, column, end) for end in (axis.low, axis.high))
@@ -122,7 +136,11 @@ def _contrasts(space: Space, rows: np.ndarray) -> Iterator[Contrast]:
 
 
 def effects(space: Space, gp: "GaussianProcess") -> list[Effect]:
-    """The GP's mean change, over a sample of the measured formulations, with its 95 % interval."""
+    """The effect of each input by the GP, averaged over a sample of the measured formulations.
+
+    A share is raised by ten points, at the others' expense. An amount or setting goes from its
+    least to its most. A label is set against the average label.
+    """
     rows = np.random.default_rng(0).permutation(gp.results.rows)[:BASE_ROWS]
     found = []
     for name, change, before, after in _contrasts(space, rows):

@@ -22,6 +22,8 @@ def beyond_noise(noise_sd: float) -> float:
 
 @dataclass(frozen=True)
 class Synergy:
+    """A run whose blend lies beyond all its components, and the nearest of those."""
+
     id: int
     value: float
     component: str
@@ -31,8 +33,10 @@ class Synergy:
 
 @dataclass(frozen=True)
 class Synergies:
+    """The blends that pass their components by more than `threshold`, in the outcome's unit."""
+
     judged: int
-    """Blends whose every component was also measured alone, at the same settings."""
+    """How many blends had each of their components measured alone, at the same settings."""
     threshold: float
     blends: list[Synergy]
 
@@ -45,7 +49,9 @@ def synergies(blend: Blend, results: Results, gp: "GaussianProcess") -> Synergie
     names = list(blend.part.ingredients)
     is_pure = (shares >= PURE).any(axis=1)
     judged, found, threshold = 0, [], beyond_noise(gp.noise_sd)
-    for i in np.flatnonzero(~is_pure) if is_pure.any() else ():
+    if not is_pure.any():
+        return Synergies(0, gp.in_unit(threshold), [])
+    for i in np.flatnonzero(~is_pure):
         alike = np.isclose(settings, settings[i]).all(axis=1)
         alone = {
             c: latent[alike & (shares[:, c] >= PURE)] for c in np.flatnonzero(shares[i] > TRACE)
@@ -62,7 +68,7 @@ def synergies(blend: Blend, results: Results, gp: "GaussianProcess") -> Synergie
 
 
 def pareto_front(values: np.ndarray) -> np.ndarray:
-    """Which of the (rows, goals) no other row beats on every goal. Larger is better."""
+    """For (rows, goals) values, whether each row is one that no other beats. Larger is better."""
     on_front = np.ones(len(values), dtype=bool)
     for i in np.argsort(-values.sum(axis=1)):
         if on_front[i]:

@@ -18,24 +18,30 @@ MOST_MOLECULES = 40
 
 @dataclass(frozen=True)
 class Slice:
-    """`points` and `best` are in the inputs' own units. The rest is as in the best run."""
+    """Predictions over a few inputs, the `axes`, with the others as in the best run.
+
+    `kind` is line, plane or ternary. `points` and the best run's place, `best`, are in the inputs'
+    own units.
+    """
 
     kind: str
     axes: list[str]
     points: np.ndarray
     """(rows, axes)"""
     predicted: np.ndarray
-    """NaN, or null in JSON, where the space does not allow the point."""
+    """(rows,) in the outcome's unit. NaN, or null in JSON, where the space forbids the point."""
     best: np.ndarray
 
 
 @dataclass(frozen=True)
 class PairMap:
+    """An outcome over resins and hardeners: `predicted` is (resins, hardeners), in its unit."""
+
     resins: list[str]
     hardeners: list[str]
     predicted: np.ndarray
     measured: np.ndarray
-    """(resins, hardeners); NaN, or null in JSON, where the pair was not measured."""
+    """The same shape. NaN, or null in JSON, where the pair was not measured."""
 
 
 def _slice(
@@ -59,7 +65,8 @@ def _over_shares(
     floor = np.minimum(least[free], shares[free])
     if len(free) > 1 and (room := (shares[free] - floor).sum()) > 1e-6:
         grid = [p for p in product(range(STEPS + 1), repeat=len(free)) if sum(p) == STEPS]
-        columns, kind = [blend.columns.start + i for i in free], "ternary" if free[2:] else "line"
+        columns = [blend.columns.start + i for i in free]
+        kind = "ternary" if len(free) == 3 else "line"
         yield _slice(space, model, best, kind, columns, floor + room * np.array(grid) / STEPS)
 
 
@@ -74,13 +81,16 @@ def _over_amounts(
     varied = [i for i, (low, high) in spans.items() if high > low]
     if columns := sorted(varied, key=lambda i: -sizes[i])[:2]:
         points = np.array(list(product(*(np.linspace(*spans[i], STEPS + 1) for i in columns))))
-        yield _slice(space, model, best, "plane" if columns[1:] else "line", columns, points)
+        yield _slice(space, model, best, "plane" if len(columns) == 2 else "line", columns, points)
 
 
 def slices_around(
     space: Space, model: Fitted, best: np.ndarray, influence: Mapping[str, float]
 ) -> list[Slice]:
-    """The model around the best run: over its two most influential blends, and over two amounts."""
+    """Slices through the `best` row: of two blends at most, and of two amounts or settings.
+
+    `influence` is the size of each input's effect, by name. The most influential are chosen.
+    """
     sizes = np.array([influence.get(name, 0.0) for name in space.names])
     blends = sorted(space.blends, key=lambda blend: -sizes[blend.columns].max())
     found = [each for blend in blends for each in _over_shares(space, model, best, blend, sizes)]
@@ -89,9 +99,10 @@ def slices_around(
 
 
 def pair_map(space: Space, model: Fitted, results: Results, best: np.ndarray) -> PairMap | None:
-    """Over a choice of resin and one of hardener, if the space has both.
+    """The model over every resin with every hardener; None unless the space chooses both.
 
-    Sorted by mean prediction. A large shelf is thinned evenly through that order.
+    Other inputs are as in the `best` row. Both axes are sorted by mean prediction, and a long list
+    is thinned evenly.
     """
     parts = {part.role: part for part in space.spec.parts if part.is_choice}
     if "resin" not in parts or "hardener" not in parts:

@@ -15,6 +15,8 @@ CONTENDERS, DRAWS = 300, 4000
 
 @dataclass(frozen=True)
 class Outlook:
+    """The `chance` that so many more `runs` bring a `useful_gain`, in the outcome's unit."""
+
     direction: str
     runs: int
     useful_gain: float
@@ -49,12 +51,10 @@ def outlook(situation: Situation, outcome: str, direction: str, goal: Goal) -> O
     mean, covariance = gp.joint(np.vstack([leaders, rows]))
     draws = rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
     draws = gp.scale.value(draws) * aim.signs[outcome]
-    wins = draws[:, len(leaders) :] > draws[:, : len(leaders)].max(
-        axis=1, keepdims=True
-    ) + margin * (1 - 1e-9)
-    wins &= rng.random(wins.shape) < np.exp(
-        aim.limits.log_chance(rows)
-    ) * situation.chance_of_working(rows)
+    to_beat = draws[:, : len(leaders)].max(axis=1, keepdims=True) + margin * (1 - 1e-9)
+    wins = draws[:, len(leaders) :] > to_beat
+    chance_of_counting = np.exp(aim.limits.log_chance(rows)) * situation.chance_of_working(rows)
+    wins &= rng.random(wins.shape) < chance_of_counting
     choosing, judging = wins[: DRAWS // 2], wins[DRAWS // 2 :]
     chosen = []
     for _ in range(RUNS):

@@ -12,7 +12,7 @@ import numpy as np
 
 from campaign import models
 from campaign.cache import Cache
-from campaign.models import BASELINE, PAPER_MODELS, Results
+from campaign.models import BUILT_IN, Results
 from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import coverage, nearest_possible, score
 
@@ -21,7 +21,11 @@ WINDOW = 5
 
 
 class Pace(NamedTuple):
-    """A model is refitted for each result up to `each_up_to`, and then when they have grown so."""
+    """How often a replay refits its model.
+
+    It does so for each result up to `each_up_to` results, and then whenever their count has grown
+    by the factor `growth`.
+    """
 
     each_up_to: int
     growth: float
@@ -33,13 +37,18 @@ MANY, GROWTH_OF_MANY = 200, 1.5  # results: past that, more of them hardly move 
 
 @dataclass(frozen=True)
 class Replay:
-    """A rating is counted by its position. A limit's error is 0 if the prediction lies past it."""
+    """One model's one-step-ahead predictions of `n` results. Each array has one entry a result.
+
+    Values are in the outcome's unit, and a rating is counted by its position. An error is the
+    prediction less the result, or 0 if the prediction lies past a limit such as >240. `moving_mae`
+    is over the last five.
+    """
 
     n: int
     mae: float | None
     r2: float | None
     coverage: float | None
-    """Of the 95 % intervals; None for a model that gives none."""
+    """The fraction of results within their 95 % intervals; None for a model that gives none."""
     ids: np.ndarray
     measured: np.ndarray
     predicted: np.ndarray
@@ -78,7 +87,11 @@ def _predicted(name: str, space: Sampler, known: Results, later: Results) -> lis
 
 
 def replay(name: str, space: Sampler, results: Results, pace: Pace = CLOSE) -> Replay:
-    """Results from other sources are learnt from, but not predicted."""
+    """Predict each of the lab's results, from the sixth on, by a model of the results before it.
+
+    Other sources' results are learnt from, but not predicted. Fits are cached on disk, so a new
+    result costs one fit.
+    """
     store, found = Cache("replay"), np.zeros((len(results), 3))
     if pace == CLOSE and name != "gp":
         pace = OF_A_QUICK_MODEL
@@ -89,7 +102,7 @@ def replay(name: str, space: Sampler, results: Results, pace: Pace = CLOSE) -> R
         known, later = results[: own[block.start]], results[own[block]]
         key = hashlib.sha256(digest.digest() + known.fingerprint + later.fingerprint).hexdigest()
         # A plugin's model may change without our knowing, so it is never cached.
-        if name not in (*PAPER_MODELS, BASELINE) or (stored := store.get(key)) is None:
+        if name not in BUILT_IN or (stored := store.get(key)) is None:
             store.put(key, stored := _predicted(name, space, known, later))
         found[own[block]] = stored
     asked, (predicted, low, high) = results[own[first:]], found[own[first:]].T

@@ -8,19 +8,25 @@ from scipy.special import stdtrit
 
 @dataclass(frozen=True)
 class Score:
+    """The mean absolute error and R² of `n` predictions. Both are None if there are none."""
+
     n: int
     mae: float | None
     r2: float | None
-    """None where the measured values do not vary."""
+    """It is also None where the measured values do not vary."""
 
 
 def nearest_possible(said: np.ndarray, signs: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """The values to score against: a prediction that lies past a limit such as >240 may be
-    right."""
+    """The values to score predictions against.
+
+    They are the values as `said`, except that a prediction past a limit such as >240 may be right,
+    and stands for itself. `signs` is as in `Results`.
+    """
     return np.where(signs * (predicted - said) > 0, predicted, said)
 
 
 def score(measured: np.ndarray, predicted: np.ndarray) -> Score:
+    """Score the (results,) predictions against the measured values."""
     if not len(measured):
         return Score(0, None, None)
     errors = predicted - measured
@@ -29,11 +35,15 @@ def score(measured: np.ndarray, predicted: np.ndarray) -> Score:
 
 
 def coverage(measured: np.ndarray, low: np.ndarray, high: np.ndarray) -> float | None:
+    """The fraction of the values that lie within their intervals; None if there are none."""
     return float(np.mean((low <= measured) & (measured <= high))) if len(measured) else None
 
 
 def clearly_smaller(errors: np.ndarray, baseline: np.ndarray) -> bool:
-    """By a tenth at least, and by more than chance (one-sided paired t test, 2.5 %)."""
+    """Whether the `errors` are smaller than the `baseline`'s on the same results.
+
+    They must be smaller by a tenth, and by more than chance (one-sided paired t test at 2.5 %).
+    """
     saved = np.abs(baseline) - np.abs(errors)
     by_chance = stdtrit(len(saved) - 1, 0.975) * saved.std(ddof=1) / np.sqrt(len(saved))
     return bool(saved.mean() > max(by_chance, 0.1 * np.abs(baseline).mean()))

@@ -11,18 +11,20 @@ from campaign.validation.replay import FIRST, WINDOW, replay
 
 UNLIKELY = 0.1
 # Before this, a model cannot know that there is nothing more to find.
-FEWEST_RESULTS, FEWEST_IN_PHASE = 10, 3
+FEWEST_TO_STOP, FEWEST_IN_PHASE = 10, 3
 
 
 def reason_to_stop(situation: Situation, phase: Phase, runs_in_phase: int) -> str | None:
+    """Why the phase should end now by its `until:`, in words; None if it goes on."""
     if not (until := phase.until):
         return None
-    return (
-        (until.reached and _reached(situation, phase, until.reached))
-        or (until.error_below and _accurate(situation, until.error_below))
-        or (until.no_gain and runs_in_phase >= FEWEST_IN_PHASE and _exhausted(situation, phase))
-        or None
-    )
+    if until.reached and (reason := _reached(situation, phase, until.reached)):
+        return reason
+    if until.error_below and (reason := _accurate(situation, until.error_below)):
+        return reason
+    if until.no_gain and runs_in_phase >= FEWEST_IN_PHASE:
+        return _exhausted(situation, phase)
+    return None
 
 
 def _reached(situation: Situation, phase: Phase, targets: dict[str, float]) -> str | None:
@@ -62,7 +64,7 @@ def _exhausted(situation: Situation, phase: Phase) -> str | None:
     for name, way in directions(phase.goal).items():
         if name == "cost":
             continue
-        if len(situation.results[name]) < FEWEST_RESULTS:
+        if len(situation.results[name]) < FEWEST_TO_STOP:
             return None
         for direction in ("max", "min") if way == "extremes" else (way,):
             chances.append(outlook(situation, name, direction, phase.goal).chance)

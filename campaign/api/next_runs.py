@@ -1,0 +1,65 @@
+"""The work of `next`: deciding on runs without the ledger's lock, then writing them under it."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from campaign.api import borrowing, own_runs
+from campaign.api.files import CampaignFiles, View
+from campaign.api.requests import Request
+from campaign.domain import Experiment
+from campaign.ledger import Event, State
+
+if TYPE_CHECKING:
+    from campaign.spaces.sampler import Sampler
+
+# What may be written while a suggestion is being worked out without making it wrong.
+HARMLESS = ("result", "note", "weighed", "actual", "labelled", "attached")
+
+
+class Suggestions(list[Experiment]):
+    """The waiting experiments, the IDs of the `new` ones, and `notes` on phases or a short
+    batch."""
+
+    def __init__(self, runs: Iterable[Experiment], new: Sequence[int], notes: Sequence[str]):
+        super().__init__(runs)
+        self.new, self.notes = list(new), list(notes)
+
+
+def plan_runs(
+    files: CampaignFiles, state: State, space: "Sampler", request: Request, count: int
+) -> tuple[list[Event], list[str]]:
+    """The events that would issue `count` runs, and notes for the user. Nothing is written."""
+    found = borrowing.informed(state, files.path)
+    if run := request.repeat:
+        inputs = own_runs.inputs_to_repeat(state, run)
+        predicted = own_runs.blind_predictions(found.state, space, inputs)
+        return [*found.unlogged, *own_runs.repeated(state, run, count, predicted)], found.troubles
+    from campaign.api.suggesting import Planner
+
+    planner = Planner(found.state, space, request.held, files.stores_predictions)
+    decision = planner.by_request(request.phase, count) if request.phase else planner.by_plan(count)
+    events = [*found.unlogged, *decision.events] if decision.events else []
+    news = [
+        " ".join([f"Learning from {source.name}: {source.count} results.", *source.notes])
+        for source in found.unlogged
+    ]
+    return events, [*found.troubles, *news, *decision.notes]
+
+
+def write_if_still_valid(files: CampaignFiles, before: View, events: list[Event]) -> bool:
+    """Append events that were decided on the view `before`, and say whether that was done.
+
+    It is not done if somebody has issued runs or changed the settings in the meantime.
+    """
+
+    def decide(now: View) -> tuple[list[Event], bool]:
+        since = now.events[len(before.events) :]
+        is_valid = (
+            all(getattr(event, "type", "") in HARMLESS for event in since)
+            and len(now.state.live) == len(before.state.live)
+            and now.state.settings.space.inputs == before.state.settings.space.inputs
+            and now.state.settings.plain == before.state.settings.plain
+        )
+        return events if is_valid else [], is_valid
+
+    return files.write(decide)

@@ -1,0 +1,81 @@
+"""Taking results in from outside: a table's rows, or another copy of the ledger."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+from campaign.api import attachments, borrowing, locate
+from campaign.api.files import CampaignFiles, View, replayed
+from campaign.errors import CampaignError
+from campaign.exchange.identity import Answers
+from campaign.exchange.part_columns import Amounts
+from campaign.exchange.plan import Plan, plan_import, plan_source
+from campaign.exchange.results import read_results
+from campaign.exchange.typed import known_name
+from campaign.ledger import Event, FileStore
+from campaign.ledger.merge import Merge, merged
+from campaign.ledger.reconcile import Side
+
+
+def import_table(
+    files: CampaignFiles,
+    path: Path,
+    answers: Answers,
+    *,
+    preview: bool,
+    amounts: Amounts | None,
+    columns: Mapping[str, str] | None,
+    source: str,
+    sheet: str | None,
+) -> Plan:
+    """The work of `Campaign.import_table`, which describes the arguments."""
+
+    def decide(view: View) -> tuple[list[Event], Plan]:
+        settings = view.state.settings
+        try:
+            table = read_results(settings, path, amounts, columns, sheet, source)
+        except CampaignError as refusal:
+            if not source:
+                raise
+            logged = borrowing.foreign_import(
+                refusal, settings, path, source, amounts, columns, sheet
+            )
+            plan, events = plan_source(view.state, logged)
+            return events, plan
+        plan, events = plan_import(view.state, table, answers)
+        if not preview:
+            plan.check()
+        return events, plan
+
+    if preview:
+        _, plan = decide(files.view())
+        return plan
+    return files.write(decide)
+
+
+def merge_ledger(files: CampaignFiles, path: Path, sides: Mapping[Any, str]) -> Merge:
+    """Append what the ledger at `path` has and ours lacks, and copy its attachments.
+
+    `sides` says whose entry stands where the two disagree: by a run's ID or label, and under None
+    for every other run.
+    """
+    if path.suffix.lower() in (".yaml", ".yml"):
+        path = locate.ledger_of(path)
+    if not (theirs := FileStore(path).read()):
+        raise CampaignError("There is no such ledger.", "Check its name and folder.", path)
+    replayed(theirs, path)  # refuses a damaged one
+
+    def decide(view: View) -> tuple[list[Event], Merge]:
+        chosen: dict[int | None, Any] = {
+            view.state.find(name).id if name else None: known_name(side, get_args(Side), "a side")
+            for name, side in sides.items()
+        }
+        try:
+            events, done = merged(view.events, theirs, view.state.declared, path.name, chosen)
+        except CampaignError as error:
+            raise error.at(path) from None
+        for missing in attachments.fetch_copies(events, path.parent, files.path.parent):
+            files.warn(f"The attachment {missing} is not beside that ledger. Copy it here.")
+        return events, done
+
+    return files.write(decide)
