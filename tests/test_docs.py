@@ -16,12 +16,25 @@ from campaign.spec.schema import json_schema
 from tests.manual import ROOT, blocks, page
 
 
+def wording(text):
+    """Without its layout and its numbers, whose last digits differ between library versions."""
+    return " ".join(re.sub(r"\d[\d.]*", "0", text).split())
+
+
 def follow(name, cli):
-    """Do all that a page says, and return what each command printed."""
-    printed = []
+    """Do all that a page says, and return what each command printed.
+
+    A text block after a console block is an excerpt of what those commands print.
+    """
+    printed, latest = [], []
     for language, title, text in blocks(name):
+        if language == "text" and latest:
+            for line in text.replace("...\n", "").splitlines():
+                assert wording(line) in wording(" ".join(latest)), f"{name} shows: {line}"
+        latest = []
         if language == "console":
-            printed += [cli(*shlex.split(line)[2:]).text for line in text.splitlines()]
+            latest = [cli(*shlex.split(line)[2:]).text for line in text.splitlines()]
+            printed += latest
         elif language == "python" and title:
             runpy.run_path(title)
     return printed
@@ -37,7 +50,8 @@ def test_the_tutorial(cli):
 
 
 def test_your_own_campaign(cli):
-    follow("own-campaign.md", cli)
+    for name in ("own-campaign.md", "rehearsal.md", "python.md"):
+        follow(name, cli)
     assert Campaign.open("adhesive").status().measured == 4
     assert Path("rehearsal.png").exists()
 

@@ -98,7 +98,7 @@ def test_a_campaign_with_other_materials_variables_and_units_teaches(cli):
     runs = learning("last_year.yaml").next()
     assert runs[0].inputs["b"] > 0.9
     assert runs[0].predicted["tg"]["mean"] == pytest.approx(160, abs=8)
-    assert "Only it has d, cure_h." in " ".join(runs.notes)
+    assert "Only the source has d, cure_h." in " ".join(runs.notes)
     assert theirs.ledger_path.read_bytes() == before
 
 
