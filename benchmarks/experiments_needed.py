@@ -214,10 +214,8 @@ def draw(figure, curves):
     panels = dict(zip(dict.fromkeys(p for p, _ in curves), figure.subplots(2, 2).flat, strict=True))
     x = np.arange(START, BUDGET + 1)
     for (problem, name), each in curves.items():
-        mean, error = (
-            each.mean(axis=0)[START - 1 :],
-            each.std(axis=0)[START - 1 :] / len(each) ** 0.5,
-        )
+        mean = each.mean(axis=0)[START - 1 :]
+        error = each.std(axis=0)[START - 1 :] / len(each) ** 0.5
         panels[problem].plot(x, mean, color=colours[name], label=NAMES[name])
         panels[problem].fill_between(
             x, mean - error, mean + error, color=colours[name], alpha=0.15, lw=0

@@ -60,10 +60,8 @@ def shortfalls(seed, runs):
     found = problem.draws(20_000, rng)
     for scale in (0.2, 0.1, 0.05, 0.02, 0.01):
         leaders = found.iloc[np.argsort(-problem.truth(found))[:20]]
-        near, far = (
-            leaders.loc[leaders.index.repeat(200)].reset_index(drop=True),
-            problem.draws(4000, rng),
-        )
+        near = leaders.loc[leaders.index.repeat(200)].reset_index(drop=True)
+        far = problem.draws(4000, rng)
         for name in problem.bounds:
             near[name] = (near[name] + scale * rng.normal(size=4000) * far[name].std() * 3).clip(
                 *problem.bounds[name]

@@ -89,9 +89,10 @@ def on_surface(kind, is_reversed, seed):
     surface, names = Surface(seed), list(Surface.names)
     lab = our_lab({"kind": "mixture", "components": names}, {"y": "max"}, seed)
     measure = earlier_surface(surface, kind, seed)
-    for x in np.random.default_rng([seed, 2]).dirichlet(np.ones(7), SOURCE_RESULTS) if kind else ():
-        y = 400 - measure(x) if is_reversed else measure(x)
-        lab.add(dict(zip(names, x, strict=True)), {"y": y}, source="earlier")
+    if kind:
+        for x in np.random.default_rng([seed, 2]).dirichlet(np.ones(7), SOURCE_RESULTS):
+            y = 400 - measure(x) if is_reversed else measure(x)
+            lab.add(dict(zip(names, x, strict=True)), {"y": y}, source="earlier")
     made = []
     for _ in range(OPENING):
         (run,) = lab.next()
@@ -150,7 +151,7 @@ def main():
             alone, helped = regret[target, "", False], regret[pair]
             names = (
                 target.removeprefix(HALIDE),
-                source.removeprefix(HALIDE) + ", reversed" * is_reversed,
+                source.removeprefix(HALIDE) + (", reversed" if is_reversed else ""),
             )
             row(
                 *names,

@@ -26,10 +26,8 @@ def modulus(data, seeds):
     (space, rows), y = blends(table, ["IDA", "IBOA", "PEGDA"]), table["modulus"].to_numpy()
     errors, negative = [], []
     for seed in seeds:
-        lab, order = (
-            our_lab(space, {"modulus": "max"}, seed),
-            np.random.default_rng(seed).permutation(len(y)),
-        )
+        lab = our_lab(space, {"modulus": "max"}, seed)
+        order = np.random.default_rng(seed).permutation(len(y))
         for i in order[:20]:
             lab.add(rows[i], {"modulus": y[i]})
         for i in order[20:30]:
@@ -99,10 +97,8 @@ def steered(seed, in_logs):
 def mistyped(seed, rate):
     """Regret on a simulated surface where this part of the results has a gross typing error."""
     surface, rng = Surface(seed), np.random.default_rng([seed, 3])
-    lab, made = (
-        our_lab({"kind": "mixture", "components": list(surface.names)}, {"y": "max"}, seed),
-        [],
-    )
+    lab = our_lab({"kind": "mixture", "components": list(surface.names)}, {"y": "max"}, seed)
+    made = []
 
     def typed(x):
         made.append(x)
