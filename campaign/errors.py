@@ -12,7 +12,7 @@ class CampaignError(Exception):
         self.cause, self.hint, self.place = cause, hint, place
 
     def at(self, place: object) -> "CampaignError":
-        """The same error with a place, unless it has one."""
+        """A copy of the error that says where it is. A place that it already has is kept."""
         return CampaignError(self.cause, self.hint, self.place or place)
 
     def __str__(self) -> str:
@@ -40,6 +40,7 @@ def choices_hint(typed: str, choices: Iterable[str]) -> str:
 
 
 def missing_extra(feature: str, extra: str) -> CampaignError:
+    """The error for a feature whose optional packages are not installed, with the remedy."""
     return CampaignError(
         f"{feature} needs the '{extra}' extra, which is not installed.",
         f'In the folder you installed from, run: pip install -c constraints.txt ".[{extra}]"',

@@ -17,10 +17,14 @@ from campaign.files import read_text
 
 DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 Keys = tuple[str | int, ...]
+"""A path into a YAML file: the keys and list positions that lead from its top to one value."""
 
 
 def invalid(message: str, *keys: str | int) -> PydanticCustomError:
-    """An error for a validator to raise; `keys` lead from its model to the line at fault."""
+    """An error for a validator to raise; `keys` lead from its model to the line at fault.
+
+    It is a ValueError. `YamlFile.validate` and `YamlFile.locating_errors` make it a CampaignError.
+    """
     return PydanticCustomError("invalid", "{message}", {"message": message, "keys": keys})
 
 
@@ -55,7 +59,10 @@ Model = TypeVar("Model", bound=BaseModel)
 
 @dataclass
 class YamlFile:
-    """Every scalar stays text until a model gives it a type, so `no` and `007` are names."""
+    """A parsed YAML file that knows the line of each value.
+
+    Every scalar in `data` stays text until a model gives it a type, so `no` and `007` are names.
+    """
 
     path: Path
     data: Any = None
@@ -63,11 +70,12 @@ class YamlFile:
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        """Read and parse a file. Raises CampaignError if it is unreadable or not YAML."""
         return cls.parse(read_text(path, limits.YAML_BYTES), path)
 
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
-        """`text` as if it were the file at `path`."""
+        """Parse `text` as if it were the file at `path`. Raises CampaignError, with the line."""
         from ruamel.yaml import YAML, YAMLError
 
         # Text pasted from a page or a word processor brings no-break spaces, which look the same.
@@ -84,34 +92,38 @@ class YamlFile:
         return file
 
     def place(self, *keys: str | int) -> str:
-        """The line of the deepest of these keys that is in the file."""
+        """'FILE, line N' for an error: the line of the deepest of these keys that the file has."""
         found: Keys = ()
         for key in keys:
-            spellings = (k for k in self.lines if k[:-1] == found and k and _same(k[-1], key))
-            if isinstance(listed := self._at(found), list) and key in listed:
+            spellings = (
+                k for k in self.lines if k[:-1] == found and k and _is_same_key(k[-1], key)
+            )
+            if isinstance(listed := self._value_at(found), list) and key in listed:
                 key = listed.index(key)
             found = (*found, key) if (*found, key) in self.lines else next(spellings, found)
         return f"{self.path}, line {self.lines.get(found, 1)}"
 
-    def _at(self, keys: Keys) -> Any:
+    def _value_at(self, keys: Keys) -> Any:
         value = self.data
         for key in keys:
             value = value[int(key)] if isinstance(value, list) else value.get(key)
         return value
 
     def typed(self, *keys: str) -> Any:
-        """What the file has under these keys, in any letter case, before it is given a type."""
+        """The raw text, list or mapping under these keys, in any letter case; None if missing."""
         value = self.data
         for key in keys:
             if isinstance(value, list):  # `[a, {b: ...}]` is short for `{a: {}, b: ...}`
                 value = {k: v for item in value if isinstance(item, dict) for k, v in item.items()}
             found = value if isinstance(value, dict) else {}
-            value = found.get(key, next((v for k, v in found.items() if _same(k, key)), None))
+            value = found.get(
+                key, next((v for k, v in found.items() if _is_same_key(k, key)), None)
+            )
         return value
 
     @contextmanager
-    def blaming(self) -> Iterator[None]:
-        """Turn what `invalid` made into the user's error, at the line that its keys lead to."""
+    def locating_errors(self) -> Iterator[None]:
+        """Within this block, an error from `invalid` becomes a CampaignError with its line."""
         try:
             yield
         except PydanticCustomError as error:
@@ -119,6 +131,7 @@ class YamlFile:
             raise CampaignError(error.message(), place=self.place(*keys)) from None
 
     def validate(self, model: type[Model]) -> Model:
+        """The file as an instance of `model`. Its first mistake is raised as a CampaignError."""
         try:
             return model.model_validate(self.data)
         except ValidationError as errors:
@@ -144,6 +157,7 @@ class YamlFile:
         return CampaignError(cause, hint, f"{self.path}, line {node.start_mark.line + 1}")
 
     def _plain(self, node: Any, keys: Keys) -> Any:
+        """A node as text, lists and dictionaries. The line of each is noted on the way."""
         self.lines.setdefault(keys, node.start_mark.line + 1)
         if len(keys) > limits.YAML_DEPTH or len(self.lines) > limits.YAML_VALUES:
             raise self._refuse(
@@ -190,7 +204,7 @@ class YamlFile:
             )
 
 
-def _same(typed: str | int, key: str | int) -> bool:
+def _is_same_key(typed: str | int, key: str | int) -> bool:
     return re.sub("[ -]", "_", str(typed).lower()) == str(key).lower()
 
 

@@ -1,14 +1,22 @@
-"""Whether a run that was made would still be allowed, give or take a steady hand."""
+"""Whether a run that was made lies within today's bounds, allowing for small weighing errors."""
+
+from typing import Any
 
 from campaign.domain.part import Inputs, Measure, Part, Portion
 from campaign.domain.recipe import Recipe
 from campaign.domain.search_space import SearchSpace, SumLimit
+from campaign.domain.variable import Variable
 
-SLACK = 0.02  # of a bound
+BOUND_TOLERANCE = 0.02
+"""A value may pass a bound by this fraction of the bound."""
 
 
 def _within(value: float, low: float, high: float) -> bool:
-    return low - SLACK * abs(low) - 1e-9 <= value <= high + SLACK * abs(high) + 1e-9
+    return (
+        low - BOUND_TOLERANCE * abs(low) - 1e-9
+        <= value
+        <= high + BOUND_TOLERANCE * abs(high) + 1e-9
+    )
 
 
 def _part_is_allowed(part: Part, portion: Portion) -> bool:
@@ -37,25 +45,27 @@ def _sum_is_allowed(limit: SumLimit, shares: dict[str, float], recipe: Recipe | 
     return _within(total, limit.low, limit.high)
 
 
+def _setting_is_allowed(variable: Variable, value: Any) -> bool:
+    if variable.observed:
+        return True
+    return value in variable.values if variable.is_label else _within(value, *variable.span)
+
+
 def is_allowed(space: SearchSpace, inputs: Inputs) -> bool:
-    """By the bounds and constraints. The balance and a table of candidates play no part."""
-    for name, variable in space.variables.items():
-        is_offered = inputs[name] in variable.values if variable.is_label else None
-        if not (
-            variable.observed
-            or (_within(inputs[name], *variable.span) if is_offered is None else is_offered)
-        ):
-            return False
+    """Whether a run meets the space's bounds, constraints and cost ceiling, each to within 2 %.
+
+    The balance's step and a table of candidates are not checked.
+    """
+    if not all(_setting_is_allowed(each, inputs[name]) for name, each in space.variables.items()):
+        return False
     portions = space.portions(inputs)
     if not all(map(_part_is_allowed, space.parts, portions)):
         return False
     shares = {name: share for portion in portions for name, share in portion.shares.items()}
+    for rule in space.at_most:
+        if sum(any(name in shares for name in group) for group in rule.groups) > rule.count:
+            return False
     recipe = Recipe.of(space, inputs) if space.sum_limits or space.max_cost is not None else None
-    return (
-        all(
-            sum(any(n in shares for n in group) for group in r.groups) <= r.count
-            for r in space.at_most
-        )
-        and all(_sum_is_allowed(limit, shares, recipe) for limit in space.sum_limits)
-        and (space.max_cost is None or not recipe or _within(recipe.cost or 0, 0, space.max_cost))
-    )
+    if not all(_sum_is_allowed(limit, shares, recipe) for limit in space.sum_limits):
+        return False
+    return space.max_cost is None or not recipe or _within(recipe.cost or 0, 0, space.max_cost)

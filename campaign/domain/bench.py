@@ -13,26 +13,28 @@ class Bench:
     min_dose_g: float
 
     def steps(self, grams: float) -> int:
-        """The nearest whole number of the balance's steps."""
+        """The whole number of the balance's steps that is nearest to `grams`."""
         return round(grams / self.balance_g)
 
     def grams(self, steps: float) -> float:
+        """The mass of so many of the balance's steps, without floating-point noise."""
         return float(f"{steps * self.balance_g:.12g}")
 
     @property
     def batch_steps(self) -> int:
+        """The mass of one batch, in steps of the balance."""
         return self.steps(self.batch_g)
 
     @property
     def dose_steps(self) -> int:
-        """The fewest steps that reach the least dose."""
+        """The fewest steps of the balance that reach `min_dose_g`."""
         return math.ceil(self.min_dose_g / self.balance_g - 1e-9)
 
     @property
     def decimals(self) -> int:
-        """How many the balance shows."""
+        """How many decimals of a gram the balance shows."""
         return len(f"{self.balance_g:.9f}".rstrip("0").partition(".")[2])
 
-    def tolerance_g(self, dose_g: float, part: float = 0.02) -> float:
-        """How far a steady hand may miss a dose: this part of it, and two steps at least."""
-        return max(2 * self.balance_g, part * dose_g)
+    def tolerance_g(self, dose_g: float, fraction: float = 0.02) -> float:
+        """How far a weighing may miss its dose: `fraction` of it, and at least two steps."""
+        return max(2 * self.balance_g, fraction * dose_g)

@@ -9,11 +9,16 @@ from campaign.domain.part import Inputs
 
 Status = Literal["waiting", "measured", "failed", "discarded", "undone"]
 WITHDRAWN = ("discarded", "undone")
+"""The statuses of runs that do not count."""
 
 
 @dataclass(slots=True)
 class Experiment:
-    """A run as the ledger has it. `State.inputs` gives its inputs in today's terms."""
+    """One run as the ledger has it: its plan, what was really made, and its results.
+
+    Its inputs are in the terms of the campaign file of its own day. `State.inputs` gives them in
+    today's. Times are ISO 8601 strings.
+    """
 
     id: int
     planned: Inputs
@@ -24,27 +29,29 @@ class Experiment:
     order: int
     """The position in the ledger of the event that issued it."""
     settings_order: int
-    """The same for the settings that then held, and so for its lots."""
+    """The position of the settings in force when it was issued, which give its lots."""
     inputs_order: int
-    """The same for the settings in whose terms `inputs` are."""
+    """The position of the settings in whose terms `inputs` are stated."""
     weigh_g: dict[str, float] = field(default_factory=dict)
+    """The weigh sheet: planned grams by material. Empty if it has none."""
     predicted: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By outcome, the prediction that was printed on its sheet."""
     phase: str | None = None
     position: int | None = None
-    """Of its phase in the plan, from 1."""
+    """The position of its phase in the plan, from 1."""
     goal: Goal = field(default_factory=dict)
     asked: Goal = field(default_factory=dict)
     """The goal as it was given, in which `extremes` has not yet become a direction."""
     why: str = ""
     is_suggested: bool = False
     source: str = ""
-    """Empty for the lab's own."""
+    """The name of the source that it was imported as; empty for the lab's own runs."""
     label: str = ""
     """The lab's own name for the sample."""
     former_id: int | None = None
     """Its ID in the copy of the ledger that it was merged from, which may be on the sample."""
     units: dict[str, str] = field(default_factory=dict)
-    """What its table gave for names that have no declared unit."""
+    """The units that its table gave for outcomes and variables that declare none."""
     rounding: dict[str, float] = field(default_factory=dict)
     """How far each input may be off because its table was rounded."""
     status: Status = "waiting"
@@ -55,6 +62,7 @@ class Experiment:
     """The position in the ledger of each outcome's first value; a correction keeps it."""
     measured_at: str | None = None
     weighed_g: dict[str, float] = field(default_factory=dict)
+    """The grams that were really weighed, by material. Empty unless they were recorded."""
     actual: Inputs = field(default_factory=dict)
     """What process settings really were, where that is not as planned."""
     repeat_of: int | None = None
@@ -67,7 +75,7 @@ class Experiment:
     """The names of the files that it or its results were imported from."""
 
     def copy(self) -> "Experiment":
-        """One that can be changed without changing this."""
+        """A copy whose results and notes can be changed without changing this run's."""
         return replace(
             self,
             results=dict(self.results),
@@ -78,24 +86,27 @@ class Experiment:
 
     @property
     def name(self) -> str:
-        """Its ID, with its label if it has one."""
+        """Its ID, with its label if it has one, such as '7 (S-1)'."""
         return f"{self.id} ({self.label})" if self.label else str(self.id)
 
     @property
     def other_batch_g(self) -> float | None:
-        """About how much was weighed, if that was plainly another size than its sheet's."""
-        made, planned = sum(self.weighed_g.values()), sum(self.weigh_g.values())
-        return (
-            float(f"{made:.2g}") if made and planned and not 0.8 < made / planned < 1.25 else None
-        )
+        """The total that was weighed, to two digits, if the batch was not the size of its sheet.
+
+        None if either total is unknown, or the weighed one is 0.8 to 1.25 times the planned one.
+        """
+        made_g, planned_g = sum(self.weighed_g.values()), sum(self.weigh_g.values())
+        if not (made_g and planned_g) or 0.8 < made_g / planned_g < 1.25:
+            return None
+        return float(f"{made_g:.2g}")
 
     @property
     def origin(self) -> str:
-        """Where it came from, in a word or two."""
+        """Where it came from: its source's name, or else its phase and strategy."""
         return self.source or (f"{self.phase}: {self.strategy}" if self.phase else self.strategy)
 
     @property
     def values(self) -> dict[str, Any]:
-        """Each result that counts, as it was said: mostly the mean of its specimens."""
+        """By outcome, the mean, limit or rating. Empty unless the run's status is measured."""
         measured = self.results if self.status == "measured" else {}
         return {name: result.said for name, result in measured.items()}

@@ -10,9 +10,9 @@ Direction = Literal["max", "min", "extremes"]
 
 @dataclass(frozen=True)
 class Window:
-    """Bounds on an outcome. An open end is infinite.
+    """Bounds on an outcome, in its unit. An open end is infinite.
 
-    For a rating, `levels` names the two ends, and the bounds are their positions.
+    For a rating, `levels` names the two ends, and the bounds are their positions among its levels.
     """
 
     low: float
@@ -20,12 +20,12 @@ class Window:
     levels: tuple[str | None, str | None] | None = None
 
     def contains(self, low: float, high: float | None = None) -> bool:
-        """Whether a value, or all from `low` to `high`, is within it."""
+        """Whether the value `low`, or the whole range from `low` to `high`, is in the window."""
         return self.low <= low and (low if high is None else high) <= self.high
 
     @property
     def ends(self) -> tuple[float | str | None, float | str | None]:
-        """As they are written; None is open."""
+        """The lower and the upper end as a user writes them: a number, a level, or None if open."""
         low, high = (end if math.isfinite(end) else None for end in (self.low, self.high))
         return self.levels or (low, high)
 
@@ -41,17 +41,17 @@ Goal = Mapping[str, Direction | Window]
 
 
 def directions(goal: Goal) -> dict[str, Direction]:
-    """The outcomes to raise or lower."""
+    """The aims of a goal that raise or lower something, by outcome."""
     return {name: aim for name, aim in goal.items() if not isinstance(aim, Window)}
 
 
 def windows(goal: Goal) -> dict[str, Window]:
-    """The outcomes to keep within limits."""
+    """The aims of a goal that keep something within bounds, by outcome."""
     return {name: aim for name, aim in goal.items() if isinstance(aim, Window)}
 
 
 def describe_goal(goal: Goal) -> str:
-    """Such as 'highest shear, tg at least 125'."""
+    """A goal in words, such as 'highest shear, tg at least 125'."""
     words = {"max": "highest", "min": "lowest", "extremes": "highest and lowest"}
     aims = [f"{words[way]} {name}" for name, way in directions(goal).items()]
     return ", ".join([*aims, *(f"{name} {window}" for name, window in windows(goal).items())])

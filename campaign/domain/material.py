@@ -1,11 +1,13 @@
-"""What stands on the shelf."""
+"""Materials: their reactive groups, equivalent weights, prices and lots."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 KOH_MG_PER_MOLE = 56_106
+"""Divided by an OH number in mg KOH/g, it gives the equivalent weight in g/mol."""
 NCO_G_PER_100_MOLES = 4_202
+"""Divided by an NCO content in wt%, it gives the equivalent weight in g/mol."""
 
 
 class Group(StrEnum):
@@ -46,5 +48,9 @@ class Material:
 
     @property
     def grams_per_share(self) -> float:
-        """Shares are by mass, except that masterbatches share out the epoxy groups."""
+        """The mass that one share of it stands for in a blend.
+
+        That is 1, since shares are by mass. Masterbatches share out the epoxy groups instead, so
+        for one of those it is its grams per mole of epoxy groups.
+        """
         return self.masterbatch.resin_g + self.masterbatch.agent_g if self.masterbatch else 1.0

@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 Sign = Literal["", ">", "<"]
 UNMEASURABLE = "unmeasurable"
-USUAL_SPECIMENS = 3  # behind a standard deviation that comes with no count
+USUAL_SPECIMENS = 3
+"""How many specimens are assumed behind a standard deviation that comes with no count."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +21,9 @@ class Observation:
     ratings: list[str] = field(default_factory=list)
     unmeasurable: bool = False
     sd: float | None = None
+    """The specimens' standard deviation, where `specimens` holds only their mean."""
     count: int | None = None
-    """With `sd`, of the specimens behind a mean that came without them."""
+    """How many specimens stand behind that mean; None if it was not stated."""
     method: str | None = None
     files: list[dict[str, str]] = field(default_factory=list)
     """The instrument files that it was read from, each with `name` and `sha256`."""
@@ -31,80 +33,103 @@ class Observation:
 
     @classmethod
     def of(cls, said: float | str, is_rating: bool) -> "Observation":
-        """The reverse of `said`, for one specimen."""
+        """An observation of one specimen, from a number, a limit such as '>240', or a level."""
         if not isinstance(said, str):
             return cls([said])
-        return (
-            cls(ratings=[said])
-            if is_rating
-            else cls([float(said[1:])], [">" if said[0] == ">" else "<"])
-        )
+        if is_rating:
+            return cls(ratings=[said])
+        return cls([float(said[1:])], [">" if said[0] == ">" else "<"])
+
+    @property
+    def _sign_of_each(self) -> list[Sign]:
+        return self.signs or [""] * len(self.specimens)
 
     @property
     def mean(self) -> float:
+        """The mean of the specimens' numbers. It must have some: a rating has none."""
         return sum(self.specimens) / len(self.specimens)
 
     @property
     def each(self) -> list[str]:
-        """Each specimen as it was said, such as '130.8', '>240' or 'dry'."""
-        signs = self.signs or [""] * len(self.specimens)
-        return self.ratings or [f"{s}{v:.12g}" for s, v in zip(signs, self.specimens, strict=True)]
+        """Each specimen as text, such as '130.8', '>240' or 'dry'."""
+        signed = zip(self._sign_of_each, self.specimens, strict=True)
+        return self.ratings or [f"{sign}{value:.12g}" for sign, value in signed]
 
     def in_words(self, unit: str = "") -> str:
+        """All its specimens for a message, such as '130.8, 131.2 °C'."""
         if self.unmeasurable:
             return UNMEASURABLE
-        signs = self.signs or [""] * len(self.specimens)
-        numbers = (f"{sign}{value:g}" for sign, value in zip(signs, self.specimens, strict=True))
-        return ", ".join(self.ratings) or f"{', '.join(numbers)} {unit}".strip()
+        signed = zip(self._sign_of_each, self.specimens, strict=True)
+        numbers = ", ".join(f"{sign}{value:g}" for sign, value in signed)
+        return ", ".join(self.ratings) or f"{numbers} {unit}".strip()
 
-    def after(self, count: int) -> "Observation":
-        """Without its first specimens."""
-        rest = self.specimens[count:], self.signs[count:], self.ratings[count:]
-        return replace(self, specimens=rest[0], signs=rest[1], ratings=rest[2])
+    def without_first(self, count: int) -> "Observation":
+        """The same observation without its first `count` specimens."""
+        return replace(
+            self,
+            specimens=self.specimens[count:],
+            signs=self.signs[count:],
+            ratings=self.ratings[count:],
+        )
 
     @property
     def sign(self) -> Sign:
-        """'>' or '<' if any specimen's number is only a limit, and so the mean's is too."""
+        """'>' or '<' if any specimen is only a limit, which makes the mean one too; else ''."""
         return next(filter(None, self.signs), "")
 
     @property
     def said(self) -> float | str:
-        """The result in one value: the mean, a limit such as '>240', or a word."""
-        if not self.specimens:
-            return (
-                "; ".join(self.ratings)
-                if len(set(self.ratings)) > 1
-                else next(iter(self.ratings), UNMEASURABLE)
-            )
-        return f"{self.sign}{self.mean:.12g}" if self.sign else self.mean
+        """The result in one value: the mean, a limit such as '>240', a level, or 'unmeasurable'.
+
+        Ratings that disagree are all given, with semicolons between them.
+        """
+        if self.specimens:
+            return f"{self.sign}{self.mean:.12g}" if self.sign else self.mean
+        if len(set(self.ratings)) > 1:
+            return "; ".join(self.ratings)
+        return self.ratings[0] if self.ratings else UNMEASURABLE
 
     @property
     def stated_count(self) -> int | None:
-        """How many specimens there were, where that is known."""
+        """How many specimens there were; None if that is not known."""
         return self.count if self.sd is not None else len(self.each) or None
 
     @property
     def specimen_count(self) -> int:
+        """How many specimens there were, with three assumed where that is not known."""
         return self.stated_count or USUAL_SPECIMENS
 
     @property
     def specimen_sd(self) -> float | None:
-        return (
-            stdev(self.specimens)
-            if self.sd is None and len(self.specimens) > 1 and not self.sign
-            else self.sd
-        )
+        """The specimens' standard deviation, as stated or computed, in the outcome's unit.
+
+        None for a single specimen, a limit or a rating.
+        """
+        if self.sd is None and len(self.specimens) > 1 and not self.sign:
+            return stdev(self.specimens)
+        return self.sd
 
     def can_take(self, other: "Observation") -> bool:
-        """Whether the two can be pooled."""
-        signs, has_sd = {self.sign, other.sign} - {""}, self.sd is not None or other.sd is not None
-        return not (self.unmeasurable or other.unmeasurable) and len(signs) + has_sd < 2
+        """Whether the two can be pooled as specimens of one result.
 
-    def with_more(self, other: "Observation") -> "Observation":
-        """With the other's specimens after its own."""
+        They cannot if one is unmeasurable, if they are opposite limits, or if one is a limit and
+        the other a mean with a standard deviation.
+        """
+        if self.unmeasurable or other.unmeasurable:
+            return False
+        signs = {self.sign, other.sign} - {""}
+        has_sd = self.sd is not None or other.sd is not None
+        return not signs if has_sd else len(signs) < 2
+
+    def pooled_with(self, other: "Observation") -> "Observation":
+        """One observation of this one's specimens and then the other's. Check `can_take` first.
+
+        If either is a mean with a standard deviation, so is the result, as if from all the
+        specimens.
+        """
         files = self.files + other.files
         if self.sd is None and other.sd is None:
-            signs = [s for each in (self, other) for s in each.signs or [""] * len(each.specimens)]
+            signs = self._sign_of_each + other._sign_of_each
             return replace(
                 other,
                 specimens=self.specimens + other.specimens,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import median_low
 from typing import Literal
 
 from campaign.domain.observation import Observation
@@ -10,13 +11,14 @@ from campaign.domain.units import quantity
 
 @dataclass(frozen=True)
 class Outcome:
-    """A number in `unit`; or with `levels`, a rating, lowest first."""
+    """A measured property: a number in `unit`, or with `levels` a rating, lowest level first."""
 
     unit: str = ""
     plausible: tuple[float, float] | None = None
     """A value outside is a typing error, and nothing outside is predicted."""
     method: str | None = None
     useful_gain: float | None = None
+    """The least gain that is worth more runs, in `unit`; None stands for the noise."""
     model: str = "gp"
     scale: Literal["auto", "linear", "log"] = "auto"
     levels: tuple[str, ...] = ()
@@ -25,20 +27,26 @@ class Outcome:
 
     @property
     def is_temperature(self) -> bool:
+        """Whether its unit is one of temperature."""
         return quantity(self.unit) == "temperature"
 
     def number(self, observation: Observation) -> float | None:
-        """The mean, a limit's own number, or a rating's position; None if it was unmeasurable."""
+        """An observation as one number; None if it was unmeasurable.
+
+        That is the specimens' mean, with a limit taken at its own number. For a rating it is the
+        position of the median level, from 0; of two in the middle, the lower counts.
+        """
         if observation.ratings:
-            return float(
-                sorted(map(self.levels.index, observation.ratings))[
-                    (len(observation.ratings) - 1) // 2
-                ]
-            )
+            positions = [self.levels.index(rating) for rating in observation.ratings]
+            return float(median_low(positions))
         return observation.mean if observation.specimens else None
 
     def span(self, observation: Observation) -> tuple[float, float]:
-        """The least and the most that the true number can be."""
+        """The least and the most that the true value can be, given the observation.
+
+        Both are `number` for a plain result. A limit is open at one end, and an unmeasurable result
+        at both. Below a limit such as '<0.1', the plausible range closes it.
+        """
         if (number := self.number(observation)) is None:
             return -math.inf, math.inf
         floor = self.plausible[0] if self.plausible else -math.inf

@@ -17,6 +17,7 @@ ABSENT = "none"
 OTHER = "(another)"
 """In results from elsewhere, a choice that this campaign lacks."""
 BASE_PARTS = 100.0
+"""The amount of the base, in phr."""
 
 
 class Measure(StrEnum):
@@ -28,12 +29,17 @@ class Measure(StrEnum):
 
     @property
     def unit(self) -> str:
+        """The unit that is printed after an amount; an index has none."""
         return {"phr": "phr", "wt_percent": "wt%", "index": ""}[self.value]
 
 
 @dataclass(frozen=True)
 class Ingredient:
-    """A material in a part: the bounds of its share there, and the part's amount when it is in."""
+    """A material in a part.
+
+    `least` and `most` bound its share of the part, from 0 to 1. `dose` is the amount that the whole
+    part may have when this material is in it, in the part's measure.
+    """
 
     material: Material
     dose: Variable
@@ -75,9 +81,11 @@ class Part:
     is_inverted: bool = False
     """Whether the index is stated as its inverse, the epoxy groups per active hydrogen."""
     is_costed: bool = True
+    """False for an amount that the file declares as a variable, which has no price."""
 
     @cached_property
     def materials(self) -> dict[str, Material]:
+        """Its materials by name, available or not."""
         return {name: each.material for name, each in self.ingredients.items()}
 
     @property
@@ -87,42 +95,52 @@ class Part:
 
     @cached_property
     def offered(self) -> list[str]:
-        """The materials that a new run may use."""
+        """The names of the materials that a new run may use."""
         return [name for name, each in self.ingredients.items() if each.most > 0]
 
     @property
     def is_additive(self) -> bool:
-        """Whether it is one material at one dose, which is weighed however small that is."""
+        """Whether it is one material at one fixed amount, which exempts it from `min_dose_g`."""
         is_sole = len(self.ingredients) == 1 and not self.is_choice
         return is_sole and self.measure != Measure.INDEX and self.span[0] == self.span[1]
 
     @cached_property
     def doses(self) -> list[Variable]:
-        """The distinct amounts that it may have. Only a choice can have several."""
+        """The distinct ranges that its amount may have. Only a choice can have several."""
         names = self.offered or list(self.ingredients)
         return list(dict.fromkeys(self.ingredients[name].dose for name in names))
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """The least and the most of its stated amount, when it is there."""
+        """The least and the most of its amount as the inputs state it, when it is not left out."""
         return min(dose.span[0] for dose in self.doses), max(dose.span[1] for dose in self.doses)
 
     @property
     def width(self) -> float:
-        """The scale on which its amounts differ. For a held amount, that is a part of it."""
+        """The size of a large difference in its amount, in its measure. It is never 0.
+
+        That is the length of its range, from 0 if it is optional, or 40 % of a fixed amount.
+        """
         low, high = self.span
-        return high - (0 if self.optional else low) or 0.4 * high or 1.0
+        if self.optional:
+            low = 0
+        if high > low:
+            return high - low
+        return 0.4 * high or 1.0
 
     @property
     def composition_inputs(self) -> list[str]:
-        """The inputs that say what it is made of."""
+        """The names of the inputs that say what it is made of.
+
+        Those are its own name for a choice, its materials for a blend, and none for one material.
+        """
         if self.is_choice:
             return [self.name]
         return list(self.ingredients) if self.is_blend else []
 
     @property
     def typical(self) -> Portion:
-        """The middle of its bounds, or its first choice: good for the size of things."""
+        """A portion in the middle of its bounds, or of its first choice, for rough estimates."""
         names = self.offered[:1] if self.is_choice else self.offered
         if not names:
             return Portion({}, 0.0)
@@ -130,7 +148,7 @@ class Part:
         return Portion(_normalised(shares), self.stated(sum(self.doses[0].span) / 2))
 
     def structure(self, name: str) -> str | None:
-        """The SMILES that describes a material in this part's role, if there is one.
+        """The SMILES of a material, if it plays this part's role of resin or hardener; else None.
 
         An old result may name a molecule that is not on the shelf; its name is then its SMILES.
         """
@@ -142,11 +160,14 @@ class Part:
         return material.smiles if is_resin == (self.role == "resin") else None
 
     def stated(self, amount: float) -> float:
-        """An amount as the inputs give it, or the reverse."""
+        """Convert between a portion's amount and the number in a run's inputs, either way.
+
+        They differ only for an inverted index, where one is the reciprocal of the other.
+        """
         return 1 / amount if self.is_inverted and amount else amount
 
     def portion(self, inputs: Mapping[str, Any]) -> Portion:
-        """This part of a run. An amount that the inputs lack is the one it is held at."""
+        """This part's shares and amount in a run. If the inputs lack its amount, it is fixed."""
         amount = self.stated(inputs.get(self.amount_name, self.span[0]))
         if not amount:
             return Portion({}, 0.0)
@@ -157,7 +178,7 @@ class Part:
         return Portion(dict.fromkeys(self.ingredients, 1.0), amount)
 
     def inputs(self, portion: Portion) -> Inputs:
-        """The reverse of `portion`. The amount is given even where it is held."""
+        """A portion as a run's inputs: the reverse of `portion`. A fixed amount is included."""
         shares = portion.shares if portion.amount else {}
         found: Inputs = {self.amount_name: float(f"{self.stated(portion.amount):.12g}")}
         if self.is_choice:
@@ -167,7 +188,7 @@ class Part:
         return found
 
     def mass_fractions(self, shares: Mapping[str, float]) -> dict[str, float]:
-        """Shares as fractions of the part's mass."""
+        """Shares as fractions of the part's mass. The two differ only for masterbatches."""
         return _normalised({n: s * self._grams_per_share(n) for n, s in shares.items()})
 
     def shares(self, masses: Mapping[str, float]) -> dict[str, float]:

@@ -29,9 +29,10 @@ class Recipe:
         portions: Sequence[Portion],
         measures: Sequence[Measure] | None = None,
     ) -> "Recipe | None":
-        """The unrounded recipe for 100 g of the base, with amounts in the parts' own `measures`.
+        """The unrounded recipe for 100 g of the base, from one portion for each part.
 
-        None if there is nothing to weigh, an equivalent weight is unknown, or no masses fit.
+        `measures` says what each portion's amount is in; by default, its part's own measure. None
+        if there is nothing to weigh, an equivalent weight is unknown, or no masses fit.
         """
         fractions = [p.mass_fractions(o.shares) for p, o in zip(space.parts, portions, strict=True)]
         if not fractions or any(n not in space.materials for each in fractions for n in each):
@@ -51,14 +52,14 @@ class Recipe:
 
     @classmethod
     def of(cls, space: SearchSpace, inputs: Inputs) -> "Recipe | None":
-        """The unrounded recipe of a run."""
+        """The unrounded recipe of a run, for 100 g of the base. None where `exact` gives None."""
         return cls.exact(space, space.portions(inputs))
 
     def rounded(self, bench: Bench) -> "Recipe":
-        """One batch on the balance's grid, by largest remainder, so that the total is exact.
+        """One batch in whole steps of the balance, rounded by largest remainder to its exact mass.
 
-        A weight per cent is rounded first, which keeps a fixed one the same on every sheet.
-        A blend lists all its materials, with 0 g for those that are left out.
+        A weight per cent is rounded first, which keeps a fixed one the same on every sheet. A blend
+        lists all its materials, with 0 g for those that are left out.
         """
         steps: dict[str, int] = {}
         others: dict[str, float] = {}
@@ -76,13 +77,15 @@ class Recipe:
 
     @cached_property
     def total_g(self) -> float:
+        """The mass of the whole batch."""
         return sum(self.grams.values())
 
     def masses(self, part: Part) -> dict[str, float]:
-        """Grams of the part's materials that are in it."""
+        """Grams of each of the part's materials, without those at 0 g."""
         return {name: g for name, g in self.grams.items() if g and name in part.ingredients}
 
     def part_g(self, part: Part) -> float:
+        """The mass of one part, with all its materials together."""
         return sum(self.masses(part).values())
 
     def phr(self, grams: float) -> float:
@@ -91,12 +94,15 @@ class Recipe:
 
     @cached_property
     def index(self) -> float | None:
-        """Over every material of the batch; None unless it has both of the opposite groups."""
+        """The stoichiometric index over all its materials, as `Reaction` defines it.
+
+        None unless the batch has both kinds of reactive group.
+        """
         counted, against = _moles(self.space, {n: g for n, g in self.grams.items() if g})
         return counted / against if counted > 0 and against > 0 else None
 
     def portion(self, part: Part) -> Portion:
-        """The part as these grams have it. Its amount is NaN where they give no index."""
+        """A part's shares and amount at these grams. An index that cannot be computed is NaN."""
         grams = self.part_g(part)
         if part.measure == Measure.INDEX:
             amount = self.index or math.nan
@@ -106,18 +112,21 @@ class Recipe:
 
     @property
     def portions(self) -> list[Portion]:
+        """The portion of every part, in the order of the space's parts."""
         return list(map(self.portion, self.space.parts))
 
     def inputs(self, bench: Bench) -> Inputs:
-        """What these grams come to. A held amount that is off by a step of the balance was held."""
+        """The shares, choices and amounts that these grams come to, without process settings.
+
+        A fixed amount that is missed by at most one step of the balance counts as met.
+        """
         portions = []
         for part, portion in zip(self.space.parts, self.portions, strict=True):
-            held = part.stated(part.span[0])
-            off_g = (
-                self.part_g(part) * abs(1 - held / portion.amount) if portion.amount else math.inf
-            )
-            is_held = not part.is_varied and off_g <= bench.balance_g
-            portions.append(Portion(portion.shares, held) if is_held else portion)
+            if portion.amount and not part.is_varied:
+                held = part.stated(part.span[0])
+                if self.part_g(part) * abs(1 - held / portion.amount) <= bench.balance_g:
+                    portion = Portion(portion.shares, held)
+            portions.append(portion)
         return self.space.inputs_of(portions)
 
     def equivalent_weights(self, part: Part) -> dict[Group, float]:
@@ -142,15 +151,15 @@ class Recipe:
 
     @property
     def lots(self) -> dict[str, str]:
-        """Of the materials that are in it and have one."""
+        """The lot of each material that is in the batch and has one, by material."""
         used = (self.space.materials.get(name) for name, grams in self.grams.items() if grams)
         return {each.name: each.lot for each in used if each and each.lot}
 
     @property
     def cost(self) -> float | None:
-        """Per kg of the whole mixture; None if a price is missing.
+        """The price per kg of the whole mixture; None if a price is missing.
 
-        A part that is not costed counts at the price of the base and what is dosed by it.
+        A part that is not costed counts at the mean price of the base and the parts dosed by it.
         """
         if not self.space.has_cost:
             return None
@@ -158,13 +167,19 @@ class Recipe:
         by_base: list[tuple[float, float | None]] = []
         for part in (each for each in self.space.parts if each.is_costed):
             priced = ((grams, part.materials[n].price) for n, grams in self.masses(part).items())
-            (by_batch if part.measure == Measure.WT_PERCENT else by_base).extend(priced)
+            if part.measure == Measure.WT_PERCENT:
+                by_batch.extend(priced)
+            else:
+                by_base.extend(priced)
         rest_g = self.total_g - sum(grams for grams, _ in by_batch)
         return _mean_price([*by_batch, (rest_g, _mean_price(by_base))])
 
     @property
     def agent_cost(self) -> float | None:
-        """Per kg of curing agent: the indexed part, or else the base less any premixed resin."""
+        """The price per kg of the curing agent alone; None if a price is missing.
+
+        The agent is the indexed part, or else the base without any premixed resin.
+        """
         part = self.space.indexed or self.space.parts[0]
         priced = []
         for name, grams in self.masses(part).items():
@@ -178,6 +193,7 @@ class Recipe:
 
 
 def _moles(space: SearchSpace, grams: Mapping[str, float]) -> tuple[float, float]:
+    """The moles in these grams of the groups that the index counts, and of their opposites."""
     counted = against = 0.0
     for name, mass in grams.items():
         per_gram = space.moles_per_gram.get(name, (0.0, 0.0))
@@ -192,6 +208,7 @@ def _mean_price(priced: list[tuple[float, float | None]]) -> float | None:
 
 
 def _apportioned(masses: dict[str, float], steps: int) -> dict[str, int]:
+    """Share out whole steps in proportion to the masses, by largest remainder."""
     total = sum(masses.values()) or 1.0
     exact = {name: round(steps * mass / total, TIE_DECIMALS) for name, mass in masses.items()}
     whole = {name: int(amount) for name, amount in exact.items()}

@@ -12,7 +12,7 @@ from campaign.domain.search_space import SearchSpace
 
 
 class Restatement:
-    """Carries runs from the space that they were made in to an edited one.
+    """Carries runs from the space that they were made in (`then`) to an edited one (`now`).
 
     Shares and amounts stay as they are while each part keeps its materials and its measure.
     Otherwise they are worked out again from the run's masses, with the lots that it had.
@@ -20,12 +20,12 @@ class Restatement:
 
     def __init__(self, then: SearchSpace, now: SearchSpace) -> None:
         self.then, self.now = then, now
-        self._forerunners = [self._forerunner(part) for part in now.parts]
-        kept = [position for position in self._forerunners if position is not None]
+        self._old_positions = [self._old_position(part) for part in now.parts]
+        kept = [position for position in self._old_positions if position is not None]
         self._is_regrouped = len(set(kept)) < len(kept) or not all(
-            map(self._is_as_it_was, now.parts, self._forerunners)
+            map(self._keeps_its_meaning, now.parts, self._old_positions)
         )
-        self._is_unchanged = not self._is_regrouped and _outline(then) == _outline(now)
+        self._is_unchanged = not self._is_regrouped and _input_layout(then) == _input_layout(now)
 
     @cached_property
     def with_old_lots(self) -> SearchSpace:
@@ -34,7 +34,7 @@ class Restatement:
 
     @cached_property
     def _shelf_names(self) -> dict[str, str]:
-        """A molecule that was imported as a SMILES may have been put on the shelf since."""
+        """Today's names by SMILES, for molecules that were imported before they were listed."""
         materials = self.now.materials
         return {
             m.smiles: n
@@ -42,14 +42,16 @@ class Restatement:
             if m.smiles and m.smiles not in materials
         }
 
-    def _forerunner(self, part: Part) -> int | None:
+    def _old_position(self, part: Part) -> int | None:
+        """The position of the old part that one of today's continues; None for a new part."""
         for position, old in enumerate(self.then.parts):
             is_same_choice = old.is_choice and part.is_choice and old.name == part.name
             if is_same_choice or old.ingredients.keys() & part.ingredients.keys():
                 return position
         return None
 
-    def _is_as_it_was(self, part: Part, position: int | None) -> bool:
+    def _keeps_its_meaning(self, part: Part, position: int | None) -> bool:
+        """Whether the old part at `position` states a run just as today's part would."""
         if position is None:
             return part is not self.now.parts[0]
         old = self.then.parts[position]
@@ -60,13 +62,13 @@ class Restatement:
         )
 
     def portions(self, inputs: Mapping[str, Any]) -> list[Portion] | None:
-        """The run by today's parts; None if they cannot state it."""
+        """An old run's portion of each of today's parts; None if they cannot express it."""
         old = [
             Portion({self._shelf_names.get(n, n): s for n, s in each.shares.items()}, each.amount)
             for each in self.then.portions(inputs)
         ]
         if not self._is_regrouped:
-            found = [Portion({}, 0.0) if i is None else old[i] for i in self._forerunners]
+            found = [Portion({}, 0.0) if i is None else old[i] for i in self._old_positions]
         elif recipe := Recipe.exact(self.then, old):
             regrouped = Recipe(self.with_old_lots, recipe.grams)
             if not regrouped.part_g(self.now.parts[0]):
@@ -82,7 +84,11 @@ class Restatement:
         return found
 
     def inputs(self, inputs: Mapping[str, Any]) -> Inputs | None:
-        """A later material was absent, and a later variable had its `earlier` value."""
+        """An old run's inputs in today's space; None if its parts cannot express the run.
+
+        A material that was added since counts as absent, and a variable that was added since has
+        its `earlier` value.
+        """
         if self._is_unchanged and tuple(inputs) == self.now.inputs:
             return dict(inputs)
         if (portions := self.portions(inputs)) is None:
@@ -102,7 +108,7 @@ class Restatement:
         return self.now.ordered(self.now.inputs_of(portions) | recorded | settings)
 
 
-def _outline(space: SearchSpace) -> tuple:
+def _input_layout(space: SearchSpace) -> tuple:
     """All that decides what a run's inputs mean."""
     parts = [
         (p.amount_name, p.is_varied or p.span, [(n, m.smiles) for n, m in p.materials.items()])

@@ -11,12 +11,15 @@ from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE, Reaction
 from campaign.domain.variable import Variable
 
 HELD_WITHIN = 0.03
-"""An amount within this part of the value that it is held at counts as that value."""
+"""An amount within this fraction of the value that it is fixed at counts as that value."""
 
 
 @dataclass(frozen=True)
 class SumLimit:
-    """Bounds on a weighted sum of materials: of their shares in one part, or in a measure."""
+    """Bounds on a weighted sum of materials. An open end is infinite.
+
+    With no `measure`, the sum is of shares within one blend. Otherwise it is in phr or wt%.
+    """
 
     weights: Mapping[str, float]
     low: float
@@ -26,7 +29,7 @@ class SumLimit:
 
 @dataclass(frozen=True)
 class AtMost:
-    """A run holds at most `count` of these. Each is a material, or all those of a part."""
+    """A run uses at most `count` of the `groups`. A group is one material, or all of a part's."""
 
     count: int
     groups: tuple[tuple[str, ...], ...]
@@ -46,7 +49,9 @@ class SearchSpace:
     sum_limits: tuple[SumLimit, ...] = ()
     at_most: tuple[AtMost, ...] = ()
     max_cost: float | None = None
+    """The ceiling on the price per kg of mixture; None for none."""
     candidates: str | None = None
+    """The path of a table of the only formulations allowed, from the campaign file's folder."""
     featurizer: str = "mordred"
 
     @cached_property
@@ -56,6 +61,7 @@ class SearchSpace:
 
     @cached_property
     def materials(self) -> dict[str, Material]:
+        """The materials of all the parts by name, in mixing order."""
         return {name: part.materials[name] for name, part in self.part_of.items()}
 
     @cached_property
@@ -65,17 +71,18 @@ class SearchSpace:
 
     @cached_property
     def indexed(self) -> Part | None:
+        """The part whose amount is a stoichiometric index; None if there is none."""
         return next((part for part in self.parts if part.measure == Measure.INDEX), None)
 
     @cached_property
     def network_parts(self) -> tuple[Part, Part] | None:
-        """The resins' part and the hardeners', if both have structures to learn from."""
+        """The resins' part and the hardeners' part; None unless both have structures."""
         roles = {p.role: p for p in self.parts if any(map(p.structure, p.ingredients))}
         return (roles["resin"], roles["hardener"]) if len(roles) == 2 else None
 
     @cached_property
     def reaction(self) -> Reaction | None:
-        """None where the materials have neither epoxy nor NCO groups, or both."""
+        """The curing reaction; None if the materials have neither epoxy nor NCO groups, or both."""
         groups = {group for each in self.materials.values() for group in each.equivalent_weights}
         if (Group.EPOXY in groups) == (Group.ISOCYANATE in groups):
             return None
@@ -83,7 +90,7 @@ class SearchSpace:
 
     @cached_property
     def moles_per_gram(self) -> dict[str, tuple[float, float]]:
-        """By material: of the groups that the index counts, and of those it counts them against."""
+        """By material, the mol/g of the groups that the index counts, and of their opposites."""
         if not (reaction := self.reaction):
             return dict.fromkeys(self.materials, (0.0, 0.0))
         return {n: reaction.moles_per_gram(m, self.part_of[n]) for n, m in self.materials.items()}
@@ -99,14 +106,18 @@ class SearchSpace:
 
     @property
     def has_cost(self) -> bool:
+        """Whether a run's cost can be computed: something is mixed, and no price is missing."""
         return bool(self.parts) and not self.unpriced
 
     def portions(self, inputs: Mapping[str, Any]) -> list[Portion]:
-        """A run, part by part."""
+        """A run's portion of each part, in the order of `parts`."""
         return [part.portion(inputs) for part in self.parts]
 
     def inputs_of(self, portions: Sequence[Portion]) -> Inputs:
-        """The reverse of `portions`. A held amount is among them only where it was not held."""
+        """Portions as a run's inputs, without process settings: the reverse of `portions`.
+
+        A fixed amount is included only if the run missed it by more than `HELD_WITHIN`.
+        """
         found: Inputs = {}
         for part, portion in zip(self.parts, portions, strict=True):
             found |= part.inputs(portion)
@@ -116,10 +127,11 @@ class SearchSpace:
         return found
 
     def ordered(self, inputs: Mapping[str, Any]) -> Inputs:
+        """The same inputs in the order of a table's columns, with any others at the end."""
         return {name: inputs[name] for name in self.inputs if name in inputs} | dict(inputs)
 
     def varying(self, amount_names: Iterable[str]) -> "SearchSpace":
-        """The same space, with these held amounts as inputs: some run had another amount."""
+        """The same space with these fixed amounts as inputs, for when a run had another amount."""
         names = [name for name in self.amounts if name in amount_names and name not in self.inputs]
         if not names:
             return self
@@ -128,6 +140,7 @@ class SearchSpace:
 
     @cached_property
     def observed(self) -> list[str]:
+        """The names of the variables that are only recorded, and never chosen."""
         return [name for name, variable in self.variables.items() if variable.observed]
 
     def scale(self, name: str) -> float:
@@ -137,6 +150,7 @@ class SearchSpace:
         return self.amounts[name].width if name in self.amounts else 1.0
 
     def unit(self, name: str) -> str:
+        """The unit of a variable or of a part's amount; empty for anything else."""
         if name in self.variables:
             return self.variables[name].unit
         return self.amounts[name].measure.unit if name in self.amounts else ""
@@ -160,11 +174,16 @@ def _plain(value: Any) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"
 
 
+def _per_cent(share: float) -> str:
+    digits = 3 if share >= 0.1 else 2
+    return f"{100 * share:.{digits}g}%"
+
+
 def _in_words(part: Part, portion: Portion) -> str:
     shares = sorted(portion.shares.items(), key=lambda each: -each[1])
     words = next(iter(portion.shares), part.name)
     if part.is_blend:
-        words = ", ".join(f"{n} {100 * s:.{3 if s >= 0.1 else 2}g}%" for n, s in shares)
+        words = ", ".join(f"{name} {_per_cent(share)}" for name, share in shares)
     if not part.is_varied:
         return words
     amount = f"{part.stated(portion.amount):.3g}"

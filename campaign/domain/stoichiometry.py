@@ -17,7 +17,7 @@ class Reaction:
     index_means: str
 
     def groups(self, material: Material, part: Part) -> dict[Group, float]:
-        """The material's equivalent weights that take part in this reaction."""
+        """The material's equivalent weights in g/mol, for the groups that react in this part."""
         weights = {
             group: weight
             for group, weight in material.equivalent_weights.items()
@@ -29,7 +29,7 @@ class Reaction:
         return weights
 
     def moles_per_gram(self, material: Material, part: Part) -> tuple[float, float]:
-        """Of the counted groups, and of those that they are counted against."""
+        """The material's mol/g of the `counted` groups, and of the `against` groups."""
         weights = self.groups(material, part)
         return (
             sum(1 / weights[group] for group in self.counted if group in weights),
@@ -50,26 +50,34 @@ URETHANE_CURE = Reaction(
 def part_masses(
     measures: Sequence[Measure], amounts: Sequence[Any], moles_per_gram: Sequence[tuple[Any, Any]]
 ) -> list[Any]:
-    """Each part's mass per hundred of the base. Amounts and moles are numbers or equal arrays.
+    """Each part's mass per hundred of the base.
+
+    The arguments have one entry a part, the base first. `moles_per_gram` is as from
+    `Reaction.moles_per_gram`. Amounts and moles are numbers, or arrays of one shape, as the masses
+    then are. With numbers, ZeroDivisionError means that no masses fit.
 
     Weight per cents depend on the total, which depends on the indexed part, which depends on the
     reactive groups of all the others. The two balances are linear, and are solved together.
     """
     index = sum(a for measure, a in zip(measures, amounts, strict=True) if measure == Measure.INDEX)
     mass: dict[Measure, Any] = dict.fromkeys(Measure, 0.0)
-    surplus: dict[Measure, Any] = dict.fromkeys(Measure, 0.0)  # of counted groups, over the index
+    # Moles of the counted groups beyond what the index asks for. The batch's total must be 0.
+    surplus: dict[Measure, Any] = dict.fromkeys(Measure, 0.0)
     for measure, amount, (counted, against) in zip(measures, amounts, moles_per_gram, strict=True):
         size = 1.0 if measure == Measure.INDEX else amount
         mass[measure] += size
         surplus[measure] += size * (counted - index * against)
-    room = 100 - mass[Measure.WT_PERCENT]
-    carried = surplus[Measure.WT_PERCENT] / room  # with each gram of the other parts
-    indexed = 0.0
+    other_percent = 100 - mass[Measure.WT_PERCENT]
+    # The parts in wt% grow with the batch, so each gram of the others brings this much surplus.
+    surplus_per_gram = surplus[Measure.WT_PERCENT] / other_percent
+    indexed_mass = 0.0
     if Measure.INDEX in measures:
-        lacking = -surplus[Measure.PHR] - carried * mass[Measure.PHR]
-        indexed = lacking / (surplus[Measure.INDEX] + carried)
-    per_percent = (mass[Measure.PHR] + indexed) / room
+        lacking = -surplus[Measure.PHR] - surplus_per_gram * mass[Measure.PHR]
+        indexed_mass = lacking / (surplus[Measure.INDEX] + surplus_per_gram)
+    mass_per_percent = (mass[Measure.PHR] + indexed_mass) / other_percent
     return [
-        {Measure.PHR: amount, Measure.WT_PERCENT: amount * per_percent}.get(measure, indexed)
+        {Measure.PHR: amount, Measure.WT_PERCENT: amount * mass_per_percent}.get(
+            measure, indexed_mass
+        )
         for measure, amount in zip(measures, amounts, strict=True)
     ]

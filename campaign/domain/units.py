@@ -10,7 +10,7 @@ from campaign.errors import CampaignError
 
 
 class Unit(NamedTuple):
-    """`value * scale + offset` is in the quantity's base unit, whose scale is 1."""
+    """A unit of a quantity: `value * scale + offset` is the value in the quantity's base unit."""
 
     quantity: str
     scale: float
@@ -88,7 +88,7 @@ def _spelling(unit: str) -> str:
 
 
 def is_unit(text: str) -> bool:
-    """Whether the table knows this spelling."""
+    """Whether the text is a known unit, such as 'mPa·s' or 'deg C'."""
     return _spelling(text) in UNITS
 
 
@@ -104,7 +104,10 @@ def same_unit(one: str, other: str) -> bool:
 
 
 def convert(value: float, unit: str, wanted: str) -> float:
-    """A value in the wanted unit. If either unit is not stated, it is taken as it is."""
+    """A value in `unit` converted to `wanted`. If either is empty, the value stays as it is.
+
+    Raises CampaignError if the two differ and are not known units of one quantity.
+    """
     if not unit or not wanted or same_unit(unit, wanted):
         return value
     if same_unit(unit, "%") and ("%" in wanted or quantity(wanted) == "mass share"):

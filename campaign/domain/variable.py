@@ -22,15 +22,17 @@ class Variable:
 
     @property
     def is_label(self) -> bool:
+        """Whether its values are words, such as the names of ovens, and not numbers."""
         return bool(self.values) and isinstance(self.values[0], str)
 
     @property
     def is_continuous(self) -> bool:
+        """Whether it is a range with no step, and more than one value."""
         return not self.values and not self.step and self.high > self.low
 
     @property
     def span(self) -> tuple[float, float]:
-        """The least and the most that a number can be."""
+        """Its least and its greatest value. It means nothing for labels."""
         return (min(self.values), max(self.values)) if self.values else (self.low, self.high)
 
     @property

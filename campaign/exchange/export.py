@@ -13,7 +13,8 @@ def _rounded(value: float | str | None, digits: int) -> float | str | None:
 
 def _weighing(state: State, run: Experiment) -> dict[str, Any]:
     """Grams, index and lots, as far as the ledger has them: an old table may have given none."""
-    space, recipe = state.settings.space, state.recipe(run) if state.settings.space.parts else None
+    space = state.settings.space
+    recipe = state.recipe(run) if space.parts else None
     cells: dict[str, Any] = {grams_header(space, name): None for name in space.materials}
     known = recipe.grams if recipe and (run.weigh_g or run.weighed_g) else {}
     cells |= {
@@ -48,12 +49,11 @@ def _row(state: State, run: Experiment) -> dict[str, Any]:
         "phase": run.phase,
         "source": run.source or None,
         "note": "; ".join(run.notes) or None,
-    }
-    extras |= {
         "label": run.label or None,
         "former_id": run.former_id,
         "repeat_of": run.repeat_of,
-    } | inputs
+    }
+    extras |= inputs  # adds the fixed amounts that some run has varied
     extras["attachments"] = "; ".join(run.attachments) or None
     extras |= {
         "issued_on": run.issued_at[:10],
@@ -66,7 +66,10 @@ def _row(state: State, run: Experiment) -> dict[str, Any]:
 
 
 def export_table(state: State) -> tuple[list[str], list[list[Any]]]:
-    """The header and the rows. Undone experiments are left out."""
+    """The header and the rows of an export, with one row a run. Undone runs are left out.
+
+    None is an empty cell. Columns of lots, units and links appear only if some run fills them.
+    """
     rows = [_row(state, run) for run in state.experiments.values() if run.status != "undone"]
     header = ["id", "status", "strategy", *state.declared.space.inputs, *state.settings.outcomes]
     if rows:

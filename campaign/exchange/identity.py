@@ -8,7 +8,9 @@ from campaign.exchange.likeness import Fit, Likeness
 from campaign.exchange.results import Row
 
 Ids = Literal["ours", "labels", "ignore"]
+"""What a table's ID column holds: this campaign's IDs, the lab's own labels, or nothing of use."""
 Alike = Literal["same", "new"]
+"""Whether an unnamed row that resembles a run is that run, or a new one."""
 ASK_IDS = "If they are this campaign's IDs, add --ids ours; if your own numbers, --ids labels."
 NAMED_TWICE = (
     "If they are specimens of one sample, put them in one row, as tg_1 and tg_2. "
@@ -18,7 +20,7 @@ NAMED_TWICE = (
 
 @dataclass(frozen=True)
 class Answers:
-    """What the user has settled, for the cases that a table leaves open."""
+    """The user's `--ids`, `--alike` and `--correct REASON`; None where one was not given."""
 
     ids: Ids | None = None
     alike: Alike | None = None
@@ -27,7 +29,11 @@ class Answers:
 
 @dataclass(frozen=True)
 class Identity:
-    """A row's run, or None for a new one. With a `remedy`, `why` is the doubt that it settles."""
+    """Which run a row is, or None for a new one, and `why` in words.
+
+    With a `remedy` the row is in doubt, and `why` is the doubt. `new_id` is the ID that a new run
+    asks to keep.
+    """
 
     run: Experiment | None
     why: str
@@ -36,29 +42,40 @@ class Identity:
 
 
 @dataclass
-class Identities:
-    """By row number. A run is one row at most, so that true repeats are kept."""
+class RowIdentities:
+    """The identities found so far, by row number, and the IDs of the runs they have claimed.
+
+    A run is claimed by one row at most, so that true repeats are kept.
+    """
 
     of_row: dict[int, Identity] = field(default_factory=dict)
     claimed: set[int] = field(default_factory=set)
 
     def settle(self, row: Row, identity: Identity) -> None:
+        """Record a row's identity. Unless that is in doubt, the row claims its run."""
         self.of_row[row.number] = identity
         if identity.run and not identity.remedy:
             self.claimed.add(identity.run.id)
 
-    def open(self, rows: list[Row]) -> list[Row]:
+    def unsettled(self, rows: list[Row]) -> list[Row]:
+        """Those of the rows that have no identity yet."""
         return [row for row in rows if row.number not in self.of_row]
 
 
-def _with_its_id(likeness: Likeness, row: Row) -> Experiment | None:
+def _run_with_its_id(likeness: Likeness, row: Row) -> Experiment | None:
     run = likeness.state.experiments.get(row.whole_id or 0)
     return None if run and run.status == "undone" and not run.is_suggested else run
 
 
-def _readings(likeness: Likeness, row: Row) -> set[Ids]:
-    """What the number in a row's id column can be."""
-    run, labelled = _with_its_id(likeness, row), likeness.state.labelled.get((row.source, row.id))
+def _possible_meanings(likeness: Likeness, row: Row) -> set[Ids]:
+    """What the number in a row's ID column could be: our ID, a label, or either.
+
+    It is empty if both mean the same run, so that the row shows nothing.
+    """
+    run, labelled = (
+        _run_with_its_id(likeness, row),
+        likeness.state.labelled.get((row.source, row.id)),
+    )
     if run and run.label and run.label.casefold() in (row.id, row.label.casefold()):
         return set()
     # A run that the lab has numbered itself goes by that number.
@@ -72,12 +89,15 @@ def _readings(likeness: Likeness, row: Row) -> set[Ids]:
     return {"ours"} if fit == Fit.SAME or not (row.inputs or row.source) else {"labels"}
 
 
-def meaning_of_ids(likeness: Likeness, rows: list[Row], found: Identities) -> Ids:
-    """By all the rows together. Where both readings remain, the rows that show it are in doubt."""
-    readings = [(row, _readings(likeness, row)) for row in rows if row.whole_id]
-    if not (ours := next((row for row, each in readings if "ours" in each), None)):
+def meaning_of_ids(likeness: Likeness, rows: list[Row], found: RowIdentities) -> Ids:
+    """Whether the table's numbers are our IDs or the lab's labels, judged over all its rows.
+
+    If some are ours, each row that may not be is settled in `found` as in doubt.
+    """
+    meanings = [(row, _possible_meanings(likeness, row)) for row in rows if row.whole_id]
+    if not (ours := next((row for row, each in meanings if "ours" in each), None)):
         return "labels"
-    for row, each in readings:
+    for row, each in meanings:
         other = likeness.state.labelled.get((row.source, row.id))
         if each == {"labels"}:
             doubt = f"ID {ours.id} in row {ours.number} is our own, and this ID {row.id} is not."
@@ -93,7 +113,7 @@ def meaning_of_ids(likeness: Likeness, rows: list[Row], found: Identities) -> Id
 
 def _by_name(likeness: Likeness, row: Row, id: int | None) -> Identity | None:
     state = likeness.state
-    if id and (run := _with_its_id(likeness, row)):
+    if id and (run := _run_with_its_id(likeness, row)):
         return Identity(run, f"its ID is {id}")
     if run := state.labelled.get((row.source, row.label.casefold())):
         return Identity(run, f"it is labelled {run.label}")
@@ -105,19 +125,25 @@ def _by_name(likeness: Likeness, row: Row, id: int | None) -> Identity | None:
         )
         doubt = f"There is no experiment {id or row.label}."
         return Identity(None, doubt, f"Check the name, or add its formulation.{hint}")
-    return (
-        Identity(None, "no run has its ID", new_id=id)
-        if id and id not in state.experiments
-        else None
-    )
+    if id and id not in state.experiments:
+        return Identity(None, "no run has its ID", new_id=id)
+    return None
 
 
-def by_stated_names(likeness: Likeness, rows: list[Row], meaning: Ids, found: Identities) -> None:
-    """Settle the rows that name a run. A number that is no ID of ours becomes the row's label."""
+def settle_named_rows(
+    likeness: Likeness, rows: list[Row], meaning: Ids, found: RowIdentities
+) -> None:
+    """Settle in `found` the rows that name a run by ID or label.
+
+    A number that is no ID of ours becomes the row's label. Two rows with one name are in doubt.
+    """
     first_with: dict[object, Row] = {}
-    for row in found.open(rows):
+    for row in found.unsettled(rows):
         id = row.whole_id if meaning == "ours" else None
-        row.label = "" if meaning == "ignore" else row.label or ("" if id else row.id)
+        if meaning == "ignore":
+            row.label = ""
+        elif not (row.label or id):
+            row.label = row.id
         identity = _by_name(likeness, row, id)
         run_id = identity.run.id if identity and identity.run else id
         for name in filter(None, [run_id, row.label and (row.source, row.label.casefold())]):

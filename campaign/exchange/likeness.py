@@ -1,8 +1,8 @@
 """Comparing a row with a run, at the precision that either was written with."""
 
 import math
-from collections.abc import Sequence
-from enum import Enum
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
 from functools import cache, cached_property
 from typing import Any
 from zlib import crc32
@@ -11,25 +11,35 @@ from campaign.domain import Experiment, Inputs, Observation
 from campaign.exchange.results import Row
 from campaign.ledger import State
 
-NEAR = 0.05  # of an input's scale
-WITH_ITS_ID = 0.05  # of each dose: grams that are still the sheet which the row names
-SAME_DIGITS = 5e-6  # a spreadsheet is sure to keep six
-Fit = Enum("Fit", ["SAME", "NEAR_MISS", "OTHER"])
+NEAR_MISS_GAP = 0.05
+"""Inputs that differ by at most this fraction of their scale are nearly the same."""
+NAMED_DOSE_TOLERANCE = 0.05
+"""A row that names a run is its sheet if each dose is within this fraction of the plan."""
+SAME_DIGITS = 5e-6
+"""The relative difference up to which numbers are equal: a spreadsheet keeps six digits."""
+
+
+class Fit(Enum):
+    """How a row's formulation compares with a run's."""
+
+    SAME = auto()
+    NEAR_MISS = auto()
+    OTHER = auto()
 
 
 def _slack(one: Observation, other: Observation, value: float) -> float:
     return max(one.rounding, other.rounding, SAME_DIGITS * abs(value)) * (1 + 1e-9)
 
 
-def is_same(one: Observation, other: Observation) -> bool:
-    """A mean stands for its specimens."""
+def is_same_result(one: Observation, other: Observation) -> bool:
+    """Whether two observations agree, as rounded. A mean equals the specimens behind it."""
     if not (one.specimens and other.specimens):
         return one.said == other.said
     return one.sign == other.sign and abs(one.mean - other.mean) <= _slack(one, other, one.mean)
 
 
-def goes_on_from(longer: Observation, shorter: Observation) -> bool:
-    """Whether it has the other's specimens, and then more."""
+def has_further_specimens(longer: Observation, shorter: Observation) -> bool:
+    """Whether `longer` starts with the specimens of `shorter`, as rounded, and has more."""
     pairs = zip(longer.specimens, shorter.specimens, strict=False)
     return (
         len(longer.each) > len(shorter.each) > 0
@@ -38,12 +48,16 @@ def goes_on_from(longer: Observation, shorter: Observation) -> bool:
     )
 
 
-def has_had(run: Experiment, name: str, observation: Observation) -> bool:
-    return any(n == name and is_same(past, observation) for n, past in run.past_results)
+def has_had_result(run: Experiment, name: str, observation: Observation) -> bool:
+    """Whether the run has this result for the outcome `name`, or had it before a correction."""
+    return any(n == name and is_same_result(past, observation) for n, past in run.past_results)
 
 
 class Likeness:
-    """Formulations are compared on every input that is chosen, and on every held amount."""
+    """Compares the formulations of rows with those of a state's runs.
+
+    Every input that is chosen counts, and so does every fixed amount. Observed variables do not.
+    """
 
     def __init__(self, state: State) -> None:
         self.state, self.space = state, state.settings.space
@@ -55,15 +69,25 @@ class Likeness:
         self.versions = cache(self._versions)
 
     def _versions(self, id: int) -> list[Inputs]:
-        """A run as made, and as planned if that differs."""
+        """A run's inputs as made, and also as planned if that differs."""
         run = self.state.experiments[id]
         ways = (False,) if run.inputs is run.planned and not run.actual else (False, True)
         return [self.held | self.state.inputs(run, planned=way) for way in ways]
 
     def differences(
-        self, row: Row, run: Experiment, *, rounded: bool = True, names: Any = None
-    ) -> list[float]:
-        """For each input that differs by more than rounding: by what part of its scale."""
+        self,
+        row: Row,
+        run: Experiment,
+        *,
+        rounded: bool = True,
+        names: Collection[str] | None = None,
+    ) -> dict[str, float]:
+        """The inputs in which a row differs from a run, each with its gap; empty if none does.
+
+        A gap is a fraction of the input's scale, and infinite between two words. The run counts as
+        made or as planned, whichever is nearer. With `rounded`, what rounding can explain is no
+        gap. `names` limits the comparison to those inputs.
+        """
         said = self.held | (row.inputs or {})
 
         def gap(name: str, other: Any) -> float:
@@ -72,31 +96,38 @@ class Likeness:
             slack = max(row.rounding.get(name, 0), run.rounding.get(name, 0)) if rounded else 0
             return (abs(said[name] - other) - slack) / self.space.scale(name)
 
-        names = self.names if names is None else [name for name in self.names if name in names]
-        gaps = ([gap(name, version[name]) for name in names] for version in self.versions(run.id))
-        return min(([each for each in found if each > 1e-8] for found in gaps), key=sum)
+        compared = [name for name in self.names if names is None or name in names]
+        gaps = [
+            {name: size for name in compared if (size := gap(name, version[name])) > 1e-8}
+            for version in self.versions(run.id)
+        ]
+        return min(gaps, key=lambda found: sum(found.values()))
 
-    def is_other(self, name: str, said: Any, had: Any, row: Row) -> bool:
-        """Whether a row's value of a variable is not the one on record."""
+    def is_other_setting(self, name: str, said: Any, had: Any, row: Row) -> bool:
+        """Whether the row's value of a variable (`said`) differs from the one on record (`had`)."""
         if had is None or isinstance(had, str):
             return said != had
         return abs(said - had) > max(row.rounding.get(name, 0), SAME_DIGITS * abs(had))
 
     def fit(self, row: Row, run: Experiment) -> Fit:
-        """For a row that names the run. One that gives no formulation fits any."""
-        apart = self.differences(row, run) if row.inputs else []
-        if not apart or self.is_weighed_from(row, run, WITH_ITS_ID):
+        """How well a row fits the run that it names. A row with no formulation fits any run."""
+        if not row.inputs:
+            return Fit.SAME
+        gaps = self.differences(row, run)
+        if not gaps or self.matches_sheet(row, run, NAMED_DOSE_TOLERANCE):
             return Fit.SAME
         # One setting or choice apart, in a formulation that is otherwise too alike to be chance.
-        numbers = sum(
-            isinstance(value, float) and value > 0 for value in (row.inputs or {}).values()
-        )
-        return (
-            Fit.NEAR_MISS if max(apart) <= NEAR or (len(apart) == 1 and numbers > 2) else Fit.OTHER
-        )
+        numbers = sum(isinstance(value, float) and value > 0 for value in row.inputs.values())
+        if max(gaps.values()) <= NEAR_MISS_GAP or (len(gaps) == 1 and numbers > 2):
+            return Fit.NEAR_MISS
+        return Fit.OTHER
 
-    def is_weighed_from(self, row: Row, run: Experiment, tolerance: float) -> bool:
-        """Whether the row's grams are the run's sheet, each within this part of its own dose."""
+    def matches_sheet(self, row: Row, run: Experiment, tolerance: float) -> bool:
+        """Whether the row's grams and settings are those of the run's weigh sheet.
+
+        Each dose may be off by the fraction `tolerance`. It is False for a run that was imported or
+        whose weighed grams are on record already.
+        """
         if not (row.grams and run.weigh_g) or run.weighed_g or run.strategy == "imported":
             return False
         allowed = self.state.settings.bench.tolerance_g
@@ -113,9 +144,10 @@ def _coordinate(value: Any) -> float:
 
 
 class Neighbours:
-    """Finds the runs that have a row's formulation, without comparing it with every run.
+    """Finds the `runs` that have a row's formulation, without comparing it with every one.
 
-    With an `outcome`, they must also have had the row's value of it.
+    With an `outcome`, they must also have had the row's value of it. `rows` are all that will be
+    asked about: their rounding sets how far the search reaches.
     """
 
     def __init__(
@@ -153,12 +185,12 @@ class Neighbours:
         return KDTree([self._point(version, past) for _, version, past in self.entries])
 
     def of(self, row: Row) -> list[Experiment]:
-        """In the order of their IDs."""
+        """The runs that have this row's formulation, in the order in which they were given."""
         if not self.entries or row.inputs is None:
             return []
         result = row.results.get(self.outcome)
         point = self._point(self.likeness.held | row.inputs, result or 0.0)
         hits = sorted(self._tree.query_ball_point(point, 1 + 1e-6, p=math.inf))
         runs = {self.entries[hit][0].id: self.entries[hit][0] for hit in hits}.values()
-        alike = (run for run in runs if not result or has_had(run, self.outcome, result))
+        alike = (run for run in runs if not result or has_had_result(run, self.outcome, result))
         return [run for run in alike if not self.likeness.differences(row, run)]

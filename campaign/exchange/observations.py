@@ -22,7 +22,10 @@ COUNT_WORDS = ("specimens", "n", "count", "replicates")
 
 
 def plausible(name: str, outcome: Outcome, value: float) -> float:
-    """The value, unless it lies outside what the outcome can be."""
+    """The value of the outcome `name`, if it is plausible and suits its scale.
+
+    Otherwise raises a CampaignError, which suggests a slipped decimal point where that would fit.
+    """
     if outcome.scale == "log" and value <= 0:
         raise CampaignError(
             f"{name} = {value:g} has no logarithm, and its scale is log.",
@@ -32,10 +35,10 @@ def plausible(name: str, outcome: Outcome, value: float) -> float:
     if bounds and not bounds[0] <= value <= bounds[1]:
         shifted = (value * 10.0**power for power in (-1, 1, -2, 2, -3, 3))
         likely = next((each for each in shifted if bounds[0] <= each <= bounds[1]), None)
+        guess = "" if likely is None else f"Did you mean {likely:g}? "
         raise CampaignError(
             f"{name} = {value:g} is outside the plausible range, {bounds[0]:g} to {bounds[1]:g}.",
-            f"{'' if likely is None else f'Did you mean {likely:g}? '}"
-            "If it is right, widen plausible: in the campaign file.",
+            f"{guess}If it is right, widen plausible: in the campaign file.",
         )
     return value
 
@@ -82,7 +85,7 @@ def _observation(name: str, outcome: Outcome, said: Sequence[tuple[Sign, Any]]) 
     return Observation(numbers, signs if any(signs) else [], method=outcome.method)
 
 
-def _typed(outcome: Outcome, value: Any) -> tuple[Sign, Any]:
+def _typed_specimen(outcome: Outcome, value: Any) -> tuple[Sign, Any]:
     if outcome.levels or _is_unmeasurable(value):
         return "", value
     if isinstance(value, str) and value.strip().casefold() in GAPS:
@@ -98,7 +101,11 @@ def _typed(outcome: Outcome, value: Any) -> tuple[Sign, Any]:
 def typed_observations(
     outcomes: Mapping[str, Outcome], values: Mapping[str, Any]
 ) -> dict[str, Observation]:
-    """`values` maps outcomes, in any letter case, to a value or a list of specimens."""
+    """Typed results as observations, by the outcomes' own names; else CampaignError.
+
+    `values` maps outcomes, in any letter case, to a value or a list of specimens. A value is a
+    number, or text such as '130,8 °C', '>240', 'unmeasurable' or a level.
+    """
     given: dict[str, list[Any]] = {}
     for typed, value in values.items():
         name = known_name(typed, outcomes, "an outcome of this campaign")
@@ -109,51 +116,61 @@ def typed_observations(
         if not specimens:
             raise CampaignError(f"{name} has no value.", "Give at least one.")
         outcome = outcomes[name]
-        found[name] = _observation(name, outcome, [_typed(outcome, each) for each in specimens])
+        found[name] = _observation(
+            name, outcome, [_typed_specimen(outcome, each) for each in specimens]
+        )
     return found
 
 
 class OutcomeColumns:
-    """One outcome's columns: `tg`, or `tg_1`, `tg_2` and so on; and those of its scatter."""
+    """One outcome's columns: `tg`, or `tg_1`, `tg_2` and so on; and those of its scatter.
+
+    `columns` is empty if the table has none. If the outcome `is_only` one, a bare 'sd' is its own.
+    """
 
     def __init__(self, reading: TableReading, name: str, outcome: Outcome, is_only: bool) -> None:
         self.reading, self.name, self.outcome = reading, name, outcome
         unit = outcome.unit
-        spellings = [f"{name} {word}" for word in SD_WORDS] + [
-            f"{name} ({word})" for word in SD_WORDS
-        ]
-        self.sd = reading.column(
-            f"{name}_sd", *spellings, *(SD_WORDS if is_only else ()), unit=unit
-        )
+        spellings = [f"{name} {word}" for word in SD_WORDS]
+        spellings += [f"{name} ({word})" for word in SD_WORDS]
+        if is_only:
+            spellings += SD_WORDS
+        self.sd = reading.column(f"{name}_sd", *spellings, unit=unit)
         self.count = reading.column(
             f"{name}_specimens", *(f"{name} {word}" for word in COUNT_WORDS)
         )
-        found = [column] if (column := reading.column(name, unit=unit)) else []
-        for i in range(1, MOST_SPECIMENS + 1) if not found else ():
-            numbered = f"{name} {i}", f"{name} #{i}", f"{name} ({i})", f"{name} ({unit}) {i}"
-            if column := reading.column(*numbered, unit=unit):
-                found.append(column)
+        single = reading.column(name, unit=unit)
+        found = [single] if single else self._numbered_columns()
         self.columns = [reading.with_unit(name, column, unit) for column in found]
 
-    def _said(self, column: Column) -> list[tuple[Sign, Any] | None]:
+    def _numbered_columns(self) -> list[Column]:
+        name, unit, found = self.name, self.outcome.unit, []
+        for i in range(1, MOST_SPECIMENS + 1):
+            numbered = f"{name} {i}", f"{name} #{i}", f"{name} ({i})", f"{name} ({unit}) {i}"
+            if column := self.reading.column(*numbered, unit=unit):
+                found.append(column)
+        return found
+
+    def _signed_values(self, column: Column) -> list[tuple[Sign, Any] | None]:
         """Each cell's sign and value; None for an empty one."""
-        cells, levels = (
-            self.reading.table.cells(column),
-            set(map(str.casefold, self.outcome.levels)),
-        )
-        if levels:
-            words = self.reading.table.texts(column, as_they_are=True)
-            said = [
-                ("", w) if w.casefold() in levels or w.casefold() not in GAPS else None
-                for w in words
-            ]
+        cells = self.reading.table.cells(column)
+        signed: list[tuple[Sign, Any]]
+        if self.outcome.levels:
+            gaps = GAPS - {level.casefold() for level in self.outcome.levels}
+            words = self.reading.table.texts(column)
+            signed = [("", None if word.casefold() in gaps else word) for word in words]
         else:
-            signs, rests = zip(*map(_signed, cells), strict=True) if cells else ((), ())
-            numbers = self._numbers(column, ["" if _is_unmeasurable(c) else c for c in rests])
-            values = [c if _is_unmeasurable(c) else n for c, n in zip(cells, numbers, strict=True)]
-            said = [None if v is None else (s, v) for s, v in zip(signs, values, strict=True)]  # type: ignore[misc]
+            split = list(map(_signed, cells))
+            numbers = self._numbers(column, ["" if _is_unmeasurable(v) else v for _, v in split])
+            signed = [
+                (sign, cell if _is_unmeasurable(cell) else number)
+                for cell, (sign, _), number in zip(cells, split, numbers, strict=True)
+            ]
         # A result that is merged over several rows was measured once.
-        return [None if isinstance(c, Carried) else s for c, s in zip(cells, said, strict=True)]  # type: ignore[misc]
+        return [
+            None if value is None or isinstance(cell, Carried) else (sign, value)
+            for cell, (sign, value) in zip(cells, signed, strict=True)
+        ]
 
     def _numbers(self, column: Column, cells: list[Any]) -> list[float | None]:
         try:
@@ -169,7 +186,7 @@ class OutcomeColumns:
             raise CampaignError(error.cause, hint, error.place) from None
 
     def _scatters(self) -> list[float | None]:
-        """From a column of its own, or from cells such as '120 ± 2'."""
+        """Each row's standard deviation, from a column of its own or from cells like '120 ± 2'."""
         table, first = self.reading.table, self.columns[0]
         if self.sd:
             found, unit = table.numbers(self.sd), self.sd.unit or first.unit
@@ -184,7 +201,10 @@ class OutcomeColumns:
         return [sd and convert_difference(sd, unit, self.outcome.unit) for sd in found]
 
     def observations(self, shared_count: Column | None) -> list[Observation | None]:
-        """One a row. `shared_count` says how many specimens stand behind every mean of its row."""
+        """Each row's observation; None where it has no result. Raises CampaignError with the row.
+
+        `shared_count` is a column that says how many specimens stand behind every mean of its row.
+        """
         table, outcome = self.reading.table, self.outcome
         if not self.columns:
             return [None] * len(table)
@@ -194,7 +214,7 @@ class OutcomeColumns:
             table.numbers(Column(counted.index, counted.header)) if counted else [None] * len(table)
         )
         rows = zip(
-            zip(*map(self._said, self.columns), strict=True),
+            zip(*map(self._signed_values, self.columns), strict=True),
             self._scatters(),
             counts,
             strict=True,

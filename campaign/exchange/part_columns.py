@@ -16,11 +16,12 @@ from campaign.tables import Column, name_key
 from campaign.tables.table import GAPS
 
 Amounts = Literal["shares", "percent", "grams", "phr"]
+"""What the user says a table's amounts are in, with `--amounts`."""
 ASK_AMOUNTS = "Mend the row, or say what the amounts are: --amounts grams, phr, percent or shares."
 INDEX_HEADERS = ("index", "nco index", "isocyanate index", "stoichiometry")
 
 
-class Unit(StrEnum):
+class AmountUnit(StrEnum):
     """What a column of amounts is in."""
 
     GRAMS = "grams"
@@ -30,23 +31,33 @@ class Unit(StrEnum):
     UNSTATED = "unstated"
 
 
-BY_QUANTITY = {
-    "mass": Unit.GRAMS,
-    "parts": Unit.PARTS,
-    "mass share": Unit.MASS_PERCENT,
-    "share": Unit.SHARES,
+MASSES = (AmountUnit.GRAMS, AmountUnit.PARTS)
+UNIT_OF_QUANTITY = {
+    "mass": AmountUnit.GRAMS,
+    "parts": AmountUnit.PARTS,
+    "mass share": AmountUnit.MASS_PERCENT,
+    "share": AmountUnit.SHARES,
 }
-BY_OPTION = {"grams": Unit.GRAMS, "phr": Unit.PARTS, "percent": Unit.SHARES, "shares": Unit.SHARES}
+UNIT_OF_OPTION = {
+    "grams": AmountUnit.GRAMS,
+    "phr": AmountUnit.PARTS,
+    "percent": AmountUnit.SHARES,
+    "shares": AmountUnit.SHARES,
+}
 
 
 @dataclass
 class PartColumns:
-    """Every list has one entry a row. Rounding is half of the last digit that a column shows."""
+    """What a table's columns say of one part. Every list has one entry a row.
+
+    A field is None or empty where the table has no column for it. A rounding is half of the last
+    digit that a column shows.
+    """
 
     part: Part
     materials: dict[str, list[float]] = field(default_factory=dict)
-    unit: Unit = Unit.UNSTATED
-    """Of the materials' numbers, or of the part's own where it has that instead."""
+    unit: AmountUnit = AmountUnit.UNSTATED
+    """The unit of the materials' numbers, or of the part's own column if it has that instead."""
     is_percent: bool = False
     """Whether the header, the cells or the user says that those numbers are per cent."""
     rounding: float = 0.0
@@ -55,11 +66,16 @@ class PartColumns:
     """The materials' sum, or the part's own mass."""
     amounts: list[float] | None = None
     measure: Measure | None = None
-    """Of `amounts`: a column that states the part's phr, weight per cent or index outright."""
+    """The measure of `amounts`, a column that states the part's phr, wt% or index outright."""
     amount_rounding: float = 0.0
 
+    @property
+    def has_composition(self) -> bool:
+        """Whether the table says what the part is made of, or there is only one possibility."""
+        return bool(self.choices or self.materials) or not self.part.composition_inputs
 
-def _numbers(reading: TableReading, column: Column, unit: Unit) -> tuple[list[float], float]:
+
+def _numbers(reading: TableReading, column: Column, unit: AmountUnit) -> tuple[list[float], float]:
     """Amounts and their rounding: grams in g, and per cent as the number before the sign."""
     table = reading.table
     texts = table.texts(column)
@@ -68,8 +84,8 @@ def _numbers(reading: TableReading, column: Column, unit: Unit) -> tuple[list[fl
             raise CampaignError(
                 f"{column.header} is '{text}'.", "Give the amount, or 0.", table.place(position)
             )
-    wanted = {Unit.GRAMS: "g", Unit.PARTS: "phr"}.get(unit, "%")
-    is_mass = unit == Unit.GRAMS and quantity(column.unit) == "mass"
+    wanted = {AmountUnit.GRAMS: "g", AmountUnit.PARTS: "phr"}.get(unit, "%")
+    is_mass = unit == AmountUnit.GRAMS and quantity(column.unit) == "mass"
     column = column if is_mass else Column(column.index, column.header)
     values = table.numbers(column, wanted)
     typed = [text.endswith("%") for text, value in zip(texts, values, strict=True) if value]
@@ -80,20 +96,20 @@ def _numbers(reading: TableReading, column: Column, unit: Unit) -> tuple[list[fl
     return [value or 0.0 for value in values], table.rounding(column, wanted)
 
 
-def _unit(reading: TableReading, columns: list[Column], option: Amounts | None) -> Unit:
+def _unit(reading: TableReading, columns: list[Column], option: Amounts | None) -> AmountUnit:
     if option:
-        return BY_OPTION[option]
+        return UNIT_OF_OPTION[option]
     for column in columns:
-        if column.unit and quantity(column.unit) not in BY_QUANTITY:
+        if column.unit and quantity(column.unit) not in UNIT_OF_QUANTITY:
             raise CampaignError(
                 f"The unit of '{column.header}' is unknown.", ASK_AMOUNTS, reading.table.path
             )
-    stated = {BY_QUANTITY[quantity(column.unit) or ""] for column in columns if column.unit}
+    stated = {UNIT_OF_QUANTITY[quantity(column.unit) or ""] for column in columns if column.unit}
     if len(stated) > 1:
         raise CampaignError(
             "The amounts are in different units.", "Use one for all.", reading.table.path
         )
-    return stated.pop() if stated else Unit.UNSTATED
+    return stated.pop() if stated else AmountUnit.UNSTATED
 
 
 def _read_masses(
@@ -102,7 +118,7 @@ def _read_masses(
     found.unit = _unit(reading, list(columns.values()), option)
     typed = {n for n, c in columns.items() if any(t.endswith("%") for t in reading.table.texts(c))}
     is_headed = option == "percent" or any(same_unit(c.unit, "%") for c in columns.values())
-    found.is_percent = bool(typed) or is_headed or found.unit == Unit.MASS_PERCENT
+    found.is_percent = bool(typed) or is_headed or found.unit == AmountUnit.MASS_PERCENT
     roundings = []
     for name, column in columns.items():
         values, rounding = _numbers(reading, column, found.unit)
@@ -115,29 +131,28 @@ def _read_masses(
     found.totals = [sum(row) for row in zip(*found.materials.values(), strict=True)]
 
 
-def _in(*quantities: str | None) -> Callable[[Column], bool]:
+def _has_unit_of(*quantities: str | None) -> Callable[[Column], bool]:
     return lambda column: quantity(column.unit) in quantities
 
 
 def _read_amount(reading: TableReading, found: PartColumns) -> None:
     """From a column in the part's own measure, or else from one such as 'hardener (phr)'."""
     part, table = found.part, reading.table
-    is_open = part.measure == Measure.INDEX and found.unit not in (Unit.GRAMS, Unit.PARTS)
-    aliases = INDEX_HEADERS if is_open and not part.is_inverted else ()
+    # Where masses are given the index is computed, and a column headed 'index' is not needed.
+    needs_index = part.measure == Measure.INDEX and found.unit not in MASSES
+    aliases = INDEX_HEADERS if needs_index and not part.is_inverted else ()
     column, measure = reading.column(part.amount_name, *aliases), part.measure
     for other, unit in ((Measure.PHR, "parts"), (Measure.WT_PERCENT, "mass share")):
         if column is None:
-            column, measure = (
-                reading.column(f"{part.name}_{other}", part.name, fits=_in(unit)),
-                other,
-            )
+            column = reading.column(f"{part.name}_{other}", part.name, fits=_has_unit_of(unit))
+            measure = other
     if column is None:
         return
     wanted = measure.unit or "share"
     column = column if quantity(column.unit) == "share" else Column(column.index, column.header)
     values = table.numbers(column, wanted)
     if measure == Measure.INDEX or not (part.optional or part.is_choice):
-        reading.filled(column, values)
+        reading.check_filled(column, values)
     found.amounts, found.measure = [value or 0.0 for value in values], measure
     found.amount_rounding = table.rounding(column, wanted)
 
@@ -146,20 +161,22 @@ def _check_no_second_choice(reading: TableReading, part: Part, columns: list[Col
     """`monomer2` beside `monomer1` shows that the rows are blends."""
     stems = {name_key(re.sub(r"\d+", "", column.header)) for column in columns}
     for column, cells in reading.unread.items():
-        filled = [position for position, text in enumerate(cells) if text.casefold() not in GAPS]
-        if filled and name_key(re.sub(r"\d+", "", column.header)) in stems:
+        filled_rows = [
+            position for position, text in enumerate(cells) if text.casefold() not in GAPS
+        ]
+        if filled_rows and name_key(re.sub(r"\d+", "", column.header)) in stems:
             raise CampaignError(
                 f"'{column.header}' names a second {part.name}, so this row is a blend, and the "
                 f"campaign takes one {part.name} a run.",
                 "State the campaign as a formulation whose part is 'of:' these materials, and give "
                 "the table a column of amounts for each. Or delete the rows that are blends.",
-                reading.table.place(filled[0]),
+                reading.table.place(filled_rows[0]),
             )
 
 
 def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list[str] | None:
     table = reading.table
-    names = reading.column(part.name, f"{part.name}_name", fits=_in(None))
+    names = reading.column(part.name, f"{part.name}_name", fits=_has_unit_of(None))
     structures = reading.column(f"{part.name}_smiles") if part.role else None
     if not (names or structures):
         return None
@@ -183,7 +200,11 @@ def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list
 def part_columns(
     space: SearchSpace, reading: TableReading, part: Part, option: Amounts | None
 ) -> PartColumns:
-    """Claims the part's columns. A material's column wins over its part's of the same name."""
+    """Find and read one part's columns, and mark them as used in `reading`.
+
+    `option` is what the user said the amounts are in. If a material and its part have the same
+    name, the column is the material's.
+    """
     found = PartColumns(part)
     if part.is_choice:
         found.choices = _read_choices(space, reading, part)
@@ -192,7 +213,11 @@ def part_columns(
     names = () if found.choices else part.ingredients
     columns = {name: column for name in names if (column := reading.column(name))}
     if not columns and (found.choices or not part.composition_inputs):
-        fits = _in(*BY_QUANTITY) if part is space.parts[0] else _in("mass", "share")
+        fits = (
+            _has_unit_of(*UNIT_OF_QUANTITY)
+            if part is space.parts[0]
+            else _has_unit_of("mass", "share")
+        )
         if whole := reading.column(f"{part.name}, in all", part.name, fits=fits):
             columns = {part.name: whole}
     if columns:

@@ -8,15 +8,15 @@ from campaign.domain.units import same_unit
 from campaign.errors import CampaignError
 from campaign.exchange.identity import (
     Answers,
-    Identities,
     Identity,
-    by_stated_names,
+    RowIdentities,
     meaning_of_ids,
+    settle_named_rows,
 )
 from campaign.exchange.likeness import Likeness
 from campaign.exchange.results import ResultTable, Row
 from campaign.exchange.row_events import RowEvents
-from campaign.exchange.unnamed import Unnamed
+from campaign.exchange.unnamed import UnnamedRows
 from campaign.ledger import Event, State
 from campaign.ledger.events import SourceLogged, Weighed
 
@@ -26,7 +26,10 @@ NO_RESULT = "it has no result"
 
 @dataclass(frozen=True)
 class PlannedRow:
-    """One row as it was read, and what becomes of it. A conflict has its `remedy`."""
+    """One row as it was read, and what becomes of it. A conflict has its `remedy`.
+
+    `row` is its number in the file, from 1. `id` is the run that it is or would become, if any.
+    """
 
     row: int
     action: Action
@@ -41,7 +44,12 @@ class PlannedRow:
 
 @dataclass
 class Plan:
-    """`columns` gives what each header was read as, and `ignored` the other headers."""
+    """What importing a table does, row by row.
+
+    `columns` gives what each header was read as, and `ignored` the other headers. `added` and
+    `recorded` are the IDs of the new runs and of the changed ones. `known`, `skipped` and
+    `conflicts` count rows.
+    """
 
     rows: list[PlannedRow]
     columns: dict[str, str]
@@ -76,17 +84,17 @@ def _check_units(state: State, table: ResultTable) -> None:
 def _identities(
     likeness: Likeness, table: ResultTable, rows: list[Row], answers: Answers
 ) -> list[Identity]:
-    found, meaning = Identities(), answers.ids
+    found, meaning = RowIdentities(), answers.ids
     if table.is_export and not meaning:
-        meaning = "labels" if table.is_foreign else "ours"
-    by_stated_names(likeness, rows, meaning or meaning_of_ids(likeness, rows, found), found)
-    unnamed = Unnamed(likeness, rows, found, table.file)
-    unnamed.settle_known()
-    unnamed.settle_rest(answers)
+        meaning = "labels" if table.has_given_source else "ours"
+    settle_named_rows(likeness, rows, meaning or meaning_of_ids(likeness, rows, found), found)
+    unnamed = UnnamedRows(likeness, rows, found, table.file)
+    unnamed.settle_known_rows()
+    unnamed.settle_other_rows(answers)
     return [found.of_row[row.number] for row in rows]
 
 
-def _decided(writer: RowEvents, identity: Identity, id: int) -> tuple[Action, str, list[Event]]:
+def _row_action(writer: RowEvents, identity: Identity, id: int) -> tuple[Action, str, list[Event]]:
     row = writer.row
     says_something = bool(row.results) or row.status == "failed"
     if not identity.run and (row.status == "discarded" or not says_something):
@@ -98,43 +106,64 @@ def _decided(writer: RowEvents, identity: Identity, id: int) -> tuple[Action, st
     if not (events := writer.changes(identity.run)):
         return ("known", identity.why, []) if says_something else ("skipped", NO_RESULT, [])
     replaces = any(getattr(each, "reason", None) or isinstance(each, Weighed) for each in events)
-    return "corrects" if replaces and writer.answers.correct else "completes", identity.why, events
+    if replaces and writer.answers.correct:
+        return "corrects", identity.why, events
+    return "completes", identity.why, events
 
 
 def plan_import(state: State, table: ResultTable, answers: Answers) -> tuple[Plan, list[Event]]:
-    """The plan, and the events that carry it out. It reads and writes nothing."""
+    """What importing the table would do, and the events that would do it. Nothing is written.
+
+    A row in conflict is only marked so: call `Plan.check` before storing the events.
+    """
     _check_units(state, table)
     likeness, rows = Likeness(state), [replace(row) for row in table.rows]
     identities = _identities(likeness, table, rows, answers)
     next_id = max([state.next_id - 1, *(each.new_id or 0 for each in identities)]) + 1
-    planned = [PlannedRow(number, "skipped", NO_RESULT) for number in table.blank]
+    planned = [PlannedRow(number, "skipped", NO_RESULT) for number in table.blank_rows]
     events: list[Event] = []
     for row, identity in zip(rows, identities, strict=True):
-        id, remedy = identity.run.id if identity.run else identity.new_id or next_id, ""
+        id = identity.run.id if identity.run else identity.new_id or next_id
+        remedy = ""
         try:
-            action, reason, more = _decided(RowEvents(likeness, table, answers, row), identity, id)
+            action, reason, more = _row_action(
+                RowEvents(likeness, table, answers, row), identity, id
+            )
         except CampaignError as conflict:
             action, reason, more, remedy = "conflict", conflict.cause, [], conflict.hint
         events += more
         if action == "new" and id == next_id:
             next_id += 1
         made = next((each.inputs for each in more if isinstance(each, Weighed)), row.inputs)
-        said = row.label, made, row.values, remedy, row.place
         planned.append(
-            PlannedRow(row.number, action, reason, id if identity.run or more else None, *said)
+            PlannedRow(
+                row.number,
+                action,
+                reason,
+                id=id if identity.run or more else None,
+                label=row.label,
+                inputs=made,
+                values=row.values,
+                remedy=remedy,
+                place=row.place,
+            )
         )
     planned.sort(key=lambda each: each.row)
     return Plan(planned, table.columns, table.ignored, table.notes), events
 
 
 def plan_source(state: State, source: SourceLogged) -> tuple[Plan, list[Event]]:
-    """For another source's table whose rows cannot be experiments here: it is logged as a whole."""
+    """The plan and the event for a source whose rows cannot be experiments of this campaign.
+
+    Such a table is logged as a whole. There is no event if the ledger has it already.
+    """
     is_known = source.says_the_same(state.logged_sources.get(source.key))
     what = "is already known" if is_known else "is kept whole, as a source to learn from"
     note = (
         f"Its rows cannot be experiments of this campaign. The table, with {source.count} "
         f"results, {what}."
     )
-    return Plan(
-        [], {name: name for name in source.results}, [], [*source.notes, note]
-    ), [] if is_known else [source]
+    plan = Plan([], {name: name for name in source.results}, [], [*source.notes, note])
+    if is_known:
+        return plan, []
+    return plan, [source]

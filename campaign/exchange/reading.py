@@ -1,6 +1,6 @@
 """A table as it is being read, so that the user can be told how it was."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +16,9 @@ class TableReading:
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The header that the user gave for a name."""
     used: dict[int, str] = field(default_factory=dict)
+    """The name that each column was read as, by the column's position."""
     notes: list[str] = field(default_factory=list)
+    """Sentences for the user about what was assumed."""
     units: dict[str, str] = field(default_factory=dict)
     """What the table gives for names that have no declared unit."""
 
@@ -30,7 +32,11 @@ class TableReading:
     def column(
         self, name: str, *aliases: str, unit: str = "", fits: Callable[[Column], bool] | None = None
     ) -> Column | None:
-        """The column with the first of these names, among those that are free and that `fits`."""
+        """The column with the first of these names, which is then marked as used for `name`.
+
+        Only columns that no other name has used, and for which `fits` is true, are considered. None
+        if there is none. A header that the user gave for `name` always wins.
+        """
         if name in self._given:
             return self._given[name]
         for spelling in (name, *aliases):
@@ -44,13 +50,11 @@ class TableReading:
                 return column
         return None
 
-    def numbers(self, name: str, column: Column, unit: str) -> list[float | None]:
-        """The values of an outcome or a variable, converted to its declared unit."""
-        column = self.with_unit(name, column, unit)
-        return self.table.numbers(column, unit)
-
     def with_unit(self, name: str, column: Column, declared: str) -> Column:
-        """With the unit of a column NAME_unit or of the cells' format, if the header has none."""
+        """The column with its unit: from its header, a column NAME_unit, or its per cent signs.
+
+        If the campaign file has `declared` none, that unit is kept in `units`.
+        """
         beside = self.column(f"{name}_unit")
         stated = set(filter(None, self.table.texts(beside))) if beside else set()
         if len(stated) > 1:
@@ -62,6 +66,7 @@ class TableReading:
         return Column(column.index, column.header, unit)
 
     def missing(self, name: str) -> CampaignError:
+        """The error for a column that is needed and not there. It lists the unused headers."""
         return CampaignError(
             f"No column is named '{name}'. Other columns: {', '.join(self.ignored) or 'none'}.",
             f"Rename the column (when importing, --column {name}=HEADER does that)."
@@ -79,18 +84,19 @@ class TableReading:
 
     @property
     def ignored(self) -> list[str]:
+        """The headers of the columns that nothing has used."""
         return [h for i, h in enumerate(self.table.header) if h and i not in self.used]
 
-    def filled(self, column: Column, values: list) -> list:
+    def check_filled(self, column: Column, values: Sequence[object]) -> None:
+        """Raise CampaignError at the first row whose value in this column is None or ''."""
         for position, value in enumerate(values):
             if value is None or value == "":
                 raise CampaignError(
                     f"{column.header} is empty.", "Fill it in.", self.table.place(position)
                 )
-        return values
 
     def at(self, position: int, function: Callable[..., Any], *arguments: Any) -> Any:
-        """Call a function, and give this row as the place of its error."""
+        """Return `function(*arguments)`. Its CampaignError gets the row at `position` as place."""
         try:
             return function(*arguments)
         except CampaignError as error:

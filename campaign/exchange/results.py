@@ -26,7 +26,7 @@ from campaign.files import sha256_of
 from campaign.spec import Settings
 from campaign.tables import Column, Table, looks_numeric, name_key
 
-Marked = Literal["", "failed", "discarded"]
+MarkedStatus = Literal["", "failed", "discarded"]
 STATUSES: dict[str, Any] = {
     word: meaning
     for meaning, words in {
@@ -47,17 +47,20 @@ NOTE_HEADERS = ("note", "notes", "comment", "comments", "remarks")
 
 @dataclass
 class Row:
-    """What one row of a table says."""
+    """What one row of a table says. `inputs` is None if the table has no formulations.
+
+    `grams` and `rounding` are as in a Formulation. `place` is the row's location, for an error.
+    """
 
     number: int
     """Its row in the file, from 1."""
     place: str
     id: str
-    """As written; a whole number is in its plainest spelling."""
+    """The text in its ID column; a whole number is in its plainest spelling."""
     label: str
     inputs: Inputs | None
     results: dict[str, Observation]
-    status: Marked
+    status: MarkedStatus
     source: str
     note: str
     grams: dict[str, float] = field(default_factory=dict)
@@ -65,33 +68,36 @@ class Row:
 
     @property
     def whole_id(self) -> int | None:
-        return (
-            int(self.id)
-            if self.id.isascii() and self.id.isdecimal() and len(self.id) < 16
-            else None
-        )
+        """Its ID as a number; None unless it is a whole number, as an experiment's is."""
+        is_whole = self.id.isascii() and self.id.isdecimal() and len(self.id) < 16
+        return int(self.id) if is_whole else None
 
     @property
     def values(self) -> dict[str, float | str]:
+        """Its results by outcome, each as one mean, limit or rating."""
         return {name: result.said for name, result in self.results.items()}
 
 
 @dataclass
 class ResultTable:
+    """A table of results that has been read, with the file's name, hash and sheet."""
+
     file: str
     sha256: str
     sheet: str
     rows: list[Row]
-    blank: list[int]
+    blank_rows: list[int]
     """The numbers of the rows that have no result."""
     is_export: bool
-    is_foreign: bool
-    """Whether the user gave all of it another source."""
+    """Whether `campaign export` wrote it, as its columns id and strategy show."""
+    has_given_source: bool
+    """Whether the user named a source for all its rows, so that none is the lab's own run."""
     columns: dict[str, str]
     """Each header that was used, and what it was read as."""
     ignored: list[str]
     notes: list[str]
     units: dict[str, str]
+    """The units that it gives for outcomes and variables that declare none."""
 
 
 def grams_header(space: SearchSpace, material: str) -> str:
@@ -100,7 +106,7 @@ def grams_header(space: SearchSpace, material: str) -> str:
     return f"{part.name if part.is_choice else material}_g"
 
 
-def _status(table: Table, position: int, text: str) -> Marked:
+def _status(table: Table, position: int, text: str) -> MarkedStatus:
     if text.strip("-") and text.lower() not in STATUSES:
         raise CampaignError(
             f"The status '{text}' is unknown.",
@@ -117,7 +123,7 @@ def _sample_name(text: str) -> str:
 
 
 def _describes_runs(settings: Settings, reading: TableReading) -> bool:
-    """Whether the table has formulations, be they in our names or not."""
+    """Whether the table seems to hold formulations, even if under other names than ours."""
     space = settings.space
     if any(n in reading.renamed or reading.table.named(n) for n in expected_names(space)):
         return True
@@ -168,6 +174,7 @@ def _grams(
 
 
 def outcome_cells(settings: Settings, reading: TableReading) -> list[dict[str, Observation]]:
+    """Each row's observations by outcome. Raises CampaignError if no outcome has a column."""
     outcomes, table = settings.outcomes, reading.table
     columns = [OutcomeColumns(reading, n, o, len(outcomes) == 1) for n, o in outcomes.items()]
     if not any(each.columns for each in columns):
@@ -194,7 +201,11 @@ def read_results(
     sheet: str | None = None,
     source: str = "",
 ) -> ResultTable:
-    """`renamed` gives the header of a name, where they differ. `source` holds for every row."""
+    """Read a file of results into checked rows. Raises CampaignError with the place at fault.
+
+    `amounts` says what the materials' numbers are in. `renamed` gives the header for a name, where
+    the two differ. A `source` holds for every row.
+    """
     space = settings.space
     declared = [*expected_names(space), *settings.outcomes]
     scatter = [f"{name}_{end}" for name in settings.outcomes for end in ("sd", "specimens")]
@@ -234,17 +245,16 @@ def read_results(
     weighed = {header: table.numbers(column, "g") for header, column in gram_columns.items()}
     rows = []
     for i, (found, status) in enumerate(compress(zip(results, statuses, strict=True), kept)):
-        names = (reading.at(i, _sample_name, each[i]) for each in (ids, labels))
         row = Row(
-            table.row_number(i),
-            table.place(i),
-            next(names),
-            next(names),
-            None,
-            found,
-            status,
-            source or sources[i],
-            notes[i],
+            number=table.row_number(i),
+            place=table.place(i),
+            id=reading.at(i, _sample_name, ids[i]),
+            label=reading.at(i, _sample_name, labels[i]),
+            inputs=None,
+            results=found,
+            status=status,
+            source=source or sources[i],
+            note=notes[i],
         )
         if formulation := formulations[i]:
             row.inputs, row.rounding = formulation.inputs, formulation.rounding
@@ -257,16 +267,16 @@ def read_results(
         rows.append(row)
     # What an export has of our own runs is on record already, however odd.
     _check_ranges(space, [row for row in rows if not (is_export and row.id)], reading.notes)
-    columns = {table.header[index]: name for index, name in sorted(reading.used.items())}
-    about = path.name, sha256_of(path), table.sheet.name
     return ResultTable(
-        *about,
-        rows,
-        blank,
-        is_export,
-        bool(source),
-        columns,
-        reading.ignored,
-        list(dict.fromkeys(reading.notes)),
-        reading.units,
+        file=path.name,
+        sha256=sha256_of(path),
+        sheet=table.sheet.name,
+        rows=rows,
+        blank_rows=blank,
+        is_export=is_export,
+        has_given_source=bool(source),
+        columns={table.header[index]: name for index, name in sorted(reading.used.items())},
+        ignored=reading.ignored,
+        notes=list(dict.fromkeys(reading.notes)),
+        units=reading.units,
     )

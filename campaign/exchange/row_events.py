@@ -8,19 +8,27 @@ from campaign.domain import Experiment, Observation, Recipe
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.exchange.identity import Answers
-from campaign.exchange.likeness import WITH_ITS_ID, Likeness, goes_on_from, has_had, is_same
+from campaign.exchange.likeness import (
+    NAMED_DOSE_TOLERANCE,
+    Likeness,
+    has_further_specimens,
+    has_had_result,
+    is_same_result,
+)
 from campaign.exchange.results import ResultTable, Row
 from campaign.ledger import Event
 from campaign.ledger import events as ev
 from campaign.ledger.changes import check_takes_results, weighed_event
 from campaign.tables import cell_text
 
-CORRECT = "If the table is right, add --correct REASON."
+ASK_CORRECT = "If the table is right, add --correct REASON."
 TWO_DECIMALS_G = 0.00501
 
 
 @dataclass
 class RowEvents:
+    """Turns one row of a table into events, once it is known which run the row is."""
+
     likeness: Likeness
     table: ResultTable
     answers: Answers
@@ -39,6 +47,7 @@ class RowEvents:
         return ev.Result.of(result, **about, action=action, reason=reason, table=self.provenance)
 
     def new_run(self, id: int) -> Iterator[Event]:
+        """The events that add the row as the experiment `id`, with its results and its note."""
         row, space, inputs = self.row, self.state.settings.space, self.row.inputs or {}
         if row.status == "failed" and row.results:
             raise CampaignError("This is marked as failed, and has a result.", "Clear one of them.")
@@ -68,7 +77,11 @@ class RowEvents:
             yield ev.Remark(type="note", id=id, text=row.note)
 
     def changes(self, run: Experiment) -> list[Event]:
-        """What the row adds to its run. Raises CampaignError where it contradicts it."""
+        """The events that bring a run up to date with the row; none if it says nothing new.
+
+        Raises CampaignError where the row contradicts the run, unless the user's answers settle
+        that.
+        """
         if results := list(self._results(run)):
             check_takes_results(self.state, run)
         return [
@@ -87,25 +100,27 @@ class RowEvents:
         )
 
     def _amounts(self, run: Experiment, has_results: bool) -> Iterator[Event]:
-        """What the row says was really made, if that is news."""
+        """The events for what the row says was really made, if the ledger has something else."""
         row, answers, is_export = self.row, self.answers, self.table.is_export
         has_other_grams = bool(row.grams) and self._has_other_grams(run)
         is_other_run = bool(row.inputs and self.likeness.differences(row, run))
         # An export has both inputs and grams, and either may have been edited.
-        is_close = self.likeness.is_weighed_from(row, run, WITH_ITS_ID) and (
+        is_close = self.likeness.matches_sheet(row, run, NAMED_DOSE_TOLERANCE) and (
             has_other_grams or not is_export
         )
-        if is_close or not (is_other_run or (is_export and has_other_grams)):
-            if not (is_close and has_other_grams and (has_results or is_export)):
+        is_vouched_for = answers.correct or (
+            run.status == "waiting" and (answers.ids == "ours" or answers.alike == "same")
+        )
+        if is_close:  # the sheet as it was weighed, which is worth storing once the run is made
+            if not (has_other_grams and (has_results or is_export)):
                 return
-        elif not (
-            answers.correct
-            or (run.status == "waiting" and (answers.ids == "ours" or answers.alike == "same"))
-        ):
+        elif not (is_other_run or (is_export and has_other_grams)):
+            return
+        elif not is_vouched_for:
             otherwise = "give it another name" if row.label else "add --ids labels"
             raise CampaignError(
                 f"This is not the formulation of experiment {run.name}.",
-                f"{CORRECT} If it is another run, {otherwise}.",
+                f"{ASK_CORRECT} If it is another run, {otherwise}.",
             )
         inputs, recipe = row.inputs or {}, self.state.recipe(run)
         event = ev.Weighed(id=run.id, weighed_g={}, inputs=inputs)
@@ -118,7 +133,7 @@ class RowEvents:
         if other := {
             n: v
             for n, v in settings.items()
-            if n not in observed and self.likeness.is_other(n, v, had[n], row)
+            if n not in observed and self.likeness.is_other_setting(n, v, had[n], row)
         }:
             yield ev.Actual(id=run.id, settings=other)
 
@@ -127,11 +142,12 @@ class RowEvents:
         news = {
             name: said[name]
             for name in self.state.settings.space.observed
-            if name in said and self.likeness.is_other(name, said[name], had[name], self.row)
+            if name in said
+            and self.likeness.is_other_setting(name, said[name], had[name], self.row)
         }
         for name in (name for name in news if had[name] is not None and not self.answers.correct):
             cause = f"Experiment {run.name} is on record with {name} = {cell_text(had[name])}."
-            raise CampaignError(cause, CORRECT)
+            raise CampaignError(cause, ASK_CORRECT)
         if news:
             yield ev.Actual(id=run.id, settings=news)
 
@@ -139,13 +155,13 @@ class RowEvents:
         reason = self.answers.correct
         for name, result in self.row.results.items():
             now = run.results.get(name) if run.status in ("measured", "discarded") else None
-            if now and goes_on_from(result, now):
-                yield self._result(run.id, name, result.after(len(now.each)), "add")
-            elif now and is_same(result, now):
+            if now and has_further_specimens(result, now):
+                yield self._result(run.id, name, result.without_first(len(now.each)), "add")
+            elif now and is_same_result(result, now):
                 if result.sd is not None and now.specimen_sd is None:
                     with_sd = replace(now, sd=result.sd, count=result.count)
                     yield self._result(run.id, name, with_sd, "correct", "its scatter was added")
-            elif has_had(run, name, result):  # an old table does not take back a correction
+            elif has_had_result(run, name, result):  # an old table does not take back a correction
                 continue
             elif not now and run.status != "failed":
                 yield self._result(run.id, name, result, "new")
@@ -155,7 +171,7 @@ class RowEvents:
                 had = f"{name} = {now.in_words()}" if now else "a failure"
                 raise CampaignError(
                     f"Experiment {run.name} is on record with {had}, not {result.in_words()}.",
-                    f"{CORRECT} If it is a repeat, give it a name of its own.",
+                    f"{ASK_CORRECT} If it is a repeat, give it a name of its own.",
                 )
 
     def _label(self, run: Experiment) -> Iterator[Event]:
@@ -165,23 +181,23 @@ class RowEvents:
             raise CampaignError(f"{label} is experiment {other.id}, not {run.id}.", "Mend the row.")
         if run.label and not (self.answers.correct or self.answers.alike == "same"):
             raise CampaignError(
-                f"Experiment {run.id} is labelled {run.label}, not {label}.", CORRECT
+                f"Experiment {run.id} is labelled {run.label}, not {label}.", ASK_CORRECT
             )
         yield ev.Labelled(id=run.id, label=label)
 
     def _remarks(self, run: Experiment) -> Iterator[Event]:
         row, had = self.row, {part.strip() for part in "; ".join(run.notes).split("; ")}
         note = "; ".join(part for part in row.note.split("; ") if part.strip() not in had)
-        was_so = row.status in run.past_statuses or (
+        is_on_record = row.status in run.past_statuses or (
             row.status == "discarded" and run.status in WITHDRAWN
         )
-        if not row.status or was_so:
+        if not row.status or is_on_record:
             if note:
                 yield ev.Remark(type="note", id=run.id, text=note)
         elif (row.results or run.status in ("measured", "failed")) and not self.answers.correct:
             raise CampaignError(
                 f"Experiment {run.name} has a result, and is marked as {row.status} here.",
-                f"Clear the status. {CORRECT}",
+                f"Clear the status. {ASK_CORRECT}",
             )
         else:
             yield ev.Remark(type=row.status, id=run.id, text=note, reason=self.answers.correct)

@@ -12,12 +12,16 @@ from campaign.spec.variables import HIGHEST_INDEX
 from campaign.tables import cell_text, name_key, parse_number, split_unit
 
 SUM_SLACK = 0.025
-NOTHING = ("", ABSENT, "-", "–", "—", "0")
+"""Shares may miss their total of 1 or 100 by this fraction. They are then normalised."""
+WORDS_FOR_ABSENT = ("", ABSENT, "-", "–", "—", "0")
 LONGEST_LABEL = 200
 
 
 def known_name(typed: str, names: Iterable[str], what: str) -> str:
-    """The one of `names` that was meant, whatever the letter case."""
+    """The one of `names` that was typed, ignoring case and punctuation.
+
+    Otherwise raises a CampaignError that reads "'typed' is not `what`", with the nearest name.
+    """
     names = list(names)
     alike = [typed] if typed in names else [n for n in names if name_key(n) == name_key(typed)]
     if len(alike) != 1:
@@ -26,7 +30,10 @@ def known_name(typed: str, names: Iterable[str], what: str) -> str:
 
 
 def number_in(value: Any, unit: str, decimal: str | None = None) -> float:
-    """A number, or text such as '130,8 °C', as a number in the unit."""
+    """A number, or text such as '130,8 °C', as a number in `unit`; else CampaignError.
+
+    `decimal` is as for `parse_number`.
+    """
     digits, typed = split_unit(value) if isinstance(value, str) else (value, "")
     if isinstance(digits, bool) or not (isinstance(digits, str) or hasattr(digits, "__float__")):
         raise CampaignError(f"{value!r} is not a number.", "Write it like 130.8.")
@@ -39,13 +46,17 @@ def number_in(value: Any, unit: str, decimal: str | None = None) -> float:
 
 
 def checked_label(text: str) -> str:
+    """A sample's label with its blanks tidied. Raises CampaignError if it is too long."""
     if len(label := " ".join(text.split())) > LONGEST_LABEL:
         raise CampaignError(f"A label is limited to {LONGEST_LABEL} characters.", "Use --note.")
     return label
 
 
 def setting(name: str, variable: Variable, value: Any) -> float | str:
-    """The value of a process variable. It may lie outside the variable's range."""
+    """A typed value of a process variable: a number in its unit, or one of its labels.
+
+    A number may lie outside the variable's range. Raises CampaignError for anything else.
+    """
     if not variable.is_label:
         return number_in(value, variable.unit)
     known = [*variable.values, *filter(None, [variable.earlier])]
@@ -53,9 +64,13 @@ def setting(name: str, variable: Variable, value: Any) -> float | str:
 
 
 def chosen(space: SearchSpace, part: Part, text: str) -> str:
-    """A material of the part. A molecule that is not on the shelf goes by its canonical SMILES."""
+    """The material of a choice that `text` names, or ABSENT; else CampaignError.
+
+    For resins and hardeners with structures, `text` may be a SMILES. A molecule that is not on the
+    shelf is returned as its canonical SMILES.
+    """
     may_lack = part is not space.parts[0] and part.measure != Measure.INDEX
-    if may_lack and text not in part.ingredients and text.casefold() in NOTHING:
+    if may_lack and text not in part.ingredients and text.casefold() in WORDS_FOR_ABSENT:
         return ABSENT
     if not text:
         raise CampaignError(f"The {part.name} is empty.", "Fill it in.")
@@ -75,6 +90,7 @@ def chosen(space: SearchSpace, part: Part, text: str) -> str:
 
 
 def checked_amount(name: str, measure: Measure, value: float) -> float:
+    """The amount, if it is possible in this measure; else a CampaignError about `name`."""
     if value < -1e-9 or (measure == Measure.INDEX and value <= 0):
         raise CampaignError(f"{name} is {value:g}.", "Give an amount above 0.")
     if measure == Measure.INDEX and value >= HIGHEST_INDEX:
@@ -87,13 +103,13 @@ def checked_amount(name: str, measure: Measure, value: float) -> float:
 
 
 def typed_amount(part: Part, value: Any) -> float:
-    """As the inputs state it; an index may be typed as per cent."""
+    """A part's typed amount as the number in a run's inputs. An index may be in per cent."""
     number = number_in(value, part.measure.unit or "share")
     return checked_amount(part.amount_name, part.measure, number)
 
 
 def normalised(amounts: Mapping[str, float]) -> dict[str, float]:
-    """Shares that sum to 1. Amounts of 0 are left out."""
+    """Amounts as shares that sum to 1, without those of 0. A negative one is a CampaignError."""
     for name, amount in amounts.items():
         if amount < -1e-9:
             raise CampaignError(f"{name} is {amount:g}.", "An amount cannot be negative.")
@@ -101,8 +117,11 @@ def normalised(amounts: Mapping[str, float]) -> dict[str, float]:
     return {name: amount / total for name, amount in amounts.items() if amount > 0}
 
 
-def wholes(part: Part) -> tuple[int, ...]:
-    """What unlabelled shares may sum to. Masterbatch grams can pass for per cent, and differ."""
+def allowed_totals(part: Part) -> tuple[int, ...]:
+    """What a part's amounts with no unit may sum to: 1 as shares, or 100 as per cent.
+
+    Masterbatches allow only 1, since their grams could pass for per cent and mean another blend.
+    """
     return (1,) if any(each.masterbatch for each in part.materials.values()) else (1, 100)
 
 
@@ -114,7 +133,7 @@ def _typed_shares(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> d
         return dict.fromkeys(part.ingredients, 1.0)
     amounts = {name: number_in(named.get(name, 0), "share") for name in part.ingredients}
     total = sum(amounts.values())
-    if total and not any(abs(total / whole - 1) <= SUM_SLACK for whole in wholes(part)):
+    if total and not any(abs(total / whole - 1) <= SUM_SLACK for whole in allowed_totals(part)):
         raise CampaignError(
             f"The shares of the {part.name} add up to {total:g}.",
             "They must add up to 1. Write half as 0.5 or 50%.",
@@ -125,7 +144,7 @@ def _typed_shares(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> d
 def _typed_portion(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> Portion:
     shares = _typed_shares(space, part, named)
     is_named = part.amount_name in named or any(name in named for name in part.composition_inputs)
-    low, high = _span(part, shares)
+    low, high = _amount_span(part, shares)
     if part.amount_name in named:
         amount = typed_amount(part, named[part.amount_name])
     elif (part.optional and not is_named) or (part.is_choice and is_named and not shares):
@@ -142,15 +161,16 @@ def _typed_portion(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> 
     return Portion(shares, part.stated(amount))
 
 
-def _span(part: Part, shares: Mapping[str, float]) -> tuple[float, float]:
+def _amount_span(part: Part, shares: Mapping[str, float]) -> tuple[float, float]:
     known = [part.ingredients[name].dose.span for name in shares if name in part.ingredients]
     return known[0] if known else part.span
 
 
 def checked_inputs(space: SearchSpace, given: Mapping[str, Any]) -> Inputs:
-    """A whole run. What is left out is 0 if it may be, or else the one value that it can have.
+    """A whole run's inputs from typed names and values; else CampaignError.
 
-    Each blend's shares sum to about 1, or to about 100.
+    What is left out is 0 if it may be, or else the one value that it can have. Each blend's shares
+    must sum to about 1, or to about 100.
     """
     names = dict.fromkeys([*space.inputs, *space.amounts])
     for name in given:
@@ -173,7 +193,11 @@ def checked_inputs(space: SearchSpace, given: Mapping[str, Any]) -> Inputs:
 
 
 def check_held(space: SearchSpace, inputs: Inputs) -> None:
-    """Refuse another amount of something that no run has varied, where no run is being stored."""
+    """Raise CampaignError if the inputs give a fixed part another amount than its own.
+
+    This is for predictions and candidates: no model has seen that amount vary. A stored run may
+    have one.
+    """
     for name in inputs.keys() - set(space.inputs):
         part = space.amounts[name]
         raise CampaignError(

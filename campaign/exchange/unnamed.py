@@ -1,109 +1,135 @@
-"""Which run a row is when it names none: one that the ledger has, a waiting sheet, or a new one."""
+"""Which run a row is when it names none: one on record, a waiting sheet, or a new one."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from campaign.domain import Experiment
-from campaign.exchange.identity import Answers, Identities, Identity
-from campaign.exchange.likeness import Likeness, Neighbours, goes_on_from, has_had
+from campaign.exchange.identity import Answers, Identity, RowIdentities
+from campaign.exchange.likeness import Likeness, Neighbours, has_further_specimens, has_had_result
 from campaign.exchange.results import Row
 
-# How far grams may be from each dose of a sheet: to be that run, and to be worth a question.
-STEADY_HAND, WORTH_ASKING = 0.02, 0.1
+SAME_DOSE_TOLERANCE = 0.02
+"""A row is a waiting sheet if each of its doses is within this fraction of the sheet's."""
+CLOSE_DOSE_TOLERANCE = 0.1
+"""Within this fraction, the user is asked whether it is."""
 THREE_DECIMALS = 6e-4
+"""The largest gap, as a fraction of an input's scale, that printing three decimals leaves."""
 
 
-def _key(inputs: Mapping, values: Mapping) -> tuple:
+def _exact_key(inputs: Mapping, values: Mapping) -> tuple:
     said = (round(value, 9) if isinstance(value, float) else value for value in inputs.values())
     return *said, *sorted((name, str(value)) for name, value in values.items())
 
 
-def _repeats(row: Row, run: Experiment) -> bool:
+def _has_had_shared_results(row: Row, run: Experiment) -> bool:
     """Whether the run has had every result that the two share."""
     shared = row.results.keys() & {name for name, _ in run.past_results}
-    return bool(shared) and all(has_had(run, name, row.results[name]) for name in shared)
+    return bool(shared) and all(has_had_result(run, name, row.results[name]) for name in shared)
 
 
-class Unnamed:
-    """Settles the rows that `found` leaves open. `file` is the table's name."""
+class UnnamedRows:
+    """Identifies the rows that `found` has left unsettled, and settles them there.
 
-    def __init__(self, likeness: Likeness, rows: list[Row], found: Identities, file: str) -> None:
+    `file` is the table's name. Call `settle_known_rows` first, and then `settle_other_rows`.
+    """
+
+    def __init__(
+        self, likeness: Likeness, rows: list[Row], found: RowIdentities, file: str
+    ) -> None:
         self.likeness, self.state, self.found, self.file = likeness, likeness.state, found, file
-        self.rows = found.open(rows)
+        self.rows = found.unsettled(rows)
         self.runs = [run for run in self.state.experiments.values() if run.status != "undone"]
         self.sheets = [run for run in self.state.live if run.weigh_g and run.strategy != "imported"]
-        self.with_value = cache(lambda outcome: self._index(bool, outcome))
+        self._by_outcome = cache(lambda outcome: self._neighbours(bool, outcome))
 
-    def _index(self, keep: Callable[[Experiment], object], outcome: str = "") -> Neighbours:
+    def _neighbours(self, keep: Callable[[Experiment], object], outcome: str = "") -> Neighbours:
         return Neighbours(self.likeness, self.rows, list(filter(keep, self.runs)), outcome)
 
-    def _free(self, row: Row, runs: list[Experiment]) -> list[Experiment]:
-        """Each once. A row with a new label is no run that has another."""
+    def _unclaimed(self, row: Row, runs: list[Experiment]) -> list[Experiment]:
+        """The runs that the row could still be, each once. A labelled row is no labelled run."""
         free = (r for r in runs if r.id not in self.found.claimed and not (row.label and r.label))
         return list({run.id: run for run in free}.values())
 
-    def _twins(self, row: Row) -> list[Experiment]:
+    def _with_same_result(self, row: Row) -> list[Experiment]:
         """The runs with the row's formulation and one of its results."""
-        return [run for name in row.results for run in self.with_value(name).of(row)]
+        return [run for name in row.results for run in self._by_outcome(name).of(row)]
 
-    def _sheets(self, row: Row, tolerance: float) -> list[Experiment]:
-        near = self.likeness.is_weighed_from
+    def _sheets_within(self, row: Row, tolerance: float) -> list[Experiment]:
+        near = self.likeness.matches_sheet
         return [run for run in self.sheets if near(row, run, tolerance)] if row.grams else []
 
-    def settle_known(self) -> None:
-        """First the rows that are a run to the digit, so that no rounded row takes their run."""
+    def settle_known_rows(self) -> None:
+        """Settle the rows that the ledger has already, with their formulation and their results.
+
+        Exact matches come first, so that no rounded row takes their run.
+        """
         exact = defaultdict(list)
         for run in reversed(self.runs if self.rows else ()):
             if run.id not in self.found.claimed:
-                exact[_key(self.state.inputs(run), run.values), bool(run.label)].append(run)
+                exact[_exact_key(self.state.inputs(run), run.values), bool(run.label)].append(run)
         for row in (row for row in self.rows if row.results):
-            key = _key(row.inputs or {}, row.values)
-            if twins := exact.get((key, False)) or (not row.label and exact.get((key, True))):
-                self.found.settle(row, Identity(twins.pop(), "the ledger has this very row"))
-        failed = self._index(lambda run: "failed" in run.past_statuses)
-        for row in self.found.open(self.rows):
-            twins = [
-                r for r in self._twins(row) + self._sheets(row, STEADY_HAND) if _repeats(row, r)
+            key = _exact_key(row.inputs or {}, row.values)
+            if matches := exact.get((key, False)) or (not row.label and exact.get((key, True))):
+                self.found.settle(row, Identity(matches.pop(), "the ledger has this very row"))
+        failed = self._neighbours(lambda run: "failed" in run.past_statuses)
+        for row in self.found.unsettled(self.rows):
+            matches = [
+                r
+                for r in self._with_same_result(row) + self._sheets_within(row, SAME_DOSE_TOLERANCE)
+                if _has_had_shared_results(row, r)
             ]
-            if twins := self._free(row, twins if row.results else failed.of(row)):
-                self.found.settle(row, Identity(twins[0], "the ledger has this row, as rounded"))
+            if matches := self._unclaimed(row, matches if row.results else failed.of(row)):
+                self.found.settle(row, Identity(matches[0], "the ledger has this row, as rounded"))
 
-    def settle_rest(self, answers: Answers) -> None:
-        """A row that only resembles a run may be that run or a new one, and the user must say."""
-        rows, claimed = self.found.open(self.rows), self.found.claimed
-        # Earlier versions of this table are the files that its other rows came from.
-        versions = {name for id in claimed for name in self.state.experiments[id].tables}
-        missing = [
-            r for r in self.state.live if r.id not in claimed and r.tables & {*versions, self.file}
+    def settle_other_rows(self, answers: Answers) -> None:
+        """Settle the remaining rows as a waiting sheet, a run with more results, or a new run.
+
+        A row that only resembles a run is left in doubt, unless `answers` says which it is.
+        """
+        rows, claimed = self.found.unsettled(self.rows), self.found.claimed
+        # Earlier versions of this table are the files that its other rows came from. A run from
+        # one of those that no row has claimed may be here still, as a row that was edited.
+        earlier_files = {name for id in claimed for name in self.state.experiments[id].tables}
+        dropped = [
+            r
+            for r in self.state.live
+            if r.id not in claimed and r.tables & {*earlier_files, self.file}
         ]
-        missing_ids = {run.id for run in missing}
-        left_behind = self._index(lambda run: run.id in missing_ids)
-        by_values = {_key({}, r.values): [r] for r in missing if r.values and r.tables & versions}
-        waiting = self._index(lambda run: run.status == "waiting")
+        dropped_ids = {run.id for run in dropped}
+        among_dropped = self._neighbours(lambda run: run.id in dropped_ids)
+        by_values = {
+            _exact_key({}, r.values): [r] for r in dropped if r.values and r.tables & earlier_files
+        }
+        waiting = self._neighbours(lambda run: run.status == "waiting")
         lacking = cache(
-            lambda names: self._index(lambda r: r.values and not r.results.keys() & names)
+            lambda names: self._neighbours(lambda r: r.values and not r.results.keys() & names)
         )
-        all_renamed = len(rows) > 1 and all(row.label and self._twins(row) for row in rows)
+        all_renamed = len(rows) > 1 and all(
+            row.label and self._with_same_result(row) for row in rows
+        )
 
         def resemblances(row: Row) -> Iterator[tuple[str, list[Experiment]]]:
-            close = waiting.of(row) + self._sheets(row, WORTH_ASKING)
+            """Each way in which a row can resemble runs, with those runs, the closest way first."""
+            close = waiting.of(row) + self._sheets_within(row, CLOSE_DOSE_TOLERANCE)
             yield (
                 "is close to the sheet",
-                self._free(row, [r for r in close if r.status == "waiting"]),
+                self._unclaimed(row, [r for r in close if r.status == "waiting"]),
             )
             edited = [
-                r for r in left_behind.of(row) if r.tables & versions or self._is_printed(row, r)
+                r
+                for r in among_dropped.of(row)
+                if r.tables & earlier_files or self._agrees_to_three_decimals(row, r)
             ]
-            yield "has the formulation, but not the result,", self._free(row, edited)
+            yield "has the formulation, but not the result,", self._unclaimed(row, edited)
             if row.results:
                 unmeasured = lacking(frozenset(row.results)).of(row)
-                yield "has the formulation, and other outcomes,", self._free(row, unmeasured)
-            twins = [run for run in self._twins(row) if run.id not in claimed]
-            renamed = [run for run in twins if all_renamed or run.tables & versions]
-            yield "has the formulation and a result", self._free(row, twins) or renamed
-            mended = by_values.get(_key({}, row.values), [])
-            yield "has the results, but not the formulation,", self._free(row, mended)
+                yield "has the formulation, and other outcomes,", self._unclaimed(row, unmeasured)
+            matches = [run for run in self._with_same_result(row) if run.id not in claimed]
+            renamed = [run for run in matches if all_renamed or run.tables & earlier_files]
+            yield "has the formulation and a result", self._unclaimed(row, matches) or renamed
+            mended = by_values.get(_exact_key({}, row.values), [])
+            yield "has the results, but not the formulation,", self._unclaimed(row, mended)
 
         for row in rows:
             alike = (
@@ -111,24 +137,29 @@ class Unnamed:
                 for how, runs in resemblances(row)
             )
             how, runs = next((each for each in alike if each[1]), ("", []))
-            is_mended = bool(runs) and runs[0].id in missing_ids
-            self.found.settle(row, self._judged(row, how, runs, answers, is_mended))
+            is_mended = bool(runs) and runs[0].id in dropped_ids
+            self.found.settle(row, self._identity_among(row, how, runs, answers, is_mended))
 
-    def _is_plainly(self, row: Row, run: Experiment) -> bool:
+    def _is_surely(self, row: Row, run: Experiment) -> bool:
         """Whether the row is that waiting sheet, or that run with further specimens."""
         if run.status != "waiting":
             shared = row.results.keys() & run.results.keys()
-            return any(goes_on_from(row.results[name], run.results[name]) for name in shared)
-        return self._is_printed(row, run) or run in self._sheets(row, STEADY_HAND)
+            return any(
+                has_further_specimens(row.results[name], run.results[name]) for name in shared
+            )
+        return self._agrees_to_three_decimals(row, run) or run in self._sheets_within(
+            row, SAME_DOSE_TOLERANCE
+        )
 
-    def _is_printed(self, row: Row, run: Experiment) -> bool:
+    def _agrees_to_three_decimals(self, row: Row, run: Experiment) -> bool:
         """Whether the formulations agree to three decimals, however the row is rounded."""
-        return max(self.likeness.differences(row, run, rounded=False), default=0) <= THREE_DECIMALS
+        gaps = self.likeness.differences(row, run, rounded=False)
+        return max(gaps.values(), default=0) <= THREE_DECIMALS
 
-    def _judged(
+    def _identity_among(
         self, row: Row, how: str, runs: list[Experiment], answers: Answers, is_mended: bool
     ) -> Identity:
-        if len(plain := [run for run in runs if self._is_plainly(row, run)]) == 1:
+        if len(plain := [run for run in runs if self._is_surely(row, run)]) == 1:
             return Identity(plain[0], "it has that run's formulation")
         if not runs or answers.alike == "new":
             return Identity(
@@ -139,9 +170,8 @@ class Unnamed:
             return Identity(None, doubt, "Give it its ID; or if it is a new run, add --alike new.")
         if answers.alike == "same" or (answers.correct and is_mended):
             return Identity(runs[0], "you said that it is that run")
-        same = (
-            "the table was mended, add --correct REASON"
-            if is_mended
-            else "it is that run, add --alike same"
-        )
+        if is_mended:
+            same = "the table was mended, add --correct REASON"
+        else:
+            same = "it is that run, add --alike same"
         return Identity(runs[0], doubt, f"If {same}; if it is a new run, --alike new.")

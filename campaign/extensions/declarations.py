@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Declaration:
+    """What every plugin declares: a line of `help`, and its code's `target` as "module:name"."""
+
     help: str
     target: str
 

@@ -1,4 +1,4 @@
-"""What featurizers, models and measurements receive and return."""
+"""What featurizers, models, priors and measurements receive and return."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,18 +9,24 @@ if TYPE_CHECKING:
     from numpy import ndarray
 
 Role = Literal["resin", "hardener", "polyol", "isocyanate"]
-"""Features are asked of an epoxy's two roles. Of a polyurethane's, only `describe` is."""
+"""What a molecule is used as. Polyols and isocyanates are only described, not featurized."""
 
 
 @dataclass(frozen=True)
 class Molecule:
-    """`identity` is one SMILES for all spellings. The weight is None where it is doubtful."""
+    """A structure that has been checked.
+
+    `identity` is one SMILES for all its spellings. `equivalent_weight` is in g/eq, and None where
+    the structure leaves it in doubt.
+    """
 
     identity: str
     equivalent_weight: float | None
 
 
 class MoleculeFeaturizer(Protocol):
+    """Checks molecules, and turns them into numbers for a model."""
+
     def describe(self, structure: str | Path, role: Role) -> Molecule:
         """Check a SMILES or a structure file for its role, or raise CampaignError.
 
@@ -28,10 +34,10 @@ class MoleculeFeaturizer(Protocol):
         """
 
     def molecule_features(self, identities: Sequence[str]) -> "ndarray":
-        """Finite numbers, (molecules, features). The caller scales them."""
+        """Finite descriptors of shape (molecules, features), unscaled, from their identities."""
 
     def pair_features(self, resins: Sequence[str], hardeners: Sequence[str]) -> "ndarray":
-        """A few finite numbers for each cured network, (resins, hardeners, features)."""
+        """A few finite descriptors of each cured network: shape (resins, hardeners, features)."""
 
 
 @dataclass(frozen=True)
@@ -52,11 +58,19 @@ class Formulations:
 
 
 class Regressor(Protocol):
+    """A model of one outcome, which a campaign can use in place of its Gaussian process."""
+
     def fit(self, rows: Formulations, y: "ndarray") -> None:
-        """Learn from two or more results, the same way each time."""
+        """Learn from two or more results. The same data must give the same model.
+
+        `y` has shape (rows,), and is in `rows.unit`.
+        """
 
     def predict(self, rows: Formulations) -> "tuple[ndarray, ndarray]":
-        """The mean and standard deviation of a new measurement of each row, in the unit of y."""
+        """The mean and the standard deviation of a new measurement of each row.
+
+        Both have shape (rows,), and are in the unit of `y`.
+        """
 
 
 @dataclass(frozen=True)
@@ -70,23 +84,26 @@ class Reactant:
 
 @dataclass(frozen=True)
 class PriorEstimate:
-    """One entry a mixture, in the prior's unit. All are NaN for a mixture that it declines."""
+    """A prior's predictions, each of shape (mixtures,), in its unit; NaN where it declines."""
 
     mean: "ndarray"
     sd: "ndarray"
-    """Of a new measurement, in a lab that the prior knows nothing of."""
+    """The standard deviation of a new measurement, in a lab that the prior knows nothing of."""
     sd_within: "ndarray"
-    """The same once that lab's offset is known."""
+    """The standard deviation that remains once that lab's offset is known."""
 
 
 class OutcomePrior(Protocol):
+    """Predicts an outcome of an epoxy from its structures, before the campaign has results."""
+
     def declines(self, reactant: Reactant) -> str | None:
         """Why it cannot predict mixtures that hold this, in a sentence; None if it can."""
 
     def predict(self, reactants: Sequence[Reactant], equivalents: "ndarray") -> PriorEstimate:
-        """`equivalents` is (mixtures, reactants): moles of epoxy groups, or of what takes one.
+        """Predict each mixture of the reactants. It is called with thousands at a time.
 
-        Each row may have any scale. It is called with thousands of rows at a time.
+        `equivalents` has shape (mixtures, reactants). It holds the moles of epoxy groups for a
+        resin, and of the groups that react with them for a hardener. Each row may have any scale.
         """
 
 
@@ -103,7 +120,12 @@ class Reading:
 
 
 class Measure(Protocol):
+    """The function behind a Measurement: it reads instrument files for `campaign record`."""
+
     def __call__(
         self, paths: Sequence[Path], methods: Sequence[str], options: Mapping[str, str]
     ) -> Sequence[Reading]:
-        """Readings by each of the wanted methods, or CampaignError. `options` are those given."""
+        """Read the files by each of the wanted `methods`, or raise CampaignError.
+
+        `options` has the Measurement's own options that the user gave, as text.
+        """

@@ -20,12 +20,13 @@ def _entries(group: str) -> dict[str, EntryPoint]:
 
 
 def installed(kind: type[Declaration]) -> dict[str, EntryPoint]:
+    """The entry points of one kind of plugin by name, without importing any of them."""
     return _entries(f"campaign.{kind.__name__.lower()}s")
 
 
 @contextmanager
 def blamed(kind: type[Declaration], name: str) -> Iterator[None]:
-    """Name the plugin for whatever goes wrong in its code."""
+    """Within this block, any unexpected exception becomes a CampaignError that names the plugin."""
     try:
         yield
     except CampaignError:
@@ -40,6 +41,7 @@ def blamed(kind: type[Declaration], name: str) -> Iterator[None]:
 
 
 def declaration(kind: type[Kind], name: str) -> Kind:
+    """The declaration of the plugin of this name. Raises CampaignError if missing or broken."""
     entries = installed(kind)
     if name not in entries:
         raise CampaignError(
@@ -54,7 +56,7 @@ def declaration(kind: type[Kind], name: str) -> Kind:
 
 
 def working(kind: type[Kind]) -> dict[str, Kind]:
-    """The declarations that load. A broken one is named when it is asked for."""
+    """The declarations of one kind that load, by name. Broken plugins are passed over."""
     found = {}
     for name in installed(kind):
         with suppress(CampaignError):
@@ -63,7 +65,7 @@ def working(kind: type[Kind]) -> dict[str, Kind]:
 
 
 def load(kind: type[Declaration], name: str) -> Any:
-    """Import the plugin's real code."""
+    """Import and return the function or class that a plugin's declaration names as its target."""
     target = declaration(kind, name).target
     with blamed(kind, name):
         return resolve_name(target)
@@ -71,5 +73,6 @@ def load(kind: type[Declaration], name: str) -> Any:
 
 @cache
 def featurizer(name: str) -> MoleculeFeaturizer:
+    """The one shared instance of the featurizer plugin of this name."""
     with blamed(Featurizer, name):
         return load(Featurizer, name)()

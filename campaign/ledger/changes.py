@@ -16,7 +16,11 @@ from campaign.spec.variables import HIGHEST_INDEX
 
 
 def check_takes_results(state: State, run: Experiment) -> None:
-    """A late result brings back a run that was set aside unmeasured, and no other."""
+    """Raise CampaignError unless a result may be recorded for this run.
+
+    A late result brings back a run that was discarded or undone before it was measured. One that
+    was discarded with results needs `undo` first.
+    """
     if run.status == "discarded" and run.results:
         had = ", ".join(f"{name} = {result.in_words()}" for name, result in run.results.items())
         raise CampaignError(
@@ -28,7 +32,10 @@ def check_takes_results(state: State, run: Experiment) -> None:
 
 
 def check_can_state(state: State, run: Experiment) -> None:
-    """An edit may have left a discarded run behind, which then cannot count again."""
+    """Raise CampaignError if the campaign file has lost the parts or materials of this run.
+
+    That can happen to a discarded run, which then cannot count again.
+    """
     if not state.can_state(run):
         raise CampaignError(
             f"The campaign file can no longer state experiment {run.name}.",
@@ -37,7 +44,7 @@ def check_can_state(state: State, run: Experiment) -> None:
 
 
 def weighing(settings: Settings, inputs: Inputs) -> dict[str, Any]:
-    """The fields of a new run's event that its weigh sheet gives; none if it has no grams."""
+    """The `weigh_g`, `index` and `lots` of a new run's event; empty if it has nothing to weigh."""
     if not (exact := Recipe.of(settings.space, inputs)):
         return {}
     sheet = exact.rounded(settings.bench)
@@ -45,7 +52,10 @@ def weighing(settings: Settings, inputs: Inputs) -> dict[str, Any]:
 
 
 def sized(state: State, run: Experiment, batch_g: float | None) -> Recipe | None:
-    """A run's weigh sheet: as it was issued, or worked out afresh for another batch size."""
+    """A run's weigh sheet as it was issued, or with `batch_g` worked out for that batch size.
+
+    None if the run has nothing to weigh. Raises CampaignError as `scaled` does.
+    """
     if batch_g is None:
         return state.recipe(run, planned=True)
     exact = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
@@ -53,7 +63,11 @@ def sized(state: State, run: Experiment, batch_g: float | None) -> Recipe | None
 
 
 def scaled(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Recipe | None:
-    """An unrounded recipe as a weigh sheet for `batch_g`. An error calls it `what`."""
+    """An unrounded recipe as a weigh sheet for `batch_g`; None if there is no recipe.
+
+    Raises CampaignError if that size is impossible, or if it is below the `usual` batch and makes a
+    dose too small to weigh. The message calls the recipe `what`.
+    """
     if not 0 < batch_g <= limits.BATCH_G:
         raise CampaignError(
             f"A batch of {batch_g:g} g cannot be weighed.",
@@ -62,19 +76,28 @@ def scaled(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Rec
     if not exact:
         return None
     bench = replace(usual, batch_g=batch_g)
-    for part in exact.space.parts if batch_g < usual.batch_g else ():
-        least = bench.balance_g if part.is_additive else max(bench.min_dose_g, bench.balance_g)
-        for name, grams in exact.masses(part).items():
-            if (enough := least * exact.total_g / grams) > batch_g * (1 + 1e-9):
-                raise CampaignError(
-                    f"In {batch_g:g} g, {what} has under {least:g} g of {name}.",
-                    f"Make at least {math.ceil(enough):g} g.",
-                )
+    if batch_g < usual.batch_g:
+        _check_least_doses(exact, bench, what)
     return exact.rounded(bench)
 
 
+def _check_least_doses(exact: Recipe, bench: Bench, what: str) -> None:
+    for part in exact.space.parts:
+        least_g = bench.balance_g if part.is_additive else max(bench.min_dose_g, bench.balance_g)
+        for name, grams in exact.masses(part).items():
+            if (enough_g := least_g * exact.total_g / grams) > bench.batch_g * (1 + 1e-9):
+                raise CampaignError(
+                    f"In {bench.batch_g:g} g, {what} has under {least_g:g} g of {name}.",
+                    f"Make at least {math.ceil(enough_g):g} g.",
+                )
+
+
 def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> Weighed:
-    """What these grams come to, with the lots of the day that the run was planned."""
+    """The event that records the grams really weighed for a run, and the inputs they mean.
+
+    It uses the lots of the day that the run was planned. Raises CampaignError if the grams are no
+    formulation of this campaign.
+    """
     space = state.space_with_lots_of(run)
     for name, amount in grams.items():
         if amount < 0:

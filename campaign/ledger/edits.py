@@ -10,23 +10,26 @@ from campaign.ledger.state import State
 from campaign.spec import Settings
 from campaign.yaml_file import Keys
 
-AFRESH = "Put it back, or start a new campaign and import this one's export."
+PUT_BACK_OR_START_ANEW = "Put it back, or start a new campaign and import this one's export."
 
 
 class Objection(NamedTuple):
+    """One reason to refuse an edit of the campaign file, and what to do instead."""
+
     cause: str
     remedy: str
     keys: Keys
-    """The way to the line at fault."""
+    """The keys that lead to the line at fault."""
 
 
 def objections(state: State, new: Settings) -> Iterator[Objection]:
-    """Why the state's runs and phases cannot go on under the new settings."""
+    """The reasons why the state's runs and ended phases cannot go on under the new settings."""
     yield from _phases(state, new)
     yield from objections_of_runs(state, new)
 
 
 def objections_of_runs(state: State, new: Settings) -> Iterator[Objection]:
+    """The reasons why the new settings would change the meaning of the state's runs."""
     if state.live:
         yield from _materials(state, new)
         yield from _regrouping(state, new)
@@ -46,9 +49,10 @@ def _phases(state: State, new: Settings) -> Iterator[Objection]:
             yield Objection(cause, remedy, ("phases", position))
 
 
-def _users(state: State) -> dict[str, list[Experiment]]:
+def _runs_by_material(state: State) -> dict[str, list[Experiment]]:
     """The runs that hold each material of the shelf."""
-    space, found = state.settings.space, {}  # type: ignore[var-annotated]
+    space = state.settings.space
+    found: dict[str, list[Experiment]] = {}
     for run in state.live:
         for portion in space.portions(state.inputs(run)):
             for name in portion.shares.keys() & space.materials.keys():
@@ -68,10 +72,10 @@ def _how_to_retire(part: Part, old: Settings) -> str:
 
 def _materials(state: State, new: Settings) -> Iterator[Objection]:
     old = state.settings
-    for name, runs in _users(state).items():
+    for name, runs in _runs_by_material(state).items():
         part, before = old.space.part_of[name], old.space.materials[name]
         now, is_made = new.space.materials.get(name), any(r.status != "waiting" for r in runs)
-        keys = (new if now else old).keys_of(name)
+        keys = new.keys_of(name) if now else old.keys_of(name)
         if now is None:
             remedy = f"Put it back under that name; to stop using it, {_how_to_retire(part, old)}."
             if not is_made:
@@ -79,7 +83,11 @@ def _materials(state: State, new: Settings) -> Iterator[Objection]:
                 remedy += f" Or discard the runs that are waiting with it: {ids}."
             yield Objection(f"Earlier runs contain {name}.", remedy, keys)
         elif bool(before.masterbatch) != bool(now.masterbatch):
-            yield Objection("Earlier runs were made on another basis.", AFRESH, ("space", "basis"))
+            yield Objection(
+                "Earlier runs were made on another basis.",
+                PUT_BACK_OR_START_ANEW,
+                ("space", "basis"),
+            )
         elif before.masterbatch and now.masterbatch:
             if is_made and abs(now.masterbatch.agent_g / before.masterbatch.agent_g - 1) > 0.02:
                 remedy = "Put it back with 'max: 0', and list the new masterbatch under a new name."
@@ -102,11 +110,11 @@ def _regrouping(state: State, new: Settings) -> Iterator[Objection]:
     for run in edited.live:
         if edited.restated(run) is None:
             cause = f"Earlier runs cannot be stated in these parts: see experiment {run.id}."
-            yield Objection(cause, AFRESH, ("space", "parts"))
+            yield Objection(cause, PUT_BACK_OR_START_ANEW, ("space", "parts"))
 
 
 def _held_amounts(state: State, new: Settings) -> Iterator[Objection]:
-    """A slip of the pen must not turn what was the same in every run into something else."""
+    """Object to a changed or new fixed amount, which the model could not see."""
     if all(run.source for run in state.having("measured", "failed")):
         return
     old = state.declared.space
@@ -129,7 +137,7 @@ def _held_amounts(state: State, new: Settings) -> Iterator[Objection]:
 
 def _imported_units(state: State, new: Settings) -> Iterator[Objection]:
     for name, unit in {pair for run in state.live for pair in run.units.items()}:
-        if _other_unit(new.unit(name), unit):
+        if _is_other_unit(new.unit(name), unit):
             keys = ("outcomes", name) if name in new.outcomes else new.keys_of(name)
             yield Objection(f"{name} was imported in {unit}.", f"Write 'unit: {unit}'.", keys)
 
@@ -150,9 +158,13 @@ def _variables(state: State, new: Settings) -> Iterator[Objection]:
                 )
                 yield Objection(f"What was {name} in the earlier runs?", remedy, place)
             elif before and before.earlier not in (None, now.earlier):
-                yield Objection(f"Earlier runs had {name} = {before.earlier}.", AFRESH, place)
-        if before and (before.is_label != now.is_label or _other_unit(before.unit, now.unit)):
-            yield Objection(f"Earlier runs gave {name} in another unit or form.", AFRESH, place)
+                yield Objection(
+                    f"Earlier runs had {name} = {before.earlier}.", PUT_BACK_OR_START_ANEW, place
+                )
+        if before and (before.is_label != now.is_label or _is_other_unit(before.unit, now.unit)):
+            yield Objection(
+                f"Earlier runs gave {name} in another unit or form.", PUT_BACK_OR_START_ANEW, place
+            )
         elif before and now.is_label and set(now.values) - set(before.values):
             used = {(run.inputs | run.actual).get(name) for run in state.live}
             for label in used & set(before.values) - set(now.values):
@@ -160,7 +172,7 @@ def _variables(state: State, new: Settings) -> Iterator[Objection]:
                 yield Objection(f"Earlier runs used {name} = {label}.", remedy, place)
 
 
-def _other_unit(before: str, now: str) -> bool:
+def _is_other_unit(before: str, now: str) -> bool:
     return bool(before) and not same_unit(before, now)
 
 
@@ -173,7 +185,7 @@ def _outcomes(state: State, new: Settings) -> Iterator[Objection]:
             continue
         if now is None:
             yield Objection(f"{name} has results.", "Put it back under that name.", keys)
-        elif _other_unit(before.unit, now.unit):
+        elif _is_other_unit(before.unit, now.unit):
             yield Objection(f"The results for {name} are in {before.unit}.", remedy, keys)
         elif bool(now.levels) != bool(before.levels):
             yield Objection(f"The results for {name} are of another kind.", remedy, keys)

@@ -10,18 +10,24 @@ from campaign.domain import Observation
 from campaign.domain.observation import Sign
 
 FORMAT = 2
-Inputs = dict[str, float | str | None]
+PlainInputs = dict[str, float | str | None]
 PlainGoal = dict[str, str | list[float | str | None]]
 
 
 class Record(BaseModel):
+    """A value in the ledger: immutable, strictly typed, and keeping fields it does not know."""
+
     model_config = ConfigDict(
         extra="allow", frozen=True, strict=True, allow_inf_nan=False, defer_build=True
     )
 
 
 class Event(Record):
-    """The store fills in these four, alike for all the events of one command."""
+    """One entry of the ledger.
+
+    The store fills in the revision's number `rev`, the time `at`, the user `by` and `uid`. They are
+    the same for all the events of one command.
+    """
 
     rev: int = 0
     at: str = ""
@@ -30,18 +36,23 @@ class Event(Record):
     """Names the revision in every copy of the ledger, whatever its number is there."""
 
     def plain(self) -> dict[str, Any]:
-        """As the file has it: the stamp, the type, then the fields that say something."""
+        """The event as the file has it: its stamp, its type, and the fields that are set."""
         stamp = {name: getattr(self, name) for name in (*Event.model_fields, "type")}
         return stamp | self.model_dump(exclude_defaults=True)
 
 
 class SettingsLogged(Event):
+    """The campaign file as `Settings.plain` gives it, logged whenever it has changed."""
+
     type: Literal["settings"] = "settings"
     settings: dict[str, Any]
 
 
 class SourceLogged(Event):
-    """What was learnt from: another campaign or a table, in this campaign's terms, by column."""
+    """Another campaign or a table that was learnt from, in this campaign's terms.
+
+    `inputs` and `results` are columns of one length, with None for an empty cell.
+    """
 
     type: Literal["source"] = "source"
     name: str
@@ -61,37 +72,46 @@ class SourceLogged(Event):
 
     @property
     def key(self) -> tuple[str, str]:
-        """A later event with the same key replaces this one."""
+        """Its name and file. A later event with the same key replaces this one."""
         return self.name, self.file
 
     @property
     def count(self) -> int:
+        """How many results it has, for the outcome that has the most."""
         return max(sum(value is not None for value in each) for each in self.results.values())
 
     def says_the_same(self, other: "SourceLogged | None") -> bool:
-        return other is not None and (self.inputs, self.results, self.units) == (
-            other.inputs,
-            other.results,
-            other.units,
+        """Whether `other` has the same inputs, results and units, whatever its name and time."""
+        return (
+            other is not None
+            and self.inputs == other.inputs
+            and self.results == other.results
+            and self.units == other.units
         )
 
 
 class PhaseEnded(Event):
+    """The phase of this name has ended, for the reason in `text`."""
+
     type: Literal["phase_ended"] = "phase_ended"
     phase: str
     text: str
 
 
 class Undo(Event):
+    """The revision `undoes` does not count from here on. Its events stay in the ledger."""
+
     type: Literal["undo"] = "undo"
     undoes: int
 
 
 class Merged(Event):
+    """Another copy of the ledger, named `file`, was merged into this one."""
+
     type: Literal["merged"] = "merged"
     file: str
     revisions: list[int]
-    """Those that it brought in. Undoing the merge undoes them."""
+    """The revisions that it brought in. Undoing the merge undoes them."""
 
 
 class TableRow(Record):
@@ -110,9 +130,9 @@ class RunEvent(Event):
 
 
 class Issued(RunEvent):
-    """A new experiment."""
+    """A new experiment, with its inputs and its weigh sheet. The fields are `Experiment`'s."""
 
-    inputs: Inputs
+    inputs: PlainInputs
     strategy: str
     weigh_g: dict[str, float] = {}
     index: float | None = None
@@ -124,6 +144,8 @@ class Issued(RunEvent):
 
 
 class Suggested(Issued):
+    """A new experiment that a strategy chose, with the goal, phase and models behind it."""
+
     type: Literal["suggested"] = "suggested"
     goal: PlainGoal
     asked: PlainGoal | None = None
@@ -135,6 +157,8 @@ class Suggested(Issued):
 
 
 class Added(Issued):
+    """A new experiment that the user imported, typed in or repeated."""
+
     type: Literal["added"] = "added"
     source: str
     repeat_of: int | None = None
@@ -144,7 +168,10 @@ class Added(Issued):
 
 
 class Result(RunEvent):
-    """The fields from `specimens` to `rounding` are those of an Observation."""
+    """One outcome of one run: its first value, further specimens, or a correction (`action`).
+
+    The fields from `specimens` to `rounding` are those of an Observation.
+    """
 
     type: Literal["result"] = "result"
     outcome: str
@@ -175,45 +202,58 @@ class Result(RunEvent):
 
     @classmethod
     def of(cls, observation: Observation, **more: Any) -> "Result":
+        """The event for an observation. `more` gives the other fields, such as `id`."""
         return cls(**asdict(observation), **more)
 
     @property
     def observation(self) -> Observation:
-        return Observation(*(getattr(self, name) for name in _OBSERVED))
+        """The value that this event records, without the specimens of earlier events."""
+        return Observation(*(getattr(self, name) for name in _OBSERVATION_FIELDS))
 
 
-_OBSERVED = [each.name for each in fields(Observation)]
+_OBSERVATION_FIELDS = [each.name for each in fields(Observation)]
 
 
 class Weighed(RunEvent):
-    """What was really made. A table that gives other amounts but no grams leaves those empty."""
+    """What was really made: the grams by material, and the inputs that they come to.
+
+    `weighed_g` is empty if a table gave other amounts, but not in grams.
+    """
 
     type: Literal["weighed"] = "weighed"
     weighed_g: dict[str, float]
-    inputs: Inputs
+    inputs: PlainInputs
     index: float | None = None
     table: TableRow | None = None
 
 
 class Actual(RunEvent):
+    """The values that process variables really had in a run."""
+
     type: Literal["actual"] = "actual"
     settings: dict[str, float | str]
 
 
 class Labelled(RunEvent):
+    """A run got the lab's own name for its sample."""
+
     type: Literal["labelled"] = "labelled"
     label: str
 
 
 class Attached(RunEvent):
+    """A file was copied beside the ledger and attached to a run."""
+
     type: Literal["attached"] = "attached"
     name: str
     sha256: str
     path: str
-    """Of the copy, from the ledger's folder."""
+    """The path of the copy, from the ledger's folder."""
 
 
 class Remark(RunEvent):
+    """A note on a run, or that it failed or was discarded. `reason` is that of a correction."""
+
     type: Literal["note", "failed", "discarded"]
     text: str
     reason: str | None = None
@@ -238,5 +278,5 @@ AnyEvent = (
 
 @cache
 def event_reader() -> TypeAdapter[Any]:
-    """Turns a list of plain values into events, or raises ValidationError."""
+    """The validator that turns a list of JSON values into events, or raises ValidationError."""
     return TypeAdapter(list[Annotated[AnyEvent, Field(discriminator="type")]])

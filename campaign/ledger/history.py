@@ -1,6 +1,6 @@
 """The ledger's revisions in words, and which one `undo` may reverse."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -23,7 +23,10 @@ class Revision:
 
 
 def settings_changes(old: Any, new: Any, path: str = "") -> list[str]:
-    """The differences between two logged settings."""
+    """The differences between two logged settings, such as 'bench.batch_g from 50 to 100'.
+
+    `path` is the dotted key at which the two values stand; it is empty for whole files.
+    """
     if isinstance(old, list) and isinstance(new, list) and path.endswith("phases"):
         old, new = (dict(enumerate(phases, 1)) for phases in (old, new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
@@ -36,6 +39,11 @@ def settings_changes(old: Any, new: Any, path: str = "") -> list[str]:
         else:
             found.append(f"{inner} {'added' if key in new else 'removed'}")
     return found
+
+
+def weighing_in_words(grams: Mapping[str, float]) -> str:
+    """Grams by material for a message, such as 'weighed DGEBA 40 g, IPDA 9.1 g'."""
+    return "weighed " + ", ".join(f"{name} {mass:g} g" for name, mass in grams.items() if mass)
 
 
 def _table(table: ev.TableRow) -> str:
@@ -72,7 +80,7 @@ def _about_a_run(event: ev.RunEvent) -> str:
         case ev.Issued():
             return _issued(event)
         case ev.Weighed(weighed_g=grams) if grams:
-            return "weighed " + ", ".join(f"{name} {g:g} g" for name, g in grams.items() if g)
+            return weighing_in_words(grams)
         case ev.Actual():
             return "really had " + ", ".join(f"{n} = {v}" for n, v in event.settings.items())
         case ev.Labelled():
@@ -94,12 +102,14 @@ def _in_words(event: Event) -> str:
             return f"learnt from {event.name}, with {event.count} results"
         case ev.Merged():
             count = len(event.revisions)
-            return f"merged {event.file}, with {count} revision{'' if count == 1 else 's'}"
+            noun = "revision" if count == 1 else "revisions"
+            return f"merged {event.file}, with {count} {noun}"
     assert isinstance(event, ev.RunEvent)
     return f"experiment {event.id}: {_about_a_run(event)}"
 
 
 def revisions(events: Sequence[Event]) -> Iterator[Revision]:
+    """Each revision of the ledger in words, oldest first."""
     undone, settings = undone_revisions(events), None
     for rev, group in groupby(events, key=lambda event: event.rev):
         lines = []
@@ -139,7 +149,11 @@ def _check_nothing_rests_on(reversed_events: list[Event], later: list[Event]) ->
 
 
 def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None) -> Revision:
-    """Revision `rev`; or else the latest that stands, provided that it is the user's own."""
+    """The revision that `undo` would reverse: `rev`, or else the latest that still counts.
+
+    Raises CampaignError if there is none, if a later revision builds on it, or if no `rev` is given
+    and the latest is not `user`'s own.
+    """
     undone = undone_revisions(events)
     standing = [
         event
@@ -157,8 +171,8 @@ def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None)
         )
     revision = next(revisions(chosen))
     if rev is None and revision.by != user:
-        mine = [event.rev for event in standing if event.by == user][-1:]
-        own = "".join(f"\nFor your own last one: campaign undo --rev {each}" for each in mine)
+        mine = [event.rev for event in standing if event.by == user]
+        own = f"\nFor your own last one: campaign undo --rev {mine[-1]}" if mine else ""
         raise CampaignError(
             f"The last revision is {revision.by}'s, not yours ({revision.changes[0]}).",
             f"To undo it all the same: campaign undo --rev {revision.rev}{own}",

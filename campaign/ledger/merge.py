@@ -28,37 +28,45 @@ class Merge:
     """Experiments of both copies that the other had recorded something for."""
     notes: list[str] = field(default_factory=list)
     has_other_numbers: bool = False
-    """Whether an earlier merge has numbered some runs differently in the two copies."""
+    """Whether an earlier merge has left some runs with different IDs in the two copies."""
 
 
-def _standing(events: Sequence[Event]) -> list[list[Event]]:
+def _revisions_in_force(events: Sequence[Event]) -> list[list[Event]]:
     """The revisions, without those of merges that were undone, as if they had never come."""
     undone = undone_revisions(events)
-    gone = {
+    withdrawn = {
         rev
         for event in events
         if isinstance(event, ev.Merged) and event.rev in undone
         for rev in (event.rev, *event.revisions)
     }
-    gone |= {event.rev for event in events if isinstance(event, ev.Undo) and event.undoes in gone}
-    return [list(group) for rev, group in groupby(events, lambda e: e.rev) if rev not in gone]
+    withdrawn |= {
+        event.rev for event in events if isinstance(event, ev.Undo) and event.undoes in withdrawn
+    }
+    return [list(group) for rev, group in groupby(events, lambda e: e.rev) if rev not in withdrawn]
 
 
-def _says_something(revision: list[Event]) -> bool:
+def _records_something(revision: list[Event]) -> bool:
     return any(not isinstance(event, ev.SettingsLogged | ev.Merged) for event in revision)
 
 
 def have_one_start(ours: Sequence[Event], theirs: Sequence[Event]) -> bool:
+    """Whether two ledgers begin with the same revision, and so are copies of one campaign."""
     return bool(ours and theirs) and ours[0].uid == theirs[0].uid
 
 
 def lacking(ours: Sequence[Event], theirs: Sequence[Event]) -> list[list[Event]]:
-    """Their revisions that we do not have."""
-    known = {revision[0].uid for revision in _standing(ours)}
-    return [r for r in _standing(theirs) if r[0].uid not in known and _says_something(r)]
+    """The events of each revision that `theirs` has and `ours` lacks.
+
+    Revisions that only log settings or a merge are left out.
+    """
+    known = {revision[0].uid for revision in _revisions_in_force(ours)}
+    return [
+        r for r in _revisions_in_force(theirs) if r[0].uid not in known and _records_something(r)
+    ]
 
 
-def _runs(revisions: list[list[Event]]) -> dict[tuple[str, int], int]:
+def _ids_by_origin(revisions: list[list[Event]]) -> dict[tuple[str, int], int]:
     """IDs by what names a run in every copy: the revision that issued it, and its place there."""
     return {
         (revision[0].uid, place): event.id
@@ -68,16 +76,22 @@ def _runs(revisions: list[list[Event]]) -> dict[tuple[str, int], int]:
 
 
 def _our_ids(ours: Sequence[Event], theirs: Sequence[Event]) -> dict[int, int]:
-    """Each of their runs keeps its ID if that is free here, and else takes one that neither has."""
-    here, there = _runs(_standing(ours)), _runs(_standing(theirs))
+    """Our ID for each of theirs. A new run keeps its ID if that is free here."""
+    here, there = (
+        _ids_by_origin(_revisions_in_force(ours)),
+        _ids_by_origin(_revisions_in_force(theirs)),
+    )
     taken = {event.id for event in ours if isinstance(event, ev.Issued)}
     last = max([*taken, *(e.id for e in theirs if isinstance(e, ev.Issued))], default=0)
     ids = {}
     for key, id in there.items():
         if key in here:
             ids[id] = here[key]
+        elif id in taken:
+            last += 1
+            ids[id] = last
         else:
-            ids[id] = (last := last + 1) if id in taken else id
+            ids[id] = id
     return ids
 
 
@@ -119,9 +133,11 @@ def merged(
     file: str,
     keep: Mapping[int | None, Side],
 ) -> tuple[list[Event], Merge]:
-    """The events that take in what the other copy recorded since the two parted.
+    """The events to append that take in what the other copy recorded, and a summary of them.
 
-    `settings` are today's. `keep` settles true conflicts, by our ID or, under None, all of them.
+    `settings` are today's, and `file` is the other copy's name. `keep` says whose value wins a
+    conflict, by our ID or, under None, for all runs. Raises CampaignError if the ledgers are not
+    copies of one campaign, their runs do not fit `settings`, or a conflict remains.
     """
     if not have_one_start(ours, theirs):
         raise CampaignError(
@@ -131,9 +147,9 @@ def merged(
     if not (new := lacking(ours, theirs)):
         return [], Merge()
     their_state, ids = replay(theirs), _our_ids(ours, theirs)
-    for cause, _, _ in objections_of_runs(their_state, settings):
+    if objection := next(objections_of_runs(their_state, settings), None):
         raise CampaignError(
-            f"The other copy's runs do not fit this campaign file. {cause}",
+            f"The other copy's runs do not fit this campaign file. {objection.cause}",
             "Make the same edit here as was made there, and merge again.",
         )
     try:
@@ -143,7 +159,7 @@ def merged(
             "The other copy recorded something for a run of a merge that it had undone.",
             "Merge in the other direction, or export it and import the table.",
         ) from None
-    shared = {revision[0].uid for revision in _standing(theirs)}
+    shared = {revision[0].uid for revision in _revisions_in_force(theirs)}
     common = replay([e for e in ours if e.uid in shared or isinstance(e, ev.SettingsLogged)])
     closing: list[Event] = []
     if any(isinstance(event, ev.SettingsLogged) for event in carried) or (
@@ -156,7 +172,9 @@ def merged(
     touched = {event.id for event in carried if isinstance(event, ev.RunEvent)}
     renumbered = {there: here for there, here in ids.items() if there != here and here in issued}
     if differences := settings_changes(settings.plain, their_state.declared.plain):
-        listed = "; ".join(differences[:8]) + "; and more" * (len(differences) > 8)
+        listed = "; ".join(differences[:8])
+        if len(differences) > 8:
+            listed += "; and more"
         notes.append(
             f"From this campaign file to the other's: {listed}. Edit this one if that should hold "
             "here."

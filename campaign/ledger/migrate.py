@@ -7,7 +7,10 @@ from typing import Any
 
 
 def migrated(document: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 named an imported table by a string, and its revisions had no `uid`."""
+    """A ledger document of format 1, converted to format 2.
+
+    Each revision gains a `uid`, and the name of an imported file becomes a `table`.
+    """
     events = []
     for _, group in groupby(document["events"], key=lambda event: event.get("rev")):
         revision = list(group)

@@ -12,10 +12,12 @@ from campaign.domain import Experiment, Observation
 from campaign.errors import CampaignError
 from campaign.ledger import events as ev
 from campaign.ledger.events import Event
+from campaign.ledger.history import weighing_in_words
 from campaign.ledger.state import State
 
 Side = Literal["ours", "theirs", "both"]
 Fact = tuple[str, str]
+"""One thing that can be recorded of a run: its kind, and the outcome or variable, if any."""
 STATUS, WEIGHED, LABEL = ("status", ""), ("weighed", ""), ("label", "")
 REASON = "chosen in a merge"
 
@@ -33,12 +35,10 @@ def _facts(run: Experiment | None) -> dict[Fact, Any]:
     return facts
 
 
-def _said(fact: Fact, value: Any) -> str:
+def _in_words(fact: Fact, value: Any) -> str:
     kind, name = fact
     if kind == "weighed":
-        return "weighed " + ", ".join(
-            f"{each} {grams:g} g" for each, grams in value.items() if grams
-        )
+        return weighing_in_words(value)
     if kind in ("result", "actual"):
         return f"{name} = {value.in_words() if kind == 'result' else value}"
     return f"the label {value}" if kind == "label" else value
@@ -51,14 +51,14 @@ def _extends(longer: Any, shorter: Any) -> bool:
     return len(longer.each) > len(shorter.each) and longer.each[: len(shorter.each)] == shorter.each
 
 
-def _both(common: Observation | None, ours: Observation, theirs: Observation) -> Observation:
+def _pooled(common: Observation | None, ours: Observation, theirs: Observation) -> Observation:
     """The specimens of the two copies, with those from before they parted once."""
     shared = len(common.each) if common and _extends(theirs, common) else 0
-    return ours.with_more(theirs.after(shared))
+    return ours.pooled_with(theirs.without_first(shared))
 
 
-class _Run:
-    """One run in the common past and in the two copies."""
+class _RunVersions:
+    """One run's facts in the common past and in the two copies. `side` wins its conflicts."""
 
     def __init__(self, id: int, versions: list[Experiment | None], side: Side | None) -> None:
         self.id, self.side = id, side
@@ -69,6 +69,7 @@ class _Run:
         return facts.get(fact) != self.common.get(fact)
 
     def _settled(self, fact: Fact) -> Any:
+        """The value that a fact should have. An unsettled conflict is added to `clashes`."""
         versions: list[Any] = [each.get(fact) for each in (self.common, self.ours, self.theirs)]
         common, ours, theirs = versions
         if theirs in (common, ours) or (theirs is None and ours != common):
@@ -81,17 +82,18 @@ class _Run:
         if can_pool and (
             self.side == "both" or (_extends(ours, common) and _extends(theirs, common))
         ):
-            return _both(common, ours, theirs)
+            return _pooled(common, ours, theirs)
         if self.side not in ("ours", "theirs"):
-            self.clashes.append(f"{_said(fact, ours)} here, {_said(fact, theirs)} there")
+            self.clashes.append(f"{_in_words(fact, ours)} here, {_in_words(fact, theirs)} there")
         return theirs if self.side == "theirs" else ours
 
     def wanted(self) -> dict[Fact, Any]:
+        """The facts that the merged run should have. What needs a choice is added to `clashes`."""
         facts = {fact: self._settled(fact) for fact in self.ours | self.theirs}
         sides = {"ours": self.ours, "theirs": self.theirs}
-        for (one, giving_up), (other, measuring) in zip(
-            sides.items(), reversed(sides.items()), strict=True
-        ):
+        # One copy may have given the run up, as failed or discarded, while the other measured it.
+        for one, other in (("ours", "theirs"), ("theirs", "ours")):
+            giving_up, measuring = sides[one], sides[other]
             results = [f for f in measuring if f[0] == "result" and self._is_new(measuring, f)]
             status = giving_up.get(STATUS) if self._is_new(giving_up, STATUS) else None
             if not (status and results) or measuring.get(STATUS):
@@ -102,12 +104,12 @@ class _Run:
                 facts[STATUS] = None
             elif self.side != one:
                 places = ("here", "there") if one == "ours" else ("there", "here")
-                measured = _said(results[0], measuring[results[0]])
+                measured = _in_words(results[0], measuring[results[0]])
                 self.clashes.append(f"{status} {places[0]}, {measured} {places[1]}")
         return facts
 
 
-def _mending(
+def _correcting_events(
     now: Experiment,
     wanted: dict[Fact, Any],
     versions: list[tuple[State, Experiment]],
@@ -151,9 +153,11 @@ def reconciled(
     ids: Mapping[int, int],
     keep: Mapping[int | None, Side],
 ) -> tuple[list[Event], list[str]]:
-    """The events that settle `joined`, which is our events followed by theirs; and notes.
+    """The events that settle runs which both copies changed, and notes for the user.
 
-    `ids` gives our ID for each of theirs. Raises CampaignError, listing what needs a choice.
+    `common` is the state before the copies parted, and `joined` that after our events and then
+    theirs. `ids` gives our ID for each of theirs, and `keep` is as for `merged`. Raises
+    CampaignError, listing what needs a choice.
     """
     events: list[Event] = []
     clashes, notes = {}, []
@@ -161,8 +165,10 @@ def reconciled(
         there, here = theirs.experiments[their_id], ours.experiments.get(id)
         if here is None:
             continue
-        run = _Run(id, [common.experiments.get(id), here, there], keep.get(id) or keep.get(None))
-        events += _mending(
+        run = _RunVersions(
+            id, [common.experiments.get(id), here, there], keep.get(id) or keep.get(None)
+        )
+        events += _correcting_events(
             joined.experiments[id], run.wanted(), [(ours, here), (theirs, there)], joined
         )
         if run.clashes:

@@ -10,7 +10,7 @@ from campaign.spec.plan import parse_aim
 
 
 def undone_revisions(events: Sequence[Event]) -> set[int]:
-    """Those that an undo names, and those that an undone merge had brought."""
+    """The numbers of the revisions that were undone, with those an undone merge had brought."""
     undone: set[int] = set()
     for event in reversed(events):
         if isinstance(event, ev.Undo) and event.rev not in undone:
@@ -21,9 +21,10 @@ def undone_revisions(events: Sequence[Event]) -> set[int]:
 
 
 def replay(events: Sequence[Event], earlier: State | None = None) -> State:
-    """Raises ValueError if the events contradict each other.
+    """The state that the events leave. Raises ValueError if they contradict each other.
 
-    `earlier` is the state after some of them. It saves replaying those, and is left unchanged.
+    `earlier` is the state after the first few of them. It saves replaying those, and is left
+    unchanged.
     """
     fresh = events[earlier.events :] if earlier else events
     undone = undone_revisions(fresh)
@@ -37,7 +38,8 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
     settings_order = max(history, default=-1)
     for order, event in enumerate(fresh, len(events) - len(fresh)):
         if isinstance(event, ev.SettingsLogged):
-            history[settings_order := order] = LoggedSettings(event.settings)
+            settings_order = order
+            history[order] = LoggedSettings(event.settings)
         elif settings_order < 0:
             raise ValueError("it does not start with settings")
         elif isinstance(event, ev.SourceLogged):
@@ -117,7 +119,7 @@ def _apply_result(run: Experiment, event: ev.Result, order: int) -> None:
         run.measured_at = event.at
     observation, before = event.observation, run.results.get(event.outcome)
     if before and event.action == "add":
-        observation = before.with_more(observation)
+        observation = before.pooled_with(observation)
     run.results[event.outcome] = observation
     run.result_orders.setdefault(event.outcome, order)
     run.past_results.append((event.outcome, observation))

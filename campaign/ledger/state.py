@@ -14,41 +14,53 @@ from campaign.spec import Settings
 
 
 class LoggedSettings:
-    """One version of the campaign file, read only if something asks for it."""
+    """One version of the campaign file, from its JSON values. It is parsed on first use."""
 
     def __init__(self, plain: Mapping[str, Any]) -> None:
         self.plain = plain
 
     @cached_property
     def settings(self) -> Settings:
+        """The parsed settings. Raises ValueError if the logged values are not valid."""
         return Settings.of(self.plain)
 
 
 @dataclass
 class State:
+    """A campaign after some events: its settings, its runs by ID, and its sources.
+
+    It caches what it derives, so treat it as immutable. `replay` makes the next one.
+    """
+
     declared: Settings
-    """As the campaign file has them."""
+    """The settings just as the campaign file has them. Most callers want `settings`."""
     rev: int = 0
+    """The number of the latest revision."""
     experiments: dict[int, Experiment] = field(default_factory=dict)
     ended: dict[str, str] = field(default_factory=dict)
     """Why each ended phase ended, by name."""
     events: int = 0
+    """How many events have been replayed."""
     settings_history: dict[int, LoggedSettings] = field(default_factory=dict)
-    """By their position in the ledger."""
+    """Every logged version of the campaign file, by its position in the ledger."""
     logged_sources: dict[tuple[str, str], SourceLogged] = field(default_factory=dict)
 
     @property
     def sources(self) -> list[SourceLogged]:
-        """Those that count today, apart from the experiments that have a source."""
+        """The logged tables and campaigns to learn from today.
+
+        Rows that were imported as experiments with a `source` are not among them.
+        """
         listed = self.declared.learn_from
         return [s for s in self.logged_sources.values() if not s.is_listed or s.name in listed]
 
     def with_settings(self, settings: Settings) -> "State":
+        """The same runs under other settings, such as a campaign file that is not logged yet."""
         return replace(self, declared=settings)
 
     @cached_property
     def settings(self) -> Settings:
-        """As declared, except that a held amount is an input once any run has had another."""
+        """The declared settings, with a fixed amount made an input once any run has had another."""
         space = self.declared.space
         if all(part.is_varied for part in space.amounts.values()):
             return self.declared
@@ -57,9 +69,11 @@ class State:
 
     @property
     def next_id(self) -> int:
+        """The ID for a new run. IDs are never reused."""
         return max(self.experiments, default=0) + 1
 
     def having(self, *statuses: str) -> list[Experiment]:
+        """The runs that have any of these statuses, in the order in which they were issued."""
         return [run for run in self.experiments.values() if run.status in statuses]
 
     @property
@@ -78,12 +92,15 @@ class State:
 
     @cached_property
     def labelled(self) -> dict[tuple[str, str], Experiment]:
-        """By source and label, in lower case."""
+        """The runs that have a label, by their source and their label in lower case."""
         runs = (run for run in self.experiments.values() if run.label and run.status != "undone")
         return {(run.source, run.label.casefold()): run for run in runs}
 
     def find(self, name: int | str) -> Experiment:
-        """The run with this ID or label. A bare number is always an ID."""
+        """The run with this ID or label; else CampaignError. A bare number is always an ID.
+
+        If a label is both the lab's own and a source's, the lab's own run is meant.
+        """
         text = str(name).strip()
         if text.isdecimal() and len(text) < 16:
             found = [self.experiments[int(text)]] if int(text) in self.experiments else []
@@ -119,17 +136,17 @@ class State:
         return self._restatements[order]
 
     def restated(self, run: Experiment, *, planned: bool = False) -> Inputs | None:
-        """A run in the declared space; None if that space cannot state it."""
+        """A run's inputs in the declared space, as made or as planned; None if they do not fit."""
         if planned:
             return self._restatement(run.settings_order).inputs(run.planned)
         return self._restatement(run.inputs_order).inputs(run.inputs | run.actual)
 
     def can_state(self, run: Experiment) -> bool:
-        """Whether today's parts have all that the run was made of."""
+        """Whether today's campaign file still has the parts and materials to express the run."""
         then = self.settings_at(run.inputs_order).space
         used = {name for portion in then.portions(run.inputs) for name in portion.shares}
-        is_gone = (used & then.materials.keys()) - self.declared.space.materials.keys()
-        return not is_gone and self.restated(run) is not None
+        removed = (used & then.materials.keys()) - self.declared.space.materials.keys()
+        return not removed and self.restated(run) is not None
 
     def space_with_lots_of(self, run: Experiment) -> SearchSpace:
         """The declared space, with its materials as they were when the run was issued."""
@@ -144,7 +161,10 @@ class State:
         return {n: given[n] if n in given else space.amounts[n].span[0] for n in space.inputs}
 
     def recipe(self, run: Experiment, *, planned: bool = False) -> Recipe | None:
-        """Its grams, read with the lots that it had. They are worked out if it has no sheet."""
+        """A run's grams as made or as planned, with the lots that it had.
+
+        They are worked out from its inputs if it has no sheet. None if there is nothing to weigh.
+        """
         space = self.space_with_lots_of(run)
         if run.weighed_g and not planned:
             return Recipe(space, run.weighed_g)
@@ -153,19 +173,20 @@ class State:
         if not run.weigh_g or (run.inputs is not run.planned and not planned):
             return exact.rounded(self.settings_at(run.settings_order).bench) if exact else None
         sheet = Recipe(space, run.weigh_g)
-        # A sheet of format 1 has no grams for a variable that is an amount.
-        for part in (each for each in space.parts if not each.is_costed and exact):
-            if exact and not part.ingredients.keys() & run.weigh_g.keys():
-                per_part = sheet.part_g(space.parts[0]) / exact.part_g(space.parts[0])
-                bench = self.settings.bench
-                more = {
-                    n: bench.grams(bench.steps(per_part * g)) for n, g in exact.masses(part).items()
-                }
-                sheet = Recipe(space, {**sheet.grams, **more})
-        return sheet
+        return self._with_dosed_variables(sheet, exact) if exact else sheet
+
+    def _with_dosed_variables(self, sheet: Recipe, exact: Recipe) -> Recipe:
+        """Fill in the grams of variables that are amounts, which a sheet of format 1 lacks."""
+        space, bench, grams = sheet.space, self.settings.bench, dict(sheet.grams)
+        for part in space.parts:
+            if not (part.is_costed or part.ingredients.keys() & sheet.grams.keys()):
+                factor = sheet.part_g(space.parts[0]) / exact.part_g(space.parts[0])
+                for name, exact_g in exact.masses(part).items():
+                    grams[name] = bench.grams(bench.steps(factor * exact_g))
+        return Recipe(space, grams)
 
     def runs_of(self, position: int) -> list[Experiment]:
-        """The runs that count toward the phase at this position of the plan."""
+        """The runs that count toward the phase at this position of the plan, from 0."""
         names = self.settings.phase_names
         is_opening = position == 0 and self.settings.plan[0].strategy == "random"
 
@@ -179,10 +200,11 @@ class State:
         return list(filter(counts, self.live))
 
     def room(self, position: int) -> float:
-        """How many more runs that phase takes."""
+        """How many more runs the phase at this position takes; infinite if it has no `runs`."""
         runs = self.settings.plan[position].runs
         return max(0, runs - len(self.runs_of(position))) if runs else math.inf
 
     @property
     def open_phases(self) -> list[int]:
+        """The positions in the plan, from 0, of the phases that have not ended."""
         return [i for i, name in enumerate(self.settings.phase_names) if name not in self.ended]

@@ -1,4 +1,4 @@
-"""What featurizers, models and measurements receive and return."""
+"""What featurizers, models, priors and measurements receive and return."""
 
 from campaign.extensions.protocols import (
     Formulations,

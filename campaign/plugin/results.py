@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from campaign.api import Campaign, locate
-from campaign.domain import Experiment, Part, Recipe, SearchSpace
+from campaign.domain import Experiment, Measure, Part, Portion, Recipe, SearchSpace
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name
 from campaign.extensions.protocols import Role
@@ -13,6 +13,8 @@ from campaign.terminal import warn
 
 @dataclass(frozen=True)
 class PairResult:
+    """One run of one resin with one hardener. `value` is its result, in the outcome's unit."""
+
     resin: str
     hardener: str
     resin_smiles: str
@@ -26,6 +28,8 @@ class PairResult:
 
 @dataclass(frozen=True)
 class PairResults:
+    """The results for one outcome of the campaign `name`, which mixes pairs."""
+
     name: str
     outcome: str
     unit: str
@@ -47,7 +51,11 @@ class Reagent:
 
 @dataclass(frozen=True)
 class BlendResult:
-    """One run's value. `equivalents` are moles of epoxy groups, or of what takes one, any scale."""
+    """One run's result, in the outcome's unit. `run` is its ID, with its label if any.
+
+    `equivalents` are on any scale: moles of epoxy groups for a resin, and of the groups that react
+    with them for a hardener.
+    """
 
     run: str
     equivalents: dict[Reagent, float]
@@ -58,7 +66,10 @@ class BlendResult:
 
 @dataclass(frozen=True)
 class BlendResults:
-    """A campaign that is no epoxy with structures has an empty `shelf` and no `rows`."""
+    """The results for one outcome of the campaign `name`, with the molecules of each run.
+
+    `shelf` and `rows` are empty unless the campaign is an epoxy whose materials have structures.
+    """
 
     name: str
     outcome: str
@@ -75,7 +86,7 @@ class BlendResults:
 
 
 def has_campaign() -> bool:
-    """Whether there is any for a reading command to take when none is named."""
+    """Whether there is a campaign to read when the user names none."""
     return bool(locate.from_environment() or locate.all_here())
 
 
@@ -90,9 +101,11 @@ def _open(name: str | None, outcome: str | None) -> tuple[str, State, str]:
 
 
 def blend_results(name: str | None = None, outcome: str | None = None) -> BlendResults:
-    """The resins and hardeners of each run with a number for this outcome, so not '>240'.
+    """The resins and hardeners of each run that has a plain number for an outcome.
 
-    By default of the campaign that a reading command takes, and its `tg` or first outcome.
+    Limits such as '>240' are left out. By default the campaign is the one that `campaign status`
+    would read, and the outcome is its `tg`, or else its first. Raises CampaignError for an unknown
+    name.
     """
     name, state, outcome = _open(name, outcome)
     space, unit = state.settings.space, state.settings.outcomes[outcome].unit
@@ -115,16 +128,27 @@ def blend_results(name: str | None = None, outcome: str | None = None) -> BlendR
 
 
 def _reagent(space: SearchSpace, part: Part, name: str) -> Reagent | None:
-    """None for a material with no structure."""
-    takers, epoxy = space.moles_per_gram.get(name, (0.0, 0.0))
+    """A material as a Reagent; None if it has no structure."""
+    hardener_moles, epoxy_moles = space.moles_per_gram.get(name, (0.0, 0.0))
     if not (smiles := part.structure(name) if part.role else part.materials[name].smiles):
         return None
-    role = part.role or ("resin" if epoxy else "hardener")
-    return Reagent(name, smiles, role, 1 / (takers + epoxy) if takers + epoxy > 0 else None)
+    role = part.role or ("resin" if epoxy_moles else "hardener")
+    return Reagent(
+        name,
+        smiles,
+        role,
+        1 / (hardener_moles + epoxy_moles) if hardener_moles + epoxy_moles > 0 else None,
+    )
+
+
+def _index(parts: tuple[Part, Part], portions: list[Portion]) -> float:
+    """A run's index, which is the amount of whichever of the two parts is not the base."""
+    of_resins, of_hardeners = portions
+    return of_hardeners.amount if parts[1].measure == Measure.INDEX else of_resins.amount
 
 
 def _equivalents(state: State, run: Experiment, parts: tuple[Part, Part]) -> dict[Reagent, float]:
-    """Empty where something that reacts has no structure, or is in an unknown amount."""
+    """A run's moles by reagent; empty if something reactive has no structure or no amount."""
     space, inputs = state.space_with_lots_of(run), state.inputs(run)
     amounts: list[tuple[Reagent | None, float]]
     if recipe := Recipe.of(space, inputs):
@@ -135,7 +159,7 @@ def _equivalents(state: State, run: Experiment, parts: tuple[Part, Part]) -> dic
         portions = [part.portion(inputs) for part in parts]
         if any(len(portion.shares) != 1 for portion in portions):
             return {}
-        index = portions[parts[1] is state.settings.space.indexed].amount
+        index = _index(parts, portions)
         amounts = [
             (_reagent(space, part, next(iter(portion.shares))), amount)
             for part, portion, amount in zip(parts, portions, (1.0, index), strict=True)
@@ -145,7 +169,10 @@ def _equivalents(state: State, run: Experiment, parts: tuple[Part, Part]) -> dic
 
 
 def pair_results(name: str | None = None, outcome: str | None = None) -> PairResults:
-    """By default of the campaign that a reading command takes, and its `tg` or first outcome."""
+    """As `blend_results`, for a campaign that mixes one resin with one hardener in each run.
+
+    Raises CampaignError for any other campaign.
+    """
     name, state, outcome = _open(name, outcome)
     space, outcomes = state.settings.space, state.settings.outcomes
     parts = space.network_parts
@@ -157,7 +184,7 @@ def pair_results(name: str | None = None, outcome: str | None = None) -> PairRes
         names = [next(iter(portion.shares)) for portion in portions]
         resin, hardener = (part.structure(name) for part, name in zip(parts, names, strict=True))
         if resin and hardener and isinstance(value := run.values[outcome], float):
-            index = portions[parts[1] is space.indexed].amount
+            index = _index(parts, portions)
             rows.append(
                 PairResult(names[0], names[1], resin, hardener, value, run.source, 1 / index)
             )

@@ -1,4 +1,4 @@
-"""`YamlFile.read(path).validate(Model)`, for a model derived from Strict."""
+"""A plugin's own YAML file: `YamlFile.read(path).validate(Model)`, with a Strict model."""
 
 from campaign.spec.values import Share
 from campaign.yaml_file import Strict, YamlFile, invalid

@@ -18,6 +18,8 @@ PLAUSIBLE_TG = {"°C": (-150.0, 500.0), "K": (120.0, 780.0)}
 
 
 class BenchSpec(Strict):
+    """The batch's mass, the balance's step and the least dose, all in grams."""
+
     batch_g: Positive = 100.0
     balance_g: Positive = 0.01
     min_dose_g: Annotated[Number, Field(ge=0)] = 0.0
@@ -29,11 +31,14 @@ class BenchSpec(Strict):
             raise invalid("batch_g must be a whole number of balance steps, at most a billion.")
         return self
 
-    def built(self) -> Bench:
+    def to_domain(self) -> Bench:
+        """The Bench that these settings describe."""
         return Bench(self.batch_g, self.balance_g, self.min_dose_g)
 
 
 class OutcomeSpec(Strict):
+    """A property that is measured: a number in `unit`, or a rating with `levels`, lowest first."""
+
     unit: str = ""
     plausible: tuple[Number, Number] | None = None
     method: Annotated[str | None, AnyCase] = None
@@ -63,13 +68,17 @@ class OutcomeSpec(Strict):
             raise invalid("plausible runs from low to high. Swap them.", "plausible")
         return self
 
-    def built(self, name: str) -> Outcome:
-        stated = self.unit, self.plausible, self.method, self.useful_gain, self.model
+    def to_domain(self, name: str) -> Outcome:
+        """The Outcome that these settings describe. Its built-in source is found by `name`."""
         return Outcome(
-            *stated,
-            self.scale or "auto",
-            tuple(self.levels or ()),
-            "" if self.prior == "none" else name,
+            unit=self.unit,
+            plausible=self.plausible,
+            method=self.method,
+            useful_gain=self.useful_gain,
+            model=self.model,
+            scale=self.scale or "auto",
+            levels=tuple(self.levels or ()),
+            prior="" if self.prior == "none" else name,
         )
 
 
@@ -81,6 +90,8 @@ Shelf = Annotated[dict[Name, MaterialSpec], Listed, Field(max_length=limits.SHEL
 
 
 class CampaignFile(Strict):
+    """A campaign: what may be mixed, what is measured, the goal and the plan."""
+
     seed: Annotated[int, Field(ge=0)] = 0
     materials: Annotated[Shelf, WrapValidator(_or_a_path)] | None = None
     space: SpaceSpec

@@ -11,7 +11,7 @@ from campaign.extensions.declarations import Model
 from campaign.extensions.protocols import MoleculeFeaturizer, Role
 from campaign.spec.file import CampaignFile
 from campaign.spec.settings import Settings
-from campaign.spec.shelf import Shelved, read_shelf
+from campaign.spec.shelf import ShelfEntry, read_shelf
 from campaign.spec.structures import EPOXY_ROLES, URETHANE_ROLES, has_weight, with_structure
 from campaign.yaml_file import YamlFile
 
@@ -19,7 +19,11 @@ Entries = dict[str, dict[str, Any]]
 
 
 def load_settings(file: YamlFile) -> Settings:
-    """The file's settings, in a form that no longer needs any other file."""
+    """Check a campaign file, and return settings that need no other file.
+
+    The shelf and the structure files are read, and equivalent weights that a structure gives are
+    filled in. Raises CampaignError with the line at fault.
+    """
     written = file.validate(CampaignFile)
     for name, outcome in written.outcomes.items():
         try:
@@ -31,8 +35,8 @@ def load_settings(file: YamlFile) -> Settings:
     if written.space.parts:
         data["materials"] = _materials(written, file)
     for role in EPOXY_ROLES:
-        _resolve_pairs(data["space"][f"{role}s"], role, written, file)
-    with file.blaming():
+        _fill_in_structures(data["space"][f"{role}s"], role, written, file)
+    with file.locating_errors():
         return Settings.of(data)
 
 
@@ -44,26 +48,30 @@ def _featurizer(written: CampaignFile, file: YamlFile) -> MoleculeFeaturizer:
 
 
 @contextmanager
-def _about(name: str, place: Any) -> Iterator[None]:
+def _naming_material(name: str, place: Any) -> Iterator[None]:
+    """Give an error the material's name and `place()`, which is only looked up if needed."""
     try:
         yield
     except CampaignError as error:
         raise CampaignError(f"{name}: {error.cause}", error.hint, place()) from None
 
 
-def _resolve_pairs(entries: Entries, role: Role, written: CampaignFile, file: YamlFile) -> None:
+def _fill_in_structures(
+    entries: Entries, role: Role, written: CampaignFile, file: YamlFile
+) -> None:
+    """Give each resin or hardener of pairs its canonical SMILES and its weight, in place."""
     goals = [written.goal, *(phase.goal for phase in written.phases)]
     needs_cost = written.space.max_cost is not None or any("cost" in goal for goal in goals)
     for name, entry in entries.items():
         featurizer = _featurizer(written, file)
-        with _about(name, lambda name=name: file.place("space", f"{role}s", name)):
+        with _naming_material(name, lambda name=name: file.place("space", f"{role}s", name)):
             entries[name] = entry = with_structure(entry, [role], featurizer, file.path.parent)
             if needs_cost and entry["available"] and not has_weight(entry):
                 key = "eew" if role == "resin" else "ahew"
                 raise CampaignError("Its cost needs its grams.", f"Add {key}:.")
 
 
-def _shelf(written: CampaignFile, file: YamlFile) -> tuple[dict[str, Shelved], Path]:
+def _shelf(written: CampaignFile, file: YamlFile) -> tuple[dict[str, ShelfEntry], Path]:
     """The materials that the parts use, and the folder that their structure files are in."""
     used = [name for part in (written.space.parts or {}).values() for name in part.names]
     if isinstance(written.materials, str):
@@ -77,7 +85,7 @@ def _shelf(written: CampaignFile, file: YamlFile) -> tuple[dict[str, Shelved], P
         shelf, names = read_shelf(path, used)
     else:
         path, inline = file.path, written.materials or {}
-        shelf = {n: Shelved(inline[n], file.place("materials", n)) for n in used if n in inline}
+        shelf = {n: ShelfEntry(inline[n], file.place("materials", n)) for n in used if n in inline}
         names = list(inline)
     for name in used:
         if name not in shelf:
@@ -89,6 +97,7 @@ def _shelf(written: CampaignFile, file: YamlFile) -> tuple[dict[str, Shelved], P
 
 
 def _materials(written: CampaignFile, file: YamlFile) -> Entries:
+    """The settings of the materials that the parts use, with reactive structures resolved."""
     shelf, folder = _shelf(written, file)
     entries = {name: each.spec.model_dump(exclude_none=True) for name, each in shelf.items()}
     reactive = [
@@ -103,7 +112,7 @@ def _materials(written: CampaignFile, file: YamlFile) -> Entries:
     featurizer = _featurizer(written, file)
     is_urethane = _is_urethane(entries, reactive, featurizer, folder)
     for name in reactive:
-        with _about(name, lambda name=name: shelf[name].place):
+        with _naming_material(name, lambda name=name: shelf[name].place):
             roles = URETHANE_ROLES if is_urethane else EPOXY_ROLES
             entries[name] = with_structure(entries[name], roles, featurizer, folder)
             if not has_weight(entries[name]):

@@ -13,7 +13,7 @@ DENSEST_G_PER_CM3 = 25
 
 
 class Product(Strict):
-    """What any material may say of itself."""
+    """What any material may have: a structure, a price per kg, and whether it is in stock."""
 
     smiles: str | None = None
     structure: str | None = None
@@ -28,7 +28,10 @@ class Product(Strict):
 
 
 class MaterialSpec(Product):
-    """Equivalent weights are in g/mol, the OH number in mg KOH/g and the density in g/cm³."""
+    """A material on the shelf, with the figures of its data sheet.
+
+    Equivalent weights are in g/mol, the OH number in mg KOH/g and the density in g/cm³.
+    """
 
     eew: Positive | None = None
     ahew: Positive | None = None
@@ -53,6 +56,7 @@ class MaterialSpec(Product):
 
     @property
     def equivalent_weights(self) -> dict[Group, float]:
+        """Grams per mole of each reactive group, with an OH number or NCO content converted."""
         weights = {
             Group.EPOXY: self.eew,
             Group.ACTIVE_HYDROGEN: self.ahew,
@@ -62,7 +66,8 @@ class MaterialSpec(Product):
         }
         return {group: weight for group, weight in weights.items() if weight}
 
-    def built(self, name: str) -> Material:
+    def to_domain(self, name: str) -> Material:
+        """The Material that these settings describe."""
         weights = self.equivalent_weights
         return Material(
             name, weights, self.smiles, self.price, self.density, self.lot, self.available

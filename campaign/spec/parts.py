@@ -18,7 +18,7 @@ BASE_DOSE = Variable(BASE_PARTS, BASE_PARTS)
 
 
 class Bounds(Strict):
-    """Of a material's share within its blend."""
+    """The least and the most of a material's share of its blend, as 0.25 or 25%."""
 
     min: Share = 0.0
     max: Share = 1.0
@@ -33,7 +33,7 @@ class Bounds(Strict):
 
 
 class Dose(Strict):
-    """One amount, as a number, a range or a list."""
+    """An amount in one of phr, wt_percent and index: a number, a range or a list."""
 
     phr: Phr | None = None
     wt_percent: WtPercent | None = None
@@ -47,11 +47,12 @@ class Dose(Strict):
 
     @property
     def amounts(self) -> dict[Measure, Range]:
+        """The amount that was given, by its measure: one entry, or none."""
         return {measure: given for measure in Measure if (given := getattr(self, measure))}
 
 
 class PartSpec(Dose):
-    """A blend (`of`), or exactly one of several materials (`choose`)."""
+    """A part and its amount: a blend (`of`), or exactly one of several materials (`choose`)."""
 
     of: Annotated[dict[Name, Bounds], Listed, Field(max_length=limits.COMPONENTS)] | None = None
     choose: Annotated[dict[Name, Dose], Listed, Field(max_length=limits.CHOICES)] | None = None
@@ -73,10 +74,12 @@ class PartSpec(Dose):
 
     @property
     def form(self) -> str:
+        """The key under which the file lists its materials: 'of' or 'choose'."""
         return "of" if self.of else "choose"
 
     @property
     def names(self) -> list[str]:
+        """The names of its materials, in the file's order."""
         return list(self.of or self.choose or ())
 
 
@@ -145,13 +148,13 @@ def _part(name: str, spec: PartSpec, is_base: bool, shelf: Mapping[str, Material
     if part.offered and not part.is_choice:
         check_shares(part, *keys, spec.form)
     if part.offered and part.span[1] > 0:
-        return _with_absence(part, keys)
+        return _optional_if_zero(part, keys)
     if not (part.offered or spec.optional):
         raise invalid(f"No material of {name} is available. Add one, or make it optional.", *keys)
     return _never_used(part)
 
 
-def _with_absence(part: Part, keys: Keys) -> Part:
+def _optional_if_zero(part: Part, keys: Keys) -> Part:
     """An amount that can be 0 is a part that can be left out."""
     if any(dose.span[1] == 0 for dose in part.doses):
         raise invalid("A choice's dose is 0. To stop using it, give it 'available: false'.", *keys)
@@ -159,6 +162,7 @@ def _with_absence(part: Part, keys: Keys) -> Part:
 
 
 def _never_used(part: Part) -> Part:
+    """The part with its amount fixed at 0. It stays in the space, as old runs may have it."""
     ingredients = {n: Ingredient(m, Variable(), 0.0, 0.0) for n, m in part.materials.items()}
     return replace(part, ingredients=ingredients, optional=True, is_varied=True)
 
@@ -182,7 +186,10 @@ def _with_roles(parts: list[Part]) -> list[Part]:
 
 
 def formulation_parts(specs: Mapping[str, PartSpec], shelf: Mapping[str, Material]) -> list[Part]:
-    """The parts as domain values. Errors lead to their line from the top of the file."""
+    """The file's `parts` as domain values, the base first.
+
+    Raises the ValueError of `invalid`, with keys from the top of the file.
+    """
     owner: dict[str, str] = {}
     for name, spec in specs.items():
         for material in spec.names:

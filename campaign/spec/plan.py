@@ -15,7 +15,12 @@ from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case
 from campaign.yaml_file import Strict, invalid
 
 Strategy = Literal["random", "optimize", "explore", "steer"]
-OPTION_OF = {"spread": "random", "engine": "optimize", "kernel": "explore", "filter": "steer"}
+STRATEGY_OF_OPTION = {
+    "spread": "random",
+    "engine": "optimize",
+    "kernel": "explore",
+    "filter": "steer",
+}
 SPELLINGS: dict[str, Direction] = {
     **dict.fromkeys(("max", "maximize", "maximise", "maximum"), "max"),
     **dict.fromkeys(("min", "minimize", "minimise", "minimum"), "min"),
@@ -23,45 +28,61 @@ SPELLINGS: dict[str, Direction] = {
 }
 
 
-NO_GOAL = (
+AIM_FORMS = (
+    "max, min, extremes; a window: [80, 100], 80..100, 125.., >= 125, {min: 125}; or a level."
+)
+NOT_A_GOAL = (
     "A goal is max, min, extremes, a window from low to high such as 80..100, "
     "or a limit such as 125.. (at least) or ..90 (at most)."
 )
 
 
+def _typed_ends(value: Any) -> Any:
+    """A window in any of its spellings as a list of its ends. Anything else comes back as it is."""
+    if isinstance(value, str | int | float):
+        text = re.sub(r"^\s*<=?", "..", str(value))
+        return re.sub(r"^\s*>=?(.*)", r"\1..", text).split("..")
+    if isinstance(value, dict) and set(map(lower_case, value)) <= {"min", "max"}:
+        by_key = {lower_case(key): end for key, end in value.items()}
+        return [by_key.get("min"), by_key.get("max")]
+    return value
+
+
 def parse_aim(value: Any) -> Direction | Window:
-    """max, min, extremes; a window: [80, 100], 80..100, 125.., >= 125, {min: 125}; or a level."""
+    """One aim as it is written, in any of the forms of `AIM_FORMS`. Raises ValueError.
+
+    Ends that are no rising pair of numbers are kept as words, for `aim_at` to check.
+    """
     if isinstance(value, Window):
         return value
-    ends: Any = value
-    if isinstance(value, str | int | float):
-        if direction := SPELLINGS.get(lower_case(value)):
-            return direction
-        ends = re.sub(r"^\s*>=?(.*)", r"\1..", re.sub(r"^\s*<=?", "..", str(value))).split("..")
-    elif isinstance(value, dict) and set(map(lower_case, value)) <= {"min", "max"}:
-        ends = [{lower_case(k): v for k, v in value.items()}.get(key) for key in ("min", "max")]
+    if isinstance(value, str) and (direction := SPELLINGS.get(lower_case(value))):
+        return direction
+    ends = _typed_ends(value)
     if not isinstance(ends, list | tuple) or len(ends) not in (1, 2):
-        raise invalid(NO_GOAL)
+        raise invalid(NOT_A_GOAL)
     first, last = (
         None if end in (None, "", "null") else str(end).strip() for end in (ends[0], ends[-1])
     )
-    if first is last is None:
-        raise invalid(NO_GOAL)
+    if first is None and last is None:
+        raise invalid(NOT_A_GOAL)
     with suppress(ValueError):
         low = float(first.replace(",", ".")) if first else -math.inf
         high = float(last.replace(",", ".")) if last else math.inf
         if low < high and (math.isfinite(low) or math.isfinite(high)):
             return Window(low, high)
-    return Window(-math.inf, math.inf, (first, last))  # words, which only its outcome can judge
+    return Window(-math.inf, math.inf, (first, last))
 
 
 def aim_at(outcome: Outcome | None, aim: Direction | Window) -> Direction | Window:
-    """An aim in an outcome's terms: a rating's levels get their positions. Raises ValueError."""
+    """An aim checked against its outcome, with a rating's levels turned into positions.
+
+    `outcome` is None for the cost. Raises ValueError if the aim does not suit the outcome.
+    """
     if not isinstance(aim, Window):
         return aim
     if not (outcome and outcome.levels):
         if aim.levels:
-            raise ValueError(NO_GOAL)
+            raise ValueError(NOT_A_GOAL)
         return aim
     by_spelling = {level.casefold(): level for level in outcome.levels}
     typed = [f"{end:g}" if isinstance(end, float) else end for end in aim.ends]
@@ -86,13 +107,12 @@ Aim = Annotated[
     Any,
     PlainValidator(parse_aim),
     PlainSerializer(_plain_aim),
-    WithJsonSchema(
-        {"type": ["string", "number", "array", "object"], "description": parse_aim.__doc__}
-    ),
+    WithJsonSchema({"type": ["string", "number", "array", "object"], "description": AIM_FORMS}),
 ]
 
 
 def plain_goal(goal: Goal) -> dict[str, Any]:
+    """A goal as JSON values: each aim is a direction, or the two ends of a window."""
     return {name: _plain_aim(aim) for name, aim in goal.items()}
 
 
@@ -116,6 +136,8 @@ class Until(Strict):
 
 
 class Phase(Strict):
+    """One stage of the plan: a strategy, perhaps with its own goal, and when it ends."""
+
     name: Name | None = None
     strategy: Annotated[Strategy, AnyCase]
     runs: Annotated[int, Field(ge=1)] | None = None
@@ -129,7 +151,7 @@ class Phase(Strict):
 
     @model_validator(mode="before")
     @classmethod
-    def _lenient(cls, data: Any) -> Any:
+    def _other_spellings(cls, data: Any) -> Any:
         if isinstance(data, dict):
             data = data | {
                 k: "optimize" for k, v in data.items() if v == "optimise" and k != "name"
@@ -140,11 +162,12 @@ class Phase(Strict):
 
     @model_validator(mode="after")
     def _options_fit(self) -> Self:
-        for key, strategy in OPTION_OF.items():
+        for key, strategy in STRATEGY_OF_OPTION.items():
             if getattr(self, key) != Phase.model_fields[key].default and self.strategy != strategy:
                 raise invalid(f"{key} is an option of the strategy {strategy}. Remove it.", key)
         return self
 
 
 def strategy_for(goal: Goal) -> Strategy:
+    """The default strategy: optimize for a direction, steer for windows alone, else explore."""
     return "optimize" if directions(goal) else "steer" if goal else "explore"

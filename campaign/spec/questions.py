@@ -1,4 +1,4 @@
-"""What a campaign file might mean in two ways. A campaign that has logged one keeps its meaning."""
+"""Entries of a campaign file that could be meant in two ways, and so are refused."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,11 @@ from campaign.yaml_file import YamlFile
 def questions(
     file: YamlFile, settings: Settings, logged: Settings | None
 ) -> Iterator[CampaignError]:
-    """Each is an error at its line."""
+    """An error for each ambiguous entry of the file, with its line and how to settle it.
+
+    `logged` is the ledger's latest settings, or None. An entry that is already logged keeps its
+    meaning and is not questioned.
+    """
     for part in settings.space.parts:
         earlier = logged.space.amounts if logged else {}
         if not part.is_costed and (part.amount_name not in earlier or settings.file.space.parts):
@@ -49,8 +53,11 @@ def _bare_among_per_cents(
         if text.endswith("%") or float(text) == 0:
             continue
         before = logged.space.part_of.get(name) if logged else None
-        bounds = (before.ingredients[name].least, before.ingredients[name].most) if before else ()
-        if float(text) not in bounds[:1] if end == "min" else float(text) not in bounds[1:]:
+        logged_bound = None
+        if before:
+            ingredient = before.ingredients[name]
+            logged_bound = ingredient.least if end == "min" else ingredient.most
+        if float(text) != logged_bound:
             yield CampaignError(
                 f"The {end} of {name} is a bare {text}, beside bounds in per cent.",
                 f"If you mean per cent, write {text}%. If not, write {100 * float(text):g}%.",

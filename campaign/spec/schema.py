@@ -44,6 +44,7 @@ class _Untitled(GenerateJsonSchema):
 
 
 def json_schema() -> dict[str, Any]:
+    """The schema for an editor to check a campaign file with, including its short forms."""
     schema = CampaignFile.model_json_schema(schema_generator=_Untitled)
     models = schema["$defs"]
     for (model, key), short in SHORT_FIELDS.items():

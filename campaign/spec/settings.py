@@ -18,7 +18,10 @@ OPENING_RUNS = 5
 
 
 def resolved_goal(outcomes: Mapping[str, Outcome], goal: Goal, *keys: str | int) -> Goal:
-    """With each aim in its outcome's terms. Raises what `invalid` makes."""
+    """The goal with each aim checked against its outcome, as by `aim_at`.
+
+    Raises the ValueError of `invalid`; `keys` lead to the goal in the file.
+    """
     resolved = {}
     for name, aim in goal.items():
         try:
@@ -39,17 +42,20 @@ class Settings:
     goal: Goal
     phases: list[Phase]
     file: CampaignFile
-    """As written, with its shelf and structures filled in."""
+    """The file as it was written, with its shelf and structures filled in."""
 
     @classmethod
     def of(cls, data: CampaignFile | Mapping[str, Any]) -> "Settings":
-        """From a file whose shelf is inline, or its plain values. Raises ValueError."""
+        """Check and build settings from a file whose shelf is inline, or from its plain values.
+
+        Raises ValueError. `load_settings` reads a file that refers to others.
+        """
         file = CampaignFile.model_validate(data)
         if isinstance(file.materials, str):
             raise invalid("The shelf has not been read.", "materials")
-        shelf = {name: each.built(name) for name, each in (file.materials or {}).items()}
-        outcomes = {name: each.built(name) for name, each in file.outcomes.items()}
-        space, bench = file.space.built(shelf), file.bench.built()
+        shelf = {name: each.to_domain(name) for name, each in (file.materials or {}).items()}
+        outcomes = {name: each.to_domain(name) for name, each in file.outcomes.items()}
+        space, bench = file.space.to_domain(shelf), file.bench.to_domain()
         goal = resolved_goal(outcomes, file.goal, "goal")
         phases = [
             phase.model_copy(
@@ -141,20 +147,22 @@ class Settings:
 
     @cached_property
     def plain(self) -> dict[str, Any]:
-        """As the ledger logs it."""
+        """The settings as JSON values, which the ledger logs and `of` reads back."""
         return self.file.model_dump(mode="json", exclude_none=True, by_alias=True)
 
     def keys_of(self, name: str) -> Keys:
-        """The way to where the file lists a material, part, amount or variable."""
+        """The keys that lead to where the file lists a material, part, amount or variable."""
         is_amount = name in self.space.amounts and name not in self.file.space.variables
         return self.file.space.keys_of(self.space.amounts[name].name if is_amount else name)
 
     @property
     def learn_from(self) -> list[str]:
+        """The campaigns and tables under `learn_from:`, each once."""
         return list(dict.fromkeys(self.file.learn_from or ()))
 
     @cached_property
     def plan(self) -> list[Phase]:
+        """The file's phases; by default, an opening that covers the space and then the goal."""
         return self.phases or [
             Phase(strategy="random", runs=OPENING_RUNS, spread=True),
             Phase(strategy=strategy_for(self.goal)),
@@ -162,24 +170,30 @@ class Settings:
 
     @cached_property
     def phase_names(self) -> list[str]:
+        """The name of each phase of the plan. One with no name has its position, from 1."""
         return [phase.name or str(position) for position, phase in enumerate(self.plan, 1)]
 
     @property
     def main_goal(self) -> Goal:
-        """The goal that results are judged by: the file's, or else the first among the phases."""
-        goals = [self.goal, *(phase.goal for phase in self.phases)]
-        return next(filter(None, [self.goal, *filter(directions, goals), *goals]), {})
+        """The goal that results are judged by; empty if there is none.
+
+        That is the file's, or else the first among the phases that raises or lowers something, or
+        else the first among the phases.
+        """
+        goals = [phase.goal for phase in self.phases if phase.goal]
+        return self.goal or next(filter(directions, goals), None) or next(iter(goals), {})
 
     def numbers(self, results: Mapping[str, Observation]) -> dict[str, float]:
-        """A run's results as `Outcome.number` has them, less those that have none."""
+        """A run's results as one number each, by `Outcome.number`, without unmeasurable ones."""
         found = {n: self.outcomes[n].number(r) for n, r in results.items() if n in self.outcomes}
         return {name: number for name, number in found.items() if number is not None}
 
     def unit(self, name: str) -> str:
-        """Of an outcome, an input or the cost."""
+        """The unit of an outcome, an input or the cost; empty if it has none."""
         if name in self.outcomes:
             return self.outcomes[name].unit
         return "per kg" if name == "cost" else self.space.unit(name)
 
     def titled(self, name: str) -> str:
+        """A name with its unit, such as 'tg (°C)', for a header or an axis."""
         return f"{name} ({self.unit(name)})" if self.unit(name) else name

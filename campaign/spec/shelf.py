@@ -33,8 +33,8 @@ TEXT_HEADERS = {
 
 
 @dataclass(frozen=True)
-class Shelved:
-    """A material as a shelf lists it, and where."""
+class ShelfEntry:
+    """A material as a shelf lists it. `place` is its file and line or row, for an error."""
 
     spec: MaterialSpec
     place: str
@@ -44,8 +44,11 @@ class _ShelfFile(BaseModel):
     materials: Shelf
 
 
-def read_shelf(path: Path, wanted: Iterable[str]) -> tuple[dict[str, Shelved], list[str]]:
-    """The wanted materials that the shelf has, in any letter case; and all its names."""
+def read_shelf(path: Path, wanted: Iterable[str]) -> tuple[dict[str, ShelfEntry], list[str]]:
+    """The entries of the `wanted` materials that a shelf file has, and all the names in it.
+
+    Names match in any letter case. Raises CampaignError with the line or row at fault.
+    """
     wanted = list(wanted)
     is_yaml = path.suffix.lower() in (".yaml", ".yml")
     shelf, names = _from_yaml(path) if is_yaml else _from_table(path, set(map(name_key, wanted)))
@@ -54,14 +57,14 @@ def read_shelf(path: Path, wanted: Iterable[str]) -> tuple[dict[str, Shelved], l
     return {name: each for name, each in found.items() if each}, names
 
 
-def _from_yaml(path: Path) -> tuple[dict[str, Shelved], list[str]]:
+def _from_yaml(path: Path) -> tuple[dict[str, ShelfEntry], list[str]]:
     file = YamlFile.read(path)
     listed = file.typed("materials")
     if listed is None:  # the names stand at the top
         listed, file.lines = file.data, {("materials", *k): n for k, n in file.lines.items()}
     file.data = {"materials": listed}
     specs = file.validate(_ShelfFile).materials
-    return {n: Shelved(s, file.place("materials", n)) for n, s in specs.items()}, list(specs)
+    return {n: ShelfEntry(s, file.place("materials", n)) for n, s in specs.items()}, list(specs)
 
 
 def _numbers(table: Table, key: str, column: Column) -> list[float | None]:
@@ -75,7 +78,7 @@ def _numbers(table: Table, key: str, column: Column) -> list[float | None]:
     return table.numbers(column, {"density": "g/cm3", "nco_percent": "wt%"}.get(key, ""))
 
 
-def _from_table(path: Path, wanted: set[str]) -> tuple[dict[str, Shelved], list[str]]:
+def _from_table(path: Path, wanted: set[str]) -> tuple[dict[str, ShelfEntry], list[str]]:
     headers = [
         *NAME_HEADERS,
         *(h for each in (NUMBER_HEADERS | TEXT_HEADERS).values() for h in each),
@@ -95,7 +98,7 @@ def _from_table(path: Path, wanted: set[str]) -> tuple[dict[str, Shelved], list[
             columns[key] = (
                 _numbers(table, key, column) if key in NUMBER_HEADERS else table.texts(column)
             )
-    shelf: dict[str, Shelved] = {}
+    shelf: dict[str, ShelfEntry] = {}
     for row, name in enumerate(table.texts(name_column)):
         if name in shelf:
             raise CampaignError(
@@ -107,7 +110,7 @@ def _from_table(path: Path, wanted: set[str]) -> tuple[dict[str, Shelved], list[
         }
         given = {key: value for key, value in given.items() if value != 0 or key == "price"}
         try:
-            shelf[name] = Shelved(MaterialSpec.model_validate(given), table.place(row))
+            shelf[name] = ShelfEntry(MaterialSpec.model_validate(given), table.place(row))
         except ValidationError as errors:
             error = errors.errors()[0]
             cause = " ".join(

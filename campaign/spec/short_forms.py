@@ -18,18 +18,24 @@ DOSE_ENDING = re.compile(r"(?i)[ _-](phr|wt_?(%|pct|percent))$")
 
 
 class Component(Bounds):
+    """A component of a mixture. A masterbatch needs `molar_mass` in g/mol, and `active_h`."""
+
     price: Price | None = None
     molar_mass: Positive | None = None
     active_h: Positive | None = None
 
 
 class BaseResin(Strict):
+    """The resin that every masterbatch is made with. `eew` is in g/mol."""
+
     name: Name = "resin"
     eew: Positive
     price: Price | None = None
 
 
 class Additive(Strict):
+    """A material that is the same per cent by mass of every batch."""
+
     wt_percent: Annotated[float, Field(gt=0, lt=100), BeforeValidator(without_percent)]
     price: Price | None = None
 
@@ -50,14 +56,19 @@ class Molecule(Product):
 
     @property
     def equivalent_weight(self) -> float | None:
+        """The EEW of a resin or the AHEW of a hardener, in g/mol; None if it is not stated."""
         return getattr(self, "eew", None) or getattr(self, "ahew", None)
 
 
 class Resin(Molecule):
+    """A resin of the pairs: a structure, its `eew` in g/mol, or both."""
+
     eew: Positive | None = None
 
 
 class Hardener(Molecule):
+    """A hardener of the pairs: a structure, its `ahew` in g/mol, or both."""
+
     ahew: Positive | None = None
 
 
@@ -72,9 +83,15 @@ def _masterbatch(name: str, agent: Component, resin: BaseResin, ratio: float) ->
 
 
 def mixture_part(
-    components: Mapping[str, Component], resin: BaseResin | None, ratio: float, cap: int | None
+    components: Mapping[str, Component],
+    resin: BaseResin | None,
+    ratio: float,
+    max_components: int | None,
 ) -> Part:
-    """A mixture is a base and nothing else. With a `resin`, it blends masterbatches."""
+    """A mixture as one part, the base. With a `resin`, its materials are masterbatches.
+
+    `ratio` is their epoxy groups per active hydrogen. Raises the ValueError of `invalid`.
+    """
     if len(components) < 2:
         raise invalid("A mixture needs at least two components.", "space", "components")
     ingredients = {}
@@ -83,7 +100,7 @@ def mixture_part(
             _masterbatch(name, each, resin, ratio) if resin else Material(name, price=each.price)
         )
         ingredients[name] = Ingredient(material, BASE_DOSE, each.min, each.max)
-    part = Part("mixture", ingredients, Measure.PHR, "", max_components=cap)
+    part = Part("mixture", ingredients, Measure.PHR, "", max_components=max_components)
     check_shares(part, "space", "components")
     return part
 
@@ -100,7 +117,10 @@ def _choices(shelf: Mapping[str, Molecule], group: Group, dose: Variable) -> dic
 def pair_parts(
     resins: Mapping[str, Resin], hardeners: Mapping[str, Hardener], ratio: Variable, is_varied: bool
 ) -> list[Part]:
-    """Pairs are two choices, the second at an index of 1 / `ratio`."""
+    """Pairs as two parts: a choice of resin, and a choice of hardener at index 1 / `ratio`.
+
+    `is_varied` says whether the ratio is an input. Raises the ValueError of `invalid`.
+    """
     for name in resins.keys() & hardeners.keys():
         raise invalid(f"'{name}' is also a resin. Rename one.", "space", "hardeners", name)
     if ratio.is_label or ratio.span[0] <= 0:
@@ -110,7 +130,11 @@ def pair_parts(
     parts = [
         Part("resin", base, Measure.PHR, "", is_choice=True, role="resin"),
         Part(
-            *("hardener", indexed, Measure.INDEX, "ratio", is_varied),
+            "hardener",
+            indexed,
+            Measure.INDEX,
+            amount_name="ratio",
+            is_varied=is_varied,
             is_choice=True,
             side="B",
             role="hardener",
@@ -126,13 +150,14 @@ def pair_parts(
 
 
 def additive_part(name: str, additive: Additive) -> Part:
+    """An additive as a part of one material, at a fixed weight per cent."""
     dose = Variable(additive.wt_percent, additive.wt_percent)
     ingredients = {name: Ingredient(Material(name, price=additive.price), dose)}
     return Part(name, ingredients, Measure.WT_PERCENT, f"{name}_wt_percent")
 
 
 def dose_measure(name: str, variable: Variable) -> Measure | None:
-    """What a variable is an amount in, if its name or its unit says that it is one."""
+    """Phr or wt%, if a variable's name or unit shows that it is an amount to weigh; else None."""
     ending = DOSE_ENDING.search(name)
     stated = quantity(variable.unit or (ending[1] if ending else ""))
     if stated == "share" and ending:
@@ -145,9 +170,15 @@ def dose_measure(name: str, variable: Variable) -> Measure | None:
 
 
 def dosed_part(name: str, variable: Variable, measure: Measure, taken: Container[str]) -> Part:
-    """A variable that is an amount, as a part. It has no price, so cost leaves it out."""
+    """A variable that is an amount, as a part. It has no price, so the cost leaves it out.
+
+    Its material is named after the variable, without an ending such as '_phr' unless that name is
+    `taken`.
+    """
     stem = DOSE_ENDING.sub("", name)
     material = stem if stem and stem not in taken else name
     ingredients = {material: Ingredient(Material(material), variable)}
     optional = variable.span[0] == 0
-    return Part(material, ingredients, measure, name, True, optional=optional, is_costed=False)
+    return Part(
+        material, ingredients, measure, name, is_varied=True, optional=optional, is_costed=False
+    )

@@ -26,7 +26,7 @@ from campaign.spec.values import (
 from campaign.spec.variables import VariableSpec
 from campaign.yaml_file import Keys, Strict, invalid
 
-ONLY_FOR = {
+KINDS_OF_KEY = {
     "parts": ("formulation",),
     "components": ("mixture",),
     "resin": ("mixture",),
@@ -100,6 +100,8 @@ def _sum_limit(rule: Constraint, parts: list[Part], keys: Keys) -> SumLimit:
 
 
 class SpaceSpec(Strict):
+    """What may be mixed and set: a formulation, a mixture, pairs, or process variables alone."""
+
     kind: Annotated[Literal["formulation", "mixture", "pairs"] | None, AnyCase] = None
     parts: Annotated[dict[Name, PartSpec], Field(max_length=limits.PARTS)] | None = None
     basis: Annotated[Literal["mass", "epoxy_groups"], AnyCase] = "mass"
@@ -118,7 +120,7 @@ class SpaceSpec(Strict):
 
     @model_validator(mode="after")
     def _keys_fit_the_kind(self) -> Self:
-        for key, kinds in ONLY_FOR.items():
+        for key, kinds in KINDS_OF_KEY.items():
             if getattr(self, key) and self.kind not in kinds:
                 raise invalid(f"{key} belongs to a space with 'kind: {kinds[0]}'. Add that.", key)
         if self.kind == "formulation":
@@ -161,9 +163,12 @@ class SpaceSpec(Strict):
             return short_forms.pair_parts(self.resins, self.hardeners, ratio or held, bool(ratio))
         return formulation_parts(self.parts, shelf) if self.parts else []
 
-    def built(self, shelf: Mapping[str, Material]) -> SearchSpace:
-        """Errors lead to their line from the top of the file."""
-        variables = {name: variable.built() for name, variable in self.variables.items()}
+    def to_domain(self, shelf: Mapping[str, Material]) -> SearchSpace:
+        """The SearchSpace that this describes, with its materials taken from `shelf`.
+
+        Raises the ValueError of `invalid`, with keys from the top of the file.
+        """
+        variables = {name: variable.to_domain() for name, variable in self.variables.items()}
         parts = self._main_parts(shelf, variables.get("ratio"))
         parts += [short_forms.additive_part(*additive) for additive in self.additives.items()]
         inputs = []
@@ -171,8 +176,8 @@ class SpaceSpec(Strict):
             inputs += part.composition_inputs
             if part.is_varied and self.parts:
                 inputs.append(part.amount_name)
-        for name, variable in variables.items() if parts else ():
-            if measure := short_forms.dose_measure(name, variable):
+        for name, variable in variables.items():
+            if parts and (measure := short_forms.dose_measure(name, variable)):
                 taken = {*variables, *(n for part in parts for n in (part.name, *part.ingredients))}
                 parts.append(short_forms.dosed_part(name, variable, measure, taken))
         amounts = set() if self.parts else {part.amount_name for part in parts}
@@ -197,7 +202,7 @@ class SpaceSpec(Strict):
         )
 
     def keys_of(self, name: str) -> Keys:
-        """The way from the top of the file to where a material, part or variable is listed."""
+        """The keys that lead from the top of the file to a material, part or variable."""
         for key in ("variables", "additives", "components", "resins", "hardeners", "parts"):
             if name in (getattr(self, key) or ()):
                 return ("space", key, name)

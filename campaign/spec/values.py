@@ -15,14 +15,17 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 
 def lower_case(value: Any) -> Any:
+    """A keyword in lower case, with underscores for blanks and hyphens. Other values stay."""
     return re.sub("[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
 
 
 def without_percent(value: Any) -> Any:
+    """'4,5%' as '4.5', for a field that is in per cent anyway. Other values stay."""
     return value.rstrip("% ").replace(",", ".") if str(value).endswith("%") else value
 
 
 def from_percent(value: Any) -> Any:
+    """'25%' as 0.25, for a field that is a share. Other values stay."""
     if isinstance(value, str) and value.endswith("%"):
         try:
             return round(float(without_percent(value)) / 100, 12)
@@ -32,7 +35,7 @@ def from_percent(value: Any) -> Any:
 
 
 def names_as_keys(value: Any) -> Any:
-    """`[a, b]` is short for `{a: {}, b: {}}`."""
+    """Expand a list of names, since `[a, b]` is short for `{a: {}, b: {}}`."""
     if not isinstance(value, str | list):
         return value
     named: dict[str, Any] = {}

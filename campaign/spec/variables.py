@@ -38,6 +38,7 @@ class Range(Strict):
         return self
 
     def variable(self, **more: Any) -> Variable:
+        """The range as a Variable. `more` gives that Variable's other fields, such as `unit`."""
         values = tuple(self.values or ())
         return Variable(self.min or 0.0, self.max or 0.0, self.step, values, **more)
 
@@ -58,7 +59,7 @@ class VariableSpec(Range):
 
     @model_validator(mode="before")
     @classmethod
-    def _typed(cls, data: Any) -> Any:
+    def _numbers_or_labels(cls, data: Any) -> Any:
         data = {"values": data} if isinstance(data, list) else data
         if not isinstance(data, dict):
             return data
@@ -78,7 +79,8 @@ class VariableSpec(Range):
             raise invalid("A value is too large. Use a larger unit.")
         return data | numbers | earlier
 
-    def built(self) -> Variable:
+    def to_domain(self) -> Variable:
+        """The Variable that these settings describe."""
         return self.variable(
             unit=self.unit,
             earlier=self.earlier,

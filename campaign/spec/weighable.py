@@ -6,21 +6,25 @@ from campaign.domain import Bench, Measure, Part, Portion, Recipe, SearchSpace
 from campaign.spec.space import SpaceSpec
 from campaign.yaml_file import invalid
 
-WEIGHTS = "eew:, ahew:, anhydride_ew:, oh_number: or nco_percent:"
+WEIGHT_KEYS = "eew:, ahew:, anhydride_ew:, oh_number: or nco_percent:"
+COUNTED, AGAINST = 0, 1  # positions in SearchSpace.moles_per_gram
 
 
 def check_weighable(space: SearchSpace, bench: Bench, spec: SpaceSpec) -> None:
-    """Raise what `invalid` makes, with the keys of the part at fault."""
+    """Check that the parts fit in one batch, can meet their index, and can be weighed.
+
+    Raises the ValueError of `invalid`, with the keys of the part at fault.
+    """
     if not space.parts:
         return
-    filled = 0.0
+    least_wt_percent = 0.0
     for part in space.parts:
         if part.measure == Measure.WT_PERCENT and not part.optional:
-            filled += part.span[0]
-        if filled >= 100:
+            least_wt_percent += part.span[0]
+        if least_wt_percent >= 100:
             raise invalid(
-                f"The weight per cents add up to {filled:g} at least, which leaves no room for "
-                f"{space.parts[0].name}. Lower them.",
+                f"The weight per cents add up to {least_wt_percent:g} at least, which leaves no "
+                f"room for {space.parts[0].name}. Lower them.",
                 *spec.keys_of(part.name),
             )
     if space.indexed:
@@ -29,7 +33,7 @@ def check_weighable(space: SearchSpace, bench: Bench, spec: SpaceSpec) -> None:
         _check_dose(space, part, bench, spec)
     base = space.parts[0]
     needed = max(1, sum(each.least > 0 for each in base.ingredients.values()))
-    if needed * max(1, bench.dose_steps) > bench.batch_steps * (1 - filled / 100) + 0.5:
+    if needed * max(1, bench.dose_steps) > bench.batch_steps * (1 - least_wt_percent / 100) + 0.5:
         raise invalid(
             "The batch is too small to hold the least dose of each required component. "
             "Raise batch_g or lower min_dose_g.",
@@ -45,15 +49,15 @@ def _check_index(space: SearchSpace, indexed: Part, spec: SpaceSpec) -> None:
             "isocyanate (nco_percent:), and not both. Check the materials, or use phr:.",
             *keys,
         )
-    own = [any(moles[name][side] for name in indexed.offered) for side in (0, 1)]
-    if not any(own):
-        raise invalid(f"No material of {indexed.name} reacts here. Give it {WEIGHTS}.", *keys)
-    opposite = 1 if own[0] else 0
+    has_counted = any(moles[name][COUNTED] for name in indexed.offered)
+    if not (has_counted or any(moles[name][AGAINST] for name in indexed.offered)):
+        raise invalid(f"No material of {indexed.name} reacts here. Give it {WEIGHT_KEYS}.", *keys)
+    opposite = AGAINST if has_counted else COUNTED
     others = [name for part in space.parts if part is not indexed for name in part.offered]
     if not any(moles[name][opposite] for name in others):
         raise invalid(
             f"{indexed.name} has nothing to react with: the index is the "
-            f"{space.reaction.index_means}. Give a material of another part {WEIGHTS}.",
+            f"{space.reaction.index_means}. Give a material of another part {WEIGHT_KEYS}.",
             *keys,
         )
     for part in (space.parts[0], indexed):
@@ -61,7 +65,7 @@ def _check_index(space: SearchSpace, indexed: Part, spec: SpaceSpec) -> None:
         if part.is_choice and 0 < len(inert) < len(part.offered):
             raise invalid(
                 f"{inert[0]} has no equivalent weight, so no index can be met with it. "
-                f"Give it {WEIGHTS}.",
+                f"Give it {WEIGHT_KEYS}.",
                 *spec.keys_of(inert[0]),
             )
 

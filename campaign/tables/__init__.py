@@ -1,9 +1,11 @@
 """The one reader and writer of CSV, TSV and Excel."""
 
 from campaign.tables.cells import Carried, Cell, Sheet, cell_text
+from campaign.tables.finding import read_table
+from campaign.tables.headers import header_unit, name_key
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
 from campaign.tables.sheets import WORKBOOKS, read_sheets
-from campaign.tables.table import Column, Table, header_unit, name_key, read_table
+from campaign.tables.table import Column, Table
 from campaign.tables.write import csv_text, write_table
 
 __all__ = [

@@ -1,5 +1,6 @@
 """A grid of cells, before any row is taken for a header."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ class Carried(float):
 
     @staticmethod
     def of(value: float) -> "Carried":
+        """The value marked as carried down. If it is a Percent, it stays one."""
         return _CarriedPercent(value) if isinstance(value, Percent) else Carried(value)
 
 
@@ -31,10 +33,11 @@ class Uncalculated(str):
 
 @dataclass(frozen=True)
 class Sheet:
-    """`rows[i]` is line or row i + 1 of the file. Rows differ in length; cells are not stripped.
+    """The cells of one sheet. `rows[i]` is line or row i + 1 of the file.
 
-    A text file is one sheet with no name, and all its cells are strings. `separator` is what
-    split them (" " for runs of blanks), so joining a row with it gives the line's text back.
+    Rows differ in length, and cells are not stripped. A text file is one sheet with no name, and
+    all its cells are strings. `separator` is what split them (" " for runs of blanks), so joining a
+    row with it gives the line's text back.
     """
 
     path: Path
@@ -52,12 +55,19 @@ class Sheet:
 
 
 def cell_text(cell: Cell) -> str:
+    """A cell as text without outer blanks. A number has up to 15 digits, and a Percent its sign."""
     if isinstance(cell, str):
         return cell.strip()
     return f"{cell:.15g}%" if isinstance(cell, Percent) else f"{cell:.15g}"
 
 
+def unguarded_text(cell: Cell) -> str:
+    """A CSV cell as text, without the apostrophe that keeps a spreadsheet from running it."""
+    return re.sub(r"^'(?='*[-=+@])", "", cell_text(cell))
+
+
 def too_large(path: Path) -> CampaignError:
+    """The error for a table that is over the limits on rows, columns or cells."""
     return CampaignError(
         f"The table is over the limit of {limits.TABLE_ROWS:,} rows, "
         f"{limits.TABLE_COLUMNS:,} columns or {limits.WORKBOOK_CELLS:,} cells.",

@@ -8,12 +8,14 @@ from campaign.errors import CampaignError
 
 PLAIN = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?", re.ASCII)
 # One mark before exactly three digits may be a decimal mark or a thousands separator.
-EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,}|(?:\.\d{3})+,\d+"
     r"|(?:[ ']\d{3})+(?:[.,]\d+)?)"
 )
-LEADING = re.compile(r"([-+]?[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
+NUMBER_THEN_REST = re.compile(
+    r"([-+]?[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL
+)
 TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，－", "--   '0123456789.,-")
 
 
@@ -22,6 +24,7 @@ def _tidy(text: str) -> str:
 
 
 def looks_numeric(cell: str | float) -> bool:
+    """Whether a cell is a bare number, with either decimal mark and perhaps grouped thousands."""
     if not isinstance(cell, str):
         return True
     text = _tidy(cell)
@@ -33,21 +36,25 @@ def decimal_mark(cells: Iterable[str | float]) -> str | None:
     marks: set[str] = set()
     for cell in cells:
         text = split_unit(cell)[0] if isinstance(cell, str) else ""
-        if looks_numeric(text) and not EITHER.fullmatch(text):
+        if looks_numeric(text) and not AMBIGUOUS.fullmatch(text):
             marks.update("." if text.count(",") > 1 else re.findall("[.,]", text)[-1:])
     return marks.pop() if len(marks) == 1 else None
 
 
 def split_unit(text: str) -> tuple[str, str]:
     """'130.8 °C' as ('130.8', '°C'). Text that starts with no number comes back whole."""
-    found = LEADING.fullmatch(_tidy(text))
+    found = NUMBER_THEN_REST.fullmatch(_tidy(text))
     return (found[1], found[2]) if found else (text, "")
 
 
 def parse_number(cell: str | float, decimal: str | None = None) -> float:
-    """A finite number. `decimal` is the mark its neighbours use; it settles '1,234'."""
+    """A cell as a finite number. Raises CampaignError if it is none, or could be either of two.
+
+    `decimal` is the mark that its neighbours use, by default a point. '1,234' is accepted only if
+    that is a comma, and '1.234' only if it is a point.
+    """
     text = _tidy(cell) if isinstance(cell, str) else repr(float(cell))
-    if isinstance(cell, str) and EITHER.fullmatch(text) and (decimal or ".") not in text:
+    if isinstance(cell, str) and AMBIGUOUS.fullmatch(text) and (decimal or ".") not in text:
         whole, part = re.split("[.,]", text)
         raise CampaignError(
             f"'{text}' could mean {whole}.{part} or {whole}{part}.",

@@ -17,9 +17,13 @@ END = "\0"
 
 
 def read_sheets(path: Path, *, hidden: bool = False) -> list[Sheet]:
-    """A workbook's visible sheets, or with `hidden` all of them; or a text file as one sheet."""
+    """A workbook's visible sheets, or with `hidden` all of them; or a text file as one sheet.
+
+    A text file's encoding and separator are detected. Raises CampaignError if the file cannot be
+    read or is too large.
+    """
     if path.suffix.lower() not in WORKBOOKS:
-        return [_text(path)]
+        return [_read_text_sheet(path)]
     return [sheet for sheet in read_workbook(path) if hidden or not sheet.is_hidden]
 
 
@@ -43,7 +47,7 @@ def _separator(lines: list[str]) -> str:
     return " " if mostly_numbers and digits > 1.1 * scores[best][0] else best
 
 
-def _text(path: Path) -> Sheet:
+def _read_text_sheet(path: Path) -> Sheet:
     text, encoding = read_text_and_encoding(path)
     if text.count("\n") > limits.TABLE_ROWS:
         raise too_large(path)

@@ -23,6 +23,11 @@ RECALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
 
 
 def read_workbook(path: Path) -> list[Sheet]:
+    """Every worksheet of an .xlsx, .xlsm or .xls file, hidden ones included.
+
+    Cells are text or floats, or the Percent, Carried and Uncalculated kinds of those. Raises
+    CampaignError if the file is damaged, protected, binary (.xlsb) or too large.
+    """
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     content = read_bytes(path)
@@ -42,7 +47,10 @@ def read_workbook(path: Path) -> list[Sheet]:
         grids = {name: _values(sheet, path) for name, sheet in sheets.items()}
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of features that do not bear on values
-            _mark_xlsx(content, archive, grids) if archive else _mark_xls(content, grids)
+            if archive:
+                _mark_xlsx(content, archive, grids)
+            else:
+                _mark_xls(content, grids)
         for name, sheet in sheets.items():
             _fill_down(grids[name], sheet.merged_cell_ranges)
     except (CampaignError, KeyboardInterrupt):
@@ -91,7 +99,10 @@ def _xlsx_cells(
 
 
 def _mark_xlsx(content: bytes, archive: zipfile.ZipFile, grids: dict[str, Rows]) -> None:
-    """A second reading is slow, so it is made only if there are per cent formats or formulas."""
+    """Mark the Percent and Uncalculated cells of `grids`, in place.
+
+    That takes a slow second reading, so it is done only if there are such formats or formulas.
+    """
     parts = {name: archive.read(name) for name in archive.namelist() if name.endswith(".xml")}
     styles = b"".join(xml for name, xml in parts.items() if name.endswith("styles.xml"))
     has_percent = b"%" in styles or re.search(rb'numFmtId="(9|10)"', styles)
@@ -107,7 +118,9 @@ def _mark_xlsx(content: bytes, archive: zipfile.ZipFile, grids: dict[str, Rows])
             blank[id(rows), cell.coordinate] = rows, cell
         elif value != "":
             row[cell.column - 1] = _as_shown(value, cell.number_format)
-    for rows, cell in _xlsx_cells(content, grids, stored=True) if blank else ():
+    if not blank:
+        return
+    for rows, cell in _xlsx_cells(content, grids, stored=True):
         if cell.data_type in ("s", "str"):  # its stored result is an empty text
             blank.pop((id(rows), cell.coordinate), None)
     for rows, cell in blank.values():
@@ -117,6 +130,7 @@ def _mark_xlsx(content: bytes, archive: zipfile.ZipFile, grids: dict[str, Rows])
 
 
 def _mark_xls(content: bytes, grids: dict[str, Rows]) -> None:
+    """Mark the Percent cells of `grids`, in place."""
     from xlrd import open_workbook
 
     workbook = open_workbook(
@@ -136,7 +150,7 @@ def _mark_xls(content: bytes, grids: dict[str, Rows]) -> None:
 
 
 def _fill_down(rows: Rows, merged: Iterable[Any]) -> None:
-    """A merged cell holds for each row of numbers that it spans."""
+    """Copy a merged cell's value into each row of numbers that it spans."""
     for (top, left), (bottom, _) in merged:
         if top < len(rows) and left < len(rows[top]):
             value = rows[top][left]

@@ -19,12 +19,14 @@ def _is_gap(cell: Any) -> bool:
 
 
 def _guarded(cell: Any) -> Any:
+    """A cell for a CSV file. Text that a spreadsheet would run as a formula gets an apostrophe."""
     if isinstance(cell, str) and re.match(r"'*[-=+@]", cell.strip()):
         return "'" + cell.strip()
     return "" if _is_gap(cell) else cell
 
 
 def csv_text(header: Sequence[str], rows: Rows, separator: str = ",") -> str:
+    """A table as CSV text. None and NaN are empty cells, and text cannot become a formula."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     writer.writerows(map(_guarded, row) for row in [header, *rows])
@@ -39,8 +41,10 @@ def _workbook(header: Sequence[str], rows: Rows) -> bytes:
         sheet = workbook.add_worksheet()
         for r, row in enumerate([header, *rows]):
             for c, cell in enumerate(row):
-                if not _is_gap(cell):
-                    (sheet.write_string if isinstance(cell, str) else sheet.write)(r, c, cell)
+                if isinstance(cell, str):
+                    sheet.write_string(r, c, cell)
+                elif not _is_gap(cell):
+                    sheet.write(r, c, cell)
         sheet.freeze_panes(1, 0)
         sheet.autofit()
     return content.getvalue()
