@@ -208,3 +208,45 @@ def test_grams_typed_into_an_export_are_what_was_weighed():
     lab.import_table("t.csv")
     assert lab.logged().experiments[1].weighed_g["a"] == table["a_g"][0]
     assert lab.import_table("t.csv").known == 1
+
+
+OVEN = MINIMAL.replace(
+    "]}", "], variables: {cure: {min: 80, max: 200, unit: °C}, oven: [old, new]}}", 1
+)
+IN_GRAMS = "Sample,a (g),b (g),c (g),cure,oven,tg"
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "said"),
+    [
+        (IN_GRAMS, "50,36,20.1,120,old", "b is 36 g here and 30 g on record"),
+        (IN_GRAMS, "50,30,20,150,old", "cure is 150 °C here and 120 °C on record"),
+        (IN_GRAMS, "50,30,20,120,new", "oven is new here and old on record"),
+        # In a batch of another size every dose differs, and only the shares say how.
+        (
+            IN_GRAMS,
+            "100,100,0,120,old",
+            "b is 50% here and 30% on record; c is 0% here and 20% on record",
+        ),
+        (
+            "Sample,a,b,c,cure,oven,tg",
+            "10,60,30,125,new",
+            "oven is new here and old on record; a is 10% here and 50% on record; "
+            "b is 60% here and 30% on record; and 2 more",
+        ),
+    ],
+)
+def test_a_conflict_names_what_differs_with_both_values(header, row, said):
+    lab = write(OVEN)
+    imported(lab, IN_GRAMS, "S-1,50,30,20,120,old,100")
+    (planned,) = imported(lab, header, f"S-1,{row},100", preview=True).rows
+    assert planned.reason == f"This is not the formulation of experiment 1 (S-1): {said}."
+
+
+def test_a_doubt_names_what_differs_too():
+    lab = write()
+    lab.add({"a": 0.5, "b": 0.3, "c": 0.2})
+    grams = "a (g),b (g),c (g),tg", "50,32,20,100"
+    refused(lab, "close to the sheet of experiment 1: b is 32 g here and 30 g on record", *grams)
+    shares = "id,a,b,c,tg", "1,0.52,0.28,0.2,100"
+    refused(lab, "nearly the formulation of experiment 1, but . is .*b is 28% here", *shares)

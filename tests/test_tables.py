@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from xlsxwriter import Workbook
 
 from campaign import CampaignError, limits
-from campaign.tables import parse_number, read_table, write_table
+from campaign.tables import header_unit, parse_number, read_table, write_table
 
 CLEAN = "name,a,Tg (°C)\nµ-one,0.25,130.8\ntwo,0.5,-56.3\nthree,1.125,\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -121,3 +121,25 @@ def test_a_mutated_table_gives_an_answer_or_a_clear_error(start, cut, inserted, 
     with contextlib.suppress(CampaignError):
         names, a, tg = read(content, "t.xlsx" if as_workbook else "t.csv")
         assert len(names) == len(a) == len(tg)
+
+
+@pytest.mark.parametrize(
+    ("header", "unit"),
+    [
+        ("hardener MW", ""),
+        ("polyol (Mw)", ""),
+        ("resin_mw", ""),
+        ("heat flow mW", "mW"),
+        ("silica PHR", "PHR"),
+        ("shear MPa", "MPa"),
+    ],
+)
+def test_a_molecular_weight_is_no_unit(header, unit):
+    assert header_unit(header) == unit
+
+
+def test_a_molecular_weight_is_not_its_materials_column():
+    Path("t.csv").write_text("IPDA MW,IPDA (Mw),IPDA (g),PEAK MW\n170,170,9,3", encoding="utf-8")
+    table = read_table(Path("t.csv"))
+    assert table.require("ipda").header == "IPDA (g)"
+    assert table.numbers(table.require("peak", unit="mW"), "mW") == [3]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from campaign.domain import Experiment
+from campaign.exchange.contrast import contrast
 from campaign.exchange.likeness import Fit, Likeness
 from campaign.exchange.results import Row
 
@@ -103,8 +104,9 @@ def meaning_of_ids(likeness: Likeness, rows: list[Row], found: RowIdentities) ->
             doubt = f"ID {ours.id} in row {ours.number} is our own, and this ID {row.id} is not."
         elif "labels" in each and other:
             doubt = f"This could be experiment {row.id}, or {other.id}, which is labelled {row.id}."
-        elif "labels" in each:
-            doubt = f"This is nearly the formulation of experiment {row.id}, but not quite."
+        elif "labels" in each and (run := _run_with_its_id(likeness, row)):
+            apart = contrast(likeness, row, run)
+            doubt = f"This is nearly the formulation of experiment {row.id}, but {apart}."
         else:
             continue
         found.settle(row, Identity(None, doubt, ASK_IDS))

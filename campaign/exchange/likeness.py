@@ -67,12 +67,30 @@ class Likeness:
             n for n in dict.fromkeys([*self.space.inputs, *self.held]) if n not in observed
         ]
         self.versions = cache(self._versions)
+        """From a run's ID to its inputs as made, and then as planned if that differs."""
 
     def _versions(self, id: int) -> list[Inputs]:
-        """A run's inputs as made, and also as planned if that differs."""
         run = self.state.experiments[id]
         ways = (False,) if run.inputs is run.planned and not run.actual else (False, True)
         return [self.held | self.state.inputs(run, planned=way) for way in ways]
+
+    def gaps(
+        self, row: Row, run: Experiment, version: Inputs, *, rounded: bool = True
+    ) -> dict[str, float]:
+        """The inputs in which a row differs from one of the run's `versions`, each with its gap.
+
+        A gap is a fraction of the input's scale, and infinite between two words. With `rounded`,
+        what the rounding of the row or the run can explain is no gap.
+        """
+        said = self.held | (row.inputs or {})
+
+        def gap(name: str) -> float:
+            if isinstance(other := version[name], str):
+                return 0.0 if said[name] == other else math.inf
+            slack = max(row.rounding.get(name, 0), run.rounding.get(name, 0)) if rounded else 0
+            return (abs(said[name] - other) - slack) / self.space.scale(name)
+
+        return {name: size for name in self.names if (size := gap(name)) > 1e-8}
 
     def differences(
         self,
@@ -82,26 +100,14 @@ class Likeness:
         rounded: bool = True,
         names: Collection[str] | None = None,
     ) -> dict[str, float]:
-        """The inputs in which a row differs from a run, each with its gap; empty if none does.
+        """The `gaps` to the run as made or as planned, whichever is nearer; empty if none.
 
-        A gap is a fraction of the input's scale, and infinite between two words. The run counts as
-        made or as planned, whichever is nearer. With `rounded`, what rounding can explain is no
-        gap. `names` limits the comparison to those inputs.
+        `names` limits the comparison to those inputs.
         """
-        said = self.held | (row.inputs or {})
-
-        def gap(name: str, other: Any) -> float:
-            if isinstance(other, str):
-                return 0.0 if said[name] == other else math.inf
-            slack = max(row.rounding.get(name, 0), run.rounding.get(name, 0)) if rounded else 0
-            return (abs(said[name] - other) - slack) / self.space.scale(name)
-
-        compared = [name for name in self.names if names is None or name in names]
-        gaps = [
-            {name: size for name in compared if (size := gap(name, version[name])) > 1e-8}
-            for version in self.versions(run.id)
-        ]
-        return min(gaps, key=lambda found: sum(found.values()))
+        found = [self.gaps(row, run, each, rounded=rounded) for each in self.versions(run.id)]
+        if names is not None:
+            found = [{name: gap for name, gap in each.items() if name in names} for each in found]
+        return min(found, key=lambda gaps: sum(gaps.values()))
 
     def is_other_setting(self, name: str, said: Any, had: Any, row: Row) -> bool:
         """Whether the row's value of a variable (`said`) differs from the one on record (`had`)."""

@@ -7,6 +7,7 @@ from typing import Any
 from campaign.domain import Experiment, Observation, Recipe
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
+from campaign.exchange.contrast import contrast
 from campaign.exchange.identity import Answers
 from campaign.exchange.likeness import (
     NAMED_DOSE_TOLERANCE,
@@ -118,8 +119,9 @@ class RowEvents:
             return
         elif not is_vouched_for:
             otherwise = "give it another name" if row.label else "add --ids labels"
+            apart = contrast(self.likeness, row, run) or "its grams do not match its amounts"
             raise CampaignError(
-                f"This is not the formulation of experiment {run.name}.",
+                f"This is not the formulation of experiment {run.name}: {apart}.",
                 f"{ASK_CORRECT} If it is another run, {otherwise}.",
             )
         inputs, recipe = row.inputs or {}, self.state.recipe(run)
@@ -146,8 +148,11 @@ class RowEvents:
             and self.likeness.is_other_setting(name, said[name], had[name], self.row)
         }
         for name in (name for name in news if had[name] is not None and not self.answers.correct):
-            cause = f"Experiment {run.name} is on record with {name} = {cell_text(had[name])}."
-            raise CampaignError(cause, ASK_CORRECT)
+            raise CampaignError(
+                f"Experiment {run.name} is on record with {name} = {cell_text(had[name])}, "
+                f"not {cell_text(said[name])}.",
+                ASK_CORRECT,
+            )
         if news:
             yield ev.Actual(id=run.id, settings=news)
 

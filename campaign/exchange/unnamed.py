@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 
 from campaign.domain import Experiment
+from campaign.exchange.contrast import contrast
 from campaign.exchange.identity import Answers, Identity, RowIdentities
 from campaign.exchange.likeness import Likeness, Neighbours, has_further_specimens, has_had_result
 from campaign.exchange.results import Row
@@ -170,6 +171,8 @@ class UnnamedRows:
             return Identity(None, doubt, "Give it its ID; or if it is a new run, add --alike new.")
         if answers.alike == "same" or (answers.correct and is_mended):
             return Identity(runs[0], "you said that it is that run")
+        if apart := contrast(self.likeness, row, runs[0]):
+            doubt = f"{doubt.removesuffix('.')}: {apart}."
         if is_mended:
             same = "the table was mended, add --correct REASON"
         else:
