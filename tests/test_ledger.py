@@ -159,3 +159,16 @@ def test_the_stored_ledger_of_format_1_opens_whole(cli):
         (6, "waiting", None),
     ]
     assert cli("report", "--json").json["best"]["tg"]["id"] == 1
+
+
+def test_a_merge_does_not_pool_opposite_limits():
+    (ours := write()).next()
+    Path("laptop").mkdir()
+    for path in (ours.path, ours.ledger_path):
+        shutil.copy(path, "laptop")
+    theirs = Campaign.open("laptop/lab.yaml")
+    ours.record(1, {"tg": ">200"})
+    theirs.record(1, {"tg": "<20"})
+    with pytest.raises(CampaignError, match=r">200 here, tg = <20 there, which cannot both"):
+        ours.merge(theirs.ledger_path, keep={None: "both"})
+    assert ours.logged().experiments[1].values == {"tg": ">200"}

@@ -78,13 +78,16 @@ class _RunVersions:
             return theirs
         if _extends(ours, theirs):
             return ours
-        can_pool = fact[0] == "result" and not (ours.unmeasurable or theirs.unmeasurable)
+        can_pool = fact[0] == "result" and ours.can_take(theirs)
         if can_pool and (
             self.side == "both" or (_extends(ours, common) and _extends(theirs, common))
         ):
             return _pooled(common, ours, theirs)
         if self.side not in ("ours", "theirs"):
-            self.clashes.append(f"{_in_words(fact, ours)} here, {_in_words(fact, theirs)} there")
+            clash = f"{_in_words(fact, ours)} here, {_in_words(fact, theirs)} there"
+            if self.side == "both":
+                clash += ", which cannot both be kept"
+            self.clashes.append(clash)
         return theirs if self.side == "theirs" else ours
 
     def wanted(self) -> dict[Fact, Any]:
