@@ -180,8 +180,11 @@ class Settings:
         That is the file's, or else the first among the phases that raises or lowers something, or
         else the first among the phases.
         """
-        goals = [phase.goal for phase in self.phases if phase.goal]
-        return self.goal or next(filter(directions, goals), None) or next(iter(goals), {})
+        if self.goal:
+            return self.goal
+        goals: list[Goal] = [phase.goal for phase in self.phases if phase.goal]
+        preferred = [goal for goal in goals if directions(goal)] or goals
+        return preferred[0] if preferred else {}
 
     def numbers(self, results: Mapping[str, Observation]) -> dict[str, float]:
         """A run's results as one number each, by `Outcome.number`, without unmeasurable ones."""
