@@ -1,3 +1,5 @@
+"""Importing tables of results, and exporting them again."""
+
 import re
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""The ledger on disk: its format, damage, crashes and several writers."""
+
 import errno
 import json
 import os

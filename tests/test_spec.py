@@ -1,3 +1,5 @@
+"""What a campaign file may say, and the errors for what it may not."""
+
 import re
 from pathlib import Path
 

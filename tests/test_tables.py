@@ -1,3 +1,5 @@
+"""Reading and writing tables: numbers, headers, separators and encodings."""
+
 import contextlib
 from pathlib import Path
 

@@ -73,10 +73,8 @@ def _possible_meanings(likeness: Likeness, row: Row) -> set[Ids]:
 
     It is empty if both mean the same run, so that the row shows nothing.
     """
-    run, labelled = (
-        _run_with_its_id(likeness, row),
-        likeness.state.labelled.get((row.source, row.id)),
-    )
+    run = _run_with_its_id(likeness, row)
+    labelled = likeness.state.labelled.get((row.source, row.id))
     if run and run.label and run.label.casefold() in (row.id, row.label.casefold()):
         return set()
     # A run that the lab has numbered itself goes by that number.

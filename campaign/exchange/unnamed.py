@@ -48,7 +48,7 @@ class UnnamedRows:
         return Neighbours(self.likeness, self.rows, list(filter(keep, self.runs)), outcome)
 
     def _unclaimed(self, row: Row, runs: list[Experiment]) -> list[Experiment]:
-        """The runs that the row could still be, each once. A labelled row is no labelled run."""
+        """The runs that no row has claimed, each once. A new label rules out labelled runs."""
         free = (r for r in runs if r.id not in self.found.claimed and not (row.label and r.label))
         return list({run.id: run for run in free}.values())
 

@@ -77,10 +77,8 @@ def _ids_by_origin(revisions: list[list[Event]]) -> dict[tuple[str, int], int]:
 
 def _our_ids(ours: Sequence[Event], theirs: Sequence[Event]) -> dict[int, int]:
     """Our ID for each of theirs. A new run keeps its ID if that is free here."""
-    here, there = (
-        _ids_by_origin(_revisions_in_force(ours)),
-        _ids_by_origin(_revisions_in_force(theirs)),
-    )
+    here = _ids_by_origin(_revisions_in_force(ours))
+    there = _ids_by_origin(_revisions_in_force(theirs))
     taken = {event.id for event in ours if isinstance(event, ev.Issued)}
     last = max([*taken, *(e.id for e in theirs if isinstance(e, ev.Issued))], default=0)
     ids = {}

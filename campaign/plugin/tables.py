@@ -7,6 +7,9 @@ plugin's own state, such as a checkpoint.
 from campaign.domain.units import UNITS, convert
 from campaign.files import check_writable, read_bytes, read_text, replace_file, write_file, writing
 from campaign.tables import (
+    GAPS,
+    SPREAD_WORDS,
+    SUMMARY_WORDS,
     WORKBOOKS,
     Cell,
     Column,
@@ -24,6 +27,9 @@ from campaign.tables import (
 )
 
 __all__ = [
+    "GAPS",
+    "SPREAD_WORDS",
+    "SUMMARY_WORDS",
     "UNITS",
     "WORKBOOKS",
     "Cell",

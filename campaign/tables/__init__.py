@@ -5,10 +5,13 @@ from campaign.tables.finding import read_table
 from campaign.tables.headers import header_unit, name_key
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
 from campaign.tables.sheets import WORKBOOKS, read_sheets
-from campaign.tables.table import Column, Table
+from campaign.tables.table import GAPS, SPREAD_WORDS, SUMMARY_WORDS, Column, Table
 from campaign.tables.write import csv_text, write_table
 
 __all__ = [
+    "GAPS",
+    "SPREAD_WORDS",
+    "SUMMARY_WORDS",
     "WORKBOOKS",
     "Carried",
     "Cell",

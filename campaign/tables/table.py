@@ -16,7 +16,7 @@ from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, s
 GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
 """What people write in a cell that has no value, in lower case."""
 SUMMARY_WORDS = {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median"}
-# Alone, these may be an operator or a standard sample.
+"""A row that starts with one of these, as `name_key` spells it, sums up other rows."""
 SPREAD_WORDS = {
     "min",
     "max",
@@ -29,6 +29,7 @@ SPREAD_WORDS = {
     "stdev",
     "stddev",
 }
+"""These mark a summary row only beside another: alone, one may be an operator or a sample."""
 SAVE_AS_UTF_8 = "Save it as 'CSV UTF-8', or as .xlsx."
 
 
