@@ -2,16 +2,19 @@ import os
 import re
 import shutil
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from campaign.document.figures import render
 from campaign.models import BASELINE, PAPER_MODELS
+from campaign.report.sections import report_document
 from campaign.situation import Situation
 from campaign.validation.crossval import cross_validate
 from campaign.validation.replay import replay
-from tests.lab import MINIMAL, abc_tg, example, fill, true_tg, write, write_csv
+from tests.lab import MINIMAL, abc, abc_tg, blends, bring, example, fill, true_tg, write, write_csv
 
 
 def arrays(lab):
@@ -188,6 +191,94 @@ def test_predict_gives_intervals_and_flags_extrapolation(cli):
     assert (inside["extrapolation"], outside["extrapolation"]) == (False, True)
     assert "Extrapolation" in cli("predict", "a=100%", "--to", "out.csv").text
     assert "add up to 0.5" in cli("predict", "a=0.5", code=2).text
+
+
+def viscosity(blend):
+    """Ten points more of a, taken from b and c alike, multiply it by exp(0.5)."""
+    return 100 * np.exp(5 * blend["a"])
+
+
+def drawn(summary, name):
+    """All the axes of one of the report's plots, as it is saved."""
+    (plot,) = (each for each in report_document(summary).plots if each.name == name)
+    figures = []
+    render(replace(plot, draw=lambda figure: (figures.append(figure), plot.draw(figure))), "png")
+    return figures[0].axes
+
+
+def tick_labels(axis):
+    low, high = sorted(axis.get_view_interval())
+    pairs = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=True)
+    return [label for place, label in pairs if low <= place <= high]
+
+
+def blocks_under(summary, title):
+    return next(each.blocks for each in report_document(summary).sections if each.title == title)
+
+
+def test_each_kind_of_result_is_drawn_in_its_own_terms():
+    lab = abc(
+        "{visc: {scale: log}, gel: {}, tack: {levels: [wet, tacky, dry]}}",
+        "{visc: min, gel: max, tack: max}",
+    )
+
+    def measure(x):
+        gel, tack = 400 * x["a"] + 100 * x["b"], ["wet", "tacky", "dry"][int(3 * x["b"])]
+        return {"visc": viscosity(x), "gel": ">240" if gel > 240 else gel, "tack": tack}
+
+    summary = bring(lab, runs := blends(16), measure).report()
+    limits = sum(measure(x)["gel"] == ">240" for x in runs)
+    for name in ("gel progress", "pareto"):
+        arrows = next(a for a in drawn(summary, name)[0].lines if a.get_label() == "more than this")
+        assert list(arrows.get_ydata()) == [240] * limits
+    trade_off = drawn(summary, "pareto")[1]
+    assert trade_off.get_xscale() == "log"
+    assert [each.get_text() for each in tick_labels(trade_off.yaxis)] == ["wet", "tacky", "dry"]
+    assert drawn(summary, "tack map")[1].get_ylim() == (0, 2)
+    boxes = [t.get_window_extent() for t in tick_labels(drawn(summary, "visc parity")[0].xaxis)]
+    assert len(boxes) > 2
+    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
+    name, _, factor, interval = blocks_under(summary, "visc: what moves it")[0].rows[0]
+    low, high = map(float, interval.split(" to "))
+    assert (name, float(factor.removeprefix("× "))) == ("a", pytest.approx(np.exp(0.5), rel=0.05))
+    assert 1.4 < low <= high < 1.9
+
+
+def test_the_compositions_shown_are_those_that_meet_an_upper_limit():
+    lab = bring(abc("[visc]", "{visc: {max: 300}}"), blends(12), lambda x: {"visc": viscosity(x)})
+    thinnest = np.argsort([x["a"] for x in blends(12)])[:8] + 1
+    labels = drawn(lab.report(), "visc composition")[0].get_yticklabels()
+    assert [each.get_text().split(":")[0] for each in labels] == [f"ID {id}" for id in thinnest]
+
+
+def test_a_run_short_of_a_limit_is_not_called_as_good_as_it():
+    lab = write(MINIMAL.replace("[a, b, c]", "{a: {price: 10}, b: {price: 2}, c: {price: 1}}"))
+    fill(lab, 12, lambda x: 200 + 30 * x["a"], noise=4)
+    best = lab.add({"a": 1}, {"tg": ">240"})
+    lab.add({"a": 0.9, "b": 0.1}, {"tg": 238})
+    also = lab.add({"a": 0.95, "b": 0.05}, {"tg": ">240"})
+    assert [each.run.id for each in lab.report().outcomes["tg"].cheapest] == [also.id, best.id]
+
+
+def test_the_map_of_pairs_keeps_limits_and_levels():
+    lab = write(
+        "materials: {R1: {eew: 180}, R2: {eew: 170}, H1: {ahew: 40}, H2: {ahew: 60}, "
+        "H3: {ahew: 50}}\nspace: {kind: formulation, parts: {resin: {choose: [R1, R2]}, "
+        "hardener: {choose: [H1, H2, H3], index: 1}}}\n"
+        "outcomes: {gel: {scale: log}, tack: {levels: [wet, dry]}}\ngoal: {gel: min}\n"
+    )
+    gel = {"R1 H1": "12", "R1 H2": "150", "R1 H3": "1290", "R2 H1": "15.5", "R2 H3": ">1440"}
+    for pair, minutes in gel.items():
+        inputs = dict(zip(("resin", "hardener"), pair.split(), strict=True))
+        lab.add(inputs, {"gel": minutes, "tack": "wet" if "H3" in pair else "dry"})
+    cells, colour_bar = drawn(summary := lab.report(), "gel pairs")
+    resins, hardeners = (
+        [each.get_text() for each in tick_labels(axis)] for axis in (cells.yaxis, cells.xaxis)
+    )
+    places = {text.get_text(): text.get_position() for text in cells.texts}
+    assert {f"{resins[y]} {hardeners[x]}": text for text, (x, y) in places.items()} == gel
+    assert colour_bar.get_yscale() == "log"
+    assert {text.get_text() for text in drawn(summary, "tack pairs")[0].texts} == {"wet", "dry"}
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -1,4 +1,4 @@
-"""The parts of a document. A plain string is a paragraph."""
+"""The blocks that a document is made of. A plain string is a paragraph."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-LINES_ON_A_PAGE, SMALLEST_ZOOM = 60, 0.6
+LINES_ON_A_PAGE = 60
+CHARACTERS_IN_A_LINE = 100
+SMALLEST_ZOOM = 0.6
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,21 @@ class Grid:
 
     @property
     def numeric(self) -> list[bool]:
+        """For each column, whether every filled cell starts with a number or a limit (>240)."""
+        starts = [[cell.lstrip("+-<>× ")[:1] for cell in row] for row in self.rows]
         return [
-            all(row[i].lstrip("+-")[:1] in "0123456789" for row in self.rows)
-            for i in range(len(self.header))
+            all(row[column].isdigit() for row in starts if row[column])
+            for column in range(len(self.header))
         ]
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`draw` fills an empty figure; it is called only for a page or a file, in the one style."""
+    """A figure that is drawn only when it is needed, for a page or a file.
+
+    `draw` is given an empty Matplotlib figure of `size_in` (width and height in inches), already in
+    the project's style. `name` becomes the file's name.
+    """
 
     name: str
     caption: str
@@ -55,7 +63,10 @@ class Plot:
 
 @dataclass(frozen=True)
 class Labels:
-    """For a page alone: copies of a label to cut out. The first line is its heading."""
+    """Copies of a sample's label, to print and cut out. The first line is its heading.
+
+    The terminal leaves them out.
+    """
 
     lines: Sequence[str]
     copies: int
@@ -64,8 +75,21 @@ class Labels:
 Block = str | Note | Lines | Grid | Plot | Labels
 
 
+def _printed_lines(block: Block) -> float:
+    """Estimate how many lines of text a block takes up in print, with its margins."""
+    if isinstance(block, Grid):
+        row_height = 1.6 if block.blanks else 1.3
+        return row_height * (len(block.rows) + 2) + (1 if block.caption else 0)
+    if isinstance(block, Labels):
+        return 2.5 * block.copies
+    text = block if isinstance(block, str) else getattr(block, "text", "")
+    return len(text) / CHARACTERS_IN_A_LINE + 1.2
+
+
 @dataclass(frozen=True)
 class Section:
+    """Blocks under one heading. A section with no blocks is not shown."""
+
     title: str
     blocks: Sequence[Block]
     ends_page: bool = False
@@ -73,24 +97,15 @@ class Section:
 
     @property
     def zoom(self) -> float:
-        """By how much to shrink it in print, so that it should fit on one page."""
-        lines = 0.0
-        for block in self.blocks:
-            if isinstance(block, Grid):
-                lines += (1.6 if block.blanks else 1.3) * (len(block.rows) + 2) + bool(
-                    block.caption
-                )
-            elif isinstance(block, Labels):
-                lines += 2.5 * block.copies
-            else:
-                lines += (
-                    len(getattr(block, "text", block if isinstance(block, str) else "")) / 100 + 1.2
-                )
-        return round(min(1, max(SMALLEST_ZOOM, LINES_ON_A_PAGE / (lines + 2))), 2)
+        """The scale, from 0.6 to 1, at which the section should fit on one printed page."""
+        lines = sum(map(_printed_lines, self.blocks)) + 2
+        return round(min(1, max(SMALLEST_ZOOM, LINES_ON_A_PAGE / lines)), 2)
 
 
 @dataclass(frozen=True)
 class Document:
+    """All that a command shows. `show` prints it, and `write_page` saves it as HTML."""
+
     title: str
     sections: Sequence[Section]
     subtitle: str = ""
@@ -99,11 +114,15 @@ class Document:
 
     @property
     def plots(self) -> list[Plot]:
+        """The plots of all sections, in order."""
         return [b for section in self.sections for b in section.blocks if isinstance(b, Plot)]
 
 
 def number(value: float | None, decimals: int | None = None) -> str:
-    """A number for a reader: fixed decimals, or four significant digits. A gap is a dash."""
+    """Format a number with fixed `decimals`, or else to four significant digits.
+
+    From 1,000 to ten million, all whole digits are kept. None, NaN and infinity give a dash.
+    """
     if value is None or not math.isfinite(value):
         return "-"
     if decimals is not None:

@@ -1,6 +1,8 @@
-"""The one plot style."""
+"""Rendering plots to SVG, PNG and PDF, all in one style."""
 
+import base64
 import io
+import math
 import re
 import warnings
 from functools import cache
@@ -42,7 +44,7 @@ _drawing = Lock()  # Matplotlib's style is global
 
 @cache
 def _fonts() -> list[str]:
-    """Matplotlib's own font, then those installed that have Chinese, Japanese or Korean."""
+    """Name Matplotlib's own font, then installed ones that have Chinese, Japanese or Korean."""
     from matplotlib.font_manager import fontManager
 
     installed = {font.name for font in fontManager.ttflist if EAST_ASIAN_FONT.match(font.name)}
@@ -50,7 +52,7 @@ def _fonts() -> list[str]:
 
 
 def render(plot: Plot, kind: str) -> bytes:
-    """The plot as svg, png or pdf."""
+    """Draw a plot and return the file's bytes. `kind` is svg, png or pdf. Thread-safe."""
     with _drawing, warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         picture = _render(plot, kind, {"font.family": _fonts()})
@@ -60,27 +62,58 @@ def render(plot: Plot, kind: str) -> bytes:
     return picture
 
 
+def _label_in_plain_numbers(axis: Any) -> None:
+    """Give a logarithmic axis ticks such as 20, 50 and 100, as many as there is room for.
+
+    Matplotlib's own are written in maths markup, which is switched off, and they run together.
+    """
+    from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator
+
+    axis.set_major_formatter("{x:.7g}")
+    axis.set_minor_formatter(NullFormatter())
+    low, high = sorted(axis.get_view_interval())
+    decades = math.log10(high / low)
+    if decades < 0.7:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_minor_locator(NullLocator())
+        return
+    axis.axes.apply_aspect()
+    if axis.axis_name == "x":  # lengths are in ems, of which Matplotlib allows a tick 3 or 2
+        length, label = 3 * axis.get_tick_space(), 0.65 * len(f"{high:.0f}") + 0.8
+    else:
+        length, label = 2 * axis.get_tick_space(), 1.6
+    for multiples in ((1, 2, 5), (1, 3)):
+        if length * math.log10(multiples[1]) / decades >= label:
+            axis.set_major_locator(LogLocator(subs=multiples, numticks=99))
+            return
+
+
 def _render(plot: Plot, kind: str, fonts: dict[str, Any]) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
     from matplotlib.rcsetup import cycler
-    from matplotlib.ticker import LogFormatter, LogFormatterSciNotation
+    from matplotlib.ticker import LogFormatterSciNotation
 
     style = STYLE | fonts | {"axes.prop_cycle": cycler(color=COLOURS)}
     with matplotlib.rc_context(style):
         figure = Figure(figsize=plot.size_in, layout="constrained")
         plot.draw(figure)
-        # Logarithmic ticks are written in maths markup, which is switched off.
-        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
-            if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
-                axis.set_major_formatter("{x:g}")
-                axis.set_minor_formatter(LogFormatter())
+        for axes in figure.axes:
+            for axis in (axes.xaxis, axes.yaxis):
+                if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
+                    _label_in_plain_numbers(axis)
         picture = io.BytesIO()
         figure.savefig(picture, format=kind, metadata={"Date": None} if kind == "svg" else None)
     return picture.getvalue()
 
 
+def as_data_url(svg: bytes) -> str:
+    """Wrap an SVG for an `img` tag, in which nothing can run or clash with another figure."""
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+
 def figure_format(path: Path) -> str:
+    """Return svg, png or pdf, by the path's ending. Any other raises CampaignError."""
     if (kind := path.suffix[1:].lower()) not in FORMATS:
         raise CampaignError("A figure cannot be saved so.", "End it in .svg, .png or .pdf.", path)
     return kind
@@ -92,7 +125,10 @@ def save_plot(plot: Plot, path: Path) -> None:
 
 
 def save_plots(document: Document, folder: Path, kind: str) -> list[Path]:
-    """Write each plot of a document into a folder, named after the plot."""
+    """Write each plot of a document into a folder as NN-NAME.KIND, and return the paths.
+
+    If one of them may not be written, CampaignError is raised before any is.
+    """
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
     paths = []

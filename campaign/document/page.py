@@ -1,21 +1,20 @@
 """A document as one self-contained, printable HTML page."""
 
-import base64
 from pathlib import Path
 
 from campaign.document.blocks import Document, Plot
-from campaign.document.figures import render
+from campaign.document.figures import as_data_url, render
 from campaign.errors import CampaignError
 from campaign.files import write_file
 from campaign.version import VERSION
 
 
 def _embedded(plot: Plot) -> str:
-    # As an image, so that nothing in a figure can run or clash with another figure.
-    return "data:image/svg+xml;base64," + base64.b64encode(render(plot, "svg")).decode()
+    return as_data_url(render(plot, "svg"))
 
 
 def write_page(document: Document, path: Path) -> None:
+    """Save a document as HTML. A path that does not end in .html raises CampaignError."""
     from jinja2 import Environment, PackageLoader
 
     if path.suffix.lower() not in (".html", ".htm"):

@@ -21,29 +21,40 @@ def _table(grid: Grid) -> "Table":
     return table
 
 
+def _print_block(block: str | Note | Lines | Grid) -> None:
+    out = console()
+    if isinstance(block, Grid):
+        out.print(_table(block))
+        if block.caption:
+            out.print(printable(block.caption), style="dim")
+    elif isinstance(block, Lines):
+        out.print(printable(block.text), soft_wrap=True)
+    elif isinstance(block, Note):
+        out.print(printable(block.text), style="bold")
+    else:
+        out.print(printable(block))
+
+
 def show(document: Document) -> None:
-    if kept := transcript.get():
-        return kept.documents.append(document)
+    """Print a document, without its plots and labels.
+
+    When the bench page runs the command, the document is handed to the page instead.
+    """
+    if collecting := transcript.get():
+        collecting.documents.append(document)
+        return
     out = console()
     out.print(printable(document.title), style="bold")
     if document.subtitle:
         out.print(printable(document.subtitle), style="dim")
     for section in document.sections:
         blocks = [b for b in section.blocks if isinstance(b, str | Note | Lines | Grid)]
-        if blocks:
-            out.print()
-        if blocks and section.title:
+        if not blocks:
+            continue
+        out.print()
+        if section.title:
             out.print(printable(section.title), style="bold cyan")
         for position, block in enumerate(blocks):
-            if position and Grid in (type(block), type(blocks[position - 1])):
+            if position and (isinstance(block, Grid) or isinstance(blocks[position - 1], Grid)):
                 out.print()
-            if isinstance(block, Grid):
-                out.print(_table(block))
-                if block.caption:
-                    out.print(printable(block.caption), style="dim")
-            elif isinstance(block, Lines):
-                out.print(printable(block.text), soft_wrap=True)
-            elif isinstance(block, Note):
-                out.print(printable(block.text), style="bold")
-            else:
-                out.print(printable(block))
+            _print_block(block)

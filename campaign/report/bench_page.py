@@ -1,4 +1,4 @@
-"""A run's page for the bench: what to weigh, blanks to fill in, and labels to cut out."""
+"""A run's printed sheet for the bench: what to weigh, blanks to fill in, and labels to cut out."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from campaign.report import sheet
 from campaign.report.words import predicted_in_words
 from campaign.tables import cell_text
 
-LABELS = 4
+LABEL_COPIES = 4
 
 
 def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[Block]:
@@ -26,10 +26,11 @@ def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[
         "In mixing order. If a dose is outside its tolerance, go on, and record what you weighed."
     )
     yield Grid([*grid.header, "Tolerance (g)", "Weighed (g)"], rows, caption, blanks=1)
-    yield " ".join(sheet.chemistry_lines(recipe))
+    if chemistry := " ".join(sheet.chemistry_lines(recipe)):
+        yield chemistry
 
 
-def _blanks(state: State, run: Experiment) -> Iterator[Block]:
+def _tables_to_fill_in(state: State, run: Experiment) -> Iterator[Block]:
     settings = state.settings
     rows = [
         [settings.titled(name), "as found" if each.observed else cell_text(run.planned[name]), ""]
@@ -50,19 +51,22 @@ def _blanks(state: State, run: Experiment) -> Iterator[Block]:
 def bench_page(
     campaign: str, state: State, run: Experiment, batch_g: float | None, command: str
 ) -> Section:
-    """`command` is the one that records the run."""
+    """Lay out one run as a printed page. Its last block is the labels.
+
+    `batch_g` rescales the sheet; None keeps the size that it was issued at. `command` is printed as
+    the way to record the run: a command line, or the address of the run's page.
+    """
     settings = state.settings
-    expected = [
-        f"{n} {predicted_in_words(p, settings.unit(n), brief=True)}"
-        for n, p in run.predicted.items()
-    ]
+    blocks = [*_weighing(state, run, batch_g), *_tables_to_fill_in(state, run)]
+    if run.predicted:
+        expected = (
+            f"{name} {predicted_in_words(predicted, settings.unit(name), brief=True)}"
+            for name, predicted in run.predicted.items()
+        )
+        blocks.append(f"Predicted: {'; '.join(expected)}.")
+    if run.why:
+        blocks.append(f"Why: {run.why}")
     formulation = settings.space.describe(state.inputs(run, planned=True))
-    blocks = [
-        *_weighing(state, run, batch_g),
-        *_blanks(state, run),
-        f"Predicted: {'; '.join(expected)}." if expected else "",
-        f"Why: {run.why}" if run.why else "",
-        f"To record it: {command}",
-        Labels([f"{campaign} {run.name}", formulation, "Date:"], LABELS),
-    ]
-    return Section(f"{campaign}: {sheet.title(run)}", list(filter(None, blocks)), ends_page=True)
+    blocks.append(f"To record it: {command}")
+    blocks.append(Labels([f"{campaign} {run.name}", formulation, "Date:"], LABEL_COPIES))
+    return Section(f"{campaign}: {sheet.title(run)}", blocks, ends_page=True)

@@ -1,5 +1,6 @@
 """A small chart of results for the terminal, in plain ASCII."""
 
+import math
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -8,20 +9,28 @@ from campaign.document import number
 HEIGHT, WIDTH = 8, 64
 
 
-def progress_chart(values: Sequence[float]) -> str:
-    low, high = min(values), max(values)
+def progress_chart(values: Sequence[float], *, is_log: bool = False) -> str:
+    """Draw results in their order, with a * for each new highest or lowest and an o for the rest.
+
+    With `is_log`, heights follow the logarithm, so all values must be positive.
+    """
+    heights = [math.log(value) for value in values] if is_log else values
+    top, spread = max(heights), max(heights) - min(heights)
     width = min(WIDTH, 2 * len(values) - 1)
     cells = [[" "] * width for _ in range(HEIGHT)]
-    lowest, highest = (list(accumulate(values, pick)) for pick in (min, max))
-    for mark in "o*":
-        for i, value in enumerate(values):
-            is_record = i > 0 and not lowest[i - 1] <= value <= highest[i - 1]
-            if is_record == (mark == "*"):
-                level = round((high - value) / ((high - low) or 1) * (HEIGHT - 1))
-                cells[level][round(i * (width - 1) / max(len(values) - 1, 1))] = mark
-    labels = [number(high), *[""] * (HEIGHT - 2), number(low)]
+    lowest, highest = list(accumulate(values, min)), list(accumulate(values, max))
+    for i, height in enumerate(heights):
+        row = round((top - height) / (spread or 1) * (HEIGHT - 1))
+        column = round(i * (width - 1) / max(len(values) - 1, 1))
+        if i > 0 and not lowest[i - 1] <= values[i] <= highest[i - 1]:
+            cells[row][column] = "*"
+        elif cells[row][column] == " ":
+            cells[row][column] = "o"
+    labels = [number(max(values)), *[""] * (HEIGHT - 2), number(min(values))]
     lines = [
         f"{label:>9} |{''.join(row)}".rstrip() for label, row in zip(labels, cells, strict=True)
     ]
     legend = f"results 1 to {len(values)}; * is a new highest or lowest"
+    if is_log:
+        legend += "; log scale"
     return "\n".join([*lines, f"{'':>9} +{'-' * width}", f"{'':>11}{legend}"])

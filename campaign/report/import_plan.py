@@ -5,38 +5,38 @@ from collections.abc import Iterator
 from campaign.document import Block, Document, Grid, Note, Section
 from campaign.domain import SearchSpace
 from campaign.exchange.plan import Plan, PlannedRow
+from campaign.report.words import first_few
 from campaign.tables import cell_text
 
 SHOWN_ROWS = 40
 
 
 def _cells(space: SearchSpace, row: PlannedRow) -> list[str]:
-    results = [
-        f"{n} {f'{v:.6g}' if isinstance(v, float) else cell_text(v)}" for n, v in row.values.items()
-    ]
-    read = [space.describe(row.inputs) if row.inputs else "", ", ".join(results)]
-    run = " ".join(filter(None, [str(row.id or ""), f"({row.label})" if row.label else ""]))
-    return [str(row.row), row.action, run, "; ".join(filter(None, read)), row.reason]
+    results = ", ".join(
+        f"{name} {value:.6g}" if isinstance(value, float) else f"{name} {cell_text(value)}"
+        for name, value in row.values.items()
+    )
+    formulation = space.describe(row.inputs) if row.inputs else ""
+    run = str(row.id or "")
+    if row.label:
+        run = f"{run} ({row.label})".strip()
+    read_as = "; ".join(filter(None, [formulation, results]))
+    return [str(row.row), row.action, run, read_as, row.reason]
 
 
-def _rows(space: SearchSpace, plan: Plan, everything: bool) -> Iterator[Block]:
-    """After an import, only the first rows that changed something."""
-    rows = (
-        plan.rows if everything else [r for r in plan.rows if r.action not in ("known", "skipped")]
-    )
-    shown = rows if everything else rows[:SHOWN_ROWS]
-    rest = (
-        f"The first {len(shown)} of {len(rows)} rows that changed something."
-        if shown != rows
-        else ""
-    )
-    if shown:
-        yield Grid(
-            ["Row", "Is", "Run", "Read as", "Why"], [_cells(space, row) for row in shown], rest
-        )
+def _rows(space: SearchSpace, plan: Plan, preview: bool) -> Iterator[Block]:
+    """List every row in a preview; after an import, only the first that changed something."""
+    rows, caption = plan.rows, ""
+    if not preview:
+        rows = [row for row in rows if row.action not in ("known", "skipped")]
+    listed = rows if preview else rows[:SHOWN_ROWS]
+    if len(listed) < len(rows):
+        caption = f"The first {len(listed)} of {len(rows)} rows that changed something."
+    if listed:
+        cells = [_cells(space, row) for row in listed]
+        yield Grid(["Row", "Is", "Run", "Read as", "Why"], cells, caption)
     for remedy in dict.fromkeys(row.remedy for row in rows if row.remedy):
-        numbers = [str(row.row) for row in rows if row.remedy == remedy]
-        yield Note(f"Row {', '.join(numbers[:12])}{', ...' if numbers[12:] else ''}: {remedy}")
+        yield Note(f"Row {first_few([row.row for row in rows if row.remedy == remedy])}: {remedy}")
 
 
 def _counts(plan: Plan) -> str:
@@ -49,14 +49,19 @@ def _counts(plan: Plan) -> str:
 
 
 def plan_document(title: str, space: SearchSpace, plan: Plan, *, preview: bool) -> Document:
+    """Show how a table's columns and rows were read. The last block counts what was done.
+
+    With `preview`, it says that nothing was written.
+    """
     read = (n if header == n else f"'{header}' as {n}" for header, n in plan.columns.items())
     blocks: list[Block] = [
         f"Read: {', '.join(read)}.",
         f"Ignored: {', '.join(plan.ignored) or 'no columns'}.",
         *plan.notes,
         *_rows(space, plan, preview),
-        Note(f"A preview; nothing was written. It would be: {_counts(plan)}")
-        if preview
-        else _counts(plan),
     ]
+    if preview:
+        blocks.append(Note(f"A preview; nothing was written. It would be: {_counts(plan)}"))
+    else:
+        blocks.append(_counts(plan))
     return Document(title, [Section("", blocks)])

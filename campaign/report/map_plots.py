@@ -1,11 +1,14 @@
-"""Maps of the model's prediction."""
+"""Maps of the model's prediction. Each public function draws on an empty Matplotlib figure."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from campaign.report.plots import Axis, short
+from campaign.domain import SearchSpace
+from campaign.report.axis import Axis, shortened
+from campaign.report.runs import Run
 from campaign.report.words import rough
 from campaign.validation.maps import PairMap, Slice
 
@@ -24,35 +27,54 @@ STAR: Any = {
 }
 
 
+def _colour_scale(outcome: Axis, values: np.ndarray) -> Any:
+    """Return Matplotlib's norm for these values: all of a rating's levels, or their own range."""
+    from matplotlib.colors import LogNorm, Normalize
+
+    if outcome.levels:
+        return Normalize(0, len(outcome.levels) - 1)
+    low, high = np.nanmin(values), np.nanmax(values)
+    if outcome.is_log and high > 3 * low > 0:
+        return LogNorm(low, high)
+    return Normalize(low, high)
+
+
+def _colour_bar(figure: "Figure", axes: Any, coloured: Any, outcome: Axis, title: str) -> None:
+    bar = figure.colorbar(coloured, ax=axes, label=title, shrink=0.85)
+    if outcome.levels:
+        bar.set_ticks(range(len(outcome.levels)), labels=list(map(shortened, outcome.levels)))
+
+
 def _contours(
     figure: "Figure", axes: Any, xy: np.ndarray, values: np.ndarray, outcome: Axis
 ) -> None:
+    """Fill contours of `values` at the points `xy` (points, 2), leaving NaN blank."""
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colors import LogNorm
     from matplotlib.tri import Triangulation
 
     mesh = Triangulation(xy[:, 0], xy[:, 1])
     unknown = np.isnan(values)
     mesh.set_mask(blank := unknown[mesh.triangles].any(axis=1))
-    if not blank.all():
-        low, high = np.nanmin(values), np.nanmax(values)
-        is_log = outcome.is_log and high > 3 * low > 0
-        style: Any = (
-            {"levels": np.geomspace(low, high, 13), "norm": "log"} if is_log else {"levels": 12}
-        )
-        filled = axes.tricontourf(mesh, np.where(unknown, np.nanmean(values), values), **style)
-        bar = figure.colorbar(filled, ax=axes, label=f"Predicted {outcome.title}", shrink=0.85)
-        if is_log:
-            ticks = filled.levels[::2]
-            bar.set_ticks(ticks, labels=list(map(rough, ticks)))
-            bar.minorticks_off()
-        elif outcome.levels:
-            bar.set_ticks(range(len(outcome.levels)), labels=list(map(short, outcome.levels)))
+    if blank.all():
+        return
+    norm = _colour_scale(outcome, values)
+    filled = np.where(unknown, np.nanmean(values), values)
+    if outcome.levels or isinstance(norm, LogNorm):
+        steps = norm.inverse(np.linspace(-1e-9, 1 + 1e-9, 13))
+        axes.tricontourf(mesh, filled, levels=steps, norm=norm)
+        coloured = ScalarMappable(norm)
+    else:
+        coloured = axes.tricontourf(mesh, filled, levels=12)
+    _colour_bar(figure, axes, coloured, outcome, f"Predicted {outcome.title}")
 
 
 def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
+    """Frame and label a ternary map, where each share runs from its `least` to `free` more."""
     for corner, name in enumerate(cut.axes):
         top, left, right = CORNERS[corner], CORNERS[corner - 2], CORNERS[corner - 1]
         place = top + (top - CORNERS.mean(axis=0)) * [0, 0.1 if corner == 0 else 0.25]
-        label = f"{short(name)} {100 * (least[corner] + free):.3g}%"
+        label = f"{shortened(name)} {100 * (least[corner] + free):.3g}%"
         axes.text(*place, label, ha="center", va="center")
         for part in (0.2, 0.4, 0.6, 0.8):
             ends = np.array([part * top + (1 - part) * left, part * top + (1 - part) * right])
@@ -66,7 +88,22 @@ def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
     axes.set_axis_off()
 
 
-def slice_map(figure: "Figure", cut: Slice, outcome: Axis, titles: Mapping[str, str]) -> None:
+def slice_caption(cut: Slice) -> str:
+    """Say how to read the map of a slice."""
+    caption = "The prediction around the best run (star), with all else as in that run."
+    if cut.kind == "ternary":
+        caption += " Each corner's share rises along the side that leads anticlockwise to it."
+    is_star_off_map = (cut.best < cut.points.min(axis=0) - 1e-9).any()
+    if np.isnan(cut.predicted).any() or is_star_off_map:
+        caption += " Blank areas lie outside the campaign's ranges or constraints."
+    return caption
+
+
+def slice_map(figure: "Figure", outcome: Axis, cut: Slice, titles: Mapping[str, str]) -> None:
+    """Draw the prediction over a slice as a triangle, a plane or a curve, starring the best run.
+
+    `titles` has the amounts' and process variables' names with their units.
+    """
     axes = figure.subplots()
     if cut.kind == "ternary":
         least, free = cut.points.min(axis=0), float(np.ptp(cut.points[:, 0]))
@@ -78,24 +115,49 @@ def slice_map(figure: "Figure", cut: Slice, outcome: Axis, titles: Mapping[str, 
         axes.plot(*cut.best, **STAR)
         axes.set(xlabel=titles[cut.axes[0]], ylabel=titles[cut.axes[1]])
     else:
-        axes.plot(cut.points[:, 0], cut.predicted)
-        axes.plot(cut.best[0], np.interp(cut.best[0], cut.points[:, 0], cut.predicted), **STAR)
-        across = titles.get(cut.axes[0]) or f"Share of {cut.axes[0]}, in place of {cut.axes[1]}"
-        axes.set_xlabel(across)
-        outcome.dress(axes, "y", "Predicted ")
+        x, best = cut.points[:, 0], cut.best[0]
+        if len(cut.axes) == 1:
+            axes.set_xlabel(titles[cut.axes[0]])
+        else:
+            x, best = 100 * x, 100 * best
+            axes.set_xlabel(f"Share of {cut.axes[0]} (%), in place of {cut.axes[1]}")
+        axes.plot(x, cut.predicted)
+        axes.plot(best, np.interp(best, x, cut.predicted), **STAR)
+        outcome.apply(axes, "y", "Predicted ")
 
 
-def pair_map(figure: "Figure", grid: PairMap, title: str) -> None:
+def _cell_text(outcome: Axis, mean: float, runs: Sequence[Run]) -> str:
+    """Write the mean of a pair's results as a level, or as a limit if one of them is."""
+    if outcome.levels:
+        return shortened(outcome.levels[int(mean)], 6)
+    signs = {run.limit_sign(outcome.name) for run in runs} - {""}
+    sign = signs.pop() if len(signs) == 1 else ""
+    if abs(mean) >= 1e4:
+        return f"{sign}{rough(mean / 1000, 3)}k"
+    return f"{sign}{mean:.0f}" if abs(mean) >= 100 else f"{sign}{mean:.3g}"
+
+
+def pair_map(
+    figure: "Figure", outcome: Axis, grid: PairMap, runs: Sequence[Run], space: SearchSpace
+) -> None:
+    """Draw resins against hardeners, coloured by the result or else by the prediction."""
     axes = figure.subplots()
-    known = ~np.isnan(grid.measured)
-    image = axes.imshow(np.where(known, grid.measured, grid.predicted), aspect="auto")
-    low, high = image.get_clim()
-    for row, column in np.argwhere(known):
-        value = grid.measured[row, column]
-        ink = "k" if value > 0.45 * low + 0.55 * high else "w"
-        axes.text(column, row, f"{value:.3g}", color=ink, ha="center", va="center", fontsize=6.5)
+    is_measured = ~np.isnan(grid.measured)
+    values = np.where(is_measured, grid.measured, grid.predicted)
+    image = axes.imshow(values, norm=_colour_scale(outcome, values), aspect="auto")
+    parts = {part.role: part.name for part in space.parts if part.is_choice}
+    runs_of_pair = defaultdict(list)
+    for run in runs:
+        runs_of_pair[run.inputs.get(parts["resin"]), run.inputs.get(parts["hardener"])].append(run)
+    cell_width_pt = 340 / len(grid.hardeners)
+    for row, column in np.argwhere(is_measured):
+        mean = grid.measured[row, column]
+        text = _cell_text(outcome, mean, runs_of_pair[grid.resins[row], grid.hardeners[column]])
+        ink = "k" if image.norm(mean) > 0.55 else "w"
+        size_pt = np.clip(cell_width_pt / (0.68 * len(text)), 4.5, 8)
+        axes.text(column, row, text, color=ink, ha="center", va="center", fontsize=size_pt)
     for axis, names in ((axes.xaxis, grid.hardeners), (axes.yaxis, grid.resins)):
-        axis.set_ticks(range(len(names)), [short(name, 20) for name in names], fontsize=7)
+        axis.set_ticks(range(len(names)), [shortened(name, 20) for name in names], fontsize=7)
     axes.tick_params(axis="x", labelrotation=90)
     axes.set(xlabel="Hardener", ylabel="Resin")
-    figure.colorbar(image, ax=axes, label=title)
+    _colour_bar(figure, axes, image, outcome, outcome.title)

@@ -1,340 +1,243 @@
 """One outcome's sections of the report."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-from campaign.document import Block, Grid, Lines, Note, Plot, Section, number
-from campaign.domain import windows
+from campaign.document import Block, Grid, Lines, Note, Section, number
+from campaign.domain import Window
 from campaign.models import BASELINE
 from campaign.report import map_plots, plots
+from campaign.report.axis import Axis
 from campaign.report.chart import progress_chart
+from campaign.report.effects_view import brief_effects, effect_blocks
+from campaign.report.runs import Run, rank_key
 from campaign.report.summary import Summary
 from campaign.report.verdict import MOST_IN_SENTENCES, confidence
-from campaign.report.words import amount, counted, doubt_in_words, rough, shown
-from campaign.validation.effects import Effect
+from campaign.report.words import amount, counted, doubt_in_words, rough, value_text
 
-MOST_EFFECTS, MOST_TERMS, MOST_DOUBTS, BEST_RUNS = 12, 10, 40, 8
-EFFECTS_IN_BRIEF = 4
-MOST_LOT_PANELS = 4
+MOST_DOUBTS, BEST_RUNS, MOST_LOT_PANELS = 40, 8, 4
 
 
-def _percent(part: float | None) -> str:
-    return "-" if part is None else f"{part:.0%}"
-
-
-def _error(value: float | None) -> str:
-    return "-" if value is None else number(float(f"{value:.3g}"))
-
-
-def _effect(effect: Effect, unit: str = "") -> str:
-    return (
-        f"× {rough(effect.factor)}"
-        if effect.factor
-        else f"{'+' * (effect.mean > 0)}{_error(effect.mean)} {unit}".strip()
-    )
+def _percent(fraction: float | None) -> str:
+    return "-" if fraction is None else f"{fraction:.0%}"
 
 
 class OutcomeView:
+    """Lays out what a summary says about the outcome `name`. Plots are not drawn until needed."""
+
     def __init__(self, summary: Summary, name: str) -> None:
         self.summary, self.name, self.analysis = summary, name, summary.outcomes[name]
-        self.unit, self.title = summary.error_unit(name), summary.titles[name]
-        self.declared = summary.declared[name]
-        self.axis = plots.Axis(self.title, self.analysis.scale == "log", self.declared.levels)
+        self.unit, self.axis = summary.error_unit(name), Axis.of(summary, name)
         self.runs = [run for run in summary.runs if name in run.numbers]
-        window = windows(summary.aims).get(name)
-        self.limits = list(filter(math.isfinite, (window.low, window.high))) if window else []
-        self.mae = f"Mean error ({self.unit})" if self.unit else "Mean error"
-
-    def plot(
-        self, key: str, caption: str, draw: Callable, *given: Any, height: float = 3.6
-    ) -> Plot:
-        return Plot(
-            f"{self.name} {key}", caption, lambda figure: draw(figure, *given), (6.8, height)
-        )
-
-    def about(self) -> Iterator[Block]:
-        analysis, name = self.analysis, self.name
-        if name not in self.summary.leading[:MOST_IN_SENTENCES]:
-            yield confidence(self.summary, name)
-        said = (
-            [f"{name} is modelled on a {analysis.scale} scale."]
-            if analysis.scale == "linear" or (analysis.scale == "log" and not analysis.trust)
-            else []
-        )
-        if limits := sum(
-            isinstance(run.values[name], str) for run in self.runs if not self.declared.levels
-        ):
-            said.append(f"Known only as a limit: {counted(limits, 'result')}.")
-        if analysis.unmeasurable:
-            said.append(f"It could not be measured on {counted(analysis.unmeasurable, 'run')}.")
-        if said:
-            yield " ".join(said)
-
-    def _in_brief(self) -> Iterator[Block]:
-        yield from self.about()
-        clear = [e for e in self.analysis.effect_sizes if e.low * e.high > 0]
-        largest = sorted(clear, key=lambda e: -abs(e.mean))[:EFFECTS_IN_BRIEF]
-        if largest and self.analysis.trust and self.analysis.trust.beats_mean:
-            listed = "; ".join(f"{e.input} {e.change}: {_effect(e, self.unit)}" for e in largest)
-            yield f"What moves it most: {listed}."
-        yield from (block for block in self.checks() if isinstance(block, Note))
+        self.own_replay = next(iter(self.analysis.one_step_ahead.values()))
+        self.error_heading = f"Mean error ({self.unit})" if self.unit else "Mean error"
 
     def sections(self) -> list[Section]:
+        """Return six sections for a leading outcome, some perhaps empty, or one for any other."""
         if not self.summary.is_detailed(self.name):
-            return [Section(self.name, list(self._in_brief()))]
+            blocks = [*self._introduction(), *brief_effects(self.analysis, self.unit)]
+            return [Section(self.name, [*blocks, *self._wide_specimens(), *self._doubts()])]
         parts = {
-            "results": self.results(),
-            "how good the model is": self.validation(),
-            "the blind record": self.blind(),
-            "what moves it": self.effects(),
-            "scatter and checks": self.checks(),
-            "cost": self.cost(),
+            "results": [*self._introduction(), *self._results(), *self._maps()],
+            "how good the model is": [*self._one_step_ahead(), *self._model_comparison()],
+            "the blind record": [*self._blind_record()],
+            "what moves it": [*effect_blocks(self.summary, self.axis)],
+            "scatter and checks": [
+                *self._scatter(),
+                *self._wide_specimens(),
+                *self._lots(),
+                *self._doubts(),
+            ],
+            "cost": [*self._bargains(), *self._cost_plot()],
         }
-        return [Section(f"{self.name}: {title}", list(blocks)) for title, blocks in parts.items()]
+        return [Section(f"{self.name}: {title}", blocks) for title, blocks in parts.items()]
 
-    def results(self) -> Iterator[Block]:
-        name, analysis = self.name, self.analysis
-        yield from self.about()
-        if len(self.runs) > 1 and not self.declared.levels:
-            yield Lines(progress_chart([run.numbers[name] for run in self.runs]))
-        if self.runs:
-            caption = f"Measured {name} by phase, with the highest and lowest so far."
-            yield self.plot(
-                "progress",
-                caption,
-                plots.progress,
-                self.runs,
-                name,
-                self.axis,
-                self.limits,
-                height=3,
-            )
-        if self.runs and any(part.is_blend for part in self.summary.space.parts):
-            ranked = sorted(
-                self.runs, key=lambda r: r.numbers[name], reverse=analysis.direction != "min"
-            )
-            picked, word = (
-                ranked[:BEST_RUNS],
-                "lowest" if analysis.direction == "min" else "highest",
-            )
-            if analysis.direction == "extremes" and len(ranked) > BEST_RUNS:
-                picked, word = ranked[:5] + ranked[-3:], "highest and lowest"
-            labels = [f"ID {run.id}: {amount(run.values[name], self.unit)}" for run in picked]
-            caption = f"Composition of the runs with the {word} {name}."
-            given = picked, self.summary.space, labels
-            yield self.plot("composition", caption, plots.composition, *given, height=2.4)
-        for key, cut in zip(("map", "second map", "third map"), analysis.slices, strict=False):
-            caption = "The model around the best run (star), with all else as in that run."
-            if cut.kind == "ternary":
-                caption += " Ticks run anticlockwise toward each corner."
-            if any(map(math.isnan, cut.predicted)):
-                caption += " Blank is not allowed."
-            given_map = cut, self.axis, self.summary.titles
-            yield self.plot(key, caption, map_plots.slice_map, *given_map, height=3.4)
-        if grid := analysis.pair_map:
-            caption = "Cells with a number are measured; the others are predicted."
-            yield self.plot("pairs", caption, map_plots.pair_map, grid, self.title, height=5.6)
+    def _introduction(self) -> Iterator[Block]:
+        analysis, name = self.analysis, self.name
+        if name not in self.summary.leading[:MOST_IN_SENTENCES]:  # or it is on the first page
+            yield confidence(self.summary, name)
+        sentences = []
+        if analysis.scale == "linear" or (analysis.scale == "log" and not analysis.trust):
+            sentences.append(f"{name} is modelled on a {analysis.scale} scale.")
+        if limits := [run for run in self.runs if run.limit_sign(name)]:
+            sentences.append(f"Known only as a limit: {counted(len(limits), 'result')}.")
+        if analysis.unmeasurable:
+            count = counted(analysis.unmeasurable, "run")
+            sentences.append(f"It could not be measured on {count}.")
+        if sentences:
+            yield " ".join(sentences)
 
-    def validation(self) -> Iterator[Block]:
-        analysis, replays = self.analysis, self.analysis.one_step_ahead
-        own = next(iter(replays.values()))
-        if own.n:
-            rows = [
-                [m, _error(r.mae), number(r.r2, 2), _percent(r.coverage)]
-                for m, r in replays.items()
-            ]
-            caption = (
-                f"One step ahead: {counted(own.n, 'result')}, each predicted from those before it."
+    def _best_runs(self) -> tuple[list[Run], str]:
+        """Pick the runs that best meet the aim for this outcome, and say which they are."""
+        name, aim = self.name, self.summary.aims.get(self.name)
+        ranked = sorted(self.runs, key=lambda run: rank_key(run, name, aim))
+        if isinstance(aim, Window):
+            return ranked[:BEST_RUNS], f"that best meet the aim for {name} ({aim})"
+        if aim == "extremes" and len(ranked) > BEST_RUNS:
+            return ranked[:5] + ranked[-3:], f"with the highest and lowest {name}"
+        return ranked[:BEST_RUNS], f"with the {'lowest' if aim == 'min' else 'highest'} {name}"
+
+    def _results(self) -> Iterator[Block]:
+        if not self.runs:
+            return
+        axis, space = self.axis, self.summary.space
+        if len(self.runs) > 1 and not axis.levels:
+            values = [run.numbers[self.name] for run in self.runs]
+            yield Lines(progress_chart(values, is_log=axis.is_log))
+        caption = f"Each result of {self.name}, marked by its phase."
+        yield axis.plot("progress", caption, plots.progress, self.runs, height_in=3)
+        if any(part.is_blend for part in space.parts):
+            best, which = self._best_runs()
+            caption = f"Composition of the runs {which}."
+            yield axis.plot(
+                "composition", caption, plots.composition, best, space, self.unit, height_in=2.4
             )
-            yield Grid(["Model", self.mae, "R²", "In 95% interval"], rows, caption)
-            caption = "Each result against its prediction from earlier results alone."
-            yield self.plot("parity", caption, plots.parity, self.runs, own, self.axis, height=3.2)
-            caption = "One-step-ahead errors as results came in."
-            given = self.runs, own, replays[BASELINE], self.title
-            yield self.plot("errors", caption, plots.errors, *given, height=2.4)
+
+    def _maps(self) -> Iterator[Block]:
+        axis, titles, space = self.axis, self.summary.titles, self.summary.space
+        for key, cut in zip(("map", "second map", "third map"), self.analysis.slices, strict=False):
+            caption = map_plots.slice_caption(cut)
+            yield axis.plot(key, caption, map_plots.slice_map, cut, titles, height_in=3.4)
+        if grid := self.analysis.pair_map:
+            caption = "Cells with a value are measured; the others are predicted."
+            yield axis.plot(
+                "pairs", caption, map_plots.pair_map, grid, self.runs, space, height_in=5.6
+            )
+
+    def _one_step_ahead(self) -> Iterator[Block]:
+        axis, own, replays = self.axis, self.own_replay, self.analysis.one_step_ahead
+        if not own.n:
+            return
+        rows = [
+            [model, rough(steps.mae, 3), number(steps.r2, 2), _percent(steps.coverage)]
+            for model, steps in replays.items()
+        ]
+        caption = (
+            f"One step ahead: {counted(own.n, 'result')}, each predicted from those before it. "
+            f"The first model makes your predictions; '{BASELINE}' always guesses the mean."
+        )
+        yield Grid(["Model", self.error_heading, "R²", "In 95% interval"], rows, caption)
+        caption = "Each result against its prediction from earlier results alone."
+        yield axis.plot("parity", caption, plots.parity, self.runs, own, height_in=3.2)
+        caption = "How far those predictions were off, as results came in."
+        yield axis.plot(
+            "errors", caption, plots.errors, self.runs, own, replays[BASELINE], height_in=2.4
+        )
+
+    def _model_comparison(self) -> Iterator[Block]:
+        axis, analysis = self.axis, self.analysis
         if tests := analysis.cross_validation:
-            first = next(iter(tests.values()))
+            own_tests = next(iter(tests.values()))
+            rows = [
+                [
+                    model,
+                    str(test.folds),
+                    rough(test.mae, 3),
+                    rough(test.mae_sd),
+                    rough(test.train_mae, 3),
+                    number(test.r2, 2),
+                ]
+                for model, each in tests.items()
+                for test in each
+            ]
             yield Grid(
                 ["Model", "Folds", "Test error", "Spread", "Training error", "R²"],
-                [
-                    [
-                        model,
-                        str(t.folds),
-                        _error(t.mae),
-                        rough(t.mae_sd),
-                        _error(t.train_mae),
-                        number(t.r2, 2),
-                    ]
-                    for model, each in tests.items()
-                    for t in each
-                ],
-                f"Cross-validation, {first[0].repeats} repeats. A training error far below the "
-                "test error is overfitting.",
+                rows,
+                f"Cross-validation, {own_tests[0].repeats} repeats. A training error far below "
+                "the test error is overfitting.",
             )
-            if len(first) > 1:
-                yield self.plot(
-                    "folds", "Test error by number of folds.", plots.sweep, analysis, self.title
-                )
-        if own.n and self.summary.is_full:
+            if len(own_tests) > 1:
+                caption = "Test error by number of folds."
+                yield axis.plot("folds", caption, plots.error_by_folds, analysis)
+        if self.own_replay.n and self.summary.is_full:
             caption = "The models compared. The dotted line is guessing the mean."
-            height = 1.2 + 0.35 * len(replays)
-            yield self.plot(
-                "models", caption, plots.comparison, analysis, self.title, height=height
+            height_in = 1.2 + 0.35 * len(analysis.one_step_ahead)
+            yield axis.plot(
+                "models", caption, plots.model_comparison, analysis, height_in=height_in
             )
 
-    def blind(self) -> Iterator[Block]:
+    def _blind_record(self) -> Iterator[Block]:
         if records := self.analysis.blind_record:
-            yield Grid(
-                ["Phase", "Runs", self.mae, "In 95% interval", "In window"],
+            rows = [
                 [
-                    [
-                        r.phase,
-                        str(r.n),
-                        _error(r.mae),
-                        _percent(r.coverage),
-                        f"{r.in_window}/{r.steered}" if r.steered else "",
-                    ]
-                    for r in records
-                ],
-                "Predictions that were stored before their results were known.",
+                    record.phase,
+                    str(record.n),
+                    rough(record.mae, 3),
+                    _percent(record.coverage),
+                    f"{record.in_window}/{record.steered}" if record.steered else "",
+                ]
+                for record in records
+            ]
+            header = ["Phase", "Runs", self.error_heading, "In 95% interval", "In window"]
+            yield Grid(
+                header, rows, "Predictions that were stored before their results were known."
             )
         if scores := self.analysis.closing_check:
-            rows = [[model, _error(s.mae), number(s.r2, 2)] for model, s in scores.items()]
+            rows = [[model, rough(s.mae, 3), number(s.r2, 2)] for model, s in scores.items()]
             caption = (
                 "Models frozen before the closing random phase, on its "
                 f"{counted(scores['gp'].n, 'run')}."
             )
-            yield Grid(["Model", self.mae, "R²"], rows, caption)
+            yield Grid(["Model", self.error_heading, "R²"], rows, caption)
 
-    def effects(self) -> Iterator[Block]:
-        analysis = self.analysis
-        if analysis.lasso and not (analysis.trust and analysis.trust.beats_mean):
-            yield Note("The model has not beaten the mean yet, so take these as hints at most.")
-        yield from self._lasso()
-        if analysis.effect_sizes:
-            largest = sorted(analysis.effect_sizes, key=lambda e: -abs(e.mean))[:MOST_EFFECTS]
-            found = sorted(largest, key=lambda effect: -effect.mean)
-            caption = (
-                "The GP's effects with 95% intervals. A share is taken from the others in "
-                "proportion; a label is set against the average of its kind."
-            ) + (" Amounts are from the median result." if analysis.scale == "log" else "")
-            rows = [
-                [
-                    e.input,
-                    e.change,
-                    _error(e.mean) + (f" ({_effect(e)})" if e.factor else ""),
-                    f"{rough(e.low)} to {rough(e.high)}",
-                ]
-                for e in found
-            ]
-            yield Grid(
-                ["Input", "Change", f"Effect on {self.title}", "95% interval"], rows, caption
-            )
-            height = 0.7 + 0.2 * len(found)
-            yield self.plot(
-                "effects", "The same effects.", plots.effects, found, self.title, height=height
-            )
-        yield from self._synergy()
-
-    def _lasso(self) -> Iterator[Block]:
-        if not (lasso := self.analysis.lasso):
+    def _scatter(self) -> Iterator[Block]:
+        if not (scatter := self.analysis.scatter):
             return
-        slopes, weights = {n: s for n, s in lasso.slopes.items() if s}, lasso.standardised
-        if len(slopes) > MOST_TERMS:
-            largest = sorted(slopes, key=lambda name: -abs(weights[name]))[:MOST_TERMS]
-            yield Grid(
-                ["Term", "Coefficient", "Standardised"],
-                [[n, _error(slopes[n]), f"{weights[n]:+.2f}"] for n in largest],
-                f"LASSO{' of the logarithm' * lasso.is_logarithm}: the largest of {len(slopes)} "
-                "terms, with an intercept of "
-                f"{number(lasso.intercept)}. --json has all.",
-            )
-            return
-        terms = (f" {'-' if s < 0 else '+'} {_error(abs(s))} × {n}" for n, s in slopes.items())
-        yield (
-            f"LASSO: {f'ln({self.name})' if lasso.is_logarithm else self.name} = "
-            f"{number(lasso.intercept)}{''.join(terms)}"
-        )
-        listed = ", ".join(f"{name} {weights[name]:+.2f}" for name in slopes)
-        yield f"Its standardised weights: {listed or 'all 0'}."
-
-    def _synergy(self) -> Iterator[Block]:
-        if not (synergy := self.analysis.synergy):
-            return
-        if not synergy.judged:
+        where = ", at the median result" if self.axis.is_log else ""
+        if scatter.specimen_sd is not None:
+            size = f"{rough(scatter.specimen_sd)} {self.unit}".strip()
+            count = counted(scatter.runs_with_specimens, "run")
+            yield f"Specimens of one batch scatter by {size} (SD, {count}{where})."
+        if scatter.noise_sd is not None:
+            size = f"{rough(scatter.noise_sd)} {self.unit}".strip()
             yield (
-                "No blend can be set against its pure components: they were not all measured alone."
+                "The model puts the noise between batches of one formulation at "
+                f"{size} (SD{where})."
             )
-            return
-        above = sum(blend.value > blend.component_value for blend in synergy.blends)
-        yield (
-            f"Of {counted(synergy.judged, 'blend')} whose components were all measured alone, "
-            f"{above} came out higher than any of them and {len(synergy.blends) - above} lower "
-            "than "
-            "all of them, by more than the noise "
-            f"({amount(float(rough(synergy.threshold)), self.unit)})."
-        )
-        blends = sorted(synergy.blends, key=lambda b: -abs(b.value - b.component_value))[:BEST_RUNS]
-        if blends:
-            rows = [
-                [
-                    str(b.id),
-                    number(b.value),
-                    "above" if b.value > b.component_value else "below",
-                    b.component,
-                    number(b.component_value),
-                ]
-                for b in blends
-            ]
-            yield Grid(["ID", self.title, "Lies", "Nearest pure component", "Alone"], rows)
 
-    def checks(self) -> Iterator[Block]:
+    def _wide_specimens(self) -> Iterator[Block]:
         if scatter := self.analysis.scatter:
-            if scatter.specimen_sd is not None:
-                size = f"{rough(scatter.specimen_sd)} {self.unit}".strip()
-                count = scatter.runs_with_specimens
-                yield f"Specimens of one batch scatter by {size} (SD, {counted(count, 'run')})."
-            if scatter.noise_sd is not None:
-                size = f"{rough(scatter.noise_sd)} {self.unit}".strip()
-                yield f"The model puts the noise between batches of one formulation at {size} (SD)."
             for id, width in scatter.widest:
                 size = amount(width, self.unit)
                 yield Note(f"The specimens of experiment {id} differ by {size}. Check them.")
-        lots = {(name, lot) for run in self.runs for name, lot in run.lots.items()}
-        changed = [
-            name for name, count in Counter(name for name, _ in sorted(lots)).items() if count > 1
-        ]
-        if changed and (steps := next(iter(self.analysis.one_step_ahead.values()))).n:
-            caption = "Each result against its prediction from earlier results, by lot."
-            given = self.runs, steps, changed[:MOST_LOT_PANELS], self.title
-            yield self.plot("lots", caption, plots.by_lot, *given, height=1.4 + 1.6 * len(given[2]))
-        for each in self.analysis.suspects[:MOST_DOUBTS]:
-            yield Note(doubt_in_words(str(each.id), self.name, each))
 
-    def cost(self) -> Iterator[Block]:
-        bargains = self.analysis.cheapest
-        if bargains:
-            runs = [bargain.run for bargain in bargains]
-            columns = {
-                "ID": [run.name for run in runs],
-                self.title: [shown(run.values[self.name]) for run in runs],
-                "Curing agent per kg": [number(run.agent_cost) for run in runs],
-                "Mixture per kg": [number(run.cost) for run in runs],
-                "Saving": ["" if b.saving is None else f"{b.saving:.1%}" for b in bargains],
-                "Formulation": [run.formulation for run in runs],
-            }
-            if columns["Curing agent per kg"] == columns["Mixture per kg"]:
-                del columns["Curing agent per kg"]
-            good = "are as good as the best within noise"
-            if bargains[0].saving is None:
-                good = "meet the limits"
-                del columns["Saving"]
-            rows = list(map(list, zip(*columns.values(), strict=True)))
-            yield Grid(list(columns), rows, f"The cheapest runs that {good}.")
+    def _lots(self) -> Iterator[Block]:
+        lots = sorted({pair for run in self.runs for pair in run.lots.items()})
+        lot_counts = Counter(material for material, _ in lots)
+        changed = [material for material, count in lot_counts.items() if count > 1]
+        if changed and self.own_replay.n:
+            changed = changed[:MOST_LOT_PANELS]
+            caption = "Each result against its prediction from earlier results, by lot."
+            given = self.runs, self.own_replay, changed
+            height_in = 1.4 + 1.6 * len(changed)
+            yield self.axis.plot("lots", caption, plots.by_lot, *given, height_in=height_in)
+
+    def _doubts(self) -> Iterator[Block]:
+        for doubt in self.analysis.suspects[:MOST_DOUBTS]:
+            yield Note(doubt_in_words(str(doubt.id), self.name, doubt))
+
+    def _bargains(self) -> Iterator[Block]:
+        if not (bargains := self.analysis.cheapest):
+            return
+        runs = [bargain.run for bargain in bargains]
+        columns = {
+            "ID": [run.name for run in runs],
+            self.axis.title: [value_text(run.values[self.name]) for run in runs],
+            "Curing agent per kg": [number(run.agent_cost) for run in runs],
+            "Mixture per kg": [number(run.cost) for run in runs],
+            "Saving": ["" if b.saving is None else f"{b.saving:.1%}" for b in bargains],
+            "Formulation": [run.formulation for run in runs],
+        }
+        if columns["Curing agent per kg"] == columns["Mixture per kg"]:
+            del columns["Curing agent per kg"]
+        caption = "The cheapest runs that are as good as the best within noise."
+        if bargains[0].saving is None:
+            caption = "The cheapest runs that meet the limits."
+            del columns["Saving"]
+        yield Grid(list(columns), list(map(list, zip(*columns.values(), strict=True))), caption)
+
+    def _cost_plot(self) -> Iterator[Block]:
         if priced := [run for run in self.runs if run.agent_cost is not None]:
-            given = priced, self.name, self.axis, [bargain.run.id for bargain in bargains]
-            yield self.plot(
-                "cost", f"Cost against {self.name}.", plots.cost, *given, self.limits, height=3
-            )
+            cheapest = [bargain.run.id for bargain in self.analysis.cheapest]
+            caption = f"Cost against {self.name}."
+            yield self.axis.plot("cost", caption, plots.cost, priced, cheapest, height_in=3)

@@ -1,7 +1,10 @@
-"""Plots of the results and of the model's errors. Each draws on an empty figure."""
+"""Plots of the results and of the models' errors.
+
+Each public function draws on an empty Matplotlib figure. `runs` are in the order of their results,
+and a Replay holds each result's prediction from those before it.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations, cycle
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
@@ -11,9 +14,10 @@ import numpy as np
 from campaign.document import COLOURS, GREY, MARKERS
 from campaign.domain import Recipe, SearchSpace
 from campaign.models import BASELINE
+from campaign.report.axis import Axis, shortened
 from campaign.report.runs import Run
 from campaign.report.summary import Analysis
-from campaign.validation.effects import Effect
+from campaign.report.words import amount
 from campaign.validation.replay import WINDOW, Replay
 
 if TYPE_CHECKING:
@@ -21,248 +25,275 @@ if TYPE_CHECKING:
 
 STRATEGY_COLOURS = dict(zip(("optimize", "explore", "steer", "random"), COLOURS, strict=False))
 SHOWN_COMPONENTS = 8
+MOST_LABELLED = 30  # runs of a Pareto front
+IN_ORDER = "Result, in the order recorded"
+# An arrow from the point outwards, as a path of (along, across) pairs.
+ARROW = np.array([(0.3, 0), (1, 0), (0.7, 0.22), (1, 0), (0.7, -0.22), (1, 0)])
 
 
-@dataclass(frozen=True)
-class Axis:
-    """How an outcome is drawn: as it is, on a log scale, or as a rating's levels."""
-
-    title: str
-    is_log: bool = False
-    levels: tuple[str, ...] = ()
-
-    def dress(self, axes: Any, which: str, prefix: str = "") -> None:
-        axis = getattr(axes, f"{which}axis")
-        axis.set_label_text(f"{prefix}{self.title}")
-        if self.is_log:
-            axes.set(**{f"{which}scale": "log"})
-        if self.levels:
-            axis.set_ticks(range(len(self.levels)), list(map(short, self.levels)))
-
-
-def short(text: str, most: int = 28) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
-def _by_phase(
-    axes: Any, runs: Sequence[Run], x: np.ndarray, y: np.ndarray, order: list[str]
+def _points_by_phase(
+    axes: Any, runs: Sequence[Run], x: np.ndarray, y: np.ndarray, all_runs: Sequence[Run] = ()
 ) -> None:
-    """A colour for each strategy, and a marker for each of its phases."""
-    labels = np.array([run.origin for run in runs])
-    earlier: list[str] = []
-    for label in order:
-        colour = STRATEGY_COLOURS.get(label.split()[-1], COLOURS[4])
-        marker = MARKERS[earlier.count(colour) % len(MARKERS)]
-        earlier.append(colour)
-        if (chosen := labels == label).any():
-            size = 6.5 if len(runs) < 200 else 3
-            axes.plot(
-                x[chosen],
-                y[chosen],
-                marker,
-                color=colour,
-                ms=size,
-                mec="w",
-                mew=0.4,
-                label=short(label),
-            )
+    """Plot runs with a colour for each strategy, and a marker for each of its phases.
+
+    If `runs` are only some of `all_runs`, each phase keeps the marker that it has among them all.
+    """
+    origins = np.array([run.origin for run in runs])
+    style = {"ms": 6.5 if len(runs) < 200 else 3, "mec": "w", "mew": 0.4}
+    used_colours: list[str] = []
+    for origin in dict.fromkeys(run.origin for run in all_runs or runs):
+        colour = STRATEGY_COLOURS.get(origin.split()[-1], COLOURS[4])
+        marker = MARKERS[used_colours.count(colour) % len(MARKERS)]
+        used_colours.append(colour)
+        if (chosen := origins == origin).any():
+            axes.plot(x[chosen], y[chosen], marker, color=colour, label=shortened(origin), **style)
 
 
-def _order(runs: Sequence[Run]) -> list[str]:
-    return list(dict.fromkeys(run.origin for run in runs))
-
-
-def _limits(axes: Any, limits: Sequence[float]) -> None:
-    for i, limit in enumerate(limits):
-        axes.axhline(limit, color=GREY, ls=":", lw=1, label=None if i else "limit")
-
-
-def progress(
-    figure: "Figure", runs: Sequence[Run], name: str, outcome: Axis, limits: Sequence[float]
+def _arrows_at_limits(
+    axes: Any, runs: Sequence[Run], name: str, x: np.ndarray, y: np.ndarray, along: str = "y"
 ) -> None:
+    """Give each result such as >240 an arrow towards where the true value lies."""
+    for sign, way, words in ((">", 1, "more than this"), ("<", -1, "less than this")):
+        if (chosen := np.array([run.limit_sign(name) == sign for run in runs])).any():
+            arrow = way * (ARROW if along == "x" else ARROW[:, ::-1])
+            style = {"marker": arrow, "ms": 22, "mew": 0.7, "mfc": "none", "clip_on": False}
+            axes.plot(x[chosen], y[chosen], color="k", ls="", label=words, **style)
+
+
+def _lines_at_goal(axes: Any, outcome: Axis) -> None:
+    for i, limit in enumerate(outcome.limits):
+        axes.axhline(limit, color=GREY, ls=":", lw=1, label=None if i else "limit of the goal")
+
+
+def progress(figure: "Figure", outcome: Axis, runs: Sequence[Run]) -> None:
+    """Draw each result in order, with steps for the highest and the lowest so far."""
     axes = figure.subplots()
-    _limits(axes, limits)
-    y = np.array([run.numbers[name] for run in runs])
+    _lines_at_goal(axes, outcome)
+    y = np.array([run.numbers[outcome.name] for run in runs])
     x = np.arange(1, len(y) + 1)
-    axes.step(x, np.maximum.accumulate(y), "k-", where="post", lw=0.9, label="highest so far")
-    axes.step(x, np.minimum.accumulate(y), "k--", where="post", lw=0.9, label="lowest so far")
-    _by_phase(axes, runs, x, y, _order(runs))
-    for sign, words in ((">", "more than this"), ("<", "less than this")):
-        if (open_ended := np.array([str(run.values[name])[0] == sign for run in runs])).any():
-            axes.plot(
-                x[open_ended],
-                y[open_ended],
-                "k",
-                marker={">": 6, "<": 7}[sign],
-                ls="",
-                mfc="none",
-                ms=9,
-                label=words,
-            )
-    axes.set_xlabel("Result, in the order recorded")
-    outcome.dress(axes, "y")
+    if not outcome.levels:
+        axes.step(x, np.maximum.accumulate(y), "k-", where="post", lw=0.9, label="highest so far")
+        axes.step(x, np.minimum.accumulate(y), "k--", where="post", lw=0.9, label="lowest so far")
+    _points_by_phase(axes, runs, x, y)
+    _arrows_at_limits(axes, runs, outcome.name, x, y)
+    axes.set_xlabel(IN_ORDER)
+    outcome.apply(axes, "y")
     axes.locator_params(axis="x", integer=True)
-    figure.legend(loc="outside right upper")
+    figure.legend(loc="outside right upper", labelspacing=0.9)
+
+
+def _measured_over_predicted(steps: Replay) -> np.ndarray:
+    """Return each miss as a ratio. It is NaN where a model predicted 0 or less."""
+    predicted = np.where(steps.predicted > 0, steps.predicted, np.nan)
+    return (predicted - steps.errors) / predicted
 
 
 def by_lot(
-    figure: "Figure", runs: Sequence[Run], steps: Replay, materials: Sequence[str], title: str
+    figure: "Figure", outcome: Axis, runs: Sequence[Run], steps: Replay, materials: Sequence[str]
 ) -> None:
-    """Each result less its prediction, so that a lot stands out and a good recipe does not."""
+    """Draw each result against its prediction, by lot, in a panel for each of the `materials`.
+
+    The prediction is taken out so that an odd lot stands out, and a good recipe does not.
+    """
     by_id = {run.id: run for run in runs}
+    misses = _measured_over_predicted(steps) if outcome.is_log else -steps.errors
     panels = figure.subplots(len(materials), sharex=True, squeeze=False).flat
     for axes, material in zip(panels, materials, strict=True):
-        lots = np.array([by_id[i].lots.get(material, "") for i in steps.ids])
-        axes.axhline(0, color="k", lw=0.8)
+        lots = np.array([by_id[id].lots.get(material, "") for id in steps.ids])
+        axes.axhline(1 if outcome.is_log else 0, color="k", lw=0.8)
         for lot, marker in zip(filter(None, dict.fromkeys(lots)), cycle(MARKERS)):
-            axes.plot(steps.ids[lots == lot], -steps.errors[lots == lot], marker, label=short(lot))
-        axes.legend(title=short(material), loc="upper left", bbox_to_anchor=(1.02, 1))
+            axes.plot(steps.ids[lots == lot], misses[lots == lot], marker, label=shortened(lot))
+        axes.set_yscale("log" if outcome.is_log else "linear")
+        axes.legend(title=shortened(material), loc="upper left", bbox_to_anchor=(1.02, 1))
         axes.locator_params(axis="x", integer=True)
     figure.supxlabel("Experiment", fontsize=9)
-    figure.supylabel(f"Measured less predicted {title}", fontsize=9)
+    if outcome.is_log:
+        figure.supylabel(f"Measured ÷ predicted {outcome.name}", fontsize=9)
+    else:
+        figure.supylabel(f"Measured less predicted {outcome.difference_title}", fontsize=9)
 
 
-def parity(figure: "Figure", runs: Sequence[Run], steps: Replay, outcome: Axis) -> None:
+def parity(figure: "Figure", outcome: Axis, runs: Sequence[Run], steps: Replay) -> None:
+    """Draw each prediction and its 95 % interval against the result that followed."""
     axes = figure.subplots()
     by_id = {run.id: run for run in runs}
-    axes.vlines(
-        steps.measured, steps.low, steps.high, color="#cccccc", lw=0.7, label="95% interval"
-    )
-    _by_phase(axes, [by_id[i] for i in steps.ids], steps.measured, steps.predicted, _order(runs))
+    predicted_runs, x = [by_id[id] for id in steps.ids], steps.measured
+    if outcome.levels:  # side by side, or they would hide each other
+        x = x + 0.06 * (np.arange(len(x)) % 5 - 2)
+    else:
+        axes.vlines(x, steps.low, steps.high, color="#cccccc", lw=0.7, label="95% interval")
+    _points_by_phase(axes, predicted_runs, x, steps.predicted, runs)
+    _arrows_at_limits(axes, predicted_runs, outcome.name, x, steps.predicted, along="x")
     both = np.r_[steps.measured, steps.predicted]
-    pad = 0.12 * (np.ptp(both) or 1)
-    ends = both.min() - pad, both.max() + pad
     if outcome.is_log:
         ends = both[both > 0].min() / 1.5, both.max() * 1.5
+    elif outcome.levels:
+        ends = -0.25, len(outcome.levels) - 0.75
+    else:
+        margin = 0.12 * (np.ptp(both) or 1)
+        ends = both.min() - margin, both.max() + margin
     axes.plot(ends, ends, "k-", lw=0.8, zorder=1)
-    outcome.dress(axes, "x", "Measured ")
-    outcome.dress(axes, "y", "Predicted ")
+    outcome.apply(axes, "x", "Measured ")
+    outcome.apply(axes, "y", "Predicted ")
     axes.set(xlim=ends, ylim=ends, box_aspect=1)
     axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1))
 
 
-def errors(figure: "Figure", runs: Sequence[Run], own: Replay, guess: Replay, title: str) -> None:
+def _miss_factors(steps: Replay) -> tuple[np.ndarray, np.ndarray]:
+    """Return the factor by which each prediction was off, and its moving geometric mean."""
+    logs = np.abs(np.log(_measured_over_predicted(steps)))
+    moving = [logs[max(0, end - WINDOW) : end].mean() for end in range(1, len(logs) + 1)]
+    return np.exp(logs), np.exp(moving)
+
+
+def errors(
+    figure: "Figure", outcome: Axis, runs: Sequence[Run], own: Replay, guess: Replay
+) -> None:
+    """Draw each miss of the outcome's `own` model, and its trend beside that of guessing the mean.
+
+    On a log scale a miss is a factor, or the largest results would drown all the others.
+    """
     axes = figure.subplots()
     position = {run.id: i for i, run in enumerate(runs, 1)}
-    x = [position[i] for i in own.ids]
+    x = [position[id] for id in own.ids]
+    if outcome.is_log:
+        (misses, trend), guess_trend = _miss_factors(own), _miss_factors(guess)[1]
+        no_miss, title = 1, f"Factor by which {outcome.name} was missed"
+        axes.set_yscale("log")
+    else:
+        misses, trend, guess_trend = np.abs(own.errors), own.moving_mae, guess.moving_mae
+        no_miss, title = 0, f"Error of {outcome.difference_title}"
     width = min(4, 300 / len(x))
-    axes.vlines(
-        x, 0, np.abs(own.errors), color=COLOURS[5], alpha=0.6, lw=width, label="each prediction"
-    )
-    axes.plot(x, own.moving_mae, color=COLOURS[0], label=f"mean of the last {WINDOW}")
-    axes.plot(x, guess.moving_mae, "--", color=GREY, label="the same, guessing the mean")
-    axes.set(xlabel="Result, in the order recorded", ylabel=fill(f"Error of {title}", 24))
+    axes.vlines(x, no_miss, misses, color=COLOURS[5], alpha=0.6, lw=width, label="each prediction")
+    axes.plot(x, trend, color=COLOURS[0], label=f"mean of the last {WINDOW}")
+    axes.plot(x, guess_trend, "--", color=GREY, label="the same, guessing the mean")
+    axes.set(xlabel=IN_ORDER, ylabel=fill(title, 24))
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside upper center", ncols=3)
 
 
-def comparison(figure: "Figure", analysis: Analysis, title: str) -> None:
+def model_comparison(figure: "Figure", outcome: Axis, analysis: Analysis) -> None:
+    """Draw bars of each model's mean error: one step ahead, in cross-validation and in training."""
     axes = figure.subplots()
-    names = sorted(analysis.one_step_ahead, key=lambda name: analysis.one_step_ahead[name].mae or 0)
-    series = {"one step ahead": [analysis.one_step_ahead[name].mae or 0.0 for name in names]}
+    ahead = {model: steps.mae or 0.0 for model, steps in analysis.one_step_ahead.items()}
+    models = sorted(ahead, key=ahead.__getitem__)
+    series = {"one step ahead": [ahead[model] for model in models]}
     if analysis.cross_validation:
-        tests = [analysis.cross_validation[name][-1] for name in names]
+        tests = [analysis.cross_validation[model][-1] for model in models]
         series[f"{tests[0].folds}-fold test"] = [test.mae for test in tests]
         series["training"] = [test.train_mae for test in tests]
     height = 0.8 / len(series)
     for i, (label, values) in enumerate(series.items()):
-        places = np.arange(len(names)) + (i - (len(series) - 1) / 2) * height
+        places = np.arange(len(models)) + (i - (len(series) - 1) / 2) * height
         axes.barh(places, values, height, label=label, color=(*COLOURS[:2], "#bbbbbb")[i])
-    axes.axvline(analysis.one_step_ahead[BASELINE].mae or 0, color="k", ls=":", lw=0.8)
-    axes.set_yticks(range(len(names)), [name.replace("_", " ") for name in names])
+    axes.axvline(ahead[BASELINE], color="k", ls=":", lw=0.8)
+    axes.set_yticks(range(len(models)), [model.replace("_", " ") for model in models])
     axes.invert_yaxis()
-    axes.set_xlabel(f"Mean absolute error of {title}")
+    axes.set_xlabel(f"Mean absolute error of {outcome.difference_title}")
     figure.legend(loc="outside upper center", ncols=3)
 
 
-def sweep(figure: "Figure", analysis: Analysis, title: str) -> None:
+def error_by_folds(figure: "Figure", outcome: Axis, analysis: Analysis) -> None:
+    """Draw each model's cross-validated error against the number of folds."""
     axes = figure.subplots()
-    for (name, tests), marker in zip(analysis.cross_validation.items(), cycle(MARKERS[:7])):
+    for (model, tests), marker in zip(analysis.cross_validation.items(), cycle(MARKERS[:7])):
         folds, values = [test.folds for test in tests], [test.mae for test in tests]
-        axes.plot(folds, values, marker=marker, label=name.replace("_", " "))
-    axes.set(xlabel="Folds, k", ylabel=f"Mean absolute error of {title}")
+        axes.plot(folds, values, marker=marker, label=model.replace("_", " "))
+    axes.set(xlabel="Folds, k", ylabel=f"Mean absolute error of {outcome.difference_title}")
     figure.legend(loc="outside right upper")
 
 
+def _mass_fractions(space: SearchSpace, run: Run) -> dict[str, float]:
+    if not (recipe := Recipe.of(space, run.inputs)):
+        return {}
+    return {name: grams / recipe.total_g for name, grams in recipe.grams.items()}
+
+
 def composition(
-    figure: "Figure", runs: Sequence[Run], space: SearchSpace, labels: Sequence[str]
+    figure: "Figure", outcome: Axis, runs: Sequence[Run], space: SearchSpace, unit: str
 ) -> None:
-    """Shares where only the base varies, and else per cent of the batch's mass."""
+    """Draw each run as a stacked bar, labelled with its result in `unit`.
+
+    The bars are shares if only the base varies, and otherwise per cent of the batch's mass.
+    """
     axes = figure.subplots()
+    labels = [f"ID {run.id}: {amount(run.values[outcome.name], unit)}" for run in runs]
     if is_one_blend := all(part.is_additive for part in space.parts[1:]):
-        found = [space.parts[0].portion(run.inputs).shares for run in runs]
+        fractions = [space.parts[0].portion(run.inputs).shares for run in runs]
     else:
-        recipes = (Recipe.of(space, run.inputs) for run in runs)
-        found = [{n: g / r.total_g for n, g in r.grams.items()} if r else {} for r in recipes]
-    components = [name for name in space.materials if any(each.get(name) for each in found)]
-    shares = {name: np.array([100 * each.get(name, 0) for each in found]) for name in components}
-    largest = sorted(shares, key=lambda name: -shares[name].sum())[:SHOWN_COMPONENTS]
-    shown = [name for name in components if name in largest and shares[name].any()]
+        fractions = [_mass_fractions(space, run) for run in runs]
+    used = [name for name in space.materials if any(each.get(name) for each in fractions)]
+    percent = {name: np.array([100 * each.get(name, 0) for each in fractions]) for name in used}
+    largest = sorted(used, key=lambda name: -percent[name].sum())[:SHOWN_COMPONENTS]
+    shown = [name for name in used if name in largest]
     start = np.zeros(len(runs))
-    bars: list[Any] = []
-    for name in shown:
-        colour = COLOURS[components.index(name) if len(components) <= len(COLOURS) else len(bars)]
-        bars.append(
-            axes.barh(labels, shares[name], left=start, color=colour, edgecolor="w", lw=0.5)
-        )
-        start = start + shares[name]
+    bars = []
+    for name, colour in zip(shown, COLOURS, strict=False):
+        bars.append(axes.barh(labels, percent[name], left=start, color=colour, ec="w", lw=0.5))
+        start = start + percent[name]
     if start.min() < 99.99:
         bars.append(axes.barh(labels, 100 - start, left=start, color="#cccccc"))
         shown.append("others")
     axes.invert_yaxis()
     axes.set(xlim=(0, 100), xlabel="Share (%)" if is_one_blend else "Of the batch (wt%)")
-    figure.legend(bars, list(map(short, shown)), loc="outside right upper")
+    figure.legend(bars, list(map(shortened, shown)), loc="outside right upper")
 
 
-def effects(figure: "Figure", found: Sequence[Effect], title: str) -> None:
+def cost(figure: "Figure", outcome: Axis, runs: Sequence[Run], cheapest: Sequence[int]) -> None:
+    """Draw each result against its cost, with a ring round the runs whose IDs are in `cheapest`.
+
+    The cost is the mixture's if that is known, and otherwise the curing agent's.
+    """
     axes = figure.subplots()
-    places = range(len(found))
-    axes.axvline(0, color="k", lw=0.8)
-    for place, effect in enumerate(found):
-        colour = COLOURS[0] if effect.low > 0 else COLOURS[1] if effect.high < 0 else GREY
-        axes.plot([effect.low, effect.high], [place, place], color=colour)
-        axes.plot(effect.mean, place, "o", color=colour)
-    axes.set_yticks(places, [f"{short(each.input)}: {short(each.change)}" for each in found])
-    axes.set(ylim=(len(found) - 0.5, -0.5), xlabel=f"Change in {title}")
-
-
-def cost(
-    figure: "Figure",
-    runs: Sequence[Run],
-    name: str,
-    outcome: Axis,
-    cheapest: Sequence[int],
-    limits: Sequence[float],
-) -> None:
-    axes = figure.subplots()
-    _limits(axes, limits)
-    whole = runs[0].cost is not None
-    x = np.array([run.cost if whole else run.agent_cost for run in runs], dtype=float)
-    y = np.array([run.numbers[name] for run in runs])
-    _by_phase(axes, runs, x, y, _order(runs))
+    _lines_at_goal(axes, outcome)
+    of_mixture = runs[0].cost is not None
+    x = np.array([run.cost if of_mixture else run.agent_cost for run in runs], dtype=float)
+    y = np.array([run.numbers[outcome.name] for run in runs])
+    _points_by_phase(axes, runs, x, y)
+    _arrows_at_limits(axes, runs, outcome.name, x, y)
     if (ringed := np.isin([run.id for run in runs], cheapest)).any():
         axes.plot(
             x[ringed], y[ringed], "ko", mfc="none", ms=10, mew=0.7, label="cheapest good runs"
         )
-    axes.set_xlabel(f"Cost per kg of {'mixture' if whole else 'curing agent'}")
-    outcome.dress(axes, "y")
-    figure.legend(loc="outside right upper")
+    axes.set_xlabel(f"Cost per kg of {'mixture' if of_mixture else 'curing agent'}")
+    outcome.apply(axes, "y")
+    figure.legend(loc="outside right upper", labelspacing=0.9)
+
+
+def _label_runs(axes: Any, runs: Sequence[Run], points: np.ndarray) -> None:
+    """Write IDs beside `points` (runs, 2). Runs that lie close together share one label."""
+    axes.autoscale_view()
+    places = (axes.transScale + axes.transLimits).transform(points)  # from 0 to 1 along each side
+    groups: dict[int, list[str]] = {}
+    for i, run in enumerate(runs):
+        near = (j for j in groups if (np.abs(places[j] - places[i]) < [0.12, 0.04]).all())
+        groups.setdefault(next(near, i), []).append(str(run.id))
+    for i, ids in groups.items():
+        text = fill(", ".join(ids), 14)
+        axes.annotate(text, points[i], (4, -5), textcoords="offset points", fontsize=7, va="top")
 
 
 def pareto(
-    figure: "Figure", runs: Sequence[Run], front: Sequence[Run], titles: dict[str, str]
+    figure: "Figure", runs: Sequence[Run], front: Sequence[Run], aims: Sequence[Axis]
 ) -> None:
-    pairs = list(combinations(titles, 2))
+    """Draw all runs in a panel for each pair of `aims`, with those of the `front` picked out."""
+    pairs = list(combinations(aims, 2))
     grid = figure.subplots((len(pairs) + 2) // 3, min(len(pairs), 3), squeeze=False)
-    for axes, names in zip(grid.flat, pairs, strict=False):
-        for chosen, style in ((runs, {"color": "#bbbbbb"}), (front, {"color": COLOURS[1]})):
+    for axes, (across, up) in zip(grid.flat, pairs, strict=False):
+        for chosen, colour in ((runs, "#bbbbbb"), (front, COLOURS[1])):
+            points = np.array([[r.value(across.name), r.value(up.name)] for r in chosen], float)
+            x, y = points.T
             axes.plot(
-                *np.array([[r.value(n) for r in chosen] for n in names], dtype=float), "o", **style
+                x, y, "o", color=colour, label="Pareto front" if chosen is front else "others"
             )
-        for run in front if len(front) <= 30 else ():
-            point = tuple(map(run.value, names))
-            axes.annotate(str(run.id), point, (4, 4), textcoords="offset points", fontsize=7)
-        axes.set(xlabel=fill(titles[names[0]], 24), ylabel=fill(titles[names[1]], 24))
-    figure.legend(
-        grid[0, 0].lines, ["other runs", "Pareto front"], loc="outside upper center", ncols=2
-    )
+            _arrows_at_limits(axes, chosen, across.name, x, y, along="x")
+            _arrows_at_limits(axes, chosen, up.name, x, y)
+        axes.margins(0.12)  # for the arrows and the IDs
+        across.apply(axes, "x")
+        up.apply(axes, "y")
+        axes.set(xlabel=fill(across.title, 24), ylabel=fill(up.title, 24))
+        if len(front) <= MOST_LABELLED:
+            _label_runs(axes, front, points)
+    entries = {line.get_label(): line for axes in grid.flat for line in axes.lines}
+    names = sorted(entries, key=lambda name: name.endswith("than this"))
+    figure.legend([entries[name] for name in names], names, loc="outside upper center", ncols=4)

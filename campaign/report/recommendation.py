@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from campaign.document import Block, Section, number
+from campaign.document import Block, Section
 from campaign.domain import Goal, Recipe, describe_goal, windows
-from campaign.report.sheet import amounts_grid, chemistry_lines, setting_lines
-from campaign.report.words import counted, odds, predicted_in_words
+from campaign.report.sheet import expectation_lines, setting_lines, weighing_blocks
+from campaign.report.words import counted, odds
 from campaign.spec import Settings
 
 if TYPE_CHECKING:
@@ -14,44 +14,46 @@ if TYPE_CHECKING:
 
 
 def assurance(goal: Goal, advice: "Recommendation") -> str:
-    """Its chance, the weighing error that it tolerates, and the repeats that would confirm it."""
-    said = []
+    """Say how safe a recommendation is.
+
+    That is its chance to meet the limits, the weighing error that it tolerates, whether it has been
+    made, and how many batches would confirm it.
+    """
+    sentences = []
     if limits := windows(goal):
-        said.append(
+        sentences.append(
             f"Its chance to meet every limit ({describe_goal(limits)}) is {odds(advice.chance)}."
         )
     elif advice.chance < 0.95:
-        said.append(f"Its chance to work is {odds(advice.chance)}.")
+        sentences.append(f"Its chance to work is {odds(advice.chance)}.")
     if advice.weighing_tolerance:
-        said.append(f"It tolerates an error of {100 * advice.weighing_tolerance:g}% in each dose.")
+        sentences.append(
+            f"It tolerates an error of {100 * advice.weighing_tolerance:g}% in each dose."
+        )
     elif advice.weighing_tolerance == 0:
-        said.append("It tolerates next to no weighing error: use a larger batch.")
+        sentences.append("It tolerates next to no weighing error: use a larger batch.")
     ids = ", ".join(map(str, advice.made_as))
-    said.append(f"It was made as experiment {ids}." if ids else "It has not been made yet.")
+    sentences.append(f"It was made as experiment {ids}." if ids else "It has not been made yet.")
     if advice.repeats:
-        said.append(f"To confirm it, make {counted(advice.repeats, 'batch', 'batches')}.")
+        sentences.append(f"To confirm it, make {counted(advice.repeats, 'batch', 'batches')}.")
     else:
-        said.append("It lies too near a limit, or past it, for repeats to confirm it.")
-    return " ".join(said)
+        sentences.append("It lies too near a limit, or past it, for repeats to confirm it.")
+    return " ".join(sentences)
 
 
 def _blocks(settings: Settings, advice: "Recommendation") -> Iterator[Block]:
     if advice.weigh_g:
-        recipe = Recipe(settings.space, advice.weigh_g)
-        yield amounts_grid(settings.bench, recipe)
-        yield from chemistry_lines(recipe)
+        yield from weighing_blocks(settings.bench, Recipe(settings.space, advice.weigh_g))
     elif settings.space.parts:
         yield f"Mix {advice.formulation}."
     yield from setting_lines(settings.space, advice.inputs)
-    for name, predicted in advice.predicted.items():
-        yield f"Predicted {name}: {predicted_in_words(predicted, settings.unit(name))}."
-    if advice.cost is not None:
-        yield f"Cost: {number(advice.cost)} per kg."
+    yield from expectation_lines(settings, advice.predicted, advice.cost)
     yield assurance(settings.main_goal, advice)
 
 
 def recommendation_sections(settings: Settings, found: Sequence["Recommendation"]) -> list[Section]:
+    """Give each recommendation a numbered section: its grams, predictions and assurance."""
     return [
-        Section(f"{i}. {a.why.rstrip('.')}", list(_blocks(settings, a)))
-        for i, a in enumerate(found, 1)
+        Section(f"{rank}. {advice.why.rstrip('.')}", list(_blocks(settings, advice)))
+        for rank, advice in enumerate(found, 1)
     ]

@@ -9,8 +9,20 @@ from campaign.domain.allowed import is_allowed
 from campaign.ledger import State
 
 
+def run_name(id: int, label: str) -> str:
+    """Name a run by its ID, with the lab's label in brackets if there is one."""
+    return f"{id} ({label})" if label else str(id)
+
+
 @dataclass(frozen=True)
 class Run:
+    """One experiment in today's terms, with all that lists and reports show of it.
+
+    `origin` is its phase and strategy, or its source. `formulation` is `inputs` in words. `cost` is
+    per kg of the mixture and `agent_cost` per kg of the curing agent; each is None if a price is
+    missing. `lots` is by material, and `attachments` are paths from the ledger's folder.
+    """
+
     id: int
     label: str
     """The lab's own name for the sample, or empty."""
@@ -18,41 +30,70 @@ class Run:
     inputs: Inputs
     formulation: str
     values: dict[str, float | str]
-    """As they were said: a number, a limit such as '>240', or a word."""
+    """The results as the lab reported them: a number, a limit such as '>240', or a word."""
     cost: float | None
     agent_cost: float | None
     notes: list[str]
     lots: dict[str, str]
     is_allowed: bool
-    """By today's bounds and constraints."""
+    """Whether today's bounds and constraints allow it, as made or as planned."""
     attachments: tuple[str, ...]
     numbers: dict[str, float] = field(repr=False)
+    """The results as numbers: the mean, a limit's own number, or a rating's position from 0."""
     spans: dict[str, tuple[float, float]] = field(repr=False)
+    """The least and the most that each result can be. They differ only for a limit."""
 
     @property
     def name(self) -> str:
-        return f"{self.id} ({self.label})" if self.label else str(self.id)
+        """The ID, with the lab's label if there is one: '7 (A-12)'."""
+        return run_name(self.id, self.label)
 
     def value(self, name: str) -> float | None:
-        """An outcome as a number, or the cost."""
+        """Return an outcome as a number, or the cost per kg for 'cost'; None if it is unknown."""
         return self.cost if name == "cost" else self.numbers.get(name)
 
-    def said(self, name: str) -> float | str | None:
+    def reported(self, name: str) -> float | str | None:
+        """Return an outcome as the lab reported it, or the cost per kg; None if it is unknown."""
         return self.cost if name == "cost" else self.values.get(name)
 
+    def limit_sign(self, name: str) -> str:
+        """Return '>' or '<' if this result is known only as a limit, and otherwise ''."""
+        low, high = self.spans.get(name, (0.0, 0.0))
+        if low == high:
+            return ""
+        return ">" if high == math.inf else "<"
+
     def within(self, limits: Mapping[str, Window]) -> bool:
-        """Whether it is known to meet them all."""
+        """Whether the run is known to meet all these limits. A missing result meets none."""
         spans = self.spans | ({} if self.cost is None else {"cost": (self.cost, self.cost)})
         return all(n in spans and window.contains(*spans[n]) for n, window in limits.items())
 
 
+def _was_made_as_planned(run: Experiment) -> bool:
+    return run.inputs is run.planned and not run.actual
+
+
+def is_run_allowed(state: State, run: Experiment) -> bool:
+    """Whether today's bounds and constraints allow a run.
+
+    A run that was planned inside them counts as allowed, even if a weighing error took it outside.
+    """
+    space = state.settings.space
+    if is_allowed(space, state.inputs(run)):
+        return True
+    return not _was_made_as_planned(run) and is_allowed(space, state.inputs(run, planned=True))
+
+
 def as_run(state: State, run: Experiment) -> Run:
+    """Work out what a reader sees of an experiment, at today's settings and prices."""
     settings, inputs = state.settings, state.inputs(run)
     recipe, lots = Recipe.of(settings.space, inputs), {}
     if run.strategy != "imported" and run.weigh_g:
         lots = Recipe(state.space_with_lots_of(run), run.weighed_g or run.weigh_g).lots
     numbers = settings.numbers(run.results) if run.status == "measured" else {}
-    is_as_planned = run.inputs is run.planned and not run.actual
+    notes = list(run.notes)
+    if run.former_id:
+        notes.insert(0, f"was {run.former_id} in another copy")
     return Run(
         id=run.id,
         label=run.label,
@@ -62,18 +103,21 @@ def as_run(state: State, run: Experiment) -> Run:
         values=run.values,
         cost=recipe.cost if recipe else None,
         agent_cost=recipe.agent_cost if recipe else None,
-        notes=[*([f"was {run.former_id} in another copy"] if run.former_id else []), *run.notes],
+        notes=notes,
         lots=lots,
-        is_allowed=is_allowed(settings.space, inputs)
-        or (not is_as_planned and is_allowed(settings.space, state.inputs(run, planned=True))),
+        is_allowed=is_run_allowed(state, run),
         attachments=run.attachments,
         numbers=numbers,
         spans={name: settings.outcomes[name].span(run.results[name]) for name in numbers},
     )
 
 
-def _shortfall(run: Run, name: str, aim: object) -> tuple[float, float]:
-    """Of two equal numbers, a limit that points the right way is the better."""
+def rank_key(run: Run, name: str, aim: object) -> tuple[float, float]:
+    """Return a sort key that puts the best run first, for one outcome and its aim.
+
+    `aim` is 'min', a Window, or anything else for the highest. A window with two ends favours its
+    middle. Of two equal numbers, a limit that points the right way is the better.
+    """
     value = run.value(name) or 0.0
     low, high = run.spans.get(name, (value, value))
     if isinstance(aim, Window):
@@ -84,29 +128,29 @@ def _shortfall(run: Run, name: str, aim: object) -> tuple[float, float]:
 
 
 def best_of(runs: Sequence[Run], name: str, goal: Goal) -> Run | None:
-    """By the goal's aim for this outcome (or the highest), within its limits on the others."""
+    """Find the best run for one outcome, among those that meet the goal's limits on the others.
+
+    If the goal has no aim for it, the highest is best. None if no run qualifies.
+    """
     limits = {other: window for other, window in windows(goal).items() if other != name}
     fitting = (run for run in runs if run.value(name) is not None and run.within(limits))
-    return min(fitting, key=lambda run: _shortfall(run, name, goal.get(name)), default=None)
+    return min(fitting, key=lambda run: rank_key(run, name, goal.get(name)), default=None)
 
 
-def repeats(state: State, runs: Sequence[Run]) -> list[list[int]]:
-    """The IDs of the runs that were planned alike, or as repeats of one another."""
-    space = state.settings.space
-    groups: dict[object, list[int]] = {}
+def repeat_groups(state: State, runs: Sequence[Run]) -> list[list[int]]:
+    """Group the IDs of runs that were planned alike, or as repeats. Single runs are left out."""
+    observed = state.settings.space.observed
+    by_plan: dict[tuple, list[int]] = {}
+    by_id: dict[int | None, list[int]] = {}
     for run in sorted(runs, key=lambda run: run.id):
         made = state.experiments[run.id]
-        inputs = (
-            run.inputs
-            if made.inputs is made.planned and not made.actual
-            else state.inputs(made, planned=True)
+        inputs = run.inputs if _was_made_as_planned(made) else state.inputs(made, planned=True)
+        plan = tuple(
+            round(value, 6) if isinstance(value, float) else value
+            for name, value in inputs.items()
+            if name not in observed
         )
-        key = tuple(
-            round(v, 6) if isinstance(v, float) else v
-            for n, v in inputs.items()
-            if n not in space.observed
-        )
-        group: list[int] = groups.get(made.repeat_of) or groups.setdefault(key, [])
+        group = by_id.get(made.repeat_of) or by_plan.setdefault(plan, [])
         group.append(run.id)
-        groups[run.id] = group
-    return list({group[0]: group for group in groups.values() if len(group) > 1}.values())
+        by_id[run.id] = group
+    return [group for group in by_plan.values() if len(group) > 1]

@@ -1,20 +1,25 @@
-"""The weigh sheet."""
+"""The weigh sheet of a run, as blocks of a document and as JSON."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from campaign.document import Block, Grid, Note, Section, number
 from campaign.domain import Bench, Experiment, Inputs, Measure, Part, Recipe, SearchSpace
-from campaign.domain.allowed import is_allowed
 from campaign.ledger import State
 from campaign.ledger.changes import sized
+from campaign.report.runs import is_run_allowed
 from campaign.report.words import predicted_in_words
+from campaign.spec import Settings
 from campaign.spec.plan import plain_goal
 from campaign.tables import cell_text
 
 
+def _doses_g(recipe: Recipe) -> dict[str, float]:
+    return {name: grams for name, grams in recipe.grams.items() if grams}
+
+
 def is_outdated(state: State, run: Experiment) -> bool:
-    """Whether an edit since it was issued changes its grams or its lots, or rules it out."""
+    """Whether a later edit of the campaign file changes a run's grams or lots, or rules it out."""
     then, now = state.settings_at(run.settings_order), state.settings
     if then.plain == now.plain:
         return False
@@ -27,11 +32,17 @@ def is_outdated(state: State, run: Experiment) -> bool:
     before, after = Recipe.of(then.space, run.planned), Recipe.of(state.declared.space, declared)
     if before and after:
         before, after = before.rounded(then.bench), after.rounded(now.bench)
-        doses = ({name: g for name, g in each.grams.items() if g} for each in (before, after))
-        if next(doses) != next(doses) or not before.lots.items() <= after.lots.items():
+        if _doses_g(before) != _doses_g(after) or not before.lots.items() <= after.lots.items():
             return True
     space = Space(now)
     return run.is_suggested and not space.allows(space.rows([inputs]))[0]
+
+
+def outside_space_notes(state: State, run: Experiment) -> list[str]:
+    """Return the caution for a run that today's bounds or constraints rule out, or else nothing."""
+    if is_run_allowed(state, run):
+        return []
+    return ["It lies outside the campaign's space. The model learns from it all the same."]
 
 
 def _part_json(recipe: Recipe, part: Part) -> dict[str, Any]:
@@ -45,7 +56,11 @@ def _part_json(recipe: Recipe, part: Part) -> dict[str, Any]:
 
 
 def recipe_json(recipe: Recipe | None) -> dict[str, Any]:
-    """`phr` is that of the part with the index; `parts` has every part's."""
+    """Return a recipe's grams, parts, index, mixing ratio and lots as plain values.
+
+    The top-level `phr` is that of the part that is dosed by index; `parts` has every part's. With
+    no recipe, the grams and parts are empty.
+    """
     if recipe is None:
         return {"weigh_g": {}, "parts": [], "index": None, "phr": None}
     indexed = recipe.space.indexed
@@ -62,12 +77,17 @@ def recipe_json(recipe: Recipe | None) -> dict[str, Any]:
     }
 
 
-def _cost(state: State, run: Experiment) -> float | None:
+def _cost_per_kg(state: State, run: Experiment) -> float | None:
     at_todays_prices = Recipe.of(state.settings.space, state.inputs(run, planned=True))
     return at_todays_prices.cost if at_todays_prices else None
 
 
 def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> dict[str, Any]:
+    """Return a run's weigh sheet as `next --json` prints it.
+
+    `batch_g` rescales the grams; None keeps the size that it was issued at. The cost is per kg, at
+    today's prices.
+    """
     return {
         "id": run.id,
         "label": run.label or None,
@@ -80,23 +100,28 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
         "predicted": run.predicted,
         "why": run.why,
         **recipe_json(sized(state, run, batch_g)),
-        "cost": _cost(state, run),
+        "cost": _cost_per_kg(state, run),
         "outdated": is_outdated(state, run),
     }
 
 
 def _decimals(bench: Bench, recipe: Recipe) -> int:
-    """The balance's, or more if the sheet was made for a finer one."""
-    shown = (len(f"{grams:.9f}".rstrip("0").split(".")[1]) for grams in recipe.grams.values())
-    return max(bench.decimals, *shown)
+    """Count the decimals to show: the balance's, or more if the sheet was made for a finer one."""
+    used = (len(f"{grams:.9f}".rstrip("0").split(".")[1]) for grams in recipe.grams.values())
+    return max(bench.decimals, *used)
 
 
 def amounts_grid(bench: Bench, recipe: Recipe, *, with_lots: bool = False) -> Grid:
-    """Grams by part, in mixing order. A column that would say nothing is left out."""
+    """Tabulate the grams of each material in mixing order, with a last row for the total.
+
+    Empty columns are left out, except that `with_lots` keeps the column of lots, to be written in.
+    """
     parts, decimals = recipe.space.parts, _decimals(bench, recipe)
     has_parts = any(part.is_varied or part.measure != Measure.WT_PERCENT for part in parts[1:])
     is_premixed = any(material.masterbatch for material in parts[0].materials.values())
-    what = "Material" if has_parts else "Masterbatch" if is_premixed else "Component"
+    noun = "Masterbatch" if is_premixed else "Component"
+    if has_parts:
+        noun = "Material"
     rows = []
     for part in parts:
         shares = recipe.portion(part).shares
@@ -105,7 +130,7 @@ def amounts_grid(bench: Bench, recipe: Recipe, *, with_lots: bool = False) -> Gr
             rows.append(
                 {
                     "Part": f"{part.name}{side}" if has_parts and position == 0 else "",
-                    what: name,
+                    noun: name,
                     "Lot": recipe.lots.get(name, ""),
                     "Share": f"{shares[name]:.2%}" if part.is_blend else "",
                     "phr": number(recipe.phr(grams), 2) if has_parts else "",
@@ -122,7 +147,7 @@ def amounts_grid(bench: Bench, recipe: Recipe, *, with_lots: bool = False) -> Gr
 
 
 def chemistry_lines(recipe: Recipe) -> Iterator[str]:
-    """The equivalent weights, the index and the mixing ratio that the grams give."""
+    """State the equivalent weights, index and mixing ratio that a recipe's grams give."""
     space = recipe.space
     weights = [
         f"{part.name} {group} {number(weight)}"
@@ -140,7 +165,13 @@ def chemistry_lines(recipe: Recipe) -> Iterator[str]:
         yield f"Mix A:B = 100:{by_mass:.1f} by mass{volume}."
 
 
+def weighing_blocks(bench: Bench, recipe: Recipe) -> list[Block]:
+    """Return a recipe's table of grams, followed by its `chemistry_lines`."""
+    return [amounts_grid(bench, recipe), *chemistry_lines(recipe)]
+
+
 def cautions(state: State, run: Experiment) -> Iterator[str]:
+    """Say what someone must know before mixing from this sheet, such as that it is outdated."""
     space = state.settings.space
     if run.status == "waiting" and is_outdated(state, run):
         yield (
@@ -153,8 +184,8 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
         )
     if run.inputs is not run.planned or run.actual.keys() - set(space.observed):
         yield f"This sheet is the plan. It was really made as {space.describe(state.inputs(run))}."
-    if run.status == "waiting" and not (run.is_suggested or is_allowed(space, state.inputs(run))):
-        yield "It lies outside the campaign's space. The model learns from it all the same."
+    if run.status == "waiting" and not run.is_suggested:
+        yield from outside_space_notes(state, run)
     if space.parts and not state.recipe(run, planned=True):
         yield (
             f"Mix {space.describe(state.inputs(run, planned=True))}. The structure does not settle "
@@ -164,44 +195,57 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
 
 
 def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
+    """Say what to set each process variable to, and which ones are only to be noted."""
     for name, variable in space.variables.items():
         if variable.observed:
-            yield f"Note the {name}{f' ({variable.unit})' if variable.unit else ''}."
+            yield f"Note the {name} ({variable.unit})." if variable.unit else f"Note the {name}."
         elif name in inputs:
             shared = " (the same for the whole batch of runs)" if variable.per_batch else ""
             yield f"Set {name}: {cell_text(inputs[name])} {variable.unit}".strip() + shared
 
 
+def expectation_lines(
+    settings: Settings, predicted: Mapping[str, Mapping[str, Any]], cost_per_kg: float | None
+) -> Iterator[str]:
+    """State each outcome's prediction, and the cost if it is known."""
+    for name, prediction in predicted.items():
+        yield f"Predicted {name}: {predicted_in_words(prediction, settings.unit(name))}."
+    if cost_per_kg is not None:
+        yield f"Cost: {number(cost_per_kg)} per kg."
+
+
 def title(run: Experiment) -> str:
-    origin = f"phase {run.phase}, {run.strategy}" if run.phase else f"{run.strategy}, off the plan"
-    origin = (
-        f"a repeat of {run.repeat_of}"
-        if run.repeat_of
-        else origin
-        if run.is_suggested
-        else run.strategy
-    )
-    return f"Experiment {run.id}{f', {run.label}' if run.label else ''} ({origin})"
+    """Name a run and its origin, such as 'Experiment 7, A-12 (phase 2, optimize)'."""
+    if run.repeat_of:
+        origin = f"a repeat of {run.repeat_of}"
+    elif not run.is_suggested:
+        origin = run.strategy
+    elif run.phase:
+        origin = f"phase {run.phase}, {run.strategy}"
+    else:
+        origin = f"{run.strategy}, off the plan"
+    label = f", {run.label}" if run.label else ""
+    return f"Experiment {run.id}{label} ({origin})"
 
 
 def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Section:
-    """What to weigh and set for one run, what it should give, and why it was chosen."""
+    """Show what to weigh and set for one run, what it should give, and why it was chosen.
+
+    `batch_g` rescales the grams; None keeps the size that it was issued at.
+    """
     settings = state.settings
     blocks: list[Block] = list(map(Note, cautions(state, run)))
     if recipe := sized(state, run, batch_g):
-        blocks += [amounts_grid(settings.bench, recipe), *chemistry_lines(recipe)]
+        blocks += weighing_blocks(settings.bench, recipe)
     blocks += setting_lines(settings.space, run.planned)
-    for name, predicted in run.predicted.items():
-        blocks.append(f"Predicted {name}: {predicted_in_words(predicted, settings.unit(name))}.")
-    if (cost := _cost(state, run)) is not None:
-        blocks.append(f"Cost: {number(cost)} per kg.")
+    blocks += expectation_lines(settings, run.predicted, _cost_per_kg(state, run))
     if run.why:
         blocks.append(f"Why: {run.why}")
     return Section(title(run), blocks)
 
 
 def masterbatches(state: State, runs: Sequence[Experiment]) -> Section:
-    """How to make 100 g of each masterbatch that these runs use."""
+    """Show how to make 100 g of each masterbatch that these runs use, if they use any."""
     rows, resin = [], ""
     for name, material in state.settings.space.materials.items():
         if (premixed := material.masterbatch) and any(run.weigh_g.get(name) for run in runs):

@@ -7,14 +7,16 @@ from typing import Any
 from campaign.document import Block, Document, Grid, Section
 from campaign.domain import Inputs, describe_goal, directions
 from campaign.ledger import State
-from campaign.report.runs import Run, as_run, best_of, repeats
-from campaign.report.words import amount, shown
+from campaign.report.runs import Run, as_run, best_of, repeat_groups, run_name
+from campaign.report.words import amount, value_text
 
 MOST_REPEATS, MOST_COLUMNS = 12, 4
 
 
 @dataclass(frozen=True)
 class Extreme:
+    """The run with the best, highest or lowest `value` of one outcome, as it was reported."""
+
     id: int
     label: str
     value: float | str | None
@@ -23,11 +25,18 @@ class Extreme:
 
     @property
     def name(self) -> str:
-        return f"{self.id} ({self.label})" if self.label else str(self.id)
+        """The run's ID, with the lab's label if there is one."""
+        return run_name(self.id, self.label)
 
 
 @dataclass(frozen=True)
 class PhaseProgress:
+    """How far one phase of the plan has come.
+
+    `runs` is how many it is to have, or None for no end. `state` is 'open', 'to come', 'full' or
+    'ended', the last with its reason if a stopping rule ended it.
+    """
+
     name: str
     strategy: str
     goal: str
@@ -40,6 +49,12 @@ class PhaseProgress:
 
 @dataclass(frozen=True)
 class Status:
+    """A campaign's counts, phases and leading runs at revision `rev` of its ledger.
+
+    `units`, `best`, `best_outside`, `highest` and `lowest` are by outcome, and have 'cost' too if
+    the goal names it. The field names are keys of `status --json`.
+    """
+
     campaign: str
     rev: int
     goal: str
@@ -53,8 +68,7 @@ class Status:
     phases: list[PhaseProgress]
     units: dict[str, str]
     best: dict[str, Extreme]
-    """Of the runs that are allowed today, by the goal and within its limits; the highest where the
-    goal does not say."""
+    """The best of the runs that are allowed today and meet the goal's limits on other outcomes."""
     best_outside: dict[str, Extreme]
     """Where a run that today's bounds rule out did better still."""
     highest: dict[str, Extreme]
@@ -69,9 +83,12 @@ def _phases(state: State) -> list[PhaseProgress]:
     for position, (name, phase) in enumerate(zip(settings.phase_names, settings.plan, strict=True)):
         statuses = [run.status for run in state.runs_of(position)]
         counts = {each: statuses.count(each) for each in ("measured", "waiting", "failed")}
-        stage = "open" if position == current else "to come" if state.room(position) else "full"
         if name in state.ended:
             stage = f"ended: {state.ended[name]}" if phase.until else "ended"
+        elif position == current:
+            stage = "open"
+        else:
+            stage = "to come" if state.room(position) else "full"
         aims = phase.goal or (settings.goal if phase.strategy in ("optimize", "steer") else {})
         goal = describe_goal(aims)
         found.append(PhaseProgress(name, phase.strategy, goal, phase.runs, state=stage, **counts))
@@ -81,21 +98,23 @@ def _phases(state: State) -> list[PhaseProgress]:
 def status(
     name: str, state: State, runs: Sequence[Run] = (), doubted: Collection[tuple[str, int]] = ()
 ) -> Status:
-    """`runs` are the state's own, if they are at hand. A `doubted` (outcome, ID) is never best."""
+    """Work out where the campaign called `name` stands.
+
+    Pass the lab's own measured `runs` if they are at hand, to save making them again. Results that
+    are `doubted`, as pairs of outcome and ID, are never counted as best, highest or lowest.
+    """
     settings, goal = state.settings, state.settings.main_goal
     runs = runs or [as_run(state, run) for run in state.own()]
     names = [*settings.outcomes, *(["cost"] if "cost" in goal else [])]
 
     def extremes(among: Sequence[Run], aim: Any = None) -> dict[str, Extreme]:
-        found = {
-            n: best_of([r for r in among if (n, r.id) not in doubted], n, {n: aim} if aim else goal)
-            for n in names
-        }
-        return {
-            n: Extreme(r.id, r.label, r.said(n), r.inputs, r.formulation)
-            for n, r in found.items()
-            if r
-        }
+        found = {}
+        for outcome in names:
+            trusted = [run for run in among if (outcome, run.id) not in doubted]
+            if run := best_of(trusted, outcome, {outcome: aim} if aim else goal):
+                value = run.reported(outcome)
+                found[outcome] = Extreme(run.id, run.label, value, run.inputs, run.formulation)
+        return found
 
     best, by_id = extremes([run for run in runs if run.is_allowed]), {run.id: run for run in runs}
     of_all = extremes(runs)
@@ -114,11 +133,12 @@ def status(
         best_outside={n: r for n, r in of_all.items() if n not in best or r.value != best[n].value},
         highest=extremes(runs, "max"),
         lowest=extremes(runs, "min"),
-        repeats=[[by_id[id] for id in group] for group in repeats(state, runs)],
+        repeats=[[by_id[id] for id in group] for group in repeat_groups(state, runs)],
     )
 
 
 def outside_lines(now: Status, names: Iterable[str]) -> Iterator[str]:
+    """For each of these outcomes, name a run that beat the best but is no longer allowed."""
     for name in names:
         if run := now.best_outside.get(name):
             yield (
@@ -127,12 +147,12 @@ def outside_lines(now: Status, names: Iterable[str]) -> Iterator[str]:
             )
 
 
-def _repeats(now: Status) -> Grid:
+def _repeats_grid(now: Status) -> Grid:
     names = [name for name in now.highest if name != "cost"][:MOST_COLUMNS]
     rows = [
         [
             ", ".join(run.name for run in group),
-            *(", ".join(shown(run.said(name)) for run in group) for name in names),
+            *(", ".join(value_text(run.reported(name)) for run in group) for name in names),
             group[0].formulation,
         ]
         for group in now.repeats[-MOST_REPEATS:]
@@ -142,44 +162,51 @@ def _repeats(now: Status) -> Grid:
 
 
 def counts_line(now: Status) -> str:
+    """Give the revision, the counts of runs and the goal in one line."""
     counts = f"{now.measured} measured, {len(now.waiting)} waiting, {len(now.failed)} failed"
     others = f", {now.other_sources} from other sources" if now.other_sources else ""
     goal = f" Goal: {now.goal}." if now.goal else ""
     return f"Revision {now.rev}: {counts}{others}.{goal}"
 
 
-def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
-    phases = [
+def phases_grid(now: Status) -> Grid:
+    """Tabulate the plan's phases, with the runs that each has had."""
+    rows = [
         [
             phase.name,
             phase.strategy,
             phase.goal,
             f"{phase.measured}/{phase.runs}" if phase.runs else str(phase.measured),
-            *(str(count or "") for count in (phase.waiting, phase.failed)),
+            str(phase.waiting or ""),
+            str(phase.failed or ""),
             phase.state,
         ]
         for phase in now.phases
     ]
-    header = ["Phase", "Strategy", "Goal", "Measured", "Waiting", "Failed", "State"]
-    blocks: list[Block] = [Grid(header, phases)]
-    leaders = {"Best": now.best, "Highest": now.highest, "Lowest": now.lowest}
-    extremes = [
-        [f"{word} {name}", amount(run.value, now.units[name]), run.name, run.formulation]
-        for name in (() if brief else now.highest)
-        for word, runs in leaders.items()
-        if (run := runs.get(name))
-        and (
-            word != "Best"
-            or (name in now.aimed and run not in (now.highest[name], now.lowest[name]))
-        )
-    ]
-    if extremes:
-        blocks += [
-            Grid(["So far", "Value", "ID", "Formulation"], extremes),
-            *outside_lines(now, now.aimed),
-        ]
+    return Grid(["Phase", "Strategy", "Goal", "Measured", "Waiting", "Failed", "State"], rows)
+
+
+def _extreme_rows(now: Status) -> Iterator[list[str]]:
+    for name in now.highest:
+        leaders = {"Highest": now.highest[name], "Lowest": now.lowest[name]}
+        best = now.best.get(name)
+        if best and name in now.aimed and best not in leaders.values():
+            leaders = {"Best": best, **leaders}
+        for word, run in leaders.items():
+            yield [f"{word} {name}", amount(run.value, now.units[name]), run.name, run.formulation]
+
+
+def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
+    """Show the phases, each outcome's extremes, the repeats, and the waiting and failed runs.
+
+    `brief` leaves out the extremes.
+    """
+    blocks: list[Block] = [phases_grid(now)]
+    if now.highest and not brief:
+        blocks.append(Grid(["So far", "Value", "ID", "Formulation"], list(_extreme_rows(now))))
+        blocks += outside_lines(now, now.aimed)
     if now.repeats:
-        blocks.append(_repeats(now))
+        blocks.append(_repeats_grid(now))
     for title, runs in (("Waiting", now.waiting), ("Failed", now.failed)):
         if runs:
             rows = [[run.name, run.formulation, "; ".join(run.notes)] for run in runs]
@@ -188,4 +215,5 @@ def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
 
 
 def status_document(now: Status) -> Document:
+    """Lay out what `campaign status` prints."""
     return Document(now.campaign, [Section("", progress_blocks(now))], counts_line(now))

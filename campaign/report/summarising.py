@@ -1,7 +1,7 @@
-"""Working out a summary, once."""
+"""Fitting and testing the models, to work out all that a report says."""
 
+from collections.abc import Mapping
 from functools import partial
-from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from campaign.domain import Goal, directions, windows
 from campaign.errors import CampaignError
 from campaign.jobs import run_jobs
 from campaign.ledger import State
-from campaign.models import BASELINE, PAPER_MODELS
+from campaign.models import BASELINE, PAPER_MODELS, Results
 from campaign.models.scales import Scale
 from campaign.report.runs import Run, as_run
 from campaign.report.status import status
@@ -35,20 +35,24 @@ from campaign.validation.scores import clearly_smaller
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
 
-RECENT = 15
-LISTED = 5
+FEWEST_RECENT = 15  # predictions, over which the expected error is averaged
+MOST_BARGAINS = 5
+WIDE_SPECIMENS = 6  # times the usual range of a run's specimens
 MOST_CLOSELY_REPLAYED = 3  # outcomes
 
 
-def _job(situation_parts: tuple, job: tuple[str, str, int | Pace]) -> Any:
-    space, results, repeats = situation_parts
-    outcome, model, folds = job
-    if isinstance(folds, Pace):
-        return replay(model, space, results[outcome], folds)
-    return crossval.cross_validate(model, space, results[outcome], folds, repeats)
+def _test_model(
+    space: Sampler, results: Mapping[str, Results], repeats: int, job: tuple[str, str, int | Pace]
+) -> Any:
+    """Replay a model if the job ends in a Pace, or cross-validate it with that many folds."""
+    outcome, model, test = job
+    if isinstance(test, Pace):
+        return replay(model, space, results[outcome], test)
+    return crossval.cross_validate(model, space, results[outcome], test, repeats)
 
 
 def _validate(situation: Situation, summary: Summary, depth: Depth) -> None:
+    """Fill in each outcome's one-step-ahead replays and, in a full report, cross-validation."""
     analyses = summary.outcomes
     if depth.repeats < 1 or min(depth.folds, default=0) < 2:
         raise CampaignError("Cross-validation needs a repeat and two folds.", "Try --folds 5.")
@@ -61,7 +65,7 @@ def _validate(situation: Situation, summary: Summary, depth: Depth) -> None:
         tests: list[int | Pace] = [pace, *splits]
         names = dict.fromkeys([situation.settings.outcomes[outcome].model, *chosen, BASELINE])
         jobs += [(outcome, model, folds) for model in names for folds in tests]
-    work = partial(_job, (situation.space, situation.results, depth.repeats))
+    work = partial(_test_model, situation.space, situation.results, depth.repeats)
     answers = run_jobs(
         work, jobs, label="Testing models", workers=depth.workers if depth.full else 1
     )
@@ -73,6 +77,7 @@ def _validate(situation: Situation, summary: Summary, depth: Depth) -> None:
 
 
 def _trust(situation: Situation, outcome: str, replays: dict[str, Replay]) -> Trust | None:
+    """Judge an outcome's model against guessing the mean; None if it has predicted too little."""
     model = situation.settings.outcomes[outcome].model
     own, guess, results = replays[model], replays[BASELINE], situation.results[outcome]
     if own.n < FEWEST_TO_JUDGE:
@@ -85,18 +90,26 @@ def _trust(situation: Situation, outcome: str, replays: dict[str, Replay]) -> Tr
     is_log = gp.scale.name == "log"
 
     def misses(steps: Replay, in_logs: bool) -> np.ndarray:
-        ends = np.array([steps.predicted, steps.predicted - steps.errors])[
-            :, np.isin(steps.ids, judged)
-        ]
-        return np.abs(np.subtract(*(gp.scale.latent(ends) if in_logs else ends)))
+        is_judged = np.isin(steps.ids, judged)
+        predicted = steps.predicted[is_judged]
+        measured = predicted - steps.errors[is_judged]
+        if in_logs:
+            return np.abs(gp.scale.latent(predicted) - gp.scale.latent(measured))
+        return np.abs(predicted - measured)
 
-    count, noise = min(len(judged), max(RECENT, len(judged) // 2)), np.sqrt(2 / np.pi) * gp.noise_sd
+    recent = min(len(judged), max(FEWEST_RECENT, len(judged) // 2))
+    noise_miss = np.sqrt(2 / np.pi) * gp.noise_sd  # the mean of a normal error's size
+    factor = None
+    if is_log:
+        log_miss = max(misses(own, in_logs=True)[-recent:].mean(), noise_miss)
+        factor = float(np.exp(min(log_miss, 50)))
+    recent_miss = misses(own, in_logs=False)[-recent:].mean()
     return Trust(
         model,
-        clearly_smaller(misses(own, is_log), misses(guess, is_log)),
-        float(max(misses(own, False)[-count:].mean(), gp.in_unit(noise))),
-        count,
-        float(np.exp(min(max(misses(own, True)[-count:].mean(), noise), 50))) if is_log else None,
+        beats_mean=clearly_smaller(misses(own, is_log), misses(guess, is_log)),
+        expected_error=float(max(recent_miss, gp.in_unit(noise_miss))),
+        over_last=recent,
+        expected_factor=factor,
     )
 
 
@@ -104,44 +117,71 @@ def _scatter(state: State, situation: Situation, outcome: str) -> Scatter:
     results = situation.results[outcome]
     gp = situation.gp(outcome) if len(results) >= FIRST and situation.has_gp(outcome) else None
     scale = gp.scale if gp else Scale()
-    said = {run.id: run.results[outcome] for run in state.own(outcome)}
+    observations = {run.id: run.results[outcome] for run in state.own(outcome)}
     several = {
-        id: np.array(s.specimens) for id, s in said.items() if s.specimens[1:] and not s.sign
+        id: np.array(s.specimens)
+        for id, s in observations.items()
+        if s.specimens[1:] and not s.sign
     }
     ranges = {id: np.ptp(scale.latent(specimens)) for id, specimens in several.items()}
     with_scatter = int((results.specimens[results.is_own] > 1).sum())
     usual = float(np.median([r for r in ranges.values() if r] or [0]))
+    specimen_sd = None
+    if with_scatter:
+        specimen_sd = scale.change(scale.latent(results.y), results.specimen_variance(scale) ** 0.5)
+    too_wide = [id for id, width in ranges.items() if width > WIDE_SPECIMENS * usual]
     return Scatter(
-        scale.change(scale.latent(results.y), results.specimen_variance(scale) ** 0.5)
-        if with_scatter
-        else None,
-        with_scatter,
-        [(id, float(np.ptp(several[id]))) for id, width in ranges.items() if width > 6 * usual],
-        gp.in_unit(gp.noise_sd) if gp else None,
+        specimen_sd,
+        runs_with_specimens=with_scatter,
+        widest=[(id, float(np.ptp(several[id]))) for id in too_wide],
+        noise_sd=gp.in_unit(gp.noise_sd) if gp else None,
     )
 
 
-def _cheapest(runs: list[Run], best: Run, outcome: str, gp: "GaussianProcess") -> list[Bargain]:
+def _cheapest_as_good(
+    runs: list[Run], best: Run, outcome: str, direction: str, gp: "GaussianProcess"
+) -> list[Bargain]:
+    """List the runs that cost no more than the best and are known to be as good, within noise."""
+
     def price(run: Run) -> float:
         return (run.cost if best.cost is not None else run.agent_cost) or 0.0
 
+    # A best of '>240' may lie far beyond 240, so a run just short of 240 is not near it.
+    is_exact = not (gp.is_rating or best.limit_sign(outcome))
+    margin = findings.beyond_noise(gp.noise_sd) if is_exact else 0
+    worse = ">" if direction == "min" else "<"
     values = gp.scale.latent(np.array([run.numbers[outcome] for run in [best, *runs]]))
-    within = 0 if gp.is_rating else findings.beyond_noise(gp.noise_sd)
-    as_good = compress(runs, np.abs(values[1:] - values[0]) <= within)
+    as_good = [
+        run
+        for run, value in zip(runs, values[1:], strict=True)
+        if abs(value - values[0]) <= margin and (run is best or run.limit_sign(outcome) != worse)
+    ]
     priced = sorted((run for run in as_good if 0 < price(run) <= price(best)), key=price)
-    return [Bargain(run, 1 - price(run) / price(best)) for run in priced[:LISTED]]
+    return [Bargain(run, 1 - price(run) / price(best)) for run in priced[:MOST_BARGAINS]]
+
+
+def _bargains(summary: Summary, outcome: str, gp: "GaussianProcess") -> list[Bargain]:
+    limits, direction = windows(summary.aims), summary.outcomes[outcome].direction
+    runs = [r for r in summary.runs if outcome in r.numbers and r.is_allowed and r.within(limits)]
+    if outcome in limits:
+        priced = sorted((run for run in runs if run.cost), key=lambda run: run.cost or 0)
+        return [Bargain(run, None) for run in priced[:MOST_BARGAINS]]
+    if direction and (best := summary.trusted.best.get(outcome)):
+        leader = next(run for run in summary.runs if run.id == best.id)
+        return _cheapest_as_good(runs, leader, outcome, direction, gp)
+    return []
 
 
 def _interpret(state: State, situation: Situation, summary: Summary, outcome: str) -> None:
-    space, results, analysis = (
-        situation.space,
-        situation.results[outcome],
-        summary.outcomes[outcome],
-    )
+    """Fill in what an outcome's fitted model shows: effects, maps, doubts and the outlook."""
+    space, results = situation.space, situation.results[outcome]
+    analysis = summary.outcomes[outcome]
     gp, own = situation.gp(outcome), results[results.is_own]
     analysis.lasso = effects.lasso_equation(space, gp)
     analysis.effect_sizes = effects.effects(space, gp)
-    analysis.suspects, analysis.scale = gp.doubts if analysis.count >= FIRST else [], gp.scale.name
+    analysis.scale = gp.scale.name
+    if analysis.count >= FIRST:
+        analysis.suspects = gp.doubts
     analysis.closing_check = blind.closing_check(state, situation, outcome)
     if len(space.blends) == 1 and not gp.is_rating:
         analysis.synergy = findings.synergies(space.blends[0], own, gp)
@@ -155,20 +195,11 @@ def _interpret(state: State, situation: Situation, summary: Summary, outcome: st
     if best and summary.is_detailed(outcome):
         influence = {effect.input: abs(effect.mean) for effect in analysis.effect_sizes}
         analysis.slices = maps.slices_around(space, situation.model(outcome), centre, influence)
-    runs = [
-        r
-        for r in summary.runs
-        if outcome in r.numbers and r.is_allowed and r.within(windows(summary.aims))
-    ]
-    if outcome in windows(summary.aims) and not analysis.direction:
-        priced = sorted((run for run in runs if run.cost), key=lambda run: run.cost or 0)
-        analysis.cheapest = [Bargain(run, None) for run in priced[:LISTED]]
-    if best and analysis.direction:
-        leader = next(run for run in summary.runs if run.id == best.id)
-        analysis.cheapest = _cheapest(runs, leader, outcome, gp)
+    analysis.cheapest = _bargains(summary, outcome, gp)
 
 
 def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
+    """List the allowed runs within the limits that no other beats on every aim."""
     signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
     complete = [
         r
@@ -183,6 +214,11 @@ def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
 
 
 def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
+    """Fit and test every outcome's model, and gather the report of the campaign `name`.
+
+    This is the slow part of a report, and shows its progress. A `depth` with no repeat or under two
+    folds raises CampaignError.
+    """
     situation, goal = Situation(state, space), state.settings.main_goal
     runs = [as_run(state, run) for run in state.own()]
     analyses = {
@@ -204,8 +240,9 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
             advance(1)
     trusted = [run for run in runs if not any((outcome, run.id) in doubted for outcome in goal)]
     can_advise = goal and runs and all(situation.has_gp(name) for name in goal if name != "cost")
+    now = status(name, state, runs)
     summary = Summary(
-        status=(now := status(name, state, runs)),
+        status=now,
         trusted=status(name, state, runs, doubted) if doubted else now,
         aims=goal,
         space=space.spec,

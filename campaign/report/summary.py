@@ -21,6 +21,12 @@ FEWEST_TO_JUDGE = 5  # one-step-ahead predictions
 
 @dataclass(frozen=True)
 class Depth:
+    """How thoroughly a report tests its models.
+
+    With `full`, all the models are replayed, and cross-validated `repeats` times at each number of
+    `folds`, in `workers` processes (None chooses the number).
+    """
+
     full: bool
     repeats: int
     folds: Sequence[int]
@@ -29,35 +35,59 @@ class Depth:
 
 @dataclass(frozen=True)
 class Trust:
+    """How well an outcome's own `model` has predicted each result from those before it.
+
+    `beats_mean` says whether it clearly missed by less than guessing the mean did.
+    """
+
     model: str
     beats_mean: bool
     expected_error: float
-    """The mean miss of the latest one-step-ahead predictions, and no less than the noise."""
+    """The mean miss of the last `over_last` predictions, in the outcome's unit.
+
+    It is never less than the noise alone would cause.
+    """
     over_last: int
     expected_factor: float | None
-    """The same on a log scale, as a ratio."""
+    """The same miss as a ratio, for an outcome on a log scale; otherwise None."""
 
 
 @dataclass(frozen=True)
 class Scatter:
+    """How much an outcome scatters, as standard deviations in its unit.
+
+    `specimen_sd` is between specimens of one batch, and None if no run had several. `noise_sd` is
+    the model's estimate between batches, and None if there is no model yet. On a log scale, both
+    hold at the median result.
+    """
+
     specimen_sd: float | None
     runs_with_specimens: int
     widest: list[tuple[int, float]]
     """(ID, range of its specimens) where that is beyond the usual scatter."""
     noise_sd: float | None
-    """In the outcome's unit; on a log scale, at the median result, as `specimen_sd` is."""
 
 
 @dataclass(frozen=True)
 class Bargain:
+    """A cheap run that is as good as the best, or that meets the goal's limits."""
+
     run: Run
     saving: float | None
-    """Against the best run, if there is one: of the mixture's cost, or else of the agent's."""
+    """The fraction saved against the best run; None where the outcome only has limits.
+
+    It is of the mixture's cost if that is known, and otherwise of the curing agent's.
+    """
 
 
 @dataclass
 class Analysis:
-    """One outcome. What its results are too few for stays empty."""
+    """All that a report finds about one outcome. A field stays empty if results are too few.
+
+    `count` is the number of the lab's own results, and `direction` is 'max', 'min', 'extremes' or
+    None. `one_step_ahead`, `cross_validation` and `closing_check` are by model, the outcome's own
+    first in the first two. The field names are keys of `report --json`.
+    """
 
     count: int
     direction: str | None
@@ -80,9 +110,20 @@ class Analysis:
     slices: list[maps.Slice] = field(default_factory=list)
     pair_map: maps.PairMap | None = None
 
+    @property
+    def beats_mean(self) -> bool:
+        """Whether the outcome's model has been judged, and clearly beats guessing the mean."""
+        return bool(self.trust and self.trust.beats_mean)
+
 
 @dataclass(frozen=True)
 class Summary:
+    """A whole report as values: the status, the goal (`aims`), and an Analysis of each outcome.
+
+    `declared` has the outcomes as the campaign file declares them. `recommendation` is None until
+    there is a goal with a model for each of its outcomes.
+    """
+
     status: Status
     aims: Goal
     space: SearchSpace
@@ -100,19 +141,26 @@ class Summary:
 
     @property
     def leading(self) -> list[str]:
-        """What the goal raises or lowers; failing that, what it limits, or else the first
-        outcome."""
-        return list(directions(self.aims) or self.aims or self.outcomes)[: 4 if self.aims else 1]
+        """The outcomes (or 'cost') that the report is chiefly about, at most four.
+
+        These are what the goal raises or lowers, or else what it limits. With no goal, it is the
+        first outcome.
+        """
+        if not self.aims:
+            return list(self.outcomes)[:1]
+        return list(directions(self.aims) or self.aims)[:4]
 
     def is_detailed(self, name: str) -> bool:
+        """Whether an outcome gets full sections with plots, and not just a paragraph."""
         return self.is_full or name in self.leading or len(self.outcomes) <= 2
 
     def error_unit(self, name: str) -> str:
+        """Return the unit of a difference in this outcome, which is 'level' for a rating."""
         return "level" if self.declared[name].levels else self.status.units[name]
 
 
 def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
-    """Keyed by analysis, then by outcome."""
+    """Return what `report --json` prints. Findings are keyed by analysis, then by outcome."""
     by_analysis = {
         each.name: {
             name: getattr(analysis, each.name) for name, analysis in summary.outcomes.items()

@@ -3,27 +3,38 @@
 from collections.abc import Iterator
 
 from campaign.document import Block, Grid, Note, Section
-from campaign.domain import Window, describe_goal, directions, windows
+from campaign.domain import describe_goal, directions, windows
 from campaign.models import BASELINE
 from campaign.report.recommendation import assurance
 from campaign.report.status import outside_lines
-from campaign.report.summary import FEWEST_TO_JUDGE, Analysis, Summary
-from campaign.report.words import amount, counted, odds, predicted_in_words, rough, shown
+from campaign.report.summary import FEWEST_TO_JUDGE, Summary
+from campaign.report.words import (
+    amount,
+    counted,
+    first_few,
+    odds,
+    predicted_in_words,
+    rough,
+    value_text,
+)
+from campaign.validation.outlook import Outlook
 from campaign.validation.replay import FIRST
 from campaign.validation.stopping import UNLIKELY
 
-MOST_IDS, MOST_IN_SENTENCES = 12, 2
+MOST_IN_SENTENCES = 2  # outcomes; the others stand only in the table
+PROMISING = 0.7  # of the error of guessing the mean
+HOPELESS = 0.02  # the recommendation's chance to meet the limits
 
 
-def _ids(ids: list[int]) -> str:
-    return ", ".join(map(str, ids[:MOST_IDS])) + ", ..." * (len(ids) > MOST_IDS)
+def _experiments(ids: list[int]) -> str:
+    return f"{'experiment' if len(ids) == 1 else 'experiments'} {first_few(ids)}"
 
 
 def _best(summary: Summary) -> Iterator[str]:
     now, limits = summary.trusted, windows(summary.aims)
     if summary.pareto_front:
-        ids = _ids([run.id for run in summary.pareto_front])
-        yield f"The best trade-offs (the Pareto front): experiment {ids}."
+        front = _experiments([run.id for run in summary.pareto_front])
+        yield f"The best trade-offs (the Pareto front): {front}."
     if limits:
         count = sum(run.within(limits) for run in summary.runs)
         have = "has" if count == 1 else "have"
@@ -43,19 +54,18 @@ def _best(summary: Summary) -> Iterator[str]:
     yield from outside_lines(now, summary.leading[:MOST_IN_SENTENCES])
 
 
-def usual_miss(summary: Summary, name: str) -> str:
+def _usual_miss(summary: Summary, name: str) -> str:
     if not (trust := summary.outcomes[name].trust):
         return "-"
-    if trust.expected_factor:
-        return (
-            f"{rough(100 * (trust.expected_factor - 1))}%"
-            if trust.expected_factor < 2
-            else f"a factor of {rough(trust.expected_factor)}"
-        )
-    return f"{rough(trust.expected_error)} {summary.error_unit(name)}".strip()
+    if not trust.expected_factor:
+        return f"{rough(trust.expected_error)} {summary.error_unit(name)}".strip()
+    if trust.expected_factor < 2:
+        return f"{rough(100 * (trust.expected_factor - 1))}%"
+    return f"a factor of {rough(trust.expected_factor)}"
 
 
 def confidence(summary: Summary, name: str) -> str:
+    """Say how far off a new prediction is likely to be, and whether the model beats the mean."""
     analysis = summary.outcomes[name]
     if not (trust := analysis.trust):
         return (
@@ -67,55 +77,67 @@ def confidence(summary: Summary, name: str) -> str:
     judgement = "is no better than the mean so far: it does not clearly beat"
     if trust.beats_mean:
         judgement = "beats"
-    elif (own.mae or 0) < 0.7 * (guess.mae or 0):
+    elif (own.mae or 0) < PROMISING * (guess.mae or 0):
         judgement = "looks promising, but it could still be chance that it does better than"
     scale = " It is modelled on a log scale." if analysis.scale == "log" else ""
     return (
-        f"Expect a new prediction of {name} to be off by about {usual_miss(summary, name)}. "
+        f"Expect a new prediction of {name} to be off by about {_usual_miss(summary, name)}. "
         f"The model {judgement} guessing the mean (average miss {errors}, over {own.n} "
         f"runs).{scale}"
     )
 
 
-def _go_on_or_stop(summary: Summary) -> Iterator[str]:
-    found = [(n, each, a) for n, a in summary.outcomes.items() for each in a.outlook]
+def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
+    verb = "raise" if outlook.direction == "max" else "lower"
+    gain = amount(outlook.useful_gain, summary.error_unit(name))
+    return (
+        f"The chance that {outlook.runs} more runs {verb} {name} by at least {gain} is "
+        f"{odds(outlook.chance)}."
+    )
+
+
+def _go_on_or_stop(summary: Summary) -> str:
     advice, limits = summary.recommendation, windows(summary.aims)
     if limits and not any(run.within(limits) and run.is_allowed for run in summary.runs):
-        is_hopeless = advice and advice.chance < 0.02 and len(summary.runs) >= 2 * FIRST
-        yield (
-            "Stop and rethink: no run meets the limits, and nothing in this space is likely to. "
-            "Widen the space, or ease the limits."
-            if is_hopeless
-            else "Go on: no run that is allowed meets the limits yet."
-        )
-    elif not found:
-        is_done = limits and not directions(summary.aims).keys() - {"cost"}
-        yield (
-            "The limits are met: confirm the recommendation, and stop."
-            if is_done
-            else "Go on: it is too early to stop."
+        if advice and advice.chance < HOPELESS and len(summary.runs) >= 2 * FIRST:
+            return (
+                "Stop and rethink: no run meets the limits, and nothing in this space is likely "
+                "to. Widen the space, or ease the limits."
+            )
+        return "Go on: no run that is allowed meets the limits yet."
+    judged = {name: analysis for name, analysis in summary.outcomes.items() if analysis.outlook}
+    if not judged:
+        if limits and directions(summary.aims).keys() <= {"cost"}:
+            return "The limits are met: confirm the recommendation, and stop."
+        return "Go on: it is too early to stop."
+    outlooks = [(name, each) for name, analysis in judged.items() for each in analysis.outlook]
+    likeliest = max(each.chance for _, each in outlooks)
+    if not all(analysis.beats_mean for analysis in judged.values()):
+        decision = "Go on: that comes from a model that has yet to prove itself."
+    elif likeliest < UNLIKELY:
+        decision = (
+            "This looks like a plateau: confirm the recommendation and stop, or widen the space."
         )
     else:
-        chances = [
-            f"The chance that {each.runs} more runs "
-            f"{'raise' if each.direction == 'max' else 'lower'} "
-            f"{name} by at least {amount(each.useful_gain, summary.error_unit(name))} is "
-            f"{odds(each.chance)}."
-            for name, each, _ in found
-        ]
-        likeliest = max(each.chance for _, each, _ in found)
-        verdict = "Go on." if likeliest >= 0.5 else "More runs may pay."
-        if likeliest < UNLIKELY:
-            verdict = (
-                "This looks like a plateau: confirm the recommendation and stop, or widen the "
-                "space."
-            )
-        if not all(analysis.trust and analysis.trust.beats_mean for *_, analysis in found):
-            verdict = "Go on: that comes from a model that has yet to prove itself."
-        yield " ".join([*chances, verdict])
+        decision = "Go on." if likeliest >= 0.5 else "More runs may pay."
+    return " ".join([*(_chance_of_a_gain(summary, *each) for each in outlooks), decision])
+
+
+def _confidence_lines(summary: Summary) -> Iterator[str]:
+    for name in summary.leading[:MOST_IN_SENTENCES]:
+        if name != "cost":
+            yield confidence(summary, name)
+    doubted = [
+        f"{name} of {_experiments([doubt.id for doubt in analysis.suspects])}"
+        for name, analysis in summary.outcomes.items()
+        if analysis.suspects
+    ]
+    if doubted:
+        yield f"Check {'; '.join(doubted)} for a typing error. The model leaves that out."
 
 
 def _topics(summary: Summary) -> dict[str, list[str]]:
+    """Return the first page's sentences, by their heading."""
     now, advice = summary.status, summary.recommendation
     if not now.measured:
         step = (
@@ -124,62 +146,55 @@ def _topics(summary: Summary) -> dict[str, list[str]]:
         return {
             "Verdict": [f"There are no results of your own yet: too few to judge anything. {step}."]
         }
-    doubted = [
-        f"{name} of experiment {_ids([doubt.id for doubt in analysis.suspects])}"
-        for name, analysis in summary.outcomes.items()
-        if analysis.suspects
-    ]
+    recommended = []
+    if advice:
+        recommended.append(f"Make {advice.formulation}. {assurance(summary.aims, advice)}")
     return {
         "Best so far": list(_best(summary)),
-        "Recommendation": [f"Make {advice.formulation}. {assurance(summary.aims, advice)}"]
-        if advice
-        else [],
-        "Confidence": [
-            *(
-                confidence(summary, name)
-                for name in summary.leading[:MOST_IN_SENTENCES]
-                if name != "cost"
-            ),
-            *(
-                [f"Check {'; '.join(doubted)} for a typing error. The model leaves that out."]
-                if doubted
-                else []
-            ),
-        ],
-        "Go on or stop": list(_go_on_or_stop(summary)),
+        "Recommendation": recommended,
+        "Confidence": list(_confidence_lines(summary)),
+        "Go on or stop": [_go_on_or_stop(summary)],
     }
 
 
 def verdict(summary: Summary) -> list[str]:
+    """Return the first page's sentences without their headings, as `--json` has them."""
     return [line for lines in _topics(summary).values() for line in lines]
 
 
-def _outcome_row(summary: Summary, name: str, analysis: Analysis) -> list[str]:
-    aim, advice = summary.aims.get(name), summary.recommendation
-    best = summary.trusted.best.get(summary.leading[0])
+def _outcomes_grid(summary: Summary) -> Grid:
+    """Set each outcome's aim beside the best run, the recommendation and its model's record."""
+    advice, best = summary.recommendation, summary.trusted.best.get(summary.leading[0])
     run = next((run for run in summary.runs if best and run.id == best.id), None)
-    predicted = advice.predicted.get(name) if advice else None
-    return [
-        summary.titles[name],
-        str(aim) if isinstance(aim, Window) else aim or "",
-        shown(run.said(name)) if run else "-",
-        predicted_in_words(predicted, brief=True) if predicted else "-",
-        usual_miss(summary, name),
-        "too early" if not analysis.trust else "yes" if analysis.trust.beats_mean else "not yet",
-    ]
+    rows = []
+    for name, analysis in summary.outcomes.items():
+        predicted = advice.predicted.get(name) if advice else None
+        helps = "yes" if analysis.beats_mean else "not yet"
+        rows.append(
+            [
+                summary.titles[name],
+                str(summary.aims.get(name, "")),
+                value_text(run.reported(name)) if run else "-",
+                predicted_in_words(predicted, brief=True) if predicted else "-",
+                _usual_miss(summary, name),
+                helps if analysis.trust else "too early",
+            ]
+        )
+    caption = "A model helps once it clearly beats guessing the mean."
+    if run:
+        caption = f"The best run is experiment {run.name}, by {summary.leading[0]}. {caption}"
+    header = ["Outcome", "Aim", "Best run", "Recommended (95%)", "Usual miss", "Model helps"]
+    return Grid(header, rows, caption)
 
 
 def first_page(summary: Summary) -> list[Section]:
-    """The goal, the best run, the recommendation, the confidence in it, and whether to go on."""
+    """Lay out the goal, the best run, the recommendation, the confidence, and whether to go on."""
     blocks: dict[str, list[Block]] = {title: [*lines] for title, lines in _topics(summary).items()}
     if summary.status.goal:
         blocks = {"Goal": [f"{summary.status.goal[0].upper()}{summary.status.goal[1:]}."], **blocks}
     for title in blocks.keys() & {"Recommendation", "Go on or stop", "Verdict"}:
         blocks[title] = [Note(str(line)) for line in blocks[title]]
     if summary.status.measured:
-        header = ["Outcome", "Aim", "Best run", "Recommended (95%)", "Usual miss", "Model helps"]
-        blocks["Confidence"].append(
-            Grid(header, [_outcome_row(summary, *each) for each in summary.outcomes.items()])
-        )
+        blocks["Confidence"].append(_outcomes_grid(summary))
     last = list(blocks)[-1]
     return [Section(title, each, ends_page=title == last) for title, each in blocks.items()]

@@ -1,6 +1,6 @@
 """Numbers, counts and predictions in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from campaign.document import number
@@ -9,23 +9,33 @@ if TYPE_CHECKING:
     from campaign.models.base import Doubt
 
 
-def shown(value: float | str | None) -> str:
-    """A number, a limit such as >240, or a word."""
+def value_text(value: float | str | None) -> str:
+    """Format a result: a number, a limit such as >240, or a rating. None gives a dash."""
     return value if isinstance(value, str) else number(value)
 
 
 def amount(value: float | str | None, unit: str) -> str:
+    """Format a result with its unit, such as '>240 min'. A rating gets no unit."""
     is_word = isinstance(value, str) and not value.startswith((">", "<"))
-    return f"{shown(value)} {'' if is_word else unit}".strip()
+    return f"{value_text(value)} {'' if is_word else unit}".strip()
 
 
-def rough(value: float | None) -> str:
-    """An error or a margin, to the two digits that it is good for."""
-    return "-" if value is None else number(float(f"{value:.2g}"))
+def rough(value: float | None, digits: int = 2) -> str:
+    """Format an error or a margin to the few digits that it is good for. None gives a dash."""
+    return "-" if value is None else number(float(f"{value:.{digits}g}"))
 
 
 def counted(count: int, thing: str, things: str = "") -> str:
-    return f"{count} {thing if count == 1 else things or f'{thing}s'}"
+    """Write '1 run' or '3 runs'. `things` is the plural, where adding an s would be wrong."""
+    if count == 1:
+        return f"1 {thing}"
+    return f"{count} {things or thing + 's'}"
+
+
+def first_few(items: Sequence[object], most: int = 12) -> str:
+    """List up to `most` items with commas, ending in '...' if there are more."""
+    listed = ", ".join(map(str, items[:most]))
+    return f"{listed}, ..." if len(items) > most else listed
 
 
 def odds(chance: float) -> str:
@@ -34,7 +44,11 @@ def odds(chance: float) -> str:
 
 
 def predicted_in_words(predicted: Mapping[str, Any], unit: str = "", *, brief: bool = False) -> str:
-    """One outcome's `mean` with its interval, or a rating's chances."""
+    """Write one outcome's prediction, such as '96 °C (95% interval 90 to 102)'.
+
+    `predicted` has `mean`, `low` and `high`. For a rating it has `chances` by level, and the levels
+    with at least 5 % are listed, likeliest first. `brief` leaves out the words '95% interval'.
+    """
     if chances := predicted.get("chances"):
         likely = sorted((level for level in chances if chances[level] >= 0.05), key=chances.get)
         return ", ".join(f"{level} {min(chances[level], 0.99):.0%}" for level in reversed(likely))
@@ -43,6 +57,7 @@ def predicted_in_words(predicted: Mapping[str, Any], unit: str = "", *, brief: b
 
 
 def doubt_in_words(run: str, outcome: str, doubt: "Doubt") -> str:
+    """Say that a result of the named run looks like a typing error, and what to do."""
     perhaps = "" if doubt.perhaps is None else f" Was it {doubt.perhaps:g}?"
     return (
         f"Experiment {run} has {outcome} = {doubt.value:g}, where the other results point to "

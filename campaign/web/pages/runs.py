@@ -12,7 +12,7 @@ from campaign.domain import Experiment
 from campaign.report import sheet
 from campaign.report.bench_page import bench_page
 from campaign.report.runs import as_run
-from campaign.report.words import shown
+from campaign.report.words import value_text
 from campaign.web.forms import at_field, refuse, typed, typed_number
 from campaign.web.pictures import qr_code
 from campaign.web.site import lab, link_for_devices, or_refusal, page_of, run_or_404, state
@@ -70,7 +70,7 @@ def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[st
     def given(name: str, id: int) -> str:
         value = seen[id].inputs[name]
         is_share = name in settings.space.materials and isinstance(value, float | int)
-        return f"{number(100 * value)}%" if is_share else shown(value)
+        return f"{number(100 * value)}%" if is_share else value_text(value)
 
     def grams(name: str, id: int) -> str:
         value = recipes[id].grams.get(name) if id in recipes else None
@@ -78,7 +78,7 @@ def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[st
 
     return {
         "Results": titled(
-            rows([*settings.outcomes, "cost"], lambda n, id: shown(seen[id].said(n)))
+            rows([*settings.outcomes, "cost"], lambda n, id: value_text(seen[id].reported(n)))
         ),
         "Formulation": titled(rows(settings.space.inputs, given)),
         "Grams": rows(settings.space.materials, grams),
