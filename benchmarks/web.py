@@ -33,30 +33,32 @@ PEOPLE, WRITES, REQUESTS = 10, 20, 1000
 
 
 class Visitor:
+    """A browser with no scripts, which gets its cookie from the server's `link`."""
+
     def __init__(self, link, name="Ana"):
         self.link, self.name, self.root = link, name, link.partition("/?")[0]
         self.browser = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar()))
         self.browser.open(link).read()
+        self.start_id = None
 
     def open(self, path, body=None):
-        """The finished page, after any progress pages. A refusal raises."""
+        """Return the finished page, after any progress pages. A refusal raises HTTPError."""
         response = self.browser.open(self.root + path, body)
         if response.status == 202:
             return self.open(response.headers["Refresh"].partition("url=")[2])
         return response.read().decode()
 
     def send(self, path, **values):
-        self.started = getattr(self, "started", None) or self._started()
-        once = f"{self.started}-{secrets.token_hex(8)}"
+        """Post a form with these fields, and return the page that follows."""
+        if self.start_id is None:
+            self.start_id = re.search(r'name="once" value="(\w+)', self.open("/name"))[1]
+        once = f"{self.start_id}-{secrets.token_hex(8)}"
         return self.open(path, urlencode({"who": self.name, "once": once, **values}).encode())
-
-    def _started(self):
-        return re.search(r'name="once" value="(\w+)', self.open("/name"))[1]
 
 
 @contextmanager
 def serving(lab):
-    """A warm server, and its first visitor."""
+    """Serve a campaign's folder on loopback, and yield the warm process and a first visitor."""
     command = [*COMMAND, "serve", lab.path.parent, "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD) as process:
         try:
@@ -67,8 +69,11 @@ def serving(lab):
             process.terminate()
 
 
-def cost(server, work, times, before=lambda: None):
-    """(Mean CPU seconds, median seconds of waiting), after one round that is not counted."""
+def timed(server, work, times, before=lambda: None):
+    """Return the server's mean CPU seconds and the median wait for `work`, over `times` rounds.
+
+    One more round comes first and is not counted. `before` runs ahead of each, untimed.
+    """
     cpu, waited = [], []
     for _ in range(times + 1):
         before()
@@ -79,18 +84,21 @@ def cost(server, work, times, before=lambda: None):
     return statistics.mean(cpu[1:]), statistics.median(waited[1:])
 
 
-def line(name, used, against, seconds):
+def print_row(name, used, against, seconds):
+    """Print a result of `timed`, with its ratio to the `seconds` that `against` takes."""
     cpu, waited = used
     print(f"| {name} | {cpu:.3f} | {waited:.3f} | {cpu / seconds:.3f} of {against} |", flush=True)
 
 
 def plain_pages(lab, status_s):
+    """Time the pages that need no model."""
     with serving(lab) as (server, ana):
         for path in ("/", *(f"/c/lab/{end}" for end in ("", "runs", "runs/1", "history", "setup"))):
-            line(path, cost(server, lambda path=path: ana.open(path), 30), "status", status_s)
+            print_row(path, timed(server, lambda path=path: ana.open(path), 30), "status", status_s)
 
 
 def model_pages(lab, name, baybe_s):
+    """Time a suggestion, a what-if, and the first what-if after a new result."""
     with serving(lab) as (server, ana):
 
         def change_a_result():
@@ -103,31 +111,33 @@ def model_pages(lab, name, baybe_s):
         def suggest():
             assert "1 new run to make" in ana.send("/c/lab/next", count=1)
 
-        used = cost(server, suggest, 7, change_a_result)
-        line(f"a suggestion, {name}", used, "BayBE", baybe_s)
+        used = timed(server, suggest, 7, change_a_result)
+        print_row(f"a suggestion, {name}", used, "BayBE", baybe_s)
         ids = iter(range(1, 35))
-        used = cost(server, lambda: ana.open(f"/c/lab/what-if?like={next(ids)}"), 30)
-        line(f"a what-if, {name}", used, "BayBE", baybe_s)
-        used = cost(server, lambda: ana.open("/c/lab/what-if"), 5, change_a_result)
-        line("the first what-if after a new result", used, "BayBE", baybe_s)
+        used = timed(server, lambda: ana.open(f"/c/lab/what-if?like={next(ids)}"), 30)
+        print_row(f"a what-if, {name}", used, "BayBE", baybe_s)
+        used = timed(server, lambda: ana.open("/c/lab/what-if"), 5, change_a_result)
+        print_row("the first what-if after a new result", used, "BayBE", baybe_s)
 
 
 def long_list(lab):
+    """Time the list of runs of a large campaign, also straight after a write."""
     status_s = measure([*COMMAND, "status", lab.path])[0]
     with serving(lab) as (server, ana):
         for name, query in {"": "", ", sorted and filtered": "sort=y&low=90&words=%25"}.items():
-            used = cost(server, lambda query=query: ana.open(f"/c/lab/runs?{query}"), 10)
-            line(f"the list of 5,000 runs{name}", used, "their status", status_s)
+            used = timed(server, lambda query=query: ana.open(f"/c/lab/runs?{query}"), 10)
+            print_row(f"the list of 5,000 runs{name}", used, "their status", status_s)
         writers = {
             "the page": lambda: ana.send("/c/lab/runs/1", note="x"),
             "a terminal": lambda: lab.record(1, note="x"),
         }
         for name, write in writers.items():
-            used = cost(server, lambda: ana.open("/c/lab/runs"), 5, write)
-            line(f"the same, after a write by {name}", used, "their status", status_s)
+            used = timed(server, lambda: ana.open("/c/lab/runs"), 5, write)
+            print_row(f"the same, after a write by {name}", used, "their status", status_s)
 
 
 def many_writers(lab):
+    """Have ten visitors and a terminal write notes at once, and count any lost or doubled."""
     with serving(lab) as (_, ana):
 
         def write(person):
@@ -148,6 +158,7 @@ def many_writers(lab):
 
 
 def memory(lab):
+    """Print the server's resident memory after each thousand requests."""
     ends = ["", "runs", "runs/1", "history", "setup", "data", "compare?id=1&id=2", "report"]
     paths = [f"/c/lab/{end}" for end in (*ends, "recommendation", "what-if")]
     with serving(lab) as (server, ana):
@@ -160,6 +171,7 @@ def memory(lab):
 
 
 def main():
+    """Run every measurement in a temporary folder, and print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="A Python that has BayBE.")
     parser.add_argument("--rounds", type=int, default=3)

@@ -27,7 +27,10 @@ LEAVES_THE_FOLDER = re.compile(r"^\s*([/\\~]|[A-Za-z]:[/\\])|\.\.[/\\]")
 
 @dataclass(frozen=True)
 class Parameter:
-    """An argument or option of a command. `flag` is empty for an argument."""
+    """An argument or option of a command, as a form's field.
+
+    `flag` is such as '--ramp', and empty for an argument. `example` is the default, as text.
+    """
 
     name: str
     flag: str
@@ -37,12 +40,16 @@ class Parameter:
     choices: Sequence[str] = ()
     is_required: bool = False
     takes_several: bool = False
-    words: int = 1
-    """How many values it takes at a time."""
+    values_at_a_time: int = 1
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """One `analyze` command, with what it takes to make a form of it.
+
+    `outputs` are those of '--plot' and '--save' that it has, and `command` is Typer's.
+    """
+
     name: str
     summary: str
     description: str
@@ -53,7 +60,11 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Findings:
-    """A refusal may come with the plot that explains it."""
+    """What an analysis showed, warned of and wrote.
+
+    `plot_svg` and `saved` are the files of --plot and --save, or None if it wrote none. If it
+    stopped with a `refusal`, there may still be a plot that explains why.
+    """
 
     documents: list[Document]
     warnings: list[str]
@@ -74,23 +85,29 @@ def _parameter(declared: Any, annotation: object) -> Parameter:
     choices = [
         str(word) for each in types if get_origin(each) is Literal for word in get_args(each)
     ]
-    kind: Any = "choice" if choices else "switch" if getattr(declared, "is_flag", 0) else "text"
+    kind: Any = "text"
+    if Path in types:
+        kind = "file"
+    elif choices:
+        kind = "choice"
+    elif getattr(declared, "is_flag", False):
+        kind = "switch"
     has_default = declared.default not in (None, False, ()) and not callable(declared.default)
     return Parameter(
         name=flag.removeprefix("--") or declared.name,
         flag=flag,
-        kind="file" if Path in types else kind,
+        kind=kind,
         help=getattr(declared, "help", "") or "",
         example=str(declared.default) if has_default else "",
         choices=choices,
         is_required=declared.required,
         takes_several=declared.multiple or declared.nargs < 0,
-        words=max(declared.nargs, 1),
+        values_at_a_time=max(declared.nargs, 1),
     )
 
 
 @cache
-def _described(name: str) -> Analysis:
+def _as_analysis(name: str) -> Analysis:
     function = registry.load(Command, GROUP + name)
     with registry.blamed(Command, GROUP + name):
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
@@ -113,24 +130,27 @@ def _described(name: str) -> Analysis:
 
 
 def analyses() -> dict[str, Analysis]:
-    """Those that need a file to work on, by name. A broken plugin's are left out."""
+    """Find the `analyze` commands that require a file, by name. Broken plugins are left out."""
     found = {}
     for entry in registry.working(Command):
+        if not entry.startswith(GROUP):
+            continue
         try:
-            each = _described(entry.removeprefix(GROUP)) if entry.startswith(GROUP) else None
+            analysis = _as_analysis(entry.removeprefix(GROUP))
         except CampaignError:
             continue
-        if each and any(p.kind == "file" and p.is_required for p in each.parameters):
-            found[each.name] = each
+        if any(each.kind == "file" and each.is_required for each in analysis.parameters):
+            found[analysis.name] = analysis
     return found
 
 
-def among_uploads(
+def resolve_uploads(
     paths: Sequence[Path], options: Mapping[str, str]
 ) -> tuple[list[Path], dict[str, str]]:
-    """The files that no option names, and the options with each such name made a path.
+    """Let options name uploaded files, such as a blank run, and no other files.
 
-    That is the only way for an option, such as a blank run, to name a file.
+    Returns the `paths` that no option names, and the options with each such name made a path. An
+    option that looks like a path out of the upload raises CampaignError.
     """
     by_name = {path.name: path for path in paths}
     for name, value in options.items():
@@ -147,7 +167,8 @@ def among_uploads(
 def _arguments(
     analysis: Analysis, files: Mapping[str, Sequence[Path]], options: Mapping[str, str]
 ) -> list[str]:
-    rest, options = among_uploads([path for each in files.values() for path in each], options)
+    """Turn a form's files and options into the command's words."""
+    rest, options = resolve_uploads([path for each in files.values() for path in each], options)
     named, positional = [], []
     for each in analysis.parameters:
         values = [text] if (text := options.get(each.name)) else []
@@ -160,10 +181,11 @@ def _arguments(
         if not each.flag:
             positional += values
         elif each.kind == "switch":
-            named += [each.flag] if values else []
-        elif text and each.words > 1:
-            if len(words := text.replace("..", " ").split()) != each.words:
-                raise CampaignError(f"This takes {each.words} values.", "", each.flag)
+            if values:
+                named.append(each.flag)
+        elif text and each.values_at_a_time > 1:
+            if len(words := text.replace("..", " ").split()) != each.values_at_a_time:
+                raise CampaignError(f"This takes {each.values_at_a_time} values.", "", each.flag)
             named += [each.flag, *words]
         else:
             named += [f"{each.flag}={value}" for value in values]
@@ -185,10 +207,14 @@ def run_analysis(
     options: Mapping[str, str],
     scratch: Path,
 ) -> Findings:
-    """`files` and `options` are by parameter. The command can use no folder but theirs and
-    `scratch`, which it may write to. A refusal about one parameter has '--NAME' as its place."""
-    kept, refusal = transcript.get() or Transcript(), None
-    token = transcript.set(kept)
+    """Run an analysis, and collect what it shows instead of printing it.
+
+    `files` and `options` are by parameter name. The command is confined to the files' folders and
+    to `scratch`, where it may write. A refusal is returned, not raised; one about a single
+    parameter has '--NAME' as its place.
+    """
+    collected, refusal = transcript.get() or Transcript(), None
+    token = transcript.set(collected)
     folders = {path.parent for each in files.values() for path in each}
     try:
         outputs = [f"{flag}={scratch / WRITTEN[flag]}" for flag in analysis.outputs]
@@ -201,4 +227,4 @@ def run_analysis(
     plot, saved = (
         read_bytes(path) if path.exists() else None for path in (scratch / PLOT, scratch / SAVED)
     )
-    return Findings(kept.documents, kept.warnings, plot, saved, refusal)
+    return Findings(collected.documents, collected.warnings, plot, saved, refusal)

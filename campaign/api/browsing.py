@@ -25,8 +25,10 @@ class RunQuery:
     descending: bool = True
 
 
-def _text(run: Run) -> str:
-    return " ".join([run.name, run.formulation, run.origin, *run.lots.values(), *run.notes])
+def _mentions_all(run: Run, words: list[str]) -> bool:
+    parts = [run.name, run.formulation, run.origin, *run.lots.values(), *run.notes]
+    text = " ".join(parts).casefold()
+    return all(word in text for word in words)
 
 
 def _sort_value(state: State, run: Run, name: str) -> float | str | None:
@@ -38,12 +40,12 @@ def _sort_value(state: State, run: Run, name: str) -> float | str | None:
 
 
 def find_runs(state: State, runs: Mapping[int, Run], query: RunQuery) -> list[Run]:
-    """Runs that lack the value to sort by come last, whichever the direction."""
+    """Filter and sort runs. Those that lack the value to sort by come last either way."""
     found = list(runs.values())
     if query.status:
         found = [run for run in found if state.experiments[run.id].status == query.status]
     if words := query.words.casefold().split():
-        found = [run for run in found if all(map(_text(run).casefold().__contains__, words))]
+        found = [run for run in found if _mentions_all(run, words)]
     if query.bounded and (math.isfinite(query.low) or math.isfinite(query.high)):
         found = [run for run in found if run.within({query.bounded: Window(query.low, query.high)})]
     values = {run.id: _sort_value(state, run, query.sort) for run in found}

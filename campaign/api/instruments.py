@@ -18,13 +18,17 @@ from campaign.terminal import to_plain
 
 
 def methods_for(state: State, name: str) -> dict[str, str]:
-    """The method by which this measurement gives each outcome that it can."""
+    """Map each outcome that the measurement `name` can give to the method that gives it.
+
+    An outcome's method is the declared one, or else that of its earlier results, or else the
+    plugin's usual one for that name. Raises CampaignError if the measurement can give no outcome.
+    """
     offered = registry.declaration(Measurement, name).methods
     wanted: dict[str, str] = {}
     clashes = []
     for outcome, declared in state.settings.outcomes.items():
         usual = [method for method, to in offered.items() if name_key(to) == name_key(outcome)]
-        method = declared.method or next(iter(_used_methods(state, outcome) or usual), None)
+        method = declared.method or _first_used_method(state, outcome) or next(iter(usual), None)
         if method in offered:
             wanted[outcome] = str(method)
         elif usual:
@@ -43,9 +47,9 @@ def methods_for(state: State, name: str) -> dict[str, str]:
     return wanted
 
 
-def _used_methods(state: State, outcome: str) -> list[str]:
+def _first_used_method(state: State, outcome: str) -> str | None:
     methods = (run.results[outcome].method for run in state.own(outcome))
-    return list(dict.fromkeys(filter(None, methods)))
+    return next(filter(None, methods), None)
 
 
 def _fingerprint(path: Path) -> dict[str, str]:
@@ -66,10 +70,15 @@ def _observation(settings: Settings, name: str, readings: Sequence[Reading]) -> 
 def measured_results(
     state: State, files: Mapping[str, Sequence[Path | str]], options: Mapping[str, str]
 ) -> tuple[list[tuple[str, Observation]], list[str]]:
-    """What the files hold for this campaign's outcomes, and the readers' warnings."""
+    """Read instrument files, and return (outcome, observation) pairs and the warnings.
+
+    `files` has the specimens' files by measurement, such as 'dma'. Values are converted to each
+    outcome's unit. An implausible value, or an option that no given measurement takes, raises
+    CampaignError.
+    """
     known = {option for name in files for option in registry.declaration(Measurement, name).options}
-    for option in options.keys() - known:
-        raise CampaignError(f"--{option} goes with no instrument file given here.", "Remove it.")
+    if stray := [option for option in options if option not in known]:
+        raise CampaignError(f"--{stray[0]} goes with no instrument file given here.", "Remove it.")
     entries, warnings = [], []
     for name, paths in files.items():
         wanted, declared = methods_for(state, name), registry.declaration(Measurement, name)
@@ -87,7 +96,10 @@ def measured_results(
 def check_results(
     state: State, run: Experiment, results: Sequence[tuple[str, Observation]], adding: bool
 ) -> None:
-    """Refuse a file that is already on record, and two sources for one outcome."""
+    """Raise CampaignError if an outcome is given twice, or a file is already on record.
+
+    A run may be given its own file again, unless it is `adding` specimens to that same outcome.
+    """
     for outcome, entry in results:
         if sum(name == outcome for name, _ in results) > 1:
             raise CampaignError(

@@ -1,20 +1,19 @@
 """A campaign that stays open in a long-lived process, for several people at once."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from campaign import limits
 from campaign.api import attachments, instruments, locate
 from campaign.api.campaign import Campaign
 from campaign.api.files import Answer, CampaignFiles, View
 from campaign.api.recording import Recorder
+from campaign.api.visitors import check_unchanged, revisions_of_run, visitor_name, warn_visitor
 from campaign.domain import Experiment, Inputs, Observation, Recipe
 from campaign.errors import CampaignError
 from campaign.exchange.typed import check_held, checked_inputs
@@ -24,81 +23,12 @@ from campaign.files import confined_to, read_bytes, replace_file
 from campaign.ledger import Event, State, history
 from campaign.ledger import events as ev
 from campaign.ledger.changes import scaled
-from campaign.ledger.replay import undone_revisions
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
 
 if TYPE_CHECKING:
     from campaign.api.predicting import Predicted
     from campaign.situation import Situation
-
-Watched = int | Literal["new runs", "everything"]
-"""A number is a run's ID."""
-
-
-@dataclass
-class Visitor:
-    """Who is acting, and the warnings that they should hear."""
-
-    name: str = ""
-    warnings: list[str] = field(default_factory=list)
-    seen_rev: int = 0
-    relies_on: Watched | None = None
-    """A write is refused if this has changed since the revision that they saw."""
-
-
-_visitor: ContextVar[Visitor | None] = ContextVar("visitor", default=None)
-
-
-@contextmanager
-def acting_as(visitor: Visitor) -> Iterator[None]:
-    """Within it, every shared campaign acts for this visitor."""
-    token = _visitor.set(visitor)
-    try:
-        yield
-    finally:
-        _visitor.reset(token)
-
-
-def _warn(text: str) -> None:
-    if (visitor := _visitor.get()) and text not in visitor.warnings:
-        visitor.warnings.append(text)
-
-
-class Stale(CampaignError):
-    """What the user was looking at has changed. `changes` says how, a line each."""
-
-    def __init__(self, changes: Sequence[str]) -> None:
-        super().__init__(
-            "This changed while you had the page open, so nothing was saved.",
-            "What you typed is kept. Check it against the changes, and send it again.",
-        )
-        self.changes = list(changes)
-
-
-def _revisions_of_run(events: Sequence[Event], id: int) -> list[history.Revision]:
-    revs = {event.rev for event in events if isinstance(event, ev.RunEvent) and event.id == id}
-    own = [
-        event
-        for event in events
-        if (isinstance(event, ev.RunEvent) and event.id == id)
-        or (isinstance(event, ev.Undo) and event.undoes in revs)
-    ]
-    undone = undone_revisions(events)
-    return [replace(each, undone=each.rev in undone) for each in history.revisions(own)]
-
-
-def _check_unchanged(events: Sequence[Event], visitor: Visitor | None) -> None:
-    if not (visitor and events and visitor.relies_on) or visitor.seen_rev >= events[-1].rev:
-        return
-    if isinstance(visitor.relies_on, int):
-        revisions = _revisions_of_run(events, visitor.relies_on)
-    elif visitor.relies_on == "new runs":
-        revisions = list(history.revisions([e for e in events if isinstance(e, ev.Issued)]))
-    else:
-        revisions = list(history.revisions(events))
-    if later := [each for each in revisions if each.rev > visitor.seen_rev]:
-        raise Stale([f"{each.by}: {change}" for each in later for change in each.changes])
 
 
 def load_numerics() -> None:
@@ -108,28 +38,32 @@ def load_numerics() -> None:
 
 
 class SharedFiles(CampaignFiles):
-    """One replay of the ledger serves all visitors, and each write bears its own one's name."""
+    """A campaign's files, replayed once for all visitors. Each write bears its visitor's name."""
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, _warn)
+        super().__init__(path, warn_visitor)
 
     @property
     def user(self) -> str:
-        return visitor.name if (visitor := _visitor.get()) and visitor.name else super().user
+        """The name that a write bears: the visitor's, or else the usual one."""
+        return visitor_name() or super().user
 
     def write(
         self, decide: Callable[[View], tuple[Sequence[Event], Answer]], *, lenient: bool = False
     ) -> Answer:
+        """Write as usual, but raise Stale if what the visitor relies on has changed."""
+
         def if_unchanged(view: View) -> tuple[Sequence[Event], Answer]:
-            _check_unchanged(view.events, _visitor.get())
+            check_unchanged(view.events)
             return decide(view)
 
         return super().write(if_unchanged, lenient=lenient)
 
     def rewrite(self, compose: Callable[[State | None], str]) -> None:
-        """Under the ledger's lock, replace the campaign file with a text made for what is logged.
+        """Replace the campaign file with the text from `compose`, under the ledger's lock.
 
-        A started campaign logs the edit at once, so that it bears its author's name.
+        `compose` is given the logged state, or None before the first run. If there is a ledger, the
+        edit is logged at once, so that it bears its author's name.
         """
         with self._turn, self._store.locked():
             events = self.events()
@@ -138,14 +72,26 @@ class SharedFiles(CampaignFiles):
                 self._store.append(unlogged, self.user)
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        return (about := path.stat()).st_mtime_ns, about.st_size
-    return None
+def _time_and_size(path: Path) -> tuple[int, int] | None:
+    try:
+        about = path.stat()
+    except OSError:
+        return None
+    return about.st_mtime_ns, about.st_size
+
+
+class _FittedModels(NamedTuple):
+    version: tuple[object, ...]
+    state: State
+    situation: "Situation"
 
 
 class SharedCampaign(Campaign):
-    """Keeps what is slow to work out for as long as the files stay the same."""
+    """A campaign that keeps its runs, status and models for as long as its files are unchanged.
+
+    Threads may share it. Its methods take the `state` that the caller has read, so that one page is
+    consistent.
+    """
 
     files: SharedFiles
 
@@ -153,31 +99,37 @@ class SharedCampaign(Campaign):
         super().__init__(SharedFiles(path))
         self._runs: tuple[Any, dict[int, tuple[Experiment, Run]]] = (None, {})
         self._status: tuple[State, Status] | None = None
-        self._fitted: tuple[object, State, Situation] | None = None
+        self._fitted: _FittedModels | None = None
         self._fitting = Lock()
 
     def version(self, state: State) -> tuple[object, ...]:
-        """Differs whenever a model of this state could: by the ledger, the file or a source."""
+        """Return a cache key that changes with the ledger, the settings or any source file."""
         settings = state.settings
         named = filter(None, [*settings.learn_from, settings.space.candidates])
         paths = [self.path.parent / Path(each.replace("\\", "/")).expanduser() for each in named]
-        sources = [_stamp(each) for path in paths for each in (path, locate.ledger_of(path))]
+        sources = [
+            _time_and_size(each) for path in paths for each in (path, locate.ledger_of(path))
+        ]
         last = [event.uid for event in self.files.events()[: state.events][-1:]]
         return self.path, state.events, *last, json.dumps(settings.plain), *sources
 
     def runs(self, state: State) -> dict[int, Run]:
-        """All but the undone, by ID. Only those that changed since the last call are worked out."""
+        """Return all runs but the undone, by ID. Only those that changed are worked out again."""
         terms = state.settings.plain, state.settings.space.inputs
-        known = self._runs[1] if self._runs[0] == terms else {}
-        pairs = {
-            id: known[id] if id in known and known[id][0] is run else (run, as_run(state, run))
-            for id, run in state.experiments.items()
-            if run.status != "undone"
-        }
+        earlier_terms, earlier = self._runs
+        if earlier_terms != terms:
+            earlier = {}
+        pairs = {}
+        for id, experiment in state.experiments.items():
+            if experiment.status == "undone":
+                continue
+            is_unchanged = id in earlier and earlier[id][0] is experiment
+            pairs[id] = earlier[id] if is_unchanged else (experiment, as_run(state, experiment))
         self._runs = terms, pairs
-        return {id: shown for id, (_, shown) in pairs.items()}
+        return {id: run for id, (_, run) in pairs.items()}
 
     def status_of(self, state: State) -> Status:
+        """Return the status at this state, which is kept until the state changes."""
         if not (kept := self._status) or kept[0] is not state:
             runs = self.runs(state)
             own = [runs[run.id] for run in state.own()]
@@ -185,42 +137,47 @@ class SharedCampaign(Campaign):
         return kept[1]
 
     def log_of(self, id: int) -> list[history.Revision]:
-        """The revisions that touch a run, each with only its changes to that run."""
-        return _revisions_of_run(self.files.events(), id)
+        """List the revisions that touch a run, each with only its changes to that run."""
+        return revisions_of_run(self.files.events(), id)
 
     def stray_copies(self) -> list[Path]:
-        """Second copies of the ledger that hold entries which it lacks."""
+        """Find copies of the ledger, as syncing leaves them, with entries that it lacks."""
         return locate.stray_copies(self.ledger_path, self.files.events())
 
     def is_fitted(self, state: State) -> bool:
         """Whether `what_if` can answer at once."""
-        return bool(self._fitted and self._fitted[0] == self.version(state))
+        return bool(self._fitted and self._fitted.version == self.version(state))
 
     def what_if(self, state: State, inputs: Mapping[str, Any]) -> "Predicted":
-        """As `predict`, but the models are kept for the next question."""
+        """Predict one formulation's outcomes, and keep the models for the next question."""
         from campaign.api.predicting import predict_with
         from campaign.situation import Situation
 
-        check_held(state.settings.space, checked := checked_inputs(state.settings.space, inputs))
+        checked = checked_inputs(state.settings.space, inputs)
+        check_held(state.settings.space, checked)
         with self._fitting:
-            if not (kept := self._fitted) or kept[0] != self.version(state):
-                version, informed = self.version(state), self._informed(lenient=True)
-                kept = version, informed, Situation(informed, self.space(informed))
-            answer = predict_with(kept[2], kept[1], [checked])[0]
-            self._fitted = kept
+            fitted, version = self._fitted, self.version(state)
+            if not fitted or fitted.version != version:
+                informed = self._informed(lenient=True)
+                fitted = _FittedModels(version, informed, Situation(informed, self.space(informed)))
+            answer = predict_with(fitted.situation, fitted.state, [checked])[0]
+            self._fitted = fitted  # only now, as the models are fitted on first use
         return answer
 
-    def as_weighed(
+    def preview_weighing(
         self, state: State, run: Experiment, grams: Mapping[str, Any], batch_g: float | None
     ) -> tuple[Recipe, list[str]]:
-        """What `record` would make of these grams, and its cautions. Nothing is written."""
+        """Return the recipe and cautions that `record` would make of these grams.
+
+        Nothing is written. A dose that is not given counts as planned, for a batch of `batch_g`.
+        """
         recorder = Recorder(state, run, correct="a preview")
         recorder.weighed(grams, batch_g)
         (event,) = (each for each in recorder.events if isinstance(each, ev.Weighed))
         return Recipe(state.space_with_lots_of(run), event.weighed_g), recorder.notes
 
     def measurements(self, state: State) -> dict[str, Measurement]:
-        """The plugins' measurements that can give one of this campaign's outcomes."""
+        """Find the plugins' measurements that give one of this campaign's outcomes."""
         found = {}
         for name, declared in registry.working(Measurement).items():
             with suppress(CampaignError):
@@ -228,25 +185,30 @@ class SharedCampaign(Campaign):
                 found[name] = declared
         return found
 
-    def as_read(
+    def preview_reading(
         self, state: State, measurement: str, paths: Sequence[Path], options: Mapping[str, str]
     ) -> tuple[list[tuple[str, Observation]], list[str]]:
-        """What `record` would take from these instrument files. Nothing is written, and nothing
-        outside their folders is read."""
+        """Return the results and warnings that `record` would take from these files.
+
+        Nothing is written, and nothing outside the files' folders is read.
+        """
         if not paths:
             raise CampaignError("No file is left to read.", "Upload the sample's export too.")
         with confined_to(*(path.parent for path in paths)):
             return instruments.measured_results(state, {measurement: paths}, options)
 
-    def sheet_for(self, state: State, inputs: Inputs, batch_g: float | None) -> Recipe | None:
-        """The weigh sheet of a formulation that is no run yet, such as a recommendation."""
+    def recipe_for(self, state: State, inputs: Inputs, batch_g: float | None) -> Recipe | None:
+        """Work out the grams of a formulation that is no run yet, such as a recommendation.
+
+        `batch_g` of None is the usual batch. Returns None if the grams cannot be worked out.
+        """
         bench, exact = state.settings.bench, Recipe.of(state.settings.space, inputs)
         return scaled(exact, bench, bench.batch_g if batch_g is None else batch_g, "this")
 
     def attachment(self, run: Experiment, position: int) -> bytes:
-        """The content of one of a run's attachments, which must lie beside the ledger."""
+        """Read a run's attachment (from 0). Raises CampaignError unless it lies by the ledger."""
         folder, listed = self.ledger_path.parent.resolve(), run.attachments[position]
         path = (folder / listed).resolve()
-        if not (attachments.OUR_PATHS.fullmatch(listed) and path.is_relative_to(folder)):
+        if not (attachments.COPY_PATH.fullmatch(listed) and path.is_relative_to(folder)):
             raise CampaignError("This attachment is not in the campaign's folder.", "Copy it in.")
         return read_bytes(path, limits.ATTACHMENT_BYTES)

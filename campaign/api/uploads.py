@@ -4,8 +4,8 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from campaign.cache import Cache
@@ -14,52 +14,69 @@ from campaign.files import writing
 
 KEPT_S = 24 * 3600
 KEPT_BYTES = 1_000_000_000
+# Windows reserves these names, whatever their ending.
+WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
 KEY = re.compile(r"[0-9a-f]{24}")
 
 
 def file_name(sent: str) -> str:
-    """The sender's name for a file, without its folders and what some system cannot store."""
+    """Make an uploaded file's name safe on any system: no folders, and at most 150 bytes."""
     name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", re.split(r"[/\\]", sent)[-1]).strip(". ")
     name = name.encode(errors="replace")[-150:].decode(errors="ignore") or "upload"
-    return f"_{name}" if re.match(r"(?i)(con|prn|aux|nul|(com|lpt)\d)(\.|$)", name) else name
+    return f"_{name}" if WINDOWS_DEVICE.match(name) else name
 
 
 class Uploads:
-    """Each upload is a folder with a random key. The old ones are deleted as new ones come."""
+    """The store of uploads. Each is a folder in the cache, whose random name is its key.
+
+    Making a new one deletes those that are over a day old, and the oldest beyond 1 GB in all.
+    """
 
     def __init__(self) -> None:
         self.root = Cache("uploads").folder.absolute()
         with writing(self.root):
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-    def new(self) -> Path:
-        """An empty folder, whose name is its key."""
+    def _new_folder(self) -> Path:
+        """Make an empty upload, and return its folder."""
         self._prune()
         with writing(folder := self.root / secrets.token_hex(12)):
             folder.mkdir(mode=0o700, parents=True)
         return folder
 
-    def keep(self, files: Iterable[tuple[str, bytes]]) -> str:
-        """Store files under their own names, and return the upload's key."""
-        folder = self.new()
+    def store(self, files: Iterable[tuple[str, bytes]]) -> str:
+        """Store (name, content) pairs as one upload, and return its key."""
+        folder = self._new_folder()
         for sent, content in files:
             path = first = folder / file_name(sent)
             count = 1
             while path.exists():
-                path = first.with_stem(f"{first.stem} ({(count := count + 1)})")
+                count += 1
+                path = first.with_stem(f"{first.stem} ({count})")
             with writing(path):
                 path.write_bytes(content)
         return folder.name
 
     def files(self, key: str) -> list[Path]:
+        """List an upload's files. Raises CampaignError if it is gone or the key is malformed."""
         found = sorted((self.root / key).glob("*")) if KEY.fullmatch(key) else []
         if not found:
             raise CampaignError("This upload is no longer here.", "Upload the file again.")
         return found
 
     def discard(self, key: str) -> None:
+        """Delete an upload, if it is there."""
         if KEY.fullmatch(key):
             shutil.rmtree(self.root / key, ignore_errors=True)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """Lend an empty folder, which is deleted after the `with` block."""
+        folder = self._new_folder()
+        try:
+            yield folder
+        finally:
+            self.discard(folder.name)
 
     def _prune(self) -> None:
         with suppress(OSError):  # another thread may be at it too

@@ -1,1 +1,1 @@
-"""The bench page: a face of `api/` for browsers. It parses, calls and renders."""
+"""The bench page. It parses forms, calls `api/` and renders the answers, and holds no rule."""

@@ -30,11 +30,15 @@ HEADERS = {
 
 
 def folder_key(folder: Path) -> str:
+    """Return a short hash of a folder's real path, which names its token and its cookie."""
     return hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
 
 
 def stored_token(folder: Path, *, renew: bool = False) -> str:
-    """The folder's token. It is kept in the user's cache, as the folder may be shared or synced."""
+    """Return the folder's secret token, making one if there is none or if `renew` is set.
+
+    It is kept in the user's cache, because the folder itself may be shared or synced.
+    """
     path = Cache("tokens").folder / folder_key(folder)
     with suppress(OSError, ValueError):
         if not renew and TOKEN.fullmatch(token := path.read_text(encoding="ascii")):
@@ -53,16 +57,23 @@ def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def is_loopback(name: str) -> bool:
+    """Whether a host name or address reaches only this computer."""
     return address.is_loopback if (address := _address(name)) else name == "localhost"
 
 
 def host_name(header: str) -> str:
-    """A `Host` header without its port and brackets; empty if it is malformed."""
-    return found[1] or found[2] if (found := HOST_HEADER.fullmatch(header.lower())) else ""
+    """Strip a `Host` header of its port and brackets. A malformed one gives ''."""
+    if not (found := HOST_HEADER.fullmatch(header.lower())):
+        return ""
+    ipv6_address, name = found.groups()
+    return ipv6_address or name
 
 
 def is_cross_site(request: Request) -> bool:
-    """Browsers say so in `Sec-Fetch-Site`, or else in `Origin`. Other clients send neither."""
+    """Whether a browser says that another site made this request.
+
+    It says so in `Sec-Fetch-Site`, or else in `Origin`. Other clients send neither, and pass.
+    """
     if site := request.headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
     origin = request.headers.get("Origin")
@@ -71,21 +82,30 @@ def is_cross_site(request: Request) -> bool:
 
 @dataclass(frozen=True)
 class Access:
-    """`host` is what the server listens on. Cookies ignore ports, so each folder names its own."""
+    """Who may use a server that listens on `host`: those who have its `token`.
+
+    A browser keeps the token in the `cookie` of this name. Cookies ignore ports, so each folder has
+    its own.
+    """
 
     host: str
     token: str
     cookie: str
 
     @property
-    def is_everywhere(self) -> bool:
+    def is_on_every_network(self) -> bool:
+        """Whether the host is 0.0.0.0 or ::, which listens on every address."""
         return bool((address := _address(self.host)) and address.is_unspecified)
 
-    def admits(self, token: str | None) -> bool:
+    def accepts_token(self, token: str | None) -> bool:
+        """Whether this is the right token. The comparison takes constant time."""
         return secrets.compare_digest((token or "").encode(errors="replace"), self.token.encode())
 
-    def knows(self, host_header: str) -> bool:
-        """Another site's name that was pointed at this computer is not ours."""
+    def answers_to(self, host_header: str) -> bool:
+        """Whether a `Host` header names this computer.
+
+        Another site's name that was pointed at this computer (DNS rebinding) does not.
+        """
         name = host_name(host_header)
         if is_loopback(name) or name == self.host.lower():
             return True
@@ -93,15 +113,15 @@ class Access:
         return not is_loopback(self.host) and bool(_address(name) or name in (own, f"{own}.local"))
 
     def origin(self, port: int | str) -> str:
-        """By which another device, if any may, reaches the page."""
-        name = _own_address() if self.is_everywhere else self.host
+        """Return the page's address, such as http://192.168.1.5:8642, for links and QR codes."""
+        name = _own_address() if self.is_on_every_network else self.host
         return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 
     def exposure(self, folder: Path) -> str:
-        """What the user must know about listening on this host; empty for loopback."""
+        """Warn of what listening on this host exposes. It is '' for loopback."""
         if is_loopback(self.host):
             return ""
-        where = "every network that this computer is on" if self.is_everywhere else self.host
+        where = "every network that this computer is on" if self.is_on_every_network else self.host
         return (
             f"The page is open to {where}. Anyone there who has the link can read and change "
             f"every campaign in {folder}, under any name. The connection is not encrypted, so "

@@ -10,7 +10,7 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from campaign import limits
-from campaign.api.shared import Visitor, acting_as
+from campaign.api.visitors import Visitor, acting_as
 from campaign.document import number
 from campaign.errors import CampaignError
 from campaign.report import words
@@ -36,36 +36,38 @@ from campaign.web.site import Site, site, this_page, this_path, visitor
 UPLOAD_BYTES = limits.ATTACHMENT_BYTES
 FORM_BYTES = 5_000_000
 NAME_COOKIE, YEAR_S = "campaign-name", 365 * 24 * 3600
-OF_A_CAMPAIGN = (queue, run, runs, instruments, models, transfer, history, setup)
+CAMPAIGN_PAGES = (queue, run, runs, instruments, models, transfer, history, setup)
 
 
 def _plain(text: str, status: int) -> Response:
     return Response(text, status, mimetype="text/plain")
 
 
-def _remember(response: Response, name: str, value: str) -> Response:
+def _with_cookie(response: Response, name: str, value: str) -> Response:
     # Lax, because a QR code opens its run from another app.
     response.set_cookie(name, value, max_age=YEAR_S, httponly=True, samesite="Lax")
     return response
 
 
-def _guard() -> Response | None:
+def _check_access() -> Response | None:
+    """Answer with a refusal, or swap a link's token for a cookie; None lets a request in."""
     rules = site().access
-    if not rules.knows(request.headers.get("Host", "")):
+    if not rules.answers_to(request.headers.get("Host", "")):
         return _plain("This page is not served under that name. Use the link that it printed.", 403)
     if request.method not in ("GET", "HEAD") and access.is_cross_site(request):
         return _plain("Another site sent this form, so it was refused.", 403)
     if request.endpoint == "static":
         return None
     offered = request.args.get("token", "").strip().rpartition("token=")[2]
-    if request.method in ("GET", "HEAD") and rules.admits(offered):
-        return _remember(redirect(this_page(), 303), rules.cookie, rules.token)
-    if not rules.admits(request.cookies.get(rules.cookie)):
+    if request.method in ("GET", "HEAD") and rules.accepts_token(offered):
+        return _with_cookie(redirect(this_page(), 303), rules.cookie, rules.token)
+    if not rules.accepts_token(request.cookies.get(rules.cookie)):
         return make_response(render_template("locked.html", is_wrong=bool(offered)), 403)
     return None
 
 
-def _begin() -> None:
+def _identify() -> None:
+    """Put the request's visitor, campaign and notice into `g`."""
     if request.endpoint == "static":
         return
     g.visitor = Visitor(tidy_name(unquote(request.cookies.get(NAME_COOKIE, ""))))
@@ -81,33 +83,35 @@ def _begin() -> None:
     g.notice = site().notices.pop(request.args.get("said"))
 
 
-def _finish(response: Response) -> Response:
+def _add_headers(response: Response) -> Response:
     for header, value in access.HEADERS.items():
         response.headers.setdefault(header, value)
-    return _remember(response, NAME_COOKIE, quote(g.new_name)) if "new_name" in g else response
+    return _with_cookie(response, NAME_COOKIE, quote(g.new_name)) if "new_name" in g else response
 
 
-def _end(_: BaseException | None) -> None:
+def _release(_: BaseException | None) -> None:
     if "stack" in g:
         g.stack.close()
 
 
 def _take_campaign(_: str | None, values: dict[str, Any] | None) -> None:
+    """Move the campaign's name from the address into `g`, so that no view need take it."""
     if values and "campaign" in values:
         g.campaign = values.pop("campaign")
 
 
 def _add_campaign(endpoint: str, values: dict[str, Any]) -> None:
-    if "campaign" in g and endpoint.partition(".")[0] in (m.pages.name for m in OF_A_CAMPAIGN):
+    """Have `url_for` fill in the current campaign's name."""
+    if "campaign" in g and endpoint.partition(".")[0] in (m.pages.name for m in CAMPAIGN_PAGES):
         values.setdefault("campaign", g.campaign)
 
 
-def _refused(error: CampaignError) -> tuple[str, int]:
+def _refusal_page(error: CampaignError) -> tuple[str, int]:
     text = wording.error_text(error)
     return render_template("error.html", title="This needs mending first", text=text), 422
 
 
-def _failed(error: HTTPException) -> tuple[str, int]:
+def _error_page(error: HTTPException) -> tuple[str, int]:
     title, text = error.name.capitalize(), error.description
     if isinstance(error, RequestEntityTooLarge):
         title = "That is too large"
@@ -119,6 +123,7 @@ def _failed(error: HTTPException) -> tuple[str, int]:
 
 
 def create_app(shared: Site) -> Flask:
+    """Make the WSGI application that serves a Site."""
     app = Flask("campaign.web")
     app.extensions["campaign"] = shared
     app.config.update(MAX_CONTENT_LENGTH=UPLOAD_BYTES, MAX_FORM_MEMORY_SIZE=FORM_BYTES)
@@ -141,14 +146,14 @@ def create_app(shared: Site) -> Flask:
     )
     app.url_value_preprocessor(_take_campaign)
     app.url_defaults(_add_campaign)
-    app.before_request(_guard)
-    app.before_request(_begin)
-    app.after_request(_finish)
-    app.teardown_request(_end)
-    app.register_error_handler(CampaignError, _refused)
-    app.register_error_handler(HTTPException, _failed)
+    app.before_request(_check_access)
+    app.before_request(_identify)
+    app.after_request(_add_headers)
+    app.teardown_request(_release)
+    app.register_error_handler(CampaignError, _refusal_page)
+    app.register_error_handler(HTTPException, _error_page)
     for module in (home, starting, analyses):
         app.register_blueprint(module.pages)
-    for module in OF_A_CAMPAIGN:
+    for module in CAMPAIGN_PAGES:
         app.register_blueprint(module.pages, url_prefix="/c/<campaign>")
     return app

@@ -9,10 +9,12 @@ PHOTOS = {b"\x89PNG\r\n\x1a\n": "image/png", b"\xff\xd8\xff": "image/jpeg", b"GI
 
 
 def is_named_as_photo(name: str) -> bool:
+    """Whether a file's ending is that of a picture, so that a page may try to show it."""
     return name.lower().endswith((".png", ".jpg", ".jpeg", ".gif"))
 
 
 def download(name: str, content: bytes, photo_type: str = "") -> Response:
+    """Send bytes as a file to save, or with a `photo_type` such as image/png to be shown."""
     response = send_file(
         io.BytesIO(content),
         photo_type or "application/octet-stream",
@@ -24,6 +26,6 @@ def download(name: str, content: bytes, photo_type: str = "") -> Response:
 
 
 def photo_or_download(name: str, content: bytes) -> Response:
-    """A photo is known by its first bytes, whatever its name says."""
+    """Show a PNG, JPEG or GIF, known by its first bytes. Send all else as a download."""
     kinds = (kind for start, kind in PHOTOS.items() if content.startswith(start))
     return download(name, content, next(kinds, ""))

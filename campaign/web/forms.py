@@ -1,25 +1,21 @@
-"""Forms: each counts once, is told if it is stale, and comes back as typed if it is refused."""
+"""Reading what was typed into a form, and showing it again with a refusal at the right field."""
 
 import hashlib
 import secrets
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import wraps
 from typing import Any
-from urllib.parse import urlencode
 
-from flask import g, make_response, redirect, request, url_for
-from werkzeug import Response
+from flask import g, request
 
-from campaign.api.shared import Stale, Watched
+from campaign.api.visitors import Stale
 from campaign.errors import CampaignError
 from campaign.exchange.typed import number_in
-from campaign.web.site import PATIENCE_S, Done, progress_page, site, visitor
-from campaign.web.tasks import Task
+from campaign.web.site import site
 
 LONGEST_NAME = 60
-PLUMBING = ("form", "once", "seen", "who", "was", "do")
+HIDDEN_FIELDS = ("form", "once", "seen", "who", "was", "do")
 
 
 class FieldError(CampaignError):
@@ -32,6 +28,7 @@ class FieldError(CampaignError):
 
 @contextmanager
 def at_field(name: str) -> Iterator[None]:
+    """Turn a CampaignError raised in the `with` block into a FieldError at this field."""
     try:
         yield
     except (FieldError, Stale):
@@ -42,7 +39,11 @@ def at_field(name: str) -> Iterator[None]:
 
 @contextmanager
 def at_field_named(fields: Mapping[str, str]) -> Iterator[None]:
-    """Put a refusal at the field whose word comes first in it. `fields` is by word."""
+    """Put a refusal from the `with` block at the field that its message mentions first.
+
+    `fields` maps a word of the message to a field's name. A refusal with none of them is left as it
+    is.
+    """
     try:
         yield
     except (FieldError, Stale):
@@ -57,7 +58,7 @@ def at_field_named(fields: Mapping[str, str]) -> Iterator[None]:
 
 @dataclass
 class Problem:
-    """Why a form was refused. The page shows it once: at its field, its form, or else on top."""
+    """Why the named `form` was refused. It is shown once: at its field, its form, or on top."""
 
     form: str
     error: CampaignError
@@ -65,30 +66,39 @@ class Problem:
 
     @property
     def field(self) -> str:
+        """The name of the field that it is about, or ''."""
         return getattr(self.error, "field", "")
 
     @property
     def changes(self) -> Sequence[str]:
+        """What others changed meanwhile, if that is the reason."""
         return getattr(self.error, "changes", ())
 
     @property
     def typed(self) -> list[str]:
         """What was typed, for when the page no longer has the form."""
-        return [value for key, value in request.form.items(True) if value and key not in PLUMBING]
+        return [
+            value for key, value in request.form.items(True) if value and key not in HIDDEN_FIELDS
+        ]
 
     def take(self) -> "Problem | None":
+        """Return the problem to the first place that asks to show it, and None after that."""
         was_shown, self.is_shown = self.is_shown, True
         return None if was_shown else self
 
 
-def refuse(form: str, error: CampaignError | None) -> None:
+def show_refusal(form: str, error: CampaignError | None) -> None:
     """Have the page show this error in that form, unless it has one to show already."""
     if error and "problem" not in g:
         g.problem = Problem(form, error)
 
 
 class Form:
-    """One form of the page being rendered. With `in_address`, its values are the query's."""
+    """One form of the page being rendered, which the templates ask for values and errors.
+
+    With `in_address`, it is sent by GET and its values are the query's. `once` is a random key that
+    tells this copy of the form from any other.
+    """
 
     def __init__(self, name: str, in_address: bool = False) -> None:
         self.name, self.in_address = name, in_address
@@ -96,121 +106,51 @@ class Form:
         self._typed = request.form if self.is_sent else request.args if in_address else None
         problem: Problem | None = g.get("problem")
         self.problem = problem if problem and problem.form == name else None
-        self.once = f"{site().started}-{secrets.token_hex(8)}"
+        self.once = f"{site().start_id}-{secrets.token_hex(8)}"
 
     def id(self, field: str) -> str:
+        """Return an HTML id for a field, whatever characters its name has."""
         return f"{self.name}-{hashlib.sha256(field.encode()).hexdigest()[:8]}"
 
     def value(self, field: str, default: Any = "") -> Any:
+        """Return what was typed in a field if this form was sent, and otherwise `default`."""
         return self._typed.get(field, default) if self._typed else default
 
     def error(self, field: str) -> Problem | None:
+        """Return the problem with this field, if it has one that has not been shown yet."""
         return self.problem.take() if self.problem and self.problem.field == field else None
 
 
 def typed(name: str) -> str:
+    """Return a field of the form or the query, stripped; '' if it is missing."""
     return request.values.get(name, "").strip()
 
 
 def typed_under(prefix: str) -> dict[str, str]:
-    """The filled fields whose names start with `prefix`, by the rest of their names."""
+    """Return the filled fields whose names start with `prefix`, by the rest of their names."""
     source = request.form if request.method == "POST" else request.args
     named = ((key, value.strip()) for key, value in source.items() if key.startswith(prefix))
     return {key.removeprefix(prefix): value for key, value in named if value}
 
 
 def typed_number(name: str, unit: str = "") -> float | None:
+    """Read a field as a number in `unit`; None if it is empty, FieldError if it is no number."""
     with at_field(name):
         return number_in(typed(name), unit) if typed(name) else None
 
 
 def uploaded(field: str) -> list[tuple[str, bytes]]:
-    """The name and content of each file that was chosen."""
+    """Return the name and content of each file that was chosen in a field."""
     return [(str(f.filename), f.read()) for f in request.files.getlist(field) if f.filename]
 
 
-def kept_upload(field: str) -> str:
-    """The key under which the field's files now wait."""
+def store_upload(field: str) -> str:
+    """Store a field's files, and return their key. Raises FieldError if there are none."""
     if not (files := uploaded(field)):
         raise FieldError(field, "No file was chosen.", "Choose one.")
-    return site().uploads.keep(files)
-
-
-def relying_on(watched: Watched) -> None:
-    """Refuse the coming write if this has changed since the form was shown."""
-    if "seen" in request.form:
-        visitor().seen_rev = request.form.get("seen", 0, int)
-        visitor().relies_on = visitor().relies_on or watched
+    return site().uploads.store(files)
 
 
 def tidy_name(text: str) -> str:
+    """Cut a person's name to one line of at most 60 printable characters."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:LONGEST_NAME]
-
-
-def _fingerprint() -> str:
-    """Of all that was sent, so that a form which was changed and sent again is another one."""
-    digest = hashlib.sha256(repr([request.path, *request.form.items(True)]).encode())
-    for _, file in request.files.items(True):
-        digest.update(hashlib.sha256(file.read()).digest())
-        file.seek(0)
-    return digest.hexdigest() if request.form.get("once") else secrets.token_hex(8)
-
-
-def answer(task: Task) -> Response:
-    """To a submission: its progress, the way on from it, or its page with what went wrong."""
-    if not task.is_done_within(PATIENCE_S):
-        url = url_for("home.work", id=task.id)
-        return redirect(url, 303) if request.method == "POST" else progress_page(task, url)
-    if not isinstance(outcome := task.outcome.result(), Done):
-        return make_response(*outcome)
-    if not (outcome.message or outcome.cautions):
-        return redirect(outcome.url, 303)
-    site().notices.keep(said := secrets.token_hex(4), outcome)
-    return redirect(
-        f"{outcome.url}{'&' if '?' in outcome.url else '?'}{urlencode({'said': said})}", 303
-    )
-
-
-def submission(
-    page: Callable[..., Any], *, slow: str = "", needs_name: bool = True
-) -> Callable[[Callable[..., Done | str]], Callable[..., Response]]:
-    """For a view that takes a form. If it raises CampaignError, `page` is shown with that.
-
-    With a title in `slow`, it runs in the background, where it can read no uploaded file.
-    """
-
-    def decorate(view: Callable[..., Done | str]) -> Callable[..., Response]:
-        def attempt(**named: Any) -> Done | tuple[str, int]:
-            try:
-                if needs_name and not visitor().name:
-                    raise FieldError("who", "Give your name.", "It is kept with what you record.")
-                if not request.form.get("once", site().started).startswith(site().started):
-                    relying_on("everything")  # it may have been sent before the restart too
-                outcome = view(**named)
-            except CampaignError as error:
-                g.pop("state", None)
-                refuse(request.form.get("form", ""), error)
-                return page(**named), 409 if isinstance(error, Stale) else 422
-            if isinstance(outcome, str):
-                return outcome, 200
-            cautions = dict.fromkeys([*outcome.cautions, *visitor().warnings])
-            return Done(outcome.url, outcome.message, tuple(cautions))
-
-        @wraps(view)
-        def once(**named: Any) -> Response:
-            tasks, key = site().tasks, _fingerprint()
-            if (task := tasks.forms.keep(key, new := Task(slow or "Saving"))) is new:
-                if slow:
-                    tasks.start(task, lambda: attempt(**named))
-                else:
-                    task.run(lambda: attempt(**named))
-            outcome = task.outcome
-            try:
-                return answer(task)
-            finally:  # only what was done must not be done again
-                if outcome.done() and (outcome.exception() or type(outcome.result()) is not Done):
-                    tasks.forms.pop(key)
-
-        return once
-
-    return decorate

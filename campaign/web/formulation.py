@@ -12,7 +12,10 @@ PREFIX = "input."
 
 @dataclass(frozen=True)
 class Control:
-    """A number from `low` to `high`, or one of `choices`. Shares are in per cent."""
+    """The control for one input: a number from `low` to `high`, or one of `choices`.
+
+    `value` is the text that it starts with. A share of a blend is in per cent.
+    """
 
     name: str
     title: str
@@ -26,45 +29,54 @@ class Control:
 
     @property
     def field(self) -> str:
+        """Its name in the form."""
         return PREFIX + self.name
 
 
-def _shown(value: object) -> str:
-    return f"{value:.5g}" if isinstance(value, float) else "" if value is None else str(value)
+def _as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
 def _of_part(part: Part, inputs: Inputs) -> Iterator[Control]:
     if part.is_choice:
-        choices = [*part.offered, *([ABSENT] if part.optional else [])]
-        if (chosen := _shown(inputs.get(part.name))) and chosen not in choices:
+        choices, chosen = list(part.offered), _as_text(inputs.get(part.name))
+        if part.optional:
+            choices.append(ABSENT)
+        if chosen and chosen not in choices:
             choices.append(chosen)  # an old run may have had what is no longer in stock
         yield Control(part.name, part.name, chosen, choices=choices)
-    for name, each in part.ingredients.items() if part.is_blend else ():
-        value = _shown(round(100.0 * inputs[name], 2)) if name in inputs else ""
-        yield Control(name, name, value, "%", 100 * each.least, 100 * each.most, 0.1, is_share=True)
+    if part.is_blend:
+        for name, each in part.ingredients.items():
+            value = _as_text(round(100.0 * inputs[name], 2)) if name in inputs else ""
+            low, high = 100 * each.least, 100 * each.most
+            yield Control(name, name, value, "%", low, high, step=0.1, is_share=True)
     if part.is_varied:
-        title = "ratio" if part.is_inverted else "amount" if part.measure.unit else "index"
-        value, low = _shown(inputs.get(part.amount_name)), 0 if part.optional else part.span[0]
-        named = part.amount_name, f"{part.name} {title}"
-        yield Control(*named, value, part.measure.unit, low, part.span[1])
+        noun = "amount" if part.measure.unit else "index"
+        if part.is_inverted:
+            noun = "ratio"
+        value = _as_text(inputs.get(part.amount_name))
+        low, high = 0 if part.optional else part.span[0], part.span[1]
+        yield Control(part.amount_name, f"{part.name} {noun}", value, part.measure.unit, low, high)
 
 
 def _of_variable(name: str, variable: Variable, value: object) -> Control:
     if variable.is_label:
-        return Control(name, name, _shown(value), choices=list(map(cell_text, variable.values)))
-    return Control(name, name, _shown(value), variable.unit, *variable.span, variable.step)
+        return Control(name, name, _as_text(value), choices=list(map(cell_text, variable.values)))
+    return Control(name, name, _as_text(value), variable.unit, *variable.span, variable.step)
 
 
 def controls(space: SearchSpace, inputs: Inputs) -> list[tuple[str, list[Control]]]:
-    """By part, and lastly the process settings that can be chosen."""
+    """Make titled groups of controls, set to `inputs`: one for each part, then the process."""
     chosen = {name: each for name, each in space.variables.items() if not each.observed}
     groups = [(part.name, list(_of_part(part, inputs))) for part in space.parts]
     groups.append(("process", [_of_variable(n, v, inputs.get(n)) for n, v in chosen.items()]))
     return [(title, each) for title, each in groups if each]
 
 
-def middle(space: SearchSpace) -> Inputs:
-    """Somewhere to start from."""
+def middle_inputs(space: SearchSpace) -> Inputs:
+    """Make a formulation from the middle of every range, for a form to start from."""
     inputs = space.inputs_of([part.typical for part in space.parts])
     for name, each in space.variables.items():
         half = (each.high - each.low) / 2
@@ -74,7 +86,7 @@ def middle(space: SearchSpace) -> Inputs:
 
 
 def typed_inputs(space: SearchSpace) -> dict[str, str]:
-    """As the commands would be given them."""
+    """Read the controls as the commands would be given them, with shares such as '60%'."""
     given = typed_under(PREFIX)
     for part in space.parts:
         if part.is_choice and given.get(part.name) == ABSENT:
@@ -84,15 +96,15 @@ def typed_inputs(space: SearchSpace) -> dict[str, str]:
     return given
 
 
-def fields(space: SearchSpace) -> Mapping[str, str]:
-    """The field that a message is about, by the word that it would use."""
+def fields_by_word(space: SearchSpace) -> Mapping[str, str]:
+    """Map each word by which a refusal may mention an input to that input's field."""
     blends = {p.name: PREFIX + next(iter(p.ingredients)) for p in space.parts if p.is_blend}
     typed = {text: PREFIX + name for name, text in typed_under(PREFIX).items() if text.isalpha()}
     return typed | blends | {name: PREFIX + name for name in space.inputs}
 
 
 def as_fields(space: SearchSpace, inputs: Inputs) -> dict[str, str]:
-    """The reverse of `typed_inputs`, with every digit."""
+    """Write inputs as the form's fields, with every digit. It reverses `typed_inputs`."""
     shares = {name for part in space.parts if part.is_blend for name in part.ingredients}
     return {
         PREFIX + name: f"{100 * value:.10g}" if name in shares else cell_text(value)

@@ -1,13 +1,12 @@
 """Plots and QR codes as images, in which nothing can run."""
 
-import base64
 from dataclasses import dataclass, replace
 
 import segno
 
 from campaign.api.analyses import Findings
 from campaign.document import Document, Plot
-from campaign.document.figures import render
+from campaign.document.figures import as_data_url, render
 from campaign.terminal import progress
 
 CURVES = "The curves, with the points that were picked."
@@ -15,18 +14,19 @@ CURVES = "The curves, with the points that were picked."
 
 @dataclass(frozen=True)
 class Picture:
-    """A plot that has been drawn."""
+    """A plot that has been with_pictures, as a `data:` URL with its caption."""
 
     url: str
     caption: str
 
     @classmethod
     def of(cls, svg: bytes, caption: str) -> "Picture":
-        return cls(f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}", caption)
+        """Make a picture of an SVG file's bytes."""
+        return cls(as_data_url(svg), caption)
 
 
-def drawn(document: Document) -> Document:
-    """With a Picture for each Plot, so that showing it again costs nothing."""
+def with_pictures(document: Document) -> Document:
+    """Copy a document with each Plot drawn as a Picture, so that showing it again is free."""
     pictures: dict[int, Picture] = {}
     with progress("Drawing the plots", len(document.plots)) as advance:
         for plot in document.plots:
@@ -40,11 +40,12 @@ def drawn(document: Document) -> Document:
 
 
 def pictures_of(findings: Findings) -> list[Picture]:
-    """The plot that an analysis saved, and those in its documents."""
+    """Draw the plot that an analysis saved, and those in its documents."""
     saved = [Picture.of(findings.plot_svg, CURVES)] if findings.plot_svg else []
     plots = (plot for document in findings.documents for plot in document.plots)
     return saved + [Picture.of(render(plot, "svg"), plot.caption) for plot in plots]
 
 
 def qr_code(url: str) -> str:
+    """Return a QR code of an address, as a `data:` URL of an SVG."""
     return segno.make(url, error="m", micro=False).svg_data_uri(border=2, omitsize=True)

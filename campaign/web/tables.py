@@ -7,7 +7,7 @@ from itertools import count, takewhile
 
 from flask import request
 
-from campaign.api.editing import CellError, Listing, Row, Rows, sample_sheet
+from campaign.api.editing import CellError, Listing, Row, Rows, sample_recipe
 from campaign.document import Block
 from campaign.errors import CampaignError
 from campaign.report import sheet
@@ -18,7 +18,7 @@ MORE_ROWS = 3
 
 
 def typed_rows(listings: Sequence[Listing]) -> dict[str, list[Row]]:
-    """A row's fields are named LISTING.INDEX.COLUMN."""
+    """Read the rows that the form sent, by listing. Fields are named LISTING.INDEX.COLUMN."""
 
     def rows(listing: Listing) -> Iterator[Row]:
         prefixes = (f"{listing.name}.{index}." for index in count())
@@ -30,12 +30,13 @@ def typed_rows(listings: Sequence[Listing]) -> dict[str, list[Row]]:
     return {listing.name: list(rows(listing)) for listing in listings}
 
 
-def packed(rows: Rows) -> str:
-    """For a hidden field, which tells later what the user had before them."""
+def rows_as_json(rows: Rows) -> str:
+    """Pack the rows that a form starts with into its hidden field `was`."""
     return json.dumps({name: {r.key: r.cells for r in each} for name, each in rows.items()})
 
 
 def seen_rows() -> Rows:
+    """Unpack the rows that the form started with. Raises CampaignError if they are garbled."""
     try:
         seen = json.loads(request.form.get("was", ""))
         return {n: [Row(k, dict(cells)) for k, cells in each.items()] for n, each in seen.items()}
@@ -43,19 +44,28 @@ def seen_rows() -> Rows:
         raise CampaignError("The form is incomplete.", "Open the page afresh.") from None
 
 
+def _blanks_at_end(rows: Sequence[Row], blank: Row) -> int:
+    return len(list(takewhile(lambda row: row == blank, reversed(rows))))
+
+
 def with_blanks(listings: Sequence[Listing], rows: Rows, least: int = 1) -> Rows:
-    """With at least so many empty rows at the end, and more where they were asked for."""
-    found = {}
+    """End each listing that can grow with `least` empty rows, or add more if the form asked."""
+    padded = {}
     for listing in listings:
         own, blank = list(rows.get(listing.name, ())), Row("", listing.blank)
-        empty = len(list(takewhile(blank.__eq__, reversed(own))))
-        more = MORE_ROWS if request.form.get("do") == f"more {listing.name}" else least - empty
-        found[listing.name] = own + [blank] * (more if listing.can_grow else 0)
-    return found
+        if not listing.can_grow:
+            missing = 0
+        elif request.form.get("do") == f"more {listing.name}":
+            missing = MORE_ROWS
+        else:
+            missing = least - _blanks_at_end(own, blank)
+        padded[listing.name] = own + [blank] * missing
+    return padded
 
 
 @contextmanager
 def at_cell() -> Iterator[None]:
+    """Turn a CellError raised in the `with` block into a FieldError at that cell's field."""
     try:
         yield
     except CellError as error:
@@ -66,6 +76,6 @@ def at_cell() -> Iterator[None]:
 
 
 def sample_blocks(settings: Settings) -> list[Block]:
-    if not (recipe := sample_sheet(settings)):
-        return []
-    return [sheet.amounts_grid(settings.bench, recipe), *sheet.chemistry_lines(recipe)]
+    """Show a weigh sheet from the middle of every range, or nothing if there is none."""
+    recipe = sample_recipe(settings)
+    return sheet.weighing_blocks(settings.bench, recipe) if recipe else []

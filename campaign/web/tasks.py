@@ -18,12 +18,12 @@ class Recent(Generic[Value]):
     """The latest `size` values, by key. Threads may share it."""
 
     def __init__(self, size: int) -> None:
-        self._size, self._turn = size, Lock()
+        self._size, self._lock = size, Lock()
         self._values: OrderedDict[Hashable, Value] = OrderedDict()
 
-    def keep(self, key: Hashable, value: Value) -> Value:
-        """The value that has this key already, or else this one."""
-        with self._turn:
+    def setdefault(self, key: Hashable, value: Value) -> Value:
+        """Return the value that has this key, storing `value` under it if there is none."""
+        with self._lock:
             value = self._values.setdefault(key, value)
             self._values.move_to_end(key)
             if len(self._values) > self._size:
@@ -31,16 +31,24 @@ class Recent(Generic[Value]):
             return value
 
     def pop(self, key: Hashable) -> Value | None:
-        with self._turn:
+        """Remove and return the value of a key; None if there is none."""
+        with self._lock:
             return self._values.pop(key, None)
 
     def values(self) -> list[Value]:
-        with self._turn:
+        """List the values, oldest first."""
+        with self._lock:
             return list(self._values.values())
 
 
 @dataclass
 class Task:
+    """One piece of work, whose `title` and `progress` a page can show while it runs.
+
+    `outcome` gets its result or its exception. For a report or a preview, `subject` says what it is
+    of, and `is_delivered` whether a reader has had it.
+    """
+
     title: str
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     progress: Transcript = field(default_factory=Transcript)
@@ -49,6 +57,7 @@ class Task:
     is_delivered: bool = False
 
     def run(self, work: Callable[[], Any]) -> None:
+        """Do the work in this thread, with its progress and warnings going to `progress`."""
         token = transcript.set(self.progress)
         try:
             self.outcome.set_result(work())
@@ -58,11 +67,12 @@ class Task:
             transcript.reset(token)
 
     def is_done_within(self, seconds: float | None) -> bool:
+        """Wait for the work, and say whether it ended in time. None waits for good."""
         return bool(wait([self.outcome], seconds).done)
 
 
 class Tasks:
-    """`forms` are the submissions, and `views` the reports, previews and analyses."""
+    """A server's latest tasks: `forms` are submissions; `views` are reports, previews, analyses."""
 
     def __init__(self) -> None:
         self.forms, self.views = Recent[Task](500), Recent[Task](16)
@@ -74,7 +84,7 @@ class Tasks:
         self._warming.start()
 
     def start(self, task: Task, work: Callable[[], Any]) -> None:
-        """In a thread of its own, which still sees the request that asked for it."""
+        """Run a task in a thread of its own, which still sees the request that asked for it."""
 
         def when_warm() -> None:
             if self._warming:  # two threads that import the numerics at once can trip each other

@@ -1,4 +1,4 @@
-"""The core's messages name the commands' options. On the page they name its controls."""
+"""Rewording the core's messages, so that they name the page's controls and not options."""
 
 import os
 import re
@@ -49,7 +49,7 @@ OPTION = re.compile(r"(?<![\w-])--([a-z][\w-]*)")
 
 
 def without_paths(text: str) -> str:
-    """Files go by their names, and not by where the server keeps them."""
+    """Drop the server's folders from any path in a text, leaving the file's own name."""
     if os.sep not in text:
         return text
     uploads = re.escape(str(site().uploads.root))
@@ -58,6 +58,7 @@ def without_paths(text: str) -> str:
 
 
 def worded(text: str) -> str:
+    """Reword a message for the page, by the patterns of `PHRASES`."""
     for pattern, words in PHRASES.items():
         text = re.sub(pattern, words, text)
     # An analysis's form has a field for each of its options.
@@ -65,5 +66,6 @@ def worded(text: str) -> str:
 
 
 def error_text(error: CampaignError) -> str:
+    """Write a refusal's place, cause and hint as one text for the page."""
     place = f"{error.place}: " if error.place and not str(error.place).startswith("--") else ""
     return worded(f"{place}{error.cause} ") + OPTION.sub(r"“\1”", worded(error.hint))

@@ -11,7 +11,7 @@ import pytest
 
 from campaign import Campaign
 from campaign.api.shared import SharedCampaign
-from campaign.web import forms
+from campaign.web import submissions
 from campaign.web.pictures import qr_code
 from tests.lab import edit, example, write
 from tests.web.visitor import PNG, Visitor
@@ -203,7 +203,7 @@ def test_ten_people_and_a_terminal_lose_nothing(link, adhesive):
 
 def test_long_work_shows_progress_and_blocks_nobody(ana, ben, adhesive, monkeypatch):
     may_end, plan = Event(), SharedCampaign._plan
-    monkeypatch.setattr(forms, "PATIENCE_S", 0.01)
+    monkeypatch.setattr(submissions, "PATIENCE_S", 0.01)
     monkeypatch.setattr(SharedCampaign, "_plan", lambda *a: may_end.wait(60) and plan(*a))
     form = ana.open(BENCH).forms["next"]
     url = ana.request("POST", form.action, *ana.encoded(form, {})).headers["Location"]

@@ -91,13 +91,13 @@ def test_only_its_own_host_names_are_answered(ana, host, status):
 
 def test_another_host_is_explained_and_still_checks_names():
     everywhere = Access("0.0.0.0", "token", "cookie")
-    assert everywhere.knows("192.0.2.7:8642")
-    assert everywhere.knows(socket.gethostname())
-    assert not everywhere.knows("other.example")
+    assert everywhere.answers_to("192.0.2.7:8642")
+    assert everywhere.answers_to(socket.gethostname())
+    assert not everywhere.answers_to("other.example")
     said = everywhere.exposure(Path("lab"))
     assert all(words in said for words in ("every network", "read and change", "not encrypted"))
     local = Access("127.0.0.1", "token", "cookie")
-    assert (local.exposure(Path("lab")), local.knows("192.0.2.7")) == ("", False)
+    assert (local.exposure(Path("lab")), local.answers_to("192.0.2.7")) == ("", False)
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from campaign.api.editing.entries import Entry, get, put
 from campaign.domain import Window
 from campaign.spec.plan import parse_aim
 from campaign.spec.values import lower_case, names_as_keys
 from campaign.yaml_file import DECIMAL_COMMA
 
 Cells = dict[str, str]
-Entry = dict[str, Any]
+"""The text of one row's cells, by column name."""
 TICKED = "on"
 FALSE = ("false", "no", "off", "0", "n", "f")
 RANGE = re.compile(r"(?i)(.+?)\s*(?:\sto\s|\.\.|–)\s*(.+?)(?:,?\s+(?:step|in steps of)\s+(.+))?")
@@ -22,7 +23,13 @@ RANGE = re.compile(r"(?i)(.+?)\s*(?:\sto\s|\.\.|–)\s*(.+?)(?:,?\s+(?:step|in s
 
 @dataclass(frozen=True)
 class Column:
-    """`choices` maps each value to its words. `keys` are the settings that the cell stands for."""
+    """One column of a form's table.
+
+    `kind` is its control: a text box, a wide one, a number, a drop-down list or a tick box.
+    `choices` maps each value of a list to the words shown for it. `example` is the placeholder.
+    `keys` are the file's settings that the cell stands for besides `name`, so that a refusal finds
+    its cell.
+    """
 
     name: str
     title: str
@@ -31,44 +38,30 @@ class Column:
     example: str = ""
     keys: Sequence[str] = ()
     blank: str = ""
-    """What a new row has."""
+    """The cell's text in a new row."""
 
 
 @dataclass(frozen=True)
 class Group:
-    """Cells that are written together. `write` changes the entry, given its group's cells."""
+    """Columns that are translated together, because they stand for the same settings.
+
+    `read` makes their cells from an entry. `write` changes the entry in place to match the cells,
+    and raises ValueError, with a sentence for the user, if it cannot.
+    """
 
     columns: Sequence[Column]
     read: Callable[[Entry], Cells]
     write: Callable[[Entry, Cells], None]
 
 
-def spelling(entry: Mapping[str, Any], key: str) -> str:
-    """The key as the file has it, which may be in another letter case."""
-    return key if key in entry else next((k for k in entry if lower_case(k) == key), key)
-
-
-def get(entry: Any, key: str) -> Any:
-    return entry.get(spelling(entry, key)) if isinstance(entry, dict) else None
-
-
-def put(entry: Entry, key: str, value: Any) -> None:
-    """An empty value removes the setting."""
-    if value:
-        entry[spelling(entry, key)] = value
-    else:
-        entry.pop(spelling(entry, key), None)
-
-
-def as_number(text: str) -> str:
+def _with_decimal_point(text: str) -> str:
     return text.replace(",", ".") if DECIMAL_COMMA.fullmatch(text) else text
 
 
-def _items(text: str) -> list[str]:
-    """A comma with no space after it is part of a name or a number, as in 1,4-butanediol."""
-    return [
-        item for each in re.split(";" if ";" in text else r",\s", text) if (item := each.strip())
-    ]
+def _split_list(text: str) -> list[str]:
+    """Split at semicolons, or if there are none at ', '. So 1,4-butanediol stays whole."""
+    items = text.split(";") if ";" in text else re.split(r",\s", text)
+    return [item.strip() for item in items if item.strip()]
 
 
 def _text(value: Any) -> str:
@@ -77,10 +70,10 @@ def _text(value: Any) -> str:
     return "; ".join(map(_text, value)) if isinstance(value, list) else value or ""
 
 
-def setting(
+def _one_setting(
     column: Column, read: Callable[[Any], str] = _text, write: Callable[[str], Any] = str
 ) -> Group:
-    """One cell for the one setting that has the column's name."""
+    """Make the cell of the setting that has the column's name. An empty cell removes it."""
     key = column.name
     return Group(
         [column],
@@ -90,34 +83,42 @@ def setting(
 
 
 def text(key: str, title: str, example: str = "", *, wide: bool = False) -> Group:
-    return setting(Column(key, title, "wide" if wide else "text", example=example))
+    """Make a cell for a setting that is free text."""
+    return _one_setting(Column(key, title, "wide" if wide else "text", example=example))
 
 
 def number(key: str, title: str, example: str = "") -> Group:
-    return setting(Column(key, title, "number", example=example), write=as_number)
+    """Make a cell for a numeric setting. It takes a decimal comma too."""
+    return _one_setting(Column(key, title, "number", example=example), write=_with_decimal_point)
 
 
 def choice(key: str, title: str, choices: Mapping[str, str]) -> Group:
+    """Make a drop-down list for a setting. `choices` maps each value to the words shown for it."""
+
     def read(value: Any) -> str:
         return next((c for c in choices if lower_case(c) == lower_case(value)), _text(value))
 
-    return setting(Column(key, title, "choice", choices), read)
+    return _one_setting(Column(key, title, "choice", choices), read)
 
 
-def switch(key: str, title: str, *, usual: bool = False) -> Group:
+def switch(key: str, title: str, *, default: bool = False) -> Group:
+    """Make a tick box for a true-or-false setting, which is left out of the file at its default."""
+
     def read(entry: Entry) -> Cells:
         value = get(entry, key)
-        return {key: TICKED if (usual if value is None else lower_case(value) not in FALSE) else ""}
+        is_on = default if value is None else lower_case(value) not in FALSE
+        return {key: TICKED if is_on else ""}
 
     def write(entry: Entry, cells: Cells) -> None:
         is_on = bool(cells[key])
-        put(entry, key, None if is_on == usual else str(is_on).lower())
+        put(entry, key, None if is_on == default else str(is_on).lower())
 
-    return Group([Column(key, title, "switch", blank=TICKED if usual else "")], read, write)
+    return Group([Column(key, title, "switch", blank=TICKED if default else "")], read, write)
 
 
-def words(key: str, title: str, example: str) -> Group:
-    return setting(Column(key, title, "wide", example=example), write=_items)
+def word_list(key: str, title: str, example: str) -> Group:
+    """Make a cell for a setting that is a list of words, typed as 'wet; tacky; dry'."""
+    return _one_setting(Column(key, title, "wide", example=example), write=_split_list)
 
 
 def _range_text(value: Any) -> str:
@@ -129,35 +130,35 @@ def _range_text(value: Any) -> str:
     return f"{ends} step {_text(step)}" if (step := get(value, "step")) else ends
 
 
-def _range(typed: str) -> Any:
-    """'5 to 20', '5 to 20 step 5', '1; 2; 4' or '20'."""
-    if len(items := _items(typed)) > 1 and ";" in typed:
-        return list(map(as_number, items))
+def _parse_range(typed: str) -> Any:
+    """Read '5 to 20' or '5 to 20 step 5' as a mapping, '1; 2; 4' as a list, and '20' as is."""
+    if len(items := _split_list(typed)) > 1 and ";" in typed:
+        return list(map(_with_decimal_point, items))
     if found := RANGE.fullmatch(typed):
         named = zip(("min", "max", "step"), found.groups(), strict=True)
-        return {key: as_number(value) for key, value in named if value}
-    return list(map(as_number, items)) if len(items) > 1 else as_number(typed)
+        return {key: _with_decimal_point(value) for key, value in named if value}
+    return list(map(_with_decimal_point, items)) if len(items) > 1 else _with_decimal_point(typed)
 
 
 def bounds(key: str, title: str, example: str) -> Group:
-    """A setting that is written [low, high]."""
+    """Make a cell, typed as '0 to 80', for a setting that the file writes as [0, 80]."""
 
     def write(typed: str) -> Any:
-        ends = _range(typed)
+        ends = _parse_range(typed)
         return list(ends.values()) if isinstance(ends, dict) else ends
 
     def read(value: Any) -> str:
         return " to ".join(map(_text, value)) if isinstance(value, list) else _text(value)
 
-    return setting(Column(key, title, example=example), read, write)
+    return _one_setting(Column(key, title, example=example), read, write)
 
 
-def values() -> Group:
-    """A process variable's range or list."""
+def variable_values() -> Group:
+    """Make the cell for a process variable's range, or its list of values."""
     keys = ("min", "max", "step", "values")
 
     def write(entry: Entry, cells: Cells) -> None:
-        given = _range(cells["range"])
+        given = _parse_range(cells["range"])
         if not isinstance(given, dict):
             given = {"values": [given] if given and isinstance(given, str) else given}
         for key in keys:
@@ -171,9 +172,13 @@ def one_of(
     kind: Column,
     value: Column,
     read: Callable[[Any], str] = _text,
-    write: Callable[[str], Any] = as_number,
+    write: Callable[[str], Any] = _with_decimal_point,
 ) -> Group:
-    """Settings of which an entry has one: a cell says which, and another gives its value."""
+    """Make two cells for alternative settings, of which an entry has at most one.
+
+    The `kind` cell chooses the setting, and the `value` cell holds its value. `read` and `write`
+    translate that value to and from text.
+    """
     keys = list(filter(None, kind.choices))
 
     def cells_of(entry: Entry) -> Cells:
@@ -181,7 +186,7 @@ def one_of(
         return {kind.name: key, value.name: read(get(entry, key)) if key else ""}
 
     def change(entry: Entry, cells: Cells) -> None:
-        before, (key, typed) = cells_of(entry)[kind.name], (cells[kind.name], cells[value.name])
+        before, key, typed = cells_of(entry)[kind.name], cells[kind.name], cells[value.name]
         if typed and not key:
             raise ValueError(f"Say what '{typed}' is, under '{kind.title}'.")
         if key and not typed:
@@ -194,13 +199,16 @@ def one_of(
 
 
 def amount() -> Group:
+    """Make the cells for a dose: whether it is in phr, wt% or an index, and its amount."""
     measures = {"": "–", "phr": "phr", "wt_percent": "wt% of batch", "index": "index"}
     value = Column("amount", "Amount", example="5 to 20", keys=list(measures))
-    return one_of(Column("measure", "Dosed by", "choice", measures), value, _range_text, _range)
+    return one_of(
+        Column("measure", "Dosed by", "choice", measures), value, _range_text, _parse_range
+    )
 
 
 def members() -> Group:
-    """A part's materials. Those that stay keep their own bounds or doses."""
+    """Make the cells for a part's materials. Those that stay keep their own bounds or doses."""
     forms = {"of": "a blend of", "choose": "one of"}
 
     def read(entry: Entry) -> Cells:
@@ -210,7 +218,7 @@ def members() -> Group:
     def write(entry: Entry, cells: Cells) -> None:
         before, form = read(entry)["form"], "choose" if cells["form"] == "choose" else "of"
         had = names_as_keys(get(entry, form) or [])
-        names = [cells["members"]] if cells["members"] in had else _items(cells["members"])
+        names = [cells["members"]] if cells["members"] in had else _split_list(cells["members"])
         kept = {name: had.get(name) or {} for name in names}
         if before != form:
             put(entry, before, None)
@@ -221,6 +229,7 @@ def members() -> Group:
 
 
 def constraint() -> Group:
+    """Make the cells for a limit on a weighted sum of materials, or on how many are used."""
     rules = {
         "share": "sum of shares in one blend",
         "phr": "sum in phr",
@@ -242,15 +251,18 @@ def constraint() -> Group:
 
     def write(entry: Entry, cells: Cells) -> None:
         entry.clear()
-        names, rule = _items(cells["terms"]), cells["rule"]
+        names, rule = _split_list(cells["terms"]), cells["rule"]
         if rule == "count":
             entry |= {"at_most": cells["max"], "of": names}
-            return put(entry, "min", cells["min"])
+            put(entry, "min", cells["min"])  # so that it is refused, and not silently dropped
+            return
         terms = [re.split(r"\s[×*]\s", name, maxsplit=1) for name in names]
-        weights = {name: as_number(weight[0]) if weight else "1" for name, *weight in terms}
+        weights = {
+            name: _with_decimal_point(weight[0]) if weight else "1" for name, *weight in terms
+        }
         entry["sum"] = names if list(weights) == names else weights
         for end in ("min", "max"):
-            put(entry, end, as_number(cells[end]))
+            put(entry, end, _with_decimal_point(cells[end]))
         put(entry, "in", None if rule == "share" else rule)
 
     columns = [
@@ -270,17 +282,17 @@ def _aim_text(value: Any) -> str:
     return str(aim) if isinstance(aim, Window) else aim
 
 
-def _aim(typed: str) -> Any:
-    """'max', 'at least 90', 'at most 5', '80 to 100' or a level."""
+def _parse_aim(typed: str) -> Any:
+    """Read 'max', 'at least 90', 'at most 5', '80 to 100' or a level as the file writes it."""
     if found := re.fullmatch(r"(?i)at (least|most)\s+(.+)", typed):
-        return {"min" if found[1].lower() == "least" else "max": as_number(found[2])}
+        return {"min" if found[1].lower() == "least" else "max": _with_decimal_point(found[2])}
     if found := RANGE.fullmatch(typed):
-        return [as_number(found[1]), as_number(found[2])]
+        return [_with_decimal_point(found[1]), _with_decimal_point(found[2])]
     return {"highest": "max", "lowest": "min"}.get(typed.lower(), typed)
 
 
 def aim() -> Group:
-    """The entry is {'aim': ...}."""
+    """Make the cells for one outcome's aim in the goal. Their entry is {'aim': AIM}."""
     ways = {"max": "highest", "min": "lowest", "limits": "within limits", "extremes": "both ends"}
 
     def read(entry: Entry) -> Cells:
@@ -294,7 +306,7 @@ def aim() -> Group:
         return {"aim": "limits", "low": low, "high": high}
 
     def write(entry: Entry, cells: Cells) -> None:
-        ends = {"min": as_number(cells["low"]), "max": as_number(cells["high"])}
+        ends = {"min": _with_decimal_point(cells["low"]), "max": _with_decimal_point(cells["high"])}
         given = {key: value for key, value in ends.items() if value}
         if bool(given) != (cells["aim"] == "limits"):
             raise ValueError("Choose 'within limits' and give one or both, or leave both empty.")
@@ -304,22 +316,25 @@ def aim() -> Group:
     return Group([*columns, Column("low", "At least"), Column("high", "At most")], read, write)
 
 
-def _pairs(typed: str, value: Callable[[str], Any]) -> Entry:
-    pairs = [item.rpartition(":") for item in _items(typed)]
+def _parse_pairs(typed: str, value: Callable[[str], Any]) -> Entry:
+    pairs = [item.rpartition(":") for item in _split_list(typed)]
     if not all(name for name, _, _ in pairs):
         raise ValueError("Write each as NAME: VALUE, with a semicolon between them.")
     return {name.strip(): value(text.strip()) for name, _, text in pairs}
 
 
 def phase_goal() -> Group:
+    """Make the cell for a phase's own goal, typed as 'tg: max; shear: at least 20'."""
+
     def read(goal: Any) -> str:
         return _text({n: _aim_text(a) for n, a in goal.items()} if isinstance(goal, dict) else goal)
 
     column = Column("goal", "Its own goal", "wide", example="tg: max; shear: at least 20")
-    return setting(column, read, lambda typed: _pairs(typed, _aim))
+    return _one_setting(column, read, lambda typed: _parse_pairs(typed, _parse_aim))
 
 
 def until() -> Group:
+    """Make the cells for a phase's three stopping rules."""
     no_gain = switch("no_gain", "End with no gain")
 
     def read(entry: Entry) -> Cells:
@@ -331,7 +346,7 @@ def until() -> Group:
         given: Entry = {}
         no_gain.write(given, cells)
         for key in ("reached", "error_below"):
-            put(given, key, _pairs(cells[key], as_number))
+            put(given, key, _parse_pairs(cells[key], _with_decimal_point))
         put(entry, "until", "no_gain" if list(given) == ["no_gain"] else given)
 
     columns = [

@@ -8,11 +8,12 @@ from typing import Any
 
 from campaign import limits
 from campaign.api.editing import listings as known
-from campaign.api.editing.cells import Entry, get, put, spelling
+from campaign.api.editing.entries import Entry, get, key_as_written, put
 from campaign.api.editing.listings import NAME, ORDER, Listing, Row, Rows
 from campaign.api.editing.splice import spliced
 from campaign.api.files import checked_settings
-from campaign.api.shared import SharedCampaign, Stale
+from campaign.api.shared import SharedCampaign
+from campaign.api.visitors import Stale
 from campaign.domain import Recipe
 from campaign.errors import CampaignError
 from campaign.files import read_bytes, read_text
@@ -30,7 +31,7 @@ IN_AN_EDITOR = "Make this change in a text editor."
 
 
 class CellError(CampaignError):
-    """A refusal that belongs to a listing, and perhaps to a row of it (from 0) and a column."""
+    """A refusal about the named `listing`, and if known its `row` (from 0) and `column`."""
 
     def __init__(
         self, cause: str, hint: str, listing: str, row: int | None = None, column: str = ""
@@ -40,11 +41,13 @@ class CellError(CampaignError):
 
 
 class _Place(str):
+    """A place in a message, such as 'lab.yaml, line 7', that also has the keys that lead there."""
+
     keys: Keys
 
 
 class _TracedFile(YamlFile):
-    """Its places remember their keys, since one line may hold several cells."""
+    """A file whose refusals can be traced to a cell, though one line may hold several."""
 
     def place(self, *keys: str | int) -> str:
         place = _Place(super().place(*keys))
@@ -52,14 +55,18 @@ class _TracedFile(YamlFile):
         return place
 
 
-def sample_sheet(settings: Settings) -> Recipe | None:
-    """A batch from the middle of every range, as a check of the file. It is no suggestion."""
+def sample_recipe(settings: Settings) -> Recipe | None:
+    """Make a batch from the middle of every range, for the user to check the file by.
+
+    None if there is nothing to weigh, or the grams cannot be worked out.
+    """
     space = settings.space
     exact = Recipe.exact(space, [part.typical for part in space.parts])
     return exact.rounded(settings.bench) if exact else None
 
 
 def _named_paths(data: Entry) -> set[str]:
+    """Collect every setting that names a file, since a form must not add one."""
     space = get(data, "space")
     shelves = [get(data, "materials"), get(space, "resins"), get(space, "hardeners")]
     products = [each for shelf in shelves if isinstance(shelf, dict) for each in shelf.values()]
@@ -77,8 +84,8 @@ def _position(listing: Listing, index: int, row: Row) -> float:
         ) from None
 
 
-def _kept(listing: Listing, rows: Sequence[Row]) -> list[tuple[int, Row]]:
-    """The rows that become entries, in the file's order, each with its index in the form."""
+def _rows_to_write(listing: Listing, rows: Sequence[Row]) -> list[tuple[int, Row]]:
+    """List the rows that become entries, in order, each with its index in the form."""
     kept = [
         (index, row)
         for index, row in enumerate(rows)
@@ -89,8 +96,8 @@ def _kept(listing: Listing, rows: Sequence[Row]) -> list[tuple[int, Row]]:
 
 
 def _edited_entry(listing: Listing, index: int, row: Row, written: Any, before: Row | None) -> Any:
-    """Only the cells that were changed are written, so that the others keep their spelling."""
-    entry, is_changed = listing.entry(written), False
+    """Write only the cells that were changed, so that the others keep their spelling."""
+    entry, is_changed = listing.as_mapping(written), False
     for group in listing.groups:
         names = [column.name for column in group.columns]
         if not before or any(row.cells[name] != before.cells[name] for name in names):
@@ -104,13 +111,15 @@ def _edited_entry(listing: Listing, index: int, row: Row, written: Any, before: 
     return entry["aim"] if listing.shorthand == "aim" else entry
 
 
-def _apply(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
-    written, before = listing.written(data), {row.key: row for row in listing.rows(data)}
+def _write_rows(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
+    """Change the file's `data` in place, so that this listing has these rows."""
+    written, before = listing.entries_in(data), {row.key: row for row in listing.rows(data)}
     entries: Entry = {}
-    for index, row in _kept(listing, rows):
+    for index, row in _rows_to_write(listing, rows):
         old = before.get(row.key)
         name = row.cells.get(NAME, str(len(entries)))
-        name = row.key if old and old.cells.get(NAME) == name else name
+        if old and old.cells.get(NAME) == name:
+            name = row.key  # with the file's own spacing
         if not name or name in entries:
             cause = f"'{name}' is listed twice." if name else "This row has no name."
             raise CellError(cause, "Give each row its own name.", listing.name, index, NAME)
@@ -121,7 +130,7 @@ def _apply(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
     parent = data
     for key in listing.keys[:-1]:
         if not isinstance(get(parent, key), dict):
-            parent[spelling(parent, key)] = {}
+            parent[key_as_written(parent, key)] = {}
         parent = get(parent, key)
     put(parent, listing.keys[-1], value[0] if listing.shape == "record" and value else value)
 
@@ -135,12 +144,15 @@ def _renamed(value: Any, names: Mapping[str, str]) -> Any:
 
 
 def _follow_renames(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
-    """A material or an outcome gets its new name wherever else the file speaks of it."""
+    """Give a renamed material or outcome its new name wherever else the file has it."""
     names = {row.key: row.cells[NAME] for row in rows if row.key and row.cells.get(NAME)}
     if listing in (known.MATERIALS, known.COMPONENTS):
-        users = [*known.PARTS.written(data).values(), *known.CONSTRAINTS.written(data).values()]
+        users = [
+            *known.PARTS.entries_in(data).values(),
+            *known.CONSTRAINTS.entries_in(data).values(),
+        ]
     elif listing is known.OUTCOMES:
-        phases = list(known.PHASES.written(data).values())
+        phases = list(known.PHASES.entries_in(data).values())
         users = [data, *phases, *(get(phase, "until") for phase in phases)]
     else:
         return
@@ -151,6 +163,7 @@ def _follow_renames(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
 
 
 def _differences(listing: Listing, seen: Sequence[Row], now: Sequence[Row]) -> Iterator[str]:
+    """Describe each change from the rows that were `seen` to those that the file has `now`."""
     before, after = ({row.key: row.cells for row in rows} for rows in (seen, now))
     for key in before | after:
         name = f"{listing.title}, {key}" if listing.shape == "named" else listing.title
@@ -164,7 +177,11 @@ def _differences(listing: Listing, seen: Sequence[Row], now: Sequence[Row]) -> I
 
 @dataclass(frozen=True)
 class Draft:
-    """`text` would be the file at `path`, and `data` is what it holds, with every value as text."""
+    """The campaign file at `path`, as it is or as it would be after an edit.
+
+    `text` is its YAML, and `data` is what that holds, with every value as text. In the methods,
+    `seen` are the rows that the form started with, and `typed` are those that it sent back.
+    """
 
     path: Path
     text: str
@@ -172,6 +189,7 @@ class Draft:
 
     @classmethod
     def read(cls, path: Path) -> "Draft":
+        """Read the file as it is. Raises CampaignError if the forms cannot show it."""
         text = read_text(path, limits.YAML_BYTES)
         file = YamlFile.parse(text, path)
         try:
@@ -184,19 +202,23 @@ class Draft:
 
     @classmethod
     def of_new_campaign(cls, path: Path, rows: Rows) -> tuple["Draft", Settings]:
-        """From the rows of `OF_A_NEW_CAMPAIGN`."""
+        """Draft and check a new file from the rows of the listings `OF_A_NEW_CAMPAIGN`.
+
+        Nothing is written. A refusal is a CellError if it belongs to a cell.
+        """
         listings, data = known.OF_A_NEW_CAMPAIGN, dict[str, Any](seed="1")
         for listing in listings:
-            _apply(listing, [replace(row, key="") for row in rows[listing.name]], data)
-        if not (known.PARTS.written(data) or known.VARIABLES.written(data)):
+            _write_rows(listing, [replace(row, key="") for row in rows[listing.name]], data)
+        if not (known.PARTS.entries_in(data) or known.VARIABLES.entries_in(data)):
             raise CellError("Nothing is mixed or set yet.", "Add a part.", known.PARTS.name)
-        if known.PARTS.written(data):
+        if known.PARTS.entries_in(data):
             data["space"] = {"kind": "formulation", **data["space"]}
-        draft = cls(path, SKELETON, {"seed": "1"})._holding(data)
+        draft = cls(path, SKELETON, {"seed": "1"})._with_data(data)
         return draft, draft.settings(None, listings, rows)
 
     @property
     def pages(self) -> dict[str, list[Listing]]:
+        """The listings that suit this file, by the title of their page."""
         return known.pages(self.data)
 
     @property
@@ -205,10 +227,11 @@ class Draft:
         return shelf if isinstance(shelf := get(self.data, "materials"), str) else None
 
     def rows(self, listings: Sequence[Listing]) -> dict[str, list[Row]]:
+        """Return the rows of these listings, by each listing's name."""
         return {listing.name: listing.rows(self.data) for listing in listings}
 
     def rebased(self, listings: Sequence[Listing], seen: Rows, typed: Rows) -> Rows:
-        """Today's rows, with what the user changed in those that they had `seen`."""
+        """Put the user's edits on top of the file's rows, after somebody else changed it."""
         found = self.rows(listings)
         for name, rows in found.items():
             before = {row.key: row.cells for row in seen.get(name, ())}
@@ -221,7 +244,7 @@ class Draft:
         return found
 
     def edited(self, listings: Sequence[Listing], seen: Rows, typed: Rows) -> "Draft":
-        """With the `typed` rows. Raises Stale if the file no longer has those that were `seen`."""
+        """Return the draft with the typed rows. Raises Stale if the seen ones have changed."""
         now, data = self.rows(listings), copy.deepcopy(self.data)
         for listing in listings:
             before, after = seen.get(listing.name, ()), now[listing.name]
@@ -229,12 +252,13 @@ class Draft:
                 raise Stale(changes)
             if {row.key for row in typed[listing.name]} - {""} != {row.key for row in after}:
                 raise Stale([f"{listing.title}: its rows are not those of the file"])
-            _apply(listing, typed[listing.name], data)
+            _write_rows(listing, typed[listing.name], data)
         for listing in listings:
             _follow_renames(listing, typed[listing.name], data)
-        return self._holding(data)
+        return self._with_data(data)
 
-    def _holding(self, data: Entry) -> "Draft":
+    def _with_data(self, data: Entry) -> "Draft":
+        """Splice `data` into the text, and check that the result reads back as `data`."""
         if _named_paths(data) - _named_paths(self.data):
             raise CampaignError("A form cannot name a file.", IN_AN_EDITOR)
         text = spliced(self.text, self.data, data)
@@ -253,7 +277,11 @@ class Draft:
         return Draft(self.path, text, data)
 
     def settings(self, logged: State | None, listings: Sequence[Listing], typed: Rows) -> Settings:
-        """Checked as any edit of the file is. A refusal names its cell, if it has one here."""
+        """Check the draft as any edit of the file is checked, and return its settings.
+
+        `logged` is the ledger's state, or None before the first run. A refusal is a CellError if it
+        belongs to one of these listings.
+        """
         try:
             return checked_settings(_TracedFile.parse(self.text, self.path), logged)
         except CampaignError as error:
@@ -263,7 +291,7 @@ class Draft:
             for listing in sorted(listings, key=lambda each: -len(each.keys)):
                 depth = len(listing.keys)
                 if list(map(lower_case, keys[:depth])) == list(map(lower_case, listing.keys)):
-                    cell = _cell(listing, typed[listing.name], keys[depth:])
+                    cell = _cell_at(listing, typed[listing.name], keys[depth:])
                     raise CellError(error.cause, error.hint, listing.name, *cell) from None
             raise CampaignError(error.cause, error.hint) from None
 
@@ -271,7 +299,10 @@ class Draft:
     def save(
         cls, lab: SharedCampaign, listings: Sequence[Listing], seen: Rows, typed: Rows
     ) -> None:
-        """Make the edit in the file as it is now, unless it is refused."""
+        """Make the edit in the campaign's file as it is now, under the ledger's lock.
+
+        If it is refused, or raises Stale, nothing is written.
+        """
 
         def compose(logged: State | None) -> str:
             content = read_bytes(lab.path, limits.YAML_BYTES)
@@ -284,11 +315,13 @@ class Draft:
         lab.files.rewrite(compose)
 
 
-def _cell(listing: Listing, rows: Sequence[Row], keys: list[str]) -> tuple[int | None, str]:
-    """The row and the column that these keys, from the listing down, lead to."""
-    kept = _kept(listing, rows)
-    named = {row.cells.get(NAME, str(i)): index for i, (index, row) in enumerate(kept)}
-    name, *below = ["0", *keys] if listing.shape == "record" else keys or [""]
-    key = lower_case(below[0]) if below else None
-    column = next((each.name for each in listing.columns if key in (each.name, *each.keys)), "")
-    return named.get(name), column
+def _cell_at(listing: Listing, rows: Sequence[Row], keys: list[str]) -> tuple[int | None, str]:
+    """Find the row and column that `keys` lead to from the listing; None and '' where unknown."""
+    written = _rows_to_write(listing, rows)
+    index_of = {row.cells.get(NAME, str(i)): index for i, (index, row) in enumerate(written)}
+    if listing.shape == "record":
+        keys = ["0", *keys]
+    row = index_of.get(keys[0] if keys else "")
+    setting = lower_case(keys[1]) if len(keys) > 1 else None
+    columns = (each.name for each in listing.columns if setting in (each.name, *each.keys))
+    return row, next(columns, "")

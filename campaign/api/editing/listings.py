@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from campaign.api.editing import cells as cell
-from campaign.api.editing.cells import Cells, Column, Entry, Group, get
+from campaign.api.editing.cells import Cells, Column, Group
+from campaign.api.editing.entries import Entry, get
 from campaign.spec.values import lower_case, names_as_keys
 
+# The columns for a row's name and position. No setting's name starts with #.
 NAME, ORDER = "#name", "#order"
 
 
 @dataclass(frozen=True)
 class Row:
-    """`key` is its entry's name or position in the file; a new row has none."""
+    """One row of a listing. `key` is its entry's name or position in the file; '' if it is new."""
 
     key: str
     cells: Cells
@@ -21,14 +23,17 @@ class Row:
 
 
 Rows = Mapping[str, Sequence[Row]]
-"""By the name of their listing."""
+"""The rows of several listings, by each listing's name."""
 
 
 @dataclass(frozen=True)
 class Listing:
-    """The entries under `keys`: by name, in a list, or (a 'record') just one."""
+    """One table of a form, which edits the entries that `keys` lead to in the campaign file.
 
-    name: str
+    By its `shape`, these are a mapping by name, a list, or a single 'record'. `groups` are its
+    columns, and `noun` heads the column of names. If it `is_ordered`, rows can be renumbered.
+    """
+
     title: str
     keys: tuple[str, ...]
     groups: Sequence[Group]
@@ -36,27 +41,36 @@ class Listing:
     help: str = ""
     noun: str = "Name"
     shorthand: str = ""
-    """The setting that an entry is, where it is written as a bare value."""
+    """The setting that is meant where an entry is a bare value, and not a mapping."""
     is_ordered: bool = False
     is_fixed: bool = False
-    """Whether its rows are decided elsewhere."""
+    """Whether another listing decides which rows there are."""
+    alias: str = ""
+
+    @property
+    def name(self) -> str:
+        """Its name in a form's fields: the last of its keys, unless it has an `alias`."""
+        return self.alias or self.keys[-1]
 
     @property
     def can_grow(self) -> bool:
+        """Whether rows can be added and removed."""
         return self.shape != "record" and not self.is_fixed
 
     @property
     def columns(self) -> list[Column]:
+        """All its columns in order, starting with those for position and name if it has them."""
         order = [Column(ORDER, "Order", "number")] if self.is_ordered else []
         name = [Column(NAME, self.noun)] if self.shape == "named" else []
         return [*order, *name, *(column for group in self.groups for column in group.columns)]
 
     @property
     def blank(self) -> Cells:
+        """The cells of a new, untouched row."""
         return {column.name: column.blank for column in self.columns}
 
-    def written(self, data: Entry) -> dict[str, Any]:
-        """Its entries as the file has them, by their rows' keys."""
+    def entries_in(self, data: Entry) -> dict[str, Any]:
+        """Return its entries as the file's `data` has them, by their rows' keys."""
         value: Any = data
         for key in self.keys:
             value = get(value, key)
@@ -66,16 +80,17 @@ class Listing:
             return {str(i): each for i, each in enumerate(value if isinstance(value, list) else ())}
         return dict(names_as_keys(value or {}))
 
-    def entry(self, written: Any) -> Entry:
-        """A copy in the long form."""
+    def as_mapping(self, written: Any) -> Entry:
+        """Copy an entry as a mapping, even if the file has it as a bare value."""
         if self.shorthand == "aim" or (written and not isinstance(written, dict)):
             return {self.shorthand: written}
         return dict(written or {})
 
     def rows(self, data: Entry) -> list[Row]:
+        """Turn its entries in the file's `data` into rows of text."""
         found = []
-        for position, (key, written) in enumerate(self.written(data).items(), 1):
-            cells, entry = {NAME: key, ORDER: str(position)}, self.entry(written)
+        for position, (key, written) in enumerate(self.entries_in(data).items(), 1):
+            cells, entry = {NAME: key, ORDER: str(position)}, self.as_mapping(written)
             for group in self.groups:
                 cells |= group.read(entry)
             tidy = {each.name: " ".join(cells[each.name].split()) for each in self.columns}
@@ -85,7 +100,7 @@ class Listing:
 
 PRICE = cell.number("price", "Price per kg")
 SMILES = cell.text("smiles", "SMILES")
-AVAILABLE = cell.switch("available", "In stock", usual=True)
+AVAILABLE = cell.switch("available", "In stock", default=True)
 SHARES = [cell.number("min", "At least", "0%"), cell.number("max", "At most", "100%")]
 WEIGHTS = {
     "": "nothing (inert)",
@@ -96,7 +111,6 @@ WEIGHTS = {
     "nco_percent": "NCO (%)",
 }
 MATERIALS = Listing(
-    "materials",
     "Materials and lots",
     ("materials",),
     [
@@ -114,7 +128,6 @@ MATERIALS = Listing(
     noun="Material",
 )
 PARTS = Listing(
-    "parts",
     "Parts",
     ("space", "parts"),
     [
@@ -131,21 +144,18 @@ PARTS = Listing(
     is_ordered=True,
 )
 COMPONENTS = Listing(
-    "components",
     "Components",
     ("space", "components"),
     [*SHARES, PRICE, cell.number("molar_mass", "Molar mass"), cell.number("active_h", "Active H")],
     noun="Component",
 )
 BASE_RESIN = Listing(
-    "resin",
     "Resin of the masterbatches",
     ("space", "resin"),
     [cell.text("name", "Name"), cell.number("eew", "EEW (g/eq)"), PRICE],
-    "record",
+    shape="record",
 )
 ADDITIVES = Listing(
-    "additives",
     "Additives, the same in every batch",
     ("space", "additives"),
     [cell.number("wt_percent", "wt% of batch"), PRICE],
@@ -153,7 +163,6 @@ ADDITIVES = Listing(
 )
 RESINS, HARDENERS = (
     Listing(
-        f"{role}s",
         f"{role.title()}s",
         ("space", f"{role}s"),
         [cell.text("smiles", "SMILES", wide=True), cell.number(key, title), PRICE, AVAILABLE],
@@ -163,11 +172,10 @@ RESINS, HARDENERS = (
     for role, key, title in (("resin", "eew", "EEW (g/eq)"), ("hardener", "ahew", "AHEW (g/eq)"))
 )
 VARIABLES = Listing(
-    "variables",
     "Process settings",
     ("space", "variables"),
     [
-        cell.values(),
+        cell.variable_values(),
         cell.text("unit", "Unit", "°C"),
         cell.choice("per", "Chosen for", {"": "each run", "batch": "a whole batch"}),
         cell.switch("observed", "Only observed"),
@@ -178,17 +186,18 @@ VARIABLES = Listing(
     shorthand="values",
 )
 CONSTRAINTS = Listing(
-    "constraints", "Limits across materials", ("space", "constraints"), [cell.constraint()], "list"
+    "Limits across materials", ("space", "constraints"), [cell.constraint()], shape="list"
 )
-COST = Listing("cost", "Cost", ("space",), [cell.number("max_cost", "Most per kg")], "record")
+COST = Listing(
+    "Cost", ("space",), [cell.number("max_cost", "Most per kg")], shape="record", alias="cost"
+)
 OUTCOMES = Listing(
-    "outcomes",
     "Outcomes",
     ("outcomes",),
     [
         cell.text("unit", "Unit", "MPa"),
         cell.bounds("plausible", "Plausible", "0 to 80"),
-        cell.words("levels", "Or levels, lowest first", "wet; tacky; dry"),
+        cell.word_list("levels", "Or levels, lowest first", "wet; tacky; dry"),
         cell.choice("scale", "Scale", {"": "automatic", "linear": "linear", "log": "log"}),
         cell.text("method", "Method"),
         cell.number("useful_gain", "Useful gain"),
@@ -197,7 +206,6 @@ OUTCOMES = Listing(
     noun="Outcome",
 )
 GOAL = Listing(
-    "goal",
     "Goal",
     ("goal",),
     [cell.aim()],
@@ -207,7 +215,6 @@ GOAL = Listing(
 )
 STRATEGIES = {"": "–", **{each: each for each in ("random", "optimize", "explore", "steer")}}
 PHASES = Listing(
-    "phases",
     "Phases",
     ("phases",),
     [
@@ -217,12 +224,11 @@ PHASES = Listing(
         cell.phase_goal(),
         cell.until(),
     ],
-    "list",
+    shape="list",
     help="With none, a few opening runs are spread out, and then the goal is pursued with no end.",
     is_ordered=True,
 )
 BENCH = Listing(
-    "bench",
     "Batch and balance",
     ("bench",),
     [
@@ -230,28 +236,29 @@ BENCH = Listing(
         cell.number("balance_g", "Balance step (g)", "0.01"),
         cell.number("min_dose_g", "Least dose (g)", "0"),
     ],
-    "record",
+    shape="record",
 )
 OF_A_NEW_CAMPAIGN = [MATERIALS, PARTS, VARIABLES, OUTCOMES, GOAL, BENCH]
 
 
 def _within_parts(data: Entry) -> Iterator[Listing]:
-    for position, (name, part) in enumerate(PARTS.written(data).items()):
+    """Make a listing of shares or doses for each part that has several materials."""
+    for position, (name, part) in enumerate(PARTS.entries_in(data).items()):
         is_choice = bool(get(part, "choose"))
         listing = Listing(
-            f"part-{position}",
             f"Own doses in {name}" if is_choice else f"Shares within {name}",
             (*PARTS.keys, name, "choose" if is_choice else "of"),
             [cell.amount()] if is_choice else SHARES,
             noun="Material",
             is_fixed=True,
+            alias=f"part-{position}",
         )
-        if len(listing.written(data)) > 1 and (position or not is_choice):
+        if len(listing.entries_in(data)) > 1 and (position or not is_choice):
             yield listing
 
 
 def pages(data: Entry) -> dict[str, list[Listing]]:
-    """The listings that suit a file, by the title of the page that they share."""
+    """Choose the listings that suit a file's kind of space, grouped by the title of their page."""
     space = get(data, "space")
     found: dict[str, list[Listing]] = {}
     match lower_case(get(space, "kind")):

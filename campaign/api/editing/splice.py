@@ -15,27 +15,28 @@ COMMENT = re.compile(r"(?m)(?:^|[ \t])(#.*)")
 WIDTH = 100
 
 
-def flow(value: Any) -> str:
-    """A value on one line."""
+def _on_one_line(value: Any) -> str:
+    """Write a value in YAML's flow style, with quotes only where they are needed."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{flow(key)}: {flow(each)}" for key, each in value.items()) + "}"
+        entries = (f"{_on_one_line(key)}: {_on_one_line(each)}" for key, each in value.items())
+        return "{" + ", ".join(entries) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(flow, value)) + "]"
+        return "[" + ", ".join(map(_on_one_line, value)) + "]"
     if value is None:
         return "null"
     return value if NEEDS_NO_QUOTES.fullmatch(value) else json.dumps(value, ensure_ascii=False)
 
 
 def _fresh_entry(key: str, value: Any, indent: int) -> str:
-    """A collection of collections gets a line for each, as does one that is too long."""
-    line, inner = f"{flow(key)}: {flow(value)}", "\n" + " " * (indent + 2)
+    """Write a new entry of a mapping, on several lines if it is nested or too long."""
+    line, inner = f"{_on_one_line(key)}: {_on_one_line(value)}", "\n" + " " * (indent + 2)
     if isinstance(value, list) and value and all(isinstance(each, dict) for each in value):
-        return f"{flow(key)}:" + "".join(f"{inner}- {flow(each)}" for each in value)
+        return f"{_on_one_line(key)}:" + "".join(f"{inner}- {_on_one_line(each)}" for each in value)
     if isinstance(value, dict) and value:
         is_nested = any(isinstance(each, dict) for each in value.values())
         if (is_nested and indent < 4) or indent + len(line) > WIDTH:
             entries = (inner + _fresh_entry(k, each, indent + 2) for k, each in value.items())
-            return f"{flow(key)}:" + "".join(entries)
+            return f"{_on_one_line(key)}:" + "".join(entries)
     return line
 
 
@@ -44,12 +45,12 @@ def _is_block(node: Any) -> bool:
 
 
 def _is_written_after(value: Any, key: Any) -> bool:
-    """Not so an empty value, nor an alias, whose node is its anchor's."""
+    """Whether a value's text follows its key. An empty value or an alias has none there."""
     return bool(key.end_mark.index <= value.start_mark.index < value.end_mark.index)
 
 
-def _origins(old: Any, new: Any) -> list[int | None]:
-    """For each new entry, the position of the old one that it continues, if any."""
+def _old_positions(old: Any, new: Any) -> list[int | None]:
+    """For each entry of `new`, find the position of the old one that it continues, if any."""
     if isinstance(old, dict):
         keys = list(old)
         renamed = {
@@ -58,15 +59,20 @@ def _origins(old: Any, new: Any) -> list[int | None]:
             if key not in old and before not in new and old[before] == new[key]
         }
         return [keys.index(key) if key in old else renamed.get(key) for key in new]
-    free = dict(enumerate(old))
-    found: list[int | None] = []
+    unclaimed = dict(enumerate(old))
+    positions: list[int | None] = []
     for item in new:
-        found.append(same := next((i for i, each in free.items() if each == item), None))
-        free.pop(-1 if same is None else same, None)
-    return [i if each is None and i in free else each for i, each in enumerate(found)]
+        same = next((i for i, each in unclaimed.items() if each == item), None)
+        if same is not None:
+            del unclaimed[same]
+        positions.append(same)
+    # An item with no equal was edited in place, if nothing else came from that place.
+    return [i if each is None and i in unclaimed else each for i, each in enumerate(positions)]
 
 
 class _Splicer:
+    """Rewrites stretches of one YAML text. A `node` is ruamel.yaml's, and knows its place."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 
@@ -74,7 +80,7 @@ class _Splicer:
         return end if (end := self.text.find("\n", index)) >= 0 else len(self.text)
 
     def _spans(self, block: Any) -> list[tuple[int, int]]:
-        """Of its entries, each with the comment on its last line."""
+        """Find where each entry of a block starts and ends, with its last line's comment."""
         if block.id == "sequence":
             dashes = (self.text.rfind("-", 0, item.start_mark.index) for item in block.value)
             ends = (self._line_end(self.span(item)[1]) for item in block.value)
@@ -88,6 +94,7 @@ class _Splicer:
         ]
 
     def span(self, node: Any) -> tuple[int, int]:
+        """Find where a node starts and ends in the text."""
         if not _is_block(node):
             written = self.text[node.start_mark.index : node.end_mark.index]
             return node.start_mark.index, node.start_mark.index + len(written.rstrip())
@@ -95,7 +102,7 @@ class _Splicer:
         return spans[0][0], spans[-1][1]
 
     def within(self, start: int, end: int, node: Any, old: Any, new: Any) -> str:
-        """The text from `start` to `end`, with the node in it changed from `old` to `new`."""
+        """Return the text from `start` to `end`, with the node changed from `old` to `new`."""
         first, last = self.span(node)
         if old == new:
             return self.text[start:end]
@@ -106,6 +113,7 @@ class _Splicer:
         return self.text[start:first] + changed + self.text[last:end]
 
     def _flow(self, node: Any, old: Any, new: Any) -> str:
+        """Rewrite a node on one line: value by value if its keys stay, or else as a whole."""
         start, end = self.span(node)
         if isinstance(old, dict) and isinstance(new, dict) and list(old) == list(new):
             pieces = []
@@ -118,40 +126,42 @@ class _Splicer:
                 return "".join(pieces) + self.text[start:end]
             start = self.span(node)[0]
         comments = COMMENT.findall(self.text[start:end].rpartition("\n")[0])
-        return "  ".join([flow(new), *comments])
+        return "  ".join([_on_one_line(new), *comments])
 
     def _entry(self, pair: Any, span: tuple[int, int], old: Any, key: str, new: Any) -> str:
+        """Rewrite one key and its value in a block mapping. `key` may be a new name."""
         (name, value), (start, end) = pair, span
-        head = self.text[start : name.end_mark.index] if name.value == key else flow(key)
+        head = self.text[start : name.end_mark.index] if name.value == key else _on_one_line(key)
         keeps_shape = not _is_block(value) or (new and type(new) is type(old))
         if old == new:
             return head + self.text[name.end_mark.index : end]
         if _is_written_after(value, name) and keeps_shape:
             return head + self.within(name.end_mark.index, end, value, old, new)
-        return "  ".join([f"{head}: {flow(new)}", *COMMENT.findall(self.text[start:end])])
+        return "  ".join([f"{head}: {_on_one_line(new)}", *COMMENT.findall(self.text[start:end])])
 
     def _block(self, node: Any, old: Any, new: Any) -> str:
+        """Rewrite a block entry by entry. Comments move with the entry below them."""
         spans = self._spans(node)
         indent = spans[0][0] - self.text.rfind("\n", 0, spans[0][0]) - 1
         newline = "\n" + " " * indent
         if len(spans) != len(old):  # it merges another mapping in with <<, and is written out
             entries = [_fresh_entry(key, each, indent) for key, each in new.items()]
             return newline.join([*COMMENT.findall(self.text[spans[0][0] : spans[-1][1]]), *entries])
-        origins, above, left = _origins(old, new), {}, ""
+        origins, above, orphans = _old_positions(old, new), {}, ""
         for i, (start, end) in enumerate(spans):
             gap = self.text[spans[i - 1][1] : start] if i else newline
             if i in origins:
-                above[i], left = left + gap, ""
+                above[i], orphans = orphans + gap, ""
             else:  # lines of comment outlive the entry that they stood above or in
                 lines = (gap + self.text[start:end]).split("\n")
-                left += "".join(f"\n{line}" for line in lines if line.lstrip().startswith("#"))
+                orphans += "".join(f"\n{line}" for line in lines if line.lstrip().startswith("#"))
         pieces = []
         for origin, item in zip(origins, new, strict=True):
             if origin is None and isinstance(new, dict):
                 gap = newline if indent else "\n\n"
                 pieces.append(gap + _fresh_entry(item, new[item], indent))
             elif origin is None:
-                pieces.append(f"{newline}- {flow(item)}")
+                pieces.append(f"{newline}- {_on_one_line(item)}")
             elif isinstance(new, dict):
                 pair = node.value[origin]
                 entry = self._entry(pair, spans[origin], old[pair[0].value], item, new[item])
@@ -159,7 +169,7 @@ class _Splicer:
             else:
                 entry = self.within(*spans[origin], node.value[origin], old[origin], item)
                 pieces.append(above[origin] + entry)
-        return "".join(pieces).lstrip() + left
+        return "".join(pieces).lstrip() + orphans
 
 
 def spliced(text: str, old: Any, new: Any) -> str:

@@ -8,16 +8,18 @@ from werkzeug import Response
 
 from campaign.api.analyses import Analysis, Findings, analyses, run_analysis
 from campaign.document import Document
+from campaign.errors import CampaignError
 from campaign.web.downloads import download
-from campaign.web.forms import FieldError, refuse, submission, typed, typed_under, uploaded
-from campaign.web.pictures import drawn, pictures_of
-from campaign.web.site import Done, computed, site
+from campaign.web.forms import FieldError, show_refusal, typed, typed_under, uploaded
+from campaign.web.pictures import pictures_of, with_pictures
+from campaign.web.site import Done, computed_once, site
+from campaign.web.submissions import submission
 
 pages = Blueprint("analyses", __name__)
 
 
 def _offered() -> dict[str, Analysis]:
-    return computed("Loading the analyses", "analyses", None, analyses)
+    return computed_once("Loading the analyses", "analyses", None, analyses)
 
 
 def _named(name: str) -> Analysis:
@@ -26,33 +28,39 @@ def _named(name: str) -> Analysis:
 
 @pages.get("/analyses")
 def listing() -> str:
+    """Show the analyses that can be run on uploaded files."""
     return render_template("analyses.html", offered=_offered())
 
 
 def _findings(analysis: Analysis) -> tuple[Findings, list[Any]]:
-    """For the uploads and the options in the address, with every plot drawn."""
+    """Run the analysis on the uploads and options in the address, and draw every plot."""
     uploads, keys, options = site().uploads, typed_under("upload."), typed_under("option.")
 
     def work() -> tuple[Findings, list[Any]]:
-        files, scratch = {name: uploads.files(key) for name, key in keys.items()}, uploads.new()
-        try:
+        files = {name: uploads.files(key) for name, key in keys.items()}
+        with uploads.scratch() as scratch:
             found = run_analysis(analysis, files, options, scratch)
-        finally:
-            uploads.discard(scratch.name)
-        documents: list[Document] = list(map(drawn, found.documents))
+        documents: list[Document] = list(map(with_pictures, found.documents))
         return replace(found, documents=documents), pictures_of(replace(found, documents=[]))
 
-    return computed("Analysing", (analysis.name, *keys.items(), *options.items()), None, work)
+    return computed_once("Analysing", (analysis.name, *keys.items(), *options.items()), None, work)
+
+
+def _at_its_field(analysis: Analysis, refusal: CampaignError) -> CampaignError:
+    for each in analysis.parameters:
+        if refusal.place == f"--{each.name}":
+            prefix = "file" if each.kind == "file" else "option"
+            return FieldError(f"{prefix}.{each.name}", refusal.cause, refusal.hint)
+    return refusal
 
 
 @pages.get("/analyses/<name>")
 def form(name: str) -> str:
+    """Show an analysis's form, and its findings if the address names uploaded files."""
     analysis, keys = _named(name), typed_under("upload.")
     found, pictures = _findings(analysis) if keys else (None, [])
-    if found and (refusal := found.refusal):
-        own = (each for each in analysis.parameters if f"--{each.name}" == refusal.place)
-        field = next((f"{'file' if p.kind == 'file' else 'option'}.{p.name}" for p in own), "")
-        refuse("analysis", FieldError(field, refusal.cause, refusal.hint) if field else refusal)
+    if found and found.refusal:
+        show_refusal("analysis", _at_its_field(analysis, found.refusal))
     files = {each: site().uploads.files(key) for each, key in keys.items()}
     return render_template(
         "analysis.html",
@@ -68,10 +76,12 @@ def form(name: str) -> str:
 @pages.post("/analyses/<name>")
 @submission(form, needs_name=False)
 def start(name: str) -> Done:
+    """Store the chosen files, and go on to the address that analyses them."""
     query: dict[str, Any] = {f"option.{k}": value for k, value in typed_under("option.").items()}
     for each in (each for each in _named(name).parameters if each.kind == "file"):
-        files, earlier = uploaded(f"file.{each.name}"), typed(f"upload.{each.name}")
-        if not (key := site().uploads.keep(files) if files else earlier) and each.is_required:
+        files = uploaded(f"file.{each.name}")
+        key = site().uploads.store(files) if files else typed(f"upload.{each.name}")
+        if each.is_required and not key:
             raise FieldError(f"file.{each.name}", "No file was chosen.", "Choose one.")
         query[f"upload.{each.name}"] = key or None
     return Done(url_for(".form", name=name, **query))
@@ -79,5 +89,6 @@ def start(name: str) -> Done:
 
 @pages.get("/analyses/<name>/saved")
 def saved(name: str) -> Response:
+    """Send the file that the analysis wrote with --save, such as a fitted model."""
     content = _findings(_named(name))[0].saved
     return download(f"{name}.json", content) if content else abort(404, "It saved nothing.")

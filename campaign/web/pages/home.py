@@ -7,8 +7,9 @@ from werkzeug import Response
 
 from campaign.api.shared import SharedCampaign
 from campaign.report.status import Status
-from campaign.web.forms import FieldError, answer, submission, tidy_name
-from campaign.web.site import Done, or_refusal, site, visitor
+from campaign.web.forms import FieldError, tidy_name
+from campaign.web.site import Done, site, value_or_refusal, visitor
+from campaign.web.submissions import respond, submission
 
 pages = Blueprint("home", __name__)
 
@@ -19,8 +20,9 @@ def _status(lab: SharedCampaign) -> Status:
 
 @pages.get("/")
 def campaigns() -> str:
+    """Show each campaign of the folder with its counts, or with why it cannot be opened."""
     workspace = site().workspace
-    found = {n: or_refusal(partial(_status, lab)) for n, lab in workspace.campaigns().items()}
+    found = {n: value_or_refusal(partial(_status, lab)) for n, lab in workspace.campaigns().items()}
     return render_template(
         "home.html", found=found, folder=workspace.folder, linked=workspace.linked_elsewhere()
     )
@@ -28,12 +30,14 @@ def campaigns() -> str:
 
 @pages.get("/name")
 def name() -> str:
+    """Show the form that changes who is recording."""
     return render_template("name.html")
 
 
 @pages.post("/name")
 @submission(name)
 def rename() -> Done:
+    """Confirm the visitor's new name. `app` has already taken it, as it does from any form."""
     if not tidy_name(request.form.get("who", "")):
         raise FieldError("who", "The name is empty.", "Fill it in.")
     return Done(url_for(".campaigns"), f"You are now recording as {visitor().name}.")
@@ -41,7 +45,8 @@ def rename() -> Done:
 
 @pages.get("/work/<id>")
 def work(id: str) -> Response:
+    """Show the progress of a slow submission, or its answer once it is done."""
     for task in site().tasks.forms.values():
         if task.id == id:
-            return answer(task)
+            return respond(task)
     abort(404, "That work is no longer known. The campaign's History shows whether it was saved.")

@@ -5,29 +5,30 @@ from pathlib import Path
 
 from flask import Blueprint, abort, render_template, url_for
 
-from campaign.api.analyses import among_uploads, analyses, run_analysis
+from campaign.api.analyses import analyses, resolve_uploads, run_analysis
 from campaign.domain import Observation
 from campaign.errors import CampaignError
 from campaign.extensions.declarations import Measurement
 from campaign.web.forms import (
     FieldError,
     at_field_named,
-    kept_upload,
-    refuse,
-    relying_on,
-    submission,
+    show_refusal,
+    store_upload,
     typed,
     typed_under,
 )
 from campaign.web.pages import run as run_page
 from campaign.web.pictures import Picture, pictures_of
-from campaign.web.site import Done, computed, lab, or_refusal, run_or_404, site, state
+from campaign.web.site import Done, computed_once, lab, run_or_404, site, state, value_or_refusal
+from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("instruments", __name__)
 
 
 @dataclass(frozen=True)
 class Preview:
+    """What instrument files would record, with their plots. A refusal leaves no results."""
+
     results: list[tuple[str, Observation]]
     warnings: list[str]
     pictures: list[Picture]
@@ -45,7 +46,7 @@ def _option_fields(declared: Measurement) -> dict[str, str]:
 
 
 def _pictures(measurement: str, paths: list[Path], options: dict[str, str]) -> list[Picture]:
-    """Those of the analysis that has the measurement's name, if there is one."""
+    """Draw the plots of the analysis that has the measurement's name, if there is one."""
     if not (analysis := analyses().get(measurement)):
         return []
     inputs = [each for each in analysis.parameters if each.kind == "file"]
@@ -53,19 +54,16 @@ def _pictures(measurement: str, paths: list[Path], options: dict[str, str]) -> l
     named = {path for each in files.values() for path in each}
     files[inputs[0].name] = [path for path in paths if path not in named]
     rest = {name: value for name, value in options.items() if name not in files}
-    scratch = site().uploads.new()
-    try:
+    with site().uploads.scratch() as scratch:
         return pictures_of(run_analysis(analysis, files, rest, scratch))
-    finally:
-        site().uploads.discard(scratch.name)
 
 
 def _preview(measurement: str, paths: list[Path], options: dict[str, str]) -> Preview:
     def read() -> tuple[list[tuple[str, Observation]], list[str]]:
         with at_field_named(_option_fields(_declared(measurement))):
-            return lab().as_read(state(), measurement, *among_uploads(paths, options))
+            return lab().preview_reading(state(), measurement, *resolve_uploads(paths, options))
 
-    found, refusal = or_refusal(read)
+    found, refusal = value_or_refusal(read)
     results, warnings = found or ([], [])
     return Preview(results, warnings, _pictures(measurement, paths, options), refusal)
 
@@ -73,22 +71,24 @@ def _preview(measurement: str, paths: list[Path], options: dict[str, str]) -> Pr
 @pages.post("/runs/<int:id>/instrument")
 @submission(run_page.show, needs_name=False)
 def upload(id: int) -> Done:
+    """Store the chosen exports, and go on to their preview."""
     if (measurement := typed("measurement")) not in lab().measurements(state()):
         raise FieldError("measurement", "No outcome comes from that.", "Choose another.")
-    return Done(url_for(".preview", id=id, measurement=measurement, key=kept_upload("files")))
+    return Done(url_for(".preview", id=id, measurement=measurement, key=store_upload("files")))
 
 
 @pages.get("/runs/<int:id>/instrument/<measurement>/<key>")
 def preview(id: int, measurement: str, key: str) -> str:
+    """Show the values and the picked points that the upload `key` gives, with their options."""
     run, declared = run_or_404(id), _declared(measurement)
     paths, options = site().uploads.files(key), typed_under("option.")
-    found = computed(
+    found = computed_once(
         "Reading the file",
         (measurement, key, *options.items()),
         lab().version(state()),
         lambda: _preview(measurement, paths, options),
     )
-    refuse("options", found.refusal)
+    show_refusal("options", found.refusal)
     return render_template(
         "instrument.html",
         run=run,
@@ -103,16 +103,20 @@ def preview(id: int, measurement: str, key: str) -> str:
 @pages.post("/runs/<int:id>/instrument/<measurement>/<key>")
 @submission(preview, slow="Recording the file")
 def accept(id: int, measurement: str, key: str) -> Done:
+    """Record the previewed values for the run, and attach the files to it."""
     paths, options = site().uploads.files(key), typed_under("option.")
-    specimens, options = among_uploads(paths, options)
-    lab().as_read(state(), measurement, specimens, options)  # it reads nothing but the upload
-    relying_on(id)
+    specimens, options = resolve_uploads(paths, options)
+    # `record` may read any file, so first check that these options lead to nothing but the upload.
+    lab().preview_reading(state(), measurement, specimens, options)
+    refuse_if_changed(id)
     done = lab().record(
         id,
         files={measurement: specimens},
         options=options,
         attach=paths,
         add=typed("mode") == "add",
-        correct=run_page.correction(),
+        correct=run_page.correction_reason(),
     )
-    return Done(url_for("run.show", id=id), run_page.saved(done.experiment), tuple(done.notes))
+    return Done(
+        url_for("run.show", id=id), run_page.saved_message(done.experiment), tuple(done.notes)
+    )

@@ -10,9 +10,9 @@ from campaign.domain import Inputs, Window
 from campaign.report import sheet
 from campaign.report.recommendation import assurance
 from campaign.web import formulation
-from campaign.web.forms import at_field, at_field_named, refuse, typed, typed_number
-from campaign.web.pictures import drawn
-from campaign.web.site import computed, lab, or_refusal, run_or_404, state
+from campaign.web.forms import at_field, at_field_named, show_refusal, typed, typed_number
+from campaign.web.pictures import with_pictures
+from campaign.web.site import computed_once, lab, run_or_404, state, value_or_refusal
 
 if TYPE_CHECKING:
     from campaign.api.predicting import Predicted
@@ -23,23 +23,27 @@ pages = Blueprint("models", __name__)
 
 @pages.get("/report")
 def report() -> str:
+    """Show the report, or the full one if the address asks. It is kept until the data change."""
     is_full, campaign = bool(typed("full")), lab()
 
     def written() -> Document:
         from campaign.report.sections import report_document
 
-        return drawn(report_document(campaign.report(full=is_full, workers=1)))
+        return with_pictures(report_document(campaign.report(full=is_full, workers=1)))
 
     document = None
     if state().measured() or state().settings.learn_from or state().sources:
         subject = "report", campaign.path, is_full
-        document = computed("Writing the report", subject, campaign.version(state()), written)
+        document = computed_once("Writing the report", subject, campaign.version(state()), written)
     return render_template("report.html", document=document, is_full=is_full)
 
 
 @dataclass(frozen=True)
 class Gauge:
-    """An interval on a line from `first` to `last`. Places on it are in per cent of its length."""
+    """A prediction drawn on a line that runs from `first` to `last`, in the outcome's unit.
+
+    `low`, `mean`, `high` and the goal's `limits` are places on it, in per cent of its length.
+    """
 
     first: float
     last: float
@@ -50,7 +54,7 @@ class Gauge:
 
 
 def _gauge(name: str, predicted: dict[str, Any]) -> Gauge:
-    """The line spans the results so far, the interval, and the goal's limits."""
+    """Lay a prediction on a line that spans the results so far, the interval and the limits."""
     now, aim = lab().status_of(state()), state().settings.main_goal.get(name)
     ends = [each[name].value for each in (now.lowest, now.highest) if name in each]
     limits = [end for end in aim.ends if isinstance(end, float)] if isinstance(aim, Window) else []
@@ -63,33 +67,34 @@ def _gauge(name: str, predicted: dict[str, Any]) -> Gauge:
     return Gauge(first, last, low, mean, high, marks)
 
 
-def _start() -> Inputs:
-    """The run that the address names, the best so far as planned, or the middle of the ranges."""
+def _starting_inputs() -> Inputs:
+    """Take the run that the address names, or the best so far, or the ranges' middle."""
     if like := typed("like"):
         return state().inputs(run_or_404(like))
     now = lab().status_of(state())
     best = next((now.best[name] for name in [*now.aimed, *now.best] if name in now.best), None)
     if not best:
-        return formulation.middle(state().settings.space)
+        return formulation.middle_inputs(state().settings.space)
     return state().inputs(state().experiments[best.id], planned=True)
 
 
-def _answer(start: Inputs) -> dict[str, Any]:
+def _prediction(start: Inputs) -> dict[str, Any]:
+    """Predict the typed inputs, or else `start`, and return the template's values."""
     campaign, now, space = lab(), state(), state().settings.space
     inputs: Inputs = formulation.typed_inputs(space) or start
 
     def predicted() -> "Predicted":
         if not campaign.is_fitted(now):
-            computed(
+            computed_once(
                 "Fitting the models",
                 ("what if", campaign.path),
                 campaign.version(now),
-                lambda: campaign.what_if(now, formulation.middle(space)),
+                lambda: campaign.what_if(now, formulation.middle_inputs(space)),
             )
-        with at_field_named(formulation.fields(space)):
+        with at_field_named(formulation.fields_by_word(space)):
             return campaign.what_if(now, inputs)
 
-    answer, refusal = or_refusal(predicted)
+    answer, refusal = value_or_refusal(predicted)
     numeric = {n: p for n, p in answer.predicted.items() if not p.get("chances")} if answer else {}
     gauges = {name: _gauge(name, each) for name, each in numeric.items()}
     return {"answer": answer, "refusal": refusal, "gauges": gauges}
@@ -97,11 +102,12 @@ def _answer(start: Inputs) -> dict[str, Any]:
 
 @pages.get("/what-if")
 def what_if() -> str:
-    found = _answer(start := _start())
+    """Show a formulation's controls and its predictions, or for the script only the latter."""
+    found = _prediction(start := _starting_inputs())
     if request.headers.get("X-Fragment"):
         return render_template("prediction.html", **found)
     if hasattr(found["refusal"], "field"):
-        refuse("what-if", found["refusal"])
+        show_refusal("what-if", found["refusal"])
     groups = formulation.controls(state().settings.space, start)
     return render_template("what_if.html", groups=groups, **found)
 
@@ -109,17 +115,18 @@ def what_if() -> str:
 def _weighing(advice: "Recommendation", batch_g: float | None) -> list[Block]:
     settings = state().settings
     grams: list[Block] = []
-    if recipe := lab().sheet_for(state(), advice.inputs, batch_g):
-        grams = [sheet.amounts_grid(settings.bench, recipe), *sheet.chemistry_lines(recipe)]
+    if recipe := lab().recipe_for(state(), advice.inputs, batch_g):
+        grams = sheet.weighing_blocks(settings.bench, recipe)
     return [*grams, *sheet.setting_lines(settings.space, advice.inputs)]
 
 
 @pages.get("/recommendation")
 def recommendation() -> str:
+    """Show what to make if the campaign ended today, at the batch size asked for."""
     campaign, settings = lab(), state().settings
     subject, version = ("recommend", campaign.path), campaign.version(state())
-    found, refusal = or_refusal(
-        lambda: computed("Finding the best formulation", subject, version, campaign.recommend)
+    found, refusal = value_or_refusal(
+        lambda: computed_once("Finding the best formulation", subject, version, campaign.recommend)
     )
 
     def described(advice: "Recommendation") -> dict[str, Any]:
@@ -127,8 +134,8 @@ def recommendation() -> str:
             with at_field("batch_g"):
                 return _weighing(advice, typed_number("batch_g", "g"))
 
-        blocks, too_small = or_refusal(weighing)
-        refuse("size", too_small)
+        blocks, too_small = value_or_refusal(weighing)
+        show_refusal("size", too_small)
         return {
             "advice": advice,
             "weighing": blocks or [],

@@ -14,31 +14,33 @@ from campaign.web.forms import (
     FieldError,
     at_field,
     at_field_named,
-    refuse,
-    relying_on,
-    submission,
+    show_refusal,
     typed,
     typed_number,
     typed_under,
     uploaded,
 )
-from campaign.web.site import Done, lab, or_refusal, run_or_404, site, state
+from campaign.web.site import Done, lab, run_or_404, site, state, value_or_refusal
+from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("run", __name__)
 SPECIMENS = 3
 
 
-def _sheet(run: Experiment) -> tuple[Recipe | None, float | None]:
+def _resized_recipe(run: Experiment) -> tuple[Recipe | None, float | None]:
+    """Return the run's recipe at the size asked for or last saved, and that size in g."""
     with at_field("batch_g"):
-        batch_g = run.other_batch_g if (asked := typed_number("batch_g", "g")) is None else asked
+        asked_g = typed_number("batch_g", "g")
+        batch_g = run.other_batch_g if asked_g is None else asked_g
         return sized(state(), run, batch_g), batch_g
 
 
 @pages.get("/runs/<int:id>")
 def show(id: int) -> str:
+    """Show a run's weigh sheet, its results and history, and the forms that change it."""
     run = run_or_404(id)
-    resized, refusal = or_refusal(lambda: _sheet(run))
-    refuse("size", refusal)
+    resized, refusal = value_or_refusal(lambda: _resized_recipe(run))
+    show_refusal("size", refusal)
     recipe, batch_g = resized or (sized(state(), run, None), None)
     unplanned = [n for n in recipe.space.materials if not recipe.grams.get(n)] if recipe else []
     return render_template(
@@ -60,14 +62,14 @@ def show(id: int) -> str:
     )
 
 
-def _grams() -> dict[str, str]:
+def _typed_grams() -> dict[str, str]:
     for name, text in (grams := typed_under("grams.")).items():
         with at_field(f"grams.{name}"):
             number_in(text, "g")
     return grams
 
 
-def _actual() -> dict[str, str]:
+def _typed_settings() -> dict[str, str]:
     variables = state().settings.space.variables
     for name in (values := typed_under("actual.")).keys() & variables.keys():
         with at_field(f"actual.{name}"):
@@ -75,28 +77,31 @@ def _actual() -> dict[str, str]:
     return values
 
 
-def _results() -> dict[str, list[str]]:
+def _typed_results() -> dict[str, list[str]]:
+    """Read each outcome's specimens as `record` takes them, checking each at its own field."""
     outcomes, found = state().settings.outcomes, {}
     for name in outcomes:
-        kind, specimens = typed(f"kind.{name}"), list[str]()
+        kind = typed(f"kind.{name}")
+        specimens: list[str] = []
         for field in (f"result{i}.{name}" for i in range(SPECIMENS)):
             for text in filter(None, map(str.strip, typed(field).split(";"))):
-                specimens.append(
-                    kind + text if kind in ("<", ">") and text[0] not in "<>" else text
-                )
+                needs_sign = kind in ("<", ">") and not text.startswith(("<", ">"))
+                specimens.append(kind + text if needs_sign else text)
                 with at_field(field):
                     typed_observations(outcomes, {name: specimens})
-        if specimens := specimens + ([UNMEASURABLE] if kind == UNMEASURABLE else []):
+        if kind == UNMEASURABLE:
+            specimens.append(UNMEASURABLE)
+        if specimens:
             found[name] = specimens
     return found
 
 
 @pages.get("/runs/<int:id>/as-weighed")
 def as_weighed(id: int) -> str:
-    """The line under the grams, while they are being typed."""
+    """Render the total and the index that the grams typed so far give. Nothing is saved."""
     run = run_or_404(id)
-    found, refusal = or_refusal(
-        lambda: lab().as_weighed(state(), run, _grams(), typed_number("batch_g", "g"))
+    found, refusal = value_or_refusal(
+        lambda: lab().preview_weighing(state(), run, _typed_grams(), typed_number("batch_g", "g"))
     )
     weighed, notes = found or (None, [])
     return render_template("as_weighed.html", weighed=weighed, notes=notes, refusal=refusal)
@@ -105,15 +110,16 @@ def as_weighed(id: int) -> str:
 @pages.post("/runs/<int:id>")
 @submission(show)
 def record(id: int) -> Done:
-    run, values, grams, actual = run_or_404(id), _results(), _grams(), _actual()
+    """Save all that was filled in on a run's page, as one revision."""
+    run, values, grams, actual = run_or_404(id), _typed_results(), _typed_grams(), _typed_settings()
     label = typed("label") if typed("label") not in ("", run.label) else None
     if values or grams or actual or label:  # a note or a photo is right whatever else has changed
-        relying_on(id)
+        refuse_if_changed(id)
     batch_g = typed_number("batch_g", "g")
     fields: dict[str, str] = {"labelled": "label", "label": "label"}
     for prefix, names in (("grams", grams), ("actual", actual), ("result0", values)):
         fields |= {name: f"{prefix}.{name}" for name in names}
-    upload = site().uploads.keep(files) if (files := uploaded("attach")) else ""
+    upload = site().uploads.store(files) if (files := uploaded("attach")) else ""
     try:
         with at_field_named(fields):
             done = lab().record(
@@ -126,35 +132,41 @@ def record(id: int) -> Done:
                 label=label,
                 note=typed("note").replace("\r\n", "\n") or None,
                 add=typed("mode") == "add",
-                correct=correction(),
+                correct=correction_reason(),
             )
     finally:
         site().uploads.discard(upload)
     return Done(
         url_for(".show", id=id, batch_g=typed("batch_g") or None),
-        saved(done.experiment),
+        saved_message(done.experiment),
         tuple(done.notes),
     )
 
 
-def correction() -> str | None:
-    """The reason for replacing what is on record, if that is what the form asks."""
+def correction_reason() -> str | None:
+    """Return the typed reason for replacing what is on record; None if there is none.
+
+    Raises FieldError if the form asks for a correction without one.
+    """
     if typed("mode") == "correct" and not typed("correct"):
         raise FieldError("correct", "A correction needs its reason.", "Give a few words.")
     return typed("correct") or None
 
 
-def saved(run: Experiment) -> str:
-    """What is now on record, to be checked at a glance."""
+def saved_message(run: Experiment) -> str:
+    """Say that a run is saved, with its results, so that they can be checked at a glance."""
     unit = state().settings.unit
     results = [f"{name} = {run.results[name].in_words(unit(name))}" for name in run.values]
-    return f"Run {run.name} is saved{': ' if results else ''}{'; '.join(results)}."
+    if not results:
+        return f"Run {run.name} is saved."
+    return f"Run {run.name} is saved: {'; '.join(results)}."
 
 
 @pages.post("/runs/<int:id>/fail")
 @submission(show)
 def fail(id: int) -> Done:
-    relying_on(id)
+    """Mark a run as failed chemistry, which the model then avoids."""
+    refuse_if_changed(id)
     with at_field("reason"):
         done = lab().record(id, failed=typed("reason"), correct=typed("correct") or None)
     message = f"Run {done.experiment.name} is marked as failed."
@@ -164,7 +176,8 @@ def fail(id: int) -> Done:
 @pages.post("/runs/<int:id>/discard")
 @submission(show)
 def discard(id: int) -> Done:
-    relying_on(id)
+    """Set a run aside, so that the model learns nothing from it."""
+    refuse_if_changed(id)
     with at_field("reason"):
         run = lab().discard(id, typed("reason"))
     return Done(url_for(".show", id=id), f"Run {run.name} is discarded.")
@@ -173,6 +186,7 @@ def discard(id: int) -> Done:
 @pages.post("/runs/<int:id>/repeat")
 @submission(show, slow="Queueing the repeat")
 def repeat(id: int) -> Done:
+    """Queue the same formulation again, and go to the new run."""
     runs = lab().next(more=True, repeat=id)
     message = f"Run {runs.new[0]} is waiting, as a repeat of run {id}."
     return Done(url_for(".show", id=runs.new[0]), message, tuple(runs.notes))
@@ -180,6 +194,7 @@ def repeat(id: int) -> Done:
 
 @pages.get("/runs/<int:id>/files/<int:position>")
 def attachment(id: int, position: int) -> Response:
+    """Send one of a run's attachments, counted from 0."""
     if position >= len((run := run_or_404(id)).attachments):
         abort(404, "This run has no such file.")
     name = run.attachments[position].rpartition("/")[2].partition("-")[2]

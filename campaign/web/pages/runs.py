@@ -13,22 +13,23 @@ from campaign.report import sheet
 from campaign.report.bench_page import bench_page
 from campaign.report.runs import as_run
 from campaign.report.words import value_text
-from campaign.web.forms import at_field, refuse, typed, typed_number
+from campaign.web.forms import at_field, show_refusal, typed, typed_number
 from campaign.web.pictures import qr_code
-from campaign.web.site import lab, link_for_devices, or_refusal, page_of, run_or_404, state
+from campaign.web.site import lab, link_for_devices, page_of, run_or_404, state, value_or_refusal
 
 pages = Blueprint("runs", __name__)
 PAGE_SIZE, MOST_COMPARED = 50, 8
 
 
 def _bound(name: str, open_end: float) -> float:
-    value, refusal = or_refusal(lambda: typed_number(name))
-    refuse("filter", refusal)
+    value, refusal = value_or_refusal(lambda: typed_number(name))
+    show_refusal("filter", refusal)
     return open_end if value is None else value
 
 
 @pages.get("/runs")
 def listing() -> str:
+    """Show a page of the runs, filtered and sorted as the address says."""
     query = RunQuery(
         words=typed("words"),
         status=typed("status"),
@@ -55,7 +56,7 @@ def _ticked() -> list[Experiment]:
 
 
 def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[str]]]]:
-    """Rows of a title and a cell for each run, by heading. A row with nothing in it is left out."""
+    """Tabulate runs side by side: (title, a cell for each run) by heading, with no empty row."""
     now, settings = state(), state().settings
     seen = {run.id: as_run(now, run) for run in runs}
     recipes = {run.id: recipe for run in runs if (recipe := now.recipe(run))}
@@ -92,12 +93,14 @@ def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[st
 
 @pages.get("/compare")
 def compare() -> str:
+    """Show the ticked runs side by side."""
     runs = (ticked := _ticked())[:MOST_COMPARED]
     return render_template("compare.html", runs=runs, asked=len(ticked), groups=_comparison(runs))
 
 
 @pages.get("/sheets")
 def sheets() -> str:
+    """Show printable sheets and QR labels for the ticked runs, or else for the waiting ones."""
     runs = (_ticked() or state().having("waiting"))[: limits.BATCH]
     size = typed("batch_g") or None
     links = [link_for_devices(url_for("run.show", id=run.id, batch_g=size)) for run in runs]
@@ -107,8 +110,8 @@ def sheets() -> str:
             pairs = zip(runs, links, strict=True)
             return [bench_page(lab().name, state(), run, batch_g, link) for run, link in pairs]
 
-    sized, refusal = or_refusal(lambda: sections(typed_number("batch_g", "g")))
-    refuse("size", refusal)
+    sized, refusal = value_or_refusal(lambda: sections(typed_number("batch_g", "g")))
+    show_refusal("size", refusal)
     return render_template(
         "sheets.html",
         runs=runs,

@@ -3,11 +3,12 @@
 from flask import Blueprint, abort, g, render_template, request, url_for
 
 from campaign.api.editing import Draft, Listing, Rows
-from campaign.api.shared import Stale
+from campaign.api.visitors import Stale
 from campaign.spec import Settings
 from campaign.web import tables
-from campaign.web.forms import submission, typed
-from campaign.web.site import Done, lab, or_refusal, state
+from campaign.web.forms import typed
+from campaign.web.site import Done, lab, state, value_or_refusal
+from campaign.web.submissions import submission
 
 pages = Blueprint("setup", __name__)
 
@@ -25,16 +26,21 @@ def _listings(draft: Draft, slug: str) -> list[Listing]:
 @pages.get("/setup")
 @pages.get("/setup/<slug>")
 def form(slug: str = "", checked: Settings | None = None) -> str:
-    """`checked` are the settings as they would be with what was typed."""
+    """Show one page of the setup; `slug` is the first word of its title, in lower case.
+
+    `checked` are the settings as they would be with what was typed, after 'Check without saving'.
+    """
     draft = Draft.read(lab().path)
     listings = _listings(draft, slug := slug or next(iter(_slugs(draft))))
     seen: Rows = draft.rows(listings)
     rows = seen
     if request.method == "POST":
         sent, before = tables.typed_rows(listings), tables.seen_rows()
-        is_stale = "problem" in g and isinstance(g.problem.error, Stale)
-        rows, seen = (draft.rebased(listings, before, sent), seen) if is_stale else (sent, before)
-    now, refusal = or_refusal(state)
+        if "problem" in g and isinstance(g.problem.error, Stale):
+            rows = draft.rebased(listings, before, sent)
+        else:
+            rows, seen = sent, before
+    now, refusal = value_or_refusal(state)
     settings = checked or (now.settings if now else None)
     return render_template(
         "setup.html",
@@ -43,7 +49,7 @@ def form(slug: str = "", checked: Settings | None = None) -> str:
         slug=slug,
         listings=listings,
         rows=tables.with_blanks(listings, rows),
-        was=tables.packed(seen),
+        was=tables.rows_as_json(seen),
         sample=tables.sample_blocks(settings) if settings else [],
         is_checked=checked is not None,
         refusal=refusal,
@@ -53,6 +59,7 @@ def form(slug: str = "", checked: Settings | None = None) -> str:
 @pages.post("/setup/<slug>")
 @submission(form)
 def save(slug: str) -> Done | str:
+    """Save the typed rows in the campaign file, or only check them, or add empty ones."""
     if typed("do").startswith("more"):
         return form(slug)
     draft = Draft.read(lab().path)

@@ -11,13 +11,13 @@ from campaign.web import tables
 from campaign.web.forms import (
     at_field,
     at_field_named,
-    kept_upload,
-    refuse,
-    submission,
+    show_refusal,
+    store_upload,
     typed,
     typed_under,
 )
-from campaign.web.site import Done, or_refusal, site
+from campaign.web.site import Done, site, value_or_refusal
+from campaign.web.submissions import submission
 
 pages = Blueprint("starting", __name__)
 DESCRIPTIONS = {
@@ -35,12 +35,14 @@ FIRST_ROWS = {
 
 @pages.get("/new")
 def ways() -> str:
+    """Show the three ways to start a campaign."""
     return render_template("new.html", examples={n: DESCRIPTIONS.get(n, "") for n in EXAMPLES})
 
 
 @pages.post("/new/example")
 @submission(ways)
 def from_example() -> Done:
+    """Copy an example under the typed name."""
     with at_field("name"):
         site().workspace.copy_example(name := typed("name") or typed("example"), typed("example"))
     return Done(
@@ -52,7 +54,11 @@ def from_example() -> Done:
 
 @pages.get("/new/form")
 def form(rows: Rows | None = None, checked: Settings | None = None, **hidden: str) -> str:
-    """`hidden` leads on to the import of the spreadsheet that the rows were proposed from."""
+    """Show the form for a new campaign, with the `rows` proposed for a spreadsheet, if any.
+
+    `checked` are its settings after a check. `hidden` are the values that lead on to the import of
+    that spreadsheet.
+    """
     if rows is None and request.method == "POST":
         rows, hidden = tables.typed_rows(LISTINGS), typed_under("then.")
     shown = tables.with_blanks(LISTINGS, rows or {e.name: e.rows(FIRST_ROWS) for e in LISTINGS})
@@ -72,10 +78,11 @@ def form(rows: Rows | None = None, checked: Settings | None = None, **hidden: st
 @pages.post("/new/form")
 @submission(form)
 def from_form() -> Done | str:
+    """Create the typed campaign, or only check it, or add empty rows."""
     if typed("do").startswith("more"):
         return form()
     with at_field("name"):
-        path = site().workspace.path_for(name := typed("name"))
+        path = site().workspace.path_for_new(name := typed("name"))
     with tables.at_cell():
         draft, settings = Draft.of_new_campaign(path, tables.typed_rows(LISTINGS))
     if typed("do") == "check":
@@ -91,14 +98,18 @@ def from_form() -> Done | str:
 @pages.post("/new/sheet")
 @submission(ways, needs_name=False)
 def upload() -> Done:
-    return Done(url_for(".columns", key=kept_upload("table")))
+    """Store an old spreadsheet, and go on to its columns."""
+    return Done(url_for(".columns", key=store_upload("table")))
 
 
 @pages.get("/new/sheet/<key>")
 def columns(key: str) -> str:
+    """Show the role that is proposed for each column of the upload `key`."""
     path = site().uploads.files(key)[0]
-    with_roles, refusal = or_refusal(lambda: proposing.read_columns(path, typed("sheet") or None))
-    refuse("sheet", refusal)
+    with_roles, refusal = value_or_refusal(
+        lambda: proposing.read_columns(path, typed("sheet") or None)
+    )
+    show_refusal("sheet", refusal)
     return render_template(
         "new_columns.html", name=path.name, columns=with_roles, roles=proposing.ROLES
     )
@@ -107,6 +118,7 @@ def columns(key: str) -> str:
 @pages.post("/new/sheet/<key>")
 @submission(columns, needs_name=False)
 def from_columns(key: str) -> str:
+    """Draft a campaign from the roles that were chosen, and show it in the form."""
     found = proposing.read_columns(site().uploads.files(key)[0], typed("sheet") or None)
     roles = {column.header: typed(f"role.{i}") for i, column in enumerate(found)}
     with at_field_named({header: f"role.{i}" for i, header in enumerate(roles)}):

@@ -15,8 +15,9 @@ from campaign.exchange.plan import Plan
 from campaign.files import read_bytes
 from campaign.report.import_plan import plan_document
 from campaign.web.downloads import download
-from campaign.web.forms import kept_upload, refuse, relying_on, submission, typed, typed_under
-from campaign.web.site import Done, computed, lab, or_refusal, site, state
+from campaign.web.forms import show_refusal, store_upload, typed, typed_under
+from campaign.web.site import Done, computed_once, lab, site, state, value_or_refusal
+from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("transfer", __name__)
 SHOWN_ROWS = 300
@@ -25,13 +26,15 @@ OPTIONS = ("amounts", "ids", "alike", "correct", "source", "sheet")
 
 @pages.get("/data")
 def data() -> str:
+    """Show the form for importing a table, and the links for exporting."""
     return render_template("data.html", count=len(lab().runs(state())))
 
 
 @pages.post("/data")
 @submission(data, needs_name=False)
 def upload() -> Done:
-    return Done(url_for(".preview", key=kept_upload("table")))
+    """Store the chosen table, and go on to its preview."""
+    return Done(url_for(".preview", key=store_upload("table")))
 
 
 def _options() -> dict[str, Any]:
@@ -52,10 +55,10 @@ def _shortened(block: Block) -> Block:
 
 def _previewed(path: Path, options: dict[str, Any]) -> dict[str, Any]:
     settings = state().settings
-    table, _ = or_refusal(
+    table, _ = value_or_refusal(
         lambda: open_table(settings.space, path, settings.outcomes, options.get("sheet"))
     )
-    plan, refusal = or_refusal(lambda: lab().import_table(path, preview=True, **options))
+    plan, refusal = value_or_refusal(lambda: lab().import_table(path, preview=True, **options))
     sections = plan_document("", settings.space, plan, preview=True).sections if plan else ()
     return {
         "headers": list(filter(None, table.header)) if table else [],
@@ -68,10 +71,11 @@ def _previewed(path: Path, options: dict[str, Any]) -> dict[str, Any]:
 
 @pages.get("/data/<key>")
 def preview(key: str) -> str:
+    """Show how the upload `key` would be imported with the chosen options. Nothing is written."""
     path, options, settings = site().uploads.files(key)[0], _options(), state().settings
     subject, version = ("import", key, repr(options)), lab().version(state())
-    found = computed("Reading the table", subject, version, lambda: _previewed(path, options))
-    refuse("options", found["refusal"])
+    found = computed_once("Reading the table", subject, version, lambda: _previewed(path, options))
+    show_refusal("options", found["refusal"])
     columns = {f"column.{name}": header for name, header in options["columns"].items()}
     return render_template(
         "import.html",
@@ -92,16 +96,16 @@ def _summary(plan: Plan) -> str:
 @pages.post("/data/<key>")
 @submission(preview, slow="Importing")
 def confirm(key: str) -> Done:
-    relying_on("everything")
+    """Import the previewed table, unless the ledger has changed since the preview."""
+    refuse_if_changed("everything")
     plan = lab().import_table(site().uploads.files(key)[0], **_options())
     return Done(url_for("runs.listing"), _summary(plan), tuple(plan.notes))
 
 
 @pages.get("/export.<any(csv, xlsx):kind>")
 def export(kind: str) -> Response:
-    scratch = site().uploads.new()
-    try:
-        lab().export(path := scratch / f"export.{kind}")
+    """Send all runs as a csv or xlsx file."""
+    with site().uploads.scratch() as scratch:
+        path = scratch / f"export.{kind}"
+        lab().export(path)
         return download(f"{lab().name}.{kind}", read_bytes(path))
-    finally:
-        site().uploads.discard(scratch.name)

@@ -1,0 +1,111 @@
+"""Taking a form: it counts once, however often it is sent, and is refused if it is stale."""
+
+import hashlib
+import secrets
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import g, make_response, redirect, request, url_for
+from werkzeug import Response
+
+from campaign.api.visitors import Stale, Watched
+from campaign.errors import CampaignError
+from campaign.web.forms import FieldError, show_refusal
+from campaign.web.site import PATIENCE_S, Done, progress_page, site, visitor
+from campaign.web.tasks import Task
+
+View = Callable[..., Done | str]
+
+
+def refuse_if_changed(watched: Watched) -> None:
+    """Have the coming write raise Stale if this has changed since the form was shown."""
+    if "seen" in request.form:
+        visitor().seen_rev = request.form.get("seen", 0, int)
+        visitor().relies_on = visitor().relies_on or watched
+
+
+def _fingerprint() -> str:
+    """Hash all that was sent, so that a form which was changed and sent again is another one."""
+    if not request.form.get("once"):
+        return secrets.token_hex(8)
+    digest = hashlib.sha256(repr([request.path, *request.form.items(True)]).encode())
+    for _, file in request.files.items(True):
+        digest.update(hashlib.sha256(file.read()).digest())
+        file.seek(0)
+    return digest.hexdigest()
+
+
+def respond(task: Task) -> Response:
+    """Answer a submission with its progress, a redirect once it is done, or its refusal."""
+    if not task.is_done_within(PATIENCE_S):
+        url = url_for("home.work", id=task.id)
+        return redirect(url, 303) if request.method == "POST" else progress_page(task, url)
+    outcome = task.outcome.result()
+    if not isinstance(outcome, Done):
+        return make_response(*outcome)
+    if not (outcome.message or outcome.cautions):
+        return redirect(outcome.url, 303)
+    key = secrets.token_hex(4)
+    site().notices.setdefault(key, outcome)
+    separator = "&" if "?" in outcome.url else "?"
+    return redirect(f"{outcome.url}{separator}{urlencode({'said': key})}", 303)
+
+
+def _attempt(
+    view: View, page: Callable[..., Any], needs_name: bool, arguments: dict[str, Any]
+) -> Done | tuple[str, int]:
+    """Run a view. Returns Done if it did its work, and otherwise a page with its HTTP status."""
+    try:
+        if needs_name and not visitor().name:
+            raise FieldError("who", "Give your name.", "It is kept with what you record.")
+        if not request.form.get("once", site().start_id).startswith(site().start_id):
+            refuse_if_changed("everything")  # it may have been sent before the restart too
+        outcome = view(**arguments)
+    except CampaignError as error:
+        g.pop("state", None)
+        show_refusal(request.form.get("form", ""), error)
+        return page(**arguments), 409 if isinstance(error, Stale) else 422
+    if isinstance(outcome, str):
+        return outcome, 200
+    cautions = dict.fromkeys([*outcome.cautions, *visitor().warnings])
+    return Done(outcome.url, outcome.message, tuple(cautions))
+
+
+def _ended_undone(task: Task) -> bool:
+    outcome = task.outcome
+    return outcome.done() and bool(outcome.exception() or not isinstance(outcome.result(), Done))
+
+
+def submission(
+    page: Callable[..., Any], *, slow: str = "", needs_name: bool = True
+) -> Callable[[View], Callable[..., Response]]:
+    """Decorate a view that takes a form, and returns Done or a page to show.
+
+    If it raises CampaignError, `page` is shown with the refusal and with what was typed. The same
+    form sent again gets the first answer. With a title in `slow`, the view runs in the background
+    behind a progress page, where it can read no uploaded file. `needs_name` refuses a visitor who
+    has not given theirs.
+    """
+
+    def decorate(view: View) -> Callable[..., Response]:
+        @wraps(view)
+        def once(**arguments: Any) -> Response:
+            tasks, key, new = site().tasks, _fingerprint(), Task(slow or "Saving")
+            task = tasks.forms.setdefault(key, new)
+            if task is new:
+                work = partial(_attempt, view, page, needs_name, arguments)
+                if slow:
+                    tasks.start(task, work)
+                else:
+                    task.run(work)
+            try:
+                return respond(task)
+            finally:
+                if _ended_undone(task):  # so that it may be tried again
+                    tasks.forms.pop(key)
+
+        return once
+
+    return decorate
