@@ -74,7 +74,7 @@ def _label_in_plain_numbers(axis: Any) -> None:
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low)
     if decades < 0.7:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
         axis.set_minor_locator(NullLocator())
         return
     axis.axes.apply_aspect()

@@ -169,6 +169,8 @@ class OutcomeView:
                 for record in records
             ]
             header = ["Phase", "Runs", self.error_heading, "In 95% interval", "In window"]
+            if not any(record.steered for record in records):
+                header, rows = header[:-1], [row[:-1] for row in rows]
             yield Grid(
                 header, rows, "Predictions that were stored before their results were known."
             )

@@ -104,7 +104,9 @@ def by_lot(
         for lot, marker in zip(filter(None, dict.fromkeys(lots)), cycle(MARKERS)):
             axes.plot(steps.ids[lots == lot], misses[lots == lot], marker, label=shortened(lot))
         axes.set_yscale("log" if outcome.is_log else "linear")
-        axes.legend(title=shortened(material), loc="upper left", bbox_to_anchor=(1.02, 1))
+        axes.legend(
+            title=f"Lot of {shortened(material)}", loc="upper left", bbox_to_anchor=(1.02, 1)
+        )
         axes.locator_params(axis="x", integer=True)
     figure.supxlabel("Experiment", fontsize=9)
     if outcome.is_log:
