@@ -144,7 +144,8 @@ def pair_map(
     axes = figure.subplots()
     is_measured = ~np.isnan(grid.measured)
     values = np.where(is_measured, grid.measured, grid.predicted)
-    image = axes.imshow(values, norm=_colour_scale(outcome, values), aspect="auto")
+    norm = _colour_scale(outcome, values)
+    image = axes.imshow(values, norm=norm, aspect="auto")
     parts = {part.role: part.name for part in space.parts if part.is_choice}
     runs_of_pair = defaultdict(list)
     for run in runs:
@@ -153,7 +154,7 @@ def pair_map(
     for row, column in np.argwhere(is_measured):
         mean = grid.measured[row, column]
         text = _cell_text(outcome, mean, runs_of_pair[grid.resins[row], grid.hardeners[column]])
-        ink = "k" if image.norm(mean) > 0.55 else "w"
+        ink = "k" if norm(mean) > 0.55 else "w"
         size_pt = np.clip(cell_width_pt / (0.68 * len(text)), 4.5, 8)
         axes.text(column, row, text, color=ink, ha="center", va="center", fontsize=size_pt)
     for axis, names in ((axes.xaxis, grid.hardeners), (axes.yaxis, grid.resins)):

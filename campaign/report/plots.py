@@ -229,7 +229,7 @@ def composition(
     largest = sorted(used, key=lambda name: -percent[name].sum())[:SHOWN_COMPONENTS]
     shown = [name for name in used if name in largest]
     start = np.zeros(len(runs))
-    bars = []
+    bars: list[Any] = []
     for name, colour in zip(shown, COLOURS, strict=False):
         bars.append(axes.barh(labels, percent[name], left=start, color=colour, ec="w", lw=0.5))
         start = start + percent[name]
