@@ -333,3 +333,23 @@ def test_an_export_with_a_gross_slip_on_record_can_be_imported():
     lab.discard(1)
     lab.export("all.xlsx")
     assert lab.import_table("all.xlsx").conflicts == 0
+
+
+@pytest.mark.parametrize(("index", "is_judged"), [("1", False), ("{min: 0.8, max: 1.2}", True)])
+def test_no_tolerance_is_claimed_for_an_amount_that_was_never_varied(cli, index, is_judged):
+    lab = write(f"""
+materials: {{a: {{eew: 187}}, b: {{eew: 170}}, amine: {{ahew: 43}}, silica: {{}}}}
+space:
+  kind: formulation
+  parts:
+    resin: {{of: [a, b]}}
+    hardener: {{of: [amine], index: {index}}}
+    filler: {{of: [silica], phr: 20}}
+outcomes: [tg]
+goal: {{tg: max}}
+""")
+    for run, noise in zip(lab.next(6), [1, -1, 0.5, -2, 2, 0], strict=True):
+        lab.record(run.id, {"tg": 100 + 20 * run.inputs["b"] + noise})
+    text = cli("recommend").text
+    assert ("It tolerates" in text) == is_judged
+    assert ("not tested for filler" in text) == is_judged

@@ -242,3 +242,24 @@ def test_a_limit_far_out_of_reach_still_points_the_right_way(strategy):
     (run,) = lab.next(strategy=strategy)
     assert run.inputs["b"] > 0.9
     assert "come nearest" in run.why
+
+
+def test_a_setting_that_takes_a_rating_from_its_lowest_level_to_its_highest_has_that_effect():
+    lab = write(
+        "space: {variables: {cure_c: {min: 60, max: 140}}}\n"
+        "outcomes: {tack: {levels: [wet, tacky, dry]}}\ngoal: {tack: max}\n"
+    )
+    runs = [{"cure_c": value} for value in np.random.default_rng(0).permutation(range(60, 141, 4))]
+    levels = ["wet", "tacky", "dry"]
+    bring(lab, runs, lambda run: {"tack": levels[np.digitize(run["cure_c"], [85, 110])]})
+    (effect,) = lab.report().outcomes["tack"].effect_sizes
+    assert 1 < effect.low < effect.mean <= effect.high <= 2
+    assert effect.mean == pytest.approx(2, abs=0.25)
+
+
+def test_a_model_without_intervals_has_no_coverage_on_a_log_scale():
+    lab = bring(
+        abc("[visc]", "{visc: min}"), blends(12), lambda r: {"visc": 10 ** (1 + 4 * r["a"])}
+    )
+    replays = lab.report().outcomes["visc"].one_step_ahead
+    assert (replays["mean"].coverage, replays["lasso"].coverage) == (None, None)

@@ -383,6 +383,7 @@ class Campaign:
         self,
         *,
         full: bool = False,
+        as_published: bool = False,
         at: int | None = None,
         repeats: int = 10,
         folds: Sequence[int] = (5,),
@@ -390,8 +391,9 @@ class Campaign:
     ) -> "Summary":
         """Work out all that the report says, as it stands or as it stood `at` a revision.
 
-        With `full`, the paper's eight models are compared, also in `repeats` rounds of
-        cross-validation with each number of `folds`. `workers` is how many cores that may use.
+        With `full`, the amino-acid paper's eight models are compared, also in `repeats` rounds of
+        cross-validation with each number of `folds`. `as_published` adds them with the paper's own
+        settings, where those differ from ours. `workers` is how many cores that may use.
         """
         from campaign.report.summarising import summarise
         from campaign.report.summary import Depth
@@ -401,4 +403,5 @@ class Campaign:
         if at is not None and not 1 <= at <= last:
             raise CampaignError(f"There is no revision {at}.", f"The log ends at {last}.")
         state = self.files.logged([e for e in events if e.rev <= at]) if at else self._informed()
-        return summarise(self.name, state, self.space(state), Depth(full, repeats, folds, workers))
+        depth = Depth(full or as_published, repeats, folds, workers, as_published)
+        return summarise(self.name, state, self.space(state), depth)

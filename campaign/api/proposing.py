@@ -14,7 +14,8 @@ from campaign.exchange.observations import LIMIT
 from campaign.exchange.part_columns import Amounts
 from campaign.exchange.typed import SUM_SLACK
 from campaign.tables import Table, header_unit, looks_numeric, parse_number, read_table, split_unit
-from campaign.tables.table import BRACKETED, GAPS
+from campaign.tables.headers import BRACKETED
+from campaign.tables.table import GAPS
 
 Role = Literal["base", "hardener", "additive", "setting", "outcome", "unused"]
 ROLES: dict[Role, str] = {

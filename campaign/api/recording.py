@@ -7,7 +7,7 @@ from typing import Any
 
 from campaign.document import number
 from campaign.domain import Experiment, Observation
-from campaign.domain.experiment import WITHDRAWN
+from campaign.domain.experiment import WITHDRAWN, is_another_size
 from campaign.errors import CampaignError
 from campaign.exchange.typed import checked_label, known_name, number_in, setting
 from campaign.ledger import Event, State
@@ -56,8 +56,7 @@ class Recorder:
             known_name(name, space.materials, "on its weigh sheet"): number_in(grams, "g")
             for name, grams in amounts.items()
         }
-        so_far = sum(run.weighed_g.values())
-        if so_far and not batch_g and not 0.8 < so_far / sheet.total_g < 1.25:
+        if not batch_g and is_another_size(sum(run.weighed_g.values()), sheet.total_g):
             planned = dict(run.weighed_g)  # it is on record at another size
         is_partial = any(grams and name not in given for name, grams in planned.items())
         if is_partial and sum(given.values()) > sum(planned.values()):

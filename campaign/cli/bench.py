@@ -19,7 +19,6 @@ from campaign.options import HtmlOption, JsonOption
 from campaign.report import sheet as sheets
 from campaign.report.bench_page import bench_page
 from campaign.report.recommendation import recommendation_sections
-from campaign.report.runs import as_run
 from campaign.terminal import print_json, say, warn
 
 
@@ -112,11 +111,7 @@ def add(
             label=label,
         )
     state = lab.logged()
-    outside = (
-        []
-        if as_run(state, run).is_allowed
-        else ["It lies outside the campaign's space. The model learns from it all the same."]
-    )
+    outside = sheets.outside_space_notes(state, run)
     if as_json or run.status == "waiting":
         return show_sheets(
             lab, state, [run], as_json, new=[run.id], notes=outside if as_json else []

@@ -134,7 +134,10 @@ def merge(
     if not done.revisions:
         return say(f"{lab.name}: {ledger.name} has nothing that this ledger lacks.")
     say(f"{lab.name}: took in {counted(done.revisions, 'revision')} of {ledger.name}.")
-    for words, ids in (("New experiments", done.added), ("Also recorded there", done.changed)):
+    for words, ids in (
+        ("New experiments", done.added),
+        ("Experiments with new entries", done.changed),
+    ):
         if ids:
             say(f"{words}: {', '.join(common.abridged(list(map(str, ids)), 40))}.")
     for there, here in done.renumbered.items():

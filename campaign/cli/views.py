@@ -63,6 +63,9 @@ def report(
     full: Annotated[
         bool, Option("--full", help="Test all eight models, with cross-validation too.")
     ] = False,
+    as_published: Annotated[
+        bool, Option("--as-published", help="As --full, with the amino-acid paper's settings too.")
+    ] = False,
     html: HtmlOption = None,
     figures: Annotated[
         Path | None, Option(metavar="FOLDER", help="Also save each plot as a file.")
@@ -89,6 +92,7 @@ def report(
         check_writable(html)
     summary = lab.report(
         full=bool(full or repeats or folds),
+        as_published=as_published,
         at=at,
         repeats=repeats or 10,
         folds=_folds(folds or "5"),

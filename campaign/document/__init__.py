@@ -10,6 +10,7 @@ from campaign.document.blocks import (
     Plot,
     Section,
     number,
+    odds,
 )
 from campaign.document.figures import COLOURS, GREY, MARKERS, save_plot, save_plots
 from campaign.document.page import write_page
@@ -28,6 +29,7 @@ __all__ = [
     "Plot",
     "Section",
     "number",
+    "odds",
     "save_plot",
     "save_plots",
     "show",

@@ -128,3 +128,8 @@ def number(value: float | None, decimals: int | None = None) -> str:
     if decimals is not None:
         return f"{value:z.{decimals}f}"
     return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:z.4g}"
+
+
+def odds(chance: float) -> str:
+    """A chance from 0 to 1 in words. It is never 0 or 100 per cent, which no model knows."""
+    return "under 1%" if chance < 0.01 else f"about {min(chance, 0.99):.0%}"

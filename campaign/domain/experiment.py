@@ -12,6 +12,11 @@ WITHDRAWN = ("discarded", "undone")
 """The statuses of runs that do not count."""
 
 
+def is_another_size(made_g: float, planned_g: float) -> bool:
+    """Whether a batch is too far from its plan for weighing error. False if either is 0."""
+    return bool(made_g and planned_g) and not 0.8 < made_g / planned_g < 1.25
+
+
 @dataclass(slots=True)
 class Experiment:
     """One run as the ledger has it: its plan, what was really made, and its results.
@@ -96,9 +101,7 @@ class Experiment:
         None if either total is unknown, or the weighed one is 0.8 to 1.25 times the planned one.
         """
         made_g, planned_g = sum(self.weighed_g.values()), sum(self.weigh_g.values())
-        if not (made_g and planned_g) or 0.8 < made_g / planned_g < 1.25:
-            return None
-        return float(f"{made_g:.2g}")
+        return float(f"{made_g:.2g}") if is_another_size(made_g, planned_g) else None
 
     @property
     def origin(self) -> str:

@@ -8,6 +8,8 @@ from typing import Literal
 from campaign.domain.observation import Observation
 from campaign.domain.units import quantity
 
+FEWEST_RESULTS = 2  # of an outcome, for a model of it
+
 
 @dataclass(frozen=True)
 class Outcome:

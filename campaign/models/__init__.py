@@ -1,7 +1,7 @@
 """Models of an outcome behind one interface. Each library is imported when its model is fitted."""
 
+from campaign.domain.outcome import FEWEST_RESULTS
 from campaign.models.base import Fitted, Prediction, Results
-from campaign.sources import FEWEST_RESULTS
 from campaign.spaces.sampler import Sampler
 
 PAPER_MODELS = (

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from campaign.domain.outcome import FEWEST_RESULTS
 from campaign.models.base import Fitted, Results
 from campaign.models.lenders import Borrowed, Lender, SourceLender
 from campaign.models.priors import prior_lenders
 from campaign.models.selection import select
-from campaign.sources import FEWEST_RESULTS
 from campaign.spaces.sampler import Sampler
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from campaign.document import Block, Section
+from campaign.document import Block, Section, odds
 from campaign.domain import Goal, Recipe, describe_goal, windows
 from campaign.report.sheet import expectation_lines, setting_lines, weighing_blocks
-from campaign.report.words import counted, odds
+from campaign.report.words import counted
 from campaign.spec import Settings
 
 if TYPE_CHECKING:
@@ -27,8 +27,10 @@ def assurance(goal: Goal, advice: "Recommendation") -> str:
     elif advice.chance < 0.95:
         sentences.append(f"Its chance to work is {odds(advice.chance)}.")
     if advice.weighing_tolerance:
+        fixed = ", ".join(advice.fixed_parts)
+        untested = f" (not tested for {fixed}, which you hold fixed)" if fixed else ""
         sentences.append(
-            f"It tolerates an error of {100 * advice.weighing_tolerance:g}% in each dose."
+            f"It tolerates an error of {100 * advice.weighing_tolerance:g}% in each dose{untested}."
         )
     elif advice.weighing_tolerance == 0:
         sentences.append("It tolerates next to no weighing error: use a larger batch.")

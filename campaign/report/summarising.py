@@ -10,7 +10,7 @@ from campaign.domain import Goal, directions, windows
 from campaign.errors import CampaignError
 from campaign.jobs import run_jobs
 from campaign.ledger import State
-from campaign.models import BASELINE, PAPER_MODELS, Results
+from campaign.models import BASELINE, Results
 from campaign.models.scales import Scale
 from campaign.report.runs import Run, as_run
 from campaign.report.status import status
@@ -58,7 +58,7 @@ def _validate(situation: Situation, summary: Summary, depth: Depth) -> None:
         raise CampaignError("Cross-validation needs a repeat and two folds.", "Try --folds 5.")
     jobs: list[tuple[str, str, int | Pace]] = []
     for outcome, results in situation.results.items():
-        chosen = PAPER_MODELS if depth.full else ("gp", "lasso")
+        chosen = depth.all_models if depth.full else ("gp", "lasso")
         is_close = summary.is_detailed(outcome) or len(analyses) <= MOST_CLOSELY_REPLAYED
         pace = CLOSE if is_close else BRISK
         splits = depth.folds if depth.full and crossval.can_split(results) else ()
@@ -172,7 +172,7 @@ def _bargains(summary: Summary, outcome: str, gp: "GaussianProcess") -> list[Bar
     return []
 
 
-def _interpret(state: State, situation: Situation, summary: Summary, outcome: str) -> None:
+def _interpret(situation: Situation, summary: Summary, outcome: str) -> None:
     """Fill in what an outcome's fitted model shows: effects, maps, doubts and the outlook."""
     space, results = situation.space, situation.results[outcome]
     analysis = summary.outcomes[outcome]
@@ -182,7 +182,6 @@ def _interpret(state: State, situation: Situation, summary: Summary, outcome: st
     analysis.scale = gp.scale.name
     if analysis.count >= FIRST:
         analysis.suspects = gp.doubts
-    analysis.closing_check = blind.closing_check(state, situation, outcome)
     if len(space.blends) == 1 and not gp.is_rating:
         analysis.synergy = findings.synergies(space.blends[0], own, gp)
     if analysis.trust and analysis.direction and np.ptp(results.y):
@@ -262,6 +261,9 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
             analysis.blind_record = blind.blind_record(state, outcome)
             analysis.scatter = _scatter(state, situation, outcome)
             if len(situation.results[outcome]) >= FIRST and situation.has_gp(outcome):
-                _interpret(state, situation, summary, outcome)
+                _interpret(situation, summary, outcome)
+                analysis.closing_check = blind.closing_check(
+                    state, situation, outcome, depth.all_models
+                )
             advance(1)
     return summary

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from campaign.domain import Goal, Outcome, SearchSpace, directions
+from campaign.models import AS_PUBLISHED, PAPER_MODELS
 from campaign.models.base import Doubt
 from campaign.models.lenders import Loan
 from campaign.report.runs import Run
@@ -24,13 +25,20 @@ class Depth:
     """How thoroughly a report tests its models.
 
     With `full`, all the models are replayed, and cross-validated `repeats` times at each number of
-    `folds`, in `workers` processes (None chooses the number).
+    `folds`, in `workers` processes (None chooses the number). `as_published` adds the models that
+    have the amino-acid paper's own settings.
     """
 
     full: bool
     repeats: int
     folds: Sequence[int]
     workers: int | None
+    as_published: bool = False
+
+    @property
+    def all_models(self) -> tuple[str, ...]:
+        """The names of the models that a full comparison has."""
+        return (*PAPER_MODELS, *AS_PUBLISHED) if self.as_published else PAPER_MODELS
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from campaign.document import Block, Grid, Note, Section
+from campaign.document import Block, Grid, Note, Section, odds
 from campaign.domain import describe_goal, directions, windows
 from campaign.models import BASELINE
 from campaign.report.recommendation import assurance
@@ -12,7 +12,6 @@ from campaign.report.words import (
     amount,
     counted,
     first_few,
-    odds,
     predicted_in_words,
     rough,
     value_text,

@@ -38,11 +38,6 @@ def first_few(items: Sequence[object], most: int = 12) -> str:
     return f"{listed}, ..." if len(items) > most else listed
 
 
-def odds(chance: float) -> str:
-    """Never 0 or 100 per cent, which no model knows."""
-    return "under 1%" if chance < 0.01 else f"about {min(chance, 0.99):.0%}"
-
-
 def predicted_in_words(predicted: Mapping[str, Any], unit: str = "", *, brief: bool = False) -> str:
     """Write one outcome's prediction, such as '96 °C (95% interval 90 to 102)'.
 

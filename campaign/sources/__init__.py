@@ -1,3 +1,1 @@
 """Results from elsewhere, read and put in this campaign's terms. A source is never written to."""
-
-FEWEST_RESULTS = 2

@@ -5,9 +5,9 @@ from typing import Any
 
 from campaign import limits
 from campaign.domain import Inputs, Observation, Outcome, SearchSpace
+from campaign.domain.outcome import FEWEST_RESULTS
 from campaign.errors import CampaignError
 from campaign.ledger.events import SourceLogged
-from campaign.sources import FEWEST_RESULTS
 from campaign.sources.translation import Translation, matched, translated_result
 from campaign.spec import Settings
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
-from campaign.document import number
+from campaign.document import number, odds
 from campaign.domain import Goal, describe_goal, directions, windows
 from campaign.models import Fitted
 from campaign.situation import Situation
@@ -118,12 +118,12 @@ class Improvement:
         best = sign * (sign * values).max()
         ahead = sign * (predicted.latent - predicted.scale.latent(np.array([best])))[0]
         beats = ndtr(ahead / max(predicted.sd_measured[0], TINY))
-        odds = "under 1%" if beats < 0.01 else f"about {min(beats, 0.99):.0%}"
         is_gamble = self.expected(row[None])[0][0, 0] < self.front.max()
         doubt = ", because the model is unsure there" if is_gamble else ""
         return (
-            f"It promises the most toward the {aim}{doubt}. Its chance to beat the best result so far, "
-            f"{number(best)}, is {odds}.{limits}"
+            f"It promises the most toward the {aim}{doubt}. Its chance to beat the best result so "
+            "far, "
+            f"{number(best)}, is {odds(beats)}.{limits}"
         )
 
 

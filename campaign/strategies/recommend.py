@@ -37,10 +37,12 @@ class Recommendation:
     chance: float
     """The chance that a batch works and meets every limit, with each dose off by up to 2 %."""
     weighing_tolerance: float | None
-    """The fraction by which each dose may be off, from 0.005 to 0.1.
+    """The fraction by which each dose may be off, from 0.005 to 0.1; or 0 if even less is needed.
 
-    It is 0 if even less is needed, and None for a run that has no grams.
+    It is None if the model cannot tell, as when the index is fixed.
     """
+    fixed_parts: list[str]
+    """The parts whose amounts never vary, so that the model cannot judge an error in them."""
     repeats: int | None
     """How many batches would confirm it; None if it is too near a limit for a dozen to."""
     made_as: list[int]
@@ -173,6 +175,10 @@ class Recommender:
         situation, settings = self.situation, self.situation.settings
         inputs = self.space.inputs(row)
         recipe = Recipe.of(settings.space, inputs)
+        # The model has seen one amount of a fixed part. If that is the index, any error moves it.
+        fixed = [part for part in settings.space.parts[1:] if not part.is_varied]
+        varies = any(part.is_blend or part.is_varied for part in settings.space.parts)
+        can_judge_errors = varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
         is_same = self.space.gap(situation.succeeded, row[None]) < 1e-6
         return Recommendation(
@@ -183,7 +189,8 @@ class Recommender:
             predicted=situation.predictions(row, FEWEST_RESULTS),
             cost=recipe.cost if recipe else None,
             chance=self._chance(self._misweighed(row, USUAL_ERROR)),
-            weighing_tolerance=next(tolerated, 0.0) if recipe else None,
+            weighing_tolerance=next(tolerated, 0.0) if recipe and can_judge_errors else None,
+            fixed_parts=[part.name for part in fixed],
             repeats=self._repeats(row),
             made_as=[run.id for run, same in zip(situation.own, is_same, strict=True) if same],
         )

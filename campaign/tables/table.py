@@ -9,7 +9,6 @@ from itertools import compress
 from campaign.domain.units import convert, convert_difference, is_unit, same_unit
 from campaign.errors import CampaignError, choices_hint
 from campaign.tables.cells import Cell, Percent, Sheet, Uncalculated, cell_text, unguarded_text
-from campaign.tables.headers import BRACKETED as BRACKETED  # api/proposing.py imports it from here
 from campaign.tables.headers import name_key, unit_after_name
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
 

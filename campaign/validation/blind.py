@@ -9,7 +9,7 @@ import numpy as np
 from campaign import models
 from campaign.domain import Experiment, Outcome, Window
 from campaign.ledger import State
-from campaign.models import BASELINE, PAPER_MODELS, Results
+from campaign.models import BASELINE, Results
 from campaign.situation import Situation
 from campaign.spec.plan import aim_at
 from campaign.validation.replay import FIRST
@@ -73,7 +73,7 @@ def blind_record(state: State, outcome: str) -> list[BlindRecord]:
 
 
 def closing_check(
-    state: State, situation: Situation, outcome: str, compared: Sequence[str] = PAPER_MODELS
+    state: State, situation: Situation, outcome: str, compared: Sequence[str]
 ) -> dict[str, Score]:
     """Score each model on a closing random phase, as the amino-acid paper does.
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
 
 SHARE_STEP = 0.1
-BASE_ROWS = 30
+BASE_ROWS, DRAWS = 30, 1000
 
 
 @dataclass(frozen=True)
@@ -135,6 +135,21 @@ def _contrasts(space: Space, rows: np.ndarray) -> Iterator[Contrast]:
             yield name, f"{axis.low:g} to {axis.high:g}", before, after
 
 
+def _in_levels(
+    gp: "GaussianProcess", mean: np.ndarray, covariance: np.ndarray, weights: np.ndarray
+) -> tuple[float, float, float]:
+    """A weighted sum of a rating's expected levels, and its 95 % interval.
+
+    Levels are no straight line in the hidden quantity, so each row's is taken from joint draws.
+    """
+    rng = np.random.default_rng(0)
+    draws = rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
+    levels = gp.scale.centre(draws.ravel(), np.full(draws.size, gp.noise_sd))
+    sizes = levels.reshape(draws.shape) @ weights
+    low, high = np.quantile(sizes, [0.025, 0.975])
+    return float(sizes.mean()), float(low), float(high)
+
+
 def effects(space: Space, gp: "GaussianProcess") -> list[Effect]:
     """The effect of each input by the GP, averaged over a sample of the measured formulations.
 
@@ -146,6 +161,9 @@ def effects(space: Space, gp: "GaussianProcess") -> list[Effect]:
     for name, change, before, after in _contrasts(space, rows):
         mean, covariance = gp.joint(np.vstack([before, after]))
         weights = np.r_[np.full(len(before), -1 / len(before)), np.full(len(after), 1 / len(after))]
+        if gp.is_rating:
+            found.append(Effect(name, change, *_in_levels(gp, mean, covariance, weights), None))
+            continue
         size, doubt = float(weights @ mean), Z95 * max(weights @ covariance @ weights, 0) ** 0.5
         mean_size, low, high = map(gp.in_unit, (size, size - doubt, size + doubt))
         factor = float(np.exp(size)) if gp.scale.name == "log" else None

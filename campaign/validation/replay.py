@@ -111,7 +111,9 @@ def replay(name: str, space: Sampler, results: Results, pace: Pace = CLOSE) -> R
     moving = [np.abs(errors[max(0, i + 1 - WINDOW) : i + 1]).mean() for i in range(len(errors))]
     return Replay(
         **vars(score(nearest, predicted)),
-        coverage=coverage(nearest, low, high) if (high > low).any() else None,
+        coverage=coverage(nearest, low, high)
+        if not np.allclose(low, high, rtol=1e-9, atol=0)
+        else None,
         ids=asked.ids,
         measured=asked.y,
         predicted=predicted,
