@@ -134,7 +134,7 @@ class OutcomeView:
                     str(test.folds),
                     rough(test.mae, 3),
                     rough(test.mae_sd),
-                    rough(test.train_mae, 3),
+                    rough(test.train_mae, 3) if test.train_mae > 1e-5 * test.mae else "0",
                     number(test.r2, 2),
                 ]
                 for model, each in tests.items()
