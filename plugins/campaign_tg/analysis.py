@@ -24,6 +24,7 @@ from campaign_tg.ensemble.validation import (
     hold_out,
 )
 from campaign_tg.featurizer import MordredFeaturizer
+from campaign_tg.mixture import ROLES
 from campaign_tg.predictions import Prediction, only_covered, only_pairs, unanswered
 from campaign_tg.prior.model import EpoxyTgPrior, paper_code
 
@@ -59,6 +60,8 @@ class Member:
     settings: dict[str, Any] = field(default_factory=dict)
     screened_r2: float | None = None
     tuned_r2: float | None = None
+    held_out_mae: float | None = None
+    held_out_r2: float | None = None
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,8 @@ class Analysis:
     descriptors: list[Descriptor] = field(default_factory=list)
     papers_in_prior: int = 0
     """How many of the sources the prior was fitted to, if it is used."""
+    descriptors_by_loading: dict[str, list[str]] = field(default_factory=dict)
+    """For the paper's pipeline: the usable descriptors of each role, highest PCA loading first."""
 
     @cached_property
     def scores(self) -> dict[str, Score | None]:
@@ -150,10 +155,11 @@ def analyze(dataset: Dataset, ideas: list[Idea], plan: Plan) -> Analysis:
         uses_prior,
         plan.repeats or 1,
         validations,
-        _members(model),
+        _members(model, validations[member_test(validations)]),
         _offsets_k(model, training, dataset),
         descriptors,
         shared_papers if uses_prior else 0,
+        _descriptors_by_loading(model),
     )
 
 
@@ -261,24 +267,40 @@ def _answers(
     return predictions
 
 
-def _members(model: Fitted) -> list[Member]:
+def member_test(validations: dict[str, Validation]) -> str:
+    """Name the test that scores each of the paper's models alone: its 70/30 split, if run."""
+    return schemes.HOLDOUT if schemes.HOLDOUT in validations else schemes.NEW_PAIR
+
+
+def _members(model: Fitted, validation: Validation) -> list[Member]:
     if not isinstance(model, PaperEnsemble):
         return [Member(name, weight) for name, weight in model.weights.items()]
     tuned = {trial.model: trial for trial in model.tuned}
-    return [
-        Member(
-            each.model,
-            model.weights[each.model],
-            each.mae_k,
-            best.mae_k,
-            best.settings,
-            each.r2,
-            best.r2,
+    members = []
+    for trial in model.screened:
+        mae_k, r2 = validation.member_score(trial.model)
+        member = Member(
+            trial.model,
+            weight=model.weights.get(trial.model, 0.0),
+            screened_mae=trial.mae_k,
+            screened_r2=trial.r2,
+            held_out_mae=mae_k,
+            held_out_r2=r2,
         )
-        if (best := tuned.get(each.model))
-        else Member(each.model, 0.0, each.mae_k, screened_r2=each.r2)
-        for each in model.screened
-    ]
+        if best := tuned.get(trial.model):
+            member = replace(member, tuned_mae=best.mae_k, tuned_r2=best.r2, settings=best.settings)
+        members.append(member)
+    return members
+
+
+def _descriptors_by_loading(model: Fitted) -> dict[str, list[str]]:
+    if not isinstance(model, PaperEnsemble):
+        return {}
+    names = list(MordredFeaturizer().descriptor_meanings())
+    return {
+        role: [names[column] for column in columns]
+        for role, columns in zip(ROLES, model.selection.columns(), strict=True)
+    }
 
 
 def _offsets_k(model: Fitted, training: Rows, dataset: Dataset) -> dict[str, float]:

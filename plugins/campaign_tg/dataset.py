@@ -35,6 +35,8 @@ class Idea:
     """The resins and hardeners of a row with no mixture, as they stand there."""
     row: int | None = None
     """Its row in the file, as a spreadsheet numbers them."""
+    measured_tg_c: float | None = None
+    """A later measurement to compare the prediction with. No model learns from it."""
 
 
 @dataclass(frozen=True)

@@ -141,6 +141,8 @@ class PredictionLists:
         columns["95 % interval"] = [
             f"{number(p.low, 0)} to {number(p.high, 0)}" for p in predictions
         ]
+        if any(each.measured_tg_c is not None for each in predictions):
+            columns["Measured"] = [number(each.measured_tg_c, 0) for each in predictions]
         columns["Case"] = [
             case_in_words(str(each.case), analysis) + (" *" if each.outside_range else "")
             for each in predictions

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from campaign_tg.dataset import Idea, Result
+from campaign_tg.ensemble.folds import MEASURED
 from campaign_tg.ensemble.rows import Rows
 from campaign_tg.mixture import ROLES, Mixture
 from campaign_tg.prior.model import EpoxyTgPrior, forms_network
@@ -30,12 +33,54 @@ class Prediction:
     """Equivalents of hardener per epoxy group; only nominal for a catalyst."""
     reason: str | None = None
     """Why there is no Tg."""
+    measured_tg_c: float | None = None
+    """A later measurement, where the table of ideas gives one."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How predictions did against measurements that the model did not learn from."""
+
+    count: int
+    mae: float
+    """The mean absolute error, in K."""
+    mean_error: float
+    """Predicted less measured, in K: positive where the predictions were too high."""
+    coverage: float
+    """The share of the measurements that lie in their 95 % intervals."""
+
+
+def comparable_values_c(predictions: Sequence[Prediction]) -> np.ndarray:
+    """Return (4, predictions that have a later measurement): measured, predicted, low and high.
+
+    A mixture that is also among the results is left out, because the model has seen its Tg.
+    """
+    rows = [
+        (each.measured_tg_c, each.tg_c, each.low, each.high)
+        for each in predictions
+        if each.measured_tg_c is not None and each.tg_c is not None and each.case != MEASURED
+    ]
+    return np.array(rows, dtype=float).reshape(-1, 4).T
+
+
+def compare_with_measured(predictions: Sequence[Prediction]) -> Comparison | None:
+    """Score the predictions against their later measurements. None if none can be compared."""
+    measured_c, predicted_c, low_c, high_c = comparable_values_c(predictions)
+    if not len(measured_c):
+        return None
+    errors_k = predicted_c - measured_c
+    return Comparison(
+        count=len(errors_k),
+        mae=float(np.abs(errors_k).mean()),
+        mean_error=float(errors_k.mean()),
+        coverage=float(np.mean((low_c <= measured_c) & (measured_c <= high_c))),
+    )
 
 
 def unanswered(idea: Idea) -> Prediction:
     """What can be said of an idea before any model has run."""
     if idea.mixture is None:
-        return Prediction(*idea.written, reason=idea.reason)
+        return Prediction(*idea.written, reason=idea.reason, measured_tg_c=idea.measured_tg_c)
     resins, hardeners = ([c.compound for c in idea.mixture.side(role)] for role in ROLES)
     return Prediction(
         " + ".join(each.label for each in resins),
@@ -44,6 +89,7 @@ def unanswered(idea: Idea) -> Prediction:
         hardener_smiles=".".join(each.identity for each in hardeners),
         index=round(idea.mixture.index, 3),
         reason=idea.reason,
+        measured_tg_c=idea.measured_tg_c,
     )
 
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
 from campaign_tg import plots
-from campaign_tg.analysis import Analysis
+from campaign_tg.analysis import Analysis, member_test
 from campaign_tg.ensemble import folds as schemes
 from campaign_tg.ensemble.validation import Score
 from campaign_tg.listing import Listing, PredictionLists, case_in_words
+from campaign_tg.predictions import comparable_values_c, compare_with_measured
 
 MEMBER_WORDS = {
     "gp_descriptors": "Gaussian process on descriptors",
@@ -21,6 +22,7 @@ MEMBER_WORDS = {
 USEFUL_ERROR_RATIO = 0.9  # to the error of guessing the mean
 STABLE_SHARE = 0.6
 NOTES_SHOWN = 3
+LEAST_FOR_HISTOGRAM = 5
 
 
 def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
@@ -35,9 +37,11 @@ def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
         "validation": analysis.scores,
         "members": analysis.members,
         "descriptors": analysis.descriptors,
+        "descriptors_by_loading": analysis.descriptors_by_loading,
         "target_c": listing.target_c,
         "nearest": [analysis.predictions[row] for row in nearest],
         "predictions": analysis.predictions,
+        "comparison": compare_with_measured(analysis.predictions),
         "uses_prior": analysis.uses_prior,
         "warnings": [
             *analysis.dataset.notes,
@@ -53,9 +57,10 @@ def as_document(analysis: Analysis, listing: Listing, *, whole: bool) -> Documen
     first, *others = lists.sections()
     has_members = analysis.members and (whole or analysis.method == "paper")
     checks = [
+        Section("Predicted against measured", _comparison(analysis)),
         Section("How far to trust it", _trust(analysis)),
         Section("Other sources", _sources(analysis)),
-        Section("The ensemble", [_members(analysis)] if has_members else []),
+        Section("The ensemble", _members(analysis) if has_members else []),
         Section("Descriptors that go with Tg", _descriptors(analysis, 15 if whole else 5)),
         Section("Results left out", _left_out(analysis, whole)),
     ]
@@ -96,10 +101,38 @@ def _spread(analysis: Analysis) -> list[Block]:
         "Measured": [result.tg_c for result in analysis.dataset.results],
         "Predicted": [each.tg_c for each in analysis.predictions if each.tg_c is not None],
     }
-    if not (shown := {name: each for name, each in values_c.items() if len(each) > 1}):
+    shown = {name: each for name, each in values_c.items() if len(each) >= LEAST_FOR_HISTOGRAM}
+    if not shown:
         return []
-    caption = "How many mixtures have each Tg."
+    caption = "How the values of Tg are spread. The line is a kernel density estimate."
     return [Plot("spread", caption, partial(plots.draw_histograms, shown), (7.2, 2.6))]
+
+
+def _comparison(analysis: Analysis) -> list[Block]:
+    """How the predictions did against the later measurements in the table of ideas."""
+    blocks: list[Block] = []
+    if found := compare_with_measured(analysis.predictions):
+        cells = [
+            str(found.count),
+            number(found.mae, 1),
+            f"{found.mean_error:+z.1f}",
+            number(100 * found.coverage, 0),
+        ]
+        header = ["Compared", "MAE, K", "Predicted less measured, K", "In interval, %"]
+        draw = partial(plots.draw_comparison, *comparable_values_c(analysis.predictions))
+        blocks += [
+            Grid(header, [cells], "The model did not learn from these measurements."),
+            Plot("comparison", "Each prediction, with its 95 % interval.", draw, (3.6, 3.4)),
+        ]
+    already_learnt = sum(
+        each.measured_tg_c is not None and each.case == schemes.MEASURED
+        for each in analysis.predictions
+    )
+    if already_learnt:
+        blocks.append(
+            f"Not compared: {_count(already_learnt, 'row')} whose mixture is also in the results."
+        )
+    return blocks
 
 
 def _cautions(analysis: Analysis) -> list[str]:
@@ -206,26 +239,60 @@ def _sources(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _members(analysis: Analysis) -> Grid:
+def _model_in_words(model: str) -> str:
+    return MEMBER_WORDS.get(model, model.replace("_", " "))
+
+
+def _members(analysis: Analysis) -> list[Block]:
+    """The models of the ensemble. For the paper's pipeline, each of its three steps."""
+    if analysis.method != "paper":
+        rows = [[_model_in_words(m.model), number(100 * m.weight, 0)] for m in analysis.members]
+        return [Grid(["Model", "Weight, %"], rows)]
+    return [_screened(analysis), _tuned(analysis)]
+
+
+def _screened(analysis: Analysis) -> Grid:
+    test = member_test(analysis.validations)
     rows = [
         [
-            MEMBER_WORDS.get(each.model, each.model.replace("_", " ")),
-            number(100 * each.weight, 0),
+            _model_in_words(each.model),
             number(each.screened_mae, 1),
             number(each.screened_r2, 2),
+            number(each.held_out_mae, 1),
+            number(each.held_out_r2, 2),
+        ]
+        for each in analysis.members
+    ]
+    if score := analysis.scores[test]:
+        rows.append(["the ensemble", "-", "-", number(score.mae, 1), number(score.r2, 2)])
+    return Grid(
+        ["Model", "Screened MAE, K", "R²", "Hidden MAE, K", "R²"],
+        rows,
+        "Screening uses fixed settings. The last two columns are for each model alone, tuned if "
+        f"it was among the best, on the hidden results of the '{case_in_words(test, analysis)}' "
+        "test.",
+    )
+
+
+def _tuned(analysis: Analysis) -> Grid:
+    rows = [
+        [
+            _model_in_words(each.model),
+            number(100 * each.weight, 0),
             number(each.tuned_mae, 1),
             number(each.tuned_r2, 2),
             ", ".join(f"{name} {value}" for name, value in each.settings.items()),
         ]
         for each in analysis.members
+        if each.tuned_mae is not None
     ]
-    if analysis.method != "paper":
-        return Grid(["Model", "Weight, %"], [row[:2] for row in rows])
+    resins, hardeners = map(len, analysis.descriptors_by_loading.values())
     return Grid(
-        ["Model", "Weight, %", "MAE, K", "R²", "Tuned MAE, K", "Tuned R²", "Settings"],
+        ["Tuned model", "Weight, %", "MAE, K", "R²", "Settings"],
         rows,
-        "Each model as it was screened, and the best of them tuned. These errors chose the "
-        "settings, so they flatter.",
+        "These errors chose the settings, so they are too low. Of Mordred's descriptors, "
+        f"{resins} are defined and vary among the resins, and {hardeners} among the hardeners; "
+        "'descriptors' is the most that a model keeps of each, by PCA loading.",
     )
 
 

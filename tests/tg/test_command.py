@@ -1,11 +1,15 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from rdkit import Chem
+from scipy.integrate import trapezoid
 
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import write_table
+from campaign_tg.plots import draw_histograms
 from campaign_tg.tables.columns import Layout
 from campaign_tg.tables.reading import read_results
 
@@ -78,6 +82,38 @@ def test_asked_pairs_come_in_order_each_in_its_case(analyze):
     assert measured < pair < min(hardener, resin) and pair < both
     tested = {scheme: score["pairs"] for scheme, score in found["validation"].items()}
     assert (tested["holdout"], tested["leave_one_out"], tested["new_both"]) == (6, 20, 20)
+
+
+def test_later_measurements_are_compared_and_not_learnt_from(analyze):
+    first = analyze("t.csv", "--json", "--csv", "p.csv").json["predictions"]
+    # The predictions' own file can come back as ideas: its tg_c is no measurement.
+    assert analyze("t.csv", "--predict", "p.csv", "--json").json["comparison"] is None
+    shifts_k = [2, -1, 200]
+    lines = [
+        f"{each['resin']},{each['hardener']},{each['tg_c'] + shift_k + 273.15}"
+        for each, shift_k in zip(first[:3], shifts_k, strict=True)
+    ]
+    header = "resin,hardener,Measured Tg (K)"
+    write("later.csv", header, *lines, "TGPAP,DDS,", "DGEBA,DDS,300", "DGEBA,C1CC,400")
+    found = analyze("t.csv", "--predict", "later.csv", "--json", "--html", "p.html").json
+    assert [p["tg_c"] for p in found["predictions"][:3]] == [p["tg_c"] for p in first[:3]]
+    assert found["comparison"] == pytest.approx(
+        {"count": 3, "mae": 203 / 3, "mean_error": -201 / 3, "coverage": 2 / 3}
+    )
+    assert "Not compared: 1 row" in Path("p.html").read_text(encoding="utf-8")
+    write("later.csv", header, "TGPAP,DDS,4000")
+    assert "is outside" in analyze("t.csv", "--predict", "later.csv", code=2).text
+
+
+def test_a_histogram_counts_every_value_and_its_line_has_the_same_area():
+    figure = Figure()
+    spread_c = np.random.default_rng(0).normal(150, 20, 400).tolist()
+    draw_histograms({"spread": spread_c, "equal": [100.0] * 5}, figure)
+    spread, equal = figure.axes
+    assert [sum(bar.get_height() for bar in axes.patches) for axes in figure.axes] == [400, 5]
+    tg_c, count = spread.lines[0].get_data()
+    assert trapezoid(count, tg_c) == pytest.approx(400 * spread.patches[0].get_width(), rel=0.02)
+    assert not equal.lines
 
 
 def test_the_order_of_rows_changes_no_number(analyze):

@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
+from sklearn.metrics import mean_absolute_error, r2_score
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Formulations
@@ -126,13 +127,15 @@ def test_folds_keep_repeats_and_new_molecules_out_of_training(scheme):
 
 
 def test_scores_and_interval_match_a_calculation_on_paper():
-    estimate = Estimate(np.array([110.0, 180, 300, 430]), np.full(4, 10.0))
+    alone_c = {"svr": np.array([100.0, 200, 340, 400])}
+    estimate = Estimate(np.array([110.0, 180, 300, 430]), np.full(4, 10.0), alone_c)
     held_out = [HeldOut(np.arange(4), estimate, 250.0)]
     tg_c = np.array([100.0, 200, 300, 400])
     validation = Validation(schemes.NEW_PAIR, held_out, pairs_of(MEASURED[:4]), tg_c)
     score = validation.score()
     assert (score.mae, score.mae_of_mean, score.pairs) == (15, 100, 4)
     assert (score.mape, score.r2) == pytest.approx((6.875, 1 - 1400 / 50_000))
+    assert validation.member_score("svr") == pytest.approx((10, 1 - 1600 / 50_000))
     # Squared errors of 1, 4, 0 and 9 standard deviations, three of 1 beforehand; t(7) = 2.365.
     assert validation.interval_factor() == pytest.approx(2.365 * (17 / 7) ** 0.5, rel=1e-3)
 
@@ -151,7 +154,18 @@ def test_the_paper_pipeline_screens_tunes_and_learns():
     screened = {trial.model: trial.mae_k for trial in model.screened}
     assert len(screened) == 7
     assert all(trial.mae_k <= screened[trial.model] for trial in model.tuned)
-    assert model.predict(pairs_of(UNMEASURED)).tg_c == pytest.approx(tg_of(UNMEASURED), abs=3)
+    found = model.predict(pairs_of(UNMEASURED))
+    assert found.tg_c == pytest.approx(tg_of(UNMEASURED), abs=3)
+    assert set(found.members_c) == set(screened)
+    # The simulated parts add up, so least squares alone is exact.
+    assert found.members_c["least_squares"] == pytest.approx(tg_of(UNMEASURED), abs=0.01)
+    inner = schemes.folds(pairs_of(MEASURED), schemes.NEW_PAIR, np.random.default_rng(0))
+    tg_c = tg_of(MEASURED)
+    hidden_c = np.concatenate([tg_c[fold.test] for fold in inner])
+    for trial in model.screened:
+        predicted_c = tg_c.mean() + tg_c.std() * trial.out_of_fold
+        expected = mean_absolute_error(hidden_c, predicted_c), r2_score(hidden_c, predicted_c)
+        assert (trial.mae_k, trial.r2) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("case", schemes.CASES[:3])

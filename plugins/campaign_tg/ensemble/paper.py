@@ -22,6 +22,7 @@ from sklearn.svm import SVR
 from campaign_tg.ensemble.folds import NEW_PAIR, folds
 from campaign_tg.ensemble.rows import Estimate, Rows
 from campaign_tg.ensemble.selection import USUAL_DESCRIPTORS, Selection
+from campaign_tg.ensemble.validation import r_squared
 from campaign_tg.ensemble.weights import least_mae_weights
 
 DESCRIPTOR_COUNTS = [30, USUAL_DESCRIPTORS, 480, 1613]
@@ -103,9 +104,7 @@ class _Trials:
             ]
         )
         mae_k = float(np.abs(predicted - self.held_out).mean()) * self._kelvin_per_unit
-        variance = float(self.held_out.var())
-        r2 = 1 - float(np.mean((predicted - self.held_out) ** 2)) / variance if variance else None
-        return Trial(model, settings, predicted, mae_k, r2)
+        return Trial(model, settings, predicted, mae_k, r_squared(predicted, self.held_out))
 
     def tuned(self, screened: Trial) -> Trial:
         # Only for the kernel models is it quick to try all descriptors.
@@ -133,21 +132,24 @@ class PaperEnsemble:
         out_of_fold = np.column_stack([trial.out_of_fold for trial in self.tuned])
         weights = least_mae_weights(out_of_fold, trials.held_out)
         self.weights = {t.model: float(w) for t, w in zip(self.tuned, weights, strict=True)}
-        self._selection = Selection(pairs)
+        self.selection = Selection(pairs)
+        # Models with no weight are fitted too, so that validation can score each one alone.
+        best_trials = {trial.model: trial for trial in [*self.screened, *self.tuned]}
         self._members = [
             (trial, _fitted(trial.model, trial.settings, self._matrix(pairs, trial), y))
-            for trial in self.tuned
-            if self.weights[trial.model]
+            for trial in best_trials.values()
         ]
 
     def _matrix(self, pairs: Rows, trial: Trial) -> np.ndarray:
-        return self._selection.matrix(pairs, trial.settings["descriptors"])
+        return self.selection.matrix(pairs, trial.settings["descriptors"])
 
     def predict(self, pairs: Rows) -> Estimate:
         """The pipeline has no error of its own, so validation scales that of guessing the mean."""
-        y = np.zeros(len(pairs))
+        members_c = {trial.model: np.empty(len(pairs)) for trial, _ in self._members}
         for rows in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // ROWS_AT_ONCE):
             chunk = pairs.take(rows)
             for trial, member in self._members:
-                y[rows] += self.weights[trial.model] * member.predict(self._matrix(chunk, trial))
-        return Estimate(self._mean_c + self._sd_k * y, np.full(len(pairs), self._sd_k))
+                y = member.predict(self._matrix(chunk, trial))
+                members_c[trial.model][rows] = self._mean_c + self._sd_k * y
+        tg_c = np.sum([weight * members_c[name] for name, weight in self.weights.items()], axis=0)
+        return Estimate(tg_c, np.full(len(pairs), self._sd_k), members_c)

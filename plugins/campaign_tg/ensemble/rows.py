@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 from zlib import crc32
 
@@ -224,6 +224,8 @@ class Estimate:
     tg_c: np.ndarray
     sd_k: np.ndarray
     """Of a new measurement, by the model's own account. Validation scales it for each case."""
+    members_c: dict[str, np.ndarray] = field(default_factory=dict)
+    """What each of the paper's models predicts alone, by its name. The default gives none."""
 
 
 class Fitted(Protocol):

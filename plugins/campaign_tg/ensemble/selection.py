@@ -38,7 +38,7 @@ class Selection:
         self._sources = training.other_sources
         self._amounts = slice(0) if training.are_pairs else STOICHIOMETRY
 
-    def columns(self, count: int) -> list[np.ndarray]:
+    def columns(self, count: int | None = None) -> list[np.ndarray]:
         """Which descriptors of the resin, and of the hardener, `matrix` starts with."""
         return [side.columns[:count] for side in self._sides]
 

@@ -45,6 +45,13 @@ class Score:
     pairs: int
 
 
+def r_squared(predicted: np.ndarray, measured: np.ndarray) -> float | None:
+    """Return the coefficient of determination, or None if all measured values are equal."""
+    if not np.ptp(measured):
+        return None
+    return float(1 - np.mean((predicted - measured) ** 2) / measured.var())
+
+
 def hold_out(method: Method, pairs: Rows, tg_c: np.ndarray, job: tuple[str, Fold]) -> HeldOut:
     """Learn from a fold's training rows alone, and predict its other rows that fit the scheme."""
     scheme, fold = job
@@ -95,6 +102,17 @@ class Validation:
         freedom = len(np.unique(self._evidence[used])) + self._own_weight
         return float(scale * student.ppf(0.975, freedom))
 
+    def member_score(self, model: str) -> tuple[float | None, float | None]:
+        """Return the MAE in K and the R² of one of the paper's models alone.
+
+        Both are None where nothing could be held out.
+        """
+        if not len(self.rows):
+            return None, None
+        predicted_c = np.concatenate([each.estimate.members_c[model] for each in self._held_out])
+        mae_k = float(np.abs(predicted_c - self.measured_c).mean())
+        return mae_k, r_squared(predicted_c, self.measured_c)
+
     def score(self) -> Score | None:
         """None where the table has too few molecules to try the case."""
         if not len(self.rows):
@@ -103,11 +121,10 @@ class Validation:
         factors = np.repeat([self.interval_factor(each.rows) for each in self._held_out], sizes)
         means_c = np.repeat([each.training_mean_c for each in self._held_out], sizes)
         errors_k, size_c = np.abs(self.predicted_c - self.measured_c), np.abs(self.measured_c)
-        varies = np.ptp(self.measured_c) > 0
         return Score(
             mae=float(errors_k.mean()),
             mape=float(100 * np.mean(errors_k / size_c)) if size_c.min() >= 1 else None,
-            r2=float(1 - np.mean(errors_k**2) / self.measured_c.var()) if varies else None,
+            r2=r_squared(self.predicted_c, self.measured_c),
             mae_of_mean=float(np.abs(means_c - self.measured_c).mean()),
             coverage=float(np.mean(np.abs(self._z) <= factors)),
             pairs=len(np.unique(self._pairs)),

@@ -9,6 +9,7 @@ from campaign.plugin import CampaignError, choices_hint
 from campaign.plugin.protocols import Role
 from campaign.plugin.tables import Column, Table, name_key
 from campaign_tg import limits
+from campaign_tg.dataset import check_plausible
 from campaign_tg.featurizer import STRUCTURE_SUFFIXES, MordredFeaturizer
 from campaign_tg.mixture import Compound
 
@@ -19,6 +20,8 @@ ROLE_WORDS = {
 STRUCTURE_HEADERS = ("{} smiles", "smiles {}", "{} (smiles)", "smiles ({})", "{} structure")
 NAME_HEADERS = ("{} name", "{}")
 TG_HEADERS = ("tg", "glass transition", "glass transition temperature")
+# Not plain 'tg': the predictions that --csv writes have that name, and may come back as ideas.
+MEASURED_HEADERS = ("measured tg", "tg measured")
 # No set of epoxies has a median Tg above this in °C, and nearly every set has in kelvin.
 KELVIN_LIKE = 300.0
 
@@ -142,6 +145,24 @@ def tg_values_c(table: Table, header: str | None) -> list[float | None]:
     """Each row's Tg, None where it has none."""
     names = (header,) if header else TG_HEADERS
     column = table.require(*names, unit="°C", hint="Name the column of Tg with --tg-column.")
+    return _values_c(table, column)
+
+
+def measured_values_c(table: Table) -> list[float | None]:
+    """Return each idea's later measurement in °C; None where it has none, or the table no column.
+
+    Raises CampaignError for a value that cannot be a Tg.
+    """
+    if (column := table.find(*MEASURED_HEADERS, unit="°C")) is None:
+        return [None] * len(table)
+    values_c = _values_c(table, column)
+    for row, tg_c in enumerate(values_c):
+        if tg_c is not None:
+            check_plausible(tg_c, table.place(row))
+    return values_c
+
+
+def _values_c(table: Table, column: Column) -> list[float | None]:
     values = table.numbers(column, "°C")
     given = [value for value in values if value is not None]
     if given and not column.unit and median(given) > KELVIN_LIKE:

@@ -15,6 +15,7 @@ from campaign_tg.tables.columns import (
     Layout,
     Sources,
     headers,
+    measured_values_c,
     tg_values_c,
 )
 from campaign_tg.tables.layouts import Mixtures
@@ -101,4 +102,7 @@ def read_ideas(path: Path, layout: Layout, dataset: Dataset) -> list[Idea]:
             resins, hardeners = (side.written(row) for side in mixtures.sides)
             reason = f"{error.cause} {error.hint}".strip()
             ideas.append(Idea(None, source, str(error.place), reason, (resins, hardeners)))
-    return ideas
+    return [
+        replace(idea, measured_tg_c=tg_c)
+        for idea, tg_c in zip(ideas, measured_values_c(table), strict=True)
+    ]
