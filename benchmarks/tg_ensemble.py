@@ -29,12 +29,16 @@ SHUFFLES = 10
 
 
 def held_out_errors(method, pairs, tg_c, fold):
+    """Return predicted less measured Tg, in K, for the fold's test rows."""
     model = method(pairs.take(fold.train), tg_c[fold.train])
     return model.predict(pairs.take(fold.test)).tg_c - tg_c[fold.test]
 
 
 def in_interval(dataset, fold):
-    """The whole analysis runs on the training rows, so the others have no say in the intervals."""
+    """Return whether each test result lies in the interval that the command would give.
+
+    The whole analysis runs on the training rows, so the others have no say in the intervals.
+    """
     training = replace(dataset, results=[dataset.results[row] for row in fold.train])
     hidden = [dataset.results[row] for row in fold.test]
     asked = [Idea(r.mixture) for r in hidden]
@@ -43,6 +47,7 @@ def in_interval(dataset, fold):
 
 
 def accuracy(table, splits):
+    """Print both methods' errors in each case, and their R² once the Tg values are shuffled."""
     dataset = read_results(table)
     results = dataset.results
     pairs = Rows.of([result.mixture for result in results])
@@ -80,6 +85,7 @@ def accuracy(table, splits):
 
 
 def timing(table, peers):
+    """Print the CPU time of the default analysis beside that of one cold BayBE suggestion."""
     with tempfile.TemporaryDirectory() as folder:
 
         def with_empty_cache():
@@ -102,5 +108,7 @@ if __name__ == "__main__":
     pairs_table = arguments.data.resolve() / "campaigns" / "epoxy_tg_pairs.csv"
     if arguments.what == "accuracy":
         accuracy(pairs_table, arguments.splits)
+    elif arguments.peers:
+        timing(pairs_table, arguments.peers)
     else:
-        timing(pairs_table, arguments.peers or parser.error("time needs --peers"))
+        parser.error("time needs --peers")

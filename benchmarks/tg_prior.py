@@ -40,14 +40,18 @@ MIXTURES = 50_000
 
 
 def is_scored(paper, which):
+    """Return whether a paper is in the half that `which` names. A hash of its DOI decides."""
     is_design = crc32(paper.encode()) % 2 == 0
     return which == "all" or is_design == (which == "design")
 
 
 def accuracy(table, which):
+    """Print the errors on papers left out, with none of their results known and with three."""
     dataset = read_results(table)
     results = dataset.results
-    rows = Rows.of([r.mixture for r in results], [r.source for r in results], describe=False)
+    rows = Rows.of(
+        [r.mixture for r in results], [r.source for r in results], with_descriptors=False
+    )
     tg_c, rng = np.array([r.tg_c for r in results]), np.random.default_rng(0)
     one_lab = replace(rows, sources=np.full(len(rows), ""))
     errors_k, half_widths_k, papers = defaultdict(list), defaultdict(list), defaultdict(list)
@@ -72,7 +76,9 @@ def accuracy(table, which):
         score("with the table", test, found_c, high_c - found_c)
 
         large = [paper for paper in scored if len(paper) > OWN_RESULTS]
-        for _ in range(DRAWS if large else 0):
+        if not large:
+            continue
+        for _ in range(DRAWS):
             splits = [np.split(rng.permutation(paper), [OWN_RESULTS]) for paper in large]
             known = np.concatenate([train, *(own for own, _ in splits)])
             with_table = DefaultEnsemble(rows.take(known), tg_c[known])
@@ -95,6 +101,7 @@ def accuracy(table, which):
 
 
 def few_pairs(table, pairs_table):
+    """Print the error on the table of pairs, with and without the prior, as more are measured."""
     literature, pairs = read_results(table).results, read_results(pairs_table).results
     left_out = papers_with(literature, [result.mixture.molecules for result in pairs])
     prior = fit([result for result in literature if result.source not in left_out])
@@ -113,6 +120,7 @@ def few_pairs(table, pairs_table):
 
 
 def timing(table):
+    """Print the CPU time of the prior, and of the command on the whole published table."""
     results = read_results(table).results
     common = Counter(c.reactant for result in results for c in result.mixture.components)
     reactants, prior = [each for each, _ in common.most_common(12)], EpoxyTgPrior()

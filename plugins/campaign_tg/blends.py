@@ -48,6 +48,7 @@ FEATURES = {
     "aliphatic amine": (0.25, 0.5),
     "anhydride": (0.2, 0.5),
 } | dict.fromkeys(HARDENER_KINDS[3:], (0.0, 0.5))
+# Groups of columns of FEATURES.
 RIGIDITY = slice(0, 1)
 STIFFNESS = [0, 1, 2, 4, 5]
 STOICHIOMETRY = slice(13, 18)
@@ -69,17 +70,21 @@ SPARE_AMINE_LOSS = 0.2
 
 @lru_cache(maxsize=4096)
 def profile_of(smiles: str, role: Role) -> Profile:
-    """Raises CampaignError for a molecule that cannot have this role."""
+    """Return a molecule's Profile, kept in memory after the first call.
+
+    Raises CampaignError for a molecule that cannot have this role.
+    """
     return MordredFeaturizer().profile(smiles, role)
 
 
 def equivalent_weight(reactant: Reactant) -> float:
-    """In g/eq: the lot's, or else the structure's."""
+    """Return the equivalent weight in g/eq: the lot's if stated, or else the structure's."""
     profile = profile_of(reactant.smiles, reactant.role)
     return reactant.equivalent_weight or profile.molar_mass / profile.equivalents
 
 
 def _per_equivalent(reactant: Reactant) -> dict[str, float]:
+    """What one equivalent of a reactant adds to each of the sums that `Blends` keeps."""
     profile = profile_of(reactant.smiles, reactant.role)
     grams = equivalent_weight(reactant)
     # A lot that is heavier than its structure is a longer molecule with the same groups. Where
@@ -90,19 +95,20 @@ def _per_equivalent(reactant: Reactant) -> dict[str, float]:
     return {
         **dict(zip(Segment._fields, counts, strict=True)),
         **{kind: molecules * profile.groups.get(kind, 0) for kind in ("epoxy", *HARDENER_KINDS)},
-        "takers": 0 if is_resin else molecules * sum(profile.groups.values()),
+        "curing groups": 0 if is_resin else molecules * sum(profile.groups.values()),
         "resin molecules": molecules if is_resin else 0,
         "linked molecules": molecules if profile.groups else 0,
         "initiators": molecules if profile.initiates else 0,
-        "doubtful molecules": molecules if profile.has_side_reactions else 0,
+        "side-reacting molecules": molecules if profile.has_side_reactions else 0,
         "hardener_g": 0 if is_resin else grams,
     }
 
 
 class Blends:
-    """Mixtures of `reactants`, each with some resin.
+    """The networks of many mixtures of the same `reactants`. Properties are (mixtures,) arrays.
 
-    `equivalents` is (mixtures, reactants), dense or sparse, and each row may have any scale.
+    `equivalents` is (mixtures, reactants), dense or sparse. Each row must have some resin, and may
+    have any scale.
     """
 
     def __init__(self, reactants: Sequence[Reactant], equivalents: Any) -> None:
@@ -113,34 +119,34 @@ class Blends:
         self._total = dict(zip(each[0], np.ascontiguousarray(totals.T), strict=True))
 
     def mean_by_mass(self, values: np.ndarray) -> np.ndarray:
-        """(mixtures,) from one value for each reactant."""
+        """Average one value for each reactant over each mixture, weighted by mass."""
         return self._equivalents @ (self._grams * values) / self._total["mass_g"]
 
     @property
     def mass_fractions(self) -> Any:
-        """(mixtures, reactants), sparse if the equivalents are."""
+        """Each reactant's share by mass: (mixtures, reactants), sparse if the equivalents are."""
         return self._equivalents * self._grams / self._total["mass_g"][:, None]
 
     @property
     def resin_fraction(self) -> np.ndarray:
-        """By mass."""
+        """The resins' share of each mixture's mass."""
         return 1 - self._total["hardener_g"] / self._total["mass_g"]
 
     @property
     def index(self) -> np.ndarray:
         """Active hydrogens and anhydride rings per epoxy group. A catalyst has none."""
-        return self._total["takers"] / self._total["epoxy"]
+        return self._total["curing groups"] / self._total["epoxy"]
 
     @property
     def amine_share(self) -> np.ndarray:
-        """Of the groups that take an epoxy group."""
+        """The share of the curing groups that are amine hydrogens; near 0 with hardly any."""
         total = self._total
         amines = total["aromatic amine"] + total["aliphatic amine"]
-        return amines / (total["takers"] + TRACE_INDEX * total["epoxy"])
+        return amines / (total["curing groups"] + TRACE_INDEX * total["epoxy"])
 
     @property
     def initiated(self) -> np.ndarray:
-        """From 0 to 1: how far epoxy groups are made to react with one another."""
+        """From 0 to 1: how far a catalyst makes the epoxy groups react with one another."""
         initiators = self._total["initiators"] / self._total["epoxy"]
         return initiators / (initiators + HALF_INITIATED)
 
@@ -152,25 +158,25 @@ class Blends:
         as far as side reactions could use it up, at two groups a molecule.
         """
         total, index = self._total, self.index
-        slack = 2 * total["doubtful molecules"] / total["epoxy"]
-        spare_epoxy = (1 - index - slack).clip(0) * (1 - self.initiated)
-        spare_amine = 1 - 1 / (index - slack).clip(1)
+        side_reactions = 2 * total["side-reacting molecules"] / total["epoxy"]
+        spare_epoxy = (1 - index - side_reactions).clip(0) * (1 - self.initiated)
+        spare_amine = 1 - 1 / (index - side_reactions).clip(1)
         return self.amine_share * (SPARE_EPOXY_LOSS * spare_epoxy + SPARE_AMINE_LOSS * spare_amine)
 
     def features(self) -> np.ndarray:
-        """(mixtures, FEATURES), in spreads from their centres.
+        """Return (mixtures, FEATURES), each as its distance from its centre in spreads.
 
         The scarcer group reacts in full. Crosslinks, in three-way junctions, are twice the bonds
-        formed less the molecules joined, so loose ends count against them. The rigidity is that
-        of `network.pair_features`.
+        formed less the molecules joined, so loose ends count against them. The rigidity is that of
+        `network.pair_features`.
         """
         total, initiated = self._total, self.initiated
-        epoxy, takers, per_kg = total["epoxy"], total["takers"], 1000 / total["mass_g"]
-        kinds = {kind: total[kind] / (takers + TRACE_INDEX * epoxy) for kind in HARDENER_KINDS}
+        epoxy, curing, per_kg = total["epoxy"], total["curing groups"], 1000 / total["mass_g"]
+        kinds = {kind: total[kind] / (curing + TRACE_INDEX * epoxy) for kind in HARDENER_KINDS}
         amine = self.amine_share
-        reacted = np.minimum(epoxy, takers)
+        reacted = np.minimum(epoxy, curing)
         spare_epoxy = 1 - reacted / epoxy
-        spare_hardener = 1 - epoxy / np.maximum(epoxy, takers)
+        spare_hardener = 1 - epoxy / np.maximum(epoxy, curing)
         polymerised = 1 - (1 - initiated) * (1 - POLYMERISED_BY_ACCELERATOR * (1 - amine))
         # An anhydride or a cyanate forms two bonds, and spare cyanates join one another.
         second_bonds = total["anhydride"] * (1 - spare_hardener) + total["cyanate"]
@@ -209,13 +215,16 @@ class Blends:
 
 
 def fragments_per_kg(reactant: Reactant) -> dict[str, float]:
-    """Moles of each atom type, and of each with its neighbours (those names have a colon)."""
+    """Return the mol/kg of each of the reactant's `Profile.fragments`, by name."""
     profile = profile_of(reactant.smiles, reactant.role)
     return {name: 1000 * count / profile.molar_mass for name, count in profile.fragments.items()}
 
 
 def resin_shape(reactant: Reactant) -> dict[str, float]:
-    """A fingerprint of unit length: the roots of a resin's fragment counts. A hardener has none."""
+    """Return a resin's fingerprint: the roots of its fragment counts, scaled to unit length.
+
+    A hardener's is empty.
+    """
     if reactant.role != "resin":
         return {}
     profile = profile_of(reactant.smiles, reactant.role)

@@ -14,7 +14,14 @@ REMEDY = "Remove 'model: tg_ensemble' from this outcome to use the campaign's ow
 
 
 class TgEnsembleModel:
+    """The default ensemble's two processes for pairs, behind the core's `Regressor` protocol."""
+
     def fit(self, rows: Formulations, y: np.ndarray) -> None:
+        """Learn from pairs and their Tg, (rows,), in `rows.unit`.
+
+        Raises CampaignError if the rows are not pairs with structures, if there are too many, or if
+        `y` cannot be a Tg.
+        """
         if not len(rows.resins):
             raise CampaignError(
                 "The Tg ensemble needs pairs of one resin and one hardener, with structures.",
@@ -37,6 +44,7 @@ class TgEnsembleModel:
         self._ensemble = DefaultEnsemble(_pairs(rows), tg_c)
 
     def predict(self, rows: Formulations) -> tuple[np.ndarray, np.ndarray]:
+        """Return the mean and the standard deviation of a new measurement, in the fitted unit."""
         estimate = self._ensemble.predict(_pairs(rows))
         return (estimate.tg_c - self._zero_c) / self._degree_k, estimate.sd_k / self._degree_k
 

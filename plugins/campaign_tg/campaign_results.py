@@ -1,4 +1,4 @@
-"""A campaign's results and shelf as a Dataset."""
+"""Reading a campaign's results, resins and hardeners as a Dataset."""
 
 from dataclasses import replace
 
@@ -18,7 +18,12 @@ def _compound(reagent: Reagent) -> Compound:
 
 
 def read_campaign(name: str | None, outcome: str | None) -> Dataset:
-    """With no name, of the campaign that other reading commands would take."""
+    """Return a campaign's results for the outcome that is its Tg, converted to °C.
+
+    With no `name`, it reads the campaign that the other commands would. With no `outcome`, the core
+    picks one. Raises NothingToLearn if the campaign has no structures, or if the outcome is not a
+    temperature.
+    """
     found = blend_results(name, outcome)
     if not found.shelf:
         raise NothingToLearn(
@@ -50,6 +55,7 @@ def read_campaign(name: str | None, outcome: str | None) -> Dataset:
         f"Experiment {run}: A reactive material in it has no structure or no equivalent weight."
         for run in found.undescribed
     )
+    # Unmeasured pairs are predicted as near to stoichiometry as the campaign allows.
     low, high = found.index_range
     nearest = min(max(low, 1.0), high)
     return dataset if abs(nearest - 1) <= INDEX_TOLERANCE else replace(dataset, index=nearest)

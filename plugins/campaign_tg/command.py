@@ -1,4 +1,4 @@
-"""`campaign analyze tg-ensemble`."""
+"""The command `campaign analyze tg-ensemble`: read the input, run the analysis, and print it."""
 
 from dataclasses import astuple, fields, replace
 from pathlib import Path
@@ -17,7 +17,7 @@ from campaign.plugin.output import (
     show,
     write_page,
 )
-from campaign.plugin.tables import convert, parse_number, split_unit, write_table
+from campaign.plugin.tables import check_writable, convert, parse_number, split_unit, write_table
 from campaign_tg import limits
 from campaign_tg.dataset import Dataset, check_plausible
 from campaign_tg.tables.columns import Layout
@@ -80,10 +80,11 @@ def analyze_tg_ensemble(
 
     It learns from TABLE, or with none from a campaign's results, and first tests itself on
     results that it has not seen. With neither, it answers --predict from published epoxies alone.
+    A column 'measured Tg' in the --predict table is compared with the predictions.
     """
     campaign = campaign or context.meta.get("campaign")
     layout = Layout(resin_column, hardener_column, tg_column, sheet)
-    target_c = None if target is None else _temperature_c(target)
+    target_c = None if target is None else _target_c(target)
     _check_outputs(csv, html, [path for path in (table, predict) if path])
     dataset = _dataset(table, layout, campaign, outcome, has_ideas=predict is not None)
     dataset.check_size()
@@ -93,29 +94,33 @@ def analyze_tg_ensemble(
         dataset = replace(dataset, source=dataset.source_named(source))
     ideas = read_ideas(predict, layout, dataset) if predict else dataset.unmeasured_pairs()
     if source is not None:
+        # --source overrules a source that an idea names.
         ideas = [replace(idea, source="") for idea in ideas]
 
-    # Imported last, so that --help and a mistake in the input do not wait for scikit-learn.
+    # Imported last, so that --help and a mistake in the input do not wait for SciPy.
     from campaign_tg.analysis import Plan, analyze
     from campaign_tg.ensemble.folds import HOLDOUT, LEAVE_ONE_OUT
     from campaign_tg.listing import Listing
     from campaign_tg.predictions import Prediction
     from campaign_tg.summary import as_document, as_plain
 
-    extra = tuple(
-        name for name, is_on in ((LEAVE_ONE_OUT, leave_one_out), (HOLDOUT, holdout)) if is_on
-    )
-    analysis = analyze(dataset, ideas, Plan(method, extra, repeats, seed, workers, scheduler))
-    listing = Listing(top, target_c, as_asked=predict is not None)
+    extra_schemes = []
+    if leave_one_out:
+        extra_schemes.append(LEAVE_ONE_OUT)
+    if holdout:
+        extra_schemes.append(HOLDOUT)
+    plan = Plan(method, tuple(extra_schemes), repeats, seed, workers, scheduler)
+    analysis = analyze(dataset, ideas, plan)
+    listing = Listing(top, target_c, has_own_ideas=predict is not None)
     if csv:
         header = [field.name for field in fields(Prediction)]
         write_table(csv, header, map(astuple, analysis.predictions))
     if html:
-        write_page(as_document(analysis, listing, whole=True), html)
+        write_page(as_document(analysis, listing, for_page=True), html)
     if as_json:
         print_json(as_plain(analysis, listing))
         return
-    show(as_document(analysis, listing, whole=False))
+    show(as_document(analysis, listing, for_page=False))
     say()
     for path in filter(None, (csv, html)):
         say(f"Wrote {path}")
@@ -126,17 +131,13 @@ def analyze_tg_ensemble(
 def _dataset(
     table: Path | None, layout: Layout, campaign: str | None, outcome: str | None, has_ideas: bool
 ) -> Dataset:
+    """The results of the table or the campaign. With ideas to predict, there may be none."""
     if table and (campaign or outcome):
         raise CampaignError(
             "Both a table and a campaign's results were asked for.",
             "Give one. To learn from both, import the table into the campaign.",
         )
-    # A campaign's name or YAML file may stand in the table's place, as in the other commands.
-    if (
-        table
-        and table.suffix.lower() not in (".yaml", ".yml")
-        and (table.suffix or table.is_file())
-    ):
+    if table and not _names_a_campaign(table):
         dataset = read_results(table, layout)
         if not has_ideas:
             dataset.check_enough("Add more, or name the mixtures to predict with --predict.")
@@ -162,7 +163,14 @@ def _dataset(
         raise
 
 
-def _temperature_c(typed: str) -> float:
+def _names_a_campaign(table: Path) -> bool:
+    """A campaign's name or YAML file may stand in the table's place, as in the other commands."""
+    if table.suffix:
+        return table.suffix.lower() in (".yaml", ".yml")
+    return not table.is_file()
+
+
+def _target_c(typed: str) -> float:
     digits, unit = split_unit(typed)
     try:
         value_c = convert(parse_number(digits), unit, "°C")
@@ -173,7 +181,7 @@ def _temperature_c(typed: str) -> float:
 
 
 def _check_outputs(csv: Path | None, html: Path | None, inputs: list[Path]) -> None:
-    """Before the fit, which can take minutes."""
+    """Refuse a file that cannot be written now, and not after a fit that can take minutes."""
     for path, endings in ((csv, (".csv", ".xlsx", ".tsv")), (html, (".html", ".htm"))):
         if path is None:
             continue
@@ -183,3 +191,4 @@ def _check_outputs(csv: Path | None, html: Path | None, inputs: list[Path]) -> N
             raise CampaignError("The folder does not exist.", "Create it first.", path)
         if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
             raise CampaignError("That would overwrite the input.", "Choose another name.", path)
+        check_writable(path)

@@ -15,7 +15,7 @@ PLAUSIBLE_TG_C = (-150.0, 500.0)
 
 @dataclass(frozen=True)
 class Result:
-    """One measured Tg."""
+    """One measured Tg, in °C. Its `source` names the lab and method; '' is the user's own."""
 
     mixture: Mixture
     tg_c: float
@@ -24,13 +24,15 @@ class Result:
 
 @dataclass(frozen=True)
 class Idea:
-    """A mixture whose Tg is asked for, or a row that gives none and the reason."""
+    """A mixture whose Tg is asked for. For a row that cannot be read, `mixture` is None."""
 
     mixture: Mixture | None
     source: str = ""
     """Who would measure it, where its row says so."""
     place: str = ""
+    """Its file and row, for messages."""
     reason: str | None = None
+    """Why it cannot be predicted; None if it can."""
     written: tuple[str, str] = ("", "")
     """The resins and hardeners of a row with no mixture, as they stand there."""
     row: int | None = None
@@ -41,7 +43,7 @@ class Idea:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Results, perhaps none, and the molecules at hand."""
+    """The results to learn from, perhaps none, and the resins and hardeners at hand."""
 
     name: str
     results: list[Result]
@@ -51,6 +53,7 @@ class Dataset:
     source: str | None
     """The source whose scale predictions are on. None is a lab that has given no results."""
     notes: list[str] = field(default_factory=list)
+    """Sentences for the user about how the input was read."""
     left_out: list[str] = field(default_factory=list)
     """The place of each result that could not be used, and why."""
     index: float = 1.0
@@ -58,31 +61,42 @@ class Dataset:
 
     @property
     def mixture_count(self) -> int:
+        """How many different mixtures have a result. Repeats count once."""
         return len({result.mixture.key for result in self.results})
 
     @property
     def sources(self) -> Counter[str]:
+        """The number of results from each source."""
         return Counter(result.source for result in self.results)
 
     def source_named(self, typed: str) -> str:
+        """Return the typed source as the results spell it, or raise CampaignError."""
         for source in self.sources:
             if name_key(source) == name_key(typed):
                 return source
         hint = choices_hint(typed, filter(None, self.sources)) or "Leave out --source."
         raise CampaignError(f"No result has the source '{typed}'.", hint, self.name)
 
-    def own_means_c(self) -> dict[tuple[str, ...], float]:
-        """Each pair's mean Tg at `index` in the source predicted for, or with none in all."""
+    def mean_tg_c_by_pair(self) -> dict[tuple[str, ...], float]:
+        """Return the mean measured Tg in °C of each (resin, hardener), by their identities.
+
+        Only results at `index` count, and only those of `source`, or of every source if that is
+        None.
+        """
         values_c = defaultdict(list)
         for result in self.results:
             mixture = result.mixture
-            is_usual = abs(mixture.index / self.index - 1) <= INDEX_TOLERANCE
-            if len(mixture.molecules) == 2 and is_usual and self.source in (result.source, None):
+            is_at_index = abs(mixture.index / self.index - 1) <= INDEX_TOLERANCE
+            if len(mixture.molecules) == 2 and is_at_index and self.source in (result.source, None):
                 values_c[mixture.molecules].append(result.tg_c)
         return {pair: fmean(values) for pair, values in values_c.items()}
 
     def unmeasured_pairs(self) -> list[Idea]:
-        measured = self.own_means_c()
+        """List each resin with each hardener, except the pairs in `mean_tg_c_by_pair`.
+
+        Raises CampaignError if there are more than `limits.PREDICTIONS`.
+        """
+        measured = self.mean_tg_c_by_pair()
         hardeners = distinct(self.hardeners)
         pairs = [
             (resin, hardener)
@@ -99,7 +113,7 @@ class Dataset:
         return [Idea(Mixture.pair(resin, hardener, self.index)) for resin, hardener in pairs]
 
     def check_enough(self, remedy: str) -> None:
-        """For what cannot lean on the built-in prior."""
+        """Raise CampaignError, with `remedy` as its hint, if too few mixtures have a result."""
         if (count := self.mixture_count) < LEAST_PAIRS:
             raise CampaignError(
                 f"It takes the Tg of {LEAST_PAIRS} different pairs or blends to fit and check a "
@@ -109,6 +123,7 @@ class Dataset:
             )
 
     def check_size(self) -> None:
+        """Raise CampaignError if there are more results than `limits.RESULTS`."""
         if len(self.results) > limits.RESULTS:
             raise CampaignError(
                 f"There are {len(self.results)} results; the limit is {limits.RESULTS}.",
@@ -118,15 +133,17 @@ class Dataset:
 
 
 def distinct(compounds: list[Compound]) -> list[Compound]:
-    """Each molecule once, under its first name."""
+    """Return each molecule once, under its first name, or its first spelling if it has none."""
     first: dict[str, Compound] = {}
     for compound in compounds:
-        if (seen := first.get(compound.identity)) is None or compound.is_named > seen.is_named:
+        seen = first.get(compound.identity)
+        if seen is None or (compound.is_named and not seen.is_named):
             first[compound.identity] = compound
     return list(first.values())
 
 
 def check_plausible(tg_c: float, place: str) -> None:
+    """Raise CampaignError at `place` if no epoxy could have this Tg."""
     low, high = PLAUSIBLE_TG_C
     if not low <= tg_c <= high:
         raise CampaignError(

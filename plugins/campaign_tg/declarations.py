@@ -1,4 +1,4 @@
-"""What this plugin's entry points name."""
+"""The featurizer, model, prior and command that this plugin's entry points declare."""
 
 from campaign.plugin import Command, Featurizer, Model, Prior
 

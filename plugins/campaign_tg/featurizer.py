@@ -25,11 +25,21 @@ def _library_versions() -> tuple[str, str]:
 
 
 class MordredFeaturizer:
+    """Checks structures, and gives their Mordred descriptors and the counts of their network.
+
+    It implements `MoleculeFeaturizer`. An identity is a canonical SMILES, as `describe` returns it.
+    Every answer is cached on disk, by the versions of RDKit and Mordred.
+    """
+
     def __init__(self) -> None:
         self._cache = Cache("molecules-rdkit{}-mordred{}".format(*_library_versions()))
 
     def describe(self, structure: str | Path, role: Role) -> Molecule:
-        """Check a SMILES or a structure file for its role. The caller adds the error's place."""
+        """Return the identity and equivalent weight, in g/eq, of a SMILES or a structure file.
+
+        The weight is None where the reactive groups cannot be counted. Raises CampaignError, with
+        no place, if the structure cannot be read or cannot have this role.
+        """
         text, suffix = _structure_text(structure)
         return Molecule(
             *self._cache.remember(
@@ -38,18 +48,18 @@ class MordredFeaturizer:
         )
 
     def molecule_features(self, identities: Sequence[str]) -> np.ndarray:
-        """(molecules, features): the descriptors that are defined for all these molecules."""
+        """Return (molecules, features): the descriptors that are defined for all of them."""
         values = self.descriptors(identities)
         return values[:, np.isfinite(values).all(axis=0)]
 
     def pair_features(self, resins: Sequence[str], hardeners: Sequence[str]) -> np.ndarray:
-        """(resins, hardeners, features) of each stoichiometric network."""
+        """Return (resins, hardeners, network.PAIR_FEATURES) for each stoichiometric pair."""
         return pair_features(
             self.segments(resins, "resin")[:, None] + self.segments(hardeners, "hardener")
         )
 
     def descriptors(self, identities: Sequence[str]) -> np.ndarray:
-        """(molecules, descriptors), with NaN where one is undefined."""
+        """Return (molecules, 1613): Mordred's 2D descriptors, NaN where one is undefined."""
         rows = {smiles: self._cache.get(["descriptors", smiles]) for smiles in identities}
         if missing := [smiles for smiles, row in rows.items() if row is None]:
             from campaign_tg.molecules.descriptors import compute
@@ -62,21 +72,26 @@ class MordredFeaturizer:
         return np.array([rows[smiles] for smiles in identities], dtype=float)
 
     def descriptor_meanings(self) -> dict[str, str]:
-        """The name and description of each column of `descriptors`."""
+        """Return the name and description of each column of `descriptors`, in order."""
         return dict(self._cache.remember("meanings", _descriptor_meanings))
 
     def segments(self, identities: Sequence[str], role: Role) -> np.ndarray:
-        """(molecules, the fields of network.Segment)."""
+        """Return (molecules, fields of network.Segment): what each brings to the network."""
         return np.array([self._segment(smiles, role) for smiles in identities], dtype=float)
 
     def profile(self, smiles: str, role: Role) -> Profile:
-        """Raises CampaignError for a molecule that cannot have this role."""
+        """Return a molecule's reactive groups and fragments, for the features of a blend.
+
+        Raises CampaignError for a molecule that cannot have this role.
+        """
         return Profile(
             **self._cache.remember(["blend profile", smiles, role], lambda: _profile(smiles, role))
         )
 
     def _segment(self, smiles: str, role: Role) -> list[float]:
-        return list(self._cache.remember(["counts", smiles, role], lambda: _count(smiles, role)))
+        return list(
+            self._cache.remember(["counts", smiles, role], lambda: _count_segment(smiles, role))
+        )
 
 
 def _structure_text(structure: str | Path) -> tuple[str, str]:
@@ -112,7 +127,7 @@ def _describe(text: str, suffix: str, role: Role) -> tuple[str, float | None]:
     return identity, curing.equivalent_weight(structures.from_smiles(identity), role)
 
 
-def _count(smiles: str, role: Role) -> Sequence[float]:
+def _count_segment(smiles: str, role: Role) -> Sequence[float]:
     from campaign_tg.molecules import segments, structures
 
     return segments.segment(structures.from_smiles(smiles), role)

@@ -15,7 +15,7 @@ from campaign_tg.ensemble import folds as schemes
 from campaign_tg.mixture import ROLES, Compound, Mixture
 from campaign_tg.predictions import Prediction
 
-WORDS = {
+CASE_WORDS = {
     schemes.MEASURED: "measured",
     schemes.NEW_PAIR: "new pair",
     schemes.NEW_RESIN: "new resin",
@@ -33,8 +33,10 @@ MAP_MOLECULES = 60
 
 
 def case_in_words(case: str, analysis: Analysis) -> str:
-    """A case, or another test, for a reader."""
-    return "new blend" if case == schemes.NEW_PAIR and not analysis.are_pairs else WORDS[case]
+    """Return the words for a case or a test: 'new pair' for 'new_pair', or 'new blend'."""
+    if case == schemes.NEW_PAIR and not analysis.are_pairs:
+        return "new blend"
+    return CASE_WORDS[case]
 
 
 @dataclass(frozen=True)
@@ -43,33 +45,38 @@ class Listing:
 
     top: int
     target_c: float | None
-    as_asked: bool
+    has_own_ideas: bool
+    """Whether the ideas are the user's --predict table, and not all unmeasured pairs."""
 
-    def leading(self, predictions: list[Prediction]) -> list[int]:
-        """The positions of those nearest the target, or with none of the highest."""
-        away = {
+    def top_positions(self, predictions: list[Prediction]) -> list[int]:
+        """Return the positions of the `top` nearest the target; with no target, of the highest."""
+        rank_by = {
             row: -each.tg_c if self.target_c is None else abs(each.tg_c - self.target_c)
             for row, each in enumerate(predictions)
             if each.tg_c is not None
         }
-        return sorted(away, key=away.__getitem__)[: self.top]
+        return sorted(rank_by, key=rank_by.__getitem__)[: self.top]
 
 
 class _Names:
-    """A SMILES is too long for a table or an axis, so a molecule with no name gets a code."""
+    """The names of one role's molecules, for tables and axes.
+
+    A SMILES is too long there, so a molecule with no name gets a code such as R1.
+    """
 
     def __init__(self, role: Role, shelf: list[Compound], asked: list[Mixture]) -> None:
         compounds = shelf + [each.compound for mixture in asked for each in mixture.side(role)]
         self.role, self.compounds = role, distinct(compounds)
-        named, letter = {each.label for each in compounds if each.is_named}, role[0].upper()
+        named = {each.label for each in compounds if each.is_named}
+        letter = role[0].upper()
         unnamed = [each for each in self.compounds if not each.is_named]
         while any(f"{letter}{n + 1}" in named for n in range(len(unnamed))):
-            letter += "_"
+            letter += "_"  # the user has a molecule called R1
         codes = {each.identity: f"{letter}{n + 1}" for n, each in enumerate(unnamed)}
         self.short = {each.identity: each.label for each in self.compounds} | codes
 
-    def __call__(self, mixture: Mixture) -> str:
-        """This side of a mixture; of a blend, with each share by mass."""
+    def of_mixture(self, mixture: Mixture) -> str:
+        """Name a mixture's resins or hardeners; if there are several, with their shares by mass."""
         side = mixture.side(self.role)
         compounds = [each.compound for each in side]
         names = [each.label if each.is_named else self.short[each.identity] for each in compounds]
@@ -79,7 +86,8 @@ class _Names:
         shares = zip(names, 100 * grams / grams.sum(), strict=True)
         return " + ".join(f"{name} {share:.0f}%" for name, share in shares)
 
-    def key(self, identities: set[str]) -> list[list[str]]:
+    def legend(self, identities: set[str]) -> list[list[str]]:
+        """Return [code, SMILES] for each of these molecules that has no name."""
         return [
             [self.short[each.identity], each.label]
             for each in self.compounds
@@ -88,10 +96,13 @@ class _Names:
 
 
 class PredictionLists:
-    """`whole` is for the page, which has room for every prediction."""
+    """The parts of the output that list predictions.
 
-    def __init__(self, analysis: Analysis, listing: Listing, whole: bool) -> None:
-        self._analysis, self._whole = analysis, whole
+    `for_page` asks for the longer lists and the map of the HTML page.
+    """
+
+    def __init__(self, analysis: Analysis, listing: Listing, for_page: bool) -> None:
+        self._analysis, self._for_page = analysis, for_page
         self._mixtures = {
             row: idea.mixture
             for row, idea in enumerate(analysis.ideas)
@@ -102,23 +113,26 @@ class PredictionLists:
             _Names(role, shelf, asked)
             for role, shelf in zip(ROLES, (dataset.resins, dataset.hardeners), strict=True)
         ]
-        self._lists = self._chosen(listing) if asked else {}
-        self._is_numbered = listing.as_asked and not analysis.are_pairs
+        self._lists = self._rows_by_title(listing) if asked else {}
+        self._is_numbered = listing.has_own_ideas and not analysis.are_pairs
 
-    def _chosen(self, listing: Listing) -> dict[str, list[int]]:
-        count, leading, lists = len(self._mixtures), listing.leading(self._analysis.predictions), {}
+    def _rows_by_title(self, listing: Listing) -> dict[str, list[int]]:
+        """The positions of the predictions in each table to show."""
+        count = len(self._mixtures)
+        leading = listing.top_positions(self._analysis.predictions)
+        lists = {}
         if listing.target_c is not None:
             lists[f"Nearest {listing.target_c:g} °C"] = leading
-        elif not listing.as_asked:
+        elif not listing.has_own_ideas:
             lists[f"Highest predicted Tg of {count} unmeasured pairs"] = leading
-        if not lists or (self._whole and count > listing.top):
-            room = ROWS_ON_PAGE if self._whole else max(ROWS_ON_SCREEN, listing.top)
+        if not lists or (self._for_page and count > listing.top):
+            room = ROWS_ON_PAGE if self._for_page else max(ROWS_ON_SCREEN, listing.top)
             title = "Predictions" if count <= room else f"The first {room} of {count} predictions"
             lists[title] = list(self._mixtures)[:room]
         return lists
 
     def sections(self) -> list[Section]:
-        """At least one."""
+        """Return the tables of predictions, or one sentence if there is nothing to predict."""
         if not self._lists:
             return [Section("", ["Every pair has a result. List others to try with --predict."])]
         return [Section(title, [self._grid(rows)]) for title, rows in self._lists.items()]
@@ -131,9 +145,9 @@ class PredictionLists:
         if self._is_numbered:
             columns["Row"] = [str(analysis.ideas[row].row) for row in rows]
         for names in self._names:
-            columns[names.role.title()] = list(map(names, mixtures))
+            columns[names.role.title()] = list(map(names.of_mixture, mixtures))
         if not analysis.are_pairs:
-            columns["Index"] = list(map(_index, mixtures))
+            columns["Index"] = list(map(_index_in_words, mixtures))
             notes.append("The index is active hydrogens or anhydride rings per epoxy group.")
         if any(len(mixture.components) > 2 for mixture in mixtures):
             notes.append("Shares are by mass.")
@@ -153,62 +167,64 @@ class PredictionLists:
         return Grid(list(columns), cells, " ".join(notes))
 
     def declined(self) -> Section:
-        """The rows that have no prediction, each with its place and reason."""
-        reasons: list[Block] = [
-            f"{idea.place or f'{each.resin} with {each.hardener}'}: {idea.reason}"
-            for idea, each in zip(self._analysis.ideas, self._analysis.predictions, strict=True)
-            if idea.reason
-        ]
-        room = ROWS_ON_SCREEN if self._whole else REASONS_ON_SCREEN
+        """List the rows that have no prediction, each with its place and reason."""
+        reasons = []
+        for idea, each in zip(self._analysis.ideas, self._analysis.predictions, strict=True):
+            if idea.reason:
+                place = idea.place or f"{each.resin} with {each.hardener}"
+                reasons.append(f"{place}: {idea.reason}")
+        room = ROWS_ON_SCREEN if self._for_page else REASONS_ON_SCREEN
         if (more := len(reasons) - room) > 0:
             reasons[room:] = [f"And {more} more: --csv and --json give each one's reason."]
         return Section("Not predicted", reasons)
 
     def structures(self) -> Section:
-        """What the codes in the lists and on the map stand for."""
+        """List the SMILES behind the codes that the tables and the map use."""
         listed = (self._mixtures[row] for rows in self._lists.values() for row in rows)
         shown = {identity for mixture in listed for identity in mixture.molecules}
         if self._has_map:
             shown |= {identity for names in self._names for identity in names.short}
-        key = [row for names in self._names for row in names.key(shown)]
-        return Section("Structures", [Grid(["Code", "SMILES"], key)] if key else [])
+        legend = [row for names in self._names for row in names.legend(shown)]
+        return Section("Structures", [Grid(["Code", "SMILES"], legend)] if legend else [])
 
     @property
     def _has_map(self) -> bool:
         """A cell is a pair, so a list of blends, or of one pair at several ratios, has no map."""
         mixtures = self._mixtures.values()
         return (
-            self._whole
+            self._for_page
             and max(len(names.compounds) for names in self._names) <= MAP_MOLECULES
             and (self._analysis.are_pairs or not self._is_numbered)
             and all(len(mixture.components) == 2 for mixture in mixtures)
         )
 
     def map(self) -> list[Block]:
-        """Resins against hardeners, if that can show the predictions."""
+        """Return the plot of resins against hardeners, or nothing if it cannot show these."""
         if not self._has_map:
             return []
-        row_of, column_of = ({key: n for n, key in enumerate(s.short)} for s in self._names)
-        tg_c, measured = np.full((2, len(row_of), len(column_of)), np.nan)
+        resin_names, hardener_names = self._names
+        row_of = {identity: row for row, identity in enumerate(resin_names.short)}
+        column_of = {identity: column for column, identity in enumerate(hardener_names.short)}
+        tg_c, measured_c = np.full((2, len(row_of), len(column_of)), np.nan)
         for row, mixture in self._mixtures.items():
             resin, hardener = mixture.molecules
             tg_c[row_of[resin], column_of[hardener]] = self._analysis.predictions[row].tg_c
-        for (resin, hardener), mean_c in self._analysis.dataset.own_means_c().items():
+        for (resin, hardener), mean_c in self._analysis.dataset.mean_tg_c_by_pair().items():
             if resin in row_of and hardener in column_of:
-                measured[row_of[resin], column_of[hardener]] = mean_c
+                measured_c[row_of[resin], column_of[hardener]] = mean_c
         resins, hardeners = (list(names.short.values()) for names in self._names)
         return [
             Plot(
                 "map",
                 "Tg in °C. Measured pairs are framed and bold; the others are predictions.",
-                partial(plots.draw_map, resins, hardeners, tg_c, measured),
+                partial(plots.draw_map, resins, hardeners, tg_c, measured_c),
                 (max(5.0, 2 + 0.32 * len(column_of)), max(2.5, 1.2 + 0.24 * len(row_of))),
             )
         ]
 
 
-def _index(mixture: Mixture) -> str:
-    """A dash where a catalyst's nominal equivalents would be part of it."""
+def _index_in_words(mixture: Mixture) -> str:
+    """The mixture's index; a dash if it has a catalyst, whose equivalents are only nominal."""
     hardeners = (each.reactant for each in mixture.side("hardener"))
     is_counted = all(profile_of(each.smiles, each.role).groups for each in hardeners)
     return number(mixture.index if is_counted else None, 2)

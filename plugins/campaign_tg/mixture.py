@@ -9,6 +9,7 @@ from campaign.plugin.protocols import Reactant, Role
 ROLES: tuple[Role, Role] = ("resin", "hardener")
 # An index this near 1 is stoichiometric, within weighing and the tolerance of a data sheet.
 INDEX_TOLERANCE = 0.05
+LABEL_IN_MESSAGE = 80  # characters; a label may be a long SMILES
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Compound:
     label: str
     """Its name, or else its structure as the user wrote it."""
     identity: str
+    """Its canonical SMILES."""
     is_named: bool
     equivalent_weight: float | None = None
     """The lot's, in g/eq, where one is stated."""
@@ -25,7 +27,7 @@ class Compound:
 
 @dataclass(frozen=True)
 class Component:
-    """One reactant of a mixture. What it is called plays no part in comparing two."""
+    """One reactant of a mixture, with its amount. Equality ignores what the user calls it."""
 
     reactant: Reactant
     equivalents: float
@@ -35,13 +37,16 @@ class Component:
 
 @dataclass(frozen=True)
 class Mixture:
-    """Its resins and then its hardeners, in the order given."""
+    """Resins and hardeners with their amounts. The resins come first, in the order given."""
 
     components: tuple[Component, ...]
 
     @classmethod
     def of(cls, amounts: Iterable[tuple[Compound, Role, float]]) -> Self:
-        """From equivalents on any scale."""
+        """Build a mixture from (compound, role, equivalents), with equivalents on any scale.
+
+        An amount of 0 is dropped. There must be some resin.
+        """
         present = [amount for amount in amounts if amount[2] > 0]
         epoxy = sum(equivalents for _, role, equivalents in present if role == "resin")
         return cls(
@@ -53,11 +58,11 @@ class Mixture:
 
     @classmethod
     def pair(cls, resin: Compound, hardener: Compound, index: float = 1.0) -> Self:
-        """One resin with one hardener."""
+        """Build one resin with `index` equivalents of one hardener per epoxy group."""
         return cls.of([(resin, "resin", 1.0), (hardener, "hardener", index)])
 
     def side(self, role: Role) -> list[Component]:
-        """Its resins, or its hardeners."""
+        """Return its resins, or its hardeners."""
         return [each for each in self.components if each.reactant.role == role]
 
     @property
@@ -78,7 +83,10 @@ class Mixture:
 
     @property
     def key(self) -> str:
-        """The same for repeats, whatever their lots and the order of their components."""
+        """A text that repeats of this mixture share, whatever their lots and order of components.
+
+        Amounts count to 0.01 equivalents, and a pair within the tolerance counts as at index 1.
+        """
         is_pair = self.is_pair
         return " ".join(
             f"{each.reactant.smiles} {1 if is_pair else each.equivalents:.2f}"

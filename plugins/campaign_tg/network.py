@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from campaign.plugin.tables import convert
+
 
 class Segment(NamedTuple):
     """What one molecule brings to the network, per mole of epoxy groups. Segments add up."""
@@ -21,7 +23,7 @@ class Segment(NamedTuple):
     hydroxyls: float
 
 
-ZERO_C_IN_K = 273.15
+ZERO_C_IN_K = convert(0.0, "°C", "K")
 # Stiffness and crosslinks multiply Tg in kelvin, so its logarithm is modelled. This is the spread
 # of that logarithm among epoxies: about 50 K at 150 °C.
 LOG_TG_SPREAD = 0.12
@@ -37,7 +39,7 @@ ENTANGLEMENTS_PER_BOND = 0.02
 
 
 def pair_features(mixture: np.ndarray) -> np.ndarray:
-    """PAIR_FEATURES, (..., 5), from sums of a resin's and a hardener's Segment, (..., 9).
+    """Return PAIR_FEATURES, (..., 5), from sums of a resin's and a hardener's Segment, (..., 9).
 
     They are few enough to be learnt from a campaign's first results. The rigidity is the logarithm
     of a rough Tg in kelvin: as in DiMarzio's relation, crosslinks raise the Tg of the chain in
@@ -58,13 +60,13 @@ def pair_features(mixture: np.ndarray) -> np.ndarray:
 
 
 def segment_features(segments: np.ndarray) -> np.ndarray:
-    """(molecules, 9): the logarithm of the equivalent weight, then each count per gram."""
+    """Turn Segments, (molecules, 9), into log equivalent weight and then each count per gram."""
     mass_g = segments[:, :1]
     return np.hstack([np.log(mass_g), segments[:, 1:] / mass_g])
 
 
 def matern_3_2(distance: np.ndarray) -> np.ndarray:
-    """How alike two networks are, from 1 to 0, at a distance in length scales."""
+    """Return the Matérn 3/2 correlation, from 1 down to 0, at a distance in length scales."""
     scaled = 3**0.5 * distance
     return (1 + scaled) * np.exp(-scaled)
 
@@ -73,6 +75,7 @@ class Profile(NamedTuple):
     """One resin or hardener molecule, as the features of a blend need it."""
 
     molar_mass: float
+    """In g/mol."""
     equivalents: float
     """Epoxy groups that it has, or takes; only typical where `countable` is false."""
     countable: bool
@@ -88,3 +91,8 @@ class Profile(NamedTuple):
     """Atoms by type, and by type with their neighbours (those names have a colon)."""
     wider_fragments: dict[str, int]
     """Atoms by their surroundings up to two bonds away, each under a short code."""
+
+
+def has_neighbours(fragment: str) -> bool:
+    """Return whether a key of `Profile.fragments` is an atom with its neighbours, or one alone."""
+    return ":" in fragment

@@ -1,4 +1,4 @@
-"""The figures of the page."""
+"""The figures of the HTML page. Each function fills the empty figure that it is given."""
 
 from math import ceil
 from typing import TYPE_CHECKING
@@ -25,7 +25,11 @@ def draw_map(
     measured_c: np.ndarray,
     figure: "Figure",
 ) -> None:
-    """Both arrays are (resins, hardeners), with NaN where there is no value."""
+    """Draw Tg as a grid of coloured cells, with the measured ones framed.
+
+    Both arrays are (resins, hardeners), in °C, with NaN where there is no value. A measured value
+    hides a predicted one.
+    """
     from matplotlib.patches import Rectangle
 
     is_measured = np.isfinite(measured_c)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 import numpy as np
 
 from campaign_tg.dataset import Idea, Result
 from campaign_tg.ensemble.folds import MEASURED
-from campaign_tg.ensemble.rows import Rows
-from campaign_tg.mixture import ROLES, Mixture
+from campaign_tg.ensemble.rows import Estimate, Rows
+from campaign_tg.mixture import LABEL_IN_MESSAGE, ROLES, Mixture
 from campaign_tg.prior.model import EpoxyTgPrior, forms_network
 
 NO_NETWORK = "It has too little or too much hardener to form a network. Check the amounts."
@@ -17,7 +18,12 @@ NO_PAIR = "The paper's pipeline had only stoichiometric pairs to learn from, and
 
 @dataclass(frozen=True)
 class Prediction:
-    """In °C. A blend's names are joined by ' + ', and its SMILES by '.'."""
+    """The answer to one idea. Its fields are the columns of --csv, and the keys of --json.
+
+    `low` and `high` are the ends of the 95 % interval. They and `tg_c` are in °C, and None where
+    there is a `reason`. `case` is one of those in `folds`. A blend's names are joined by ' + ', and
+    its SMILES by '.'.
+    """
 
     resin: str
     hardener: str
@@ -77,8 +83,8 @@ def compare_with_measured(predictions: Sequence[Prediction]) -> Comparison | Non
     )
 
 
-def unanswered(idea: Idea) -> Prediction:
-    """What can be said of an idea before any model has run."""
+def _without_tg(idea: Idea) -> Prediction:
+    """An idea's names, structures and reason, which need no model."""
     if idea.mixture is None:
         return Prediction(*idea.written, reason=idea.reason, measured_tg_c=idea.measured_tg_c)
     resins, hardeners = ([c.compound for c in idea.mixture.side(role)] for role in ROLES)
@@ -93,20 +99,54 @@ def unanswered(idea: Idea) -> Prediction:
     )
 
 
-def only_pairs(ideas: Sequence[Idea]) -> list[Idea]:
-    """The same ideas, with a reason on those that are no stoichiometric pairs."""
+def answer(
+    ideas: Sequence[Idea],
+    estimate: Estimate,
+    factors: np.ndarray | float,
+    cases: np.ndarray,
+    measured_c: np.ndarray,
+) -> list[Prediction]:
+    """Return a Prediction for each idea, in order.
+
+    `estimate`, `factors` and `cases` have an entry for each idea that has no reason. A factor is
+    half the width of the interval, in the estimate's standard deviations. `measured_c` are all the
+    results, for `outside_range`; it may be empty.
+    """
+    lowest_c, highest_c = (measured_c.min(), measured_c.max()) if len(measured_c) else (-inf, inf)
+    predictions = list(map(_without_tg, ideas))
+    answered = [row for row, idea in enumerate(ideas) if not idea.reason]
+    for row, case, tg_c, half_k in zip(
+        answered, cases, estimate.tg_c, factors * estimate.sd_k, strict=True
+    ):
+        predictions[row] = replace(
+            predictions[row],
+            tg_c=round(float(tg_c), 2),
+            low=round(float(tg_c - half_k), 2),
+            high=round(float(tg_c + half_k), 2),
+            case=str(case),
+            outside_range=not lowest_c <= tg_c <= highest_c,
+        )
+    return predictions
+
+
+def decline_non_pairs(ideas: Sequence[Idea]) -> list[Idea]:
+    """Return the ideas, with a reason on each that is not a stoichiometric pair."""
     return [
         replace(idea, reason=NO_PAIR) if idea.mixture and not idea.mixture.is_pair else idea
         for idea in ideas
     ]
 
 
-def only_covered(ideas: Sequence[Idea], results: Sequence[Result]) -> list[Idea]:
-    """The same ideas, with a reason on those that neither the literature nor a result is like."""
+def decline_uncovered(ideas: Sequence[Idea], results: Sequence[Result]) -> list[Idea]:
+    """Return the ideas, with a reason on each that neither the prior nor the results cover.
+
+    That is one with a molecule that the prior declines and no result has, or one too far from
+    stoichiometry to cure, unless a result shows that those molecules do.
+    """
     mixtures = [idea.mixture for idea in ideas if idea.mixture]
     if not mixtures:
         return list(ideas)
-    rows, prior = Rows.of(mixtures, describe=False), EpoxyTgPrior()
+    rows, prior = Rows.of(mixtures, with_descriptors=False), EpoxyTgPrior()
     known = {identity for result in results for identity in result.mixture.molecules}
     declined = {each: prior.declines(each) for each in rows.reactants if each.smiles not in known}
     cures = dict(zip(mixtures, forms_network(rows.blends), strict=True))
@@ -115,17 +155,16 @@ def only_covered(ideas: Sequence[Idea], results: Sequence[Result]) -> list[Idea]
     def reason(mixture: Mixture) -> str | None:
         for each in mixture.components:
             if why := declined.get(each.reactant):
-                return (
-                    f"The {each.reactant.role} '{each.compound.label[:80]}' is not covered. {why}"
-                )
+                label = each.compound.label[:LABEL_IN_MESSAGE]
+                return f"The {each.reactant.role} '{label}' is not covered. {why}"
         return None if cures[mixture] or mixture.molecules in cured_anyway else NO_NETWORK
 
     return [replace(idea, reason=reason(idea.mixture)) if idea.mixture else idea for idea in ideas]
 
 
 def _cured_against_expectation(measured: list[Mixture]) -> set[tuple[str, ...]]:
-    """The molecules of the results that have a Tg though their count says that they cannot cure."""
+    """The molecules of each measured mixture that, by the count of its groups, should not cure."""
     if not measured:
         return set()
-    cures = forms_network(Rows.of(measured, describe=False).blends)
+    cures = forms_network(Rows.of(measured, with_descriptors=False).blends)
     return {each.molecules for each, does in zip(measured, cures, strict=True) if not does}

@@ -1,11 +1,12 @@
-"""An Analysis for a reader, and as JSON."""
+"""An Analysis as a document for the terminal or the page, and as JSON."""
 
 from functools import partial
+from math import ceil
 from typing import Any
 
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
 from campaign_tg import plots
-from campaign_tg.analysis import Analysis, member_test
+from campaign_tg.analysis import Analysis
 from campaign_tg.ensemble import folds as schemes
 from campaign_tg.ensemble.validation import Score
 from campaign_tg.listing import Listing, PredictionLists, case_in_words
@@ -26,7 +27,8 @@ LEAST_FOR_HISTOGRAM = 5
 
 
 def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
-    nearest = [] if listing.target_c is None else listing.leading(analysis.predictions)
+    """Return what --json prints. docs/tg-tables.md describes the keys."""
+    nearest = [] if listing.target_c is None else listing.top_positions(analysis.predictions)
     return {
         "name": analysis.dataset.name,
         "method": analysis.method,
@@ -51,26 +53,25 @@ def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
     }
 
 
-def as_document(analysis: Analysis, listing: Listing, *, whole: bool) -> Document:
-    """`whole` is for the page, which has room for every prediction."""
-    lists = PredictionLists(analysis, listing, whole)
+def as_document(analysis: Analysis, listing: Listing, *, for_page: bool) -> Document:
+    """Lay the analysis out for a reader. `for_page` adds the longer lists of the HTML page."""
+    lists = PredictionLists(analysis, listing, for_page)
     first, *others = lists.sections()
-    has_members = analysis.members and (whole or analysis.method == "paper")
+    has_members = analysis.members and (for_page or analysis.method == "paper")
     checks = [
         Section("Predicted against measured", _comparison(analysis)),
         Section("How far to trust it", _trust(analysis)),
         Section("Other sources", _sources(analysis)),
         Section("The ensemble", _members(analysis) if has_members else []),
-        Section("Descriptors that go with Tg", _descriptors(analysis, 15 if whole else 5)),
-        Section("Results left out", _left_out(analysis, whole)),
+        Section("Descriptors that go with Tg", _descriptors(analysis, 15 if for_page else 5)),
+        Section("Results left out", _left_out(analysis, for_page)),
     ]
-    overview = [Section("Map", lists.map()), Section("Spread of Tg", _spread(analysis))]
-    # The page keeps its long lists for the end.
-    order = (
-        [first, lists.declined(), *overview, *checks, *others, lists.structures()]
-        if whole
-        else [first, *others, lists.declined(), lists.structures(), *checks]
-    )
+    overview = [Section("Map", lists.map()), Section("Spread of Tg", _histograms(analysis))]
+    if for_page:
+        # The page keeps its long lists for the end.
+        order = [first, lists.declined(), *overview, *checks, *others, lists.structures()]
+    else:
+        order = [first, *others, lists.declined(), lists.structures(), *checks]
     what = "resin × hardener pairs" if analysis.are_pairs else "epoxy blends"
     return Document(
         f"Tg of {what}: {analysis.dataset.name}",
@@ -84,11 +85,12 @@ def _subtitle(analysis: Analysis) -> str:
     if not (measured_c := [result.tg_c for result in dataset.results]):
         return "No results of your own: the built-in model alone"
     method = "the paper's pipeline" if analysis.method == "paper" else "the default ensemble"
+    if analysis.uses_prior:
+        method += ", with the built-in model"
     return (
         f"{_count(len(measured_c), 'result')} on "
         f"{_count(dataset.mixture_count, 'pair' if analysis.are_pairs else 'mixture')}, "
         f"from {min(measured_c):.0f} to {max(measured_c):.0f} °C; {method}"
-        + (", with the built-in model" if analysis.uses_prior else "")
     )
 
 
@@ -96,7 +98,7 @@ def _count(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def _spread(analysis: Analysis) -> list[Block]:
+def _histograms(analysis: Analysis) -> list[Block]:
     values_c = {
         "Measured": [result.tg_c for result in analysis.dataset.results],
         "Predicted": [each.tg_c for each in analysis.predictions if each.tg_c is not None],
@@ -136,6 +138,7 @@ def _comparison(analysis: Analysis) -> list[Block]:
 
 
 def _cautions(analysis: Analysis) -> list[str]:
+    """Warnings about the cases that were asked for and could not be tested, or tested badly."""
     if analysis.scores and not any(analysis.scores.values()):
         return ["There are too few results to test on, so the intervals are the model's own."]
     asked = {each.case for each in analysis.predictions}
@@ -160,16 +163,16 @@ def _cautions(analysis: Analysis) -> list[str]:
     return cautions
 
 
-def _left_out(analysis: Analysis, whole: bool) -> list[Block]:
+def _left_out(analysis: Analysis, for_page: bool) -> list[Block]:
     notes: list[Block] = [*analysis.dataset.left_out]
-    if not whole and (more := len(notes) - NOTES_SHOWN) > 0:
+    if not for_page and (more := len(notes) - NOTES_SHOWN) > 0:
         notes[NOTES_SHOWN:] = [f"And {more} more: --html and --json list them."]
     return notes
 
 
 def _score_cells(score: Score | None) -> list[str]:
     if score is None:
-        return ["0", *"-----"]
+        return ["0", "-", "-", "-", "-", "-"]
     return [
         str(score.pairs),
         number(score.mae, 1),
@@ -181,6 +184,7 @@ def _score_cells(score: Score | None) -> list[str]:
 
 
 def _trust(analysis: Analysis) -> list[Block]:
+    """The cautions, the table of held-out errors, and their plot."""
     dataset, scores = analysis.dataset, analysis.scores
     blocks: list[Block] = [
         *map(Note, _cautions(analysis)),
@@ -212,7 +216,7 @@ def _trust(analysis: Analysis) -> list[Block]:
     }
     if panels:
         caption = "Each held-out prediction against its result. On the line they agree."
-        size_in = (7.2, 2.7 * -(-len(panels) // plots.PANELS_IN_A_ROW))
+        size_in = (7.2, 2.7 * ceil(len(panels) / plots.PANELS_IN_A_ROW))
         blocks.append(Plot("held-out", caption, partial(plots.draw_held_out, panels), size_in))
     return blocks
 
@@ -252,7 +256,7 @@ def _members(analysis: Analysis) -> list[Block]:
 
 
 def _screened(analysis: Analysis) -> Grid:
-    test = member_test(analysis.validations)
+    test = analysis.member_test
     rows = [
         [
             _model_in_words(each.model),
@@ -309,6 +313,7 @@ def _descriptors(analysis: Analysis, count: int) -> list[Block]:
             ],
             "By LASSO, per standard deviation. The last column is how often it is chosen again "
             f"when a fifth of the molecules is left out: {stable or 'none'} of these reached "
-            f"{100 * STABLE_SHARE:.0f} %. Many descriptors are near twins, so none is a cause.",
+            f"{100 * STABLE_SHARE:.0f} %. Many descriptors rise and fall together, so do not read "
+            "one as a cause.",
         )
     ]

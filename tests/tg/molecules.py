@@ -27,4 +27,5 @@ MEASURED = [(r, h) for r in RESINS for h in HARDENERS if (r, h) not in UNMEASURE
 
 
 def simulated_tg_c(resin, hardener):
+    """Return the made-up Tg of a pair, by the names of its molecules."""
     return PART_C[resin] + PART_C[hardener] + 0.5

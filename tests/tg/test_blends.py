@@ -1,3 +1,5 @@
+"""The command on blends, with the built-in model."""
+
 import csv
 import json
 from pathlib import Path
@@ -11,11 +13,8 @@ from campaign.plugin.results import blend_results, pair_results
 from campaign_tg.prior.model import EpoxyTgPrior
 from campaign_tg.tables.reading import read_results
 
-from . import test_campaign as pairs_campaign
 from .molecules import BDDGE, DDS, DETA, DGEBA, IPDA, MEASURED
-from .test_command import HEADER as PAIRS_HEADER
-from .test_command import rows as pair_rows
-from .test_command import write
+from .tables import PAIRS_HEADER, pair_lines, table_to_import, write, write_pairs_campaign
 
 HEADER = (
     "resin1_smiles,resin1_mol_pct,resin1_epoxy_eq_per_100g,resin2_smiles,resin2_mol_pct,"
@@ -47,11 +46,13 @@ def blend(diluent, index=1.0):
 
 
 def simulated_tg_c(diluent, index=1.0):
+    """Return a made-up Tg that falls with the diluent and away from stoichiometry."""
     return 175 - 130 * diluent - 90 * abs(index - 1)
 
 
 @pytest.fixture
 def analyze(cli):
+    """Give a function that runs the command, testing on one split."""
     return lambda *more, **how: cli("analyze", "tg-ensemble", *more, "--repeats", 1, **how)
 
 
@@ -108,7 +109,7 @@ def test_each_bad_row_gets_its_reason_and_the_others_their_answer(analyze):
 
 
 def test_a_bad_pair_among_the_ideas_spoils_only_itself(analyze):
-    write("t.csv", PAIRS_HEADER, *pair_rows(MEASURED[:6]))
+    write("t.csv", PAIRS_HEADER, *pair_lines(MEASURED[:6]))
     write("ask.csv", "resin,hardener", "DGEBA,NCCCC(=O)O.Cl", "DGEBA,DETA")
     salt, good = analyze("t.csv", "--predict", "ask.csv", "--json").json["predictions"]
     assert (salt["resin"], salt["tg_c"]) == ("DGEBA", None) and "a salt" in salt["reason"]
@@ -130,6 +131,10 @@ def test_blends_are_learnt_and_a_row_that_is_no_epoxy_is_left_out(analyze, metho
     )
     if method == "paper":
         assert all(member["screened_r2"] <= 1 for member in found["members"])
+        assert all(member["held_out_mae"] > 0 for member in found["members"])
+        # IPDA is the only hardener, so none of its descriptors varies.
+        usable = found["descriptors_by_loading"]
+        assert usable["hardener"] == [] and "nAromAtom" in usable["resin"]
 
 
 def test_an_idea_that_names_a_source_is_on_its_scale(analyze):
@@ -173,8 +178,8 @@ def test_a_campaign_without_structures_is_passed_over_unless_it_is_named(analyze
 
 
 def test_pair_results_and_blend_results_agree(cli):
-    pairs_campaign.start({"unit": "°C"})
-    cli("import", pairs_campaign.table(MEASURED[:3]), "-c", "lab")
+    write_pairs_campaign({"unit": "°C"})
+    cli("import", table_to_import(MEASURED[:3]), "-c", "lab")
     assert [(row.resin, row.hardener, row.value) for row in pair_results().rows] == [
         (*(each.name for each in row.equivalents), row.value) for row in blend_results().rows
     ]

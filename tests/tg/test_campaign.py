@@ -1,36 +1,27 @@
-import json
+"""The ensemble on a campaign's results, and as a campaign's model."""
+
 from pathlib import Path
 
 import pytest
 
 from campaign import Campaign
 
-from .molecules import HARDENERS, MEASURED, RESINS, UNMEASURED, simulated_tg_c
-
-
-def start(outcome, off_the_shelf=None):
-    resins, hardeners = (
-        {name: {"smiles": smiles} for name, smiles in shelf.items() if name != off_the_shelf}
-        for shelf in (RESINS, HARDENERS)
-    )
-    space = {"kind": "pairs", "featurizer": "mordred", "resins": resins, "hardeners": hardeners}
-    settings = {"space": space, "outcomes": {"tg": outcome}, "goal": {"tg": "max"}}
-    Path("lab.yaml").write_text(json.dumps(settings), encoding="utf-8")
-
-
-def table(names, shift=0, by_smiles=False):
-    lines = [
-        f"{RESINS[r] if by_smiles else r},{h},{simulated_tg_c(r, h) + shift}" for r, h in names
-    ]
-    Path("t.csv").write_text("\n".join(["resin,hardener,tg", *lines]), encoding="utf-8")
-    return "t.csv"
+from .molecules import MEASURED, UNMEASURED, simulated_tg_c
+from .tables import table_to_import, write_pairs_campaign
 
 
 def test_a_campaigns_results_are_analysed_on_the_labs_scale(cli):
-    start({"unit": "K"}, off_the_shelf="DGEBF")
+    write_pairs_campaign({"unit": "K"}, off_the_shelf="DGEBF")
     own = MEASURED[:12:2]
-    cli("import", table(own, shift=273.15), "-c", "lab")
-    cli("import", table(MEASURED, 273.15 - 30, by_smiles=True), "--source", "book", "-c", "lab")
+    cli("import", table_to_import(own, shift_k=273.15), "-c", "lab")
+    cli(
+        "import",
+        table_to_import(MEASURED, 273.15 - 30, by_smiles=True),
+        "--source",
+        "book",
+        "-c",
+        "lab",
+    )
     found = cli("-c", "lab", "analyze", "tg-ensemble", "--repeats", 1, "--json").json
     assert found == cli("analyze", "tg-ensemble", "lab", "--repeats", 1, "--json").json
     assert found["source_offsets_k"] == {"book": pytest.approx(-30, abs=6)}
@@ -42,7 +33,7 @@ def test_a_campaigns_results_are_analysed_on_the_labs_scale(cli):
 
 
 def test_a_campaign_with_few_results_or_none_leans_on_the_prior(cli):
-    start({"unit": "°C"})
+    write_pairs_campaign({"unit": "°C"})
     before = cli("analyze", "tg-ensemble", "--json").json["predictions"]
     assert [p["case"] for p in before] == ["prior"] * 25
     lines = [f"{p['resin']},{p['hardener']},{p['tg_c'] - 30}" for p in before[:2]]
@@ -55,8 +46,8 @@ def test_a_campaign_with_few_results_or_none_leans_on_the_prior(cli):
 
 
 def test_the_ensemble_leads_a_campaign_to_the_best_pair(cli):
-    start({"unit": "°C", "model": "tg_ensemble"})
-    cli("import", table(MEASURED), "-c", "lab")
+    write_pairs_campaign({"unit": "°C", "model": "tg_ensemble"})
+    cli("import", table_to_import(MEASURED), "-c", "lab")
     (run,) = Campaign.open("lab.yaml").next()
     assert run.inputs == {"resin": "TGPAP", "hardener": "DDS"}
     assert "tg_ensemble" in Path("lab.ledger.json").read_text(encoding="utf-8").splitlines()[-2]

@@ -1,3 +1,5 @@
+"""The command on tables of pairs."""
+
 import csv
 from pathlib import Path
 
@@ -18,31 +20,19 @@ from .molecules import (
     DETA,
     DGEBA,
     DGEBA_RESPELT,
-    HARDENERS,
     MEASURED,
-    RESINS,
     UNMEASURED,
     simulated_tg_c,
 )
+from .tables import PAIRS_HEADER, pair_lines, write
 
-HEADER = "resin,resin_smiles,hardener,hardener_smiles,Tg (°C)"
 NEW_RESIN, NEW_HARDENER = "CC(C)(COCC1CO1)COCC1CO1", "NCc1cccc(CN)c1"
-
-
-def rows(names=MEASURED, shift=0):
-    return [
-        f"{r},{RESINS[r]},{h},{HARDENERS[h]},{simulated_tg_c(r, h) + shift:.2f}" for r, h in names
-    ]
-
-
-def write(name, *lines, encoding="utf-8"):
-    Path(name).write_text("\n".join(lines) + "\n", encoding=encoding)
-    return Path(name)
 
 
 @pytest.fixture
 def analyze(cli):
-    write("t.csv", HEADER, *rows())
+    """Write t.csv with 20 simulated pairs, and give a function that runs the command."""
+    write("t.csv", PAIRS_HEADER, *pair_lines())
     return lambda *more, **how: cli("analyze", "tg-ensemble", *more, "--repeats", 1, **how)
 
 
@@ -117,14 +107,20 @@ def test_a_histogram_counts_every_value_and_its_line_has_the_same_area():
 
 
 def test_the_order_of_rows_changes_no_number(analyze):
-    write("back.csv", HEADER, *reversed(rows()))
+    write("back.csv", PAIRS_HEADER, *reversed(pair_lines()))
     one, other = (analyze(name, "--json").json for name in ("t.csv", "back.csv"))
     assert one["validation"] == other["validation"]
     assert all(each in other["predictions"] for each in one["predictions"])
 
 
 def test_one_resin_works_and_an_untested_case_is_named(analyze):
-    write("one.csv", HEADER, *rows(MEASURED[:4]), f"DGEBA,,DETA,{DETA},", f"new,{NEW_RESIN},,,")
+    write(
+        "one.csv",
+        PAIRS_HEADER,
+        *pair_lines(MEASURED[:4]),
+        f"DGEBA,,DETA,{DETA},",
+        f"new,{NEW_RESIN},,,",
+    )
     found = analyze("one.csv", "--json").json
     assert found["validation"]["new_resin"] is None
     assert len(found["predictions"]) == 6
@@ -133,7 +129,7 @@ def test_one_resin_works_and_an_untested_case_is_named(analyze):
 
 
 def test_the_paper_pipeline_runs_from_the_command(analyze):
-    write("one.csv", HEADER, *rows(MEASURED[:3] + MEASURED[:1] + MEASURED[4:5]))
+    write("one.csv", PAIRS_HEADER, *pair_lines(MEASURED[:3] + MEASURED[:1] + MEASURED[4:5]))
     text = analyze("one.csv", "--method", "paper", "--workers", 1).text
     assert "the paper's pipeline" in text
     assert all(model in text for model in ("boosting", "ridge", "forest", "LASSO"))
@@ -141,14 +137,14 @@ def test_the_paper_pipeline_runs_from_the_command(analyze):
 
 def test_equal_results_and_a_full_grid_give_a_report(analyze):
     grid = [(r, h) for r in ("DGEBA", "RDGE") for h in ("DETA", "DDS")]
-    write("flat.csv", HEADER, *(row.rsplit(",", 1)[0] + ",0" for row in rows(grid)))
+    write("flat.csv", PAIRS_HEADER, *(row.rsplit(",", 1)[0] + ",0" for row in pair_lines(grid)))
     assert "Every pair has a result" in analyze("flat.csv", "--html", "p.html").text
 
 
 @pytest.mark.parametrize(("column", "own"), [("source", ""), ("method", "DMA")])
 def test_another_source_or_method_gets_an_offset(analyze, column, own):
-    other = [f"{row},DSC" for row in rows(MEASURED[::2] + UNMEASURED, shift=-25)]
-    write("two.csv", f"{HEADER},{column}", *(f"{row},{own}" for row in rows()), *other)
+    other = [f"{row},DSC" for row in pair_lines(MEASURED[::2] + UNMEASURED, shift_k=-25)]
+    write("two.csv", f"{PAIRS_HEADER},{column}", *(f"{row},{own}" for row in pair_lines()), *other)
     for option, shift in (((), 0), (("--source", "dsc"), -25)):
         found = analyze("two.csv", "--json", *option).json
         assert list(found["source_offsets_k"].values()) == pytest.approx([-25 - 2 * shift], abs=4)
@@ -158,8 +154,8 @@ def test_another_source_or_method_gets_an_offset(analyze, column, own):
 
 
 def test_names_stay_text(analyze):
-    text = "\n".join(rows()).replace("DGEBA", "=A1").replace("DETA", "<b>[bold]$x$")
-    write("odd.csv", HEADER, text)
+    text = "\n".join(pair_lines()).replace("DGEBA", "=A1").replace("DETA", "<b>[bold]$x$")
+    write("odd.csv", PAIRS_HEADER, text)
     assert "<b>[bold]$x$" in analyze("odd.csv", "--csv", "p.csv", "--html", "p.html").out
     assert "\n'=A1," in Path("p.csv").read_text(encoding="utf-8")
     page = Path("p.html").read_text(encoding="utf-8")
@@ -167,15 +163,15 @@ def test_names_stay_text(analyze):
 
 
 def test_tables_as_people_save_them_give_the_same_results():
-    clean = read_results(write("clean.csv", HEADER, *rows()), Layout()).results
-    german = [row.replace(",", ";").replace(".", ",") for row in rows()]
+    clean = read_results(write("clean.csv", PAIRS_HEADER, *pair_lines()), Layout()).results
+    german = [row.replace(",", ";").replace(".", ",") for row in pair_lines()]
     header = "Resin;Resin SMILES;Curing agent;SMILES curing agent;TG [°C]"
-    bare = [",".join(row.split(",")[i] for i in (1, 3, 4)) for row in rows()]
-    write_table(Path("t.xlsx"), HEADER.split(","), [row.split(",") for row in rows()])
+    bare = [",".join(row.split(",")[i] for i in (1, 3, 4)) for row in pair_lines()]
+    write_table(Path("t.xlsx"), PAIRS_HEADER.split(","), [row.split(",") for row in pair_lines()])
     Path("dgeba.mol").write_text(Chem.MolToMolBlock(Chem.MolFromSmiles(DGEBA)))
     for path, layout in [
         (write("a.csv", "Epoxy screening", "", header, *german, ";;;;", encoding="cp1252"), {}),
-        (write("b.csv", HEADER.replace(" (°C)", "_K"), *rows(shift=273.15)), {}),
+        (write("b.csv", PAIRS_HEADER.replace(" (°C)", "_K"), *pair_lines(shift_k=273.15)), {}),
         (write("c.csv", "resin,hardener,tg", *bare), {}),
         (write("d.csv", "A,B,y", *bare), {"resin": "a", "hardener": "b", "tg": "y"}),
         (write("e.csv", "resin,hardener,tg", *(r.replace(DGEBA, "dgeba.mol") for r in bare)), {}),
@@ -199,25 +195,31 @@ def test_tables_as_people_save_them_give_the_same_results():
 )
 def test_a_bad_row_is_refused_by_name_and_place(row, message):
     with pytest.raises(CampaignError, match=message) as refusal:
-        read_results(write("t.csv", HEADER, *rows(), row), Layout())
+        read_results(write("t.csv", PAIRS_HEADER, *pair_lines(), row), Layout())
     assert " 22" in str(refusal.value.place)
 
 
 @pytest.mark.parametrize(
     ("lines", "options", "message"),
     [
-        ([HEADER, *rows()[:3] * 2], [], "4 different pairs"),
-        ([HEADER, *rows() * 101], [], "2020 results; the limit is 2000"),
-        ([HEADER], [], "no rows"),
-        ([HEADER.removesuffix(" (°C)"), *rows(shift=273.15)], [], "look like kelvin"),
-        ([HEADER.replace("Tg", "Onset"), *rows()], [], "--tg-column"),
+        ([PAIRS_HEADER, *pair_lines()[:3] * 2], [], "4 different pairs"),
+        ([PAIRS_HEADER, *pair_lines() * 101], [], "2020 results; the limit is 2000"),
+        ([PAIRS_HEADER], [], "no rows"),
+        ([PAIRS_HEADER.removesuffix(" (°C)"), *pair_lines(shift_k=273.15)], [], "look like kelvin"),
+        ([PAIRS_HEADER.replace("Tg", "Onset"), *pair_lines()], [], "--tg-column"),
         (["resin,hardener,tg", "DGEBA,DDS,200"], [], "add a column 'resin_smiles'"),
-        ([HEADER, *rows()], ["--csv", "bad.csv"], "overwrite the input"),
-        ([HEADER, *rows()], ["--html", "p.pdf"], "End it in .html"),
-        ([HEADER, *rows()], ["--target", "nan"], "--target: 'nan' is not a number"),
-        ([HEADER, *rows()], ["--source", "book"], "No result has the source 'book'"),
-        ([HEADER, *rows()], ["-c", "other"], "Both a table and a campaign"),
+        ([PAIRS_HEADER, *pair_lines()], ["--csv", "bad.csv"], "overwrite the input"),
+        ([PAIRS_HEADER, *pair_lines()], ["--html", "p.pdf"], "End it in .html"),
+        ([PAIRS_HEADER, *pair_lines()], ["--target", "nan"], "--target: 'nan' is not a number"),
+        ([PAIRS_HEADER, *pair_lines()], ["--source", "book"], "No result has the source 'book'"),
+        ([PAIRS_HEADER, *pair_lines()], ["-c", "other"], "Both a table and a campaign"),
     ],
 )
 def test_mistakes_are_explained(analyze, lines, options, message):
     assert message in analyze(write("bad.csv", *lines), *options, code=2).text
+
+
+def test_a_file_that_may_not_be_replaced_is_refused_before_any_work(analyze):
+    write("mine.html", "notes of my own")
+    assert "--force" in analyze("t.csv", "--csv", "p.csv", "--html", "mine.html", code=2).text
+    assert not Path("p.csv").exists()

@@ -1,3 +1,5 @@
+"""The models and their validation, against independent answers."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -28,21 +30,25 @@ from .molecules import HARDENERS, MEASURED, RESINS, UNMEASURED, simulated_tg_c
 
 
 def pairs_of(names):
+    """Return the Rows of these (resin, hardener) names."""
     return Rows.of_pairs([RESINS[r] for r, _ in names], [HARDENERS[h] for _, h in names])
 
 
 def tg_of(names):
+    """Return the simulated Tg of these (resin, hardener) names."""
     return np.array([simulated_tg_c(*pair) for pair in names])
 
 
 @pytest.fixture(scope="module")
 def literature(shared_data):
+    """The 87 published pairs as Rows, and their Tg in °C."""
     results = read_results(shared_data / "campaigns" / "epoxy_tg_pairs.csv").results
     pairs = Rows.of([result.mixture for result in results])
     return pairs, np.array([r.tg_c for r in results])
 
 
 def validate(pairs, tg_c, case):
+    """Score the default ensemble on one split of a case."""
     some = schemes.folds(pairs, case, np.random.default_rng(0))
     held_out = [hold_out(DefaultEnsemble, pairs, tg_c, (case, fold)) for fold in some]
     return Validation(case, held_out, pairs, tg_c).score()
@@ -191,10 +197,10 @@ def test_the_ranking_finds_a_planted_descriptor_and_doubts_noise():
         descriptors=rng.normal(size=(count, 10)),
         segments=np.ones((count, 9)),
         shares=sparse.csr_array(np.tile(np.eye(count), (3, 1))),
-        of_row=np.arange(3 * count) % count,
+        molecule_of_row=np.arange(3 * count) % count,
     )
     rows = pairs.take(rng.integers(len(pairs), size=3 * count))
-    tg_c = 150 - 20 * made_up.descriptors[made_up.of_row, 7] + rng.normal(0, 10, 3 * count)
+    tg_c = 150 - 20 * made_up.descriptors[made_up.molecule_of_row, 7] + rng.normal(0, 10, 3 * count)
     first, *others = rank_descriptors(replace(rows, resins=made_up), tg_c, rng)
     assert (first.role, first.column, first.selected) == ("resin", 7, 1)
     assert first.k_per_sd == pytest.approx(-20, abs=5)
@@ -202,6 +208,7 @@ def test_the_ranking_finds_a_planted_descriptor_and_doubts_noise():
 
 
 def formulations(names, unit="°C", sources=None, settings=None):
+    """Return these pairs as the core hands them to a plugin's model."""
     return Formulations(
         np.empty((len(names), 0)),
         np.empty((len(names), 0)) if settings is None else np.array(settings)[:, None],
@@ -213,6 +220,7 @@ def formulations(names, unit="°C", sources=None, settings=None):
 
 
 def predicted(training, y, asked):
+    """Fit the campaign's model, and return its mean and standard deviation for `asked`."""
     model = TgEnsembleModel()
     model.fit(training, y)
     return model.predict(asked)

@@ -1,3 +1,5 @@
+"""The structures in the example campaign of pairs."""
+
 from pathlib import Path
 
 import pytest

@@ -1,3 +1,5 @@
+"""Structures, equivalent weights and descriptors."""
+
 import csv
 import subprocess
 import sys
@@ -45,6 +47,7 @@ NO_CHARGES
 
 @pytest.fixture(scope="module")
 def featurizer():
+    """One featurizer for the module."""
     return MordredFeaturizer()
 
 

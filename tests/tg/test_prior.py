@@ -1,3 +1,5 @@
+"""The built-in model and its fit."""
+
 import json
 import subprocess
 import sys
@@ -20,19 +22,23 @@ D_400 = "CC(N)COCC(C)OCC(C)OCC(C)OCC(C)OCC(C)OCC(C)N"
 
 
 def resin(smiles=DGEBA, weight=187.0):
+    """Return a resin, by default a liquid DGEBA."""
     return Reactant(smiles, "resin", weight)
 
 
 def hardener(smiles, weight=None):
+    """Return a hardener, by default with its structure's equivalent weight."""
     return Reactant(smiles, "hardener", weight)
 
 
 def predict(reactants, *equivalents):
+    """Return the built-in model's estimate for each list of equivalents."""
     return EpoxyTgPrior().predict(reactants, np.array(equivalents, dtype=float))
 
 
 @pytest.fixture(scope="module")
 def literature(shared_data):
+    """The published formulations behind the built-in model."""
     return read_results(shared_data / "campaigns" / "epoxy_literature.csv").results
 
 
@@ -141,7 +147,7 @@ def test_what_ships_is_small_credited_and_holds_no_molecule():
 
 
 def test_the_script_gives_the_coefficients_that_ship(literature):
-    rows = Rows.of([result.mixture for result in literature], describe=False)
+    rows = Rows.of([result.mixture for result in literature], with_descriptors=False)
     shipped, again = (
         prior.predict(rows.reactants, rows.equivalents).mean
         for prior in (EpoxyTgPrior(), fit(literature))
@@ -153,7 +159,7 @@ def test_papers_left_out_are_predicted_within_honest_intervals(literature):
     left_out = set(sorted({result.source for result in literature})[::3])
     known = [result for result in literature if result.source not in left_out]
     hidden = [result for result in literature if result.source in left_out]
-    rows = Rows.of([result.mixture for result in hidden], describe=False)
+    rows = Rows.of([result.mixture for result in hidden], with_descriptors=False)
     found = fit(known).predict(rows.reactants, rows.equivalents)
     answered = np.isfinite(found.mean)
     tg_c = np.array([result.tg_c for result in hidden])[answered]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from campaign_tg.blends import RIGIDITY, STIFFNESS, STOICHIOMETRY, Blends
-from campaign_tg.ensemble.rows import Rows
+from campaign_tg.ensemble.rows import SPREADS_IN_A_SETTING, Rows
 from campaign_tg.network import LOG_TG_SPREAD, matern_3_2
 
 # Round totals of the variances among published epoxies, which bring each term to unit size.
@@ -53,7 +53,11 @@ NOISE_SHARE = 0.04
 
 
 def ratio_noise(blends: Blends) -> np.ndarray:
-    """The variance that doubt about its ratio adds to a published row that is off stoichiometry."""
+    """Return the extra noise of published rows that are off stoichiometry, (mixtures,).
+
+    Many have a mistyped ratio, so the loss of Tg that the ratio implies counts as one standard
+    deviation. The variance is in units of LOG_TG_SPREAD squared.
+    """
     return (blends.imbalance_loss / LOG_TG_SPREAD) ** 2
 
 
@@ -69,7 +73,7 @@ class _Products:
             self.squared_distance = own[:, None] + (other**2).sum(axis=1) - 2 * self.inner
 
     def likeness(self, variance: float, length: float = 1.0) -> np.ndarray:
-        """`length` is in typical distances between two published epoxies."""
+        """Return the Matérn correlation. `length` is in typical distances between two epoxies."""
         return matern_3_2(np.sqrt(self.squared_distance.clip(0) / (2 * variance)) / length)
 
 
@@ -80,12 +84,15 @@ def _dense(matrices: list[sparse.csr_array]) -> tuple[np.ndarray, list[np.ndarra
 
 
 def is_by_source(names: Iterable[str]) -> np.ndarray:
-    """Which of these terms join only the rows of one source."""
+    """Return, for each named term, whether it joins only rows of the same source."""
     return np.array([name in BY_SOURCE for name in names])
 
 
 def blend_terms(names: Iterable[str], one: Rows, other: Rows | None) -> np.ndarray:
-    """(names, one, other); with no `other`, (names, one) of each row with itself."""
+    """Return the named covariance terms between two sets of rows, as (names, one, other).
+
+    With no `other`, it gives each row's term with itself, as (names, one).
+    """
     both = [one] if other is None else [one, other]
     columns, counts = _dense([rows.fragments for rows in both])
 
@@ -95,13 +102,14 @@ def blend_terms(names: Iterable[str], one: Rows, other: Rows | None) -> np.ndarr
     def of_features(part: slice | list[int]) -> _Products:
         return products([rows.features[:, part] for rows in both])
 
-    network, is_atom = of_features(slice(None)), columns % 2 == 0
+    network = of_features(slice(None))
+    is_atom = columns % 2 == 0  # see Rows.fragments
     # Roots, so that the first trace of a fragment counts for more than a little more of it.
     like_fragments = products([np.sqrt(each) for each in counts]).likeness(ROOT_FRAGMENT_VARIANCE)
-    same = np.ones(len(one)) if other is None else one.sources[:, None] == other.sources
+    same_source = np.ones(len(one)) if other is None else one.sources[:, None] == other.sources
     rigidity = of_features(RIGIDITY).inner
-    # The settings run from 0 to 1, which is about four spreads.
-    settings = products([4 * rows.settings for rows in both])
+    settings = products([SPREADS_IN_A_SETTING * rows.settings for rows in both])
+    # Functions, so that only the terms that are asked for are computed.
     terms = {
         "rigidity": lambda: rigidity,
         "trend": lambda: network.inner / FEATURE_VARIANCE,
@@ -111,12 +119,12 @@ def blend_terms(names: Iterable[str], one: Rows, other: Rows | None) -> np.ndarr
         "like stiffness": lambda: of_features(STIFFNESS).likeness(len(STIFFNESS)),
         "like network": lambda: network.likeness(FEATURE_VARIANCE),
         "like fragments": lambda: like_fragments,
-        "source": lambda: same,
-        "source: near network": lambda: same * network.likeness(FEATURE_VARIANCE, 0.5),
-        "source: like fragments": lambda: same * like_fragments,
-        "source: rigidity": lambda: same * rigidity,
+        "source": lambda: same_source,
+        "source: near network": lambda: same_source * network.likeness(FEATURE_VARIANCE, 0.5),
+        "source: like fragments": lambda: same_source * like_fragments,
+        "source: rigidity": lambda: same_source * rigidity,
         "source: stoichiometry": lambda: (
-            same * of_features(STOICHIOMETRY).inner / STOICHIOMETRY_VARIANCE
+            same_source * of_features(STOICHIOMETRY).inner / STOICHIOMETRY_VARIANCE
         ),
         "settings": lambda: settings.likeness(2 * one.settings.shape[1]),
     }

@@ -1,4 +1,4 @@
-"""Which rows are held out together."""
+"""The tests of a model: which rows each one hides together, and which case a new row is in."""
 
 from dataclasses import dataclass
 
@@ -7,74 +7,77 @@ import numpy as np
 from campaign_tg.ensemble.rows import Rows
 
 FOLDS = 5
-NEW_PAIR, NEW_RESIN, NEW_HARDENER, NEW_BOTH = CASES = (
-    "new_pair",
-    "new_resin",
-    "new_hardener",
-    "new_both",
-)
+# What is new about a mixture. Each of these cases has a test of the same name.
+NEW_PAIR = "new_pair"
+NEW_RESIN = "new_resin"
+NEW_HARDENER = "new_hardener"
+NEW_BOTH = "new_both"
+CASES = (NEW_PAIR, NEW_RESIN, NEW_HARDENER, NEW_BOTH)
+# Cases with no test of their own.
 MEASURED = "measured"
-NEW_SOURCE = "new_source"
 PRIOR_ALONE = "prior"
-LEAVE_ONE_OUT, HOLDOUT = "leave_one_out", "holdout"
+# Further tests. The last two are the paper's.
+NEW_SOURCE = "new_source"
+LEAVE_ONE_OUT = "leave_one_out"
+HOLDOUT = "holdout"
+HOLDOUT_SHARE = 0.3
 
 
 @dataclass(frozen=True)
 class Fold:
+    """The numbers of the rows to learn from, and of those to predict."""
+
     train: np.ndarray
     test: np.ndarray
 
 
-def _dealt(groups: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
-    """Each row's part, with groups dealt out whole and at random."""
+def _random_parts(groups: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
+    """A random part, from 0 to `parts` - 1, for each row. Rows of one group share theirs."""
     distinct, of_row = np.unique(groups, return_inverse=True)
     return rng.permutation(len(distinct))[of_row] % parts
 
 
-def folds(pairs: Rows, scheme: str, rng: np.random.Generator, least_pairs: int = 3) -> list[Fold]:
-    """One pass of a case, or of NEW_SOURCE, LEAVE_ONE_OUT or HOLDOUT.
+def folds(rows: Rows, scheme: str, rng: np.random.Generator, least_mixtures: int = 3) -> list[Fold]:
+    """Split the rows once for a test: one of CASES, NEW_SOURCE, LEAVE_ONE_OUT or HOLDOUT.
 
-    Repeats of a mixture stay together, except when sources are left out.
-    A fold that leaves fewer than `least_pairs` to learn from is dropped.
+    Repeats of a mixture stay together, except when sources are left out. A fold that leaves fewer
+    than `least_mixtures` to learn from is dropped, so the list may be empty.
     """
-    mixtures = pairs.mixture_of_row
+    mixtures = rows.mixture_of_row
     if scheme == NEW_BOTH:
-        resin, hardener = (_dealt(side.of_row, FOLDS, rng) for side in pairs.sides)
+        resin, hardener = (_random_parts(side.molecule_of_row, FOLDS, rng) for side in rows.sides)
         masks = [
             ((resin != r) & (hardener != h), (resin == r) & (hardener == h))
             for r, h in np.ndindex(FOLDS, FOLDS)
         ]
     elif scheme == HOLDOUT:
         count = len(np.unique(mixtures))
-        test = _dealt(mixtures, count, rng) < np.ceil(0.3 * count)
+        test = _random_parts(mixtures, count, rng) < np.ceil(HOLDOUT_SHARE * count)
         masks = [(~test, test)]
     else:
         groups = {
-            NEW_RESIN: pairs.resins.of_row,
-            NEW_HARDENER: pairs.hardeners.of_row,
-            NEW_SOURCE: pairs.sources,
+            NEW_RESIN: rows.resins.molecule_of_row,
+            NEW_HARDENER: rows.hardeners.molecule_of_row,
+            NEW_SOURCE: rows.sources,
         }
-        parts = len(pairs) if scheme == LEAVE_ONE_OUT else FOLDS
-        part = _dealt(groups.get(scheme, mixtures), parts, rng)
+        parts = len(rows) if scheme == LEAVE_ONE_OUT else FOLDS
+        part = _random_parts(groups.get(scheme, mixtures), parts, rng)
         masks = [(part != each, part == each) for each in range(parts)]
     return [
         Fold(np.flatnonzero(train), np.flatnonzero(test))
         for train, test in masks
-        if test.any() and len(np.unique(mixtures[train])) >= least_pairs
+        if test.any() and len(np.unique(mixtures[train])) >= least_mixtures
     ]
 
 
 def case_of_rows(asked: Rows, training: Rows) -> np.ndarray:
-    """For each asked row, MEASURED or the case that it is in."""
-    resin, hardener = (a.is_among(t) for a, t in zip(asked.sides, training.sides, strict=True))
+    """Return (asked rows,): MEASURED, or which of CASES each is in, given the training rows."""
+    knows_resin = asked.resins.is_among(training.resins)
+    knows_hardener = asked.hardeners.is_among(training.hardeners)
     measured = set(training.keys)
+    is_measured = np.array([key in measured for key in asked.keys])
     return np.select(
-        [
-            np.array([key in measured for key in asked.keys]),
-            resin & hardener,
-            hardener,
-            resin,
-        ],
+        [is_measured, knows_resin & knows_hardener, knows_hardener, knows_resin],
         [MEASURED, NEW_PAIR, NEW_RESIN, NEW_HARDENER],
         NEW_BOTH,
     )

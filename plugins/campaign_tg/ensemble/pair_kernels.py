@@ -5,10 +5,11 @@ from typing import Literal
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from campaign_tg.ensemble.rows import DescriptorScale, Rows, Side
+from campaign_tg.ensemble.rows import SPREADS_IN_A_SETTING, DescriptorScale, Rows, Side
 from campaign_tg.network import matern_3_2, segment_features
 
 View = Literal["descriptors", "descriptors and counts"]
+"""What two molecules are compared by: Mordred descriptors alone, or their Segments too."""
 
 # Round means and spreads over the 304 commercial pairs of the example campaign. Unlike those of a
 # small table, they keep a feature's weight the same whichever molecules were measured first.
@@ -49,7 +50,7 @@ def _likeness(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 class _SideComparison:
-    """Between the distinct molecules of two sides."""
+    """How alike the molecules of two sides are, as (one's molecules, other's molecules)."""
 
     def __init__(self, one: Side, other: Side, scale: DescriptorScale, spread: np.ndarray) -> None:
         self.same = one.identities[:, None] == other.identities
@@ -63,8 +64,11 @@ class _SideComparison:
         self.likeness = {"descriptors": descriptors, "descriptors and counts": descriptors * counts}
 
 
-class Comparison:
-    """Between the rows of two sets of pairs."""
+class PairComparison:
+    """The covariance terms between two sets of stoichiometric pairs.
+
+    `scales` standardise the descriptors of the resins, and of the hardeners.
+    """
 
     def __init__(self, one: Rows, other: Rows, scales: list[DescriptorScale]) -> None:
         self._one, self._other = one, other
@@ -75,17 +79,19 @@ class Comparison:
         self._network = [(pairs.network - PAIR_MEAN) / PAIR_SPREAD for pairs in (one, other)]
 
     def terms(self, view: View, i: np.ndarray, j: np.ndarray) -> np.ndarray:
-        """(PRIOR_SHARES, ...) for rows `i` of the one set and `j` of the other, which broadcast."""
+        """Return each term of PRIOR_SHARES between rows `i` of the one set and `j` of the other.
+
+        `i` and `j` broadcast together, and the result is (terms, *their shape).
+        """
         one, other = self._one, self._other
-        resins = one.resins.of_row[i], other.resins.of_row[j]
-        hardeners = one.hardeners.of_row[i], other.hardeners.of_row[j]
+        resins = one.resins.molecule_of_row[i], other.resins.molecule_of_row[j]
+        hardeners = one.hardeners.molecule_of_row[i], other.hardeners.molecule_of_row[j]
         resin = self._resins.likeness[view][resins]
         hardener = self._hardeners.likeness[view][hardeners]
         same_resin, same_hardener = self._resins.same[resins], self._hardeners.same[hardeners]
         products = self._network[0][i] * self._network[1][j]
         rigidity, trend = products[..., 0], products.mean(axis=-1)
-        # The settings run from 0 to 1, which is about four spreads.
-        gaps = 4 * (one.settings[i] - other.settings[j])
+        gaps = SPREADS_IN_A_SETTING * (one.settings[i] - other.settings[j])
         settings = _matern(np.mean(gaps**2, axis=-1)) if gaps.size else np.zeros_like(resin)
         return np.stack(
             [

@@ -61,6 +61,7 @@ class Trial:
     model: str
     settings: dict[str, Any]
     out_of_fold: np.ndarray
+    """Its predictions of standardised Tg, fold after fold."""
     mae_k: float
     r2: float | None
     """None if all held-out values are equal."""
@@ -83,19 +84,20 @@ def _fitted(model: str, settings: dict[str, Any], x: np.ndarray, y: np.ndarray) 
 class _Trials:
     """Tries settings on the same folds, each fold with its own scaling and selection."""
 
-    def __init__(self, pairs: Rows, y: np.ndarray, kelvin_per_unit: float) -> None:
+    def __init__(self, rows: Rows, y: np.ndarray, kelvin_per_unit: float) -> None:
         self._kelvin_per_unit = kelvin_per_unit
         self._y = y
-        self._folds = folds(pairs, NEW_PAIR, np.random.default_rng(0), least_pairs=2)
+        self._folds = folds(rows, NEW_PAIR, np.random.default_rng(0), least_mixtures=2)
         self.held_out = np.concatenate([y[fold.test] for fold in self._folds])
         self._matrices: dict[int, list[list[np.ndarray]]] = {n: [] for n in DESCRIPTOR_COUNTS}
         for fold in self._folds:
-            parts = pairs.take(fold.train), pairs.take(fold.test)
+            parts = rows.take(fold.train), rows.take(fold.test)
             selection = Selection(parts[0])
             for count, matrices in self._matrices.items():
                 matrices.append([selection.matrix(part, count) for part in parts])
 
     def run(self, model: str, settings: dict[str, Any]) -> Trial:
+        """Fit a model with these settings in each fold, and score its held-out predictions."""
         matrices = self._matrices[settings["descriptors"]]
         predicted = np.concatenate(
             [
@@ -107,6 +109,7 @@ class _Trials:
         return Trial(model, settings, predicted, mae_k, r_squared(predicted, self.held_out))
 
     def tuned(self, screened: Trial) -> Trial:
+        """Return the best trial on the model's grid of settings, or `screened` if none beats it."""
         # Only for the kernel models is it quick to try all descriptors.
         counts = DESCRIPTOR_COUNTS if screened.model in ALWAYS_TUNED else DESCRIPTOR_COUNTS[:-1]
         grid = ParameterGrid(MODELS[screened.model][1] | {"descriptors": counts})
@@ -118,10 +121,16 @@ def _mae_k(trial: Trial) -> float:
 
 
 class PaperEnsemble:
-    def __init__(self, pairs: Rows, tg_c: np.ndarray) -> None:
+    """The paper's pipeline, fitted to `tg_c`, (rows,), in °C. The rows need their descriptors.
+
+    `screened` has a Trial for each of the seven models, least error first, and `tuned` one for each
+    that was tuned. `weights` are those of the tuned models. `selection` ranks the descriptors.
+    """
+
+    def __init__(self, rows: Rows, tg_c: np.ndarray) -> None:
         self._mean_c, self._sd_k = tg_c.mean(), float(tg_c.std()) or 1.0
         y = (tg_c - self._mean_c) / self._sd_k
-        trials = _Trials(pairs, y, self._sd_k)
+        trials = _Trials(rows, y, self._sd_k)
         start = {"descriptors": USUAL_DESCRIPTORS}
         self.screened = sorted((trials.run(model, start) for model in MODELS), key=_mae_k)
         self.tuned = [
@@ -132,24 +141,28 @@ class PaperEnsemble:
         out_of_fold = np.column_stack([trial.out_of_fold for trial in self.tuned])
         weights = least_mae_weights(out_of_fold, trials.held_out)
         self.weights = {t.model: float(w) for t, w in zip(self.tuned, weights, strict=True)}
-        self.selection = Selection(pairs)
+        self.selection = Selection(rows)
         # Models with no weight are fitted too, so that validation can score each one alone.
         best_trials = {trial.model: trial for trial in [*self.screened, *self.tuned]}
         self._members = [
-            (trial, _fitted(trial.model, trial.settings, self._matrix(pairs, trial), y))
+            (trial, _fitted(trial.model, trial.settings, self._matrix(rows, trial), y))
             for trial in best_trials.values()
         ]
 
-    def _matrix(self, pairs: Rows, trial: Trial) -> np.ndarray:
-        return self.selection.matrix(pairs, trial.settings["descriptors"])
+    def _matrix(self, rows: Rows, trial: Trial) -> np.ndarray:
+        return self.selection.matrix(rows, trial.settings["descriptors"])
 
-    def predict(self, pairs: Rows) -> Estimate:
-        """The pipeline has no error of its own, so validation scales that of guessing the mean."""
-        members_c = {trial.model: np.empty(len(pairs)) for trial, _ in self._members}
-        for rows in np.array_split(np.arange(len(pairs)), 1 + len(pairs) // ROWS_AT_ONCE):
-            chunk = pairs.take(rows)
+    def predict(self, rows: Rows) -> Estimate:
+        """Return the weighted average of the tuned models, and what each model predicts alone.
+
+        The pipeline has no error of its own. Its standard deviation is that of the training
+        results, which validation then scales.
+        """
+        members_c = {trial.model: np.empty(len(rows)) for trial, _ in self._members}
+        for part in np.array_split(np.arange(len(rows)), 1 + len(rows) // ROWS_AT_ONCE):
+            chunk = rows.take(part)
             for trial, member in self._members:
                 y = member.predict(self._matrix(chunk, trial))
-                members_c[trial.model][rows] = self._mean_c + self._sd_k * y
+                members_c[trial.model][part] = self._mean_c + self._sd_k * y
         tg_c = np.sum([weight * members_c[name] for name, weight in self.weights.items()], axis=0)
-        return Estimate(tg_c, np.full(len(pairs), self._sd_k), members_c)
+        return Estimate(tg_c, np.full(len(rows), self._sd_k), members_c)

@@ -20,6 +20,8 @@ MOLECULES_KEPT = 0.8
 
 @dataclass(frozen=True)
 class Effect:
+    """A descriptor that LASSO kept: whose it is, its column, and K of Tg per standard deviation."""
+
     role: Role
     column: int
     k_per_sd: float
@@ -27,13 +29,14 @@ class Effect:
     """The share of resamples in which it is chosen again, with the same sign."""
 
 
-def _effects_k(pairs: Rows, tg_c: np.ndarray) -> dict[tuple[Role, int], float]:
+def _effects_k(training: Rows, tg_c: np.ndarray) -> dict[tuple[Role, int], float]:
+    """LASSO's non-zero coefficients in K per standard deviation, by (role, column)."""
     if len(tg_c) < 2 or not np.ptp(tg_c):
         return {}
-    selection = Selection(pairs)
+    selection = Selection(training)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        lasso = Lasso(ALPHA).fit(selection.matrix(pairs, USUAL_DESCRIPTORS), tg_c / tg_c.std())
+        lasso = Lasso(ALPHA).fit(selection.matrix(training, USUAL_DESCRIPTORS), tg_c / tg_c.std())
     keys = [
         (role, int(column))
         for role, columns in zip(ROLES, selection.columns(USUAL_DESCRIPTORS), strict=True)
@@ -47,19 +50,25 @@ def _effects_k(pairs: Rows, tg_c: np.ndarray) -> dict[tuple[Role, int], float]:
 
 
 def _rows_of_some_molecules(side: Side, rng: np.random.Generator) -> np.ndarray:
+    """Keep a random four fifths of the molecules, and say which rows have one of those."""
     count = len(side.identities)
-    return rng.permutation(count)[side.of_row] < max(1, int(MOLECULES_KEPT * count))
+    return rng.permutation(count)[side.molecule_of_row] < max(1, int(MOLECULES_KEPT * count))
 
 
-def rank_descriptors(pairs: Rows, tg_c: np.ndarray, rng: np.random.Generator) -> list[Effect]:
-    """Largest effect first. Resamples drop whole molecules: rows would repeat the same evidence."""
+def rank_descriptors(training: Rows, tg_c: np.ndarray, rng: np.random.Generator) -> list[Effect]:
+    """Return the descriptors that LASSO links to `tg_c`, (rows,), largest effect first.
+
+    This is the paper's Table 3, with resamples added. A resample drops whole molecules, because the
+    rows of one molecule repeat the same evidence about its descriptors.
+    """
     chosen: Counter[tuple[tuple[Role, int], bool]] = Counter()
     for _ in range(RESAMPLES):
-        resins, hardeners = (_rows_of_some_molecules(side, rng) for side in pairs.sides)
+        resins, hardeners = (_rows_of_some_molecules(side, rng) for side in training.sides)
         rows = np.flatnonzero(resins & hardeners)
-        chosen.update((key, k > 0) for key, k in _effects_k(pairs.take(rows), tg_c[rows]).items())
+        effects_k = _effects_k(training.take(rows), tg_c[rows])
+        chosen.update((key, size > 0) for key, size in effects_k.items())
     effects = [
         Effect(*key, size, chosen[key, size > 0] / RESAMPLES)
-        for key, size in _effects_k(pairs, tg_c).items()
+        for key, size in _effects_k(training, tg_c).items()
     ]
     return sorted(effects, key=lambda effect: -abs(effect.k_per_sd))

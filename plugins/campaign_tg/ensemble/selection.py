@@ -10,17 +10,23 @@ USUAL_DESCRIPTORS = 120  # for each molecule; about the number that the paper ke
 
 
 def loading_order(z: np.ndarray) -> np.ndarray:
-    """Columns of centred data, by largest absolute loading in the components that hold 95 %."""
+    """Order the columns of centred data, (molecules, descriptors), most informative first.
+
+    A column's score is its largest absolute loading in the principal components that hold 95 % of
+    the variance.
+    """
     if not z.shape[1]:
         return np.array([], dtype=int)
     _, singular, components = np.linalg.svd(z, full_matrices=False)
-    held = np.cumsum(singular**2) / np.sum(singular**2)
-    leading = components[: np.searchsorted(held, VARIANCE_HELD) + 1]
+    share_held = np.cumsum(singular**2) / np.sum(singular**2)
+    leading = components[: np.searchsorted(share_held, VARIANCE_HELD) + 1]
     # Rounded, so that descriptors that are equal but for rounding keep their order everywhere.
     return np.argsort(-np.abs(leading).max(axis=0).round(10), kind="stable")
 
 
 class _RankedSide:
+    """The scale and the order of the descriptors of the resins, or of the hardeners."""
+
     def __init__(self, training: Side) -> None:
         self._scale = DescriptorScale(training.descriptors)
         self._order = loading_order(self._scale(training.descriptors))
@@ -31,7 +37,7 @@ class _RankedSide:
 
 
 class Selection:
-    """Standardised descriptors of the resin and the hardener, ranked on training pairs alone."""
+    """Standardises and ranks the descriptors of resins and hardeners, on `training` alone."""
 
     def __init__(self, training: Rows) -> None:
         self._sides = [_RankedSide(side) for side in training.sides]
@@ -39,19 +45,23 @@ class Selection:
         self._amounts = slice(0) if training.are_pairs else STOICHIOMETRY
 
     def columns(self, count: int | None = None) -> list[np.ndarray]:
-        """Which descriptors of the resin, and of the hardener, `matrix` starts with."""
+        """Return the numbers of the `count` best descriptors of the resins, and of the hardeners.
+
+        They are in the order of `matrix`. With no `count`, all that are defined and vary.
+        """
         return [side.columns[:count] for side in self._sides]
 
-    def matrix(self, pairs: Rows, count: int) -> np.ndarray:
-        """(rows, features): `count` descriptors a molecule, a 0 or 1 for each other source, and 1.
+    def matrix(self, rows: Rows, count: int) -> np.ndarray:
+        """Return the models' inputs, (rows, features).
 
-        Blends have the mean of their molecules by mass, and columns for the stoichiometry.
-        The constant leaves a column when all training rows are of one pair.
+        They are `count` descriptors of the resin and of the hardener, a 0 or 1 for each other
+        source, and a constant. A blend has the mean of its molecules by mass, and columns for its
+        stoichiometry. The constant leaves a column when all training rows are of one pair.
         """
         descriptors = (
-            rank(side, count) for rank, side in zip(self._sides, pairs.sides, strict=True)
+            rank(side, count) for rank, side in zip(self._sides, rows.sides, strict=True)
         )
-        sources = pairs.sources[:, None] == self._sources
+        sources = rows.sources[:, None] == self._sources
         return np.hstack(
-            [*descriptors, pairs.features[:, self._amounts], sources, np.ones((len(pairs), 1))]
+            [*descriptors, rows.features[:, self._amounts], sources, np.ones((len(rows), 1))]
         )

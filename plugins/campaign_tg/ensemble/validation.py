@@ -1,10 +1,10 @@
-"""Errors on held-out pairs, and the width of interval that they call for."""
+"""Errors on held-out results, and the width of interval that they call for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import t as student
+from scipy.special import stdtrit
 
 from campaign_tg.ensemble.folds import (
     CASES,
@@ -25,7 +25,7 @@ OWN_WEIGHT_WITH_PRIOR = 10
 
 @dataclass(frozen=True)
 class HeldOut:
-    """One fold's predictions."""
+    """One fold's predictions, for the rows with these numbers."""
 
     rows: np.ndarray
     estimate: Estimate
@@ -34,15 +34,19 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class Score:
+    """The errors of one test. `mae` and `mae_of_mean` are in K. Its fields are keys of --json."""
+
     mae: float
     mape: float | None
     """Per cent of Tg in °C, as in the paper; None if a Tg is within 1 K of 0 °C."""
     r2: float | None
+    """None if all the results are equal."""
     mae_of_mean: float
     """The error of always guessing the mean of the training rows."""
     coverage: float
-    """Of 95 % intervals that were sized without the rows they are tried on."""
+    """The share of results in their 95 % interval, each sized without that fold's errors."""
     pairs: int
+    """How many different mixtures were predicted."""
 
 
 def r_squared(predicted: np.ndarray, measured: np.ndarray) -> float | None:
@@ -52,29 +56,50 @@ def r_squared(predicted: np.ndarray, measured: np.ndarray) -> float | None:
     return float(1 - np.mean((predicted - measured) ** 2) / measured.var())
 
 
-def hold_out(method: Method, pairs: Rows, tg_c: np.ndarray, job: tuple[str, Fold]) -> HeldOut:
-    """Learn from a fold's training rows alone, and predict its other rows that fit the scheme."""
+def hold_out(method: Method, mixtures: Rows, tg_c: np.ndarray, job: tuple[str, Fold]) -> HeldOut:
+    """Fit the method to a fold's training rows, and predict its test rows.
+
+    `job` is the name of the test and the fold. For one of CASES, only the test rows that are truly
+    in that case are predicted, which may be none.
+    """
     scheme, fold = job
-    training, rows = pairs.take(fold.train), fold.test
+    training, rows = mixtures.take(fold.train), fold.test
     if scheme in CASES:
         # Holding out a pair can take a molecule's only result with it, and that is another case.
-        rows = rows[case_of_rows(pairs.take(rows), training) == scheme]
+        rows = rows[case_of_rows(mixtures.take(rows), training) == scheme]
     estimate = (
-        method(training, tg_c[fold.train]).predict(pairs.take(rows))
+        method(training, tg_c[fold.train]).predict(mixtures.take(rows))
         if len(rows)
         else Estimate(np.empty(0), np.empty(0))
     )
     return HeldOut(rows, estimate, float(tg_c[fold.train].mean()))
 
 
+def _independent_groups(scheme: str, mixtures: Rows) -> np.ndarray:
+    """A label for each row. Rows of one new molecule or source share its error, and count once."""
+    if scheme == NEW_SOURCE:
+        return mixtures.sources
+    if scheme == NEW_RESIN:
+        return mixtures.resins.molecule_of_row
+    if scheme == NEW_HARDENER:
+        return mixtures.hardeners.molecule_of_row
+    if scheme == NEW_BOTH:
+        return min(mixtures.sides, key=lambda side: len(side.identities)).molecule_of_row
+    return mixtures.mixture_of_row
+
+
 class Validation:
-    """One scheme's held-out predictions, pooled over folds and repeats."""
+    """One test's held-out predictions, pooled over its folds and repeats.
+
+    `rows`, `measured_c` and `predicted_c` have an entry for each prediction. `own_weight` is how
+    many held-out mixtures the model's own standard deviation counts for in an interval.
+    """
 
     def __init__(
         self,
         scheme: str,
         held_out: Sequence[HeldOut],
-        pairs: Rows,
+        mixtures: Rows,
         tg_c: np.ndarray,
         own_weight: int = OWN_WEIGHT,
     ) -> None:
@@ -85,22 +110,21 @@ class Validation:
         self.predicted_c = np.array([tg for each in held_out for tg in each.estimate.tg_c])
         sd_k = np.array([sd for each in held_out for sd in each.estimate.sd_k])
         self._z = (self.predicted_c - self.measured_c) / sd_k
-        self._pairs = pairs.mixture_of_row[self.rows]
-        # The rows of one new molecule share its error, so they are one piece of evidence.
-        fewer = min(pairs.sides, key=lambda side: len(side.identities))
-        side = {NEW_RESIN: pairs.resins, NEW_HARDENER: pairs.hardeners, NEW_BOTH: fewer}.get(scheme)
-        self._evidence = side.of_row[self.rows] if side else self._pairs
-        if scheme == NEW_SOURCE:
-            self._evidence = pairs.sources[self.rows]
+        self._mixture_of_row = mixtures.mixture_of_row[self.rows]
+        self._evidence = _independent_groups(scheme, mixtures)[self.rows]
 
     def interval_factor(self, without_rows: Sequence[int] | np.ndarray = ()) -> float:
-        """Half the width of a 95 % interval, in the model's standard deviations."""
+        """Return half the width of a 95 % interval, in the model's standard deviations.
+
+        It is the root mean square of the standardised errors, leaving out `without_rows`, times
+        Student's t for the number of independent mixtures, molecules or sources.
+        """
         used = ~np.isin(self.rows, without_rows)
-        count = len(np.unique(self._pairs[used]))
+        count = len(np.unique(self._mixture_of_row[used]))
         mean_square = np.mean(self._z[used] ** 2) if count else 0.0
         scale = np.sqrt((count * mean_square + self._own_weight) / (count + self._own_weight))
         freedom = len(np.unique(self._evidence[used])) + self._own_weight
-        return float(scale * student.ppf(0.975, freedom))
+        return float(scale * stdtrit(freedom, 0.975))  # the quantile of Student's t
 
     def member_score(self, model: str) -> tuple[float | None, float | None]:
         """Return the MAE in K and the R² of one of the paper's models alone.
@@ -114,7 +138,7 @@ class Validation:
         return mae_k, r_squared(predicted_c, self.measured_c)
 
     def score(self) -> Score | None:
-        """None where the table has too few molecules to try the case."""
+        """Return the test's errors, or None if there were too few molecules to run it."""
         if not len(self.rows):
             return None
         sizes = [len(each.rows) for each in self._held_out]
@@ -127,5 +151,5 @@ class Validation:
             r2=r_squared(self.predicted_c, self.measured_c),
             mae_of_mean=float(np.abs(means_c - self.measured_c).mean()),
             coverage=float(np.mean(np.abs(self._z) <= factors)),
-            pairs=len(np.unique(self._pairs)),
+            pairs=len(np.unique(self._mixture_of_row)),
         )

@@ -1,4 +1,4 @@
-"""Ensemble weights."""
+"""The weights with which the paper's pipeline averages its models."""
 
 import numpy as np
 from scipy import sparse
@@ -6,9 +6,10 @@ from scipy.optimize import linprog
 
 
 def least_mae_weights(predictions: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Non-negative weights, summing to 1, for out-of-fold `predictions` (rows, members).
+    """Return the non-negative weights, summing to 1, whose average has the least MAE from `y`.
 
-    The linear programme splits each error into a part above and a part below, and minimises both.
+    `predictions` are out of fold, (rows, members). The linear programme splits each error into a
+    part above and a part below, and minimises both.
     """
     rows, members = predictions.shape
     errors = sparse.eye_array(rows)

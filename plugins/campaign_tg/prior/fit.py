@@ -23,15 +23,15 @@ from campaign_tg.dataset import Result
 from campaign_tg.ensemble import blend_kernels as kernels
 from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, Groups, SumOfTerms
 from campaign_tg.ensemble.rows import Rows
-from campaign_tg.network import LOG_TG_SPREAD, ZERO_C_IN_K, matern_3_2
+from campaign_tg.network import LOG_TG_SPREAD, ZERO_C_IN_K, has_neighbours, matern_3_2
 from campaign_tg.prior.model import (
     VIEWS,
     Coefficients,
     EpoxyTgPrior,
     distances,
-    doubts,
+    error_sources,
+    novelty,
     paper_code,
-    strangeness,
 )
 from campaign_tg.tables.reading import read_results
 
@@ -40,12 +40,12 @@ Priors = dict[str, tuple[str, np.ndarray]]
 CENTRES = 120
 # A typical network is a mean of at least this many distinct ones, so none is a row of the table.
 LEAST_IN_CENTRE = 3
-# Where the search for each doubt's variance starts, and what holds it when data are few.
+# Where the search for each error source's variance starts, and what holds it when data are few.
 USUAL_VARIANCES = np.array([3e-3, 1e-2, 1e-3, 3e-3])
 
 
 def papers_with(results: Sequence[Result], pairs: Collection[tuple[str, str]]) -> set[str]:
-    """The papers in which a mixture holds both molecules of one of these (resin, hardener)."""
+    """Return the papers with a mixture that has both molecules of one of these pairs."""
     return {
         result.source
         for result in results
@@ -54,25 +54,26 @@ def papers_with(results: Sequence[Result], pairs: Collection[tuple[str, str]]) -
 
 
 def fit(results: Sequence[Result]) -> EpoxyTgPrior:
-    """The prior that these results give. Each result's source is its paper."""
+    """Fit the prior to these results. Each result's source must name its paper."""
     mixtures, papers = [each.mixture for each in results], [each.source for each in results]
-    rows = Rows.of(mixtures, papers, describe=False)
-    blends, counts, centres = rows.blends, _papers_by_fragment(results), _centres(rows.features)
+    rows = Rows.of(mixtures, papers, with_descriptors=False)
+    blends, centres = rows.blends, _centres(rows.features)
+    paper_counts = _papers_by_fragment(results)
     log_tg = np.log([each.tg_c + ZERO_C_IN_K for each in results]) + blends.imbalance_loss
     fragment_names, fragments = _by_mass(rows, fragments_per_kg)
     shape_names, shapes = _by_mass(rows, resin_shape)
-    away = {view: distances(rows.features, centres, view) for view in VIEWS}
+    distance_by_view = {view: distances(rows.features, centres, view) for view in VIEWS}
     inputs = {
         "features": rows.features,
         "fragments": fragments,
         "shapes": shapes / blends.resin_fraction[:, None],
-    } | {view: matern_3_2(each) for view, each in away.items()}
+    } | {view: matern_3_2(each) for view, each in distance_by_view.items()}
     level, effects, errors = _regress(inputs, _terms(inputs, fragment_names, centres), rows, log_tg)
 
     # As a new paper would find them: its own fragments count one paper less.
-    others = {name: count - 1 for name, count in counts.items()}
-    strange = blends.mean_by_mass(np.array([strangeness(r, others) for r in rows.reactants]))
-    reasons = doubts(rows.features, strange, away["like network"].min(axis=1))
+    others = {name: count - 1 for name, count in paper_counts.items()}
+    novelties = blends.mean_by_mass(np.array([novelty(r, others) for r in rows.reactants]))
+    reasons = error_sources(rows.features, novelties, distance_by_view["like network"].min(axis=1))
     variance, variance_within = _variances(errors, reasons, rows.sources)
     hardeners = (each for each in rows.reactants if each.role == "hardener")
     kinds = {kind for each in hardeners for kind in profile_of(each.smiles, each.role).groups}
@@ -81,7 +82,7 @@ def fit(results: Sequence[Result]) -> EpoxyTgPrior:
         Coefficients(
             level=round(level, 6),
             features=_rounded(effects["features"]),
-            fragments={name: (effect, counts[name]) for name, effect in of_fragments},
+            fragments={name: (effect, paper_counts[name]) for name, effect in of_fragments},
             shapes=dict(zip(shape_names, _rounded(effects["shapes"]), strict=True)),
             centres=centres.tolist(),
             centre_effects={view: _rounded(effects[view]) for view in VIEWS},
@@ -106,8 +107,8 @@ def _by_mass(
 def _terms(inputs: dict[str, np.ndarray], fragments: list[str], centres: np.ndarray) -> Priors:
     """The shared terms of `blend_kernels`. Those of likeness are Nyström's approximations."""
     features = np.eye(inputs["features"].shape[1])
-    is_atom = np.array([":" not in name for name in fragments])
-    steady = 1e-4 * np.eye(len(centres))
+    is_atom = np.array([not has_neighbours(name) for name in fragments])
+    jitter = 1e-4 * np.eye(len(centres))
     return {
         "rigidity": ("features", features[:, RIGIDITY] @ features[RIGIDITY]),
         "trend": ("features", features / kernels.FEATURE_VARIANCE),
@@ -115,7 +116,7 @@ def _terms(inputs: dict[str, np.ndarray], fragments: list[str], centres: np.ndar
         "fragments": ("fragments", np.diag(~is_atom) / kernels.FRAGMENT_VARIANCE),
         "resin": ("shapes", np.eye(inputs["shapes"].shape[1]) / kernels.SHAPE_VARIANCE),
     } | {
-        view: (view, np.linalg.inv(matern_3_2(distances(centres, centres, view)) + steady))
+        view: (view, np.linalg.inv(matern_3_2(distances(centres, centres, view)) + jitter))
         for view in VIEWS
     }
 
@@ -165,6 +166,7 @@ def _papers_by_fragment(results: Sequence[Result]) -> Counter[str]:
 
 
 def _centres(features: np.ndarray) -> np.ndarray:
+    """The typical networks, (centres, features): the means of the larger k-means clusters."""
     distinct = np.unique(features.round(2), axis=0)
     count = min(CENTRES, len(distinct) // LEAST_IN_CENTRE)
     clusters = KMeans(count, n_init=3, random_state=0).fit(distinct)
@@ -180,19 +182,24 @@ def _variances(
     size, about_mean = sizes[paper], errors - (np.bincount(paper, errors) / sizes)[paper]
     several = size > 1
     within = about_mean[several] * np.sqrt(size[several] / (size[several] - 1))
-    variance = _likeliest(errors, reasons)
-    return variance, np.minimum(_likeliest(within, reasons[several]), variance)
+    variance = _likeliest_variances(errors, reasons)
+    return variance, np.minimum(_likeliest_variances(within, reasons[several]), variance)
 
 
-def _likeliest(errors: np.ndarray, reasons: np.ndarray) -> np.ndarray:
-    def surprise(shifts: np.ndarray) -> float:
+def _likeliest_variances(errors: np.ndarray, reasons: np.ndarray) -> np.ndarray:
+    """The variance per unit of each column of `reasons` that best explains the errors."""
+
+    def negative_log_posterior(shifts: np.ndarray) -> float:
         variance = reasons @ (USUAL_VARIANCES * np.exp(shifts))
         return float(np.sum(errors**2 / variance + np.log(variance)) + shifts @ shifts)
 
-    return USUAL_VARIANCES * np.exp(minimize(surprise, np.zeros(len(USUAL_VARIANCES))).x)
+    return USUAL_VARIANCES * np.exp(
+        minimize(negative_log_posterior, np.zeros(len(USUAL_VARIANCES))).x
+    )
 
 
 def _rounded(values: np.ndarray) -> list[float]:
+    # Adding 0.0 turns -0.0 into 0.0.
     return [round(float(value), 5) + 0.0 for value in values]
 
 

@@ -27,7 +27,7 @@ from campaign_tg.blends import (
     resin_shape,
 )
 from campaign_tg.mixture import ROLES
-from campaign_tg.network import ZERO_C_IN_K, matern_3_2
+from campaign_tg.network import ZERO_C_IN_K, has_neighbours, matern_3_2
 
 # The features by which networks are compared, and over how many of their spreads likeness fades.
 VIEWS: dict[str, tuple[slice | list[int], float]] = {
@@ -50,6 +50,7 @@ class Coefficients:
     """All that the prior knows. Effects are on the logarithm of Tg in kelvin."""
 
     level: float
+    """The intercept."""
     features: list[float]
     """For each of `blends.FEATURES`."""
     fragments: dict[str, tuple[float, int]]
@@ -59,48 +60,55 @@ class Coefficients:
     centres: list[list[float]]
     """The typical networks: means of the features of several formulations."""
     centre_effects: dict[str, list[float]]
-    """For each of VIEWS."""
+    """For each of VIEWS, the effect of being like each centre."""
     variance: list[float]
-    """For each column of `doubts`: what it adds to the variance in an unknown lab."""
+    """For each column of `error_sources`: what it adds to the variance in an unknown lab."""
     variance_within: list[float]
+    """The same, once the lab's offset is known."""
     hardener_kinds: list[str]
+    """The kinds of curing group that some paper had."""
     papers: list[str]
     """The `paper_code` of each paper in the fit."""
 
 
 def paper_code(reference: str) -> str:
-    """Eight characters that are the same for a DOI however it is written."""
+    """Return eight characters that are the same for a DOI however it is written."""
     doi = re.sub(r"^.*?(?=10\.\d{4})", "", reference.casefold())
     return f"{crc32(re.sub('[^a-z0-9]', '', doi).encode()):08x}"
 
 
 def distances(features: np.ndarray, centres: np.ndarray, view: str) -> np.ndarray:
-    """(mixtures, centres), in the view's length scale."""
+    """Return (mixtures, centres) distances over one of VIEWS, in that view's length scale."""
     columns, length = VIEWS[view]
     one, other = features[:, columns] / length, centres[:, columns] / length
     squares = (one**2).sum(axis=1)[:, None] + (other**2).sum(axis=1)
     return np.sqrt((squares - 2 * one @ other.T).clip(0))
 
 
-def strangeness(reactant: Reactant, papers_with: dict[str, int]) -> float:
-    """From 0 to 1: the mean over its atoms of 1 / (1 + papers that had such an atom, so bonded)."""
+def novelty(reactant: Reactant, papers_with: dict[str, int]) -> float:
+    """Return how unusual a molecule's atoms are: near 0 if common, and 1 if no paper had them.
+
+    It is the mean over its atoms of 1 / (1 + papers that had such an atom with such neighbours).
+    `papers_with` gives those numbers of papers, by fragment.
+    """
     counts = _surroundings(reactant)
     return sum(n / (1 + papers_with.get(name, 0)) for name, n in counts.items()) / counts.total()
 
 
 def _surroundings(reactant: Reactant) -> Counter[str]:
+    """The molecule's atoms, counted by their type together with their neighbours' types."""
     fragments = profile_of(reactant.smiles, reactant.role).fragments
-    return Counter({name: count for name, count in fragments.items() if ":" in name})
+    return Counter({name: count for name, count in fragments.items() if has_neighbours(name)})
 
 
-def doubts(features: np.ndarray, strange: np.ndarray, nearest: np.ndarray) -> np.ndarray:
-    """(mixtures, 4) reasons to expect an error.
+def error_sources(features: np.ndarray, novelties: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """Return (mixtures, 4) quantities that each add to the variance of a prediction.
 
-    They are a constant, the molecules' strangeness, the groups that find no partner, and the
-    squared distance from the nearest typical network.
+    They are a constant, the molecules' mean `novelty`, the groups that find no partner, and the
+    square of the distance to the `nearest` typical network.
     """
     epoxy, _, amine, other, _ = features[:, STOICHIOMETRY].T
-    return np.column_stack([np.ones(len(features)), strange, epoxy + amine + other, nearest**2])
+    return np.column_stack([np.ones(len(features)), novelties, epoxy + amine + other, nearest**2])
 
 
 def _element(fragment: str) -> str:
@@ -108,7 +116,10 @@ def _element(fragment: str) -> str:
 
 
 class EpoxyTgPrior:
-    """An OutcomePrior, in °C. With no argument it has the coefficients that ship."""
+    """The built-in model: the Tg of an epoxy, in °C, from its reactants alone.
+
+    It implements `OutcomePrior`. With no argument it has the coefficients that ship.
+    """
 
     def __init__(self, coefficients: Coefficients | None = None) -> None:
         self.coefficients = coefficients or Coefficients(
@@ -118,7 +129,7 @@ class EpoxyTgPrior:
         self._elements = set(map(_element, self._papers_with))
 
     def declines(self, reactant: Reactant) -> str | None:
-        """Why it cannot predict mixtures that hold this, in a sentence; None if it can."""
+        """Return why mixtures with this reactant cannot be predicted, or None if they can."""
         if reactant.role not in ROLES:
             return "The built-in Tg model covers epoxies, not polyurethanes."
         try:
@@ -137,14 +148,15 @@ class EpoxyTgPrior:
         return None
 
     def predict(self, reactants: Sequence[Reactant], equivalents: Any) -> PriorEstimate:
-        """Tg for `equivalents` (mixtures, reactants), dense or sparse.
+        """Return the Tg in °C for `equivalents`, (mixtures, reactants), dense or sparse.
 
         It is NaN for a mixture with a reactant that is declined, with no resin, or with so little
         or so much hardener that no network forms.
         """
         is_known = np.array([self.declines(each) is None for each in reactants], dtype=bool)
         is_resin = np.array([each.role == "resin" for each in reactants], dtype=bool)
-        rows = np.flatnonzero((equivalents @ ~is_known == 0) & (equivalents @ is_resin > 0))
+        declined_amount, resin_amount = equivalents @ ~is_known, equivalents @ is_resin
+        rows = np.flatnonzero((declined_amount == 0) & (resin_amount > 0))
         mean, sd, sd_within = np.full((3, equivalents.shape[0]), np.nan)
         if len(rows):
             columns = np.flatnonzero(is_known)
@@ -157,7 +169,11 @@ class EpoxyTgPrior:
         return PriorEstimate(mean, sd, sd_within)
 
     def log_estimate(self, reactants: Sequence[Reactant], blends: Blends) -> tuple[np.ndarray, ...]:
-        """The logarithm of Tg in kelvin, and its two variances. Nothing is declined here."""
+        """Return log Tg in kelvin, its variance in an unknown lab, and its variance in a known one.
+
+        Each is (mixtures,). `reactants` are those of `blends`. Unlike `predict`, it declines
+        nothing.
+        """
         fitted, features = self.coefficients, blends.features()
         log_tg = fitted.level + features @ fitted.features - blends.imbalance_loss
         log_tg += blends.mean_by_mass(np.array([self._fragment_effect(r) for r in reactants]))
@@ -166,11 +182,12 @@ class EpoxyTgPrior:
         centres, nearest = np.array(fitted.centres), np.empty(len(features))
         for start in range(0, len(features), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            away = {view: distances(features[part], centres, view) for view in VIEWS}
-            log_tg[part] += sum(matern_3_2(away[v]) @ fitted.centre_effects[v] for v in VIEWS)
-            nearest[part] = away["like network"].min(axis=1)
-        strange = np.array([strangeness(each, self._papers_with) for each in reactants])
-        reasons = doubts(features, blends.mean_by_mass(strange), nearest)
+            distance_by_view = {view: distances(features[part], centres, view) for view in VIEWS}
+            for view, distance in distance_by_view.items():
+                log_tg[part] += matern_3_2(distance) @ fitted.centre_effects[view]
+            nearest[part] = distance_by_view["like network"].min(axis=1)
+        novelties = np.array([novelty(each, self._papers_with) for each in reactants])
+        reasons = error_sources(features, blends.mean_by_mass(novelties), nearest)
         return log_tg, reasons @ fitted.variance, reasons @ fitted.variance_within
 
     def _fragment_effect(self, reactant: Reactant) -> float:
@@ -183,6 +200,7 @@ class EpoxyTgPrior:
 
 
 def forms_network(blends: Blends) -> np.ndarray:
-    """For each mixture, whether it is near enough to stoichiometry, or catalysed, to cure."""
+    """Return whether each mixture is near enough to stoichiometry, or catalysed, to cure."""
     low = np.where(blends.amine_share > 0.5, LEAST_AMINE_INDEX, INDEX_RANGE[0])
-    return ((blends.index >= low) | (blends.initiated > 0.1)) & (blends.index <= INDEX_RANGE[1])
+    has_enough_hardener = (blends.index >= low) | (blends.initiated > 0.1)
+    return has_enough_hardener & (blends.index <= INDEX_RANGE[1])

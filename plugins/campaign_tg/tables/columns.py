@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from statistics import median
 
 from campaign.plugin import CampaignError, choices_hint
@@ -11,7 +12,7 @@ from campaign.plugin.tables import Column, Table, name_key
 from campaign_tg import limits
 from campaign_tg.dataset import check_plausible
 from campaign_tg.featurizer import STRUCTURE_SUFFIXES, MordredFeaturizer
-from campaign_tg.mixture import Compound
+from campaign_tg.mixture import LABEL_IN_MESSAGE, Compound
 
 ROLE_WORDS = {
     "resin": ("resin", "epoxy", "epoxy resin"),
@@ -19,6 +20,7 @@ ROLE_WORDS = {
 }
 STRUCTURE_HEADERS = ("{} smiles", "smiles {}", "{} (smiles)", "smiles ({})", "{} structure")
 NAME_HEADERS = ("{} name", "{}")
+MOLECULE_HEADERS = STRUCTURE_HEADERS + NAME_HEADERS
 TG_HEADERS = ("tg", "glass transition", "glass transition temperature")
 # Not plain 'tg': the predictions that --csv writes have that name, and may come back as ideas.
 MEASURED_HEADERS = ("measured tg", "tg measured")
@@ -28,7 +30,7 @@ KELVIN_LIKE = 300.0
 
 @dataclass(frozen=True)
 class Layout:
-    """What the user said about a table. Columns not named here are found by their usual names."""
+    """The headers and the sheet that the user named. None means that the usual names are tried."""
 
     resin: str | None = None
     hardener: str | None = None
@@ -37,23 +39,31 @@ class Layout:
 
 
 def headers(role: Role, patterns: Sequence[str], slot: str = "") -> list[str]:
-    """The usual names of a column. A blend's columns have a `slot`: the 2 of 'resin2_smiles'."""
+    """Fill each pattern with each word for the role, to give the usual names of a column.
+
+    A blend's columns have a `slot`: the 2 of 'resin2_smiles'.
+    """
     return [pattern.format(word + slot) for pattern in patterns for word in ROLE_WORDS[role]]
 
 
 def texts(table: Table, column: Column | None) -> list[str]:
-    """A column that the table lacks is empty."""
+    """Return a column's cells as text. If the table lacks the column, they are all empty."""
     return table.texts(column) if column else [""] * len(table)
 
 
 class MoleculeColumn:
-    """One column of molecules. A row gives a structure, or a name that has one elsewhere."""
+    """One column of molecules, with its column of names if there is one.
+
+    A row gives a structure, or a name that has one elsewhere. `header` is the user's own name for
+    the column. Raises CampaignError if the table has no such column.
+    """
 
     def __init__(self, table: Table, role: Role, header: str | None = None, slot: str = "") -> None:
         hint = f"Name the column of SMILES with --{role}-column."
-        structures = (
-            table.require(header) if header else table.find(*headers(role, STRUCTURE_HEADERS, slot))
-        )
+        if header:
+            structures: Column | None = table.require(header)
+        else:
+            structures = table.find(*headers(role, STRUCTURE_HEADERS, slot))
         names = table.find(*headers(role, NAME_HEADERS, slot))
         if structures is None:
             structures = names or table.require(f"{role}{slot}_smiles", hint=hint)
@@ -64,7 +74,10 @@ class MoleculeColumn:
 
 
 class Molecules:
-    """A table's resins, or its hardeners, from one or more columns that share their names."""
+    """A table's resins, or its hardeners, read from one or more columns.
+
+    A name that has a structure in any cell, or is among `known`, may stand alone in the others.
+    """
 
     def __init__(
         self, table: Table, columns: Sequence[MoleculeColumn], known: Sequence[Compound] = ()
@@ -78,38 +91,46 @@ class Molecules:
                 "Use a part of it.",
                 table.path,
             )
-        cells = [(c, row) for row in range(len(table)) for c in columns if any(c.cells[row])]
         self._found: dict[tuple[MoleculeColumn, int], Compound | CampaignError] = {}
+        with_structure, name_only = [], []
+        for row, column in product(range(len(table)), columns):
+            name, structure = column.cells[row]
+            if structure:
+                with_structure.append((column, row))
+            elif name:
+                name_only.append((column, row))
         # Cells with a structure first, since they define the names that others use.
-        for column, row in sorted(cells, key=lambda cell: not cell[0].cells[cell[1]][1]):
+        for column, row in with_structure + name_only:
             name, structure = column.cells[row]
             try:
                 self._found[column, row] = self._compound(column, name, structure)
             except CampaignError as error:
+                label = (name or structure)[:LABEL_IN_MESSAGE]
                 self._found[column, row] = CampaignError(
-                    f"The {column.role} '{(name or structure)[:80]}' cannot be used. {error.cause}",
+                    f"The {column.role} '{label}' cannot be used. {error.cause}",
                     error.hint,
                     f"{table.place(row)}, column '{column.header}'",
                 )
 
-    def at(self, column: MoleculeColumn, row: int) -> Compound | None:
-        """None for an empty cell. One that cannot be used raises its error."""
+    def compound_at(self, column: MoleculeColumn, row: int) -> Compound | None:
+        """Return a cell's molecule, or None if it is empty. Raises CampaignError for a bad one."""
         if isinstance(found := self._found.get((column, row)), CampaignError):
             raise found
         return found
 
-    def written(self, row: int) -> str:
-        """A row's molecules as they stand in the table."""
+    def as_written(self, row: int) -> str:
+        """Return a row's molecules as they stand in the table, joined by ' + '."""
         cells = (column.cells[row] for column in self.columns)
         return " + ".join(name or structure for name, structure in cells if name or structure)
 
     @property
     def shelf(self) -> list[Compound]:
-        """Those that can be used, in the order of the rows."""
+        """The molecules that can be used, in the order of the rows, once under each name."""
         in_order = (self._found[cell] for cell in sorted(self._found, key=lambda cell: cell[1]))
         return list(dict.fromkeys(each for each in in_order if isinstance(each, Compound)))
 
     def _compound(self, column: MoleculeColumn, name: str, structure: str) -> Compound:
+        """The molecule that a cell names or defines. A new name is remembered for other cells."""
         earlier = self._by_name.get((name or structure).casefold())
         if earlier and not (name and structure):
             return earlier
@@ -142,7 +163,11 @@ class Molecules:
 
 
 def tg_values_c(table: Table, header: str | None) -> list[float | None]:
-    """Each row's Tg, None where it has none."""
+    """Return each row's Tg in °C, or None where it has none. `header` is the user's, if any.
+
+    Raises CampaignError if there is no such column, if a cell is not a number, or if the values
+    look like kelvin and the header has no unit.
+    """
     names = (header,) if header else TG_HEADERS
     column = table.require(*names, unit="°C", hint="Name the column of Tg with --tg-column.")
     return _values_c(table, column)
@@ -175,7 +200,10 @@ def _values_c(table: Table, column: Column) -> list[float | None]:
 
 
 class Sources:
-    """Where each row's result is from, method included. `names` are the origin's usual headers."""
+    """Where each row's result is from. `names` are the headers that the origin may have.
+
+    `labels` has each row's origin and method in one text, spelt as in the first row that has it.
+    """
 
     def __init__(self, table: Table, names: Sequence[str]) -> None:
         self._origins = texts(table, table.find(*names))
@@ -184,8 +212,12 @@ class Sources:
         labels = (" ".join(filter(None, each)) for each in parts)
         self.labels = [spelling.setdefault(name_key(label), label) for label in labels]
 
-    def own(self, rows: Sequence[int]) -> str | None:
-        """The source to predict for, given the rows with a result. None if all are others'."""
+    def to_predict_for(self, rows: Sequence[int]) -> str | None:
+        """Return the label of the user's own results among these rows, or None if there are none.
+
+        Their own are those with no origin, or all if there is only one origin. The most frequent
+        method wins.
+        """
         one_origin = len({name_key(self._origins[row]) for row in rows}) == 1
         own = Counter(self.labels[row] for row in rows if one_origin or not self._origins[row])
         return max(sorted(own), key=lambda label: own[label], default=None)

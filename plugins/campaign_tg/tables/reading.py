@@ -9,8 +9,7 @@ from campaign_tg import limits
 from campaign_tg.dataset import Dataset, Idea, Result, check_plausible, distinct
 from campaign_tg.mixture import ROLES, Compound
 from campaign_tg.tables.columns import (
-    NAME_HEADERS,
-    STRUCTURE_HEADERS,
+    MOLECULE_HEADERS,
     TG_HEADERS,
     Layout,
     Sources,
@@ -24,8 +23,10 @@ USUAL_LAYOUT = Layout()
 
 
 def _open(path: Path, layout: Layout) -> Table:
-    patterns = STRUCTURE_HEADERS + NAME_HEADERS
-    usual = [name for role in ROLES for slot in ("", "1") for name in headers(role, patterns, slot)]
+    """Read the table, finding its header row by the usual names and those that the user gave."""
+    usual = []
+    for role in ROLES:
+        usual += headers(role, MOLECULE_HEADERS) + headers(role, MOLECULE_HEADERS, slot="1")
     named = filter(None, (layout.resin, layout.hardener, layout.tg))
     table = read_table(path, [*usual, *TG_HEADERS, *named], layout.sheet)
     if not len(table):
@@ -44,10 +45,10 @@ def _sources(table: Table, mixtures: Mixtures) -> Sources:
 
 
 def read_results(path: Path, layout: Layout = USUAL_LAYOUT) -> Dataset:
-    """A row with no Tg only puts its molecules on the shelf.
+    """Read a CSV or Excel table of results. A row with no Tg only adds its molecules.
 
     Tables of blends are collected from many papers, and some of their rows are no epoxies: those
-    are left out, and listed. In a table of pairs, a row that cannot be used is an error.
+    are left out, and listed. In a table of pairs, a row that cannot be used raises CampaignError.
     """
     table = _open(path, layout)
     mixtures = Mixtures(table, layout)
@@ -70,13 +71,13 @@ def read_results(path: Path, layout: Layout = USUAL_LAYOUT) -> Dataset:
         list(results.values()),
         resins,
         hardeners,
-        sources.own(list(results)),
-        _merged_names(resins) + _merged_names(hardeners),
+        sources.to_predict_for(list(results)),
+        _notes_on_synonyms(resins) + _notes_on_synonyms(hardeners),
         left_out=[f"{error.place}: {error.cause}" for error in errors],
     )
 
 
-def _merged_names(compounds: list[Compound]) -> list[str]:
+def _notes_on_synonyms(compounds: list[Compound]) -> list[str]:
     first = {compound.identity: compound for compound in distinct(compounds)}
     return [
         f"'{each.label}' has the structure of '{first[each.identity].label}', "
@@ -87,11 +88,13 @@ def _merged_names(compounds: list[Compound]) -> list[str]:
 
 
 def read_ideas(path: Path, layout: Layout, dataset: Dataset) -> list[Idea]:
-    """One for each row, in order. They may use the names that the results use."""
+    """Read a table of mixtures to predict: one Idea for each row, in order.
+
+    A row may use the names that `dataset` has. One that cannot be used gets a reason.
+    """
     table = _open(path, replace(layout, sheet=None))
-    named = (
-        each if each and table.find(each) else None for each in (layout.resin, layout.hardener)
-    )
+    # The user's headers are those of the results, which this table need not share.
+    named = [h if h and table.find(h) else None for h in (layout.resin, layout.hardener)]
     mixtures = Mixtures(table, Layout(*named), (dataset.resins, dataset.hardeners))
     ideas = []
     for row, source in enumerate(_sources(table, mixtures).labels):
@@ -99,7 +102,7 @@ def read_ideas(path: Path, layout: Layout, dataset: Dataset) -> list[Idea]:
             mixture = mixtures.mixture(row)
             ideas.append(Idea(mixture, source, table.place(row), row=table.row_number(row)))
         except CampaignError as error:
-            resins, hardeners = (side.written(row) for side in mixtures.sides)
+            resins, hardeners = (side.as_written(row) for side in mixtures.sides)
             reason = f"{error.cause} {error.hint}".strip()
             ideas.append(Idea(None, source, str(error.place), reason, (resins, hardeners)))
     return [
