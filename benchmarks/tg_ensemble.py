@@ -3,7 +3,7 @@
     python benchmarks/tg_ensemble.py accuracy DATA [--splits 3]
     python benchmarks/tg_ensemble.py time DATA --peers PYTHON_WITH_BAYBE
 
-DATA holds campaigns/epoxy_tg_pairs.csv. One split of `accuracy` takes about 3 CPU minutes.
+DATA holds campaigns/epoxy_tg_pairs.csv. One split of `accuracy` takes about 2 CPU minutes.
 """
 
 import argparse

@@ -6,7 +6,7 @@
 
 DATA holds campaigns/epoxy_literature.csv. Features, terms and constants were chosen by the errors
 on the `design` papers; those of the `quoted` ones chose nothing. Everything is refitted in each of
-10 folds. `accuracy` takes about 3 CPU minutes. `pairs` shows what the prior adds to a few pairs.
+10 folds. `accuracy` takes about 2 CPU minutes. `pairs` shows what the prior adds to a few pairs.
 """
 
 import argparse
