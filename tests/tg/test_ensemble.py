@@ -1,3 +1,5 @@
+"""The models and their validation, against independent answers."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +10,7 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
+from sklearn.metrics import mean_absolute_error, r2_score
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Formulations
@@ -27,21 +30,25 @@ from .molecules import HARDENERS, MEASURED, RESINS, UNMEASURED, simulated_tg_c
 
 
 def pairs_of(names):
+    """Return the Rows of these (resin, hardener) names."""
     return Rows.of_pairs([RESINS[r] for r, _ in names], [HARDENERS[h] for _, h in names])
 
 
 def tg_of(names):
+    """Return the simulated Tg of these (resin, hardener) names."""
     return np.array([simulated_tg_c(*pair) for pair in names])
 
 
 @pytest.fixture(scope="module")
 def literature(shared_data):
+    """The 87 published pairs as Rows, and their Tg in °C."""
     results = read_results(shared_data / "campaigns" / "epoxy_tg_pairs.csv").results
     pairs = Rows.of([result.mixture for result in results])
     return pairs, np.array([r.tg_c for r in results])
 
 
 def validate(pairs, tg_c, case):
+    """Score the default ensemble on one split of a case."""
     some = schemes.folds(pairs, case, np.random.default_rng(0))
     held_out = [hold_out(DefaultEnsemble, pairs, tg_c, (case, fold)) for fold in some]
     return Validation(case, held_out, pairs, tg_c).score()
@@ -126,13 +133,15 @@ def test_folds_keep_repeats_and_new_molecules_out_of_training(scheme):
 
 
 def test_scores_and_interval_match_a_calculation_on_paper():
-    estimate = Estimate(np.array([110.0, 180, 300, 430]), np.full(4, 10.0))
+    alone_c = {"svr": np.array([100.0, 200, 340, 400])}
+    estimate = Estimate(np.array([110.0, 180, 300, 430]), np.full(4, 10.0), alone_c)
     held_out = [HeldOut(np.arange(4), estimate, 250.0)]
     tg_c = np.array([100.0, 200, 300, 400])
     validation = Validation(schemes.NEW_PAIR, held_out, pairs_of(MEASURED[:4]), tg_c)
     score = validation.score()
     assert (score.mae, score.mae_of_mean, score.pairs) == (15, 100, 4)
     assert (score.mape, score.r2) == pytest.approx((6.875, 1 - 1400 / 50_000))
+    assert validation.member_score("svr") == pytest.approx((10, 1 - 1600 / 50_000))
     # Squared errors of 1, 4, 0 and 9 standard deviations, three of 1 beforehand; t(7) = 2.365.
     assert validation.interval_factor() == pytest.approx(2.365 * (17 / 7) ** 0.5, rel=1e-3)
 
@@ -151,7 +160,18 @@ def test_the_paper_pipeline_screens_tunes_and_learns():
     screened = {trial.model: trial.mae_k for trial in model.screened}
     assert len(screened) == 7
     assert all(trial.mae_k <= screened[trial.model] for trial in model.tuned)
-    assert model.predict(pairs_of(UNMEASURED)).tg_c == pytest.approx(tg_of(UNMEASURED), abs=3)
+    found = model.predict(pairs_of(UNMEASURED))
+    assert found.tg_c == pytest.approx(tg_of(UNMEASURED), abs=3)
+    assert set(found.members_c) == set(screened)
+    # The simulated parts add up, so least squares alone is exact.
+    assert found.members_c["least_squares"] == pytest.approx(tg_of(UNMEASURED), abs=0.01)
+    inner = schemes.folds(pairs_of(MEASURED), schemes.NEW_PAIR, np.random.default_rng(0))
+    tg_c = tg_of(MEASURED)
+    hidden_c = np.concatenate([tg_c[fold.test] for fold in inner])
+    for trial in model.screened:
+        predicted_c = tg_c.mean() + tg_c.std() * trial.out_of_fold
+        expected = mean_absolute_error(hidden_c, predicted_c), r2_score(hidden_c, predicted_c)
+        assert (trial.mae_k, trial.r2) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("case", schemes.CASES[:3])
@@ -177,10 +197,10 @@ def test_the_ranking_finds_a_planted_descriptor_and_doubts_noise():
         descriptors=rng.normal(size=(count, 10)),
         segments=np.ones((count, 9)),
         shares=sparse.csr_array(np.tile(np.eye(count), (3, 1))),
-        of_row=np.arange(3 * count) % count,
+        molecule_of_row=np.arange(3 * count) % count,
     )
     rows = pairs.take(rng.integers(len(pairs), size=3 * count))
-    tg_c = 150 - 20 * made_up.descriptors[made_up.of_row, 7] + rng.normal(0, 10, 3 * count)
+    tg_c = 150 - 20 * made_up.descriptors[made_up.molecule_of_row, 7] + rng.normal(0, 10, 3 * count)
     first, *others = rank_descriptors(replace(rows, resins=made_up), tg_c, rng)
     assert (first.role, first.column, first.selected) == ("resin", 7, 1)
     assert first.k_per_sd == pytest.approx(-20, abs=5)
@@ -188,6 +208,7 @@ def test_the_ranking_finds_a_planted_descriptor_and_doubts_noise():
 
 
 def formulations(names, unit="°C", sources=None, settings=None):
+    """Return these pairs as the core hands them to a plugin's model."""
     return Formulations(
         np.empty((len(names), 0)),
         np.empty((len(names), 0)) if settings is None else np.array(settings)[:, None],
@@ -199,6 +220,7 @@ def formulations(names, unit="°C", sources=None, settings=None):
 
 
 def predicted(training, y, asked):
+    """Fit the campaign's model, and return its mean and standard deviation for `asked`."""
     model = TgEnsembleModel()
     model.fit(training, y)
     return model.predict(asked)
