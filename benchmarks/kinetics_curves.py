@@ -49,6 +49,11 @@ class Truth:
     def hold(self, temperature_c, duration_s, rows=3000, factor=lambda alpha, celsius: 1.0):
         return self.cure(np.linspace(0, duration_s, rows), np.full(rows, temperature_c), factor)
 
+    def along(self, steps, rows=3000):
+        """The cure of a thin layer along the `steps` of `cure-cycle --json`."""
+        time_s = np.linspace(0, sum(step["duration_s"] for step in steps), rows)
+        return self.cure(time_s, oven_of(steps)(time_s))
+
     def heat_flow(self, cure, rng, noise=0.01, drift=0.1):
         """What a calorimeter would export. Noise and linear drift are shares of the peak."""
         signal = self.enthalpy_j_g * cure["Rate (1/s)"].to_numpy()
@@ -76,6 +81,16 @@ def peaking_at(peak_c, energy, m, n, direct_share):
     x = energy / (R_KJ * peak_k)
     a2 = x / peak_k / 4 * 2**m * np.exp(x)
     return Truth(a2 * direct_share, a2, energy, energy, m, n)
+
+
+def oven_of(steps):
+    """The oven's °C as a function of time in s, along the `steps` of `cure-cycle --json`.
+
+    Each step must start at the temperature at which the one before it ends.
+    """
+    ends_s = np.cumsum([0, *(step["duration_s"] for step in steps)])
+    corners_c = [steps[0]["start_c"], *(step["end_c"] for step in steps)]
+    return lambda time_s: np.interp(time_s, ends_s, corners_c)
 
 
 def slab_temperature_c(truth, oven_c, end_s, thickness_mm, faces_w_m2k, start_c=25.0, cells=61):

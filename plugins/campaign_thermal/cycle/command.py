@@ -33,15 +33,16 @@ from campaign_thermal.cycle.schedule import ROOM_C, Leg, parse_schedule
 from campaign_thermal.cycle.shortest import Limits, shortest_schedule
 from campaign_thermal.cycle.shortest_thick import shortest_thick_schedule
 from campaign_thermal.cycle.views import Cycles, as_json, document
-from campaign_thermal.kinetics.delivery import (
+from campaign_thermal.gel.model_file import GEL_ALPHA_BOUNDS, read_gel_alpha
+from campaign_thermal.kinetics.delivery import deliver
+from campaign_thermal.kinetics.model_file import KineticModel, read_model
+from campaign_thermal.kinetics.options import (
     PoorFitOption,
     Tg0Option,
     TgInfOption,
-    deliver,
     number_option,
     temperature_option,
 )
-from campaign_thermal.kinetics.model_file import KineticModel, read_model
 from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS, DiBenedetto
 from campaign_thermal.tg_cure.model_file import read_tg_curve
 
@@ -64,8 +65,11 @@ def analyze_cure_cycle(
         float | None,
         number_option("LAMBDA", *LAMBDA_BOUNDS, "DiBenedetto's λ, with the ends.", "--lambda"),
     ] = None,
+    gel_point: Annotated[
+        Path | None, Option(metavar="FILE", help="A gel point saved by `analyze gel --save`.")
+    ] = None,
     gel_alpha: Annotated[
-        float | None, number_option("ALPHA", 0.001, 0.999, "Conversion at gel.")
+        float | None, number_option("ALPHA", *GEL_ALPHA_BOUNDS, "Or the conversion at gel.")
     ] = None,
     pot_life_alpha: Annotated[
         float, number_option("ALPHA", 0.01, 0.9, "The conversion that ends the pot life.")
@@ -114,10 +118,12 @@ def analyze_cure_cycle(
     """
     kinetics = read_model(model, allow_poor_fit)
     glass = _glass(tg_curve, (tg0, tg_inf, lambda_))
+    if gel_point and gel_alpha:
+        raise CampaignError("The gel point is given twice.", "Give --gel-point or --gel-alpha.")
     resin = Resin(
         kinetics.law,
         glass and glass.fitted_to(kinetics.stalls),
-        gel_alpha,
+        read_gel_alpha(gel_point) if gel_point else gel_alpha,
         enthalpy or kinetics.enthalpy_j_g,
     )
     part = part_from_options(thickness, conductivity, heat_capacity, density, heat_transfer)

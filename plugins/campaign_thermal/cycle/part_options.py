@@ -11,7 +11,7 @@ from typer import Option
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import parse_number
 from campaign_thermal.cycle.part import Part
-from campaign_thermal.kinetics.delivery import number_option
+from campaign_thermal.kinetics.options import number_option
 
 ThicknessOption = Annotated[
     float | None, number_option("MM", 0.01, 500, "Of a part that heats itself as it cures.")

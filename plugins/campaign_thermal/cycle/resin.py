@@ -57,6 +57,13 @@ class Resin:
     gel_alpha: float | None = None
     enthalpy_j_g: float | None = None
 
+    @property
+    def gel_tg_c(self) -> float | None:
+        """Tg at the gel point; None unless both Tg against cure and the gel point are known."""
+        if self.glass is None or self.gel_alpha is None:
+            return None
+        return float(self.glass.tg_at(self.gel_alpha))
+
     def rate_per_s(self, alpha: ArrayLike, temperature_c: ArrayLike) -> Floats:
         """dα/dt, slowed by the glass; the two arguments broadcast."""
         oven_c = np.asarray(temperature_c, dtype=float)

@@ -49,6 +49,8 @@ def as_json(cycles: Cycles) -> dict[str, Any]:
     main = cycles.asked or cycles.shortest
     return {
         **(_outcome(cycles, main) if main else {}),
+        "gel_alpha": cycles.resin.gel_alpha,
+        "gel_tg_c": cycles.resin.gel_tg_c,
         "upper_bound": glass is None,
         "diffusion": glass
         and {"lead_k": glass.lead_k, "width_k": glass.width_k, "fitted": glass.is_fitted},
@@ -82,6 +84,9 @@ def document(cycles: Cycles) -> Document:
         _hold_table(cycles),
         Plot("ttt", caption, draw, (6.8, 4.4)),
     ]
+    if (gel_tg_c := cycles.resin.gel_tg_c) is not None:
+        alpha = cycles.resin.gel_alpha
+        holds.insert(0, f"The resin gels at α = {alpha:.3f}, where its Tg is {gel_tg_c:.1f} °C.")
     sections.append(Section("Holding a thin layer at one temperature", holds))
     if cycles.warnings:
         sections.append(Section("Take care", [Note(warning) for warning in cycles.warnings]))

@@ -11,14 +11,15 @@ from typer import Argument, Option
 from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.gel.analysis import Gel, find_gels, is_frequency_series
 from campaign_thermal.gel.conversion import SampleHistory, gel_conversion
-from campaign_thermal.gel.views import Result, as_json, document
-from campaign_thermal.kinetics.delivery import (
+from campaign_thermal.gel.views import Result, as_json, as_saved, document
+from campaign_thermal.kinetics.delivery import deliver
+from campaign_thermal.kinetics.model_file import read_model
+from campaign_thermal.kinetics.options import (
     PoorFitOption,
-    deliver,
+    SaveOption,
     number_option,
     temperature_option,
 )
-from campaign_thermal.kinetics.model_file import read_model
 from campaign_thermal.read_options import ColumnOption, ReadOptions, SheetOption, UnitOption
 from campaign_thermal.readers import read_runs
 
@@ -42,13 +43,15 @@ def analyze_gel(
     column: ColumnOption = None,
     unit: UnitOption = None,
     sheet: SheetOption = None,
+    save: SaveOption = None,
     html: HtmlOption = None,
     json: JsonOption = False,
 ) -> None:
     """Find the gel time by three criteria: G' = G'', Winter-Chambon, and diverging viscosity.
 
     Winter-Chambon needs three or more frequencies, in one file or in a file each.
-    Times are on the file's own clock.
+    Times are on the file's own clock. With --model, --save keeps the conversion at gel for
+    `cure-cycle`.
     """
     kinetics = read_model(model, allow_poor_fit) if model else None
     options = ReadOptions(columns=column or (), units=unit or (), sheet=sheet)
@@ -64,7 +67,8 @@ def analyze_gel(
         for gel, alpha in results
         if alpha and alpha.best is not None and not 0.02 < alpha.best < 0.95
     ]
-    deliver(document(results, warnings), as_json(results, warnings) if json else None, html)
+    values = as_json(results, warnings) if json else None
+    deliver(document(results, warnings), values, html, as_saved(results) if save else None, save)
 
 
 def cautions(gels: Sequence[Gel]) -> list[str]:

@@ -13,6 +13,7 @@ import numpy as np
 from campaign.plugin.output import COLOURS, Block, Document, Grid, Note, Plot, Section, number
 from campaign_thermal.gel.analysis import Gel
 from campaign_thermal.gel.conversion import GelConversion
+from campaign_thermal.gel.model_file import GelPoint, GelPoints
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,6 +27,19 @@ Result = tuple[Gel, GelConversion | None]
 def as_json(results: Sequence[Result], warnings: Sequence[str]) -> dict[str, Any]:
     """What `--json` prints: a result for each sample."""
     return {"results": [_result(*result) for result in results], "warnings": list(warnings)}
+
+
+def as_saved(results: Sequence[Result]) -> GelPoints:
+    """What `--save` keeps: the gel point of each sample that has one."""
+    samples = []
+    for gel, alpha in results:
+        if found := [(name, time_s) for name, time_s in gel.times_s.items() if time_s is not None]:
+            criterion, time_s = found[0]
+            best = alpha.best if alpha else None
+            samples.append(
+                GelPoint(sample=_title(gel), criterion=criterion, time_s=time_s, alpha=best)
+            )
+    return GelPoints(samples=tuple(samples))
 
 
 def document(results: Sequence[Result], warnings: Sequence[str]) -> Document:
@@ -79,7 +93,8 @@ def _details(gel: Gel, alpha: GelConversion | None) -> str:
     text = f"{_title(gel)}: G' passes G'' at {', '.join(crossings) or 'no frequency'}."
     if found := gel.winter_chambon:
         text += " The tan δ curves cross from {:.1f} to {:.1f} s".format(*found.window_s)
-        text += " (α = {:.3f} to {:.3f})".format(*alpha.window) if alpha and alpha.window else ""
+        if alpha and alpha.window:
+            text += " (α = {:.3f} to {:.3f})".format(*alpha.window)
         text += f", at tan δ = {found.tan_delta:.2f}, so n = {found.exponent:.2f}."
     return text
 

@@ -11,9 +11,10 @@ from typer import Argument, Option
 from campaign.plugin import CampaignError
 from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.kinetics.analysis import MODEL_FREE, Kinetics, Settings, analyse
-from campaign_thermal.kinetics.delivery import SaveOption, deliver, number_option
+from campaign_thermal.kinetics.delivery import deliver
 from campaign_thermal.kinetics.document import document
 from campaign_thermal.kinetics.loading import Baseline, Sources, load_runs
+from campaign_thermal.kinetics.options import SaveOption, number_option
 from campaign_thermal.kinetics.summary import all_warnings, as_json, as_model
 from campaign_thermal.read_options import (
     ColumnOption,

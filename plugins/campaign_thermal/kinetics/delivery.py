@@ -1,44 +1,13 @@
-"""What the four cure commands share: checks of numeric options, and handing over a result."""
+"""How a cure command hands over its result: in the terminal, as a page, as JSON or as a file."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import BadParameter, Option
+from typing import Any
 
 from campaign.plugin.output import Document, print_json, say, show, write_page
-from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 from campaign_thermal.kinetics.saved import Saved
-
-SaveOption = Annotated[
-    Path | None,
-    Option("--save", metavar="FILE", help="Keep the fit as JSON, for the other cure commands."),
-]
-PoorFitOption = Annotated[
-    bool, Option("--allow-poor-fit", help="Use a kinetic model that did not describe its runs.")
-]
-
-
-def number_option(metavar: str, low: float, high: float, help: str, *names: str) -> Any:
-    """Typer's own `min` and `max` let NaN through."""
-
-    def check(value: float | None) -> float | None:
-        if value is not None and not low <= value <= high:
-            raise BadParameter(f"{value:g} is not between {low:g} and {high:g}.")
-        return value
-
-    return Option(*names, metavar=metavar, callback=check, help=help)
-
-
-def temperature_option(help: str, *names: str) -> Any:
-    """An option in °C, within what an oven or a Tg can be."""
-    return number_option("C", *TEMPERATURE_BOUNDS_C, help, *names)
-
-
-Tg0Option = Annotated[float | None, temperature_option("Tg of the uncured resin.", "--tg0")]
-TgInfOption = Annotated[float | None, temperature_option("Tg at full cure.", "--tg-inf")]
 
 
 def deliver(
@@ -59,3 +28,18 @@ def deliver(
     show(document)
     for path in filter(None, (html, save if model else None)):
         say(f"Wrote {path}")
+
+
+def merged_notes(notes_by_run: Sequence[tuple[str, Sequence[str]]]) -> list[str]:
+    """Each different note once, after the names of the runs that it concerns.
+
+    `notes_by_run` holds the name and the notes of every run, also of those that have none.
+    """
+    names_by_note: dict[str, list[str]] = {}
+    for name, notes in notes_by_run:
+        for note in dict.fromkeys(notes):
+            names_by_note.setdefault(note, []).append(name)
+    return [
+        f"{'All runs' if len(names) == len(notes_by_run) > 1 else ', '.join(names)}: {note}"
+        for note, names in names_by_note.items()
+    ]

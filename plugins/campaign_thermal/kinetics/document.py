@@ -58,6 +58,8 @@ def _runs(result: Kinetics) -> Section:
         cells = [number(marks.onset_c, 1), peak, number(marks.end_c, 1)]
         rows.append([Path(run.name).name, run.programme, *cells, number(run.enthalpy_j_g, 1)])
     blocks: list[Block] = [Grid(["File", "Run", "Onset °C", "Peak", "End °C", "ΔH J/g"], rows)]
+    if result.modelling and result.enthalpy_j_g:
+        blocks.append(f"The heat of full cure is {result.enthalpy_j_g:.1f} J/g (the median).")
     if signals := [run for run in result.runs if run.heat_flow is not None]:
         caption = "Heat flow, exotherm up, with the baseline (dashed) and the area integrated."
         size = (6.8, 0.4 + 2.0 * ((len(signals) + 1) // 2))

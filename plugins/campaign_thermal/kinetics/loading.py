@@ -11,6 +11,7 @@ import numpy as np
 
 from campaign.plugin import CampaignError
 from campaign_thermal.kinetics.cure_run import CureRun
+from campaign_thermal.kinetics.delivery import merged_notes
 from campaign_thermal.kinetics.from_dsc import from_cut_scan, from_exotherm
 from campaign_thermal.kinetics.from_table import curing_rows, from_table
 from campaign_thermal.kinetics.layouts import read_cures
@@ -49,7 +50,7 @@ def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
         if path.resolve() in [other.resolve() for other in paths[:index]]:
             raise CampaignError("This file is given twice.", "Name each run once.", path)
     runs: list[CureRun] = []
-    concerned: dict[str, list[str]] = {}
+    notes_by_run = []
     for index, path in enumerate(paths):
         options = replace(
             sources.options,
@@ -59,18 +60,13 @@ def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
         )
         blank = _for_file(sources.blanks, index, paths, "--blank")
         for run in read_cures(path, options):
-            loaded, said = _load(run, sources, blank, options)
+            loaded, notes = _load(run, sources, blank, options)
             runs.append(_checked(_thinned(loaded)))
-            for note in dict.fromkeys(said):
-                concerned.setdefault(note, []).append(run.label)
+            notes_by_run.append((run.label, notes))
             _check_count(len(runs))
-    runs, said = _on_full_heat(runs, sources.full_heat_j_g)
+    runs, heat_notes = _on_full_heat(runs, sources.full_heat_j_g)
     runs.sort(key=lambda run: (not run.is_ramp, run.heating_rate_k_min or run.hold_c))
-    notes = [
-        f"{'All runs' if len(names) == len(runs) > 1 else ', '.join(names)}: {note}"
-        for note, names in concerned.items()
-    ]
-    return runs, notes + said
+    return runs, merged_notes(notes_by_run) + heat_notes
 
 
 def _check_count(count: int) -> None:

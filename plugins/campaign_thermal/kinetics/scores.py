@@ -12,6 +12,7 @@ from campaign_thermal.kinetics.fitting import Fit
 from campaign_thermal.kinetics.holds import fit_hold
 from campaign_thermal.kinetics.law import RateLaw
 from campaign_thermal.kinetics.refinement import FittedRun
+from campaign_thermal.kinetics.regression import r_squared
 from campaign_thermal.run import Floats
 
 
@@ -47,8 +48,8 @@ def score_prediction(run: CureRun, predicted: Floats, left_out: Floats | None) -
     if left_out is not None:
         rmse = float(np.sqrt(np.mean((left_out - run.conversion)[rows] ** 2)))
     return RunScore(
-        r2_conversion=_r2(run.conversion[rows], predicted[rows]),
-        r2_rate=_r2(run.rate_per_s[rows], np.gradient(predicted, run.time_s)[rows]),
+        r2_conversion=r_squared(run.conversion[rows], predicted[rows]),
+        r2_rate=r_squared(run.rate_per_s[rows], np.gradient(predicted, run.time_s)[rows]),
         left_out_rmse_conversion=rmse,
     )
 
@@ -65,7 +66,3 @@ def _score(fitted: FittedRun, fit: Fit, index: int) -> RunScore:
         return score_prediction(run, predict(fit.law), None)
     score = score_prediction(run, predict(fit.law), predict(fit.left_out_laws[index]))
     return replace(score, left_out_rate_error=float(np.linalg.norm(fit.left_out_residuals[index])))
-
-
-def _r2(measured: Floats, predicted: Floats) -> float:
-    return float(1 - np.mean((measured - predicted) ** 2) / (measured.var() + 1e-300))

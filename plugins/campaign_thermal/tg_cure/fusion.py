@@ -14,12 +14,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from campaign_thermal.kinetics.regression import r_squared
 from campaign_thermal.run import Floats
 from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS, DiBenedetto
-from campaign_thermal.tg_cure.points import MD_OFFSET_SD_K, End, PlainFit, Points, fit_dibenedetto
+from campaign_thermal.tg_cure.points import (
+    MD_OFFSET_SD_K,
+    End,
+    LeastSquaresFit,
+    Points,
+    fit_dibenedetto,
+)
 
 ALPHA = np.round(np.linspace(0, 1, 101), 2)
-_LENGTH = 0.3  # of the kernel, in conversion
+_KERNEL_LENGTH = 0.3  # in conversion
 _RESIDUAL_SHARES = (0.005, 0.015, 0.04, 0.1)  # the residual's size, as a share of Tg∞ - Tg0
 _NOISE_FACTORS = (0.5, 0.7, 1.0, 1.4, 2.0)
 _LOG_LAMBDA_SD, _UNKNOWN_END_SD_K = 1.0, 100.0
@@ -34,7 +41,10 @@ class FusedCurve:
     lab_noise_k: float
     md_noise_k: float | None
     md_offset_k: float | None
-    cv_rmse_k: float
+    cv_rmse_k: float  # the error at a cure level that is left out of the fit
+    r2: float | None  # of `trend`, over all points
+    r2_measured: float | None
+    r2_md: float | None
     tg_c: Floats  # these three at ALPHA
     low_c: Floats
     high_c: Floats
@@ -49,6 +59,7 @@ class _Levels:
 
     @classmethod
     def of(cls, points: Points) -> _Levels:
+        # Levels are 0.005 wide, and MD points never share one with measured points.
         keys = np.round(points.alpha * 200) + 1000 * points.is_md
         _, first, group, repeats = np.unique(
             keys, return_index=True, return_inverse=True, return_counts=True
@@ -69,7 +80,7 @@ def pinned_kernel(a: Floats, b: Floats) -> Floats:
     """Matérn 5/2, conditioned on being zero at α = 0 and 1."""
 
     def matern(x: Floats, y: Floats) -> Floats:
-        r = math.sqrt(5) * np.abs(x[:, np.newaxis] - y) / _LENGTH
+        r = math.sqrt(5) * np.abs(x[:, np.newaxis] - y) / _KERNEL_LENGTH
         return np.asarray((1 + r + r**2 / 3) * np.exp(-r))
 
     ends = np.array([0.0, 1.0])
@@ -84,50 +95,64 @@ def _residual_kernel(trend: DiBenedetto, a: Floats, b: Floats) -> Floats:
 
 
 def fuse(points: Points, ends: tuple[End, End]) -> FusedCurve:
-    plain, levels = fit_dibenedetto(points, ends), _Levels.of(points)
-    trend, md_k, size_k, cv_rmse_k = _cross_validate(levels, plain)
+    first_fit, levels = fit_dibenedetto(points, ends), _Levels.of(points)
+    trend, md_k, size_k, cv_rmse_k = _cross_validate(levels, first_fit)
     alpha, is_md = levels.points.alpha, levels.points.is_md
-    covariance = size_k**2 * _residual_kernel(plain.curve, alpha, alpha) + levels.noise(
-        plain.lab_noise_k, md_k
+    covariance = size_k**2 * _residual_kernel(first_fit.curve, alpha, alpha) + levels.noise(
+        first_fit.lab_noise_k, md_k
     )
     weights = np.linalg.solve(covariance, levels.points.tg_c - trend.tg_c(alpha))
-    mean = trend.tg_c(ALPHA) + size_k**2 * _residual_kernel(plain.curve, ALPHA, alpha) @ weights
+    mean = trend.tg_c(ALPHA) + size_k**2 * _residual_kernel(first_fit.curve, ALPHA, alpha) @ weights
     mean = np.clip(isotonic_regression(mean).x, trend.tg0_c, trend.tg_inf_c)
     mean[[0, -1]] = trend.tg0_c, trend.tg_inf_c
 
-    margins = 1.96 * _expected_error(levels, replace(plain, curve=trend), ends, mean)
+    margins = 1.96 * _expected_error(levels, replace(first_fit, curve=trend), ends, mean)
     band, spread = margins[:-1], math.exp(margins[-1])
+    offset_k = float(MD_OFFSET_SD_K**2 * weights[is_md].sum())
+    adjusted_c, trend_c = points.tg_c - offset_k * points.is_md, trend.tg_c(points.alpha)
     return FusedCurve(
         trend=trend,
-        least_squares_lambda=plain.curve.lambda_,
+        least_squares_lambda=first_fit.curve.lambda_,
         lambda_interval=(trend.lambda_ / spread, trend.lambda_ * spread),
-        lab_noise_k=plain.lab_noise_k,
+        lab_noise_k=first_fit.lab_noise_k,
         md_noise_k=md_k if is_md.any() else None,
-        md_offset_k=float(MD_OFFSET_SD_K**2 * weights[is_md].sum()) if is_md.any() else None,
+        md_offset_k=offset_k if is_md.any() else None,
         cv_rmse_k=cv_rmse_k,
+        r2=_r2(adjusted_c, trend_c),
+        r2_measured=_r2(adjusted_c[~points.is_md], trend_c[~points.is_md]),
+        r2_md=_r2(adjusted_c[points.is_md], trend_c[points.is_md]),
         tg_c=mean,
         low_c=mean - band,
         high_c=mean + band,
     )
 
 
-def _cross_validate(levels: _Levels, plain: PlainFit) -> tuple[DiBenedetto, float, float, float]:
+def _r2(tg_c: Floats, predicted_c: Floats) -> float | None:
+    """R², or None if fewer than three different values leave it no meaning."""
+    return r_squared(tg_c, predicted_c) if len(np.unique(tg_c)) > 2 else None
+
+
+def _cross_validate(
+    levels: _Levels, first_fit: LeastSquaresFit
+) -> tuple[DiBenedetto, float, float, float]:
     """The trend, MD noise and residual size with the least RMSE plus curvature; and that RMSE.
 
     Errors are weighted by each source's own scatter, or the noisy MD points would choose λ.
     """
-    alpha, span_k = levels.points.alpha, plain.curve.tg_inf_c - plain.curve.tg0_c
-    lambdas = np.clip(plain.curve.lambda_ * np.geomspace(2 / 3, 3 / 2, 161), *LAMBDA_BOUNDS)
-    trends = [replace(plain.curve, lambda_=float(value)) for value in lambdas]
+    alpha, span_k = levels.points.alpha, first_fit.curve.tg_inf_c - first_fit.curve.tg0_c
+    lambdas = np.clip(first_fit.curve.lambda_ * np.geomspace(2 / 3, 3 / 2, 161), *LAMBDA_BOUNDS)
+    trends = [replace(first_fit.curve, lambda_=float(value)) for value in lambdas]
     residuals = np.array([levels.points.tg_c - trend.tg_c(alpha) for trend in trends])
-    importance = levels.repeats / levels.points.variance(plain.lab_noise_k, plain.md_noise_k)
-    bends = np.diff(_residual_kernel(plain.curve, ALPHA, alpha), 2, axis=0) / ALPHA[1] ** 2
-    kernel = _residual_kernel(plain.curve, alpha, alpha)
+    importance = levels.repeats / levels.points.variance(
+        first_fit.lab_noise_k, first_fit.md_noise_k
+    )
+    bends = np.diff(_residual_kernel(first_fit.curve, ALPHA, alpha), 2, axis=0) / ALPHA[1] ** 2
+    kernel = _residual_kernel(first_fit.curve, alpha, alpha)
 
     choices = []
     for factor, share in itertools.product(_NOISE_FACTORS[1:-1], _RESIDUAL_SHARES):
-        md_k, size_k = factor * plain.md_noise_k, share * span_k
-        inverse = np.linalg.inv(size_k**2 * kernel + levels.noise(plain.lab_noise_k, md_k))
+        md_k, size_k = factor * first_fit.md_noise_k, share * span_k
+        inverse = np.linalg.inv(size_k**2 * kernel + levels.noise(first_fit.lab_noise_k, md_k))
         weights = residuals @ inverse
         left_out = weights / np.diag(inverse)  # each level's error when the others predict it
         rmse = np.sqrt(np.average(left_out**2, axis=1, weights=importance))
@@ -138,15 +163,17 @@ def _cross_validate(levels: _Levels, plain: PlainFit) -> tuple[DiBenedetto, floa
     return min(choices, key=lambda choice: choice[0])[1:]
 
 
-def _expected_error(levels: _Levels, fit: PlainFit, ends: tuple[End, End], mean: Floats) -> Floats:
+def _expected_error(
+    levels: _Levels, fit: LeastSquaresFit, ends: tuple[End, End], mean: Floats
+) -> Floats:
     """The root mean squared error of `mean` at ALPHA and then of ln λ, over all hyperparameters."""
     trend, alpha = fit.curve, levels.points.alpha
     residual = levels.points.tg_c - trend.tg_c(alpha)
     # A measured end is among the points, so it too starts from a vague prior.
     sds = [0.0 if math.isinf(end.repeats) else _UNKNOWN_END_SD_K for end in ends]
     prior = np.array([*sds, _LOG_LAMBDA_SD])
-    seen = trend.gradient(alpha) * prior
-    asked = np.vstack([trend.gradient(ALPHA), [0, 0, 1]]) * prior
+    at_points = trend.gradient(alpha) * prior
+    at_targets = np.vstack([trend.gradient(ALPHA), [0, 0, 1]]) * prior
     at = np.append(ALPHA, 0.0)  # λ's row sits where the residual is pinned
     within, across = _residual_kernel(trend, alpha, alpha), _residual_kernel(trend, at, alpha)
     own = np.diag(_residual_kernel(trend, at, at))
@@ -156,10 +183,10 @@ def _expected_error(levels: _Levels, fit: PlainFit, ends: tuple[End, End], mean:
     for lab, md, share in itertools.product(_NOISE_FACTORS, _NOISE_FACTORS, _RESIDUAL_SHARES):
         size = (share * (trend.tg_inf_c - trend.tg0_c)) ** 2
         noise = levels.noise(lab * fit.lab_noise_k, md * fit.md_noise_k)
-        covariance = size * within + seen @ seen.T + noise
-        cross = size * across + asked @ seen.T
+        covariance = size * within + at_points @ at_points.T + noise
+        cross = size * across + at_targets @ at_points.T
         solved = np.linalg.solve(covariance, np.column_stack([residual, cross.T]))
-        variance = size * own + (asked**2).sum(axis=1) - (cross * solved[:, 1:].T).sum(axis=1)
+        variance = size * own + (at_targets**2).sum(axis=1) - (cross * solved[:, 1:].T).sum(axis=1)
         squares.append(np.maximum(variance, 0) + (cross @ solved[:, 0] - shift) ** 2)
         log_weights.append(-(residual @ solved[:, 0] + np.linalg.slogdet(covariance)[1]) / 2)
     weights = np.exp(np.array(log_weights) - max(log_weights))

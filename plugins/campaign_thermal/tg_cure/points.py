@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +17,23 @@ from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS, DiBenedetto
 MD_OFFSET_SD_K = 30.0  # a simulation cools 10^10 times faster than a calorimeter
 # What the scatter of one value is taken to be until the points say otherwise.
 _TYPICAL_LAB_K, _TYPICAL_MD_K = 1.5, 6.0
-_AT_END = 1e-3
+_END_TOLERANCE = 1e-3  # a conversion this near 0 or 1 is at that end
+
+
+class Point(NamedTuple):
+    """One Tg at one degree of cure, either measured or from molecular dynamics (MD)."""
+
+    alpha: float
+    tg_c: float
+    is_md: bool = False
+    error_k: float = 0.0  # a standard error that the source states; 0 if none
+
+
+def standard_error(low: float | None, high: float | None) -> float:
+    """The standard error behind a 95 % interval; 0 if either end is missing."""
+    if low is None or high is None:
+        return 0.0
+    return abs(high - low) / 3.92
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +41,16 @@ class Points:
     alpha: Floats
     tg_c: Floats
     is_md: NDArray[np.bool_]
-    error_k: Floats  # a standard error that the source states; 0 if none
+    error_k: Floats
+
+    @classmethod
+    def of(cls, points: Sequence[Point]) -> Points:
+        """Gather one or more points into arrays, in their order."""
+        alpha, tg_c, is_md, error_k = np.array(points).T
+        return cls(alpha, tg_c, is_md.astype(bool), error_k)
 
     def measured_at(self, end: float) -> Floats:
-        return self.tg_c[~self.is_md & (np.abs(self.alpha - end) < _AT_END)]
+        return self.tg_c[~self.is_md & (np.abs(self.alpha - end) < _END_TOLERANCE)]
 
     def variance(self, lab_noise_k: float, md_noise_k: float) -> Floats:
         return np.maximum(np.where(self.is_md, md_noise_k, lab_noise_k), self.error_k) ** 2
@@ -44,22 +68,24 @@ class End:
         if stated_c is not None:
             return cls(stated_c, math.inf)
         measured = points.measured_at(alpha)
-        return cls(float(measured.mean()), len(measured)) if len(measured) else cls(math.nan, 0)
+        if not len(measured):
+            return cls(math.nan, 0)
+        return cls(float(measured.mean()), len(measured))
 
 
 @dataclass(frozen=True)
-class PlainFit:
+class LeastSquaresFit:
     curve: DiBenedetto
     lab_noise_k: float
     md_noise_k: float
 
 
-def fit_dibenedetto(points: Points, ends: tuple[End, End]) -> PlainFit:
+def fit_dibenedetto(points: Points, ends: tuple[End, End]) -> LeastSquaresFit:
     """Fit λ, any unknown end and an offset for MD points, weighting each source by its scatter."""
     free = np.array([ends[0].repeats == 0, ends[1].repeats == 0, True, True])
     guesses = (points.tg_c.min(), points.tg_c.max())
     known = [end.tg_c if end.repeats else guess for end, guess in zip(ends, guesses, strict=True)]
-    vector = np.array([*known, math.log(0.5), 0.0])
+    vector = np.array([*known, math.log(0.5), 0.0])  # Tg0, Tg∞, ln λ and the MD offset
     low, high = np.log(LAMBDA_BOUNDS)
     bounds = np.array([[-273.0, -273.0, low, -np.inf], [1000.0, 1000.0, high, np.inf]])[:, free]
 
@@ -73,10 +99,12 @@ def fit_dibenedetto(points: Points, ends: tuple[End, End]) -> PlainFit:
     lab_k, md_k = _TYPICAL_LAB_K, _TYPICAL_MD_K
     for _ in range(3):
         sd = np.sqrt(points.variance(lab_k, md_k))
-        left = errors(least_squares(weighted, vector[free], bounds=tuple(bounds), args=(sd,)).x)
-        lab_k = _repeatability_k(points) or _scatter(left[~points.is_md], 3, _TYPICAL_LAB_K)
-        md_k = _scatter(left[points.is_md], 2, _TYPICAL_MD_K)
-    return PlainFit(DiBenedetto.of(vector), lab_k, md_k)
+        residuals = errors(
+            least_squares(weighted, vector[free], bounds=tuple(bounds), args=(sd,)).x
+        )
+        lab_k = _repeatability_k(points) or _scatter(residuals[~points.is_md], 3, _TYPICAL_LAB_K)
+        md_k = _scatter(residuals[points.is_md], 2, _TYPICAL_MD_K)
+    return LeastSquaresFit(DiBenedetto.of(vector), lab_k, md_k)
 
 
 def _repeatability_k(points: Points) -> float | None:

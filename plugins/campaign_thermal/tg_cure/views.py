@@ -25,6 +25,8 @@ from campaign_thermal.tg_cure.points import Points
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+_MOST_LISTED = 30  # more points are only plotted
+
 
 def as_json(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> dict[str, Any]:
     columns = np.column_stack([ALPHA, curve.tg_c, curve.low_c, curve.high_c]).tolist()
@@ -32,6 +34,9 @@ def as_json(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> dict[
         "lambda": curve.trend.lambda_,
         "lambda_interval": curve.lambda_interval,
         "lambda_least_squares": curve.least_squares_lambda,
+        "r2": curve.r2,
+        "r2_measured": curve.r2_measured,
+        "r2_md": curve.r2_md,
         "tg0_c": curve.trend.tg0_c,
         "tg_inf_c": curve.trend.tg_inf_c,
         "dsc_noise_k": curve.lab_noise_k,
@@ -40,7 +45,8 @@ def as_json(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> dict[
         "cv_rmse_k": curve.cv_rmse_k,
         "curve": [dict(zip(("alpha", "tg_c", "low", "high"), row, strict=True)) for row in columns],
         "points": [
-            {"alpha": a, "tg_c": tg} for a, tg in zip(points.alpha, points.tg_c, strict=True)
+            {"alpha": alpha, "tg_c": tg_c, "source": "md" if is_md else "measured"}
+            for alpha, tg_c, is_md in zip(points.alpha, points.tg_c, points.is_md, strict=True)
         ],
         "warnings": list(warnings),
     }
@@ -53,6 +59,8 @@ def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Docu
         f"λ = {trend.lambda_:.3f} (95 %: {low:.3f} to {high:.3f}). A cure level left out of the "
         f"fit is predicted within {curve.cv_rmse_k:.1f} K (root mean square)."
     ]
+    if curve.r2 is not None:
+        blocks.append(_r2_words(curve))
     if measured := np.count_nonzero(~points.is_md):
         blocks.append(f"{measured} measured points scatter by {curve.lab_noise_k:.1f} K.")
     if curve.md_offset_k is not None:
@@ -67,9 +75,30 @@ def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Docu
         Plot(
             "tg-against-cure", "Tg against cure, with its 95 % band.", partial(_draw, points, curve)
         ),
-        *map(Note, warnings),
     ]
-    return Document("Tg against cure", [Section("Curve", blocks)])
+    sections = [Section("Curve", blocks)]
+    if len(points.alpha) <= _MOST_LISTED:
+        sections.insert(0, Section("Points", [_point_table(points)]))
+    if warnings:
+        sections.append(Section("Take care", [Note(warning) for warning in warnings]))
+    return Document("Tg against cure", sections)
+
+
+def _point_table(points: Points) -> Grid:
+    rows = [
+        ["MD" if is_md else "Measured", number(alpha, 3), number(tg_c, 1)]
+        for is_md, alpha, tg_c in sorted(zip(points.is_md, points.alpha, points.tg_c, strict=True))
+    ]
+    return Grid(["Source", "α", "Tg °C"], rows)
+
+
+def _r2_words(curve: FusedCurve) -> str:
+    text = f"DiBenedetto's equation alone has R² = {number(curve.r2, 4)}"
+    if curve.md_offset_k is not None:
+        text += ", with the simulated points less their offset"
+    if curve.r2_measured is not None and curve.r2_md is not None:
+        text += f" (measured points {curve.r2_measured:.4f}, simulated ones {curve.r2_md:.4f})"
+    return f"{text}."
 
 
 def _draw(points: Points, curve: FusedCurve, figure: Figure) -> None:

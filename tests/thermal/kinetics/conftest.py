@@ -34,3 +34,14 @@ def model_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def cycle(cli, model_file):
+    """Run `analyze cure-cycle` on that model: its JSON, or its message if it is to fail."""
+
+    def call(*options, code=0, **model):
+        finished = cli("analyze", "cure-cycle", model_file(**model), *options, "--json", code=code)
+        return finished.text if code else finished.json
+
+    return call

@@ -7,29 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.kinetics_curves import Truth, tg_points, true_tg_c, write_all
+from benchmarks.kinetics_curves import Truth, gelling, tg_points, true_tg_c, write_all
 from campaign.plugin import CampaignError
 from campaign_thermal.cycle.schedule import Leg, parse_schedule
 from campaign_thermal.kinetics.model_file import read_model
 
 GLASS = ("--tg0", -56.32, "--tg-inf", 89.12, "--lambda", 0.31)
 TWO_HOLDS = [Leg(120, 120, 7200), Leg(170, 170, 5400)]
-
-
-@pytest.fixture
-def cycle(cli, model_file):
-    def call(*options, code=0, **model):
-        finished = cli("analyze", "cure-cycle", model_file(**model), *options, "--json", code=code)
-        return finished.text if code else finished.json
-
-    return call
-
-
-def cure_by_other_solver(steps):
-    ends_s = np.cumsum([0, *(step["duration_s"] for step in steps)])
-    time_s = np.linspace(0, ends_s[-1], 3000)
-    corners_c = [steps[0]["start_c"], *(step["end_c"] for step in steps)]
-    return Truth().cure(time_s, np.interp(time_s, ends_s, corners_c))
 
 
 @pytest.mark.parametrize(
@@ -79,6 +63,20 @@ def test_gel_time_and_ttt_meet_the_reference(cycle):
     assert result["gel_s"] == pytest.approx(396.2, abs=0.1)
     ttt = result["ttt"]
     assert ttt["gel_s"][ttt["temperature_c"].index(50)] == pytest.approx(396.2, abs=0.1)
+
+
+def test_a_saved_gel_point_gives_the_gel_time_and_its_tg(cli, cycle, model_file, rng, tmp_path):
+    sweeps = write_all([gelling(rng, gel_s, step_s=2) for gel_s in (392, 400, 900)], tmp_path)
+    save = ("--model", model_file(), "--save", "gel.json")
+    cli("analyze", "gel", *sweeps[:2], *save)
+    result = cycle("--schedule", "1 h at 50 °C", "--gel-point", "gel.json", *GLASS)
+    assert result["gel_s"] == pytest.approx(396.2, rel=0.01)
+    assert result["gel_tg_c"] == pytest.approx(-18.647, abs=0.5)
+
+    cli("analyze", "gel", *sweeps, *save)
+    assert "one resin" in cycle("--gel-point", "gel.json", code=2)
+    cli("analyze", "gel", sweeps[0], "--save", "gel.json")
+    assert "--model" in cycle("--gel-point", "gel.json", code=2)
 
 
 def test_a_day_at_room_temperature_vitrifies(cycle, tmp_path):
@@ -145,7 +143,7 @@ def test_a_fitted_stall_sets_the_diffusion_factor(cycle):
 def test_the_shortest_schedule_keeps_its_limits(cycle, heat_w_g):
     limits = ("--max-temperature", 90, "--max-ramp", 5, "--max-heat", heat_w_g)
     result = cycle("--target-alpha", 0.97, *limits)
-    cure = cure_by_other_solver(result["steps"])
+    cure = Truth().along(result["steps"])
     assert 0.97 <= cure.Conversion.max() < 0.971
     assert 138 * cure["Rate (1/s)"].max() <= heat_w_g
     assert cure["Temperature (°C)"].max() <= 90
@@ -160,7 +158,7 @@ def test_no_schedule_in_a_grid_search_is_shorter(cycle):
     for first_c, hold_s in itertools.product((30, 33, 36, 39), range(400, 1601, 200)):
         steps = [(25, first_c, 12 * (first_c - 25)), (first_c, first_c, hold_s)]
         steps += [(first_c, 90, 12 * (90 - first_c)), (90, 90, 1500)]
-        cure = cure_by_other_solver([vars(Leg(*step)) for step in steps])
+        cure = Truth().along([vars(Leg(*step)) for step in steps])
         if 138 * cure["Rate (1/s)"].max() <= 0.1:
             feasible.append(np.interp(0.97, cure.Conversion, cure["Time (s)"]))
     assert best <= min(feasible)
@@ -179,6 +177,8 @@ def test_a_target_tg_from_a_saved_curve(cli, cycle, rng, tmp_path):
         ((*GLASS, "--target-tg", 85, "--max-temperature", 30), {}, "out of reach"),
         (("--target-alpha", 0.9), {}, "--max-temperature"),
         (("--target-alpha", 0.9, "--max-temperature", 90, "--max-heat", 0.01), {}, "Start at"),
+        (("--gel-point", "resin.json"), {}, "not a saved gel-point"),
+        (("--gel-point", "gel.json", "--gel-alpha", 0.5), {}, "given twice"),
         (GLASS[:4], {}, "incomplete"),
         (("--tg-curve", "resin.json"), {}, "not a saved tg-against-cure"),
         ((), {"format": 2}, "too new"),

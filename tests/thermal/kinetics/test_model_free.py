@@ -58,10 +58,8 @@ def test_two_steps_get_a_schedule_by_default(cli, fit, rng, tmp_path, second_c):
     limits = ("--target-alpha", 0.9, "--max-temperature", second_c - 15, "--max-heat", 0.15)
     result = cli("analyze", "cure-cycle", "resin.json", *limits, "--json").json
     assert result["final_alpha"] >= 0.9
-    steps = result["steps"]
-    ends_s = np.cumsum([0, *(step["duration_s"] for step in steps)])
-    time_s = np.linspace(0, ends_s[-1], 3000)
-    cure = truth.cure(time_s, np.interp(time_s, ends_s, [25, *(step["end_c"] for step in steps)]))
+    cure = truth.along(result["steps"])
+    time_s = cure["Time (s)"]
     predicted = np.array([(point["time_s"], point["alpha"]) for point in result["curve"]]).T
     assert np.interp(time_s, *predicted) == pytest.approx(cure.Conversion.to_numpy(), abs=0.04)
 

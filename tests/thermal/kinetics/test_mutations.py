@@ -82,6 +82,25 @@ def test_tg_tables(survives, rng):
     survives(lambda rng: ("tg-cure", damaged(table, rng)))
 
 
+def test_md_results(survives, rng, tmp_path):
+    table = tg_points(rng)
+    (measured,) = write_all([table[:6]], tmp_path)
+    scans = [
+        {"file": "scans.csv", "name": f"alpha={alpha}", "direction": "heating"}
+        | {"tg_k": tg_k, "low": tg_k - 5, "high": tg_k + 5}
+        for alpha, tg_k in zip(table.alpha[6:], table.tg_c[6:] + 273.15, strict=True)
+    ]
+    output = {"results": scans, "replicas": []}
+    survives(lambda rng: ("tg-cure", measured, damaged_json(output, rng)))
+
+
+def test_saved_gel_points(survives, model_file):
+    sample = {"sample": "a", "criterion": "crossover", "time_s": 396.2, "alpha": 0.53}
+    saved = {"format": 1, "kind": "gel-point", "samples": [sample]}
+    model = model_file()
+    survives(lambda rng: ("cure-cycle", model, "--gel-point", damaged_json(saved, rng)))
+
+
 def test_saved_models(survives, model_file):
     stall = {"temperature_c": 30, "alpha_c": 0.7, "steepness": 50}
     path = model_file(alpha0=0, temperature_range_c=[20, 140], stalls=[stall])

@@ -6,26 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmarks.kinetics_curves import EPOXY, Truth, slab_temperature_c
+from benchmarks.kinetics_curves import EPOXY, Truth, oven_of, slab_temperature_c
 
 RESIN = ("--conductivity", 0.2, "--heat-capacity", 1.8, "--density", 1150)
 HELD = ("--heat-transfer", "held")
 EPOXY_LAW = {"a1_per_s": 2e4, "a2_per_s": 6e5, "e1_kj_mol": 62, "e2_kj_mol": 62, "m": 0.9, "n": 1.5}
-
-
-@pytest.fixture
-def cycle(cli, model_file):
-    def call(*options, code=0, **model):
-        finished = cli("analyze", "cure-cycle", model_file(**model), *options, "--json", code=code)
-        return finished.text if code else finished.json
-
-    return call
-
-
-def oven_of(steps):
-    ends_s = np.cumsum([0, *(step["duration_s"] for step in steps)])
-    corners_c = [steps[0]["start_c"], *(step["end_c"] for step in steps)]
-    return lambda time_s: np.interp(time_s, ends_s, corners_c)
 
 
 def test_the_reference_peaks(cycle):
