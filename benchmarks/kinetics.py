@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from campaign.cli import run
 from kinetics_curves import (
@@ -31,16 +32,21 @@ from kinetics_curves import (
     with_transient,
     write_all,
 )
+from kinetics_paper import write_raw_files
 
 
 def analyze(command, *arguments):
+    """Run `campaign analyze COMMAND` in this process, and return its JSON."""
     with contextlib.redirect_stdout(io.StringIO()) as out:
         assert run(["analyze", command, *map(str, arguments), "--json"]) == 0
     return json.loads(out.getvalue())
 
 
 def report_fits(name, draw, seeds, scratch):
-    """`draw(rng)` makes a truth and its runs. A missing model or parameter counts as a miss."""
+    """Print how well a resin's parameters are recovered, and how often their intervals hold them.
+
+    `draw(rng)` makes a resin and its runs. A missing model or parameter counts as a miss.
+    """
     keys = ("ea_kj_mol", "m", "n", "a1_per_s", "a2_per_s")
     models, true = [], []
     for truth, runs in map(draw, map(np.random.default_rng, range(seeds))):
@@ -59,6 +65,7 @@ def report_fits(name, draw, seeds, scratch):
 
 
 def recovery(options, scratch):
+    """The fast polyurethane, from four noisy ramps."""
     truth = Truth()
     cures = [truth.ramp(rate) for rate in RATES_K_MIN]
 
@@ -69,6 +76,8 @@ def recovery(options, scratch):
 
 
 def resins(options, scratch):
+    """Resins with random kinetics, each from four noisy ramps."""
+
     def draw(rng):
         energy, m, n, peak_k = rng.uniform([45, 0.3, 0.8, 335], [110, 1.6, 2.5, 435])
         truth = peaking_at(peak_k - 273.15, energy, m, n, 10 ** rng.uniform(-2, -0.5))
@@ -78,6 +87,7 @@ def resins(options, scratch):
 
 
 def flaws(options, scratch):
+    """An epoxy, from ramps with errors of temperature, and from holds with a start-up transient."""
     ramps = [EPOXY.ramp(rate, 0, 300) for rate in RATES_K_MIN]
     holds = [EPOXY.hold(*hold) for hold in EPOXY_HOLDS]
 
@@ -177,6 +187,8 @@ def thick(options, scratch):
 
 
 def fusion(options, scratch):
+    """The error of the fused Tg curve, and how much of the true curve its band covers."""
+
     def wavy(alpha):
         return true_tg_c(alpha) + 4 * np.sin(2 * np.pi * alpha)
 
@@ -193,6 +205,7 @@ def fusion(options, scratch):
 
 
 def gel(options, scratch):
+    """The error of the Winter-Chambon gel time, at two levels of noise."""
     for noise in (0.03, 0.1):
         errors = []
         for rng in map(np.random.default_rng, range(options.seeds)):
@@ -205,7 +218,37 @@ def gel(options, scratch):
         )
 
 
+def paper(options, scratch):
+    """The paper's published values, from simulated raw files by the path that the manual shows."""
+    figures, model, md = [], scratch / "resin.json", scratch / "md.json"
+    for rng in map(np.random.default_rng, range(options.seeds)):
+        write_raw_files(scratch, rng)
+        fitted = analyze("kinetics", *scratch.glob("ramp*.csv"), "--save", model)
+        sweep = analyze("gel", scratch / "sweep.csv", "--model", model, "--delay", 60)
+        scans = analyze("md-tg", scratch / "scans.csv", "--by", "volume")
+        md.write_text(json.dumps(scans), encoding="utf-8")
+        partial_cures = sorted(scratch.glob("partial*.csv"))
+        fit = analyze("tg-cure", *partial_cures, md, "--uncured", scratch / "uncured.csv")
+        curve = pd.DataFrame(fit["curve"])
+        true_c = true_tg_c(curve.alpha)
+        figures.append(
+            {
+                "Ea": fitted["model"]["ea_kj_mol"],
+                "heat": fitted["enthalpy_j_g"],
+                "α at gel": sweep["results"][0]["gel_alpha"],
+                **{key: fit[key] for key in ("tg0_c", "tg_inf_c", "lambda", "r2_md")},
+                "λ in interval": float(
+                    fit["lambda_interval"][0] < 0.31 < fit["lambda_interval"][1]
+                ),
+                "worst error, K": (curve.tg_c - true_c).abs().max(),
+                "band covers": true_c.between(curve.low, curve.high).mean(),
+            }
+        )
+    print(pd.DataFrame(figures).agg(["mean", "min", "max"]).T.round(3))
+
+
 def real(options, scratch):
+    """The results on the public measurements."""
     folder = options.data / "instruments"
     sets = ("dsc-cure-epoxy-mettler/*", "dsc-cure-smc-ta/*pm_*", "kamal-simulated/*")
     for pattern in (*sets, "dsc-isothermal-pyris/*"):
@@ -235,7 +278,7 @@ def real(options, scratch):
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (recovery, resins, flaws, steps, stray, thick, fusion, gel, real)
+        for part in (recovery, resins, flaws, steps, stray, thick, fusion, gel, paper, real)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from scipy.integrate import cumulative_trapezoid
 
-from campaign_thermal.kinetics.analysis import METHODS, Settings
+from campaign_thermal.kinetics.analysis import ENERGY_METHODS, Settings
 from campaign_thermal.kinetics.command import analyse_files
 from campaign_thermal.kinetics.loading import Sources, load_runs
 from kinetics_curves import RATES_K_MIN, Truth, worst_error, write_all
@@ -41,10 +41,11 @@ def write_seed(cures, seed, folder):
 
 
 def ours(signals, tables):
+    """For each of our methods, its worst error in kJ/mol and its CPU time in s."""
     runs, _ = load_runs(Sources(tables))
     whole = analyse_files(Sources(signals), Settings()).energies
     results = {}
-    for name, method in METHODS.items():
+    for name, method in ENERGY_METHODS.items():
         fresh = [replace(run) for run in runs]  # so that each method pays for the smoothing
         start = time.process_time()
         curve = method(fresh)
@@ -56,6 +57,7 @@ def ours(signals, tables):
 
 
 def main():
+    """Print the comparison of errors and times."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", help="a Python with pkynetics and picnik")
     parser.add_argument("--baybe", help="a Python with BayBE")
@@ -77,7 +79,7 @@ def main():
         print(table.groupby(["method", "tool"]).agg(summary).round(4))
         errors = table.assign(seed=table.groupby(["method", "tool"]).cumcount())
         errors = errors.pivot(index="seed", columns=["method", "tool"], values="worst_error_kj_mol")
-        for method in METHODS:
+        for method in ENERGY_METHODS:
             peer = errors[method].drop(columns="campaign").mean().idxmin()
             gap = errors[method, "campaign"] - errors[method, peer]
             print(f"{method}: {gap.mean():+.3f} ± {gap.sem():.3f} kJ/mol beside {peer}, by seed")

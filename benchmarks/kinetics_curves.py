@@ -12,7 +12,10 @@ RATES_K_MIN = (3, 5, 10, 20)
 
 @dataclass(frozen=True)
 class Truth:
-    """By default a fast polyurethane."""
+    """A resin with known Kamal-Sourour kinetics; by default a fast polyurethane.
+
+    The factors `a1` and `a2` are in 1/s, and the energies `e1` and `e2` in kJ/mol.
+    """
 
     a1: float = 2e4
     a2: float = 1.2e5
@@ -24,12 +27,16 @@ class Truth:
     enthalpy_j_g: float = 138.0
 
     def rate(self, alpha, temperature_c):
+        """dα/dt in 1/s at each conversion and temperature."""
         alpha, rt = np.clip(alpha, 0, 1), R_KJ * (temperature_c + 273.15)
         k1, k2 = self.a1 * np.exp(-self.e1 / rt), self.a2 * np.exp(-self.e2 / rt)
         return (k1 + k2 * alpha**self.m) * (1 - alpha) ** self.n
 
     def cure(self, time_s, temperature_c, factor=lambda alpha, celsius: 1.0):
-        """A table of time, temperature, conversion and rate."""
+        """A table of time, temperature, conversion and rate along a temperature history.
+
+        `factor` multiplies the rate, as diffusion control would.
+        """
 
         def slope(t, alpha):
             celsius = np.interp(t, time_s, temperature_c)
@@ -43,10 +50,12 @@ class Truth:
         return pd.DataFrame(dict(zip(columns, (time_s, temperature_c, alpha, rate), strict=True)))
 
     def ramp(self, rate_k_min, start_c=-50.0, end_c=250.0, rows=3000):
+        """The table of `cure` for a ramp at one heating rate."""
         temperature_c = np.linspace(start_c, end_c, rows)
         return self.cure((temperature_c - start_c) / rate_k_min * 60, temperature_c)
 
     def hold(self, temperature_c, duration_s, rows=3000, factor=lambda alpha, celsius: 1.0):
+        """The table of `cure` for a hold at one temperature."""
         return self.cure(np.linspace(0, duration_s, rows), np.full(rows, temperature_c), factor)
 
     def along(self, steps, rows=3000):
@@ -71,6 +80,7 @@ class TwoSteps(Truth):
     enthalpy_j_g: float = 400.0
 
     def cure(self, time_s, temperature_c, factor=lambda alpha, celsius: 1.0):
+        """The table of `Truth.cure`, as the sum of the two reactions."""
         one, two = (step.cure(time_s, temperature_c, factor) for step in (self.first, self.second))
         return self.share * one + (1 - self.share) * two
 
@@ -122,12 +132,13 @@ EPOXY_HOLDS = ((110, 30000), (130, 12000), (150, 5000))  # °C and s
 
 
 def with_transient(signal, jolt_w_g):
-    """A calorimeter's swing after the sample is put in."""
+    """The heat flow with the fading swing that a calorimeter shows after a sample is put in."""
     swing = jolt_w_g * np.exp(-signal["Time (s)"] / 12)
     return signal.assign(**{"Heat Flow (W/g)": signal["Heat Flow (W/g)"] + swing})
 
 
 def write_all(tables, folder, stem="run"):
+    """Write each table as a numbered CSV file in the folder, and return the paths."""
     paths = [folder / f"{stem}{index}.csv" for index in range(len(tables))]
     for table, path in zip(tables, paths, strict=True):
         table.to_csv(path, index=False)
@@ -159,11 +170,12 @@ def gelling(rng, gel_s=550.0, exponent=0.7, noise=0.03, rad_s=(1, 3, 10, 30, 100
 
 
 def true_tg_c(alpha, lambda_=0.31):
+    """Tg at each conversion, by DiBenedetto's equation with the paper's values."""
     return -56.32 + (89.12 + 56.32) * lambda_ * alpha / (1 - (1 - lambda_) * alpha)
 
 
 def tg_points(rng, bias_k=15.0, md_noise_k=5.0, dsc_noise_k=1.0, truth=true_tg_c):
-    """DSC sees only the uncured resin and the second half of the cure; MD is biased."""
+    """A table of Tg against cure: six DSC points, and ten MD points that are biased."""
     dsc = np.array([0, 0.55, 0.7, 0.82, 0.93, 1])
     md = np.array([0.2, 0.3, 0.4, 0.65, 0.7, 0.75, 0.8, 0.85, 0.95, 0.97])
     errors = np.concatenate([rng.normal(0, dsc_noise_k, 6), rng.normal(bias_k, md_noise_k, 10)])

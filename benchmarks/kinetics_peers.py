@@ -20,12 +20,14 @@ matplotlib.use("Agg")
 
 
 def timed(compute):
+    """The worst error in kJ/mol and the CPU time in s of a function that gives α and Ea."""
     start = time.process_time()
     alpha, energies = compute()
     return worst_error(alpha, energies, Truth().e1), time.process_time() - start
 
 
 def run_pkynetics(tables):
+    """The result of `timed` for each of pkynetics' methods."""
     from pkynetics.model_free_methods import friedman_method, kas_method
 
     kelvin = [table["Temperature (°C)"].to_numpy() + 273.15 for table in tables]
@@ -42,7 +44,10 @@ def run_pkynetics(tables):
 
 
 def run_picnik(tables, folder):
-    """picnik reads mass loss, so it gets 2 - α. Its reading and plotting are not timed."""
+    """The result of `timed` for each of picnik's methods, without its reading and plotting.
+
+    picnik reads mass loss, so it gets 2 - α.
+    """
     import picnik
 
     paths = [folder / f"picnik{index}.tsv" for index in range(len(tables))]

@@ -18,7 +18,9 @@ _DECOMPOSITION_C = 280.0
 _NOTABLE_TIME_FACTOR = 1.2
 
 
-def is_outside(model: KineticModel, temperature_c: Floats | float) -> np.typing.NDArray[np.bool_]:
+def is_outside_fitted_range(
+    model: KineticModel, temperature_c: Floats | float
+) -> np.typing.NDArray[np.bool_]:
     """Which temperatures lie outside those of the model's runs; none if it does not give them."""
     low, high = model.temperature_range_c or (-np.inf, np.inf)
     celsius = np.asarray(temperature_c)
@@ -31,11 +33,13 @@ def extrapolates(model: KineticModel, outcome: Outcome) -> bool:
     starts = [0, *history.leg_ends]
     for leg, row in zip(outcome.legs, starts, strict=False):
         is_hold = leg.start_c == leg.end_c and history.conversion[row] < _FULL_CURE
-        if is_hold and is_outside(model, leg.end_c):
+        if is_hold and is_outside_fitted_range(model, leg.end_c):
             return True
     cure = outcome.part or history
     gains = np.diff(cure.conversion, axis=0)
-    outside = np.where(is_outside(model, cure.temperature_c[1:]), gains, 0.0).sum(axis=0)
+    outside = np.where(is_outside_fitted_range(model, cure.temperature_c[1:]), gains, 0.0).sum(
+        axis=0
+    )
     return bool((outside > _NOTABLE_SHARE * gains.sum(axis=0)).any())
 
 
@@ -60,7 +64,7 @@ def cautions(model: KineticModel, resin: Resin, outcomes: Sequence[Outcome]) -> 
                 f"{fitted}, and this cure goes outside that, so the model extrapolates. Check it "
                 "with a run at those temperatures."
             )
-        elif not outcomes and is_outside(model, 20.0):
+        elif not outcomes and is_outside_fitted_range(model, 20.0):
             found.append(f"{fitted}. Outside that it extrapolates; the table marks where.")
     if isinstance(model, ModelFreeModel) and (model.time_factor or 1) > _NOTABLE_TIME_FACTOR:
         found.append(

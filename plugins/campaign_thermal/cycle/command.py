@@ -28,11 +28,11 @@ from campaign_thermal.cycle.part_options import (
     ThicknessOption,
     part_from_options,
 )
-from campaign_thermal.cycle.resin import Glass, Resin
+from campaign_thermal.cycle.resin import GlassModel, Resin
 from campaign_thermal.cycle.schedule import ROOM_C, Leg, parse_schedule
 from campaign_thermal.cycle.shortest import Limits, shortest_schedule
 from campaign_thermal.cycle.shortest_thick import shortest_thick_schedule
-from campaign_thermal.cycle.views import Cycles, as_json, document
+from campaign_thermal.cycle.views import CycleResults, as_json, document
 from campaign_thermal.gel.model_file import GEL_ALPHA_BOUNDS, read_gel_alpha
 from campaign_thermal.kinetics.delivery import deliver
 from campaign_thermal.kinetics.model_file import KineticModel, read_model
@@ -122,7 +122,7 @@ def analyze_cure_cycle(
         raise CampaignError("The gel point is given twice.", "Give --gel-point or --gel-alpha.")
     resin = Resin(
         kinetics.law,
-        glass and glass.fitted_to(kinetics.stalls),
+        glass.fitted_to(kinetics.stalls) if glass else None,
         read_gel_alpha(gel_point) if gel_point else gel_alpha,
         enthalpy or kinetics.enthalpy_j_g,
     )
@@ -156,7 +156,7 @@ def analyze_cure_cycle(
     outcomes = [each for each in (asked, shortest) if each]
     if part and not outcomes:
         raise CampaignError("A thick part needs a schedule.", "Give --schedule, or a target.")
-    cycles = Cycles(
+    cycles = CycleResults(
         model=kinetics,
         resin=resin,
         asked=asked,
@@ -171,9 +171,9 @@ def analyze_cure_cycle(
 def _hottest_oven_c(start_c: float, max_c: float | None, max_peak_c: float | None) -> float:
     given = [limit_c for limit_c in (max_c, max_peak_c) if limit_c is not None]
     if not given or min(given) < start_c:
-        option = (
-            "--max-temperature" if max_peak_c is None or max_peak_c >= start_c else "--max-peak"
-        )
+        option = "--max-temperature"
+        if max_peak_c is not None and max_peak_c < start_c:
+            option = "--max-peak"
         raise CampaignError(
             "The shortest schedule needs a limit on temperature.",
             f"Give {option}, at or above the starting {start_c:g} °C.",
@@ -181,20 +181,22 @@ def _hottest_oven_c(start_c: float, max_c: float | None, max_peak_c: float | Non
     return min(given)
 
 
-def _glass(path: Path | None, stated: tuple[float | None, ...]) -> Glass | None:
+def _glass(path: Path | None, stated: tuple[float | None, ...]) -> GlassModel | None:
     given = [value for value in stated if value is not None]
-    if len(given) not in ((0,) if path else (0, 3)):
-        cause = "Tg against cure is given twice." if path else "Tg against cure is incomplete."
-        raise CampaignError(cause, "Give --tg-curve, or all of --tg0, --tg-inf and --lambda.")
+    remedy = "Give --tg-curve, or all of --tg0, --tg-inf and --lambda."
+    if path and given:
+        raise CampaignError("Tg against cure is given twice.", remedy)
+    if 0 < len(given) < len(stated):
+        raise CampaignError("Tg against cure is incomplete.", remedy)
     if path:
         curve = read_tg_curve(path)
-        return Glass(np.array(curve.alpha), np.array(curve.tg_c))
+        return GlassModel(np.array(curve.alpha), np.array(curve.tg_c))
     if not given:
         return None
     if given[0] >= given[1]:
         raise CampaignError("Tg must rise with cure.", "--tg-inf has to be above --tg0.")
     alpha = np.linspace(0, 1, 2001)
-    return Glass(alpha, DiBenedetto(*given).tg_c(alpha))
+    return GlassModel(alpha, DiBenedetto(*given).tg_c(alpha))
 
 
 def _target(resin: Resin, alpha: float | None, tg_c: float | None) -> float | None:

@@ -23,17 +23,19 @@ Rows = NDArray[np.intp]
 
 # These bound the first-order step's error; the step that is kept is of second order.
 _TOLERANCE_K = 0.003
-_TOLERANCE = 2e-4  # of the conversion, or of what is left to cure
+_TOLERANCE_ALPHA = 2e-4  # of the conversion, or of what is left to cure
 _WIDEST_RAMP_STEP_K = 2.0
 _FIRST_STEP_S = 1e-3
 _MOST_STEPS = 100_000
 
 
-class Ovens:
-    """The same part in several ovens. Row i of every array belongs to schedule i.
+class PartSimulator:
+    """The same part under several schedules, advanced step by step.
 
-    `temperature_c` and `conversion` have the shape (schedules, nodes). `coarseness` multiplies the
-    tolerances: 10 takes a third of the steps, and misses a sharp peak by a few tenths of a kelvin.
+    Row i of every array belongs to schedule i, and `temperature_c` and `conversion` have the shape
+    (schedules, nodes). The part starts uncured at `start_c`, and the resin needs its enthalpy.
+    `coarseness` multiplies the tolerances: 10 takes a third of the steps, and misses a sharp peak
+    by a few tenths of a kelvin.
     """
 
     def __init__(
@@ -69,7 +71,11 @@ class Ovens:
         return np.asarray(self.leg >= self._leg_counts - 1)
 
     def advance(self, longest_share: float = 1.0) -> Rows:
-        """Try a step in each running oven, of at most that share of its leg; which rows moved."""
+        """Try one step of each running schedule, and return the rows whose step was accurate.
+
+        A step takes at most `longest_share` of its leg. The other rows stay, and try a shorter step
+        next time. Raises CampaignError after too many steps.
+        """
         self._steps += 1
         if self._steps > _MOST_STEPS:
             raise CampaignError(
@@ -126,7 +132,7 @@ class Ovens:
         extra_k = ((2 * self._adiabatic_rise_k * extra) @ mesh.to_modes * growing) @ mesh.from_modes
 
         # An autocatalytic start grows from tiny conversions, so their relative error counts.
-        allowed = _TOLERANCE * np.minimum(before + 1e-5, 1 - before + 0.01)
+        allowed = _TOLERANCE_ALPHA * np.minimum(before + 1e-5, 1 - before + 0.01)
         change = np.minimum(np.abs(later_rate - self.rate_per_s[rows]) / 2 * step, 1 - before)
         error = np.maximum(change / allowed, np.abs(extra_k) / _TOLERANCE_K).max(axis=1)
         return first_c + extra_k, before + gain, error / self._coarseness
@@ -134,7 +140,7 @@ class Ovens:
 
 @dataclass(frozen=True, eq=False)
 class PartHistory:
-    """One schedule's effect, from face to face. The fields of shape (times, depths) are marked."""
+    """Temperature and cure through a thick part along one schedule, from face to face."""
 
     time_s: Floats
     oven_c: Floats
@@ -150,7 +156,7 @@ class PartHistory:
         return len(self.depth_mm) // 2
 
     def peak_of(self, column: int) -> tuple[float, float]:
-        """The highest temperature at one depth in °C, and its time in s, between steps."""
+        """The highest temperature in °C at one depth, and its time in s, found between steps."""
         celsius = self.temperature_c[:, column]
         top = int(celsius.argmax())
         near = slice(top - 1, top + 2)
@@ -163,7 +169,7 @@ class PartHistory:
 
 def simulate_part(resin: Resin, part: Part, legs: Sequence[Leg], start_c: float) -> PartHistory:
     """Follow a part that starts uncured, at `start_c` throughout. The resin needs its enthalpy."""
-    ovens = Ovens(resin, part, [legs], start_c)
+    ovens = PartSimulator(resin, part, [legs], start_c)
     states, leg_ends = [], []
 
     def keep(oven_c: float) -> None:

@@ -20,7 +20,12 @@ TTT_LONGEST_S = 1e7
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """For a thick part, conversion and Tg are the lowest at any depth, and the rate is the mean."""
+    """What a schedule does to the resin. The arrays follow `history.time_s`.
+
+    `tg_c` is None without Tg against cure, and an event's time is None if it is unknown or never
+    comes. For a thick part, conversion and Tg are the lowest at any depth, and the rate is the
+    mean.
+    """
 
     legs: Sequence[Leg]
     history: History
@@ -32,8 +37,12 @@ class Outcome:
 
 
 @dataclass(frozen=True, eq=False)
-class Diagram:
-    """Hold times at each temperature; NaN where the event never comes, or takes months."""
+class TttDiagram:
+    """The time that fresh resin takes to each state, when held at each temperature.
+
+    A time is NaN where the state never comes, or takes months. A whole line is None if the gel
+    point, or Tg against cure, is unknown.
+    """
 
     temperature_c: Floats
     conversion_s: dict[float, Floats]
@@ -60,8 +69,10 @@ def outcome_of(resin: Resin, legs: Sequence[Leg]) -> Outcome:
         history=history,
         tg_c=tg_c,
         rate_per_s=resin.rate_per_s(history.conversion, history.temperature_c),
-        gel_s=None if resin.gel_alpha is None else history.time_to(resin.gel_alpha),
-        vitrification_s=None if tg_c is None else history.first_time(tg_c - history.temperature_c),
+        gel_s=None if resin.gel_alpha is None else history.time_to_s(resin.gel_alpha),
+        vitrification_s=None
+        if tg_c is None
+        else history.first_time_s(tg_c - history.temperature_c),
     )
 
 
@@ -73,8 +84,8 @@ def thick_outcome_of(resin: Resin, part: Part, legs: Sequence[Leg], start_c: flo
     if resin.glass:
         tg_c = resin.glass.tg_at(history.conversion)
         over_k = resin.glass.tg_at(inside.conversion) - inside.temperature_c
-        vitrification_s = history.first_time(over_k.max(axis=1))
-    gel_s = None if resin.gel_alpha is None else history.time_to(resin.gel_alpha)
+        vitrification_s = history.first_time_s(over_k.max(axis=1))
+    gel_s = None if resin.gel_alpha is None else history.time_to_s(resin.gel_alpha)
     return Outcome(legs, history, tg_c, inside.mean_rate_per_s, gel_s, vitrification_s, inside)
 
 
@@ -84,15 +95,15 @@ def pot_life(resin: Resin, temperature_c: float, alpha: float) -> PotLife:
     return PotLife(temperature_c, alpha, float(time_s) if time_s <= LONGEST_S else None)
 
 
-def ttt_diagram(resin: Resin, low_c: float, high_c: float, pot_alpha: float) -> Diagram:
-    """Hold times at every whole degree from `low_c` to `high_c`."""
+def ttt_diagram(resin: Resin, low_c: float, high_c: float, pot_alpha: float) -> TttDiagram:
+    """The diagram at every whole degree in a range. `pot_alpha` ends the pot life."""
     temperature_c = np.arange(np.floor(low_c), np.ceil(high_c) + 1)
 
     def times_s(alpha: float | Floats) -> Floats:
         found = resin.hold_times_s(temperature_c, np.broadcast_to(alpha, temperature_c.shape))
         return np.where((found > 0) & (found <= TTT_LONGEST_S), found, np.nan)
 
-    return Diagram(
+    return TttDiagram(
         temperature_c=temperature_c,
         conversion_s={level: times_s(level) for level in TTT_LEVELS},
         gel_s=None if resin.gel_alpha is None else times_s(resin.gel_alpha),

@@ -11,7 +11,7 @@ from campaign_thermal.cure_units import G_PER_KG, MM_PER_M
 from campaign_thermal.run import Floats
 
 _CELLS = 48  # across the thickness
-_HELD = 1e6  # a face's conductance over a cell's, at which it is as good as held
+_HELD_CONDUCTANCE_RATIO = 1e6  # a face's conductance over a cell's, at which it is as good as held
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Part:
 
     @property
     def is_symmetric(self) -> bool:
-        """Whether both faces are alike, so that half of the slab tells all."""
+        """Whether both faces are alike, so that only half of the slab needs solving."""
         return self.faces_w_m2k[0] == self.faces_w_m2k[1]
 
     @cached_property
@@ -43,9 +43,9 @@ class Part:
         weight[[0, -1]] = 0.5
         differences = np.diff(np.eye(cells + 1), axis=0)
         loss = differences.T @ differences
-        loss[0, 0] += min(self.faces_w_m2k[0] / conductance, _HELD)
+        loss[0, 0] += min(self.faces_w_m2k[0] / conductance, _HELD_CONDUCTANCE_RATIO)
         if not self.is_symmetric:
-            loss[-1, -1] += min(self.faces_w_m2k[1] / conductance, _HELD)
+            loss[-1, -1] += min(self.faces_w_m2k[1] / conductance, _HELD_CONDUCTANCE_RATIO)
         capacity = self.density_kg_m3 * self.heat_capacity_j_gk * G_PER_KG * step_m
         root = np.sqrt(weight)
         decay, modes = np.linalg.eigh(loss / np.outer(root, root))

@@ -42,19 +42,23 @@ def part_from_options(
     density_kg_m3: float | None,
     heat_transfer: Sequence[str] | None,
 ) -> Part | None:
-    """None for a thin part. Nothing is assumed: each of these can move the peak by tens of K."""
-    typical = {
+    """The thick part that the options describe; None if they give no thickness.
+
+    Raises CampaignError if only some are given. Nothing is assumed, since each can move the peak by
+    tens of kelvin.
+    """
+    values_by_example = {
         "--conductivity 0.2": conductivity_w_mk,
         "--heat-capacity 1.8": heat_capacity_j_gk,
         "--density 1150": density_kg_m3,
         "--heat-transfer held": heat_transfer,
     }
     if thickness_mm is None:
-        if given := [words.split()[0] for words, value in typical.items() if value]:
+        if given := [words.split()[0] for words, value in values_by_example.items() if value]:
             raise CampaignError(f"{given[0]} describes a thick part.", "Give --thickness, in mm.")
         return None
     if not (conductivity_w_mk and heat_capacity_j_gk and density_kg_m3 and heat_transfer):
-        missing = " ".join(words for words, value in typical.items() if not value)
+        missing = " ".join(words for words, value in values_by_example.items() if not value)
         remedy = f"For unfilled resin in a heated metal mould, add: {missing}"
         if not heat_transfer:
             remedy += " (in an oven's air, --heat-transfer is about 10, or 30 with a fan)"

@@ -8,7 +8,7 @@ import numpy as np
 
 from campaign.plugin.output import COLOURS, GREY
 from campaign_thermal.cycle.conduction import PartHistory
-from campaign_thermal.cycle.outcome import Diagram, Outcome
+from campaign_thermal.cycle.outcome import Outcome, TttDiagram
 from campaign_thermal.cycle.resin import Resin
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def draw_outcome(resin: Resin, outcome: Outcome, figure: Figure) -> None:
-    """Temperatures, conversion and heat release against time."""
+    """Draw temperatures, conversion and heat release against time."""
     history, part = outcome.history, outcome.part
     size, unit = (3600, "h") if history.time_s[-1] > 6 * 3600 else (60, "min")
     time = history.time_s / size
@@ -45,7 +45,7 @@ def draw_outcome(resin: Resin, outcome: Outcome, figure: Figure) -> None:
 
 
 def draw_profiles(part: PartHistory, figure: Figure) -> None:
-    """The highest temperature at each depth, and the cure through the part at several times."""
+    """Draw the highest temperature at each depth, and the cure through the part at four times."""
     left, right = figure.subplots(1, 2, sharex=True)
     left.plot(part.depth_mm, part.temperature_c.max(axis=0), color="black")
     left.set(xlabel="Depth, mm", ylabel="Highest temperature, °C")
@@ -57,8 +57,8 @@ def draw_profiles(part: PartHistory, figure: Figure) -> None:
     figure.legend(loc="outside right center")
 
 
-def draw_diagram(diagram: Diagram, range_c: tuple[float, float] | None, figure: Figure) -> None:
-    """The TTT diagram, shaded outside the temperatures at which the model's runs cured."""
+def draw_diagram(diagram: TttDiagram, range_c: tuple[float, float] | None, figure: Figure) -> None:
+    """Draw the TTT diagram, shaded outside `range_c`, in which the model's runs cured."""
     axes = figure.subplots()
     for level, time_s in diagram.conversion_s.items():
         axes.plot(time_s / 60, diagram.temperature_c, color=GREY, linewidth=0.7)

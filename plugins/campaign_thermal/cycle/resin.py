@@ -16,11 +16,13 @@ from campaign_thermal.run import Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Glass:
-    """Tg at rising conversions from 0 to 1, and the factor 1 / (1 + exp((Tg - T - lead) / width)).
+class GlassModel:
+    """Tg against conversion, and how the glass slows the cure.
 
-    This is the usual 1 / (1 + exp(C (α - α_c(T)))) written in Tg, so it also holds above Tg∞, where
-    no α_c exists. With the default width, Tg ends a long hold 15 to 20 K above the oven.
+    `tg_c` is given at conversions `alpha` that rise from 0 to 1. The rate is multiplied by 1 / (1 +
+    exp((Tg - T - `lead_k`) / `width_k`)). This is the usual 1 / (1 + exp(C (α - α_c(T)))) written
+    in Tg, so it also holds above Tg∞, where no α_c exists. With the default width, Tg ends a long
+    hold 15 to 20 K above the oven.
     """
 
     alpha: Floats
@@ -38,14 +40,16 @@ class Glass:
         levels = np.asarray(tg_c, dtype=float)
         return np.asarray(np.interp(levels, self.tg_c, self.alpha, left=0.0, right=np.nan))
 
-    def fitted_to(self, stalls: Sequence[Stall]) -> Glass:
-        """With the lead and width that isotherms which vitrified imply; unchanged if none did."""
+    def fitted_to(self, stalls: Sequence[Stall]) -> GlassModel:
+        """A copy with the lead and width that fit holds which vitrified; itself if none did."""
         if not stalls:
             return self
         slopes = np.gradient(self.tg_c, self.alpha)
         lead = np.mean([self.tg_at(s.alpha_c) - s.temperature_c for s in stalls])
         width = np.mean([np.interp(s.alpha_c, self.alpha, slopes) / s.steepness for s in stalls])
-        return Glass(self.alpha, self.tg_c, float(lead), max(float(width), 0.1), is_fitted=True)
+        return GlassModel(
+            self.alpha, self.tg_c, float(lead), max(float(width), 0.1), is_fitted=True
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +57,7 @@ class Resin:
     """What is known of a resin: its chemistry, and where given its Tg, gel point and heat."""
 
     law: CureLaw
-    glass: Glass | None = None  # without it, nothing slows the cure
+    glass: GlassModel | None = None  # without it, nothing slows the cure
     gel_alpha: float | None = None
     enthalpy_j_g: float | None = None
 
@@ -75,7 +79,7 @@ class Resin:
         )
 
     def hold_times_s(self, temperature_c: Floats, alpha: Floats) -> Floats:
-        """How long each temperature takes to cure fresh resin to its own conversion."""
+        """The time that fresh resin takes to `alpha[i]` when held at `temperature_c[i]`."""
         start = self.law.alpha0
         # Even steps in `stretch` are fine in mid-cure, where a pause between two steps is narrow.
         stretch = np.linspace(-3.9, 3.7, 700)

@@ -12,6 +12,7 @@ from campaign.plugin.tables import convert, parse_number
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 
 MOST_STEPS = 50
+_MOST_CHARACTERS = 5000
 ROOM_C = 25.0
 LONGEST_S = 10 * 365 * 86400.0
 
@@ -20,7 +21,9 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _SPAN = rf"({_NUMBER})\s*(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|m|h(?:(?:ou)?rs?)?|d(?:ays?)?|weeks?)"
 _TIME = rf"(?P<time>(?:{_SPAN}\s*){{1,3}})"
 _TEMPERATURE = rf"(?P<degrees>-?{_NUMBER})\s*(?:°|deg(?:rees)?)?\s*(?P<scale>[cfk])?"
-_MARKED = rf"(?=-?{_NUMBER}\s*[°cfk]){_TEMPERATURE}"  # or "2 h 30" would be a hold at 30 °C
+_TEMPERATURE_WITH_UNIT = (
+    rf"(?=-?{_NUMBER}\s*[°cfk]){_TEMPERATURE}"  # or "2 h 30" would be a hold at 30 °C
+)
 _HOLD = r"(?:(?:hold|dwell|(?:post|pre)?[- ]?cure):?\s*)?"
 _RATE = rf"(?P<rate>{_NUMBER})\s*(?:°|deg)?\s*(?P<rate_scale>[cfk])?\s*(?:/|per)\s*(?P<per>min|h)"
 _RAMP = r"(?:ramp|heat|cool)?\s*"
@@ -28,23 +31,23 @@ _FORMS = [
     re.compile(form)
     for form in (
         rf"{_HOLD}(?:for\s*)?{_TIME}(?:(?:at|@|/)\s*{_TEMPERATURE})?",
-        rf"{_HOLD}{_TIME}{_MARKED}",
+        rf"{_HOLD}{_TIME}{_TEMPERATURE_WITH_UNIT}",
         rf"{_HOLD}(?:at\s*)?{_TEMPERATURE}\s*(?:for|/|:|[x×])\s*{_TIME}",
-        rf"{_HOLD}{_MARKED}(?<!\d)\s*\(?{_TIME}\)?",
+        rf"{_HOLD}{_TEMPERATURE_WITH_UNIT}(?<!\d)\s*\(?{_TIME}\)?",
         rf"{_RAMP}to\s*{_TEMPERATURE}\s*(?P<sloping>in|over)\s*{_TIME}",
         rf"{_RAMP}(?:at\s*)?{_RATE}\s*to\s*{_TEMPERATURE}",
         rf"{_RAMP}to\s*{_TEMPERATURE}\s*(?:at|@)\s*{_RATE}",
     )
 ]
 # A comma between digits is a decimal mark; "1 h at 80,2 h at 120" is refused rather than guessed.
-_BETWEEN = re.compile(r"(?:\b(?:and|then)\b|[;+&\n→]|->|(?<!\d),|,(?!\d))")
+_STEP_SEPARATOR = re.compile(r"(?:\b(?:and|then)\b|[;+&\n→]|->|(?<!\d),|,(?!\d))")
 _SPELLINGS = str.maketrans({"º": "°", "˚": "°", "℃": "°c", "−": "-", "–": "-"})
 _EXAMPLE = "Write steps like: 2 h at 120 °C, ramp 2 K/min to 170 °C, 90 min at 170 °C"
 
 
 @dataclass(frozen=True)
 class Leg:
-    """A hold, or a straight ramp."""
+    """One step of a schedule: a straight ramp, or a hold if its two temperatures are equal."""
 
     start_c: float
     end_c: float
@@ -60,11 +63,16 @@ class Leg:
 
 
 def parse_schedule(text: str, start_c: float, ramp_k_min: float | None = None) -> list[Leg]:
-    """The oven jumps between holds, unless `ramp_k_min` is given. Ramps leave from `start_c`."""
+    """The legs of a schedule such as "2 h at 120 °C, ramp 2 K/min to 170 °C".
+
+    The oven jumps between holds, unless `ramp_k_min` is given. The first ramp leaves from
+    `start_c`. Raises CampaignError, naming the step, for text that is unclear.
+    """
     plain = text.casefold().translate(_SPELLINGS)
     plain = re.sub(r"\b(?:rt|room temp(?:erature)?|ambient)\b", f"{ROOM_C:g} °c", plain)
-    steps = [step for part in _BETWEEN.split(plain[:5000]) if (step := " ".join(part.split()))]
-    if not steps or len(steps) > MOST_STEPS or len(plain) > 5000:
+    parts = _STEP_SEPARATOR.split(plain[:_MOST_CHARACTERS])
+    steps = [step for part in parts if (step := " ".join(part.split()))]
+    if not steps or len(steps) > MOST_STEPS or len(plain) > _MOST_CHARACTERS:
         raise CampaignError(f"A schedule has 1 to {MOST_STEPS} steps.", _EXAMPLE, "--schedule")
     legs: list[Leg] = []
     for step in steps:
@@ -83,7 +91,7 @@ def schedule_words(legs: Sequence[Leg]) -> str:
 
 
 def duration_words(seconds: float) -> str:
-    """Exact to the second, in the largest units that fit."""
+    """A duration to the second, such as "1 h 30 min"."""
     hours, rest = divmod(round(seconds), 3600)
     parts = zip((hours, *divmod(rest, 60)), ("h", "min", "s"), strict=True)
     return " ".join(f"{count} {unit}" for count, unit in parts if count) or "0 s"
@@ -98,6 +106,7 @@ def _checked(temperature_c: float) -> float:
 
 
 def _legs(step: str, now_c: float, ramp_k_min: float | None, has_begun: bool) -> list[Leg]:
+    """The legs of one step, which finds the oven at `now_c`: a ramp, a hold, or both."""
     found = next(filter(None, (form.fullmatch(step.rstrip(".")) for form in _FORMS)), None)
     parts = found.groupdict() if found else {}
     if not found or not (parts["degrees"] or has_begun):
@@ -107,8 +116,11 @@ def _legs(step: str, now_c: float, ramp_k_min: float | None, has_begun: bool) ->
         scale = {"f": "°F", "k": "K"}.get(parts["scale"] or "c", "°C")
         target_c = _checked(convert(parse_number(parts["degrees"]), scale, "°C"))
     if "rate" in parts:
-        ramp_k_min = parse_number(parts["rate"]) / (60 if parts["per"] == "h" else 1)
-        ramp_k_min /= 1.8 if parts["rate_scale"] == "f" else 1
+        ramp_k_min = parse_number(parts["rate"])
+        if parts["per"] == "h":
+            ramp_k_min /= 60
+        if parts["rate_scale"] == "f":
+            ramp_k_min /= 1.8
         if ramp_k_min == 0:
             raise CampaignError("A ramp cannot have a rate of zero.", _EXAMPLE)
     spans = re.findall(_SPAN, parts.get("time") or "")

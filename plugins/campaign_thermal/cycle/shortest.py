@@ -23,12 +23,12 @@ from campaign_thermal.run import Floats
 
 _SWEEP_STEP_K = 0.25
 _TRIAL_LEVELS = 7
-WORTH_A_HOLD = 0.02  # the share of the time that one more hold must save
+LEAST_SAVING_PER_HOLD = 0.02  # the share of the time that one more hold must save
 
 
 @dataclass(frozen=True)
 class Limits:
-    """What the oven can do, and what the resin may."""
+    """The limits within which a shortest schedule is sought. `holds` is the most holds."""
 
     start_c: float
     max_c: float
@@ -38,14 +38,17 @@ class Limits:
     max_peak_c: float = math.inf  # anywhere in a thick part
 
 
-def hold_of(temperature_c: float, seconds: float) -> Leg:
-    """A hold of at least that long, in whole minutes where that costs little."""
+def rounded_hold(temperature_c: float, seconds: float) -> Leg:
+    """A hold of at least `seconds`, rounded up to seconds, or past an hour to minutes."""
     unit_s = 60 if seconds > 3600 else 1
     return Leg(temperature_c, temperature_c, math.ceil(seconds / unit_s) * unit_s)
 
 
 def shortest_schedule(resin: Resin, target: float, limits: Limits) -> list[Leg]:
-    """For a thin part, to the conversion `target`. Raises CampaignError if there is none."""
+    """The shortest schedule found that takes a thin part to the conversion `target`.
+
+    Raises CampaignError if none keeps the limits.
+    """
     alpha = np.linspace(resin.law.alpha0, target, 2000)
     ceiling = _ceiling_c(resin, alpha, limits)
     if ceiling[0] < limits.start_c:
@@ -68,13 +71,13 @@ def shortest_schedule(resin: Resin, target: float, limits: Limits) -> list[Leg]:
         limits.max_c if value >= limits.max_c else max(math.floor(value), limits.start_c)
         for value in (float(ceiling[0]), float(ceiling[-1]))
     )
-    offered = {first, *_between(first, last), last}
+    offered = {first, *_levels_between(first, last), last}
     # One long ramp must wait until it is safe all the way, so a lower top can finish sooner.
     simplest = [frozenset(pair) for top in sorted(offered) for pair in ([top], [first, top])]
     levels = min(simplest, key=total_s)
     while True:
         best = min((levels | {level} for level in sorted(offered)), key=total_s)
-        if total_s(best) >= (1 - WORTH_A_HOLD) * total_s(levels):
+        if total_s(best) >= (1 - LEAST_SAVING_PER_HOLD) * total_s(levels):
             break
         levels = best
     if total_s(levels) > LONGEST_S:
@@ -85,7 +88,7 @@ def shortest_schedule(resin: Resin, target: float, limits: Limits) -> list[Leg]:
     return plan(levels)
 
 
-def _between(first_c: float, last_c: float) -> list[float]:
+def _levels_between(first_c: float, last_c: float) -> list[float]:
     # Closer together at the bottom, where a kelvin saves the most time.
     shares = np.linspace(0, 1, _TRIAL_LEVELS + 2)[1:-1] ** 1.3
     levels = np.unique(np.floor(first_c + (last_c - first_c) * shares))
@@ -105,6 +108,7 @@ def _ceiling_c(resin: Resin, alpha: Floats, limits: Limits) -> Floats:
 def _staircase(
     resin: Resin, levels: Sequence[float], alpha: Floats, ceiling: Floats, limits: Limits
 ) -> list[Leg]:
+    """The schedule that climbs through `levels` in °C, leaving each as early as is safe."""
     legs: list[Leg] = []
     now_c, cured, target = limits.start_c, float(alpha[0]), float(alpha[-1])
     rate_k_s = limits.ramp_k_min / 60
@@ -113,7 +117,7 @@ def _staircase(
         nonlocal cured
         if goal > cured:
             # Rounded up, since a later ramp is never less safe.
-            legs.append(hold_of(now_c, 1.001 * _hold_s(resin, now_c, cured, goal)))
+            legs.append(rounded_hold(now_c, 1.001 * _hold_s(resin, now_c, cured, goal)))
             cured = goal
 
     for level in levels:
@@ -152,5 +156,6 @@ def _earliest_start(
 
 
 def _hold_s(resin: Resin, temperature_c: float, start: float, goal: float) -> float:
+    """The time at one temperature from the conversion `start` to `goal`."""
     first_s, last_s = resin.hold_times_s(np.full(2, temperature_c), np.array([start, goal]))
     return float(min(last_s - first_s, 100 * LONGEST_S))

@@ -14,11 +14,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.cycle.conduction import Ovens
+from campaign_thermal.cycle.conduction import PartSimulator
 from campaign_thermal.cycle.part import Part
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.cycle.schedule import LONGEST_S, Leg
-from campaign_thermal.cycle.shortest import WORTH_A_HOLD, Limits, hold_of
+from campaign_thermal.cycle.shortest import LEAST_SAVING_PER_HOLD, Limits, rounded_hold
 from campaign_thermal.run import Floats
 
 _POPULATION = 60
@@ -29,7 +29,7 @@ _COARSENESS = 10.0  # of the trials' steps; the winner is then confirmed with fi
 _PEAK_MARGIN_K = 0.05
 _RATE_MARGIN = 0.995
 _TIME_MARGIN = 1.003
-_SHORTEST_HOLD = 0.003  # of the time that the whole schedule may take
+_SHORTEST_HOLD_SHARE = 0.003  # of the time that the whole schedule may take
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +40,22 @@ class _Staircase:
     holds_s: Floats
 
     def legs(self, limits: Limits) -> list[Leg]:
+        """The schedule, whose last hold is left to run for ten years."""
         legs, now_c = [], limits.start_c
         for level_c, hold_s in zip(self.levels_c.tolist(), [*self.holds_s, LONGEST_S], strict=True):
             if level_c > now_c:
                 legs.append(Leg(now_c, level_c, (level_c - now_c) / limits.ramp_k_min * 60))
             elif legs:
                 hold_s += legs.pop().duration_s
-            legs.append(hold_of(level_c, hold_s))
+            legs.append(rounded_hold(level_c, hold_s))
             now_c = level_c
         return legs
 
 
 @dataclass(frozen=True)
 class _Search:
+    """What one search asks for, and the cost by which it compares staircases."""
+
     resin: Resin
     part: Part
     target: float
@@ -73,7 +76,7 @@ class _Search:
         """
         limits, share = self.limits, self.part.mesh.share
         schedules = [each.legs(limits) for each in trials]
-        ovens = Ovens(self.resin, self.part, schedules, limits.start_c, coarseness)
+        ovens = PartSimulator(self.resin, self.part, schedules, limits.start_c, coarseness)
         times_s = np.full(len(trials), np.inf)
         while ovens.running.any():
             before_s, before_c = ovens.time_s.copy(), ovens.temperature_c.copy()
@@ -96,7 +99,10 @@ class _Search:
 
 
 def shortest_thick_schedule(resin: Resin, part: Part, target: float, limits: Limits) -> list[Leg]:
-    """Ramps at the full rate and rising holds, to `target` at the part's least cured depth."""
+    """The shortest schedule found that takes every depth of a part to the conversion `target`.
+
+    It has ramps at the full rate and rising holds. Raises CampaignError if none keeps the limits.
+    """
     search = _Search(resin, part, target, limits)
     levels_c = np.unique(search.rounded_c(np.linspace(limits.start_c, search.limits.max_c, 120)))
     singles = [_Staircase(np.array([level_c]), np.empty(0)) for level_c in levels_c]
@@ -105,7 +111,7 @@ def shortest_thick_schedule(resin: Resin, part: Part, target: float, limits: Lim
     rng = np.random.default_rng(_SEED)
     for holds in range(2, limits.holds + 1):
         trial, trial_s = _evolve(search, holds, best, best_s, rng)
-        if trial_s < (1 - WORTH_A_HOLD) * best_s:
+        if trial_s < (1 - LEAST_SAVING_PER_HOLD) * best_s:
             best, best_s = trial, trial_s
         elif holds > 2:
             break
@@ -118,7 +124,7 @@ def shortest_thick_schedule(resin: Resin, part: Part, target: float, limits: Lim
             "Start colder, allow a higher temperature or more holds, lower the target, or cool "
             "the faces better.",
         )
-    return _cut(best.legs(limits), _TIME_MARGIN * best_s)
+    return _cut_at(best.legs(limits), _TIME_MARGIN * best_s)
 
 
 def _evolve(
@@ -130,7 +136,7 @@ def _evolve(
     """
     low_c, span_k = search.limits.start_c, max(search.limits.max_c - search.limits.start_c, 1e-9)
     longest_s = min(fewer_s, LONGEST_S)
-    log_span = -math.log(_SHORTEST_HOLD if fewer_s <= LONGEST_S else 60 / LONGEST_S)
+    log_span = -math.log(_SHORTEST_HOLD_SHARE if fewer_s <= LONGEST_S else 60 / LONGEST_S)
 
     def staircase(genes: Floats) -> _Staircase:
         levels_c = np.where(genes[:holds] >= 1, search.limits.max_c, low_c + span_k * genes[:holds])
@@ -166,7 +172,8 @@ def _evolve(
 def _confirmed(search: _Search, found: _Staircase) -> tuple[_Staircase, float]:
     """By fine steps, the quickest of a staircase and its gentler neighbours, and its cost."""
     last = np.arange(len(found.levels_c)) == len(found.levels_c) - 1
-    drops_k = [0.0 * last, 1.0 * last, *(np.full(len(last), drop_k) for drop_k in (1.0, 3.0))]
+    # As found; with the last hold 1 K cooler; and with every hold 1 K and 3 K cooler.
+    drops_k = [0.0, np.where(last, 1.0, 0.0), 1.0, 3.0]
     trials = [
         _Staircase(search.rounded_c(np.sort(found.levels_c - drop_k)), found.holds_s * stretch)
         for drop_k in drops_k
@@ -176,7 +183,7 @@ def _confirmed(search: _Search, found: _Staircase) -> tuple[_Staircase, float]:
     return trials[int(costs.argmin())], float(costs.min())
 
 
-def _cut(legs: Sequence[Leg], total_s: float) -> list[Leg]:
+def _cut_at(legs: Sequence[Leg], total_s: float) -> list[Leg]:
     """The schedule up to a time, rounded up to what a person would set."""
     kept: list[Leg] = []
     for leg in legs:
@@ -186,7 +193,7 @@ def _cut(legs: Sequence[Leg], total_s: float) -> list[Leg]:
         if left_s >= leg.duration_s:
             kept.append(leg)
         elif leg.start_c == leg.end_c:
-            kept.append(hold_of(leg.end_c, left_s))
+            kept.append(rounded_hold(leg.end_c, left_s))
         else:
             rate_k_s = (leg.end_c - leg.start_c) / leg.duration_s
             end_c = min(math.ceil(10 * (leg.start_c + rate_k_s * left_s)) / 10, leg.end_c)

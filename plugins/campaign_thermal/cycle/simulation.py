@@ -25,12 +25,12 @@ class History:
     conversion: Floats
     leg_ends: Sequence[int]  # rows
 
-    def time_to(self, alpha: float) -> float | None:
+    def time_to_s(self, alpha: float) -> float | None:
         """When a conversion is first reached, in s; None if it never is."""
-        return self.first_time(self.conversion - alpha)
+        return self.first_time_s(self.conversion - alpha)
 
-    def first_time(self, signal: Floats) -> float | None:
-        """When `signal` first reaches zero from below."""
+    def first_time_s(self, signal: Floats) -> float | None:
+        """When a signal over `time_s` first reaches zero from below; None if it never does."""
         reached = np.flatnonzero(signal >= 0)
         if not len(reached):
             return None
@@ -39,7 +39,7 @@ class History:
 
 
 def simulate(resin: Resin, legs: Sequence[Leg]) -> History:
-    """Follow fresh resin through the legs."""
+    """The conversion of fresh resin along a schedule, by an adaptive Runge-Kutta solver."""
     times, temperatures, conversions = [], [], []
     elapsed_s, alpha = 0.0, resin.law.alpha0
     for leg in legs:
@@ -54,7 +54,11 @@ def simulate(resin: Resin, legs: Sequence[Leg]) -> History:
 
 
 def cure_during(resin: Resin, leg: Leg, alpha: float) -> tuple[Floats, Floats]:
-    """Times from the leg's start, dense where the cure is fast, and the conversion at each."""
+    """Follow resin that starts at the conversion `alpha` through one leg.
+
+    Returns times in s from the leg's start, dense where the cure is fast, and the conversion at
+    each.
+    """
     slope_k_s = (leg.end_c - leg.start_c) / leg.duration_s
 
     def rate(time_s: float, state: Floats) -> Floats:

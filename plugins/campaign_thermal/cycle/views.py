@@ -20,9 +20,9 @@ from campaign.plugin.output import (
     number,
 )
 from campaign_thermal.cycle import plots
-from campaign_thermal.cycle.cautions import extrapolates, is_outside
+from campaign_thermal.cycle.cautions import extrapolates, is_outside_fitted_range
 from campaign_thermal.cycle.conduction import PartHistory
-from campaign_thermal.cycle.outcome import Diagram, Outcome, PotLife
+from campaign_thermal.cycle.outcome import Outcome, PotLife, TttDiagram
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.cycle.schedule import duration_words, schedule_words
 from campaign_thermal.kinetics.model_file import KineticModel
@@ -31,33 +31,43 @@ _PROFILE_ROWS = 9
 
 
 @dataclass(frozen=True, eq=False)
-class Cycles:
-    """All that one call of `analyze cure-cycle` found."""
+class CycleResults:
+    """All that one call of `analyze cure-cycle` found.
+
+    `asked` is the user's schedule and `shortest` the one to their target; each is None if not
+    requested.
+    """
 
     model: KineticModel
     resin: Resin
     asked: Outcome | None
     shortest: Outcome | None
-    diagram: Diagram
+    diagram: TttDiagram
     pot_life: PotLife
     warnings: Sequence[str]
 
 
-def as_json(cycles: Cycles) -> dict[str, Any]:
-    """The top level describes the schedule that was given, or else the shortest one."""
+def as_json(cycles: CycleResults) -> dict[str, Any]:
+    """What `--json` prints. Its top level describes the user's schedule, or else the shortest."""
     glass, diagram = cycles.resin.glass, cycles.diagram
     main = cycles.asked or cycles.shortest
+    diffusion = None
+    if glass:
+        diffusion = {"lead_k": glass.lead_k, "width_k": glass.width_k, "fitted": glass.is_fitted}
     return {
-        **(_outcome(cycles, main) if main else {}),
+        **(_outcome_json(cycles, main) if main else {}),
         "gel_alpha": cycles.resin.gel_alpha,
         "gel_tg_c": cycles.resin.gel_tg_c,
         "upper_bound": glass is None,
-        "diffusion": glass
-        and {"lead_k": glass.lead_k, "width_k": glass.width_k, "fitted": glass.is_fitted},
-        "shortest": cycles.shortest and _outcome(cycles, cycles.shortest),
+        "diffusion": diffusion,
+        "shortest": _outcome_json(cycles, cycles.shortest) if cycles.shortest else None,
         "temperature_range_c": cycles.model.temperature_range_c,
         "pot_life": asdict(cycles.pot_life)
-        | {"extrapolates": bool(is_outside(cycles.model, cycles.pot_life.temperature_c))},
+        | {
+            "extrapolates": bool(
+                is_outside_fitted_range(cycles.model, cycles.pot_life.temperature_c)
+            )
+        },
         "ttt": {
             "temperature_c": diagram.temperature_c,
             "conversion_s": diagram.conversion_s,
@@ -69,14 +79,14 @@ def as_json(cycles: Cycles) -> dict[str, Any]:
     }
 
 
-def document(cycles: Cycles) -> Document:
+def document(cycles: CycleResults) -> Document:
     """The schedules, the holds at one temperature, and the warnings."""
     sections = []
     if cycles.asked:
-        sections.append(Section("Your schedule", _blocks(cycles.resin, cycles.asked)))
+        sections.append(Section("Your schedule", _outcome_blocks(cycles.resin, cycles.asked)))
     if best := cycles.shortest:
         text = Lines(f'--schedule "{schedule_words(best.legs)}" --start {best.legs[0].start_c:g}')
-        sections.append(Section("Shortest schedule", [*_blocks(cycles.resin, best), text]))
+        sections.append(Section("Shortest schedule", [*_outcome_blocks(cycles.resin, best), text]))
     caption = "TTT diagram: how long fresh resin takes to each state, held at one temperature."
     draw = partial(plots.draw_diagram, cycles.diagram, cycles.model.temperature_range_c)
     holds: list[Block] = [
@@ -93,7 +103,7 @@ def document(cycles: Cycles) -> Document:
     return Document("Cure cycle", sections)
 
 
-def _outcome(cycles: Cycles, outcome: Outcome) -> dict[str, Any]:
+def _outcome_json(cycles: CycleResults, outcome: Outcome) -> dict[str, Any]:
     resin, history, peak = cycles.resin, outcome.history, float(outcome.rate_per_s.max())
     tg_c = [None] * len(history.time_s) if outcome.tg_c is None else outcome.tg_c.tolist()
     columns = zip(history.time_s, history.temperature_c, history.conversion, tg_c, strict=True)
@@ -106,9 +116,9 @@ def _outcome(cycles: Cycles, outcome: Outcome) -> dict[str, Any]:
         "gel_s": outcome.gel_s,
         "vitrification_s": outcome.vitrification_s,
         "peak_rate_per_s": peak,
-        "peak_heat_w_g": resin.enthalpy_j_g and peak * resin.enthalpy_j_g,
+        "peak_heat_w_g": peak * resin.enthalpy_j_g if resin.enthalpy_j_g else None,
         "extrapolates": extrapolates(cycles.model, outcome),
-        "part": outcome.part and _part(resin, outcome.part),
+        "part": _part_json(resin, outcome.part) if outcome.part else None,
         "curve": [
             dict(zip(("time_s", "temperature_c", "alpha", "tg_c"), row, strict=True))
             for row in columns
@@ -116,7 +126,7 @@ def _outcome(cycles: Cycles, outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _part(resin: Resin, part: PartHistory) -> dict[str, Any]:
+def _part_json(resin: Resin, part: PartHistory) -> dict[str, Any]:
     peaks_c, final = part.temperature_c.max(axis=0), part.conversion[-1]
     centre_peak_c, centre_peak_s = part.peak_of(part.centre)
     return {
@@ -128,7 +138,7 @@ def _part(resin: Resin, part: PartHistory) -> dict[str, Any]:
             "depth_mm": part.depth_mm,
             "peak_c": peaks_c,
             "final_alpha": final,
-            "final_tg_c": resin.glass and resin.glass.tg_at(final),
+            "final_tg_c": resin.glass.tg_at(final) if resin.glass else None,
         },
         "centre": {
             "time_s": part.time_s,
@@ -141,7 +151,7 @@ def _part(resin: Resin, part: PartHistory) -> dict[str, Any]:
 def _part_blocks(resin: Resin, part: PartHistory) -> list[Block]:
     peaks_c, final = part.temperature_c.max(axis=0), part.conversion[-1]
     peak_c, peak_s = part.peak_of(part.centre)
-    text = f"The centre peaks at {peak_c:.1f} °C after {_rounded(peak_s)}."
+    text = f"The centre peaks at {peak_c:.1f} °C after {_time_words(peak_s)}."
     if peaks_c.max() > peak_c + 0.1:
         hottest_c, depth_mm = peaks_c.max(), part.depth_mm[peaks_c.argmax()]
         text += f" The hottest point reaches {hottest_c:.1f} °C, {depth_mm:.3g} mm in."
@@ -163,16 +173,16 @@ def _part_blocks(resin: Resin, part: PartHistory) -> list[Block]:
     ]
 
 
-def _pot_life_words(cycles: Cycles) -> str:
+def _pot_life_words(cycles: CycleResults) -> str:
     pot = cycles.pot_life
-    time = "over ten years" if pot.time_s is None else _rounded(pot.time_s)
+    time = "over ten years" if pot.time_s is None else _time_words(pot.time_s)
     text = f"Pot life at {pot.temperature_c:g} °C, taken as the time to α = {pot.alpha:g}: {time}"
-    if is_outside(cycles.model, pot.temperature_c):
+    if is_outside_fitted_range(cycles.model, pot.temperature_c):
         text += " (outside the temperatures of the runs)"
     return f"{text}. A full pot heats itself and lasts less."
 
 
-def _blocks(resin: Resin, outcome: Outcome) -> list[Block]:
+def _outcome_blocks(resin: Resin, outcome: Outcome) -> list[Block]:
     history, tg_c = outcome.history, outcome.tg_c
     rows = [
         [
@@ -194,9 +204,10 @@ def _blocks(resin: Resin, outcome: Outcome) -> list[Block]:
         (resin.gel_alpha, gel, outcome.gel_s),
         (resin.glass, glass, outcome.vitrification_s),
     ):
-        if known:
-            when = "" if time_s is None else f" after {_rounded(time_s)}"
-            text += f" {pronoun} {'will' if when else 'does not'} {verb}{when}."
+        if known and time_s is None:
+            text += f" {pronoun} does not {verb}."
+        elif time_s is not None:
+            text += f" {pronoun} will {verb} after {_time_words(time_s)}."
     if resin.enthalpy_j_g:
         text += f" It releases up to {outcome.rate_per_s.max() * resin.enthalpy_j_g:.3g} W/g."
     caption = "Oven temperature, Tg, conversion and its rate against time."
@@ -208,7 +219,7 @@ def _blocks(resin: Resin, outcome: Outcome) -> list[Block]:
     ]
 
 
-def _hold_table(cycles: Cycles) -> Grid:
+def _hold_table(cycles: CycleResults) -> Grid:
     diagram = cycles.diagram
     lines = {"Pot life": diagram.pot_life_s}
     lines |= {f"α = {level}": diagram.conversion_s[level] for level in (0.5, 0.9, 0.99)}
@@ -219,17 +230,20 @@ def _hold_table(cycles: Cycles) -> Grid:
     shown = np.flatnonzero(diagram.temperature_c % step_k == 0)
     header = ["°C", *lines]
     rows = [
-        [number(diagram.temperature_c[row], 0), *(_rounded(line[row]) for line in lines.values())]
+        [
+            number(diagram.temperature_c[row], 0),
+            *(_time_words(line[row]) for line in lines.values()),
+        ]
         for row in shown
     ]
-    if (outside := is_outside(cycles.model, diagram.temperature_c[shown])).any():
+    if (outside := is_outside_fitted_range(cycles.model, diagram.temperature_c[shown])).any():
         header.append("Runs' range")
         for cells, is_beyond in zip(rows, outside, strict=True):
             cells.append("outside" if is_beyond else "inside")
     return Grid(header, rows, "A dash means never, or more than 100 days.")
 
 
-def _rounded(seconds: float) -> str:
+def _time_words(seconds: float) -> str:
     if not np.isfinite(seconds):
         return "-"
     units = ((86400, "d"), (3600, "h"), (60, "min"))

@@ -39,34 +39,51 @@ class Gel:
         return " + ".join(run.label for run in self.runs)
 
     @property
-    def main(self) -> int:
-        """The trace nearest 1 Hz."""
+    def main_trace(self) -> int:
+        """The index of the trace nearest 1 Hz, whose crossover stands for the sample."""
         return int(np.argmin([abs(math.log(trace.frequency_hz or 1)) for trace in self.traces]))
 
     @property
     def times_s(self) -> dict[str, float | None]:
-        """By criterion, the most trustworthy first."""
+        """Each criterion's gel time on the file's clock, the most trustworthy first."""
         return {
             "winter_chambon": self.winter_chambon.time_s if self.winter_chambon else None,
-            "crossover": self.crossovers_s[self.main],
+            "crossover": self.crossovers_s[self.main_trace],
             "viscosity": self.viscosity_s,
         }
 
 
 def find_gels(runs: Sequence[Run]) -> list[Gel]:
-    """Runs at one frequency each are one sample if, and only if, their tan δ curves meet."""
+    """The gel times of each sample in the runs.
+
+    Each run is a sample, except that runs at one frequency each are joined into one if their tan δ
+    curves meet. Raises CampaignError if a run gels but the unit of its time is unknown.
+    """
     traces = [_traces(run) for run in runs]
-    if is_frequency_series(traces):
+    if _is_frequency_series(traces):
         joined = _gel(runs, sorted((each[0] for each in traces), key=lambda t: t.frequency_hz or 0))
         if joined.winter_chambon:
             return [joined]
     return [_gel([run], each) for run, each in zip(runs, traces, strict=True)]
 
 
-def is_frequency_series(traces: Sequence[Sequence[Trace]]) -> bool:
+def _is_frequency_series(traces: Sequence[Sequence[Trace]]) -> bool:
     """Whether three or more runs each have a single frequency of their own."""
     single = {each[0].frequency_hz for each in traces if len(each) == 1 and each[0].frequency_hz}
     return len(single) == len(traces) >= 3
+
+
+def cautions(gels: Sequence[Gel]) -> list[str]:
+    """The readers' notes, and what the user should know of how runs were joined."""
+    notes = [f"{run.source}: {note}" for gel in gels for run in gel.runs for note in run.notes]
+    for gel in gels:
+        if len(gel.runs) > 1:
+            notes.append("Runs at one frequency each agree on a gel point, so they are joined.")
+        if all(time_s is None for time_s in (*gel.times_s.values(), *gel.crossovers_s)):
+            notes.append(f"{gel.name}: the run shows no clean change from a liquid to a gel.")
+    if _is_frequency_series([gel.traces for gel in gels]):
+        notes.append("The runs' tan δ curves have no common crossing, so each run stands alone.")
+    return list(dict.fromkeys(notes))
 
 
 def _gel(runs: Sequence[Run], traces: Sequence[Trace]) -> Gel:
@@ -86,7 +103,7 @@ def _gel(runs: Sequence[Run], traces: Sequence[Trace]) -> Gel:
 
 
 def _traces(run: Run) -> list[Trace]:
-    """One for each frequency that was followed over time; a single empty one if none was."""
+    """A trace for each frequency that was followed over time; a single empty one if none was."""
     time_s = np.asarray(run.time_s)
 
     def column(values: Floats | None) -> Floats:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from campaign.plugin.output import HtmlOption, JsonOption
-from campaign_thermal.gel.analysis import Gel, find_gels, is_frequency_series
+from campaign_thermal.gel.analysis import cautions, find_gels
 from campaign_thermal.gel.conversion import SampleHistory, gel_conversion
 from campaign_thermal.gel.views import Result, as_json, as_saved, document
 from campaign_thermal.kinetics.delivery import deliver
@@ -69,16 +68,3 @@ def analyze_gel(
     ]
     values = as_json(results, warnings) if json else None
     deliver(document(results, warnings), values, html, as_saved(results) if save else None, save)
-
-
-def cautions(gels: Sequence[Gel]) -> list[str]:
-    """The readers' notes, and what the user should know of how runs were joined."""
-    notes = [f"{run.source}: {note}" for gel in gels for run in gel.runs for note in run.notes]
-    for gel in gels:
-        if len(gel.runs) > 1:
-            notes.append("Runs at one frequency each agree on a gel point, so they are joined.")
-        if all(time_s is None for time_s in (*gel.times_s.values(), *gel.crossovers_s)):
-            notes.append(f"{gel.name}: the run shows no clean change from a liquid to a gel.")
-    if is_frequency_series([gel.traces for gel in gels]):
-        notes.append("The runs' tan δ curves have no common crossing, so each run stands alone.")
-    return list(dict.fromkeys(notes))

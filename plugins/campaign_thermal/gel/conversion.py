@@ -23,19 +23,22 @@ class SampleHistory:
 
 @dataclass(frozen=True)
 class GelConversion:
-    """The conversion at each criterion's gel time."""
+    """The conversion at each criterion's gel time; None where the criterion found none."""
 
     by_criterion: dict[str, float | None]
     window: tuple[float, float] | None  # of Winter-Chambon
 
     @property
     def best(self) -> float | None:
-        """By the most trustworthy criterion that found a gel point."""
+        """The conversion by the most trustworthy criterion that found a gel point, if any did."""
         return next((alpha for alpha in self.by_criterion.values() if alpha is not None), None)
 
 
 def gel_conversion(gel: Gel, law: CureLaw, history: SampleHistory) -> GelConversion:
-    """Integrate the law from mixing to each gel time, along the run's temperatures."""
+    """Integrate the law from mixing to each gel time, along the run's temperatures.
+
+    Raises CampaignError if neither the file nor `history` gives the temperature.
+    """
     run = gel.runs[0]
     measured_s = np.asarray(run.time_s)
     if history.temperature_c is not None:

@@ -16,7 +16,7 @@ from scipy.signal import savgol_filter
 from campaign_thermal.run import Floats
 
 LEAST_ROWS = 5
-_WINDOW, _ORDER = 21, 3
+_WIDEST_WINDOW, _POLYNOMIAL_ORDER = 21, 3
 _LASTING_ROWS = 3
 _GLASSY_PA = 3e6
 _CLEAR_DECADES = 0.03  # how far from equal the moduli must get before a crossing counts
@@ -35,7 +35,7 @@ class Trace:
 
     @property
     def is_glassy(self) -> NDArray[np.bool_]:
-        """Rows where the cured resin vitrifies: tan δ peaks again there, but nothing gels."""
+        """Which rows show the cured resin as a glass: tan δ peaks there, but nothing gels."""
         softest_pa = np.fmin.reduce(np.abs(self.storage_pa), initial=np.inf)
         return self.storage_pa > max(_GLASSY_PA, 100 * softest_pa)
 
@@ -62,7 +62,11 @@ class WinterChambon:
 
 
 def crossover_s(trace: Trace) -> float | None:
-    """When G' passes G'' for good, after a stage in which the sample was clearly a liquid."""
+    """The time at which G' passes G'' for good; None if it never does.
+
+    It counts only after a stage in which the sample was clearly a liquid, and if G' goes on to
+    grow.
+    """
     time_s, raw, smooth = trace.log_tan_delta
     liquid = np.flatnonzero(smooth > 0)
     if not len(liquid) or (last := int(liquid[-1])) + _LASTING_ROWS >= len(smooth):
@@ -71,13 +75,12 @@ def crossover_s(trace: Trace) -> float | None:
     if len(raw[stage]) < _LASTING_ROWS:
         return None
     was_liquid = smooth[stage].max() > max(_CLEAR_DECADES, 2 * _noise(raw[stage]))
-    if not (
-        was_liquid and smooth[last:].min() < -_CLEAR_DECADES and _stiffens(trace, time_s[last])
-    ):
+    becomes_solid = smooth[last:].min() < -_CLEAR_DECADES
+    if not (was_liquid and becomes_solid and _stiffens(trace, time_s[last])):
         return None
     # Smoothing rounds off a sharp gel, so where the rows themselves cross just once, they decide.
     crossings = np.flatnonzero(np.diff(raw > 0))
-    near = crossings[np.abs(crossings - last) <= _WINDOW // 3]
+    near = crossings[np.abs(crossings - last) <= _WIDEST_WINDOW // 3]
     if len(near) == 1:
         return _zero_crossing(time_s, raw, int(near[0]))
     return _zero_crossing(time_s, smooth, last)
@@ -158,9 +161,9 @@ def viscosity_divergence_s(trace: Trace) -> float | None:
 
 def _smoothed(values: Floats) -> Floats:
     """Savitzky-Golay, with the widest window that leaves little more than the noise behind."""
-    widest = min(_WINDOW, len(values) // 2)
-    for window in range(widest - 1 + widest % 2, _ORDER + 1, -2):
-        smooth = np.asarray(savgol_filter(values, window, _ORDER))
+    widest = min(_WIDEST_WINDOW, len(values) // 2)
+    for window in range(widest - 1 + widest % 2, _POLYNOMIAL_ORDER + 1, -2):
+        smooth = np.asarray(savgol_filter(values, window, _POLYNOMIAL_ORDER))
         left = values - smooth
         # What a fast gel loses to a wide window runs in streaks; noise does not.
         if left[1:] @ left[:-1] <= 0.1 * (left @ left):
@@ -169,6 +172,7 @@ def _smoothed(values: Floats) -> Floats:
 
 
 def _noise(values: Floats) -> float:
+    """The standard deviation of the noise, from the median of the second differences."""
     return float(1.4826 * np.median(np.abs(np.diff(values, 2))) / math.sqrt(6))
 
 
@@ -182,10 +186,12 @@ def _stiffens(trace: Trace, time_s: float) -> bool:
 
 
 def _last_below(values: Floats, row: int, drop: float) -> int:
+    """The last row before `row` whose value is lower by more than `drop`; 0 if there is none."""
     return int(np.flatnonzero(values[:row] < values[row] - drop).max(initial=0))
 
 
 def _zero_crossing(time_s: Floats, values: Floats, row: int) -> float:
+    """The time between `row` and the next at which the values pass zero."""
     share = values[row] / (values[row] - values[row + 1])
     return float(time_s[row] + share * (time_s[row + 1] - time_s[row]))
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Reading
-from campaign_thermal.gel.analysis import Gel, find_gels
-from campaign_thermal.gel.command import cautions
+from campaign_thermal.gel.analysis import Gel, cautions, find_gels
 from campaign_thermal.gel.views import CRITERIA
 from campaign_thermal.read_options import from_record
 from campaign_thermal.readers import read_run
@@ -17,7 +16,11 @@ from campaign_thermal.readers import read_run
 def measure(
     paths: Sequence[Path], methods: Sequence[str], options: Mapping[str, str]
 ) -> list[Reading]:
-    """One specimen a file, unless each file holds one frequency of the same material."""
+    """A gel time in s for each specimen and method.
+
+    Each file is a specimen, unless each holds one frequency of the same sample. Raises
+    CampaignError if a method finds no gel point.
+    """
     reading = from_record(options)
     gels = find_gels([read_run(path, "rheometer", reading) for path in paths])
     files = [[path] for path in paths] if len(gels) == len(paths) else [list(paths)]
@@ -36,6 +39,6 @@ def _reading(gel: Gel, method: str, paths: Sequence[Path]) -> Reading:
             "Look at the run with `campaign analyze gel FILE --html gel.html`.",
             gel.name,
         )
-    used = {"crossover": [gel.traces[gel.main]], "viscosity": gel.traces[:1]}
+    used = {"crossover": [gel.traces[gel.main_trace]], "viscosity": gel.traces[:1]}
     details = {"frequencies_hz": [trace.frequency_hz for trace in used.get(criterion, gel.traces)]}
     return Reading(method, float(f"{time_s:.4g}"), "s", paths, details, cautions([gel]))

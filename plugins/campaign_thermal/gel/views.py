@@ -68,18 +68,18 @@ def _result(gel: Gel, alpha: GelConversion | None) -> dict[str, Any]:
         "file": gel.runs[0].source,
         "name": gel.runs[0].name,
         "files": [run.source for run in gel.runs],
-        "frequency_hz": gel.traces[gel.main].frequency_hz,
+        "frequency_hz": gel.traces[gel.main_trace].frequency_hz,
         **{f"{name}_s": time_s for name, time_s in gel.times_s.items()},
-        "winter_chambon_window_s": found and found.window_s,
-        "tan_delta": found and found.tan_delta,
-        "relaxation_exponent": found and found.exponent,
+        "winter_chambon_window_s": found.window_s if found else None,
+        "tan_delta": found.tan_delta if found else None,
+        "relaxation_exponent": found.exponent if found else None,
         "crossovers": [
             {"frequency_hz": trace.frequency_hz, "crossover_s": time_s}
             for trace, time_s in zip(gel.traces, gel.crossovers_s, strict=True)
         ],
-        "gel_alpha": alpha and alpha.best,
-        "gel_alpha_window": alpha and alpha.window,
-        "gel_alpha_by_criterion": alpha and alpha.by_criterion,
+        "gel_alpha": alpha.best if alpha else None,
+        "gel_alpha_window": alpha.window if alpha else None,
+        "gel_alpha_by_criterion": alpha.by_criterion if alpha else None,
     }
 
 

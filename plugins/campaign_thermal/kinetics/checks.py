@@ -19,28 +19,28 @@ from campaign_thermal.kinetics.regression import LEAST_PROGRAMMES
 from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion
 
 # Below this conversion the order n, and with it the end of cure, is an extrapolation.
-ENOUGH_CURE = 0.8
-_ODD_ENTHALPY = 0.3
+LEAST_FINAL_ALPHA = 0.8
+_MOST_ENTHALPY_DEVIATION = 0.3  # of the median
 # Peaks of one resin scatter about Kissinger's line with the pan's contact and the sample's age.
 _STRAY_PEAK_K = 2.5
 _WIDEST_SCATTER_K = 5.0  # as a standard deviation
 _WIDEST_USUAL_GAP_K = 3.5  # as a median: two materials, each at every rate, lie either side of it
-_OFF_TIME = 4.0  # a factor; a cure in several steps alone can give 2
-_EA_SPREAD = 0.3
+_MOST_TIME_FACTOR = 4.0  # a cure in several steps alone can give 2
+_MOST_EA_SPREAD = 0.3  # of the median
 _LOADING_S = 30.0  # the least time in which a sample reaches its temperature
-_MISSED = 0.1
+_MOST_UNSEEN_ALPHA = 0.1  # reached before the signal of a hold settles
 _GOOD_R2_CONVERSION, _GOOD_R2_RATE = 0.99, 0.9
 _GOOD_UNSEEN_ERROR = 0.1  # in conversion
 
-CUT_SHORT = "It ends before curing does, so its heat is unknown. Run it hotter or longer."
-PEAK_JUMPS = (
+CUT_SHORT_REASON = "It ends before curing does, so its heat is unknown. Run it hotter or longer."
+PEAK_JUMPS_WARNING = (
     "The highest peak is not the same step of the cure in every ramp, so Kissinger's method gives "
     "no activation energy."
 )
 
 
-def too_few(runs: Sequence[CureRun]) -> str | None:
-    """The refusal for fewer than three heating rates or holds; else None."""
+def too_few_programmes(runs: Sequence[CureRun]) -> str | None:
+    """The refusal if there are under three different heating rates and holds; else None."""
     if count_programmes(runs) >= LEAST_PROGRAMMES:
         return None
     return (
@@ -52,7 +52,7 @@ def too_few(runs: Sequence[CureRun]) -> str | None:
 def never_cured(runs: Sequence[CureRun]) -> str | None:
     """The refusal for runs of which none nears full cure; else None."""
     furthest = max(run.final_conversion for run in runs)
-    if furthest >= ENOUGH_CURE:
+    if furthest >= LEAST_FINAL_ALPHA:
         return None
     return (
         f"No run finishes curing: the furthest reaches α = {furthest:.2f}, so no model and no "
@@ -60,7 +60,7 @@ def never_cured(runs: Sequence[CureRun]) -> str | None:
     )
 
 
-def odd_enthalpies(runs: Sequence[CureRun]) -> list[str]:
+def enthalpy_warnings(runs: Sequence[CureRun]) -> list[str]:
     """A warning for each ramp whose heat is far from the median."""
     heats = {run: run.enthalpy_j_g for run in runs if run.is_ramp and run.enthalpy_j_g}
     median = float(np.median(list(heats.values()))) if heats else 0.0
@@ -69,16 +69,21 @@ def odd_enthalpies(runs: Sequence[CureRun]) -> list[str]:
         f"{'above' if heat > median else 'below'} the median of {median:.0f} J/g. Check its mass "
         "and baseline, and that it is the same material."
         for run, heat in heats.items()
-        if abs(heat / median - 1) > _ODD_ENTHALPY
+        if abs(heat / median - 1) > _MOST_ENTHALPY_DEVIATION
     ]
 
 
 def mixed_materials(runs: Sequence[CureRun], peaks: Kissinger | None) -> str | None:
-    """The refusal for runs that cannot be of one material; else None."""
+    """The refusal for runs that cannot be of one material; else None.
+
+    `peaks` is Kissinger's line through the ramps, or None if there are too few for one.
+    """
     reason = _peaks_disagree(runs, peaks) or _times_disagree(runs)
-    if reason is None and 2 * len(odd_enthalpies(runs)) >= max(len(runs), 3):
+    if reason is None and 2 * len(enthalpy_warnings(runs)) >= max(len(runs), 3):
         reason = "their enthalpies disagree"
-    return reason and (
+    if reason is None:
+        return None
+    return (
         f"These runs do not look like one material: {reason}. No activation energy or model is "
         "given. Analyse each material's files on their own."
     )
@@ -102,8 +107,11 @@ def has_stray_peak(peaks: Kissinger | None) -> bool:
     return peaks is not None and bool(np.abs(peaks.off_line_k).max() > _STRAY_PEAK_K)
 
 
-def stray_peak(peaks: Kissinger, robust: bool) -> str:
-    """The warning for `has_stray_peak`. `peaks` is the least-squares result."""
+def stray_peak_warning(peaks: Kissinger, robust: bool) -> str:
+    """The warning for a ramp that lies off Kissinger's line.
+
+    `peaks` is the least-squares line, and `robust` says whether repeated medians replaced it.
+    """
     text = f"The peaks lie up to {np.abs(peaks.off_line_k).max():.1f} K off Kissinger's line. "
     if robust:
         text += (
@@ -123,7 +131,7 @@ def _times_disagree(runs: Sequence[CureRun]) -> str | None:
         return "the hotter runs do not cure faster"
     logs = np.array([log_reduced_times(run, level, energy)[0, 0] for run in runs])
     gaps = np.abs(logs - np.nanmean(logs))
-    if (factor := float(np.exp(np.nanmax(gaps)))) <= _OFF_TIME:
+    if (factor := float(np.exp(np.nanmax(gaps)))) <= _MOST_TIME_FACTOR:
         return None
     name = runs[int(np.nanargmax(gaps))].name
     return f"{name} is {factor:.1f} times off the pace that one activation energy allows"
@@ -133,11 +141,11 @@ def is_cut_too_short(fitted: FittedRun) -> bool:
     """Whether a run stops inside its exotherm, too early for the fit to supply the rest."""
     run = fitted.run
     if fitted.baseline_is_fitted:
-        return run.is_ramp and run.final_conversion < ENOUGH_CURE
+        return run.is_ramp and run.final_conversion < LEAST_FINAL_ALPHA
     return not run.ends_on_baseline
 
 
-def unfinished(fitted: FittedRun) -> str | None:
+def unfinished_warning(fitted: FittedRun) -> str | None:
     """The warning for a run that ends short of full cure; else None."""
     run, reached = fitted.run, fitted.run.final_conversion
     if fitted.stall:
@@ -153,12 +161,12 @@ def unfinished(fitted: FittedRun) -> str | None:
     return text
 
 
-def started_early(fitted: FittedRun) -> str | None:
+def fast_start_warning(fitted: FittedRun) -> str | None:
     """The warning for a hold that cures fast before its signal settles; else None."""
     run = fitted.run
     if run.is_ramp or run.heat_flow is None or fitted.baseline_is_fitted:
         return None
-    if max(run.curve.conversion[0], _LOADING_S * run.curve.rate_per_s[0]) < _MISSED:
+    if max(run.curve.conversion[0], _LOADING_S * run.curve.rate_per_s[0]) < _MOST_UNSEEN_ALPHA:
         return None
     return (
         f"{run.name}: the sample is already curing fast when the signal settles, so the start "
@@ -166,10 +174,10 @@ def started_early(fitted: FittedRun) -> str | None:
     )
 
 
-def several_steps(curve: EnergyCurve) -> str | None:
+def several_steps_warning(curve: EnergyCurve) -> str | None:
     """The warning for an activation energy that moves with conversion; else None."""
     core = curve.core
-    if not len(core) or np.ptp(core) <= _EA_SPREAD * abs(np.median(core)):
+    if not len(core) or np.ptp(core) <= _MOST_EA_SPREAD * abs(np.median(core)):
         return None
     return (
         f"The activation energy moves between {core.min():.0f} and {core.max():.0f} kJ/mol as "
@@ -177,7 +185,7 @@ def several_steps(curve: EnergyCurve) -> str | None:
     )
 
 
-def poor_fit(runs: Sequence[CureRun], scores: Sequence[RunScore]) -> str | None:
+def poor_fit_reason(runs: Sequence[CureRun], scores: Sequence[RunScore]) -> str | None:
     """Why a rate law with these scores should not predict; None if it may."""
 
     def shortfall(score: RunScore) -> float:

@@ -27,7 +27,7 @@ from campaign_thermal.read_options import (
     parse_limits,
 )
 
-_EACH = " Give it once for all files, or once for each."
+_PER_FILE_HELP = " Give it once for all files, or once for each."
 ModelKey = Literal[
     "nth-order", "sestak-berggren", "kamal-sourour", "kamal-sourour-2e", "model-free"
 ]
@@ -53,17 +53,21 @@ def analyze_kinetics(
     ] = "fitted",
     limits: LimitsOption = None,
     blank: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A blank run to subtract." + _EACH)
+        list[Path] | None, Option(metavar="FILE", help="A blank run to subtract." + _PER_FILE_HELP)
     ] = None,
     full_heat: Annotated[
         float | None, number_option("J_G", 0.1, 5000, "The heat of full cure, for isotherms.")
     ] = None,
-    mass: Annotated[list[float] | None, Option(metavar="MG", help="Sample mass." + _EACH)] = None,
+    mass: Annotated[
+        list[float] | None, Option(metavar="MG", help="Sample mass." + _PER_FILE_HELP)
+    ] = None,
     rate: Annotated[
-        list[float] | None, Option(metavar="K_MIN", help="For a ramp with no time column." + _EACH)
+        list[float] | None,
+        Option(metavar="K_MIN", help="For a ramp with no time column." + _PER_FILE_HELP),
     ] = None,
     hold: Annotated[
-        list[float] | None, Option(metavar="C", help="For an isotherm with no temperature." + _EACH)
+        list[float] | None,
+        Option(metavar="C", help="For an isotherm with no temperature." + _PER_FILE_HELP),
     ] = None,
     exotherm: ExothermOption = None,
     segment: SegmentOption = None,
@@ -107,7 +111,7 @@ def analyze_kinetics(
 
 
 def analyse_files(sources: Sources, settings: Settings) -> Kinetics:
-    """Read the files and analyse them; the readers' notes join the warnings."""
+    """Read the files and analyse their runs. The readers' notes are added to the warnings."""
     runs, notes = load_runs(sources)
     result = analyse(runs, settings)
     return replace(result, warnings=[*result.warnings, *notes])

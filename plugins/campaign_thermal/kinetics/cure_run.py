@@ -18,13 +18,17 @@ from campaign_thermal.run import Floats
 COMPLETE_CURE = 0.97
 # Of the conversion that such a hold reaches, the part that diffusion has not yet slowed.
 _CHEMICAL_SHARE = 0.75
-_SAME_RATE = 0.1  # relative
+_SAME_RATE = 0.1  # heating rates within this share of each other are repeats
 _SAME_HOLD_K = 2.0
 
 
 @dataclass(frozen=True)
 class Landmarks:
-    """Onset and end are where the flanks' steepest tangents meet the baseline; ramps only."""
+    """The peak of a run's reaction, with its time from the start of the ramp or hold.
+
+    Onset and end are where the flanks' steepest tangents meet the baseline. They are None for a
+    hold, and where a flank gives no tangent.
+    """
 
     peak_c: float
     peak_s: float
@@ -34,7 +38,10 @@ class Landmarks:
 
 @dataclass(frozen=True, eq=False)
 class CureRun:
-    """Signals over the whole ramp or hold, from the moment that the sample was uncured."""
+    """One ramp or hold, from the moment at which the sample was uncured.
+
+    Every array has the shape (rows,). A run from a conversion table has no `heat_flow`.
+    """
 
     name: str
     time_s: Floats
@@ -57,7 +64,7 @@ class CureRun:
 
     @property
     def is_ramp(self) -> bool:
-        """False for an isotherm."""
+        """Whether the run is a heating ramp, and not an isotherm."""
         return self.heating_rate_k_min is not None
 
     @property
@@ -85,7 +92,7 @@ class CureRun:
 
     @property
     def enthalpy_j_g(self) -> float | None:
-        """A ramp's heat of full cure; the heat that an isotherm released."""
+        """A ramp's heat of full cure, or the heat that a hold released; None with no mass."""
         if not self.per_mass:
             return None
         return self.full_heat * (1.0 if self.is_ramp else self.final_conversion)
@@ -97,7 +104,7 @@ class CureRun:
 
     @property
     def programme(self) -> str:
-        """The heating rate or hold, as a label."""
+        """The heating rate or the hold as a label, such as "10 K/min" or "120 °C"."""
         if self.heating_rate_k_min is None:
             return f"{self.hold_c:.0f} °C"
         return f"{self.heating_rate_k_min:.3g} K/min"
@@ -107,8 +114,8 @@ class CureRun:
         """Whether this is a table that leaves out the beginning of the cure."""
         return self.heat_flow is None and bool(self.conversion[0] > 0.002)
 
-    def conversion_by(self, law: CureLaw) -> Floats:
-        """What a law predicts at each row."""
+    def predicted_conversion(self, law: CureLaw) -> Floats:
+        """The conversion that a law predicts at each row, along the run's temperatures."""
         start = float(self.conversion[0]) if self.starts_cured else law.alpha0
         return replace(law, alpha0=start).conversion_along(self.time_s, self.temperature_k)
 
@@ -120,7 +127,7 @@ class CureRun:
 
 
 def integrate_rate(time_s: Floats, rate_per_s: Floats) -> Floats:
-    """The running trapezoidal integral over time, from zero."""
+    """The integral of a rate up to each time, by trapezoids; it starts at zero."""
     return np.asarray(cumulative_trapezoid(rate_per_s, time_s, initial=0), dtype=float)
 
 

@@ -17,7 +17,10 @@ def deliver(
     model: Saved | None = None,
     save: Path | None = None,
 ) -> None:
-    """Write the files first, so that a failure prints no result."""
+    """Print `as_json`, or with None the document; write the page to `html` and `model` to `save`.
+
+    The files are written first, so that a failure prints no result.
+    """
     if html:
         write_page(document, html)
     if model and save:

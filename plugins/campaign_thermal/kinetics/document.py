@@ -63,7 +63,7 @@ def _runs(result: Kinetics) -> Section:
     if signals := [run for run in result.runs if run.heat_flow is not None]:
         caption = "Heat flow, exotherm up, with the baseline (dashed) and the area integrated."
         size = (6.8, 0.4 + 2.0 * ((len(signals) + 1) // 2))
-        blocks.append(Plot("baselines", caption, partial(plots.baselines, signals), size))
+        blocks.append(Plot("baselines", caption, partial(plots.draw_baselines, signals), size))
     return Section("Runs", blocks)
 
 
@@ -80,7 +80,7 @@ def _energies(result: Kinetics) -> Section:
             f"Kissinger, from the peaks, in kJ/mol: {_with_interval(result.kissinger.ea_kj_mol)}."
         )
     caption = "Activation energy against conversion. The band is Friedman's 95 % interval."
-    blocks.append(Plot("activation-energy", caption, partial(plots.energies, result)))
+    blocks.append(Plot("activation-energy", caption, partial(plots.draw_energies, result)))
     return Section("Activation energy", blocks)
 
 
@@ -100,7 +100,7 @@ def _malek(malek: Malek) -> Section:
             f"m = {malek.m:.2f}, n = {malek.n:.2f} and A = {number(malek.a_per_s)} /s."
         )
     caption = "Málek's functions. For a single step, all runs fall on one curve."
-    plot = Plot("malek", caption, partial(plots.malek, malek), (6.8, 3.0))
+    plot = Plot("malek", caption, partial(plots.draw_malek, malek), (6.8, 3.0))
     return Section(
         "Málek's test", [Grid(["Run", "αp", "αM", "αp∞", "A, 1/s"], rows), verdict, plot]
     )
@@ -118,7 +118,7 @@ def _model(modelling: Modelling, predicts: bool) -> Section:
         [
             f"{title} ({mark})" if each is chosen else _MODELS[each.fit.family.key][0],
             number(min(score.r2_conversion for score in each.scores), 4),
-            number(each.left_out_rate_error and 100 * each.left_out_rate_error, 1),
+            _per_cent(each.left_out_rate_error),
             number(each.left_out_rmse_conversion, 4),
         ]
         for each in modelling.candidates
@@ -135,20 +135,23 @@ def _model(modelling: Modelling, predicts: bool) -> Section:
     return Section("Rate law" if modelling.adequate else "Rate law (a poor fit)", blocks)
 
 
-def _model_free(free: ModelFreeFit, predicts: bool) -> Section:
+def _model_free(model_free: ModelFreeFit, predicts: bool) -> Section:
+    rmse = left_out_rmse_conversion(model_free.scores)
     error = (
-        f"On a run that it has not seen it is off by {left_out_rmse_conversion(free.scores):.4f} "
-        f"in α, and by a factor of {free.time_factor:.2f} in the time to a conversion."
+        f"On a run that it has not seen it is off by {rmse:.4f} "
+        f"in α, and by a factor of {model_free.time_factor:.2f} in the time to a conversion."
     )
     if not predicts:
         return Section("Model-free prediction (not chosen)", [error])
     blocks: list[Block] = [
         f"The rate comes from Friedman's line at each conversion, with no rate law. {error} "
         "This is what --save keeps.",
-        _scores(free.runs, free.scores),
-        *_fit_plots(free.runs, "model-free", "the model-free prediction"),
+        _scores(model_free.runs, model_free.scores),
+        *_fit_plots(model_free.runs, "model-free", "the model-free prediction"),
     ]
-    return Section(f"Model-free prediction ({'chosen' if free.adequate else 'a poor fit'})", blocks)
+    return Section(
+        f"Model-free prediction ({'chosen' if model_free.adequate else 'a poor fit'})", blocks
+    )
 
 
 def _scores(runs: Sequence[FittedRun], scores: Sequence[RunScore]) -> Grid:
@@ -170,8 +173,14 @@ def _fit_plots(runs: Sequence[FittedRun], name: str, predictor: str) -> list[Plo
     for is_ramp, kind in ((True, "ramps"), (False, "isotherms")):
         if shown := [each for each in runs if each.run.is_ramp == is_ramp]:
             caption = f"Conversion and rate of the {kind}: measured, and {predictor} (dashed)."
-            found.append(Plot(f"{name}-{kind}", caption, partial(plots.fit, shown), (6.8, 3.2)))
+            found.append(
+                Plot(f"{name}-{kind}", caption, partial(plots.draw_fit, shown), (6.8, 3.2))
+            )
     return found
+
+
+def _per_cent(share: float | None) -> str:
+    return number(None if share is None else 100 * share, 1)
 
 
 def _with_interval(estimate: Estimate | None) -> str:

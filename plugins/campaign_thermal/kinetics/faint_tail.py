@@ -9,9 +9,9 @@ import numpy as np
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
 from campaign_thermal.shapes import evenly
 
-_FAINT = 0.06  # of the peak
-_PARTS = 20  # of the hold, each averaged
-_LEVEL_START = 0.02  # of the peak: how far the signal may move early on and still be baseline
+_HIGHEST_TAIL = 0.06  # of the peak
+_BLOCKS = 20  # of the hold, each averaged
+_FLAT_START = 0.02  # of the peak: how far the signal may move early on and still be baseline
 
 
 def with_faint_tail(hold: CureRun) -> CureRun:
@@ -22,25 +22,26 @@ def with_faint_tail(hold: CureRun) -> CureRun:
     """
     assert hold.heat_flow is not None
     rows = hold.rows
-    if rows.stop - rows.start < 3 * _PARTS:
+    if rows.stop - rows.start < 3 * _BLOCKS:
         return hold
     time_s, heat_flow = hold.time_s[rows], hold.heat_flow[rows]
     end_level = float(np.median((heat_flow - hold.rate_per_s[rows] * hold.full_heat)[-5:]))
     peak = float(hold.curve.rate_per_s.max()) * hold.full_heat
 
     levels = []
-    early = evenly(hold.time_s, hold.heat_flow, 3 * _PARTS)[1][:3]
-    if np.ptp(early) < _LEVEL_START * peak and early.min() < end_level:
+    early = evenly(hold.time_s, hold.heat_flow, 3 * _BLOCKS)[1][:3]
+    if np.ptp(early) < _FLAT_START * peak and early.min() < end_level:
         levels.append(float(early.min()))
-    first, second, third = evenly(time_s, heat_flow, _PARTS // 2)[1][-3:]
+    first, second, third = evenly(time_s, heat_flow, _BLOCKS // 2)[1][-3:]
     if first - second > second - third > 0:
         # Aitken's extrapolation: the limit of three equally spaced points on an exponential.
         levels.append(float(third - (second - third) ** 2 / (first - 2 * second + third)))
-    if not levels or end_level - levels[0] > _FAINT * peak:
+    if not levels or end_level - levels[0] > _HIGHEST_TAIL * peak:
         return hold
 
     start = min(rows.start, int(np.argmax(hold.heat_flow >= levels[0])))
-    start = start if abs(hold.heat_flow[start] - levels[0]) < _LEVEL_START * peak else rows.start
+    if abs(hold.heat_flow[start] - levels[0]) >= _FLAT_START * peak:
+        start = rows.start
     excess = np.zeros_like(hold.time_s)
     excess[start : rows.stop] = hold.heat_flow[start : rows.stop] - min(levels[0], end_level)
     released = integrate_rate(hold.time_s, excess)

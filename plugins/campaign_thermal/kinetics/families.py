@@ -26,7 +26,7 @@ _BOUNDS = {
     "n": (0.05, 8.0),
     "log_alpha0": (math.log(1e-9), math.log(0.01)),
 }
-_FREE = {
+_FREE_PARAMETERS = {
     "nth-order": ("log_k1", "e", "n"),
     "sestak-berggren": ("log_k2", "e", "m", "n", "log_alpha0"),
     "kamal-sourour": ("log_k1", "log_k2", "e", "m", "n"),
@@ -36,7 +36,11 @@ _FREE = {
 
 @dataclass(frozen=True)
 class Family:
-    """One model, whose rate constants are fitted at the temperature `reference_k`."""
+    """One kind of rate law, and the vector of parameters by which it is fitted.
+
+    The vector holds each rate constant as ln k at the temperature `reference_k`. With
+    `fixed_ea_kj_mol`, the activation energy is not among its parameters.
+    """
 
     key: str  # as `--model` takes it
     reference_k: float
@@ -44,18 +48,18 @@ class Family:
 
     @property
     def name(self) -> str:
-        """As saved: both Kamal-Sourour models share one."""
+        """The name in a saved model, which both Kamal-Sourour families share."""
         return self.key.removesuffix("-2e")
 
     @property
     def free(self) -> tuple[str, ...]:
-        """The fitted parameters, in the order of a vector."""
+        """The names of the fitted parameters, in the order of a vector."""
         fixed = () if self.fixed_ea_kj_mol is None else ("e",)
-        return tuple(name for name in _FREE[self.key] if name not in fixed)
+        return tuple(name for name in _FREE_PARAMETERS[self.key] if name not in fixed)
 
     @property
     def bounds(self) -> tuple[Floats, Floats]:
-        """The lowest and the highest vector."""
+        """The lowest and the highest value of each parameter, as two vectors."""
         low, high = np.array([_BOUNDS[name] for name in self.free]).T
         return low, high
 
@@ -79,12 +83,12 @@ class Family:
         )
 
     def is_at_energy_bound(self, law: RateLaw) -> bool:
-        """Whether a fit has pushed an energy to where it is a patch and not chemistry."""
+        """Whether a fitted activation energy lies within 1 kJ/mol of a bound, and so is suspect."""
         low, high = _PATH_BOUNDS_KJ_MOL if "e1" in self.free else ENERGY_BOUNDS_KJ_MOL
         return not all(low + 1 < energy < high - 1 for energy in (law.e1_kj_mol, law.e2_kj_mol))
 
     def reported(self, vector: Floats) -> dict[str, float]:
-        """The fitted parameters as users know them, on the scale where errors are symmetric."""
+        """A vector's parameters under their public names; A and α0 as natural logarithms."""
         values = dict(zip(self.free, vector.tolist(), strict=True))
         shared = values.get("e", self.fixed_ea_kj_mol or 0.0)
         reported = {"ea_kj_mol": shared} if "e" in values else {}
@@ -97,7 +101,7 @@ class Family:
         return reported | {key: values[key] for key in ("m", "n", "log_alpha0") if key in values}
 
     def guess(self, rate_per_s: float, ea_kj_mol: float, rng: np.random.Generator) -> Floats:
-        """A random start, given the rate at half cure and the reference temperature."""
+        """A random vector to start a fit from, given the rate at half cure at `reference_k`."""
         m, n = rng.uniform(0.3, 1.3), rng.uniform(0.8, 2.2)
         log_k = math.log(rate_per_s) + n * math.log(2)
         values = {
@@ -114,6 +118,11 @@ class Family:
 
 
 def families(key: str | None, reference_k: float, fixed_ea_kj_mol: float | None) -> list[Family]:
-    """The one asked for, or all that apply, simplest first."""
-    keys = [key] if key else [k for k in _FREE if fixed_ea_kj_mol is None or "e" in _FREE[k]]
+    """The family named by `key`; with None, all that allow for the settings, simplest first."""
+    if key:
+        keys = [key]
+    elif fixed_ea_kj_mol is None:
+        keys = list(_FREE_PARAMETERS)
+    else:
+        keys = [each for each, free in _FREE_PARAMETERS.items() if "e" in free]
     return [Family(each, reference_k, fixed_ea_kj_mol) for each in keys]

@@ -22,14 +22,17 @@ from campaign_thermal.run import Floats
 _STARTS = 5
 _SEED = 0
 _MOST_STEPS = 30
-_SAME_ORDER = 0.02
+_SAME_M = 0.02
 _BASELINE_COVER = 1.5  # the free baselines may be right, so the interval reaches past their answer
 _SMALLEST_ERROR = 1e-3  # relative misfit below which the quadrature, not the model, is being judged
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """One model fitted to all runs, and again without each programme."""
+    """One rate law fitted to all runs, and again without each heating rate or hold.
+
+    The left-out fields are None with fewer than three heating rates and holds.
+    """
 
     family: Family
     law: RateLaw
@@ -47,9 +50,9 @@ class Fit:
 
 
 def within_noise(residuals: Floats) -> Mask:
-    """For each run, whether a model leaves nothing but noise."""
+    """For each run, whether its residuals are only noise. They have the shape (runs, points)."""
     return np.asarray(
-        (residuals**2).sum(axis=1) < 2 * _noise(residuals) + (3 * _SMALLEST_ERROR) ** 2
+        (residuals**2).sum(axis=1) < 2 * _noise_power(residuals) + (3 * _SMALLEST_ERROR) ** 2
     )
 
 
@@ -59,19 +62,29 @@ def reference_temperature_k(runs: Sequence[CureRun]) -> float:
 
 
 def fit_families(offered: Sequence[Family], runs: Sequence[CureRun], misfit: Misfit) -> list[Fit]:
-    """Seeded multistart on a sketch of the runs, plain least squares, and then soft-L1."""
+    """Fit each family to all runs at once, and give its parameters' 95 % intervals.
+
+    Seeded starts on the smoothed runs are refined by plain least squares, and then with a soft-L1
+    loss.
+    """
     starts = [_minimise(family, misfit, _best_start(family, runs), None)[0] for family in offered]
-    left = [misfit.residuals(f.law(start)) for f, start in zip(offered, starts, strict=True)]
-    unexplained = ~within_noise(min(left, key=lambda residuals: float(np.sum(residuals**2))))
-    misfit = misfit.anchored(unexplained)
+    first_residuals = [
+        misfit.residuals(f.law(start)) for f, start in zip(offered, starts, strict=True)
+    ]
+    smallest = min(first_residuals, key=lambda residuals: float(np.sum(residuals**2)))
+    unexplained = ~within_noise(smallest)
+    misfit = misfit.with_drawn_baselines(unexplained)
     return [_fit(f, start, runs, misfit) for f, start in zip(offered, starts, strict=True)]
 
 
-def choose(fits: Sequence[Fit]) -> Fit:
-    """The model that best predicts an unseen programme; a simpler one if it does about as well."""
+def choose_fit(fits: Sequence[Fit]) -> Fit:
+    """The fit that best predicts a left-out programme, or a simpler one that does about as well.
+
+    `fits` must be in order of size, simplest first.
+    """
     fits = [fit for fit in fits if not fit.family.is_at_energy_bound(fit.law)] or fits
     best = min(fits, key=lambda fit: fit.score)
-    noise = float(_noise(best.residuals).mean())
+    noise = float(_noise_power(best.residuals).mean())
     chance = 8 * noise / np.count_nonzero(best.misfit.weight)  # what a needless parameter can gain
     slack = chance + 0.1 * max(best.score - noise, 0.0) + _SMALLEST_ERROR**2
     close = [fit for fit in fits if fit.score <= best.score + slack]
@@ -82,10 +95,12 @@ def choose(fits: Sequence[Fit]) -> Fit:
     # Šesták-Berggren can mimic Kamal-Sourour's direct path with a lower m. It stands only where
     # that path changes nothing.
     first, last = tied[0], tied[-1]
-    return _spanning(first, last) if abs(first.law.m - last.law.m) < _SAME_ORDER else last
+    if abs(first.law.m - last.law.m) < _SAME_M:
+        return _with_rival_intervals(first, last)
+    return last
 
 
-def _spanning(fit: Fit, rival: Fit) -> Fit:
+def _with_rival_intervals(fit: Fit, rival: Fit) -> Fit:
     """With intervals that also hold those of a model that does just as well."""
     parameters = {}
     for name, own in fit.parameters.items():
@@ -94,7 +109,7 @@ def _spanning(fit: Fit, rival: Fit) -> Fit:
     return replace(fit, parameters=parameters)
 
 
-def _noise(residuals: Floats) -> Floats:
+def _noise_power(residuals: Floats) -> Floats:
     """The part of each run's squared residuals that changes from point to point."""
     # Neighbouring bins share a row, and instruments filter their signal: so skip every other one.
     bends = residuals[:, 4:] - 2 * residuals[:, 2:-2] + residuals[:, :-4]
@@ -102,11 +117,12 @@ def _noise(residuals: Floats) -> Floats:
 
 
 def _fit(family: Family, start: Floats, runs: Sequence[CureRun], misfit: Misfit) -> Fit:
+    """The final, robust fit of one family from `start`, with its refits and intervals."""
     plain = misfit.residuals(family.law(start))
     # SciPy's default scale of 1 would leave every residual in the loss's quadratic part.
     scale = 2 * 1.4826 * float(np.median(np.abs(plain[misfit.weight > 0])))
     scale = max(scale, 0.5 * float(np.sqrt(np.mean(plain[misfit.weight > 0] ** 2))), 1e-9)
-    misfit = misfit.trusting(1 / np.sqrt(1 + (plain / scale) ** 2))
+    misfit = misfit.with_outlier_weights(1 / np.sqrt(1 + (plain / scale) ** 2))
     vector, jacobian = _minimise(family, misfit, start, scale)
     residuals = misfit.residuals(family.law(vector))
     covariances = [_noise_covariance(family, jacobian, residuals, misfit, scale)]
@@ -121,7 +137,7 @@ def _fit(family: Family, start: Floats, runs: Sequence[CureRun], misfit: Misfit)
         laws = tuple(family.law(without[label]) for label in labels)
         unseen = np.array([misfit.residuals(law)[index] for index, law in enumerate(laws)])
         covariances.append(_jackknife(np.array(list(without.values()))))
-    if isinstance(misfit, CurveMisfit) and misfit.anchors.any():
+    if isinstance(misfit, CurveMisfit) and misfit.keeps_drawn_baseline.any():
         # A drawn baseline errs the same way in every run, which neither of the above can see.
         # `start` was fitted with free baselines, so the move from it shows how much that matters.
         moved = _BASELINE_COVER * (vector - start)
@@ -139,11 +155,15 @@ def _midway(run: CureRun) -> tuple[float, float]:
 
 
 def _best_start(family: Family, runs: Sequence[CureRun]) -> Floats:
+    """The best vector that a few seeded starts reach on the smoothed runs."""
     temperature_k, rate = np.array([_midway(run) for run in runs]).T
     colder = (1 / temperature_k - 1 / family.reference_k) / GAS_CONSTANT_KJ
-    energy = family.fixed_ea_kj_mol or (
-        -np.polyfit(colder, np.log(rate), 1)[0] if len(runs) > 1 else TYPICAL_EA_KJ_MOL
-    )
+    if family.fixed_ea_kj_mol:
+        energy = family.fixed_ea_kj_mol
+    elif len(runs) > 1:
+        energy = -np.polyfit(colder, np.log(rate), 1)[0]
+    else:
+        energy = TYPICAL_EA_KJ_MOL
     energy = float(np.clip(energy, *ENERGY_BOUNDS_KJ_MOL))
     typical = float(np.exp(np.mean(np.log(rate) + energy * colder)))
 
@@ -182,11 +202,13 @@ def _noise_covariance(
     family: Family, jacobian: Floats, residuals: Floats, misfit: Misfit, scale: float
 ) -> Floats:
     """1.96² times the covariance that the residuals imply, inflated if they run in streaks."""
-    streak = float(np.sum(residuals[:, 1:] * residuals[:, :-1]) / (np.sum(residuals**2) + 1e-300))
-    streak = min(max(streak, 0.0), 0.98)
+    autocorrelation = float(
+        np.sum(residuals[:, 1:] * residuals[:, :-1]) / (np.sum(residuals**2) + 1e-300)
+    )
+    autocorrelation = min(max(autocorrelation, 0.0), 0.98)
     softness = 1 + (residuals / scale) ** 2
     scatter = np.sum(residuals**2 / softness) / np.sum(softness[misfit.weight > 0] ** -1.5)
-    variance = float(scatter) * (1 + streak) / (1 - streak) + 1e-300
+    variance = float(scatter) * (1 + autocorrelation) / (1 - autocorrelation) + 1e-300
     # A parameter that the data do not touch keeps the spread of its bounds.
     low, high = family.bounds
     precision = jacobian.T @ jacobian / variance + np.diag((high - low) ** -2.0)
@@ -213,7 +235,7 @@ def _estimates(
     lowest, highest = (family.reported(bound) for bound in family.bounds)
     estimates = {}
     for (name, value), margin in zip(centre.items(), margins.tolist(), strict=True):
-        three = (value, max(value - margin, lowest[name]), min(value + margin, highest[name]))
-        shown = map(math.exp, three) if name.startswith("log_") else three
+        with_ends = (value, max(value - margin, lowest[name]), min(value + margin, highest[name]))
+        shown = map(math.exp, with_ends) if name.startswith("log_") else with_ends
         estimates[name.removeprefix("log_")] = Estimate(*shown)
     return estimates

@@ -17,13 +17,13 @@ from campaign_thermal.dsc.glass import find_glass_transitions
 from campaign_thermal.dsc.prepare import curves_of
 from campaign_thermal.kinetics.cure_run import CureRun, Landmarks, integrate_rate
 from campaign_thermal.kinetics.faint_tail import with_faint_tail
-from campaign_thermal.kinetics.start_up import bridged, heating_worth_s
+from campaign_thermal.kinetics.start_up import equivalent_hold_s, without_start_up
 from campaign_thermal.run import Run
 
 _MARGIN = 0.5  # of the exotherm's width: how much baseline on either side the global fit sees
 _QUIET_START = 0.15  # of a scan
 _LEAST_HEAT_J_G = 10.0
-_NOTABLE = 0.1  # of the largest exotherm
+_NOTABLE_SHARE = 0.1  # of the largest exotherm
 _FASTEST_SCAN_K_MIN = 40.0
 _LATEST_CURE_ONSET_C = 250.0
 _SHIFT_PER_DOUBLING_K = 14.0  # of the heating rate, for a typical activation energy
@@ -36,9 +36,11 @@ def from_exotherm(
     limits: tuple[float, float] | None,
     blank: Run | None,
 ) -> tuple[CureRun, Sequence[str]]:
-    """The first leg that cures, since later ones do not start from fresh resin; and notes.
+    """The first leg of a DSC run that cures, and notes on what was assumed.
 
-    With no `baseline` and no `limits`, the global fit may redraw the baseline.
+    Later legs do not start from fresh resin. With no `baseline` and no `limits`, the global fit may
+    redraw the baseline. Raises CampaignError if there is no exotherm, or if it lies on a cooling
+    leg.
     """
     curves, _, notes = curves_of(run, blank)
     legs = exotherms_by_leg(run, curves, segment, baseline or "conversion", limits)
@@ -49,11 +51,15 @@ def from_exotherm(
             "`campaign analyze dsc --plot FILE`; --exotherm and --limits may help.",
             run.label,
         )
-    least = _NOTABLE * max(found[0].heat for _, found in legs)
-    legs = legs[next(i for i, leg in enumerate(legs) if _is_cure(*leg, least)) :]
-    (curve, (exotherm, *others)), *later = legs
-    steps = [exotherm, *(each for each in others if each.heat > least and _is_step(curve, each))]
-    if len(steps) > 1 and (whole := _spanning(run, curves, curve, steps, baseline)):
+    least_heat = _NOTABLE_SHARE * max(found[0].heat for _, found in legs)
+    first = next(index for index, leg in enumerate(legs) if _is_cure(*leg, least_heat))
+    curve, (exotherm, *others) = legs[first]
+    later = legs[first + 1 :]
+    steps = [
+        exotherm,
+        *(each for each in others if each.heat > least_heat and _is_step(curve, each)),
+    ]
+    if len(steps) > 1 and (whole := _joined_exotherm(run, curves, curve, steps, baseline)):
         exotherm, others = whole, [each for each in others if each not in steps]
         notes.append("Separate exotherms are taken as steps of one cure; --limits picks out one.")
     cure = _cure_run(run.label, curve, exotherm, baseline is not None or limits is not None)
@@ -62,14 +68,14 @@ def from_exotherm(
             cure = with_faint_tail(cure)
         before = curves[: curves.index(curve)][-1:]
         heated = [each for each in before if each.segment.kind == "heating"]
-        cure = bridged(cure, sum(heating_worth_s(each, cure.hold_c) for each in heated))
+        cure = without_start_up(cure, sum(equivalent_hold_s(each, cure.hold_c) for each in heated))
         if later and all(found[0].is_complete for _, found in later):
             cure = replace(cure, later_heat=sum(found[0].heat for _, found in later))
     notes += [
         f"A second exotherm, at {other.peak_c:.0f} °C with {other.heat / exotherm.heat:.0%} of the "
         "main one's heat, is left out. If it is cure, not decomposition, span both with --limits."
         for other in others
-        if other.heat > least
+        if other.heat > least_heat
     ]
     return cure, notes
 
@@ -85,7 +91,7 @@ def _is_step(curve: Curve, exotherm: Exotherm) -> bool:
     return bool(exotherm.onset_c - shift_k < _LATEST_CURE_ONSET_C)
 
 
-def _spanning(
+def _joined_exotherm(
     run: Run,
     curves: Sequence[Curve],
     curve: Curve,
@@ -102,12 +108,12 @@ def _spanning(
     return replace(found[0], ends_on_baseline=ends) if found else None
 
 
-def _is_cure(curve: Curve, found: Sequence[Exotherm], least: float) -> bool:
-    """A dash up to a hold is too short and unsteady to be the run."""
-    is_dash = (curve.segment.rate_k_min or 0) > _FASTEST_SCAN_K_MIN or not found[0].ends_on_baseline
-    is_dash &= curve.segment.kind == "heating"
-    is_largest = _NOTABLE * found[0].heat >= least
-    return is_largest or (found[0].heat > least and not is_dash)
+def _is_cure(curve: Curve, found: Sequence[Exotherm], least_heat: float) -> bool:
+    """Whether a leg is the cure itself, and not the quick heating that leads up to a hold."""
+    is_fast = (curve.segment.rate_k_min or 0) > _FASTEST_SCAN_K_MIN
+    is_approach = curve.segment.kind == "heating" and (is_fast or not found[0].ends_on_baseline)
+    is_largest = _NOTABLE_SHARE * found[0].heat >= least_heat
+    return is_largest or (found[0].heat > least_heat and not is_approach)
 
 
 def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bool) -> CureRun:
@@ -121,7 +127,11 @@ def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bo
     is_ramp = curve.segment.kind == "heating"
     margin = 0 if baseline_is_given else int(_MARGIN * (stop - start))
     # What comes before a hold's exotherm is the instrument settling, and all after it is baseline.
-    first = min(start, max(_past_glass(curve, exotherm), start - margin)) if is_ramp else start
+    first = (
+        min(start, max(_first_row_past_glass(curve, exotherm), start - margin))
+        if is_ramp
+        else start
+    )
     has_margin = is_ramp or baseline_is_given
     last = min(count, stop + margin) if has_margin else max(stop, curve.steady.stop)
     feet_c = (exotherm.onset_c, exotherm.end_c) if is_ramp else (None, None)
@@ -142,7 +152,7 @@ def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bo
     )
 
 
-def _past_glass(curve: Curve, exotherm: Exotherm) -> int:
+def _first_row_past_glass(curve: Curve, exotherm: Exotherm) -> int:
     """The first row after the start-up and the uncured resin's Tg, which no baseline can follow."""
     steps = find_glass_transitions(curve, [exotherm])
     past_c = max((2 * step.end_c - step.midpoint_c for step in steps), default=-np.inf)
@@ -152,9 +162,10 @@ def _past_glass(curve: Curve, exotherm: Exotherm) -> int:
 def from_cut_scan(
     run: Run, segment: int | None, blank: Run | None
 ) -> tuple[CureRun, Sequence[str]] | None:
-    """A ramp that stops inside its exotherm, over the line that its start points along.
+    """A ramp that stops inside its exotherm, and notes; None if it shows no clear exotherm.
 
-    That is only a first guess: the run is kept if the global fit explains it, and else left out.
+    Its baseline continues the straight line of its start. That is only a first guess: the run is
+    kept if the global fit explains it, and else left out.
     """
     curves, _, notes = curves_of(replace(run, exotherm=run.exotherm or "up"), blank)
     ramps = [

@@ -14,12 +14,15 @@ from campaign_thermal.kinetics.law import CureLaw
 from campaign_thermal.run import Floats
 
 _STEEPNESS_BOUNDS = (5.0, 400.0)
-_LEAST_LOSS = 0.02  # of conversion: less is within the error of the chemistry itself
+_LEAST_ALPHA_LOST = 0.02  # of conversion: less is within the error of the chemistry itself
 
 
 @dataclass(frozen=True)
 class Stall:
-    """At this temperature diffusion multiplies the rate by 1 / (1 + exp(C (α - α_c)))."""
+    """How a hold slowed down as the resin vitrified.
+
+    At its temperature, diffusion multiplies the rate by 1 / (1 + exp(`steepness` (α - `alpha_c`))).
+    """
 
     temperature_c: float
     alpha_c: float
@@ -37,8 +40,8 @@ class HoldFit:
 
 
 def fit_hold(run: CureRun, law: CureLaw) -> HoldFit:
-    """Fit the diffusion factor to a hold's end, given the chemistry; keep it only if needed."""
-    chemical = run.conversion_by(law)
+    """Predict a hold from a law, with a fitted diffusion factor if its end needs one."""
+    chemical = run.predicted_conversion(law)
     has_baseline = run.heat_flow is not None and not run.baseline_is_given
     signal = run.rate_per_s
     if has_baseline and run.heat_flow is not None:
@@ -67,9 +70,11 @@ def fit_hold(run: CureRun, law: CureLaw) -> HoldFit:
     conversion, stall = chemical, None
     with_stall, without = residuals(slowed(best)), residuals(chemical)
     noise = float(np.sum(np.diff(with_stall, 2) ** 2) / 6)
-    left, gain = float(with_stall @ with_stall), float(without @ without - with_stall @ with_stall)
+    left = float(with_stall @ with_stall)
+    gain = float(without @ without) - left
+    # A stall must gain five standard errors, and more than the misfit that it leaves.
     needed = gain > 25 * noise / len(without) + max(left - noise, 0.0)
-    if needed and chemical[-1] - slowed(best)[-1] > _LEAST_LOSS:
+    if needed and chemical[-1] - slowed(best)[-1] > _LEAST_ALPHA_LOST:
         conversion, stall = slowed(best), Stall(run.hold_c, float(best[0]), math.exp(best[1]))
     final = residuals(conversion)
     return HoldFit(

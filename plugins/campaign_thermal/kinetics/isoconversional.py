@@ -1,4 +1,8 @@
-"""Activation energy without a reaction model: against conversion, and from the peaks."""
+"""Activation energy without a reaction model: against conversion, and from the peaks.
+
+Each method gives Ea at the conversions `alpha`. A `regression` of None stands for least squares.
+"Coldness" is 1/RT, in mol/kJ.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ from campaign_thermal.kinetics.law import Histories
 from campaign_thermal.kinetics.regression import Regression
 from campaign_thermal.run import Floats
 
-LEVELS = np.round(np.linspace(0.05, 0.95, 19), 2)
+ALPHA_LEVELS = np.round(np.linspace(0.05, 0.95, 19), 2)
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,14 @@ class EnergyCurve:
 
     @property
     def core(self) -> Floats:
-        """Ea from α = 0.1 to 0.9, where the baseline matters least."""
+        """The known energies in kJ/mol from α = 0.1 to 0.9, where the baseline matters least."""
         return self.ea_kj_mol[self._in_core]
 
     def median(self) -> Estimate | None:
-        """The median of `core`. All levels share the same runs, so the interval does not shrink."""
+        """The median of `core` in kJ/mol; None if that is empty.
+
+        All conversions share the same runs, so its interval is no narrower than theirs.
+        """
         if not len(self.core):
             return None
         value = float(np.median(self.core))
@@ -60,9 +67,9 @@ class Kissinger:
 
 
 def friedman(
-    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+    runs: Sequence[CureRun], alpha: Floats = ALPHA_LEVELS, regression: Regression | None = None
 ) -> EnergyCurve:
-    """The slope of ln dα/dt on 1/RT at fixed conversion (Friedman 1964). Any programme will do."""
+    """Ea from the slope of ln dα/dt on 1/RT (Friedman 1964), for ramps and holds alike."""
     rates = np.array([run.curve.at(alpha, run.curve.rate_per_s) for run in runs])
     log_rates = np.log(np.where(rates > 0, rates, np.nan))
     regression = regression or Regression(programmes(runs))
@@ -71,21 +78,21 @@ def friedman(
 
 
 def kas(
-    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+    runs: Sequence[CureRun], alpha: Floats = ALPHA_LEVELS, regression: Regression | None = None
 ) -> EnergyCurve:
-    """Kissinger-Akahira-Sunose: the slope of ln β/T² on 1/RT. Isotherms are passed over."""
+    """Ea from the slope of ln β/T² on 1/RT (Kissinger-Akahira-Sunose); holds are ignored."""
     return _linear_integral(runs, alpha, regression, power=2.0, factor=1.0)
 
 
 def starink(
-    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+    runs: Sequence[CureRun], alpha: Floats = ALPHA_LEVELS, regression: Regression | None = None
 ) -> EnergyCurve:
-    """KAS with Starink's (2003) closer approximation of the temperature integral."""
+    """Ea as by `kas`, with Starink's (2003) closer approximation of the temperature integral."""
     return _linear_integral(runs, alpha, regression, power=1.92, factor=1.0008)
 
 
 def vyazovkin(
-    runs: Sequence[CureRun], alpha: Floats = LEVELS, regression: Regression | None = None
+    runs: Sequence[CureRun], alpha: Floats = ALPHA_LEVELS, regression: Regression | None = None
 ) -> EnergyCurve:
     """The E that makes ∫ exp(-E/RT) dt up to each conversion the same in every run.
 
@@ -118,7 +125,11 @@ def log_reduced_times(run: CureRun, alpha: Floats, energies_kj_mol: Floats) -> F
 
 
 def kissinger(ramps: Sequence[CureRun], peaks_k: Floats, robust: bool = False) -> Kissinger | None:
-    """The slope of ln β/T² on 1/RT at the peaks (Kissinger 1957)."""
+    """Ea from the slope of ln β/T² on 1/RT at the ramps' peaks (Kissinger 1957).
+
+    `peaks_k` has one temperature for each ramp. With `robust` the slope is by repeated medians.
+    None if the peaks give no slope.
+    """
     coldness = 1 / (GAS_CONSTANT_KJ * peaks_k)
     height = np.log(np.array([run.heating_rate_k_min for run in ramps]) / peaks_k**2)
     regression = Regression(programmes(ramps), robust)

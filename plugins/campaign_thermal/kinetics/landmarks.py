@@ -9,7 +9,11 @@ from campaign_thermal.kinetics.cure_run import CureRun, Landmarks
 
 
 def landmarks(run: CureRun) -> Landmarks:
-    """As `analyze dsc` drew them if its baseline was kept, or else from the smoothed rate."""
+    """A run's onset, peak and end.
+
+    They are those of `analyze dsc` if its baseline was kept, and otherwise come from the smoothed
+    rate.
+    """
     if run.drawn_landmarks:
         return run.drawn_landmarks
     curve = run.curve

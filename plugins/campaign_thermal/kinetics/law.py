@@ -18,8 +18,8 @@ TEMPERATURE_BOUNDS_C = (-200.0, 600.0)  # what a user may give for an oven or a 
 
 # Conversion as a logit: fine around the peak, and reaching 1e-11 from either end.
 _LOGITS = 1.5 * np.sinh(np.linspace(-3.5, 3.5, 601))
-_DONE, _LEFT = expit(_LOGITS), expit(-_LOGITS)
-_LOG_LEFT, _LOGIT_STEPS = np.log(_LEFT), np.diff(_LOGITS)
+_CURED, _UNCURED = expit(_LOGITS), expit(-_LOGITS)
+_LOG_UNCURED, _LOGIT_STEPS = np.log(_UNCURED), np.diff(_LOGITS)
 _TINY = 1e-300
 
 
@@ -39,7 +39,7 @@ class RateLaw:
     alpha0: float = 0.0
 
     def rate_per_s(self, alpha: ArrayLike, temperature_k: ArrayLike) -> Floats:
-        """dα/dt; the two arguments broadcast."""
+        """dα/dt at each conversion and temperature; the two arguments broadcast."""
         cured = np.clip(np.asarray(alpha, dtype=float), 0.0, 1.0)
         coldness = 1 / (GAS_CONSTANT_KJ * np.asarray(temperature_k, dtype=float))
         k1 = self.a1_per_s * np.exp(-self.e1_kj_mol * coldness)
@@ -66,7 +66,7 @@ class Histories:
 
     @classmethod
     def of(cls, time_s: Floats, temperature_k: Floats) -> Histories:
-        """A single history."""
+        """The one history that is given by times and their temperatures, each of shape (rows,)."""
         coldness = 1 / (GAS_CONSTANT_KJ * temperature_k[np.newaxis])
         mean = (coldness[:, 1:] + coldness[:, :-1]) / 2
         return cls(coldness, mean, np.diff(time_s)[np.newaxis])
@@ -89,8 +89,8 @@ def solve(law: RateLaw, histories: Histories) -> Floats:
     energy = (law.e1_kj_mol + law.e2_kj_mol) / 2
     half_gap = (law.e2_kj_mol - law.e1_kj_mol) / 2
     log_clock = np.log(histories.reduced_time_s(energy) + _TINY)
-    catalysed = law.a2_per_s * (law.alpha0 + (1 - law.alpha0) * _DONE) ** law.m
-    shape = _DONE * np.exp((1 - law.n) * (_LOG_LEFT + math.log1p(-law.alpha0)))
+    catalysed = law.a2_per_s * (law.alpha0 + (1 - law.alpha0) * _CURED) ** law.m
+    shape = _CURED * np.exp((1 - law.n) * (_LOG_UNCURED + math.log1p(-law.alpha0)))
 
     def log_clock_at_logits(coldness: Floats) -> Floats:
         tilt = np.exp(half_gap * coldness)
@@ -101,7 +101,7 @@ def solve(law: RateLaw, histories: Histories) -> Floats:
 
     needed = log_clock_at_logits(histories.coldness.mean(keepdims=True))
     needed = np.broadcast_to(needed, (len(log_clock), len(_LOGITS)))
-    for _ in range(_turns(abs(half_gap) / energy)):
+    for _ in range(_iterations(abs(half_gap) / energy)):
         rows = zip(needed, log_clock, histories.coldness, strict=True)
         needed = log_clock_at_logits(np.array([np.interp(*row) for row in rows]))
     logits = [np.interp(*row, _LOGITS) for row in zip(log_clock, needed, strict=True)]
@@ -109,7 +109,8 @@ def solve(law: RateLaw, histories: Histories) -> Floats:
     return conversion
 
 
-def _turns(contraction: float) -> int:
+def _iterations(contraction: float) -> int:
+    """How many iterations shrink the error to 1e-4, if each multiplies it by `contraction`."""
     if contraction < 1e-12:
         return 0
     return min(20, math.ceil(math.log(1e-4) / math.log(contraction)))

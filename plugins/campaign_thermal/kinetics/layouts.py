@@ -16,34 +16,39 @@ from campaign_thermal.readers import read_runs
 from campaign_thermal.run import Floats, Run
 
 CONVERSION_NAMES = ("alpha", "α", "conversion", "degree of cure", "cure", "doc", "extent")
-_TEMPERATURE, _TIME = ("temperature", "temp", "t"), ("time", "t")
-_HEATING_RATE = ("heating rate", "beta", "β", "ramp rate", "scan rate", "rate")
+_TEMPERATURE_NAMES, _TIME_NAMES = ("temperature", "temp", "t"), ("time", "t")
+_HEATING_RATE_NAMES = ("heating rate", "beta", "β", "ramp rate", "scan rate", "rate")
 _PER_MINUTE = r"[°º]?\s*[CK]\s*/\s*min"
 _AT_RATE = re.compile(rf"(\d+(?:[.,]\d+)?)\s*{_PER_MINUTE}", re.IGNORECASE)
 _AT_HOLD = re.compile(r"(-?\d+(?:[.,]\d+)?)\s*[°º]?\s*C\b(?!\s*/)", re.IGNORECASE)
-_LARGEST, _SLOWEST_K_MIN = 1e12, 1e-3
-_RESTART = 0.3  # a fall of this share of the range is a new run, not noise
+_LARGEST_VALUE, _SLOWEST_K_MIN = 1e12, 1e-3
+_RESTART_SHARE = 0.3  # a fall of this share of the range is a new run, not noise
 
 
 def read_cures(path: Path, options: ReadOptions) -> list[Run]:
-    """Every run in a calorimeter's export or a conversion table."""
+    """Every run in a calorimeter's export or a conversion table, in any of its layouts.
+
+    If no layout fits, the CampaignError of the ordinary reader is raised.
+    """
     try:
         return [part for run in read_runs(path, "cure", options) for part in _unstacked(run)]
     except CampaignError as refusal:
         try:
-            names = [*CONVERSION_NAMES, *_TEMPERATURE, *_TIME]
+            names = [*CONVERSION_NAMES, *_TEMPERATURE_NAMES, *_TIME_NAMES]
             table = read_table(path, names, options.sheet)
         except CampaignError:
             raise refusal from None
-        if runs := [*_by_rate_column(table)] or [*_ramp_columns(table)] or [*_hold_columns(table)]:
-            return runs
+        for layout in (_by_rate_column, _ramp_columns, _hold_columns):
+            if runs := list(layout(table)):
+                return runs
         raise
 
 
 def _unstacked(run: Run) -> list[Run]:
+    """The runs of a table that lists one under another, split where conversion falls back."""
     if (alpha := run.conversion) is None:
         return [run]
-    fall = _RESTART * np.ptp(alpha)
+    fall = _RESTART_SHARE * np.ptp(alpha)
     # It must stay down, or one bad row would cut a run in two.
     starts = np.flatnonzero(np.minimum(alpha[:-3], alpha[1:-2]) - fall > alpha[2:-1]) + 2
     starts = starts[
@@ -62,12 +67,12 @@ def _unstacked(run: Run) -> list[Run]:
 
 
 def _by_rate_column(table: Table) -> Iterator[Run]:
-    """Temperature, conversion and the heating rate, with no time."""
-    rates = table.find(*_HEATING_RATE, unit="K/min")
+    """The ramps of a table of temperature, conversion and heating rate, with no time."""
+    rates = table.find(*_HEATING_RATE_NAMES, unit="K/min")
     conversion = table.find(*CONVERSION_NAMES, unit="%")
     if not (rates and conversion and re.fullmatch(_PER_MINUTE, rates.unit, re.IGNORECASE)):
         return
-    if (temperature_c := _axis(table, _TEMPERATURE, "°C")) is None:
+    if (temperature_c := _axis(table, _TEMPERATURE_NAMES, "°C")) is None:
         return
     alpha, rates_k_min = _conversions(table, conversion), _numbers(table, replace(rates, unit=""))
     for rate in np.unique(rates_k_min[np.isfinite(rates_k_min)]):
@@ -75,21 +80,21 @@ def _by_rate_column(table: Table) -> Iterator[Run]:
 
 
 def _ramp_columns(table: Table) -> Iterator[Run]:
-    """Temperature, and then conversions under headers such as 'α at 5 K/min'."""
-    columns = _programmes(table, _AT_RATE)
-    if columns and (temperature_c := _axis(table, _TEMPERATURE, "°C")) is not None:
+    """The ramps of a table of temperature, and conversions under headers like 'α at 5 K/min'."""
+    columns = _labelled_columns(table, _AT_RATE)
+    if columns and (temperature_c := _axis(table, _TEMPERATURE_NAMES, "°C")) is not None:
         yield from (_ramp(table, rate, temperature_c, alpha) for rate, alpha in columns)
 
 
 def _hold_columns(table: Table) -> Iterator[Run]:
-    """Time, and then conversions under headers such as 'α at 120 °C'."""
-    columns = _programmes(table, _AT_HOLD)
-    if columns and (time_s := _axis(table, _TIME, "s")) is not None:
+    """The holds of a table of time, and conversions under headers like 'α at 120 °C'."""
+    columns = _labelled_columns(table, _AT_HOLD)
+    if columns and (time_s := _axis(table, _TIME_NAMES, "s")) is not None:
         for hold_c, alpha in columns:
             yield _run(table, f"{hold_c:g} °C", time_s, np.full(len(time_s), hold_c), alpha)
 
 
-def _programmes(table: Table, pattern: re.Pattern[str]) -> list[tuple[float, Floats]]:
+def _labelled_columns(table: Table, pattern: re.Pattern[str]) -> list[tuple[float, Floats]]:
     """The number in each matching header, and its column; nothing if any is not a conversion."""
     found = [
         (parse_number(match[1]), _conversions(table, Column(index, header)))
@@ -100,7 +105,7 @@ def _programmes(table: Table, pattern: re.Pattern[str]) -> list[tuple[float, Flo
 
 
 def _is_conversion(values: Floats) -> bool:
-    """Heat flow or temperatures may stand under the same headers."""
+    """Whether a column runs from about 0 to at most 1, as heat flow or temperature would not."""
     if len(values) < 2 or values.min() < -0.05 or not 0.05 < values.max() < 1.1:
         return False
     return bool(min(values[[0, -1]]) < 0.2 and np.ptp(values[[0, -1]]) > 0.8 * np.ptp(values))
@@ -117,7 +122,7 @@ def _axis(table: Table, names: Iterable[str], unit: str) -> Floats | None:
 
 def _numbers(table: Table, column: Column, unit: str = "") -> Floats:
     values = np.array(table.numbers(column, unit), dtype=float)
-    if len(huge := np.flatnonzero(np.abs(values) > _LARGEST)):
+    if len(huge := np.flatnonzero(np.abs(values) > _LARGEST_VALUE)):
         cause = f"{values[huge[0]]:g} is not a possible value."
         raise CampaignError(cause, "Correct it.", table.place(int(huge[0])))
     return values

@@ -43,7 +43,10 @@ class Sources:
 
 
 def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
-    """The runs, slowest ramp first and isotherms last; and notes on what was assumed."""
+    """The files' runs, slowest ramp first and holds last, and notes on what was assumed.
+
+    Raises CampaignError for a file that is given twice or shows no cure, and for too many runs.
+    """
     paths = sources.paths
     _check_count(len(paths))
     for index, path in enumerate(paths):
@@ -77,6 +80,7 @@ def _check_count(count: int) -> None:
 def _for_file(
     values: Sequence[_Value], index: int, paths: Sequence[Path], option: str
 ) -> _Value | None:
+    """One file's value of an option that is given never, once for all, or once for each."""
     if len(values) not in (0, 1, len(paths)):
         raise CampaignError(
             f"{option} is given {len(values)} times for {len(paths)} files.",
@@ -128,12 +132,12 @@ def _thinned(run: CureRun) -> CureRun:
 
 
 def _on_full_heat(runs: list[CureRun], stated_j_g: float | None) -> tuple[list[CureRun], list[str]]:
-    """Isotherms divided by the heat of full cure, not by their own: few of them finish."""
+    """The runs with each hold divided by the heat of full cure, not by its own; and notes."""
     holds = [run for run in runs if run.heat_flow is not None and not run.is_ramp]
     if not holds:
         return runs, []
-    borrowing = [run for run in holds if stated_j_g or run.later_heat is None]
-    if unweighed := [run.name for run in borrowing if not run.per_mass]:
+    on_common_heat = [run for run in holds if stated_j_g or run.later_heat is None]
+    if unweighed := [run.name for run in on_common_heat if not run.per_mass]:
         raise CampaignError(
             "An isotherm's conversion depends on the sample's mass, which the file does not give.",
             "Give --mass in mg, once for each file.",
@@ -144,16 +148,16 @@ def _on_full_heat(runs: list[CureRun], stated_j_g: float | None) -> tuple[list[C
         for run in runs
         if run.per_mass and (run.later_heat or (run.is_ramp and run.ends_on_baseline))
     ]
-    common = stated_j_g or float(np.median(totals or [max(run.full_heat for run in holds)]))
+    common_j_g = stated_j_g or float(np.median(totals or [max(run.full_heat for run in holds)]))
     notes = []
-    if borrowing and not stated_j_g and not totals:
+    if on_common_heat and not stated_j_g and not totals:
         notes.append(
             "No ramp gives the heat of full cure, so it is estimated from the isotherms. If none "
             "of them cured fully, every conversion is too high: add a ramp, or give --full-heat."
         )
 
     def rescaled(run: CureRun) -> CureRun:
-        full = common if run in borrowing else run.full_heat + (run.later_heat or 0.0)
+        full = common_j_g if run in on_common_heat else run.full_heat + (run.later_heat or 0.0)
         share = min(run.full_heat / full, 1.0)
         if run.full_heat > 1.3 * full:
             notes.append(f"{run.name}: it gave {run.full_heat:.0f} J/g, more than full cure does.")

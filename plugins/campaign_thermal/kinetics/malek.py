@@ -14,9 +14,9 @@ from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.run import Floats
 
 # Below this conversion y multiplies the noise of a cold sample by a huge exp(E/RT).
-_LOWEST = 0.02
-_AT_START = 0.05  # a maximum of y below this is taken to lie at α = 0
-_ONE_CURVE = 0.1  # in a single step, z peaks at the same conversion in every run
+_LOWEST_ALPHA = 0.02
+_START_ALPHA = 0.05  # a maximum of y below this is taken to lie at α = 0
+_MOST_Z_PEAK_SPREAD = 0.1  # in a single step, z peaks at the same conversion in every run
 _SHAPE_LEVELS = np.linspace(0.2, 0.8, 25)
 
 
@@ -38,7 +38,7 @@ class MalekRun:
 
 @dataclass(frozen=True, eq=False)
 class Malek:
-    """The verdict of all runs, with their mean m, n and A."""
+    """The kind of reaction that the runs point to, with their mean m, n and A."""
 
     runs: tuple[MalekRun, ...]
     points_to: str | None  # "autocatalytic" or "nth order"; None if the runs disagree
@@ -54,10 +54,10 @@ def temperature_integral_factor(x: ArrayLike) -> Floats:
 
 
 def malek(runs: Sequence[CureRun], ea_kj_mol: float) -> Malek:
-    """Málek's test at a given activation energy."""
+    """Málek's test on runs that each show the whole cure, at a given activation energy."""
     each = tuple(_one_run(run, ea_kj_mol) for run in runs)
     verdicts = {_verdict(run) for run in each}
-    if np.ptp([run.alpha_p_inf for run in each]) > _ONE_CURVE:
+    if np.ptp([run.alpha_p_inf for run in each]) > _MOST_Z_PEAK_SPREAD:
         verdicts.clear()
     factors = [run.a_per_s for run in each if run.a_per_s is not None]
     return Malek(
@@ -85,8 +85,8 @@ def _one_run(run: CureRun, ea_kj_mol: float) -> MalekRun:
     else:
         z = curve.rate_per_s * (curve.time_s - run.time_s[0])
     alpha_p = curve.conversion_at_maximum(curve.rate_per_s)
-    alpha_m = curve.conversion_at_maximum(y, _LOWEST)
-    alpha_m = 0.0 if alpha_m < _AT_START else min(alpha_m, 0.99)
+    alpha_m = curve.conversion_at_maximum(y, _LOWEST_ALPHA)
+    alpha_m = 0.0 if alpha_m < _START_ALPHA else min(alpha_m, 0.99)
 
     # f peaks at α_M when m/n = α_M / (1 - α_M); n is then the slope of ln y on ln(α^(m/n) (1 - α)).
     ratio = alpha_m / (1 - alpha_m)
@@ -94,7 +94,11 @@ def _one_run(run: CureRun, ea_kj_mol: float) -> MalekRun:
     levels, heights = _SHAPE_LEVELS[heights > 0], heights[heights > 0]
     n, log_factor = np.polyfit(ratio * np.log(levels) + np.log1p(-levels), np.log(heights), 1)
     m = ratio * n
-    shown = curve.conversion >= _LOWEST
+    if run.is_ramp:
+        a_per_s = _factor_at_peak(run, ea_kj_mol, alpha_p, m, n)
+    else:
+        a_per_s = float(np.exp(log_factor))
+    shown = curve.conversion >= _LOWEST_ALPHA
     return MalekRun(
         run=run,
         alpha=curve.conversion[shown],
@@ -102,12 +106,10 @@ def _one_run(run: CureRun, ea_kj_mol: float) -> MalekRun:
         z=z[shown] / z[shown].max(),
         alpha_p=alpha_p,
         alpha_m=alpha_m,
-        alpha_p_inf=curve.conversion_at_maximum(z, _LOWEST),
+        alpha_p_inf=curve.conversion_at_maximum(z, _LOWEST_ALPHA),
         m=float(m),
         n=float(n),
-        a_per_s=_factor_at_peak(run, ea_kj_mol, alpha_p, m, n)
-        if run.is_ramp
-        else float(np.exp(log_factor)),
+        a_per_s=a_per_s,
     )
 
 

@@ -18,14 +18,17 @@ from campaign_thermal.read_options import from_record, parse_limits, record_segm
 def measure(
     paths: Sequence[Path], methods: Sequence[str], options: Mapping[str, str]
 ) -> list[Reading]:
-    """All the files together are one specimen."""
+    """An activation energy in kJ/mol or a heat of cure in J/g, for each method.
+
+    All the files together are one specimen. Raises CampaignError if a method finds no value.
+    """
     reading = from_record(options)
     sources = Sources(
         paths=paths,
         options=reading,
-        masses_mg=_given(reading.mass_mg),
-        rates_k_min=_given(reading.rate_k_min),
-        holds_c=_given(reading.hold_c),
+        masses_mg=_as_list(reading.mass_mg),
+        rates_k_min=_as_list(reading.rate_k_min),
+        holds_c=_as_list(reading.hold_c),
         blanks=[Path(options["blank"])] if "blank" in options else (),
         segment=record_segment(options),
         baseline=record_word(options, "baseline", get_args(Baseline)) or "fitted",
@@ -35,7 +38,7 @@ def measure(
     return [_reading(result, method, paths) for method in methods]
 
 
-def _given(value: float | None) -> list[float]:
+def _as_list(value: float | None) -> list[float]:
     return [] if value is None else [value]
 
 

@@ -22,7 +22,7 @@ from campaign_thermal.run import Floats
 Mask = NDArray[np.bool_]
 
 _BINS = 160
-_LEAD_IN = 20  # unweighted steps before the fitted rows, so that earlier cure still counts
+_LEAD_IN_STEPS = 20  # unweighted steps before the fitted rows, so that earlier cure still counts
 _TABLE_ROWS = 800
 
 
@@ -41,16 +41,19 @@ class Misfit:
         """What a fit minimises: the residuals, and then any further columns."""
         return self.residuals(law)
 
-    def anchored(self, unexplained: Mask) -> Self:
-        """For runs of which no model leaves only noise."""
+    def with_drawn_baselines(self, unexplained: Mask) -> Self:
+        """A copy in which the runs marked `unexplained` keep the baseline drawn beforehand.
+
+        They are the runs that no model fits within their noise. Here there is no baseline to keep.
+        """
         return self
 
     def only(self, kept: Mask) -> Self:
-        """For the runs that a mask keeps."""
+        """A copy that holds only the runs marked in `kept`, of shape (runs,)."""
         return _rows_of(self, kept)
 
-    def trusting(self, trust: Floats) -> Self:
-        """With outliers weighted down in whatever is solved for inside `residuals`."""
+    def with_outlier_weights(self, outlier_weights: Floats) -> Self:
+        """A copy that weights each point, from 0 to 1, when it solves for heat and baseline."""
         return self
 
 
@@ -63,7 +66,7 @@ class PointMisfit(Misfit):
 
     @classmethod
     def of_smoothed(cls, runs: Sequence[CureRun]) -> PointMisfit:
-        """A cheap sketch of any runs, good for finding where to start."""
+        """The misfit at 40 points of each smoothed run: cheap, and good for finding a start."""
         points = []
         for run in runs:
             curve = run.curve
@@ -76,7 +79,7 @@ class PointMisfit(Misfit):
 
     @classmethod
     def of_tables(cls, runs: Sequence[CureRun]) -> PointMisfit:
-        """For tables that give the rate too, or that start after the cure did."""
+        """The misfit at the rows of tables that give the rate too, or start after the cure did."""
         points = []
         for run in runs:
             rows = _fitted_rows(run)
@@ -94,6 +97,7 @@ class PointMisfit(Misfit):
         )
 
     def residuals(self, law: RateLaw) -> Floats:
+        """Measured less predicted rates, weighted; shape (runs, points)."""
         return self.weight * (self.signal - law.rate_per_s(self.conversion, self.temperature_k))
 
 
@@ -110,23 +114,24 @@ class CurveMisfit(Misfit):
     histories: Histories
     net_rate: Floats  # the signal less the baseline drawn beforehand
     conversion: Floats  # at the bins' ends, by that baseline
-    conversion_weight: Floats
-    anchors: Mask  # (runs,): whose conversion the fit must match too
+    conversion_weight: Floats  # of those conversions, where they are matched
+    keeps_drawn_baseline: Mask  # (runs,): whose conversion the fit must match too
     clock: Floats  # each bin's middle, from -1 to 1 over the fitted rows
-    trust: Floats
-    free: Mask  # (runs, 5): which of the coefficients of `terms` are solved for
+    outlier_weights: Floats  # from 0 to 1, for each bin
+    free: Mask  # (runs, 5): which of the coefficients of `signal_terms` are solved for
     heat: Floats  # (runs,), what the signal was divided by
     shares_heat: Mask  # (runs,): cannot show its own full heat, so takes that of the others
 
     @classmethod
     def of(cls, runs: Sequence[CureRun], heat_is_given: bool = False) -> CurveMisfit:
-        """Bin the runs. With `heat_is_given`, no isotherm's full heat is fitted."""
+        """The misfit of the runs in bins. With `heat_is_given`, no hold's full heat is fitted."""
         bins = _Bins(*map(_stack, zip(*map(_bin, runs), strict=True)))
         calorimetric = np.array([run.heat_flow is not None for run in runs])
         ramp = np.array([run.is_ramp for run in runs])
         movable = np.array([not run.baseline_is_given for run in runs]) & calorimetric
         partial = np.array([run.is_partial_hold for run in runs]) & calorimetric
         own_heat = movable & ~partial & (ramp | (not heat_is_given))
+        has_slope, has_bend = movable & ~partial, movable & ramp
         coldness = _stack([row[row > 0] for row in bins.coldness], "edge")
         return cls(
             signal=bins.signal,
@@ -135,40 +140,48 @@ class CurveMisfit(Misfit):
             net_rate=bins.net_rate,
             conversion=bins.conversion,
             conversion_weight=bins.conversion_weight,
-            anchors=np.zeros(len(runs), dtype=bool),
+            keeps_drawn_baseline=np.zeros(len(runs), dtype=bool),
             clock=bins.clock,
-            trust=np.ones_like(bins.weight),
-            free=np.column_stack([own_heat, movable, movable & ~partial, *[movable & ramp] * 2]),
+            outlier_weights=np.ones_like(bins.weight),
+            free=np.column_stack([own_heat, movable, has_slope, has_bend, has_bend]),
             heat=np.array([run.full_heat for run in runs]),
             shares_heat=partial & (not heat_is_given),
         )
 
-    def trusting(self, trust: Floats) -> Self:
-        return replace(self, trust=trust)
+    def with_outlier_weights(self, outlier_weights: Floats) -> Self:
+        """A copy that weights each bin, from 0 to 1, when it solves for heat and baseline."""
+        return replace(self, outlier_weights=outlier_weights)
 
-    def anchored(self, unexplained: Mask) -> Self:
-        """A free baseline would swallow the model's error, so these runs keep the one drawn
-        beforehand. Their conversion counts beside their rate: a small error of rate that keeps
-        its sign adds up to a large error in the time to cure.
+    def with_drawn_baselines(self, unexplained: Mask) -> Self:
+        """A copy in which the runs marked `unexplained` keep the baseline drawn beforehand.
+
+        A free baseline would swallow the model's error in them. Their conversion counts beside
+        their rate: a small error of rate that keeps its sign adds up to a large error in the time
+        to cure.
         """
         return replace(
             self,
             signal=np.where(unexplained[:, np.newaxis], self.net_rate, self.signal),
             free=self.free & ~unexplained[:, np.newaxis],
             shares_heat=self.shares_heat & ~unexplained,
-            anchors=unexplained,
+            keeps_drawn_baseline=unexplained,
         )
 
     def residuals(self, law: RateLaw) -> Floats:
+        """The signal less the best multiple of the law's rate and the best baseline, weighted.
+
+        The shape is (runs, bins).
+        """
         return self.objective(law)[:, : self.signal.shape[1]]
 
     def objective(self, law: RateLaw) -> Floats:
+        """The residuals, and then those of conversion if any run keeps its drawn baseline."""
         alpha = solve(law, self.histories)
         terms, coefficients = self._project(alpha)
         rates = self.weight * (self.signal - np.einsum("rk,rkp->rp", coefficients, terms))
-        if not self.anchors.any():
+        if not self.keeps_drawn_baseline.any():
             return rates
-        weight = self.conversion_weight * self.anchors[:, np.newaxis]
+        weight = self.conversion_weight * self.keeps_drawn_baseline[:, np.newaxis]
         return np.hstack([rates, weight * (self.conversion - alpha)])
 
     def coefficients(self, law: RateLaw) -> Floats:
@@ -176,11 +189,17 @@ class CurveMisfit(Misfit):
         return self._project(solve(law, self.histories))[1]
 
     def _project(self, alpha: Floats) -> tuple[Floats, Floats]:
+        """The terms of the signal for these conversions, and their least-squares coefficients."""
         rate = np.diff(alpha) / np.maximum(self.histories.step_s, 1e-12)
         terms = signal_terms(rate, (alpha[:, 1:] + alpha[:, :-1]) / 2, self.clock)
-        weighted = terms * (self.weight**2 * self.trust)[:, np.newaxis] * self.free[..., np.newaxis]
+        weighted = (
+            terms
+            * (self.weight**2 * self.outlier_weights)[:, np.newaxis]
+            * self.free[..., np.newaxis]
+        )
         normal = weighted @ terms.transpose(0, 2, 1) * self.free[:, np.newaxis]
         diagonal = np.einsum("rkk->rk", normal)
+        # A view: this ridge keeps `normal` solvable, and pins the fixed terms to zero.
         diagonal += 1e-10 * diagonal + 1e-20 + ~self.free
 
         def solved(scale: Floats) -> Floats:
@@ -198,11 +217,15 @@ class CurveMisfit(Misfit):
 
 
 def signal_terms(rate_per_s: Floats, conversion: Floats, clock: Floats) -> Floats:
-    """What a calorimeter's signal is made of: the reaction, then the baseline's four terms."""
+    """The five terms that add up to a calorimeter's signal; shape (..., 5, points).
+
+    They are the reaction's rate, and then the baseline's constant, slope, bend and step with
+    conversion. `clock` is from `scaled_time`.
+    """
     return np.stack([rate_per_s, np.ones_like(clock), clock, clock**2, conversion], axis=-2)
 
 
-def run_clock(run: CureRun, time_s: Floats) -> Floats:
+def scaled_time(run: CureRun, time_s: Floats) -> Floats:
     """Times scaled so that the run's fitted rows span -1 to 1."""
     start_s, end_s = run.time_s[run.rows][[0, -1]]
     return np.asarray(2 * (time_s - start_s) / (end_s - start_s) - 1)
@@ -225,10 +248,11 @@ class _Bins(NamedTuple):
 
 
 def _bin(run: CureRun) -> _Bins:
+    """Average a run in bins that are narrow where it cures fast."""
     rows = _fitted_rows(run)
     progress = reaction_progress(run.time_s[rows], run.conversion[rows])
     fitted = rows[np.searchsorted(progress, np.linspace(0, 1, _BINS + 1))]
-    edges = np.union1d(np.linspace(0, rows[0], _LEAD_IN).astype(int), fitted)
+    edges = np.union1d(np.linspace(0, rows[0], _LEAD_IN_STEPS).astype(int), fitted)
     step_s = np.diff(run.time_s[edges])
     coldness = 1 / (GAS_CONSTANT_KJ * run.temperature_k)
 
@@ -240,7 +264,7 @@ def _bin(run: CureRun) -> _Bins:
     if run.heat_flow is not None and not run.baseline_is_given:
         signal = mean(run.heat_flow / run.full_heat)
     weight = np.where(edges[:-1] >= rows[0], np.sqrt(step_s), 0.0)
-    clock = run_clock(run, run.time_s[edges[:-1]] + step_s / 2)
+    clock = scaled_time(run, run.time_s[edges[:-1]] + step_s / 2)
     weight /= np.linalg.norm(weight * rate)
     alpha = run.conversion[edges]
     is_mid_cure = (np.abs(alpha - 0.5) < 0.45) & (edges > rows[0])
@@ -251,11 +275,13 @@ def _bin(run: CureRun) -> _Bins:
 
 
 def _stack(rows: Sequence[Floats], mode: Any = "constant") -> Floats:
+    """Rows of different lengths as one array, padded at the end as by `np.pad`."""
     length = max(map(len, rows))
     return np.array([np.pad(row, (0, length - len(row)), mode) for row in rows])
 
 
 def _rows_of(value: Any, kept: Mask) -> Any:
+    """An array, or every array in a dataclass, cut down to the runs that are kept."""
     if isinstance(value, np.ndarray):
         return value[kept]
     return replace(value, **{f.name: _rows_of(getattr(value, f.name), kept) for f in fields(value)})

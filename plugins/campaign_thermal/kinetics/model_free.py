@@ -29,7 +29,7 @@ class ModelFreeLaw:
     alpha0: float = 0.0
 
     def rate_per_s(self, alpha: ArrayLike, temperature_k: ArrayLike) -> Floats:
-        """dα/dt; the two arguments broadcast."""
+        """dα/dt at each conversion and temperature; the two arguments broadcast."""
         cured = np.clip(np.asarray(alpha, dtype=float), 0.0, 1.0)
         coldness = 1 / (GAS_CONSTANT_KJ * np.asarray(temperature_k, dtype=float))
         log_a = np.interp(cured, self.alpha, self.log_a_per_s)

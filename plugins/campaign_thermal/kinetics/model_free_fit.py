@@ -18,17 +18,17 @@ from campaign_thermal.kinetics.scores import RunScore, score_prediction
 from campaign_thermal.run import Floats
 
 # Outside these conversions the baseline's errors swamp the slope of an Arrhenius line.
-_FIRST, _LAST = 0.05, 0.95
+_FIRST_ALPHA, _LAST_ALPHA = 0.05, 0.95
 _EDGES = np.concatenate(
     [
         [0.0],
-        np.geomspace(0.005, _FIRST, 11)[:-1],
-        np.linspace(_FIRST, _LAST, 91),
-        1 - np.geomspace(1 - _LAST, 0.01, 9)[1:],
+        np.geomspace(0.005, _FIRST_ALPHA, 11)[:-1],
+        np.linspace(_FIRST_ALPHA, _LAST_ALPHA, 91),
+        1 - np.geomspace(1 - _LAST_ALPHA, 0.01, 9)[1:],
     ]
 )
 _MIDDLES = (_EDGES[1:] + _EDGES[:-1]) / 2
-_START = _MIDDLES < _FIRST
+_IS_START = _MIDDLES < _FIRST_ALPHA
 _SAMPLES = 9  # of a run's time and temperature across one step of conversion
 _ENERGY_BOUNDS_KJ_MOL = (5.0, 500.0)
 _USUAL_SPREAD_KJ_MOL = 25.0  # of the energy about its median, over a cure of several steps
@@ -49,12 +49,16 @@ class ModelFreeFit:
 
     @property
     def adequate(self) -> bool:
-        """Whether a cure can be planned on it."""
+        """Whether it times left-out runs well enough for a cure to be planned on it."""
         return self.time_factor <= WORST_TIME_FACTOR
 
 
 def fit_model_free(fitted: Sequence[FittedRun], robust: bool) -> ModelFreeFit | None:
-    """None if the runs share too little of the cure. They need three or more programmes."""
+    """Fit Friedman's line at each conversion, and test it on each programme left out in turn.
+
+    The runs need three or more heating rates and holds. With `robust` the lines are by repeated
+    medians. None if the runs share too little of the cure.
+    """
     # The end of a hold that stops short may be slowed by the glass, which is no chemistry.
     chemical = [replace(each.run, rows=each.run.chemical_rows) for each in fitted]
     labels = programmes(chemical)
@@ -67,7 +71,11 @@ def fit_model_free(fitted: Sequence[FittedRun], robust: bool) -> ModelFreeFit | 
     for each, run, label in zip(fitted, chemical, labels, strict=True):
         if law is None or (unseen := unseen_laws[label]) is None:
             return None
-        predicted, left_out, stall = each.run.conversion_by(law), run.conversion_by(unseen), None
+        predicted, left_out, stall = (
+            each.run.predicted_conversion(law),
+            run.predicted_conversion(unseen),
+            None,
+        )
         if each.run.is_partial_hold and (hold := fit_hold(each.run, law)).stall:
             predicted, stall = hold.conversion, hold.stall
             left_out = fit_hold(each.run, unseen).conversion
@@ -89,22 +97,24 @@ def _law_of(runs: Sequence[CureRun], regression: Regression) -> ModelFreeLaw | N
     duration_s[~(duration_s > 0)] = np.nan
     mean_coldness = np.trapezoid(coldness, time_s) / duration_s
     slope, error, _ = regression.slopes_with_errors(mean_coldness, -np.log(duration_s))
-    known = np.isfinite(slope) & ~_START & (_MIDDLES < _LAST)
+    known = np.isfinite(slope) & ~_IS_START & (_MIDDLES < _LAST_ALPHA)
     if known.sum() < 10:
         return None
     overall = vyazovkin(runs, regression=regression).median()
-    energy = _shrunk(-slope[known], error[known], overall.value) if overall else -slope[known]
+    energy = (
+        _shrunk_energies(-slope[known], error[known], overall.value) if overall else -slope[known]
+    )
     energy = np.clip(np.interp(_MIDDLES, _MIDDLES[known], energy), *_ENERGY_BOUNDS_KJ_MOL)
 
     # An induction period releases too little heat to show a rate. Its length is known all the
     # same, so the start takes the integral method's energy, and that method's time in all.
-    whole = [run for run in runs if not run.starts_cured and run.curve.conversion[0] < _FIRST]
+    whole = [run for run in runs if not run.starts_cured and run.curve.conversion[0] < _FIRST_ALPHA]
     start_energy = np.nan
     if whole:
         starts = replace(regression, labels=programmes(whole))
-        start_energy = vyazovkin(whole, np.array([_FIRST]), starts).ea_kj_mol[0]
+        start_energy = vyazovkin(whole, np.array([_FIRST_ALPHA]), starts).ea_kj_mol[0]
     if np.isfinite(start_energy):
-        energy[_START] = np.clip(start_energy, *_ENERGY_BOUNDS_KJ_MOL)
+        energy[_IS_START] = np.clip(start_energy, *_ENERGY_BOUNDS_KJ_MOL)
 
     reduced_s = np.trapezoid(np.exp(-energy[:, np.newaxis] * coldness), time_s)
     log_reduced = regression.centres(np.log(np.where(reduced_s > 0, reduced_s, np.nan)))
@@ -115,7 +125,7 @@ def _law_of(runs: Sequence[CureRun], regression: Regression) -> ModelFreeLaw | N
     log_rate = np.interp(_MIDDLES, _MIDDLES[seen], (log_a - energy * typical)[seen])
     log_a = log_rate + energy * typical
     if whole:
-        log_a[_START] = _matched_start(whole, log_a[_START], energy[0], regression)
+        log_a[_IS_START] = _matched_start(whole, log_a[_IS_START], energy[0], regression)
 
     rows = slice(int(np.flatnonzero(seen)[-1]) + 1)
     late = seen & (_MIDDLES[rows][-1] - 0.08 < _MIDDLES)
@@ -125,7 +135,7 @@ def _law_of(runs: Sequence[CureRun], regression: Regression) -> ModelFreeLaw | N
     return ModelFreeLaw(alpha, energy[rows], log_a[rows], float(np.clip(order, *_END_ORDER_BOUNDS)))
 
 
-def _shrunk(energy_kj_mol: Floats, error_kj_mol: Floats, overall_kj_mol: float) -> Floats:
+def _shrunk_energies(energy_kj_mol: Floats, error_kj_mol: Floats, overall_kj_mol: float) -> Floats:
     """Each step's energy, drawn towards the overall one as far as the runs leave it uncertain.
 
     Where runs differ in shape, Friedman's slope swings by hundreds of kJ/mol, and extrapolates
@@ -141,11 +151,11 @@ def _matched_start(
     runs: Sequence[CureRun], log_a: Floats, energy_kj_mol: float, regression: Regression
 ) -> Floats:
     """The first steps' intercepts, changed so that together they take as long as the runs do."""
-    level, energy = np.array([_FIRST]), np.array([energy_kj_mol])
+    level, energy = np.array([_FIRST_ALPHA]), np.array([energy_kj_mol])
     logs = np.array([log_reduced_times(run, level, energy)[0] for run in runs])
     if not np.isfinite(log_total := float(regression.centres(logs)[0])):
         return log_a
-    steps = np.diff(_EDGES)[_START]
+    steps = np.diff(_EDGES)[_IS_START]
     shares = steps * np.exp(-log_a - log_total)
     shares[0] = max(shares[0], 1 - shares[1:].sum())
     return np.asarray(np.log(steps * shares.sum() / shares) - log_total)

@@ -19,7 +19,10 @@ PoorFitOption = Annotated[
 
 
 def number_option(metavar: str, low: float, high: float, help: str, *names: str) -> Any:
-    """Typer's own `min` and `max` let NaN through."""
+    """A Typer option for a number from `low` to `high`. `names` replace its usual flag.
+
+    Typer's own `min` and `max` would let NaN through.
+    """
 
     def check(value: float | None) -> float | None:
         if value is not None and not low <= value <= high:

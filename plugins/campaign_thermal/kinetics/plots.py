@@ -25,11 +25,11 @@ METHOD_NAMES = {
     "starink": "Starink",
     "vyazovkin": "Vyazovkin",
 }
-_ALPHA = "Conversion α"
+_ALPHA_LABEL = "Conversion α"
 
 
-def baselines(runs: Sequence[CureRun], figure: Figure) -> None:
-    """A panel for each run: heat flow, baseline and the area integrated."""
+def draw_baselines(runs: Sequence[CureRun], figure: Figure) -> None:
+    """Draw a panel for each run: its heat flow, its baseline and the area integrated."""
     for index, run in enumerate(runs):
         axes = figure.add_subplot((len(runs) + 1) // 2, min(2, len(runs)), index + 1)
         x, label = _axis(run)
@@ -43,8 +43,8 @@ def baselines(runs: Sequence[CureRun], figure: Figure) -> None:
         axes.set(title=run.programme, xlabel=label, ylabel="W/g" if run.per_mass else "mW")
 
 
-def energies(result: Kinetics, figure: Figure) -> None:
-    """Each method's activation energy against conversion."""
+def draw_energies(result: Kinetics, figure: Figure) -> None:
+    """Draw each method's activation energy against conversion."""
     axes = figure.subplots()
     for marker, (method, curve) in zip(MARKERS, result.energies.items(), strict=False):
         axes.plot(curve.alpha, curve.ea_kj_mol, marker=marker, ms=3, label=METHOD_NAMES[method])
@@ -56,23 +56,25 @@ def energies(result: Kinetics, figure: Figure) -> None:
     # A fixed span, so that a flat curve looks flat and one wild interval hides nothing.
     values = np.concatenate([curve.core for curve in result.energies.values()])
     room = 0.25 * np.abs(values).max()
-    axes.set(xlabel=_ALPHA, ylabel="Ea, kJ/mol", ylim=(values.min() - room, values.max() + room))
+    axes.set(
+        xlabel=_ALPHA_LABEL, ylabel="Ea, kJ/mol", ylim=(values.min() - room, values.max() + room)
+    )
     axes.legend(ncols=3)
 
 
-def malek(result: Malek, figure: Figure) -> None:
-    """y(α) and z(α) of each run."""
+def draw_malek(result: Malek, figure: Figure) -> None:
+    """Draw Málek's y(α) and z(α) for each run."""
     left, right = figure.subplots(1, 2, sharey=True)
     for each in result.runs:
         left.plot(each.alpha, each.y, label=each.run.programme)
         right.plot(each.alpha, each.z)
-    left.set(xlabel=_ALPHA, ylabel="Share of the maximum", title="y(α)", ylim=(0, 1.05))
-    right.set(xlabel=_ALPHA, title="z(α)")
+    left.set(xlabel=_ALPHA_LABEL, ylabel="Share of the maximum", title="y(α)", ylim=(0, 1.05))
+    right.set(xlabel=_ALPHA_LABEL, title="z(α)")
     figure.legend(loc="outside right center")
 
 
-def fit(runs: Sequence[FittedRun], figure: Figure) -> None:
-    """Measured and predicted conversion and rate, of ramps or of isotherms."""
+def draw_fit(runs: Sequence[FittedRun], figure: Figure) -> None:
+    """Draw measured and predicted conversion and rate. The runs are all ramps or all holds."""
     left, right = figure.subplots(1, 2, sharex=True)
     for each, colour in zip(runs, cycle(COLOURS)):
         run = each.run
@@ -83,7 +85,7 @@ def fit(runs: Sequence[FittedRun], figure: Figure) -> None:
         right.plot(x[rows], 60 * run.rate_per_s[rows], color=colour)
         left.plot(x[rows], each.predicted[rows], "k--", linewidth=0.8)
         right.plot(x[rows], 60 * predicted_rate[rows], "k--", linewidth=0.8)
-        left.set(xlabel=label, ylabel=_ALPHA)
+        left.set(xlabel=label, ylabel=_ALPHA_LABEL)
         right.set(xlabel=label, ylabel="dα/dt, 1/min")
     if not runs[0].run.is_ramp:
         left.set_xscale("log")

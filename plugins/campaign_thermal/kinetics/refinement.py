@@ -14,7 +14,7 @@ import numpy as np
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
 from campaign_thermal.kinetics.fitting import Fit, within_noise
 from campaign_thermal.kinetics.holds import Stall, fit_hold
-from campaign_thermal.kinetics.misfit import CurveMisfit, run_clock, signal_terms
+from campaign_thermal.kinetics.misfit import CurveMisfit, scaled_time, signal_terms
 from campaign_thermal.run import Floats
 
 
@@ -33,10 +33,10 @@ def refine(runs: Sequence[CureRun], fit: Fit) -> list[FittedRun]:
     coefficients = np.tile([1.0, 0, 0, 0, 0], (len(runs), 1))
     trusted = within_noise(fit.residuals)
     if isinstance(fit.misfit, CurveMisfit):
-        trusted &= ~fit.misfit.anchors
+        trusted &= ~fit.misfit.keeps_drawn_baseline
         coefficients = fit.misfit.coefficients(fit.law)
-    each = zip(runs, coefficients, trusted.tolist(), strict=True)
-    return [_refine(run, fit, row, quiet) for run, row, quiet in each]
+    rows = zip(runs, coefficients, trusted.tolist(), strict=True)
+    return [_refine(run, fit, own, is_trusted) for run, own, is_trusted in rows]
 
 
 def _refine(run: CureRun, fit: Fit, coefficients: Floats, is_trusted: bool) -> FittedRun:
@@ -48,8 +48,8 @@ def _refine(run: CureRun, fit: Fit, coefficients: Floats, is_trusted: bool) -> F
         is_trusted &= hold.within_noise
         baseline = np.full_like(predicted, hold.baseline)
     else:
-        predicted = run.conversion_by(fit.law)
-        terms = signal_terms(run.rate_per_s, predicted, run_clock(run, run.time_s))
+        predicted = run.predicted_conversion(fit.law)
+        terms = signal_terms(run.rate_per_s, predicted, scaled_time(run, run.time_s))
         baseline = run.full_heat * coefficients[1:] @ terms[1:]
     # A baseline that explains the signal by itself leaves no reaction to speak of.
     is_trusted &= heat > 0.3 * run.full_heat

@@ -35,21 +35,25 @@ class Regression:
         labels = np.array(self.labels)
         distinct = np.sum([used[labels == label].any(axis=0) for label in set(self.labels)], axis=0)
         count = np.where(distinct >= self.least_programmes, used.sum(axis=0), np.nan)
-        dx, dy = (np.where(used, v - np.where(used, v, 0).sum(axis=0) / count, 0) for v in (x, y))
+
+        def centred(values: Floats) -> Floats:
+            return np.where(used, values - np.where(used, values, 0).sum(axis=0) / count, 0)
+
+        dx, dy = centred(x), centred(y)
         spread = (dx**2).sum(axis=0)
         spread = np.where(spread > 0, spread, np.nan)
         slope = (dx * dy).sum(axis=0) / spread
         if self.robust:
-            run = x[:, np.newaxis] - x
-            apart = (labels[:, np.newaxis] != labels)[..., np.newaxis] & (run != 0)
-            pairs = (y[:, np.newaxis] - y) / np.where(apart, run, np.nan)
+            x_gaps = x[:, np.newaxis] - x
+            apart = (labels[:, np.newaxis] != labels)[..., np.newaxis] & (x_gaps != 0)
+            pairs = (y[:, np.newaxis] - y) / np.where(apart, x_gaps, np.nan)
             slope = np.where(np.isfinite(slope), _median(_median(pairs)), np.nan)
         freedom = np.where(count > 2, count - 2, np.nan)
         variance = ((dy - slope * dx) ** 2).sum(axis=0) / freedom
         return slope, np.sqrt(variance / spread), freedom
 
     def centres(self, values: Floats) -> Floats:
-        """The runs' mean at each level; their median if robust."""
+        """The mean over the runs at each level, or their median if robust; NaN is skipped."""
         if self.robust:
             return _median(values)
         return np.asarray(np.ma.masked_invalid(values).mean(axis=0).filled(np.nan))

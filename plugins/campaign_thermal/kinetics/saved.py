@@ -16,7 +16,7 @@ Celsius = Annotated[float, Field(gt=-273, lt=1600)]
 
 
 class Saved(BaseModel):
-    """A subclass adds its fields, and a `kind` that names it in the file."""
+    """A result that is kept as JSON. A subclass adds its fields, and a `kind` that names it."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
@@ -24,14 +24,14 @@ class Saved(BaseModel):
     made_with: str = f"campaign {VERSION}"
 
     def write(self, path: Path) -> None:
-        """Write the JSON file, whose name must not be that of a ledger."""
+        """Write the file. Raises CampaignError unless its name ends in .json and is no ledger's."""
         if path.suffix.lower() != ".json" or path.name.lower().endswith(".ledger.json"):
             raise CampaignError("A model cannot be saved so.", "Name it like resin.json.", path)
         write_file(path, self.model_dump_json(indent=2) + "\n")
 
     @classmethod
     def read(cls, path: Path, made_by: str) -> Self:
-        """The file's content, checked. `made_by` is the command that an error points to."""
+        """Read and check a file of this kind, as `read_saved` does."""
         return read_saved(path, made_by, [cls])
 
 
@@ -39,7 +39,10 @@ _Kind = TypeVar("_Kind", bound=Saved)
 
 
 def read_saved(path: Path, made_by: str, kinds: Sequence[type[_Kind]]) -> _Kind:
-    """The file's content as whichever of `kinds` it says it is; errors name the first."""
+    """The file's content, checked, as whichever of `kinds` it says it is.
+
+    Raises CampaignError for any other content, and points to the command `made_by`.
+    """
     remedy = f"Make it with: {made_by}"
     try:
         content = json.loads(read_text(path))

@@ -18,7 +18,7 @@ from campaign_thermal.run import Floats
 
 @dataclass(frozen=True)
 class RunScore:
-    """How well one run is predicted."""
+    """How well one run is predicted. The left-out errors are None where none could be found."""
 
     r2_conversion: float
     r2_rate: float
@@ -32,13 +32,16 @@ def score_runs(fitted: Sequence[FittedRun], fit: Fit) -> list[RunScore]:
 
 
 def left_out_rmse_conversion(scores: Sequence[RunScore]) -> float | None:
-    """The root mean square over the runs; None if none could be left out."""
+    """The root mean square of the runs' left-out errors in α; None if there are none."""
     errors = [s.left_out_rmse_conversion for s in scores if s.left_out_rmse_conversion is not None]
     return float(np.mean(np.square(errors)) ** 0.5) if errors else None
 
 
 def score_prediction(run: CureRun, predicted: Floats, left_out: Floats | None) -> RunScore:
-    """From the conversion predicted at each row, with the run in the fit and without it."""
+    """Score the conversion that a law predicts at each row of a run.
+
+    `left_out` is the same prediction by a law that was fitted without the run, or None.
+    """
     rows = np.arange(len(run.time_s))[run.rows]
     # Hours spent on a plateau would leave no variance for a model to explain.
     last = 0.95 * (run.final_conversion if run.is_partial_hold else 1.0)
@@ -60,7 +63,7 @@ def _score(fitted: FittedRun, fit: Fit, index: int) -> RunScore:
     def predict(law: RateLaw) -> Floats:
         if fitted.stall:
             return fit_hold(run, law).conversion
-        return run.conversion_by(law)
+        return run.predicted_conversion(law)
 
     if fit.left_out_laws is None or fit.left_out_residuals is None:
         return score_prediction(run, predict(fit.law), None)

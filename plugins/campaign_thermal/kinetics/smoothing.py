@@ -12,7 +12,7 @@ from campaign_thermal.run import Floats
 
 _KNOT_COUNTS = (5, 8, 12, 20, 40)
 _ROWS_PER_KNOT = 3
-_EDGE = 0.002  # of the conversion reached: beyond it there is only baseline
+_EDGE_SHARE = 0.002  # of the conversion reached: beyond it there is only baseline
 _POINTS = 800
 
 
@@ -32,7 +32,10 @@ class SmoothCurve:
         return np.asarray(np.interp(levels, self.conversion, signal, left=np.nan, right=np.nan))
 
     def conversion_at_maximum(self, signal: Floats, lowest: float = 0.0) -> float:
-        """Where `signal` peaks, from a cubic through as much of its top as the noise asks for."""
+        """The conversion, from `lowest` up, at which one of this curve's signals peaks.
+
+        It comes from a cubic through the top of the peak: the noisier the run, the more of it.
+        """
         kept = self.conversion >= lowest
         alpha, height = self.conversion[kept], signal[kept]
         top = int(np.argmax(height))
@@ -57,7 +60,9 @@ def smooth(
     # The mean of the two monotone envelopes: either one alone is biased by noise.
     rising = (np.maximum.accumulate(conversion) + np.minimum.accumulate(conversion[::-1])[::-1]) / 2
     span = rising[-1] - rising[0]
-    first, last = np.searchsorted(rising, rising[0] + span * np.array([_EDGE, 1 - _EDGE]))
+    first, last = np.searchsorted(
+        rising, rising[0] + span * np.array([_EDGE_SHARE, 1 - _EDGE_SHARE])
+    )
     rows = slice(max(0, int(first) - 2), int(last) + 2)
     time, alpha, rate = time_s[rows], rising[rows], rate_per_s[rows]
 
@@ -76,7 +81,11 @@ def smooth(
 
 
 def differentiate(time_s: Floats, conversion: Floats) -> tuple[Floats, Floats, Floats]:
-    """Times, conversion and rate from conversion alone: smoothed if noisy, filled in if coarse."""
+    """Times, conversion and rate from a table of conversion alone.
+
+    A noisy table is smoothed and a coarse one is filled in, so there may be more times than were
+    given.
+    """
     middle = conversion[np.abs(conversion - 0.5) < 0.48]
     if _is_noisy(middle):
         progress = reaction_progress(time_s, conversion)
@@ -94,7 +103,10 @@ def differentiate(time_s: Floats, conversion: Floats) -> tuple[Floats, Floats, F
 
 
 def reaction_progress(time_s: Floats, conversion: Floats) -> Floats:
-    """From 0 to 1, half by the clock and half by conversion: even steps resolve peak and tails."""
+    """A measure of each row's progress from 0 to 1, half by time and half by conversion.
+
+    Even steps in it resolve both the peak and the tails.
+    """
     cured = np.maximum.accumulate(conversion) - conversion[0]
     progress: Floats = (time_s - time_s[0]) / (time_s[-1] - time_s[0]) + cured / (cured[-1] or 1.0)
     return progress / float(progress[-1])

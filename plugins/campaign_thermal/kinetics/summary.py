@@ -11,7 +11,7 @@ import numpy as np
 
 from campaign_thermal.cure_units import ZERO_C_K
 from campaign_thermal.kinetics.analysis import Candidate, Kinetics, Modelling
-from campaign_thermal.kinetics.isoconversional import LEVELS, Estimate
+from campaign_thermal.kinetics.isoconversional import ALPHA_LEVELS, Estimate
 from campaign_thermal.kinetics.landmarks import landmarks
 from campaign_thermal.kinetics.malek import Malek
 from campaign_thermal.kinetics.model_file import KineticModel, ModelFreeModel, RateLawModel
@@ -21,19 +21,21 @@ from campaign_thermal.kinetics.scores import left_out_rmse_conversion
 
 
 def as_json(result: Kinetics) -> dict[str, Any]:
-    """What `--json` prints."""
-    modelling, peaks = result.modelling, result.kissinger.ea_kj_mol if result.kissinger else None
-    model = None
+    """What `--json` prints. A result that the runs do not support is None or empty."""
+    modelling = result.modelling
+    peaks = result.kissinger.ea_kj_mol if result.kissinger else None
+    model, prediction = None, None
     if modelling:
+        prediction = "model-free" if result.predicts_model_free else "rate-law"
         saved = _rate_law_model(result, modelling).model_dump(exclude={"files", "made_with"})
         model = saved | _candidate(modelling.chosen)
     return {
         "runs": [_run(result, index) for index in range(len(result.runs))],
         "excluded": [{"file": name, "reason": reason} for name, reason in result.excluded],
         "enthalpy_j_g": result.enthalpy_j_g,
-        "kissinger_kj_mol": peaks and peaks.value,
+        "kissinger_kj_mol": peaks.value if peaks else None,
         "kissinger_interval_kj_mol": _interval(peaks),
-        "ea_kj_mol": result.ea_kj_mol and result.ea_kj_mol.value,
+        "ea_kj_mol": result.ea_kj_mol.value if result.ea_kj_mol else None,
         "ea_interval_kj_mol": _interval(result.ea_kj_mol),
         "isoconversional": {
             method: [
@@ -42,11 +44,11 @@ def as_json(result: Kinetics) -> dict[str, Any]:
             ]
             for method, c in result.energies.items()
         },
-        "malek": result.malek and _malek(result.malek),
+        "malek": _malek(result.malek) if result.malek else None,
         "model": model,
         "models": [_candidate(each) for each in modelling.candidates] if modelling else [],
-        "model_free": result.model_free and _model_free(result, result.model_free),
-        "prediction": modelling and ("model-free" if result.predicts_model_free else "rate-law"),
+        "model_free": _model_free(result, result.model_free) if result.model_free else None,
+        "prediction": prediction,
         "warnings": all_warnings(result),
     }
 
@@ -60,7 +62,7 @@ def as_model(result: Kinetics) -> KineticModel | None:
 
 def _rate_law_model(result: Kinetics, modelling: Modelling) -> RateLawModel:
     fit = modelling.chosen.fit
-    context = _context(result, modelling.runs, modelling.adequate)
+    context = _common_fields(result, modelling.runs, modelling.adequate)
     return RateLawModel(name=fit.family.name, **asdict(fit.law), **context)
 
 
@@ -71,12 +73,12 @@ def _model_free_model(result: Kinetics, free: ModelFreeFit) -> ModelFreeModel:
         alpha=free.law.alpha.round(6).tolist(),
         ea_kj_mol=free.law.ea_kj_mol.round(5).tolist(),
         log_a_per_s=free.law.log_a_per_s.round(5).tolist(),
-        **_context(result, free.runs, free.adequate),
+        **_common_fields(result, free.runs, free.adequate),
     )
 
 
-def _context(result: Kinetics, fitted: Sequence[FittedRun], adequate: bool) -> dict[str, Any]:
-    seen = [run.curve.at(LEVELS, run.curve.temperature_k) - ZERO_C_K for run in result.runs]
+def _common_fields(result: Kinetics, fitted: Sequence[FittedRun], adequate: bool) -> dict[str, Any]:
+    seen = [run.curve.at(ALPHA_LEVELS, run.curve.temperature_k) - ZERO_C_K for run in result.runs]
     return {
         "enthalpy_j_g": result.enthalpy_j_g,
         "temperature_range_c": [round(float(end(seen)), 1) for end in (np.nanmin, np.nanmax)],
@@ -95,7 +97,7 @@ def _model_free(result: Kinetics, free: ModelFreeFit) -> dict[str, Any]:
 
 
 def all_warnings(result: Kinetics) -> list[str]:
-    """The runs that were left out, and then the other warnings."""
+    """A sentence for each run that was left out, and then the other warnings."""
     return [*(f"{name} is left out. {why}" for name, why in result.excluded), *result.warnings]
 
 

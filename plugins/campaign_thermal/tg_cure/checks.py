@@ -45,6 +45,7 @@ def check_points(points: Points, ends: tuple[End, End], place: Path, notes: Sequ
 
 
 def curve_cautions(points: Points, ends: tuple[End, End], curve: FusedCurve) -> list[str]:
+    """The warnings that a fitted curve must be shown with."""
     cautions = [
         f"{name} was not measured, so it is extrapolated. If you know it, give {option}."
         for end, name, option in zip(ends, ("Tg0", "Tg∞"), ("--tg0", "--tg-inf"), strict=True)

@@ -21,7 +21,7 @@ from campaign_thermal.read_options import (
 from campaign_thermal.tg_cure.checks import check_points, curve_cautions
 from campaign_thermal.tg_cure.from_md import MdLeg
 from campaign_thermal.tg_cure.from_table import TableOptions
-from campaign_thermal.tg_cure.fusion import ALPHA, fuse
+from campaign_thermal.tg_cure.fusion import CURVE_ALPHA, fuse
 from campaign_thermal.tg_cure.loading import TgSources, load_points
 from campaign_thermal.tg_cure.model_file import TgCurve
 from campaign_thermal.tg_cure.points import End
@@ -80,6 +80,6 @@ def analyze_tg_cure(
     check_points(points, ends, tables[0], notes)
     curve = fuse(points, ends)
     warnings = [*notes, *curve_cautions(points, ends, curve)]
-    saved = TgCurve(alpha=tuple(ALPHA), tg_c=tuple(curve.tg_c))
+    saved = TgCurve(alpha=tuple(CURVE_ALPHA), tg_c=tuple(curve.tg_c))
     view = document(points, curve, warnings)
     deliver(view, as_json(points, curve, warnings) if json else None, html, saved, save)

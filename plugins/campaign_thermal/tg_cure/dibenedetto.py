@@ -15,18 +15,23 @@ LAMBDA_BOUNDS = (0.02, 5.0)
 
 @dataclass(frozen=True)
 class DiBenedetto:
-    """Tg = Tg0 + (Tg∞ - Tg0) λα / (1 - (1 - λ) α)."""
+    """DiBenedetto's curve: Tg = Tg0 + (Tg∞ - Tg0) λα / (1 - (1 - λ) α).
+
+    Tg0 and Tg∞ are those of the uncured and the fully cured resin, in °C. λ = 1 gives a straight
+    line, and a smaller λ leaves more of the rise to the end of the cure.
+    """
 
     tg0_c: float
     tg_inf_c: float
     lambda_: float
 
     def share(self, alpha: ArrayLike) -> Floats:
-        """How much of the way from Tg0 to Tg∞ the resin has come."""
+        """The share of the rise from Tg0 to Tg∞ that is reached at each conversion."""
         cured = np.asarray(alpha, dtype=float)
         return self.lambda_ * cured / (1 - (1 - self.lambda_) * cured)
 
     def tg_c(self, alpha: ArrayLike) -> Floats:
+        """Tg in °C at each conversion."""
         return self.tg0_c + (self.tg_inf_c - self.tg0_c) * self.share(alpha)
 
     def gradient(self, alpha: Floats) -> Floats:
@@ -36,6 +41,6 @@ class DiBenedetto:
         return np.column_stack([1 - share, share, bend])
 
     @classmethod
-    def of(cls, vector: Floats) -> DiBenedetto:
-        """From Tg0, Tg∞ and ln λ."""
+    def from_vector(cls, vector: Floats) -> DiBenedetto:
+        """The curve of a vector that starts with Tg0 and Tg∞ in °C, and ln λ."""
         return cls(float(vector[0]), float(vector[1]), math.exp(vector[2]))

@@ -30,7 +30,7 @@ class TableOptions:
 
 
 def read_tg_table(path: Path, options: TableOptions) -> Table:
-    """The file as a table with both columns, or the error that names the missing one."""
+    """The file as a table of conversion and Tg. Raises CampaignError if it lacks either."""
     named = [name for name in (options.alpha_column, options.tg_column) if name]
     table = read_table(path, [*named, *CONVERSION_NAMES, *_TG_NAMES, *_SOURCE_NAMES], options.sheet)
     _columns(table, options)
@@ -47,6 +47,11 @@ def _columns(table: Table, options: TableOptions) -> tuple[Column, Column]:
 def table_points(
     table: Table, options: TableOptions
 ) -> tuple[list[Point], dict[str, str], list[str]]:
+    """The table's points, its methods of measurement, and notes on rows that are left out.
+
+    Each method, such as "dsc", comes with the place of its first row. Raises CampaignError for an
+    impossible conversion or Tg.
+    """
     alpha_column, tg_column = _columns(table, options)
     alphas = _conversions(table, alpha_column)
     tgs = table.numbers(tg_column, "°C")
@@ -84,6 +89,7 @@ def table_points(
 
 
 def _conversions(table: Table, column: Column) -> list[float | None]:
+    """The column as fractions, whether it is written so or in per cent."""
     values = table.numbers(column, "%")
     known = [value for value in values if value is not None]
     in_per_cent = "%" in column.unit or any("%" in text for text in table.texts(column))
@@ -106,6 +112,7 @@ def _errors_k(table: Table) -> list[float]:
 
 
 def _texts(table: Table, *names: str) -> list[str]:
+    """A column's cells in lower case; empty ones if the table has no such column."""
     column = table.find(*names)
     if column is None:
         return [""] * len(table)

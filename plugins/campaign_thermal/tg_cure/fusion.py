@@ -25,7 +25,7 @@ from campaign_thermal.tg_cure.points import (
     fit_dibenedetto,
 )
 
-ALPHA = np.round(np.linspace(0, 1, 101), 2)
+CURVE_ALPHA = np.round(np.linspace(0, 1, 101), 2)
 _KERNEL_LENGTH = 0.3  # in conversion
 _RESIDUAL_SHARES = (0.005, 0.015, 0.04, 0.1)  # the residual's size, as a share of Tg∞ - Tg0
 _NOISE_FACTORS = (0.5, 0.7, 1.0, 1.4, 2.0)
@@ -35,6 +35,13 @@ _CURVATURE_WEIGHT = 0.002  # a half wave 1 K high then costs as much as 0.014 K 
 
 @dataclass(frozen=True, eq=False)
 class FusedCurve:
+    """Tg against cure with its 95 % band, and the figures of the fit.
+
+    The noises are standard deviations of one point. `md_offset_k` is how far the MD points lie
+    above the curve, and every R² is taken with that offset removed. The MD fields are None without
+    MD points, and an R² is None for fewer than three different values.
+    """
+
     trend: DiBenedetto  # with the cross-validated λ
     least_squares_lambda: float
     lambda_interval: tuple[float, float]
@@ -45,7 +52,7 @@ class FusedCurve:
     r2: float | None  # of `trend`, over all points
     r2_measured: float | None
     r2_md: float | None
-    tg_c: Floats  # these three at ALPHA
+    tg_c: Floats  # these three at CURVE_ALPHA
     low_c: Floats
     high_c: Floats
 
@@ -59,6 +66,7 @@ class _Levels:
 
     @classmethod
     def of(cls, points: Points) -> _Levels:
+        """Average the points of each source that share a conversion."""
         # Levels are 0.005 wide, and MD points never share one with measured points.
         keys = np.round(points.alpha * 200) + 1000 * points.is_md
         _, first, group, repeats = np.unique(
@@ -77,7 +85,10 @@ class _Levels:
 
 
 def pinned_kernel(a: Floats, b: Floats) -> Floats:
-    """Matérn 5/2, conditioned on being zero at α = 0 and 1."""
+    """The Matérn 5/2 covariance between conversions, given a residual of zero at α = 0 and 1.
+
+    The result has the shape (len(a), len(b)).
+    """
 
     def matern(x: Floats, y: Floats) -> Floats:
         r = math.sqrt(5) * np.abs(x[:, np.newaxis] - y) / _KERNEL_LENGTH
@@ -89,12 +100,17 @@ def pinned_kernel(a: Floats, b: Floats) -> Floats:
 
 def _residual_kernel(trend: DiBenedetto, a: Floats, b: Floats) -> Floats:
     """The pinned kernel, less the one shape that λ can take: otherwise any λ would fit as well."""
-    bend = trend.gradient(ALPHA)[:, 2]
-    left, right, both = (pinned_kernel(x, ALPHA) @ bend for x in (a, b, ALPHA))
+    bend = trend.gradient(CURVE_ALPHA)[:, 2]
+    left, right, both = (pinned_kernel(x, CURVE_ALPHA) @ bend for x in (a, b, CURVE_ALPHA))
     return np.asarray(pinned_kernel(a, b) - np.outer(left, right) / (bend @ both))
 
 
 def fuse(points: Points, ends: tuple[End, End]) -> FusedCurve:
+    """Fit one rising curve to measured and MD points. `ends` are Tg0 and Tg∞.
+
+    The Gaussian process, and the choice of λ by cross-validation with a penalty on curvature,
+    follow the paper that docs/kinetics-methods.md names.
+    """
     first_fit, levels = fit_dibenedetto(points, ends), _Levels.of(points)
     trend, md_k, size_k, cv_rmse_k = _cross_validate(levels, first_fit)
     alpha, is_md = levels.points.alpha, levels.points.is_md
@@ -102,7 +118,10 @@ def fuse(points: Points, ends: tuple[End, End]) -> FusedCurve:
         first_fit.lab_noise_k, md_k
     )
     weights = np.linalg.solve(covariance, levels.points.tg_c - trend.tg_c(alpha))
-    mean = trend.tg_c(ALPHA) + size_k**2 * _residual_kernel(first_fit.curve, ALPHA, alpha) @ weights
+    mean = (
+        trend.tg_c(CURVE_ALPHA)
+        + size_k**2 * _residual_kernel(first_fit.curve, CURVE_ALPHA, alpha) @ weights
+    )
     mean = np.clip(isotonic_regression(mean).x, trend.tg0_c, trend.tg_inf_c)
     mean[[0, -1]] = trend.tg0_c, trend.tg_inf_c
 
@@ -146,7 +165,10 @@ def _cross_validate(
     importance = levels.repeats / levels.points.variance(
         first_fit.lab_noise_k, first_fit.md_noise_k
     )
-    bends = np.diff(_residual_kernel(first_fit.curve, ALPHA, alpha), 2, axis=0) / ALPHA[1] ** 2
+    bends = (
+        np.diff(_residual_kernel(first_fit.curve, CURVE_ALPHA, alpha), 2, axis=0)
+        / CURVE_ALPHA[1] ** 2
+    )
     kernel = _residual_kernel(first_fit.curve, alpha, alpha)
 
     choices = []
@@ -166,18 +188,18 @@ def _cross_validate(
 def _expected_error(
     levels: _Levels, fit: LeastSquaresFit, ends: tuple[End, End], mean: Floats
 ) -> Floats:
-    """The root mean squared error of `mean` at ALPHA and then of ln λ, over all hyperparameters."""
+    """The expected error of `mean` at CURVE_ALPHA, and then of ln λ, over all hyperparameters."""
     trend, alpha = fit.curve, levels.points.alpha
     residual = levels.points.tg_c - trend.tg_c(alpha)
     # A measured end is among the points, so it too starts from a vague prior.
     sds = [0.0 if math.isinf(end.repeats) else _UNKNOWN_END_SD_K for end in ends]
     prior = np.array([*sds, _LOG_LAMBDA_SD])
     at_points = trend.gradient(alpha) * prior
-    at_targets = np.vstack([trend.gradient(ALPHA), [0, 0, 1]]) * prior
-    at = np.append(ALPHA, 0.0)  # λ's row sits where the residual is pinned
+    at_targets = np.vstack([trend.gradient(CURVE_ALPHA), [0, 0, 1]]) * prior
+    at = np.append(CURVE_ALPHA, 0.0)  # λ's row sits where the residual is pinned
     within, across = _residual_kernel(trend, alpha, alpha), _residual_kernel(trend, at, alpha)
     own = np.diag(_residual_kernel(trend, at, at))
-    shift = np.append(mean - trend.tg_c(ALPHA), 0.0)
+    shift = np.append(mean - trend.tg_c(CURVE_ALPHA), 0.0)
 
     log_weights, squares = [], []
     for lab, md, share in itertools.product(_NOISE_FACTORS, _NOISE_FACTORS, _RESIDUAL_SHARES):

@@ -12,6 +12,8 @@ from campaign_thermal.kinetics.saved import Celsius, Saved
 
 
 class TgCurve(Saved):
+    """Tg in °C at conversions that rise from 0 to 1, to be read by linear interpolation."""
+
     kind: Literal["tg-against-cure"] = "tg-against-cure"
     alpha: tuple[float, ...]
     tg_c: tuple[Celsius, ...]
@@ -27,4 +29,5 @@ class TgCurve(Saved):
 
 
 def read_tg_curve(path: Path) -> TgCurve:
+    """The curve that `analyze tg-cure --save` wrote. Raises CampaignError for any other file."""
     return TgCurve.read(path, made_by="campaign analyze tg-cure TABLE --save NAME.json")

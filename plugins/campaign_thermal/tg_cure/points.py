@@ -38,6 +38,8 @@ def standard_error(low: float | None, high: float | None) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Points:
+    """Several points: each field of `Point`, as an array of shape (points,)."""
+
     alpha: Floats
     tg_c: Floats
     is_md: NDArray[np.bool_]
@@ -50,21 +52,28 @@ class Points:
         return cls(alpha, tg_c, is_md.astype(bool), error_k)
 
     def measured_at(self, end: float) -> Floats:
+        """The measured (not simulated) Tg values in °C at the conversion `end`, 0 or 1."""
         return self.tg_c[~self.is_md & (np.abs(self.alpha - end) < _END_TOLERANCE)]
 
     def variance(self, lab_noise_k: float, md_noise_k: float) -> Floats:
+        """Each point's variance in K²: from its source's noise, or its own error if larger."""
         return np.maximum(np.where(self.is_md, md_noise_k, lab_noise_k), self.error_k) ** 2
 
 
 @dataclass(frozen=True)
 class End:
-    """An end of the curve: stated (`repeats` is infinite), measured, or unknown (0)."""
+    """Tg0 or Tg∞, and how well it is known.
+
+    `repeats` is the number of measurements behind it: infinite if the user stated it, and 0 if it
+    is unknown and must be fitted (`tg_c` is then NaN).
+    """
 
     tg_c: float
     repeats: float
 
     @classmethod
     def of(cls, points: Points, alpha: float, stated_c: float | None) -> End:
+        """The end at `alpha`, 0 or 1: the stated value, or else the mean measured there."""
         if stated_c is not None:
             return cls(stated_c, math.inf)
         measured = points.measured_at(alpha)
@@ -75,6 +84,8 @@ class End:
 
 @dataclass(frozen=True)
 class LeastSquaresFit:
+    """DiBenedetto's curve by weighted least squares, and one point's scatter for each source."""
+
     curve: DiBenedetto
     lab_noise_k: float
     md_noise_k: float
@@ -91,7 +102,11 @@ def fit_dibenedetto(points: Points, ends: tuple[End, End]) -> LeastSquaresFit:
 
     def errors(trial: Floats) -> Floats:
         vector[free] = trial
-        return points.tg_c - DiBenedetto.of(vector).tg_c(points.alpha) - vector[3] * points.is_md
+        return (
+            points.tg_c
+            - DiBenedetto.from_vector(vector).tg_c(points.alpha)
+            - vector[3] * points.is_md
+        )
 
     def weighted(trial: Floats, sd: Floats) -> Floats:
         return np.append(errors(trial) / sd, trial[-1] / MD_OFFSET_SD_K)
@@ -104,7 +119,7 @@ def fit_dibenedetto(points: Points, ends: tuple[End, End]) -> LeastSquaresFit:
         )
         lab_k = _repeatability_k(points) or _scatter(residuals[~points.is_md], 3, _TYPICAL_LAB_K)
         md_k = _scatter(residuals[points.is_md], 2, _TYPICAL_MD_K)
-    return LeastSquaresFit(DiBenedetto.of(vector), lab_k, md_k)
+    return LeastSquaresFit(DiBenedetto.from_vector(vector), lab_k, md_k)
 
 
 def _repeatability_k(points: Points) -> float | None:
@@ -117,5 +132,5 @@ def _repeatability_k(points: Points) -> float | None:
 
 
 def _scatter(errors: Floats, parameters: int, typical_k: float) -> float:
-    """The standard deviation, with the typical one counted as one more point."""
+    """The errors' standard deviation, with `typical_k` counted as one more point."""
     return math.sqrt((errors @ errors + typical_k**2) / (max(len(errors) - parameters, 0) + 1))

@@ -19,7 +19,7 @@ from campaign.plugin.output import (
     Section,
     number,
 )
-from campaign_thermal.tg_cure.fusion import ALPHA, FusedCurve
+from campaign_thermal.tg_cure.fusion import CURVE_ALPHA, FusedCurve
 from campaign_thermal.tg_cure.points import Points
 
 if TYPE_CHECKING:
@@ -29,7 +29,8 @@ _MOST_LISTED = 30  # more points are only plotted
 
 
 def as_json(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> dict[str, Any]:
-    columns = np.column_stack([ALPHA, curve.tg_c, curve.low_c, curve.high_c]).tolist()
+    """What `--json` prints: the fit's figures, the curve with its band, and the points."""
+    columns = np.column_stack([CURVE_ALPHA, curve.tg_c, curve.low_c, curve.high_c]).tolist()
     return {
         "lambda": curve.trend.lambda_,
         "lambda_interval": curve.lambda_interval,
@@ -53,6 +54,7 @@ def as_json(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> dict[
 
 
 def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Document:
+    """The points, the fit in words, the curve as a table and a plot, and the warnings."""
     trend, (low, high) = curve.trend, curve.lambda_interval
     blocks: list[Block] = [
         f"Tg rises from {trend.tg0_c:.1f} to {trend.tg_inf_c:.1f} °C, with DiBenedetto's "
@@ -69,7 +71,7 @@ def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Docu
             f"{'above' if curve.md_offset_k > 0 else 'below'} the curve, which is allowed for, and "
             f"are given a noise of {number(curve.md_noise_k, 1)} K."
         )
-    columns = np.column_stack([ALPHA, curve.tg_c, curve.low_c, curve.high_c])[::10]
+    columns = np.column_stack([CURVE_ALPHA, curve.tg_c, curve.low_c, curve.high_c])[::10]
     blocks += [
         Grid(["α", "Tg °C", "95 % from", "to"], [[number(x, 1) for x in row] for row in columns]),
         Plot(
@@ -103,9 +105,16 @@ def _r2_words(curve: FusedCurve) -> str:
 
 def _draw(points: Points, curve: FusedCurve, figure: Figure) -> None:
     axes = figure.subplots()
-    axes.fill_between(ALPHA, curve.low_c, curve.high_c, alpha=0.2, linewidth=0)
-    axes.plot(ALPHA, curve.tg_c, label="Fitted curve")
-    axes.plot(ALPHA, curve.trend.tg_c(ALPHA), "--", color=GREY, lw=0.9, label="DiBenedetto alone")
+    axes.fill_between(CURVE_ALPHA, curve.low_c, curve.high_c, alpha=0.2, linewidth=0)
+    axes.plot(CURVE_ALPHA, curve.tg_c, label="Fitted curve")
+    axes.plot(
+        CURVE_ALPHA,
+        curve.trend.tg_c(CURVE_ALPHA),
+        "--",
+        color=GREY,
+        lw=0.9,
+        label="DiBenedetto alone",
+    )
     lab, md = ~points.is_md, points.is_md
     if lab.any():
         axes.plot(points.alpha[lab], points.tg_c[lab], "o", color="black", ms=3, label="Measured")
