@@ -34,6 +34,11 @@ class DiBenedetto:
         """Tg in °C at each conversion."""
         return self.tg0_c + (self.tg_inf_c - self.tg0_c) * self.share(alpha)
 
+    def slope_k(self, alpha: Floats) -> Floats:
+        """dTg/dα at each conversion, in kelvin."""
+        span_k = self.tg_inf_c - self.tg0_c
+        return span_k * self.lambda_ / (1 - (1 - self.lambda_) * alpha) ** 2
+
     def gradient(self, alpha: Floats) -> Floats:
         """Tg's derivatives by Tg0, Tg∞ and ln λ; shape (points, 3)."""
         share = self.share(alpha)

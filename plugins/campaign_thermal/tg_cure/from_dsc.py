@@ -15,6 +15,7 @@ from campaign_thermal.readers import read_run, read_runs
 from campaign_thermal.tg_cure.points import Point
 
 _FULL_CURE_SLACK_K = 5.0  # how far below Tg∞ a fully cured sample may read
+_ALPHA_ERROR = 0.02  # as much of the full heat as `analyze dsc` lets a residual heat be off by
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ def partial_cure_points(
         degree = degree_of_cure(analysis, total_j_g)
         reading_notes.append((run.label, analysis.reading_notes))
         if degree.value is not None and degree.tg_c is not None:
-            found.append((run.label, Point(degree.value, degree.tg_c)))
+            error = _ALPHA_ERROR if degree.value < 1 else 0.0
+            found.append((run.label, Point(degree.value, degree.tg_c, alpha_error=error)))
         else:
             why = degree.note if degree.value is None else "Its reheating shows no clear Tg."
             left_out.append(f"{run.label} is left out. {why} See `campaign analyze dsc`.")

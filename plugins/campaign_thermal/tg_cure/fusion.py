@@ -111,6 +111,8 @@ def fuse(points: Points, ends: tuple[End, End]) -> FusedCurve:
     The Gaussian process, and the choice of λ by cross-validation with a penalty on curvature,
     follow the paper that docs/kinetics-methods.md names.
     """
+    if np.any(points.alpha_error):
+        points = points.with_errors_in_tg(fit_dibenedetto(points, ends).curve)
     first_fit, levels = fit_dibenedetto(points, ends), _Levels.of(points)
     trend, md_k, size_k, cv_rmse_k = _cross_validate(levels, first_fit)
     alpha, is_md = levels.points.alpha, levels.points.is_md

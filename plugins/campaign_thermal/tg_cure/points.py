@@ -27,6 +27,7 @@ class Point(NamedTuple):
     tg_c: float
     is_md: bool = False
     error_k: float = 0.0  # a standard error that the source states; 0 if none
+    alpha_error: float = 0.0  # the same for `alpha`
 
 
 def standard_error(low: float | None, high: float | None) -> float:
@@ -44,12 +45,18 @@ class Points:
     tg_c: Floats
     is_md: NDArray[np.bool_]
     error_k: Floats
+    alpha_error: Floats | float = 0.0
 
     @classmethod
     def of(cls, points: Sequence[Point]) -> Points:
         """Gather one or more points into arrays, in their order."""
-        alpha, tg_c, is_md, error_k = np.array(points).T
-        return cls(alpha, tg_c, is_md.astype(bool), error_k)
+        alpha, tg_c, is_md, error_k, alpha_error = np.array(points).T
+        return cls(alpha, tg_c, is_md.astype(bool), error_k, alpha_error)
+
+    def with_errors_in_tg(self, curve: DiBenedetto) -> Points:
+        """The points with each error of conversion turned into one of Tg, by the curve's slope."""
+        error_k = np.hypot(self.error_k, self.alpha_error * curve.slope_k(self.alpha))
+        return Points(self.alpha, self.tg_c, self.is_md, error_k)
 
     def measured_at(self, end: float) -> Floats:
         """The measured (not simulated) Tg values in °C at the conversion `end`, 0 or 1."""

@@ -105,6 +105,7 @@ def _r2_words(curve: FusedCurve) -> str:
 
 def _draw(points: Points, curve: FusedCurve, figure: Figure) -> None:
     axes = figure.subplots()
+    equation = f"DiBenedetto alone: λ = {curve.trend.lambda_:.3f}, R² = {number(curve.r2, 4)}"
     axes.fill_between(CURVE_ALPHA, curve.low_c, curve.high_c, alpha=0.2, linewidth=0)
     axes.plot(CURVE_ALPHA, curve.tg_c, label="Fitted curve")
     axes.plot(
@@ -113,7 +114,7 @@ def _draw(points: Points, curve: FusedCurve, figure: Figure) -> None:
         "--",
         color=GREY,
         lw=0.9,
-        label="DiBenedetto alone",
+        label=equation,
     )
     lab, md = ~points.is_md, points.is_md
     if lab.any():

@@ -96,7 +96,7 @@ def test_md_results(survives, rng, tmp_path):
 
 def test_saved_gel_points(survives, model_file):
     sample = {"sample": "a", "criterion": "crossover", "time_s": 396.2, "alpha": 0.53}
-    saved = {"format": 1, "kind": "gel-point", "samples": [sample]}
+    saved = {"format": 1, "kind": "gel-point", "samples": [sample, sample | {"alpha": 0.45}]}
     model = model_file()
     survives(lambda rng: ("cure-cycle", model, "--gel-point", damaged_json(saved, rng)))
 
