@@ -173,7 +173,7 @@ def _confirmed(search: _Search, found: _Staircase) -> tuple[_Staircase, float]:
     """By fine steps, the quickest of a staircase and its gentler neighbours, and its cost."""
     last = np.arange(len(found.levels_c)) == len(found.levels_c) - 1
     # As found; with the last hold 1 K cooler; and with every hold 1 K and 3 K cooler.
-    drops_k = [0.0, np.where(last, 1.0, 0.0), 1.0, 3.0]
+    drops_k: list[Floats | float] = [0.0, np.where(last, 1.0, 0.0), 1.0, 3.0]
     trials = [
         _Staircase(search.rounded_c(np.sort(found.levels_c - drop_k)), found.holds_s * stretch)
         for drop_k in drops_k

@@ -143,16 +143,14 @@ def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
     predicts_model_free = model_free is not None and _prefers_model_free(
         model_free, chosen, poor is None, settings
     )
+    predicted_runs = model_free.runs if model_free and predicts_model_free else fitted
     warnings = [
         _prediction_warning(poor, model_free if predicts_model_free else None),
         checks.stray_peak_warning(peaks, robust) if peaks and has_stray else None,
         checks.PEAK_JUMPS_WARNING if peak_jumps else None,
         checks.several_steps_warning(energies["friedman"]) if overall else None,
         *checks.enthalpy_warnings(runs),
-        *map(
-            checks.unfinished_warning,
-            model_free.runs if model_free and predicts_model_free else fitted,
-        ),
+        *map(checks.unfinished_warning, predicted_runs),
         *map(checks.fast_start_warning, fitted),
     ]
     shape = _malek(chemical, settings.fixed_ea_kj_mol or (overall.value if overall else 0.0))
@@ -187,10 +185,8 @@ def _prefers_model_free(
     """Whether predictions should be model-free rather than by the best rate law."""
     if settings.model or settings.fixed_ea_kj_mol:
         return settings.model == MODEL_FREE
-    model_free_error, law_error = (
-        left_out_rmse_conversion(model_free.scores),
-        best.left_out_rmse_conversion,
-    )
+    model_free_error = left_out_rmse_conversion(model_free.scores)
+    law_error = best.left_out_rmse_conversion
     if model_free_error is None or law_error is None:
         return False
     if not is_adequate:
@@ -248,9 +244,8 @@ def _with_tails(runs: Sequence[CureRun]) -> list[CureRun]:
         if run.baseline_is_given or run.heat_flow is None or not run.is_ramp:
             return run
         (fitted,) = refine([run], _fit_models([run], Settings("kamal-sourour"))[0])
-        return (
-            fitted.run if abs(fitted.run.full_heat / run.full_heat - 1) < _MOST_TAIL_SHARE else run
-        )
+        change = abs(fitted.run.full_heat / run.full_heat - 1)
+        return fitted.run if change < _MOST_TAIL_SHARE else run
 
     return [completed(run) if run.ends_on_baseline else run for run in runs]
 

@@ -202,10 +202,8 @@ def _noise_covariance(
     family: Family, jacobian: Floats, residuals: Floats, misfit: Misfit, scale: float
 ) -> Floats:
     """1.96² times the covariance that the residuals imply, inflated if they run in streaks."""
-    autocorrelation = float(
-        np.sum(residuals[:, 1:] * residuals[:, :-1]) / (np.sum(residuals**2) + 1e-300)
-    )
-    autocorrelation = min(max(autocorrelation, 0.0), 0.98)
+    lagged = np.sum(residuals[:, 1:] * residuals[:, :-1]) / (np.sum(residuals**2) + 1e-300)
+    autocorrelation = min(max(float(lagged), 0.0), 0.98)
     softness = 1 + (residuals / scale) ** 2
     scatter = np.sum(residuals**2 / softness) / np.sum(softness[misfit.weight > 0] ** -1.5)
     variance = float(scatter) * (1 + autocorrelation) / (1 - autocorrelation) + 1e-300

@@ -127,11 +127,9 @@ def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bo
     is_ramp = curve.segment.kind == "heating"
     margin = 0 if baseline_is_given else int(_MARGIN * (stop - start))
     # What comes before a hold's exotherm is the instrument settling, and all after it is baseline.
-    first = (
-        min(start, max(_first_row_past_glass(curve, exotherm), start - margin))
-        if is_ramp
-        else start
-    )
+    first = start
+    if is_ramp:
+        first = min(start, max(_first_row_past_glass(curve, exotherm), start - margin))
     has_margin = is_ramp or baseline_is_given
     last = min(count, stop + margin) if has_margin else max(stop, curve.steady.stop)
     feet_c = (exotherm.onset_c, exotherm.end_c) if is_ramp else (None, None)

@@ -35,11 +35,9 @@ def from_table(run: Run) -> CureRun:
         raise CampaignError("The rates add up to more than full cure.", "Check units.", run.label)
     # A column of rates in another unit than the clock's would silently scale both A values.
     gained = float(conversion[-1] - conversion[0])
-    if (
-        given_rate is not None
-        and not abs(integrate_rate(time_s, given_rate)[-1] / gained - 1) < 0.1
-    ):
-        given_rate = None
+    if given_rate is not None:
+        mismatch = abs(integrate_rate(time_s, given_rate)[-1] / gained - 1)
+        given_rate = given_rate if mismatch < 0.1 else None
     temperature_c = run.temperature_c[rows]
     slope_k_s = float(np.polyfit(time_s[curing], temperature_c[curing], 1)[0])
     rise_k = slope_k_s * float(np.ptp(time_s[curing]))

@@ -192,11 +192,8 @@ class CurveMisfit(Misfit):
         """The terms of the signal for these conversions, and their least-squares coefficients."""
         rate = np.diff(alpha) / np.maximum(self.histories.step_s, 1e-12)
         terms = signal_terms(rate, (alpha[:, 1:] + alpha[:, :-1]) / 2, self.clock)
-        weighted = (
-            terms
-            * (self.weight**2 * self.outlier_weights)[:, np.newaxis]
-            * self.free[..., np.newaxis]
-        )
+        weights = self.weight**2 * self.outlier_weights
+        weighted = terms * weights[:, np.newaxis] * self.free[..., np.newaxis]
         normal = weighted @ terms.transpose(0, 2, 1) * self.free[:, np.newaxis]
         diagonal = np.einsum("rkk->rk", normal)
         # A view: this ridge keeps `normal` solvable, and pins the fixed terms to zero.

@@ -65,9 +65,8 @@ def without_start_up(hold: CureRun, lead_in_s: float) -> CureRun:
 def _settled_row(hold: CureRun) -> int:
     """The first row after the instrument's start-up transient."""
     time_s = hold.time_s - hold.time_s[0]
-    limit_s = min(
-        _LONGEST_TRANSIENT_S, float(time_s[np.argmax(hold.conversion > _MOST_HIDDEN_SHARE)])
-    )
+    well_under_way_s = float(time_s[np.argmax(hold.conversion > _MOST_HIDDEN_SHARE)])
+    limit_s = min(_LONGEST_TRANSIENT_S, well_under_way_s)
     rows = slice(int(np.searchsorted(time_s, 3 * limit_s)))
     if rows.stop < 12:
         return 0

@@ -116,14 +116,11 @@ def fuse(points: Points, ends: tuple[End, End]) -> FusedCurve:
     first_fit, levels = fit_dibenedetto(points, ends), _Levels.of(points)
     trend, md_k, size_k, cv_rmse_k = _cross_validate(levels, first_fit)
     alpha, is_md = levels.points.alpha, levels.points.is_md
-    covariance = size_k**2 * _residual_kernel(first_fit.curve, alpha, alpha) + levels.noise(
-        first_fit.lab_noise_k, md_k
-    )
+    within = size_k**2 * _residual_kernel(first_fit.curve, alpha, alpha)
+    across = size_k**2 * _residual_kernel(first_fit.curve, CURVE_ALPHA, alpha)
+    covariance = within + levels.noise(first_fit.lab_noise_k, md_k)
     weights = np.linalg.solve(covariance, levels.points.tg_c - trend.tg_c(alpha))
-    mean = (
-        trend.tg_c(CURVE_ALPHA)
-        + size_k**2 * _residual_kernel(first_fit.curve, CURVE_ALPHA, alpha) @ weights
-    )
+    mean = trend.tg_c(CURVE_ALPHA) + across @ weights
     mean = np.clip(isotonic_regression(mean).x, trend.tg0_c, trend.tg_inf_c)
     mean[[0, -1]] = trend.tg0_c, trend.tg_inf_c
 
@@ -164,13 +161,10 @@ def _cross_validate(
     lambdas = np.clip(first_fit.curve.lambda_ * np.geomspace(2 / 3, 3 / 2, 161), *LAMBDA_BOUNDS)
     trends = [replace(first_fit.curve, lambda_=float(value)) for value in lambdas]
     residuals = np.array([levels.points.tg_c - trend.tg_c(alpha) for trend in trends])
-    importance = levels.repeats / levels.points.variance(
-        first_fit.lab_noise_k, first_fit.md_noise_k
-    )
-    bends = (
-        np.diff(_residual_kernel(first_fit.curve, CURVE_ALPHA, alpha), 2, axis=0)
-        / CURVE_ALPHA[1] ** 2
-    )
+    variances = levels.points.variance(first_fit.lab_noise_k, first_fit.md_noise_k)
+    importance = levels.repeats / variances
+    across = _residual_kernel(first_fit.curve, CURVE_ALPHA, alpha)
+    bends = np.diff(across, 2, axis=0) / CURVE_ALPHA[1] ** 2
     kernel = _residual_kernel(first_fit.curve, alpha, alpha)
 
     choices = []

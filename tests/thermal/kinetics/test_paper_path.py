@@ -30,7 +30,7 @@ def follow(page, cli):
             for excerpt in text.split("...\n"):
                 assert wording(excerpt) in wording(printed)
         elif language == "console":
-            for line in text.replace("\\\n", "").splitlines():
+            for line in text.splitlines():
                 command, _, output_file = line.partition(" > ")
                 arguments = []
                 for word in shlex.split(command)[2:]:
