@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from campaign.plugin.output import HtmlOption, JsonOption
-from campaign_thermal.gel.analysis import Gel, find_gels, is_frequency_series
+from campaign_thermal.gel.analysis import cautions, find_gels
 from campaign_thermal.gel.conversion import SampleHistory, gel_conversion
-from campaign_thermal.gel.views import Result, as_json, document
-from campaign_thermal.kinetics.delivery import (
+from campaign_thermal.gel.views import Result, as_json, as_saved, document
+from campaign_thermal.kinetics.delivery import deliver
+from campaign_thermal.kinetics.model_file import read_model
+from campaign_thermal.kinetics.options import (
     PoorFitOption,
-    deliver,
+    SaveOption,
     number_option,
     temperature_option,
 )
-from campaign_thermal.kinetics.model_file import read_model
 from campaign_thermal.read_options import ColumnOption, ReadOptions, SheetOption, UnitOption
 from campaign_thermal.readers import read_runs
 
@@ -42,13 +42,15 @@ def analyze_gel(
     column: ColumnOption = None,
     unit: UnitOption = None,
     sheet: SheetOption = None,
+    save: SaveOption = None,
     html: HtmlOption = None,
     json: JsonOption = False,
 ) -> None:
     """Find the gel time by three criteria: G' = G'', Winter-Chambon, and diverging viscosity.
 
     Winter-Chambon needs three or more frequencies, in one file or in a file each.
-    Times are on the file's own clock.
+    Times are on the file's own clock. With --model, --save keeps the conversion at gel for
+    `cure-cycle`.
     """
     kinetics = read_model(model, allow_poor_fit) if model else None
     options = ReadOptions(columns=column or (), units=unit or (), sheet=sheet)
@@ -64,17 +66,5 @@ def analyze_gel(
         for gel, alpha in results
         if alpha and alpha.best is not None and not 0.02 < alpha.best < 0.95
     ]
-    deliver(document(results, warnings), as_json(results, warnings) if json else None, html)
-
-
-def cautions(gels: Sequence[Gel]) -> list[str]:
-    """The readers' notes, and what the user should know of how runs were joined."""
-    notes = [f"{run.source}: {note}" for gel in gels for run in gel.runs for note in run.notes]
-    for gel in gels:
-        if len(gel.runs) > 1:
-            notes.append("Runs at one frequency each agree on a gel point, so they are joined.")
-        if all(time_s is None for time_s in (*gel.times_s.values(), *gel.crossovers_s)):
-            notes.append(f"{gel.name}: the run shows no clean change from a liquid to a gel.")
-    if is_frequency_series([gel.traces for gel in gels]):
-        notes.append("The runs' tan δ curves have no common crossing, so each run stands alone.")
-    return list(dict.fromkeys(notes))
+    values = as_json(results, warnings) if json else None
+    deliver(document(results, warnings), values, html, as_saved(results) if save else None, save)
