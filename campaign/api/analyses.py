@@ -201,6 +201,18 @@ def _invoke(analysis: Analysis, arguments: list[str]) -> None:
             raise CampaignError(error.message, place=flags[0]) from None
 
 
+def _invoke_with_outputs(analysis: Analysis, arguments: list[str], scratch: Path) -> None:
+    """Ask for each file that it can write. The user did not, so having none to save is no error."""
+    outputs = {flag: f"{flag}={scratch / WRITTEN[flag]}" for flag in analysis.outputs}
+    try:
+        _invoke(analysis, [*outputs.values(), *arguments])
+    except CampaignError as error:
+        if str(error.place) != str(scratch / SAVED):
+            raise
+        del outputs["--save"]
+        _invoke(analysis, [*outputs.values(), *arguments])
+
+
 def run_analysis(
     analysis: Analysis,
     files: Mapping[str, Sequence[Path]],
@@ -217,9 +229,8 @@ def run_analysis(
     token = transcript.set(collected)
     folders = {path.parent for each in files.values() for path in each}
     try:
-        outputs = [f"{flag}={scratch / WRITTEN[flag]}" for flag in analysis.outputs]
         with guarding_files(), confined_to(scratch, *folders):
-            _invoke(analysis, [*outputs, *_arguments(analysis, files, options)])
+            _invoke_with_outputs(analysis, _arguments(analysis, files, options), scratch)
     except CampaignError as error:
         refusal = error
     finally:

@@ -3,8 +3,10 @@
 from importlib.metadata import EntryPoint
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from benchmarks.kinetics_paper import RESIN
 from campaign.extensions import registry
 from campaign.plugin import Measurement
 from campaign.plugin.protocols import Reading
@@ -85,3 +87,11 @@ def test_a_fitted_curve_can_be_downloaded(ana):
     assert pictures(page)
     saved = ana.open(next(link for link in page.links if "/saved" in link))
     assert (saved.content[:1], saved.headers["Content-Type"]) == (b"{", "application/octet-stream")
+
+
+def test_ramps_too_few_for_a_model_still_show_their_heat(ana):
+    ramp = RESIN.heat_flow(RESIN.ramp(10), np.random.default_rng(0), noise=0.003)
+    files = [("ramp.csv", ramp.to_csv(index=False).encode())]
+    page = ana.send("/analyses/kinetics", "analysis", {"file.files": files})
+    assert "138." in page.text
+    assert not any("/saved" in link for link in page.links)
