@@ -1,6 +1,8 @@
 """The jobs and their folder, with stand-ins for LAMMPS."""
 
 import csv
+import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -65,10 +67,97 @@ def test_a_scan_resumes_midway_and_its_table_is_in_celsius(cli, still_atoms, mon
     assert [start_k for start_k, _ in still_atoms] == [650, 625, 600, *range(600, 150, -25)]
     assert "cooling 50% done" in shown
     assert "0.000 cooling 1.122 127" in shown
-    with Path("s-screen/tg-cure.csv").open(encoding="utf-8") as file:
-        (row,) = csv.DictReader(file)
+    (row,) = tg_table("s-screen")
     assert float(row["low"]) <= float(row["tg_c"]) <= float(row["high"])
     assert (float(row["tg_c"]), row["preset"]) == (pytest.approx(126.85, abs=0.5), "screen")
+
+
+def tg_table(folder):
+    with Path(folder, "tg-cure.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def volume_lags_on_heating(still_atoms, monkeypatch):
+    """Specific volume is two exact lines, which meet at 380 K on cooling and 420 K on heating."""
+    averages = Engine.averages
+
+    def lagging(engine):
+        temperature_k = averages(engine)[:, 0]
+        start_k, end_k = still_atoms[-1]
+        above_k = temperature_k - (420 if end_k > start_k else 380)
+        return np.c_[temperature_k, 1 / (0.9 + np.where(above_k < 0, 2e-4, 7e-4) * above_k)]
+
+    monkeypatch.setattr(Engine, "averages", lagging)
+
+
+def test_tg_is_read_by_volume_on_heating_without_a_new_run(
+    cli, still_atoms, volume_lags_on_heating
+):
+    settings = "cure: [0]\nprotocol: {rate_k_ns: 1000}\n"
+    run(cli, settings)
+    (by_density,) = tg_table("s-screen")
+    assert float(by_density["tg_c"]) < 380 - 273.15 - 3
+    ramps = len(still_atoms)
+
+    run(cli, settings + "tg: {by: volume}")
+    assert float(tg_table("s-screen")[0]["tg_c"]) == pytest.approx(380 - 273.15, abs=0.5)
+    shown = run(cli, settings + "tg: {by: Volume, leg: Heating}").text
+    (row,) = tg_table("s-screen")
+    assert float(row["tg_c"]) == pytest.approx(420 - 273.15, abs=0.5)
+    assert "Tg: from specific volume, on heating." in shown
+    assert len(still_atoms) == ramps
+
+
+def test_a_cooling_tg_never_stands_in_for_an_unfinished_heating_leg(cli, still_atoms, monkeypatch):
+    averages = Engine.averages
+
+    def interrupted(engine):
+        start_k, end_k = still_atoms[-1]
+        if end_k > start_k:
+            raise KeyboardInterrupt
+        return averages(engine)
+
+    monkeypatch.setattr(Engine, "averages", interrupted)
+    run(cli, "cure: [0]\nprotocol: {rate_k_ns: 1000}\ntg: {leg: heating}", code=130)
+    assert tg_table("s-screen") == []
+    assert "no rows until the heating legs" in Path("s-screen/report.html").read_text("utf-8")
+
+
+def test_every_stage_of_the_cure_is_at_the_stated_temperature(cli, still_atoms, monkeypatch):
+    stages = []
+    stand_in = Engine.run
+
+    def recording(engine, network, field, stage):
+        if engine.folder.parent.name == "replica-1":
+            stages.append(stage)
+        return stand_in(engine, network, field, stage)
+
+    monkeypatch.setattr(Engine, "run", recording)
+    model = Path(__file__).parents[1] / "fixtures" / "format_1.cure-model.json"
+    settings = "cure: [0.5]\npreset: smoke\nprotocol: {heating: no, cure_k: 353}"
+    run(cli, settings, "--kinetics", model)
+    liquid, *cycles = stages
+    assert "npt temp 600.0 353.0" in liquid
+    thermostats = re.findall(r"(?:npt temp|langevin) (\S+) (\S+)", "".join(cycles))
+    assert set(thermostats) == {("353.0", "353.0")}
+    assert "DSC model at 80 °C" in Path("s-smoke/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("first", "second"), [("", "cure_k: 373"), ("cure_k: 373", "")])
+def test_another_cure_temperature_needs_another_folder(cli, still_atoms, first, second):
+    settings = "cure: [0]\npreset: smoke\nprotocol:\n  heating: no\n  "
+    run(cli, settings + first)
+    assert "other settings (cure_k)" in run(cli, settings + second, code=2).text
+
+
+def test_a_folder_that_states_no_cure_temperature_was_cured_at_500_k(cli, still_atoms):
+    Path("s-smoke").mkdir()
+    saved = {"format": 1, "monomers": ["O=C=NCCN=C=O", "OCCO"], "molecules": [17, 17], "cure": [0]}
+    saved |= {"seed": 1, "atoms": 380, "rate_k_ns": 250000, "cutoff_a": 7, "pppm_accuracy": 0.001}
+    saved |= {"mix_ps": 2, "cycle_ps": 0.4, "hold_ps": 0.4, "hot_k": 650.0, "cold_k": 150.0}
+    Path("s-smoke/settings.json").write_text(json.dumps(saved), encoding="utf-8")
+    run(cli, "cure: [0]\npreset: smoke\nprotocol: {heating: no, cure_k: 500}")
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,10 @@ MDI = "O=C=Nc1ccc(Cc2ccc(N=C=O)cc2)cc1"
 TRIOL = "CC(O)COCC(COCC(C)OCC(C)O)OCC(C)O"
 DIEPOXIDE = "C1OC1COCCCCOCC1CO1"
 DIAMINE = "NCC1CCCC(CN)C1"
-POLYURETHANE = f"monomers: {{MDI: '{MDI}', triol: '{TRIOL}'}}\ncure: [0, 0.7]\npreset: smoke\n"
+POLYURETHANE = (
+    f"monomers: {{MDI: '{MDI}', triol: '{TRIOL}'}}\ncure: [0, 0.7]\npreset: smoke\n"
+    "protocol: {cure_k: 373}\ntg: {by: volume, leg: heating}\n"
+)
 EPOXY = (
     f"monomers: {{resin: '{DIEPOXIDE}', amine: '{DIAMINE}'}}\ncure: [0.6]\npreset: smoke\n"
     "protocol: {heating: no, atoms: 350, hot_k: 500}\n"
@@ -52,13 +55,18 @@ def working_in(folder):
     ]
 
 
-def read_data_file(path):
-    """The molecule and the charges in a LAMMPS data file, with nothing from the product."""
+def read_sections(path):
+    """The rows of each section of a LAMMPS data file, by its title."""
     parts = path.read_text(encoding="ascii").split("\n\n")[2:]
-    tables = {
+    return {
         title.split(" #")[0]: [line.split() for line in body.splitlines()]
         for title, body in zip(parts[::2], parts[1::2], strict=True)
     }
+
+
+def read_data_file(path):
+    """The molecule and the charges in a LAMMPS data file, with nothing from the product."""
+    tables = read_sections(path)
     type_mass = {number: float(mass) for number, mass in tables["Masses"]}
     masses = np.array([type_mass[row[2]] for row in tables["Atoms"]])
     bonds = [(int(row[2]) - 1, int(row[3]) - 1) for row in tables["Bonds"]]
@@ -144,6 +152,31 @@ def test_the_polyurethane_has_the_chemistry_reported(polyurethane):
     reported = [result["alpha"] for result in polyurethane.json["results"]]
     assert reported == pytest.approx([0, urethanes / 12] * 2)
     assert all(0.8 < result["density_g_cm3"] < 1.3 for result in polyurethane.json["results"])
+
+
+def test_the_cure_runs_at_the_stated_temperature(polyurethane):
+    """By equipartition, from the saved velocities. The default, 500 K, would be far outside."""
+    path = polyurethane.folder / "replica-1/bonds-8/network.data"
+    tables = read_sections(path)
+    type_mass = {number: float(mass) for number, mass in tables["Masses"]}
+    masses_g_mol = np.array([type_mass[row[2]] for row in tables["Atoms"]])
+    speeds_m_s = 1e5 * np.array(tables["Velocities"], dtype=float)[:, 1:]
+    rigid_bonds = np.sum(masses_g_mol == 3.024)
+    freedom = 3 * len(masses_g_mol) - rigid_bonds - 3
+    temperature_k = (masses_g_mol / 1e3) @ (speeds_m_s**2).sum(axis=1) / (8.314 * freedom)
+    assert temperature_k == pytest.approx(373, abs=55)  # three standard deviations in this box
+
+
+def test_tg_is_fitted_to_the_specific_volume_of_the_heating_legs(polyurethane, cli):
+    assert polyurethane.json["tg"] == {"by": "volume", "leg": "heating"}
+    scans = polyurethane.folder / "scans.csv"
+    refitted = cli("analyze", "md-tg", scans, "--by", "volume", "--json").json["results"]
+    heated = [each for each in polyurethane.json["results"] if each["direction"] == "heating"]
+    expected = [each["hyperbola_k"] for each in refitted if each["direction"] == "heating"]
+    assert [each["hyperbola_k"] for each in heated] == pytest.approx(expected, abs=1)
+    with (polyurethane.folder / "tg-cure.csv").open(encoding="utf-8") as file:
+        written = [float(row["tg_c"]) if row["tg_c"] else None for row in csv.DictReader(file)]
+    assert written == [each["tg_c"] for each in heated]
 
 
 def test_a_smoke_result_is_not_a_tg(polyurethane, cli):

@@ -21,6 +21,8 @@ from campaign_md.analysis.scan import Scan
 
 Quantity = Literal["density", "volume"]
 
+QUANTITY_NAMES: dict[Quantity, str] = {"density": "density", "volume": "specific volume"}
+
 TRIM_K = 50.0
 MOST_SHIFT_K = 30.0
 _WINDOWS_K = list(product((0.0, TRIM_K / 2, TRIM_K), repeat=2))  # cut from the cold and hot ends
@@ -64,7 +66,13 @@ class Transition:
     volume_break_k: float
     hyperbola_k: float
     window_shift_k: float
-    replica_sd_k: float | None
+    replica_sd_k: float | None  # of the replicas' breaks; None for a single scan
+
+    def other_break_k(self, fitted: Quantity) -> float | None:
+        """The break by the quantity that Tg was not `fitted` to; None where there is no Tg."""
+        if self.declined:
+            return None
+        return self.volume_break_k if fitted == "density" else self.density_break_k
 
 
 def fit_scan(scan: Scan, quantity: Quantity = "density") -> Fit:

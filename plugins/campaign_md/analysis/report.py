@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
-from campaign_md.analysis.glass import MOST_SHIFT_K, Quantity, Transition
+from campaign_md.analysis.glass import MOST_SHIFT_K, QUANTITY_NAMES, Quantity, Transition
 from campaign_md.analysis.plots import scan_plot
 from campaign_md.analysis.results import Result
 
@@ -51,8 +51,8 @@ def as_document(
     pictured = [*pooled, *(result for result in results if id(result.fits[0]) not in in_a_set)]
     title = "Fits" if len(pictured) <= MOST_PLOTS else f"The first {MOST_PLOTS} fits"
     sections += [Section("", notes), Section(title, [_plot(r) for r in pictured[:MOST_PLOTS]])]
-    fitted = "density" if quantity == "density" else "specific volume"
-    return Document("Tg from molecular dynamics", sections, f"Two joined lines through {fitted}")
+    subtitle = f"Two joined lines through {QUANTITY_NAMES[quantity]}"
+    return Document("Tg from molecular dynamics", sections, subtitle)
 
 
 def interval_text(found: Transition, offset_k: float = 0.0) -> str:
@@ -60,6 +60,12 @@ def interval_text(found: Transition, offset_k: float = 0.0) -> str:
     if found.low is None or found.high is None:
         return "-"
     return f"{number(found.low + offset_k, 0)} to {number(found.high + offset_k, 0)}"
+
+
+def expansion_texts(found: Transition) -> list[str]:
+    """The volume expansion of the glass and of the rubber, in ppm/K, as two table cells."""
+    expansions = (found.glassy_expansion_per_k, found.rubbery_expansion_per_k)
+    return [number(None if per_k is None else 1e6 * per_k, 0) for per_k in expansions]
 
 
 def _row(result: Result) -> dict[str, object]:
@@ -82,16 +88,15 @@ def _blocks(results: Sequence[Result], quantity: Quantity, prefix: str) -> list[
     for result in results:
         found = result.transition
         name = result.name.removeprefix(prefix)
-        other_k = found.volume_break_k if quantity == "density" else found.density_break_k
-        expansions = (found.glassy_expansion_per_k, found.rubbery_expansion_per_k)
         rows.append(
             [
                 name,
                 result.direction,
                 number(found.tg_k, 0),
                 interval_text(found),
-                *(number(value and 1e6 * value, 0) for value in expansions),
-                *(number(None if found.declined else k, 0) for k in (other_k, found.hyperbola_k)),
+                *expansion_texts(found),
+                number(found.other_break_k(quantity), 0),
+                number(None if found.declined else found.hyperbola_k, 0),
             ]
         )
         if found.declined:

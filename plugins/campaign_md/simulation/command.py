@@ -22,11 +22,12 @@ from campaign.plugin.output import (
     warn,
     write_page,
 )
-from campaign.plugin.tables import write_file
+from campaign.plugin.tables import convert, write_file
 from campaign_md.simulation.protocol import PresetName
 
 EXAMPLES = ("polyurethane", "epoxy")
-_INTERRUPTED = 130
+_INTERRUPTED = 130  # the exit code that shells use for Ctrl-C
+_USUAL_KINETICS_K = 373.15  # the default cure is far hotter than any DSC model holds
 
 
 def run(
@@ -44,8 +45,14 @@ def run(
         Path | None, Option(metavar="FILE", help="A model saved by `analyze kinetics`, to plot.")
     ] = None,
     kinetics_c: Annotated[
-        float, Option(min=-100, max=400, metavar="CELSIUS", help="Where to evaluate that model.")
-    ] = 100.0,
+        float | None,
+        Option(
+            min=-100,
+            max=400,
+            metavar="CELSIUS",
+            help="That model's temperature (default: the file's cure_k, or 100 °C).",
+        ),
+    ] = None,
     lammps: Annotated[
         str, Option(metavar="COMMAND", help='Your own LAMMPS, such as "mpirun -np 4 lmp".')
     ] = "",
@@ -71,6 +78,8 @@ def run(
     path = _system_file(system)
     plan = read_plan(path, preset)
     model = read_model(kinetics) if kinetics else None
+    if kinetics_c is None:
+        kinetics_c = round(convert(plan.stated_cure_k or _USUAL_KINETICS_K, "K", "°C"))
     command = _split_command(lammps)
     if estimate:
         if json:

@@ -14,7 +14,6 @@ from campaign_md.simulation.folder import RunFolder
 from campaign_md.simulation.forcefield import assign
 from campaign_md.simulation.network import Floats, Link, Network
 from campaign_md.simulation.packing import box_length_a, pack
-from campaign_md.simulation.protocol import CURE_K
 from campaign_md.simulation.system import Plan
 
 NETWORK_FILE = "network.npz"
@@ -126,7 +125,7 @@ def cure_cycle(network: Network, engine: Engine, most: int, seed: int) -> tuple[
                 return relaxed, len(barred)
             at_fault = crosslink.culprits(network, links, damaged)
         barred |= at_fault
-    wait = scripts.hold(CURE_K, engine.protocol.cycle_ps)
+    wait = scripts.hold(engine.protocol.cure_k, engine.protocol.cycle_ps)
     return engine.run(network, assign(network), wait), len(barred)
 
 

@@ -98,7 +98,7 @@ def _check_settings(root: Path, identity: Mapping[str, object]) -> None:
         saved = dict(json.loads(read_text(path)))
     except (ValueError, TypeError):
         raise CampaignError("The saved settings are damaged.", hint, path) from None
-    if changed := [key for key, value in identity.items() if saved.get(key) != value]:
+    if changed := [key for key in {**identity, **saved} if saved.get(key) != identity.get(key)]:
         cause = f"This folder holds a run with other settings ({', '.join(changed)})."
         raise CampaignError(cause, hint, root)
 

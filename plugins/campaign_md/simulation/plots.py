@@ -1,5 +1,6 @@
 """Pictures of a run."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ from scipy.constants import zero_Celsius
 from campaign.plugin.output import MARKERS, Plot
 from campaign_md.simulation.curing import Cured
 from campaign_md.simulation.kinetics import KineticModel, relative_rate
+from campaign_md.simulation.protocol import Leg
 from campaign_md.simulation.summary import Level
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 def cure_plot(cures: Sequence[Cured], model: KineticModel | None, model_c: float) -> Plot:
     """Conversion against time, and the normalised rate against conversion."""
+    model_label = f"DSC model at {model_c:g} °C"
 
     def draw(figure: "Figure") -> None:
         left, right = figure.subplots(1, 2)
@@ -26,8 +29,7 @@ def cure_plot(cures: Sequence[Cured], model: KineticModel | None, model_c: float
             right.plot(*relative_rate(cured.time_ps, cured.cure), "o-", label=label)
         if model:
             cure = np.linspace(0, 1, 201)
-            label = f"DSC model at {model_c:g} °C"
-            right.plot(cure, model.relative_rate(cure, model_c), "k--", label=label)
+            right.plot(cure, model.relative_rate(cure, model_c), "k--", label=model_label)
         left.set(xlabel="Simulated time (ps)", ylabel="Degree of cure", ylim=(0, 1.02))
         right.set(xlabel="Degree of cure", ylabel="Rate / highest rate", xlim=(0, 1))
         right.set_ylim(0, 1.05)
@@ -37,7 +39,28 @@ def cure_plot(cures: Sequence[Cured], model: KineticModel | None, model_c: float
         "Bonds form by distance alone, with no barrier or catalysis. "
         "The time is not a cure time; only the shape of the rate can be compared with DSC."
     )
+    if model:
+        caption += f" The dashed line is the {model_label}."
     return Plot("cure", caption, draw, (6.8, 3.2))
+
+
+def volume_plot(levels: Sequence[Level], leg: Leg) -> Plot:
+    """Specific volume against temperature along one leg, with one colour for each cure level."""
+
+    def draw(figure: "Figure") -> None:
+        from matplotlib import colormaps
+
+        axes = figure.subplots()
+        shown = [level for level in levels if level.leg == leg]
+        for level in shown:
+            colour = colormaps["viridis"](0.9 * level.alpha)  # its last tenth is too pale
+            for scan in level.scans:
+                (line,) = axes.plot(scan.temperature_k, 1 / scan.density_g_cm3, color=colour)
+            line.set_label(f"{level.alpha:.2f}")
+        axes.set(xlabel="Temperature (K)", ylabel="Specific volume (cm³/g)")
+        axes.legend(title="Degree of cure", loc="upper left", ncols=math.ceil(len(shown) / 8))
+
+    return Plot("volume-by-cure", f"Specific volume on {leg}, at each degree of cure.", draw)
 
 
 def tg_plot(levels: Sequence[Level]) -> Plot:

@@ -8,7 +8,7 @@ Leg = Literal["cooling", "heating"]
 
 TIME_STEP_FS = 4.0
 MIX_K = 600.0
-CURE_K = 500.0
+DEFAULT_CURE_K = 500.0  # hot, so that groups meet within picoseconds
 POINT_K = 5.0  # a scan gives one mean density for each step of this size
 
 # A run below either bar is a smoke test, whichever preset it started from.
@@ -36,6 +36,7 @@ class Protocol:
     heating: bool = True
     hot_k: float = 650.0
     cold_k: float = 150.0
+    cure_k: float = DEFAULT_CURE_K
 
     @property
     def legs(self) -> tuple[Leg, ...]:

@@ -7,10 +7,11 @@ from pathlib import Path
 from scipy.constants import zero_Celsius
 
 from campaign.plugin.output import Block, Document, Grid, Lines, Note, Plot, Section, number
+from campaign_md.analysis.glass import QUANTITY_NAMES, Quantity
 from campaign_md.analysis.plots import scan_plot
-from campaign_md.analysis.report import RATE_CAUTION, interval_text
+from campaign_md.analysis.report import RATE_CAUTION, expansion_texts, interval_text
 from campaign_md.simulation.pipeline import Simulated
-from campaign_md.simulation.plots import tg_plot
+from campaign_md.simulation.plots import tg_plot, volume_plot
 from campaign_md.simulation.protocol import FASTEST_RATE_K_NS, LEAST_ATOMS
 from campaign_md.simulation.summary import APPROXIMATIONS_TABLE, ROOM_K, TG_TABLE, Level, celsius
 from campaign_md.simulation.system import Plan
@@ -31,14 +32,17 @@ def describe(plan: Plan) -> list[str]:
     box = " + ".join(f"{n} {each.name}" for each, n in zip(plan.monomers, plan.counts, strict=True))
     acceptors, donors = plan.groups
     levels = ", ".join(f"{links / min(plan.groups):.3g}" for links in plan.target_links)
+    and_back = " and back" if protocol.heating else ""
+    jobs = protocol.replicas * len(plan.target_links)
+    sharing = f" Up to {jobs} jobs can share it." if jobs > 1 else ""
     lines = [
         f"Box: {box}, {plan.atoms:,} atoms; replicas: {protocol.replicas}.",
         f"Groups: {acceptors} {chemistry.acceptor_name} to {donors} {chemistry.donor_name}.",
-        f"Cure, in whole bonds: {levels}.",
-        f"Scan: {protocol.hot_k:g} to {protocol.cold_k:g} K{' and back' * protocol.heating}, "
+        f"Cure at {protocol.cure_k:g} K, to the nearest whole bond: {levels}.",
+        f"Scan: {protocol.hot_k:g} to {protocol.cold_k:g} K{and_back}, "
         f"at {protocol.rate_k_ns:,g} K/ns.",
-        f"Estimated CPU time: {duration(plan.cpu_s)} for the whole {plan.grade} run. "
-        f"Up to {protocol.replicas * len(plan.target_links)} jobs can share it.",
+        f"Tg: from {QUANTITY_NAMES[plan.tg.by]}, on {plan.tg.leg}.",
+        f"Estimated CPU time: {duration(plan.cpu_s)} for the whole {plan.grade} run.{sharing}",
     ]
     if plan.grade != plan.preset:
         lines.append(
@@ -57,6 +61,7 @@ def plan_json(plan: Plan) -> dict[str, object]:
         "atoms": plan.atoms,
         "bonds_at_full_cure": min(plan.groups),
         "protocol": asdict(plan.protocol),
+        "tg": plan.tg.model_dump(),
         "estimated_cpu_s": plan.cpu_s,
     }
 
@@ -92,7 +97,7 @@ def as_document(
 ) -> Document:
     """Tables for the terminal, and plots for the page."""
     smoke = plan.grade == "smoke"
-    results: list[Block] = [_grid(levels, smoke)]
+    results: list[Block] = [_grid(levels, plan.tg.by, smoke)]
     if not smoke:
         results += [
             f"Cure {level.alpha:.3g}, {level.leg}: no Tg, because {level.transition.declined}."
@@ -112,11 +117,13 @@ def as_document(
             f"{len(stand_ins)} kinds of bonded term have no GAFF2 entry of their own and were "
             f"approximated: see {folder / APPROXIMATIONS_TABLE}."
         )
-    scans = [
-        scan_plot(f"cure {level.alpha:.3g}, {level.leg}", level.fits, level.transition, True, smoke)
-        for level in levels
-    ]
-    files = Lines(f"Plots: {folder / PAGE}\nTable for `analyze tg-cure`: {folder / TG_TABLE}")
+    scans = [volume_plot(levels, plan.tg.leg if _has_chosen_leg(plan, simulated) else "cooling")]
+    for level in levels:
+        title = f"cure {level.alpha:.3g}, {level.leg}"
+        scans.append(scan_plot(title, level.fits, level.transition, in_g_cm3=True, smoke=smoke))
+    files = Lines(
+        f"Plots: {folder / PAGE}\nTg on {plan.tg.leg}, for `analyze tg-cure`: {folder / TG_TABLE}"
+    )
     return Document(
         f"{name}: Tg against cure, simulated",
         [
@@ -125,16 +132,19 @@ def as_document(
             Section("Scans", scans),
             Section("", [files]),
         ],
-        f"{plan.chemistry.name}, {plan.atoms:,} atoms, {plan.protocol.rate_k_ns:,g} K/ns, "
-        f"{plan.grade}",
+        f"{plan.chemistry.name}, {plan.atoms:,} atoms, cured at {plan.protocol.cure_k:g} K, "
+        f"{plan.protocol.rate_k_ns:,g} K/ns, {plan.grade}",
     )
 
 
-def _grid(levels: Sequence[Level], smoke: bool) -> Grid:
+def _has_chosen_leg(plan: Plan, simulated: Simulated) -> bool:
+    return any(scan.leg == plan.tg.leg for scan in simulated.scans)
+
+
+def _grid(levels: Sequence[Level], quantity: Quantity, smoke: bool) -> Grid:
     rows = []
     for level in levels:
         found = level.transition
-        expansions = (found.glassy_expansion_per_k, found.rubbery_expansion_per_k)
         rows.append(
             [
                 number(level.alpha, 3),
@@ -142,12 +152,17 @@ def _grid(levels: Sequence[Level], smoke: bool) -> Grid:
                 number(level.density_g_cm3, 3),
                 number(celsius(found.tg_k), 0),
                 interval_text(found, -zero_Celsius),
-                *(number(value and 1e6 * value, 0) for value in expansions),
+                *expansion_texts(found),
+                number(celsius(found.other_break_k(quantity)), 0),
             ]
         )
     tg = "Not a Tg (°C)" if smoke else "Tg (°C)"
-    caption = f"Density in g/cm³ at {ROOM_K:.0f} K. Glass, Rubber: volume expansion in ppm/K."
-    return Grid(["Cure", "Leg", "Density", tg, "95 %", "Glass", "Rubber"], rows, caption)
+    other = "By volume" if quantity == "density" else "By density"
+    caption = (
+        f"Density in g/cm³ at {ROOM_K:.0f} K. Glass, Rubber: volume expansion in ppm/K. "
+        f"Tg is the break in {QUANTITY_NAMES[quantity]}; the last column is a check, in °C."
+    )
+    return Grid(["Cure", "Leg", "Density", tg, "95 %", "Glass", "Rubber", other], rows, caption)
 
 
 def _cautions(plan: Plan, simulated: Simulated) -> list[str]:
@@ -157,6 +172,8 @@ def _cautions(plan: Plan, simulated: Simulated) -> list[str]:
         for cured in simulated.cures
         if cured.links[-1] < plan.target_links[-1]
     ]
+    if not _has_chosen_leg(plan, simulated):
+        cautions.append(f"{TG_TABLE} has no rows until the {plan.tg.leg} legs are done.")
     if plan.grade == "smoke":
         cautions.append(
             "A smoke run only shows that the steps work. Its result is not a Tg, and "

@@ -1,7 +1,7 @@
 """LAMMPS input for each stage. Only numbers are filled in, never a user's text."""
 
 from campaign_md.simulation.datafile import DUMP_COLUMNS, HYDROGEN_MASS_G_MOL
-from campaign_md.simulation.protocol import CURE_K, MIX_K, TIME_STEP_FS, Protocol
+from campaign_md.simulation.protocol import MIX_K, TIME_STEP_FS, Protocol
 
 DATA_FILE = "network.data"
 DUMP_FILE = "state.dump"
@@ -48,7 +48,7 @@ def densify(protocol: Protocol, box_a: float, seed: int) -> str:
         + f"fix heat all nvt temp {MIX_K} {MIX_K} 100\n"
         + f"fix squeeze all deform 10 {squeeze}\n"
         + f"run {_steps(protocol.mix_ps)}\nunfix heat\nunfix squeeze\n"
-        + _npt(MIX_K, CURE_K, protocol.mix_ps)
+        + _npt(MIX_K, protocol.cure_k, protocol.mix_ps)
     )
 
 
@@ -57,9 +57,9 @@ def relax_links(protocol: Protocol, reach_a: float, seed: int) -> str:
     # A processor must see both ends of a torsion about a bond that is still stretched.
     return (
         f"comm_modify cutoff {reach_a + 4}\n"
-        + _settle(CURE_K, seed)
+        + _settle(protocol.cure_k, seed)
         + "comm_modify cutoff 0\n"
-        + hold(CURE_K, protocol.cycle_ps)
+        + hold(protocol.cure_k, protocol.cycle_ps)
     )
 
 

@@ -43,7 +43,10 @@ def summarize(plan: Plan, simulated: Simulated) -> list[Level]:
             scans = [s for s in simulated.scans if s.leg == leg and lower < s.links <= target]
             if not scans:
                 continue
-            fits = [fit_scan(Scan(leg, scan.temperature_k, scan.density_g_cm3)) for scan in scans]
+            fits = [
+                fit_scan(Scan(leg, scan.temperature_k, scan.density_g_cm3), plan.tg.by)
+                for scan in scans
+            ]
             densities = [value for fit in fits if (value := density_at(fit.scan, ROOM_K))]
             level = Level(
                 alpha=float(np.mean([scan.links for scan in scans])) / min(plan.groups),
@@ -66,14 +69,14 @@ def celsius(kelvin: float | None) -> float | None:
 def write_tables(folder: Path, plan: Plan, simulated: Simulated, levels: Sequence[Level]) -> None:
     """The table for `analyze tg-cure`, the scans for `analyze md-tg`, and what was guessed."""
     write_table(folder / APPROXIMATIONS_TABLE, ["term"], ([t] for t in simulated.approximations))
-    # Heating retraces the glass that cooling made, so it would not be a second measurement.
-    cooled = [(level.alpha, level.transition) for level in levels if level.leg == "cooling"]
+    # One leg only: heating retraces the glass that cooling made, so it is no second measurement.
+    chosen = [(level.alpha, level.transition) for level in levels if level.leg == plan.tg.leg]
     write_table(
         folder / TG_TABLE,
         ["alpha", "tg_c", "source", "low", "high", "preset"],
         [
             [round(alpha, 4), celsius(t.tg_k), "md", celsius(t.low), celsius(t.high), plan.grade]
-            for alpha, t in cooled
+            for alpha, t in chosen
         ],
     )
     write_table(

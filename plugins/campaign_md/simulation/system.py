@@ -8,16 +8,20 @@ from pydantic import BeforeValidator, Field, StringConstraints, field_validator,
 
 from campaign.plugin import CampaignError
 from campaign.plugin.settings import Share, Strict, YamlFile, invalid
+from campaign_md.analysis.glass import Quantity
 from campaign_md.simulation.chemistry import Chemistry, Monomer, count_molecules, read_monomers
 from campaign_md.simulation.protocol import (
+    DEFAULT_CURE_K,
     FASTEST_RATE_K_NS,
     LEAST_ATOMS,
     PRESETS,
+    Leg,
     PresetName,
     Protocol,
 )
 
 _LEAST_SCAN_K = 200
+_CURE_RANGE_K = (273, 700)
 
 
 class MonomerEntry(Strict):
@@ -35,27 +39,51 @@ class ProtocolChanges(Strict):
     rate_k_ns: float | None = Field(default=None, ge=1, le=250_000)
     hot_k: float | None = Field(default=None, ge=350, le=900)
     cold_k: float | None = Field(default=None, ge=50, le=500)
+    cure_k: float | None = None
     heating: bool | None = None
 
+    @field_validator("cure_k")
+    @classmethod
+    def _cure_is_in_kelvin(cls, cure_k: float) -> float:
+        coldest_k, hottest_k = _CURE_RANGE_K
+        if not coldest_k <= cure_k <= hottest_k:
+            raise invalid(
+                f"cure_k is in kelvin, from {coldest_k} to {hottest_k}: write 100 °C as 373."
+            )
+        return cure_k
 
-def _entry(given: Any) -> Any:
+
+def _lower_case(given: Any) -> Any:
+    return given.lower() if isinstance(given, str) else given
+
+
+class TgMethod(Strict):
+    """How Tg is read from the scans. The dynamics do not depend on it.
+
+    `by` is the quantity that the two lines are fitted to, on every leg. `leg` is the one whose Tg
+    goes into the table for `analyze tg-cure`.
+    """
+
+    by: Annotated[Quantity, BeforeValidator(_lower_case)] = "density"
+    leg: Annotated[Leg, BeforeValidator(_lower_case)] = "cooling"
+
+
+def _expand_bare_smiles(given: Any) -> Any:
     return {"smiles": given} if isinstance(given, str) else given
 
 
 class System(Strict):
     """The contents of SYSTEM.yaml."""
 
-    monomers: dict[str, Annotated[MonomerEntry, BeforeValidator(_entry)]] = Field(max_length=10)
+    monomers: dict[str, Annotated[MonomerEntry, BeforeValidator(_expand_bare_smiles)]] = Field(
+        max_length=10
+    )
     ratio: float | None = Field(default=None, ge=0.1, le=10)
     cure: list[Share] = Field(min_length=1, max_length=30)
-    preset: PresetName = "screen"
+    preset: Annotated[PresetName, BeforeValidator(_lower_case)] = "screen"
     protocol: ProtocolChanges = ProtocolChanges()
+    tg: TgMethod = TgMethod()
     seed: int = Field(default=1, ge=0, lt=2**32)
-
-    @field_validator("preset", mode="before")
-    @classmethod
-    def _any_case(cls, given: Any) -> Any:
-        return given.lower() if isinstance(given, str) else given
 
     @field_validator("cure", mode="before")
     @classmethod
@@ -69,6 +97,11 @@ class System(Strict):
         if len(set(self.cure)) < len(self.cure):
             raise invalid(
                 "A degree of cure is given twice. Write decimals with a point: [0.2, 0.5].", "cure"
+            )
+        if self.tg.leg == "heating" and self.protocol.heating is False:
+            raise invalid(
+                "Tg cannot be read on heating with `heating: no` under `protocol`. Remove one.",
+                "tg",
             )
         return self
 
@@ -84,6 +117,8 @@ class Plan:
     preset: PresetName
     protocol: Protocol
     seed: int
+    tg: TgMethod
+    stated_cure_k: float | None  # None where the file leaves the cure temperature to the preset
 
     @property
     def atoms(self) -> int:
@@ -120,6 +155,8 @@ class Plan:
         """What saved work depends on. Replicas and the heating leg can be added to it later."""
         settings = asdict(self.protocol)
         del settings["replicas"], settings["heating"]
+        if self.protocol.cure_k == DEFAULT_CURE_K:
+            del settings["cure_k"]  # so that folders saved without this key still resume
         return {
             "format": 1,
             "monomers": [each.smiles for each in self.monomers],
@@ -149,7 +186,15 @@ def read_plan(path: Path, preset: PresetName | None = None) -> Plan:
         place = file.place("monomers", str(error.place))  # chemistry names the monomer at fault
         raise CampaignError(error.cause, error.hint, place) from None
     return Plan(
-        chemistry, tuple(monomers), tuple(counts), tuple(system.cure), preset, protocol, system.seed
+        chemistry=chemistry,
+        monomers=tuple(monomers),
+        counts=tuple(counts),
+        asked_cure=tuple(system.cure),
+        preset=preset,
+        protocol=protocol,
+        seed=system.seed,
+        tg=system.tg,
+        stated_cure_k=system.protocol.cure_k,
     )
 
 
