@@ -1,4 +1,4 @@
-"""What a material's structure settles: its one spelling, and its equivalent weight."""
+"""Completing a material's settings from its structure: canonical SMILES and equivalent weight."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,6 +10,7 @@ from campaign.extensions.protocols import MoleculeFeaturizer, Role
 
 EPOXY_ROLES: tuple[Role, ...] = ("resin", "hardener")
 URETHANE_ROLES: tuple[Role, ...] = ("isocyanate", "polyol")
+# The settings that can state an equivalent weight in each role. A structure fills in the first.
 WEIGHT_KEYS: dict[Role, tuple[str, ...]] = {
     "resin": ("eew",),
     "hardener": ("ahew", "anhydride_ew", "oh_number"),
@@ -19,28 +20,39 @@ WEIGHT_KEYS: dict[Role, tuple[str, ...]] = {
 
 
 def _weight_entry(role: Role, equivalent_weight: float | None) -> dict[str, float]:
+    """An equivalent weight in g/mol as the setting that a data sheet would give; {} for None."""
     if equivalent_weight is None:
         return {}
-    per_weight = {"isocyanate": NCO_G_PER_100_MOLES, "polyol": KOH_MG_PER_MOLE}.get(role)
-    value = per_weight / equivalent_weight if per_weight else equivalent_weight
-    return {WEIGHT_KEYS[role][0]: value}
+    key = WEIGHT_KEYS[role][0]
+    if role == "isocyanate":
+        return {key: NCO_G_PER_100_MOLES / equivalent_weight}
+    if role == "polyol":
+        return {key: KOH_MG_PER_MOLE / equivalent_weight}
+    return {key: equivalent_weight}
 
 
 def has_weight(entry: Mapping[str, Any]) -> bool:
+    """Whether a material's settings state an equivalent weight, under any key of WEIGHT_KEYS."""
     return any(entry.get(key) for keys in WEIGHT_KEYS.values() for key in keys)
 
 
 def with_structure(
     entry: Mapping[str, Any], roles: Sequence[Role], featurizer: MoleculeFeaturizer, folder: Path
 ) -> dict[str, Any]:
-    """A material's settings, with its canonical SMILES and, if it had none, its weight.
+    """A copy of a material's settings, completed from its `smiles` or its `structure` file.
 
-    It is read in the role that its stated weight implies, or else in the first that fits.
-    A product that the featurizer cannot describe loses its structure, and is then only a name.
+    The copy has the canonical SMILES, and the equivalent weight if none was stated. `folder` is
+    where a file's path starts. The structure is read in the role that a stated weight implies, or
+    else in the first of `roles` that fits. A product that the featurizer cannot describe, such as a
+    salt, loses its structure and is used by name, provided that its weight is known. Otherwise the
+    last role's CampaignError is raised.
     """
     entry = dict(entry)
     file = entry.pop("structure", None)
-    if not (structure := entry.pop("smiles", None) or (file and folder / file.replace("\\", "/"))):
+    structure = entry.pop("smiles", None)
+    if not structure and file:
+        structure = folder / file.replace("\\", "/")
+    if not structure:
         return entry
     implied = [role for role in roles if any(map(entry.get, WEIGHT_KEYS[role]))]
     refusals = []

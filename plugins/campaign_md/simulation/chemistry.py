@@ -7,54 +7,69 @@ import numpy as np
 from rdkit import Chem, rdBase
 from rdkit.Chem import Descriptors
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, groups
 
 MAX_MONOMER_ATOMS = 400
 _ELEMENTS = ("H", "C", "N", "O", "F", "P", "S", "Cl", "Br", "I")
 
-_AMINE = "[NX3;!$(N-[C,S,P]=[O,S,N]);!$(N-[N,O]);!$(N-C#N)][#1]"
+# An N-H beside N, O or a nitrile (a hydrazine, hydroxylamine or cyanamide) is no plain amine.
+_PLAIN_AMINE = f"[$({groups.AMINE_H});!$(N-[N,O]);!$(N-C#N)]"
 _OTHER_REACTIVE = {
-    "a carboxylic acid": "C(=O)O[#1]",
-    "an anhydride": "C(=O)OC=O",
-    "a phenol": "cO[#1]",
-    "a thiol": "S[#1]",
-    "water": "[#1]O[#1]",
+    "a carboxylic acid": groups.CARBOXYLIC_ACID,
+    "an anhydride": groups.ANHYDRIDE,
+    "a phenol": groups.PHENOL,
+    "a thiol": groups.THIOL,
+    "water": groups.WATER,
 }
 
 
 @dataclass(frozen=True)
 class Chemistry:
-    """A step-growth reaction. Each SMARTS starts with the two atoms that `Network` needs."""
+    """A step-growth reaction between a donor, X-H, and an acceptor, whose C-Y bond takes it up.
+
+    The donor is a hydroxyl or an amine. The acceptor is an isocyanate (Y is its N) or an epoxide
+    (Y is its O). `Network.react` carries the reaction out.
+    """
 
     name: str
     acceptor_name: str
-    acceptor_smarts: str  # C, Y
+    acceptor_smarts: str
+    acceptor_atoms: tuple[int, int]  # the positions of C and of Y in that SMARTS
     donor_name: str
-    donor_smarts: str  # X, H
-    unmodelled: Mapping[str, str]  # groups that would react in the lab, but not in the box
+    donor_smarts: str  # matches X alone
+    unmodelled: Mapping[str, str]  # SMARTS of groups that would react in the lab, but not here
 
 
 CHEMISTRIES = (
     Chemistry(
-        "isocyanate + polyol",
-        "isocyanate",
-        "[CX2](=[NX2])=O",
-        "hydroxyl",
-        "[OX2;$(O[CX4])][#1]",
-        {**_OTHER_REACTIVE, "an amine N-H": _AMINE, "an epoxide": "C1OC1"},
+        name="isocyanate + polyol",
+        acceptor_name="isocyanate",
+        acceptor_smarts=groups.ISOCYANATE,
+        acceptor_atoms=(0, 1),
+        donor_name="hydroxyl",
+        donor_smarts=groups.ALCOHOL,
+        unmodelled={**_OTHER_REACTIVE, "an amine N-H": _PLAIN_AMINE, "an epoxide": groups.EPOXIDE},
     ),
-    Chemistry("epoxy + amine", "epoxy", "[CX4]1O[CX4]1", "amine N-H", _AMINE, _OTHER_REACTIVE),
+    Chemistry(
+        name="epoxy + amine",
+        acceptor_name="epoxy",
+        acceptor_smarts=groups.EPOXIDE,
+        acceptor_atoms=(1, 0),
+        donor_name="amine N-H",
+        donor_smarts=_PLAIN_AMINE,
+        unmodelled=_OTHER_REACTIVE,
+    ),
 )
 
 
 @dataclass(frozen=True)
 class Monomer:
-    """A molecule with explicit hydrogens, and either its donors or its acceptors."""
+    """A molecule with explicit hydrogens, and either donors or acceptors (see Chemistry)."""
 
     name: str
     molecule: Chem.Mol
-    donors: tuple[tuple[int, int], ...]
-    acceptors: tuple[tuple[int, int], ...]
+    donors: tuple[tuple[int, int], ...]  # the atoms X and H of each active hydrogen
+    acceptors: tuple[tuple[int, int], ...]  # the atoms C and Y of each isocyanate or epoxide
 
     @property
     def smiles(self) -> str:
@@ -73,11 +88,12 @@ class Monomer:
 
 
 def read_monomers(smiles: Mapping[str, str]) -> tuple[Chemistry, list[Monomer]]:
-    """Find the reaction that the named SMILES undergo, and each one's part in it.
+    """The reaction that these molecules undergo, and a Monomer for each, from SMILES by name.
 
-    An error's place is the name of the monomer at fault, if there is one.
+    Raises CampaignError for a molecule that cannot be simulated, or if a reaction partner is
+    missing. The error's `place` is the name of the monomer at fault, if there is one.
     """
-    molecules = {name: _parse(name, text) for name, text in smiles.items()}
+    molecules = {name: _parse_smiles(name, text) for name, text in smiles.items()}
     for chemistry in CHEMISTRIES:
         if any(_matches(each, chemistry.acceptor_smarts) for each in molecules.values()):
             break
@@ -86,7 +102,7 @@ def read_monomers(smiles: Mapping[str, str]) -> tuple[Chemistry, list[Monomer]]:
             "No monomer has an isocyanate or an epoxy group.",
             "Give an isocyanate with a polyol, or an epoxy with an amine.",
         )
-    monomers = [_monomer(name, molecule, chemistry) for name, molecule in molecules.items()]
+    monomers = [_as_monomer(name, molecule, chemistry) for name, molecule in molecules.items()]
     if not any(monomer.donors for monomer in monomers):
         raise CampaignError(
             f"No monomer has a {chemistry.donor_name} group for the "
@@ -99,10 +115,11 @@ def read_monomers(smiles: Mapping[str, str]) -> tuple[Chemistry, list[Monomer]]:
 def count_molecules(
     monomers: Sequence[Monomer], parts: Sequence[float], ratio: float | None, atoms: int
 ) -> list[int]:
-    """Whole numbers of molecules, about `atoms` atoms in all, closest to the recipe.
+    """How many molecules of each monomer come closest to the recipe, in a box of about `atoms`.
 
-    `parts` are by weight. `ratio`, acceptor groups per active hydrogen, overrides
-    the balance that they give between the two sides.
+    `parts` are by weight. `ratio`, the acceptor groups per active hydrogen, overrides the balance
+    that the parts give between the two sides. The box may be up to a fifth larger than asked.
+    Raises CampaignError if a monomer's share is under half a molecule.
     """
     moles = np.array(parts) / [monomer.molar_mass_g_mol for monomer in monomers]
     acceptors = np.array([len(monomer.acceptors) for monomer in monomers])
@@ -124,7 +141,8 @@ def count_molecules(
     return [int(count) for count in counts[np.argmin(errors.round(3))]]
 
 
-def _parse(name: str, smiles: str) -> Chem.Mol:
+def _parse_smiles(name: str, smiles: str) -> Chem.Mol:
+    """The molecule with explicit hydrogens; raises CampaignError if it cannot be simulated."""
     with rdBase.BlockLogs():
         # RDKit would take whatever follows a space for the molecule's name.
         parsed = None if len(smiles.split()) != 1 else Chem.MolFromSmiles(smiles)
@@ -159,7 +177,23 @@ def _matches(molecule: Chem.Mol, smarts: str) -> list[tuple[int, ...]]:
     return list(molecule.GetSubstructMatches(Chem.MolFromSmarts(smarts), uniquify=False))
 
 
-def _monomer(name: str, molecule: Chem.Mol, chemistry: Chemistry) -> Monomer:
+def _find_acceptors(molecule: Chem.Mol, chemistry: Chemistry) -> tuple[tuple[int, int], ...]:
+    """The atoms C and Y of each isocyanate or epoxide."""
+
+    def hydrogens(atom: int) -> int:
+        return int(molecule.GetAtomWithIdx(atom).GetTotalNumHs(includeNeighbors=True))
+
+    c_position, y_position = chemistry.acceptor_atoms
+    matches = _matches(molecule, chemistry.acceptor_smarts)
+    pairs = [(match[c_position], match[y_position]) for match in matches]
+    # An epoxide matches from either carbon. The amine attacks the one with more hydrogens, which
+    # is sorted last and so replaces the other.
+    pairs.sort(key=lambda pair: (hydrogens(pair[0]), pair[0]))
+    carbon_of = {y: carbon for carbon, y in pairs}
+    return tuple((carbon, y) for y, carbon in carbon_of.items())
+
+
+def _as_monomer(name: str, molecule: Chem.Mol, chemistry: Chemistry) -> Monomer:
     for group, smarts in chemistry.unmodelled.items():
         if _matches(molecule, smarts):
             raise CampaignError(
@@ -168,14 +202,8 @@ def _monomer(name: str, molecule: Chem.Mol, chemistry: Chemistry) -> Monomer:
                 "in this system: leave that monomer out.",
                 name,
             )
-    # An epoxide matches from either carbon; the amine attacks the one with more hydrogens.
-    matches = sorted(
-        _matches(molecule, chemistry.acceptor_smarts),
-        key=lambda match: molecule.GetAtomWithIdx(match[0]).GetTotalNumHs(includeNeighbors=True),
-    )
-    carbon_of = {match[1]: match[0] for match in matches}
-    acceptors = tuple((carbon, y) for y, carbon in carbon_of.items())
-    donors = tuple((x, hydrogen) for x, hydrogen in _matches(molecule, chemistry.donor_smarts))
+    acceptors = _find_acceptors(molecule, chemistry)
+    donors = tuple((x, h) for x, h in _matches(molecule, f"{chemistry.donor_smarts}[#1]"))
     if bool(donors) == bool(acceptors):
         both, joined = ("both", "and") if donors else ("neither", "nor")
         raise CampaignError(

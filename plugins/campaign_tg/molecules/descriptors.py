@@ -14,12 +14,15 @@ def _calculator() -> Calculator:
 
 
 def meanings() -> dict[str, str]:
-    """Each descriptor's name and description, in order."""
+    """The description of each descriptor, by its name, in the order that `compute` uses."""
     return {str(each): each.description() for each in _calculator().descriptors}
 
 
 def compute(smiles: str) -> list[float | None]:
-    """One value for each of `meanings`; None where it is undefined or a yes/no."""
+    """The descriptors of a valid SMILES, in the order of `meanings`.
+
+    A value is None where the descriptor is undefined for this molecule, or is only a yes or no.
+    """
     with warnings.catch_warnings(), rdBase.BlockLogs():
         warnings.simplefilter("ignore")
         values = _calculator()(Chem.MolFromSmiles(smiles)).fill_missing()

@@ -16,9 +16,10 @@ BOND_TYPES = {
 
 
 def read(text: str) -> Chem.Mol | None:
-    """The neutral molecule, not yet checked; None if the file is damaged.
+    """The molecule in the text of a .mol2 file; None if the file is damaged.
 
-    No hydrogen is added, so a file that lacks some gives a radical.
+    Every atom is neutral and the valences are not yet checked. No hydrogen is added, so a file that
+    lacks some gives a radical.
     """
     records = {}
     for record in text.split("@<TRIPOS>")[1:]:
@@ -48,7 +49,9 @@ def _molecule(atoms: list[list[str]], bonds: list[list[str]]) -> Chem.Mol:
         if one in index and other in index:
             molecule.AddBond(index[one], index[other], BOND_TYPES[order.lower()])
     molecule.AddConformer(conformer)
-    if not Chem.SanitizeMol(Chem.Mol(molecule), catchErrors=True):
+    # Try a copy first: a failure leaves it half changed, and the caller explains what is wrong.
+    failed_step = Chem.SanitizeMol(Chem.Mol(molecule), catchErrors=True)
+    if not failed_step:
         Chem.SanitizeMol(molecule)
         Chem.AssignStereochemistryFrom3D(molecule)
     return molecule.GetMol()

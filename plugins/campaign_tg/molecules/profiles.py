@@ -7,22 +7,25 @@ from zlib import crc32
 from rdkit import Chem
 from rdkit.Chem import Descriptors
 
+from campaign.plugin import groups
 from campaign.plugin.protocols import Role
 from campaign_tg.molecules import curing
 from campaign_tg.molecules.segments import segment
 
-# By the atom that bonds to the epoxy group. The first match counts; the rest are "other".
+_ANHYDRIDE_CARBON = "C(=O)@O@C=O"
+# The kind of a hardener's group, told by its atom that bonds to the epoxy group. The first pattern
+# that matches counts, and an atom that matches none is of the kind "other".
 GROUP_SMARTS = {
-    "cyanate": "[$(C(#N)O)]",
-    "anhydride": f"[$({curing.ANHYDRIDE}),$(C(=O)@O@C=O)]",
-    "guanidine": curing.GUANIDINE_H,
+    "cyanate": groups.first_atom_of(groups.CYANATE),
+    "anhydride": groups.first_atom_of(groups.CYCLIC_ANHYDRIDE, _ANHYDRIDE_CARBON),
+    "guanidine": groups.GUANIDINE_H,
     "aromatic amine": "[$(Na)]",
     "aliphatic amine": "N",
-    "phenol": "[$([OH]c)]",
-    "acid": "[$([OH]C=O)]",
-    "thiol": "S",
-    "isocyanate": f"[$({curing.ISOCYANATE})]",
-    "alcohol": "[$([OH][CX4])]",
+    "phenol": groups.PHENOL,
+    "acid": groups.CARBOXYLIC_ACID,
+    "thiol": groups.THIOL,
+    "isocyanate": groups.first_atom_of(groups.ISOCYANATE),
+    "alcohol": groups.ALCOHOL,
 }
 # Bases and Lewis acids that make epoxy groups react with one another. A hardener whose groups
 # can be counted, such as aminoethylpiperazine, cures by those.
@@ -36,36 +39,43 @@ SIDE_REACTIONS = {
 
 
 def profile(molecule: Chem.Mol, role: Role) -> dict[str, Any]:
-    """The fields of `network.Profile`, for one molecule, as plain values that can be cached."""
+    """The fields of `campaign_tg.network.Profile` for one molecule, as values that JSON can hold.
+
+    Raises CampaignError if the molecule cannot cure in this role.
+    """
     cured = curing.cure(molecule, role)
     is_hardener = role == "hardener"
     atoms = list(molecule.GetAtoms())
     types = list(map(_atom_type, atoms))
-    near = _with_neighbours(atoms, types)
-    wider = (f"{crc32(name.encode()):08x}" for name in _with_neighbours(atoms, near))
+    within_one_bond = _with_neighbours(atoms, types)
+    # These names grow long, so a checksum stands for each.
+    within_two_bonds = [
+        f"{crc32(name.encode()):08x}" for name in _with_neighbours(atoms, within_one_bond)
+    ]
     return {
         "molar_mass": Descriptors.MolWt(molecule),
         "equivalents": cured.equivalents,
         "countable": cured.countable,
-        "groups": _groups(molecule, cured) if is_hardener else {"epoxy": cured.equivalents},
+        "groups": _count_groups(molecule, cured) if is_hardener else {"epoxy": cured.equivalents},
         "initiates": not cured.countable and any(curing.matches(molecule, s) for s in INITIATORS),
         "has_side_reactions": bool(curing.matches(molecule, SIDE_REACTIONS[role])),
         "segment": list(segment(molecule, role)),
-        "fragments": dict(Counter(types + near)),
-        "wider_fragments": dict(Counter(wider)),
+        "fragments": dict(Counter(types + within_one_bond)),
+        "wider_fragments": dict(Counter(within_two_bonds)),
     }
 
 
-def _groups(molecule: Chem.Mol, cured: curing.Cure) -> dict[str, float]:
+def _count_groups(molecule: Chem.Mol, cured: curing.Cure) -> dict[str, float]:
+    """The number of a hardener's reactive groups of each kind in GROUP_SMARTS."""
     kind_of = {
         atom: kind
         for kind, smarts in reversed(GROUP_SMARTS.items())
         for (atom,) in curing.matches(molecule, smarts)
     }
-    groups: dict[str, float] = dict(Counter(kind_of.get(atom, "other") for atom in cured.links))
-    if "anhydride" in groups:
-        groups["anhydride"] /= 2  # a ring takes one epoxy group, with two bonds
-    return groups
+    counts: dict[str, float] = dict(Counter(kind_of.get(atom, "other") for atom in cured.links))
+    if "anhydride" in counts:
+        counts["anhydride"] /= 2  # a ring takes one epoxy group, with two bonds
+    return counts
 
 
 def _with_neighbours(atoms: list[Chem.Atom], names: list[str]) -> list[str]:

@@ -1,8 +1,9 @@
-"""A SMILES or the text of a structure file to one checked molecule with one spelling."""
+"""Reading a SMILES or a structure file as one checked molecule, and its canonical spelling."""
 
 from rdkit import Chem, rdBase
 
 from campaign.plugin import CampaignError, NoFeatures
+from campaign.plugin.groups import EPOXIDE
 from campaign_tg import limits
 from campaign_tg.molecules import mol2
 
@@ -10,6 +11,11 @@ ONE_MOLECULE = "Give the one neutral molecule that cures, such as the free amine
 
 
 def from_smiles(smiles: str) -> Chem.Mol:
+    """The one neutral molecule that a SMILES describes, with its hydrogens implicit.
+
+    Raises CampaignError if it is not a valid molecule. Raises NoFeatures for a real product that
+    has no descriptors: a salt, a mixture, a repeat unit, or a molecule over the size limits.
+    """
     # RDKit would stop at a blank or an unknown letter, and keep the part before it.
     if not smiles or not all("!" <= character <= "~" for character in smiles):
         raise CampaignError(
@@ -27,7 +33,10 @@ def from_smiles(smiles: str) -> Chem.Mol:
 
 
 def from_file_text(text: str, suffix: str) -> Chem.Mol:
-    """The molecule in a .mol2, .mol or .sdf file."""
+    """The molecule in the text of a structure file, checked as by `from_smiles`.
+
+    `suffix` is ".mol2", ".mol" or ".sdf". The stereocentres of a 3D model are left unspecified.
+    """
     is_mol2 = suffix == ".mol2"
     if text.count("@<TRIPOS>MOLECULE" if is_mol2 else "\nM  END") > 1:
         raise CampaignError("The file holds several molecules.", "Save each in a file of its own.")
@@ -46,10 +55,17 @@ def from_file_text(text: str, suffix: str) -> Chem.Mol:
 
 
 def long_chain(smiles: str) -> Chem.Mol | None:
-    """One whole molecule that is only too long for descriptors; its groups can still be counted."""
+    """The molecule, if it is whole and neutral but has too many atoms for descriptors; else None.
+
+    Its groups can still be counted, which gives an oligomer its equivalent weight.
+    """
+    if set(".*+-") & set(smiles):  # the signs of a mixture, a repeat unit or an ion
+        return None
     with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles(smiles) if not set(".*+-") & set(smiles) else None
-    return molecule if molecule and molecule.GetNumHeavyAtoms() > limits.HEAVY_ATOMS else None
+        molecule = Chem.MolFromSmiles(smiles)
+    if molecule is None or molecule.GetNumHeavyAtoms() <= limits.HEAVY_ATOMS:
+        return None
+    return molecule
 
 
 def identity(molecule: Chem.Mol) -> str:
@@ -57,13 +73,14 @@ def identity(molecule: Chem.Mol) -> str:
     plain = Chem.Mol(molecule)
     for atom in plain.GetAtoms():
         atom.SetAtomMapNum(0)
-    for ring in plain.GetSubstructMatches(Chem.MolFromSmarts("C1OC1")):
+    for ring in plain.GetSubstructMatches(Chem.MolFromSmarts(EPOXIDE)):
         for index in ring:
             plain.GetAtomWithIdx(index).SetChiralTag(Chem.ChiralType.CHI_UNSPECIFIED)
     return str(Chem.CanonSmiles(Chem.MolToSmiles(plain)))
 
 
 def _syntax_fault(smiles: str) -> str:
+    """A guess, in plain words, at why RDKit could not parse this SMILES."""
     if smiles.count("(") != smiles.count(")") or smiles.count("[") != smiles.count("]"):
         return "a bracket is not closed"
     if "[" not in smiles and any(smiles.count(digit) % 2 for digit in "123456789"):
@@ -72,6 +89,7 @@ def _syntax_fault(smiles: str) -> str:
 
 
 def _checked(molecule: Chem.Mol) -> Chem.Mol:
+    """The molecule with its hydrogens made implicit, or the errors that `from_smiles` lists."""
     _check_size(molecule)
     if any(atom.GetAtomicNum() == 0 for atom in molecule.GetAtoms()):
         raise NoFeatures(
@@ -122,6 +140,7 @@ def _check_size(molecule: Chem.Mol) -> None:
 
 
 def _check_ring_systems(molecule: Chem.Mol) -> None:
+    """Refuse large fused ring systems, whose descriptors take too long."""
     systems = Chem.RWMol(molecule)
     for bond in molecule.GetBonds():
         if not bond.IsInRing():
