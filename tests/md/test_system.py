@@ -72,6 +72,9 @@ def test_a_cut_down_preset_counts_as_smoke(cli, change):
         ("OCCN=C=O", "both"),
         ("NCCO", "an amine N-H"),
         ("OCC(=O)O", "carboxylic acid"),
+        ("OCCc1ccc(O)cc1", "a phenol"),
+        ("OCCS", "a thiol"),
+        ("OCc1c2C(=O)OC(=O)c2cc2C(=O)OC(=O)c12", "an anhydride"),  # aromatic, to RDKit
         ("O" + "C" * 200 + "O", "at most 400 atoms"),
         ("C" * 2000, "limit of 1000"),
     ],
@@ -115,8 +118,8 @@ def test_without_the_extra_it_says_how_to_install_it(cli, monkeypatch):
 
 
 def test_the_dsc_rate_peaks_where_calculus_says():
-    model = {"format": 1, "kind": "cure-kinetics", "a1_per_s": 0, "e1_kj_mol": 0, "later": True}
-    model |= {"a2_per_s": 1e5, "e2_kj_mol": 50, "m": 0.6, "n": 1.4}
+    model = {"format": 1, "kind": "cure-kinetics", "a1_per_s": 0, "e1_kj_mol": 50, "later": True}
+    model |= {"a2_per_s": 1e5, "e2_kj_mol": 50, "m": 0.6, "n": 1.4, "alpha0": 0.001}
     Path("model.json").write_text(json.dumps(model), encoding="utf-8")
     cure = np.linspace(0, 1, 101)
     rate = read_model(Path("model.json")).relative_rate(cure, 100)
@@ -127,7 +130,17 @@ def test_the_dsc_rate_peaks_where_calculus_says():
 def test_another_file_is_not_taken_for_a_kinetic_model(cli, text):
     Path("model.json").write_text(text, encoding="utf-8")
     refused = estimate(cli, PAIR + "cure: [0.5]", "--kinetics", "model.json", code=2)
-    assert "not a kinetic model" in refused.text
+    assert "not a saved" in refused.text
+    assert "campaign analyze kinetics" in refused.text
+
+
+def test_a_model_of_format_1_is_read_unless_it_is_a_poor_fit(cli):
+    saved = Path(__file__).parents[1] / "fixtures" / "format_1.cure-model.json"
+    estimate(cli, PAIR + "cure: [0.5]", "--kinetics", saved)
+    poor = json.loads(saved.read_text(encoding="utf-8")) | {"adequate": False}
+    Path("poor.json").write_text(json.dumps(poor), encoding="utf-8")
+    refused = estimate(cli, PAIR + "cure: [0.5]", "--kinetics", "poor.json", code=2)
+    assert "Leave out --kinetics" in refused.text
 
 
 def test_the_rate_of_a_first_order_cure_falls_in_a_line():

@@ -1,105 +1,57 @@
 """The shape of the cure rate: the simulation's, and that of a model fitted to DSC runs."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
-from scipy.constants import R, zero_Celsius
-from scipy.special import logsumexp
+from scipy.constants import zero_Celsius
 
 from campaign.plugin import CampaignError
-from campaign.plugin.tables import read_text
-from campaign_md.simulation.network import Floats
+from campaign_md.analysis.curves import Floats
+from campaign_thermal.kinetics import model_file
 
-_MOST_MODEL_BYTES = 5_000_000
-_RATE_STEP = 0.1
+_CURE_STEP = 0.1
 
 
-class _RateLaw(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+@dataclass(frozen=True)
+class DscModel:
+    """A kinetic model that was fitted to DSC runs, to compare the simulated cure with."""
 
-    format: Literal[1]
-    kind: Literal["cure-kinetics"]
-    a1_per_s: float = Field(ge=0)
-    e1_kj_mol: float
-    a2_per_s: float = Field(ge=0)
-    e2_kj_mol: float
-    m: float = Field(ge=0)
-    n: float = Field(ge=0)
-    adequate: bool = True
+    saved: model_file.KineticModel
 
     def relative_rate(self, cure: Floats, temperature_c: float) -> Floats:
-        """(k1 + k2 α^m)(1 - α)^n at one temperature, over its largest value."""
-        with np.errstate(divide="ignore"):
-            logs = np.log([self.a1_per_s, self.a2_per_s])
-        logs -= np.array([self.e1_kj_mol, self.e2_kj_mol]) / _rt_kj_mol(temperature_c)
-        k1, k2 = np.exp(logs - logsumexp(logs))
-        rate = (k1 + k2 * cure**self.m) * (1 - cure) ** self.n
-        return np.asarray(rate / rate.max())
+        """The model's rate at each degree of cure and one temperature, over the largest of them."""
+        return _over_largest(self.saved.law.rate_per_s(cure, temperature_c + zero_Celsius))
 
 
-class _ModelFree(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+def read_model(path: Path) -> DscModel:
+    """The model in a file that `analyze kinetics --save` wrote.
 
-    format: Literal[1]
-    kind: Literal["cure-kinetics-model-free"]
-    alpha: list[Annotated[float, Field(ge=0, lt=1)]] = Field(min_length=2)
-    ea_kj_mol: list[float]
-    log_a_per_s: list[float]
-    end_order: float = Field(default=1.0, gt=0)
-    adequate: bool = True
-
-    @model_validator(mode="after")
-    def _is_a_table(self) -> Self:
-        if not len(self.alpha) == len(self.ea_kj_mol) == len(self.log_a_per_s):
-            raise ValueError("its columns differ in length")
-        return self
-
-    def relative_rate(self, cure: Floats, temperature_c: float) -> Floats:
-        """exp(ln A(α) - E(α)/RT) at one temperature, over its largest value."""
-        logs = np.array(self.log_a_per_s) - np.array(self.ea_kj_mol) / _rt_kj_mol(temperature_c)
-        fading = np.minimum((1 - cure) / (1 - self.alpha[-1]), 1.0) ** self.end_order
-        rate = np.exp(np.interp(cure, self.alpha, logs - logs.max())) * fading
-        return np.asarray(rate / rate.max())
-
-
-# The part of a file saved by `analyze kinetics` that gives the rate.
-KineticModel = _RateLaw | _ModelFree
-_READER: TypeAdapter[KineticModel] = TypeAdapter(
-    Annotated[KineticModel, Field(discriminator="kind")]
-)
-
-
-def _rt_kj_mol(temperature_c: float) -> float:
-    return float(R * (temperature_c + zero_Celsius) / 1e3)
-
-
-def read_model(path: Path) -> KineticModel:
-    """A saved kinetic model."""
-    hint = "Give the file that `campaign analyze kinetics --save` wrote."
-    try:
-        model = _READER.validate_json(read_text(path, _MOST_MODEL_BYTES))
-    except ValidationError as errors:
-        error = errors.errors()[0]
-        reason = ": ".join([*map(str, error["loc"][1:]), error["msg"][:200]])
-        raise CampaignError(f"This is not a kinetic model ({reason}).", hint, path) from None
-    if isinstance(model, _RateLaw) and not model.a1_per_s + model.a2_per_s:
-        raise CampaignError("The model's rate is zero.", hint, path)
-    if not model.adequate:
+    Raises CampaignError for any other file, and for a model that is marked as a poor fit.
+    """
+    saved = model_file.read_model(path, allow_poor_fit=True)
+    # Refused here, because the reader's own hint names an option that `md run` does not have.
+    if not saved.adequate:
         raise CampaignError(
             "This model did not describe its own runs, so it is no yardstick.",
             "Leave out --kinetics.",
             path,
         )
-    return model
+    return DscModel(saved)
 
 
 def relative_rate(time_ps: Floats, cure: Floats) -> tuple[Floats, Floats]:
-    """Cure, and the rate over its largest value, in steps of about 0.1 in cure.
+    """A simulated cure's rate against its degree of cure, from the cure reached at each time.
 
-    Bonds form in whole numbers, so the rate of a single cycle is mostly noise.
+    Returns the middle of each step of about 0.1 in cure, and the rate over that step divided by
+    the largest. Bonds form in whole numbers, so the rate of a single cycle is mostly noise.
     """
-    first = np.unique(np.floor(cure / _RATE_STEP), return_index=True)[1]
-    rate = np.diff(cure[first]) / np.diff(time_ps[first])
-    return (cure[first][1:] + cure[first][:-1]) / 2, rate / rate.max(initial=1e-30)
+    step_starts = np.unique(np.floor(cure / _CURE_STEP), return_index=True)[1]
+    edges = cure[step_starts]
+    rate_per_ps = np.diff(edges) / np.diff(time_ps[step_starts])
+    return (edges[1:] + edges[:-1]) / 2, _over_largest(rate_per_ps)
+
+
+def _over_largest(rates: Floats) -> Floats:
+    """Rates over the largest of them. There may be none, or only zeros."""
+    return np.asarray(rates / rates.max(initial=np.finfo(float).tiny))

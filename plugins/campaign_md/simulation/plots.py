@@ -9,7 +9,7 @@ from scipy.constants import zero_Celsius
 
 from campaign.plugin.output import MARKERS, Plot
 from campaign_md.simulation.curing import Cured
-from campaign_md.simulation.kinetics import KineticModel, relative_rate
+from campaign_md.simulation.kinetics import DscModel, relative_rate
 from campaign_md.simulation.protocol import Leg
 from campaign_md.simulation.summary import Level
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def cure_plot(cures: Sequence[Cured], model: KineticModel | None, model_c: float) -> Plot:
+def cure_plot(cures: Sequence[Cured], model: DscModel | None, model_c: float) -> Plot:
     """Conversion against time, and the normalised rate against conversion."""
     model_label = f"DSC model at {model_c:g} °C"
 

@@ -1,4 +1,8 @@
-"""The saved kinetic model: a rate law or a model-free table, as versioned JSON."""
+"""The saved kinetic model, a rate law or a model-free table, and its one reader.
+
+`analyze kinetics --save` writes it as versioned JSON. `analyze gel`, `analyze cure-cycle` and `md
+run --kinetics` read it.
+"""
 
 from __future__ import annotations
 
@@ -15,20 +19,20 @@ from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C, RateLaw
 from campaign_thermal.kinetics.model_free import ModelFreeLaw
 from campaign_thermal.kinetics.saved import Celsius, Saved, read_saved
 
-_Factor = Annotated[float, Field(ge=0, lt=1e250)]
+_PreExponential = Annotated[float, Field(ge=0, lt=1e250)]
 _Energy = Annotated[float, Field(gt=0, le=1000)]
 _HOTTEST_K = TEMPERATURE_BOUNDS_C[1] + ZERO_C_K
 _STRONGEST_RATE_PER_S = 1e60
 
 
 class _CureModel(Saved):
-    """What is needed to use a law with care."""
+    """What both kinds of model record about the runs that they were fitted to."""
 
-    enthalpy_j_g: Annotated[float, Field(gt=0, lt=1e6)] | None = None
+    enthalpy_j_g: Annotated[float, Field(gt=0, lt=1e6)] | None = None  # of the full cure
     temperature_range_c: tuple[Celsius, Celsius] | None = None  # in which the runs cured
-    adequate: bool = True
-    stalls: tuple[Stall, ...] = ()
-    files: tuple[str, ...] = ()
+    adequate: bool = True  # whether the model described those runs
+    stalls: tuple[Stall, ...] = ()  # of the isothermal runs that stopped short of full cure
+    files: tuple[str, ...] = ()  # the names of the runs
 
     @model_validator(mode="after")
     def _stalls_are_possible(self) -> Self:
@@ -38,19 +42,24 @@ class _CureModel(Saved):
 
     @property
     def warnings(self) -> list[str]:
-        """What any result from this model must be shown with."""
-        poor = "The kinetic model did not describe its own runs, so these figures are rough."
-        return [] if self.adequate else [poor]
+        """The cautions to show beside any result that is computed from this model."""
+        if self.adequate:
+            return []
+        return ["The kinetic model did not describe its own runs, so these figures are rough."]
 
 
 class RateLawModel(_CureModel):
-    """The fields of RateLaw."""
+    """A saved rate law, dα/dt = (k1 + k2 α^m) (1 - α)^n with k = A exp(-E/RT).
+
+    `name` is the family that was fitted, and `alpha0` the conversion at the start. A law that never
+    starts to cure, or whose rate would overflow, fails validation.
+    """
 
     kind: Literal["cure-kinetics"] = "cure-kinetics"
     name: str = "kamal-sourour"
-    a1_per_s: _Factor
+    a1_per_s: _PreExponential
     e1_kj_mol: _Energy
-    a2_per_s: _Factor
+    a2_per_s: _PreExponential
     e2_kj_mol: _Energy
     m: Annotated[float, Field(ge=0, le=10)]
     n: Annotated[float, Field(gt=0, le=10)]
@@ -66,7 +75,7 @@ class RateLawModel(_CureModel):
 
     @property
     def law(self) -> RateLaw:
-        """The law that these fields describe."""
+        """The rate law itself, for computing rates and conversions."""
         return RateLaw(
             self.a1_per_s,
             self.e1_kj_mol,
@@ -79,7 +88,12 @@ class RateLawModel(_CureModel):
 
 
 class ModelFreeModel(_CureModel):
-    """The fields of ModelFreeLaw, and the factor by which it missed the times of unseen runs."""
+    """A saved model-free table: an activation energy and ln A at each conversion in `alpha`.
+
+    `time_factor` is the factor by which it missed the cure times of runs that were left out of the
+    fit; None if that is not recorded. Beyond the table's last row the rate dies away as (1 -
+    α)^`end_order`.
+    """
 
     kind: Literal["cure-kinetics-model-free"] = "cure-kinetics-model-free"
     time_factor: Annotated[float, Field(ge=1)] | None = None
@@ -101,7 +115,7 @@ class ModelFreeModel(_CureModel):
 
     @property
     def law(self) -> ModelFreeLaw:
-        """The law that these fields describe."""
+        """The table as a law, for computing rates and conversions."""
         columns = (self.alpha, self.ea_kj_mol, self.log_a_per_s)
         alpha, ea_kj_mol, log_a_per_s = map(np.array, columns)
         return ModelFreeLaw(alpha, ea_kj_mol, log_a_per_s, self.end_order)
@@ -111,7 +125,11 @@ KineticModel = RateLawModel | ModelFreeModel
 
 
 def read_model(path: Path, allow_poor_fit: bool) -> KineticModel:
-    """A saved model of either kind. One marked as a poor fit is refused, unless allowed."""
+    """The model in a file that `analyze kinetics --save` wrote, of either kind.
+
+    Raises CampaignError if the file is not such a model, is damaged or is of a newer format, and
+    for a model marked as a poor fit unless `allow_poor_fit` is set.
+    """
     kinds: list[type[KineticModel]] = [RateLawModel, ModelFreeModel]
     model = read_saved(path, "campaign analyze kinetics FILES --save NAME.json", kinds)
     if not (model.adequate or allow_poor_fit):
