@@ -11,16 +11,17 @@ import numpy as np
 from scipy.signal import lfilter
 
 from campaign.plugin.tables import read_table
-from campaign_md.analysis.curves import Floats
 from campaign_md.analysis.glass import Transition, find_transition, fit_scan
 from campaign_md.analysis.results import analyze, pool_replicas
 from campaign_md.analysis.scan import Scan
+from campaign_md.arrays import Floats
 
 TEMPERATURE_K = np.linspace(650, 150, 100)
 TG_K = 380.0
 
 
 def published(folder: Path) -> None:
+    """Print how the fits compare with the published Tg of the vitrimers and the heating log."""
     table = read_table(folder / "vitrimer_tg.csv")
     reference_k = np.array(table.numbers(table.require("tg_md")), dtype=float)
     scans = analyze([folder / "vitrimer_density.csv"], "density", None)
@@ -43,7 +44,10 @@ def published(folder: Path) -> None:
 
 
 def noisy(truth: Floats, noise: float, correlation: float, seed: int) -> Transition:
-    """The noise is correlated between neighbours, and three times larger hot than cold."""
+    """The fit to a true density curve with simulated noise of `noise` g/cm³ added.
+
+    The noise is correlated between neighbours, and three times larger hot than cold.
+    """
     shocks = np.random.default_rng(seed).normal(size=len(truth) + 50)
     drift = lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], shocks)[50:]
     density = truth + noise * np.linspace(1.5, 0.5, len(truth)) * drift
@@ -51,6 +55,7 @@ def noisy(truth: Floats, noise: float, correlation: float, seed: int) -> Transit
 
 
 def simulated(seeds: int) -> None:
+    """Print how often a Tg is given for a true break, a line and a parabola, and the coverage."""
     above_k = TEMPERATURE_K - TG_K
     truths = {
         "break": 1.1 - np.where(above_k < 0, 2.5e-4, 6e-4) * above_k,

@@ -181,11 +181,11 @@ def test_a_missing_lammps_is_named(cli):
 
 def test_a_folder_serves_one_run_and_its_jobs_stop_with_it():
     with open_run(Path("run"), {"seed": 1}) as folder:
-        folder.check_wanted()
+        folder.raise_if_stopped()
         with pytest.raises(CampaignError, match="Another run"), open_run(Path("run"), {"seed": 1}):
             pass
     with pytest.raises(CampaignError, match="stopped"):
-        folder.check_wanted()
+        folder.raise_if_stopped()
 
 
 def test_a_folder_of_other_files_is_left_alone(cli):

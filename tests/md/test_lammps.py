@@ -13,8 +13,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from rdkit import Chem
+
+from campaign_md.analysis.curves import fit_hyperbola
 
 pytest.importorskip("lammps")
 psutil = pytest.importorskip("psutil")
@@ -167,13 +170,15 @@ def test_the_cure_runs_at_the_stated_temperature(polyurethane):
     assert temperature_k == pytest.approx(373, abs=55)  # three standard deviations in this box
 
 
-def test_tg_is_fitted_to_the_specific_volume_of_the_heating_legs(polyurethane, cli):
+def test_tg_is_fitted_to_the_specific_volume_of_the_heating_legs(polyurethane):
     assert polyurethane.json["tg"] == {"by": "volume", "leg": "heating"}
-    scans = polyurethane.folder / "scans.csv"
-    refitted = cli("analyze", "md-tg", scans, "--by", "volume", "--json").json["results"]
+    scans = pd.read_csv(polyurethane.folder / "scans.csv").query("leg == 'heating'")
     heated = [each for each in polyurethane.json["results"] if each["direction"] == "heating"]
-    expected = [each["hyperbola_k"] for each in refitted if each["direction"] == "heating"]
-    assert [each["hyperbola_k"] for each in heated] == pytest.approx(expected, abs=1)
+    # A smoke run may have no Tg, but its hyperbola always tells which quantity was fitted.
+    for result, (_, scan) in zip(heated, scans.groupby("alpha"), strict=True):
+        temperature_k, density = scan[["temperature (K)", "density (g/cm3)"]].to_numpy().T
+        by_volume = fit_hyperbola(temperature_k, 1 / density, result["volume_break_k"])
+        assert result["hyperbola_k"] == pytest.approx(by_volume.break_k, abs=1)
     with (polyurethane.folder / "tg-cure.csv").open(encoding="utf-8") as file:
         written = [float(row["tg_c"]) if row["tg_c"] else None for row in csv.DictReader(file)]
     assert written == [each["tg_c"] for each in heated]

@@ -13,7 +13,7 @@ from campaign_md.simulation import crosslink
 from campaign_md.simulation.chemistry import read_monomers
 from campaign_md.simulation.curing import cure_cycle
 from campaign_md.simulation.engine import UnstableError
-from campaign_md.simulation.forcefield import assign
+from campaign_md.simulation.forcefield import assign_force_field
 from campaign_md.simulation.network import Link
 from campaign_md.simulation.packing import pack
 from campaign_md.simulation.protocol import PRESETS
@@ -70,7 +70,7 @@ def test_one_rule_gives_the_textbook_product(smiles, reaction):
 )
 def test_typing_by_fragments_equals_typing_the_whole(smiles, counts):
     network = box(smiles, counts).react([Link(0, 0), Link(1, 2), Link(3, 4)])
-    field = assign(network)
+    field = assign_force_field(network)
     whole = molecule_of(network)
     mmff = rdForceFieldHelpers.MMFFGetMoleculeProperties(Chem.Mol(whole))
     charges = [mmff.GetMMFFPartialCharge(i) for i in range(whole.GetNumAtoms())]
@@ -98,21 +98,21 @@ def test_typing_by_fragments_equals_typing_the_whole(smiles, counts):
 
 def test_borrowed_parameters_are_reported():
     uncured = box((MDI, "OCCO"), [1, 1])
-    assert assign(uncured).approximations == []
-    assert "bond c-ns as c-n" in assign(uncured.react([Link(0, 0)])).approximations
+    assert assign_force_field(uncured).approximations == []
+    assert "bond c-ns as c-n" in assign_force_field(uncured.react([Link(0, 0)])).approximations
 
 
 def test_packed_molecules_keep_clear_of_each_other():
     network = box((MDI, "OCCO"), [8, 8])
     first, second = np.nonzero(network.molecules[:, None] != network.molecules)
     assert np.linalg.norm(network.separation_a(first, second), axis=1).min() > 2.19
-    assert crosslink.damaged_atoms(network, assign(network)) == []
+    assert crosslink.damaged_atoms(network, assign_force_field(network)) == []
 
 
 def test_a_stretched_bond_and_a_pierced_ring_are_damage():
     network = box(("O=C=Nc1ccccc1", "CO"), [1, 1])
     joined = network.react([Link(0, 0)])
-    assert set(joined.links[0]) & set(crosslink.damaged_atoms(joined, assign(joined)))
+    assert set(joined.links[0]) & set(crosslink.damaged_atoms(joined, assign_force_field(joined)))
 
     ring = network.rings[0]
     corners = network.positions_a[ring[0]] + network.separation_a(ring[0], ring)
@@ -126,7 +126,7 @@ def test_a_stretched_bond_and_a_pierced_ring_are_damage():
         positions = network.positions_a.copy()
         positions[methanol] = shape + corners.mean(axis=0) + lift * normal / np.linalg.norm(normal)
         moved = replace(network, positions_a=positions)
-        assert crosslink.damaged_atoms(moved, assign(moved)) == expected
+        assert crosslink.damaged_atoms(moved, assign_force_field(moved)) == expected
 
 
 def test_links_are_the_nearest_pairs_and_share_no_atom():

@@ -1,11 +1,11 @@
-"""What a column of a log or a table holds, by its name."""
+"""Telling from its name which quantity a column of a log or a table holds."""
 
 import re
 from typing import Literal
 
 import numpy as np
 
-from campaign_md.analysis.curves import Floats
+from campaign_md.arrays import Floats
 
 Role = Literal["temperature", "density", "specific volume", "volume"]
 
@@ -22,7 +22,11 @@ _UNIT_PER_MASS = re.compile(r"/\s*k?g|[\s_]k?g(?![a-z])")
 
 
 def role_of(header: str) -> Role | None:
-    """'Temp', 'T (K)', 'density_2', 'v_rho' and the like; not their errors, nor 't (ps)'."""
+    """The quantity that a column's header names; None for any other column.
+
+    It knows spellings such as 'Temp', 'T (K)', 'density_2' and 'v_rho'. A column of errors, such as
+    'density_std', and a time, such as 't (ps)', give None.
+    """
     name = header.strip().lower()[:200]
     if _SPREAD.search(name) or _TIME_UNIT.search(name):
         return None
@@ -33,5 +37,5 @@ def role_of(header: str) -> Role | None:
 
 
 def in_g_cm3(density: Floats) -> Floats:
-    """The size tells kg/m³ from g/cm³: no polymer is near 30 in either."""
+    """Densities in g/cm³, from values in g/cm³ or kg/m³. No polymer is near 30 in either unit."""
     return density if np.any(density <= 30) else density / 1000

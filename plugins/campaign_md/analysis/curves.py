@@ -1,12 +1,11 @@
-"""Least-squares shapes of a property against temperature."""
+"""Least-squares fits to a property against temperature: two lines, a hyperbola, a polynomial."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-Floats = NDArray[np.float64]
+from campaign_md.arrays import Floats
 
 LEAST_POINTS_PER_LINE = 3
 _BREAKS_TRIED = 600
@@ -14,7 +13,11 @@ _BREAKS_TRIED = 600
 
 @dataclass(frozen=True)
 class Bend:
-    """Two lines that meet at `break_k`; with a `width_k`, the hyperbola that they bound."""
+    """Two lines that meet at `break_k`, or the hyperbola that has them as its asymptotes.
+
+    The slopes are per kelvin. `width_k` is how far the hyperbola rounds the corner; 0 leaves it
+    sharp.
+    """
 
     break_k: float
     value_at_break: float
@@ -23,15 +26,16 @@ class Bend:
     width_k: float = 0.0
 
     def __call__(self, temperature_k: Floats) -> Floats:
-        """The fitted values."""
+        """The value of the curve at each temperature."""
         line = [self.value_at_break, self.cold_slope, self.hot_slope - self.cold_slope]
         return _basis(temperature_k, self.break_k, self.width_k) @ line
 
 
 def best_breaks_k(temperature_k: Floats, values: Floats) -> Floats:
-    """The break of two joined lines for each row of `values`, (curves, points).
+    """Where two joined lines break, for each of several curves over the same temperatures.
 
-    Every candidate is tried, since the error has many local minima.
+    `values` is (curves, points) and the result is (curves,). A fine grid of breaks is searched,
+    because the squared error has many local minima.
     """
     rising_k = np.sort(temperature_k)
     inner_k = rising_k[LEAST_POINTS_PER_LINE - 1], rising_k[-LEAST_POINTS_PER_LINE]
@@ -45,13 +49,16 @@ def best_breaks_k(temperature_k: Floats, values: Floats) -> Floats:
 
 
 def fit_two_lines(temperature_k: Floats, values: Floats) -> Bend:
-    """Two joined lines."""
+    """The two joined lines that fit the values best, with at least three points on each."""
     (break_k,) = best_breaks_k(temperature_k, values[None])
     return _with_best_lines(temperature_k, values, break_k, 0.0)
 
 
 def fit_hyperbola(temperature_k: Floats, values: Floats, start_k: float) -> Bend:
-    """A hyperbola centred within the scan, and no wider than it."""
+    """The best hyperbola that is centred within the scan and no wider than it.
+
+    The search for its centre begins at `start_k`.
+    """
     span_k, scale = np.ptp(temperature_k), np.ptp(values) or 1.0
 
     def misfit(shape: Floats) -> Floats:
@@ -63,7 +70,7 @@ def fit_hyperbola(temperature_k: Floats, values: Floats, start_k: float) -> Bend
 
 
 def fit_polynomial(temperature_k: Floats, values: Floats, degree: int) -> Floats:
-    """The fitted values of a polynomial, which has no break."""
+    """The best polynomial of this degree, as its value at each temperature."""
     return np.asarray(np.polynomial.Polynomial.fit(temperature_k, values, degree)(temperature_k))
 
 

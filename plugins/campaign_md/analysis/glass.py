@@ -11,13 +11,13 @@ from scipy.special import fdtrc, stdtrit
 from campaign_md.analysis.curves import (
     LEAST_POINTS_PER_LINE,
     Bend,
-    Floats,
     best_breaks_k,
     fit_hyperbola,
     fit_polynomial,
     fit_two_lines,
 )
 from campaign_md.analysis.scan import Scan
+from campaign_md.arrays import Floats
 
 Quantity = Literal["density", "volume"]
 
@@ -34,17 +34,17 @@ _HYPERBOLA_PARAMETERS = 5
 
 @dataclass(frozen=True)
 class Fit:
-    """What one scan shows, before any verdict."""
+    """The fits to one scan. `find_transition` judges whether they give a Tg."""
 
     scan: Scan
     by_density: Bend
     by_volume: Bend  # of minus the specific volume, so that both fall with temperature
-    quantity: Quantity  # what the rest is fitted to
+    quantity: Quantity  # what the fields below were fitted to
     hyperbola: Bend
-    window_breaks_k: Floats  # NaN where too few points are left
-    resampled_errors_k: Floats
-    no_break: str | None
-    smooth_evidence: float  # above 0 where a parabola is the better model
+    window_breaks_k: Floats  # one for each trimmed window; NaN where too few points are left
+    resampled_errors_k: Floats  # the error of the break in each bootstrap sample
+    no_break: str | None  # why the lines show no transition; None if they do
+    parabola_evidence: float  # above 0 where a parabola is the better model
 
     @property
     def lines(self) -> Bend:
@@ -54,10 +54,14 @@ class Fit:
 
 @dataclass(frozen=True)
 class Transition:
-    """The verdict on one scan or on replicas. Where `declined` gives a reason, there is no Tg."""
+    """Tg and the expansion coefficients of one scan, or of a set of replicas.
+
+    If there is no trustworthy Tg, `declined` says why, and Tg, its interval and the coefficients
+    are None.
+    """
 
     tg_k: float | None
-    low: float | None
+    low: float | None  # the ends of the 95 % interval, in kelvin
     high: float | None
     declined: str | None
     glassy_expansion_per_k: float | None  # by volume, relative to the volume at Tg
@@ -65,7 +69,7 @@ class Transition:
     density_break_k: float  # the next four describe the fits, even declined ones
     volume_break_k: float
     hyperbola_k: float
-    window_shift_k: float
+    window_shift_k: float  # the farthest that trimming the ends moves the break
     replica_sd_k: float | None  # of the replicas' breaks; None for a single scan
 
     def other_break_k(self, fitted: Quantity) -> float | None:
@@ -76,13 +80,17 @@ class Transition:
 
 
 def fit_scan(scan: Scan, quantity: Quantity = "density") -> Fit:
-    """Fit two joined lines over the whole scan, over narrower windows and to resampled noise."""
+    """Fit two joined lines to a scan, with the further fits that show how far to trust them.
+
+    Those are a line, a parabola, a hyperbola, nine trimmed windows and a bootstrap of the noise.
+    """
     temperature_k = scan.temperature_k
     by_density = fit_two_lines(temperature_k, scan.density)
     by_volume = fit_two_lines(temperature_k, -1 / scan.density)
-    values, lines = (
-        (scan.density, by_density) if quantity == "density" else (-1 / scan.density, by_volume)
-    )
+    if quantity == "density":
+        values, lines = scan.density, by_density
+    else:
+        values, lines = -1 / scan.density, by_volume
     hyperbola = fit_hyperbola(temperature_k, values, lines.break_k)
     smooth = hyperbola(temperature_k)
     # The floor keeps rounding error from passing for a signal in noise-free tables.
@@ -96,10 +104,10 @@ def fit_scan(scan: Scan, quantity: Quantity = "density") -> Fit:
             smooth,
         )
     )
-    memory = _correlation_length(values - smooth)
-    independent_points = len(values) / memory
+    correlation_length = _correlation_length(values - smooth)
+    independent_points = len(values) / correlation_length
     # Akaike's criterion: two lines have one parameter more than a parabola, a hyperbola two.
-    smooth_evidence = min(
+    parabola_evidence = min(
         independent_points * np.log(lines_error / parabola_error) + 2,
         independent_points * np.log(hyperbola_error / parabola_error) + 4,
     )
@@ -110,16 +118,20 @@ def fit_scan(scan: Scan, quantity: Quantity = "density") -> Fit:
         quantity=quantity,
         hyperbola=hyperbola,
         window_breaks_k=np.array([_window_break_k(temperature_k, values, *w) for w in _WINDOWS_K]),
-        resampled_errors_k=_resampled_errors_k(temperature_k, smooth, values - smooth, memory),
+        resampled_errors_k=_resampled_errors_k(
+            temperature_k, smooth, values - smooth, correlation_length
+        ),
         no_break=_why_no_break(lines, line_error / lines_error, independent_points),
-        smooth_evidence=float(smooth_evidence),
+        parabola_evidence=float(parabola_evidence),
     )
 
 
 def find_transition(fits: Sequence[Fit]) -> Transition:
-    """Tg as the mean break of replicas, of which there may be just one.
+    """Tg as the mean break of the replicas' fits, of which there may be just one.
 
-    All count towards the mean, and the mean is judged: leaving out the unsteady would bias it.
+    The interval spans the breaks of the trimmed windows, widened by the bootstrap's error or by
+    Student's t over the replicas, whichever is larger. Every replica counts towards the mean, and
+    the mean is judged: leaving out the unsteady ones would bias it.
     """
     breaks_k = np.array([fit.lines.break_k for fit in fits])
     windows_k = np.mean([fit.window_breaks_k for fit in fits], axis=0)
@@ -151,7 +163,10 @@ def find_transition(fits: Sequence[Fit]) -> Transition:
 
 
 def density_at(scan: Scan, temperature_k: float) -> float | None:
-    """The density from a line through the points within 50 K; None outside the scan."""
+    """The density at a temperature, from a line through the points within 50 K of it.
+
+    It is None if the scan does not cover that temperature.
+    """
     near = np.abs(scan.temperature_k - temperature_k) <= 50
     inside = scan.temperature_k.min() <= temperature_k <= scan.temperature_k.max()
     if not inside or len(np.unique(scan.temperature_k[near])) < 2:
@@ -160,9 +175,10 @@ def density_at(scan: Scan, temperature_k: float) -> float | None:
 
 
 def _why_declined(fits: Sequence[Fit], shift_k: float) -> str | None:
-    if reason := next((fit.no_break for fit in fits if fit.no_break), None):
-        return reason if len(fits) == 1 else f"in one replica or more, {reason}"
-    if sum(fit.smooth_evidence for fit in fits) > 0:
+    for fit in fits:
+        if fit.no_break:
+            return fit.no_break if len(fits) == 1 else f"in one replica or more, {fit.no_break}"
+    if sum(fit.parabola_evidence for fit in fits) > 0:
         return "there is no distinct break: one smooth curve fits as well"
     if np.isnan(shift_k):
         return f"too few points are left to check the fit with {TRIM_K:.0f} K cut from the ends"
@@ -172,6 +188,7 @@ def _why_declined(fits: Sequence[Fit], shift_k: float) -> str | None:
 
 
 def _why_no_break(lines: Bend, error_ratio: float, independent_points: float) -> str | None:
+    """Why the two lines show no transition, by an F test against one line and by their slopes."""
     freedom = max(1.0, independent_points - 4)
     if fdtrc(2, freedom, max(0.0, error_ratio - 1) * freedom / 2) > _CHANCE_OF_BREAK:
         return "there is no break: one straight line fits within the noise"
@@ -181,10 +198,12 @@ def _why_no_break(lines: Bend, error_ratio: float, independent_points: float) ->
 
 
 def _expansion_per_k(fit: Fit) -> Floats:
+    """The volume expansion coefficients of the glass and of the rubber."""
     return -np.array([fit.lines.cold_slope, fit.lines.hot_slope]) / abs(fit.lines.value_at_break)
 
 
 def _window_break_k(temperature_k: Floats, values: Floats, cold_k: float, hot_k: float) -> float:
+    """The break with `cold_k` and `hot_k` kelvin cut from the ends; NaN if too little is left."""
     kept = (temperature_k >= temperature_k.min() + cold_k) & (
         temperature_k <= temperature_k.max() - hot_k
     )
@@ -200,7 +219,7 @@ def _correlation_length(residuals: Floats) -> float:
 
 
 def _resampled_errors_k(
-    temperature_k: Floats, smooth: Floats, residuals: Floats, memory: float
+    temperature_k: Floats, smooth: Floats, residuals: Floats, correlation_length: float
 ) -> Floats:
     """Errors of the break by a dependent wild bootstrap.
 
@@ -208,12 +227,12 @@ def _resampled_errors_k(
     neighbours get similar weights, since density drifts slowly.
     """
     points = len(residuals)
-    span = round(2 * memory) - 1
+    span = round(2 * correlation_length) - 1
     # Seeded by the data, so that a file always gives one interval and replicas are independent.
     rng = np.random.default_rng(np.frombuffer(residuals.tobytes(), dtype=np.uint32))
     noise = rng.normal(size=(_RESAMPLES, points + span - 1))
     weights = np.lib.stride_tricks.sliding_window_view(noise, span, axis=1).sum(axis=2)
     # The fit absorbed part of the noise.
-    lost = _HYPERBOLA_PARAMETERS * memory / points
+    lost = _HYPERBOLA_PARAMETERS * correlation_length / points
     resampled = smooth + residuals * weights / np.sqrt(span * (1 - lost))
     return best_breaks_k(temperature_k, resampled) - best_breaks_k(temperature_k, smooth[None])

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 def scan_plot(
     name: str, fits: Sequence[Fit], found: Transition, in_g_cm3: bool, smoke: bool
 ) -> Plot:
-    """Density and specific volume side by side, each with its two lines, and Tg's interval."""
+    """Density and specific volume side by side, each with its two lines, and Tg's interval.
+
+    `fits` are the replicas that gave `found`. Unless `in_g_cm3`, the densities have no unit and are
+    drawn relative to the largest. A `smoke` run is labelled as having no Tg.
+    """
 
     def draw(figure: "Figure") -> None:
         left, right = figure.subplots(1, 2, sharex=True)
@@ -32,12 +36,8 @@ def scan_plot(
                 corners_k = np.array([temperature_k.min(), bend.break_k, temperature_k.max()])
                 axes.plot(temperature_k, values, ".", color=colour, alpha=0.4, markersize=4)
                 axes.plot(corners_k, factor * bend(corners_k), "-o", color=colour, markevery=[1])
-        if (
-            not smoke
-            and found.tg_k is not None
-            and found.low is not None
-            and found.high is not None
-        ):
+        if not smoke and found.tg_k is not None:
+            assert found.low is not None and found.high is not None
             axes = left if fits[0].quantity == "density" else right
             label = f"Tg {found.tg_k:.0f} K ({found.low:.0f} to {found.high:.0f})"
             axes.axvspan(found.low, found.high, color=GREY, alpha=0.2, linewidth=0)

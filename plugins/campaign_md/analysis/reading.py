@@ -1,4 +1,4 @@
-"""Records from a LAMMPS log or from a table, in any of its usual layouts."""
+"""Reading curves of density against temperature from a LAMMPS log or from a table."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,9 @@ import numpy as np
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import WORKBOOKS, Column, Table, convert, read_table, read_text
 from campaign_md.analysis.columns import Role, in_g_cm3, role_of
-from campaign_md.analysis.curves import Floats
 from campaign_md.analysis.lammps_log import is_log, read_log
 from campaign_md.analysis.scan import Direction, Record
+from campaign_md.arrays import Floats
 
 _EXPECTED = "temperature temperature1 temp t density density1 rho volume v_density timestep"
 _SYSTEM_COLUMNS = ("system", "name", "sample", "material", "network", "cure", "alpha", "rate")
@@ -20,7 +20,11 @@ _COLDEST_BARE_K = 40.0  # a scan with no unit that goes lower is as likely to be
 
 
 def read_records(path: Path) -> list[Record]:
-    """The curves in a file, in its order."""
+    """The curves in a LAMMPS log, a text table or a workbook, in the order of the file.
+
+    A table may stack its curves, or give each a column, a pair of columns or a row. Raises
+    CampaignError, naming the file, if it holds no curve or an impossible value.
+    """
     try:
         text = "" if path.suffix.lower() in WORKBOOKS else read_text(path)
         records = [read_log(path.name, text)] if is_log(text) else _from_table(path)
@@ -39,43 +43,47 @@ def _from_table(path: Path) -> list[Record]:
     table = read_table(path, _EXPECTED.split())
     if table.header[0] == "#":  # as `fix ave/time` writes it
         del table.header[0]
-    temperatures = _with_role(table, "temperature")
+    temperature_columns = _columns_holding(table, "temperature")
     roles: tuple[Role, ...] = ("density", "specific volume", "volume")
-    role = next((each for each in roles if _with_role(table, each)), None)
-    if not temperatures or role is None or not len(table):
+    role = next((each for each in roles if _columns_holding(table, each)), None)
+    if not temperature_columns or role is None or not len(table):
         raise CampaignError(
             "This is neither a LAMMPS log nor a table of density or volume against temperature.",
             "Name the columns `temperature (K)` and `density`, `specific volume` or `volume`.",
         )
-    sizes = _with_role(table, role)
-    if len(temperatures) not in (1, len(sizes)):
+    density_columns = _columns_holding(table, role)
+    if len(temperature_columns) not in (1, len(density_columns)):
         raise CampaignError(
             f"Several columns could be the temperature: "
-            f"{', '.join(column.header for column in temperatures[:6])}.",
+            f"{', '.join(column.header for column in temperature_columns[:6])}.",
             f"Keep one, or one for each {role} column.",
         )
-    temperature_k = np.array([_kelvin(table, column) for column in temperatures])
-    density = np.array([_density(table, column, role) for column in sizes])
-    absolute = role != "volume"
-    if len(temperatures) > 1 and _runs_along_rows(temperature_k):
+    temperature_k = np.array([_kelvin(table, column) for column in temperature_columns])
+    density = np.array([_density(table, column, role) for column in density_columns])
+    has_unit = role != "volume"
+    if len(temperature_columns) > 1 and _runs_along_rows(temperature_k):
         rows = enumerate(zip(temperature_k.T, density.T, strict=True), start=1)
-        return [Record(f"{path.name}, curve {n}", *_filled(*row), absolute) for n, row in rows]
+        return [
+            Record(f"{path.name}, curve {n}", *_without_gaps(*row), has_unit) for n, row in rows
+        ]
     temperature_k = np.broadcast_to(temperature_k, density.shape)
-    return [
-        Record(
-            ", ".join(filter(None, [path.name, *labels.values(), suffix])),
-            *_filled(temperature_k[index, rows], density[index, rows]),
-            in_g_cm3=absolute,
-            replica_of=_replica_of(path, labels, suffix),
-            direction=_direction(labels.get("leg", suffix)),
-            smoke=labels.get("preset", "").casefold() == "smoke",
-        )
-        for labels, rows in _groups(table)
-        for index, suffix in enumerate(c.header if len(sizes) > 1 else "" for c in sizes)
-    ]
+    records = []
+    for labels, curve_rows in _rows_by_curve(table):
+        for index, column in enumerate(density_columns):
+            suffix = column.header if len(density_columns) > 1 else ""
+            record = Record(
+                ", ".join(filter(None, [path.name, *labels.values(), suffix])),
+                *_without_gaps(temperature_k[index, curve_rows], density[index, curve_rows]),
+                in_g_cm3=has_unit,
+                replica_of=_replica_of(path, labels, suffix),
+                direction=_direction(labels.get("leg", suffix)),
+                smoke=labels.get("preset", "").casefold() == "smoke",
+            )
+            records.append(record)
+    return records
 
 
-def _with_role(table: Table, role: Role) -> list[Column]:
+def _columns_holding(table: Table, role: Role) -> list[Column]:
     return [Column(i, name) for i, name in enumerate(table.header) if role_of(name) == role]
 
 
@@ -85,7 +93,8 @@ def _kelvin(table: Table, column: Column) -> Floats:
     stated = unit[1] if unit else "k"
     values = np.array(table.numbers(Column(column.index, column.header, stated), "K"), dtype=float)
     coldest_k = 0 if unit else _COLDEST_BARE_K
-    for row in np.flatnonzero((values < coldest_k) | (values > _HOTTEST_K))[:1]:
+    if len(odd_rows := np.flatnonzero((values < coldest_k) | (values > _HOTTEST_K))):
+        row = odd_rows[0]
         raise CampaignError(
             f"{convert(values[row], 'K', stated):g} is an odd temperature in {stated.upper()}.",
             "Correct it, or put the unit in the header: `temperature (°C)` or `temperature (K)`.",
@@ -95,8 +104,10 @@ def _kelvin(table: Table, column: Column) -> Floats:
 
 
 def _density(table: Table, column: Column, role: Role) -> Floats:
+    """The column as a density in g/cm³, or as one over the volume if it is a box volume."""
     values = np.array(table.numbers(column), dtype=float)
-    for row in np.flatnonzero(values <= 0)[:1]:
+    if len(odd_rows := np.flatnonzero(values <= 0)):
+        row = odd_rows[0]
         raise CampaignError(
             f"A {role} must be above zero.",
             "Correct it, or leave the cell empty.",
@@ -112,12 +123,12 @@ def _runs_along_rows(temperature_k: Floats) -> bool:
     return bool(across > down)
 
 
-def _filled(temperature_k: Floats, density: Floats) -> tuple[Floats, Floats]:
+def _without_gaps(temperature_k: Floats, density: Floats) -> tuple[Floats, Floats]:
     both = np.isfinite(temperature_k) & np.isfinite(density)
     return temperature_k[both], density[both]
 
 
-def _groups(table: Table) -> list[tuple[dict[str, str], list[int]]]:
+def _rows_by_curve(table: Table) -> list[tuple[dict[str, str], list[int]]]:
     """The labels and rows of each curve in a table that stacks several."""
     found = {name: table.find(name) for name in _SYSTEM_COLUMNS} | {
         "replica": table.find("replica", "replicate", "rep", "run", "seed"),
@@ -139,15 +150,18 @@ def _groups(table: Table) -> list[tuple[dict[str, str], list[int]]]:
 
 
 def _label(column: str, text: str) -> str:
-    """A number means nothing without its column's name."""
+    """A label as it appears in a curve's name. A number gets its column's name before it."""
     return f"{column} {text}" if text[:1].isdigit() else text
 
 
 def _replica_of(path: Path, labels: dict[str, str], suffix: str) -> str | None:
+    """The name that a curve shares with its replicas; None if the table numbers no replicas."""
     shared = [text for name, text in labels.items() if name != "replica"]
     return ", ".join(filter(None, [path.name, *shared, suffix])) if "replica" in labels else None
 
 
 def _direction(label: str) -> Direction | None:
     folded = label.casefold()
-    return "cooling" if "cool" in folded else "heating" if "heat" in folded else None
+    if "cool" in folded:
+        return "cooling"
+    return "heating" if "heat" in folded else None

@@ -16,7 +16,7 @@ RATE_CAUTION = (
 
 
 def as_json(results: Sequence[Result], pooled: Sequence[Result]) -> dict[str, object]:
-    """The value that `--json` prints."""
+    """The value that `--json` prints: each scan, each set of replicas, and how many gave no Tg."""
     return {
         "results": [_row(result) for result in results],
         "replicas": [_row(result) for result in pooled],
@@ -27,7 +27,7 @@ def as_json(results: Sequence[Result], pooled: Sequence[Result]) -> dict[str, ob
 def as_document(
     results: Sequence[Result], pooled: Sequence[Result], quantity: Quantity
 ) -> Document:
-    """Tables for the terminal, and plots for a page."""
+    """The tables and plots for single scans (`results`) and for sets of replicas (`pooled`)."""
     files = {result.file for result in results}
     prefix = f"{results[0].file.name}, " if len(files) == 1 else ""
     sections = [Section(prefix.rstrip(", "), _blocks(results, quantity, prefix))]
@@ -56,7 +56,7 @@ def as_document(
 
 
 def interval_text(found: Transition, offset_k: float = 0.0) -> str:
-    """Tg's interval for a table."""
+    """The 95 % interval of Tg as a table cell, with `offset_k` added to both ends; "-" if none."""
     if found.low is None or found.high is None:
         return "-"
     return f"{number(found.low + offset_k, 0)} to {number(found.high + offset_k, 0)}"

@@ -1,4 +1,4 @@
-"""From files to a verdict on each scan, and on each set of replicas."""
+"""From files to the Tg of each scan, and of each set of replicas."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -26,21 +26,21 @@ SMOKE_REASON = "a smoke run is too small and too fast to have a Tg"
 
 @dataclass(frozen=True)
 class Result:
-    """One scan, or a set of replicas."""
+    """The fits to one scan, or to a set of replicas, and where they came from."""
 
     name: str
     file: Path
-    source: Record
-    fits: Sequence[Fit]
+    source: Record  # for a set of replicas, the first one
+    fits: Sequence[Fit]  # one for each replica
 
     @property
     def direction(self) -> Direction:
-        """Replicas always share it."""
+        """Whether the scan cooled or heated. The replicas of a set all ran the same way."""
         return self.fits[0].scan.direction
 
     @cached_property
     def transition(self) -> Transition:
-        """The verdict."""
+        """The Tg that the fits give, or why they give none. A smoke run never gives one."""
         found = find_transition(self.fits)
         if not self.source.smoke:
             return found
@@ -58,14 +58,18 @@ class Result:
 def analyze(
     files: Sequence[Path], quantity: Quantity, window_k: tuple[float, float] | None
 ) -> list[Result]:
-    """One result for each leg of each curve in the files."""
+    """Fit each leg of each curve in the files, and return one result for each leg.
+
+    `window_k` is the range of temperature to fit; None fits it all. Raises CampaignError if a file
+    cannot be read, a curve has no leg long enough, or there are over MOST_SCANS legs.
+    """
     records = [(path, record) for path in files for record in read_records(path)]
     legs: list[tuple[str, Path, Record, Scan]] = []
     # Replicas' logs often have one name, in different folders.
     clashing = len({path.name for path in files}) < len(set(files))
     for path, record in records:
         name = str(path.parent / record.name) if clashing else record.name
-        scans = [_within(scan, window_k, path) for scan in _legs(record, path)]
+        scans = [_cut_to_window(scan, window_k, path) for scan in _legs(record, path)]
         repeated = max(Counter(scan.direction for scan in scans).values()) > 1
         for number, scan in enumerate(scans, start=1):
             legs.append((f"{name}, leg {number}" if repeated else name, path, record, scan))
@@ -79,7 +83,11 @@ def analyze(
 
 
 def pool_replicas(results: Sequence[Result], count: int | None) -> list[Result]:
-    """Pool each `count` successive scans of one direction; without it, as `replica` columns say."""
+    """One result for each set of two or more replicas among these scans.
+
+    With a `count`, that many successive scans of one direction are a set, and CampaignError is
+    raised if some are left over. With None, the `replica` columns of the tables make the sets.
+    """
     sets: dict[object, list[Result]] = defaultdict(list)
     seen: Counter[Direction] = Counter()
     for result in results:
@@ -94,7 +102,7 @@ def pool_replicas(results: Sequence[Result], count: int | None) -> list[Result]:
                 f"There are {scans} {direction} scans, which do not make sets of {count}.",
                 "Give --replicas the number of scans of each system.",
             )
-    return [_pooled(members, by_order=bool(count)) for members in sets.values() if members[1:]]
+    return [_pooled(members, by_order=bool(count)) for members in sets.values() if len(members) > 1]
 
 
 def _pooled(members: Sequence[Result], by_order: bool) -> Result:
@@ -119,7 +127,7 @@ def _legs(record: Record, path: Path) -> list[Scan]:
     )
 
 
-def _within(scan: Scan, window_k: tuple[float, float] | None, path: Path) -> Scan:
+def _cut_to_window(scan: Scan, window_k: tuple[float, float] | None, path: Path) -> Scan:
     if window_k is None:
         return scan
     kept = (scan.temperature_k >= min(window_k)) & (scan.temperature_k <= max(window_k))

@@ -1,4 +1,4 @@
-"""A scan: density against temperature, in one direction. And how a record splits into scans."""
+"""Scans of density against temperature, and how the rows of a file are split into them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from scipy.ndimage import median_filter
 
-from campaign_md.analysis.curves import Floats
+from campaign_md.arrays import Floats
 
 Direction = Literal["cooling", "heating", "unordered"]
 
@@ -20,20 +20,20 @@ _LEAST_TURN_K = 40.0
 
 @dataclass(frozen=True)
 class Record:
-    """Rows as a file gives them, perhaps of several legs."""
+    """One curve as its file gives it, which may hold several cooling and heating legs."""
 
     name: str
     temperature_k: Floats
     density: Floats
     in_g_cm3: bool = True  # otherwise it is one over the box volume, in any unit
-    replica_of: str | None = None
+    replica_of: str | None = None  # the name that it shares with its replicas, if it has any
     direction: Direction | None = None  # where the file states it
-    smoke: bool = False
+    smoke: bool = False  # from a run too small or too fast to have a Tg
 
 
 @dataclass(frozen=True)
 class Scan:
-    """One leg, in the order it was run."""
+    """One cooling or heating leg, in the order it was run. Both arrays are (points,)."""
 
     direction: Direction
     temperature_k: Floats
@@ -41,7 +41,11 @@ class Scan:
 
 
 def split_legs(record: Record) -> list[Scan]:
-    """The cooling and heating legs that are long enough to fit."""
+    """A record's cooling and heating legs, without the holds at their ends.
+
+    A leg needs LEAST_POINTS and LEAST_SPAN_K, and a long one is averaged down to 200 points. Rows
+    in no order of temperature give one 'unordered' leg.
+    """
     temperature_k, density = record.temperature_k, record.density
     if len(temperature_k) < LEAST_POINTS:
         return []
@@ -49,11 +53,17 @@ def split_legs(record: Record) -> list[Scan]:
     noise_k = float(np.median(np.abs(np.diff(temperature_k, 2)))) / 1.65
     legs: list[tuple[Direction, slice | np.ndarray]]
     if noise_k > np.ptp(temperature_k) / 10:
-        legs = [("unordered", np.argsort(temperature_k))] if _evenly_spread(temperature_k) else []
+        if not _evenly_spread(temperature_k):
+            return []
+        legs = [("unordered", np.argsort(temperature_k))]
     else:
         legs = list(_monotonic_stretches(temperature_k, noise_k))
     scans = [
-        Scan(record.direction or direction, _thin(temperature_k[rows]), _thin(density[rows]))
+        Scan(
+            record.direction or direction,
+            _average_down(temperature_k[rows]),
+            _average_down(density[rows]),
+        )
         for direction, rows in legs
         if len(density[rows]) >= LEAST_POINTS
     ]
@@ -75,6 +85,7 @@ def _evenly_spread(temperature_k: Floats) -> bool:
 def _monotonic_stretches(
     temperature_k: Floats, noise_k: float
 ) -> Iterator[tuple[Direction, slice]]:
+    """The direction and the rows of each stretch between two turns of the temperature."""
     # A median keeps the jump from the end of one scan to the start of the next.
     width = 1 + 2 * (len(temperature_k) // 600)
     smooth_k = median_filter(temperature_k, width, mode="nearest")
@@ -87,9 +98,11 @@ def _monotonic_stretches(
             np.flatnonzero(np.abs(part_k - part_k[0]) <= 4 * noise_k + 0.5)[-1]
             for part_k in (stretch_k[: middle + 1], stretch_k[middle:][::-1])
         )
-        held = 0 if noise_k < 0.1 else max(3, len(stretch_k) // 20)
-        rows = slice(start + at_start * (at_start > held), end + 1 - at_end * (at_end > held))
-        yield "heating" if stretch_k[-1] > stretch_k[0] else "cooling", rows
+        noise_rows = 0 if noise_k < 0.1 else max(3, len(stretch_k) // 20)
+        first = start + at_start if at_start > noise_rows else start
+        last = end - at_end if at_end > noise_rows else end
+        direction: Direction = "heating" if stretch_k[-1] > stretch_k[0] else "cooling"
+        yield direction, slice(first, last + 1)
 
 
 def _turning_points(values: Floats, threshold: float) -> list[int]:
@@ -117,7 +130,7 @@ def _turning_points(values: Floats, threshold: float) -> list[int]:
     return [first, *turns[1:], last]
 
 
-def _thin(values: Floats) -> Floats:
+def _average_down(values: Floats) -> Floats:
     """Means of successive rows: an instant's temperature is noisy, which would flatten a fit."""
     return np.array(
         [part.mean() for part in np.array_split(values, min(len(values), _MOST_POINTS))]

@@ -6,3 +6,5 @@ monomers:
 ratio: 1.0            # isocyanate groups per hydroxyl
 cure: [0, 0.5, 0.9]   # the degrees of cure at which to find Tg
 preset: screen        # smoke, screen or production
+# protocol: {cure_k: 373}          # to cure at 100 °C instead of 500 K
+# tg: {by: volume, leg: heating}   # to read Tg from specific volume, on heating

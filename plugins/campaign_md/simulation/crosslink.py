@@ -13,16 +13,24 @@ _FIRST_REACH_A = 5
 _LAST_REACH_A = 10
 _SHARE_PER_CYCLE = 0.25  # of the pairs in reach, so that the rate follows the contacts
 _FEW_CONTACTS = 0.08  # of the bonds at full cure; below it the reach grows
-_STRETCH_A = 0.3
+_STRETCH_A = 0.3  # beyond its rest length, a bond counts as damaged
+_RING_SEARCH_A = 6.0  # only a bond that starts this near a ring can pass through it
 
 
 def longest_reach_a(network: Network) -> float:
-    """The longest new bond. LAMMPS would join the wrong images of one near half the box."""
+    """The greatest distance, in Å, over which a bond may form in this box.
+
+    It stays well under half the box, where LAMMPS would join the wrong periodic images.
+    """
     return min(_LAST_REACH_A, network.box_a / 2 - 2)
 
 
 def choose_links(network: Network, most: int, barred: Collection[Link] = ()) -> list[Link]:
-    """The nearest pairs to join in one cycle, with no atom used twice."""
+    """The pairs to join in one cycle: the nearest quarter of those in reach, and up to `most`.
+
+    The reach starts at 5 Å, and grows to 10 Å while pairs are few. No atom is used twice, and no
+    link in `barred` is chosen.
+    """
     pairs = _nearest_pairs(network, barred)
     enough = max(1.0, _FEW_CONTACTS * network.possible_links)
     for reach_a in range(_FIRST_REACH_A, _LAST_REACH_A + 1):
@@ -33,8 +41,9 @@ def choose_links(network: Network, most: int, barred: Collection[Link] = ()) -> 
 
 
 def _nearest_pairs(network: Network, barred: Collection[Link]) -> list[tuple[Link, float]]:
+    """The possible links and their lengths in Å, shortest first, with no atom used twice."""
     donors, acceptors = (
-        _tree(network, network.positions_a[groups[:, 0]])
+        _periodic_tree(network, network.positions_a[groups[:, 0]])
         for groups in (network.donors, network.acceptors)
     )
     near = donors.sparse_distance_matrix(acceptors, longest_reach_a(network), output_type="ndarray")
@@ -49,17 +58,17 @@ def _nearest_pairs(network: Network, barred: Collection[Link]) -> list[tuple[Lin
 
 
 def damaged_atoms(network: Network, field: ForceField) -> list[int]:
-    """One atom of each bond that stays stretched or passes through a ring."""
+    """The index of one atom of each bond that is overstretched or passes through a ring."""
     bonds = field.of_kind("bond")
     first, second = np.array([bond.atoms for bond in bonds]).T
     steps_a = network.separation_a(first, second)
     rest_a = np.array([bond.coefficients[1] for bond in bonds])
     damaged = np.linalg.norm(steps_a, axis=1) > rest_a + _STRETCH_A
-    tree = _tree(network, network.positions_a[first])
+    tree = _periodic_tree(network, network.positions_a[first])
     for padded in network.rings:
         ring = padded[padded >= 0]
         corners_a = network.separation_a(ring[0], ring)
-        nearby = np.array(tree.query_ball_point(network.positions_a[ring[0]], 6.0))
+        nearby = np.array(tree.query_ball_point(network.positions_a[ring[0]], _RING_SEARCH_A))
         nearby = nearby[~np.isin(first[nearby], ring) & ~np.isin(second[nearby], ring)]
         starts_a = network.separation_a(ring[0], first[nearby])
         damaged[nearby] |= _through_ring(corners_a, starts_a, steps_a[nearby])
@@ -77,13 +86,16 @@ def _through_ring(corners: np.ndarray, starts: np.ndarray, steps: np.ndarray) ->
     return np.asarray(crosses & (np.linalg.norm(at_plane - centre, axis=1) < radius))
 
 
-def culprits(network: Network, links: Sequence[Link], damaged: Sequence[int]) -> set[Link]:
-    """The link nearest to each damaged atom, in the network as it was before the links."""
+def links_at_fault(network: Network, links: Sequence[Link], damaged: Sequence[int]) -> set[Link]:
+    """The new links to undo: for each damaged atom, the nearest of `links`.
+
+    `network` is the box as it was before those links were made.
+    """
     ends = np.array([(network.donors[k.donor, 0], network.acceptors[k.acceptor, 0]) for k in links])
     distances = (np.linalg.norm(network.separation_a(atom, ends), axis=-1) for atom in damaged)
     return {links[int(np.argmin(each.sum(axis=1)))] for each in distances}
 
 
-def _tree(network: Network, positions_a: np.ndarray) -> KDTree:
+def _periodic_tree(network: Network, positions_a: np.ndarray) -> KDTree:
     # Twice, since a tiny negative number wraps to the box length itself.
     return KDTree(positions_a % network.box_a % network.box_a, boxsize=network.box_a)

@@ -6,15 +6,16 @@ from typing import get_args
 
 import numpy as np
 
+from campaign_md.arrays import Floats
 from campaign_md.simulation.forcefield import ForceField, Kind
-from campaign_md.simulation.network import HYDROGEN, Floats, Network
+from campaign_md.simulation.network import HYDROGEN, Network
 
 HYDROGEN_MASS_G_MOL = 3.024
 DUMP_COLUMNS = "x y z vx vy vz"
 
 
 def data_file(network: Network, field: ForceField) -> str:
-    """The data file, for `atom_style full` and `units real`."""
+    """The network as the text of a LAMMPS data file, for `atom_style full` and `units real`."""
     atom_keys = list(zip(field.atom_types, _masses(network, field).round(5).tolist(), strict=True))
     atom_types = {key: number for number, key in enumerate(dict.fromkeys(atom_keys), start=1)}
     header = [f"{len(atom_keys)} atoms", f"{len(atom_types)} atom types"]
@@ -48,7 +49,10 @@ def data_file(network: Network, field: ForceField) -> str:
 
 
 def with_dump(network: Network, dump: str) -> Network:
-    """The network as a dump of `DUMP_COLUMNS`, sorted by atom, leaves it."""
+    """The network with the positions, velocities and box of a LAMMPS dump.
+
+    `dump` is the text of one frame with the columns DUMP_COLUMNS, sorted by atom.
+    """
     lines = dump.splitlines()
     bounds = next(i for i, line in enumerate(lines) if line.startswith("ITEM: BOX BOUNDS"))
     low_a, high_a = map(float, lines[bounds + 1].split())
@@ -62,7 +66,10 @@ def with_dump(network: Network, dump: str) -> Network:
 
 
 def _masses(network: Network, field: ForceField) -> Floats:
-    """Move mass to each hydrogen from its neighbour: a longer time step, the same density."""
+    """Each atom's mass in g/mol, with some moved to each hydrogen from its neighbour.
+
+    That allows a longer time step, and leaves the density as it is.
+    """
     masses = np.array([each.mass_g_mol for each in field.atom_types])
     for hydrogen in np.flatnonzero(network.elements == HYDROGEN):
         (neighbour,) = network.neighbours[hydrogen]

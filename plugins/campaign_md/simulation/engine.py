@@ -14,10 +14,11 @@ from typing import Any
 import numpy as np
 
 from campaign.plugin import CampaignError
+from campaign_md.arrays import Floats
 from campaign_md.simulation import scripts
 from campaign_md.simulation.datafile import data_file, with_dump
 from campaign_md.simulation.forcefield import ForceField
-from campaign_md.simulation.network import Floats, Network
+from campaign_md.simulation.network import Network
 from campaign_md.simulation.protocol import Protocol
 
 _BUNDLED = ("-c", "from lammps.executable import lmp; lmp()")
@@ -29,21 +30,28 @@ _UNSTABLE = re.compile("atoms?.* missing|Lost atoms|Out of range|Non-numeric|Sha
 
 
 class UnstableError(CampaignError):
-    """The dynamics blew up."""
+    """LAMMPS stopped because the dynamics blew up, for example by losing atoms."""
 
 
 @dataclass
 class Engine:
-    """Runs stages in one folder, which keeps the files of the latest stage."""
+    """Runs LAMMPS in one folder, which keeps the files of the latest stage.
+
+    A stage is a piece of LAMMPS input from `scripts`. `cpu_s` adds up the CPU time of all of them.
+    """
 
     command: Sequence[str]  # empty for the LAMMPS of the `md` extra
     folder: Path
     protocol: Protocol
-    check_wanted: Callable[[], None]  # raises once the run has been stopped
+    raise_if_stopped: Callable[[], None]  # raises once the run has been stopped
     cpu_s: float = 0.0
 
     def run(self, network: Network, field: ForceField, stage: str) -> Network:
-        """The network after a stage. One that blows up is repeated with half the time step."""
+        """Run a stage on a network, and return the network as the stage leaves it.
+
+        A stage that blows up is repeated with half the time step, and UnstableError is raised if it
+        does so again. Any other failure of LAMMPS raises CampaignError.
+        """
         self.folder.mkdir(exist_ok=True)
         (self.folder / scripts.DATA_FILE).write_text(data_file(network, field), encoding="ascii")
         try:
@@ -53,7 +61,7 @@ class Engine:
         return with_dump(network, (self.folder / scripts.DUMP_FILE).read_text(encoding="ascii"))
 
     def averages(self) -> Floats:
-        """Temperature and density, (points, 2), of the latest ramp."""
+        """The mean temperature (K) and density (g/cm³) of each step of the latest ramp, (n, 2)."""
         rows = np.loadtxt(self.folder / scripts.AVERAGES_FILE, ndmin=2)
         return rows[rows[:, 0] > 0, 1:]  # step 0 is the state before the ramp
 
@@ -82,6 +90,7 @@ class Engine:
         )
 
     def _call(self) -> int:
+        """Run LAMMPS under `guard.py` until it ends or the run is stopped; return its exit code."""
         # In its own group, Ctrl-C reaches the job alone, which then ends LAMMPS in order.
         own_group: dict[str, Any] = {"process_group": 0}
         if sys.platform == "win32":
@@ -99,7 +108,7 @@ class Engine:
             )
         try:
             while True:
-                self.check_wanted()
+                self.raise_if_stopped()
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     return guard.wait(timeout=0.5)
         finally:

@@ -1,4 +1,4 @@
-"""A run's folder, which is also how the command and its jobs talk, here or on a cluster."""
+"""A run's folder, through which the command and its jobs communicate, here or on a cluster."""
 
 import contextlib
 import json
@@ -23,21 +23,25 @@ _JOB_LOCK = ".job.lock"
 
 @dataclass(frozen=True)
 class RunFolder:
-    """Jobs go on only while the folder `live` exists, and leave their progress in it."""
+    """The places in the folder of a run that is going on.
+
+    `live` is a folder that exists only while the command runs. Jobs leave their progress in it, and
+    stop once it is gone.
+    """
 
     root: Path
     live: Path
 
     def replica(self, replica: int) -> Path:
-        """Where a replica is built and cured."""
+        """The folder in which a replica is built and cured."""
         return self.root / f"replica-{replica}"
 
     def level(self, replica: int, links: int) -> Path:
-        """Where a replica is scanned once it has this many new bonds."""
+        """The folder in which a replica is scanned once it has `links` new bonds."""
         return self.replica(replica) / f"bonds-{links}"
 
-    def check_wanted(self) -> None:
-        """Raise if the command has ended. Dask cannot stop a running job in any other way."""
+    def raise_if_stopped(self) -> None:
+        """Raise CampaignError if the command has ended. Dask has no way to stop a running job."""
         if not self.live.is_dir():
             raise CampaignError(
                 "The run was stopped, or a worker cannot see its folder.",
@@ -47,20 +51,24 @@ class RunFolder:
 
     @contextlib.contextmanager
     def claim(self, folder: Path) -> Iterator[None]:
-        """Hold a job's folder."""
-        self.check_wanted()
+        """Lock a job's folder while the job works in it, waiting for any other job that has it."""
+        self.raise_if_stopped()
         with writing(folder), FileLock(folder / _JOB_LOCK):
             yield
 
     def report(self, job: str, news: str) -> None:
-        """Have the command print a line of progress."""
+        """Have the command print the line of progress "job: news"."""
         with contextlib.suppress(OSError), (self.live / job).open("a", encoding="utf-8") as file:
             file.write(f"{job}: {news}\n")
 
 
 @contextlib.contextmanager
 def open_run(root: Path, identity: Mapping[str, object]) -> Iterator[RunFolder]:
-    """Take a folder for one run. On leaving, every job has stopped."""
+    """Create or reopen the folder of a run, and print the progress of its jobs meanwhile.
+
+    `identity` is the settings that saved work depends on. Raises CampaignError if the folder holds
+    other files or a run with other settings, or is in use. On leaving, every job has stopped.
+    """
     root = root.resolve()
     with writing(root):
         root.mkdir(parents=True, exist_ok=True)
@@ -104,6 +112,7 @@ def _check_settings(root: Path, identity: Mapping[str, object]) -> None:
 
 
 def _stop_jobs(root: Path) -> None:
+    """Tell every job in this folder to stop, and wait for each to let go of its lock."""
     for live in root.glob(f"{_LIVE_PREFIX}*"):
         for _ in range(3):  # a job may be adding a line of progress
             shutil.rmtree(live, ignore_errors=True)

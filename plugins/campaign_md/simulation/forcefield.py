@@ -18,7 +18,8 @@ from rdkit import Chem
 from rdkit.Chem import rdForceFieldHelpers
 
 from campaign.plugin import CampaignError
-from campaign_md.simulation.network import HYDROGEN, Floats, Network
+from campaign_md.arrays import Floats
+from campaign_md.simulation.network import HYDROGEN, Network
 
 Kind = Literal["bond", "angle", "dihedral", "improper"]
 
@@ -44,19 +45,19 @@ class Term:
     kind: Kind
     atoms: tuple[int, ...]
     coefficients: tuple[float, ...]
-    approximation: str | None
+    approximation: str | None  # what stood in for a missing GAFF2 entry; None if it has its own
 
 
 @dataclass(frozen=True)
 class ForceField:
     """Everything LAMMPS needs to know about a network besides where its atoms are."""
 
-    atom_types: Sequence[AtomType]
-    charges: Floats
+    atom_types: Sequence[AtomType]  # one for each atom
+    charges: Floats  # (atoms,) in elementary charges
     terms: Sequence[Term]
 
     def of_kind(self, kind: Kind) -> list[Term]:
-        """The bonds, angles, dihedrals or impropers."""
+        """The terms of one kind: the bonds, the angles, the dihedrals or the impropers."""
         return [term for term in self.terms if term.kind == kind]
 
     @property
@@ -65,8 +66,11 @@ class ForceField:
         return sorted({term.approximation for term in self.terms if term.approximation})
 
 
-def assign(network: Network) -> ForceField:
-    """Type a network, cured or not."""
+def assign_force_field(network: Network) -> ForceField:
+    """The atom types, charges and bonded terms of a network, cured or not.
+
+    Raises CampaignError if GAFF2 or MMFF94 has no parameters for part of it.
+    """
     atom_types: dict[int, AtomType] = {}
     charges = np.zeros(len(network.elements))
     terms: list[Term] = []
@@ -98,6 +102,7 @@ def _owner(term: Term) -> int:
 def _with_surroundings(
     own: set[int], network: Network, ring_mates: dict[int, set[int]]
 ) -> set[int]:
+    """A monomer's atoms, and enough of the network around them to type them correctly."""
     atoms = set(own)
     for _ in range(_FRAGMENT_DEPTH):
         atoms |= {other for atom in atoms for other in network.neighbours[atom]}
@@ -144,6 +149,7 @@ def _gaff2() -> Any:
 def _type_fragment(
     atoms: tuple[tuple[int, int], ...], bonds: tuple[tuple[int, int, int], ...]
 ) -> ForceField:
+    """The force field of a fragment from `_capped`. Most fragments recur, so it is cached."""
     editable = Chem.RWMol()
     for element, charge in atoms:
         atom = Chem.Atom(element)
@@ -205,6 +211,7 @@ def _radonpy_terms(
 
 
 def _approximation(kind: Kind, wanted: Sequence[str], entry: str) -> str | None:
+    """How a term of the `wanted` atom types was approximated; None if GAFF2 has its own entry."""
     used = entry.split(",")
     if kind == "angle" and entry not in _gaff2().param.at:
         return f"angle {'-'.join(used)} by GAFF's empirical rule"

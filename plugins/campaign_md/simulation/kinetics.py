@@ -7,7 +7,7 @@ import numpy as np
 from scipy.constants import zero_Celsius
 
 from campaign.plugin import CampaignError
-from campaign_md.analysis.curves import Floats
+from campaign_md.arrays import Floats
 from campaign_thermal.kinetics import model_file
 
 _CURE_STEP = 0.1

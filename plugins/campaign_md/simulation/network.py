@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from campaign_md.arrays import Floats, Ints
 
 HYDROGEN = 1
 _NEW_HYDROGEN_BOND_A = 1.0
@@ -24,7 +22,10 @@ class Link:
 
 @dataclass(frozen=True)
 class Network:
-    """Atoms in a cubic periodic box. Atoms keep their index through every reaction."""
+    """Atoms and bonds in a cubic periodic box. Atoms keep their index through every reaction.
+
+    The suffix `_a` means ångströms, so `box_a` is the edge of the box in Å.
+    """
 
     elements: Ints  # (atoms,) atomic numbers
     formal_charges: Ints  # (atoms,)
@@ -40,7 +41,7 @@ class Network:
 
     @property
     def possible_links(self) -> int:
-        """The number of bonds at full cure, set by the scarcer group."""
+        """The number of new bonds at full cure, which the scarcer group sets."""
         return len(self.links) + min(len(self.donors), len(self.acceptors))
 
     @property
@@ -57,14 +58,15 @@ class Network:
         return orders
 
     def separation_a(self, start: Ints | int, end: Ints | int) -> Floats:
-        """Vectors from atoms to the nearest periodic images of other atoms."""
+        """Vectors in Å, (..., 3), from the atoms `start` to the nearest images of `end`."""
         step = self.positions_a[end] - self.positions_a[start]
         return np.asarray(step - self.box_a * np.round(step / self.box_a))
 
     def react(self, links: Sequence[Link]) -> "Network":
-        """Form X-C, move H from X to Y and lower the order of C-Y, for each link.
+        """A new network in which these links have reacted. It still needs relaxing.
 
-        That makes a urethane of O-H and N=C=O, and opens an epoxide with N-H.
+        For each link X bonds to C, H moves from X to Y, and the order of C-Y drops by one. That
+        makes a urethane of O-H and N=C=O, and opens an epoxide with N-H.
         """
         orders = {(first, second): order for first, second, order in self.bonds.tolist()}
         positions_a, molecules = self.positions_a.copy(), self.molecules.copy()

@@ -10,8 +10,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from campaign.plugin import CampaignError
+from campaign_md.arrays import Floats, Ints
 from campaign_md.simulation.chemistry import Monomer
-from campaign_md.simulation.network import Floats, Ints, Network
+from campaign_md.simulation.network import Network
 
 _DENSITY_G_CM3 = 0.25
 _CLEARANCE_A = 2.2  # too wide for a bond to be placed through a benzene ring
@@ -20,12 +21,15 @@ _CONFORMERS = 12
 
 
 def box_length_a(mass_g_mol: float, density_g_cm3: float) -> float:
-    """The edge of the cube that holds this mass at this density."""
+    """The edge, in Å, of the cube that holds molecules of this total molar mass at this density."""
     return float(np.cbrt(mass_g_mol / Avogadro / density_g_cm3) * 1e8)
 
 
 def pack(monomers: Sequence[Monomer], counts: Sequence[int], rng: np.random.Generator) -> Network:
-    """An uncured box with `counts` molecules of each monomer, none touching another."""
+    """A dilute, uncured box with `counts` molecules of each monomer, none touching another.
+
+    Raises CampaignError if a monomer has no three-dimensional structure.
+    """
     molecules: list[Monomer] = []
     shapes_a: list[Floats] = []
     for monomer, count in zip(monomers, counts, strict=True):
@@ -41,6 +45,7 @@ def pack(monomers: Sequence[Monomer], counts: Sequence[int], rng: np.random.Gene
 
 
 def _conformers(monomer: Monomer, count: int, rng: np.random.Generator) -> list[Floats]:
+    """Up to `count` shapes of a monomer, each (atoms, 3) in Å and centred on the origin."""
     molecule = Chem.Mol(monomer.molecule)
     with rdBase.BlockLogs():
         rdDistGeom.EmbedMultipleConfs(
@@ -56,6 +61,7 @@ def _conformers(monomer: Monomer, count: int, rng: np.random.Generator) -> list[
 
 
 def _place(shapes_a: Sequence[Floats], box_a: float, rng: np.random.Generator) -> Floats | None:
+    """The positions of all atoms, with each shape turned and placed at random; None if crowded."""
     placed = np.empty((0, 3))
     for shape in shapes_a:
         tree = KDTree(placed, boxsize=box_a)
@@ -71,6 +77,7 @@ def _place(shapes_a: Sequence[Floats], box_a: float, rng: np.random.Generator) -
 
 
 def _join(molecules: Sequence[Monomer], positions_a: Floats, box_a: float) -> Network:
+    """The network of these molecules, whose atoms are numbered one molecule after another."""
     atoms: list[tuple[int, int, int]] = []
     bonds: list[tuple[int, int, int]] = []
     rings: list[list[int]] = []

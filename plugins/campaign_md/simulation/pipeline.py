@@ -12,14 +12,14 @@ from campaign_md.simulation.system import Plan
 
 @dataclass(frozen=True)
 class Simulated:
-    """All that the jobs have returned."""
+    """The results of the jobs so far: a cure for each replica, and a scan for each leg."""
 
     cures: list[Cured]
     scans: list[Scanned]
 
     @property
     def cpu_s(self) -> float:
-        """The CPU time of the dynamics, over every sitting."""
+        """The CPU time of the dynamics in seconds, including any before an interruption."""
         return sum(cure.cpu_s for cure in self.cures) + sum(scan.cpu_s for scan in self.scans)
 
     @property
@@ -35,7 +35,12 @@ def simulate(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Iterator[Simulated]:
-    """Yield the results after all the cooling legs, which suffice for Tg, and after heating."""
+    """Cure every replica, then scan every level, reusing the work that the folder holds.
+
+    Yields the results so far once all cooling legs are done, and again after any heating legs.
+    `lammps` is the command for the user's own build. `workers` of None uses all cores, and
+    `scheduler` is the address of a Dask cluster.
+    """
     replicas = range(1, plan.protocol.replicas + 1)
     builds = [CureJob(plan, replica, folder, lammps) for replica in replicas]
     cures = run_jobs(cure_replica, builds, label="Curing", workers=workers, scheduler=scheduler)

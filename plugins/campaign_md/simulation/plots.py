@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 def cure_plot(cures: Sequence[Cured], model: DscModel | None, model_c: float) -> Plot:
-    """Conversion against time, and the normalised rate against conversion."""
+    """Each replica's cure against time, and its normalised rate against cure.
+
+    The rate of a DSC `model`, if there is one, is drawn beside them at `model_c` °C.
+    """
     model_label = f"DSC model at {model_c:g} °C"
 
     def draw(figure: "Figure") -> None:
@@ -64,7 +67,7 @@ def volume_plot(levels: Sequence[Level], leg: Leg) -> Plot:
 
 
 def tg_plot(levels: Sequence[Level]) -> Plot:
-    """Tg against cure, for the levels that have one."""
+    """Tg against cure with its 95 % interval, for the levels and legs that have one."""
 
     def draw(figure: "Figure") -> None:
         axes = figure.subplots()

@@ -1,4 +1,4 @@
-"""How large a box, how slow a scan, and what that costs."""
+"""The settings of the dynamics, their presets, and an estimate of what they cost."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +7,7 @@ PresetName = Literal["smoke", "screen", "production"]
 Leg = Literal["cooling", "heating"]
 
 TIME_STEP_FS = 4.0
-MIX_K = 600.0
+MIX_K = 600.0  # at which the dilute box is squeezed
 DEFAULT_CURE_K = 500.0  # hot, so that groups meet within picoseconds
 POINT_K = 5.0  # a scan gives one mean density for each step of this size
 
@@ -25,16 +25,16 @@ _CYCLES_TO_FULL_CURE = 30
 class Protocol:
     """The settings of the dynamics. Times are simulated times."""
 
-    atoms: int
-    rate_k_ns: float
-    cutoff_a: float
-    pppm_accuracy: float
+    atoms: int  # the size asked for; the box holds whole molecules
+    rate_k_ns: float  # of cooling and of heating
+    cutoff_a: float  # of the pair forces, in Å
+    pppm_accuracy: float  # the relative error allowed in the long-range electrostatic forces
     mix_ps: float  # for the compression, and again for the liquid before cure
     cycle_ps: float  # between two rounds of bonding
     hold_ps: float  # before each leg of the scan
     replicas: int
-    heating: bool = True
-    hot_k: float = 650.0
+    heating: bool = True  # whether a heating leg follows the cooling leg
+    hot_k: float = 650.0  # the two ends of a scan
     cold_k: float = 150.0
     cure_k: float = DEFAULT_CURE_K
 
@@ -50,11 +50,14 @@ class Protocol:
 
     @property
     def leg_ps(self) -> float:
-        """The length of a leg's ramp."""
+        """The simulated time of one cooling or heating ramp."""
         return 1e3 * (self.hot_k - self.cold_k) / self.rate_k_ns
 
     def cpu_s(self, atoms: int, levels: int, highest_cure: float) -> float:
-        """An estimate of the CPU time of a whole run."""
+        """The estimated CPU seconds of a whole run, for a box of `atoms` scanned at `levels`.
+
+        `highest_cure` is the last degree of cure, which sets the number of cycles of bonding.
+        """
         cycles = _CYCLES_TO_FULL_CURE * highest_cure
         scans_ps = levels * len(self.legs) * (self.hold_ps + self.leg_ps)
         total_ps = 2 * self.mix_ps + cycles * self.cycle_ps + scans_ps

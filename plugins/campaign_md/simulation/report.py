@@ -19,15 +19,15 @@ from campaign_md.simulation.system import Plan
 PAGE = "report.html"
 
 
-def duration(seconds: float) -> str:
-    """A time in the unit that suits it."""
+def _duration_text(seconds: float) -> str:
+    """A time in seconds, minutes or hours, whichever suits it."""
     if seconds < 120:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
 def describe(plan: Plan) -> list[str]:
-    """What is about to run, and its cost."""
+    """Lines that tell the user what is about to run, and what it will cost."""
     protocol, chemistry = plan.protocol, plan.chemistry
     box = " + ".join(f"{n} {each.name}" for each, n in zip(plan.monomers, plan.counts, strict=True))
     acceptors, donors = plan.groups
@@ -42,7 +42,7 @@ def describe(plan: Plan) -> list[str]:
         f"Scan: {protocol.hot_k:g} to {protocol.cold_k:g} K{and_back}, "
         f"at {protocol.rate_k_ns:,g} K/ns.",
         f"Tg: from {QUANTITY_NAMES[plan.tg.by]}, on {plan.tg.leg}.",
-        f"Estimated CPU time: {duration(plan.cpu_s)} for the whole {plan.grade} run.{sharing}",
+        f"Estimated CPU time: {_duration_text(plan.cpu_s)} for the {plan.grade} run.{sharing}",
     ]
     if plan.grade != plan.preset:
         lines.append(
@@ -53,7 +53,7 @@ def describe(plan: Plan) -> list[str]:
 
 
 def plan_json(plan: Plan) -> dict[str, object]:
-    """The value that `--estimate --json` prints."""
+    """The value that `--estimate --json` prints: the box, the settings and the cost."""
     return {
         "chemistry": plan.chemistry.name,
         "preset": plan.grade,
@@ -69,7 +69,7 @@ def plan_json(plan: Plan) -> dict[str, object]:
 def as_json(
     plan: Plan, simulated: Simulated, levels: Sequence[Level], folder: Path
 ) -> dict[str, object]:
-    """The value that `--json` prints."""
+    """The value that `--json` prints: the plan, each level and leg, and the files in `folder`."""
     return plan_json(plan) | {
         "is_tg": plan.grade != "smoke",
         "cpu_s": simulated.cpu_s,
@@ -95,7 +95,10 @@ def as_json(
 def as_document(
     name: str, plan: Plan, simulated: Simulated, levels: Sequence[Level], cure: Plot, folder: Path
 ) -> Document:
-    """Tables for the terminal, and plots for the page."""
+    """The tables and plots of a run, for the terminal and the page.
+
+    `name` is the system's, `cure` is the plot from `cure_plot`, and `folder` is the run's.
+    """
     smoke = plan.grade == "smoke"
     results: list[Block] = [_grid(levels, plan.tg.by, smoke)]
     if not smoke:
@@ -108,7 +111,7 @@ def as_document(
     if not smoke and not all(level.transition.declined for level in levels):
         results += [RATE_CAUTION, tg_plot(levels)]
     details: list[Block] = [
-        f"Dynamics took {duration(simulated.cpu_s)} of CPU time. Bonds undone because they "
+        f"Dynamics took {_duration_text(simulated.cpu_s)} of CPU time. Bonds undone because they "
         f"damaged the network: {sum(cured.rolled_back for cured in simulated.cures)}.",
         cure,
     ]

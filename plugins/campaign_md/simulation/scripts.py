@@ -16,7 +16,10 @@ fix rigid_h all shake 1e-4 20 0 m {HYDROGEN_MASS_G_MOL}
 
 
 def script(protocol: Protocol, stage: str, refine: int) -> str:
-    """A whole input file around a stage's commands. `refine` divides the time step."""
+    """A whole LAMMPS input: read DATA_FILE, run the stage's commands, and write DUMP_FILE.
+
+    `refine` divides the time step, and multiplies the number of steps to match.
+    """
     return f"""\
 variable refine equal {refine}
 suffix opt
@@ -40,10 +43,10 @@ write_dump all custom {DUMP_FILE} {DUMP_COLUMNS} modify sort id format float %.9
 
 
 def densify(protocol: Protocol, box_a: float, seed: int) -> str:
-    """Squeeze a dilute box to `box_a`, then let the liquid find its own density."""
+    """A stage that squeezes a dilute box to `box_a` Å, and settles it at the cure temperature."""
     squeeze = " ".join(f"{axis} final 0 {box_a}" for axis in "xyz")
     return (
-        _settle(MIX_K, seed)
+        _remove_overlaps(MIX_K, seed)
         + _DYNAMICS
         + f"fix heat all nvt temp {MIX_K} {MIX_K} 100\n"
         + f"fix squeeze all deform 10 {squeeze}\n"
@@ -53,23 +56,26 @@ def densify(protocol: Protocol, box_a: float, seed: int) -> str:
 
 
 def relax_links(protocol: Protocol, reach_a: float, seed: int) -> str:
-    """Draw in new bonds up to `reach_a` long, then run one cycle of the cure."""
+    """A stage that draws in new bonds up to `reach_a` Å long, then runs one cycle of the cure."""
     # A processor must see both ends of a torsion about a bond that is still stretched.
     return (
         f"comm_modify cutoff {reach_a + 4}\n"
-        + _settle(protocol.cure_k, seed)
+        + _remove_overlaps(protocol.cure_k, seed)
         + "comm_modify cutoff 0\n"
         + hold(protocol.cure_k, protocol.cycle_ps)
     )
 
 
 def hold(temperature_k: float, time_ps: float) -> str:
-    """Constant temperature, at one atmosphere."""
+    """A stage at constant temperature and one atmosphere."""
     return _DYNAMICS + _npt(temperature_k, temperature_k, time_ps)
 
 
 def ramp(start_k: float, end_k: float, points: int, point_ps: float) -> str:
-    """A ramp at one atmosphere that saves `points` means of temperature and density."""
+    """A stage that cools or heats at one atmosphere, in `points` steps of `point_ps` each.
+
+    It writes the mean temperature and density of each step to AVERAGES_FILE.
+    """
     samples = max(1, round(1e3 * point_ps / TIME_STEP_FS / 5))
     return (
         _DYNAMICS
@@ -80,7 +86,8 @@ def ramp(start_k: float, end_k: float, points: int, point_ps: float) -> str:
     )
 
 
-def _settle(temperature_k: float, seed: int) -> str:
+def _remove_overlaps(temperature_k: float, seed: int) -> str:
+    """Minimise, then run briefly with each atom's step limited, so that close contacts ease."""
     return f"""\
 minimize 1e-4 0 200 400
 velocity all create {temperature_k} {seed} mom yes dist gaussian

@@ -23,19 +23,22 @@ ROOM_K = 300.0
 
 @dataclass(frozen=True)
 class Level:
-    """One leg at one degree of cure, over the replicas."""
+    """The scans of one leg at one degree of cure, one for each replica, and their Tg."""
 
     alpha: float  # reached, as the mean of the replicas
-    stalled: bool
+    stalled: bool  # whether any replica stopped short of the cure that was asked
     leg: Leg
     scans: Sequence[Scanned]
     fits: Sequence[Fit]
     transition: Transition
-    density_g_cm3: float | None  # at ROOM_K
+    density_g_cm3: float | None  # at ROOM_K; None if the scan does not reach it
 
 
 def summarize(plan: Plan, simulated: Simulated) -> list[Level]:
-    """A replica that stalled counts towards the first level that it missed."""
+    """Fit the scans, and return a Level for each leg and degree of cure that has any.
+
+    A replica that stalled counts towards the first level that it missed.
+    """
     targets = plan.target_links
     levels = []
     for leg in plan.protocol.legs:
@@ -62,23 +65,21 @@ def summarize(plan: Plan, simulated: Simulated) -> list[Level]:
 
 
 def celsius(kelvin: float | None) -> float | None:
-    """To a tenth of a degree; a gap stays a gap."""
+    """A temperature in °C, to a tenth of a degree; None stays None."""
     return None if kelvin is None else round(kelvin - zero_Celsius, 1)
 
 
 def write_tables(folder: Path, plan: Plan, simulated: Simulated, levels: Sequence[Level]) -> None:
-    """The table for `analyze tg-cure`, the scans for `analyze md-tg`, and what was guessed."""
+    """Write the Tg table for `analyze tg-cure`, the scans, and the approximated terms."""
     write_table(folder / APPROXIMATIONS_TABLE, ["term"], ([t] for t in simulated.approximations))
     # One leg only: heating retraces the glass that cooling made, so it is no second measurement.
-    chosen = [(level.alpha, level.transition) for level in levels if level.leg == plan.tg.leg]
-    write_table(
-        folder / TG_TABLE,
-        ["alpha", "tg_c", "source", "low", "high", "preset"],
-        [
-            [round(alpha, 4), celsius(t.tg_k), "md", celsius(t.low), celsius(t.high), plan.grade]
-            for alpha, t in chosen
-        ],
-    )
+    tg_rows = []
+    for level in levels:
+        if level.leg == plan.tg.leg:
+            found = level.transition
+            tg_c, low_c, high_c = map(celsius, (found.tg_k, found.low, found.high))
+            tg_rows.append([round(level.alpha, 4), tg_c, "md", low_c, high_c, plan.grade])
+    write_table(folder / TG_TABLE, ["alpha", "tg_c", "source", "low", "high", "preset"], tg_rows)
     write_table(
         folder / SCANS_TABLE,
         ["alpha", "replica", "leg", "preset", "temperature (K)", "density (g/cm3)"],

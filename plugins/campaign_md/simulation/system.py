@@ -32,7 +32,7 @@ class MonomerEntry(Strict):
 
 
 class ProtocolChanges(Strict):
-    """Departures from the preset."""
+    """The `protocol` key: fields of Protocol to change. None keeps the preset's value."""
 
     atoms: int | None = Field(default=None, ge=300, le=100_000)
     replicas: int | None = Field(default=None, ge=1, le=50)
@@ -108,7 +108,7 @@ class System(Strict):
 
 @dataclass(frozen=True)
 class Plan:
-    """What will be simulated."""
+    """What will be simulated: the monomers, how many molecules of each, and the settings."""
 
     chemistry: Chemistry
     monomers: tuple[Monomer, ...]
@@ -141,18 +141,22 @@ class Plan:
 
     @property
     def grade(self) -> PresetName:
-        """The preset that the results carry."""
+        """The preset that results are labelled with: "smoke" if too small or too fast for a Tg."""
         too_small = self.protocol.atoms < LEAST_ATOMS
         return "smoke" if too_small or self.protocol.rate_k_ns > FASTEST_RATE_K_NS else self.preset
 
     @property
     def cpu_s(self) -> float:
-        """The estimated CPU time."""
+        """The estimated CPU time of the whole run, in seconds."""
         return self.protocol.cpu_s(self.atoms, len(self.target_links), max(self.asked_cure))
 
     @property
     def identity(self) -> dict[str, object]:
-        """What saved work depends on. Replicas and the heating leg can be added to it later."""
+        """The settings that saved work depends on, as values that JSON can hold.
+
+        The replicas, the heating leg and the way to Tg are not among them, so they can change
+        between sittings.
+        """
         settings = asdict(self.protocol)
         del settings["replicas"], settings["heating"]
         if self.protocol.cure_k == DEFAULT_CURE_K:
@@ -168,7 +172,10 @@ class Plan:
 
 
 def read_plan(path: Path, preset: PresetName | None = None) -> Plan:
-    """The plan for a SYSTEM.yaml; `preset` overrides the file's."""
+    """The plan for a SYSTEM.yaml. A `preset` overrides the file's.
+
+    Raises CampaignError, with the line at fault, for a bad setting or monomer.
+    """
     file = YamlFile.read(path)
     system = file.validate(System)
     preset = preset or system.preset
@@ -209,5 +216,7 @@ def _recipe(system: System, monomers: list[Monomer]) -> tuple[list[float], float
                 "Add `parts`, by weight, to each monomer of the blend.",
                 monomer.name,
             )
-    ratio = system.ratio if all(parts) else system.ratio or 1.0
+    ratio = system.ratio
+    if ratio is None and not all(parts):
+        ratio = 1.0
     return [given or 1.0 for given in parts], ratio

@@ -1,0 +1,7 @@
+"""The array types of this plugin."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
