@@ -61,6 +61,7 @@ def test_the_hyperbola_recovers_its_centre_and_width():
         (1.3 - 4e-4 * T + noise(1), "no break"),
         (1 / (0.8 + 6e-4 * T), "no glass transition"),
         (2.2 - density(T), "no glass transition"),
+        (1.1 - np.where(T < 400, -2e-4, 6e-4) * (T - 400), "cold side shrinks"),
         (1.2 - 1e-4 * T - 4e-7 * T**2, "no distinct break"),
         (density(T, 665), "moves the break"),
     ],

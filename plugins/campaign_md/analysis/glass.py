@@ -194,6 +194,8 @@ def _why_no_break(lines: Bend, error_ratio: float, independent_points: float) ->
         return "there is no break: one straight line fits within the noise"
     if lines.hot_slope >= min(0.0, _LEAST_SLOPE_RATIO * lines.cold_slope):
         return "there is no glass transition: the hot side does not expand clearly faster"
+    if lines.cold_slope > 0:
+        return "there is no glass transition: the cold side shrinks as it warms, so it is unsettled"
     return None
 
 

@@ -46,7 +46,7 @@ def describe(plan: Plan) -> list[str]:
     ]
     if plan.grade != plan.preset:
         lines.append(
-            f"With under {LEAST_ATOMS:,} atoms or over {FASTEST_RATE_K_NS:,g} K/ns, "
+            f"With `atoms` under {LEAST_ATOMS:,} or a rate over {FASTEST_RATE_K_NS:,g} K/ns, "
             "this counts as a smoke run."
         )
     return lines
