@@ -1,6 +1,7 @@
 """`md run` up to the point where LAMMPS would start."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from campaign_md.simulation.kinetics import read_model, relative_rate
+from tests.manual import blocks, page
 
 MDI = "O=C=Nc1ccc(Cc2ccc(N=C=O)cc2)cc1"
 PAIR = f"monomers:\n  MDI: {MDI}\n  diol: OCCCCO\n"
@@ -34,6 +36,15 @@ def test_examples_are_copied_and_costed(cli, name, chemistry, molecules):
     assert smoke["estimated_cpu_s"] < 60 < screen["estimated_cpu_s"] < production["estimated_cpu_s"]
     assert [path.name for path in Path().iterdir()] == [f"{name}.yaml"]
     assert "Estimated CPU time" in cli("md", "run", name, "--estimate").out
+
+
+def test_the_manual_shows_what_the_estimate_prints(cli):
+    name = "molecular-dynamics.md"
+    commands = [text for language, _, text in blocks(name) if language == "console"]
+    example, own = (cli(*shlex.split(command)[2:]).out for command in commands)
+    assert example in page(name)
+    assert "Cure at 373 K" in own
+    assert "Tg: from specific volume, on heating." in own
 
 
 def test_the_ratio_counts_groups(cli):

@@ -107,6 +107,11 @@ def as_document(
             for level in levels
             if level.transition.declined
         ]
+        if any(level.transition.declined for level in levels):
+            results.append(
+                "A scan should pass Tg by about 150 K at both ends: see the plots. Under "
+                "`protocol`, move `hot_k` or `cold_k` out, lower `rate_k_ns`, or add `replicas`."
+            )
     results += map(Note, _cautions(plan, simulated))
     if not smoke and not all(level.transition.declined for level in levels):
         results += [RATE_CAUTION, tg_plot(levels)]
