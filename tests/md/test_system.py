@@ -1,6 +1,7 @@
 """`md run` up to the point where LAMMPS would start."""
 
 import json
+import shlex
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from campaign_md.simulation.kinetics import read_model, relative_rate
+from tests.manual import blocks, page
 
 MDI = "O=C=Nc1ccc(Cc2ccc(N=C=O)cc2)cc1"
 PAIR = f"monomers:\n  MDI: {MDI}\n  diol: OCCCCO\n"
@@ -34,6 +36,15 @@ def test_examples_are_copied_and_costed(cli, name, chemistry, molecules):
     assert smoke["estimated_cpu_s"] < 60 < screen["estimated_cpu_s"] < production["estimated_cpu_s"]
     assert [path.name for path in Path().iterdir()] == [f"{name}.yaml"]
     assert "Estimated CPU time" in cli("md", "run", name, "--estimate").out
+
+
+def test_the_manual_shows_what_the_estimate_prints(cli):
+    name = "molecular-dynamics.md"
+    commands = [text for language, _, text in blocks(name) if language == "console"]
+    example, own = (cli(*shlex.split(command)[2:]).out for command in commands)
+    assert example in page(name)
+    assert "Cure at 373 K" in own
+    assert "Tg: from specific volume, on heating." in own
 
 
 def test_the_ratio_counts_groups(cli):
@@ -72,6 +83,9 @@ def test_a_cut_down_preset_counts_as_smoke(cli, change):
         ("OCCN=C=O", "both"),
         ("NCCO", "an amine N-H"),
         ("OCC(=O)O", "carboxylic acid"),
+        ("OCCc1ccc(O)cc1", "a phenol"),
+        ("OCCS", "a thiol"),
+        ("OCc1c2C(=O)OC(=O)c2cc2C(=O)OC(=O)c12", "an anhydride"),  # aromatic, to RDKit
         ("O" + "C" * 200 + "O", "at most 400 atoms"),
         ("C" * 2000, "limit of 1000"),
     ],
@@ -93,6 +107,9 @@ def test_a_bad_monomer_is_refused_at_its_line(cli, second, message):
         (PAIR + "cure: [0.5]\nratoi: 1", "Did you mean 'ratio'"),
         (PAIR + "cure: [0.5]\nprotocol: {atoms: 1000000000}", "100000"),
         (PAIR + "cure: [0.5]\nprotocol: {hot_k: 400, cold_k: 300}", "too short"),
+        (PAIR + "cure: [0.5]\nprotocol: {cure_k: 100}", "write 100 °C as 373"),
+        (PAIR + "cure: [0.5]\ntg: {by: mass}", "volume"),
+        (PAIR + "cure: [0.5]\nprotocol: {heating: no}\ntg: {leg: heating}", "cannot be read on"),
         (PAIR + "  glycol: OCCO\ncure: [0.5]", "Add `parts`"),
         ("monomers: {a: OCCO, b: NCCN}\ncure: [0.5]", "No monomer has an isocyanate"),
         (f"monomers: {{a: '{MDI}'}}\ncure: [0.5]", "No monomer has a hydroxyl"),
@@ -112,8 +129,8 @@ def test_without_the_extra_it_says_how_to_install_it(cli, monkeypatch):
 
 
 def test_the_dsc_rate_peaks_where_calculus_says():
-    model = {"format": 1, "kind": "cure-kinetics", "a1_per_s": 0, "e1_kj_mol": 0, "later": True}
-    model |= {"a2_per_s": 1e5, "e2_kj_mol": 50, "m": 0.6, "n": 1.4}
+    model = {"format": 1, "kind": "cure-kinetics", "a1_per_s": 0, "e1_kj_mol": 50, "later": True}
+    model |= {"a2_per_s": 1e5, "e2_kj_mol": 50, "m": 0.6, "n": 1.4, "alpha0": 0.001}
     Path("model.json").write_text(json.dumps(model), encoding="utf-8")
     cure = np.linspace(0, 1, 101)
     rate = read_model(Path("model.json")).relative_rate(cure, 100)
@@ -124,7 +141,17 @@ def test_the_dsc_rate_peaks_where_calculus_says():
 def test_another_file_is_not_taken_for_a_kinetic_model(cli, text):
     Path("model.json").write_text(text, encoding="utf-8")
     refused = estimate(cli, PAIR + "cure: [0.5]", "--kinetics", "model.json", code=2)
-    assert "not a kinetic model" in refused.text
+    assert "not a saved" in refused.text
+    assert "campaign analyze kinetics" in refused.text
+
+
+def test_a_model_of_format_1_is_read_unless_it_is_a_poor_fit(cli):
+    saved = Path(__file__).parents[1] / "fixtures" / "format_1.cure-model.json"
+    estimate(cli, PAIR + "cure: [0.5]", "--kinetics", saved)
+    poor = json.loads(saved.read_text(encoding="utf-8")) | {"adequate": False}
+    Path("poor.json").write_text(json.dumps(poor), encoding="utf-8")
+    refused = estimate(cli, PAIR + "cure: [0.5]", "--kinetics", "poor.json", code=2)
+    assert "Leave out --kinetics" in refused.text
 
 
 def test_the_rate_of_a_first_order_cure_falls_in_a_line():
