@@ -1,49 +1,42 @@
-"""Kill a writer many times, and feed each of the core's readers mutated files.
+"""Kill a writer many times, and give each of the product's readers damaged files.
 
-python benchmarks/faults.py
+    python benchmarks/faults.py [--trials 200] [--only GROUP...] [--keep FOLDER]
+
+A damaged file must give a result or a refusal. Anything else is a fault: a traceback, a hang, a
+ledger that a refused command changed, or a campaign that no longer opens after it took the file.
+Each fault is printed, and `--keep` saves the folder that caused it. POSIX only.
 """
 
-import itertools
+import argparse
 import multiprocessing
-import random
+import os
+import shutil
+import signal
+import sys
 import tempfile
 import time
 import traceback
-from collections import Counter
+import zlib
+from collections import Counter, defaultdict
+from contextlib import chdir
 from pathlib import Path
 
-from campaign import Campaign, CampaignError
+import numpy as np
 
-ROOT = Path(__file__).parents[1]
-SMALL = """space:
-  kind: mixture
-  components: {a: {min: 10%, price: 2}, b: {max: 90%}, c: {}}
-  variables: {t: {min: 1, max: 9, step: 2}, cat: [x, y]}
-  constraints: [{sum: [a, b], max: 90%}]
-outcomes: {tg: {plausible: [0, 300]}}
-phases: [{strategy: random, runs: 5}, {strategy: steer, goal: {tg: [80, 100]}}]
-"""
-TABLE = "a,b,c,t,cat,tg\n0.2,0.3,0.5,3,x,101.5\n0.5,0.25,0.25,5,y,99\n0.1,0.1,0.8,9,y,\n"
-PIECES = [
-    b"",
-    b",",
-    b";",
-    b"\n",
-    b'"',
-    b"-",
-    b"0",
-    b"1e999",
-    b"nan",
-    b"{",
-    b"]",
-    b":",
-    b"\0",
-    b"\xff",
-    b" ",
-]
+from campaign import Campaign
+from fault_inputs import GROUPS, MIXTURE, Fault
+from fault_uploads import upload_readers
+
+READERS = GROUPS | {"uploads": upload_readers}
+HANG_CPU_S = 30
+
+
+class Hang(BaseException):
+    """A trial used up its time. It is no `Exception`, so that the product cannot catch it."""
 
 
 def write_for_ever(path, started):
+    """Record specimens until killed."""
     lab = Campaign.open(path)
     started.set()
     while True:
@@ -51,8 +44,9 @@ def write_for_ever(path, started):
 
 
 def kills(folder, count):
-    path, rng, outcomes = folder / "killed.yaml", random.Random(0), Counter()
-    path.write_text(SMALL)
+    """Kill a writer at random moments, and count how often its ledger is whole and writable."""
+    path, rng, outcomes = folder / "killed.yaml", np.random.default_rng(0), Counter()
+    path.write_text(MIXTURE, encoding="utf-8")
     lab = Campaign.open(path)
     lab.next()
     start = lab.ledger_path.read_bytes()
@@ -65,62 +59,97 @@ def kills(folder, count):
         time.sleep(rng.uniform(0, 0.05))
         writer.kill()
         writer.join()
-        outcomes["killed with a draft open"] += any(folder.glob(".*.tmp"))
+        outcomes["killed in mid-write"] += any(folder.glob(".*.tmp"))
         lab.record(1, note="still writable")
         outcomes["whole and writable"] += lab.ledger_path.read_bytes().startswith(start[:-4])
     return outcomes
 
 
-def mutated(content, rng):
-    for _ in range(rng.randint(1, 3)):
-        at = rng.randrange(len(content))
-        piece = rng.choice([*PIECES, rng.randbytes(1), content[rng.randrange(len(content)) :][:8]])
-        content = content[:at] + piece + content[at + rng.choice([0, 1, 1, 4]) :]
-    return content
+def write_all(files, folder):
+    """Fill a new folder with these files, by name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
 
 
-def mutations(folder, count):
-    def lab_with(text):
-        (folder / "lab.ledger.json").unlink(missing_ok=True)
-        (folder / "lab.yaml").write_text(text)
-        return Campaign.open(folder / "lab.yaml")
+def hang(*_):
+    """Stop the trial, when the timer's signal comes."""
+    raise Hang(f"no answer in {HANG_CPU_S} CPU seconds")
 
-    def import_it(path):
-        lab_with(SMALL).import_table(path)
 
-    def open_ledger(path):
-        lab = Campaign.open(path, warn=lambda _: None)
-        lab.status(), lab.log(), lab.rows(), lab.record(6, {"tg": 99}, weighed={"a": 50})
+def trial(reader, content, folder):
+    """Whether the reader accepts `content` as its target. A fault raises."""
+    write_all(reader.files | {reader.target: content}, folder)
+    signal.signal(signal.SIGPROF, hang)
+    signal.setitimer(signal.ITIMER_PROF, HANG_CPU_S)
+    try:
+        with chdir(folder):
+            return reader.use()
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        shutil.rmtree(folder)
 
-    (folder / "seed.csv").write_text(TABLE)
-    (seeded := lab_with(SMALL)).import_table(folder / "seed.csv")
-    seeded.export(folder / "seed.xlsx")
-    listed = SMALL.replace("  kind", "  candidates: allowed.csv\n  kind")
-    readers = {
-        "other.yaml": (SMALL.encode(), lambda path: Campaign.open(path).status()),
-        "results.csv": (TABLE.encode(), import_it),
-        "results.xlsx": ((folder / "seed.xlsx").read_bytes(), import_it),
-        "allowed.csv": (TABLE.encode(), lambda _: lab_with(listed).next()),
-        "old.ledger.json": (
-            (ROOT / "tests/fixtures/format_1.ledger.json").read_bytes(),
-            open_ledger,
-        ),
-    }
-    outcomes, rng = Counter(), random.Random(0)
-    for (name, (content, read)), _ in itertools.product(readers.items(), range(count)):
-        (folder / name).write_bytes(mutated(content, rng))
+
+def describe(error):
+    """A fault in one line, with the product's last line of code if it is a traceback."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if "/campaign" in frame.filename]
+    place = (
+        "" if isinstance(error, Fault) or not own else f" at {own[-1].filename}:{own[-1].lineno}"
+    )
+    return f"{type(error).__name__}: {str(error)[:200]}{place}"
+
+
+def damage(reader, trials, scratch, keep):
+    """Count the verdicts on damaged copies of a reader's file. The sound file must be read."""
+    if not trial(reader, reader.sound(), scratch / "sound"):
+        raise Fault(f"{reader.name}: the sound {reader.target} was refused")
+    verdicts, size = Counter(), len(reader.files[reader.target])
+    for number in range(max(1, round(trials * reader.share))):
+        rng = np.random.default_rng([zlib.crc32(f"{reader.name}{reader.target}".encode()), number])
+        content = reader.damaged(rng)
         try:
-            read(folder / name)
-            outcomes[name, "read"] += 1
-        except CampaignError:
-            outcomes[name, "refused"] += 1
-        except Exception:
-            outcomes[name, "TRACEBACK"] += 1
-            traceback.print_exc(limit=-2)
-    return outcomes
+            verdicts["read" if trial(reader, content, scratch / str(number)) else "refused"] += 1
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # a panic in a Rust library is no Exception
+            verdicts["faults"] += 1
+            label = f"{reader.target}-{size}-{number}"
+            print(f"{reader.name} ({label}): {describe(error)}", file=sys.stderr)
+            if keep:
+                write_all(reader.files | {reader.target: content}, keep / label)
+    return verdicts
+
+
+def main():
+    """Print a table of the verdicts, and exit with 1 if there was a fault."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=200, help="for each file; fewer if slow")
+    parser.add_argument("--kills", type=int, default=500)
+    parser.add_argument("--only", nargs="+", choices=["kills", *READERS], metavar="GROUP")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER")
+    arguments = parser.parse_args()
+    groups, total = arguments.only or ["kills", *READERS], Counter()
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        os.environ["CAMPAIGN_CACHE"] = str(scratch / "cache")
+        if "kills" in groups:
+            print(f"Of {arguments.kills} kills: {dict(kills(scratch, arguments.kills))}\n")
+        print("| Input | Read | Refused with a message | Faults | CPU s |\n|---|---|---|---|---|")
+        for group in (group for group in groups if group in READERS):
+            rows = defaultdict(Counter)
+            for reader in READERS[group]():
+                began_s = time.process_time()
+                rows[reader.name].update(damage(reader, arguments.trials, scratch, arguments.keep))
+                rows[reader.name]["seconds"] += time.process_time() - began_s
+            for label, row in rows.items():
+                cells = (f"{row[key]:,.0f}" for key in ("read", "refused", "faults", "seconds"))
+                print(f"| {label} | {' | '.join(cells)} |", flush=True)
+                total.update(row)
+    count = total["read"] + total["refused"] + total["faults"]
+    print(f"\n{count:,} damaged files, {total['faults']} faults.")
+    sys.exit(1 if total["faults"] else 0)
 
 
 if __name__ == "__main__":
-    for trial, count in ((kills, 500), (mutations, 1000)):
-        with tempfile.TemporaryDirectory() as scratch:
-            print(dict(trial(Path(scratch), count)))
+    main()

@@ -154,3 +154,50 @@ def dma_dialects(rows):
             *(f"\t{line}\tok" for line in lines(in_pa[:, :5], "\t")),
         ),
     }
+
+
+def netzsch_side_by_side(decimal="."):
+    """A DATA COMPARE export of two samples, each heated at 20 K/min and cooled at 10."""
+    facts = {
+        "EXPORTTYPE": ["DATA COMPARE"] * 4,
+        "FILE": ["a.ngb", "a.ngb", "b.ngb", "b.ngb"],
+        "SAMPLE": ["A", "A", "B", "B"],
+        "SAMPLE MASS /mg": ["10.5", "10.5", "7.5", "7.5"],
+        "EXO": ["-1"] * 4,
+        "RANGE": ["0°C/20.0(K/min)/200°C", "200°C/10.0(K/min)/0°C"] * 2,
+    }
+    head = [f"#{key}:".ljust(30) + "".join(v.ljust(29) for v in row) for key, row in facts.items()]
+    celsius = np.arange(0.0, 201)
+    legs = [
+        (1.2 + 0.3 * norm.cdf(celsius, tg_c, 4)) * rate / 60
+        for tg_c, rate in ((90, 20), (86, -10), (120, 20), (116, -10))
+    ]
+    head = [line.replace(".5", f"{decimal}5").replace(".0", f"{decimal}0") for line in head]
+    header = "##Temp./°C" + ";DSC/(mW/mg)" * 4
+    return _text(*head, "", header, *lines(np.c_[celsius, *legs], ";", decimal))
+
+
+def frequency_pairs():
+    """A temperature column beside each signal. Tg is 114, 120 and 126 °C at 0.1, 1 and 10 Hz."""
+    sweeps = {hz: sweep(tg_c=tg_c) for hz, tg_c in ((0.1, 114), (1, 120), (10, 126))}
+    signals = {"Storage Modulus (MPa)": 3, "Tan Delta": 5}
+    labels = [cell for _ in signals for hz in sweeps for cell in (f"bar {hz}Hz", "")]
+    header = [cell for name in signals for _ in sweeps for cell in ("Temperature (°C)", name)]
+    rows = np.hstack([each[:, [1, i]] for i in signals.values() for each in sweeps.values()])
+    return table(header, rows, above=[",".join(labels)])
+
+
+def rheometer_intervals():
+    """30 s of oscillation, in which G′ crosses G″ at 10 s, and then 30 s of rotation."""
+    head = ["Time,Storage Modulus,Loss Modulus,Viscosity", "[s],[Pa],[Pa],[Pa·s]"]
+    oscillating = [f"{s},{s},10,******" for s in range(1, 31)]
+    rotating = [f"{s},******,******,25" for s in range(31, 61)]
+    return _text(*head, *oscillating, "Interval:,,2,", *head, *rotating)
+
+
+def ta_binary(rows):
+    """The bytes of a TA Q-series file of a 10 mg run, from rows in s, °C and mW."""
+    signals = ["Sig1 Time (min)", "Sig2 Temperature (°C)", "Sig3 Heat Flow (mW)"]
+    head = "\r\n".join(["\ufeffCLOSED", "Size 10.0000 mg", "Exotherm UP", *signals, "\f"])
+    numbers = np.vstack([rows * [1 / 60, 1, 1], [-100, 0, 0]]).astype("<f4").tobytes()
+    return head.encode("utf-16-le") + b"\x03" + numbers

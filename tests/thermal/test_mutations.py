@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from benchmarks.fault_damage import damage_lines as mutated
 from campaign.plugin import CampaignError
 from campaign.plugin.output import to_plain
 from campaign_thermal.dma import analysis as dma
@@ -22,51 +23,6 @@ DIALECTS = {
     "dsc": exports.dsc_dialects(exports.partly_cured(150)),
     "dma": exports.dma_dialects(exports.sweep(np.arange(60.0, 180, 2))),
 }
-TOKENS = [
-    "",
-    "0",
-    "-1",
-    "nan",
-    "inf",
-    "1e308",
-    "1e17",
-    "1e-300",
-    "1.2.3",
-    '"',
-    "text",
-    "\0",
-    "٣",
-    "\t",
-]
-
-
-def mutated(text, rng):
-    lines = text.split("\n")
-    for _ in range(rng.integers(1, 4)):
-        # Half of the damage falls on the header, which is a small part of the file.
-        at = rng.integers(min(len(lines), rng.choice([12, len(lines)])))
-        span = slice(at, at + rng.choice([1, 3, 40, 1000]))
-        token, kind = rng.choice(TOKENS), rng.integers(7)
-        if kind == 0:
-            lines[span] = [""]
-        elif kind == 1:
-            lines[span] = lines[span] * 2
-        elif kind == 2:
-            lines[span] = rng.permutation(lines[span]).tolist()
-        elif kind == 3:
-            lines[span] = [lines[at]] * len(lines[span])
-        elif kind == 4:
-            cut = rng.integers(len(lines[at]) + 1)
-            lines[at] = lines[at][:cut] + token + lines[at][cut + rng.integers(4) :]
-        else:
-            separator = next((mark for mark in ("\t", ";", "     ") if mark in lines[at]), ",")
-            rows = [line.split(separator) for line in lines[span]]
-            column = rng.integers(len(rows[0]))
-            lines[span] = [separator.join([*r[:column], token, *r[column + 1 :]]) for r in rows]
-    content = bytearray("\n".join(lines).encode())
-    if content and rng.random() < 0.1:
-        content[rng.integers(len(content))] = rng.integers(256)
-    return content[: rng.integers(len(content) + 1)] if rng.random() < 0.2 else content
 
 
 def analysed(technique, path):
