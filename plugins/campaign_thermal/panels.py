@@ -16,6 +16,10 @@ MOST_PANELS = 24
 
 
 def save_panels(items: Sequence[Item], draw: "Callable[[Axes, Item], None]", path: Path) -> None:
+    """Save a figure in which `draw(axes, item)` fills one panel for each item.
+
+    The ending of `path` sets the format. Raises CampaignError for more than `MOST_PANELS` items.
+    """
     if len(items) > MOST_PANELS:
         raise CampaignError(
             f"One figure holds {MOST_PANELS} panels, and these files need {len(items)}.",

@@ -9,14 +9,17 @@ from typing import Annotated, Literal, TypeVar
 from typer import Option
 
 from campaign.plugin import CampaignError, choices_hint
-from campaign.plugin.tables import parse_number
+from campaign.plugin.tables import looks_numeric, parse_number
 
 Word = TypeVar("Word", bound=str)
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The options that every command reading an instrument file shares, as typed."""
+    """The options that every command which reads an instrument file shares.
+
+    None or empty means that the option was not given, and the file must say.
+    """
 
     columns: Sequence[str] = ()  # --column heat_flow=Value (a header, or a position from 1)
     units: Sequence[str] = ()  # --unit time=min
@@ -27,7 +30,7 @@ class ReadOptions:
     hold_c: float | None = None  # --hold, for an isotherm exported without its temperature
 
     def for_another_sample(self) -> "ReadOptions":
-        """For a blank or a reference from the same instrument, whose mass and sheet are its own."""
+        """These options for a blank or a reference run, which has its own mass and sheet."""
         return replace(self, mass_mg=None, sheet=None)
 
 
@@ -100,17 +103,26 @@ BlankOption = Annotated[
 def parse_limits(
     typed: str | None, example: str = "--limits 90..220"
 ) -> tuple[float, float] | None:
-    """LOW..HIGH as two numbers. `example` shows the option in the error."""
+    """The two numbers of a range typed as LOW..HIGH; None if nothing was typed.
+
+    Raises CampaignError unless LOW is below HIGH. `example` is the option with a valid value, for
+    that message.
+    """
     if typed is None:
         return None
-    low, dots, high = typed.partition("..")
-    if not dots or (limits := (parse_number(low), parse_number(high)))[0] >= limits[1]:
-        raise CampaignError(f"'{typed[:40]}' is not a range.", f"Write it like {example}.")
-    return limits
+    option, (low, dots, high) = example.split()[0], typed.partition("..")
+    if dots and looks_numeric(low) and looks_numeric(high):
+        try:
+            limits = parse_number(low), parse_number(high)
+        except CampaignError as error:
+            raise error.at(option) from error
+        if limits[0] < limits[1]:
+            return limits
+    raise CampaignError(f"'{typed[:40]}' is not a range.", f"Write it like {example}.", option)
 
 
 def record_number(options: Mapping[str, str], name: str) -> float | None:
-    """An option of `record`, which hands them all over as text."""
+    """The number given for `--NAME` of `record`, whose options are all text; None if absent."""
     try:
         return parse_number(options[name]) if name in options else None
     except CampaignError as error:
@@ -118,6 +130,7 @@ def record_number(options: Mapping[str, str], name: str) -> float | None:
 
 
 def record_word(options: Mapping[str, str], name: str, words: Sequence[Word]) -> Word | None:
+    """Which of `words` was given for `--NAME` of `record`, in any letter case; None if absent."""
     if name not in options:
         return None
     for word in words:
@@ -129,6 +142,7 @@ def record_word(options: Mapping[str, str], name: str, words: Sequence[Word]) ->
 
 
 def record_segment(options: Mapping[str, str]) -> int | None:
+    """The whole number given for `--segment` of `record`; None if absent."""
     number = record_number(options, "segment")
     if number is not None and not number.is_integer():
         raise CampaignError("A segment is a whole number.", place="--segment")
@@ -136,6 +150,7 @@ def record_segment(options: Mapping[str, str]) -> int | None:
 
 
 def from_record(options: Mapping[str, str]) -> ReadOptions:
+    """The reading options among those of `record`. Commas or line breaks part repeated values."""
     directions: tuple[Literal["up", "down"], ...] = ("up", "down")
     return ReadOptions(
         columns=re.split("[,\n]", options["column"]) if "column" in options else (),

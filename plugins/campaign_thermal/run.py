@@ -8,8 +8,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from campaign.plugin import CampaignError
+
 Floats = NDArray[np.float64]
 Direction = Literal["up", "down"]
+ModulusKind = Literal["tensile", "shear"]  # E′ or G′
 SegmentKind = Literal["heating", "cooling", "isothermal"]
 
 
@@ -28,12 +31,13 @@ class Segment:
 
     @property
     def rows(self) -> slice:
+        """The slice that cuts this leg out of any signal of its run."""
         return slice(self.start, self.stop)
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """Signals of equal length, in the order measured; None where the file has no such column.
+    """One measurement: signals of shape (rows,) in the order measured, None where not exported.
 
     Time, temperature, heat flow and conversion are always finite, and time never runs backwards.
     The other signals hold NaN where the instrument left a cell empty.
@@ -60,6 +64,7 @@ class Run:
     storage_pa: Floats | None = None
     loss_pa: Floats | None = None
     modulus_unit_known: bool = True
+    modulus_kind: ModulusKind | None = None  # None if the file does not say, or is not a DMA's
     tan_delta: Floats | None = None  # any one of these three is derived from the other two
     frequency_hz: Floats | None = None
     viscosity_pa_s: Floats | None = None
@@ -72,7 +77,15 @@ class Run:
 
     @property
     def label(self) -> str:
+        """How messages name the run: its file, and its name there if it has one."""
         return f"{self.source} ({self.name})" if self.name else self.source
+
+    def segment_numbered(self, number: int) -> Segment:
+        """The segment that `--segment` names, from 1. Raises CampaignError if there is none."""
+        if not 1 <= number <= len(self.segments):
+            hint = f"Choose from 1 to {len(self.segments)}."
+            raise CampaignError(f"There is no segment {number}.", hint, self.label)
+        return self.segments[number - 1]
 
     def part(self, segment: Segment) -> Run:
         """The run cut down to one of its segments."""

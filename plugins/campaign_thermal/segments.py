@@ -19,6 +19,8 @@ START_UP_S = {"heating": 30.0, "cooling": 30.0, "isothermal": 55.0}  # the furna
 
 @dataclass
 class _Leg:
+    """Rows `first` to `last` inclusive, over which the temperature follows one straight line."""
+
     first: int
     last: int
     slope: float
@@ -26,7 +28,12 @@ class _Leg:
 
 
 def find_segments(time_s: Floats | None, temperature_c: Floats) -> tuple[Segment, ...]:
-    """The legs of a run. Without a time, rows are taken to be evenly spaced."""
+    """The heatings, coolings and holds of a run, in order and numbered from 1.
+
+    Both arrays have shape (rows,). Without a time, rows are taken to be evenly spaced, and the
+    segments have no rate or duration. The record is cut into straight pieces (Douglas-Peucker),
+    which are then joined across self-heating and overshoot.
+    """
     y = temperature_c
     if len(y) < 2:
         return ()
@@ -45,11 +52,12 @@ def find_segments(time_s: Floats | None, temperature_c: Floats) -> tuple[Segment
     for leg in legs:
         span = slice(leg.first, leg.last + 1)
         rise_k = _slope(x[span], y[span]) * (x[leg.last] - x[leg.first])
-        if abs(rise_k) >= (2 * LEAST_RAMP_K if leg.kind == "isothermal" else np.inf):
+        if leg.kind == "isothermal" and abs(rise_k) >= 2 * LEAST_RAMP_K:
             leg.kind = "heating" if rise_k > 0 else "cooling"
     legs = [leg for leg in _joined(legs, y) if leg.last - leg.first + 1 >= LEAST_ROWS] or legs[:1]
     if time_s is not None:  # reaching the starting temperature is not part of the programme
-        begun_s = {k: time_s[0] + min(s, 0.02 * np.ptp(time_s)) for k, s in START_UP_S.items()}
+        longest_s = 0.02 * np.ptp(time_s)
+        begun_s = {kind: time_s[0] + min(lag_s, longest_s) for kind, lag_s in START_UP_S.items()}
         legs = [leg for leg in legs if time_s[leg.last] > begun_s[leg.kind]] or legs
     return tuple(_segment(number, leg, time_s, y) for number, leg in enumerate(legs, 1))
 
@@ -99,6 +107,7 @@ def _without_excursions(legs: list[_Leg], x: Floats, y: Floats, tolerance: float
 
 
 def _classify(legs: list[_Leg], y: Floats) -> None:
+    """Mark the legs that move far or fast as heating or cooling, in place."""
     moves = np.array([abs(y[leg.last] - y[leg.first]) for leg in legs])
     if np.ptp(y) < LEAST_RAMP_K:
         return

@@ -12,33 +12,41 @@ from campaign_thermal.run import Floats
 
 @dataclass(frozen=True)
 class Line:
+    """The straight line y = intercept + slope × x."""
+
     slope: float
     intercept: float
 
     @classmethod
     def fit(cls, x: Floats, y: Floats) -> "Line":
+        """The least-squares line through the points; level if all x are equal."""
         spread = x - x.mean()
         slope = float(spread @ y / (spread @ spread)) if spread.any() else 0.0
         return cls.through(float(x.mean()), float(y.mean()), slope)
 
     @classmethod
     def through(cls, x: float, y: float, slope: float) -> "Line":
+        """The line with this slope that passes through the point (x, y)."""
         return cls(float(slope), float(y - slope * x))
 
     def at(self, x: float) -> float:
+        """The line's y at one x."""
         return float(self.intercept + self.slope * x)
 
     def over(self, x: Floats) -> Floats:
+        """The line's y at each x of an array."""
         return self.intercept + self.slope * x
 
     def meets(self, other: "Line") -> float:
-        """Where two lines cross; NaN if they are parallel."""
+        """The x at which two lines cross; NaN if they are parallel."""
         closing = self.slope - other.slope
         return (other.intercept - self.intercept) / closing if closing else float("nan")
 
 
 @dataclass(frozen=True)
 class Peak:
+    """A maximum at row `top`, which stands `prominence` above the higher of its two valleys."""
+
     top: int
     prominence: float
     left: int  # the nearest rows on each side that are half the prominence lower
@@ -46,6 +54,7 @@ class Peak:
 
     @property
     def width(self) -> int:
+        """The width at half the prominence, in rows."""
         return self.right - self.left
 
 
@@ -69,22 +78,29 @@ def smooth(y: Floats, sigma: float) -> Floats:
 
 
 def noise_after(noise: float, sigma: float) -> float:
-    """What `smooth` leaves of white noise."""
+    """The standard deviation of white noise that is left after `smooth` with this `sigma`."""
     return noise / max(1.0, 2 * np.sqrt(np.pi) * sigma) ** 0.5
 
 
 def smoothing_for(noise: float, height: float, width: float) -> float:
-    """Rows to average so that noise falls to a thousandth of a peak, but the peak survives."""
+    """The `sigma` for `smooth` that brings noise down to a thousandth of a peak's height.
+
+    It is at most a tenth of the peak's `width`, so that the peak survives. Both are in rows.
+    """
     return min((noise / (1e-3 * height)) ** 2 / 3.5, width / 10) if height > 0 else 0.0
 
 
 def running_median(y: Floats, reach: int) -> Floats:
+    """The median of each row with the `reach` rows on either side. The ends are repeated."""
     padded = np.pad(y, reach, mode="edge")
     return np.median(np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1), axis=1)
 
 
 def evenly(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
-    """At most `most` evenly spaced points; where there are more rows, each is a local mean."""
+    """The curve resampled at no more than `most` evenly spaced points, as (x, y).
+
+    `x` must rise. Where there are more rows than points, each point is a local mean.
+    """
     if len(x) <= most:
         grid = np.linspace(x[0], x[-1], len(x))
         return grid, np.interp(grid, x, y)
@@ -103,7 +119,7 @@ def integral(x: Floats, y: Floats) -> Floats:
 
 
 def peaks_of(y: Floats, least: float, most: int = 12) -> list[Peak]:
-    """Interior maxima that stand at least `least` above the ground on both sides, highest first."""
+    """Up to `most` interior maxima with a prominence above `least`, the most prominent first."""
     tops = 1 + np.flatnonzero((y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:]))
     found = []
     for top in map(int, tops):
@@ -121,12 +137,16 @@ def peaks_of(y: Floats, least: float, most: int = 12) -> list[Peak]:
 
 
 def first(mask: np.ndarray, otherwise: int) -> int:
-    """The first row at which `mask` holds."""
+    """The first row at which `mask` is true, or `otherwise` if there is none."""
     return int(mask.argmax()) if mask.any() else otherwise
 
 
 def summit(x: Floats, y: Floats, top: int, drop: float) -> tuple[float, float]:
-    """A peak's position and height between rows: a parabola through those within `drop` of it."""
+    """The x and y of the peak at row `top`, interpolated between rows.
+
+    It is the vertex of a parabola through the rows that lie within `drop` of the top, or the row
+    itself if no parabola fits.
+    """
     low = y < y[top] - drop
     start = min(top - 1, top - first(low[top::-1], top + 1) + 1)
     stop = max(top + 2, top + first(low[top:], len(y) - top))

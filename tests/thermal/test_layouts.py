@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from xlsxwriter import Workbook
 
 from campaign.plugin import CampaignError
 from campaign_thermal.read_options import ReadOptions
@@ -15,6 +16,7 @@ from .exports import (
     netzsch_side_by_side,
     partly_cured,
     rheometer_intervals,
+    sweep,
     ta_binary,
     table,
     write,
@@ -80,3 +82,18 @@ def test_ta_binary():
         path.write_bytes(damaged)
         with pytest.raises(CampaignError, match=problem):
             read_run(path, "dsc")
+
+
+def test_the_geometry_above_frequency_pairs_is_kept():
+    run = read_run(write("Geometry: torsion\n" + frequency_pairs()), "dma")
+    assert (run.modulus_kind, set(run.frequency_hz)) == ("shear", {0.1, 1, 10})
+
+
+def test_each_sheet_has_its_own_geometry():
+    with Workbook("runs.xlsx") as workbook:
+        for symbol in "EG":
+            sheet = workbook.add_worksheet(symbol)
+            sheet.write_row(0, 0, ["Temperature (°C)", f"{symbol}′ (MPa)", "Tan Delta"])
+            for number, row in enumerate(sweep()[:, 1::2], 1):
+                sheet.write_row(number, 0, row)
+    assert [run.modulus_kind for run in read_runs(Path("runs.xlsx"), "dma")] == ["tensile", "shear"]

@@ -1,7 +1,7 @@
 """A DMA run split by frequency, with the glass transition of each first heating."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,6 @@ from campaign.plugin import CampaignError
 from campaign_thermal.dma.moduli import Moduli, ModuliOptions, no_moduli, read_moduli
 from campaign_thermal.dma.trace import LEAST_POINTS
 from campaign_thermal.dma.transition import NoTransition, Transition, find_transition
-from campaign_thermal.read_options import parse_limits
 from campaign_thermal.run import Run, Segment
 from campaign_thermal.segments import LEAST_RAMP_K, find_segments
 
@@ -18,6 +17,7 @@ SAME_FREQUENCY = 1.03  # instruments log the frequency they reached, not the one
 OFF_FREQUENCY = 1.2  # this factor moves Tg by about half a kelvin
 LEAST_SWEEP_K = 20.0
 MOST_FREQUENCIES = 200
+WINDOW_EXAMPLE = "--window 80..110"
 
 Rows = NDArray[np.intp]
 
@@ -37,7 +37,7 @@ USUAL_OPTIONS = DmaOptions()
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The first heating at one frequency, with its results."""
+    """The first heating at one frequency, with its results. The frequency is None if not stated."""
 
     frequency_hz: float | None
     rows: Rows  # of the run
@@ -57,7 +57,7 @@ class DmaAnalysis:
 
     @property
     def notes(self) -> list[str]:
-        """What a reader of the Tg should know."""
+        """The sentences to show beside the Tg: what was assumed, left out or is unusual."""
         notes, found = [*self.run.notes, *self.cautions], self.chosen.transition
         if self.chosen.leg.kind == "cooling":
             notes.append("This is a cooling scan; Tg on heating is usually a few kelvin higher.")
@@ -77,19 +77,10 @@ class DmaAnalysis:
         return notes
 
     def transition(self) -> Transition:
-        """The specimen's glass transition, or the error that says why it has none."""
+        """The specimen's glass transition. Raises CampaignError with the reason if it has none."""
         if isinstance(found := self.chosen.transition, NoTransition):
             raise CampaignError(_refusal(self.chosen, found), place=self.run.label)
         return found
-
-
-def parse_window(typed: str | None) -> tuple[float, float] | None:
-    """The two temperatures of `--window LOW..HIGH`."""
-    try:
-        return parse_limits(typed)
-    except CampaignError as error:
-        remedy = "Write it like --window 80..110."
-        raise CampaignError("This is not a range of temperatures.", remedy, "--window") from error
 
 
 def _refusal(sweep: Sweep, found: NoTransition) -> str:
@@ -98,7 +89,11 @@ def _refusal(sweep: Sweep, found: NoTransition) -> str:
 
 
 def analyse(run: Run, options: DmaOptions = USUAL_OPTIONS) -> DmaAnalysis:
-    """Tg and the moduli at each frequency. Raises CampaignError if the run is no sweep."""
+    """Find Tg and the moduli at each frequency of a run.
+
+    Raises CampaignError if the run is no temperature sweep. A sweep that merely shows no Tg is
+    returned, with the reason as its `transition`.
+    """
     segment, frequency_hz = options.segment, options.frequency_hz
     if run.temperature_c is None or run.tan_delta is None:
         raise CampaignError("A DMA run needs a temperature and tan δ.", place=run.label)
@@ -106,10 +101,7 @@ def analyse(run: Run, options: DmaOptions = USUAL_OPTIONS) -> DmaAnalysis:
         raise CampaignError("The frequency must be above 0 Hz.", place="--frequency")
     rows = np.arange(len(run.temperature_c))
     if segment is not None:
-        if not 1 <= segment <= len(run.segments):
-            hint = f"Choose from 1 to {len(run.segments)}."
-            raise CampaignError(f"There is no segment {segment}.", hint, run.label)
-        rows = rows[run.segments[segment - 1].rows]
+        rows = rows[run.segment_numbered(segment).rows]
     groups = _by_frequency(run, rows)
     sweeps = []
     for hz, own in groups:
@@ -153,26 +145,24 @@ def _moduli(run: Run, found: Transition | NoTransition, options: ModuliOptions) 
         return no_moduli("the file has no storage modulus")
     if not run.modulus_unit_known:
         return no_moduli("the file names no unit for them; give it like --unit storage=MPa")
-    return read_moduli(found, found.log_storage, options)
+    kind = options.kind or run.modulus_kind or "tensile"  # as in most DMA
+    return read_moduli(found, found.log_storage, replace(options, kind=kind))
 
 
 def _later_heating(run: Run, sweep: Sweep) -> Segment | None:
+    """The next heating after this sweep at the same frequency, if there is one."""
+
     def is_heating_at_frequency(leg: Segment) -> bool:
         hz = None if run.frequency_hz is None else run.frequency_hz[leg.rows]
         has_frequency = hz is None or np.isclose(hz, sweep.frequency_hz or 0, rtol=0.03).sum() > 2
         return leg.kind == "heating" and _span_k(leg) >= LEAST_SWEEP_K and bool(has_frequency)
 
-    return next(
-        (
-            leg
-            for leg in run.segments
-            if leg.start >= sweep.rows[-1] and is_heating_at_frequency(leg)
-        ),
-        None,
-    )
+    later = (leg for leg in run.segments if leg.start >= sweep.rows[-1])
+    return next(filter(is_heating_at_frequency, later), None)
 
 
 def _by_frequency(run: Run, rows: Rows) -> list[tuple[float | None, Rows]]:
+    """Each frequency in Hz with its rows, lowest first. It is None if the file states none."""
     if run.frequency_hz is None or not (run.frequency_hz[rows] > 0).any():
         return [(None, rows)]
     rows = rows[run.frequency_hz[rows] > 0]

@@ -7,8 +7,7 @@ from typer import Argument, Option
 
 from campaign.plugin.output import JsonOption, print_json, show
 from campaign_thermal.dma import view
-from campaign_thermal.dma.analysis import DmaOptions, analyse, parse_window
-from campaign_thermal.dma.geometry import ModulusKind, stated_modulus_kind
+from campaign_thermal.dma.analysis import WINDOW_EXAMPLE, DmaOptions, analyse
 from campaign_thermal.dma.moduli import ModuliOptions
 from campaign_thermal.dma.transition import NoTransition
 from campaign_thermal.panels import save_panels
@@ -20,8 +19,10 @@ from campaign_thermal.read_options import (
     SegmentOption,
     SheetOption,
     UnitOption,
+    parse_limits,
 )
 from campaign_thermal.readers import read_runs
+from campaign_thermal.run import ModulusKind
 
 
 def analyze_dma(
@@ -55,18 +56,15 @@ def analyze_dma(
     Tg comes as the tan δ peak, the loss-modulus peak and the onset of the storage modulus, for
     each frequency of the first heating.
     """
-    options = ReadOptions(column or (), unit or (), rate_k_min=rate, sheet=sheet)
-    window_c = parse_window(window)
-    analyses = []
-    for path in files:
-        runs = read_runs(path, "dma", options)
-        moduli = ModuliOptions(modulus or stated_modulus_kind(path), glassy_at, rubbery_at)
-        analyses += [analyse(run, DmaOptions(segment, frequency, window_c, moduli)) for run in runs]
+    reading = ReadOptions(column or (), unit or (), rate_k_min=rate, sheet=sheet)
+    moduli = ModuliOptions(modulus, glassy_at, rubbery_at)
+    options = DmaOptions(segment, frequency, parse_limits(window, WINDOW_EXAMPLE), moduli)
+    analyses = [analyse(run, options) for path in files for run in read_runs(path, "dma", reading)]
     if plot:  # before any refusal, which the plot helps to understand
         save_panels(analyses, view.draw, plot)
     for analysis in analyses:
         if all(isinstance(sweep.transition, NoTransition) for sweep in analysis.sweeps):
-            analysis.transition()
+            analysis.transition()  # raises, with the reason
     if as_json:
         print_json(view.as_json(analyses))
     else:

@@ -7,17 +7,24 @@ from typing import get_args
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Reading
+from campaign.plugin.tables import convert
 from campaign_thermal.dma.analysis import (
     OFF_FREQUENCY,
+    WINDOW_EXAMPLE,
     DmaAnalysis,
     DmaOptions,
     analyse,
-    parse_window,
 )
-from campaign_thermal.dma.geometry import ModulusKind, stated_modulus_kind
 from campaign_thermal.dma.moduli import CROSSLINKS, GLASSY, RUBBERY, ModuliOptions
-from campaign_thermal.read_options import from_record, record_number, record_segment, record_word
+from campaign_thermal.read_options import (
+    from_record,
+    parse_limits,
+    record_number,
+    record_segment,
+    record_word,
+)
 from campaign_thermal.readers import read_run
+from campaign_thermal.run import ModulusKind
 
 # Specimens of one material repeat within a few kelvin, and their moduli within tens of per cent.
 WIDEST_TG_SPREAD_K = 15.0
@@ -32,13 +39,14 @@ _MODULUS_METHODS = {
 def measure(
     paths: Sequence[Path], methods: Sequence[str], options: Mapping[str, str]
 ) -> list[Reading]:
-    """One specimen a file. Specimens that cannot be averaged are refused together.
+    """A reading by each method from each file, which is one specimen.
 
-    A modulus that a scan does not give is left out with a warning, so that its Tg is still stored.
+    Raises CampaignError if a file gives no Tg, or the specimens cannot be averaged. A modulus that
+    a scan does not give is left out with a warning, so that its Tg is still stored.
     """
     specimens = {path: _analyse(path, options) for path in paths}
-    _check_frequencies(specimens)
-    _check_agreement([_tg_reading(path, specimens[path], "dma_tan_delta") for path in paths])
+    # Specimens whose Tg disagrees are not one material, even if only a modulus is wanted.
+    check_specimens([_tg_reading(path, specimens[path], "dma_tan_delta") for path in paths])
     readings, gaps = [], []
     for method in methods:
         own = []
@@ -50,7 +58,7 @@ def measure(
                 gaps.append(f"{path.name}: {gap}")
             else:
                 own.append(_modulus_reading(path, analysis, method))
-        _check_agreement(own)
+        check_specimens(own)
         readings += own
     gaps = list(dict.fromkeys(gaps))
     if not readings:
@@ -62,14 +70,14 @@ def _analyse(path: Path, options: Mapping[str, str]) -> DmaAnalysis:
     run = read_run(path, "dma", from_record(options))
     frequency_hz = record_number(options, "frequency")
     moduli = ModuliOptions(
-        record_word(options, "modulus", get_args(ModulusKind)) or stated_modulus_kind(path),
+        record_word(options, "modulus", get_args(ModulusKind)),
         record_number(options, "glassy-at"),
         record_number(options, "rubbery-at"),
     )
     chosen = DmaOptions(
         record_segment(options),
         1.0 if frequency_hz is None else frequency_hz,
-        parse_window(options.get("window")),
+        parse_limits(options.get("window"), WINDOW_EXAMPLE),
         moduli,
     )
     return analyse(run, chosen)
@@ -115,10 +123,25 @@ def _modulus_reading(path: Path, analysis: DmaAnalysis, method: str) -> Reading:
     return Reading(method, float(f"{value:.4g}"), unit, [path], details, analysis.notes)
 
 
-def _check_frequencies(specimens: Mapping[Path, DmaAnalysis]) -> None:
-    stated = {path: hz for path, each in specimens.items() if (hz := each.chosen.frequency_hz)}
-    if stated and max(stated.values()) > OFF_FREQUENCY * min(stated.values()):
-        listed = ", ".join(f"{path.name} at {hz:.3g} Hz" for path, hz in stated.items())
+def check_specimens(readings: Sequence[Reading]) -> None:
+    """Raise CampaignError if the mean of these readings would describe none of the specimens.
+
+    All are by one method and in one unit. One with no file stands for a value on record.
+    """
+    if readings:
+        _check_frequencies(readings)
+        _check_agreement(readings)
+
+
+def _name_of(reading: Reading) -> str:
+    return reading.files[0].name if reading.files else "one on record"
+
+
+def _check_frequencies(readings: Sequence[Reading]) -> None:
+    stated = [(_name_of(each), hz) for each in readings if (hz := each.details.get("frequency_hz"))]
+    frequencies_hz = [hz for _, hz in stated]
+    if stated and max(frequencies_hz) > OFF_FREQUENCY * min(frequencies_hz):
+        listed = ", ".join(f"{name} at {hz:.3g} Hz" for name, hz in stated)
         raise CampaignError(
             f"The specimens were measured at different frequencies: {listed}.",
             "Their Tg values are not comparable. Record those at one frequency (see --frequency).",
@@ -126,18 +149,15 @@ def _check_frequencies(specimens: Mapping[Path, DmaAnalysis]) -> None:
 
 
 def _check_agreement(readings: Sequence[Reading]) -> None:
-    """Refuse readings of one method whose mean would describe none of the specimens."""
-    if not readings:
-        return
-    low, high = min(each.value for each in readings), max(each.value for each in readings)
     result = _MODULUS_METHODS.get(readings[0].method, "Tg")
-    agree = (
-        high - low <= WIDEST_TG_SPREAD_K if result == "Tg" else high <= WIDEST_MODULUS_RATIO * low
-    )
-    if not agree:
-        listed = ", ".join(
-            f"{each.files[0].name} {each.value:.4g} {each.unit}" for each in readings
-        )
+    if result == "Tg":
+        values_c = [convert(each.value, each.unit, "°C") for each in readings]
+        do_agree = max(values_c) - min(values_c) <= WIDEST_TG_SPREAD_K
+    else:
+        values = [each.value for each in readings]
+        do_agree = max(values) <= WIDEST_MODULUS_RATIO * min(values)
+    if not do_agree:
+        listed = ", ".join(f"{_name_of(e)} {e.value:.4g} {e.unit}".strip() for e in readings)
         raise CampaignError(
             f"The specimens disagree too much in {result} to be averaged: {listed}.",
             "Look at them with `campaign analyze dma --plot`, and record only those you trust.",

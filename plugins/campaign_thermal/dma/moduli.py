@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from campaign_thermal.cure_units import GAS_CONSTANT_J, PA_PER_MPA, ZERO_C_K
-from campaign_thermal.dma.geometry import ModulusKind
 from campaign_thermal.dma.storage import last_sound_c
 from campaign_thermal.dma.trace import Trace
 from campaign_thermal.dma.transition import Transition
+from campaign_thermal.run import ModulusKind
 from campaign_thermal.shapes import Line
 
 GLASSY, RUBBERY, CROSSLINKS = "glassy modulus", "rubbery modulus", "crosslink density"
@@ -24,9 +24,9 @@ _STIFFEST_RUBBER_MPA = 500.0  # as E′
 
 @dataclass(frozen=True)
 class ModuliOptions:
-    """Which modulus the file holds, and where to read it if not at the usual temperatures."""
+    """Which modulus the file holds, and at what °C to read it. None leaves it to the analysis."""
 
-    kind: ModulusKind = "tensile"
+    kind: ModulusKind | None = None
     glassy_at_c: float | None = None
     rubbery_at_c: float | None = None
 
@@ -41,7 +41,10 @@ class Level:
 
 @dataclass(frozen=True)
 class Moduli:
-    """Each result, or under its name in `missing` a sentence on why there is none."""
+    """A sweep's moduli and crosslink density.
+
+    Where one is None, `missing` has a sentence on why, under `GLASSY`, `RUBBERY` or `CROSSLINKS`.
+    """
 
     kind: ModulusKind | None = None
     glassy: Level | None = None
@@ -51,7 +54,7 @@ class Moduli:
 
 
 def no_moduli(reason: str) -> Moduli:
-    """For a sweep that gives none of the results."""
+    """The Moduli of a sweep that gives none. `reason` is a clause to follow "No moduli:"."""
     return Moduli(missing=dict.fromkeys((GLASSY, RUBBERY, CROSSLINKS), f"No moduli: {reason}."))
 
 
@@ -88,6 +91,7 @@ def read_moduli(found: Transition, log_storage: Trace, options: ModuliOptions) -
 
 
 def _glassy(found: Transition, log_storage: Trace, asked_c: float | None) -> Level | str:
+    """The modulus where the glass is still level, or a clause that says why there is none."""
     start_c, tg_c = float(log_storage.x[0]), found.tan_delta_c
     if asked_c is not None:
         if not start_c <= asked_c < tg_c:
@@ -102,6 +106,7 @@ def _glassy(found: Transition, log_storage: Trace, asked_c: float | None) -> Lev
 
 
 def _rubbery(found: Transition, log_storage: Trace, asked_c: float | None) -> Level | str:
+    """The modulus on the rubbery plateau, or a clause that says why there is none."""
     tg_c = found.tan_delta_c
     end_c = last_sound_c(log_storage, tg_c + LEAST_GAP_K / 2)
     if asked_c is not None:
@@ -129,6 +134,7 @@ def _line_near(log_storage: Trace, at_c: float, reach_k: float) -> Line:
 
 
 def _steepness(log_storage: Trace, at_c: float) -> float:
+    """How fast the modulus changes around a temperature, in decades per kelvin."""
     return abs(_line_near(log_storage, at_c, 2 * _REACH_K).slope)
 
 

@@ -17,7 +17,10 @@ def softening(log_storage: Trace, low_c: float, high_c: float) -> float:
 
 
 def last_sound_c(log_storage: Trace, from_c: float) -> float:
-    """The end of the scan, or where beyond `from_c` a broken specimen turns it erratic."""
+    """The °C up to which the modulus can be trusted.
+
+    That is the end of the scan, or where beyond `from_c` a broken specimen makes it erratic.
+    """
     bends = np.abs(np.diff(log_storage.y, 2, prepend=log_storage.y[0], append=log_storage.y[-1]))
     erratic = (running_median(bends, 3) > _ERRATIC_DECADES) & (log_storage.x > from_c)
     if not erratic.any():

@@ -30,7 +30,7 @@ class Trace:
 
     @classmethod
     def of(cls, temperature_c: Floats, values: Floats | None) -> "Trace | None":
-        """From rows in order of temperature; None if too few of them hold a value."""
+        """The trace of rows that are in order of temperature; None if too few hold a value."""
         if values is None or np.isfinite(values).sum() < LEAST_POINTS:
             return None
         x, y = temperature_c[np.isfinite(values)], values[np.isfinite(values)]

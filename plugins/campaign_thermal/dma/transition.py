@@ -25,7 +25,11 @@ SECOND_PEAK_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Transition:
-    """A sweep's glass transition, by the peaks of tan δ and of E″ and by the onset of E′."""
+    """A sweep's glass transition, by the peaks of tan δ and of E″ and by the onset of E′.
+
+    `tan_delta` is the height of the peak. A value is None where the file lacks the modulus that it
+    needs, or the curve does not show it.
+    """
 
     tan_delta_c: float
     tan_delta: float
@@ -56,7 +60,8 @@ def find_transition(
     """The first peak of tan δ at which the specimen leaves the glass, or why there is none.
 
     Where the storage modulus singles out no peak, it is the highest, unless an earlier one rivals
-    it. The arrays hold one row a point, in any order. Only peaks inside `window_c` can be Tg.
+    it. The arrays have shape (rows,), in any order, and the moduli may have any unit. Only peaks
+    inside `window_c` can be Tg.
     """
     order = np.argsort(temperature_c, kind="stable")
     temperature_c, tan_delta = temperature_c[order], tan_delta[order]
@@ -68,29 +73,30 @@ def find_transition(
         positive = np.where(storage > 0, storage, np.nan)
         log_storage = Trace.of(temperature_c, np.log10(positive)[order])
     peaks = damping.peaks()
-    spiky = {p: why for p in peaks if (why := _spike_reason(damping, p, temperature_c, tan_delta))}
-    glassy = [peak for peak in peaks if _is_glass_transition(damping, peak, log_storage)]
-    glassy.sort(key=lambda peak: -damping.y[peak.top])
-    clean = [peak for peak in glassy if peak not in spiky]
+    reasons = {peak: _spike_reason(damping, peak, temperature_c, tan_delta) for peak in peaks}
+    spiky = {peak: reason for peak, reason in reasons.items() if reason}
+    possible = [peak for peak in peaks if _could_be_tg(damping, peak, log_storage)]
+    possible.sort(key=lambda peak: -damping.y[peak.top])
+    clean = [peak for peak in possible if peak not in spiky]
     if window_c:
-        glassy = [peak for peak in glassy if window_c[0] <= damping.x[peak.top] <= window_c[1]]
-        if not glassy:
+        possible = [peak for peak in possible if window_c[0] <= damping.x[peak.top] <= window_c[1]]
+        if not possible:
             span = f"from {window_c[0]:g} to {window_c[1]:g} °C"
             return NoTransition(f"tan δ has no peak {span} that softens the specimen")
 
-    candidates = _highest_and_earlier(damping, [peak for peak in glassy if peak in clean])
+    candidates = _highest_and_earlier(damping, [peak for peak in possible if peak in clean])
     decisive = next(
-        (p for p in candidates if _ends_the_glass(damping, p, clean, log_storage)), None
+        (p for p in candidates if _leaves_the_glass(damping, p, clean, log_storage)), None
     )
     main = decisive or (candidates[-1] if candidates else None)
     # A specimen may break, slip or melt once it is soft, which takes nothing from a Tg before it.
-    suspect = next(iter(glassy or peaks), None)
+    suspect = next(iter(possible or peaks), None)
     if suspect and suspect in spiky and not (decisive and decisive.top < suspect.top):
         return NoTransition(spiky[suspect])
-    if not (decisive or window_c) and (edge := _higher_edge(damping, main)):
+    if not (decisive or window_c) and (edge := _edge_reason(damping, main)):
         return NoTransition(edge)
     if main is None:
-        return NoTransition(_why_none(damping, peaks, temperature_c, tan_delta))
+        return NoTransition(_no_peak_reason(damping, peaks, temperature_c, tan_delta))
     if doubt := _rival_reason(damping, main, candidates):
         return NoTransition(doubt)
 
@@ -119,7 +125,7 @@ def _is_distinct(damping: Trace, peak: Peak) -> bool:
 
 
 def _highest_and_earlier(damping: Trace, by_height: list[Peak]) -> list[Peak]:
-    """In order of temperature, so the highest comes last."""
+    """The highest peak and the notable ones before it, in order of temperature."""
     if not by_height:
         return []
     highest = by_height[0]
@@ -131,6 +137,7 @@ def _highest_and_earlier(damping: Trace, by_height: list[Peak]) -> list[Peak]:
 
 
 def _next_peak(damping: Trace, peak: Peak, clean: list[Peak]) -> Peak | None:
+    """The first distinct peak after this one that is not small beside it."""
     least = SECOND_PEAK_SHARE * peak.prominence
     later = [p for p in clean if p.top > peak.top and p.prominence >= least]
     return min((p for p in later if _is_distinct(damping, p)), key=lambda p: p.top, default=None)
@@ -143,6 +150,7 @@ def _softening(damping: Trace, peak: Peak, log_storage: Trace) -> float:
 def _cured_on_by(
     damping: Trace, peak: Peak, clean: list[Peak], log_storage: Trace | None
 ) -> float | None:
+    """The factor by which the modulus rises after a peak; None if too little to mean cure."""
     if log_storage is None:
         return None
     following = _next_peak(damping, peak, clean)
@@ -152,7 +160,7 @@ def _cured_on_by(
     return factor if factor >= least else None
 
 
-def _ends_the_glass(
+def _leaves_the_glass(
     damping: Trace, peak: Peak, clean: list[Peak], log_storage: Trace | None
 ) -> bool:
     """Whether the modulus collapses at a peak, or rises after it: a glass cannot cure on."""
@@ -163,6 +171,7 @@ def _ends_the_glass(
 
 
 def _rival_reason(damping: Trace, main: Peak, candidates: list[Peak]) -> str | None:
+    """Why an earlier peak of like height leaves Tg in doubt; None if there is no such peak."""
     least = RIVAL_SHARE * damping.y[main.top]
     rivals = [peak for peak in candidates if peak.top < main.top and damping.y[peak.top] >= least]
     if not rivals:
@@ -175,7 +184,8 @@ def _rival_reason(damping: Trace, main: Peak, candidates: list[Peak]) -> str | N
     )
 
 
-def _is_glass_transition(damping: Trace, peak: Peak, log_storage: Trace | None) -> bool:
+def _could_be_tg(damping: Trace, peak: Peak, log_storage: Trace | None) -> bool:
+    """Whether a peak is high or narrow enough for a Tg, and the specimen softens across it."""
     width_k = damping.x[peak.right] - damping.x[peak.left]
     height = damping.y[peak.top]
     if height < LOW_TAN_DELTA and (width_k > WIDE_K or peak.prominence < height / 3):
@@ -210,7 +220,8 @@ def _spike_reason(
     )
 
 
-def _higher_edge(damping: Trace, main: Peak | None) -> str | None:
+def _edge_reason(damping: Trace, main: Peak | None) -> str | None:
+    """Why the true peak may lie outside the scan; None unless tan δ is highest at an end."""
     y = smooth(damping.y, len(damping.y) / 200)
     edge = 0 if y[0] > y[-1] else -1
     scatter = noise_of(damping.y)
@@ -225,7 +236,9 @@ def _higher_edge(damping: Trace, main: Peak | None) -> str | None:
     )
 
 
-def _why_none(damping: Trace, peaks: list[Peak], temperature_c: Floats, tan_delta: Floats) -> str:
+def _no_peak_reason(
+    damping: Trace, peaks: list[Peak], temperature_c: Floats, tan_delta: Floats
+) -> str:
     span = f"from {damping.x[0]:.0f} to {damping.x[-1]:.0f} °C"
     if np.nanmax(tan_delta) > 2 * abs(damping.y.max()):
         spike_c = temperature_c[np.nanargmax(tan_delta)]
@@ -239,7 +252,10 @@ def _why_none(damping: Trace, peaks: list[Peak], temperature_c: Floats, tan_delt
 
 
 def _loss_peak(loss: Trace | None, low_c: float, high_c: float) -> float | None:
-    """The loss modulus peaks a little below tan δ; its peaks further down are other relaxations."""
+    """The °C of the loss-modulus peak that belongs to the tan δ peak from `low_c` to `high_c`.
+
+    It lies a little below that of tan δ. Peaks further down are other relaxations.
+    """
     if loss is None:
         return None
     lowest_c = low_c - max(20.0, 2 * (high_c - low_c))

@@ -62,7 +62,7 @@ def as_json(analyses: Sequence[DmaAnalysis]) -> dict[str, Any]:
 
 
 def as_document(analyses: Sequence[DmaAnalysis]) -> Document:
-    """A section for each specimen."""
+    """What the terminal shows: a section for each specimen, with its Tg, tables and notes."""
     return Document("DMA", [_section(analysis) for analysis in analyses])
 
 

@@ -13,13 +13,18 @@ from campaign_thermal.dsc.prepare import curves_of, reversing_curves
 from campaign_thermal.run import Direction, Run
 
 ASK_FOR_MASS = "Give it in mg, as in --mass 10.2."
-LOOK = "Look at it with `campaign analyze dsc --plot FILE`."
-APART_K = 15.0
+ASK_TO_PLOT = "Look at it with `campaign analyze dsc --plot FILE`."
+WINDOW_EXAMPLE = "--window 40..90"
+LEAST_GAP_K = 15.0  # temperatures nearer than this count as one point of the programme
 
 
 @dataclass(frozen=True)
 class DscAnalysis:
-    """The legs of a run. `direction` is that of exotherms in the file, if anything shows it."""
+    """What each leg of a run shows.
+
+    `direction` is the way exotherms point in the file; None if it does not say and nothing depends
+    on it.
+    """
 
     run: Run
     direction: Direction | None
@@ -29,13 +34,17 @@ class DscAnalysis:
 
     @property
     def glass_legs(self) -> dict[str, Leg]:
-        """The leg that gives Tg by each method that gives one, the default first."""
+        """The leg that gives Tg, for each method that finds one. The preferred method is first."""
         heatings = [leg for leg in self.legs if leg.curve.segment.kind == "heating"]
-        drops = {b: a.curve.segment.end_c - b.curve.segment.start_c for a, b in pairwise(heatings)}
+        reheatings = [
+            later
+            for earlier, later in pairwise(heatings)
+            if earlier.curve.segment.end_c - later.curve.segment.start_c > LEAST_GAP_K
+        ]
         choices = {
-            "dsc_midpoint": [leg for leg in heatings if _is_first_look(leg, heatings)],
+            "dsc_midpoint": [leg for leg in heatings if _is_first_heating(leg, heatings)],
             "dsc_reversing": self.reversing,
-            "dsc_second_heating": [leg for leg in drops if drops[leg] > APART_K][:1],
+            "dsc_second_heating": reheatings[:1],
             "dsc_cooling": [leg for leg in self.legs if leg.curve.segment.kind == "cooling"],
         }
         found = {name: [leg for leg in legs if leg.glass] for name, legs in choices.items()}
@@ -43,19 +52,23 @@ class DscAnalysis:
 
     @property
     def glass_leg(self) -> Leg | None:
+        """The leg that gives the run's Tg by the preferred method; None if no leg has one."""
         return next(iter(self.glass_legs.values()), None)
 
     @property
     def cure_leg(self) -> Leg | None:
+        """The leg with the largest cure exotherm; None if no leg has one."""
         curing = (leg for leg in self.legs if leg.exotherms)
         return max(curing, key=lambda leg: leg.exotherms[0].heat, default=None)
 
     @property
     def per_mass(self) -> bool:
+        """Whether heat flow is in W/g and heat in J/g. If not, they are in mW and mJ."""
         return self.legs[0].curve.per_mass
 
     @property
     def notes(self) -> list[str]:
+        """The sentences to show beside the results: assumptions, doubts and their remedies."""
         notes = [*self.reading_notes, *(note for leg in self.legs for note in leg.notes)]
         if (method := next(iter(self.glass_legs), "dsc_midpoint")) != "dsc_midpoint":
             notes.append(f"No first heating gives a Tg, so it is given by the method {method}.")
@@ -64,9 +77,10 @@ class DscAnalysis:
         return notes
 
     def enthalpy_j_g(self) -> float:
-        """The whole heat of the largest exotherm, or the error that says why it is unknown."""
+        """The whole heat of the largest exotherm. Raises CampaignError if it is not known."""
         if not (leg := self.cure_leg):
-            hint = " ".join([*[note for note in self.notes if "--limits" in note][:2], LOOK])
+            remedies = [note for note in self.notes if "--limits" in note]
+            hint = " ".join([*remedies[:2], ASK_TO_PLOT])
             raise CampaignError("No cure exotherm was found.", hint, self.run.label)
         unknown = f"The exotherm peaks at {leg.exotherms[0].peak_c:.1f} °C, but its enthalpy"
         if not self.per_mass:
@@ -77,9 +91,13 @@ class DscAnalysis:
         return leg.exotherms[0].heat
 
 
-def _is_first_look(leg: Leg, heatings: list[Leg]) -> bool:
-    """Whether earlier heatings, such as a dash up to a hold, missed its Tg and stopped short."""
-    tg, top_c = leg.glass, leg.curve.segment.end_c - APART_K
+def _is_first_heating(leg: Leg, heatings: list[Leg]) -> bool:
+    """Whether this heating shows a Tg that no earlier heating could have shown.
+
+    An earlier one, such as a dash up to a hold, does not count if it missed that Tg and stopped
+    short.
+    """
+    tg, top_c = leg.glass, leg.curve.segment.end_c - LEAST_GAP_K
     return tg is not None and not any(
         each.curve.covers((tg.onset_c, tg.end_c)) or each.curve.segment.end_c > top_c
         for each in heatings[: heatings.index(leg)]
@@ -94,7 +112,12 @@ def analyse(
     blank: Run | None = None,
     window_c: Span | None = None,
 ) -> DscAnalysis:
-    """Explain every leg, or only `segment`. `limits` bound the cure, and `window_c` the Tg."""
+    """Find the glass transitions, exotherms and other events of every leg, or only of `segment`.
+
+    `limits` fix where the cure is integrated: °C on a ramp, minutes into a hold. `window_c` is
+    where to look for Tg. `blank` is a run to subtract first. Raises CampaignError if the run is too
+    short, an option does not fit it, or it reads both ways up.
+    """
     curves, direction, notes = curves_of(run, blank)
     found = dict(exotherms_by_leg(run, curves, segment, baseline, limits))
     legs = [Leg.of(curve, exotherms, window_c) for curve, exotherms in found.items()]

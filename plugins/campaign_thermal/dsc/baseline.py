@@ -23,7 +23,11 @@ FOOT, FLAT_J_GK2 = 0.02, 1e-3  # a peak ends below this share of its height, and
 
 
 def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
-    """The `bridge` under the peak that `own` make, and the points of the trace that it spans."""
+    """The baseline under the peak that the terms `own` make up, and where that peak lies.
+
+    Returns the baseline at each point of the ramp's trace in J/(g K), whether it is uneven, and the
+    slice of points that the peak spans.
+    """
     trace, terms = explain(curve).trace, explain(curve).best.terms
     x, peak = trace.x, total(own, trace.x)
     start, end = np.flatnonzero(peak >= FOOT * peak.max())[[0, -1]]
@@ -36,7 +40,8 @@ def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
     start -= first(slope[start::-1] < FLAT_J_GK2, start)
     end += first(slope[end:] > -FLAT_J_GK2, len(x) - 1 - end)
     steps = [t for t in beside if t.kind == "step" and t.centre <= x[risen]]
-    step, hidden, lift = max(steps, key=lambda step: step.centre, default=None), None, 0 * x
+    step = max(steps, key=lambda step: step.centre, default=None)
+    hidden, lift = None, np.zeros_like(x)
     if step and step.centre + 5 * step.width > x[start]:
         start, hidden = int(np.searchsorted(x, step.centre)), HIDDEN * total([step], x)
         # Where the fall may be a dip and not a step, start between the two baselines.
@@ -52,18 +57,23 @@ def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
 def bridge(
     trace: Trace, others: Floats, peak: Floats, inside: slice, hidden: Floats | None
 ) -> tuple[Floats, bool]:
-    """The baseline at `trace.x` in J/(g K), carried across `inside`; and whether it is uneven.
+    """The baseline at `trace.x` in J/(g K), carried across the points `inside`; and if it is
+    uneven.
 
-    It is `others` plus the kriging estimate of a line, a bow and wander, and a shift in step with
-    conversion, which depends on the baseline in turn and is iterated; or, where the peak hides the
-    end of a step, a shift shaped like `hidden`. The points outside decide, by their likelihood, how
-    stiff it is and whether they still hold the tails of the fitted `peak`.
+    `others` is the sum of the terms beside the peak, and `peak` that of its own, both at `trace.x`.
+    The baseline is `others`, plus the kriging estimate of a line, a bow and wander, plus a shift in
+    heat capacity.
+
+    The shift follows conversion, which depends on the baseline in turn, so the two are iterated.
+    Where the peak hides the end of a step, the shift has the shape of `hidden` instead. The points
+    outside decide, by their likelihood, how stiff the baseline is and whether they still hold the
+    peak's tails.
     """
     x, known = trace.x, np.ones(len(trace.x), dtype=bool)
     known[inside] = False
     low, high = np.minimum.outer(x, x), np.maximum.outer(x, x)
     rough = BOW**2 * low**2 * (3 * high - low) / 6 + (1.5 * trace.wander) ** 2 * low
-    shift = 0 * x if hidden is None else hidden
+    shift = np.zeros_like(x) if hidden is None else hidden
     known[: inside.start] &= shift[: inside.start] >= 0.02 * shift.min()  # nor a step's own flank
     rest = (trace.y - others - peak)[known]
     scatter = trace.noise**2 * np.eye(len(rest)) + np.outer(peak[known], peak[known])
@@ -73,7 +83,7 @@ def bridge(
         scatter += np.outer(tail, tail)
     for _ in range(4 if hidden is None else 1):
         options = []
-        for share in (1, 1e-3):
+        for share in (1, 1e-3):  # of the roughness: an uneven baseline, and an even one
             prior = (1 + 1e-3 * np.outer(x, x) + share * rough + np.outer(shift, shift))[:, known]
             weights = np.linalg.solve(prior[known] + scatter, rest - rest.mean())
             cost = weights @ (rest - rest.mean()) + np.linalg.slogdet(prior[known] + scatter)[1]

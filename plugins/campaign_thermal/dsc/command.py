@@ -9,7 +9,7 @@ from campaign.plugin.output import JsonOption, print_json, show
 from campaign_thermal import read_options as shared
 from campaign_thermal.dsc import plot as plotting
 from campaign_thermal.dsc import view
-from campaign_thermal.dsc.analysis import analyse
+from campaign_thermal.dsc.analysis import WINDOW_EXAMPLE, analyse
 from campaign_thermal.dsc.degree import degree_of_cure, total_heat_j_g
 from campaign_thermal.read_options import ReadOptions, parse_limits
 from campaign_thermal.readers import read_run, read_runs
@@ -40,16 +40,16 @@ def analyze_dsc(
     lists the candidates instead.
     """
     options = ReadOptions(column or (), unit or (), mass, exotherm, rate, sheet, hold)
-    span, window_c = parse_limits(limits), parse_limits(window, "--window 40..90")
+    span, window_c = parse_limits(limits), parse_limits(window, WINDOW_EXAMPLE)
     total_j_g = None if total_heat is None else total_heat_j_g(total_heat, options, baseline)
-    empty = read_run(blank, "dsc", options.for_another_sample()) if blank else None
+    blank_run = read_run(blank, "dsc", options.for_another_sample()) if blank else None
     runs = [run for path in files for run in read_runs(path, "dsc", options)]
-    analyses = [analyse(run, segment, baseline, span, empty, window_c) for run in runs]
+    analyses = [analyse(run, segment, baseline, span, blank_run, window_c) for run in runs]
     if plot:  # before any refusal, which the plot helps to understand
         plotting.save(analyses, plot)
     for analysis in analyses:
         if analysis.cure_leg and not (analysis.per_mass or analysis.glass_leg):
-            analysis.enthalpy_j_g()  # the one result needs the mass, so ask for it
+            analysis.enthalpy_j_g()  # raises: the only result needs the mass
     analysed = [(each, degree_of_cure(each, total_j_g) if total_j_g else None) for each in analyses]
     if as_json:
         print_json(view.as_json(analysed))

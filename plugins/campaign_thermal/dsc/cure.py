@@ -27,16 +27,17 @@ def exotherms_by_leg(
     baseline: BaselineKind,
     limits: Span | None,
 ) -> list[tuple[Curve, list[Exotherm]]]:
-    """The legs asked for, each with its exotherms, the largest first."""
+    """Each of the run's `curves`, or only that of `segment`, with its exotherms, the largest first.
+
+    `limits` fix where to integrate: °C on a ramp, minutes into a hold. Raises CampaignError if
+    there is no such segment, or no leg covers the limits.
+    """
     # Heat released on cooling, or in the hold that follows, is crystallisation or lag.
     cooled = {later for cooling, later in pairwise(curves) if cooling.segment.kind == "cooling"}
     holds = [curve for curve in curves if not curve.rate_k_s and curve not in cooled]
     searched = [curve for curve in curves if curve.segment.kind == "heating" or curve in holds]
     if segment is not None:
-        if not 1 <= segment <= len(curves):
-            hint = f"Choose from 1 to {len(curves)}."
-            raise CampaignError(f"There is no segment {segment}.", hint, run.label)
-        curves = searched = [curves[segment - 1]]
+        curves = searched = [curves[run.segment_numbered(segment).number - 1]]
     if limits is None:
         return [(c, find_exotherms(c, baseline) if c in searched else []) for c in curves]
     # Limits mean °C on a ramp and minutes in a hold, so they apply to one kind of leg only.
@@ -44,7 +45,9 @@ def exotherms_by_leg(
     if not (chosen := [curve for curve in covering if curve.is_ramp] or covering):
         cause = f"No leg of the run covers the limits {limits[0]:g} to {limits[1]:g}."
         raise CampaignError(cause, "Give °C for a ramp, or minutes into a hold.", run.label)
-    between = {curve: _between(curve, curve.times_at(limits), baseline) for curve in chosen}
+    between = {
+        curve: _exotherm_between(curve, curve.times_at(limits), baseline) for curve in chosen
+    }
     return [(c, [exotherm] if (exotherm := between.get(c)) else []) for c in curves]
 
 
@@ -54,13 +57,14 @@ def find_exotherms(curve: Curve, baseline: BaselineKind = "conversion") -> list[
         found = [integrate(curve, (curve.time_s[0], curve.time_s[-1]), 0.0)]
     elif curve.is_ramp:
         cures = (event for event in events_of(curve) if event.name == "cure" and not event.doubt)
-        found = [_of_peak(curve, cure.terms, baseline) for cure in cures]
+        found = [_exotherm_of_peak(curve, cure.terms, baseline) for cure in cures]
     else:
         found = [hold_exotherm(curve)] if curve.is_analysable and not curve.per_j_gk else []
     return sorted(filter(None, found), key=lambda each: -each.heat)
 
 
-def _of_peak(curve: Curve, own: Sequence[Term], kind: BaselineKind) -> Exotherm | None:
+def _exotherm_of_peak(curve: Curve, own: Sequence[Term], kind: BaselineKind) -> Exotherm | None:
+    """Integrate the peak that the terms `own` make up, between limits found from the curve."""
     trace, terms = explain(curve).trace, explain(curve).best.terms
     under, is_uneven, inside = under_peak(curve, own)
     low, high = trace.x[[inside.start - 1, inside.stop]]
@@ -73,11 +77,14 @@ def _of_peak(curve: Curve, own: Sequence[Term], kind: BaselineKind) -> Exotherm 
     start_s, end_s = np.interp([low, high], curve.travel_k, curve.outline.time_s)
     under = np.interp(curve.travel_k, trace.x, under) * curve.per_j_gk
     found = integrate(curve, (start_s, end_s), under, kind)
-    flags = {"starts_on_baseline": starts, "ends_on_baseline": ends}
-    return found and replace(found, heat_error=error * curve.scale if is_uneven else 0, **flags)
+    if found is None:
+        return None
+    heat_error = error * curve.scale if is_uneven else 0
+    return replace(found, heat_error=heat_error, starts_on_baseline=starts, ends_on_baseline=ends)
 
 
-def _between(curve: Curve, limits_s: Span, kind: BaselineKind) -> Exotherm | None:
+def _exotherm_between(curve: Curve, limits_s: Span, kind: BaselineKind) -> Exotherm | None:
+    """Integrate between the user's limits, whatever the curve shows there."""
     time_s, heat_flow = curve.outline.time_s, curve.outline.heat_flow
     if not curve.is_ramp:
         level = np.interp(limits_s[1], time_s, smooth(heat_flow, len(time_s) / 120))
@@ -85,6 +92,8 @@ def _between(curve: Curve, limits_s: Span, kind: BaselineKind) -> Exotherm | Non
     trace, ends = explain(curve).trace, np.interp(limits_s, time_s, curve.travel_k)
     start, end = np.rint((ends - trace.x[0]) / trace.cell_k).clip(0, len(trace.x) - 1).astype(int)
     steps = [t for t in explain(curve).best.terms if t.kind == "step" and t.centre < ends[0]]
-    under, _ = bridge(trace, total(steps, trace.x), 0 * trace.x, slice(start + 1, end), None)
+    under, _ = bridge(
+        trace, total(steps, trace.x), np.zeros_like(trace.x), slice(start + 1, end), None
+    )
     under = np.interp(curve.travel_k, trace.x, under) * curve.per_j_gk
     return integrate(curve, limits_s, under, kind)

@@ -31,7 +31,7 @@ class Outline:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """The rows of one leg."""
+    """The signals of one leg of a DSC run, each of shape (rows,)."""
 
     segment: Segment
     time_s: Floats
@@ -42,48 +42,56 @@ class Curve:
 
     @property
     def rate_k_s(self) -> float:
+        """The speed of the ramp in K/s, positive on cooling too; 0 in a hold."""
         return abs(self.segment.rate_k_min or 0) / 60
 
     @property
     def scale(self) -> float:
-        """Brings a threshold per gram to this curve's unit. It never enters a reported value."""
+        """The factor that brings a threshold per gram to this curve's unit.
+
+        With no mass known, it assumes a typical one. It never enters a reported value.
+        """
         return 1.0 if self.per_mass else TYPICAL_MASS_MG
 
     @property
     def per_j_gk(self) -> float:
-        """The heat flow that a heat capacity of 1 J/(g K) gives on this ramp."""
+        """The heat flow that a heat capacity of 1 J/(g K) gives on this ramp; 0 in a hold."""
         return self.rate_k_s * self.scale
 
     @property
     def travel_k(self) -> Floats:
-        """How far the programme has moved at each point of the outline."""
+        """The kelvin that the programme has moved at each point of the outline, from its first."""
         return self.rate_k_s * (self.outline.time_s - self.outline.time_s[0])
 
     def celsius(self, travel_k: float) -> float:
-        """The sample's temperature when the programme has moved so far."""
+        """The sample's temperature once the programme has moved `travel_k` along the outline."""
         return float(np.interp(travel_k, self.travel_k, self.outline.temperature_c))
 
     def times_at(self, span: Span) -> Span:
-        """The times, earlier first, of two °C on a ramp or of two minutes into a hold."""
-        sign, axis = -1 if self.segment.kind == "cooling" else 1, self.axis
-        times_s = np.interp(sign * np.array(span), np.maximum.accumulate(sign * axis), self.time_s)
+        """The two times in s, earlier first, at which the leg reaches the ends of a range of
+        `axis`.
+        """
+        sign = -1 if self.segment.kind == "cooling" else 1
+        rising = np.maximum.accumulate(sign * self.axis)
+        times_s = np.interp(sign * np.array(span), rising, self.time_s)
         return float(times_s.min()), float(times_s.max())
 
     def covers(self, span: Span) -> bool:
-        """Whether the leg passes through a range of its `axis`, or all but."""
+        """Whether the leg passes through a range of its `axis`, to within 2 % of its own length."""
         low, high = np.quantile(self.axis, [0, 1]) + np.array([-0.02, 0.02]) * np.ptp(self.axis)
         return self.is_analysable and low <= span[0] and span[1] <= high
 
     @property
     def axis(self) -> Floats:
-        """°C on a ramp, and minutes into a hold."""
+        """What each row is plotted against: °C on a ramp, and minutes since the start in a hold."""
         return self.temperature_c if self.per_j_gk else (self.time_s - self.time_s[0]) / 60
 
     @property
     def is_cropped_peak(self) -> bool:
         """Whether the instrument's software took out a baseline and cropped a ramp to its peak."""
         share = np.abs(self.heat_flow) / (np.abs(self.heat_flow).max() or 1)
-        ends, near_ends = share[[0, -1]].max(), share[[len(share) // 30, -len(share) // 30]].max()
+        ends = share[[0, -1]].max()
+        near_ends = share[[len(share) // 30, -len(share) // 30]].max()
         return self.is_ramp and ends < 0.02 and near_ends < 0.2 and (share > 0.02).mean() > 0.9
 
     @property
@@ -93,6 +101,7 @@ class Curve:
 
     @property
     def is_analysable(self) -> bool:
+        """Whether the leg has at least `LEAST_ROWS` rows, and time passes in it."""
         return len(self.time_s) >= LEAST_ROWS and self.time_s[-1] > self.time_s[0]
 
     @cached_property
@@ -115,6 +124,7 @@ class Curve:
 
     @cached_property
     def outline(self) -> Outline:
+        """The steady rows, averaged to at most `OUTLINE_POINTS` even steps, with their noise."""
         rows = self.steady
         time_s, heat_flow = evenly(self.time_s[rows], self.heat_flow[rows], OUTLINE_POINTS)
         _, temperature_c = evenly(self.time_s[rows], self.temperature_c[rows], OUTLINE_POINTS)
@@ -124,7 +134,10 @@ class Curve:
 
 
 def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:
-    """Where a steep swing at the very start has died away; 0 if there is none."""
+    """The row at which a steep swing at the very start has died away; 0 if there is no swing.
+
+    `longest_s` is how long such a transient can last.
+    """
     longest_s = min(longest_s, float(np.ptp(time_s)) / 4)
     rows = slice(0, max(LEAST_ROWS, int(np.searchsorted(time_s, time_s[0] + 2 * longest_s))))
     if time_s[rows][-1] == time_s[0]:
@@ -149,5 +162,5 @@ def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:
 
 
 def _largest_ahead(swing: Floats, rows: int) -> Floats:
-    """Looking ahead, the turning point of a hump is not taken for calm."""
+    """The largest swing in the next `rows` rows, so that a hump's top is not taken for calm."""
     return np.lib.stride_tricks.sliding_window_view(swing, rows).max(axis=1)

@@ -19,7 +19,10 @@ MOST_ERROR = 0.02  # of the total heat
 
 @dataclass(frozen=True)
 class Degree:
-    """`value` is 1 - residual / total, or None where the run cannot show it."""
+    """A degree of cure from 0 to 1, which is 1 - residual heat / total heat.
+
+    `note` says it in a sentence. Where the run cannot show it, `value` is None and `note` says why.
+    """
 
     note: str
     value: float | None = None
@@ -28,16 +31,20 @@ class Degree:
 
 
 def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
-    """From the first scan to the run's top temperature, between one cooling and the next.
+    """The sample's degree of cure, given the heat `total_j_g` of the uncured resin.
 
-    So in a partial cure (hold, cool, reheat) the hold only prepares the sample.
+    The residual heat is that of the first scan to reach the run's top temperature, between one
+    cooling and the next. So in a partial cure (hold, cool, reheat) the hold only prepares the
+    sample. Raises CampaignError if the mass is not known.
     """
     if not analysis.per_mass:
         raise CampaignError("The degree of cure needs the mass.", ASK_FOR_MASS, analysis.run.label)
     top_c = max(leg.curve.segment.end_c for leg in analysis.legs)
     stretches = groupby(analysis.legs, lambda leg: leg.curve.segment.kind == "cooling")
     scans = (list(legs) for _, legs in stretches)
-    legs = next(s for s in scans if any(x.curve.segment.end_c >= top_c - SAME_TOP_K for x in s))
+    legs = next(
+        scan for scan in scans if max(leg.curve.segment.end_c for leg in scan) >= top_c - SAME_TOP_K
+    )
     tg_c = next((leg.glass.midpoint_c for leg in legs if leg.glass), None)
     residual = sum(exotherm.heat for leg in legs for exotherm in leg.exotherms)
     doubts = [doubt for leg in legs for doubt in leg.heat_doubts(MOST_ERROR * total_j_g)]
@@ -53,7 +60,11 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
 
 
 def total_heat_j_g(typed: str, options: ReadOptions, kind: BaselineKind = "conversion") -> float:
-    """The value of `--total-heat`: a number in J/g, or the uncured resin's export."""
+    """The heat of full cure that `--total-heat` gives: a number, or the uncured resin's export.
+
+    An export is analysed with this `kind` of baseline. Raises CampaignError if it gives no
+    enthalpy.
+    """
     if looks_numeric(typed):
         if (total_j_g := parse_number(typed)) <= 0:
             raise CampaignError("The total heat must be above 0 J/g.", place="--total-heat")

@@ -20,13 +20,16 @@ Curves = Sequence[Curve]
 
 
 def infer_direction(up: Curves, down: Curves, label: str) -> tuple[Direction, str] | None:
-    """The direction and the evidence for it, from the curves as in the file and upside down.
+    """Which way exotherms point, with the evidence as a clause.
 
-    None if nothing on the curves depends on it; an error if the evidence is weak or conflicts.
+    `up` holds the curves as in the file, and `down` the same upside down. Returns None if nothing
+    on them depends on the direction. Raises CampaignError, placed at `label`, if the evidence is
+    weak or conflicts.
     """
     up, down = ([curve for curve in each if curve.is_analysable] for each in (up, down))
-    if len(signs := {cp < 0 for cp in _heat_capacities(up) if abs(cp) > LEAST_CP_J_GK}) == 1:
-        return "up" if signs.pop() else "down", "the signal shifts the other way as heating starts"
+    jumps = [cp for cp in _heat_capacities(up) if abs(cp) > LEAST_CP_J_GK]
+    if jumps and (max(jumps) < 0 or min(jumps) > 0):
+        return "up" if jumps[0] < 0 else "down", "the signal shifts the other way as heating starts"
     for_up, for_down = next(_reasons(up, down), ""), next(_reasons(down, up), "")
     if bool(for_up) != bool(for_down):
         return "up" if for_up else "down", for_up or for_down
@@ -37,7 +40,10 @@ def infer_direction(up: Curves, down: Curves, label: str) -> tuple[Direction, st
 
 
 def _heat_capacities(curves: Curves) -> Iterator[float]:
-    """Heating a sample absorbs heat, so the signal jumps whenever the heating rate changes."""
+    """The jump of the signal at each change of heating rate, as a heat capacity in J/(g K).
+
+    Heating a sample absorbs heat, so these are negative if exotherms point up.
+    """
     if (curve := curves[0]).is_ramp and curve.settled:  # from rest, where it is near zero
         level = float(np.median(curve.outline.heat_flow[:10]))
         if abs(curve.heat_flow[0]) / 0.3 < abs(level) < MOST_CP_J_GK * curve.per_j_gk:
@@ -75,6 +81,10 @@ def _reasons(curves: Curves, flipped: Curves) -> Iterator[str]:
 
 
 def _plain_heat(curves: Curves) -> float:
-    """Of holds and cropped peaks. One that is cut off may be the side of one the other way up."""
+    """The heat released in holds and cropped peaks.
+
+    A peak that is cut off counts for a quarter, as it may be the side of one that points the other
+    way.
+    """
     found = (e for c in curves if c.is_cropped_peak or not c.is_ramp for e in find_exotherms(c))
     return sum(each.heat if each.is_complete else each.heat / 4 for each in found)

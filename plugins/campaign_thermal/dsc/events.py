@@ -20,7 +20,11 @@ WIDEST_MELT_K, MOST_MELTING_J_G = 30.0, 400.0
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happens on a ramp, at `at_c`. With a `doubt`, it is only a candidate."""
+    """Something that happens on a ramp, at `at_c`, and the fitted `terms` that make it up.
+
+    `evidence` and `doubt` are clauses for the user. The doubt is empty if there is none; with one,
+    the event is only a candidate.
+    """
 
     name: str  # glass transition, cure, crystallisation, melting, endotherm or decomposition
     at_c: float
@@ -33,13 +37,16 @@ class Event:
 
 
 def events_of(curve: Curve, window: Span | None = None) -> list[Event]:
-    """A ramp's events, in the order met. `window`, in kelvin travelled, is where to look for Tg."""
+    """A ramp's events in the order met; none for a hold or a cropped peak.
+
+    `window` is where to look for Tg, in kelvin travelled (see `Curve.travel_k`).
+    """
     if not curve.is_ramp or curve.is_cropped_peak:
         return []
     weighed = explain(curve, window)
     events: list[Event] = []
     for own in sorted(_humps(curve, weighed.best), key=lambda own: -own[0].centre):
-        events += _peak(curve, weighed, own, events)
+        events += _peak_event(curve, weighed, own, events)
     # The steps of the best explanation come first; those of any that comes close are candidates.
     for each in sorted(weighed.found, key=lambda each: each.cost):
         steps = (t for t in each.terms if t.kind == "step" and -t.height >= LEAST_STEP_J_GK)
@@ -47,7 +54,7 @@ def events_of(curve: Curve, window: Span | None = None) -> list[Event]:
             is_new = not any(overlap(step, event.terms[0]) for event in events)
             is_sought = not window or window[0] <= step.centre <= window[1]
             if is_new and is_sought and each.cost < weighed.best.cost + CLEAR:
-                events += _step(curve, weighed, step, each)
+                events += _step_event(curve, weighed, step, each)
     return sorted(events, key=lambda event: event.terms[0].centre)
 
 
@@ -67,13 +74,17 @@ def _humps(curve: Curve, explanation: Explanation) -> list[list[Term]]:
     return groups
 
 
-def _peak(
+def _peak_event(
     curve: Curve, weighed: Explanations, own: Sequence[Term], later: Sequence[Event]
 ) -> Iterator[Event]:
-    """The event that a hump is, if it is more than wander or the end of the start-up."""
+    """Name a group of peak terms, unless it is only wander or the end of the start-up.
+
+    `later` holds the events after it, since a melt that follows shows it to be crystallisation.
+    """
     x = np.linspace(0, weighed.trace.x[-1], 2000)
     y = np.abs(total(own, x))
-    top, heat, (rises, falls) = x[y.argmax()], y.sum() * x[1], x[y >= y.max() / 2][[0, -1]]
+    top, heat = x[y.argmax()], y.sum() * x[1]
+    rises, falls = x[y >= y.max() / 2][[0, -1]]  # where it passes half its height
     is_early = 3 * top <= falls or (y.max() < BOW_J_GK and top < weighed.trace.steady_from)
     if y.max() < LEAST_PEAK_J_GK or heat < LEAST_PEAK_J_G or is_early:
         return
@@ -101,9 +112,12 @@ def _peak(
     yield Event(name, curve.celsius(top), evidence, doubt, own, released, top - rises, falls - top)
 
 
-def _step(curve: Curve, weighed: Explanations, step: Term, within: Explanation) -> Iterator[Event]:
+def _step_event(
+    curve: Curve, weighed: Explanations, step: Term, within: Explanation
+) -> Iterator[Event]:
     """The step as an event, unless it is both a runner-up and too near an end to be believed."""
-    trace, height, width, is_best = weighed.trace, -step.height, step.width, within is weighed.best
+    trace, is_best = weighed.trace, within is weighed.best
+    height, width = -step.height, step.width
     weight = weighed.weight("step", step.centre, max(4, width))
     least = LEAST_STEEPNESS * trace.drift * width
     x = step.centre + np.arange(-3 * width, 3 * width, GLITCH_K / 4)
@@ -123,8 +137,9 @@ def _step(curve: Curve, weighed: Explanations, step: Term, within: Explanation) 
         "it is too near an end of the scan": room_k < 2.5 * width,
         "it is too high for a glass transition": curve.per_mass and height > MOST_STEP_J_GK,
     }
-    is_vouched_for = weighed.window and is_best
-    doubt = next((text for text, holds in doubts.items() if holds and not is_vouched_for), "")
+    doubt = next((text for text, applies in doubts.items() if applies), "")
+    if weighed.window and is_best:  # the user has said that the Tg lies here
+        doubt = ""
     evidence = f"a step over {4 * width:.0f} K; weight of evidence {weight:.0f}"
     if is_best or room_k > 2.5 * width:
         yield Event("glass transition", curve.celsius(step.centre), evidence, doubt, [step])

@@ -11,7 +11,11 @@ from campaign_thermal.shapes import evenly, integral, noise_of, smooth, smoothin
 
 @dataclass(frozen=True, eq=False)
 class Exotherm:
-    """Arrays cover `rows` of the curve. The flanks' tangents meet the baseline at onset and end."""
+    """One exotherm. Its arrays cover `rows` of the curve, and its times are on the curve's clock.
+
+    `baseline` is in the curve's unit of heat flow. `conversion` runs from 0 to 1, and `rate_per_s`
+    is its derivative. Onset and end are where the tangents of the flanks meet the baseline.
+    """
 
     rows: slice
     baseline: Floats
@@ -30,13 +34,18 @@ class Exotherm:
 
     @property
     def is_complete(self) -> bool:
+        """Whether the leg holds the whole peak, so that `heat` is all of its heat."""
         return self.starts_on_baseline and self.ends_on_baseline
 
 
 def integrate(
     curve: Curve, limits_s: Span, under: Floats | float, kind: str = "conversion"
 ) -> Exotherm | None:
-    """The heat above `under`, a level or a value for each point of the outline; None if none."""
+    """The exotherm above a baseline between two times; None if it has no heat or too few rows.
+
+    `under` is the baseline's heat flow: one level, or a value for each point of the curve's
+    outline. With the `kind` "straight", the chord between its values at the limits is used.
+    """
     start = int(np.searchsorted(curve.time_s, limits_s[0]))
     rows = slice(start, int(np.searchsorted(curve.time_s, limits_s[1], "right")))
     time_s, grid_s = curve.time_s[rows], curve.outline.time_s

@@ -29,22 +29,26 @@ TRIED_KINDS = 3  # fitted in full before one term is added
 
 @dataclass(frozen=True)
 class Explanation:
-    """Terms that, with a smooth baseline, make up a trace."""
+    """Terms that, with a smooth baseline, make up a trace. The lower its `cost`, the likelier."""
 
     terms: Sequence[Term]
     cost: float
 
 
 class Explanations:
-    """All that the search met, in `found`. A step inside `window` (on the trace's `x`) is free."""
+    """The search over one ramp, which runs when this is made. `found` holds all that it tried.
+
+    A step inside `window`, in kelvin travelled, costs nothing, since the user has said that it is
+    there.
+    """
 
     def __init__(self, curve: Curve, window: Span | None) -> None:
         trace = Trace(curve)
         self.trace, self.window = trace, window
         self.found: list[Explanation] = []
-        self._questioned: list[Term] = []
+        self._forbidden_before: list[Term] = []
         self._grow([])
-        self._question()
+        self._forbid_each()
         # Greed can miss a step that a peak follows, so start again from each of the first falls.
         falling = -np.gradient(smooth(trace.y, 1.5 / trace.cell_k), trace.x)
         falls = (fall for fall in peaks_of(falling, 0.008) if falling[fall.top] < 0.2)
@@ -57,26 +61,31 @@ class Explanations:
             if not any(overlap(step, term, 0.5) for term in terms):
                 self._grow([*far, step])
                 self._grow([*far, step, after])
-        self._question()
+        self._forbid_each()
 
     @property
     def best(self) -> Explanation:
+        """The explanation with the lowest cost."""
         return min(self.found, key=lambda each: each.cost)
 
     def weight(self, kind: Kind, centre: float, reach: float) -> float:
-        """How much cheaper the best explanation with such a term is than the best without."""
+        """The weight of evidence for a term of this kind within `reach` kelvin of `centre`.
+
+        It is how much more the best explanation without such a term costs than the best with one.
+        """
         costs = {True: np.inf, False: np.inf}
         for each in self.found:
             has_it = any(t.kind == kind and abs(t.centre - centre) <= reach for t in each.terms)
             costs[has_it] = min(costs[has_it], each.cost)
         return costs[False] - costs[True]
 
-    def _question(self) -> None:
+    def _forbid_each(self) -> None:
         """Forbid each term of the best explanation in turn, unless that was done before."""
         for _ in range(2 * MOST_TERMS):
-            before, done = self.best, self._questioned
+            before, done = self.best, self._forbidden_before
             waiting = (t for t in before.terms if not any(overlap(t, q, 0.25) for q in done))
-            if not (term := next((t for t in waiting if abs(t.height) < PLAIN_J_GK), None)):
+            term = next((t for t in waiting if abs(t.height) < PLAIN_J_GK), None)
+            if term is None:
                 return
             done.append(term)
             self._grow([other for other in before.terms if not overlap(other, term, 0.5)], term)
@@ -84,6 +93,7 @@ class Explanations:
                 self._grow(self.best.terms)
 
     def _grow(self, terms: Sequence[Term], banned: Term | None = None) -> None:
+        """Add the most helpful term again and again, until none pays its price."""
         best = self._fitted(terms)
         while len(best.terms) < MOST_TERMS:
             trials = [self._fitted([*best.terms, new]) for new in self._promising(best, banned)]
@@ -95,12 +105,13 @@ class Explanations:
             best = better
 
     def _fitted(self, terms: Sequence[Term]) -> Explanation:
+        """Fit these terms, and add the explanation to `found`."""
         fitted, misfit = self.trace.fit(terms)
         self.found.append(Explanation(fitted, misfit + sum(self._price(t, fitted) for t in fitted)))
         return self.found[-1]
 
     def _price(self, term: Term, terms: Sequence[Term]) -> float:
-        """What chemistry expects of a term, given the others: the more usual, the cheaper."""
+        """The cost of having a term beside the others: the more usual in chemistry, the lower."""
         peaks = [other for other in terms if other.kind in PEAKS and other is not term]
         earlier = [peak for peak in peaks if peak.centre < term.centre]
         # On a much higher peak, a step or an opposite peak only mends that one's shape.
@@ -150,5 +161,8 @@ _remembered = lru_cache(maxsize=32)(Explanations)
 
 
 def explain(curve: Curve, window: Span | None = None) -> Explanations:
-    """The explanations of a ramp, remembered. `window` is in kelvin travelled."""
+    """The explanations of a ramp. The search is slow, so the latest few are remembered.
+
+    `window` is where the user says Tg is, in kelvin travelled.
+    """
     return _remembered(curve, window)

@@ -16,7 +16,11 @@ from campaign_thermal.shapes import Line, first, smooth
 
 @dataclass(frozen=True, eq=False)
 class GlassTransition:
-    """Onset and end, in the order scanned, are where the steepest tangent meets the two lines."""
+    """The points of one step in heat capacity.
+
+    A line is fitted before the step and another after it. Onset and end, in the order scanned, are
+    where the steepest tangent meets them.
+    """
 
     onset_c: float
     midpoint_c: float  # half way between the two lines
@@ -31,7 +35,10 @@ class GlassTransition:
 def find_glass_transitions(
     curve: Curve, exotherms: Sequence[Exotherm] = (), window: Span | None = None
 ) -> list[GlassTransition]:
-    """The steps of a ramp's best explanation outside the `exotherms`, in the order met."""
+    """The steps of a ramp's best explanation that lie outside the `exotherms`, in the order met.
+
+    Doubtful ones are included. `window` is where to look, in kelvin travelled.
+    """
     return [
         _measured(curve, event.terms[0], window, not event.doubt)
         for event in events_of(curve, window)
@@ -42,7 +49,7 @@ def find_glass_transitions(
 
 def _measured(curve: Curve, step: Term, window: Span | None, is_clear: bool) -> GlassTransition:
     trace, terms = explain(curve, window).trace, explain(curve, window).best.terms
-    z = np.linspace(-8, 7, 1501)  # in widths of the step
+    z = np.linspace(-8, 7, 1501)  # in widths of the step: rows 500 to 1100 span ± 3
     x = np.clip(step.centre + step.width * z, trace.x[0], trace.x[-1])
     # With the other events taken out, the points follow the curve itself and not the fitted term.
     others = [t for t in terms if t.kind != "bend" and not overlap(t, step)]
@@ -61,10 +68,14 @@ def _measured(curve: Curve, step: Term, window: Span | None, is_clear: bool) -> 
     slope = np.gradient(smooth(progress, 20)) / (0.01 * step.width)
     steepest = 500 + int(slope[500:1100].argmax())
     onset = x[steepest] - progress[steepest] / slope[steepest]
-    at, end = curve.celsius, onset + 1 / slope[steepest]
-    points = (at(onset), at(x[half]), at(x[steepest]), at(end))
+    end = onset + 1 / slope[steepest]
+    onset_c, midpoint_c, inflection_c, end_c = map(
+        curve.celsius, (onset, x[half], x[steepest], end)
+    )
     lines = (np.array([before, before + gap]) + total(others, x[half : half + 1])) * curve.per_j_gk
     lines = np.vstack([np.interp(x, curve.travel_k, curve.outline.temperature_c), lines])
     height = -float(gap[half])
     delta_cp = height if curve.per_mass else None
-    return GlassTransition(*points, height * curve.per_j_gk, delta_cp, lines, is_clear)
+    return GlassTransition(
+        onset_c, midpoint_c, inflection_c, end_c, height * curve.per_j_gk, delta_cp, lines, is_clear
+    )

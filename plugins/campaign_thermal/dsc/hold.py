@@ -16,7 +16,11 @@ RINGING_SHARE = 0.04  # of the heat; an early peak with more is a reaction
 
 
 def hold_exotherm(curve: Curve) -> Exotherm | None:
-    """An isotherm's exotherm over the level at which the signal ends, from the settled rows."""
+    """The exotherm of a hold, above the level at which the signal ends.
+
+    The start-up transient is left out. None if the heat is within the noise or under
+    `LEAST_HEAT_J_G`.
+    """
     outline = curve.outline
     time_s, heat_flow = curve.time_s[curve.steady], curve.heat_flow[curve.steady]
     tail = slice(-max(3, len(outline.time_s) // 10), None)
@@ -47,11 +51,11 @@ def hold_exotherm(curve: Curve) -> Exotherm | None:
     step_s = float(outline.time_s[1] - outline.time_s[0])
     end_s = float(time_s[-1] if end == len(excess) - 1 else outline.time_s[end])
     # Half a minute is the least time in which a sample reaches its temperature.
-    lost = early[min(start, len(early) - 1)] * 30 > 0.05 * excess[: end + 1].sum() * step_s
+    is_start_lost = early[min(start, len(early) - 1)] * 30 > 0.05 * excess[: end + 1].sum() * step_s
     found = integrate(curve, (float(time_s[start]), end_s), level)
     if found is None or found.heat < LEAST_HEAT_J_G * curve.scale:
         return None
-    return replace(found, starts_on_baseline=not lost, ends_on_baseline=not is_cut)
+    return replace(found, starts_on_baseline=not is_start_lost, ends_on_baseline=not is_cut)
 
 
 def _ringing_rows(time_s: Floats, excess: Floats, until_s: float) -> int:

@@ -19,7 +19,11 @@ RISING_J_GK = 0.15  # over the last 30 K
 
 @dataclass(frozen=True, eq=False)
 class Leg:
-    """One leg's results. Exotherms and steps are beyond doubt; the largest exotherm is first."""
+    """One leg's results.
+
+    `exotherms`, the largest first, and `steps` are beyond doubt. `events` also holds the
+    candidates.
+    """
 
     curve: Curve
     exotherms: Sequence[Exotherm]
@@ -28,6 +32,7 @@ class Leg:
 
     @classmethod
     def of(cls, curve: Curve, exotherms: Sequence[Exotherm], window_c: Span | None) -> "Leg":
+        """The leg of a curve with these exotherms. Steps are sought in `window_c`, if given."""
         window = None
         if window_c and curve.is_ramp:
             low, high = np.interp(curve.times_at(window_c), curve.outline.time_s, curve.travel_k)
@@ -37,17 +42,24 @@ class Leg:
 
     @property
     def exotherm(self) -> Exotherm | None:
+        """The exotherm with most heat; None if there is none."""
         return next(iter(self.exotherms), None)
 
     @property
     def glass(self) -> GlassTransition | None:
-        """The first step that is not small beside another, as a toughener's would be."""
+        """The leg's Tg: its first step that is at least half as high as the highest, or None.
+
+        A smaller one before it is likelier a toughener's.
+        """
         least = max((each.step for each in self.steps), default=0) / 2
         return next((each for each in self.steps if each.step >= least), None)
 
     def heat_doubts(self, tolerance: float = 0.0, alone: bool = False) -> list[str]:
-        """Why the heat of cure is not known. An error up to `tolerance` does not count, nor do
-        other exotherms if the largest is wanted `alone`."""
+        """The reasons, as clauses, why the heat of cure is not known; empty if it is.
+
+        An error up to `tolerance`, in the unit of the heat, does not count. Nor do other exotherms,
+        if the largest is wanted `alone`.
+        """
         if not (main := self.exotherm):
             cures = (event for event in self.events if event.name == "cure")
             doubts = [f"the exotherm at {e.at_c:.0f} °C is in doubt: {e.doubt}" for e in cures]
@@ -61,7 +73,7 @@ class Leg:
             "the baseline is too uneven for so small an exotherm": is_uneven,
             f"there are separate exotherms, at {' and '.join(rivals)} °C": has_rivals,
         }
-        return [reason for reason, holds in reasons.items() if holds]
+        return [reason for reason, applies in reasons.items() if applies]
 
     def _unseen_heat(self, tolerance: float) -> Iterator[str]:
         """Signs of a cure in the baseline of a heating that has no peak."""
@@ -81,10 +93,11 @@ class Leg:
 
     @property
     def notes(self) -> list[str]:
-        """The doubts and the candidates, each with the option that settles it."""
+        """A sentence for each doubt and each candidate, with the option that settles it."""
         notes = [f"{doubt}. To take a range as it is, use --limits" for doubt in self.heat_doubts()]
         for event in self.events:
-            at, window = f"at {event.at_c:.0f} °C", f"{event.at_c - 15:.0f}..{event.at_c + 15:.0f}"
+            at = f"at {event.at_c:.0f} °C"
+            window = f"{event.at_c - 15:.0f}..{event.at_c + 15:.0f}"
             if event.name == "glass transition" and not self.glass:
                 notes.append(f"no Tg {at}, as {event.doubt}. If it is one, add --window {window}")
             elif event.heat > 0 and event.name != "cure" and self.curve.segment.kind == "heating":

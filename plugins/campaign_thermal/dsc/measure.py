@@ -5,7 +5,7 @@ from pathlib import Path
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Reading
-from campaign_thermal.dsc.analysis import LOOK, DscAnalysis, analyse
+from campaign_thermal.dsc.analysis import ASK_TO_PLOT, WINDOW_EXAMPLE, DscAnalysis, analyse
 from campaign_thermal.dsc.baseline import BASELINES
 from campaign_thermal.dsc.leg import Leg
 from campaign_thermal.read_options import from_record, parse_limits, record_segment, record_word
@@ -17,33 +17,38 @@ POINTS = {"dsc_midpoint": "midpoint_c", "dsc_onset": "onset_c", "dsc_inflection"
 def measure(
     paths: Sequence[Path], methods: Sequence[str], options: Mapping[str, str]
 ) -> list[Reading]:
-    """A reading by each method from each file, which is one specimen; in doubt, an error."""
+    """A reading by each method from each file, which is one specimen.
+
+    Raises CampaignError if a value is missing or in doubt, with the option that would settle it.
+    """
     reading, blank_path = from_record(options), options.get("blank")
     baseline = record_word(options, "baseline", BASELINES) or "conversion"
     limits, segment = parse_limits(options.get("limits")), record_segment(options)
-    window = parse_limits(options.get("window"), "--window 40..90")
+    window = parse_limits(options.get("window"), WINDOW_EXAMPLE)
     blank = read_run(Path(blank_path), "dsc", reading.for_another_sample()) if blank_path else None
     integration = {"baseline": baseline, "limits": limits, "blank": blank_path}
     readings = []
     for path in paths:
         analysis = analyse(read_run(path, "dsc", reading), segment, baseline, limits, blank, window)
         for method in methods:
+            details: dict[str, object]
             if method == "dsc_enthalpy":
-                value, unit, leg, others = analysis.enthalpy_j_g(), "J/g", analysis.cure_leg, []
+                value, unit, leg = analysis.enthalpy_j_g(), "J/g", analysis.cure_leg
+                details, others = dict(integration), []
             else:
-                leg, unit = _glass_leg(analysis, method, segment), "°C"
-                value = getattr(leg.glass, POINTS.get(method, "midpoint_c"))
-                others = _other_ways(analysis, leg)
+                leg = _glass_leg(analysis, method, segment)
+                value, unit = getattr(leg.glass, POINTS.get(method, "midpoint_c")), "°C"
+                details, others = {"window": window}, _tg_by_other_methods(analysis, leg)
             assert leg is not None
-            details: dict[str, object] = dict(integration) if unit == "J/g" else {"window": window}
-            details["segment"], details["mass_mg"] = leg.curve.segment.number, analysis.run.mass_mg
+            details["segment"] = leg.curve.segment.number
+            details["mass_mg"] = analysis.run.mass_mg
             details["heating_rate_k_min"] = round(leg.curve.segment.rate_k_min or 0, 2)
             notes = [*analysis.reading_notes, *leg.notes, *others]
             readings.append(Reading(method, round(value, 2), unit, [path], details, notes))
     return readings
 
 
-def _other_ways(analysis: DscAnalysis, used: Leg | None) -> list[str]:
+def _tg_by_other_methods(analysis: DscAnalysis, used: Leg | None) -> list[str]:
     return [
         f"By {name}, segment {leg.curve.segment.number} shows a midpoint of {tg.midpoint_c:.1f} °C."
         for name, leg in analysis.glass_legs.items()
@@ -57,7 +62,7 @@ def _glass_leg(analysis: DscAnalysis, method: str, segment: int | None) -> Leg:
     if leg := analysis.glass_legs.get("dsc_midpoint" if is_first else method):
         return leg
     hints = [note for note in analysis.notes if "--window" in note][:3]
-    if others := _other_ways(analysis, None):
+    if others := _tg_by_other_methods(analysis, None):
         hints += [*others, "To record that, give the outcome that method."]
     cause = f"No glass transition was found by {method}."
-    raise CampaignError(cause, " ".join([*hints, LOOK]), analysis.run.label)
+    raise CampaignError(cause, " ".join([*hints, ASK_TO_PLOT]), analysis.run.label)

@@ -18,12 +18,16 @@ if TYPE_CHECKING:
 
 
 def save(analyses: Sequence[DscAnalysis], path: Path) -> None:
-    """A panel for each leg with something on it; for a run with none, its ramps or else all."""
+    """Save a figure with a panel for each leg that shows an event.
+
+    A run with no event gets a panel for each ramp, or for each leg if it has no ramp.
+    """
     panels = []
     for analysis in analyses:
         legs = [*analysis.legs, *analysis.reversing]
-        found = [x for x in legs if x.events or x.exotherm] or [x for x in legs if x.curve.is_ramp]
-        panels += [(analysis, leg) for leg in found or legs]
+        eventful = [leg for leg in legs if leg.events or leg.exotherm]
+        ramps = [leg for leg in legs if leg.curve.is_ramp]
+        panels += [(analysis, leg) for leg in eventful or ramps or legs]
     save_panels(panels, _draw, path)
 
 

@@ -15,7 +15,12 @@ from campaign_thermal.shapes import noise_of
 def curves_of(
     run: Run, blank: Run | None = None
 ) -> tuple[list[Curve], Direction | None, list[str]]:
-    """Each leg exotherm up, the direction in the file (None if nothing shows it), and notes."""
+    """A curve for each segment of the run, with exotherms up, and spikes and the `blank` taken out.
+
+    Also returns the way exotherms point in the file (None if nothing shows it), and notes for the
+    user. Raises CampaignError if the run is too short or reads both ways up, or the blank does not
+    match it.
+    """
     per_mass = run.heat_flow_w_g is not None
     heat_flow = run.heat_flow_w_g if per_mass else run.heat_flow_mw
     if run.time_s is None or run.temperature_c is None or heat_flow is None:
@@ -60,6 +65,7 @@ def _spikes(y: Floats) -> np.ndarray:
 
 
 def _without_blank(curve: Curve, blanks: Iterable[Curve], label: str) -> Curve:
+    """The curve less the blank's leg of the same kind, range and rate."""
     leg, ends = curve.segment, (curve.segment.start_c, curve.segment.end_c)
     for other in sorted(blanks, key=lambda other: abs(other.segment.number - leg.number)):
         low, high = sorted([other.segment.start_c, other.segment.end_c])
@@ -85,12 +91,18 @@ def _blank_signal(run: Run, blank: Run) -> Floats:
     raise CampaignError(cause, "Give the sample's mass with --mass.", blank.label)
 
 
-def reversing_curves(run: Run, curves: Iterable[Curve], way: Direction | None) -> Iterator[Curve]:
-    """The same ramps in the reversing signal of a modulated run, which has gaps at their ends."""
+def reversing_curves(
+    run: Run, curves: Iterable[Curve], direction: Direction | None
+) -> Iterator[Curve]:
+    """The ramps among `curves` in the reversing signal of a modulated run; none for other runs.
+
+    `direction` is the way exotherms point in the file. Rows where that signal has a gap are left
+    out.
+    """
     if run.reversing is None:
         return
     for curve in curves:
-        signal = run.reversing[curve.segment.rows] * (-1 if way == "down" else 1)
+        signal = run.reversing[curve.segment.rows] * (-1 if direction == "down" else 1)
         if curve.is_ramp and (rows := np.isfinite(signal)).mean() > 0.5:
             time_s, celsius = curve.time_s[rows], curve.temperature_c[rows]
             yield replace(curve, time_s=time_s, temperature_c=celsius, heat_flow=signal[rows])

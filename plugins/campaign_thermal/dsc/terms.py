@@ -40,10 +40,12 @@ class Term:
 
     @property
     def height(self) -> float:
+        """The size in J/(g K), negative for a step or an endotherm. A bend's is in J/(g K²)."""
         return float(self.values[0])
 
     @property
     def centre(self) -> float:
+        """Where the shape lies, in kelvin travelled."""
         return float(self.values[1])
 
     @property
@@ -53,7 +55,10 @@ class Term:
 
 
 def shapes(kind: Kind, values: Floats, x: Floats) -> Floats:
-    """One curve over `x` for each row of `values`: shape (rows, len(x))."""
+    """Curves of one kind in J/(g K) over `x` in kelvin travelled, with shape (rows, len(x)).
+
+    `values` has a row for each curve, in the order of `USUAL[kind]`.
+    """
     height, centre, log_width, *form = values.T[:, :, None]
     z = (x - centre) * np.exp(-log_width)
     if kind in PEAKS:  # a gamma density, which is a Gaussian at no skew; its tails may be longer

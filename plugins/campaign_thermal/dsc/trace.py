@@ -25,7 +25,12 @@ SHIFT_K = 0.08  # the baseline also wanders more under a flank, as heat capacity
 
 
 class Trace:
-    """`y` in J/(g K), exotherm up, at `x` kelvin from the start of a ramp's settled part."""
+    """A ramp as `y` in J/(g K), exotherm up, at `x` kelvin from the start of its settled part.
+
+    Both have at most `POINTS` points, `cell_k` apart. `noise` and `wander` are estimated from the
+    curve. Between `steady_from` and `steady_to` the furnace follows its programme. `library` holds,
+    for each kind of term, the candidates that the search starts from.
+    """
 
     def __init__(self, curve: Curve) -> None:
         self.x, self.y = evenly(curve.travel_k, curve.outline.heat_flow / curve.per_j_gk, POINTS)
@@ -57,7 +62,9 @@ class Trace:
         self.library = {kind: self._unit_terms(kind) for kind in USUAL}
 
     def _wander(self) -> float:
-        """From the quieter part of the curve, at the scale of a glass transition."""
+        """The baseline's random walk in J/(g K) over 1 K, judged from the quieter part of the
+        curve.
+        """
         lag, change = int(np.clip(4 / self.cell_k, 1, len(self.y) // 6)), self.y
         for _ in range(3):
             change = change[lag:] - change[:-lag]
@@ -85,7 +92,11 @@ class Trace:
         return line + bow + total((term for term in terms if term.kind == "bend"), self.x)
 
     def linearised(self, terms: Sequence[Term]) -> tuple[Floats, Floats]:
-        """The whitened residuals, and their derivative by each value: shape (values, points)."""
+        """The whitened residuals of these terms, and the fit's derivative by each of their values.
+
+        The shapes are (points - 2,) and (values, points - 2), as whitening takes second
+        differences.
+        """
         fitted, slopes = np.zeros(len(self.x)), [np.empty((0, len(self.x)))]
         for term in terms:
             nudged = term.values + 1e-5 * np.eye(len(term.values) + 1, len(term.values), -1)

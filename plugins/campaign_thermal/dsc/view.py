@@ -16,12 +16,13 @@ GLASS_KEYS = ("onset_c", "midpoint_c", "inflection_c", "end_c", "delta_cp_j_gk")
 
 
 def as_json(analysed: Analysed) -> dict[str, Any]:
-    """What `--json` prints."""
-    warnings = [
-        f"{each.run.label}: {note}"
-        for each, degree in analysed
-        for note in each.notes + ([degree.note] if degree and degree.value is None else [])
-    ]
+    """What `--json` prints: a result for each run, and the warnings of all."""
+    warnings = []
+    for analysis, degree in analysed:
+        notes = analysis.notes
+        if degree and degree.value is None:
+            notes.append(degree.note)
+        warnings += [f"{analysis.run.label}: {note}" for note in notes]
     return {"results": [_result(*each) for each in analysed], "warnings": warnings}
 
 
@@ -73,7 +74,7 @@ def _exotherm(leg: Leg, exotherm: Exotherm) -> dict[str, Any]:
 
 
 def as_document(analysed: Analysed) -> Document:
-    """What the terminal shows."""
+    """What the terminal shows: a section for each run, with its tables and notes."""
     return Document("DSC", [_section(*each) for each in analysed])
 
 
@@ -82,10 +83,14 @@ def _section(analysis: DscAnalysis, degree: Degree | None) -> Section:
     facts = [run.vendor, f"{run.mass_mg:g} mg" if run.mass_mg else "", way and f"exotherm {way}"]
     legs, events, steps, cures = [], [], [], []
     for leg in (*analysis.legs, *analysis.reversing):
-        s = leg.curve.segment
-        name = f"{s.number}, reversing" if leg in analysis.reversing else str(s.number)
-        programme = [number(s.start_c, 1), number(s.end_c, 1), number(s.rate_k_min, 2)]
-        legs.append([name, s.kind, *programme, number((s.duration_s or 0) / 60, 1)])
+        segment = leg.curve.segment
+        name = f"{segment.number}, reversing" if leg in analysis.reversing else str(segment.number)
+        programme = [
+            number(segment.start_c, 1),
+            number(segment.end_c, 1),
+            number(segment.rate_k_min, 2),
+        ]
+        legs.append([name, segment.kind, *programme, number((segment.duration_s or 0) / 60, 1)])
         for event in leg.events:
             label = f"{event.name}?" if event.doubt else event.name
             events.append([name, label, number(event.at_c, 0), event.evidence])
@@ -102,7 +107,9 @@ def _section(analysis: DscAnalysis, degree: Degree | None) -> Section:
     blocks: list[Block] = [", ".join(filter(None, facts)), *(t for t in tables if t.rows)]
     missing = (("glass transition", analysis.glass_leg), ("cure exotherm", analysis.cure_leg))
     blocks += [f"No {what} was found." for what, leg in missing if not leg]
-    return Section(run.label, [*blocks, *([Note(degree.note)] if degree else []), *analysis.notes])
+    if degree:
+        blocks.append(Note(degree.note))
+    return Section(run.label, [*blocks, *analysis.notes])
 
 
 def _cure_cells(leg: Leg, exotherm: Exotherm) -> list[str]:
@@ -110,5 +117,9 @@ def _cure_cells(leg: Leg, exotherm: Exotherm) -> list[str]:
     key, per, unit = ("c", 1, "°C") if leg.curve.is_ramp else ("s", 60, "min")
     points = [f"{number(found[f'{p}_{key}'] / per, 1)} {unit}" for p in ("onset", "peak", "end")]
     limits = "..".join(number(limit / per, 0) for limit in found[f"limits_{key}"])
-    mark = " (part)" if not exotherm.is_complete else "?" if leg.heat_doubts(alone=True) else ""
+    mark = ""
+    if not exotherm.is_complete:
+        mark = " (part)"
+    elif leg.heat_doubts(alone=True):
+        mark = "?"
     return [*points, limits, number(found["enthalpy_j_g"], 1) + mark]

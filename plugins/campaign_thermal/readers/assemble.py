@@ -11,6 +11,7 @@ from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import clock, vendors
 from campaign_thermal.readers.blocks import Block
 from campaign_thermal.readers.columns import CHOSEN_BY_USER, Column, numbers_of, one_each
+from campaign_thermal.readers.geometry import stated_modulus_kind
 from campaign_thermal.readers.results import Result
 from campaign_thermal.readers.signals import BY_UNIT_ALONE, UNITS, ZERO_C, is_per_mass, unit_key
 from campaign_thermal.readers.techniques import SIGNALS, Technique
@@ -20,11 +21,14 @@ from campaign_thermal.segments import find_segments
 ALWAYS_FINITE = ("time", "temperature", "program", "heat_flow", "conversion", "conversion_rate")
 OPTIONAL = ("mass", "program", "complex", "viscosity", "conversion_rate", "reversing")
 EXAMPLE_UNITS = {"time": "min", "temperature": "C", "heat_flow": "mW", "conversion_rate": "1/s"}
+SHARES_UNIT_WITH = {"program": "temperature", "loss": "storage", "storage": "loss"}
 PLAUSIBLE_C = (-273.15, 2000.0)
-POSSIBLE = dict.fromkeys(
-    ("temperature", "program"), (PLAUSIBLE_C, "°C is not a possible temperature")
-)
-POSSIBLE["time"] = ((-1e10, 1e10), "s is not a possible time")
+# For each signal: its possible range, and what to say of a value outside it.
+POSSIBLE = {
+    "temperature": (PLAUSIBLE_C, "°C is not a possible temperature"),
+    "program": (PLAUSIBLE_C, "°C is not a possible temperature"),
+    "time": ((-1e10, 1e10), "s is not a possible time"),
+}
 PLAUSIBLE_MG = (1e-3, 1e5)
 # No polymer is scanned from below 100 K, so smaller numbers are degrees Celsius.
 LEAST_KELVIN = 100.0
@@ -34,6 +38,12 @@ Signals = dict[str, Floats]
 
 @dataclass
 class Assembly:
+    """The work of building one result's Run.
+
+    `units` holds those given with `--unit`, by signal. `notes` gathers what was assumed, and
+    `unitless` the signals that are kept as exported because no unit is known.
+    """
+
     result: Result
     technique: Technique
     vendor: vendors.Vendor
@@ -43,11 +53,14 @@ class Assembly:
     unitless: set[str] = field(default_factory=set)
 
     def run(self) -> Run:
+        """The result as a Run. Raises CampaignError for a bad cell, or a missing unit or signal."""
         signals, places = self._rows()
         path = self.result.tables[0][0].sheet.path
         self._fill_in(signals)
         if "time" in signals:
-            signals["time"] = clock.continuous(signals["time"], lambda row: self._at(places[row]))
+            signals["time"] = clock.continuous(
+                signals["time"], lambda row: self._place_in_file(places[row])
+            )
         mass_mg = self._mass_mg(signals)
         if {"heat_flow", "heat_flow_w_g"} & set(signals):
             signals["time"] = clock.spread_ties(signals["time"])
@@ -57,6 +70,7 @@ class Assembly:
         _derive_moduli(signals)
         programme = signals.get("program", signals.get("temperature"))
         headers = "\n".join(column.header for column in self.result.tables[0][1])
+        description = f"{headers}\n{self.result.text}"
         return Run(
             source=str(path),
             name=self.result.name,
@@ -69,11 +83,11 @@ class Assembly:
             heat_flow_w_g=signals.get("heat_flow_w_g"),
             reversing=signals.get("reversing_w_g" if "heat_flow_w_g" in signals else "reversing"),
             mass_mg=mass_mg,
-            exotherm=self.options.exotherm
-            or vendors.stated_direction(f"{headers}\n{self.result.text}"),
+            exotherm=self.options.exotherm or vendors.stated_direction(description),
             storage_pa=signals.get("storage"),
             loss_pa=signals.get("loss"),
             modulus_unit_known=not self.unitless & {"storage", "loss"},
+            modulus_kind=stated_modulus_kind(description) if self.technique == "dma" else None,
             tan_delta=signals.get("tan_delta"),
             frequency_hz=signals.get("frequency"),
             viscosity_pa_s=signals.get("viscosity"),
@@ -83,7 +97,8 @@ class Assembly:
             notes=tuple(dict.fromkeys(self.notes)),
         )
 
-    def _at(self, place: Floats) -> str:
+    def _place_in_file(self, place: Floats) -> str:
+        """The file and row, for a message, of a (table, position) pair from `_rows`."""
         table, position = map(int, place)
         return self.result.tables[table][0].place(position)
 
@@ -121,7 +136,7 @@ class Assembly:
                 raise CampaignError(
                     f"{signals[name][outside][0]:g} {what}.",
                     "Check the unit, and that no spreadsheet has dropped the decimal mark.",
-                    self._at(place[rows[outside][0]]),
+                    self._place_in_file(place[rows[outside][0]]),
                 )
         return signals, place[rows]
 
@@ -159,7 +174,7 @@ class Assembly:
         return sets
 
     def _heat_flow(self, values: Floats, column: Column) -> Floats:
-        """Calibrated, if it is in counts. A constant other than zero is a setting, no signal."""
+        """The heat flow, calibrated if it is in counts. A constant column is refused."""
         if len(values) > 1 and values[0] and (values == values[0]).all():
             raise CampaignError(
                 f"'{column.header[:40]}' (column {column.index + 1}) is constant, so it is not the "
@@ -173,7 +188,7 @@ class Assembly:
 
     def _converted(self, signal: str, column: Column, values: Floats) -> Signals:
         """The signal in its own unit, or nothing if it is optional and its unit is unknown."""
-        like = {"program": "temperature", "loss": "storage", "storage": "loss"}.get(signal, signal)
+        like = SHARES_UNIT_WITH.get(signal, signal)
         unit = self.units.get(signal) or column.heading.unit or self.units.get(like)
         unit = unit or self.vendor.units.get(signal) or self._evident_unit(signal, values)
         key = unit_key(unit)
@@ -207,6 +222,7 @@ class Assembly:
         )
 
     def _evident_unit(self, signal: str, values: Floats) -> str:
+        """The unit that a column with none must have, judged by its values; or empty."""
         if signal in ("temperature", "program") and (values < LEAST_KELVIN).any():
             self.notes.append("The file names no unit of temperature; its values fit °C, not K.")
             return "°C"
@@ -215,18 +231,18 @@ class Assembly:
         return {"tan_delta": "1", "frequency": "Hz"}.get(signal, "")
 
     def _fill_in(self, signals: Signals) -> None:
-        """Signals that have no column, from an option or the header."""
+        """Add the signals that have no column, from an option or the header, in place."""
         count = len(next(iter(signals.values())))
         text = self.result.text
         if "frequency" not in signals and (hz := vendors.stated_frequency_hz(text)):
             signals["frequency"] = np.full(count, hz)
         if "temperature" not in signals and (hold_c := self.options.hold_c) is not None:
-            _check("--hold", hold_c, PLAUSIBLE_C)
+            _check_range("--hold", hold_c, PLAUSIBLE_C)
             signals["temperature"] = np.full(count, hold_c)
         rate = self.options.rate_k_min
         rate = vendors.stated_rate_k_min(text) if rate is None else rate
         if "time" not in signals and "temperature" in signals and rate is not None:
-            _check("The heating rate", rate, (1e-3, 1e6))
+            _check_range("The heating rate", rate, (1e-3, 1e6))
             signals["time"] = _time_at_rate(signals["temperature"], rate)
         if self.technique not in ("dsc", "cure"):
             return
@@ -242,15 +258,16 @@ class Assembly:
             )
 
     def _mass_mg(self, signals: Signals) -> float | None:
+        """The sample's mass from `--mass`, the header or a column, in that order."""
         if self.technique not in ("dsc", "cure"):
             return None
         block, columns = self.result.tables[0]
         # With samples side by side, the header's first mass may be another sample's.
         named = [column for column in columns if column.heading.rank == CHOSEN_BY_USER]
         is_shared = any(block.headers.count(column.header) > 1 for column in named if column.header)
-        stated_mg = (
-            None if is_shared else vendors.stated_mass_mg(self.result.mass_text, self.vendor)
-        )
+        stated_mg = None
+        if not is_shared:
+            stated_mg = vendors.stated_mass_mg(self.result.mass_text, self.vendor)
         if stated_mg is None and "mass" in signals and signals["mass"][0] > 0:
             stated_mg = float(signals["mass"][0])
         given_mg = self.options.mass_mg
@@ -260,18 +277,18 @@ class Assembly:
             self.notes.append(f"--mass {given_mg:g} replaces the file's {stated_mg:g} mg.")
         mass_mg = stated_mg if given_mg is None else given_mg
         if mass_mg is not None:
-            _check("The sample mass in mg", mass_mg, PLAUSIBLE_MG)
+            _check_range("The sample mass in mg", mass_mg, PLAUSIBLE_MG)
         return mass_mg
 
 
-def _check(name: str, value: float, plausible: tuple[float, float]) -> None:
+def _check_range(name: str, value: float, plausible: tuple[float, float]) -> None:
     low, high = plausible
     if not (math.isfinite(value) and low <= value <= high):
         raise CampaignError(f"{name} cannot be {value:g}.", f"Give {low:g} to {high:g}.")
 
 
 def _time_at_rate(temperature_c: Floats, rate_k_min: float) -> Floats:
-    """Each leg takes as long as its span needs; within it, scatter does not count as travel."""
+    """The time in s of each row of a ramp at this rate. Scatter does not count as travel."""
     travelled_k = np.zeros(len(temperature_c))
     for leg in find_segments(None, temperature_c):
         values = temperature_c[leg.rows] * (-1 if leg.kind == "cooling" else 1)
@@ -280,6 +297,7 @@ def _time_at_rate(temperature_c: Floats, rate_k_min: float) -> Floats:
 
 
 def _derive_moduli(signals: Signals) -> None:
+    """Add whichever of storage modulus, loss modulus and tan δ the others give, in place."""
     if (
         "phase" in signals
         and "tan_delta" not in signals

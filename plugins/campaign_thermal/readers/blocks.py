@@ -22,6 +22,8 @@ BLANK, TEXT, NUMBERS = range(3)
 
 @dataclass
 class Block:
+    """One table of numbers in a sheet, with a header for each column."""
+
     sheet: Sheet
     headers: list[str]
     rows: list[int]  # positions in `sheet.rows`
@@ -29,17 +31,21 @@ class Block:
 
     @property
     def title(self) -> str:
+        """The lines of text between the previous table and this one, its header included."""
         return text_of(self.sheet, self.text_above)
 
     def cells(self, column: int) -> list[Cell]:
+        """One column's cell in each row; an empty string where the row is too short."""
         rows = self.sheet.rows
         return [rows[i][column] if column < len(rows[i]) else "" for i in self.rows]
 
     def place(self, position: int) -> str:
+        """The file and row, for a message, of the block's row at this position."""
         return self.sheet.place(self.rows[position])
 
 
 def is_number(cell: Cell) -> bool:
+    """Whether a cell is a number or looks meant as one, even if it is mangled."""
     return not isinstance(cell, str) or bool(NUMBERISH.fullmatch(cell))
 
 
@@ -50,7 +56,10 @@ def text_of(sheet: Sheet, rows: Iterable[int]) -> str:
 
 
 def find_blocks(sheet: Sheet) -> tuple[list[Block], list[int]]:
-    """A sheet's tables, and all its rows that are not part of a table of any length."""
+    """A sheet's tables of numbers, and the positions of its rows of text.
+
+    Raises CampaignError for more than `MOST_TABLES` tables.
+    """
     blocks: list[Block] = []
     text: list[int] = []
     above: list[int] = []
@@ -60,7 +69,7 @@ def find_blocks(sheet: Sheet) -> tuple[list[Block], list[int]]:
             text += above
             continue
         headers, recognised = _headers(sheet, above, len(sheet.rows[rows[0]]))
-        if not recognised and blocks and _continues(blocks[-1], rows[0]):
+        if not recognised and blocks and _is_continued_at(blocks[-1], rows[0]):
             # A step's title is skipped; a damaged row of numbers is kept, to be refused.
             blocks[-1].rows += [i for i in above if any(map(is_number, sheet.rows[i][:2]))] + rows
         else:
@@ -77,7 +86,7 @@ def find_blocks(sheet: Sheet) -> tuple[list[Block], list[int]]:
 
 
 def _drop_summary(block: Block) -> None:
-    """A spreadsheet's last rows may be its user's own means and totals."""
+    """Remove the means and totals that a spreadsheet's user added under the table."""
     while len(block.rows) > 1:
         cells = map(cell_text, block.sheet.rows[block.rows[-1]])
         if not SUMMARY.fullmatch(next(filter(None, cells), "")):
@@ -86,16 +95,17 @@ def _drop_summary(block: Block) -> None:
 
 
 def _stretches(sheet: Sheet) -> Iterator[tuple[int, list[int]]]:
+    """Each unbroken stretch of TEXT or of NUMBERS, with its rows. Blank rows are passed over."""
     if sheet.name:
-        kinds = [_kind(row) for row in sheet.rows]
+        kinds = [_kind_of_row(row) for row in sheet.rows]
     else:  # every cell is text, and one match a row is several times faster than one a cell
         whole, join = ONLY_NUMBERS.fullmatch, " ".join
-        kinds = [NUMBERS if whole(join(row)) else _kind(row) for row in sheet.rows]  # type: ignore[arg-type]
+        kinds = [NUMBERS if whole(join(row)) else _kind_of_row(row) for row in sheet.rows]  # type: ignore[arg-type]
     filled = (i for i, kind in enumerate(kinds) if kind != BLANK)
     return ((kind, list(rows)) for kind, rows in groupby(filled, kinds.__getitem__))
 
 
-def _kind(row: list[Cell]) -> int:
+def _kind_of_row(row: list[Cell]) -> int:
     filled = [cell for cell in row if not isinstance(cell, str) or cell.strip()]
     if not filled:
         return BLANK
@@ -104,7 +114,9 @@ def _kind(row: list[Cell]) -> int:
     return NUMBERS if numbers >= min(2, len(filled)) and not labelled else TEXT
 
 
-def _continues(block: Block, row: int) -> bool:
+def _is_continued_at(block: Block, row: int) -> bool:
+    """Whether this row has its numbers in the same columns as the block, and so goes on with it."""
+
     def shape(index: int) -> list[int]:
         return [column for column, cell in enumerate(block.sheet.rows[index]) if is_number(cell)]
 
@@ -113,7 +125,11 @@ def _continues(block: Block, row: int) -> bool:
 
 
 def _headers(sheet: Sheet, above: list[int], width: int) -> tuple[list[str], bool]:
-    """The last one to three rows of text, joined down each column in the way that says most."""
+    """Each column's header, and whether two or more of them name a signal.
+
+    The last one to three rows of text are joined down each column, in the way that names most
+    signals.
+    """
     best: list[str] = []
     best_score = (-1, 0)
     for count in range(1, min(HEADER_ROWS, len(above)) + 1):
@@ -123,7 +139,9 @@ def _headers(sheet: Sheet, above: list[int], width: int) -> tuple[list[str], boo
                 rows[row] = _aligned(words, width, rows[row - 1] if row else [])
         headers = [_joined(cells) for cells in zip_longest(*rows, fillvalue="")]
         found = {h.signal: h for h in map(recognise, headers[::-1]) if h}.values()
-        score = (len(found), sum(bool(h.unit) + (h.rank < BY_UNIT_ALONE) for h in found))
+        with_unit = sum(1 for heading in found if heading.unit)
+        by_name = sum(1 for heading in found if heading.rank < BY_UNIT_ALONE)
+        score = (len(found), with_unit + by_name)
         if score > best_score:
             best, best_score = headers, score
     return best, best_score[0] >= 2
@@ -140,7 +158,10 @@ def _joined(cells: Iterable[str]) -> str:
 
 
 def _aligned(words: list[str], width: int, above: list[str]) -> list[str]:
-    """A header row's cells. Blanks between columns also split names, and hide empty cells."""
+    """One cell for each column, from the words of a header row in a file separated by blanks.
+
+    Blanks also split names into words, and hide empty cells. `above` is the header row before it.
+    """
     words = [word for word in words[:200] if word != "#"]
     if len(words) > width:
         names = _names(words)

@@ -11,7 +11,11 @@ from campaign_thermal.segments import LEAST_RAMP_K
 
 
 def measured_order(time_s: Floats, frequency_hz: Floats | None) -> NDArray[np.intp]:
-    """Rows to keep, in order: undoes a table sorted newest first, or grouped by frequency."""
+    """The positions of the rows to keep, in the order measured.
+
+    It undoes a table that was sorted newest first or grouped by frequency, and leaves out event
+    markers.
+    """
     # TA instruments log events as a few rows at time -1, -2 or -3.
     event = (time_s < 0) & (time_s == np.round(time_s))
     rows = np.flatnonzero(~event) if event.mean() < 0.1 else np.arange(len(time_s))
@@ -26,7 +30,7 @@ def measured_order(time_s: Floats, frequency_hz: Floats | None) -> NDArray[np.in
 
 
 def unshuffled(temperature_c: Floats) -> NDArray[np.intp]:
-    """The order of a table with no time: as it stands, unless it was sorted by another column."""
+    """The row order of a table with no time: as it stands, or by temperature if that jumps."""
     steps = np.diff(temperature_c)
     turns = (steps[1:] * steps[:-1] < 0) & (np.abs(steps[1:]) > 0.1 * np.ptp(temperature_c))
     if np.ptp(temperature_c) > LEAST_RAMP_K and turns.sum() > max(6, 0.2 * len(steps)):
@@ -35,7 +39,10 @@ def unshuffled(temperature_c: Floats) -> NDArray[np.intp]:
 
 
 def continuous(time_s: Floats, place: Callable[[int], str]) -> Floats:
-    """Carry on counting where a new step restarted the clock."""
+    """The time in s, counting on wherever a new step restarted the clock.
+
+    Any other step backwards raises CampaignError. `place` gives a row's place in the file for that.
+    """
     steps = np.diff(time_s)
     restarts = np.flatnonzero(steps < 0)
     if not len(restarts):

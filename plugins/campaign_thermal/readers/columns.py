@@ -21,18 +21,9 @@ from campaign_thermal.readers.signals import (
 )
 from campaign_thermal.run import Floats
 
-MISSING = {"", "-", "--", "---", "–", "—", "nan", "na", "n/a", "n.a.", "null", "inf", "-inf"}
-MISSING |= {
-    "#n/a",
-    "#div/0!",
-    "#value!",
-    "#num!",
-    "#ref!",
-    "#name?",
-    "#null!",
-    "invalid point",
-    "invalid",
-}
+GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null"}
+SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+MISSING = GAPS | SPREADSHEET_ERRORS | {"---", "inf", "-inf", "invalid", "invalid point"}
 CLOCK = re.compile(r"\s*(\d{1,4}):(\d\d):(\d\d(?:[.,]\d+)?)\s*")
 LARGEST = 1e18
 CHOSEN_BY_USER = -1
@@ -41,6 +32,8 @@ CLOCK_RANK = 5  # a time of day is coarser than a column of seconds
 
 @dataclass(frozen=True)
 class Column:
+    """A block's column that holds a known signal. `index` counts from 0."""
+
     index: int
     header: str
     heading: Heading
@@ -48,7 +41,10 @@ class Column:
 
 
 def assignments(option: str, typed: Sequence[str]) -> dict[str, str]:
-    """`--column` or `--unit` values, such as 'time=min', by signal."""
+    """The values of `--column` or `--unit`, typed like 'time=min', by signal.
+
+    Raises CampaignError for any other form, and for a signal that does not exist.
+    """
     signals = {name_key(signal): signal for signal in NAMES}
     chosen = {}
     for text in typed:
@@ -65,7 +61,11 @@ def assignments(option: str, typed: Sequence[str]) -> dict[str, str]:
 
 
 def columns_of(block: Block, named: Mapping[str, str]) -> list[Column]:
-    """Every column that holds a known signal, with those the user named in place of any rival."""
+    """Every column that holds a known signal.
+
+    `named` maps signals to the header or position that the user gave. Such a column replaces any
+    other for its signal.
+    """
     chosen = [column for item in named.items() if (column := _named_column(block, *item))]
     taken = {column.index for column in chosen}
     sample = replace(block, rows=block.rows[:: len(block.rows) // 50 + 1])
@@ -98,7 +98,10 @@ def _is_unit_of(heading: Heading, unit: str) -> bool:
 
 
 def _own_indices(headers: Sequence[str], named: int | None) -> list[int]:
-    """With samples side by side, the columns of the one that the user named, and those shared."""
+    """The columns to consider: all, or with samples side by side only one sample's.
+
+    That sample is the one with the `named` column. Columns that the samples share are included.
+    """
     if named is None or named >= len(headers):
         return list(range(len(headers)))
     own: dict[str, int] = {}
@@ -114,6 +117,7 @@ def _own_indices(headers: Sequence[str], named: int | None) -> list[int]:
 
 
 def _named_column(block: Block, signal: str, name: str) -> Column | None:
+    """The column that `--column SIGNAL=NAME` means, by header or position; None if absent."""
     headers = block.headers + [""] * (len(block.sheet.rows[block.rows[0]]) - len(block.headers))
     matches = [i for i, header in enumerate(headers) if name_key(header) == name_key(name)]
     if name.isdecimal():
@@ -132,16 +136,19 @@ def _named_column(block: Block, signal: str, name: str) -> Column | None:
 
 
 def one_each(block: Block, columns: Sequence[Column], wanted: Collection[str]) -> dict[str, Column]:
-    """The best column for each wanted signal. Equally good ones that differ are refused."""
+    """The best column for each wanted signal that the block has.
+
+    Raises CampaignError if two columns are equally good and differ.
+    """
     best: dict[str, Column] = {}
     rivals = []
-    for column in sorted(columns, key=lambda column: _standing(column.heading)):
+    for column in sorted(columns, key=lambda column: _preference(column.heading)):
         if column.heading.signal not in wanted:
             continue
         rival = best.setdefault(column.heading.signal, column)
         if (
             rival is not column
-            and _standing(rival.heading) == _standing(column.heading)
+            and _preference(rival.heading) == _preference(column.heading)
             and unit_key(rival.heading.unit) == unit_key(column.heading.unit)
             and block.cells(rival.index) != block.cells(column.index)
         ):
@@ -163,12 +170,16 @@ def one_each(block: Block, columns: Sequence[Column], wanted: Collection[str]) -
     return best
 
 
-def _standing(heading: Heading) -> tuple[int, bool]:
+def _preference(heading: Heading) -> tuple[int, bool]:
+    """A sort key: the more trusted name first, and then the one that states a unit."""
     return heading.rank, not heading.unit
 
 
 def numbers_of(block: Block, columns: Collection[Column]) -> dict[int, Floats]:
-    """Numbers by column index, NaN where a cell is empty. Any other cell is refused by its row."""
+    """Each column's numbers by its index, shape (rows,), with NaN where a cell has no value.
+
+    They are in the file's unit. A cell that is no number raises CampaignError, which names its row.
+    """
     cells = {column.index: block.cells(column.index) for column in columns}
     for column in (column for column in columns if column.suffix):
         cells[column.index] = [
@@ -180,6 +191,7 @@ def numbers_of(block: Block, columns: Collection[Column]) -> dict[int, Floats]:
 
 
 def _numbers(block: Block, cells: list[Cell], mark: str | None) -> Floats:
+    """One column as numbers: all at once if it is clean, else cell by cell."""
     plain: Sequence[Cell] = cells
     if mark == ",":  # a point is then suspect, and is left for the careful path to judge
         plain = "\n".join(map(str, cells)).replace(".", "?").replace(",", ".").split("\n")

@@ -20,26 +20,39 @@ from campaign_thermal.readers.techniques import Technique, lacking, looks_like
 from campaign_thermal.run import Run
 
 NO_OPTIONS = ReadOptions()
-WORDS = {"tan_delta": "tan δ (or storage and loss modulus)", "storage": "modulus or viscosity"}
+NEEDED_IN_WORDS = {
+    "tan_delta": "tan δ (or storage and loss modulus)",
+    "storage": "modulus or viscosity",
+}
 EXPORT_AGAIN = "Copy or export the whole file again."
 
 
 def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS) -> list[Run]:
-    """Every result in an export that has the signals the technique needs; at least one."""
+    """Every result in an export that has the signals which the technique needs.
+
+    The file may be text, Excel or a TA binary file. Raises CampaignError, naming the file, if there
+    is no such result or the file is damaged.
+    """
     named, units = assignments("--column", options.columns), assignments("--unit", options.units)
     binary = read_ta_binary(path)
-    found = [(sheet, *find_blocks(sheet)) for sheet in ([binary] if binary else read_sheets(path))]
-    if sheets := _unfolded([block for _, own, _ in found for block in own], technique, named):
+    sheets = [binary] if binary else read_sheets(path)
+    found = [(sheet, *find_blocks(sheet)) for sheet in sheets]
+    blocks = [block for _, own, _ in found for block in own]
+    if sheets := _side_by_side_as_sheets(blocks, technique, named):
         found, named = [(sheet, *find_blocks(sheet)) for sheet in sheets], {}
     texts = {sheet.name: text_of(sheet, _not_data(blocks, text)) for sheet, blocks, text in found}
     vendor = vendors.vendor_of("\n".join(texts.values()))
-    blocks = [block for sheet, own, text in found for block in _listed(sheet, own, text, vendor)]
+    blocks = [
+        block
+        for sheet, own, text in found
+        for block in _with_full_headers(sheet, own, text, vendor)
+    ]
     try:
         results = group(blocks, texts, vendor, technique, named)
         if not results:
             raise _nothing_usable(blocks, technique, named)
         if options.sheet is not None:
-            results = _only(results, options.sheet)
+            results = _results_named(results, options.sheet)
         for result in results:
             _check_whole(result, vendor)
             if vendor is vendors.PLAIN_TABLE and not named:
@@ -52,7 +65,7 @@ def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTION
 
 
 def read_run(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS) -> Run:
-    """The one result in an export."""
+    """As `read_runs`, for a file that must hold one result, or one that `--sheet` chooses."""
     runs = read_runs(path, technique, options)
     if len(runs) > 1:
         names = ", ".join(run.name[:60] for run in runs[:10])
@@ -62,7 +75,7 @@ def read_run(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS
     return runs[0]
 
 
-def _unfolded(
+def _side_by_side_as_sheets(
     blocks: Sequence[Block], technique: Technique, named: Mapping[str, str]
 ) -> list[Sheet]:
     """Ordinary tables for a file whose legs or frequencies stand side by side; else none."""
@@ -79,7 +92,7 @@ def _not_data(blocks: Sequence[Block], text: list[int]) -> list[int]:
     return sorted(text + [row for block in blocks if len(block.rows) < 3 for row in block.rows])
 
 
-def _listed(
+def _with_full_headers(
     sheet: Sheet, blocks: list[Block], text: list[int], vendor: vendors.Vendor
 ) -> list[Block]:
     """Blocks with their headers, where the vendor shortens these or lists them one a line."""
@@ -92,7 +105,9 @@ def _listed(
     return [replace(max(blocks, key=lambda block: len(block.rows)), headers=headers)]
 
 
-def _only(results: list[Result], name: str) -> list[Result]:
+def _results_named(results: list[Result], name: str) -> list[Result]:
+    """The results that `--sheet` names, by their sheet or any part of their title."""
+
     def names(result: Result) -> list[str]:
         return [result.name, *result.name.split(": "), result.tables[0][0].sheet.name]
 
@@ -108,6 +123,7 @@ def _only(results: list[Result], name: str) -> list[Result]:
 def _nothing_usable(
     blocks: Sequence[Block], technique: Technique, named: Mapping[str, str]
 ) -> CampaignError:
+    """The error that says best why no table has the signals that the technique needs."""
     block = max(blocks, key=lambda block: len(block.rows), default=None)
     if block is None or len(block.rows) < 3:
         return CampaignError(
@@ -125,7 +141,7 @@ def _nothing_usable(
     for header in headers:
         if (heading := recognise(header)) and heading.signal in set(wanted) - signals:
             return CampaignError(f"The column '{header}' holds no numbers.", EXPORT_AGAIN)
-    word = WORDS.get(signal, signal.replace("_", " "))
+    word = NEEDED_IN_WORDS.get(signal, signal.replace("_", " "))
     if signal not in ("time", "temperature") and (other := looks_like(technique, signals, headers)):
         return CampaignError(f"This looks like {other}: it has no {word} column.")
     seen = f" among {', '.join(headers[:10])}" if headers else ", as the table has no header"
@@ -136,7 +152,7 @@ def _nothing_usable(
 
 
 def _check_width(block: Block) -> None:
-    """Row numbers with no header of their own, or decimal commas, shift every column."""
+    """Refuse rows wider than the header: row numbers or decimal commas shift every column."""
     rows = (block.sheet.rows[row] for row in block.rows[:50])
     width = min(max(i for i, cell in enumerate(row, 1) if cell_text(cell)) for row in rows)
     if width > len(block.headers):

@@ -37,7 +37,11 @@ def group(
     technique: Technique,
     named: Mapping[str, str],
 ) -> list[Result]:
-    """The results that have the technique's signals. `texts` holds each sheet's lines of text."""
+    """Gather the tables that have the technique's signals into results, one for each measurement.
+
+    `texts` holds each sheet's lines of text by its name, and `named` the columns that the user
+    chose, by signal. A new sheet, title or sample name starts a new result.
+    """
     results: list[Result] = []
     titles = [""] * len(vendor.titles)
     one_run = vendor.steps_are_one_run and technique != "rheometer"
@@ -58,12 +62,12 @@ def group(
         signals = {column.heading.signal for column in columns}
         if lacking(technique, signals) or not signals >= set(named):
             continue
-        if longest and block.headers != longest.headers and _is_aside(block, longest):
+        if longest and block.headers != longest.headers and _is_side_table(block, longest):
             continue
         # A fact stated beside a result wins over one elsewhere in its sheet or workbook.
         text = "\n".join([own_text, texts[sheet.name], *details])
         mass_text = own_text if own_text and not one_run else text
-        if is_plain and not is_new and _starts_again(results[-1].tables[-1], (block, columns)):
+        if is_plain and not is_new and _is_another_sample(results[-1].tables[-1], (block, columns)):
             is_new, text, mass_text = True, f"{block.title}\n{text}", block.title
         for label, part in _by_label(block) if is_plain else [("", block)]:
             if not results or label or (is_new and not one_run):
@@ -90,13 +94,13 @@ def _sections(text: str, vendor: vendors.Vendor) -> Iterator[str]:
     return (text[start:stop] for start, stop in pairwise(starts))
 
 
-def _is_aside(block: Block, longest: Block) -> bool:
-    """Calibrations and summaries have columns like the data's, but only a few rows."""
+def _is_side_table(block: Block, longest: Block) -> bool:
+    """Whether a table is so short beside the longest that it is a calibration or a summary."""
     return len(block.rows) < min(20, len(longest.rows) / 10)
 
 
 def _by_label(block: Block) -> Iterator[tuple[str, Block]]:
-    """A table with a column of sample names holds one result for each."""
+    """The table split by its column of sample names, or whole with no name if it has none."""
     for index, header in enumerate(block.headers):
         if LABEL.fullmatch(name_key(header)):
             parts: dict[str, list[int]] = {}
@@ -110,12 +114,10 @@ def _by_label(block: Block) -> Iterator[tuple[str, Block]]:
     yield "", block
 
 
-def _starts_again(earlier: Table, later: Table) -> bool:
+def _is_another_sample(earlier: Table, later: Table) -> bool:
     """Whether a table is another sample, and not the next page, step or frequency of this one."""
-    if (
-        len({vendors.stated_frequency_hz(block.title) for block, _ in (earlier, later)} - {None})
-        > 1
-    ):
+    stated_hz = {vendors.stated_frequency_hz(block.title) for block, _ in (earlier, later)}
+    if len(stated_hz - {None}) > 1:
         return False
     ends, starts = _row_of(earlier, -1), _row_of(later, 0)
     if not math.isclose(ends.get("frequency", 0), starts.get("frequency", 0), rel_tol=0.1):
@@ -125,6 +127,7 @@ def _starts_again(earlier: Table, later: Table) -> bool:
 
 
 def _row_of(table: Table, position: int) -> dict[str, float]:
+    """The time, temperature and frequency in one row of a table, as far as it has them."""
     block, columns = table
     signals = ("time", "temperature", "frequency")
     wanted = {c.heading.signal: c for c in columns[::-1] if c.heading.signal in signals}

@@ -11,6 +11,7 @@ from campaign.plugin.tables import Cell, Sheet, cell_text
 from campaign_thermal.readers import vendors
 from campaign_thermal.readers.blocks import Block
 from campaign_thermal.readers.columns import Column, numbers_of
+from campaign_thermal.readers.geometry import stated_modulus_kind
 from campaign_thermal.readers.signals import AT_FREQUENCY, recognise
 from campaign_thermal.run import Floats
 
@@ -34,6 +35,7 @@ def netzsch_legs(block: Block, chosen: str = "") -> list[Sheet]:
     if not starts or len(columns) != len(starts) + 1 or columns[0].heading.signal != "temperature":
         return []
     numbers = numbers_of(block, columns)
+    # By each sample's file: its name, its header lines, and its legs as (min, °C, heat flow).
     samples: dict[str, tuple[str, list[list[Cell]], list[Floats]]] = {}
     for column, start, stop in zip(columns[1:], starts, [*starts[1:], None], strict=True):
         if column.heading.signal != "heat_flow" or chosen not in ("", str(column.index + 1)):
@@ -43,7 +45,9 @@ def netzsch_legs(block: Block, chosen: str = "") -> list[Sheet]:
             continue  # a hold has no extent on an axis of temperature
         from_c, rate, to_c = (vendors.number(text) for text in ramp.groups())
         rows = np.c_[numbers[0], numbers[column.index]]
-        rows = rows[np.isfinite(rows).all(axis=1)][:: 1 if to_c > from_c else -1]
+        rows = rows[np.isfinite(rows).all(axis=1)]
+        if to_c <= from_c:
+            rows = rows[::-1]
         if not rate or len(rows) < 2:
             continue
         head: list[list[Cell]] = [
@@ -52,8 +56,8 @@ def netzsch_legs(block: Block, chosen: str = "") -> list[Sheet]:
         head.append(["Time/min", columns[0].header, column.header])
         key = facts.get("#FILE", "")
         *_, legs = samples.setdefault(key, (facts.get("#SAMPLE") or key or "run", head, []))
-        began = legs[-1][-1, 0] + 1 / rate if legs else 0
-        legs.append(np.c_[began + np.abs(rows[:, 0] - rows[0, 0]) / rate, rows])
+        began_min = legs[-1][-1, 0] + 1 / rate if legs else 0
+        legs.append(np.c_[began_min + np.abs(rows[:, 0] - rows[0, 0]) / rate, rows])
     names = [name for name, *_ in samples.values()]
     return [
         Sheet(
@@ -67,7 +71,7 @@ def netzsch_legs(block: Block, chosen: str = "") -> list[Sheet]:
 
 
 def frequency_pairs(block: Block) -> list[Sheet]:
-    """A sheet for each specimen, if the table is made of temperature and signal pairs.
+    """A sheet for each specimen, if the table is made of temperature and signal pairs; else none.
 
     Each pair stands under a label such as "A 10Hz", and the pairs may come in any order.
     """
@@ -97,7 +101,13 @@ def frequency_pairs(block: Block) -> list[Sheet]:
         rows = specimens.setdefault(AT_FREQUENCY.sub("", label).strip(" ,_-") or "run", [])
         rows.append([x.header, f"Frequency ({hz[2]})", *(y.header for _, y in own)])
         rows += table[np.isfinite(table[:, 0])].tolist()
-    return [replace(block.sheet, name=name, rows=rows) for name, rows in specimens.items()]
+    # Of the text above the table, only the geometry holds for every specimen and frequency.
+    geometry: list[list[Cell]] = [
+        [line] for line in block.title.splitlines()[:-2] if stated_modulus_kind(line)
+    ]
+    return [
+        replace(block.sheet, name=name, rows=geometry + rows) for name, rows in specimens.items()
+    ]
 
 
 def _columns(headers: Sequence[str]) -> list[Column]:

@@ -57,26 +57,26 @@ NAMES = {
 }
 
 
-def _factors(unit: str) -> dict[str, float]:
-    """From each spelling of the same quantity, in the core's table, to this unit."""
+def _factors_to(unit: str) -> dict[str, float]:
+    """What to multiply by to reach this unit, for each unit of its quantity in the core's table."""
     to = KNOWN_UNITS[unit]
     alike = {key: each for key, each in KNOWN_UNITS.items() if each.quantity == to.quantity}
     return {key: each.scale / to.scale for key, each in alike.items()}
 
 
-_PER_MASS = _factors("w/g") | {"wg": 1.0}
-_HEAT_FLOW = _factors("mw") | _PER_MASS
+_PER_MASS = _factors_to("w/g") | {"wg": 1.0}
+_HEAT_FLOW = _factors_to("mw") | _PER_MASS
 # What to multiply by for s, °C, mW or W/g, mg, Pa, rad, Hz, Pa·s, and fractions.
 UNITS: dict[str, dict[str, float]] = {
-    "time": _factors("s") | {"hhmmss": 1.0, "hmmss": 1.0},
-    **dict.fromkeys(("temperature", "program"), _factors("c")),
+    "time": _factors_to("s") | {"hhmmss": 1.0, "hmmss": 1.0},
+    **dict.fromkeys(("temperature", "program"), _factors_to("c")),
     **dict.fromkeys(("heat_flow", "reversing", "instrument_baseline"), _HEAT_FLOW),
-    "mass": _factors("mg"),
-    **dict.fromkeys(("storage", "loss", "complex"), _factors("pa")),
+    "mass": _factors_to("mg"),
+    **dict.fromkeys(("storage", "loss", "complex"), _factors_to("pa")),
     "tan_delta": dict.fromkeys(("1", "au", "unitless", "dimensionless", "none"), 1.0) | {"%": 0.01},
-    "phase": _factors("rad"),
-    "frequency": _factors("hz") | {"1/s": 1.0},
-    "viscosity": _factors("pas"),
+    "phase": _factors_to("rad"),
+    "frequency": _factors_to("hz") | {"1/s": 1.0},
+    "viscosity": _factors_to("pas"),
     "conversion": {"1": 1.0, "%": 0.01},
     "conversion_rate": {"1/s": 1.0, "1/min": 1 / 60, "%/s": 0.01, "%/min": 0.01 / 60},
 }
@@ -99,6 +99,8 @@ GAP = re.compile(r"\s+in\s+|[\s_/,(\[]+|(?=[%°])|(?<=[a-z]{3})(?=[CK]$)")
 
 @dataclass(frozen=True)
 class Heading:
+    """What a column's header says: the signal, which is a key of `NAMES`, and its unit."""
+
     signal: str
     unit: str  # as written; empty if there is none
     rank: int  # of several columns with one signal, the lowest is used
@@ -106,7 +108,10 @@ class Heading:
 
 
 def unit_key(unit: str) -> str:
-    """A unit without brackets, case or its degree sign, which arrives in many wrong encodings."""
+    """A unit as it is spelt in `UNITS`: without brackets, letter case or degree sign.
+
+    All other signs are dropped too, since exports garble them in many encodings.
+    """
     unit = re.sub(r"MPa(?=\W*s)", "megapa", unit)  # the one prefix whose case matters
     if unit.strip("()[] ") in ("°", "º"):
         return "deg"
@@ -118,12 +123,13 @@ def unit_key(unit: str) -> str:
 
 
 def is_per_mass(unit: str) -> bool:
+    """Whether this is a unit of heat flow per mass, such as W/g."""
     return unit_key(unit) in _PER_MASS
 
 
 @lru_cache(maxsize=4096)
 def recognise(header: str) -> Heading | None:
-    """The signal that a header such as 'Temp./°C' or 'Heat Flow (Normalized) W/g' names."""
+    """The signal and unit in a header such as 'Temp./°C'; None if it names no known signal."""
     text = DIRECTION.sub("", header[:200].translate(PRIMES))
     frequency = AT_FREQUENCY.search(text)
     text = re.sub(r"[(\[]\s*[)\]]", "", AT_FREQUENCY.sub("", text)).strip("# \t")

@@ -19,7 +19,10 @@ LAST_TIME = -100
 
 
 def read_ta_binary(path: Path) -> Sheet | None:
-    """None if the file is not of this kind."""
+    """The file as the sheet that its text export would be; None if it is not of this kind.
+
+    Raises CampaignError if it is of this kind, but cut short or inconsistent.
+    """
     if not re.fullmatch(r"\.\d{3}", path.suffix):
         return None
     head, found, body = read_bytes(path).partition(HEADER_END)

@@ -17,7 +17,7 @@ SIGNALS: dict[Technique, tuple[str, ...]] = {
 
 
 def lacking(technique: Technique, signals: Collection[str]) -> str | None:
-    """The first signal that the technique needs and the table does not have."""
+    """The first signal that the technique needs and is not among `signals`; None if all are."""
     have = set(signals)
     damping = bool(have & {"tan_delta", "phase"}) or {"storage", "loss"} <= have
     temperature = bool(have & {"temperature", "program"})
@@ -36,7 +36,7 @@ def lacking(technique: Technique, signals: Collection[str]) -> str | None:
 def looks_like(
     technique: Technique, signals: Collection[str], headers: Collection[str]
 ) -> str | None:
-    """What a table is instead, for the error about a file of the wrong technique."""
+    """What other kind of run a table is, in words such as 'a DSC run'; None if that is unclear."""
     if "heat_flow" in signals:
         return "a DSC run"
     if {"storage", "loss", "tan_delta", "viscosity"} & set(signals):

@@ -13,7 +13,7 @@ RATE_UNIT = r"(?P<unit>[CK]/min)"
 
 
 def _stating(name: str, unit: str) -> tuple[str, ...]:
-    """'Name: 10 unit' and 'Name (unit): 10'."""
+    """Patterns for a quantity that is stated as 'Name: 10 unit' or as 'Name (unit): 10'."""
     return (
         rf"{name}[^\w\n-]{{1,20}}{NUMBER}[^\w\n]{{0,5}}{unit}\b",
         rf"{name}(?:[\W_]{{1,5}}| in \W?){unit}[^\w\n-]{{1,20}}{NUMBER}",
@@ -37,7 +37,11 @@ RATE = (
 
 @dataclass(frozen=True)
 class Vendor:
-    """Patterns are searched, ignoring case, in the lines of text around the numbers."""
+    """How one vendor's software lays out an export. `signature` is the pattern that identifies it.
+
+    Patterns are searched, ignoring case, in the lines of text around the numbers. An empty one
+    matches nothing.
+    """
 
     name: str
     signature: str = ""
@@ -104,10 +108,12 @@ VENDORS = (
 
 
 def search(pattern: str, text: str) -> re.Match[str] | None:
+    """The first match in any line and any letter case; None if there is none, or no pattern."""
     return re.search(pattern, text, re.IGNORECASE | re.MULTILINE) if pattern else None
 
 
 def vendor_of(text: str) -> Vendor:
+    """The first vendor whose signature is in an export's text, or else `PLAIN_TABLE`."""
     return next((vendor for vendor in VENDORS if search(vendor.signature, text)), PLAIN_TABLE)
 
 
@@ -117,6 +123,7 @@ def number(text: str) -> float:
 
 
 def stated_number(pattern: str, text: str) -> float | None:
+    """The number in the group `value` of the pattern's first match; None if there is no match."""
     found = search(pattern, text)
     return number(found["value"]) if found else None
 
@@ -132,22 +139,27 @@ def _stated(patterns: Sequence[str], text: str, units: Mapping[str, float]) -> l
 
 
 def stated_mass_mg(text: str, vendor: Vendor) -> float | None:
+    """The sample's mass that the text states, by the surest pattern; None if it states none."""
     return next(iter(_stated((*vendor.mass, *SAMPLE_MASS, *ANY_MASS), text, UNITS["mass"])), None)
 
 
 def stated_frequency_hz(text: str) -> float | None:
+    """The frequency that the text states; None if it states none, or several that differ."""
     values = _stated(FREQUENCY, text, UNITS["frequency"])
     return values[0] if values and max(values) < 1.01 * min(values) else None
 
 
 def stated_rate_k_min(text: str) -> float | None:
-    """None if the programme has several, since the rows do not say which is theirs."""
+    """The heating rate that the text states; None if it states none or several."""
     values = _stated(RATE, text, {"c/min": 1.0, "k/min": 1.0})
     return values[0] if len(values) == 1 else None
 
 
 def stated_direction(text: str) -> Direction | None:
-    """Which way an exotherm points: 'Exotherm Up', 'Endo Down', or NETZSCH's '#EXO:+1'."""
+    """Which way the text says an exotherm points; None if it does not say.
+
+    It knows forms such as 'Exotherm Up', 'Endo Down' and NETZSCH's '#EXO:+1'.
+    """
     if found := DIRECTION.search(text):
         return "up" if (found["heat"].lower() == "exo") == bool(found["up"]) else "down"
     if found := search(r"^#EXO\W*?([-+]?)1", text):
