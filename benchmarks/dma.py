@@ -14,7 +14,10 @@ from campaign_thermal.run import Run
 
 
 def analysed(rng, celsius, log_storage, peaks):
-    """With 2 % noise, two spikes and a relaxation below Tg. `peaks` holds (°C, width, height)."""
+    """The analysed sweep, after adding 2 % noise, two spikes and a relaxation below Tg.
+
+    `peaks` holds the (°C, width in K, height) of each peak of tan δ.
+    """
     tan_delta = 0.015 + sum(
         height * np.exp(-0.5 * ((celsius - at_c) / width_k) ** 2)
         for at_c, width_k, height in [(-50, 25, 0.05), *peaks]

@@ -21,6 +21,7 @@ from campaign_thermal.segments import find_segments
 
 
 def step(temperature, centre, sd):
+    """A smooth step from 0 to 1, whose slope is a Gaussian with this centre and `sd`."""
     return (1 + erf((temperature - centre) / sd / np.sqrt(2))) / 2
 
 
@@ -43,6 +44,7 @@ def dsc_run(rng, released, noise_j_gk, drift_j_gk=0.3, end_c=280):
 
 
 def glass(rng, ageing_j_g=0.0):
+    """The error in K of the Tg of a step, with an ageing dip of this heat; None if none is found."""
     tg, sd, delta_cp = rng.uniform(20, 200), rng.uniform(2, 8), rng.uniform(0.15, 0.5)
 
     def released(t):
@@ -56,11 +58,14 @@ def glass(rng, ageing_j_g=0.0):
 
 
 def cure(rng, noise_share, melts=False):
+    """The error in % of the heat of a cure on a ramp. The noise is a share of the peak's height."""
     heat = rng.uniform(150, 500)
     shape = skewnorm(rng.uniform(-2, 3), rng.uniform(90, 140), rng.uniform(12, 28))
     height = heat * shape.pdf(np.arange(280)).max()
     shift = rng.uniform(0, 0.4)
-    melting_j_g, melting_c = rng.uniform(10, 60) * melts, shape.ppf(0.001) - rng.uniform(10, 40)
+    melting_j_g, melting_c = rng.uniform(10, 60), shape.ppf(0.001) - rng.uniform(10, 40)
+    if not melts:
+        melting_j_g = 0
 
     def released(t):
         curing = heat * shape.pdf(t) + shift * cumulative_trapezoid(shape.pdf(t), t, initial=0)
@@ -71,6 +76,10 @@ def cure(rng, noise_share, melts=False):
 
 
 def partly_cured(rng, wanted, vitrified=False):
+    """The error of the "tg" in K, or of the residual "heat" in %, of a partly cured sample.
+
+    A `vitrified` one resumes its cure right above Tg.
+    """
     tg, heat, sd = rng.uniform(0, 80), rng.uniform(10, 100), rng.uniform(10, 18)
     peak = tg + 3 * sd + rng.uniform(10, 50)
     shape = gamma(3, tg + 4, 0.8 * sd) if vitrified else norm(peak, sd)
@@ -85,11 +94,13 @@ def partly_cured(rng, wanted, vitrified=False):
 
 
 def featureless(rng):
+    """0 if nothing is found on a bowed baseline, which is right; otherwise None."""
     analysis = analyse_dsc(dsc_run(rng, np.zeros_like, rng.choice([0, 0.002, 0.02]), 1.0))
     return None if analysis.glass_leg or analysis.cure_leg else 0.0
 
 
 def isotherm(rng):
+    """The error in % of the heat of a cure in a hold."""
     time = np.linspace(0, rng.uniform(3600, 14400), 4000)
     heat, scale = rng.uniform(150, 500), time[-1] / rng.uniform(14, 30)
     shape = (time / scale) ** rng.uniform(0.5, 2) * np.exp(-time / scale)
@@ -107,6 +118,7 @@ def isotherm(rng):
 
 
 def dma(rng, has_tg=True):
+    """The error in K of a DMA's Tg. For a scan that stops before it: 0 if refused, else None."""
     tg, sd = rng.uniform(60, 190), rng.uniform(5, 14)
     end_c = 250 if has_tg else tg - rng.uniform(0, 40)
     temperature = np.arange(-100, end_c, rng.choice([0.1, 0.5, 2, 3]))
@@ -150,6 +162,7 @@ CASES = {  # name: (error of one seed, tolerance, unit)
 
 
 def main():
+    """Print the table of all cases."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=50)
     parser.add_argument("--first-seed", type=int, default=3000)

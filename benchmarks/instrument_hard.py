@@ -19,6 +19,7 @@ VERDICTS = ("right", "withheld", "wrong")
 
 
 def main():
+    """Print the table of verdicts for each kind of case, and the overall rates."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=80)

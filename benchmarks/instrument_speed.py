@@ -22,6 +22,7 @@ HEADER = "Sample Mass\t10,0 mg\n[step]\nRamp\n"
 
 
 def dsc(celsius, rng):
+    """The columns of a DSC ramp with a Tg and a cure, by header."""
     w_g = -0.2 - 0.05 * norm.cdf(celsius, 20, 3) + 50 * norm.pdf(celsius, 130, 15)
     return {
         "Time (min)": (celsius - celsius[0]) / 10,
@@ -31,6 +32,7 @@ def dsc(celsius, rng):
 
 
 def dma(celsius, rng):
+    """The columns of a DMA sweep through Tg, by header."""
     storage = 10 ** (3.4 - 2 * norm.cdf(celsius, 115, 8))
     tan_delta = 0.02 + 16 * norm.pdf(celsius, 120, 8) + rng.normal(0, 0.002, len(celsius))
     return {
@@ -44,10 +46,12 @@ def dma(celsius, rng):
 
 
 def simulated(technique, rows):
+    """A data frame of this many rows from `dsc` or `dma`."""
     return pd.DataFrame(technique(np.linspace(-40, 250, rows), np.random.default_rng(0)))
 
 
 def analysing(technique, rows, folder):
+    """Write a simulated export, and return the command that analyses it."""
     path = Path(folder) / f"{technique.__name__}_{rows}.txt"
     text = simulated(technique, rows).to_csv(sep="\t", float_format="%.8g", index=False)
     path.write_text(HEADER + text.replace(".", ","), encoding="cp1252")
@@ -55,12 +59,14 @@ def analysing(technique, rows, folder):
 
 
 def reading(technique, folder):
+    """Write the same numbers as plain CSV, and return the command with which pandas reads them."""
     path = Path(folder) / "plain.csv"
     simulated(technique, ROWS).to_csv(path, float_format="%.8g", index=False)
     return [sys.executable, "-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path]
 
 
 def main():
+    """Print the table of times and memory."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     rounds = parser.parse_args().rounds

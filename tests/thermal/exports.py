@@ -60,15 +60,29 @@ def sweep(celsius=None, tg_c=120.3, hz=1.0):
     return np.c_[minutes, celsius, 0 * celsius + hz, storage, storage * tan_delta, tan_delta]
 
 
+def network(end_c=260.0, width_k=6.0, rubber_mpa=30.0, noise=0.0, seed=0):
+    """Simulated: Tg 160 °C, 3,000 MPa in the glass, and an ideal rubber with 30 MPa at 200 °C."""
+    rows = sweep(np.arange(0.0, end_c), tg_c=160)
+    celsius = rows[:, 1]
+    soft = norm.cdf(celsius, 156, width_k)
+    rows[:, 3] = 3000 ** (1 - soft) * (rubber_mpa * (celsius + 273.15) / 473.15) ** soft
+    rows[:, 3] *= 1 + np.random.default_rng(seed).normal(0, noise, len(rows))
+    rows[:, 4] = rows[:, 3] * rows[:, 5]
+    return rows
+
+
 def lines(rows, separator=",", decimal="."):
+    """Each row of numbers as a line of text."""
     return [separator.join(f"{value:.8g}".replace(".", decimal) for value in row) for row in rows]
 
 
 def table(header, rows, separator=",", decimal=".", above=()):
+    """The text of a plain table, with the lines `above` its header."""
     return "\n".join([*above, separator.join(header), *lines(rows, separator, decimal), ""])
 
 
 def write(text, name="run.csv", encoding="utf-8"):
+    """Save text in the working folder, and return its path."""
     Path(name).write_bytes(text.encode(encoding))
     return Path(name)
 

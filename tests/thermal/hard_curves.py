@@ -69,6 +69,7 @@ def _lengthened(x, y, start_up_k):
 
 
 def glass(rng, c, low=10, high=200, ageing=0.0, sizes=(0.15, 0.55), widths=(2, 6)):
+    """A step with its Tg between `low` and `high` °C. Here and below, `c` holds the scan's °C."""
     tg, sd, delta_cp = rng.uniform(low, high), rng.uniform(*widths), rng.uniform(*sizes)
     rise = expit(1.7 * (c - tg) / sd) ** rng.uniform(0.6, 1.3)  # lopsided, with long tails
     rise += ageing * np.exp(-0.5 * ((c - tg - rng.uniform(1, 2) * sd) / (0.7 * sd)) ** 2)
@@ -76,6 +77,7 @@ def glass(rng, c, low=10, high=200, ageing=0.0, sizes=(0.15, 0.55), widths=(2, 6
 
 
 def cure(rng, c, heats=(100, 500), peaks=(110, 170)):
+    """A lopsided exotherm, sometimes with a shoulder, after which the heat capacity has shifted."""
     heat, peak, sd = rng.uniform(*heats), rng.uniform(*peaks), rng.uniform(7, 20)
     rate = skewnorm.pdf(c, rng.uniform(-2, 2), peak, sd)
     rate += rng.choice([0, 0.3]) * norm.pdf(c, peak + 1.5 * sd, sd)  # a shoulder
@@ -84,41 +86,48 @@ def cure(rng, c, heats=(100, 500), peaks=(110, 170)):
 
 
 def melt(rng, c, low, high, heats=(10, 80)):
+    """A melting dip between `low` and `high` °C, with the instrument's lag."""
     shape = skewnorm.pdf(c, rng.uniform(-5, 0), rng.uniform(low, high), rng.uniform(2, 9))
     lag = np.exp(-np.median(np.diff(c)) / rng.uniform(0.3, 1.5))
     return Case(-rng.uniform(*heats) * lfilter([1 - lag], [1, -lag], shape))
 
 
-def both(*cases):
+def combined(*cases):
+    """The sum of the cases, with the first Tg and the first heat among them as its answers."""
     answers = [[getattr(case, name) for case in cases] for name in ("tg_c", "heat_j_g")]
     tg_c, heat = (next(filter(None, values), None) for values in answers)
     return Case(sum(case.released for case in cases), tg_c, heat)
 
 
 def vitrified(rng, c):
+    """A Tg, right above which the cure resumes."""
     step, heat = glass(rng, c, 20, 90, sizes=(0.25, 0.5), widths=(2, 4)), rng.uniform(20, 80)
     rate = gamma.pdf(c, 3, step.tg_c + rng.uniform(4, 12), rng.uniform(8, 13))
-    return both(step, Case(heat * rate, None, heat))
+    return combined(step, Case(heat * rate, None, heat))
 
 
 def cold_crystallisation(rng, c):
+    """A Tg, then an exotherm that is no cure, since as much melts later."""
     step, heat = glass(rng, c, 10, 80, sizes=(0.25, 0.55)), rng.uniform(8, 35)
     crystals = Case(heat * norm.pdf(c, step.tg_c + rng.uniform(30, 60), rng.uniform(3, 8)))
-    return both(step, crystals, melt(rng, c, 180, 230, (heat, 1.5 * heat)))
+    return combined(step, crystals, melt(rng, c, 180, 230, (heat, 1.5 * heat)))
 
 
 def dip_before_cure(rng, c):
+    """A cure with a small endotherm at its foot, which could pass for a Tg."""
     main = cure(rng, c, peaks=(130, 170))
     foot_c = c[np.argmax(main.released > 0.1)] - rng.uniform(5, 20)
-    return both(main, Case(-rng.uniform(2, 6) * norm.pdf(c, foot_c, rng.uniform(4, 8))))
+    return combined(main, Case(-rng.uniform(2, 6) * norm.pdf(c, foot_c, rng.uniform(4, 8))))
 
 
 def unclear(case):
+    """The case, marked as one whose value may be missed without a word."""
     case.is_clear = False
     return case
 
 
 def cooled(case):
+    """The case, marked to be scanned from hot to cold."""
     case.is_cooling = True
     return case
 
@@ -129,11 +138,15 @@ KINDS = {
     "Tg of an aged glass": lambda rng, c: glass(rng, c, ageing=rng.uniform(0.3, 2)),
     "Tg on cooling": lambda rng, c: cooled(glass(rng, c)),
     "Cure": cure,
-    "Tg, then cure": lambda rng, c: both(glass(rng, c, 5, 40), cure(rng, c, peaks=(130, 170))),
-    "Tg, then residual cure": lambda rng, c: both(glass(rng, c, 10, 60), cure(rng, c, (15, 80))),
+    "Tg, then cure": lambda rng, c: combined(glass(rng, c, 5, 40), cure(rng, c, peaks=(130, 170))),
+    "Tg, then residual cure": lambda rng, c: combined(
+        glass(rng, c, 10, 60), cure(rng, c, (15, 80))
+    ),
     "Cure resumes at Tg": vitrified,
     "Melting": lambda rng, c: melt(rng, c, 30, 220),
-    "Melting, then cure": lambda rng, c: both(melt(rng, c, 10, 60), cure(rng, c, peaks=(140, 170))),
+    "Melting, then cure": lambda rng, c: combined(
+        melt(rng, c, 10, 60), cure(rng, c, peaks=(140, 170))
+    ),
     "Tg, cold crystallisation, melting": cold_crystallisation,
     "A dip before cure": lambda rng, c: unclear(dip_before_cure(rng, c)),
     "A faint or wide Tg": lambda rng, c: unclear(glass(rng, c, sizes=(0.05, 0.15), widths=(2, 9))),

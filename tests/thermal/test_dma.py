@@ -7,7 +7,7 @@ from scipy.stats import norm
 from campaign.plugin import CampaignError
 from campaign_thermal.dma.measure import measure
 
-from .exports import DMA_HEADER, dma_dialects, sweep, table, write
+from .exports import DMA_HEADER, dma_dialects, network, sweep, table, write
 
 
 @pytest.fixture
@@ -176,17 +176,6 @@ def test_two_like_peaks_with_no_modulus_are_the_users_choice(cli):
         assert result["tg_c"] == pytest.approx(tg_c, abs=0.1)
     assert "no peak from 20 to 50" in cli("analyze", "dma", path, "--window", "20..50", code=2).text
     assert "--window 80..110" in cli("analyze", "dma", path, "--window", "90", code=2).text
-
-
-def network(end_c=260.0, width_k=6.0, rubber_mpa=30.0, noise=0.0, seed=0):
-    """Simulated: Tg 160 °C, 3,000 MPa in the glass, and an ideal rubber with 30 MPa at 200 °C."""
-    rows = sweep(np.arange(0.0, end_c), tg_c=160)
-    celsius = rows[:, 1]
-    soft = norm.cdf(celsius, 156, width_k)
-    rows[:, 3] = 3000 ** (1 - soft) * (rubber_mpa * (celsius + 273.15) / 473.15) ** soft
-    rows[:, 3] *= 1 + np.random.default_rng(seed).normal(0, noise, len(rows))
-    rows[:, 4] = rows[:, 3] * rows[:, 5]
-    return rows
 
 
 def test_moduli_and_crosslink_density_meet_the_reference(dma):
