@@ -44,7 +44,7 @@ def dsc_run(rng, released, noise_j_gk, drift_j_gk=0.3, end_c=280):
 
 
 def glass(rng, ageing_j_g=0.0):
-    """The error in K of the Tg of a step, with an ageing dip of this heat; None if none is found."""
+    """The error in K of the Tg of a step with an ageing dip of this heat; None if it has none."""
     tg, sd, delta_cp = rng.uniform(20, 200), rng.uniform(2, 8), rng.uniform(0.15, 0.5)
 
     def released(t):
