@@ -7,6 +7,7 @@ Each input must be refused with a message that names its limit. WORD picks the c
 
 import io
 import json
+import math
 import os
 import resource
 import subprocess
@@ -88,7 +89,7 @@ def campaign_file_cases():
     goals = dict.fromkeys(names(limits.GOALS), "max")
     shelf = "\n".join(names(limits.SHELF))
     for what, limit, files in (
-        ("YAML size", "250 kB", {"lab.yaml": "#" * (limits.YAML_BYTES + 1)}),
+        ("YAML size", "0.25 MB", {"lab.yaml": "#" * (limits.YAML_BYTES + 1)}),
         ("YAML nesting", limits.YAML_DEPTH, {"lab.yaml": "a: " + "[" * 50_000}),
         ("YAML aliases", limits.YAML_VALUES, {"lab.yaml": "l0: &l0 x\n" + aliases}),
         ("parts", limits.PARTS, campaign(space={"kind": "formulation", "parts": parts})),
@@ -113,7 +114,6 @@ def campaign_file_cases():
         ),
         ("listed values", limits.LEVELS, mixture(variables={"v": names(limits.LEVELS)})),
         ("SMILES length", tg_limits.SMILES_CHARACTERS, pairs({"r": "C1OC1" + "C" * 100_000})),
-        ("heavy atoms", tg_limits.HEAVY_ATOMS, pairs({"r": "C1OC1" + "C" * 900})),
         ("outcomes", limits.OUTCOMES, campaign(outcomes=["tg", *names(limits.OUTCOMES)])),
         ("goals", limits.GOALS, campaign(outcomes=list(goals), goal=goals)),
         (
@@ -127,7 +127,7 @@ def campaign_file_cases():
             limits.POOL,
             campaign(phases=[{"strategy": "optimize", "pool": limits.POOL + 1}]),
         ),
-        ("number", "1e+15", mixture(variables={"v": {"min": 0, "max": 1e16}})),
+        ("number", 10**15, mixture(variables={"v": {"min": 0, "max": 1e16}})),
     ):
         yield Case(what, limit, "next lab", files)
 
@@ -177,7 +177,10 @@ def plugin_cases():
     sweep = header + "".join(f"{t},1,{1 / (1 + (t - 60) ** 2 / 99)}\n" for t in range(20, 100))
     hertz = header + "".join(f"{20 + i},{1.1**i / 1e4},0.1\n" for i in range(201))
     pair = f"{EPOXIDE},NCCN"
-    results = rows("resin_smiles,hardener_smiles,tg", f"{pair},99", tg_limits.RESULTS)
+    chains = ["C" * length for length in range(2, 3 + math.isqrt(tg_limits.RESULTS))]
+    results = "resin_smiles,hardener_smiles,tg\n"
+    results += "".join(f"C1OC1{r}C1CO1,N{h}N,99\n" for r in chains for h in chains)
+    heavy = f"resin_smiles,hardener_smiles,tg\nC1OC1{'C' * 900},NCCN,99\n"
     ideas = rows("resin_smiles,hardener_smiles", pair, tg_limits.PREDICTIONS)
     ramp = "Time (s),Temperature (°C),Conversion\n"
     ramp += "".join(f"{6 * i},{20 + i},{i / 99}\n" for i in range(100))
@@ -189,10 +192,11 @@ def plugin_cases():
         ("kinetic runs", 30, f"analyze kinetics {'t.csv ' * 31}", ramp),
         ("Tg against cure", 10_000, "analyze tg-cure t.csv", rows("alpha,tg_c", "0.5,9", 10_000)),
         ("Tg results", tg_limits.RESULTS, "analyze tg-ensemble t.csv", results),
+        ("Tg heavy atoms", tg_limits.HEAVY_ATOMS, "analyze tg-ensemble t.csv", heavy),
         ("Tg ideas", tg_limits.PREDICTIONS, "analyze tg-ensemble --predict t.csv", ideas),
         ("LAMMPS log size", "200 MB", "analyze md-tg t.csv", HUGE_FILE),
-        ("MD system size", "250 kB", "md run t.csv --estimate", HUGE_FILE),
-        ("cure model size", "limit", "analyze cure-cycle t.csv --schedule 1h@60", HUGE_FILE),
+        ("MD system size", "0.25 MB", "md run t.csv --estimate", HUGE_FILE),
+        ("cure model size", "200 MB", "analyze cure-cycle t.csv --schedule 1h@60", HUGE_FILE),
     ):
         yield Case(what, limit, command, {"t.csv": table})
 
