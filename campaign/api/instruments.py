@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
 from campaign.domain import Experiment, Observation
 from campaign.domain.units import convert
@@ -120,3 +121,19 @@ def check_results(
                     file["name"],
                 )
             seen[file["sha256"]] = run.id
+        if adding and run.status == "measured" and outcome in run.results:
+            _check_added(run.results[outcome], entry, state.settings.unit(outcome))
+
+
+def _check_added(earlier: Observation, added: Observation, unit: str) -> None:
+    """Let the measurement that read new specimens refuse to average them with the earlier ones."""
+    if not (method := added.method) or not added.files:
+        return
+    conditions = earlier.details[-1] if earlier.details else {}
+    readings = [Reading(method, value, unit, [], conditions) for value in earlier.specimens]
+    for value, file, details in zip(added.specimens, added.files, added.details, strict=False):
+        readings.append(Reading(method, value, unit, [Path(file["name"])], details))
+    for name, declared in registry.working(Measurement).items():
+        if method in declared.methods and declared.check_specimens:
+            with registry.blamed(Measurement, name):
+                resolve_name(declared.check_specimens)(readings)

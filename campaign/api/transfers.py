@@ -63,7 +63,12 @@ def merge_ledger(files: CampaignFiles, path: Path, sides: Mapping[Any, str]) -> 
         path = locate.ledger_of(path)
     if not (theirs := FileStore(path).read()):
         raise CampaignError("There is no such ledger.", "Check its name and folder.", path)
-    replayed(theirs, path)  # refuses a damaged one
+    their_state = replayed(theirs, path)
+    try:  # damage that shows only when results are read must not be copied into this ledger
+        for run in their_state.having("measured"):
+            their_state.declared.numbers(run.results)
+    except CampaignError as error:
+        raise error.at(path) from None
 
     def decide(view: View) -> tuple[list[Event], Merge]:
         chosen: dict[int | None, Any] = {

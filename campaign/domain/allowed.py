@@ -48,6 +48,8 @@ def _sum_is_allowed(limit: SumLimit, shares: dict[str, float], recipe: Recipe | 
 def _setting_is_allowed(variable: Variable, value: Any) -> bool:
     if variable.observed:
         return True
+    if value is None:
+        return False
     return value in variable.values if variable.is_label else _within(value, *variable.span)
 
 

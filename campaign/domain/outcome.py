@@ -7,6 +7,7 @@ from typing import Literal
 
 from campaign.domain.observation import Observation
 from campaign.domain.units import quantity
+from campaign.errors import CampaignError
 
 FEWEST_RESULTS = 2  # of an outcome, for a model of it
 
@@ -39,6 +40,11 @@ class Outcome:
         position of the median level, from 0; of two in the middle, the lower counts.
         """
         if observation.ratings:
+            if unknown := [each for each in observation.ratings if each not in self.levels]:
+                raise CampaignError(
+                    f"The ledger is damaged ('{unknown[0][:40]}' is no level of its outcome).",
+                    "Restore it from a backup or version control, or mend that spot.",
+                )
             positions = [self.levels.index(rating) for rating in observation.ratings]
             return float(median_low(positions))
         return observation.mean if observation.specimens else None

@@ -52,3 +52,6 @@ class Measurement(Declaration):
 
     methods: Mapping[str, str]
     options: Mapping[str, str] = field(default_factory=dict)
+    check_specimens: str = ""
+    """Optional, as "module:name": a function that is given Readings of one outcome when specimens
+    are added to a result, and raises CampaignError if they must not be averaged."""

@@ -137,9 +137,15 @@ class State:
 
     def restated(self, run: Experiment, *, planned: bool = False) -> Inputs | None:
         """A run's inputs in the declared space, as made or as planned; None if they do not fit."""
-        if planned:
-            return self._restatement(run.settings_order).inputs(run.planned)
-        return self._restatement(run.inputs_order).inputs(run.inputs | run.actual)
+        try:
+            if planned:
+                return self._restatement(run.settings_order).inputs(run.planned)
+            return self._restatement(run.inputs_order).inputs(run.inputs | run.actual)
+        except KeyError as missing:
+            raise CampaignError(
+                f"The ledger is damaged (experiment {run.id} has no value for {missing}).",
+                "Restore it from a backup or version control, or mend that spot.",
+            ) from None
 
     def can_state(self, run: Experiment) -> bool:
         """Whether today's campaign file still has the parts and materials to express the run."""

@@ -34,7 +34,11 @@ def read_workbook(path: Path) -> list[Sheet]:
     try:
         archive = zipfile.ZipFile(file) if zipfile.is_zipfile(file := io.BytesIO(content)) else None
         if archive and sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
-            raise too_large(path)
+            raise CampaignError(
+                f"Unpacked, the workbook is over the limit of {limits.WORKBOOK_BYTES // 10**6} MB.",
+                "Save only the part you need.",
+                path,
+            )
         if archive and "xl/workbook.bin" in archive.namelist():
             raise CampaignError(
                 "In a binary workbook, 4.5% cannot be told from 0.045.", "Save it as .xlsx.", path

@@ -45,6 +45,7 @@ DMA = Measurement(
         "glassy-at": "Read the glassy modulus at this temperature, in °C.",
         "rubbery-at": "Read the rubbery modulus at this temperature, in °C.",
     },
+    check_specimens="campaign_thermal.dma.measure:check_specimens",
 )
 DSC = Measurement(
     "Take Tg or the heat of cure from a DSC export; repeat it for more specimens.",

@@ -139,3 +139,12 @@ def test_a_doubtful_tg_is_stored_only_with_a_window(cli, start, refused):
     cli("record", 1, "--dsc", path, "--window", "105..135")
     assert results()["tg"]["specimens"] == pytest.approx([120], abs=2)
     assert results()["tg"]["details"][0]["window"] == [105, 135]
+
+
+@pytest.mark.parametrize(("unit", "mean"), [("°C", "105"), ("°F", "221")])
+def test_an_added_specimen_must_agree_with_those_on_record(cli, start, refused, unit, mean):
+    start(f"{{tg: {{unit: {unit}}}}}")
+    cli("record", 1, "--dma", dma_file("a.txt", 100))
+    assert "disagree" in refused(1, "--dma", dma_file("b.txt", 116), "--add")
+    assert "different frequencies" in refused(1, "--dma", dma_file("c.txt", 102, 10), "--add")
+    assert f"tg = {mean} " in cli("record", 1, "--dma", dma_file("d.txt", 110), "--add").text

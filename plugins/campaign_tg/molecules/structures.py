@@ -105,6 +105,10 @@ def _checked(molecule: Chem.Mol) -> Chem.Mol:
     try:
         with rdBase.BlockLogs():
             molecule = Chem.RemoveHs(molecule, hydrogens)
+    except RuntimeError as error:  # RDKit's own checks, as on an impossible charge in a .mol file
+        raise CampaignError(
+            "The structure is not a valid molecule.", "Check it in a drawing program."
+        ) from error
     except Chem.MolSanitizeException as error:
         fault = (
             "an atom has too many bonds"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby, zip_longest
 
 from campaign.plugin import CampaignError
-from campaign.plugin.tables import Cell, Sheet, cell_text
+from campaign.plugin.tables import SPREAD_WORDS, SUMMARY_WORDS, Cell, Sheet, cell_text, name_key
 from campaign_thermal.readers.signals import BY_UNIT_ALONE, recognise
 
 # Looser than a valid number, so that a mangled one is refused by its row and not skipped as text.
 NUMBERISH = re.compile(r"\s*(?:[-+−–]?[.,]?\d[\d.,'\s]*(?:[eE][-+−]?\d*|-)?|\(\d+[.,][\d.,]+\))\s*")
 ONLY_NUMBERS = re.compile(r"[-+\s.,]*\d[-+\d\s.,eE]*")
-SUMMARY = re.compile(r"(?i)(total|sum|mean|average|avg|median|min|max|st\w*\.? ?dev|sd\b)\D{0,20}")
+SUMMARY_STARTS = (*SUMMARY_WORDS, *SPREAD_WORDS, "standarddev")  # as in "Mean value"
 LONGEST_NAME = 6  # words
 HEADER_ROWS = 3
 MOST_TABLES = 2_000
@@ -89,7 +89,7 @@ def _drop_summary(block: Block) -> None:
     """Remove the means and totals that a spreadsheet's user added under the table."""
     while len(block.rows) > 1:
         cells = map(cell_text, block.sheet.rows[block.rows[-1]])
-        if not SUMMARY.fullmatch(next(filter(None, cells), "")):
+        if not name_key(next(filter(None, cells), "")).startswith(SUMMARY_STARTS):
             return
         block.rows.pop()
 

@@ -8,7 +8,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from campaign.plugin import CampaignError, choices_hint
-from campaign.plugin.tables import Cell, cell_text, decimal_mark, name_key, parse_number, split_unit
+from campaign.plugin.tables import (
+    GAPS,
+    Cell,
+    cell_text,
+    decimal_mark,
+    name_key,
+    parse_number,
+    split_unit,
+)
 from campaign_thermal.readers.blocks import Block, is_number
 from campaign_thermal.readers.signals import (
     BY_UNIT_ALONE,
@@ -21,7 +29,6 @@ from campaign_thermal.readers.signals import (
 )
 from campaign_thermal.run import Floats
 
-GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null"}
 SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 MISSING = GAPS | SPREADSHEET_ERRORS | {"---", "inf", "-inf", "invalid", "invalid point"}
 CLOCK = re.compile(r"\s*(\d{1,4}):(\d\d):(\d\d(?:[.,]\d+)?)\s*")
