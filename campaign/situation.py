@@ -85,6 +85,7 @@ class Situation:
         self.own = state.own()
         self.succeeded, self.failed = rows(self.own), rows(state.having("failed"))
         self.waiting = rows(state.having("waiting"))
+        self._awaited = [state.awaited(run) for run in self.own]
         changed = (run for run in state.live if run.inputs is not run.planned or run.actual)
         as_planned = space.rows([state.inputs(run, planned=True) for run in changed])
         failed_here = rows([run for run in state.having("failed") if not run.source])
@@ -128,6 +129,11 @@ class Situation:
         return bool(
             counts.max(initial=0) >= FEWEST_RESULTS or prior_lenders(self.whole_space, declared)
         )
+
+    def pending(self, outcome: str) -> np.ndarray:
+        """The rows whose result for this outcome is still to come: waiting, or measured in part."""
+        is_awaited = np.array([outcome in names for names in self._awaited], dtype=bool)
+        return np.vstack([self.succeeded[is_awaited], self.waiting])
 
     def own_count(self, outcome: str) -> int:
         """How many results of this outcome the lab itself has."""

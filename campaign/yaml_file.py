@@ -176,6 +176,13 @@ class YamlFile:
             return [self._plain(item, (*keys, i)) for i, item in enumerate(node.value)]
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
+        for (_, before), (key, value) in pairwise(node.value):
+            if value.tag.endswith(":null") and _is_split_number(before, key):
+                raise self._refuse(
+                    key,
+                    f"The comma in {before.value},{key.value} ends the number, between braces.",
+                    "Write decimals with a point, and no thousands separator.",
+                )
         for key, value in node.value:
             if key.id != "scalar":
                 raise self._refuse(key, "A name starts with [ or {.", "Put it in quotes.")
@@ -192,16 +199,22 @@ class YamlFile:
     def _check_commas(self, node: Any) -> None:
         """`[0,5, 1,5]` is four numbers to YAML, and two to its author."""
         pairs = [(a, b) for a, b in pairwise(node.value) if a.id == b.id == "scalar"]
-        touching = [
-            b.start_mark.index - a.end_mark.index == 1 and (a.value[-1:] + b.value[:1]).isdigit()
-            for a, b in pairs
-        ]
+        touching = [_is_split_number(a, b) for a, b in pairs]
         if any(touching) and not all(touching):
             raise self._refuse(
                 node,
                 "A comma in this list could be a decimal mark or a separator.",
                 "Write decimals with a point, and a space after each comma.",
             )
+
+
+def _is_split_number(one: Any, following: Any) -> bool:
+    """Whether two nodes are digits with only a comma between them."""
+    return (
+        one.id == following.id == "scalar"
+        and following.start_mark.index - one.end_mark.index == 1
+        and (one.value[-1:] + following.value[:1]).isdigit()
+    )
 
 
 def _is_same_key(typed: str | int, key: str | int) -> bool:

@@ -348,7 +348,7 @@ space:
 outcomes: [tg]
 goal: {{tg: max}}
 """)
-    for run, noise in zip(lab.next(6), [1, -1, 0.5, -2, 2, 0], strict=True):
+    for run, noise in zip(lab.next(10), [1, -1, 0.5, -2, 2] * 2, strict=True):
         lab.record(run.id, {"tg": 100 + 20 * run.inputs["b"] + noise})
     text = cli("recommend").text
     assert ("It tolerates" in text) == is_judged

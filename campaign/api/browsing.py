@@ -16,6 +16,7 @@ class RunQuery:
     words: str = ""
     """Each must be in the run's number, label, formulation, lots, origin or notes."""
     status: str = ""
+    """An experiment's status, or 'incomplete' for the measured ones that await more results."""
     bounded: str = ""
     """The outcome, or 'cost', that must be known to lie from `low` to `high`."""
     low: float = -math.inf
@@ -42,7 +43,9 @@ def _sort_value(state: State, run: Run, name: str) -> float | str | None:
 def find_runs(state: State, runs: Mapping[int, Run], query: RunQuery) -> list[Run]:
     """Filter and sort runs. Those that lack the value to sort by come last either way."""
     found = list(runs.values())
-    if query.status:
+    if query.status == "incomplete":
+        found = [run for run in found if run.awaited]
+    elif query.status:
         found = [run for run in found if state.experiments[run.id].status == query.status]
     if words := query.words.casefold().split():
         found = [run for run in found if _mentions_all(run, words)]

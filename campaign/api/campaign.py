@@ -222,6 +222,7 @@ class Campaign:
         inputs: Mapping[str, Any],
         values: Mapping[str, Any] | None = None,
         *,
+        by_mass: bool = False,
         failed: str | None = None,
         source: str = "",
         note: str | None = None,
@@ -230,14 +231,16 @@ class Campaign:
         """Add a run of the user's own, which waits for its results unless it has `values` or
         `failed`.
 
-        `inputs` are by name, and materials left out are 0. With a `source`, the run is someone
-        else's, and only trains the model.
+        `inputs` are by name, and materials left out are 0. With `by_mass`, each material is given
+        in phr or grams. With a `source`, the run is someone else's, and only trains the model.
         """
         _check_reasons(failed)
         if values and failed:
             raise CampaignError("A failed run has no result.", "Put the value in --note.")
         if source and not (values or failed):
             raise CampaignError("A run of another source needs results or a failure.", "Give one.")
+        if by_mass:
+            inputs = own_runs.from_masses(self.state().settings, inputs)
         predicted, sources = {}, []
         if not (values or failed):
             found = borrowing.informed(self.state(), self.path)

@@ -5,12 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 from campaign.domain import Experiment, Inputs, Observation, Recipe
 from campaign.errors import CampaignError
+from campaign.exchange.typed import known_name, number_in
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import check_can_state, weighing
+from campaign.ledger.changes import check_can_state, checked_recipe, weighing
+from campaign.spec import Settings
 
 if TYPE_CHECKING:
     from campaign.spaces.sampler import Sampler
+
+
+def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
+    """A run's inputs, from its materials' masses on any one scale and its process variables."""
+    space, names = settings.space, [*settings.space.materials, *settings.space.variables]
+    named = {known_name(str(n), names, "a material or a variable"): v for n, v in given.items()}
+    masses = {name: number_in(named.pop(name), "") for name in space.materials if name in named}
+    total = checked_recipe(space, masses).total_g
+    batch = {name: mass * settings.bench.batch_g / total for name, mass in masses.items()}
+    inputs = Recipe(space, batch).inputs(settings.bench)
+    return inputs | named
 
 
 def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[str, dict[str, Any]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from campaign.document import number
 from campaign.domain import Experiment, Observation
-from campaign.domain.experiment import WITHDRAWN, is_another_size
+from campaign.domain.experiment import WITHDRAWN, other_size_g
 from campaign.errors import CampaignError
 from campaign.exchange.typed import checked_label, known_name, number_in, setting
 from campaign.ledger import Event, State
@@ -16,6 +16,7 @@ from campaign.ledger.changes import check_takes_results, sized, weighed_event
 from campaign.tables import cell_text
 
 FAR = 1.5  # half-widths of the 95 % interval, so about three standard deviations
+FAR_APART = 5  # as a ratio: a decimal point in the wrong place
 FAR_FROM_THE_SHEET = 0.1  # of a dose
 
 
@@ -56,7 +57,7 @@ class Recorder:
             known_name(name, space.materials, "on its weigh sheet"): number_in(grams, "g")
             for name, grams in amounts.items()
         }
-        if not batch_g and is_another_size(sum(run.weighed_g.values()), sheet.total_g):
+        if not batch_g and other_size_g(run.weighed_g, planned):
             planned = dict(run.weighed_g)  # it is on record at another size
         is_partial = any(grams and name not in given for name, grams in planned.items())
         if is_partial and sum(given.values()) > sum(planned.values()):
@@ -72,7 +73,8 @@ class Recorder:
                 )
             if abs(grams - dose) > bench.tolerance_g(dose, FAR_FROM_THE_SHEET):
                 self.notes.append(f"Check {name}: {grams:g} g, against {dose:g} planned.")
-        self.events.append(weighed_event(self.state, run, planned | run.weighed_g | given))
+        event = weighed_event(self.state, run, planned | run.weighed_g | given)
+        self.events.append(event.model_copy(update={"reason": self.correct}))
 
     def actual(self, values: Mapping[str, Any]) -> None:
         """Record what process variables really were, or what was observed, by name."""
@@ -96,7 +98,7 @@ class Recorder:
                     self.notes.append(
                         f"Check {name}: {value:g} is far outside {low:g} to {high:g}."
                     )
-        self.events.append(ev.Actual(id=run.id, settings=settings))
+        self.events.append(ev.Actual(id=run.id, settings=settings, reason=self.correct))
 
     def label(self, text: str) -> None:
         """Give the run the lab's own sample name."""
@@ -109,7 +111,8 @@ class Recorder:
                 f"Experiment {run.id} is labelled {run.label}.",
                 "To replace it, add --correct REASON.",
             )
-        self.events.append(ev.Labelled(id=run.id, label=free_label(self.state, text, run.source)))
+        label = free_label(self.state, text, run.source)
+        self.events.append(ev.Labelled(id=run.id, label=label, reason=self.correct))
 
     def result(self, name: str, result: Observation) -> None:
         """Record one outcome's result, with a note if it is far from the prediction."""
@@ -144,7 +147,20 @@ class Recorder:
                 result, id=run.id, outcome=name, action=action, unit=unit, reason=self.correct
             )
         )
+        if before and action == "correct" and len(result.each) < len(before.each):
+            self.notes.append(
+                f"This replaces all the specimens of {name} ({before.in_words()}). To keep some, "
+                "correct it again and give each one."
+            )
+        self._flag_odd_specimen(name, before.pooled_with(result) if before and self.add else result)
         self._flag_surprise(name, result)
+
+    def _flag_odd_specimen(self, name: str, result: Observation) -> None:
+        values, is_temperature = result.specimens, self.state.settings.outcomes[name].is_temperature
+        if len(values) < 2 or result.sign or is_temperature:
+            return
+        if max(values) > FAR_APART * min(values) > 0:
+            self.notes.append(f"Check {name}: its specimens are far apart ({result.in_words()}).")
 
     def _flag_surprise(self, name: str, result: Observation) -> None:
         if not (predicted := self.run.predicted.get(name)) or "chances" in predicted:
@@ -159,16 +175,26 @@ class Recorder:
         )
         for sign, value in zip_longest(result.signs, result.specimens):
             if (value < least and sign != ">") or (value > most and sign != "<"):
+                shifted = (value * factor for factor in (0.1, 10, 0.01, 100))
+                likely = next((each for each in shifted if low <= each <= high), None)
+                guess = "" if likely is None or sign else f" Was it {likely:g}?"
                 self.notes.append(
-                    f"{name} = {value:g} is far from the prediction, "
-                    f"{number(predicted['low'])} to {number(predicted['high'])}. It is stored; "
-                    "if it is a slip, record it again with --correct REASON."
+                    f"{name} = {sign or ''}{value:g} is far from the prediction, {number(low)} to "
+                    f"{number(high)}.{guess} It is stored; if it is a slip, record it again with "
+                    "--correct REASON."
                 )
 
     def failed(self, reason: str) -> None:
         """Record that the chemistry failed."""
         check_takes_results(self.state, self.run)
-        if self.run.status in ("measured", "failed") and not self.correct:
+        if self.run.status == "measured" and not self.correct:
+            raise CampaignError(
+                f"Experiment {self.run.id} is on record as measured, and a failure would set its "
+                f"{' and '.join(self.run.results)} aside.",
+                "To keep that, record each other test with --unmeasurable OUTCOME. To replace it, "
+                "add --correct REASON.",
+            )
+        if self.run.status == "failed" and not self.correct:
             raise CampaignError(
                 f"Experiment {self.run.id} is on record as {self.run.status}.",
                 "To replace that, add --correct REASON.",

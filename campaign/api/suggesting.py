@@ -87,7 +87,9 @@ class Planner:
             elif self._is_ready(phase):
                 self._suggest(phase, int(min(count, room)), position)
                 if room < count and len(self.decision.events) == room:
-                    self.decision.notes.append(f"The batch stops at the end of phase {name}.")
+                    is_last = position == len(settings.plan) - 1
+                    more = "" if is_last else " For runs of the next, ask again with --more."
+                    self.decision.notes.append(f"The batch stops at the end of phase {name}.{more}")
                 return self._after(endings if self.decision.events else [])
             else:
                 return self._instead_of_waiting(count)

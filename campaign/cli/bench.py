@@ -70,6 +70,7 @@ class AddCommand(OutcomeOptions):
     """The parser of `add`, which takes each outcome as an option."""
 
     valued = ("label", "note", "failed", "unmeasurable", "campaign")
+    flags = ("by-mass", "json", "help")
 
 
 def add(
@@ -78,6 +79,9 @@ def add(
         list[str],
         Argument(metavar="NAME=VALUE...", help="A formulation; components left out are 0."),
     ],
+    by_mass: Annotated[
+        bool, Option("--by-mass", help="Each material is given in phr, or each in grams.")
+    ] = False,
     label: LabelOption = None,
     note: NoteOption = None,
     failed: Annotated[str | None, Option(metavar="REASON", help="It was made, and failed.")] = None,
@@ -91,6 +95,7 @@ def add(
 
     \b
     campaign add arginine=0.5 gaba=0.5 --label control
+    campaign add DGEBA=100 IPDA=23 --by-mass
     campaign add arginine=1 --tg 112.4     one that is already measured
     """
     words, values = list(inputs), defaultdict(list)
@@ -106,6 +111,7 @@ def add(
         run = lab.add(
             given,
             with_unmeasurable(values, unmeasurable),
+            by_mass=by_mass,
             failed=failed,
             note="; ".join(note or ()),
             label=label,

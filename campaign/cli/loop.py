@@ -10,6 +10,7 @@ from campaign.cli import common
 from campaign.cli.bench import show_sheets
 from campaign.cli.common import CampaignOption, NameArgument, RunArgument
 from campaign.options import JsonOption
+from campaign.report.runs import with_its_results
 from campaign.spec.plan import Strategy
 from campaign.terminal import print_json, say, warn
 
@@ -85,7 +86,7 @@ def discard(
     run = lab.discard(id, reason)
     if as_json:
         return print_json({"campaign": lab.name, "id": run.id, "status": "discarded"})
-    say(f"{lab.name}: experiment {run.name} is discarded.")
+    say(f"{lab.name}: experiment {run.name} is discarded{with_its_results(run)}.")
 
 
 def undo(

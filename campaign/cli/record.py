@@ -53,10 +53,11 @@ def with_unmeasurable(
 class OutcomeOptions(TyperCommand):
     """A command that takes a campaign's outcomes as options, which Typer cannot know in advance.
 
-    `valued` are the command's own options that take a value.
+    `valued` are the command's own options that take a value, and `flags` those that take none.
     """
 
     valued: tuple[str, ...] = VALUED
+    flags: tuple[str, ...] = FLAGS
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Move unknown options and their values, even negative ones, to `ctx.meta["outcomes"]`."""
@@ -67,12 +68,12 @@ class OutcomeOptions(TyperCommand):
             name, has_value, value = word[2:].partition("=")
             if word == "--":
                 known += [word, *words]
-            elif not word.startswith("--") or name in FLAGS:
+            elif not word.startswith("--") or name in self.flags:
                 known.append(word)
             else:
                 value = value if has_value else next(words, "--")
                 if value.startswith("--") and not has_value and not ctx.resilient_parsing:
-                    hint = choices_hint(name, FLAGS) if name not in self.valued else ""
+                    hint = choices_hint(name, self.flags) if name not in self.valued else ""
                     hint = hint if hint.startswith("Did") else f"Write it like --{name} VALUE."
                     raise CampaignError(f"--{name} has no value.", hint)
                 if name in self.valued:

@@ -1,6 +1,8 @@
 """One run, from its plan to its results."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from statistics import median_low
 from typing import Any, Literal
 
 from campaign.domain.goal import Goal
@@ -12,9 +14,18 @@ WITHDRAWN = ("discarded", "undone")
 """The statuses of runs that do not count."""
 
 
-def is_another_size(made_g: float, planned_g: float) -> bool:
-    """Whether a batch is too far from its plan for weighing error. False if either is 0."""
-    return bool(made_g and planned_g) and not 0.8 < made_g / planned_g < 1.25
+def other_size_g(made_g: Mapping[str, float], planned_g: Mapping[str, float]) -> float | None:
+    """About what size of batch these grams are for, if that is not the planned size.
+
+    It is another size only if every dose is over 1.25 times its plan, or every dose under 0.8
+    times. So one mistyped dose makes no other batch.
+    """
+    ratios = [
+        made_g[name] / grams for name, grams in planned_g.items() if grams and made_g.get(name)
+    ]
+    if not ratios or (min(ratios) < 1.25 and max(ratios) > 0.8):
+        return None
+    return float(f"{median_low(ratios) * sum(planned_g.values()):.2g}")
 
 
 @dataclass(slots=True)
@@ -96,12 +107,8 @@ class Experiment:
 
     @property
     def other_batch_g(self) -> float | None:
-        """The total that was weighed, to two digits, if the batch was not the size of its sheet.
-
-        None if either total is unknown, or the weighed one is 0.8 to 1.25 times the planned one.
-        """
-        made_g, planned_g = sum(self.weighed_g.values()), sum(self.weigh_g.values())
-        return float(f"{made_g:.2g}") if is_another_size(made_g, planned_g) else None
+        """The size of the batch that was weighed, if that was not the size of its sheet."""
+        return other_size_g(self.weighed_g, self.weigh_g)
 
     @property
     def origin(self) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from campaign.domain import Observation, Outcome
@@ -95,6 +96,12 @@ def _typed_specimen(outcome: Outcome, value: Any) -> tuple[Sign, Any]:
             "out.",
         )
     sign, rest = _signed(value)
+    if isinstance(rest, str) and not any(map(str.isdigit, rest)):
+        raise CampaignError(
+            f"'{value[:40]}' is not a number.",
+            'Write it like 130.8. A limit is written like ">240", and a test that could not be run '
+            "as unmeasurable.",
+        )
     return sign, number_in(rest, outcome.unit)
 
 
@@ -151,9 +158,16 @@ class OutcomeColumns:
                 found.append(column)
         return found
 
-    def _signed_values(self, column: Column) -> list[tuple[Sign, Any] | None]:
-        """Each cell's sign and value; None for an empty one."""
+    def _specimen_cells(self, column: Column) -> list[list[Any]]:
+        """The column's cells, once for each specimen that a cell such as '18.8; 19.5' can hold."""
         cells = self.reading.table.cells(column)
+        if self.outcome.levels:  # a level may itself have a semicolon
+            return [cells]
+        split = [cell.split(";", MOST_SPECIMENS) if type(cell) is str else [cell] for cell in cells]
+        return list(map(list, zip_longest(*split, fillvalue=""))) or [cells]
+
+    def _signed_values(self, column: Column, cells: list[Any]) -> list[tuple[Sign, Any] | None]:
+        """The sign and value of each of a column's `cells`; None for an empty one."""
         signed: list[tuple[Sign, Any]]
         if self.outcome.levels:
             gaps = GAPS - {level.casefold() for level in self.outcome.levels}
@@ -213,8 +227,13 @@ class OutcomeColumns:
         counts = (
             table.numbers(Column(counted.index, counted.header)) if counted else [None] * len(table)
         )
+        specimens = [
+            self._signed_values(column, cells)
+            for column in self.columns
+            for cells in self._specimen_cells(column)
+        ]
         rows = zip(
-            zip(*map(self._signed_values, self.columns), strict=True),
+            zip(*specimens, strict=True),
             self._scatters(),
             counts,
             strict=True,

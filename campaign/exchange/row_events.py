@@ -129,7 +129,8 @@ class RowEvents:
         if has_other_grams and recipe:
             event = weighed_event(self.state, run, dict(recipe.grams) | row.grams)
         settings = {n: inputs[n] for n in self.state.settings.space.variables if n in inputs}
-        yield event.model_copy(update={"table": self.provenance, "inputs": event.inputs | settings})
+        about = {"table": self.provenance, "reason": answers.correct}
+        yield event.model_copy(update={"inputs": event.inputs | settings, **about})
         # Settings have an event of their own, which a later weighing does not replace.
         had, observed = self.state.inputs(run), self.state.settings.space.observed
         if other := {

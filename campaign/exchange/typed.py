@@ -1,5 +1,6 @@
 """Names, numbers and formulations as a user types them, checked and put in the space's terms."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -37,6 +38,8 @@ def number_in(value: Any, unit: str, decimal: str | None = None) -> float:
     digits, typed = split_unit(value) if isinstance(value, str) else (value, "")
     if isinstance(digits, bool) or not (isinstance(digits, str) or hasattr(digits, "__float__")):
         raise CampaignError(f"{value!r} is not a number.", "Write it like 130.8.")
+    if re.search(r"\s\d", typed):
+        raise CampaignError(f"'{value[:40]}' is more than one number.", "Give it in one unit.")
     if typed and not unit:
         raise CampaignError(f"'{value}' has a unit, and none is declared.", "Give just the number.")
     number = convert(parse_number(digits, decimal), typed, unit)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from campaign import limits
-from campaign.domain import Bench, Experiment, Inputs, Recipe
+from campaign.domain import Bench, Experiment, Inputs, Recipe, SearchSpace
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.ledger.events import Weighed
@@ -92,13 +92,8 @@ def _check_least_doses(exact: Recipe, bench: Bench, what: str) -> None:
                 )
 
 
-def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> Weighed:
-    """The event that records the grams really weighed for a run, and the inputs they mean.
-
-    It uses the lots of the day that the run was planned. Raises CampaignError if the grams are no
-    formulation of this campaign.
-    """
-    space = state.space_with_lots_of(run)
+def checked_recipe(space: SearchSpace, grams: Mapping[str, float]) -> Recipe:
+    """Grams by material as a recipe. Raises CampaignError if they are no formulation here."""
     for name, amount in grams.items():
         if amount < 0:
             raise CampaignError(f"{name} is {amount:g} g.", "An amount cannot be negative.")
@@ -119,6 +114,17 @@ def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> 
                 f"The {part.name} is one material, not {' and '.join(portion.shares)}.",
                 "Give the one that was not used as 0.",
             )
+    return recipe
+
+
+def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> Weighed:
+    """The event that records the grams really weighed for a run, and the inputs they mean.
+
+    It uses the lots of the day that the run was planned. Raises CampaignError if the grams are no
+    formulation of this campaign.
+    """
+    space = state.space_with_lots_of(run)
+    recipe = checked_recipe(space, grams)
     made = state.inputs(run)
     settings = {name: made[name] for name in space.variables}
     inputs = space.ordered(recipe.inputs(state.settings.bench) | settings)

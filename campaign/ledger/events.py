@@ -225,6 +225,8 @@ class Weighed(RunEvent):
     inputs: PlainInputs
     index: float | None = None
     table: TableRow | None = None
+    reason: str | None = None
+    """Why it replaces what was on record."""
 
 
 class Actual(RunEvent):
@@ -232,6 +234,8 @@ class Actual(RunEvent):
 
     type: Literal["actual"] = "actual"
     settings: dict[str, float | str]
+    reason: str | None = None
+    """Why it replaces what was on record."""
 
 
 class Labelled(RunEvent):
@@ -239,6 +243,8 @@ class Labelled(RunEvent):
 
     type: Literal["labelled"] = "labelled"
     label: str
+    reason: str | None = None
+    """Why it replaces what was on record."""
 
 
 class Attached(RunEvent):

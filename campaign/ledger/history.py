@@ -1,10 +1,12 @@
 """The ledger's revisions in words, and which one `undo` may reverse."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from campaign.domain import Window
 from campaign.errors import CampaignError
 from campaign.ledger import events as ev
 from campaign.ledger.events import Event
@@ -22,6 +24,12 @@ class Revision:
     changes: list[str]
 
 
+def _aim_in_words(aim: Any) -> Any:
+    """A logged aim, such as [None, 3000.0], as 'at most 3000'."""
+    is_window = isinstance(aim, list) and len(aim) == 2
+    return str(Window(-math.inf, math.inf, (aim[0], aim[1]))) if is_window else aim
+
+
 def settings_changes(old: Any, new: Any, path: str = "") -> list[str]:
     """The differences between two logged settings, such as 'bench.batch_g from 50 to 100'.
 
@@ -30,6 +38,8 @@ def settings_changes(old: Any, new: Any, path: str = "") -> list[str]:
     if isinstance(old, list) and isinstance(new, list) and path.endswith("phases"):
         old, new = (dict(enumerate(phases, 1)) for phases in (old, new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
+        if "goal." in path:
+            old, new = (_aim_in_words(aim) for aim in (old, new))
         return [] if old == new else [f"{path} from {old} to {new}"]
     found = []
     for key in {**old, **new}:
@@ -58,7 +68,7 @@ def _result(event: ev.Result) -> str:
         text += f" from {', '.join(file['name'] for file in event.files)}"
     elif event.table and event.table.row:
         text += f" from {_table(event.table)}"
-    return f"{text} ({event.reason})" if event.reason else text
+    return text
 
 
 def _issued(event: ev.Issued) -> str:
@@ -105,7 +115,8 @@ def _in_words(event: Event) -> str:
             noun = "revision" if count == 1 else "revisions"
             return f"merged {event.file}, with {count} {noun}"
     assert isinstance(event, ev.RunEvent)
-    return f"experiment {event.id}: {_about_a_run(event)}"
+    text = f"experiment {event.id}: {_about_a_run(event)}"
+    return f"{text} ({reason})" if (reason := getattr(event, "reason", None)) else text
 
 
 def revisions(events: Sequence[Event]) -> Iterator[Revision]:

@@ -90,6 +90,16 @@ class State:
         """As `measured`, without the results of other sources."""
         return [run for run in self.measured(outcome) if not run.source]
 
+    def awaited(self, run: Experiment) -> list[str]:
+        """The goal's outcomes that a run has yet to be tested for, though it has other results.
+
+        Old data is taken as finished, and so is a run from before an outcome was declared.
+        """
+        if run.status != "measured" or run.strategy == "imported" or run.source:
+            return []
+        lacking = (name for name in self.settings.main_goal if name not in (*run.results, "cost"))
+        return [name for name in lacking if name in self.settings_at(run.settings_order).outcomes]
+
     @cached_property
     def labelled(self) -> dict[tuple[str, str], Experiment]:
         """The runs that have a label, by their source and their label in lower case."""

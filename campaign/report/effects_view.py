@@ -94,6 +94,7 @@ def _model_effects(
     caption = "What the model expects of each change, averaged over the runs."
     if any(effect.input in shares for effect in effects):
         caption += " Percentage points of a share come from the rest of its blend, in proportion."
+        caption += " Near a blend's best ratio, more of any of its materials makes it worse."
     if any(" to " not in each.change and each.input not in shares for each in effects):
         caption += " A choice is compared with the average of all choices."
     title = outcome.name if outcome.is_log else outcome.difference_title

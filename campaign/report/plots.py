@@ -4,7 +4,7 @@ Each public function draws on an empty Matplotlib figure. `runs` are in the orde
 and a Replay holds each result's prediction from those before it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations, cycle
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
@@ -65,16 +65,29 @@ def _lines_at_goal(axes: Any, outcome: Axis) -> None:
         axes.axhline(limit, color=GREY, ls=":", lw=1, label=None if i else "limit of the goal")
 
 
-def progress(figure: "Figure", outcome: Axis, runs: Sequence[Run]) -> None:
-    """Draw each result in order, with steps for the highest and the lowest so far."""
+def progress(
+    figure: "Figure", outcome: Axis, runs: Sequence[Run], missing: Collection[int]
+) -> None:
+    """Draw each result in order, with steps for the highest and the lowest so far.
+
+    The runs whose IDs are in `missing` miss a limit. They are crossed out, and set no record.
+    """
     axes = figure.subplots()
     _lines_at_goal(axes, outcome)
     y = np.array([run.numbers[outcome.name] for run in runs])
     x = np.arange(1, len(y) + 1)
-    if not outcome.levels:
-        axes.step(x, np.maximum.accumulate(y), "k-", where="post", lw=0.9, label="highest so far")
-        axes.step(x, np.minimum.accumulate(y), "k--", where="post", lw=0.9, label="lowest so far")
+    misses = np.array([run.id in missing for run in runs])
+    if not outcome.levels and not misses.all():
+        counted = np.where(misses, np.nan, y)
+        axes.step(
+            x, np.fmax.accumulate(counted), "k-", where="post", lw=0.9, label="highest so far"
+        )
+        axes.step(
+            x, np.fmin.accumulate(counted), "k--", where="post", lw=0.9, label="lowest so far"
+        )
     _points_by_phase(axes, runs, x, y)
+    if misses.any():
+        axes.plot(x[misses], y[misses], "kx", ms=7, mew=0.6, label="outside the limits")
     _arrows_at_limits(axes, runs, outcome.name, x, y)
     axes.set_xlabel(IN_ORDER)
     outcome.apply(axes, "y")
@@ -212,14 +225,23 @@ def _mass_fractions(space: SearchSpace, run: Run) -> dict[str, float]:
 
 
 def composition(
-    figure: "Figure", outcome: Axis, runs: Sequence[Run], space: SearchSpace, unit: str
+    figure: "Figure",
+    outcome: Axis,
+    runs: Sequence[Run],
+    space: SearchSpace,
+    unit: str,
+    missing: Collection[int],
 ) -> None:
     """Draw each run as a stacked bar, labelled with its result in `unit`.
 
-    The bars are shares if only the base varies, and otherwise per cent of the batch's mass.
+    The bars are shares if only the base varies, and otherwise per cent of the batch's mass. Runs
+    whose IDs are in `missing` are marked with a cross.
     """
     axes = figure.subplots()
-    labels = [f"ID {run.id}: {amount(run.values[outcome.name], unit)}" for run in runs]
+    labels = [
+        f"{'× ' if run.id in missing else ''}ID {run.id}: {amount(run.values[outcome.name], unit)}"
+        for run in runs
+    ]
     if is_one_blend := all(part.is_additive for part in space.parts[1:]):
         fractions = [space.parts[0].portion(run.inputs).shares for run in runs]
     else:

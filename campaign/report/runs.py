@@ -38,6 +38,8 @@ class Run:
     is_allowed: bool
     """Whether today's bounds and constraints allow it, as made or as planned."""
     attachments: tuple[str, ...]
+    awaited: list[str]
+    """The goal's outcomes that it has yet to be tested for, though it has other results."""
     numbers: dict[str, float] = field(repr=False)
     """The results as numbers: the mean, a limit's own number, or a rating's position from 0."""
     spans: dict[str, tuple[float, float]] = field(repr=False)
@@ -67,6 +69,11 @@ class Run:
         """Whether the run is known to meet all these limits. A missing result meets none."""
         spans = self.spans | ({} if self.cost is None else {"cost": (self.cost, self.cost)})
         return all(n in spans and window.contains(*spans[n]) for n, window in limits.items())
+
+
+def with_its_results(run: Experiment) -> str:
+    """Return a clause that names the outcomes which a discarded run had; '' if it had none."""
+    return f", with its results for {' and '.join(run.results)}" if run.results else ""
 
 
 def _was_made_as_planned(run: Experiment) -> bool:
@@ -107,6 +114,7 @@ def as_run(state: State, run: Experiment) -> Run:
         lots=lots,
         is_allowed=is_run_allowed(state, run),
         attachments=run.attachments,
+        awaited=state.awaited(run),
         numbers=numbers,
         spans={name: settings.outcomes[name].span(run.results[name]) for name in numbers},
     )

@@ -10,7 +10,7 @@ from campaign.ledger import State
 from campaign.report.runs import Run, as_run, best_of, repeat_groups, run_name
 from campaign.report.words import amount, value_text
 
-MOST_REPEATS, MOST_COLUMNS = 12, 4
+MOST_REPEATS, MOST_INCOMPLETE, MOST_COLUMNS = 12, 24, 4
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,8 @@ class Status:
     """The lab's own experiments with a result."""
     other_sources: int
     waiting: list[Run]
+    incomplete: list[Run]
+    """The runs that have some results, and await others that the goal needs."""
     failed: list[Run]
     phases: list[PhaseProgress]
     units: dict[str, str]
@@ -126,6 +128,7 @@ def status(
         measured=len(runs),
         other_sources=len(state.measured()) - len(runs) + sum(each.count for each in state.sources),
         waiting=[as_run(state, run) for run in state.having("waiting")],
+        incomplete=[run for run in runs if run.awaited],
         failed=[as_run(state, run) for run in state.having("failed")],
         phases=_phases(state),
         units={each: settings.unit(each) for each in names},
@@ -157,13 +160,16 @@ def _repeats_grid(now: Status) -> Grid:
         ]
         for group in now.repeats[-MOST_REPEATS:]
     ]
-    caption = f"The last {MOST_REPEATS}; --json has all." if now.repeats[MOST_REPEATS:] else ""
+    caption = f"The last {MOST_REPEATS}; --json has all." if len(now.repeats) > MOST_REPEATS else ""
     return Grid(["Repeats", *names, "Formulation"], rows, caption)
 
 
 def counts_line(now: Status) -> str:
     """Give the revision, the counts of runs and the goal in one line."""
-    counts = f"{now.measured} measured, {len(now.waiting)} waiting, {len(now.failed)} failed"
+    partly = f" ({len(now.incomplete)} in part)" if now.incomplete else ""
+    counts = (
+        f"{now.measured} measured{partly}, {len(now.waiting)} waiting, {len(now.failed)} failed"
+    )
     others = f", {now.other_sources} from other sources" if now.other_sources else ""
     goal = f" Goal: {now.goal}." if now.goal else ""
     return f"Revision {now.rev}: {counts}{others}.{goal}"
@@ -207,6 +213,9 @@ def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
         blocks += outside_lines(now, now.aimed)
     if now.repeats:
         blocks.append(_repeats_grid(now))
+    if latest := now.incomplete[-MOST_INCOMPLETE:]:
+        rows = [[run.name, ", ".join(run.awaited), run.formulation] for run in latest]
+        blocks.append(Grid(["In part", "Still to measure", "Formulation"], rows))
     for title, runs in (("Waiting", now.waiting), ("Failed", now.failed)):
         if runs:
             rows = [[run.name, run.formulation, "; ".join(run.notes)] for run in runs]

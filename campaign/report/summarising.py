@@ -178,7 +178,7 @@ def _interpret(situation: Situation, summary: Summary, outcome: str) -> None:
     analysis = summary.outcomes[outcome]
     gp, own = situation.gp(outcome), results[results.is_own]
     analysis.lasso = effects.lasso_equation(space, gp)
-    analysis.effect_sizes = effects.effects(space, gp)
+    analysis.effect_sizes = effects.effects(gp)
     analysis.scale = gp.scale.name
     if analysis.count >= FIRST:
         analysis.suspects = gp.doubts
@@ -192,7 +192,10 @@ def _interpret(situation: Situation, summary: Summary, outcome: str) -> None:
     centre = space.unobserved(space.within_bounds(centre[None]))[0]
     analysis.pair_map = maps.pair_map(space, situation.model(outcome), own, centre)
     if best and summary.is_detailed(outcome):
-        influence = {effect.input: abs(effect.mean) for effect in analysis.effect_sizes}
+        by_size = sorted(analysis.effect_sizes, key=lambda effect: abs(effect.mean))
+        influence = {
+            effect.input: abs(effect.mean) for effect in by_size
+        }  # the larger of two stands
         analysis.slices = maps.slices_around(space, situation.model(outcome), centre, influence)
     analysis.cheapest = _bargains(summary, outcome, gp)
 

@@ -79,9 +79,11 @@ def confidence(summary: Summary, name: str) -> str:
     elif (own.mae or 0) < PROMISING * (guess.mae or 0):
         judgement = "looks promising, but it could still be chance that it does better than"
     scale = " It is modelled on a log scale." if analysis.scale == "log" else ""
+    lately = f", like its last {trust.over_last}" if trust.over_last < own.n else ""
     return (
-        f"Expect a new prediction of {name} to be off by about {_usual_miss(summary, name)}. "
-        f"The model {judgement} guessing the mean (average miss {errors}, over {own.n} "
+        f"Expect a new prediction of {name} to be off by about "
+        f"{_usual_miss(summary, name)}{lately}. "
+        f"The model {judgement} guessing the mean (average miss {errors}, over all {own.n} "
         f"runs).{scale}"
     )
 

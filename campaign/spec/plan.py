@@ -11,7 +11,7 @@ from campaign import limits
 from campaign.domain import Outcome
 from campaign.domain.goal import Direction, Goal, Window, directions
 from campaign.errors import choices_hint
-from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case
+from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case, with_decimal_point
 from campaign.yaml_file import Strict, invalid
 
 Strategy = Literal["random", "optimize", "explore", "steer"]
@@ -32,8 +32,8 @@ AIM_FORMS = (
     "max, min, extremes; a window: [80, 100], 80..100, 125.., >= 125, {min: 125}; or a level."
 )
 NOT_A_GOAL = (
-    "A goal is max, min, extremes, a window from low to high such as 80..100, "
-    "or a limit such as 125.. (at least) or ..90 (at most)."
+    "A goal is max, min, extremes, a window from low to high such as [80, 100] or 80..100, "
+    "or a limit such as {min: 125} or 125.. (at least) and {max: 90} or ..90 (at most)."
 )
 
 
@@ -65,9 +65,9 @@ def parse_aim(value: Any) -> Direction | Window:
     )
     if first is None and last is None:
         raise invalid(NOT_A_GOAL)
+    digits = with_decimal_point(first or "-inf"), with_decimal_point(last or "inf")
     with suppress(ValueError):
-        low = float(first.replace(",", ".")) if first else -math.inf
-        high = float(last.replace(",", ".")) if last else math.inf
+        low, high = map(float, digits)
         if low < high and (math.isfinite(low) or math.isfinite(high)):
             return Window(low, high)
     return Window(-math.inf, math.inf, (first, last))

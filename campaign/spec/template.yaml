@@ -37,7 +37,7 @@ space:
 bench:
   batch_g: 100      # the mass of one batch
   balance_g: 0.01   # the smallest step your balance shows
-  min_dose_g: 0     # a material is left out, or gets at least this
+  min_dose_g: 0.1   # a material is left out, or gets at least this
 
 outcomes:   # what you measure; a value outside plausible is refused as a typing error
   tg: {unit: °C, plausible: [-50, 300]}

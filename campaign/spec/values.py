@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from campaign import limits
+from campaign.tables.numbers import AMBIGUOUS
 from campaign.yaml_file import invalid
 
 Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
@@ -19,16 +20,25 @@ def lower_case(value: Any) -> Any:
     return re.sub("[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
 
 
+def with_decimal_point(text: str) -> str:
+    """'4,5' as '4.5'. '1,500' is refused, since it could be either of two numbers."""
+    if "," in text and AMBIGUOUS.fullmatch(text.strip()):
+        whole, part = text.strip().split(",")
+        raise invalid(f"'{text}' could mean {whole}.{part} or {whole}{part}. Write one of those.")
+    return text.replace(",", ".")
+
+
 def without_percent(value: Any) -> Any:
     """'4,5%' as '4.5', for a field that is in per cent anyway. Other values stay."""
-    return value.rstrip("% ").replace(",", ".") if str(value).endswith("%") else value
+    return with_decimal_point(value.rstrip("% ")) if str(value).endswith("%") else value
 
 
 def from_percent(value: Any) -> Any:
     """'25%' as 0.25, for a field that is a share. Other values stay."""
     if isinstance(value, str) and value.endswith("%"):
+        digits = without_percent(value)
         try:
-            return round(float(without_percent(value)) / 100, 12)
+            return round(float(digits) / 100, 12)
         except ValueError:
             raise invalid(f"'{value}' is not a number. Write it like 0.25 or 25%.") from None
     return value

@@ -8,10 +8,11 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from campaign import limits
 from campaign.domain import Measure, Variable
-from campaign.spec.values import AnyCase, Number, Positive
+from campaign.spec.values import AnyCase, Number, Positive, with_decimal_point
 from campaign.tables.numbers import looks_numeric
 from campaign.yaml_file import Strict, invalid
 
+RANGE_MARK = re.compile(r"\.\.|\sto\s|(?<=[\d%])\s?[-–]")  # an amount is never negative
 HIGHEST_INDEX = 10
 """Isocyanurate foams reach about 6. A bare number above this is meant as per cent."""
 
@@ -93,10 +94,14 @@ def _amount(measure: Measure, typed: Any) -> float:
     """One number of an amount, which may be written with its unit."""
     unit = {"phr": "phr", "wt_percent": r"wt\.? ?%|%", "index": "%"}[measure]
     found = re.fullmatch(rf"(?i)\s*(.*?)\s*({unit})?", str(typed))
+    digits = with_decimal_point(found[1]) if found else "nan"
     try:
-        value = float(found[1].replace(",", ".")) if found else float("nan")
+        value = float(digits)
     except ValueError:
-        raise invalid(f"'{str(typed)[:40]}' is no amount of {measure}. Write a number.") from None
+        raise invalid(
+            f"'{str(typed)[:40]}' is no amount of {measure}. Write a number, or a range such as "
+            "5 to 20."
+        ) from None
     if measure == Measure.INDEX and found and found[2]:
         value = round(value / 100, 12)
     elif measure == Measure.INDEX and value >= HIGHEST_INDEX:
@@ -111,12 +116,12 @@ def _amount(measure: Measure, typed: Any) -> float:
 
 
 def _as_range(measure: Measure, data: Any) -> Any:
-    """`5` is held at 5, `5..20` is a range, and `[5, 10]` lists values."""
+    """`5` is held at 5, `5..20`, `5 to 20` or `5-20` is a range, and `[5, 10]` lists values."""
     if isinstance(data, list):
         data = {"values": data}
     elif not isinstance(data, dict):
-        low, _, high = str(data).partition("..")
-        data = {"min": low, "max": high or low}
+        low, *high = RANGE_MARK.split(str(data), maxsplit=1)
+        data = {"min": low, "max": "".join(high) or low}
     numbers: dict[str, Any] = {}
     for key, value in data.items():
         if key.lower() == "values":

@@ -26,10 +26,10 @@ class Improvement:
     def __init__(self, situation: Situation, goal: Goal) -> None:
         self.situation = situation
         self.signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
-        waiting = situation.waiting
-        judges = {name: situation.model(name).expecting(waiting) for name in windows(goal)}
+        pending = situation.pending
+        judges = {name: situation.model(name).expecting(pending(name)) for name in windows(goal)}
         self.limits = Limits(situation, windows(goal), judges)
-        self.rankers = {name: self._ranker(name).expecting(waiting) for name in self.signs}
+        self.rankers = {name: self._ranker(name).expecting(pending(name)) for name in self.signs}
         self.made, self.within = self._incumbents()
         values = self.expected(self.made)[0]
         usable = np.isfinite(values).all(axis=1)

@@ -21,6 +21,7 @@ FAVOURED = 4  # the weight of one goal among several
 WEIGHING_ERRORS, USUAL_ERROR = (0.005, 0.01, 0.02, 0.05, 0.1), 0.02
 DRAWS, TOLERATED_LOSS = 100, 0.05
 FEWEST_REPEATS, MOST_REPEATS, REPEATS_OF_A_RATING = 2, 12, 3
+FEWEST_FOR_TOLERANCE = 10  # results: a model of fewer is flat for want of knowing better
 Z95_ONE_SIDED = 1.645
 
 
@@ -100,7 +101,7 @@ class Recommender:
             yield f"For the highest {next(iter(signs))}.", signs
             yield f"For the lowest {next(iter(signs))}.", dict.fromkeys(signs, -1.0)
         elif signs:
-            yield "The best that the model expects.", signs
+            yield "The best that the model expects, with a margin for safety.", signs
         else:
             yield "The likeliest to meet the limits.", {}
 
@@ -121,7 +122,12 @@ class Recommender:
         if len(self.made):
             best_made = self.made[self._score(aims[0][1])(self.made).argmax()]
             if self._chance(best_made[None]) >= self._chance(found[0][1][None]) / 2:
-                found.append(("The best of those already made, by the model.", best_made))
+                found.append(
+                    (
+                        "The best of those already made, allowing for noise and the same margin.",
+                        best_made,
+                    )
+                )
         rows = np.array([row for _, row in found])
         return [
             self._described(why, row)
@@ -178,7 +184,10 @@ class Recommender:
         # The model has seen one amount of a fixed part. If that is the index, any error moves it.
         fixed = [part for part in settings.space.parts[1:] if not part.is_varied]
         varies = any(part.is_blend or part.is_varied for part in settings.space.parts)
-        can_judge_errors = varies and settings.space.indexed not in fixed
+        is_known = all(
+            situation.own_count(n) >= FEWEST_FOR_TOLERANCE for n in self.goal if n != "cost"
+        )
+        can_judge_errors = is_known and varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
         is_same = self.space.gap(situation.succeeded, row[None]) < 1e-6
         return Recommendation(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
 
 SHARE_STEP = 0.1
-BASE_ROWS, DRAWS = 30, 1000
+BASE_ROWS, DRAWS, CURVE_POINTS = 30, 1000, 11
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,28 @@ def _more_of_each_share(space: Space, blend: Blend, rows: np.ndarray) -> Iterato
             yield name, f"+{100 * step:g} points", before, after
 
 
-def _across_an_amount(space: Space, dose: Dose, rows: np.ndarray) -> Iterator[Contrast]:
+def _along(
+    gp: "GaussianProcess", rows: np.ndarray, column: int, low: float, high: float
+) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """One input from its least to its most: the change in words, and the rows before and after.
+
+    If the outcome has a peak or a valley between, the two sides are given apart. End against end,
+    they would cancel, and an index would seem to do nothing.
+    """
+    values = np.linspace(low, high, CURVE_POINTS)
+    means = np.array([gp.latent(gp.space.with_value(rows, column, each)).mean() for each in values])
+    beyond_the_ends = np.maximum(means - means[[0, -1]].max(), means[[0, -1]].min() - means)
+    stops = [low, high]
+    if beyond_the_ends.max() > max(gp.noise_sd / 2, np.ptp(means) / 4):
+        stops.insert(1, float(f"{values[beyond_the_ends.argmax()]:.4g}"))
+    for start, end in pairwise(stops):
+        before, after = (gp.space.with_value(rows, column, each) for each in (start, end))
+        yield f"{start:g} to {end:g}", before, after
+
+
+def _across_an_amount(gp: "GaussianProcess", dose: Dose, rows: np.ndarray) -> Iterator[Contrast]:
     """From its least to its most; for choices with ranges of their own, once for each."""
+    space = gp.space
     part = dose.part
     for variable in part.doses:
         low, high = variable.span
@@ -113,15 +134,16 @@ def _across_an_amount(space: Space, dose: Dose, rows: np.ndarray) -> Iterator[Co
         elif part.optional:
             low = 0.0
         if high > low:
-            before, after = (space.with_value(having, dose.column, end) for end in (low, high))
-            yield part.amount_name, f"{low:g} to {high:g}{whose}", before, after
+            for change, before, after in _along(gp, having, dose.column, low, high):
+                yield part.amount_name, change + whose, before, after
 
 
-def _contrasts(space: Space, rows: np.ndarray) -> Iterator[Contrast]:
+def _contrasts(gp: "GaussianProcess", rows: np.ndarray) -> Iterator[Contrast]:
+    space = gp.space
     for blend in space.blends:
         yield from _more_of_each_share(space, blend, rows)
     for dose in space.doses.values():
-        yield from _across_an_amount(space, dose, rows)
+        yield from _across_an_amount(gp, dose, rows)
     for column, axis in (space.axes | space.observed).items():
         name = space.names[column]
         if isinstance(axis, Labels):
@@ -131,8 +153,8 @@ def _contrasts(space: Space, rows: np.ndarray) -> Iterator[Contrast]:
             for level, having in zip(axis.levels, at, strict=True):
                 yield name, axis.to_value(level), np.vstack(at[:20]), having
         elif axis.high > axis.low:
-            before, after = (space.with_value(rows, column, end) for end in (axis.low, axis.high))
-            yield name, f"{axis.low:g} to {axis.high:g}", before, after
+            for change, before, after in _along(gp, rows, column, axis.low, axis.high):
+                yield name, change, before, after
 
 
 def _in_levels(
@@ -150,15 +172,16 @@ def _in_levels(
     return float(sizes.mean()), float(low), float(high)
 
 
-def effects(space: Space, gp: "GaussianProcess") -> list[Effect]:
+def effects(gp: "GaussianProcess") -> list[Effect]:
     """The effect of each input by the GP, averaged over a sample of the measured formulations.
 
     A share is raised by ten points, at the others' expense. An amount or setting goes from its
-    least to its most. A label is set against the average label.
+    least to its most, in two steps if the outcome peaks between. A label is set against the average
+    label.
     """
     rows = np.random.default_rng(0).permutation(gp.results.rows)[:BASE_ROWS]
     found = []
-    for name, change, before, after in _contrasts(space, rows):
+    for name, change, before, after in _contrasts(gp, rows):
         mean, covariance = gp.joint(np.vstack([before, after]))
         weights = np.r_[np.full(len(before), -1 / len(before)), np.full(len(after), 1 / len(after))]
         if gp.is_rating:

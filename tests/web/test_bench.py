@@ -292,3 +292,22 @@ def test_the_recommendation_is_taken_at_any_size(ana, blends):
     assert "Total 2500.00" in page.text
     assert "batch_g=2500" in ana.send(page, "take-1").url
     assert blends.state().experiments[13].inputs == pytest.approx(blends.recommend()[0].inputs)
+
+
+def test_a_correction_changes_only_the_specimens_that_are_typed(ana, adhesive):
+    def corrected(**boxes):
+        typed = {f"{box}.shear": text for box, text in boxes.items()}
+        ana.send(RUN, "record", {**typed, "mode": "correct", "correct": "a slip"})
+        return first(adhesive).results["shear"].specimens
+
+    adhesive.record(1, {"shear": [18.1, 17.3, 1.55]})
+    assert corrected(result2="15.5") == [18.1, 17.3, 15.5]
+    assert corrected(result0="-") == [17.3, 15.5]
+    assert corrected(result0="1; 2; 3; 4") == [1, 2, 3, 4]
+    assert corrected(result1="2.5") == [1, 2.5, 3, 4]
+
+
+def test_the_bench_lists_what_is_still_to_measure(ana, adhesive):
+    adhesive.record(1, {"tg": 96})
+    assert "Still to measure: shear" in ana.open(BENCH).text
+    assert listed(ana.open(BENCH + "runs?status=incomplete")) == [1]

@@ -95,6 +95,7 @@ def test_parts_limits_outcomes_goals_and_phases(ana):
         ("parts", row("parts.3", amount="85 to 110"), "parts.3.amount"),
         ("parts", row("parts.3", members="IPDA; D-203"), "parts.3.members"),
         ("outcomes", row("goal.0", low="5"), "goal.0.high"),
+        ("outcomes", row("goal.1", high="1,500"), "goal.1.high"),
         ("process", row("bench.0", batch_g="-1"), "bench.0.batch_g"),
     ],
 )

@@ -11,8 +11,8 @@ from typing import Any, Literal
 from campaign.api.editing.entries import Entry, get, put
 from campaign.domain import Window
 from campaign.spec.plan import parse_aim
-from campaign.spec.values import lower_case, names_as_keys
-from campaign.yaml_file import DECIMAL_COMMA
+from campaign.spec.values import lower_case, names_as_keys, with_decimal_point
+from campaign.tables.numbers import PLAIN
 
 Cells = dict[str, str]
 """The text of one row's cells, by column name."""
@@ -55,7 +55,7 @@ class Group:
 
 
 def _with_decimal_point(text: str) -> str:
-    return text.replace(",", ".") if DECIMAL_COMMA.fullmatch(text) else text
+    return with_decimal_point(text) if PLAIN.fullmatch(text) else text
 
 
 def _split_list(text: str) -> list[str]:

@@ -27,6 +27,7 @@ def bench() -> str:
         "bench.html",
         now=now,
         waiting=now.waiting[:MOST_CARDS],
+        incomplete=now.incomplete[-MOST_CARDS:],
         phases=phases_grid(now),
         groups=formulation.controls(state().settings.space, {}),
     )

@@ -1,5 +1,7 @@
 """One run: its weigh sheet, and all that is recorded about it."""
 
+from itertools import zip_longest
+
 from flask import Blueprint, abort, render_template, url_for
 from werkzeug import Response
 
@@ -9,6 +11,7 @@ from campaign.exchange.observations import typed_observations
 from campaign.exchange.typed import number_in, setting
 from campaign.ledger.changes import sized
 from campaign.report import sheet
+from campaign.report.runs import with_its_results
 from campaign.web import downloads
 from campaign.web.forms import (
     FieldError,
@@ -24,7 +27,7 @@ from campaign.web.site import Done, lab, run_or_404, site, state, value_or_refus
 from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("run", __name__)
-SPECIMENS = 3
+SPECIMENS, DROP = 3, "-"
 
 
 def _resized_recipe(run: Experiment) -> tuple[Recipe | None, float | None]:
@@ -58,6 +61,7 @@ def show(id: int) -> str:
         measurements=lab().measurements(state()),
         revisions=lab().log_of(id)[::-1],
         specimens=SPECIMENS,
+        specimens_of=specimens_of,
         is_photo=downloads.is_named_as_photo,
     )
 
@@ -77,18 +81,44 @@ def _typed_settings() -> dict[str, str]:
     return values
 
 
-def _typed_results() -> dict[str, list[str]]:
+def _boxes(run: Experiment, name: str) -> list[tuple[str, str]]:
+    """Return each specimen of an outcome, with the field that it came from.
+
+    In a correction, an empty box keeps the specimen on record in its place, and a dash drops it.
+    """
+    fields = [f"result{i}.{name}" for i in range(SPECIMENS)]
+    kind, texts, kept = typed(f"kind.{name}"), list(map(typed, fields)), specimens_of(run, name)
+    is_correction = typed("correct") and typed("mode") != "add"
+    is_replaced = UNMEASURABLE in (kind, *texts) or any(";" in text for text in texts)
+    if not (any(texts) and is_correction) or is_replaced:
+        kept = []
+    found = []
+    for field, text, on_record in zip_longest(fields, texts, kept, fillvalue=""):
+        if not text and on_record:
+            found.append((field or fields[-1], on_record))
+        for each in filter(None, map(str.strip, text.split(";"))):
+            needs_sign = kind in ("<", ">") and not each.startswith(("<", ">"))
+            if not (each == DROP and on_record):
+                found.append((field, kind + each if needs_sign else each))
+    return found
+
+
+def specimens_of(run: Experiment, name: str) -> list[str]:
+    """Return an outcome's specimens on record; none if only their mean is known."""
+    result = run.results[name] if name in run.values else None
+    return result.each if result and result.sd is None else []
+
+
+def _typed_results(run: Experiment) -> dict[str, list[str]]:
     """Read each outcome's specimens as `record` takes them, checking each at its own field."""
     outcomes, found = state().settings.outcomes, {}
     for name in outcomes:
         kind = typed(f"kind.{name}")
         specimens: list[str] = []
-        for field in (f"result{i}.{name}" for i in range(SPECIMENS)):
-            for text in filter(None, map(str.strip, typed(field).split(";"))):
-                needs_sign = kind in ("<", ">") and not text.startswith(("<", ">"))
-                specimens.append(kind + text if needs_sign else text)
-                with at_field(field):
-                    typed_observations(outcomes, {name: specimens})
+        for field, text in _boxes(run, name):
+            specimens.append(text)
+            with at_field(field):
+                typed_observations(outcomes, {name: specimens})
         if kind == UNMEASURABLE:
             specimens.append(UNMEASURABLE)
         if specimens:
@@ -111,7 +141,8 @@ def as_weighed(id: int) -> str:
 @submission(show)
 def record(id: int) -> Done:
     """Save all that was filled in on a run's page, as one revision."""
-    run, values, grams, actual = run_or_404(id), _typed_results(), _typed_grams(), _typed_settings()
+    run = run_or_404(id)
+    values, grams, actual = _typed_results(run), _typed_grams(), _typed_settings()
     label = typed("label") if typed("label") not in ("", run.label) else None
     if values or grams or actual or label:  # a note or a photo is right whatever else has changed
         refuse_if_changed(id)
@@ -180,7 +211,7 @@ def discard(id: int) -> Done:
     refuse_if_changed(id)
     with at_field("reason"):
         run = lab().discard(id, typed("reason"))
-    return Done(url_for(".show", id=id), f"Run {run.name} is discarded.")
+    return Done(url_for(".show", id=id), f"Run {run.name} is discarded{with_its_results(run)}.")
 
 
 @pages.post("/runs/<int:id>/repeat")

@@ -8,7 +8,7 @@ from flask import Blueprint, render_template, request, url_for
 from campaign import limits
 from campaign.api.browsing import RunQuery, find_runs
 from campaign.document import number
-from campaign.domain import Experiment
+from campaign.domain import Experiment, windows
 from campaign.report import sheet
 from campaign.report.bench_page import bench_page
 from campaign.report.runs import as_run
@@ -45,6 +45,7 @@ def listing() -> str:
         "runs.html",
         query=query,
         names=[*settings.outcomes, *(["cost"] if settings.space.has_cost else [])],
+        limits=windows(settings.main_goal),
         count=len(found),
         total=len(every),
         paged=page_of(found, PAGE_SIZE),
