@@ -75,4 +75,4 @@ def simulated(seeds: int) -> None:
 
 if __name__ == "__main__":
     published(Path(sys.argv[1]) / "instruments" / "md")
-    simulated(int(sys.argv[2]) if sys.argv[2:] else 200)
+    simulated(int(sys.argv[2]) if len(sys.argv) > 2 else 200)

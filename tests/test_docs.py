@@ -1,7 +1,5 @@
 import json
 import re
-import runpy
-import shlex
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -13,31 +11,7 @@ from campaign import Campaign
 from campaign.cli.app import COMMANDS
 from campaign.cli.lazy import as_command
 from campaign.spec.schema import json_schema
-from tests.manual import ROOT, blocks, page
-
-
-def wording(text):
-    """Without its layout and its numbers, whose last digits differ between library versions."""
-    return " ".join(re.sub(r"\d[\d.]*", "0", text).split())
-
-
-def follow(name, cli):
-    """Do all that a page says, and return what each command printed.
-
-    A text block after a console block is an excerpt of what those commands print.
-    """
-    printed, latest = [], []
-    for language, title, text in blocks(name):
-        if language == "text" and latest:
-            for line in text.replace("...\n", "").splitlines():
-                assert wording(line) in wording(" ".join(latest)), f"{name} shows: {line}"
-        latest = []
-        if language == "console":
-            latest = [cli(*shlex.split(line)[2:]).text for line in text.splitlines()]
-            printed += latest
-        elif language == "python" and title:
-            runpy.run_path(title)
-    return printed
+from tests.manual import ROOT, blocks, follow, page
 
 
 def test_the_tutorial(cli):

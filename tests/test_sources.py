@@ -221,11 +221,11 @@ def test_a_suppliers_masses_keep_their_meaning_beside_materials_that_we_lack(way
     ]
     rows = [[100, 0, 10, 22.78, 0, 5, 20], [90, 10, 0, 0, 33, 9, 15], [80, 20, 15, 20, 0, 0, 24]]
     write_csv("t.csv", [*header, "shear"], rows)
-    lab = write(
-        example("epoxy_adhesive").path.read_text("utf-8")
-        + "learn_from: t.csv\n" * (way == "learn_from")
-    )
-    lab.next() if way == "learn_from" else lab.import_table("t.csv", source="supplier")
+    text = example("epoxy_adhesive").path.read_text("utf-8")
+    if way == "learn_from":
+        (lab := write(f"{text}learn_from: t.csv\n")).next()
+    else:
+        (lab := write(text)).import_table("t.csv", source="supplier")
     inputs = lab.state().sources[0].inputs
     assert (inputs["DGEBA"], inputs["toughener_phr"]) == ([1, 0.9, 0.8], [10, 0, 15])
     assert (inputs["IPDA"], inputs["D-230"], inputs["accelerator"]) == (

@@ -65,7 +65,10 @@ def test_a_per_cent_cell_is_what_it_shows(name, outcome, stored, shown_as):
         )
         sheet.write(0, column, title)
         sheet.write(1, column, value, style)
-    book.save(name) if name == "t.xls" else book.close()
+    if name == "t.xls":
+        book.save(name)
+    else:
+        book.close()
     lab = write(MINIMAL.replace("[tg]", f"{{strain: {outcome}}}").replace("tg", "strain"))
     lab.import_table(name)
     assert lab.table()[["a", "strain"]].to_numpy().tolist() == [[0.5, 4.5]]

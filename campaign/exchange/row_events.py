@@ -148,7 +148,7 @@ class RowEvents:
             if name in said
             and self.likeness.is_other_setting(name, said[name], had[name], self.row)
         }
-        for name in (name for name in news if had[name] is not None and not self.answers.correct):
+        if not self.answers.correct and (name := next((n for n in news if had[n] is not None), "")):
             raise CampaignError(
                 f"Experiment {run.name} is on record with {name} = {cell_text(had[name])}, "
                 f"not {cell_text(said[name])}.",

@@ -121,7 +121,7 @@ def pair_parts(
 
     `is_varied` says whether the ratio is an input. Raises the ValueError of `invalid`.
     """
-    for name in resins.keys() & hardeners.keys():
+    if name := next((each for each in hardeners if each in resins), None):
         raise invalid(f"'{name}' is also a resin. Rename one.", "space", "hardeners", name)
     if ratio.is_label or ratio.span[0] <= 0:
         raise invalid("The ratio is a number above 0.", "space", "variables", "ratio")

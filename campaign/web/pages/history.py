@@ -20,7 +20,7 @@ def listing() -> str:
 def undo() -> Done:
     """Undo the revision whose button was pressed."""
     revision = lab().undo(request.form.get("rev", type=int))
-    more = f", and {len(revision.changes) - 1} more" if revision.changes[1:] else ""
+    more = f", and {len(revision.changes) - 1} more" if len(revision.changes) > 1 else ""
     return Done(
         url_for(".listing"),
         f"Undid revision {revision.rev}: {revision.changes[0]}{more}.",

@@ -54,6 +54,9 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
         doubts.append("no residual heat was seen, but neither was a scan well past Tg")
     if doubts:
         return Degree(f"No degree of cure: {doubts[0]}.")
+    if not residual:
+        note = f"Degree of cure 100%, as far as DSC can tell: no heat is seen up to {top_c:.0f} °C."
+        return Degree(note, 1.0, 0.0, tg_c)
     value = max(0.0, 1 - residual / total_j_g)
     left = f"{residual:.1f} of {total_j_g:.1f} J/g left, up to {top_c:.0f} °C"
     return Degree(f"Degree of cure {value:.1%} ({left}).", value, residual, tg_c)

@@ -88,7 +88,10 @@ class Leg:
             yield "the signal is still rising at the end, so the scan may be cut short"
         softens = min((term.centre for term in terms if term.kind == "step"), default=0)
         y = smooth(y, 3)[trace.x >= softens]
-        if (bulge := (y - np.linspace(y[0], y[-1], len(y))).sum() * trace.cell_k) > tolerance:
+        # A hump just past Tg is followed by a hollow, which would cancel it under a single chord.
+        chords = (np.linspace(y[0], y[end - 1], end) for end in range(2, len(y) + 1))
+        bulge = max(((y[: len(each)] - each).sum() for each in chords), default=0) * trace.cell_k
+        if bulge > tolerance:
             yield f"the baseline bulges by {bulge:.0f} J/g, as a faint cure would make it"
 
     @property

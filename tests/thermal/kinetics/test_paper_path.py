@@ -4,8 +4,6 @@ The expected values are those that the paper publishes, from which the files wer
 """
 
 import json
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -13,31 +11,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.kinetics_curves import true_tg_c
-from benchmarks.kinetics_paper import MD_OFFSET_K, write_raw_files
-from tests.manual import blocks
-
-
-def wording(text):
-    """The text without its numbers and layout, which may move with a library's version."""
-    return " ".join(re.sub(r"-?\d[\d.]*|─+", "#", text).split())
-
-
-def follow(page, cli):
-    """Run a page's commands as a shell would, and check the output that it shows after them."""
-    printed = ""
-    for language, _, text in blocks(page):
-        if language == "text":
-            for excerpt in text.split("...\n"):
-                assert wording(excerpt) in wording(printed)
-        elif language == "console":
-            for line in text.splitlines():
-                command, _, output_file = line.partition(" > ")
-                arguments = []
-                for word in shlex.split(command)[2:]:
-                    arguments += sorted(Path().glob(word)) if "*" in word else [word]
-                printed = cli(*arguments).out
-                if output_file:
-                    Path(output_file).write_text(printed, encoding="utf-8")
+from benchmarks.kinetics_paper import MD_OFFSET_K, partial_cure, write_raw_files
+from tests.manual import follow
 
 
 def saved(name):
@@ -73,3 +48,11 @@ def test_the_fit_holds_the_published_lambda(cli, tmp_path, hold_c):
     band = pd.DataFrame(fit["curve"])
     assert true_tg_c(band.alpha).between(band.low, band.high).mean() >= 0.9
     assert any("too faint to measure" in warning for warning in fit["warnings"])
+
+
+def test_a_faint_residual_cure_just_past_tg_is_not_called_full_cure(cli):
+    """About 7 % of the heat is left, as a low hump that the glass transition half hides."""
+    partial_cure(3, 100, np.random.default_rng(0)).to_csv("faint.csv", index=False)
+    assert "No degree of cure" in cli("analyze", "dsc", "faint.csv", "--total-heat", 138.1).text
+    partial_cure(30, 100, np.random.default_rng(0)).to_csv("cured.csv", index=False)
+    assert "cure 100%" in cli("analyze", "dsc", "cured.csv", "--total-heat", 138.1).text
