@@ -220,9 +220,9 @@ def campaign_readers():
 
 def source_readers():
     """What `learn_from` names. Each trial that is read fits a model, which is slow."""
-    borrowing = folder({"lab.yaml": MIXTURE + "learn_from: [TABLE]\n"})
+    source_features = folder({"lab.yaml": MIXTURE + "learn_from: [TABLE]\n"})
     name, reopen = "`learn_from` table", ["export lab"]
-    yield from as_text_and_excel(name, SUPPLIER, borrowing, "next lab", reopen, share=0.5)
+    yield from as_text_and_excel(name, SUPPLIER, source_features, "next lab", reopen, share=0.5)
     earlier = folder({"lab.yaml": MIXTURE, "old.csv": RESULTS}, "import old.csv")
     files = {"old.yaml": earlier["lab.yaml"], "old.ledger.json": earlier[OWN_LEDGER]}
     files["lab.yaml"] = (MIXTURE + "learn_from: [old.yaml]\n").encode()

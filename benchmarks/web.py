@@ -103,7 +103,7 @@ def model_pages(lab, name, baybe_s):
 
         def change_a_result():
             """So that each model is fitted afresh, to as many results as before."""
-            for run in lab.state().having("waiting"):
+            for run in lab.state().with_status("waiting"):
                 lab.discard(run.id)
             values = lab.state().experiments[1].values
             lab.record(1, {n: value - 0.01 for n, value in values.items()}, correct="timing")

@@ -97,7 +97,7 @@ def test_specimens_may_share_a_cell_of_a_table():
     lab = abc("{shear: {unit: MPa}}", "{shear: max}")
     rows = [[1, 0, 0, "18.8; 18.8; 19.5"], [0, 1, 0, 12], [0, 0, 1, ">30; 28"]]
     lab.import_table(write_csv("sheet.csv", [*"abc", "shear"], rows))
-    said = [run.results["shear"].each for run in lab.state().experiments.values()]
+    said = [run.results["shear"].specimen_texts for run in lab.state().experiments.values()]
     assert said == [["18.8", "18.8", "19.5"], ["12"], [">30", "28"]]
     assert lab.import_table("sheet.csv").added == []
 

@@ -40,7 +40,7 @@ def test_the_posterior_and_expected_improvement_equal_botorchs(space):
     mean, sd = posterior.mean.numpy().ravel(), posterior.variance.sqrt().numpy().ravel()
     ours = gp.predict(new.rows)
     assert ours.mean == pytest.approx(gp.centre + gp.spread * mean, rel=1e-6)
-    assert ours.sd == pytest.approx(gp.spread * gp.caution * sd, rel=1e-4)
+    assert ours.sd == pytest.approx(gp.spread * gp.sd_inflation * sd, rel=1e-4)
     assert log_expected_improvement(mean, sd, y.max()) == pytest.approx(theirs, rel=1e-6)
 
 

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from campaign import CampaignError
-from campaign.models.censoring import stand_ins
+from campaign.models.censoring import pseudo_observations
 from campaign.simulation import simulate
 from tests.lab import abc, abc_tg, blends, bring, write, write_csv
 
@@ -63,11 +63,11 @@ def test_a_temperature_and_a_declared_scale_are_left_alone(cli):
 )
 def test_a_stand_in_gives_the_moments_of_the_truncated_normal(low, high):
     mean, variance = np.array([0.3]), np.array([1.7])
-    value, vagueness = stand_ins(mean, variance, np.array([low]), np.array([high]))
+    value, added_variance = pseudo_observations(mean, variance, np.array([low]), np.array([high]))
     truth = stats.truncnorm((low - 0.3) / 1.7**0.5, (high - 0.3) / 1.7**0.5, 0.3, 1.7**0.5)
-    after = 1 / (1 / variance + 1 / vagueness)
+    after = 1 / (1 / variance + 1 / added_variance)
     assert after[0] == pytest.approx(truth.var(), rel=1e-3)
-    assert (after * (mean / variance + value / vagueness))[0] == pytest.approx(
+    assert (after * (mean / variance + value / added_variance))[0] == pytest.approx(
         truth.mean(), rel=1e-3
     )
 
@@ -110,7 +110,9 @@ def test_all_kinds_of_result_are_stored_exported_and_read_back_as_said(cli):
         assert lab.import_table(name).known == 2
         other = write(lab.path.read_text(), name[4:])
         other.import_table(name)
-        assert [r.values for r in other.state().own()] == [r.values for r in lab.state().own()]
+        assert [r.values for r in other.state().own_measured()] == [
+            r.values for r in lab.state().own_measured()
+        ]
     rows = list(csv.DictReader(Path("all.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["gel"], row["tack"]) for row in rows[:2]] == [
         (">240", "dry"),
@@ -124,7 +126,7 @@ def test_a_table_may_spell_them_its_own_way():
         "a;b;c;Gel (h);Tack;Shear\n1;0;0;> 4;Dry;Unmeasurable\n0;1;0;≤0,5;n/a;12,5\n", "utf-8"
     )
     lab.import_table("t.csv")
-    assert [run.values for run in lab.state().own()] == [
+    assert [run.values for run in lab.state().own_measured()] == [
         {"gel": ">240", "tack": "dry", "shear": "unmeasurable"},
         {"gel": "<30", "shear": 12.5},
     ]
@@ -201,7 +203,7 @@ def test_the_search_stops_at_the_edge_of_what_can_be_measured():
         shares.append(run.inputs["a"])
     assert sum(share > 0.6 for share in shares) <= 4
     assert lab.status().best["shear"].value > 26
-    assert len(lab.state().own("tg")) == 22
+    assert len(lab.state().own_measured("tg")) == 22
     assert "could not be measured" in " ".join(lab.predict({"a": 1}).warnings)
 
 

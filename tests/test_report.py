@@ -9,17 +9,17 @@ import numpy as np
 import pytest
 
 from campaign.document.figures import render
+from campaign.fitted_campaign import FittedCampaign
 from campaign.models import BASELINE, PAPER_MODELS
 from campaign.report.sections import report_document
-from campaign.situation import Situation
 from campaign.validation.crossval import cross_validate
 from campaign.validation.replay import replay
 from tests.lab import MINIMAL, abc, abc_tg, blends, bring, example, fill, true_tg, write, write_csv
 
 
 def arrays(lab):
-    situation = Situation(lab.state(), lab.space(lab.state()))
-    return situation.space, situation.results["tg"]
+    fitted = FittedCampaign(lab.state(), lab.space(lab.state()))
+    return fitted.space, fitted.results["tg"]
 
 
 def forget():

@@ -70,8 +70,11 @@ def test_a_listed_random_phase_stays_random():
 )
 def test_the_model_learns_how_far_a_source_agrees(cli, truth, agreement, weight):
     lab = own_results(learning(earlier(truth)))
-    (loan,) = cli("report", "--json").json["borrowed"]["tg"]
-    assert (loan["agreement"], loan["weight"]) == (agreement, pytest.approx(weight, abs=0.4))
+    (weight_of,) = cli("report", "--json").json["borrowed"]["tg"]
+    assert (weight_of["agreement"], weight_of["weight"]) == (
+        agreement,
+        pytest.approx(weight, abs=0.4),
+    )
     assert abc_tg(lab.next()[0].inputs) > 125
     assert "Borrowed from elsewhere" in cli("report").text
 

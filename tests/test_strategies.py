@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.preprocessing import scale
 
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
 from campaign.strategies.explore import Disagreement
 from campaign.strategies.optimize import Improvement
 from campaign.strategies.search import best_row
@@ -13,8 +13,8 @@ from tests.lab import MINIMAL, abc_tg, edit, example, fill, run_to_the_end, true
 PRICED = MINIMAL.replace("[a, b, c]", "{a: {price: 10}, b: {price: 2}, c: {price: 1}}")
 
 
-def situation_of(lab):
-    return Situation(lab.state(), lab.space(lab.state()))
+def fitted_campaign_of(lab):
+    return FittedCampaign(lab.state(), lab.space(lab.state()))
 
 
 def shares(run):
@@ -37,17 +37,17 @@ def test_the_example_runs_its_forty_experiments_in_a_simulated_lab(seed):
 
 
 def test_the_default_search_scores_at_least_as_well_as_a_million_draws():
-    situation = situation_of(fill(example(), 20, true_tg))
-    score, rng = Improvement(situation, {"tg": "max"}), np.random.default_rng(0)
-    default, pooled = score(np.array([best_row(situation, score, n, rng) for n in (None, 10**6)]))
+    fitted = fitted_campaign_of(fill(example(), 20, true_tg))
+    score, rng = Improvement(fitted, {"tg": "max"}), np.random.default_rng(0)
+    default, pooled = score(np.array([best_row(fitted, score, n, rng) for n in (None, 10**6)]))
     assert default >= pooled
 
 
 def test_explore_agrees_with_an_independent_bootstrap():
     lab = fill(example(), 25, true_tg)
-    situation, rng = situation_of(lab), np.random.default_rng(5)
-    results, (run,) = situation.results["tg"], lab.next(strategy="explore")
-    pool = np.vstack([shares(run), situation.space.sample(500, rng)])
+    fitted, rng = fitted_campaign_of(lab), np.random.default_rng(5)
+    results, (run,) = fitted.results["tg"], lab.next(strategy="explore")
+    pool = np.vstack([shares(run), fitted.space.sample(500, rng)])
     x, new = scale(results.rows), (pool - results.rows.mean(0)) / results.rows.std(0)
     y = scale(results.y)
 
@@ -59,7 +59,7 @@ def test_explore_agrees_with_an_independent_bootstrap():
         ]
         return results.y.std() * np.std(fits, axis=0)
 
-    ours = Disagreement(situation.space, results, "rbf", np.random.default_rng(1))(pool)
+    ours = Disagreement(fitted.space, results, "rbf", np.random.default_rng(1))(pool)
     assert ours == pytest.approx(spread(np.random.default_rng(1).integers(25, size=(10, 18))))
     with_other_resamples = spread(rng.integers(25, size=(200, 18)))
     assert with_other_resamples[0] > np.quantile(with_other_resamples, 0.9)
@@ -83,7 +83,7 @@ def test_the_papers_filter_keeps_what_kernel_ridge_puts_in_the_window():
     plan = "phases: [{strategy: steer, goal: {tg: [105, 115]}, filter: kernel_ridge}]"
     lab = fill(write(MINIMAL + plan), 20)
     rows = np.array(list(map(shares, lab.next(3))))
-    predicted = situation_of(lab).model("tg", "kernel_ridge").predict(rows).mean
+    predicted = fitted_campaign_of(lab).model("tg", "kernel_ridge").predict(rows).mean
     assert ((predicted >= 105) & (predicted <= 115)).all()
 
 

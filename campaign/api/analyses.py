@@ -109,7 +109,7 @@ def _parameter(declared: Any, annotation: object) -> Parameter:
 @cache
 def _as_analysis(name: str) -> Analysis:
     function = registry.load(Command, GROUP + name)
-    with registry.blamed(Command, GROUP + name):
+    with registry.naming_plugin_in_errors(Command, GROUP + name):
         app = typer.Typer(add_completion=False, rich_markup_mode=None)
         app.command(name)(function)
         command = typer.main.get_command(app)
@@ -132,7 +132,7 @@ def _as_analysis(name: str) -> Analysis:
 def analyses() -> dict[str, Analysis]:
     """Find the `analyze` commands that require a file, by name. Broken plugins are left out."""
     found = {}
-    for entry in registry.working(Command):
+    for entry in registry.loadable(Command):
         if not entry.startswith(GROUP):
             continue
         try:
@@ -193,7 +193,7 @@ def _arguments(
 
 
 def _invoke(analysis: Analysis, arguments: list[str]) -> None:
-    with registry.blamed(Command, GROUP + analysis.name):
+    with registry.naming_plugin_in_errors(Command, GROUP + analysis.name):
         try:
             analysis.command.main(arguments, analysis.name, standalone_mode=False)
         except typer.BadParameter as error:

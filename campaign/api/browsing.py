@@ -50,7 +50,7 @@ def find_runs(state: State, runs: Mapping[int, Run], query: RunQuery) -> list[Ru
     if words := query.words.casefold().split():
         found = [run for run in found if _mentions_all(run, words)]
     if query.bounded and (math.isfinite(query.low) or math.isfinite(query.high)):
-        found = [run for run in found if run.within({query.bounded: Window(query.low, query.high)})]
+        found = [run for run in found if run.meets({query.bounded: Window(query.low, query.high)})]
     values = {run.id: _sort_value(state, run, query.sort) for run in found}
     valued = [run for run in found if values[run.id] is not None]
     valued.sort(

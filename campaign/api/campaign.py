@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from campaign import limits
-from campaign.api import attachments, borrowing, instruments, locate, own_runs, recording, transfers
+from campaign.api import attachments, instruments, locate, own_runs, recording, sources, transfers
 from campaign.api.files import CampaignFiles, View
 from campaign.api.next_runs import Suggestions, plan_runs, write_if_still_valid
 from campaign.api.requests import Request
@@ -89,9 +89,9 @@ class Campaign:
         """
         return self.files.view(lenient=lenient or not self.path.exists()).state
 
-    def _informed(self, *, lenient: bool = False) -> State:
+    def _state_with_sources(self, *, lenient: bool = False) -> State:
         """As `state`, with the sources as they read today."""
-        found = borrowing.informed(self.state(lenient=lenient), self.path)
+        found = sources.read_sources(self.state(lenient=lenient), self.path)
         for trouble in found.troubles:
             self.files.warn(trouble)
         return found.state
@@ -131,7 +131,7 @@ class Campaign:
         for _ in range(TRIES):
             state = (before := self.files.view()).state
             request = Request.of(state, strategy, goal, set or {}, repeat)
-            waiting = list(filter(request.is_answered_by, state.having("waiting")))
+            waiting = list(filter(request.is_answered_by, state.with_status("waiting")))
             counted = [] if more else waiting
             events, notes = self._plan(state, request.joining(state, counted), batch - len(counted))
             if (events or before.unlogged) and not write_if_still_valid(self.files, before, events):
@@ -241,12 +241,12 @@ class Campaign:
             raise CampaignError("A run of another source needs results or a failure.", "Give one.")
         if by_mass:
             inputs = own_runs.from_masses(self.state().settings, inputs)
-        predicted, sources = {}, []
+        predicted, source_events = {}, []
         if not (values or failed):
-            found = borrowing.informed(self.state(), self.path)
+            found = sources.read_sources(self.state(), self.path)
             checked = checked_inputs(found.state.settings.space, inputs)
             predicted = own_runs.blind_predictions(found.state, self.space(found.state), checked)
-            sources = found.unlogged
+            source_events = found.unlogged
 
         def decide(view: View) -> tuple[list[Event], int]:
             state = view.state
@@ -255,7 +255,7 @@ class Campaign:
             name = "" if label is None else recording.free_label(state, label, source)
             about = {"source": source, "label": name, "predicted": predicted}
             events = own_runs.added(state, checked, results, failed, note, **about)
-            return [*sources, *events], state.next_id
+            return [*source_events, *events], state.next_id
 
         id = self.files.write(decide)
         return self.logged().experiments[id]
@@ -337,12 +337,12 @@ class Campaign:
 
     def ax_snapshot(self) -> str:
         """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`."""
-        from campaign.situation import Situation
+        from campaign.fitted_campaign import FittedCampaign
         from campaign.strategies.ax_handoff import AxHandoff
 
         state = self.state(lenient=True)
-        situation = Situation(state, self.space(state))
-        return AxHandoff(situation, state.settings.main_goal, state.settings.seed).snapshot()
+        fitted = FittedCampaign(state, self.space(state))
+        return AxHandoff(fitted, state.settings.main_goal, state.settings.seed).snapshot()
 
     def status(self) -> Status:
         """The phases, the best results so far and the waiting runs. It fits no model."""
@@ -354,19 +354,19 @@ class Campaign:
 
     def recommend(self) -> "list[Recommendation]":
         """What to make if the campaign ended today, best first."""
-        from campaign.situation import Situation
+        from campaign.fitted_campaign import FittedCampaign
         from campaign.strategies.recommend import Recommender
 
-        state = self._informed()
+        state = self._state_with_sources()
         return Recommender(
-            Situation(state, self.space(state)), state.settings.main_goal
+            FittedCampaign(state, self.space(state)), state.settings.main_goal
         ).recommendations()
 
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
         """Predict one formulation, given by its inputs' names, with 95 % intervals and warnings."""
         from campaign.api.predicting import predict
 
-        state = self._informed()
+        state = self._state_with_sources()
         check_held(state.settings.space, checked := checked_inputs(state.settings.space, inputs))
         return predict(state, self.space(state), [checked])[0]
 
@@ -379,7 +379,7 @@ class Campaign:
         """
         from campaign.api.predicting import predict_table
 
-        state = self._informed()
+        state = self._state_with_sources()
         return predict_table(state, self.space(state), Path(path), amounts, sheet)
 
     def report(
@@ -405,6 +405,10 @@ class Campaign:
         last = events[-1].rev if events else 0
         if at is not None and not 1 <= at <= last:
             raise CampaignError(f"There is no revision {at}.", f"The log ends at {last}.")
-        state = self.files.logged([e for e in events if e.rev <= at]) if at else self._informed()
+        state = (
+            self.files.logged([e for e in events if e.rev <= at])
+            if at
+            else self._state_with_sources()
+        )
         depth = Depth(full or as_published, repeats, folds, workers, as_published)
         return summarise(self.name, state, self.space(state), depth)

@@ -19,7 +19,7 @@ from campaign.ledger.replay import replay
 from campaign.ledger.store import damaged, login_name
 from campaign.spec import Settings
 from campaign.spec.load import load_settings
-from campaign.spec.questions import questions
+from campaign.spec.questions import ambiguities
 from campaign.yaml_file import YamlFile
 
 Answer = TypeVar("Answer")
@@ -57,7 +57,9 @@ def checked_settings(file: YamlFile, logged: State | None) -> Settings:
     settings = load_settings(file)
     if logged and settings.plain == logged.declared.plain:
         return settings
-    if question := next(iter(questions(file, settings, logged.declared if logged else None)), None):
+    if question := next(
+        iter(ambiguities(file, settings, logged.declared if logged else None)), None
+    ):
         raise question
     if logged and (objection := next(iter(objections(logged, settings)), None)):
         cause, remedy, keys = objection

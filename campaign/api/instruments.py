@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from campaign.domain import Experiment, Observation
 from campaign.domain.units import convert
 from campaign.errors import CampaignError
-from campaign.exchange.observations import plausible
+from campaign.exchange.observations import checked_plausible
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.extensions.protocols import Reading
@@ -49,7 +49,7 @@ def methods_for(state: State, name: str) -> dict[str, str]:
 
 
 def _first_used_method(state: State, outcome: str) -> str | None:
-    methods = (run.results[outcome].method for run in state.own(outcome))
+    methods = (run.results[outcome].method for run in state.own_measured(outcome))
     return next(filter(None, methods), None)
 
 
@@ -61,7 +61,7 @@ def _observation(settings: Settings, name: str, readings: Sequence[Reading]) -> 
     outcome = settings.outcomes[name]
     values = [float(f"{convert(float(r.value), r.unit, outcome.unit):.6g}") for r in readings]
     return Observation(
-        [plausible(name, outcome, value) for value in values],
+        [checked_plausible(name, outcome, value) for value in values],
         method=readings[0].method,
         files=[_fingerprint(path) for each in readings for path in each.files],
         details=[to_plain({**each.details, "warnings": each.warnings}) for each in readings],
@@ -84,7 +84,7 @@ def measured_results(
     for name, paths in files.items():
         wanted, declared = methods_for(state, name), registry.declaration(Measurement, name)
         own_options = {key: value for key, value in options.items() if key in declared.options}
-        with registry.blamed(Measurement, name):
+        with registry.naming_plugin_in_errors(Measurement, name):
             measure = registry.load(Measurement, name)
             readings = measure(list(map(Path, paths)), list(wanted.values()), own_options)
             for outcome, method in wanted.items():
@@ -108,7 +108,7 @@ def check_results(
             )
         seen = {
             file["sha256"]: other.id
-            for other in state.having("measured")
+            for other in state.with_status("measured")
             for name, result in other.results.items()
             for file in result.files
             if other is not run or (adding and name == outcome)
@@ -133,7 +133,7 @@ def _check_added(earlier: Observation, added: Observation, unit: str) -> None:
     readings = [Reading(method, value, unit, [], conditions) for value in earlier.specimens]
     for value, file, details in zip(added.specimens, added.files, added.details, strict=False):
         readings.append(Reading(method, value, unit, [Path(file["name"])], details))
-    for name, declared in registry.working(Measurement).items():
+    for name, declared in registry.loadable(Measurement).items():
         if method in declared.methods and declared.check_specimens:
-            with registry.blamed(Measurement, name):
+            with registry.naming_plugin_in_errors(Measurement, name):
                 resolve_name(declared.check_specimens)(readings)

@@ -13,7 +13,7 @@ from campaign.files import YAML_ENDINGS as ENDINGS
 from campaign.files import read_text, write_file, writing
 from campaign.ledger import Event, FileStore
 from campaign.ledger.events import Issued, Labelled
-from campaign.ledger.merge import have_one_start, lacking
+from campaign.ledger.merge import missing_revisions, share_first_revision
 from campaign.limits import YAML_BYTES
 
 FOLDERS = (Path("campaigns"), Path())
@@ -65,7 +65,11 @@ def _copies_beside(ledger: Path) -> list[Path]:
 def stray_copies(ledger: Path, events: list[Event]) -> list[Path]:
     """The copies beside a ledger that hold something which it lacks."""
     copies = ((path, _events(path)) for path in _copies_beside(ledger))
-    return [path for path, its in copies if have_one_start(events, its) and lacking(events, its)]
+    return [
+        path
+        for path, its in copies
+        if share_first_revision(events, its) and missing_revisions(events, its)
+    ]
 
 
 def _ledgers(folder: Path) -> list[Path]:
@@ -75,7 +79,7 @@ def _ledgers(folder: Path) -> list[Path]:
         copy
         for ledger in every
         for copy in _copies_beside(ledger)
-        if copy in every and have_one_start(_events(ledger), _events(copy))
+        if copy in every and share_first_revision(_events(ledger), _events(copy))
     }
     return [ledger for ledger in every if ledger not in copies]
 
@@ -114,7 +118,7 @@ def all_in(root: Path) -> list[Path]:
         copy
         for ledger in filter(Path.exists, map(ledger_of, files))
         for copy in _copies_beside(ledger)
-        if have_one_start(_events(ledger), _events(copy))
+        if share_first_revision(_events(ledger), _events(copy))
     }
     own = (path for path in files if ledger_of(path) not in copies)
     return [path for path in own if ledger_of(path).exists() or _is_campaign(path)]
@@ -201,7 +205,7 @@ def for_merging(retry: Retry, other: Path) -> Path:
     """The campaign that the other ledger is a copy of."""
     begun = [path for path in started() if ledger_of(path).resolve() != other.resolve()]
     theirs = _events(other) if len(begun) > 1 else []
-    related = [path for path in begun if have_one_start(_events(ledger_of(path)), theirs)]
+    related = [path for path in begun if share_first_revision(_events(ledger_of(path)), theirs)]
     return _only(related or begun or all_here(), "Several campaigns are under way here", retry)
 
 

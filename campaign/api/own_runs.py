@@ -8,7 +8,7 @@ from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_in
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import check_can_state, checked_recipe, weighing
+from campaign.ledger.changes import check_can_express, checked_recipe, sheet_fields
 from campaign.spec import Settings
 
 if TYPE_CHECKING:
@@ -28,18 +28,18 @@ def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
 
 def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[str, dict[str, Any]]:
     """What the model expects of a run that is yet to be made, where it has results enough."""
-    from campaign.situation import Situation
-    from campaign.validation.replay import FIRST
+    from campaign.fitted_campaign import FittedCampaign
+    from campaign.validation.replay import FIRST_FIT_RESULTS
 
     if inputs.keys() - set(space.names):  # another amount of what was always held
         return {}
-    return Situation(state, space).predictions(space.rows([inputs])[0], FIRST)
+    return FittedCampaign(state, space).predictions(space.rows([inputs])[0], FIRST_FIT_RESULTS)
 
 
 def _sheet(state: State, inputs: Inputs) -> dict[str, Any]:
     """The weigh sheet's fields of an event. It refuses a dose that the balance would round away."""
     settings, exact = state.settings, Recipe.of(state.settings.space, inputs)
-    fields = weighing(settings, inputs)
+    fields = sheet_fields(settings, inputs)
     if not exact:
         return fields
     for name, grams in exact.grams.items():
@@ -77,7 +77,7 @@ def added(
 
 def inputs_to_repeat(state: State, run: Experiment) -> Inputs:
     """A run's inputs as it was really made, since that is what its result belongs to."""
-    check_can_state(state, run)
+    check_can_express(state, run)
     return {n: v for n, v in state.inputs(run).items() if n not in state.settings.space.observed}
 
 

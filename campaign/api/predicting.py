@@ -13,9 +13,9 @@ from campaign.errors import CampaignError
 from campaign.exchange.formulations import open_table, read_inputs
 from campaign.exchange.part_columns import Amounts
 from campaign.exchange.reading import TableReading
+from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import State
 from campaign.models import FEWEST_RESULTS
-from campaign.situation import Situation
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
 
@@ -68,27 +68,27 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
 
 def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Predicted]:
     """Fit the models and predict each formulation. Raises CampaignError if results are too few."""
-    return predict_with(Situation(state, space), state, inputs)
+    return predict_with(FittedCampaign(state, space), state, inputs)
 
 
-def predict_with(situation: Situation, state: State, inputs: Sequence[Inputs]) -> list[Predicted]:
+def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs]) -> list[Predicted]:
     """As `predict`, with models that are fitted to this state already."""
-    space = situation.space
+    space = fitted.space
     rows = space.rows(inputs)
-    names = [name for name in situation.results if not situation.lacking([name])]
+    names = [name for name in fitted.results if not fitted.outcomes_without_model([name])]
     if not names:
         raise CampaignError(
             f"A prediction needs at least {FEWEST_RESULTS} results.", "Record or import some first."
         )
     outcomes = state.settings.outcomes
-    predicted = {n: situation.model(n).predict(rows).intervals(outcomes[n]) for n in names}
-    measurable = {name: situation.chance_of_measuring(name, rows) for name in names}
-    allowed, working = space.allows(rows), situation.chance_of_no_failure(rows)
+    predicted = {n: fitted.model(n).predict(rows).intervals(outcomes[n]) for n in names}
+    measurable = {name: fitted.chance_of_measuring(name, rows) for name in names}
+    allowed, working = space.allows(rows), fitted.chance_of_no_failure(rows)
     answers = []
     for i, row in enumerate(rows):
         beyond: dict[str, list[str]] = {}
         for name in names:
-            for how in _beyond(space, row, situation.results[name].rows):
+            for how in _beyond(space, row, fitted.results[name].rows):
                 beyond.setdefault(how, []).append(name)
         warnings = [
             f"Extrapolation{'' if each == names else ' of ' + ', '.join(each)}: {how}"

@@ -96,7 +96,7 @@ def _column(table: Table, header: str) -> SheetColumn:
         name = header.removesuffix(unit).rstrip(" _/,")
     else:
         unit = ""  # the A of 'shore_A' or the C of 'resin C'
-    texts = table.texts(table.require(header), as_they_are=True)
+    texts = table.texts(table.require(header), allow_uncalculated=True)
     numbers = [_number(table, text) for text in texts]
     filled = sum(text.casefold() not in GAPS for text in texts)
     is_numeric = sum(number is not None for number in numbers) > filled / 2

@@ -9,10 +9,10 @@ from campaign.document import number
 from campaign.domain import Experiment, Observation
 from campaign.domain.experiment import WITHDRAWN, other_size_g
 from campaign.errors import CampaignError
-from campaign.exchange.typed import checked_label, known_name, number_in, setting
+from campaign.exchange.typed import checked_label, known_name, number_in, typed_setting
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import check_takes_results, sized, weighed_event
+from campaign.ledger.changes import check_takes_results, sheet_of_run, weighed_event
 from campaign.tables import cell_text
 
 FAR = 1.5  # half-widths of the 95 % interval, so about three standard deviations
@@ -50,7 +50,7 @@ class Recorder:
         Doses that are not given were as on the sheet, which was for `batch_g` if that is given.
         """
         run, space = self.run, self.state.settings.space
-        if not (sheet := sized(self.state, run, batch_g)):
+        if not (sheet := sheet_of_run(self.state, run, batch_g)):
             raise CampaignError(f"Experiment {run.id} has no grams to weigh.", "Use --note.")
         planned, bench = dict(sheet.grams), self.state.settings.bench
         given = {
@@ -85,7 +85,7 @@ class Recorder:
             )
         for typed, value in values.items():
             name = known_name(typed, variables, "a process variable (grams go in --weighed)")
-            settings[name] = value = setting(name, variable := variables[name], value)
+            settings[name] = value = typed_setting(name, variable := variables[name], value)
             before = self.state.inputs(run)[name] if variable.observed else run.actual.get(name)
             if before not in (None, value) and not self.correct:
                 raise CampaignError(
@@ -135,7 +135,7 @@ class Recorder:
                 f"Experiment {run.id} has no {name} to correct.",
                 "Check the number; for a first result, leave out --correct.",
             )
-        if before and self.add and not before.can_take(result):
+        if before and self.add and not before.can_pool_with(result):
             raise CampaignError(
                 f"{result.in_words()} cannot be pooled with {name} = {before.in_words()}.",
                 "Record all the specimens again, with --correct REASON.",
@@ -147,7 +147,11 @@ class Recorder:
                 result, id=run.id, outcome=name, action=action, unit=unit, reason=self.correct
             )
         )
-        if before and action == "correct" and len(result.each) < len(before.each):
+        if (
+            before
+            and action == "correct"
+            and len(result.specimen_texts) < len(before.specimen_texts)
+        ):
             self.notes.append(
                 f"This replaces all the specimens of {name} ({before.in_words()}). To keep some, "
                 "correct it again and give each one."

@@ -10,7 +10,13 @@ from pydantic import ValidationError
 
 from campaign.domain import Experiment, Inputs, SearchSpace, Variable
 from campaign.errors import CampaignError
-from campaign.exchange.typed import chosen, known_name, number_in, setting, typed_amount
+from campaign.exchange.typed import (
+    chosen_material,
+    known_name,
+    number_in,
+    typed_amount,
+    typed_setting,
+)
 from campaign.ledger import State
 from campaign.spec import Phase
 from campaign.spec.plan import Strategy, parse_aim, plain_goal, strategy_for
@@ -70,13 +76,13 @@ def _held_value(space: SearchSpace, name: str, typed: Any) -> float | str:
             raise CampaignError(
                 f"{name} is observed, and never chosen.", f"Record it with --actual {name}=VALUE."
             )
-        if isinstance(value := setting(name, variable, typed), str):
+        if isinstance(value := typed_setting(name, variable, typed), str):
             return known_name(value, variable.values, f"a value of {name}")
         _check_offered(name, value, [variable], False)
     elif part := space.amounts.get(name):
         _check_offered(name, value := typed_amount(part, typed), list(part.doses), part.optional)
     elif part := next((p for p in space.parts if p.is_choice and p.name == name), None):
-        return chosen(space, part, str(typed))
+        return chosen_material(space, part, str(typed))
     else:
         share = space.part_of[name].ingredients[name]
         _check_offered(

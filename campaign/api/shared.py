@@ -22,13 +22,13 @@ from campaign.extensions.declarations import Measurement
 from campaign.files import confined_to, read_bytes, replace_file
 from campaign.ledger import Event, State, history
 from campaign.ledger import events as ev
-from campaign.ledger.changes import scaled
+from campaign.ledger.changes import sheet_for_batch
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
 
 if TYPE_CHECKING:
     from campaign.api.predicting import Predicted
-    from campaign.situation import Situation
+    from campaign.fitted_campaign import FittedCampaign
 
 
 def load_numerics() -> None:
@@ -83,7 +83,7 @@ def _time_and_size(path: Path) -> tuple[int, int] | None:
 class _FittedModels(NamedTuple):
     version: tuple[object, ...]
     state: State
-    situation: "Situation"
+    fitted: "FittedCampaign"
 
 
 class SharedCampaign(Campaign):
@@ -132,7 +132,7 @@ class SharedCampaign(Campaign):
         """Return the status at this state, which is kept until the state changes."""
         if not (kept := self._status) or kept[0] is not state:
             runs = self.runs(state)
-            own = [runs[run.id] for run in state.own()]
+            own = [runs[run.id] for run in state.own_measured()]
             self._status = kept = state, status(self.name, state, own)
         return kept[1]
 
@@ -151,17 +151,19 @@ class SharedCampaign(Campaign):
     def what_if(self, state: State, inputs: Mapping[str, Any]) -> "Predicted":
         """Predict one formulation's outcomes, and keep the models for the next question."""
         from campaign.api.predicting import predict_with
-        from campaign.situation import Situation
+        from campaign.fitted_campaign import FittedCampaign
 
         checked = checked_inputs(state.settings.space, inputs)
         check_held(state.settings.space, checked)
         with self._fitting:
-            fitted, version = self._fitted, self.version(state)
-            if not fitted or fitted.version != version:
-                informed = self._informed(lenient=True)
-                fitted = _FittedModels(version, informed, Situation(informed, self.space(informed)))
-            answer = predict_with(fitted.situation, fitted.state, [checked])[0]
-            self._fitted = fitted  # only now, as the models are fitted on first use
+            kept, version = self._fitted, self.version(state)
+            if not kept or kept.version != version:
+                with_sources = self._state_with_sources(lenient=True)
+                kept = _FittedModels(
+                    version, with_sources, FittedCampaign(with_sources, self.space(with_sources))
+                )
+            answer = predict_with(kept.fitted, kept.state, [checked])[0]
+            self._fitted = kept  # only now, as the models are fitted on first use
         return answer
 
     def preview_weighing(
@@ -179,7 +181,7 @@ class SharedCampaign(Campaign):
     def measurements(self, state: State) -> dict[str, Measurement]:
         """Find the plugins' measurements that give one of this campaign's outcomes."""
         found = {}
-        for name, declared in registry.working(Measurement).items():
+        for name, declared in registry.loadable(Measurement).items():
             with suppress(CampaignError):
                 instruments.methods_for(state, name)
                 found[name] = declared
@@ -203,7 +205,7 @@ class SharedCampaign(Campaign):
         `batch_g` of None is the usual batch. Returns None if the grams cannot be worked out.
         """
         bench, exact = state.settings.bench, Recipe.of(state.settings.space, inputs)
-        return scaled(exact, bench, bench.batch_g if batch_g is None else batch_g, "this")
+        return sheet_for_batch(exact, bench, bench.batch_g if batch_g is None else batch_g, "this")
 
     def attachment(self, run: Experiment, position: int) -> bytes:
         """Read a run's attachment (from 0). Raises CampaignError unless it lies by the ledger."""

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from campaign.domain import Experiment, Goal, Inputs, directions, windows
+from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import weighing
+from campaign.ledger.changes import sheet_fields
 from campaign.models import FEWEST_RESULTS
 from campaign.models.priors import declined
-from campaign.report.loans import borrowed_sentence
 from campaign.report.runs import as_run, best_of
+from campaign.report.source_weights import borrowed_sentence
 from campaign.report.words import doubt_in_words
-from campaign.situation import Situation
 from campaign.spaces.sampler import Sampler
 from campaign.spec import Phase
 from campaign.spec.plan import plain_goal, strategy_for
@@ -21,7 +21,7 @@ from campaign.spec.settings import OPENING_RUNS
 from campaign.strategies import Choice, UsedUp, choose
 from campaign.strategies.changes import against_the_best
 from campaign.terminal import progress
-from campaign.validation.replay import FIRST
+from campaign.validation.replay import FIRST_FIT_RESULTS
 from campaign.validation.stopping import reason_to_stop
 from campaign.version import VERSION
 
@@ -50,7 +50,7 @@ class Planner:
 
     def __init__(self, state: State, space: Sampler, held: Inputs, predict: bool = True) -> None:
         self.state, self.settings, self.held, self.predict = state, state.settings, held, predict
-        self.situation = Situation(state, space)
+        self.fitted = FittedCampaign(state, space)
         self.decision = Decision()
         self.next_id = state.next_id
         self._best_runs: dict[str, Experiment | None] = {}
@@ -65,8 +65,8 @@ class Planner:
     def by_plan(self, count: int) -> Decision:
         """Up to `count` runs by the plan's open phase, after ending those that are done."""
         settings, endings = self.settings, list[ev.PhaseEnded]()
-        has_enough = len(self.situation.own) >= OPENING_RUNS
-        is_opening = 0 in self.state.open_phases and self.state.room(0) and not has_enough
+        has_enough = len(self.fitted.own) >= OPENING_RUNS
+        is_opening = 0 in self.state.open_phases and self.state.runs_left(0) and not has_enough
         if not settings.phases and (is_opening or self._lacks_results(settings.goal)):
             # With no plan of the user's, the opening fills a batch, and lasts until a model can
             # take over.
@@ -75,10 +75,10 @@ class Planner:
         for position in self.state.open_phases:
             phase, name = self.settings.plan[position], self.settings.phase_names[position]
             phase = phase.model_copy(update={"goal": phase.goal or self.settings.goal})
-            room, done = self.state.room(position), len(self.state.runs_of(position))
+            room, done = self.state.runs_left(position), len(self.state.runs_of(position))
             room = room if settings.phases or position else 0
             reason = (
-                reason_to_stop(self.situation, phase, done)
+                reason_to_stop(self.fitted, phase, done)
                 if room
                 else f"it has its {phase.runs} runs"
             )
@@ -95,14 +95,14 @@ class Planner:
                 return self._instead_of_waiting(count)
         self.decision.notes.append(COMPLETE)
         # While runs are waiting, a discard can still reopen the last phase.
-        return self._after([] if len(self.situation.waiting) else endings)
+        return self._after([] if len(self.fitted.waiting) else endings)
 
     def _after(self, endings: list[ev.PhaseEnded]) -> Decision:
         notes = [f"Phase {event.phase} has ended: {event.text}." for event in endings]
         return Decision([*endings, *self.decision.events], notes + self.decision.notes)
 
     def _lacks_results(self, goal: Goal) -> list[str]:
-        lacking = self.situation.lacking(goal or self.settings.outcomes)
+        lacking = self.fitted.outcomes_without_model(goal or self.settings.outcomes)
         return lacking if goal or len(lacking) == len(self.settings.outcomes) else []
 
     def _is_ready(self, phase: Phase) -> bool:
@@ -116,7 +116,7 @@ class Planner:
 
     def _instead_of_waiting(self, count: int) -> Decision:
         """If the opening runs failed and none is waiting, only more random ones can help."""
-        if self.state.live and not len(self.situation.waiting):
+        if self.state.live and not len(self.fitted.waiting):
             self.decision.notes.append("No run is waiting, so here is a random one meanwhile.")
             self._suggest(Phase(strategy="random"), count, None)
         return self.decision
@@ -130,7 +130,7 @@ class Planner:
         return turn
 
     def _suggest(self, phase: Phase, count: int, position: int | None) -> None:
-        situation = self.situation.narrowed(phase.goal, self.held)
+        fitted = self.fitted.for_goal(phase.goal, self.held)
         variables = self.settings.space.variables.items()
         shared = [name for name, each in variables if each.per_batch and name not in self.held]
         with progress("Choosing runs", count) as advance:
@@ -143,18 +143,18 @@ class Planner:
                 turn = phase.model_copy(update={"goal": goal})
                 rng = np.random.default_rng([self.settings.seed, self.next_id])
                 try:
-                    choice = choose(situation, turn, rng, opening=position == 0)
+                    choice = choose(fitted, turn, rng, opening=position == 0)
                 except UsedUp:
-                    is_whole = situation.space is situation.whole_space
+                    is_whole = fitted.space is fitted.whole_space
                     self.decision.notes.append(USED_UP if is_whole else USED_UP_AS_HELD)
                     break
                 event = self._event(phase, goal, choice, position)
                 self.turns.append((phase.goal, goal))
                 self.decision.events.append(event)
                 self.next_id += 1
-                situation.waiting = np.vstack([situation.waiting, choice.row])
+                fitted.waiting = np.vstack([fitted.waiting, choice.row])
                 if shared and not done:
-                    situation = situation.narrowed(goal, {n: event.inputs[n] for n in shared})
+                    fitted = fitted.for_goal(goal, {n: event.inputs[n] for n in shared})
                 advance(1)
         if self.predict:
             self._add_cautions(phase)
@@ -170,28 +170,26 @@ class Planner:
             notes += [
                 doubt_in_words(self.state.experiments[doubt.id].name, name, doubt)
                 for name in self.settings.outcomes
-                for doubt in self.situation.doubts(name)[:MOST_DOUBTS]
+                for doubt in self.fitted.doubts(name)[:MOST_DOUBTS]
             ]
 
     def _event(
         self, phase: Phase, goal: Goal, choice: Choice, position: int | None
     ) -> ev.Suggested:
-        inputs, why = self.situation.space.inputs(choice.row), choice.why
-        fewest = FIRST if phase.strategy == "random" else FEWEST_RESULTS
-        predicted = self.situation.predictions(choice.row, fewest) if self.predict else {}
+        inputs, why = self.fitted.space.inputs(choice.row), choice.why
+        fewest = FIRST_FIT_RESULTS if phase.strategy == "random" else FEWEST_RESULTS
+        predicted = self.fitted.predictions(choice.row, fewest) if self.predict else {}
         if self.predict and phase.strategy in ("optimize", "steer") and (best := self._best(goal)):
-            row = self.situation.space.rows([self.state.inputs(best)])[0]
+            row = self.fitted.space.rows([self.state.inputs(best)])[0]
             fails = (
-                ""
-                if as_run(self.state, best).within(windows(goal))
-                else ", which misses the limits"
+                "" if as_run(self.state, best).meets(windows(goal)) else ", which misses the limits"
             )
-            why += f" {against_the_best(self.situation, goal, choice.row, row, best.name + fails)}"
-        loans = {name: self.situation.loans(name) for name in goal if self.predict}
-        is_led = any(map(self.situation.borrows, goal)) and (
+            why += f" {against_the_best(self.fitted, goal, choice.row, row, best.name + fails)}"
+        source_weights = {name: self.fitted.source_weights(name) for name in goal if self.predict}
+        is_led = any(map(self.fitted.has_sources, goal)) and (
             phase.spread or phase.strategy != "random"
         )
-        if is_led and (borrowed := borrowed_sentence(loans)):
+        if is_led and (borrowed := borrowed_sentence(source_weights)):
             why += f" {borrowed}"
         return ev.Suggested(
             id=self.next_id,
@@ -206,14 +204,18 @@ class Planner:
             model={name: self.settings.outcomes[name].model for name in predicted},
             engine=phase.engine,
             version=VERSION,
-            **weighing(self.settings, inputs),
+            **sheet_fields(self.settings, inputs),
         )
 
     def _best(self, goal: Goal) -> Experiment | None:
         """By the first of the goal's aims."""
         if (key := repr(goal)) not in self._best_runs:
-            doubted = {doubt.id for name in goal for doubt in self.situation.doubts(name)}
-            runs = [as_run(self.state, run) for run in self.state.own() if run.id not in doubted]
+            doubted = {doubt.id for name in goal for doubt in self.fitted.doubts(name)}
+            runs = [
+                as_run(self.state, run)
+                for run in self.state.own_measured()
+                if run.id not in doubted
+            ]
             name = next(iter(directions(goal) or goal))
             allowed = [run for run in runs if run.is_allowed]
             best = best_of(allowed, name, goal) or best_of(

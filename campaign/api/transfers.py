@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_args
 
-from campaign.api import attachments, borrowing, locate
+from campaign.api import attachments, locate, sources
 from campaign.api.files import CampaignFiles, View, replayed
 from campaign.errors import CampaignError
 from campaign.exchange.identity import Answers
@@ -37,7 +37,7 @@ def import_table(
         except CampaignError as refusal:
             if not source:
                 raise
-            logged = borrowing.foreign_import(
+            logged = sources.foreign_import(
                 refusal, settings, path, source, amounts, columns, sheet
             )
             plan, events = plan_source(view.state, logged)
@@ -65,7 +65,7 @@ def merge_ledger(files: CampaignFiles, path: Path, sides: Mapping[Any, str]) -> 
         raise CampaignError("There is no such ledger.", "Check its name and folder.", path)
     their_state = replayed(theirs, path)
     try:  # damage that shows only when results are read must not be copied into this ledger
-        for run in their_state.having("measured"):
+        for run in their_state.with_status("measured"):
             their_state.declared.numbers(run.results)
     except CampaignError as error:
         raise error.at(path) from None

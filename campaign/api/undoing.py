@@ -3,7 +3,7 @@
 from campaign.api.files import CampaignFiles, View, replayed
 from campaign.api.locate import ledger_of
 from campaign.ledger import Event, history
-from campaign.ledger.changes import check_can_state
+from campaign.ledger.changes import check_can_express
 from campaign.ledger.events import Undo
 
 
@@ -20,7 +20,7 @@ def undo_revision(files: CampaignFiles, rev: int | None) -> history.Revision:
         after = after.with_settings(view.state.declared)
         for run in after.live:
             if view.state.experiments[run.id].status == "discarded":
-                check_can_state(after, run)
+                check_can_express(after, run)
         return [Undo(undoes=revision.rev)], revision
 
     return files.write(decide, lenient=True)

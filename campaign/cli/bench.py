@@ -142,7 +142,7 @@ def sheet(
     """Show weigh sheets at any batch size. With --html, write a page to print for each run."""
     lab = common.for_reading(context, campaign)
     state = lab.state(lenient=True)
-    runs = [state.find(id) for id in dict.fromkeys(ids)] if ids else state.having("waiting")
+    runs = [state.find(id) for id in dict.fromkeys(ids)] if ids else state.with_status("waiting")
     if html and not runs:
         raise CampaignError("No run is waiting.", "Give the IDs, or run 'campaign next' first.")
     if html:

@@ -15,7 +15,7 @@ from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.options import JsonOption
-from campaign.report.words import amount
+from campaign.report.words import with_unit
 from campaign.terminal import print_json, say, warn
 
 FLAGS = ("add", "json", "help")
@@ -34,7 +34,7 @@ VALUED = (
 
 
 def _plugin_options() -> dict[str, str]:
-    declared = registry.working(Measurement).values()
+    declared = registry.loadable(Measurement).values()
     return {option: text for each in declared for option, text in each.options.items()}
 
 
@@ -88,7 +88,7 @@ class RecordCommand(OutcomeOptions):
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         """Add the installed plugins' options for instrument files to the help."""
-        files = [(f"--{n} FILE", d.help) for n, d in registry.working(Measurement).items()]
+        files = [(f"--{n} FILE", d.help) for n, d in registry.loadable(Measurement).items()]
         options = [(f"--{name} VALUE", text) for name, text in _plugin_options().items()]
         if files:
             with formatter.section("From instrument files"):
@@ -97,7 +97,7 @@ class RecordCommand(OutcomeOptions):
 
 def _in_words(run: Experiment, name: str, unit: str) -> str:
     value, count = run.values[name], len(run.results[name].specimens)
-    shown = amount(value, unit) if isinstance(value, str) else f"{value:.6g} {unit}".strip()
+    shown = with_unit(value, unit) if isinstance(value, str) else f"{value:.6g} {unit}".strip()
     return f"{name} = {shown} (mean of {count})" if count > 1 else f"{name} = {shown}"
 
 
@@ -181,7 +181,9 @@ def record(
     index = recipe.index if recipe else None
     if as_json:
         stored = {name: run.results[name] for name in run.values}
-        specimens = {n: r.each if r.sign or r.ratings else r.specimens for n, r in stored.items()}
+        specimens = {
+            n: r.specimen_texts if r.sign or r.ratings else r.specimens for n, r in stored.items()
+        }
         said = {
             "id": run.id,
             "label": run.label or None,

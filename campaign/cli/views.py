@@ -174,7 +174,9 @@ def predict(
         ]
         for i, answer in enumerate(answers, 1)
     ]
-    grid = Grid(["Row", "Formulation", *map(settings.titled, names)], rows, "With 95% intervals.")
+    grid = Grid(
+        ["Row", "Formulation", *map(settings.name_with_unit, names)], rows, "With 95% intervals."
+    )
     cautions = [
         Note(f"Row {i}: {' '.join(a.warnings)}") for i, a in enumerate(answers, 1) if a.warnings
     ]

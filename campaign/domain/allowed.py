@@ -29,7 +29,8 @@ def _part_is_allowed(part: Part, portion: Portion) -> bool:
         all(_within(portion.shares.get(name, 0), each.least, each.most) for name, each in bounded)
         and len(portion.shares) <= (part.max_components or len(portion.shares))
         and _within(
-            part.stated(portion.amount), *part.ingredients[next(iter(portion.shares))].dose.span
+            part.convert_if_inverted(portion.amount),
+            *part.ingredients[next(iter(portion.shares))].dose.span,
         )
     )
 

@@ -119,4 +119,4 @@ class Experiment:
     def values(self) -> dict[str, Any]:
         """By outcome, the mean, limit or rating. Empty unless the run's status is measured."""
         measured = self.results if self.status == "measured" else {}
-        return {name: result.said for name, result in measured.items()}
+        return {name: result.as_value for name, result in measured.items()}

@@ -50,7 +50,7 @@ class Observation:
         return sum(self.specimens) / len(self.specimens)
 
     @property
-    def each(self) -> list[str]:
+    def specimen_texts(self) -> list[str]:
         """Each specimen as text, such as '130.8', '>240' or 'dry'."""
         signed = zip(self._sign_of_each, self.specimens, strict=True)
         return self.ratings or [f"{sign}{value:.12g}" for sign, value in signed]
@@ -78,7 +78,7 @@ class Observation:
         return next(filter(None, self.signs), "")
 
     @property
-    def said(self) -> float | str:
+    def as_value(self) -> float | str:
         """The result in one value: the mean, a limit such as '>240', a level, or 'unmeasurable'.
 
         Ratings that disagree are all given, with semicolons between them.
@@ -92,7 +92,7 @@ class Observation:
     @property
     def stated_count(self) -> int | None:
         """How many specimens there were; None if that is not known."""
-        return self.count if self.sd is not None else len(self.each) or None
+        return self.count if self.sd is not None else len(self.specimen_texts) or None
 
     @property
     def specimen_count(self) -> int:
@@ -109,7 +109,7 @@ class Observation:
             return stdev(self.specimens)
         return self.sd
 
-    def can_take(self, other: "Observation") -> bool:
+    def can_pool_with(self, other: "Observation") -> bool:
         """Whether the two can be pooled as specimens of one result.
 
         They cannot if one is unmeasurable, if they are opposite limits, or if one is a limit and
@@ -122,7 +122,8 @@ class Observation:
         return not signs if has_sd else len(signs) < 2
 
     def pooled_with(self, other: "Observation") -> "Observation":
-        """One observation of this one's specimens and then the other's. Check `can_take` first.
+        """One observation of this one's specimens and then the other's. Check `can_pool_with`
+        first.
 
         If either is a mean with a standard deviation, so is the result, as if from all the
         specimens.

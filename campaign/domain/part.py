@@ -145,7 +145,7 @@ class Part:
         if not names:
             return Portion({}, 0.0)
         shares = {n: self.ingredients[n].least + self.ingredients[n].most for n in names}
-        return Portion(_normalised(shares), self.stated(sum(self.doses[0].span) / 2))
+        return Portion(_normalised(shares), self.convert_if_inverted(sum(self.doses[0].span) / 2))
 
     def structure(self, name: str) -> str | None:
         """The SMILES of a material, if it plays this part's role of resin or hardener; else None.
@@ -159,7 +159,7 @@ class Part:
         is_resin = Group.EPOXY in material.equivalent_weights
         return material.smiles if is_resin == (self.role == "resin") else None
 
-    def stated(self, amount: float) -> float:
+    def convert_if_inverted(self, amount: float) -> float:
         """Convert between a portion's amount and the number in a run's inputs, either way.
 
         They differ only for an inverted index, where one is the reciprocal of the other.
@@ -168,7 +168,7 @@ class Part:
 
     def portion(self, inputs: Mapping[str, Any]) -> Portion:
         """This part's shares and amount in a run. If the inputs lack its amount, it is fixed."""
-        amount = self.stated(inputs.get(self.amount_name, self.span[0]))
+        amount = self.convert_if_inverted(inputs.get(self.amount_name, self.span[0]))
         if not amount:
             return Portion({}, 0.0)
         if self.is_choice:
@@ -180,7 +180,9 @@ class Part:
     def inputs(self, portion: Portion) -> Inputs:
         """A portion as a run's inputs: the reverse of `portion`. A fixed amount is included."""
         shares = portion.shares if portion.amount else {}
-        found: Inputs = {self.amount_name: float(f"{self.stated(portion.amount):.12g}")}
+        found: Inputs = {
+            self.amount_name: float(f"{self.convert_if_inverted(portion.amount):.12g}")
+        }
         if self.is_choice:
             found[self.name] = next(iter(shares), ABSENT)
         elif self.is_blend:

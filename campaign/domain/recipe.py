@@ -123,7 +123,7 @@ class Recipe:
         portions = []
         for part, portion in zip(self.space.parts, self.portions, strict=True):
             if portion.amount and not part.is_varied:
-                held = part.stated(part.span[0])
+                held = part.convert_if_inverted(part.span[0])
                 if self.part_g(part) * abs(1 - held / portion.amount) <= bench.balance_g:
                     portion = Portion(portion.shares, held)
             portions.append(portion)

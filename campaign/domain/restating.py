@@ -96,7 +96,7 @@ class Restatement:
         for position, part in enumerate(self.now.parts):
             if (earlier := part.doses[0].earlier) is not None and part.amount_name not in inputs:
                 shares = portions[position].shares or dict.fromkeys(part.ingredients, 1.0)
-                portions[position] = Portion(shares, part.stated(earlier))
+                portions[position] = Portion(shares, part.convert_if_inverted(earlier))
         variables = self.now.variables.items()
         settings = {n: v.earlier if inputs.get(n) is None else inputs[n] for n, v in variables}
         # What a run has on record stands, however close it is to the amount now held.

@@ -186,7 +186,7 @@ def _in_words(part: Part, portion: Portion) -> str:
         words = ", ".join(f"{name} {_per_cent(share)}" for name, share in shares)
     if not part.is_varied:
         return words
-    amount = f"{part.stated(portion.amount):.3g}"
+    amount = f"{part.convert_if_inverted(portion.amount):.3g}"
     if part.measure == Measure.INDEX:
         return f"{words} at {'ratio' if part.is_inverted else 'index'} {amount}"
     return f"{words} at {amount} {part.measure.unit}"

@@ -18,7 +18,6 @@ from campaign.exchange.table_parts import NOT_AN_INGREDIENT, TableParts
 from campaign.exchange.typed import (
     check_held,
     known_name,
-    setting,
 )
 from campaign.tables import Column, Table, read_table
 
@@ -63,7 +62,9 @@ def check_renamed(renamed: Mapping[str, str], names: list[str]) -> dict[str, str
 
 def _read_parts(parts: TableParts) -> list[Formulation]:
     reading = parts.reading
-    found = [reading.at(row, row_formulation, parts, row) for row in range(len(reading.table))]
+    found = [
+        reading.call_for_row(row, row_formulation, parts, row) for row in range(len(reading.table))
+    ]
     for each in parts.others:
         part = each.part
         if not (parts.partial or each.amounts or each.totals or part.optional or part.is_inverted):
@@ -83,7 +84,9 @@ def _read_settings(
     if not variable.observed:
         reading.check_filled(column, cells)
     return [
-        None if cell in (None, "") else reading.at(row, setting, name, variable, cell)
+        None
+        if cell in (None, "")
+        else reading.call_for_row(row, typed_setting, name, variable, cell)
         for row, cell in enumerate(cells)
     ]
 
@@ -116,7 +119,7 @@ def read_formulations(
                 f"There is no column for {name}: it is taken as {variable.earlier}."
             )
         elif not (partial or variable.observed):
-            raise reading.missing(name)
+            raise reading.missing_column_error(name)
     runs = []
     for row, each in enumerate(mixed):
         given = {name: values[row] for name, values in settings.items() if values[row] is not None}
@@ -140,7 +143,7 @@ def read_inputs(
         )
     found = [each.inputs for each in read_formulations(space, reading, amounts, partial)]
     for row, inputs in enumerate(found):
-        reading.at(row, check_held, space, inputs)
+        reading.call_for_row(row, check_held, space, inputs)
     return found
 
 
@@ -160,5 +163,5 @@ def read_candidates(space: SearchSpace, folder: Path) -> list[Inputs] | None:
             error.cause, error.hint.replace(ASK_AMOUNTS, in_headers), error.place
         ) from None
     if not any(listed):
-        raise reading.missing(space.inputs[0])
+        raise reading.missing_column_error(space.inputs[0])
     return listed

@@ -34,7 +34,7 @@ def _slack(one: Observation, other: Observation, value: float) -> float:
 def is_same_result(one: Observation, other: Observation) -> bool:
     """Whether two observations agree, as rounded. A mean equals the specimens behind it."""
     if not (one.specimens and other.specimens):
-        return one.said == other.said
+        return one.as_value == other.as_value
     return one.sign == other.sign and abs(one.mean - other.mean) <= _slack(one, other, one.mean)
 
 
@@ -42,7 +42,7 @@ def has_further_specimens(longer: Observation, shorter: Observation) -> bool:
     """Whether `longer` starts with the specimens of `shorter`, as rounded, and has more."""
     pairs = zip(longer.specimens, shorter.specimens, strict=False)
     return (
-        len(longer.each) > len(shorter.each) > 0
+        len(longer.specimen_texts) > len(shorter.specimen_texts) > 0
         and all(abs(a - b) <= _slack(longer, shorter, a) for a, b in pairs)
         and longer.ratings[: len(shorter.ratings)] == shorter.ratings
     )
@@ -145,7 +145,7 @@ class Likeness:
 def _coordinate(value: Any) -> float:
     """Different words lie far apart."""
     if isinstance(value, Observation):
-        value = value.mean if value.specimens else value.said
+        value = value.mean if value.specimens else value.as_value
     return 1e6 * crc32(value.encode()) if isinstance(value, str) else value
 
 

@@ -22,7 +22,7 @@ SD_WORDS = ("sd", "std", "stdev", "std dev", "standard deviation")
 COUNT_WORDS = ("specimens", "n", "count", "replicates")
 
 
-def plausible(name: str, outcome: Outcome, value: float) -> float:
+def checked_plausible(name: str, outcome: Outcome, value: float) -> float:
     """The value of the outcome `name`, if it is plausible and suits its scale.
 
     Otherwise raises a CampaignError, which suggests a slipped decimal point where that would fit.
@@ -82,7 +82,7 @@ def _observation(name: str, outcome: Outcome, said: Sequence[tuple[Sign, Any]]) 
         return Observation(ratings=ratings, method=outcome.method)
     if {">", "<"} <= set(signs):
         raise CampaignError(f"{name} is both above and below a limit.", "Check the signs.")
-    numbers = [plausible(name, outcome, value) for value in values]
+    numbers = [checked_plausible(name, outcome, value) for value in values]
     return Observation(numbers, signs if any(signs) else [], method=outcome.method)
 
 
@@ -208,7 +208,7 @@ class OutcomeColumns:
             after = (text.replace("+/-", "±").partition("±")[2] for text in table.texts(first))
             digits = (split_unit(text)[0] for text in after)
             found = [
-                self.reading.at(i, parse_number, d, table.decimal) if d else None
+                self.reading.call_for_row(i, parse_number, d, table.decimal) if d else None
                 for i, d in enumerate(digits)
             ]
             unit = first.unit
@@ -243,7 +243,7 @@ class OutcomeColumns:
             if not (said := list(filter(None, values))):
                 found.append(None)
                 continue
-            result = self.reading.at(row, _observation, self.name, outcome, said)
+            result = self.reading.call_for_row(row, _observation, self.name, outcome, said)
             if len(result.specimens) != 1 or result.sign or count == 1 or sd is None:
                 sd = count = None
             elif sd < 0 or (count is not None and (count < 1 or count % 1)):

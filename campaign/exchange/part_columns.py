@@ -11,7 +11,7 @@ from campaign.domain import Measure, Part, SearchSpace
 from campaign.domain.units import quantity, same_unit
 from campaign.errors import CampaignError
 from campaign.exchange.reading import TableReading
-from campaign.exchange.typed import chosen
+from campaign.exchange.typed import chosen_material
 from campaign.tables import Column, name_key
 from campaign.tables.table import GAPS
 
@@ -181,10 +181,10 @@ def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list
     if not (names or structures):
         return None
     _check_no_second_choice(reading, part, [each for each in (names, structures) if each])
-    find, found = cache(lambda text: chosen(space, part, text)), []
+    find, found = cache(lambda text: chosen_material(space, part, text)), []
     cells = (table.texts(each) if each else [""] * len(table) for each in (names, structures))
     for row, (name, smiles) in enumerate(zip(*cells, strict=True)):
-        by_structure = reading.at(row, find, smiles or name)
+        by_structure = reading.call_for_row(row, find, smiles or name)
         listed, drawn = part.materials.get(name), part.materials.get(by_structure)
         if listed and listed.smiles and listed.smiles != (drawn and drawn.smiles):
             raise CampaignError(

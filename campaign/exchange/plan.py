@@ -157,7 +157,7 @@ def plan_source(state: State, source: SourceLogged) -> tuple[Plan, list[Event]]:
 
     Such a table is logged as a whole. There is no event if the ledger has it already.
     """
-    is_known = source.says_the_same(state.logged_sources.get(source.key))
+    is_known = source.has_same_data(state.logged_sources.get(source.key))
     what = "is already known" if is_known else "is kept whole, as a source to learn from"
     note = (
         f"Its rows cannot be experiments of this campaign. The table, with {source.count} "

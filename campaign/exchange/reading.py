@@ -65,7 +65,7 @@ class TableReading:
             self.units[name] = unit
         return Column(column.index, column.header, unit)
 
-    def missing(self, name: str) -> CampaignError:
+    def missing_column_error(self, name: str) -> CampaignError:
         """The error for a column that is needed and not there. It lists the unused headers."""
         return CampaignError(
             f"No column is named '{name}'. Other columns: {', '.join(self.ignored) or 'none'}.",
@@ -80,7 +80,7 @@ class TableReading:
         columns = (
             Column(i, h) for i, h in enumerate(self.table.header) if h and i not in self.used
         )
-        return {column: self.table.texts(column, as_they_are=True) for column in columns}
+        return {column: self.table.texts(column, allow_uncalculated=True) for column in columns}
 
     @property
     def ignored(self) -> list[str]:
@@ -95,7 +95,7 @@ class TableReading:
                     f"{column.header} is empty.", "Fill it in.", self.table.place(position)
                 )
 
-    def at(self, position: int, function: Callable[..., Any], *arguments: Any) -> Any:
+    def call_for_row(self, position: int, function: Callable[..., Any], *arguments: Any) -> Any:
         """Return `function(*arguments)`. Its CampaignError gets the row at `position` as place."""
         try:
             return function(*arguments)

@@ -75,7 +75,7 @@ class Row:
     @property
     def values(self) -> dict[str, float | str]:
         """Its results by outcome, each as one mean, limit or rating."""
-        return {name: result.said for name, result in self.results.items()}
+        return {name: result.as_value for name, result in self.results.items()}
 
 
 @dataclass
@@ -178,7 +178,7 @@ def outcome_cells(settings: Settings, reading: TableReading) -> list[dict[str, O
     outcomes, table = settings.outcomes, reading.table
     columns = [OutcomeColumns(reading, n, o, len(outcomes) == 1) for n, o in outcomes.items()]
     if not any(each.columns for each in columns):
-        raise reading.missing(next(iter(outcomes)))
+        raise reading.missing_column_error(next(iter(outcomes)))
     reading.notes += [
         f"There is no column for {each.name}." for each in columns if not each.columns
     ]
@@ -248,8 +248,8 @@ def read_results(
         row = Row(
             number=table.row_number(i),
             place=table.place(i),
-            id=reading.at(i, _sample_name, ids[i]),
-            label=reading.at(i, _sample_name, labels[i]),
+            id=reading.call_for_row(i, _sample_name, ids[i]),
+            label=reading.call_for_row(i, _sample_name, labels[i]),
             inputs=None,
             results=found,
             status=status,

@@ -162,7 +162,9 @@ class RowEvents:
         for name, result in self.row.results.items():
             now = run.results.get(name) if run.status in ("measured", "discarded") else None
             if now and has_further_specimens(result, now):
-                yield self._result(run.id, name, result.without_first(len(now.each)), "add")
+                yield self._result(
+                    run.id, name, result.without_first(len(now.specimen_texts)), "add"
+                )
             elif now and is_same_result(result, now):
                 if result.sd is not None and now.specimen_sd is None:
                     with_sd = replace(now, sd=result.sd, count=result.count)

@@ -53,7 +53,7 @@ def row_formulation(parts: TableParts, row: int) -> Formulation:
         measures.append(measure)
     if measures != [part.measure for part in space.parts]:
         if left_open:
-            raise parts.reading.missing(left_open[0])
+            raise parts.reading.missing_column_error(left_open[0])
         recipe = Recipe.exact(space, portions, measures)
         if recipe is None or any(math.isnan(each.amount) for each in recipe.portions):
             raise CampaignError(
@@ -94,7 +94,7 @@ def _amount(
     if found.amounts and found.measure:
         amount = checked_amount(part.amount_name, found.measure, found.amounts[row])
         if found.measure == part.measure:
-            amount = part.stated(amount)
+            amount = part.convert_if_inverted(amount)
         return amount, found.measure
     if parts.partial and part.is_varied:
         return None
@@ -102,13 +102,13 @@ def _amount(
     material = next(iter(shares), "")
     dose = part.ingredients[material].dose if material in part.ingredients else part.doses[0]
     if dose.earlier is not None:
-        return part.stated(dose.earlier), part.measure
+        return part.convert_if_inverted(dose.earlier), part.measure
     if part.optional and not (shares and part.composition_inputs):
         return 0.0, part.measure
     if dose.span[0] < dose.span[1]:
-        raise parts.reading.missing(part.amount_name)
+        raise parts.reading.missing_column_error(part.amount_name)
     if shares or found is base or parts.partial:
-        return part.stated(dose.span[0]), part.measure
+        return part.convert_if_inverted(dose.span[0]), part.measure
     return 0.0, part.measure
 
 

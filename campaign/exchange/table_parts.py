@@ -111,7 +111,7 @@ class TableParts:
         for found in self.columns:
             part = found.part
             if not (found.has_composition or self.partial or part.optional):
-                raise reading.missing(part.composition_inputs[0])
+                raise reading.missing_column_error(part.composition_inputs[0])
             is_absent = part.optional and not (
                 self.partial or found.choices or found.totals or found.amounts
             )
@@ -120,7 +120,7 @@ class TableParts:
             for name in part.ingredients:
                 if name not in found.materials:
                     if get_close_matches(name.casefold(), spare_headers, cutoff=0.7):
-                        raise reading.missing(name)
+                        raise reading.missing_column_error(name)
                     reading.notes.append(f"There is no column for {name}: it is taken as 0.")
 
     def _settle_sum_meanings(self) -> None:

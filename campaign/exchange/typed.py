@@ -55,7 +55,7 @@ def checked_label(text: str) -> str:
     return label
 
 
-def setting(name: str, variable: Variable, value: Any) -> float | str:
+def typed_setting(name: str, variable: Variable, value: Any) -> float | str:
     """A typed value of a process variable: a number in its unit, or one of its labels.
 
     A number may lie outside the variable's range. Raises CampaignError for anything else.
@@ -66,7 +66,7 @@ def setting(name: str, variable: Variable, value: Any) -> float | str:
     return known_name(cell_text(value), dict.fromkeys(known), f"a value of {name}")
 
 
-def chosen(space: SearchSpace, part: Part, text: str) -> str:
+def chosen_material(space: SearchSpace, part: Part, text: str) -> str:
     """The material of a choice that `text` names, or ABSENT; else CampaignError.
 
     For resins and hardeners with structures, `text` may be a SMILES. A molecule that is not on the
@@ -130,7 +130,7 @@ def allowed_totals(part: Part) -> tuple[int, ...]:
 
 def _typed_shares(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> dict[str, float]:
     if part.is_choice:
-        name = chosen(space, part, str(named[part.name])) if part.name in named else ABSENT
+        name = chosen_material(space, part, str(named[part.name])) if part.name in named else ABSENT
         return {} if name == ABSENT else {name: 1.0}
     if not part.is_blend:
         return dict.fromkeys(part.ingredients, 1.0)
@@ -161,7 +161,7 @@ def _typed_portion(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> 
     if amount and not shares:
         example = f"{part.name}=VALUE" if part.is_choice else f"{next(iter(part.ingredients))}=1"
         raise CampaignError(f"The formulation lacks its {part.name}.", f"Add {example}.")
-    return Portion(shares, part.stated(amount))
+    return Portion(shares, part.convert_if_inverted(amount))
 
 
 def _amount_span(part: Part, shares: Mapping[str, float]) -> tuple[float, float]:
@@ -189,7 +189,7 @@ def checked_inputs(space: SearchSpace, given: Mapping[str, Any]) -> Inputs:
     inputs = space.inputs_of([_typed_portion(space, part, named) for part in space.parts])
     for name, variable in space.variables.items():
         if named.get(name) is not None:
-            inputs[name] = setting(name, variable, named[name])
+            inputs[name] = typed_setting(name, variable, named[name])
         elif not variable.observed:
             raise CampaignError(f"The formulation lacks {name}.", f"Add {name}=VALUE.")
     return space.ordered(inputs)

@@ -25,7 +25,7 @@ def installed(kind: type[Declaration]) -> dict[str, EntryPoint]:
 
 
 @contextmanager
-def blamed(kind: type[Declaration], name: str) -> Iterator[None]:
+def naming_plugin_in_errors(kind: type[Declaration], name: str) -> Iterator[None]:
     """Within this block, any unexpected exception becomes a CampaignError that names the plugin."""
     try:
         yield
@@ -48,14 +48,14 @@ def declaration(kind: type[Kind], name: str) -> Kind:
             f"No {kind.__name__.lower()} plugin named '{name}' is installed.",
             choices_hint(name, entries),
         )
-    with blamed(kind, name):
+    with naming_plugin_in_errors(kind, name):
         declared = entries[name].load()
         if not isinstance(declared, kind):
             raise TypeError(f"{entries[name].value} is not a {kind.__name__}")
     return declared
 
 
-def working(kind: type[Kind]) -> dict[str, Kind]:
+def loadable(kind: type[Kind]) -> dict[str, Kind]:
     """The declarations of one kind that load, by name. Broken plugins are passed over."""
     found = {}
     for name in installed(kind):
@@ -67,12 +67,12 @@ def working(kind: type[Kind]) -> dict[str, Kind]:
 def load(kind: type[Declaration], name: str) -> Any:
     """Import and return the function or class that a plugin's declaration names as its target."""
     target = declaration(kind, name).target
-    with blamed(kind, name):
+    with naming_plugin_in_errors(kind, name):
         return resolve_name(target)
 
 
 @cache
 def featurizer(name: str) -> MoleculeFeaturizer:
     """The one shared instance of the featurizer plugin of this name."""
-    with blamed(Featurizer, name):
+    with naming_plugin_in_errors(Featurizer, name):
         return load(Featurizer, name)()

@@ -28,22 +28,22 @@ def check_takes_results(state: State, run: Experiment) -> None:
             f"To count it again, first run: campaign undo --rev {run.status_rev}",
         )
     if run.status in WITHDRAWN:
-        check_can_state(state, run)
+        check_can_express(state, run)
 
 
-def check_can_state(state: State, run: Experiment) -> None:
+def check_can_express(state: State, run: Experiment) -> None:
     """Raise CampaignError if the campaign file has lost the parts or materials of this run.
 
     That can happen to a discarded run, which then cannot count again.
     """
-    if not state.can_state(run):
+    if not state.can_express(run):
         raise CampaignError(
             f"The campaign file can no longer state experiment {run.name}.",
             "Put its materials back in the file first.",
         )
 
 
-def weighing(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+def sheet_fields(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     """The `weigh_g`, `index` and `lots` of a new run's event; empty if it has nothing to weigh."""
     if not (exact := Recipe.of(settings.space, inputs)):
         return {}
@@ -51,18 +51,18 @@ def weighing(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     return {"weigh_g": dict(sheet.grams), "index": sheet.index, "lots": sheet.lots}
 
 
-def sized(state: State, run: Experiment, batch_g: float | None) -> Recipe | None:
+def sheet_of_run(state: State, run: Experiment, batch_g: float | None) -> Recipe | None:
     """A run's weigh sheet as it was issued, or with `batch_g` worked out for that batch size.
 
-    None if the run has nothing to weigh. Raises CampaignError as `scaled` does.
+    None if the run has nothing to weigh. Raises CampaignError as `sheet_for_batch` does.
     """
     if batch_g is None:
         return state.recipe(run, planned=True)
     exact = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
-    return scaled(exact, state.settings.bench, batch_g, f"experiment {run.name}")
+    return sheet_for_batch(exact, state.settings.bench, batch_g, f"experiment {run.name}")
 
 
-def scaled(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Recipe | None:
+def sheet_for_batch(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Recipe | None:
     """An unrounded recipe as a weigh sheet for `batch_g`; None if there is no recipe.
 
     Raises CampaignError if that size is impossible, or if it is below the `usual` batch and makes a

@@ -115,7 +115,7 @@ def _regrouping(state: State, new: Settings) -> Iterator[Objection]:
 
 def _held_amounts(state: State, new: Settings) -> Iterator[Objection]:
     """Object to a changed or new fixed amount, which the model could not see."""
-    if all(run.source for run in state.having("measured", "failed")):
+    if all(run.source for run in state.with_status("measured", "failed")):
         return
     old = state.declared.space
     for part in (each for each in new.space.amounts.values() if not each.is_varied):
@@ -178,7 +178,9 @@ def _is_other_unit(before: str, now: str) -> bool:
 
 def _outcomes(state: State, new: Settings) -> Iterator[Objection]:
     for name, before in state.settings.outcomes.items():
-        results = [run.results[name] for run in state.having("measured") if name in run.results]
+        results = [
+            run.results[name] for run in state.with_status("measured") if name in run.results
+        ]
         now, remedy = new.outcomes.get(name), "Put it back, and declare a second outcome."
         keys = ("outcomes", name)
         if not results:

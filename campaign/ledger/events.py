@@ -80,7 +80,7 @@ class SourceLogged(Event):
         """How many results it has, for the outcome that has the most."""
         return max(sum(value is not None for value in each) for each in self.results.values())
 
-    def says_the_same(self, other: "SourceLogged | None") -> bool:
+    def has_same_data(self, other: "SourceLogged | None") -> bool:
         """Whether `other` has the same inputs, results and units, whatever its name and time."""
         return (
             other is not None

@@ -50,12 +50,12 @@ def _records_something(revision: list[Event]) -> bool:
     return any(not isinstance(event, ev.SettingsLogged | ev.Merged) for event in revision)
 
 
-def have_one_start(ours: Sequence[Event], theirs: Sequence[Event]) -> bool:
+def share_first_revision(ours: Sequence[Event], theirs: Sequence[Event]) -> bool:
     """Whether two ledgers begin with the same revision, and so are copies of one campaign."""
     return bool(ours and theirs) and ours[0].uid == theirs[0].uid
 
 
-def lacking(ours: Sequence[Event], theirs: Sequence[Event]) -> list[list[Event]]:
+def missing_revisions(ours: Sequence[Event], theirs: Sequence[Event]) -> list[list[Event]]:
     """The events of each revision that `theirs` has and `ours` lacks.
 
     Revisions that only log settings or a merge are left out.
@@ -101,7 +101,7 @@ def _carried_over(
     uids = {event.rev: event.uid for event in theirs}
     logged = [event for event in theirs if isinstance(event, ev.SettingsLogged)]
     current = next(e.settings for e in reversed(ours) if isinstance(e, ev.SettingsLogged))
-    for rev, revision in enumerate(lacking(ours, theirs), ours[-1].rev + 1):
+    for rev, revision in enumerate(missing_revisions(ours, theirs), ours[-1].rev + 1):
         first = revision[0]
         revs[first.uid] = rev
         stamp = {"rev": rev, "at": first.at, "by": first.by, "uid": first.uid}
@@ -137,12 +137,12 @@ def merged(
     conflict, by our ID or, under None, for all runs. Raises CampaignError if the ledgers are not
     copies of one campaign, their runs do not fit `settings`, or a conflict remains.
     """
-    if not have_one_start(ours, theirs):
+    if not share_first_revision(ours, theirs):
         raise CampaignError(
             "These two ledgers have no common start, so they are not copies of one campaign.",
             "To bring in its results, export it and import the table.",
         )
-    if not (new := lacking(ours, theirs)):
+    if not (new := missing_revisions(ours, theirs)):
         return [], Merge()
     their_state, ids = replay(theirs), _our_ids(ours, theirs)
     if objection := next(objections_of_runs(their_state, settings), None):

@@ -48,12 +48,15 @@ def _extends(longer: Any, shorter: Any) -> bool:
     """Whether one result is the other with further specimens."""
     if not (isinstance(longer, Observation) and isinstance(shorter, Observation)):
         return False
-    return len(longer.each) > len(shorter.each) and longer.each[: len(shorter.each)] == shorter.each
+    return (
+        len(longer.specimen_texts) > len(shorter.specimen_texts)
+        and longer.specimen_texts[: len(shorter.specimen_texts)] == shorter.specimen_texts
+    )
 
 
 def _pooled(common: Observation | None, ours: Observation, theirs: Observation) -> Observation:
     """The specimens of the two copies, with those from before they parted once."""
-    shared = len(common.each) if common and _extends(theirs, common) else 0
+    shared = len(common.specimen_texts) if common and _extends(theirs, common) else 0
     return ours.pooled_with(theirs.without_first(shared))
 
 
@@ -78,7 +81,7 @@ class _RunVersions:
             return theirs
         if _extends(ours, theirs):
             return ours
-        can_pool = fact[0] == "result" and ours.can_take(theirs)
+        can_pool = fact[0] == "result" and ours.can_pool_with(theirs)
         if can_pool and (
             self.side == "both" or (_extends(ours, common) and _extends(theirs, common))
         ):

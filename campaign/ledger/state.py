@@ -72,21 +72,23 @@ class State:
         """The ID for a new run. IDs are never reused."""
         return max(self.experiments, default=0) + 1
 
-    def having(self, *statuses: str) -> list[Experiment]:
+    def with_status(self, *statuses: str) -> list[Experiment]:
         """The runs that have any of these statuses, in the order in which they were issued."""
         return [run for run in self.experiments.values() if run.status in statuses]
 
     @property
     def live(self) -> list[Experiment]:
         """The runs that count: all but the discarded and the undone."""
-        return self.having("waiting", "measured", "failed")
+        return self.with_status("waiting", "measured", "failed")
 
     def measured(self, outcome: str | None = None) -> list[Experiment]:
         """Experiments with a result (for one outcome), in the order of their first results."""
-        runs = [run for run in self.having("measured") if not outcome or outcome in run.results]
+        runs = [
+            run for run in self.with_status("measured") if not outcome or outcome in run.results
+        ]
         return sorted(runs, key=lambda run: min(run.result_orders.values()))
 
-    def own(self, outcome: str | None = None) -> list[Experiment]:
+    def own_measured(self, outcome: str | None = None) -> list[Experiment]:
         """As `measured`, without the results of other sources."""
         return [run for run in self.measured(outcome) if not run.source]
 
@@ -121,7 +123,7 @@ class State:
         if found:
             ids = " and ".join(str(run.id) for run in found)
             raise CampaignError(f"Experiments {ids} are labelled {text}.", "Give the ID.")
-        waiting = ", ".join(run.name for run in self.having("waiting"))
+        waiting = ", ".join(run.name for run in self.with_status("waiting"))
         hint = f"Waiting: {waiting}." if waiting else "Get one with 'next', or 'import' your own."
         raise CampaignError(f"There is no experiment {text}.", hint)
 
@@ -157,7 +159,7 @@ class State:
                 "Restore it from a backup or version control, or mend that spot.",
             ) from None
 
-    def can_state(self, run: Experiment) -> bool:
+    def can_express(self, run: Experiment) -> bool:
         """Whether today's campaign file still has the parts and materials to express the run."""
         then = self.settings_at(run.inputs_order).space
         used = {name for portion in then.portions(run.inputs) for name in portion.shares}
@@ -215,7 +217,7 @@ class State:
 
         return list(filter(counts, self.live))
 
-    def room(self, position: int) -> float:
+    def runs_left(self, position: int) -> float:
         """How many more runs the phase at this position takes; infinite if it has no `runs`."""
         runs = self.settings.plan[position].runs
         return max(0, runs - len(self.runs_of(position))) if runs else math.inf

@@ -1,7 +1,7 @@
 """Models of an outcome behind one interface. Each library is imported when its model is fitted."""
 
 from campaign.domain.outcome import FEWEST_RESULTS
-from campaign.models.base import Fitted, Prediction, Results
+from campaign.models.base import FittedModel, Prediction, Results
 from campaign.spaces.sampler import Sampler
 
 PAPER_MODELS = (
@@ -25,23 +25,23 @@ __all__ = [
     "BUILT_IN",
     "FEWEST_RESULTS",
     "PAPER_MODELS",
-    "Fitted",
+    "FittedModel",
     "Prediction",
     "Results",
     "fit",
 ]
 
 
-def fit(name: str, space: Sampler, results: Results) -> Fitted:
+def fit(name: str, space: Sampler, results: Results) -> FittedModel:
     """Fit the model called `name` to one outcome's results.
 
     `name` is one of BUILT_IN, or a plugin's model. All scaling and hyperparameters come from these
     results alone, so a caller can hold results out and test on them.
     """
     if name == "gp":
-        from campaign.models.borrowing import fit_with_lenders
+        from campaign.models.with_sources import fit_with_sources
 
-        return fit_with_lenders(space, results)
+        return fit_with_sources(space, results)
     if name in AS_PUBLISHED:
         from campaign.models.published import PublishedModel
 

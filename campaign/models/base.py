@@ -11,7 +11,7 @@ from campaign.models.scales import RatingScale, Scale
 
 MOST_RESULTS = 2000  # that a GP is fitted to, as its time grows with their cube
 Z95 = 1.959964
-AS_IT_IS = Outcome(scale="linear", plausible=(-np.inf, np.inf))
+PLAIN_OUTCOME = Outcome(scale="linear", plausible=(-np.inf, np.inf))
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ class Results:
     """The sum of the specimens' squared deviations from that mean."""
     signs: np.ndarray
     """1 where the true value lies above `y` (as in >240), -1 where it lies below, and else 0."""
-    outcome: Outcome = AS_IT_IS
+    outcome: Outcome = PLAIN_OUTCOME
 
     @classmethod
-    def plain(cls, rows: np.ndarray, y: np.ndarray, outcome: Outcome = AS_IT_IS) -> "Results":
+    def plain(cls, rows: np.ndarray, y: np.ndarray, outcome: Outcome = PLAIN_OUTCOME) -> "Results":
         """Results from bare numbers, taken as the lab's own exact values of one specimen each."""
         count, zeros = len(y), np.zeros(len(y))
         return cls(rows, y, np.arange(count), np.full(count, ""), zeros + 1, zeros, zeros, outcome)
@@ -175,7 +175,7 @@ class Doubt:
     """The value that a common typing error would have turned into this one, if there is one."""
 
 
-class Fitted(Protocol):
+class FittedModel(Protocol):
     """What every fitted model of one outcome can do."""
 
     def predict(self, rows: np.ndarray) -> Prediction:
@@ -184,7 +184,7 @@ class Fitted(Protocol):
         A model that gives no intervals has standard deviations of 0.
         """
 
-    def expecting(self, rows: np.ndarray) -> "Fitted":
+    def with_pending(self, rows: np.ndarray) -> "FittedModel":
         """The model as it would be if these waiting runs came out as predicted.
 
         It is surer near them, which keeps the runs of a batch apart.

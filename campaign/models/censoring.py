@@ -23,7 +23,7 @@ def log_chance_between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     return log_ndtr(high) + np.log(np.maximum(-np.expm1(apart), 1e-300))
 
 
-def stand_ins(
+def pseudo_observations(
     mean: np.ndarray, variance: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Normal observations that stand in for the knowledge that a value lies in an interval.

@@ -6,7 +6,7 @@ import numpy as np
 
 from campaign.models.base import Prediction, Results
 from campaign.models.encoding import Encoder
-from campaign.models.scales import evident_scale
+from campaign.models.scales import scale_by_range
 from campaign.spaces.space import Space
 
 LASSO_ALPHA = 0.1
@@ -79,7 +79,7 @@ class ClassicModel:
     def __init__(self, name: str, space: Space, results: Results) -> None:
         if name == "mean" and results.is_own.any():
             results = results[results.is_own]
-        self.encoder, self.scale = Encoder(space, results), evident_scale(results)
+        self.encoder, self.scale = Encoder(space, results), scale_by_range(results)
         x = self.encoder.flat(results.rows, results.sources)
         self.model = Standardised(name, x, self.scale.latent(results.y))
 
@@ -88,6 +88,6 @@ class ClassicModel:
         sd = np.zeros(len(rows))
         return Prediction(self.model.predict(self.encoder.flat(rows)), sd, sd, self.scale)
 
-    def expecting(self, rows: np.ndarray) -> "ClassicModel":
+    def with_pending(self, rows: np.ndarray) -> "ClassicModel":
         """Itself: it has no uncertainty for waiting runs to lessen."""
         return self

@@ -22,7 +22,7 @@ class PluginModel:
         self.scale = possible_scales(
             replace(results, outcome=replace(results.outcome, scale="linear"))
         )[0]
-        with registry.blamed(Model, name):
+        with registry.naming_plugin_in_errors(Model, name):
             self.model: Regressor = registry.load(Model, name)()
             self.model.fit(self._formulations(results.rows, results.sources.tolist()), results.y)
 
@@ -38,13 +38,13 @@ class PluginModel:
 
         Raises CampaignError, naming the plugin, if it fails or gives no number.
         """
-        with registry.blamed(Model, self.name):
+        with registry.naming_plugin_in_errors(Model, self.name):
             answer = self.model.predict(self._formulations(rows, [""] * len(rows)))
             mean, sd = np.array(answer, dtype=float).reshape(2, len(rows))
         if not np.isfinite([mean, sd]).all():
             raise CampaignError(f"The model '{self.name}' gave no number.", "Use 'model: gp'.")
         return Prediction(mean, sd, sd, self.scale)
 
-    def expecting(self, rows: np.ndarray) -> "PluginModel":
+    def with_pending(self, rows: np.ndarray) -> "PluginModel":
         """Itself: a plugin is not told of waiting runs."""
         return self

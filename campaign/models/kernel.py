@@ -22,8 +22,8 @@ MOLECULE = LogNormal(0.15, 1.0)  # each of resin, hardener and their pairing
 MOLECULE_LENGTH = LogNormal(1.0, 0.5)
 LEVEL = 1.0  # the mean of a few results is itself uncertain
 TRACE = 0.001  # softens the square root, or a pinch of anything would look like news
-# Of the weight of a lender's standardised prediction, beyond what is granted it in advance.
-BORROWED = LogNormal(0.3, 1.0)
+# Of the weight of a source's standardised prediction, beyond what is granted it in advance.
+SOURCE_WEIGHT_VARIANCE = LogNormal(0.3, 1.0)
 # An input's own curve is learnt from every run, whatever the other inputs were.
 ADDITIVE = LogNormal(0.25, 1.2)
 BUMPS, BUMP_WIDTH = np.linspace(0, 1, 5), 0.25  # the curve is a sum of these, across the range
@@ -41,25 +41,31 @@ class FormulationKernel(LogKernel):
     """
 
     def __init__(
-        self, encoder: Encoder, rows: np.ndarray, lenders: int = 0, for_search: bool = False
+        self, encoder: Encoder, rows: np.ndarray, source_models: int = 0, for_search: bool = False
     ) -> None:
         inputs = encoder.inputs(rows)
         width = inputs.shape[1]
         length = LogNormal(LENGTH.median * math.sqrt(width), LENGTH.spread)
         trend = SEARCH_TREND if for_search else TREND
-        priors = [*[length] * width, *[BORROWED] * lenders, SMOOTH, ADDITIVE, *trend]
+        priors = [
+            *[length] * width,
+            *[SOURCE_WEIGHT_VARIANCE] * source_models,
+            SMOOTH,
+            ADDITIVE,
+            *trend,
+        ]
         terms = 2 ** len(encoder.molecules) - 1  # each choice of a molecule, and their pairing
         super().__init__([*priors, *[MOLECULE] * terms, MOLECULE_LENGTH] if terms else priors)
-        self.lenders = lenders
+        self.source_models = source_models
         self.encoder, self.width, self.centre = encoder, width, inputs.mean(axis=0)
         coordinates = (torch.from_numpy(each.coordinates) for each in encoder.molecules)
         exactly = "donot_use_mm_for_euclid_dist"
         self.distances = [torch.cdist(each, each, compute_mode=exactly) for each in coordinates]
 
     @property
-    def lender_variances(self) -> np.ndarray:
+    def source_variances(self) -> np.ndarray:
         """The prior variance of the weight on each other source's prediction, (sources,)."""
-        return self.logs.detach().exp().numpy()[self.width : self.width + self.lenders]
+        return self.logs.detach().exp().numpy()[self.width : self.width + self.source_models]
 
     def features(self, rows: np.ndarray, borrowed: np.ndarray) -> Any:
         """The tensor (rows, columns) that `forward` takes.
@@ -81,11 +87,11 @@ class FormulationKernel(LogKernel):
         """The covariance (rows of x1, rows of x2), or with `diag` each row's variance."""
         size, end = self.width, x1.shape[-1] - len(self.distances)
         lengths, borrowed, values = self.logs.exp().split(
-            [size, self.lenders, len(self.logs) - size - self.lenders]
+            [size, self.source_models, len(self.logs) - size - self.source_models]
         )
         smooth, additive, linear, quadratic, *molecule = values.unbind()
-        (a, inputs_a, bumps_a, lent_a), (b, inputs_b, bumps_b, lent_b) = (
-            x[..., :end].split([size, size, size * len(BUMPS), self.lenders], dim=-1)
+        (a, inputs_a, bumps_a, sources_a), (b, inputs_b, bumps_b, sources_b) = (
+            x[..., :end].split([size, size, size * len(BUMPS), self.source_models], dim=-1)
             for x in (x1, x2)
         )
 
@@ -95,8 +101,8 @@ class FormulationKernel(LogKernel):
         product = dot(inputs_a, inputs_b)
         trend = LEVEL + (linear + quadratic * product) * product
         trend = trend + additive * dot(bumps_a, bumps_b)
-        if self.lenders:
-            trend = trend + dot(borrowed * lent_a, lent_b)
+        if self.source_models:
+            trend = trend + dot(borrowed * sources_a, sources_b)
         if diag:
             return trend + smooth + sum(molecule[:-1])
         covariance = trend + smooth * matern(torch.cdist(a / lengths, b / lengths))

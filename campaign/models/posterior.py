@@ -127,7 +127,7 @@ class Posterior:
         self._factor, self._whitened = factor, np.r_[self._whitened, surprise]
         self._x, self._y = torch.cat([self._x, x]), np.r_[self._y, y]
 
-    def knowing(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "Posterior":
+    def with_results(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "Posterior":
         """A copy that knows these results too. The Cholesky factor is extended, not made anew."""
         more = copy.copy(self)
         more._extend(x, y, noise)

@@ -21,7 +21,7 @@ LITERATURE = "the literature"
 
 @cache
 def _loaded(name: str) -> OutcomePrior:
-    with registry.blamed(Prior, name):
+    with registry.naming_plugin_in_errors(Prior, name):
         return registry.load(Prior, name)()
 
 
@@ -59,7 +59,7 @@ def prior_for(spec: SearchSpace, outcome: Outcome) -> str | None:
     word = re.split(r"[\W_]", outcome.prior)[0].casefold()
     fitting = (
         name
-        for name, each in registry.working(Prior).items()
+        for name, each in registry.loadable(Prior).items()
         if each.outcome.casefold() == word and quantity(each.unit) == quantity(outcome.unit)
     )
     return next(fitting, None)
@@ -76,7 +76,7 @@ def declined(spec: SearchSpace, outcome: Outcome) -> Iterator[str]:
                 yield f"{material}: {why}"
 
 
-class PriorLender:
+class PriorSource:
     """The built-in prior called `prior`, as a model of another source."""
 
     name, count = LITERATURE, 0
@@ -84,7 +84,7 @@ class PriorLender:
     def __init__(self, prior: str, space: Sampler, outcome: Outcome) -> None:
         self.prior, self.space, self.outcome = prior, space, outcome
         self.unit = registry.declaration(Prior, prior).unit
-        estimate = self._estimate(space.probes)
+        estimate = self._estimate(space.probe_rows)
         known = np.isfinite(estimate.mean)
         self.knows_any = bool(known.any())
         # Even where it sees no difference, results differ by as much as it errs within one lab.
@@ -119,7 +119,7 @@ class PriorLender:
             used = [
                 each for each, counts in zip(reactants, is_used, strict=True) if each and counts
             ]
-            with registry.blamed(Prior, self.prior):
+            with registry.naming_plugin_in_errors(Prior, self.prior):
                 estimate = _loaded(self.prior).predict(used, equivalents[is_said][:, is_used])
             found[:, is_said] = estimate.mean, estimate.sd, estimate.sd_within
         units = self.unit, self.outcome.unit
@@ -138,10 +138,10 @@ class PriorLender:
         )
 
 
-def prior_lenders(space: Sampler, outcome: Outcome) -> list[PriorLender]:
+def prior_sources(space: Sampler, outcome: Outcome) -> list[PriorSource]:
     """The outcome's built-in prior as a list of one; empty if none can predict in this space."""
     if not (prior := prior_for(space.spec, outcome)):
         return []
-    if (prior, outcome) not in space.lenders:
-        space.lenders[prior, outcome] = PriorLender(prior, space, outcome)
-    return [lender] if (lender := space.lenders[prior, outcome]).knows_any else []
+    if (prior, outcome) not in space.source_models:
+        space.source_models[prior, outcome] = PriorSource(prior, space, outcome)
+    return [source_model] if (source_model := space.source_models[prior, outcome]).knows_any else []

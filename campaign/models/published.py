@@ -55,6 +55,6 @@ class PublishedModel:
             mean, sd = self.estimator.predict(x), np.zeros(len(rows))
         return Prediction(self.y.mean + self.y.sd * mean, self.y.sd * sd, self.y.sd * sd)
 
-    def expecting(self, rows: np.ndarray) -> "PublishedModel":
+    def with_pending(self, rows: np.ndarray) -> "PublishedModel":
         """Itself: it takes no account of waiting runs."""
         return self

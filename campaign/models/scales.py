@@ -110,7 +110,7 @@ class LogScale(Scale):
 
 
 @dataclass(frozen=True)
-class TamedScale(Scale):
+class CompressedScale(Scale):
     """The scale `base` with the worse half of the results compressed, used only to choose runs.
 
     How bad a bad result is says little about where the best lies, yet it would set the GP's
@@ -223,7 +223,7 @@ def spans_a_decade(values: np.ndarray) -> bool:
     return bool(values.max() > 10 * values.min())
 
 
-def evident_scale(results: "Results") -> Scale:
+def scale_by_range(results: "Results") -> Scale:
     """A scale by rule of thumb, for models that cannot compare likelihoods.
 
     It is the logarithm if that is possible and the middle 80 % of the values span a decade.

@@ -8,8 +8,8 @@ import numpy as np
 
 from campaign.models.base import Z95, Doubt, Results
 from campaign.models.gp import MOST_FOR_HYPERPARAMETERS, GaussianProcess
-from campaign.models.lenders import Lender
-from campaign.models.scales import Scale, TamedScale, possible_scales, spans_a_decade
+from campaign.models.scales import CompressedScale, Scale, possible_scales, spans_a_decade
+from campaign.models.source_models import SourceModel
 from campaign.spaces.space import Space
 
 FEWEST_TO_DOUBT = 5
@@ -38,9 +38,14 @@ class _Screening:
     """
 
     def __init__(
-        self, space: Space, results: Results, scale: Scale, lenders: Sequence[Lender]
+        self, space: Space, results: Results, scale: Scale, source_models: Sequence[SourceModel]
     ) -> None:
-        self.space, self.results, self.scale, self.lenders = space, results, scale, lenders
+        self.space, self.results, self.scale, self.source_models = (
+            space,
+            results,
+            scale,
+            source_models,
+        )
         self.latent = scale.latent(results.y)
         self.can_doubt = results.signs == 0
         self.can_doubt &= scale.name != "rating" and len(results) >= FEWEST_TO_DOUBT
@@ -77,12 +82,12 @@ class _Screening:
 
     def _without(self, positions: list[int]) -> GaussianProcess:
         kept = np.delete(np.arange(len(self.results)), positions)
-        return GaussianProcess(self.space, self.results[kept], self.scale, self.lenders)
+        return GaussianProcess(self.space, self.results[kept], self.scale, self.source_models)
 
     def _is_confirmed(self, position: int, expected: float) -> bool:
         """Whether another run of that formulation came out nearer to it than to the expectation."""
         rows, latent = self.results.rows, self.latent
-        repeats = self.space.gap(rows, rows[[position]]) <= SAME_FORMULATION
+        repeats = self.space.distance_to_nearest(rows, rows[[position]]) <= SAME_FORMULATION
         repeats[position] = False
         return bool((np.abs(latent - latent[position]) < np.abs(latent - expected))[repeats].any())
 
@@ -123,20 +128,22 @@ class _Screening:
         )
 
 
-def select(space: Space, results: Results, lenders: Sequence[Lender] = ()) -> GaussianProcess:
+def select(
+    space: Space, results: Results, source_models: Sequence[SourceModel] = ()
+) -> GaussianProcess:
     """Fit a GP on each possible scale and return the better one.
 
     Its intervals are calibrated, and its `doubts` list the results that were left out.
     """
     scales = possible_scales(results)
     if len(scales) == 1:
-        best = _Screening(space, results, scales[0], lenders)
+        best = _Screening(space, results, scales[0], source_models)
     else:
         sample = results.thinned(MOST_FOR_HYPERPARAMETERS)
-        tried = [_Screening(space, sample, scale, lenders) for scale in scales]
+        tried = [_Screening(space, sample, scale, source_models) for scale in scales]
         best = max(tried, key=lambda each: each.log_odds)
         if sample is not results:
-            best = _Screening(space, results, best.scale, lenders)
+            best = _Screening(space, results, best.scale, source_models)
     return best.gp.calibrated(sorted(best.doubts.values(), key=lambda doubt: doubt.id))
 
 
@@ -151,5 +158,7 @@ def for_search(gp: GaussianProcess, sign: int) -> GaussianProcess:
     middle = float(np.median(latent))
     reach = (sign * (latent - middle)).max()
     if reach > 0 and not gp.is_rating:
-        scale = TamedScale(base=scale, middle=middle, reach=sign * reach)
-    return GaussianProcess(gp.space, results, scale, gp.borrowing.lenders, for_search=True)
+        scale = CompressedScale(base=scale, middle=middle, reach=sign * reach)
+    return GaussianProcess(
+        gp.space, results, scale, gp.source_features.source_models, for_search=True
+    )

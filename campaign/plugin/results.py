@@ -120,7 +120,7 @@ def blend_results(name: str | None = None, outcome: str | None = None) -> BlendR
                 undescribed.append(run.name)
     shelf = (_reagent(space, part, each) for part in parts for each in part.offered)
     modelled = {each for part in parts for each in (*part.composition_inputs, part.amount_name)}
-    low, high = sorted(map(space.indexed.stated, space.indexed.span))
+    low, high = sorted(map(space.indexed.convert_if_inverted, space.indexed.span))
     others = [each for each in space.inputs if each not in modelled]
     return BlendResults(
         name, outcome, unit, list(filter(None, shelf)), rows, undescribed, others, (low, high)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from campaign.document import Block, Grid, Labels, Note, Section, number
 from campaign.domain import Experiment
 from campaign.ledger import State
-from campaign.ledger.changes import sized
+from campaign.ledger.changes import sheet_of_run
 from campaign.report import sheet
 from campaign.report.words import predicted_in_words
 from campaign.tables import cell_text
@@ -15,7 +15,7 @@ LABEL_COPIES = 4
 
 def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[Block]:
     yield from map(Note, sheet.cautions(state, run))
-    if not (recipe := sized(state, run, batch_g)):
+    if not (recipe := sheet_of_run(state, run, batch_g)):
         return
     bench = state.settings.bench
     grid = sheet.amounts_grid(bench, recipe, with_lots=True)
@@ -33,14 +33,24 @@ def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[
 def _tables_to_fill_in(state: State, run: Experiment) -> Iterator[Block]:
     settings = state.settings
     rows = [
-        [settings.titled(name), "as found" if each.observed else cell_text(run.planned[name]), ""]
+        [
+            settings.name_with_unit(name),
+            "as found" if each.observed else cell_text(run.planned[name]),
+            "",
+        ]
         for name, each in settings.space.variables.items()
         if each.observed or name in run.planned
     ]
     if rows:
         yield Grid(["Setting", "Planned", "Actual"], rows, blanks=1)
     rows = [
-        [settings.titled(name), " / ".join(outcome.levels) or outcome.method or "", "", "", ""]
+        [
+            settings.name_with_unit(name),
+            " / ".join(outcome.levels) or outcome.method or "",
+            "",
+            "",
+            "",
+        ]
         for name, outcome in settings.outcomes.items()
     ]
     caption = "A limit goes as >240 or <0.1, and a test that could not be run as unmeasurable."

@@ -13,7 +13,7 @@ from campaign.report.effects_view import brief_effects, effect_blocks
 from campaign.report.runs import Run, rank_key
 from campaign.report.summary import Summary
 from campaign.report.verdict import MOST_IN_SENTENCES, confidence
-from campaign.report.words import amount, counted, doubt_in_words, rough, value_text
+from campaign.report.words import counted, doubt_in_words, rough, value_text, with_unit
 
 MOST_DOUBTS, BEST_RUNS, MOST_LOT_PANELS = 40, 8, 4
 
@@ -30,7 +30,7 @@ class OutcomeView:
         self.unit, self.axis = summary.error_unit(name), Axis.of(summary, name)
         self.runs = [run for run in summary.runs if name in run.numbers]
         limits = {n: window for n, window in windows(summary.aims).items() if n != name}
-        self.missing = {run.id for run in self.runs if not run.within(limits)}
+        self.missing = {run.id for run in self.runs if not run.meets(limits)}
         """The IDs of the runs that are not known to meet the goal's other limits."""
         self.own_replay = next(iter(self.analysis.one_step_ahead.values()))
         self.error_heading = f"Mean error ({self.unit})" if self.unit else "Mean error"
@@ -214,7 +214,7 @@ class OutcomeView:
     def _wide_specimens(self) -> Iterator[Block]:
         if scatter := self.analysis.scatter:
             for id, width in scatter.widest:
-                size = amount(width, self.unit)
+                size = with_unit(width, self.unit)
                 yield Note(f"The specimens of experiment {id} differ by {size}. Check them.")
 
     def _lots(self) -> Iterator[Block]:

@@ -17,7 +17,7 @@ from campaign.models import BASELINE
 from campaign.report.axis import Axis, shortened
 from campaign.report.runs import Run
 from campaign.report.summary import Analysis
-from campaign.report.words import amount
+from campaign.report.words import with_unit
 from campaign.validation.replay import WINDOW, Replay
 
 if TYPE_CHECKING:
@@ -239,7 +239,8 @@ def composition(
     """
     axes = figure.subplots()
     labels = [
-        f"{'× ' if run.id in missing else ''}ID {run.id}: {amount(run.values[outcome.name], unit)}"
+        f"{'× ' if run.id in missing else ''}ID {run.id}: "
+        f"{with_unit(run.values[outcome.name], unit)}"
         for run in runs
     ]
     if is_one_blend := all(part.is_additive for part in space.parts[1:]):

@@ -65,7 +65,7 @@ class Run:
             return ""
         return ">" if high == math.inf else "<"
 
-    def within(self, limits: Mapping[str, Window]) -> bool:
+    def meets(self, limits: Mapping[str, Window]) -> bool:
         """Whether the run is known to meet all these limits. A missing result meets none."""
         spans = self.spans | ({} if self.cost is None else {"cost": (self.cost, self.cost)})
         return all(n in spans and window.contains(*spans[n]) for n, window in limits.items())
@@ -141,7 +141,7 @@ def best_of(runs: Sequence[Run], name: str, goal: Goal) -> Run | None:
     If the goal has no aim for it, the highest is best. None if no run qualifies.
     """
     limits = {other: window for other, window in windows(goal).items() if other != name}
-    fitting = (run for run in runs if run.value(name) is not None and run.within(limits))
+    fitting = (run for run in runs if run.value(name) is not None and run.meets(limits))
     return min(fitting, key=lambda run: rank_key(run, name, goal.get(name)), default=None)
 
 

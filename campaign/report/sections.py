@@ -7,8 +7,8 @@ from campaign.document import Block, Document, Grid, Plot, Section
 from campaign.domain import directions
 from campaign.report import plots
 from campaign.report.axis import WIDTH_IN, Axis
-from campaign.report.loans import loans_grid
 from campaign.report.outcome_view import OutcomeView
+from campaign.report.source_weights import source_weights_grid
 from campaign.report.status import counts_line, progress_blocks
 from campaign.report.summary import Summary
 from campaign.report.verdict import first_page
@@ -45,12 +45,15 @@ def _notes(summary: Summary) -> Iterator[Block]:
 
 def report_document(summary: Summary) -> Document:
     """Lay out the whole report: the first page, the progress, and each outcome's sections."""
-    loans = {name: analysis.borrowed for name, analysis in summary.outcomes.items()}
+    source_weights = {name: analysis.borrowed for name, analysis in summary.outcomes.items()}
     is_brief = len(summary.outcomes) > 2 and not summary.is_full
     sections = [
         *first_page(summary),
         Section("Progress", progress_blocks(summary.status, brief=is_brief)),
-        Section("Borrowed from elsewhere", [loans_grid(loans)] if any(loans.values()) else []),
+        Section(
+            "Borrowed from elsewhere",
+            [source_weights_grid(source_weights)] if any(source_weights.values()) else [],
+        ),
         Section("Trade-offs", list(_trade_offs(summary))),
     ]
     for name in summary.outcomes:

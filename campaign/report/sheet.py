@@ -6,7 +6,7 @@ from typing import Any
 from campaign.document import Block, Grid, Note, Section, number
 from campaign.domain import Bench, Experiment, Inputs, Measure, Part, Recipe, SearchSpace
 from campaign.ledger import State
-from campaign.ledger.changes import sized
+from campaign.ledger.changes import sheet_of_run
 from campaign.report.runs import is_run_allowed
 from campaign.report.words import predicted_in_words
 from campaign.spec import Settings
@@ -99,7 +99,7 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
         "inputs": run.planned,
         "predicted": run.predicted,
         "why": run.why,
-        **recipe_json(sized(state, run, batch_g)),
+        **recipe_json(sheet_of_run(state, run, batch_g)),
         "cost": _cost_per_kg(state, run),
         "outdated": is_outdated(state, run),
     }
@@ -235,7 +235,7 @@ def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Sectio
     """
     settings = state.settings
     blocks: list[Block] = list(map(Note, cautions(state, run)))
-    if recipe := sized(state, run, batch_g):
+    if recipe := sheet_of_run(state, run, batch_g):
         blocks += weighing_blocks(settings.bench, recipe)
     blocks += setting_lines(settings.space, run.planned)
     blocks += expectation_lines(settings, run.predicted, _cost_per_kg(state, run))

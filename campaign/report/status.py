@@ -8,7 +8,7 @@ from campaign.document import Block, Document, Grid, Section
 from campaign.domain import Inputs, describe_goal, directions
 from campaign.ledger import State
 from campaign.report.runs import Run, as_run, best_of, repeat_groups, run_name
-from campaign.report.words import amount, value_text
+from campaign.report.words import value_text, with_unit
 
 MOST_REPEATS, MOST_INCOMPLETE, MOST_COLUMNS = 12, 24, 4
 
@@ -81,7 +81,7 @@ class Status:
 
 def _phases(state: State) -> list[PhaseProgress]:
     settings, found = state.settings, []
-    current = next((i for i in state.open_phases if state.room(i)), None)
+    current = next((i for i in state.open_phases if state.runs_left(i)), None)
     for position, (name, phase) in enumerate(zip(settings.phase_names, settings.plan, strict=True)):
         statuses = [run.status for run in state.runs_of(position)]
         counts = {each: statuses.count(each) for each in ("measured", "waiting", "failed")}
@@ -90,7 +90,7 @@ def _phases(state: State) -> list[PhaseProgress]:
         elif position == current:
             stage = "open"
         else:
-            stage = "to come" if state.room(position) else "full"
+            stage = "to come" if state.runs_left(position) else "full"
         aims = phase.goal or (settings.goal if phase.strategy in ("optimize", "steer") else {})
         goal = describe_goal(aims)
         found.append(PhaseProgress(name, phase.strategy, goal, phase.runs, state=stage, **counts))
@@ -106,7 +106,7 @@ def status(
     are `doubted`, as pairs of outcome and ID, are never counted as best, highest or lowest.
     """
     settings, goal = state.settings, state.settings.main_goal
-    runs = runs or [as_run(state, run) for run in state.own()]
+    runs = runs or [as_run(state, run) for run in state.own_measured()]
     names = [*settings.outcomes, *(["cost"] if "cost" in goal else [])]
 
     def extremes(among: Sequence[Run], aim: Any = None) -> dict[str, Extreme]:
@@ -127,9 +127,9 @@ def status(
         aimed=list(directions(goal)),
         measured=len(runs),
         other_sources=len(state.measured()) - len(runs) + sum(each.count for each in state.sources),
-        waiting=[as_run(state, run) for run in state.having("waiting")],
+        waiting=[as_run(state, run) for run in state.with_status("waiting")],
         incomplete=[run for run in runs if run.awaited],
-        failed=[as_run(state, run) for run in state.having("failed")],
+        failed=[as_run(state, run) for run in state.with_status("failed")],
         phases=_phases(state),
         units={each: settings.unit(each) for each in names},
         best=best,
@@ -145,7 +145,7 @@ def outside_lines(now: Status, names: Iterable[str]) -> Iterator[str]:
     for name in names:
         if run := now.best_outside.get(name):
             yield (
-                f"Experiment {run.name} gave {name} {amount(run.value, now.units[name])}, "
+                f"Experiment {run.name} gave {name} {with_unit(run.value, now.units[name])}, "
                 "but it lies outside today's bounds."
             )
 
@@ -199,7 +199,12 @@ def _extreme_rows(now: Status) -> Iterator[list[str]]:
         if best and name in now.aimed and best not in leaders.values():
             leaders = {"Best": best, **leaders}
         for word, run in leaders.items():
-            yield [f"{word} {name}", amount(run.value, now.units[name]), run.name, run.formulation]
+            yield [
+                f"{word} {name}",
+                with_unit(run.value, now.units[name]),
+                run.name,
+                run.formulation,
+            ]
 
 
 def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:

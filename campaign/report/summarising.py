@@ -8,6 +8,7 @@ import numpy as np
 
 from campaign.domain import Goal, directions, windows
 from campaign.errors import CampaignError
+from campaign.fitted_campaign import FittedCampaign
 from campaign.jobs import run_jobs
 from campaign.ledger import State
 from campaign.models import BASELINE, Results
@@ -23,13 +24,19 @@ from campaign.report.summary import (
     Summary,
     Trust,
 )
-from campaign.situation import Situation
 from campaign.spaces.sampler import Sampler
 from campaign.strategies.recommend import Recommender
 from campaign.terminal import progress
 from campaign.validation import blind, crossval, effects, findings, maps
 from campaign.validation.outlook import outlook
-from campaign.validation.replay import BRISK, CLOSE, FIRST, Pace, Replay, replay
+from campaign.validation.replay import (
+    COARSE_PACE,
+    FINE_PACE,
+    FIRST_FIT_RESULTS,
+    Pace,
+    Replay,
+    replay,
+)
 from campaign.validation.scores import clearly_smaller
 
 if TYPE_CHECKING:
@@ -51,21 +58,21 @@ def _test_model(
     return crossval.cross_validate(model, space, results[outcome], test, repeats)
 
 
-def _validate(situation: Situation, summary: Summary, depth: Depth) -> None:
+def _validate(fitted: FittedCampaign, summary: Summary, depth: Depth) -> None:
     """Fill in each outcome's one-step-ahead replays and, in a full report, cross-validation."""
     analyses = summary.outcomes
     if depth.repeats < 1 or min(depth.folds, default=0) < 2:
         raise CampaignError("Cross-validation needs a repeat and two folds.", "Try --folds 5.")
     jobs: list[tuple[str, str, int | Pace]] = []
-    for outcome, results in situation.results.items():
+    for outcome, results in fitted.results.items():
         chosen = depth.all_models if depth.full else ("gp", "lasso")
         is_close = summary.is_detailed(outcome) or len(analyses) <= MOST_CLOSELY_REPLAYED
-        pace = CLOSE if is_close else BRISK
+        pace = FINE_PACE if is_close else COARSE_PACE
         splits = depth.folds if depth.full and crossval.can_split(results) else ()
         tests: list[int | Pace] = [pace, *splits]
-        names = dict.fromkeys([situation.settings.outcomes[outcome].model, *chosen, BASELINE])
+        names = dict.fromkeys([fitted.settings.outcomes[outcome].model, *chosen, BASELINE])
         jobs += [(outcome, model, folds) for model in names for folds in tests]
-    work = partial(_test_model, situation.space, situation.results, depth.repeats)
+    work = partial(_test_model, fitted.space, fitted.results, depth.repeats)
     answers = run_jobs(
         work, jobs, label="Testing models", workers=depth.workers if depth.full else 1
     )
@@ -76,15 +83,15 @@ def _validate(situation: Situation, summary: Summary, depth: Depth) -> None:
             analyses[outcome].cross_validation.setdefault(model, []).append(answer)
 
 
-def _trust(situation: Situation, outcome: str, replays: dict[str, Replay]) -> Trust | None:
+def _trust(fitted: FittedCampaign, outcome: str, replays: dict[str, Replay]) -> Trust | None:
     """Judge an outcome's model against guessing the mean; None if it has predicted too little."""
-    model = situation.settings.outcomes[outcome].model
-    own, guess, results = replays[model], replays[BASELINE], situation.results[outcome]
+    model = fitted.settings.outcomes[outcome].model
+    own, guess, results = replays[model], replays[BASELINE], fitted.results[outcome]
     if own.n < FEWEST_TO_JUDGE:
         return None
-    gp, doubted = situation.gp(outcome), [doubt.id for doubt in situation.doubts(outcome)]
+    gp, doubted = fitted.gp(outcome), [doubt.id for doubt in fitted.doubts(outcome)]
     if doubted:  # a wrong value would spoil the mean for good, and so flatter the model
-        guess = replay(BASELINE, situation.space, results[~np.isin(results.ids, doubted)])
+        guess = replay(BASELINE, fitted.space, results[~np.isin(results.ids, doubted)])
     if len(judged := np.intersect1d(own.ids, guess.ids)) < FEWEST_TO_JUDGE:
         return None
     is_log = gp.scale.name == "log"
@@ -113,11 +120,13 @@ def _trust(situation: Situation, outcome: str, replays: dict[str, Replay]) -> Tr
     )
 
 
-def _scatter(state: State, situation: Situation, outcome: str) -> Scatter:
-    results = situation.results[outcome]
-    gp = situation.gp(outcome) if len(results) >= FIRST and situation.has_gp(outcome) else None
+def _scatter(state: State, fitted: FittedCampaign, outcome: str) -> Scatter:
+    results = fitted.results[outcome]
+    gp = (
+        fitted.gp(outcome) if len(results) >= FIRST_FIT_RESULTS and fitted.has_gp(outcome) else None
+    )
     scale = gp.scale if gp else Scale()
-    observations = {run.id: run.results[outcome] for run in state.own(outcome)}
+    observations = {run.id: run.results[outcome] for run in state.own_measured(outcome)}
     several = {
         id: np.array(s.specimens)
         for id, s in observations.items()
@@ -162,7 +171,7 @@ def _cheapest_as_good(
 
 def _bargains(summary: Summary, outcome: str, gp: "GaussianProcess") -> list[Bargain]:
     limits, direction = windows(summary.aims), summary.outcomes[outcome].direction
-    runs = [r for r in summary.runs if outcome in r.numbers and r.is_allowed and r.within(limits)]
+    runs = [r for r in summary.runs if outcome in r.numbers and r.is_allowed and r.meets(limits)]
     if outcome in limits:
         priced = sorted((run for run in runs if run.cost), key=lambda run: run.cost or 0)
         return [Bargain(run, None) for run in priced[:MOST_BARGAINS]]
@@ -172,31 +181,31 @@ def _bargains(summary: Summary, outcome: str, gp: "GaussianProcess") -> list[Bar
     return []
 
 
-def _interpret(situation: Situation, summary: Summary, outcome: str) -> None:
+def _interpret(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
     """Fill in what an outcome's fitted model shows: effects, maps, doubts and the outlook."""
-    space, results = situation.space, situation.results[outcome]
+    space, results = fitted.space, fitted.results[outcome]
     analysis = summary.outcomes[outcome]
-    gp, own = situation.gp(outcome), results[results.is_own]
+    gp, own = fitted.gp(outcome), results[results.is_own]
     analysis.lasso = effects.lasso_equation(space, gp)
     analysis.effect_sizes = effects.effects(gp)
     analysis.scale = gp.scale.name
-    if analysis.count >= FIRST:
+    if analysis.count >= FIRST_FIT_RESULTS:
         analysis.suspects = gp.doubts
     if len(space.blends) == 1 and not gp.is_rating:
         analysis.synergy = findings.synergies(space.blends[0], own, gp)
     if analysis.trust and analysis.direction and np.ptp(results.y):
         ways = ("max", "min") if analysis.direction == "extremes" else (analysis.direction,)
-        analysis.outlook = [outlook(situation, outcome, way, summary.aims) for way in ways]
+        analysis.outlook = [outlook(fitted, outcome, way, summary.aims) for way in ways]
     best = summary.trusted.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
     centre = space.unobserved(space.within_bounds(centre[None]))[0]
-    analysis.pair_map = maps.pair_map(space, situation.model(outcome), own, centre)
+    analysis.pair_map = maps.pair_map(space, fitted.model(outcome), own, centre)
     if best and summary.is_detailed(outcome):
         by_size = sorted(analysis.effect_sizes, key=lambda effect: abs(effect.mean))
         influence = {
             effect.input: abs(effect.mean) for effect in by_size
         }  # the larger of two stands
-        analysis.slices = maps.slices_around(space, situation.model(outcome), centre, influence)
+        analysis.slices = maps.slices_around(space, fitted.model(outcome), centre, influence)
     analysis.cheapest = _bargains(summary, outcome, gp)
 
 
@@ -206,7 +215,7 @@ def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
     complete = [
         r
         for r in runs
-        if r.is_allowed and None not in map(r.value, signs) and r.within(windows(goal))
+        if r.is_allowed and None not in map(r.value, signs) and r.meets(windows(goal))
     ]
     if len(signs) < 2 or not complete:
         return []
@@ -221,27 +230,27 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
     This is the slow part of a report, and shows its progress. A `depth` with no repeat or under two
     folds raises CampaignError.
     """
-    situation, goal = Situation(state, space), state.settings.main_goal
-    runs = [as_run(state, run) for run in state.own()]
+    fitted, goal = FittedCampaign(state, space), state.settings.main_goal
+    runs = [as_run(state, run) for run in state.own_measured()]
     analyses = {
         outcome: Analysis(
             int(results.is_own.sum()),
             directions(goal).get(outcome),
-            unmeasurable=len(situation.unmeasurable[outcome]),
+            unmeasurable=len(fitted.unmeasurable[outcome]),
         )
-        for outcome, results in situation.results.items()
+        for outcome, results in fitted.results.items()
     }
     titles = {
-        n: state.settings.titled(n)
+        n: state.settings.name_with_unit(n)
         for n in [*analyses, *space.spec.variables, *space.spec.amounts, "cost"]
     }
     doubted = set()
     with progress("Fitting models", len(analyses)) as advance:
         for outcome in analyses:
-            doubted |= {(outcome, doubt.id) for doubt in situation.doubts(outcome)}
+            doubted |= {(outcome, doubt.id) for doubt in fitted.doubts(outcome)}
             advance(1)
     trusted = [run for run in runs if not any((outcome, run.id) in doubted for outcome in goal)]
-    can_advise = goal and runs and all(situation.has_gp(name) for name in goal if name != "cost")
+    can_advise = goal and runs and all(fitted.has_gp(name) for name in goal if name != "cost")
     now = status(name, state, runs)
     summary = Summary(
         status=now,
@@ -252,21 +261,21 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         runs=runs,
         outcomes=analyses,
         pareto_front=_pareto_front(trusted, goal),
-        recommendation=Recommender(situation, goal).recommendations(1)[0] if can_advise else None,
+        recommendation=Recommender(fitted, goal).recommendations(1)[0] if can_advise else None,
         declared=dict(state.settings.outcomes),
         is_full=depth.full,
     )
-    _validate(situation, summary, depth)
+    _validate(fitted, summary, depth)
     with progress("Reading the models", len(analyses)) as advance:
         for outcome, analysis in analyses.items():
-            analysis.trust = _trust(situation, outcome, analysis.one_step_ahead)
-            analysis.borrowed = situation.loans(outcome)
+            analysis.trust = _trust(fitted, outcome, analysis.one_step_ahead)
+            analysis.borrowed = fitted.source_weights(outcome)
             analysis.blind_record = blind.blind_record(state, outcome)
-            analysis.scatter = _scatter(state, situation, outcome)
-            if len(situation.results[outcome]) >= FIRST and situation.has_gp(outcome):
-                _interpret(situation, summary, outcome)
+            analysis.scatter = _scatter(state, fitted, outcome)
+            if len(fitted.results[outcome]) >= FIRST_FIT_RESULTS and fitted.has_gp(outcome):
+                _interpret(fitted, summary, outcome)
                 analysis.closing_check = blind.closing_check(
-                    state, situation, outcome, depth.all_models
+                    state, fitted, outcome, depth.all_models
                 )
             advance(1)
     return summary

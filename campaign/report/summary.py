@@ -7,7 +7,7 @@ from typing import Any
 from campaign.domain import Goal, Outcome, SearchSpace, directions
 from campaign.models import AS_PUBLISHED, PAPER_MODELS
 from campaign.models.base import Doubt
-from campaign.models.lenders import Loan
+from campaign.models.source_models import SourceWeight
 from campaign.report.runs import Run
 from campaign.report.status import Status
 from campaign.strategies.recommend import Recommendation
@@ -102,7 +102,7 @@ class Analysis:
     scale: str | None = None
     """linear, log or rating."""
     unmeasurable: int = 0
-    borrowed: list[Loan] = field(default_factory=list)
+    borrowed: list[SourceWeight] = field(default_factory=list)
     one_step_ahead: dict[str, Replay] = field(default_factory=dict)
     cross_validation: dict[str, list[crossval.CrossValidation]] = field(default_factory=dict)
     trust: Trust | None = None

@@ -9,15 +9,15 @@ from campaign.report.recommendation import assurance
 from campaign.report.status import outside_lines
 from campaign.report.summary import FEWEST_TO_JUDGE, Summary
 from campaign.report.words import (
-    amount,
     counted,
     first_few,
     predicted_in_words,
     rough,
     value_text,
+    with_unit,
 )
 from campaign.validation.outlook import Outlook
-from campaign.validation.replay import FIRST
+from campaign.validation.replay import FIRST_FIT_RESULTS
 from campaign.validation.stopping import UNLIKELY
 
 MOST_IN_SENTENCES = 2  # outcomes; the others stand only in the table
@@ -35,9 +35,9 @@ def _best(summary: Summary) -> Iterator[str]:
         front = _experiments([run.id for run in summary.pareto_front])
         yield f"The best trade-offs (the Pareto front): {front}."
     if limits:
-        count = sum(run.within(limits) for run in summary.runs)
+        count = sum(run.meets(limits) for run in summary.runs)
         have = "has" if count == 1 else "have"
-        allowed = sum(run.within(limits) and run.is_allowed for run in summary.runs)
+        allowed = sum(run.meets(limits) and run.is_allowed for run in summary.runs)
         today = f" Today's bounds allow {allowed} of those." if allowed < count else ""
         yield (
             f"{count} of {counted(len(summary.runs), 'result')} {have} "
@@ -48,7 +48,7 @@ def _best(summary: Summary) -> Iterator[str]:
         picks = {"Highest": now.best, "Lowest": now.lowest} if is_both else {"Best": now.best}
         for word, runs in picks.items():
             if run := runs.get(name):
-                value = amount(run.value, now.units[name])
+                value = with_unit(run.value, now.units[name])
                 yield f"{word} {name} so far: {value}, experiment {run.name}: {run.formulation}."
     yield from outside_lines(now, summary.leading[:MOST_IN_SENTENCES])
 
@@ -69,7 +69,7 @@ def confidence(summary: Summary, name: str) -> str:
     if not (trust := analysis.trust):
         return (
             f"There are too few results of {name} to say how far the model can be trusted: "
-            f"{analysis.count} so far, and it takes about {FIRST + FEWEST_TO_JUDGE}."
+            f"{analysis.count} so far, and it takes about {FIRST_FIT_RESULTS + FEWEST_TO_JUDGE}."
         )
     own, guess = (analysis.one_step_ahead[model] for model in (trust.model, BASELINE))
     errors = f"{rough(own.mae)} against {rough(guess.mae)} {summary.error_unit(name)}".strip()
@@ -90,7 +90,7 @@ def confidence(summary: Summary, name: str) -> str:
 
 def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
     verb = "raise" if outlook.direction == "max" else "lower"
-    gain = amount(outlook.useful_gain, summary.error_unit(name))
+    gain = with_unit(outlook.useful_gain, summary.error_unit(name))
     return (
         f"The chance that {outlook.runs} more runs {verb} {name} by at least {gain} is "
         f"{odds(outlook.chance)}."
@@ -99,8 +99,8 @@ def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
 
 def _go_on_or_stop(summary: Summary) -> str:
     advice, limits = summary.recommendation, windows(summary.aims)
-    if limits and not any(run.within(limits) and run.is_allowed for run in summary.runs):
-        if advice and advice.chance < HOPELESS and len(summary.runs) >= 2 * FIRST:
+    if limits and not any(run.meets(limits) and run.is_allowed for run in summary.runs):
+        if advice and advice.chance < HOPELESS and len(summary.runs) >= 2 * FIRST_FIT_RESULTS:
             return (
                 "Stop and rethink: no run meets the limits, and nothing in this space is likely "
                 "to. Widen the space, or ease the limits."

@@ -14,7 +14,7 @@ def value_text(value: float | str | None) -> str:
     return value if isinstance(value, str) else number(value)
 
 
-def amount(value: float | str | None, unit: str) -> str:
+def with_unit(value: float | str | None, unit: str) -> str:
     """Format a result with its unit, such as '>240 min'. A rating gets no unit."""
     is_word = isinstance(value, str) and not value.startswith((">", "<"))
     return f"{value_text(value)} {'' if is_word else unit}".strip()
@@ -48,7 +48,7 @@ def predicted_in_words(predicted: Mapping[str, Any], unit: str = "", *, brief: b
         likely = sorted((level for level in chances if chances[level] >= 0.05), key=chances.get)
         return ", ".join(f"{level} {min(chances[level], 0.99):.0%}" for level in reversed(likely))
     interval = f"{number(predicted['low'])} to {number(predicted['high'])}"
-    return f"{amount(predicted['mean'], unit)} ({'' if brief else '95% interval '}{interval})"
+    return f"{with_unit(predicted['mean'], unit)} ({'' if brief else '95% interval '}{interval})"
 
 
 def doubt_in_words(run: str, outcome: str, doubt: "Doubt") -> str:

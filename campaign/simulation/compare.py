@@ -109,14 +109,14 @@ def _compare(settings: Settings, both: Sequence[Rehearsals], runs: int) -> list[
     for name, way in directions(goal).items():
 
         def value(run: Run, name: str = name) -> float | None:
-            return run.value(name) if run.values and run.within(within) else None
+            return run.value(name) if run.values and run.meets(within) else None
 
         for sign in {"max": (1,), "min": (-1,), "extremes": (1, -1)}[way]:
             signed = [sign * _scores(each, runs, value, np.nan) for each in both]
             plan, random = (
                 np.maximum.accumulate(np.where(np.isnan(s), -np.inf, s), axis=1) for s in signed
             )
-            title = f"{'Highest' if sign > 0 else 'Lowest'} {settings.titled(name)}"
+            title = f"{'Highest' if sign > 0 else 'Lowest'} {settings.name_with_unit(name)}"
             found.append(_progress(title, plan, random, sign))
         columns.append(np.stack(signed))
     if len(columns) > 1 and not np.isnan(columns).any(axis=0).all():
@@ -127,7 +127,7 @@ def _compare(settings: Settings, both: Sequence[Rehearsals], runs: int) -> list[
         found.insert(0, _progress("Hypervolume of the Pareto front", plan, random))
     if within and not columns:
         plan, random = (
-            _scores(each, runs, lambda r: r.within(within), 0.0).cumsum(axis=1) for each in both
+            _scores(each, runs, lambda r: r.meets(within), 0.0).cumsum(axis=1) for each in both
         )
         found.append(_progress(f"Runs with {describe_goal(within)}", plan, random))
     return found

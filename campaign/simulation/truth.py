@@ -31,7 +31,7 @@ def _together(repeats: list[Observation]) -> float | str:
     """The mean of exact numbers, all the ratings, or else the first as it was said."""
     if all(each.specimens and not each.sign for each in repeats):
         return fmean(each.mean for each in repeats)
-    return "; ".join(rating for each in repeats for rating in each.ratings) or repeats[0].said
+    return "; ".join(rating for each in repeats for rating in each.ratings) or repeats[0].as_value
 
 
 class TableTruth:

@@ -23,7 +23,7 @@ from campaign.exchange.formulations import (
 from campaign.exchange.part_columns import Amounts, PartColumns, part_columns
 from campaign.exchange.reading import TableReading
 from campaign.exchange.results import outcome_cells
-from campaign.exchange.typed import SUM_SLACK, chosen, setting
+from campaign.exchange.typed import SUM_SLACK, chosen_material, typed_setting
 from campaign.spec import Settings
 from campaign.tables import Column, header_unit
 
@@ -125,10 +125,16 @@ def _widened(space: SearchSpace, reading: TableReading, amounts: Amounts | None)
     variables = {}
     for name, known in space.variables.items():
         if reading.column(name, unit=known.unit):
-            more = _unknown(reading, name, partial(setting, name, known)) if known.is_label else ()
+            more = (
+                _unknown(reading, name, partial(typed_setting, name, known))
+                if known.is_label
+                else ()
+            )
             variables[name] = replace(known, values=(*known.values, *more))
     parts = [
-        _with(p, _unknown(reading, p.name, partial(chosen, space, p))) if p.is_choice else p
+        _with(p, _unknown(reading, p.name, partial(chosen_material, space, p)))
+        if p.is_choice
+        else p
         for p in space.parts
     ]
     space = replace(space, parts=tuple(parts), variables=variables)

@@ -142,7 +142,7 @@ class Translation:
                 else sum(totals.values())
             )
             if part.measure == Measure.INDEX:
-                found |= {part.amount_name: part.stated(index)} if index else {}
+                found |= {part.amount_name: part.convert_if_inverted(index)} if index else {}
             elif whole:
                 found[part.amount_name] = 100 * totals.get(part.name, 0.0) / whole
         return found

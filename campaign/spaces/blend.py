@@ -78,7 +78,7 @@ class Blend:
         steps, used = self.steps if steps is None else steps, x > 0
         dosed = (~used | (self._exact_steps(x, steps) >= self.dose - 1e-6)).all(axis=1)
         required = used[:, self.region.low > 0].all(axis=1)
-        within = self.region.holds(x, self.slack * self.steps / steps)
+        within = self.region.contains(x, self.slack * self.steps / steps)
         return within & dosed & required & (used.sum(axis=1) <= self.cap)
 
     def within_bounds(self, x: np.ndarray, steps: Steps) -> np.ndarray:
@@ -145,7 +145,7 @@ class Blend:
         kept = np.empty((0, self.size))
         for _ in range(20):
             x = self._on_faces(np.full(max(2 * count, 500), self.cap), rng)
-            if len(kept := np.vstack([kept, x[self.region.holds(x)]])) >= count:
+            if len(kept := np.vstack([kept, x[self.region.contains(x)]])) >= count:
                 break
         return kept[: 2 * count] if len(kept) >= min(count, 50) else x
 

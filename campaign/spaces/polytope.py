@@ -21,7 +21,7 @@ class Polytope:
         matrix = np.vstack([np.eye(len(self.low)), self.weights])
         return matrix, np.r_[self.low, self.floor], np.r_[self.high, self.ceiling]
 
-    def holds(self, x: np.ndarray, slack: np.ndarray | float = 1e-10) -> np.ndarray:
+    def contains(self, x: np.ndarray, slack: np.ndarray | float = 1e-10) -> np.ndarray:
         """Whether each of the (rows, materials) meets every bound and constraint, within
         `slack`."""
         _, lower, upper = self.stacked
@@ -37,7 +37,7 @@ class Polytope:
             x = np.tile(self.low, (min(max(2 * count, 500), 100_000), 1))
             if free.any():
                 x[:, free] += (1 - self.low.sum()) * rng.dirichlet(np.ones(free.sum()), len(x))
-            kept.append(x[self.holds(x)])
+            kept.append(x[self.contains(x)])
             found += len(kept[-1])
             if len(kept[-1]) < 0.02 * len(x):
                 break

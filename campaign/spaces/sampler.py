@@ -36,7 +36,7 @@ class Sampler(Space):
         Raises CampaignError if no candidate has them.
         """
         held = copy.copy(self)
-        vars(held).pop("everything", None)
+        vars(held).pop("all_rows", None)
         held.widths, held.blends = self.widths, list(self.blends)
         held.candidates = self.candidates if self.listed else np.zeros((1, len(self.names)))
         for name, value in values.items():
@@ -60,7 +60,7 @@ class Sampler(Space):
         return held
 
     @cached_property
-    def everything(self) -> np.ndarray | None:
+    def all_rows(self) -> np.ndarray | None:
         """Every allowed row, or None if they are too many to list."""
         free = {i: a.levels for i, a in (self.axes | self.doses).items() if i not in self.listed}
         levels = {column: each for column, each in free.items() if each is not None}
@@ -80,12 +80,12 @@ class Sampler(Space):
         return self._or_refusal(self.unobserved(rows[self.allows(rows)]))
 
     @cached_property
-    def lenders(self) -> dict[Any, Any]:
+    def source_models(self) -> dict[Any, Any]:
         """Models of other sources in this space, kept for as long as the space is."""
         return {}
 
     @cached_property
-    def probes(self) -> np.ndarray:
+    def probe_rows(self) -> np.ndarray:
         """Some 200 allowed rows that span the space, the same each time."""
         return self.sample(PROBES, np.random.default_rng(0), edges=True)
 

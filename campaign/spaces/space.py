@@ -180,7 +180,7 @@ class Space:
         allowed = self._meets_own_bounds(rows)
         for blend in self.blends:
             shares = rows[:, blend.columns]
-            within = blend.region.holds(shares, blend.slack) & (
+            within = blend.region.contains(shares, blend.slack) & (
                 (shares > 0).sum(axis=1) <= blend.cap
             )
             allowed &= within | ~self.has(blend.part, rows)
@@ -334,7 +334,7 @@ class Space:
         widths[list(self.observed)] = np.inf  # they make no formulation another
         return widths
 
-    def gap(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def distance_to_nearest(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         """(rows,): the distance from each row to the nearest of `others`, at most 1.
 
         The distance is the largest difference in any one input, as a fraction of its range.

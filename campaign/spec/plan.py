@@ -51,7 +51,7 @@ def _typed_ends(value: Any) -> Any:
 def parse_aim(value: Any) -> Direction | Window:
     """One aim as it is written, in any of the forms of `AIM_FORMS`. Raises ValueError.
 
-    Ends that are no rising pair of numbers are kept as words, for `aim_at` to check.
+    Ends that are no rising pair of numbers are kept as words, for `resolve_aim` to check.
     """
     if isinstance(value, Window):
         return value
@@ -73,7 +73,7 @@ def parse_aim(value: Any) -> Direction | Window:
     return Window(-math.inf, math.inf, (first, last))
 
 
-def aim_at(outcome: Outcome | None, aim: Direction | Window) -> Direction | Window:
+def resolve_aim(outcome: Outcome | None, aim: Direction | Window) -> Direction | Window:
     """An aim checked against its outcome, with a rating's levels turned into positions.
 
     `outcome` is None for the cost. Raises ValueError if the aim does not suit the outcome.

@@ -9,7 +9,7 @@ from campaign.spec.short_forms import DOSE_ENDING
 from campaign.yaml_file import YamlFile
 
 
-def questions(
+def ambiguities(
     file: YamlFile, settings: Settings, logged: Settings | None
 ) -> Iterator[CampaignError]:
     """An error for each ambiguous entry of the file, with its line and how to settle it.

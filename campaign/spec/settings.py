@@ -9,7 +9,7 @@ from campaign import limits
 from campaign.domain import Bench, Goal, Observation, Outcome, SearchSpace, directions, windows
 from campaign.errors import choices_hint
 from campaign.spec.file import CampaignFile
-from campaign.spec.plan import Phase, aim_at, strategy_for
+from campaign.spec.plan import Phase, resolve_aim, strategy_for
 from campaign.spec.weighable import check_weighable
 from campaign.yaml_file import Keys, invalid
 
@@ -18,14 +18,14 @@ OPENING_RUNS = 5
 
 
 def resolved_goal(outcomes: Mapping[str, Outcome], goal: Goal, *keys: str | int) -> Goal:
-    """The goal with each aim checked against its outcome, as by `aim_at`.
+    """The goal with each aim checked against its outcome, as by `resolve_aim`.
 
     Raises the ValueError of `invalid`; `keys` lead to the goal in the file.
     """
     resolved = {}
     for name, aim in goal.items():
         try:
-            resolved[name] = aim_at(outcomes.get(name), aim)
+            resolved[name] = resolve_aim(outcomes.get(name), aim)
         except ValueError as error:
             raise invalid(f"{name}: {error}", *keys, name) from None
     return resolved
@@ -197,6 +197,6 @@ class Settings:
             return self.outcomes[name].unit
         return "per kg" if name == "cost" else self.space.unit(name)
 
-    def titled(self, name: str) -> str:
+    def name_with_unit(self, name: str) -> str:
         """A name with its unit, such as 'tg (°C)', for a header or an axis."""
         return f"{name} ({self.unit(name)})" if self.unit(name) else name

@@ -4,13 +4,13 @@ import numpy as np
 
 from campaign.domain import describe_goal
 from campaign.errors import CampaignError
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
 from campaign.strategies.ax_handoff import AxHandoff
 from campaign.strategies.search import Choice, best_row
 
 
-def optimize_with_ax(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+def optimize_with_ax(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Choice:
     """Ask Ax for one run.
 
     Ax knows nothing of the balance, doses or candidates, so its choice is moved to the nearest
@@ -18,9 +18,9 @@ def optimize_with_ax(situation: Situation, phase: Phase, rng: np.random.Generato
     """
     from ax.exceptions.core import AxError
 
-    space = situation.space
+    space = fitted.space
     try:
-        wanted = AxHandoff(situation, phase.goal, int(rng.integers(2**31))).next_row()
+        wanted = AxHandoff(fitted, phase.goal, int(rng.integers(2**31))).next_row()
     except AxError as error:
         raise CampaignError(f"Ax gave no suggestion ({error}).", "Remove 'engine: ax'.") from error
 
@@ -28,5 +28,5 @@ def optimize_with_ax(situation: Situation, phase: Phase, rng: np.random.Generato
         offsets = (np.abs(rows - wanted) / space.widths).clip(max=1)
         return -np.log(np.linalg.norm(offsets, axis=1) + 1e-6) * 10
 
-    row = best_row(situation, closeness, None, rng, hints=space.settle(wanted[None]))
+    row = best_row(fitted, closeness, None, rng, hints=space.settle(wanted[None]))
     return Choice(row, f"Ax chose it for the {describe_goal(phase.goal)}.")

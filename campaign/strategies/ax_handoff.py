@@ -14,7 +14,7 @@ import numpy as np
 
 from campaign.domain import Goal, SearchSpace, directions, windows
 from campaign.errors import CampaignError, missing_extra
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
 from campaign.spaces.axes import Labels
 from campaign.spaces.blend import Blend
 
@@ -65,8 +65,8 @@ class AxHandoff:
     Raises CampaignError, with the reasons, for a space or goal that Ax cannot state.
     """
 
-    def __init__(self, situation: Situation, goal: Goal, seed: int) -> None:
-        self.situation, self.space = situation, situation.space
+    def __init__(self, fitted: FittedCampaign, goal: Goal, seed: int) -> None:
+        self.fitted, self.space = fitted, fitted.space
         if reasons := list(_beyond_ax(self.space.spec)):
             raise CampaignError(
                 f"Ax cannot state this space: {'; '.join(reasons)}.",
@@ -74,7 +74,7 @@ class AxHandoff:
             )
         self.aliases = _aliases("x", self.space.names)
         self.columns = [i for i in range(len(self.aliases)) if i not in self.space.observed]
-        outcomes = [*situation.results, *(["cost"] if "cost" in goal else [])]
+        outcomes = [*fitted.results, *(["cost"] if "cost" in goal else [])]
         self.metrics = dict(zip(outcomes, _aliases("y", outcomes), strict=True))
         with quietly():
             parameters = list(map(self._parameter, self.columns))
@@ -86,7 +86,7 @@ class AxHandoff:
             # Otherwise Ax starts afresh, from the centre and a Sobol sequence.
             self.client.configure_generation_strategy(
                 initialize_with_center=False,
-                initialization_budget=max(1, min(len(situation.own), 5)),
+                initialization_budget=max(1, min(len(fitted.own), 5)),
                 min_observed_initialization_trials=1,
             )
             self._attach_runs()
@@ -162,9 +162,9 @@ class AxHandoff:
     def _attach_runs(self) -> None:
         """Ax has no offset between sources, so only the lab's own results go. A limit
         such as >240 goes as its number, and a rating as its position."""
-        situation = self.situation
-        for run, row in zip(situation.own, situation.succeeded, strict=True):
-            values = situation.settings.numbers(run.results)
+        fitted = self.fitted
+        for run, row in zip(fitted.own, fitted.succeeded, strict=True):
+            values = fitted.settings.numbers(run.results)
             if "cost" in self.metrics and math.isfinite(cost := self.space.cost(row[None])[0]):
                 values["cost"] = float(cost)
             if not values:
@@ -173,9 +173,9 @@ class AxHandoff:
             self.client.complete_trial(
                 self._attach(row), {self.metrics[n]: v for n, v in values.items()}
             )
-        for row in situation.failed:
+        for row in fitted.failed:
             self.client.mark_trial_abandoned(self._attach(row))
-        for row in situation.waiting:
+        for row in fitted.waiting:
             self._attach(row)
 
     def next_row(self) -> np.ndarray:

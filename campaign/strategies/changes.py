@@ -6,7 +6,7 @@ import numpy as np
 
 from campaign.document import number
 from campaign.domain import Goal
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
 from campaign.spaces.space import Space
 
 MOST_NAMED, WORTH_NAMING = 4, 0.03  # changes; of an input's range
@@ -22,28 +22,28 @@ def _change(space: Space, column: int, before: float, after: float) -> str:
     return f"{name} {'up' if after > before else 'down'} from {old} to {new}{unit}"
 
 
-def _effects(situation: Situation, goal: Goal, rows: np.ndarray) -> Iterator[str]:
-    for name in (name for name in goal if not situation.lacking([name])):
-        predicted = situation.model(name).predict(rows)
-        outcome = situation.settings.outcomes.get(name)
+def _effects(fitted: FittedCampaign, goal: Goal, rows: np.ndarray) -> Iterator[str]:
+    for name in (name for name in goal if not fitted.outcomes_without_model([name])):
+        predicted = fitted.model(name).predict(rows)
+        outcome = fitted.settings.outcomes.get(name)
         if outcome and outcome.levels:
             old, new = (outcome.levels[round(v)] for v in predicted.scale.value(predicted.latent))
             yield f"keep {name} {new}" if old == new else f"turn {name} from {old} to {new}"
         elif np.isfinite(change := predicted.mean[1] - predicted.mean[0]):
-            size = f"{number(float(f'{abs(change):.2g}'))} {situation.settings.unit(name)}".strip()
-            is_slight = abs(np.diff(predicted.latent)[0]) <= 0.02 * situation.spread(name)
+            size = f"{number(float(f'{abs(change):.2g}'))} {fitted.settings.unit(name)}".strip()
+            is_slight = abs(np.diff(predicted.latent)[0]) <= 0.02 * fitted.spread(name)
             verb = "raise" if change > 0 else "lower"
             yield f"leave {name} about the same" if is_slight else f"{verb} {name} by about {size}"
 
 
 def against_the_best(
-    situation: Situation, goal: Goal, row: np.ndarray, best: np.ndarray, name: str
+    fitted: FittedCampaign, goal: Goal, row: np.ndarray, best: np.ndarray, name: str
 ) -> str:
     """Sentences on how `row` differs from the best run, and what that should do to the goal.
 
     `best` is that run's row, and `name` is what to call it.
     """
-    space = situation.whole_space
+    space = fitted.whole_space
     rows = space.unobserved(np.vstack([best, row]))
     sizes = (np.abs(rows[1] - rows[0]) / space.widths).clip(max=1)
     order = [
@@ -53,6 +53,6 @@ def against_the_best(
         return f"It is the formulation of the best run, experiment {name}."
     changes = [_change(space, i, best[i], row[i]) for i in order[:MOST_NAMED]]
     rest = ", and smaller changes" if len(order) > MOST_NAMED else ""
-    effects = ", ".join(_effects(situation, goal, rows))
+    effects = ", ".join(_effects(fitted, goal, rows))
     should = f" The model expects that to {effects}." if effects else ""
     return f"Against the best run, experiment {name}: {', '.join(changes)}{rest}.{should}"

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS, Results
 from campaign.models.classic import Standardiser, estimator
 from campaign.models.encoding import Encoder
-from campaign.models.scales import evident_scale
-from campaign.situation import Situation
+from campaign.models.scales import scale_by_range
 from campaign.spaces.space import Space
 from campaign.spec import Phase
 from campaign.strategies.search import Choice, best_row
@@ -26,7 +26,7 @@ class Disagreement:
         self.encoder = Encoder(space, results)
         x = self.encoder.flat(results.rows, results.sources)
         # Once for all: a resample may hardly vary in an input, and would blow it up.
-        self.scale = evident_scale(results)
+        self.scale = scale_by_range(results)
         latent = self.scale.latent(results.y)
         self.x_scale, self.y_scale = Standardiser(x), Standardiser(latent)
         x, y = self.x_scale(x), self.y_scale(latent)
@@ -45,27 +45,27 @@ class Disagreement:
         return f"{np.expm1(size):.0%}" if self.scale.name == "log" else f"{size:.2g} {unit}".strip()
 
 
-def explore(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+def explore(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Choice:
     """Choose the run on which the resampled models disagree most, away from earlier runs."""
-    space = situation.space
-    names = [name for name in phase.goal if name != "cost"] or list(situation.results)
+    space = fitted.space
+    names = [name for name in phase.goal if name != "cost"] or list(fitted.results)
     usable = {
-        name: situation.results[name]
-        for name in names
-        if len(situation.results[name]) >= FEWEST_RESULTS
+        name: fitted.results[name] for name in names if len(fitted.results[name]) >= FEWEST_RESULTS
     }
     if not usable:  # a prior is no results to resample
-        return spread_out(situation, rng)
+        return spread_out(fitted, rng)
     spreads = {name: Disagreement(space, each, phase.kernel, rng) for name, each in usable.items()}
 
     def score(rows: np.ndarray) -> np.ndarray:
         spread = sum(each(rows) / each.y_scale.sd for each in spreads.values())
         # Resamples disagree beside a lone result too, by leaving it out; and a waiting run will
         # settle the doubt around it. Where all agree, this distance alone decides.
-        news = np.minimum(space.gap(rows, np.vstack([situation.made, situation.waiting])), REACH)
+        news = np.minimum(
+            space.distance_to_nearest(rows, np.vstack([fitted.made, fitted.waiting])), REACH
+        )
         return np.log((spread + 1e-9) * news)
 
-    row = best_row(situation, score, phase.pool, rng)
+    row = best_row(fitted, score, phase.pool, rng)
     sizes = [
         f"{name} by {spread.in_words(row, usable[name].outcome.unit)}"
         for name, spread in spreads.items()

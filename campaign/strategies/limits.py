@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from campaign.domain import Window, describe_goal
-from campaign.models import Fitted
+from campaign.fitted_campaign import FittedCampaign
+from campaign.models import FittedModel
 from campaign.models.censoring import log_chance_between
-from campaign.situation import Situation
 from campaign.strategies.acquisition import TINY, log_expected_improvement
 
 PLAUSIBLE = 0.02
@@ -16,25 +16,25 @@ PLAUSIBLE = 0.02
 class Limits:
     """Judges rows against a goal's limits, the `windows`, which are by outcome.
 
-    `judges` are the models to ask; by default, each outcome's own.
+    `models` are the models to ask; by default, each outcome's own.
     """
 
     def __init__(
         self,
-        situation: Situation,
+        fitted: FittedCampaign,
         windows: Mapping[str, Window],
-        judges: Mapping[str, Fitted] | None = None,
+        models: Mapping[str, FittedModel] | None = None,
     ) -> None:
         self.windows = windows
-        self.judges = judges or {name: situation.model(name) for name in windows}
-        self.spreads = {name: situation.spread(name) for name in windows}
+        self.models = models or {name: fitted.model(name) for name in windows}
+        self.spreads = {name: fitted.spread(name) for name in windows}
 
     def _margins(
         self, rows: np.ndarray
     ) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
         """Each outcome's two limits less its prediction, and the prediction's sd."""
         for name, window in self.windows.items():
-            predicted = self.judges[name].predict(rows)
+            predicted = self.models[name].predict(rows)
             low, high = predicted.scale.window(window)
             yield (
                 name,
@@ -45,7 +45,7 @@ class Limits:
 
     def is_expected_within(self, name: str, rows: np.ndarray) -> np.ndarray:
         """Whether each row's predicted value of one outcome lies within its limits."""
-        predicted = self.judges[name].predict(rows)
+        predicted = self.models[name].predict(rows)
         low, high = predicted.scale.window(self.windows[name])
         return (low <= predicted.latent) & (predicted.latent <= high)
 
@@ -54,7 +54,7 @@ class Limits:
         each = (log_chance_between(low / sd, high / sd) for _, low, high, sd in self._margins(rows))
         return sum(each, np.zeros(len(rows)))
 
-    def log_promise(self, rows: np.ndarray) -> np.ndarray:
+    def log_chance_or_shortfall(self, rows: np.ndarray) -> np.ndarray:
         """A score for meeting the limits: `log_chance`, where that chance is 2 % or more.
 
         Further out, the chance rewards uncertainty and not progress. So those rows rank below the

@@ -5,8 +5,8 @@ from scipy.special import ndtr
 
 from campaign.document import number, odds
 from campaign.domain import Goal, describe_goal, directions, windows
-from campaign.models import Fitted
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
+from campaign.models import FittedModel
 from campaign.spec import Phase
 from campaign.strategies.acquisition import TINY, HypervolumeGain, log_expected_improvement
 from campaign.strategies.limits import PLAUSIBLE, Limits
@@ -23,49 +23,49 @@ class Improvement:
     chance of meeting the goal's limits. Waiting runs count as coming out as predicted.
     """
 
-    def __init__(self, situation: Situation, goal: Goal) -> None:
-        self.situation = situation
+    def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
+        self.fitted = fitted
         self.signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
-        pending = situation.pending
-        judges = {name: situation.model(name).expecting(pending(name)) for name in windows(goal)}
-        self.limits = Limits(situation, windows(goal), judges)
-        self.rankers = {name: self._ranker(name).expecting(pending(name)) for name in self.signs}
+        pending = fitted.pending
+        models = {name: fitted.model(name).with_pending(pending(name)) for name in windows(goal)}
+        self.limits = Limits(fitted, windows(goal), models)
+        self.rankers = {name: self._ranker(name).with_pending(pending(name)) for name in self.signs}
         self.made, self.within = self._incumbents()
         values = self.expected(self.made)[0]
         usable = np.isfinite(values).all(axis=1)
         self.worst = values[usable].min(axis=0, initial=np.inf)
-        self.spreads = np.array([situation.spread(name) for name in self.signs])
+        self.spreads = np.array([fitted.spread(name) for name in self.signs])
         self.front = values[self.within & usable]
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
             self.gain = HypervolumeGain(self.front, values[usable].min(axis=0) - 0.1 * spread)
 
-    def _ranker(self, name: str) -> Fitted:
-        if name == "cost" or self.situation.settings.outcomes[name].model != "gp":
-            return self.situation.model(name)
-        return self.situation.search_gp(name, self.signs[name] if len(self.signs) == 1 else 0)
+    def _ranker(self, name: str) -> FittedModel:
+        if name == "cost" or self.fitted.settings.outcomes[name].model != "gp":
+            return self.fitted.model(name)
+        return self.fitted.search_gp(name, self.signs[name] if len(self.signs) == 1 else 0)
 
     def _incumbents(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows to beat, and which meet the limits: as measured, or else as predicted."""
-        situation = self.situation
-        rows = np.vstack([situation.succeeded, situation.waiting])
+        fitted = self.fitted
+        rows = np.vstack([fitted.succeeded, fitted.waiting])
         if not len(rows):
-            rows = np.vstack([results.rows for results in situation.results.values()])
-        rows = situation.space.unobserved(rows)
+            rows = np.vstack([results.rows for results in fitted.results.values()])
+        rows = fitted.space.unobserved(rows)
         within = np.ones(len(rows), dtype=bool)
         for name, window in self.limits.windows.items():
             meets = self.limits.is_expected_within(name, rows)
-            doubted = {doubt.id for doubt in situation.doubts(name)}
-            for position, run in enumerate(situation.own):
+            doubted = {doubt.id for doubt in fitted.doubts(name)}
+            for position, run in enumerate(fitted.own):
                 if name in run.results and run.id not in doubted:
-                    span = situation.settings.outcomes[name].span(run.results[name])
+                    span = fitted.settings.outcomes[name].span(run.results[name])
                     meets[position] = window.contains(*span)
             within &= meets
-        for position, run in enumerate(situation.own):
+        for position, run in enumerate(fitted.own):
             within[position] &= not any(
                 run.results[n].unmeasurable for n in self.signs if n in run.results
             )
-        allowed = situation.whole_space.allows(rows)
+        allowed = fitted.whole_space.allows(rows)
         return rows, within & allowed if allowed.any() else within
 
     def expected(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +78,7 @@ class Improvement:
         """Its logarithm for each row. Until some run meets the limits, they come first."""
         if not len(self.front):
             # The limits come first. Among runs that may meet them, the goal still counts.
-            promise, mean = self.limits.log_promise(rows), self.expected(rows)[0]
+            promise, mean = self.limits.log_chance_or_shortfall(rows), self.expected(rows)[0]
             ahead = np.nan_to_num((mean - self.worst) / self.spreads).clip(0)
             bonus = np.log1p(ahead).mean(axis=1)
             return promise + np.where(promise >= np.log(PLAUSIBLE), bonus, 0)
@@ -102,16 +102,14 @@ class Improvement:
         if len(self.signs) > 1:
             return f"It should add most to the best trade-offs between {aim}.{limits}"
         ((name, sign),) = self.signs.items()
-        predicted = self.situation.model(name).predict(row[None])
+        predicted = self.fitted.model(name).predict(row[None])
         if name == "cost":
             least = number(sign * self.front.max())
             return f"It costs {number(predicted.mean[0])}, against {least} so far.{limits}"
         # The chemist's best is the measured one, not the model's smoothed view of it.
-        results = self.situation.results[name]
-        fitting = [
-            run.id for run, fits in zip(self.situation.own, self.within, strict=False) if fits
-        ]
-        doubted = [doubt.id for doubt in self.situation.doubts(name)]
+        results = self.fitted.results[name]
+        fitting = [run.id for run, fits in zip(self.fitted.own, self.within, strict=False) if fits]
+        doubted = [doubt.id for doubt in self.fitted.doubts(name)]
         values = results.y[np.isin(results.ids, np.setdiff1d(fitting, doubted))]
         if not len(values) or results.outcome.levels:
             return f"It promises the most toward the {aim}.{limits}"
@@ -127,8 +125,8 @@ class Improvement:
         )
 
 
-def optimize(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+def optimize(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Choice:
     """Choose the run with the highest expected improvement toward the phase's goal."""
-    improvement = Improvement(situation, phase.goal)
-    row = best_row(situation, improvement, phase.pool, rng)
+    improvement = Improvement(fitted, phase.goal)
+    row = best_row(fitted, improvement, phase.pool, rng)
     return Choice(row, improvement.explain(row, phase.goal))

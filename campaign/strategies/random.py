@@ -2,39 +2,39 @@
 
 import numpy as np
 
+from campaign.fitted_campaign import FittedCampaign
 from campaign.models.molecules import molecule_choices
-from campaign.situation import Situation
 from campaign.spec import Phase
 from campaign.strategies.search import Choice, UsedUp, unmade
 
 
-def new_rows(situation: Situation, count: int, rng: np.random.Generator) -> np.ndarray:
+def new_rows(fitted: FittedCampaign, count: int, rng: np.random.Generator) -> np.ndarray:
     """Allowed rows that are not made or waiting: all of a short list, or about `count` draws.
 
     Raises UsedUp if there are none.
     """
-    space = situation.space
-    rows = space.sample(count, rng) if space.everything is None else space.everything
-    if not len(rows := unmade(situation, rows)):
+    space = fitted.space
+    rows = space.sample(count, rng) if space.all_rows is None else space.all_rows
+    if not len(rows := unmade(fitted, rows)):
         raise UsedUp
     return rows
 
 
-def at_random(situation: Situation, phase: Phase, rng: np.random.Generator) -> Choice:
+def at_random(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Choice:
     """Choose a new run uniformly from what the space allows."""
-    rows = new_rows(situation, 500, rng)
+    rows = new_rows(fitted, 500, rng)
     return Choice(rng.choice(rows), "Drawn at random from all that the space allows.")
 
 
-def covering(situation: Situation, rng: np.random.Generator) -> Choice:
+def covering(fitted: FittedCampaign, rng: np.random.Generator) -> Choice:
     """Choose a run from the least used molecules.
 
     Those unlike the used ones are the likeliest, as in k-means++.
     """
-    rows = new_rows(situation, 3000, rng)
-    made = np.vstack([situation.made, situation.waiting])
+    rows = new_rows(fitted, 3000, rng)
+    made = np.vstack([fitted.made, fitted.waiting])
     uses, unlike = np.zeros(len(rows)), np.ones(len(rows))
-    for choice in molecule_choices(situation.space):
+    for choice in molecule_choices(fitted.space):
         places = choice.coordinates
         index, used = rows[:, choice.column].astype(int), made[:, choice.column].astype(int)
         uses += np.bincount(used, minlength=len(places))[index]

@@ -9,11 +9,11 @@ import numpy as np
 
 from campaign.domain import Goal, Inputs, Recipe, directions, windows
 from campaign.errors import CampaignError
+from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
 from campaign.models.base import Z95
-from campaign.situation import Situation
 from campaign.strategies.limits import Limits
-from campaign.strategies.search import APART_FROM_MADE, START, Score, climbed, without_traces
+from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
 
 SURE_ENOUGH, COST_OF_DOUBT = 0.85, 10  # a chance; spreads of the goal for each e-fold below it
 CAUTION = 0.7  # standard deviations off a prediction, so that a guess does not beat a known good
@@ -56,32 +56,32 @@ class Recommender:
     Raises CampaignError if there is no goal, or too few results for one of its outcomes.
     """
 
-    def __init__(self, situation: Situation, goal: Goal) -> None:
+    def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
         if not goal:
             raise CampaignError("A recommendation needs a goal.", "Add goal: to the campaign file.")
-        if lacking := [name for name in goal if name != "cost" and not situation.has_gp(name)]:
+        if lacking := [name for name in goal if name != "cost" and not fitted.has_gp(name)]:
             raise CampaignError(
                 f"There are too few results: it takes {FEWEST_RESULTS} of {' and '.join(lacking)}.",
                 "Record or import some first.",
             )
-        self.situation, self.space, self.goal = situation.narrowed(goal), situation.space, goal
-        self.limits, self.rng = Limits(situation, windows(goal)), np.random.default_rng(0)
-        made = self.space.unobserved(situation.succeeded)
+        self.fitted, self.space, self.goal = fitted.for_goal(goal), fitted.space, goal
+        self.limits, self.rng = Limits(fitted, windows(goal)), np.random.default_rng(0)
+        made = self.space.unobserved(fitted.succeeded)
         self.made = made[self.space.allows(made)]
-        every = self.space.everything
+        every = self.space.all_rows
         self.pool = self.space.sample(START, self.rng, edges=True) if every is None else every
 
     def _score(self, weights: Mapping[str, float]) -> Score:
-        situation = self.situation
-        spreads = {name: situation.spread(name) for name in weights}
+        fitted = self.fitted
+        spreads = {name: fitted.spread(name) for name in weights}
 
         def score(rows: np.ndarray) -> np.ndarray:
-            promise = self.limits.log_promise(rows) + np.log(
-                situation.chance_of_working(rows).clip(1e-9)
+            promise = self.limits.log_chance_or_shortfall(rows) + np.log(
+                fitted.chance_of_working(rows).clip(1e-9)
             )
             value = promise + COST_OF_DOUBT * np.minimum(promise - math.log(SURE_ENOUGH), 0)
             for name, weight in weights.items():
-                predicted = situation.model(name).predict(rows)
+                predicted = fitted.model(name).predict(rows)
                 latent = predicted.latent.clip(*predicted.scale.possible)
                 value += (weight * latent - abs(weight) * CAUTION * predicted.sd) / spreads[name]
             return np.nan_to_num(value, nan=-np.inf)
@@ -107,9 +107,9 @@ class Recommender:
 
     def _best(self, score: Score) -> np.ndarray:
         rows = np.vstack([self.made, self.pool])
-        if self.space.everything is not None:
+        if self.space.all_rows is not None:
             return rows[score(rows).argmax()]
-        row = climbed(self.space, rows, score(rows), score, self.rng)
+        row = hill_climb(self.space, rows, score(rows), score, self.rng)
         return without_traces(self.space, row, score)
 
     def recommendations(self, most: int | None = None) -> list[Recommendation]:
@@ -132,7 +132,7 @@ class Recommender:
         return [
             self._described(why, row)
             for i, (why, row) in enumerate(found[:most])
-            if self.space.gap(row[None], rows[:i])[0] > APART_FROM_MADE
+            if self.space.distance_to_nearest(row[None], rows[:i])[0] > APART_FROM_MADE
         ]
 
     def _misweighed(self, row: np.ndarray, error: float) -> np.ndarray:
@@ -146,7 +146,7 @@ class Recommender:
 
     def _chance(self, rows: np.ndarray) -> float:
         return float(
-            np.mean(np.exp(self.limits.log_chance(rows)) * self.situation.chance_of_working(rows))
+            np.mean(np.exp(self.limits.log_chance(rows)) * self.fitted.chance_of_working(rows))
         )
 
     def _tolerates(self, row: np.ndarray, error: float) -> bool:
@@ -154,7 +154,7 @@ class Recommender:
         rows = np.vstack([row, self._misweighed(row, error)])
         for name, way in directions(self.goal).items():
             if name != "cost":
-                latent = (gp := self.situation.gp(name)).predict(rows).latent
+                latent = (gp := self.fitted.gp(name)).predict(rows).latent
                 losses = {"max": latent[0] - latent, "min": latent - latent[0]}
                 if np.quantile(losses.get(way, np.abs(latent - latent[0])), 0.95) > gp.noise_sd:
                     return False
@@ -164,7 +164,7 @@ class Recommender:
         """For their mean to show each limit met, and to place each goal within a useful gain."""
         needed = float(FEWEST_REPEATS)
         for name in self.goal.keys() - {"cost"}:
-            gp, outcome = self.situation.gp(name), self.situation.settings.outcomes[name]
+            gp, outcome = self.fitted.gp(name), self.fitted.settings.outcomes[name]
             predicted = gp.predict(row[None])
             if window := self.limits.windows.get(name):
                 low, high = gp.scale.window(window)
@@ -178,28 +178,28 @@ class Recommender:
         return math.ceil(needed) if needed <= MOST_REPEATS else None
 
     def _described(self, why: str, row: np.ndarray) -> Recommendation:
-        situation, settings = self.situation, self.situation.settings
+        fitted, settings = self.fitted, self.fitted.settings
         inputs = self.space.inputs(row)
         recipe = Recipe.of(settings.space, inputs)
         # The model has seen one amount of a fixed part. If that is the index, any error moves it.
         fixed = [part for part in settings.space.parts[1:] if not part.is_varied]
         varies = any(part.is_blend or part.is_varied for part in settings.space.parts)
         is_known = all(
-            situation.own_count(n) >= FEWEST_FOR_TOLERANCE for n in self.goal if n != "cost"
+            fitted.own_count(n) >= FEWEST_FOR_TOLERANCE for n in self.goal if n != "cost"
         )
         can_judge_errors = is_known and varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
-        is_same = self.space.gap(situation.succeeded, row[None]) < 1e-6
+        is_same = self.space.distance_to_nearest(fitted.succeeded, row[None]) < 1e-6
         return Recommendation(
             why=why,
             inputs=inputs,
             formulation=settings.space.describe(inputs),
             weigh_g=dict(recipe.rounded(settings.bench).grams) if recipe else {},
-            predicted=situation.predictions(row, FEWEST_RESULTS),
+            predicted=fitted.predictions(row, FEWEST_RESULTS),
             cost=recipe.cost if recipe else None,
             chance=self._chance(self._misweighed(row, USUAL_ERROR)),
             weighing_tolerance=next(tolerated, 0.0) if recipe and can_judge_errors else None,
             fixed_parts=[part.name for part in fixed],
             repeats=self._repeats(row),
-            made_as=[run.id for run, same in zip(situation.own, is_same, strict=True) if same],
+            made_as=[run.id for run, same in zip(fitted.own, is_same, strict=True) if same],
         )

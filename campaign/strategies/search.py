@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
 from campaign.spaces.sampler import Sampler
 
 Score = Callable[[np.ndarray], np.ndarray]
@@ -37,48 +37,54 @@ class Choice:
     why: str
 
 
-def unmade(situation: Situation, rows: np.ndarray) -> np.ndarray:
+def unmade(fitted: FittedCampaign, rows: np.ndarray) -> np.ndarray:
     """Those of the rows that differ from every run that is made or waiting."""
-    space = situation.space
+    space = fitted.space
     rounding = 0.5 / max(blend.steps for blend in space.blends) if space.blends else 1e-9
-    return rows[space.gap(rows, np.vstack([situation.made, situation.waiting])) > rounding]
+    return rows[
+        space.distance_to_nearest(rows, np.vstack([fitted.made, fitted.waiting])) > rounding
+    ]
 
 
-def with_care(situation: Situation, score: Score, apart: float = APART_FROM_WAITING) -> Score:
+def with_safeguards(
+    fitted: FittedCampaign, score: Score, apart: float = APART_FROM_WAITING
+) -> Score:
     """The score, weighted by the chance of working and with a heavy penalty for crowding.
 
     A row is penalised near a failed or made run, and within `apart` of a waiting one, as a fraction
     of an input's range.
     """
-    space = situation.space
+    space = fitted.space
 
     def careful(rows: np.ndarray) -> np.ndarray:
         # Hopeless rows keep their order, but stay above those that are a last resort.
         value = np.nan_to_num(score(rows), nan=-1e300, neginf=-1e300)
         value = np.where(value < -50, -50 - np.log1p(np.abs(value + 50)) / 2, value)
-        shortfalls = [1 - space.gap(rows, situation.waiting) / apart]
-        if space.everything is None:
-            shortfalls.append(1 - space.gap(rows, situation.made) / APART_FROM_MADE)
-        if situation.has_setbacks:
-            chance = situation.chance_of_working(rows)
+        shortfalls = [1 - space.distance_to_nearest(rows, fitted.waiting) / apart]
+        if space.all_rows is None:
+            shortfalls.append(1 - space.distance_to_nearest(rows, fitted.made) / APART_FROM_MADE)
+        if fitted.has_setbacks:
+            chance = fitted.chance_of_working(rows)
             value += np.log(chance.clip(1e-12))
             shortfalls.append(1 - chance / SAFE_ENOUGH)
-            shortfalls.append(1 - space.gap(rows, situation.failed) / APART_FROM_WAITING)
+            shortfalls.append(
+                1 - space.distance_to_nearest(rows, fitted.failed) / APART_FROM_WAITING
+            )
         return value - LAST_RESORT * sum((each > 0) * (1 + each) for each in shortfalls)
 
     return careful
 
 
 def _pools(
-    situation: Situation, size: int | None, rng: np.random.Generator
+    fitted: FittedCampaign, size: int | None, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    space = situation.space
-    if space.everything is not None:
-        yield space.everything
+    space = fitted.space
+    if space.all_rows is not None:
+        yield space.all_rows
     elif size is None:
-        count = START // 4 if len(situation.waiting) >= CROWDED else START
+        count = START // 4 if len(fitted.waiting) >= CROWDED else START
         start = space.sample(count, rng, edges=True)
-        seeds = situation.succeeded[space.allows(situation.succeeded)]
+        seeds = fitted.succeeded[space.allows(fitted.succeeded)]
         nearby = [space.near(rng.choice(seeds, count // 6), start, 0.1, rng)] if len(seeds) else []
         yield np.vstack([start, *nearby])
     else:
@@ -95,16 +101,16 @@ def _merged(
 
 
 def scored_pool(
-    situation: Situation, score: Score, size: int | None, rng: np.random.Generator
+    fitted: FittedCampaign, score: Score, size: int | None, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """New rows and their scores, best first. Raises UsedUp if there are none.
 
     `size` asks for a uniform pool of that many, of which only the best are kept. By default the
     pool has the faces of the space and the surroundings of earlier runs too.
     """
-    rows, values = np.empty((0, len(situation.space.names))), np.empty(0)
-    for pool in _pools(situation, size, rng):
-        if len(pool := unmade(situation, pool)):
+    rows, values = np.empty((0, len(fitted.space.names))), np.empty(0)
+    for pool in _pools(fitted, size, rng):
+        if len(pool := unmade(fitted, pool)):
             rows, values = _merged(rows, values, pool, score)
     if not len(rows):
         raise UsedUp
@@ -136,7 +142,7 @@ def without_traces(
     return row
 
 
-def climbed(
+def hill_climb(
     space: Sampler,
     rows: np.ndarray,
     values: np.ndarray,
@@ -162,24 +168,24 @@ def climbed(
 
 
 def best_row(
-    situation: Situation,
+    fitted: FittedCampaign,
     score: Score,
     pool: int | None,
     rng: np.random.Generator,
     hints: np.ndarray | None = None,
 ) -> np.ndarray:
-    """The new row with the highest score, under `with_care`.
+    """The new row with the highest score, under `with_safeguards`.
 
     It is the best of the space's list, or of a `pool` of that many draws. Otherwise a pool, with
     the `hints` added, is refined by local search.
     """
-    space, careful, new = situation.space, with_care(situation, score), partial(unmade, situation)
-    rows, values = scored_pool(situation, careful, pool, rng)
-    if pool or space.everything is not None:
+    space, careful, new = fitted.space, with_safeguards(fitted, score), partial(unmade, fitted)
+    rows, values = scored_pool(fitted, careful, pool, rng)
+    if pool or space.all_rows is not None:
         return rows[0]
     if hints is not None and not space.listed and len(hints := new(hints)):
         rows, values = _merged(rows, values, hints, careful)
-    scales = SCALES[1:-2:2] if len(situation.waiting) >= CROWDED else SCALES
+    scales = SCALES[1:-2:2] if len(fitted.waiting) >= CROWDED else SCALES
     return without_traces(
-        space, climbed(space, rows, values, careful, rng, new, scales), careful, new
+        space, hill_climb(space, rows, values, careful, rng, new, scales), careful, new
     )

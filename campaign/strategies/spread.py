@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
 from campaign.spaces.space import Space
 from campaign.strategies.random import new_rows
 from campaign.strategies.search import Choice
@@ -17,16 +17,16 @@ def _level_uses(space: Space, rows: np.ndarray, made: np.ndarray) -> np.ndarray:
     return (rows[:, None, labelled] == made[None, :, labelled]).sum(axis=(1, 2))
 
 
-def least_crowded(situation: Situation, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def least_crowded(fitted: FittedCampaign, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The one of these rows that best fills the gaps between earlier runs.
 
     It has the least used labels. Among those, it is far from earlier runs as a whole and in each
     input alone, by the maximum projection criterion (Joseph et al. 2015).
     """
-    space, rows = situation.space, rng.permutation(rows)[:POOL]
-    made = np.vstack([situation.made, situation.waiting])[-MOST_COMPARED:]
-    if situation.has_setbacks:
-        chance = situation.chance_of_working(rows)
+    space, rows = fitted.space, rng.permutation(rows)[:POOL]
+    made = np.vstack([fitted.made, fitted.waiting])[-MOST_COMPARED:]
+    if fitted.has_setbacks:
+        chance = fitted.chance_of_working(rows)
         rows = rows[chance >= np.median(chance)]
     uses = _level_uses(space, rows, made)
     rows = rows[uses == uses.min()]
@@ -36,7 +36,7 @@ def least_crowded(situation: Situation, rows: np.ndarray, rng: np.random.Generat
     return rows[crowding.argmin()]
 
 
-def spread(situation: Situation, rng: np.random.Generator) -> Choice:
+def spread(fitted: FittedCampaign, rng: np.random.Generator) -> Choice:
     """Choose an opening run that fills the space."""
     why = "Chosen to cover the space, away from the other runs, so that the model has a start."
-    return Choice(least_crowded(situation, new_rows(situation, POOL, rng), rng), why)
+    return Choice(least_crowded(fitted, new_rows(fitted, POOL, rng), rng), why)

@@ -166,12 +166,14 @@ class Table:
                 )
         return cells
 
-    def texts(self, column: Column, *, as_they_are: bool = False) -> list[str]:
+    def texts(self, column: Column, *, allow_uncalculated: bool = False) -> list[str]:
         """A column's cells as text, one a row.
 
-        A formula with no stored value is a CampaignError, unless `as_they_are` is set.
+        A formula with no stored value is a CampaignError, unless `allow_uncalculated` is set.
         """
-        return list(map(self._text, self._cells(column) if as_they_are else self.cells(column)))
+        return list(
+            map(self._text, self._cells(column) if allow_uncalculated else self.cells(column))
+        )
 
     def rounding(self, column: Column, unit: str = "") -> float:
         """Half of the last digit that the column shows, in `unit`; 0 if it has all its digits."""

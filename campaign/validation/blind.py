@@ -8,11 +8,11 @@ import numpy as np
 
 from campaign import models
 from campaign.domain import Experiment, Outcome, Window
+from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import State
 from campaign.models import BASELINE, Results
-from campaign.situation import Situation
-from campaign.spec.plan import aim_at
-from campaign.validation.replay import FIRST
+from campaign.spec.plan import resolve_aim
+from campaign.validation.replay import FIRST_FIT_RESULTS
 from campaign.validation.scores import Score, coverage, nearest_possible, score
 
 
@@ -44,7 +44,7 @@ def _record(label: str, runs: list[Experiment], name: str, outcome: Outcome) -> 
         aim.contains(*outcome.span(run.results[name]))
         for run in runs
         if run.strategy == "steer"
-        and isinstance(aim := aim_at(outcome, run.goal.get(name, "max")), Window)
+        and isinstance(aim := resolve_aim(outcome, run.goal.get(name, "max")), Window)
     ]
     mae = score(measured, mean).mae
     return BlindRecord(label, len(runs), mae, coverage(measured, low, high), len(hits), sum(hits))
@@ -61,7 +61,7 @@ def blind_record(state: State, outcome: str) -> list[BlindRecord]:
         is_alike = has_levels and bool(declared.levels) == ("chances" in predicted)
         return bool(predicted) and is_alike and not run.results[outcome].unmeasurable
 
-    runs = list(filter(can_be_scored, state.own(outcome)))
+    runs = list(filter(can_be_scored, state.own_measured(outcome)))
     groups: dict[str, list[Experiment]] = {}
     for run in runs:
         groups.setdefault(run.origin, []).append(run)
@@ -73,7 +73,7 @@ def blind_record(state: State, outcome: str) -> list[BlindRecord]:
 
 
 def closing_check(
-    state: State, situation: Situation, outcome: str, compared: Sequence[str]
+    state: State, fitted: FittedCampaign, outcome: str, compared: Sequence[str]
 ) -> dict[str, Score]:
     """Score each model on a closing random phase, as the amino-acid paper does.
 
@@ -83,16 +83,16 @@ def closing_check(
     plan = state.settings.plan
     last = max((i for i, phase in enumerate(plan) if phase.strategy == "random"), default=0)
     tested = state.runs_of(last) if last else []
-    results = situation.results[outcome]
+    results = fitted.results[outcome]
     is_test = np.isin(results.ids, [run.id for run in tested])
     if not is_test.any():
         return {}
     began = min(run.order for run in tested)
     before = np.array([state.experiments[i].result_orders[outcome] < began for i in results.ids])
-    if before.sum() < FIRST:
+    if before.sum() < FIRST_FIT_RESULTS:
         return {}
     names = dict.fromkeys([state.settings.outcomes[outcome].model, *compared, BASELINE])
-    frozen = {name: models.fit(name, situation.space, results[before]) for name in names}
+    frozen = {name: models.fit(name, fitted.space, results[before]) for name in names}
     test = results[is_test]
     means = {name: model.predict(test.rows).mean for name, model in frozen.items()}
     return {n: score(nearest_possible(test.y, test.signs, mean), mean) for n, mean in means.items()}

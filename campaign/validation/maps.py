@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from campaign.models import Fitted, Results
+from campaign.models import FittedModel, Results
 from campaign.spaces.axes import Numbers
 from campaign.spaces.blend import Blend
 from campaign.spaces.space import Space
@@ -45,7 +45,12 @@ class PairMap:
 
 
 def _slice(
-    space: Space, model: Fitted, best: np.ndarray, kind: str, columns: list[int], points: np.ndarray
+    space: Space,
+    model: FittedModel,
+    best: np.ndarray,
+    kind: str,
+    columns: list[int],
+    points: np.ndarray,
 ) -> Slice:
     rows = np.tile(best, (len(points), 1))
     rows[:, columns] = points
@@ -55,7 +60,7 @@ def _slice(
 
 
 def _over_shares(
-    space: Space, model: Fitted, best: np.ndarray, blend: Blend, sizes: np.ndarray
+    space: Space, model: FittedModel, best: np.ndarray, blend: Blend, sizes: np.ndarray
 ) -> Iterator[Slice]:
     """Over the best run's largest shares: three, or as many as a run may have."""
     (least, most), shares = space.share_range(blend), best[blend.columns]
@@ -71,7 +76,7 @@ def _over_shares(
 
 
 def _over_amounts(
-    space: Space, model: Fitted, best: np.ndarray, sizes: np.ndarray
+    space: Space, model: FittedModel, best: np.ndarray, sizes: np.ndarray
 ) -> Iterator[Slice]:
     """Over the two most influential amounts or process variables."""
     spans = {i: (a.low, a.high) for i, a in space.axes.items() if isinstance(a, Numbers)}
@@ -85,7 +90,7 @@ def _over_amounts(
 
 
 def slices_around(
-    space: Space, model: Fitted, best: np.ndarray, influence: Mapping[str, float]
+    space: Space, model: FittedModel, best: np.ndarray, influence: Mapping[str, float]
 ) -> list[Slice]:
     """Slices through the `best` row: of two blends at most, and of two amounts or settings.
 
@@ -98,7 +103,9 @@ def slices_around(
     return [each for each in found if np.isfinite(each.predicted).sum() > 2]
 
 
-def pair_map(space: Space, model: Fitted, results: Results, best: np.ndarray) -> PairMap | None:
+def pair_map(
+    space: Space, model: FittedModel, results: Results, best: np.ndarray
+) -> PairMap | None:
     """The model over every resin with every hardener; None unless the space chooses both.
 
     Other inputs are as in the `best` row. Both axes are sorted by mean prediction, and a long list

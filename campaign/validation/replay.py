@@ -16,7 +16,7 @@ from campaign.models import BUILT_IN, Results
 from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import coverage, nearest_possible, score
 
-FIRST = 5
+FIRST_FIT_RESULTS = 5
 WINDOW = 5
 
 
@@ -31,7 +31,7 @@ class Pace(NamedTuple):
     growth: float
 
 
-CLOSE, BRISK, OF_A_QUICK_MODEL = Pace(50, 1.1), Pace(0, 1.4), Pace(200, 1.1)
+FINE_PACE, COARSE_PACE, QUICK_MODEL_PACE = Pace(50, 1.1), Pace(0, 1.4), Pace(200, 1.1)
 MANY, GROWTH_OF_MANY = 200, 1.5  # results: past that, more of them hardly move hyperparameters
 
 
@@ -64,7 +64,7 @@ def _blocks(start: int, count: int, pace: Pace, is_gp: bool) -> Iterator[slice]:
         growth = GROWTH_OF_MANY if is_gp and start >= MANY else pace.growth
         end = (
             start + 1
-            if start < max(pace.each_up_to, FIRST)
+            if start < max(pace.each_up_to, FIRST_FIT_RESULTS)
             else math.ceil(round(start * growth, 6))
         )
         yield slice(start, min(end, count))
@@ -79,25 +79,25 @@ def _libraries() -> list[str]:
 def _predicted(name: str, space: Sampler, known: Results, later: Results) -> list[list[float]]:
     """Between refits a GP takes in each new result, and the other models stand still."""
     model: Any = models.fit(name, space, known)
-    if len(later) > 1 and hasattr(model, "each_from_those_before"):
-        prediction = model.each_from_those_before(later)
+    if len(later) > 1 and hasattr(model, "predict_in_sequence"):
+        prediction = model.predict_in_sequence(later)
     else:
         prediction = model.predict(later.rows)
     return np.column_stack([prediction.mean, prediction.low, prediction.high]).tolist()
 
 
-def replay(name: str, space: Sampler, results: Results, pace: Pace = CLOSE) -> Replay:
+def replay(name: str, space: Sampler, results: Results, pace: Pace = FINE_PACE) -> Replay:
     """Predict each of the lab's results, from the sixth on, by a model of the results before it.
 
     Other sources' results are learnt from, but not predicted. Fits are cached on disk, so a new
     result costs one fit.
     """
     store, found = Cache("replay"), np.zeros((len(results), 3))
-    if pace == CLOSE and name != "gp":
-        pace = OF_A_QUICK_MODEL
+    if pace == FINE_PACE and name != "gp":
+        pace = QUICK_MODEL_PACE
     digest = hashlib.sha256(repr((name, _libraries(), space.fingerprint, results.outcome)).encode())
     own = np.flatnonzero(results.is_own)
-    first = int(np.searchsorted(own, FIRST))
+    first = int(np.searchsorted(own, FIRST_FIT_RESULTS))
     for block in _blocks(first, len(own), pace, name == "gp"):
         known, later = results[: own[block.start]], results[own[block]]
         key = hashlib.sha256(digest.digest() + known.fingerprint + later.fingerprint).hexdigest()

@@ -4,70 +4,70 @@ import math
 
 from campaign.document import number
 from campaign.domain import Window, directions, windows
-from campaign.situation import Situation
+from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
 from campaign.validation.outlook import outlook
-from campaign.validation.replay import FIRST, WINDOW, replay
+from campaign.validation.replay import FIRST_FIT_RESULTS, WINDOW, replay
 
 UNLIKELY = 0.1
 # Before this, a model cannot know that there is nothing more to find.
 FEWEST_TO_STOP, FEWEST_IN_PHASE = 10, 3
 
 
-def reason_to_stop(situation: Situation, phase: Phase, runs_in_phase: int) -> str | None:
+def reason_to_stop(fitted: FittedCampaign, phase: Phase, runs_in_phase: int) -> str | None:
     """Why the phase should end now by its `until:`, in words; None if it goes on."""
     if not (until := phase.until):
         return None
-    if until.reached and (reason := _reached(situation, phase, until.reached)):
+    if until.reached and (reason := _reached(fitted, phase, until.reached)):
         return reason
-    if until.error_below and (reason := _accurate(situation, until.error_below)):
+    if until.error_below and (reason := _accurate(fitted, until.error_below)):
         return reason
     if until.no_gain and runs_in_phase >= FEWEST_IN_PHASE:
-        return _exhausted(situation, phase)
+        return _exhausted(fitted, phase)
     return None
 
 
-def _reached(situation: Situation, phase: Phase, targets: dict[str, float]) -> str | None:
+def _reached(fitted: FittedCampaign, phase: Phase, targets: dict[str, float]) -> str | None:
     """One run must reach every target, within the goal's limits."""
     wanted = windows(phase.goal) | {
         name: Window(target, math.inf) if phase.goal[name] == "max" else Window(-math.inf, target)
         for name, target in targets.items()
     }
-    for run, row in zip(situation.own, situation.succeeded, strict=True):
-        values, outcomes = situation.settings.numbers(run.results), situation.settings.outcomes
+    for run, row in zip(fitted.own, fitted.succeeded, strict=True):
+        values, outcomes = fitted.settings.numbers(run.results), fitted.settings.outcomes
         spans = {name: outcomes[name].span(run.results[name]) for name in values}
-        if situation.space.spec.has_cost:
-            values["cost"] = cost = float(situation.space.cost(row[None])[0])
+        if fitted.space.spec.has_cost:
+            values["cost"] = cost = float(fitted.space.cost(row[None])[0])
             spans["cost"] = cost, cost
         is_met = all(n in spans and window.contains(*spans[n]) for n, window in wanted.items())
-        if is_met and not any(doubt.id == run.id for n in wanted for doubt in situation.doubts(n)):
+        if is_met and not any(doubt.id == run.id for n in wanted for doubt in fitted.doubts(n)):
             reached = ", ".join(f"{name} {number(values[name])}" for name in targets)
             return f"experiment {run.id} reached the target, with {reached}"
     return None
 
 
-def _accurate(situation: Situation, wanted: dict[str, float]) -> str | None:
+def _accurate(fitted: FittedCampaign, wanted: dict[str, float]) -> str | None:
     errors = []
     for name, most in wanted.items():
-        results = situation.results[name]
-        if len(results) < FIRST + WINDOW:
+        results = fitted.results[name]
+        if len(results) < FIRST_FIT_RESULTS + WINDOW:
             return None
-        steps = replay(situation.settings.outcomes[name].model, situation.space, results)
+        steps = replay(fitted.settings.outcomes[name].model, fitted.space, results)
         if steps.n < WINDOW or steps.moving_mae[-1] >= most:
             return None
         errors.append(f"{name} by {steps.moving_mae[-1]:.2g} (below {most:g})")
     return f"the last {WINDOW} predictions missed {', '.join(errors)} on average"
 
 
-def _exhausted(situation: Situation, phase: Phase) -> str | None:
+def _exhausted(fitted: FittedCampaign, phase: Phase) -> str | None:
     chances = []
     for name, way in directions(phase.goal).items():
         if name == "cost":
             continue
-        if len(situation.results[name]) < FEWEST_TO_STOP:
+        if len(fitted.results[name]) < FEWEST_TO_STOP:
             return None
         for direction in ("max", "min") if way == "extremes" else (way,):
-            chances.append(outlook(situation, name, direction, phase.goal).chance)
+            chances.append(outlook(fitted, name, direction, phase.goal).chance)
     if max(chances) >= UNLIKELY:
         return None
     return f"no useful gain is expected (a {max(chances):.0%} chance in ten more runs)"

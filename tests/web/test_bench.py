@@ -234,7 +234,7 @@ def listed(page):
 
 
 def test_runs_are_sorted_filtered_and_compared(ana, blends):
-    tg = {run.id: run.values["tg"] for run in blends.state().own()}
+    tg = {run.id: run.values["tg"] for run in blends.state().own_measured()}
     assert listed(ana.open("/c/lab/runs")) == sorted(tg, reverse=True)
     blends.record(3, note="Cloudy")
     blends.next(strategy="random")

@@ -8,8 +8,8 @@ from werkzeug import Response
 from campaign.domain import Experiment, Recipe
 from campaign.domain.observation import UNMEASURABLE
 from campaign.exchange.observations import typed_observations
-from campaign.exchange.typed import number_in, setting
-from campaign.ledger.changes import sized
+from campaign.exchange.typed import number_in, typed_setting
+from campaign.ledger.changes import sheet_of_run
 from campaign.report import sheet
 from campaign.report.runs import with_its_results
 from campaign.web import downloads
@@ -35,7 +35,7 @@ def _resized_recipe(run: Experiment) -> tuple[Recipe | None, float | None]:
     with at_field("batch_g"):
         asked_g = typed_number("batch_g", "g")
         batch_g = run.other_batch_g if asked_g is None else asked_g
-        return sized(state(), run, batch_g), batch_g
+        return sheet_of_run(state(), run, batch_g), batch_g
 
 
 @pages.get("/runs/<int:id>")
@@ -44,7 +44,7 @@ def show(id: int) -> str:
     run = run_or_404(id)
     resized, refusal = value_or_refusal(lambda: _resized_recipe(run))
     show_refusal("size", refusal)
-    recipe, batch_g = resized or (sized(state(), run, None), None)
+    recipe, batch_g = resized or (sheet_of_run(state(), run, None), None)
     unplanned = [n for n in recipe.space.materials if not recipe.grams.get(n)] if recipe else []
     return render_template(
         "run.html",
@@ -77,7 +77,7 @@ def _typed_settings() -> dict[str, str]:
     variables = state().settings.space.variables
     for name in (values := typed_under("actual.")).keys() & variables.keys():
         with at_field(f"actual.{name}"):
-            setting(name, variables[name], values[name])
+            typed_setting(name, variables[name], values[name])
     return values
 
 
@@ -106,7 +106,7 @@ def _boxes(run: Experiment, name: str) -> list[tuple[str, str]]:
 def specimens_of(run: Experiment, name: str) -> list[str]:
     """Return an outcome's specimens on record; none if only their mean is known."""
     result = run.results[name] if name in run.values else None
-    return result.each if result and result.sd is None else []
+    return result.specimen_texts if result and result.sd is None else []
 
 
 def _typed_results(run: Experiment) -> dict[str, list[str]]:

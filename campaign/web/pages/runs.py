@@ -67,7 +67,7 @@ def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[st
         return [(name, cells) for name, cells in every if set(cells) - {"-", "0", "0%", ""}]
 
     def titled(found: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
-        return [(settings.titled(name), cells) for name, cells in found]
+        return [(settings.name_with_unit(name), cells) for name, cells in found]
 
     def given(name: str, id: int) -> str:
         value = seen[id].inputs[name]
@@ -102,7 +102,7 @@ def compare() -> str:
 @pages.get("/sheets")
 def sheets() -> str:
     """Show printable sheets and QR labels for the ticked runs, or else for the waiting ones."""
-    runs = (_ticked() or state().having("waiting"))[: limits.BATCH]
+    runs = (_ticked() or state().with_status("waiting"))[: limits.BATCH]
     size = typed("batch_g") or None
     links = [link_for_devices(url_for("run.show", id=run.id, batch_g=size)) for run in runs]
 

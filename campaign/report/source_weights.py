@@ -7,7 +7,7 @@ from campaign.document import Grid, number
 from campaign.report.words import counted
 
 if TYPE_CHECKING:
-    from campaign.models.lenders import Loan
+    from campaign.models.source_models import SourceWeight
 
 MOST_IN_A_SENTENCE = 6
 AGREEMENT = {
@@ -18,20 +18,22 @@ AGREEMENT = {
 }
 
 
-def _described(outcome: str, loan: "Loan") -> str:
-    size = f"{counted(loan.results, 'result')}; " if loan.results else ""
-    return f"{outcome} from {loan.source} ({size}{AGREEMENT[loan.agreement]})"
+def _described(outcome: str, each: "SourceWeight") -> str:
+    size = f"{counted(each.results, 'result')}; " if each.results else ""
+    return f"{outcome} from {each.source} ({size}{AGREEMENT[each.agreement]})"
 
 
-def _weight(loan: "Loan") -> str:
-    if loan.weight is None:
+def _weight(each: "SourceWeight") -> str:
+    if each.weight is None:
         return "-"
-    return f"{number(loan.weight, 2)} ± {number(loan.weight_sd, 2)}"
+    return f"{number(each.weight, 2)} ± {number(each.weight_sd, 2)}"
 
 
-def borrowed_sentence(loans: Mapping[str, Sequence["Loan"]]) -> str:
+def borrowed_sentence(source_weights: Mapping[str, Sequence["SourceWeight"]]) -> str:
     """Name each outcome's sources in one sentence, which is empty if there are none."""
-    described = [_described(outcome, loan) for outcome, each in loans.items() for loan in each]
+    described = [
+        _described(outcome, each) for outcome, weights in source_weights.items() for each in weights
+    ]
     if not described:
         return ""
     if len(described) > MOST_IN_A_SENTENCE:
@@ -39,12 +41,12 @@ def borrowed_sentence(loans: Mapping[str, Sequence["Loan"]]) -> str:
     return f"Borrowed: {'; '.join(described)}."
 
 
-def loans_grid(loans: Mapping[str, Sequence["Loan"]]) -> Grid:
+def source_weights_grid(source_weights: Mapping[str, Sequence["SourceWeight"]]) -> Grid:
     """Tabulate each outcome's sources, with their weights and their agreement with this lab."""
     rows = [
-        [loan.source, name, str(loan.results or ""), _weight(loan), AGREEMENT[loan.agreement]]
-        for name, each in loans.items()
-        for loan in each
+        [each.source, name, str(each.results or ""), _weight(each), AGREEMENT[each.agreement]]
+        for name, weights in source_weights.items()
+        for each in weights
     ]
     caption = (
         "A weight of 1 means that a difference there is the same difference here, and 0 that it "

@@ -49,13 +49,13 @@ def _read(settings: Settings, listed: str, own: Path) -> SourceLogged:
         return from_table(settings, path, listed).model_copy(update={"is_listed": True})
     files = CampaignFiles(path, lambda text: None)
     theirs = files.logged(events) if (events := files.events()) else files.view().state
-    runs = [(theirs.inputs(run), run.results) for run in theirs.own()]
+    runs = [(theirs.inputs(run), run.results) for run in theirs.own_measured()]
     about = {"name": listed, "file": path.name, "is_listed": True}
     return snapshot(settings, theirs.settings.space, theirs.settings.outcomes, runs, **about)
 
 
 @dataclass(frozen=True)
-class Informed:
+class StateWithSources:
     """A `state` that has the sources of `learn_from:` as they read today.
 
     `unlogged` are the events that would log what has changed in them, and `troubles` are sentences
@@ -67,7 +67,7 @@ class Informed:
     troubles: list[str]
 
 
-def informed(state: State, own: Path) -> Informed:
+def read_sources(state: State, own: Path) -> StateWithSources:
     """Read the sources of the campaign file at `own`.
 
     One that cannot be read stays as last logged.
@@ -78,7 +78,7 @@ def informed(state: State, own: Path) -> Informed:
             (each for each in state.sources if each.is_listed and each.name == listed), None
         )
         try:
-            if not (source := _read(state.settings, listed, own)).says_the_same(logged):
+            if not (source := _read(state.settings, listed, own)).has_same_data(logged):
                 fresh.append(source)
         except CampaignError as error:
             place = f" ({error.place})" if error.place and "row" in str(error.place) else ""
@@ -89,7 +89,9 @@ def informed(state: State, own: Path) -> Informed:
                 f"The source {listed} cannot be used{place}. {error.cause} {error.hint} {instead}"
             )
     sources = state.logged_sources | {source.key: source for source in fresh}
-    return Informed(replace(state, logged_sources=sources) if fresh else state, fresh, troubles)
+    return StateWithSources(
+        replace(state, logged_sources=sources) if fresh else state, fresh, troubles
+    )
 
 
 def foreign_import(refusal: CampaignError, *arguments: Any) -> SourceLogged:

@@ -11,11 +11,11 @@ from campaign.domain import Experiment, Goal, Inputs, Observation, Outcome
 from campaign.domain.units import same_unit
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
-from campaign.models import FEWEST_RESULTS, Fitted, Prediction, Results
+from campaign.models import FEWEST_RESULTS, FittedModel, Prediction, Results
 from campaign.models.base import Doubt
 from campaign.models.feasibility import Feasibility
-from campaign.models.lenders import Borrowed, Loan, SourceLender
-from campaign.models.priors import prior_lenders
+from campaign.models.priors import prior_sources
+from campaign.models.source_models import ResultsSource, SourceAverage, SourceWeight
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
 
@@ -49,7 +49,7 @@ def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outc
     return Results.of(rows, said, list(range(-len(said), 0)), [source.name] * len(said), outcome)
 
 
-class Situation:
+class FittedCampaign:
     """A campaign at one moment, as arrays, with a model of each outcome fitted on first use.
 
     The strategies and the report read this and not the ledger. These attributes are (runs, inputs)
@@ -62,7 +62,7 @@ class Situation:
         self.settings, self.whole_space = state.settings, space
         self.space = space
         """Where runs are chosen: `whole_space`, or the part of it in which some inputs are held."""
-        known = state.having("measured", "failed", "waiting")
+        known = state.with_status("measured", "failed", "waiting")
         row_of = dict(
             zip((run.id for run in known), space.rows([*map(state.inputs, known)]), strict=True)
         )
@@ -82,19 +82,19 @@ class Situation:
                 [*logged, Results.of(rows(runs), said, ids, sources, outcome)]
             )
             self.unmeasurable[name] = rows([r for r in tested if r.results[name].unmeasurable])
-        self.own = state.own()
-        self.succeeded, self.failed = rows(self.own), rows(state.having("failed"))
-        self.waiting = rows(state.having("waiting"))
+        self.own = state.own_measured()
+        self.succeeded, self.failed = rows(self.own), rows(state.with_status("failed"))
+        self.waiting = rows(state.with_status("waiting"))
         self._awaited = [state.awaited(run) for run in self.own]
         changed = (run for run in state.live if run.inputs is not run.planned or run.actual)
         as_planned = space.rows([state.inputs(run, planned=True) for run in changed])
-        failed_here = rows([run for run in state.having("failed") if not run.source])
+        failed_here = rows([run for run in state.with_status("failed") if not run.source])
         self.made = np.vstack([self.succeeded, failed_here, as_planned])
         self.needed = list(self.settings.main_goal or self.settings.outcomes)
         """The outcomes without which a run is of no use."""
         self._kept: dict[tuple, Any] = {}
 
-    def narrowed(self, goal: Goal, held: Inputs | None = None) -> "Situation":
+    def for_goal(self, goal: Goal, held: Inputs | None = None) -> "FittedCampaign":
         """A copy for choosing runs toward this goal, with these inputs held.
 
         It shares the models.
@@ -110,24 +110,24 @@ class Situation:
             self._kept[key] = make()
         return self._kept[key]
 
-    def lacking(self, goal: Iterable[str]) -> list[str]:
+    def outcomes_without_model(self, goal: Iterable[str]) -> list[str]:
         """The goal's outcomes that have too few results for a model."""
         return [
             name
             for name in goal
             if name != "cost"
             and len(self.results[name]) < FEWEST_RESULTS
-            and not self.borrows(name)
+            and not self.has_sources(name)
         ]
 
-    def borrows(self, outcome: str) -> bool:
+    def has_sources(self, outcome: str) -> bool:
         """Whether the outcome's model has another source's results, or a prior, to go by."""
         if outcome == "cost" or (declared := self.settings.outcomes[outcome]).model != "gp":
             return False
         results = self.results[outcome]
         _, counts = np.unique(results.sources[~results.is_own], return_counts=True)
         return bool(
-            counts.max(initial=0) >= FEWEST_RESULTS or prior_lenders(self.whole_space, declared)
+            counts.max(initial=0) >= FEWEST_RESULTS or prior_sources(self.whole_space, declared)
         )
 
     def pending(self, outcome: str) -> np.ndarray:
@@ -139,11 +139,15 @@ class Situation:
         """How many results of this outcome the lab itself has."""
         return int(self.results[outcome].is_own.sum())
 
-    def loans(self, outcome: str) -> list[Loan]:
+    def source_weights(self, outcome: str) -> list[SourceWeight]:
         """How far each other source agrees with the lab on this outcome; empty if there is none."""
-        return cast("Borrowed", self.model(outcome)).loans if self.borrows(outcome) else []
+        return (
+            cast("SourceAverage", self.model(outcome)).source_weights
+            if self.has_sources(outcome)
+            else []
+        )
 
-    def model(self, outcome: str, name: str | None = None) -> Fitted:
+    def model(self, outcome: str, name: str | None = None) -> FittedModel:
         """The model called `name` of an outcome, by default the one that the campaign file names.
 
         The outcome `cost` is calculated from prices.
@@ -161,20 +165,22 @@ class Situation:
         Until the lab has results of its own, it is the GP of the largest other source.
         """
         model: Any = self.model(outcome, "gp")
-        return model.lenders[0].gp if isinstance(model, Borrowed) else model  # type: ignore[attr-defined]
+        return model.source_models[0].gp if isinstance(model, SourceAverage) else model  # type: ignore[attr-defined]
 
     def has_gp(self, outcome: str) -> bool:
         """Whether there are results for `gp`. The built-in prior alone is not enough."""
-        if self.lacking([outcome]):
+        if self.outcomes_without_model([outcome]):
             return False
         model = self.model(outcome, "gp")
-        return not isinstance(model, Borrowed) or isinstance(model.lenders[0], SourceLender)
+        return not isinstance(model, SourceAverage) or isinstance(
+            model.source_models[0], ResultsSource
+        )
 
-    def search_gp(self, outcome: str, sign: int) -> Fitted:
+    def search_gp(self, outcome: str, sign: int) -> FittedModel:
         """The outcome's GP for choosing runs. `sign` is as in `selection.for_search`."""
         from campaign.models.selection import for_search
 
-        if isinstance(model := self.model(outcome, "gp"), Borrowed):
+        if isinstance(model := self.model(outcome, "gp"), SourceAverage):
             return model
         return self._once((outcome, sign), lambda: for_search(self.gp(outcome), sign))
 
@@ -187,7 +193,7 @@ class Situation:
         return {
             name: predicted
             for name, results in self.results.items()
-            if len(results) >= fewest or self.borrows(name)
+            if len(results) >= fewest or self.has_sources(name)
             if (predicted := self.model(name).predict(row[None]).intervals(results.outcome)[0])
         }
 
@@ -206,7 +212,7 @@ class Situation:
             and self.has_gp(outcome)
         ):
             return self.gp(outcome).spread
-        predicted = self.model(outcome).predict(self.whole_space.probes).latent
+        predicted = self.model(outcome).predict(self.whole_space.probe_rows).latent
         return float(np.nanstd(predicted)) or 1.0
 
     @property
@@ -217,7 +223,7 @@ class Situation:
     def _chance(self, key: str, good: np.ndarray, bad: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Each row's chance of being good. With one kind of run only, its distance from the bad."""
         if not (len(good) and len(bad)):
-            return self.space.gap(rows, bad)
+            return self.space.distance_to_nearest(rows, bad)
         return self._once((key,), lambda: Feasibility(self.whole_space, good, bad))(rows)
 
     def chance_of_measuring(self, outcome: str, rows: np.ndarray) -> np.ndarray:
@@ -245,6 +251,6 @@ class ExactCost:
         """Each row's cost per kg, with no uncertainty."""
         return Prediction(self.space.cost(rows), np.zeros(len(rows)), np.zeros(len(rows)))
 
-    def expecting(self, rows: np.ndarray) -> "ExactCost":
+    def with_pending(self, rows: np.ndarray) -> "ExactCost":
         """Itself: waiting runs change no price."""
         return self

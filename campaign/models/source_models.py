@@ -13,10 +13,10 @@ from campaign.models.scales import Scale
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
 
-FURTHEST = 10  # of a lender's own standard deviations: past that it is only extrapolating
+FURTHEST = 10  # of a source's own standard deviations: past that it is only extrapolating
 
 
-class Lender(Protocol):
+class SourceModel(Protocol):
     """A model of one other source: an earlier campaign, a table, or the built-in prior."""
 
     name: str
@@ -35,7 +35,7 @@ class Lender(Protocol):
         """Its prediction for a lab that has no results yet, with intervals wide enough for that."""
 
 
-class SourceLender:
+class ResultsSource:
     """The model of a source that has results of its own: a GP fitted to them."""
 
     def __init__(self, name: str, gp: "GaussianProcess") -> None:
@@ -56,7 +56,7 @@ class SourceLender:
 
 
 @dataclass(frozen=True)
-class Loan:
+class SourceWeight:
     """How far one source agrees with this lab. `results` is how many the source has."""
 
     source: str
@@ -69,32 +69,37 @@ class Loan:
     """One of agrees, reversed, unrelated and untested."""
 
 
-class Borrowing:
+class SourceFeatures:
     """The sources' predictions as features of the lab's GP.
 
     Each is scaled by the source's own spread, and centred on the lab's `rows`. With `in_logs`, a
     source whose values are all positive is taken as its logarithm.
     """
 
-    def __init__(self, lenders: Sequence[Lender], rows: np.ndarray, in_logs: bool) -> None:
-        self.lenders, self.in_logs = lenders, in_logs
+    def __init__(
+        self, source_models: Sequence[SourceModel], rows: np.ndarray, in_logs: bool
+    ) -> None:
+        self.source_models, self.in_logs = source_models, in_logs
         self.spreads = np.array(
-            [Standardiser(self._latent(each, each.typical)).sd for each in lenders]
+            [Standardiser(self._latent(each, each.typical)).sd for each in source_models]
         )
         self._last: tuple[np.ndarray, np.ndarray] | None = None
         self.centres = (
             np.ma.masked_invalid(self._predicted(rows)).mean(axis=0).filled(np.nan)
-            if lenders
+            if source_models
             else 0.0
         )
 
-    def _latent(self, lender: Lender, values: np.ndarray) -> np.ndarray:
-        least = lender.typical.min()
+    def _latent(self, source_model: SourceModel, values: np.ndarray) -> np.ndarray:
+        least = source_model.typical.min()
         return np.log(np.maximum(values, least / 10)) if self.in_logs and least > 0 else values
 
     def _predicted(self, rows: np.ndarray) -> np.ndarray:
         if self._last is None or self._last[0] is not rows:
-            each = [self._latent(lender, lender.values(rows)) for lender in self.lenders]
+            each = [
+                self._latent(source_model, source_model.values(rows))
+                for source_model in self.source_models
+            ]
             self._last = rows, np.array(each).reshape(len(each), len(rows)).T
         return self._last[1]
 
@@ -112,7 +117,7 @@ def _on_scale(predicted: Prediction, scale: Scale) -> tuple[np.ndarray, np.ndarr
     return predicted.mean, predicted.mean * predicted.sd_measured
 
 
-class Borrowed:
+class SourceAverage:
     """The model of a campaign that has no results of its own yet.
 
     It is the average of its sources' predictions, weighted by their precision.
@@ -120,13 +125,13 @@ class Borrowed:
 
     doubts: Sequence[Doubt] = ()
 
-    def __init__(self, lenders: Sequence[Lender]) -> None:
-        self.lenders = lenders
-        self.loans = [Loan(each.name, each.count) for each in lenders]
+    def __init__(self, source_models: Sequence[SourceModel]) -> None:
+        self.source_models = source_models
+        self.source_weights = [SourceWeight(each.name, each.count) for each in source_models]
 
     def predict(self, rows: np.ndarray) -> Prediction:
         """The prediction for each of the (rows, inputs); NaN where no source can say."""
-        each = [lender.unaided(rows) for lender in self.lenders]
+        each = [source_model.unaided(rows) for source_model in self.source_models]
         if len(each) == 1:
             return each[0]
         # The plainest of their scales can hold them all.
@@ -137,6 +142,6 @@ class Borrowed:
         sd = np.sqrt(variance.filled(np.nan))
         return Prediction(mean.filled(np.nan), sd / 2, sd, scale)
 
-    def expecting(self, rows: np.ndarray) -> "Borrowed":
+    def with_pending(self, rows: np.ndarray) -> "SourceAverage":
         """Itself: a waiting run here teaches the other sources nothing."""
         return self
