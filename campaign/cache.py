@@ -14,6 +14,7 @@ from campaign.version import VERSION
 class Cache:
     """JSON values under JSON keys, in the user's cache folder or in CAMPAIGN_CACHE.
 
+    `name` is this cache's own subfolder, which is `folder`. Each release has its own entries.
     A damaged entry is a miss, and a folder that cannot be written only costs time.
     """
 
@@ -26,12 +27,13 @@ class Cache:
         return self.folder / hashlib.sha256(json.dumps([VERSION, key]).encode()).hexdigest()
 
     def get(self, key: Any) -> Any:
-        """The stored value, or None."""
+        """The value stored under this key, or None if there is none."""
         with suppress(OSError, ValueError):
             return json.loads(self._path(key).read_bytes())
         return None
 
     def put(self, key: Any, value: Any) -> None:
+        """Store a value in place of any other under this key, if the folder can be written."""
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             self._path(key).write_text(json.dumps(value), encoding="ascii")

@@ -19,10 +19,12 @@ def run_jobs(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> list[Result]:
-    """`function(job)` for each job, in order, with a progress bar.
+    """Return `function(job)` for each job, in order, with a progress bar named `label`.
 
     They run on `workers` local cores (all by default; 1 stays in this process), or on the Dask
     cluster at the address `scheduler`. Each gets one thread, so the backend changes no number.
+    The function and the jobs must be picklable. A job's exception is raised here, and
+    CampaignError if the cluster cannot be used.
     """
     finished = (
         _on_cluster(function, jobs, scheduler) if scheduler else _locally(function, jobs, workers)

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from rich.console import Console
 
-CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL_CHARACTER = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 @dataclass
 class Transcript:
-    """What would have gone to the terminal, for a face that has none."""
+    """The documents, warnings and progress of a command that the bench page runs."""
 
     documents: list[Any] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -29,39 +29,44 @@ class Transcript:
     total: float = 0
 
     def advance(self, amount: float) -> None:
+        """Move the latest progress bar on, in the units of its `total`."""
         self.done += amount
 
 
 transcript: ContextVar[Transcript | None] = ContextVar("transcript", default=None)
-"""While it is set, documents, warnings and progress go there, and nothing is said."""
+"""While it is set, documents, warnings and progress go there, and nothing is printed."""
 
 
 def printable(text: str) -> str:
-    return CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+    """The text with control characters, other than newlines, written out as escapes."""
+    return _CONTROL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def console(*, stderr: bool = False) -> "Console":
+    """A Rich console on standard output or error, which reads no markup or emoji in text."""
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    """One line on standard output, never broken, so that paths and commands can be copied."""
+    """Print a line in a Rich `style`. It is never wrapped, so that a command can be copied."""
     if not transcript.get():
         console().print(printable(text), style=style, soft_wrap=True)
 
 
 def warn(text: str) -> None:
+    """Print a warning on standard error, or add it to the transcript if one is set."""
     if kept := transcript.get():
-        return kept.warnings.append(text)
-    console(stderr=True).print(printable(text), style="yellow", soft_wrap=True)
+        kept.warnings.append(text)
+    else:
+        console(stderr=True).print(printable(text), style="yellow", soft_wrap=True)
 
 
 def to_plain(value: Any) -> Any:
     """Dataclasses, arrays and paths as JSON values; NaN and infinity become null.
 
-    A field that is kept out of the repr is kept out here.
+    A dataclass field declared with `repr=False` is left out.
     """
     if is_dataclass(value):
         return {
@@ -79,12 +84,16 @@ def to_plain(value: Any) -> Any:
 
 
 def print_json(value: Any) -> None:
+    """Print anything that `to_plain` takes as indented JSON, in ASCII, on standard output."""
     print(json.dumps(to_plain(value), indent=2))
 
 
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
-    """A bar on standard error, if that is a terminal. Yields a function that advances it."""
+    """Show a bar on standard error, if that is a terminal.
+
+    Yields a function that advances the bar by an amount, in the units of `total`.
+    """
     if kept := transcript.get():
         kept.step, kept.done, kept.total = label, 0, total
         yield kept.advance

@@ -1,5 +1,6 @@
 """The `campaign` command: parse, call, print."""
 
+import errno
 import gc
 import io
 import os
@@ -7,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from campaign.errors import CampaignError
-from campaign.files import guarding_files
+from campaign.files import guarding_files, on_windows
 from campaign.terminal import console, printable
 
 
@@ -28,18 +29,41 @@ def run(arguments: Sequence[str]) -> int:
     return 0
 
 
+def _prepare_streams() -> None:
+    """Let standard output and error take any letter."""
+    for stream in (sys.stdout, sys.stderr):
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        # On Windows a file or a pipe gets the local code page, which may lack α, Δ and ≥.
+        if on_windows() and not stream.isatty() and not os.environ.get("PYTHONIOENCODING"):
+            stream.reconfigure(encoding="utf-8")
+        stream.reconfigure(errors="replace")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Whether the program that read our output has ended. Windows reports that as EINVAL."""
+    if on_windows() and error.errno == errno.EINVAL:
+        return error.filename is None and not sys.stdout.isatty()
+    return isinstance(error, BrokenPipeError)
+
+
 def main() -> None:
+    """Run the command in `sys.argv` and exit: 0 if it is done, 2 if refused, 130 on Ctrl+C."""
     # The matrices are small, so more threads only spin.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # Importing the numerics creates millions of objects that the collector need not revisit.
     gc.set_threshold(200_000, 50, 100)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    _prepare_streams()
     try:
         code = run(sys.argv[1:])
+        print(end="", flush=True)  # so that a closed pipe is met here, and not at exit
     except KeyboardInterrupt:  # before Typer is there to catch it
         code = 130
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 1
     gc.freeze()
     sys.exit(code)

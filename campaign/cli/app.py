@@ -59,6 +59,10 @@ def _root(
 
 
 def root_command() -> Any:
+    """Build the `campaign` command as a Click group, without importing any command's code.
+
+    A plugin that cannot be loaded is listed with its error in place of its summary.
+    """
     app = typer.Typer(
         no_args_is_help=True,
         rich_markup_mode=None,

@@ -14,38 +14,40 @@ from typing import Any, Protocol
 from pydantic import ValidationError
 
 from campaign.errors import CampaignError
-from campaign.files import read_bytes, replace_file, writing
+from campaign.files import on_windows, read_bytes, replace_file, writing
 from campaign.ledger.events import FORMAT, Event, event_reader
 from campaign.ledger.migrate import migrated
 
 LOCK_WAIT_S = 120
-RESTORE = "It was left untouched. Restore it from a backup or version control, or mend that spot."
-ENDING = b"\n]}\n"
+_LAST_LINE = b"\n]}\n"
 
 
 class Store(Protocol):
-    """Not safe between threads by itself: its owner lets one in at a time."""
+    """A place that keeps a ledger's events. Its owner must let in one thread at a time."""
 
     def read(self) -> list[Event]:
         """All events. The same list comes back for as long as nothing has changed."""
 
     def locked(self) -> AbstractContextManager[Any]:
-        """Keeps other processes from writing."""
+        """A context in which no other process can write."""
 
     def append(self, events: Sequence[Event], by: str) -> None:
-        """Add one revision to what was last read. Read and append under one lock.
+        """Add these events to what was last read, as one revision by the person named `by`.
 
-        Events that a merge brings come first, and have their revisions already.
+        Read and append under one lock. Events that a merge brings come first, and keep
+        the revisions that they have.
         """
 
 
 def login_name() -> str:
+    """The name under which the user is logged in to this computer, or 'unknown'."""
     with suppress(OSError, KeyError, ImportError):
         return getpass.getuser()
     return "unknown"
 
 
 def _stamped(events: Sequence[Event], earlier: list[Event], by: str) -> list[Event]:
+    """The events, with the next revision, the time, the author and a uid on each new one."""
     stamp = {
         "rev": max((event.rev for event in [*earlier[-1:], *events]), default=0) + 1,
         "at": datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -56,21 +58,31 @@ def _stamped(events: Sequence[Event], earlier: list[Event], by: str) -> list[Eve
 
 
 class MemoryStore:
+    """A `Store` that writes nothing to disk, for simulated campaigns."""
+
     def __init__(self) -> None:
         self.events: list[Event] = []
 
     def read(self) -> list[Event]:
+        """All events, oldest first."""
         return self.events
 
     def locked(self) -> AbstractContextManager[Any]:
+        """A context that does nothing, as no other process can reach these events."""
         return nullcontext()
 
     def append(self, events: Sequence[Event], by: str) -> None:
+        """Add one revision, as `Store.append` describes."""
         self.events = [*self.events, *_stamped(events, self.events, by)]
 
 
 def damaged(place: object, cause: str) -> CampaignError:
-    return CampaignError(f"The ledger is damaged ({cause}).", RESTORE, place)
+    """The error to raise for a damaged ledger. `place` is its path, with any line or event."""
+    return CampaignError(
+        f"The ledger is damaged ({cause}).",
+        "It was left untouched. Restore it from a backup or version control, or mend that spot.",
+        place,
+    )
 
 
 def _refuse_constant(name: str) -> None:
@@ -81,7 +93,31 @@ def _encoded(value: Any) -> bytes:
     return json.dumps(value, ensure_ascii=False, allow_nan=False).encode(errors="backslashreplace")
 
 
+def _why_not_json(content: bytes) -> str:
+    if b"\n<<<<<<< " in b"\n" + content:
+        return "it has merge markers"
+    return "it is cut short or not JSON" if content.strip() else "it is empty"
+
+
+def _remove_if_closed_to_us(lock_path: Path) -> None:
+    """Delete a lock file that another login left behind and that we may not open.
+
+    Nobody holds it, as a holder would have opened it to all. On Windows a refusal means the
+    opposite: that the file is in use.
+    """
+    if on_windows():
+        return
+    try:
+        os.close(os.open(lock_path, os.O_WRONLY))
+    except FileNotFoundError:
+        pass
+    except PermissionError:
+        lock_path.unlink(missing_ok=True)
+
+
 class FileStore:
+    """A `Store` in the JSON file at `path`, one event to a line. The first append creates it."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._content: bytes | None = None
@@ -90,10 +126,15 @@ class FileStore:
         self._is_appendable = False
 
     def read(self) -> list[Event]:
+        """All events, oldest first and in today's format; none if there is no file yet.
+
+        The same list comes back until the file changes. Raises CampaignError if the file is
+        damaged or was written by a newer release.
+        """
         content = read_bytes(self.path) if os.path.lexists(self.path) else None
         if content != self._content:
             document, self._format = self._document(content)
-            self._events = self._typed(document["events"])
+            self._events = self._validated(document["events"])
             self._is_appendable = self._format == FORMAT and [*document][-1] == "events"
             self._content = content
         return self._events
@@ -105,9 +146,7 @@ class FileStore:
         try:
             document = json.loads(content, parse_constant=_refuse_constant)
         except json.JSONDecodeError as error:
-            merged = "it has merge markers" if b"\n<<<<<<< " in b"\n" + content else None
-            cause = merged or ("it is cut short or not JSON" if content.strip() else "it is empty")
-            raise damaged(f"{self.path}, line {error.lineno}", cause) from None
+            raise damaged(f"{self.path}, line {error.lineno}", _why_not_json(content)) from None
         except (ValueError, RecursionError) as error:
             raise damaged(self.path, str(error)) from None
         version = document.get("format") if isinstance(document, dict) else None
@@ -122,7 +161,7 @@ class FileStore:
             raise damaged(self.path, "it has no format or no events")
         return (document, FORMAT) if version == FORMAT else (migrated(document), 1)
 
-    def _typed(self, plain: list[dict[str, Any]]) -> list[Event]:
+    def _validated(self, plain: list[dict[str, Any]]) -> list[Event]:
         try:
             events: list[Event] = event_reader().validate_python(plain)
         except ValidationError as errors:
@@ -147,16 +186,18 @@ class FileStore:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system releases this lock when its holder dies, so it cannot go stale."""
+        """A context in which no other process can write this ledger.
+
+        It waits up to LOCK_WAIT_S for its turn, then raises CampaignError. The system releases
+        the lock when its holder dies, so it cannot go stale.
+        """
         from filelock import FileLock, Timeout
 
         real = self.path.resolve()
         # The lock file is empty, and whoever may write in the folder must be able to take it.
         lock = FileLock(lock_path := real.with_name(f".{real.name}.lock"), mode=0o666)
         with writing(self.path):
-            # One that we cannot open is held by nobody, as a holder would have opened it to all.
-            if lock_path.exists() and not os.access(lock_path, os.W_OK):
-                lock_path.unlink(missing_ok=True)
+            _remove_if_closed_to_us(lock_path)
             try:
                 lock.acquire(timeout=LOCK_WAIT_S)
             except Timeout:
@@ -172,15 +213,19 @@ class FileStore:
             lock.release()
 
     def append(self, events: Sequence[Event], by: str) -> None:
+        """Add one revision, as `Store.append` describes, by replacing the file atomically.
+
+        A file in an earlier format is first copied to a backup beside it.
+        """
         stamped = _stamped(events, self._events, by)
-        if self._content and self._is_appendable and self._content.endswith(ENDING):
-            start = self._content.removesuffix(ENDING) + b",\n"
+        if self._content and self._is_appendable and self._content.endswith(_LAST_LINE):
+            start = self._content.removesuffix(_LAST_LINE) + b",\n"
         else:
             document, _ = self._document(self._content)
             earlier = document.pop("events")
             start = _encoded(document)[:-1] + b', "events": [\n'
             start += b"".join(_encoded(event) + b",\n" for event in earlier)
-        content = start + b",\n".join(_encoded(event.plain()) for event in stamped) + ENDING
+        content = start + b",\n".join(_encoded(event.plain()) for event in stamped) + _LAST_LINE
         if self._content and self._format != FORMAT:
             self._back_up(self._content)
         replace_file(self.path, content)
