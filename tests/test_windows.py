@@ -172,7 +172,7 @@ def test_redirected_output_keeps_every_letter(windows, monkeypatch):
     monkeypatch.setattr(sys, "stdout", redirected)
     monkeypatch.setattr(sys, "stderr", io.StringIO())
     monkeypatch.setattr(sys, "argv", ["campaign", "sheet", "1"])
-    for tuning in ("gc.freeze", "gc.set_threshold"):
+    for tuning in ("gc.freeze", "gc.set_threshold", "campaign.cli._hide_torch_notice"):
         monkeypatch.setattr(tuning, lambda *_: None)
     with pytest.raises(SystemExit, match="0"):
         main()

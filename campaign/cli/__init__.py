@@ -4,7 +4,9 @@ import errno
 import gc
 import io
 import os
+import re
 import sys
+import warnings
 from collections.abc import Sequence
 
 from campaign.errors import CampaignError
@@ -40,6 +42,13 @@ def _prepare_streams() -> None:
         stream.reconfigure(errors="replace")
 
 
+def _hide_torch_notice() -> None:
+    """Torch 2.15 objects to a call that GPyTorch makes on import, which no user can mend."""
+    start = "`torch.jit.script` is"
+    warnings.filterwarnings("ignore", re.escape(start), FutureWarning)
+    os.environ.setdefault("PYTHONWARNINGS", f"ignore:{start}:FutureWarning")  # for workers
+
+
 def _is_closed_pipe(error: OSError) -> bool:
     """Whether the program that read our output has ended. Windows reports that as EINVAL."""
     if on_windows() and error.errno == errno.EINVAL:
@@ -55,6 +64,7 @@ def main() -> None:
     # Importing the numerics creates millions of objects that the collector need not revisit.
     gc.set_threshold(200_000, 50, 100)
     _prepare_streams()
+    _hide_torch_notice()
     try:
         code = run(sys.argv[1:])
         print(end="", flush=True)  # so that a closed pipe is met here, and not at exit
