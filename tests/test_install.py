@@ -9,9 +9,11 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.lab import write, write_csv
 from tests.manual import ROOT, blocks
@@ -20,9 +22,13 @@ SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 
 
 def call(*command, code=0, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, encoding="utf-8", **options)
+    """What a program prints, with its errors if it is to fail. The checkout is not on its path."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(
+        list(map(str, command)), capture_output=True, encoding="utf-8", env=environment, **options
+    )
     assert done.returncode == code, done.stdout + done.stderr
-    return done.stdout + done.stderr * bool(code)
+    return done.stdout + done.stderr if code else done.stdout
 
 
 class Environment:
@@ -53,15 +59,14 @@ def installed(wheel):
     return Environment(wheel.parents[2] / "env", wheel)
 
 
-def check_examples_and_plugins(environment):
+def check_commands_plugins_and_page(environment):
     where = call(environment.python, "-c", "import campaign_tg as p; print(p.__file__)")
     assert Path(where).is_relative_to(environment.python.parents[1])
-    for example in ("amino_acids", "resin_hardener"):
-        (run,) = json.loads(call(environment.campaign, "next", example, "--json"))["experiments"]
-        assert sum(run["weigh_g"].values()) > 0
     listed = call(environment.campaign, "analyze", "--help")
     assert all(name in listed for name in ("dma", "kinetics", "md-tg", "tg-ensemble"))
-    assert "broken" not in listed
+    (run,) = json.loads(call(environment.campaign, "next", "amino_acids", "--json"))["experiments"]
+    assert sum(run["weigh_g"].values()) > 0
+    call(sys.executable, ROOT / "scripts" / "try_installed.py", environment.campaign)
 
 
 def test_the_wheel_holds_the_examples_and_nothing_private(wheel):
@@ -84,13 +89,23 @@ def test_the_wheel_holds_the_examples_and_nothing_private(wheel):
     assert all(name.startswith("campaign") for name in names)
 
 
+@pytest.mark.parametrize(("platform", "has_lammps"), [("win32", False), ("darwin", True)])
+def test_the_test_extra_asks_for_lammps_only_where_it_runs(wheel, platform, has_lammps):
+    (distribution,) = distributions(path=[str(wheel)])
+    lines = distribution.requires
+    system = {"sys_platform": platform, "extra": "test"}
+    asked = {r.name for r in map(Requirement, lines) if not r.marker or r.marker.evaluate(system)}
+    assert "radonpy-pypi" in asked
+    assert ("lammps" in asked) == has_lammps
+
+
 def test_installed_from_the_wheel(installed):
-    check_examples_and_plugins(installed)
+    check_commands_plugins_and_page(installed)
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
 def test_installed_from_a_git_url(tmp_path):
-    check_examples_and_plugins(Environment(tmp_path / "env", f"git+{ROOT.as_uri()}"))
+    check_commands_plugins_and_page(Environment(tmp_path / "env", f"git+{ROOT.as_uri()}"))
 
 
 ROUNDS = """
@@ -116,7 +131,7 @@ print(json.dumps(report))
 
 def test_fifteen_rounds_on_real_measurements(installed, shared_data):
     table = shared_data / "campaigns" / "p3ht_cnt.csv"
-    header, *rows = csv.reader(table.read_text().splitlines())
+    header, *rows = csv.reader(table.read_text(encoding="utf-8").splitlines())
     truth = {}
     for *amounts, value in (list(map(float, row)) for row in rows):
         truth.setdefault(tuple(a / sum(amounts) for a in amounts), []).append(value)
@@ -138,7 +153,7 @@ goal: {conductivity: max}
 
 def test_the_manuals_plugin_works_and_a_broken_one_stops_nothing(wheel, tmp_path):
     assert len(list(blocks("plugins.md"))) == 3
-    with Path("bench/pyproject.toml").open("a") as file:
+    with Path("bench/pyproject.toml").open("a", encoding="utf-8") as file:
         file.write('"campaign.commands"."analyze.lost" = "bench_tools.gone:LOST"\n')
         file.write('"campaign.measurements".lost = "bench_tools.gone:LOST"\n')
     campaign = Environment(tmp_path / "env", wheel, "./bench").campaign
