@@ -165,6 +165,12 @@ def test_files_saved_by_notepad_or_checked_out_by_git(cli, windows):
     assert "ΔH ≥ 400" in lab.ledger_path.read_text(encoding="utf-8")
 
 
+def test_a_ledger_saved_in_the_local_code_page_is_refused_in_words(cli, lab):
+    lab.record(1, note="80 °C")
+    lab.ledger_path.write_text(lab.ledger_path.read_text(encoding="utf-8"), encoding="cp1252")
+    assert "not saved as UTF-8" in cli("status", code=2).text
+
+
 def test_redirected_output_keeps_every_letter(windows, monkeypatch):
     write(RANDOM.replace("a, b", "γ, b")).next()
     redirected = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")

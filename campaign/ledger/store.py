@@ -147,6 +147,8 @@ class FileStore:
             document = json.loads(content, parse_constant=_refuse_constant)
         except json.JSONDecodeError as error:
             raise damaged(f"{self.path}, line {error.lineno}", _why_not_json(content)) from None
+        except UnicodeDecodeError:
+            raise damaged(self.path, "it is cut short or not saved as UTF-8") from None
         except (ValueError, RecursionError) as error:
             raise damaged(self.path, str(error)) from None
         version = document.get("format") if isinstance(document, dict) else None
