@@ -1,3 +1,5 @@
+"""`python -m campaign` runs the command."""
+
 from campaign.cli import main
 
 main()

@@ -43,5 +43,6 @@ def missing_extra(feature: str, extra: str) -> CampaignError:
     """The error for a feature whose optional packages are not installed, with the remedy."""
     return CampaignError(
         f"{feature} needs the '{extra}' extra, which is not installed.",
-        f'In the folder you installed from, run: pip install -c constraints.txt ".[{extra}]"',
+        f'In the folder you installed from, run: pip install ".[{extra}]" '
+        "(for uv, see docs/install.md)",
     )

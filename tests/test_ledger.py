@@ -30,7 +30,7 @@ def test_one_event_a_line_and_one_revision_a_command():
     lab = write()
     lab.next(3)
     lab.record(1, {"tg": 100}, note="fine")
-    document = json.loads(text := lab.ledger_path.read_text())
+    document = json.loads(text := lab.ledger_path.read_text("utf-8"))
     assert document["format"] == 2
     assert [event["rev"] for event in document["events"]] == [1, 1, 1, 1, 2, 2]
     assert [json.loads(line.rstrip(",")) for line in text.splitlines()[1:-1]] == document["events"]
@@ -54,24 +54,24 @@ def test_a_damaged_ledger_is_refused_by_name_and_left_alone(cli, damage, said):
     lab = write()
     lab.next()
     lab.record(1, {"tg": 100})
-    lab.ledger_path.write_text(damaged := damage(lab.ledger_path.read_text()))
+    lab.ledger_path.write_text(damaged := damage(lab.ledger_path.read_text("utf-8")), "utf-8")
     for command in (["next"], ["record", 1, "--tg", 5, "--add"], ["status"], ["undo"]):
         text = cli(*command, code=2).text
         assert said in text
         assert "lab.ledger.json" in text
-    assert lab.ledger_path.read_text() == damaged
+    assert lab.ledger_path.read_text("utf-8") == damaged
 
 
 @pytest.mark.parametrize("indent", [None, 2])
 def test_unknown_fields_survive(indent):
     lab = write()
     lab.next()
-    document = json.loads(lab.ledger_path.read_text()) | {"project": "X"}
+    document = json.loads(lab.ledger_path.read_text("utf-8")) | {"project": "X"}
     document["events"][1]["oven"] = 3
     lab.ledger_path.write_text(json.dumps(document, indent=indent))
     lab.record(1, {"tg": 100})
     lab.record(1, note="again")
-    after = json.loads(lab.ledger_path.read_text())
+    after = json.loads(lab.ledger_path.read_text("utf-8"))
     assert (after["project"], after["events"][:2]) == ("X", document["events"])
 
 

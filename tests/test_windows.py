@@ -225,3 +225,13 @@ def test_the_registry_cannot_change_the_type_of_a_script(monkeypatch):
     for name, media_type in expected.items():
         with apps[0].test_client().get(f"/static/{name}") as response:
             assert response.mimetype == media_type
+
+
+def test_an_instrument_file_may_be_a_pattern(cli, windows, shared_data):
+    write("space: {kind: mixture, components: [a, b]}\noutcomes: [tg]\ngoal: {tg: max}\n").next()
+    folder = shared_data / "instruments" / "dma-epoxy-trios"
+    assert 140 < cli("record", 1, "--dma", folder / "*.txt", "--json").json["values"]["tg"] < 180
+
+
+def test_no_system_starts_a_campaign_that_windows_could_not_open(cli):
+    assert "cannot name a file" in cli("init", "aux", code=2).text

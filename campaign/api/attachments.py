@@ -39,7 +39,7 @@ class Attachment:
         The copy's path starts with a hash of its content, so that no other file can replace it.
         """
         digest, stem = hashlib.sha256(self.content).hexdigest(), re.sub(r"[^\w.-]", "_", self.name)
-        path = f"{campaign}.attachments/{digest[:12]}-{stem[-60:]}"
+        path = f"{campaign}.attachments/{digest[:12]}-{stem[-60:]}".rstrip(".")
         return ev.Attached(id=id, name=self.name, sha256=digest, path=path)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from campaign.errors import CampaignError, choices_hint
 from campaign.files import LEDGER_ENDING as LEDGER
 from campaign.files import YAML_ENDINGS as ENDINGS
-from campaign.files import read_text, write_file, writing
+from campaign.files import check_portable, read_text, spelled_as_on_disk, write_file, writing
 from campaign.ledger import Event, FileStore
 from campaign.ledger.events import Issued, Labelled
 from campaign.ledger.merge import missing_revisions, share_first_revision
@@ -134,7 +134,7 @@ def _paths_for(name: str) -> list[Path]:
 
 
 def _existing(name: str) -> list[Path]:
-    paths = _paths_for(name)
+    paths = list(map(spelled_as_on_disk, _paths_for(name)))
     # Unlike Path.is_file, this gives False for a name that is too long for the system.
     with_ledger = map(yaml_of, filter(os.path.isfile, map(ledger_of, paths)))
     return list(dict.fromkeys([*filter(os.path.isfile, paths), *with_ledger]))
@@ -237,6 +237,7 @@ def create(name: str, example: str | None) -> Path:
     if found := _existing(name):
         raise CampaignError("That campaign exists already.", "Choose another name.", found[0])
     path = _paths_for(name)[0]
+    check_portable(path)  # on any system, as the folder may be shared with Windows
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
     write_file(path, read_text(source))

@@ -10,20 +10,18 @@ from pathlib import Path
 
 from campaign.cache import Cache
 from campaign.errors import CampaignError
-from campaign.files import writing
+from campaign.files import portable_name, writing
 
 KEPT_S = 24 * 3600
 KEPT_BYTES = 1_000_000_000
 # Windows reserves these names, whatever their ending.
-WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
 KEY = re.compile(r"[0-9a-f]{24}")
 
 
 def file_name(sent: str) -> str:
     """Make an uploaded file's name safe on any system: no folders, and at most 150 bytes."""
-    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", re.split(r"[/\\]", sent)[-1]).strip(". ")
-    name = name.encode(errors="replace")[-150:].decode(errors="ignore") or "upload"
-    return f"_{name}" if WINDOWS_DEVICE.match(name) else name
+    name = re.split(r"[/\\]", sent)[-1].strip(". ")
+    return portable_name(name.encode(errors="replace")[-150:].decode(errors="ignore") or "upload")
 
 
 class Uploads:

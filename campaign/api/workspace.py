@@ -7,9 +7,15 @@ from threading import Lock
 
 from campaign.api import locate
 from campaign.api.shared import SharedCampaign
-from campaign.api.uploads import WINDOWS_DEVICE
 from campaign.errors import CampaignError, choices_hint
-from campaign.files import LEDGER_ENDING, YAML_ENDINGS, read_text, replace_file, writing
+from campaign.files import (
+    LEDGER_ENDING,
+    YAML_ENDINGS,
+    portable_name,
+    read_text,
+    replace_file,
+    writing,
+)
 
 NAME = re.compile(r"\w([\w -]{0,78}\w)?")
 
@@ -64,7 +70,7 @@ class Workspace:
 
         Raises CampaignError if the name is taken, or cannot name a file on every system.
         """
-        if not NAME.fullmatch(name) or WINDOWS_DEVICE.match(name):
+        if not NAME.fullmatch(name) or portable_name(name) != name:
             raise CampaignError(
                 f"'{name}' cannot name a campaign." if name else "The campaign needs a name.",
                 "Use up to 80 letters, digits, spaces, - and _.",

@@ -14,6 +14,7 @@ from campaign.domain.observation import UNMEASURABLE
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
+from campaign.files import expand_wildcards
 from campaign.options import JsonOption
 from campaign.report.words import with_unit
 from campaign.terminal import print_json, say, warn
@@ -154,7 +155,7 @@ def record(
             or name not in lab.logged().settings.outcomes
             or Path(value[:200]).exists()
         ):
-            files[name].append(value)
+            files[name].extend(expand_wildcards(Path(value)))
         elif name in _plugin_options():
             options[name] = f"{options[name]}\n{value}" if name in options else value
         else:

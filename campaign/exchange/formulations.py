@@ -18,6 +18,7 @@ from campaign.exchange.table_parts import NOT_AN_INGREDIENT, TableParts
 from campaign.exchange.typed import (
     check_held,
     known_name,
+    typed_setting,
 )
 from campaign.tables import Column, Table, read_table
 

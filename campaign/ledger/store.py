@@ -225,8 +225,11 @@ class FileStore:
         else:
             document, _ = self._document(self._content)
             earlier = document.pop("events")
-            start = _encoded(document)[:-1] + b', "events": [\n'
-            start += b"".join(_encoded(event) + b",\n" for event in earlier)
+            try:
+                start = _encoded(document)[:-1] + b', "events": [\n'
+                start += b"".join(_encoded(event) + b",\n" for event in earlier)
+            except ValueError:  # JSON reads 1e999 as infinity, and cannot write that back
+                raise damaged(self.path, "it holds a number that is too large") from None
         content = start + b",\n".join(_encoded(event.plain()) for event in stamped) + _LAST_LINE
         if self._content and self._format != FORMAT:
             self._back_up(self._content)

@@ -190,7 +190,8 @@ def test_the_terminal_and_the_page_say_why_there_is_no_tg(cli):
 def test_the_fit_needs_no_extra():
     save("scan.csv", ["T", "rho"], np.c_[T, RHO])
     code = (
-        "import sys; sys.modules.update(dict.fromkeys(['lammps', 'radonpy', 'psutil', 'torch']));"
-        "from campaign.cli import run; sys.exit(run(['analyze', 'md-tg', 'scan.csv']))"
+        "import sys; sys.modules.update(dict.fromkeys(['lammps', 'radonpy', 'psutil']));"
+        "from campaign.cli import run; run(['analyze', 'md-tg', 'scan.csv']);"
+        "assert 'torch' not in sys.modules"
     )
-    assert b"400" in subprocess.run([sys.executable, "-c", code], capture_output=True).stdout
+    assert b"400" in subprocess.check_output([sys.executable, "-c", code])

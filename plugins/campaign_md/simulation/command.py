@@ -22,7 +22,7 @@ from campaign.plugin.output import (
     warn,
     write_page,
 )
-from campaign.plugin.tables import convert, write_file
+from campaign.plugin.tables import convert, write_file, writing
 from campaign_md.simulation.protocol import PresetName
 
 EXAMPLES = ("polyurethane", "epoxy")
@@ -101,7 +101,8 @@ def run(
                 write_page(document, root / report.PAGE)
             # Plots are numbered, so those of an earlier sitting would not all be replaced.
             for stale in (root / "plots").glob("[0-9][0-9]-*.png"):
-                stale.unlink()
+                with writing(stale):
+                    stale.unlink()
             save_plots(document, root / "plots", "png")
     except KeyboardInterrupt:
         warn(f"Stopped. The work so far is in {root}; the same command resumes it.")
@@ -113,6 +114,11 @@ def run(
 
 
 def _require_extra(own_lammps: bool) -> None:
+    if os.name == "nt" and not own_lammps and not find_spec("lammps"):
+        raise CampaignError(
+            "On Windows, the 'md' extra has no LAMMPS.",
+            'Besides pip install ".[md]", install LAMMPS and name its program with --lammps.',
+        )
     needed = ["radonpy", "psutil"] if own_lammps else ["radonpy", "psutil", "lammps"]
     if not all(map(find_spec, needed)):
         raise missing_extra("Molecular dynamics", "md")
