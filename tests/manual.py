@@ -1,9 +1,11 @@
 """The code blocks of the manual's pages."""
 
+import os
 import re
 import runpy
 import shlex
 from pathlib import Path
+from unittest.mock import patch
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.*?)")?\n(.*?)^```', re.DOTALL | re.MULTILINE)
@@ -33,7 +35,8 @@ def _run(line, cli):
     arguments = []
     for word in shlex.split(command)[2:]:
         arguments += sorted(Path().glob(word)) if "*" in word else [word]
-    finished = cli(*arguments)
+    with patch.dict(os.environ, COLUMNS="100"):
+        finished = cli(*arguments)
     if output_file:
         Path(output_file).write_text(finished.out, encoding="utf-8")
     return finished.text
