@@ -87,7 +87,7 @@ def progress(
         )
     _points_by_phase(axes, runs, x, y)
     if misses.any():
-        axes.plot(x[misses], y[misses], "kx", ms=7, mew=0.6, label="outside the limits")
+        axes.plot(x[misses], y[misses], "kx", ms=7, mew=0.6, label="limits not met")
     _arrows_at_limits(axes, runs, outcome.name, x, y)
     axes.set_xlabel(IN_ORDER)
     outcome.apply(axes, "y")
