@@ -140,15 +140,21 @@ def _existing(name: str) -> list[Path]:
     return list(dict.fromkeys([*filter(os.path.isfile, paths), *with_ledger]))
 
 
+def _campaigns_named(name: str) -> list[Path]:
+    """Those of the files with this name that are campaigns, and not another program's YAML."""
+    return [path for path in _existing(name) if ledger_of(path).exists() or _is_campaign(path)]
+
+
 def short_name(path: Path) -> str:
     """What to write after `-c` for this campaign: its name if that is unique, and else its path."""
-    is_enough = [found.resolve() for found in _existing(path.stem)] == [path.resolve()]
+    is_enough = [found.resolve() for found in _campaigns_named(path.stem)] == [path.resolve()]
     return path.stem if is_enough else str(path)
 
 
 def by_name(name: str) -> Path:
     """The campaign file that a name or path means. Raises CampaignError for none, or several."""
-    found = _existing(name) if Path(name).name else []
+    # A file that is no campaign is still opened if it is the only one, to say what it lacks.
+    found = (_campaigns_named(name) or _existing(name)) if Path(name).name else []
     if len(found) > 1:
         raise CampaignError(
             f"'{name}' could be {' or '.join(map(str, found))}.", "Give the file's path."
@@ -234,9 +240,9 @@ def create(name: str, example: str | None) -> Path:
     source = example_file(example)
     if not Path(name).stem or re.search(r'[<>"|?*\x00-\x1f]', name):
         raise CampaignError(f"'{name}' cannot name a file.", "Use letters, digits, - and _.")
-    if found := _existing(name):
-        raise CampaignError("That campaign exists already.", "Choose another name.", found[0])
     path = _paths_for(name)[0]
+    if found := _campaigns_named(name) or [each for each in _existing(name) if each == path]:
+        raise CampaignError("That campaign exists already.", "Choose another name.", found[0])
     check_portable(path)  # on any system, as the folder may be shared with Windows
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -246,7 +252,7 @@ def create(name: str, example: str | None) -> Path:
 
 def is_uncopied_example(name: str) -> bool:
     """Whether the name is that of a built-in example, and of no campaign here."""
-    return name in EXAMPLES and not _existing(name)
+    return name in EXAMPLES and not _campaigns_named(name)
 
 
 def from_environment() -> str | None:

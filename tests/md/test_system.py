@@ -158,3 +158,10 @@ def test_the_rate_of_a_first_order_cure_falls_in_a_line():
     time = np.linspace(0, 3, 300)
     cure, rate = relative_rate(time, 1 - np.exp(-time))
     assert rate == pytest.approx((1 - cure) / (1 - cure[0]), abs=0.01)
+
+
+def test_the_md_example_and_the_campaign_of_that_name_share_a_folder(cli):
+    cli("md", "run", "polyurethane", "--estimate")
+    assert cli("next", "polyurethane", "--json").json["experiments"][0]["weigh_g"]
+    assert "1 waiting" in cli("status", "polyurethane").text
+    assert "Estimated CPU time" in cli("md", "run", "polyurethane", "--estimate").out
