@@ -1,5 +1,7 @@
 """What goes wrong in an ordinary week: slips of the hand, and results that come late."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -82,7 +84,7 @@ def test_specimens_that_are_far_apart_or_dropped_are_named():
     lab = abc("[shear]", "{shear: max}")
     lab.next()
     assert "far apart" in lab.record(1, {"shear": [18.1, 17.3, 1.55]}).notes[0]
-    assert "(18.1, 17.3, 1.55)" in lab.record(1, {"shear": 15.5}, correct="slip").notes[0]
+    assert "18.1, 17.3, 1.55" in lab.record(1, {"shear": 15.5}, correct="slip").notes[0]
     assert lab.record(1, {"shear": [18.1, 17.3, 15.5]}, correct="all three").notes == []
 
 
@@ -129,3 +131,39 @@ def test_a_ledger_with_a_rating_that_is_no_level_is_not_merged(tmp_path):
     with pytest.raises(CampaignError, match="damaged"):
         lab.merge(other)
     assert lab.ledger_path.read_bytes() == before
+
+
+@pytest.mark.parametrize("mark", [",", "\t"])
+@pytest.mark.parametrize("cell", ["18.8; 19.5; 19.1", "18; 19", "18.8;19.5"])
+def test_specimens_in_a_cell_do_not_mislead_the_choice_of_separator(mark, cell):
+    lab = abc("{shear: {unit: MPa}, tg: {unit: °C}}", "{shear: max}")
+    lab.next(2)
+    lines = [["id", "shear (MPa)", "tg"], ["1", cell, "96"], ["2", cell, "101"]]
+    Path("t.txt").write_text("\n".join(map(mark.join, lines)), encoding="utf-8")
+    lab.import_table("t.txt")
+    results = lab.state().experiments[2].results
+    assert results["shear"].specimens == [float(each) for each in cell.split(";")]
+    assert results["tg"].mean == 101
+
+
+@pytest.mark.parametrize("cell", ["1.2; 1.3 Pa s", "18 ± 2; 3"])
+def test_specimens_in_a_cell_must_be_written_alike(cell):
+    lab = abc("{viscosity: {unit: mPa s}}", "{viscosity: min}")
+    with pytest.raises(CampaignError, match=r"row 2.*not written alike"):
+        lab.import_table(write_csv("t.csv", [*"abc", "viscosity"], [[1, 0, 0, cell]]))
+
+
+def test_an_import_names_specimens_that_are_far_apart():
+    table = write_csv("t.csv", [*"abc", "shear"], [[1, 0, 0, "188; 19.5; 19"]])
+    assert any(
+        "far apart" in note for note in abc("[shear]", "{shear: max}").import_table(table).notes
+    )
+
+
+def test_a_run_by_mass_asks_rather_than_guesses(cli):
+    example("epoxy_adhesive")
+    words = "add", "DGEBA=100", "IPDA=23", "DMP-30=1", "cure_c=80", "--by-mass"
+    assert "lacks its filler" in cli(*words, code=2).text
+    assert "outside the campaign's space" in cli(*words, "silica=0").text
+    example("amino_acids")
+    assert "masterbatch" in cli("add", "amino_acids", "gaba=5", "--by-mass", code=2).text

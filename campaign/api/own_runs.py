@@ -18,8 +18,19 @@ if TYPE_CHECKING:
 def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
     """A run's inputs, from its materials' masses on any one scale and its process variables."""
     space, names = settings.space, [*settings.space.materials, *settings.space.variables]
+    if any(material.masterbatch for material in space.materials.values()):
+        raise CampaignError(
+            "A mass could be that of a masterbatch, or of its curing agent.",
+            "Leave out --by-mass, and give the shares.",
+        )
     named = {known_name(str(n), names, "a material or a variable"): v for n, v in given.items()}
     masses = {name: number_in(named.pop(name), "") for name in space.materials if name in named}
+    for part in space.parts:
+        if not part.optional and part.span[0] > 0 and not masses.keys() & part.ingredients.keys():
+            name = next(iter(part.ingredients))
+            raise CampaignError(
+                f"The formulation lacks its {part.name}.", f"Add {name}=MASS, which may be 0."
+            )
     total = checked_recipe(space, masses).total_g
     batch = {name: mass * settings.bench.batch_g / total for name, mass in masses.items()}
     inputs = Recipe(space, batch).inputs(settings.bench)

@@ -79,6 +79,7 @@ class SheetColumn:
 
 
 def _number(table: Table, text: str) -> float | None:
+    text = text.partition(";")[0]  # the first of several specimens
     digits, rest = split_unit(found[2] if (found := LIMIT.fullmatch(text)) else text)
     if rest and not (is_unit(rest) or rest.startswith(("±", "+/-"))):
         return None  # a name such as 1,4-butanediol

@@ -16,7 +16,6 @@ from campaign.ledger.changes import check_takes_results, sheet_of_run, weighed_e
 from campaign.tables import cell_text
 
 FAR = 1.5  # half-widths of the 95 % interval, so about three standard deviations
-FAR_APART = 5  # as a ratio: a decimal point in the wrong place
 FAR_FROM_THE_SHEET = 0.1  # of a dose
 
 
@@ -153,18 +152,13 @@ class Recorder:
             and len(result.specimen_texts) < len(before.specimen_texts)
         ):
             self.notes.append(
-                f"This replaces all the specimens of {name} ({before.in_words()}). To keep some, "
-                "correct it again and give each one."
+                f"{name} had the specimens {before.in_words()}, and now has only "
+                f"{result.in_words()}. If others should stay, correct it again with all of them."
             )
-        self._flag_odd_specimen(name, before.pooled_with(result) if before and self.add else result)
+        whole = before.pooled_with(result) if before and self.add else result
+        if self.state.settings.outcomes[name].has_stray_specimen(whole):
+            self.notes.append(f"Check {name}: its specimens are far apart ({whole.in_words()}).")
         self._flag_surprise(name, result)
-
-    def _flag_odd_specimen(self, name: str, result: Observation) -> None:
-        values, is_temperature = result.specimens, self.state.settings.outcomes[name].is_temperature
-        if len(values) < 2 or result.sign or is_temperature:
-            return
-        if max(values) > FAR_APART * min(values) > 0:
-            self.notes.append(f"Check {name}: its specimens are far apart ({result.in_words()}).")
 
     def _flag_surprise(self, name: str, result: Observation) -> None:
         if not (predicted := self.run.predicted.get(name)) or "chances" in predicted:

@@ -164,6 +164,14 @@ class OutcomeColumns:
         if self.outcome.levels:  # a level may itself have a semicolon
             return [cells]
         split = [cell.split(";", MOST_SPECIMENS) if type(cell) is str else [cell] for cell in cells]
+        for row, pieces in enumerate(split):
+            texts = filter(str.strip, map(str, pieces))
+            if len(pieces) > 1 and len({split_unit(_signed(text)[1])[1] for text in texts}) > 1:
+                raise CampaignError(
+                    f"The specimens in '{str(cells[row])[:40]}' are not written alike.",
+                    "Give each as a number, all with the unit or all without.",
+                    f"{self.reading.table.place(row)}, column '{column.header}'",
+                )
         return list(map(list, zip_longest(*split, fillvalue=""))) or [cells]
 
     def _signed_values(self, column: Column, cells: list[Any]) -> list[tuple[Sign, Any] | None]:

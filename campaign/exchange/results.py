@@ -42,6 +42,7 @@ LABEL_HEADERS = [
     for kind in ("", "id", "name", "no", "number", "code", "#")
 ] + ["name"]
 KEPT_VALUES = "Rows that are marked as failed and have values count as measured, with a note."
+MOST_STRAY_NOTES = 10
 NOTE_HEADERS = ("note", "notes", "comment", "comments", "remarks")
 
 
@@ -266,6 +267,12 @@ def read_results(
             reading.notes.append(KEPT_VALUES)
         rows.append(row)
     # What an export has of our own runs is on record already, however odd.
+    reading.notes += [
+        f"Row {row.number}: check {name}, whose specimens are far apart ({result.in_words()})."
+        for row in rows
+        for name, result in row.results.items()
+        if settings.outcomes[name].has_stray_specimen(result)
+    ][:MOST_STRAY_NOTES]
     _check_ranges(space, [row for row in rows if not (is_export and row.id)], reading.notes)
     return ResultTable(
         file=path.name,

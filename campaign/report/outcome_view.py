@@ -30,8 +30,8 @@ class OutcomeView:
         self.unit, self.axis = summary.error_unit(name), Axis.of(summary, name)
         self.runs = [run for run in summary.runs if name in run.numbers]
         limits = {n: window for n, window in windows(summary.aims).items() if n != name}
-        self.missing = {run.id for run in self.runs if not run.meets(limits)}
-        """The IDs of the runs that are not known to meet the goal's other limits."""
+        self.breaking = {run.id for run in self.runs if run.breaks(limits)}
+        """The IDs of the runs that have a result outside the goal's other limits."""
         self.own_replay = next(iter(self.analysis.one_step_ahead.values()))
         self.error_heading = f"Mean error ({self.unit})" if self.unit else "Mean error"
 
@@ -73,7 +73,7 @@ class OutcomeView:
     def _best_runs(self) -> tuple[list[Run], str]:
         """Pick the runs that best meet the aim for this outcome, and say which they are."""
         name, aim = self.name, self.summary.aims.get(self.name)
-        ranked = sorted(self.runs, key=lambda r: (r.id in self.missing, rank_key(r, name, aim)))
+        ranked = sorted(self.runs, key=lambda r: (r.id in self.breaking, rank_key(r, name, aim)))
         if isinstance(aim, Window):
             return ranked[:BEST_RUNS], f"that best meet the aim for {name} ({aim})"
         if aim == "extremes" and len(ranked) > BEST_RUNS:
@@ -88,14 +88,12 @@ class OutcomeView:
             values = [run.numbers[self.name] for run in self.runs]
             yield Lines(progress_chart(values, is_log=axis.is_log))
         caption = f"Each result of {self.name}, marked by its phase."
-        yield axis.plot("progress", caption, plots.progress, self.runs, self.missing, height_in=3)
+        yield axis.plot("progress", caption, plots.progress, self.runs, self.breaking, height_in=3)
         if any(part.is_blend for part in space.parts):
             best, which = self._best_runs()
             caption = f"Composition of the runs {which}."
-            if self.missing:
-                caption += (
-                    " Those that meet the other limits come first; × marks one that does not."
-                )
+            if self.breaking:
+                caption += " Those that break another limit come last, marked ×."
             yield axis.plot(
                 "composition",
                 caption,
@@ -103,7 +101,7 @@ class OutcomeView:
                 best,
                 space,
                 self.unit,
-                self.missing,
+                self.breaking,
                 height_in=2.4,
             )
 

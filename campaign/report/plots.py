@@ -66,17 +66,17 @@ def _lines_at_goal(axes: Any, outcome: Axis) -> None:
 
 
 def progress(
-    figure: "Figure", outcome: Axis, runs: Sequence[Run], missing: Collection[int]
+    figure: "Figure", outcome: Axis, runs: Sequence[Run], breaking: Collection[int]
 ) -> None:
     """Draw each result in order, with steps for the highest and the lowest so far.
 
-    The runs whose IDs are in `missing` miss a limit. They are crossed out, and set no record.
+    The runs whose IDs are in `breaking` break a limit. They are crossed out, and set no record.
     """
     axes = figure.subplots()
     _lines_at_goal(axes, outcome)
     y = np.array([run.numbers[outcome.name] for run in runs])
     x = np.arange(1, len(y) + 1)
-    misses = np.array([run.id in missing for run in runs])
+    misses = np.array([run.id in breaking for run in runs])
     if not outcome.levels and not misses.all():
         counted = np.where(misses, np.nan, y)
         axes.step(
@@ -87,7 +87,7 @@ def progress(
         )
     _points_by_phase(axes, runs, x, y)
     if misses.any():
-        axes.plot(x[misses], y[misses], "kx", ms=7, mew=0.6, label="limits not met")
+        axes.plot(x[misses], y[misses], "kx", ms=7, mew=0.6, label="breaks a limit")
     _arrows_at_limits(axes, runs, outcome.name, x, y)
     axes.set_xlabel(IN_ORDER)
     outcome.apply(axes, "y")
@@ -230,16 +230,16 @@ def composition(
     runs: Sequence[Run],
     space: SearchSpace,
     unit: str,
-    missing: Collection[int],
+    breaking: Collection[int],
 ) -> None:
     """Draw each run as a stacked bar, labelled with its result in `unit`.
 
     The bars are shares if only the base varies, and otherwise per cent of the batch's mass. Runs
-    whose IDs are in `missing` are marked with a cross.
+    whose IDs are in `breaking` are marked with a cross.
     """
     axes = figure.subplots()
     labels = [
-        f"{'× ' if run.id in missing else ''}ID {run.id}: "
+        f"{'× ' if run.id in breaking else ''}ID {run.id}: "
         f"{with_unit(run.values[outcome.name], unit)}"
         for run in runs
     ]

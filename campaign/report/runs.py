@@ -70,6 +70,10 @@ class Run:
         spans = self.spans | ({} if self.cost is None else {"cost": (self.cost, self.cost)})
         return all(n in spans and window.contains(*spans[n]) for n, window in limits.items())
 
+    def breaks(self, limits: Mapping[str, Window]) -> bool:
+        """Whether it has a result that does not meet these limits. A missing one breaks none."""
+        return not self.meets({n: each for n, each in limits.items() if self.value(n) is not None})
+
 
 def with_its_results(run: Experiment) -> str:
     """Return a clause that names the outcomes which a discarded run had; '' if it had none."""

@@ -27,21 +27,32 @@ def read_sheets(path: Path, *, hidden: bool = False) -> list[Sheet]:
     return [sheet for sheet in read_workbook(path) if hidden or not sheet.is_hidden]
 
 
+def _digits(cell: str) -> int:
+    """The length of the number in a cell, or of its specimens as in '18.8; 19.5'; else 0."""
+    numbers = [each.strip() for each in cell.split(";")]
+    return sum(map(len, numbers)) if all(map(looks_numeric, numbers)) else 0
+
+
 def _separator(lines: list[str]) -> str:
-    """The separator that splits the most lines and leaves the most digits in clean numbers."""
+    """The separator that splits the most lines and leaves the most digits in clean numbers.
+
+    One that gives every line the same number of cells comes before any that does not.
+    """
     filled = [line for line in lines if line and not line.isspace()]
     sample = [line[:2000] for line in filled[:: len(filled) // 150 + 1]]
 
     def score(rows: list[list[str]]) -> tuple[int, int]:
         split = [row for row in rows if len(row) > 1]
-        return sum(len(c.strip()) for row in split for c in row if looks_numeric(c)), len(split)
+        return sum(_digits(cell) for row in split for cell in row), len(split)
 
-    scores = {
-        mark: score([next(csv.reader([line], delimiter=mark)) for line in sample])
-        for mark in SEPARATORS
+    tables = {
+        mark: [next(csv.reader([line], delimiter=mark)) for line in sample] for mark in SEPARATORS
     }
+    scores = {mark: score(rows) for mark, rows in tables.items()}
     most_lines = max(count for _, count in scores.values())
-    best = max((m for m in SEPARATORS if 2 * scores[m][1] >= most_lines), key=scores.__getitem__)
+    likely = [mark for mark in SEPARATORS if 2 * scores[mark][1] >= most_lines]
+    even = [mark for mark in likely if len(set(map(len, tables[mark]))) == 1]
+    best = max(even or likely, key=scores.__getitem__)
     digits = score([line.split() for line in sample])[0]
     mostly_numbers = 3 * digits > sum(len("".join(line.split())) for line in sample)
     return " " if mostly_numbers and digits > 1.1 * scores[best][0] else best

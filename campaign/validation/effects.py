@@ -9,7 +9,7 @@ import numpy as np
 
 from campaign.models.base import Z95
 from campaign.models.classic import Standardised
-from campaign.spaces.axes import Labels
+from campaign.spaces.axes import Labels, Numbers
 from campaign.spaces.blend import Blend
 from campaign.spaces.doses import Dose
 from campaign.spaces.space import UNKNOWN, Space
@@ -100,14 +100,14 @@ def _more_of_each_share(space: Space, blend: Blend, rows: np.ndarray) -> Iterato
 
 
 def _along(
-    gp: "GaussianProcess", rows: np.ndarray, column: int, low: float, high: float
+    gp: "GaussianProcess", rows: np.ndarray, column: int, low: float, high: float, axis: Numbers
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """One input from its least to its most: the change in words, and the rows before and after.
 
     If the outcome has a peak or a valley between, the two sides are given apart. End against end,
     they would cancel, and an index would seem to do nothing.
     """
-    values = np.linspace(low, high, CURVE_POINTS)
+    values = np.r_[low, axis.snap(np.linspace(low, high, CURVE_POINTS)[1:-1]), high]
     means = np.array([gp.latent(gp.space.with_value(rows, column, each)).mean() for each in values])
     beyond_the_ends = np.maximum(means - means[[0, -1]].max(), means[[0, -1]].min() - means)
     stops = [low, high]
@@ -134,7 +134,9 @@ def _across_an_amount(gp: "GaussianProcess", dose: Dose, rows: np.ndarray) -> It
         elif part.optional:
             low = 0.0
         if high > low:
-            for change, before, after in _along(gp, having, dose.column, low, high):
+            for change, before, after in _along(
+                gp, having, dose.column, low, high, Numbers(variable)
+            ):
                 yield part.amount_name, change + whose, before, after
 
 
@@ -153,7 +155,7 @@ def _contrasts(gp: "GaussianProcess", rows: np.ndarray) -> Iterator[Contrast]:
             for level, having in zip(axis.levels, at, strict=True):
                 yield name, axis.to_value(level), np.vstack(at[:20]), having
         elif axis.high > axis.low:
-            for change, before, after in _along(gp, rows, column, axis.low, axis.high):
+            for change, before, after in _along(gp, rows, column, axis.low, axis.high, axis):
                 yield name, change, before, after
 
 

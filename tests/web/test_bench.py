@@ -303,8 +303,8 @@ def test_a_correction_changes_only_the_specimens_that_are_typed(ana, adhesive):
     adhesive.record(1, {"shear": [18.1, 17.3, 1.55]})
     assert corrected(result2="15.5") == [18.1, 17.3, 15.5]
     assert corrected(result0="-") == [17.3, 15.5]
-    assert corrected(result0="1; 2; 3; 4") == [1, 2, 3, 4]
-    assert corrected(result1="2.5") == [1, 2.5, 3, 4]
+    assert corrected(result2="16; 17; 18") == [17.3, 15.5, 16, 17, 18]
+    assert corrected(result4="19") == [17.3, 15.5, 16, 17, 19]
 
 
 def test_the_bench_lists_what_is_still_to_measure(ana, adhesive):

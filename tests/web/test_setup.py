@@ -241,3 +241,14 @@ def test_a_campaign_from_an_old_spreadsheet(ana, kind):
     state = (lab := Campaign.open("old")).state()
     assert formulation in state.settings.space.describe(state.inputs(state.experiments[1]))
     assert lab.status().best_outside == {}
+
+
+def test_a_range_may_be_typed_with_a_hyphen(ana):
+    lab = example("epoxy_adhesive")
+    typed = row("variables.0", range="60-120 step 20") | row(
+        "variables.1", name="m", range="D-230; 2-1a"
+    )
+    ana.send(SETUP + "process", "setup", typed)
+    variables = lab.state().settings.space.variables
+    assert (variables["cure_c"].span, variables["cure_c"].step) == ((60, 120), 20)
+    assert variables["m"].values == ("D-230", "2-1a")

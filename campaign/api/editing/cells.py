@@ -18,7 +18,11 @@ Cells = dict[str, str]
 """The text of one row's cells, by column name."""
 TICKED = "on"
 FALSE = ("false", "no", "off", "0", "n", "f")
-RANGE = re.compile(r"(?i)(.+?)\s*(?:\sto\s|\.\.|–)\s*(.+?)(?:,?\s+(?:step|in steps of)\s+(.+))?")
+HYPHEN_BETWEEN_NUMBERS = r"(?<=\d)\s?-(?=\s?[\d.,]+%?(?:\s|$))"
+RANGE = re.compile(
+    rf"(?i)(.+?)\s*(?:\sto\s|\.\.|–|{HYPHEN_BETWEEN_NUMBERS})\s*(.+?)"
+    r"(?:,?\s+(?:step|in steps of)\s+(.+))?"
+)
 
 
 @dataclass(frozen=True)

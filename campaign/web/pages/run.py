@@ -86,16 +86,16 @@ def _boxes(run: Experiment, name: str) -> list[tuple[str, str]]:
 
     In a correction, an empty box keeps the specimen on record in its place, and a dash drops it.
     """
-    fields = [f"result{i}.{name}" for i in range(SPECIMENS)]
-    kind, texts, kept = typed(f"kind.{name}"), list(map(typed, fields)), specimens_of(run, name)
+    kept = specimens_of(run, name)
+    fields = [f"result{i}.{name}" for i in range(max(SPECIMENS, len(kept)))]
+    kind, texts = typed(f"kind.{name}"), list(map(typed, fields))
     is_correction = typed("correct") and typed("mode") != "add"
-    is_replaced = UNMEASURABLE in (kind, *texts) or any(";" in text for text in texts)
-    if not (any(texts) and is_correction) or is_replaced:
+    if not (any(texts) and is_correction) or UNMEASURABLE in (kind, *texts):
         kept = []
     found = []
     for field, text, on_record in zip_longest(fields, texts, kept, fillvalue=""):
         if not text and on_record:
-            found.append((field or fields[-1], on_record))
+            found.append((field, on_record))
         for each in filter(None, map(str.strip, text.split(";"))):
             needs_sign = kind in ("<", ">") and not each.startswith(("<", ">"))
             if not (each == DROP and on_record):
