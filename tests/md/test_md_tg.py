@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from campaign.plugin.tables import write_table
+from campaign_md.analysis.scan import Record, split_legs
 from tests.md.simulated import density, save, thermo
 
 T = np.arange(700.0, 99, -20)
@@ -195,3 +196,12 @@ def test_the_fit_needs_no_extra():
         "assert 'torch' not in sys.modules"
     )
     assert b"400" in subprocess.check_output([sys.executable, "-c", code])
+
+
+def test_a_dip_in_the_temperature_does_not_split_a_leg_whose_direction_is_stated():
+    kelvin = np.linspace(150, 650, 100)
+    kelvin[70] -= 80
+    record = Record("box", kelvin, 1.2 - 3e-4 * kelvin, direction="heating")
+    assert [len(leg.temperature_k) for leg in split_legs(record)] == [100]
+    twice = Record("box", np.tile(kelvin, 2), np.tile(record.density, 2), direction="heating")
+    assert len(split_legs(twice)) == 2

@@ -57,7 +57,9 @@ def split_legs(record: Record) -> list[Scan]:
             return []
         legs = [("unordered", np.argsort(temperature_k))]
     else:
-        legs = list(_monotonic_stretches(temperature_k, noise_k))
+        # Where the file states the direction, only a return for a whole further leg is a turn.
+        least_turn_k = LEAST_SPAN_K if record.direction else _LEAST_TURN_K
+        legs = list(_monotonic_stretches(temperature_k, noise_k, least_turn_k))
     scans = [
         Scan(
             record.direction or direction,
@@ -83,14 +85,14 @@ def _evenly_spread(temperature_k: Floats) -> bool:
 
 
 def _monotonic_stretches(
-    temperature_k: Floats, noise_k: float
+    temperature_k: Floats, noise_k: float, least_turn_k: float
 ) -> Iterator[tuple[Direction, slice]]:
     """The direction and the rows of each stretch between two turns of the temperature."""
     # A median keeps the jump from the end of one scan to the start of the next.
     width = 1 + 2 * (len(temperature_k) // 600)
     smooth_k = median_filter(temperature_k, width, mode="nearest")
     noise_k *= min(1.0, 1.25 / np.sqrt(width))
-    for start, end in pairwise(_turning_points(smooth_k, max(_LEAST_TURN_K, 8 * noise_k))):
+    for start, end in pairwise(_turning_points(smooth_k, max(least_turn_k, 8 * noise_k))):
         stretch_k = smooth_k[start : end + 1]
         middle = int(np.argmin(np.abs(stretch_k - (stretch_k[0] + stretch_k[-1]) / 2)))
         # A hold at either end is equilibration. A few rows there are just the ramp's own noise.
