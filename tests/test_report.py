@@ -154,6 +154,31 @@ def test_the_chance_of_a_gain_is_high_with_room_and_low_on_a_plateau(cli):
     assert "plateau" in cli("report", "lab").text
 
 
+def test_meeting_the_limits_is_no_reason_to_stop_while_a_cheaper_blend_would(cli):
+    priced = MINIMAL.replace("[a, b, c]", "{a: {price: 10}, b: {price: 2}, c: {price: 1}}")
+    lab = write(priced.replace("{tg: max}", "{cost: min, tg: {min: 115}}"))
+    rng = np.random.default_rng(0)
+
+    def make(a, c):
+        blend = {"a": a, "b": 1 - a - c, "c": c}
+        lab.add(blend, {"tg": abc_tg(blend) + rng.normal(0, 0.3)})
+
+    make(0.9, 0)
+    assert cli("report", "--json").json["verdict"][-1] == "Go on: it is too early to stop."
+    # None of these that costs under 6 has a Tg of 115, but a = 0.25 and c = 0 has, and costs 4.
+    for _ in range(2):
+        for a, c in [(0, 1), (1, 0), (0, 0), (0.5, 0), (0.1, 0.1), (0.6, 0.4), (0.3, 0.5)]:
+            make(a, c)
+    report = cli("report", "--json").json
+    assert report["outlook"]["cost"][0]["chance"] > 0.9
+    assert re.search(r"lower cost by at least 0\.2\d? per kg .* Go on\.$", report["verdict"][-1])
+    for a in (0.26, 0.24, 0.22):
+        make(a, 0)
+    report = cli("report", "--json").json
+    assert report["outlook"]["cost"][0]["chance"] < 0.1
+    assert "plateau" in report["verdict"][-1]
+
+
 def test_no_gain_is_promised_below_zero_unless_the_outcome_can_go_there():
     def chance(name, outcome):
         lab = write(

@@ -138,6 +138,28 @@ def test_the_cheapest_with_a_limit_on_tg():
     assert best.value < 4.3
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_the_search_for_the_cheapest_ends_once_no_useful_saving_is_left(cli, seed):
+    plan = "phases: [{strategy: random, runs: 5}, {strategy: optimize, runs: 30, until: no_gain}]"
+    goal = "{cost: min, tg: {min: 115}}"
+    lab = write(f"{PRICED.replace('{tg: max}', goal)}seed: {seed}\n{plan}")
+    rng = np.random.default_rng(seed)
+    while waiting := lab.next():
+        lab.record(waiting[0].id, {"tg": abc_tg(waiting[0].inputs) + rng.normal()})
+    assert 10 <= len(lab.table()) < 25
+    assert "no useful gain" in cli("log").text
+    assert lab.status().best["cost"].value == pytest.approx(4, abs=0.3)
+
+
+def test_with_no_limit_the_search_for_the_cheapest_ends_at_the_cheapest_material():
+    plan = "phases: [{strategy: optimize, runs: 12, until: no_gain}]"
+    lab = write(PRICED.replace("{tg: max}", "{cost: min}") + plan)
+    while waiting := lab.next():
+        lab.record(waiting[0].id, {"tg": abc_tg(waiting[0].inputs)})
+    assert len(lab.table()) < 12
+    assert lab.status().best["cost"].value == pytest.approx(1, abs=0.01)
+
+
 def test_two_goals_spread_along_the_front_though_runs_lack_outcomes():
     lab = write(MINIMAL.replace("[tg]", "[tg, loss]").replace("{tg: max}", "{tg: max, loss: min}"))
     for _ in range(16):

@@ -1,6 +1,7 @@
 """Fitting and testing the models, to work out all that a report says."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,7 @@ from campaign.spaces.sampler import Sampler
 from campaign.strategies.recommend import Recommender
 from campaign.terminal import progress
 from campaign.validation import blind, crossval, effects, findings, maps
-from campaign.validation.outlook import outlook
+from campaign.validation.outlook import is_about_cost, outlooks
 from campaign.validation.replay import (
     COARSE_PACE,
     FINE_PACE,
@@ -194,8 +195,7 @@ def _interpret(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
     if len(space.blends) == 1 and not gp.is_rating:
         analysis.synergy = findings.synergies(space.blends[0], own, gp)
     if analysis.trust and analysis.direction and np.ptp(results.y):
-        ways = ("max", "min") if analysis.direction == "extremes" else (analysis.direction,)
-        analysis.outlook = [outlook(fitted, outcome, way, summary.aims) for way in ways]
+        analysis.outlook = outlooks(fitted, outcome, summary.aims)
     best = summary.trusted.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
     centre = space.unobserved(space.within_bounds(centre[None]))[0]
@@ -278,4 +278,6 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
                     state, fitted, outcome, depth.all_models
                 )
             advance(1)
+    if is_about_cost(goal) and runs and all(analyses[name].trust for name in windows(goal)):
+        return replace(summary, cost_outlook=outlooks(fitted, "cost", goal))
     return summary

@@ -146,6 +146,8 @@ class Summary:
     is_full: bool
     trusted: Status
     """As `status`, without the results that the model doubts."""
+    cost_outlook: list[Outlook] = field(default_factory=list)
+    """The chance of a saving, if the goal pushes only the cost and its limits have been tested."""
 
     @property
     def leading(self) -> list[str]:
@@ -163,8 +165,9 @@ class Summary:
         return self.is_full or name in self.leading or len(self.outcomes) <= 2
 
     def error_unit(self, name: str) -> str:
-        """Return the unit of a difference in this outcome, which is 'level' for a rating."""
-        return "level" if self.declared[name].levels else self.status.units[name]
+        """Return the unit of a difference in an outcome or the cost: 'level' for a rating."""
+        is_rating = name in self.declared and self.declared[name].levels
+        return "level" if is_rating else self.status.units[name]
 
 
 def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
@@ -175,6 +178,8 @@ def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
         }
         for each in fields(Analysis)
     }
+    if summary.cost_outlook:
+        by_analysis["outlook"]["cost"] = summary.cost_outlook
     rest = {
         "runs": summary.runs,
         "pareto_front": summary.pareto_front,

@@ -106,14 +106,16 @@ def _go_on_or_stop(summary: Summary) -> str:
                 "to. Widen the space, or ease the limits."
             )
         return "Go on: no run that is allowed meets the limits yet."
-    judged = {name: analysis for name, analysis in summary.outcomes.items() if analysis.outlook}
-    if not judged:
-        if limits and directions(summary.aims).keys() <= {"cost"}:
-            return "The limits are met: confirm the recommendation, and stop."
+    if limits and not directions(summary.aims):
+        return "The limits are met: confirm the recommendation, and stop."
+    outlooks = [(name, each) for name, found in summary.outcomes.items() for each in found.outlook]
+    # The cost is exact, so the chance of a saving rests on the models of the limits.
+    modelled = limits if summary.cost_outlook else [name for name, _ in outlooks]
+    outlooks += [("cost", each) for each in summary.cost_outlook]
+    if not outlooks:
         return "Go on: it is too early to stop."
-    outlooks = [(name, each) for name, analysis in judged.items() for each in analysis.outlook]
     likeliest = max(each.chance for _, each in outlooks)
-    if not all(analysis.beats_mean for analysis in judged.values()):
+    if not all(summary.outcomes[name].beats_mean for name in modelled):
         decision = "Go on: that comes from a model that has yet to prove itself."
     elif likeliest < UNLIKELY:
         decision = (

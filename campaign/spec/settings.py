@@ -142,8 +142,8 @@ class Settings:
                         *keys,
                         "until",
                     )
-            if until.no_gain and not directions(goal).keys() - {"cost"}:
-                raise invalid("no_gain needs an outcome to raise or lower.", *keys, "until")
+            if until.no_gain and not directions(goal):
+                raise invalid("no_gain needs a goal of max, min or extremes.", *keys, "until")
 
     @cached_property
     def plain(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from campaign.document import number
 from campaign.domain import Window, directions, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
-from campaign.validation.outlook import outlook
+from campaign.validation.outlook import is_about_cost, outlooks
 from campaign.validation.replay import FIRST_FIT_RESULTS, WINDOW, replay
 
 UNLIKELY = 0.1
@@ -60,14 +60,13 @@ def _accurate(fitted: FittedCampaign, wanted: dict[str, float]) -> str | None:
 
 
 def _exhausted(fitted: FittedCampaign, phase: Phase) -> str | None:
-    chances = []
-    for name, way in directions(phase.goal).items():
-        if name == "cost":
-            continue
-        if len(fitted.results[name]) < FEWEST_TO_STOP:
-            return None
-        for direction in ("max", "min") if way == "extremes" else (way,):
-            chances.append(outlook(fitted, name, direction, phase.goal).chance)
-    if max(chances) >= UNLIKELY:
+    goal = phase.goal
+    # Beside other aims, the cheapest formulation is seldom one that is wanted.
+    judged = ["cost"] if is_about_cost(goal) else [n for n in directions(goal) if n != "cost"]
+    modelled = windows(goal) if is_about_cost(goal) else judged
+    if any(len(fitted.results[name]) < FEWEST_TO_STOP for name in modelled):
         return None
-    return f"no useful gain is expected (a {max(chances):.0%} chance in ten more runs)"
+    chance = max(each.chance for name in judged for each in outlooks(fitted, name, goal))
+    if chance >= UNLIKELY:
+        return None
+    return f"no useful gain is expected (a {chance:.0%} chance in ten more runs)"
