@@ -1,5 +1,7 @@
 """The amino-acid paper's comparison of models, with its own settings."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.compose import TransformedTargetRegressor
@@ -8,6 +10,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Lasso, LinearRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -56,3 +59,24 @@ def test_the_command_shows_them_beside_ours_even_with_a_repeated_run(cli):
         data["cross_validation"]["tg"]
     )
     assert all(np.isfinite(each["mae"]) for each in data["one_step_ahead"]["tg"].values())
+
+
+def test_lasso_is_drawn_in_the_papers_tests(cli):
+    plan = (
+        "[{strategy: random, runs: 7}, {strategy: explore, runs: 1}, {strategy: random, runs: 3}]"
+    )
+    lab = write(f"{SEVEN}phases: {plan}")
+    while waiting := lab.next():
+        lab.record(waiting[0].id, {"tg": true_tg(waiting[0].inputs)})
+    words = "report", "--as-published", "--repeats", 1, "--folds", 11, "--workers", 1
+    data = cli(*words, "--figures", "plots", "--json").json
+    x, y = lab.table()[ACIDS].to_numpy(), lab.table()["tg"].to_numpy()
+    pipeline = make_pipeline(StandardScaler(), IN_THE_PAPER["lasso"])
+    model = TransformedTargetRegressor(pipeline, transformer=StandardScaler())
+    (test,) = data["cross_validation"]["tg"]["lasso"]
+    left_out = cross_val_predict(model, x, y, cv=LeaveOneOut())
+    assert test["first"]["predicted"] == pytest.approx(left_out, abs=0.02)
+    closing = data["closing_check"]["tg"]["lasso"]
+    assert closing["measured"] == pytest.approx(y[8:])
+    assert closing["predicted"] == pytest.approx(model.fit(x[:8], y[:8]).predict(x[8:]), abs=0.02)
+    assert len(list(Path("plots").glob("*lasso*tests*"))) == 1

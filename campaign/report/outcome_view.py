@@ -10,6 +10,7 @@ from campaign.report import map_plots, plots
 from campaign.report.axis import Axis
 from campaign.report.chart import progress_chart
 from campaign.report.effects_view import brief_effects, effect_blocks
+from campaign.report.published_plot import lasso_panels
 from campaign.report.runs import Run, rank_key
 from campaign.report.summary import Summary
 from campaign.report.verdict import MOST_IN_SENTENCES, confidence
@@ -145,7 +146,7 @@ class OutcomeView:
                     model,
                     str(test.folds),
                     rough(test.mae, 3),
-                    rough(test.mae_sd),
+                    rough(test.mae_sd) if test.repeats > 1 else "-",
                     rough(test.train_mae, 3) if test.train_mae > 1e-5 * test.mae else "0",
                     number(test.r2, 2),
                 ]
@@ -155,18 +156,24 @@ class OutcomeView:
             yield Grid(
                 ["Model", "Folds", "Test error", "Spread", "Training error", "R²"],
                 rows,
-                f"Cross-validation, {own_tests[0].repeats} repeats. A training error far below "
-                "the test error is overfitting.",
+                f"Cross-validation, {counted(own_tests[0].repeats, 'repeat')}. A training error "
+                "far below the test error is overfitting.",
             )
             if len(own_tests) > 1:
                 caption = "Test error by number of folds."
                 yield axis.plot("folds", caption, plots.error_by_folds, analysis)
         if self.own_replay.n and self.summary.is_full:
-            caption = "The models compared. The dotted line is guessing the mean."
+            caption = (
+                "The models compared. Whiskers are one standard deviation over the repeats, and "
+                "the dotted line is guessing the mean."
+            )
             height_in = 1.2 + 0.35 * len(analysis.one_step_ahead)
             yield axis.plot(
                 "models", caption, plots.model_comparison, analysis, height_in=height_in
             )
+        if self.own_replay.n and self.summary.is_as_published:
+            caption = "LASSO's predictions, in the tests of the amino-acid paper."
+            yield axis.plot("lasso tests", caption, lasso_panels, analysis, height_in=5.6)
 
     def _blind_record(self) -> Iterator[Block]:
         if records := self.analysis.blind_record:

@@ -193,14 +193,27 @@ def model_comparison(figure: "Figure", outcome: Axis, analysis: Analysis) -> Non
     ahead = {model: steps.mae or 0.0 for model, steps in analysis.one_step_ahead.items()}
     models = sorted(ahead, key=ahead.__getitem__)
     series = {"one step ahead": [ahead[model] for model in models]}
+    spreads = {}
     if analysis.cross_validation:
         tests = [analysis.cross_validation[model][-1] for model in models]
-        series[f"{tests[0].folds}-fold test"] = [test.mae for test in tests]
+        tested = f"{tests[0].folds}-fold test"
+        series[tested] = [test.mae for test in tests]
         series["training"] = [test.train_mae for test in tests]
+        spreads[tested] = [test.mae_sd for test in tests]
+        spreads["training"] = [test.train_mae_sd for test in tests]
     height = 0.8 / len(series)
     for i, (label, values) in enumerate(series.items()):
         places = np.arange(len(models)) + (i - (len(series) - 1) / 2) * height
-        axes.barh(places, values, height, label=label, color=(*COLOURS[:2], "#bbbbbb")[i])
+        colour, whiskers = (*COLOURS[:2], "#bbbbbb")[i], {"elinewidth": 0.8}
+        axes.barh(
+            places,
+            values,
+            height,
+            xerr=spreads.get(label),
+            error_kw=whiskers,
+            label=label,
+            color=colour,
+        )
     axes.axvline(ahead[BASELINE], color="k", ls=":", lw=0.8)
     axes.set_yticks(range(len(models)), [model.replace("_", " ") for model in models])
     axes.invert_yaxis()

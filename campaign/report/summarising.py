@@ -264,6 +264,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         recommendation=Recommender(fitted, goal).recommendations(1)[0] if can_advise else None,
         declared=dict(state.settings.outcomes),
         is_full=depth.full,
+        is_as_published=depth.as_published,
     )
     _validate(fitted, summary, depth)
     with progress("Reading the models", len(analyses)) as advance:

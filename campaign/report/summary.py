@@ -15,7 +15,7 @@ from campaign.terminal import to_plain
 from campaign.validation import blind, crossval, effects, findings, maps
 from campaign.validation.outlook import Outlook
 from campaign.validation.replay import Replay
-from campaign.validation.scores import Score
+from campaign.validation.scores import HeldOut
 
 FEWEST_TO_JUDGE = 5  # one-step-ahead predictions
 
@@ -107,7 +107,7 @@ class Analysis:
     cross_validation: dict[str, list[crossval.CrossValidation]] = field(default_factory=dict)
     trust: Trust | None = None
     blind_record: list[blind.BlindRecord] = field(default_factory=list)
-    closing_check: dict[str, Score] = field(default_factory=dict)
+    closing_check: dict[str, HeldOut] = field(default_factory=dict)
     outlook: list[Outlook] = field(default_factory=list)
     lasso: effects.Lasso | None = None
     effect_sizes: list[effects.Effect] = field(default_factory=list)
@@ -144,6 +144,7 @@ class Summary:
     recommendation: Recommendation | None
     declared: dict[str, Outcome]
     is_full: bool
+    is_as_published: bool
     trusted: Status
     """As `status`, without the results that the model doubts."""
     cost_outlook: list[Outlook] = field(default_factory=list)

@@ -13,7 +13,7 @@ from campaign.ledger import State
 from campaign.models import BASELINE, Results
 from campaign.spec.plan import resolve_aim
 from campaign.validation.replay import FIRST_FIT_RESULTS
-from campaign.validation.scores import Score, coverage, nearest_possible, score
+from campaign.validation.scores import HeldOut, coverage, nearest_possible, score
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def blind_record(state: State, outcome: str) -> list[BlindRecord]:
 
 def closing_check(
     state: State, fitted: FittedCampaign, outcome: str, compared: Sequence[str]
-) -> dict[str, Score]:
+) -> dict[str, HeldOut]:
     """Score each model on a closing random phase, as the amino-acid paper does.
 
     The models are the outcome's own, those `compared`, and the baseline. They are fitted only to
@@ -95,4 +95,7 @@ def closing_check(
     frozen = {name: models.fit(name, fitted.space, results[before]) for name in names}
     test = results[is_test]
     means = {name: model.predict(test.rows).mean for name, model in frozen.items()}
-    return {n: score(nearest_possible(test.y, test.signs, mean), mean) for n, mean in means.items()}
+    return {
+        name: HeldOut.of(nearest_possible(test.y, test.signs, mean), mean)
+        for name, mean in means.items()
+    }

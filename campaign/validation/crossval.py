@@ -7,7 +7,7 @@ import numpy as np
 from campaign import models
 from campaign.models import Results
 from campaign.spaces.sampler import Sampler
-from campaign.validation.scores import nearest_possible, score
+from campaign.validation.scores import HeldOut, nearest_possible, score
 
 FEWEST_TO_SPLIT = 6
 
@@ -27,6 +27,9 @@ class CrossValidation:
     """The standard deviation of `mae` over the repeats."""
     r2: float | None
     train_mae: float
+    train_mae_sd: float
+    first: HeldOut
+    """The held-out predictions of the first repeat. A mean over repeats would flatter them."""
 
 
 def _folds(results: Results, folds: int, repeat: int) -> list[np.ndarray]:
@@ -70,4 +73,6 @@ def cross_validate(
         float(errors.std()),
         pooled.r2,
         float(np.mean(training)),
+        float(np.reshape(training, (repeats, -1)).mean(axis=1).std()),
+        HeldOut.of(nearest[0, own], predicted[0, own]),
     )

@@ -16,6 +16,19 @@ class Score:
     """It is also None where the measured values do not vary."""
 
 
+@dataclass(frozen=True)
+class HeldOut(Score):
+    """A score with the (results,) values behind it: the `measured` ones by `nearest_possible`."""
+
+    measured: np.ndarray
+    predicted: np.ndarray
+
+    @classmethod
+    def of(cls, measured: np.ndarray, predicted: np.ndarray) -> "HeldOut":
+        """Score predictions of results that the model was not fitted to, and keep both."""
+        return cls(**vars(score(measured, predicted)), measured=measured, predicted=predicted)
+
+
 def nearest_possible(said: np.ndarray, signs: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """The values to score predictions against.
 

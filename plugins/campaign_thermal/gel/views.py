@@ -57,8 +57,12 @@ def document(results: Sequence[Result], warnings: Sequence[str]) -> Document:
         blocks.append(Grid(["Conversion at gel", *CRITERIA.values()], rows))
     blocks += [_details(gel, alpha) for gel, alpha in results if len(gel.traces) > 1]
     blocks += map(Note, warnings)
-    shown = [gel for gel, _ in results if len(gel.traces[0].time_s)][:_MOST_PLOTS]
-    blocks += [Plot("gel", _title(gel), partial(_draw, gel), (6.8, 2.8)) for gel in shown]
+    for gel, alpha in [each for each in results if len(each[0].traces[0].time_s)][:_MOST_PLOTS]:
+        blocks.append(Plot("gel", _title(gel), partial(_draw, gel), (6.8, 2.8)))
+        if alpha:
+            caption = f"{_title(gel)}: the gel points on the model's curve of conversion."
+            draw = partial(_draw_conversion, gel, alpha)
+            blocks.append(Plot("conversion-at-gel", caption, draw, (6.8, 2.6)))
     return Document("Gel point", [Section("Gel times", blocks)])
 
 
@@ -122,3 +126,15 @@ def _draw(gel: Gel, figure: Figure) -> None:
     viscosity.set_ylabel("log viscosity, Pa s" if gel.traces[0].frequency_hz else "log viscosity")
     if gel.traces[0].frequency_hz:
         figure.legend(loc="outside lower center", ncols=6)
+
+
+def _draw_conversion(gel: Gel, conversion: GelConversion, figure: Figure) -> None:
+    axes = figure.subplots()
+    axes.plot(conversion.time_s, conversion.alpha, color="black", lw=1)
+    for (name, alpha), marker in zip(conversion.by_criterion.items(), "osD", strict=True):
+        if (moment_s := gel.times_s[name]) is not None and alpha is not None:
+            label = f"{CRITERIA[name]}: {moment_s:.0f} s, α = {alpha:.3f}"
+            axes.plot(moment_s, alpha, marker, mfc="none", ms=7, label=label)
+    axes.set(xlabel="Time, s", ylabel="Conversion α", ylim=(0, 1))
+    if conversion.best is not None:
+        axes.legend()

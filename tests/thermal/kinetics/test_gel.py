@@ -100,7 +100,9 @@ def test_conversion_at_gel_allows_for_the_delay(gel, rng, model_file, tmp_path):
     result = gel([table], "--model", model_file(), "--delay", 60, "--html", "gel.html")
     assert result["gel_alpha"] == pytest.approx(0.53, abs=0.005)
     assert result["gel_alpha_window"][0] <= result["gel_alpha"] <= result["gel_alpha_window"][1]
-    assert "<img" in (tmp_path / "gel.html").read_text(encoding="utf-8")
+    page = (tmp_path / "gel.html").read_text(encoding="utf-8")
+    assert page.count("<img") == 2
+    assert "curve of conversion" in page
 
 
 def test_what_the_file_lacks_is_asked_for(cli, rng, model_file, tmp_path):
