@@ -17,6 +17,7 @@ class Unit(NamedTuple):
     offset: float = 0.0
 
 
+ZERO_C_K = 273.15
 _PSI_PA = 6894.757293168
 _SCALES: dict[str, dict[str, float]] = {
     "temperature": {"c degc degreesc oc cel celsius": 1},
@@ -26,6 +27,7 @@ _SCALES: dict[str, dict[str, float]] = {
         "min mins minute minutes": 60,
         "h hr hrs hour hours": 3600,
         "d day days": 86400,
+        "week weeks": 604800,
     },
     "mass": {"g gram grams": 1, "ug": 1e-6, "mg": 1e-3, "kg": 1e3, "lb lbs": 453.59237},
     "share": {"share shares fraction": 1, "% pct percent": 0.01},
@@ -73,7 +75,7 @@ UNITS = {
     for spellings, scale in scales.items()
     for spelling in spellings.split()
 }
-UNITS |= dict.fromkeys(("k", "kelvin"), Unit("temperature", 1.0, -273.15))
+UNITS |= dict.fromkeys(("k", "kelvin"), Unit("temperature", 1.0, -ZERO_C_K))
 UNITS |= dict.fromkeys(("f", "degf"), Unit("temperature", 5 / 9, -160 / 9))
 
 

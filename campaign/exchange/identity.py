@@ -1,4 +1,4 @@
-"""Which run a row is by its stated ID or label. docs/old-data.md gives the rules."""
+"""Which run a row is by its stated ID or label. docs/tables.md gives the rules."""
 
 from dataclasses import dataclass, field
 from typing import Literal

@@ -4,7 +4,7 @@
 plugin's own state, such as a checkpoint.
 """
 
-from campaign.domain.units import UNITS, convert
+from campaign.domain.units import UNITS, ZERO_C_K, convert
 from campaign.files import check_writable, read_bytes, read_text, replace_file, write_file, writing
 from campaign.tables import (
     GAPS,
@@ -32,6 +32,7 @@ __all__ = [
     "SUMMARY_WORDS",
     "UNITS",
     "WORKBOOKS",
+    "ZERO_C_K",
     "Cell",
     "Column",
     "Sheet",

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.constants import zero_Celsius
 
 from campaign.plugin import CampaignError
+from campaign.plugin.tables import ZERO_C_K
 from campaign_md.arrays import Floats
 from campaign_thermal.kinetics import model_file
 
@@ -21,7 +21,7 @@ class DscModel:
 
     def relative_rate(self, cure: Floats, temperature_c: float) -> Floats:
         """The model's rate at each degree of cure and one temperature, over the largest of them."""
-        return _over_largest(self.saved.law.rate_per_s(cure, temperature_c + zero_Celsius))
+        return _over_largest(self.saved.law.rate_per_s(cure, temperature_c + ZERO_C_K))
 
 
 def read_model(path: Path) -> DscModel:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.constants import zero_Celsius
 
 from campaign.plugin.output import MARKERS, Plot
+from campaign.plugin.tables import ZERO_C_K
 from campaign_md.simulation.curing import Cured
 from campaign_md.simulation.kinetics import DscModel, relative_rate
 from campaign_md.simulation.protocol import Leg
@@ -80,7 +80,7 @@ def tg_plot(levels: Sequence[Level]) -> Plot:
             if found:
                 alpha, tg_k, low_k, high_k = np.array(found).T
                 bars_k = [tg_k - low_k, high_k - tg_k]
-                axes.errorbar(alpha, tg_k - zero_Celsius, bars_k, fmt=marker, capsize=3, label=leg)
+                axes.errorbar(alpha, tg_k - ZERO_C_K, bars_k, fmt=marker, capsize=3, label=leg)
         axes.set(xlabel="Degree of cure", ylabel="Simulated Tg (°C)", xlim=(-0.03, 1.03))
         axes.legend()
 

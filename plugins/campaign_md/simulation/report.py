@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from scipy.constants import zero_Celsius
-
 from campaign.plugin.output import Block, Document, Grid, Lines, Note, Plot, Section, number
+from campaign.plugin.tables import ZERO_C_K
 from campaign_md.analysis.glass import QUANTITY_NAMES, Quantity
 from campaign_md.analysis.plots import scan_plot
 from campaign_md.analysis.report import RATE_CAUTION, expansion_texts, interval_text
@@ -159,7 +158,7 @@ def _grid(levels: Sequence[Level], quantity: Quantity, smoke: bool) -> Grid:
                 level.leg,
                 number(level.density_g_cm3, 3),
                 number(celsius(found.tg_k), 0),
-                interval_text(found, -zero_Celsius),
+                interval_text(found, -ZERO_C_K),
                 *expansion_texts(found),
                 number(celsius(found.other_break_k(quantity)), 0),
             ]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.constants import zero_Celsius
 
-from campaign.plugin.tables import write_table
+from campaign.plugin.tables import ZERO_C_K, write_table
 from campaign_md.analysis.glass import Fit, Transition, density_at, find_transition, fit_scan
 from campaign_md.analysis.scan import Scan
 from campaign_md.simulation.pipeline import Simulated
@@ -66,7 +65,7 @@ def summarize(plan: Plan, simulated: Simulated) -> list[Level]:
 
 def celsius(kelvin: float | None) -> float | None:
     """A temperature in °C, to a tenth of a degree; None stays None."""
-    return None if kelvin is None else round(kelvin - zero_Celsius, 1)
+    return None if kelvin is None else round(kelvin - ZERO_C_K, 1)
 
 
 def write_tables(folder: Path, plan: Plan, simulated: Simulated, levels: Sequence[Level]) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from campaign_thermal.cure_units import G_PER_KG, MM_PER_M
+from campaign.plugin.tables import convert
 from campaign_thermal.run import Floats
 
 _CELLS = 48  # across the thickness
@@ -37,7 +37,7 @@ class Part:
     def mesh(self) -> Mesh:
         """The slab as evenly spaced nodes, from the first face to the centre or the second."""
         cells = _CELLS // 2 if self.is_symmetric else _CELLS
-        step_m = self.thickness_mm / MM_PER_M / _CELLS
+        step_m = convert(self.thickness_mm, "mm", "m") / _CELLS
         conductance = self.conductivity_w_mk / step_m
         weight = np.ones(cells + 1)
         weight[[0, -1]] = 0.5
@@ -46,11 +46,11 @@ class Part:
         loss[0, 0] += min(self.faces_w_m2k[0] / conductance, _HELD_CONDUCTANCE_RATIO)
         if not self.is_symmetric:
             loss[-1, -1] += min(self.faces_w_m2k[1] / conductance, _HELD_CONDUCTANCE_RATIO)
-        capacity = self.density_kg_m3 * self.heat_capacity_j_gk * G_PER_KG * step_m
+        capacity = convert(self.density_kg_m3 * step_m, "kg", "g") * self.heat_capacity_j_gk
         root = np.sqrt(weight)
         decay, modes = np.linalg.eigh(loss / np.outer(root, root))
         return Mesh(
-            depth_mm=np.arange(cells + 1) * step_m * MM_PER_M,
+            depth_mm=np.arange(cells + 1) * self.thickness_mm / _CELLS,
             share=weight / weight.sum(),
             decay_per_s=np.maximum(decay, 0) * conductance / capacity,
             to_modes=modes * root[:, np.newaxis],

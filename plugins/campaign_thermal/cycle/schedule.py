@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from campaign.plugin import CampaignError
-from campaign.plugin.tables import convert, parse_number
+from campaign.plugin.tables import UNITS, convert, parse_number
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 
 MOST_STEPS = 50
@@ -17,8 +17,9 @@ ROOM_C = 25.0
 LONGEST_S = 10 * 365 * 86400.0
 
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_SPAN = rf"({_NUMBER})\s*(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|m|h(?:(?:ou)?rs?)?|d(?:ays?)?|weeks?)"
+# In a schedule, a bare m is a minute and not a metre.
+_TIME_UNITS = {name: name for name, unit in UNITS.items() if unit.quantity == "time"} | {"m": "min"}
+_SPAN = rf"({_NUMBER})\s*({'|'.join(sorted(_TIME_UNITS, key=len, reverse=True))})"
 _TIME = rf"(?P<time>(?:{_SPAN}\s*){{1,3}})"
 _TEMPERATURE = rf"(?P<degrees>-?{_NUMBER})\s*(?:°|deg(?:rees)?)?\s*(?P<scale>[cfk])?"
 _TEMPERATURE_WITH_UNIT = (
@@ -124,7 +125,7 @@ def _legs(step: str, now_c: float, ramp_k_min: float | None, has_begun: bool) ->
         if ramp_k_min == 0:
             raise CampaignError("A ramp cannot have a rate of zero.", _EXAMPLE)
     spans = re.findall(_SPAN, parts.get("time") or "")
-    hold_s = sum(parse_number(count) * _SECONDS[unit[0]] for count, unit in spans)
+    hold_s = sum(convert(parse_number(count), _TIME_UNITS[unit], "s") for count, unit in spans)
     if "sloping" in parts:
         if hold_s == 0:
             raise CampaignError("A ramp takes some time.", _EXAMPLE)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from campaign_thermal.cure_units import GAS_CONSTANT_J, PA_PER_MPA, ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K, convert
 from campaign_thermal.dma.storage import last_sound_c
 from campaign_thermal.dma.trace import Trace
 from campaign_thermal.dma.transition import Transition
+from campaign_thermal.gas_constant import GAS_CONSTANT_J
 from campaign_thermal.run import ModulusKind
 from campaign_thermal.shapes import Line
 
@@ -80,7 +81,7 @@ def read_moduli(found: Transition, log_storage: Trace, options: ModuliOptions) -
             )
         else:
             kelvin = rubbery.temperature_c + ZERO_C_K
-            density = tensile_mpa * PA_PER_MPA / (3 * GAS_CONSTANT_J * kelvin)
+            density = convert(tensile_mpa, "MPa", "Pa") / (3 * GAS_CONSTANT_J * kelvin)
     return Moduli(
         options.kind,
         None if isinstance(glassy, str) else glassy,
@@ -139,4 +140,5 @@ def _steepness(log_storage: Trace, at_c: float) -> float:
 
 
 def _level(log_storage: Trace, at_c: float) -> Level:
-    return Level(float(at_c), 10 ** _line_near(log_storage, at_c, _REACH_K).at(at_c) / PA_PER_MPA)
+    storage_pa = 10 ** _line_near(log_storage, at_c, _REACH_K).at(at_c)
+    return Level(float(at_c), convert(storage_pa, "Pa", "MPa"))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.dma.trace import Trace
 from campaign_thermal.shapes import Line, first, noise_after, noise_of, running_median, smooth
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from campaign.plugin.output import COLOURS, GREY, Document, Grid, Note, Section, number
-from campaign_thermal.cure_units import PA_PER_MPA
+from campaign.plugin.tables import convert
 from campaign_thermal.dma.analysis import DmaAnalysis, Sweep
 from campaign_thermal.dma.moduli import Moduli
 from campaign_thermal.dma.transition import Transition
@@ -132,7 +132,7 @@ def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
         for name, level, mark in (("Glassy", moduli.glassy, "P"), ("Rubbery", moduli.rubbery, "X")):
             if level:
                 label = f"{name} {number(level.modulus_mpa)} MPa"
-                point = (level.temperature_c, level.modulus_mpa * PA_PER_MPA)
+                point = (level.temperature_c, convert(level.modulus_mpa, "MPa", "Pa"))
                 panels[1].plot(*point, mark, color="black", label=label)
         panels[1].set_ylabel("Modulus, Pa" if run.modulus_unit_known else "Modulus, as exported")
     entries = {str(line.get_label()): line for panel in panels for line in panel.lines}

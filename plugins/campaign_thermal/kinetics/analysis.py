@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics import checks
 from campaign_thermal.kinetics.cure_run import CureRun, count_programmes, programmes
 from campaign_thermal.kinetics.families import families

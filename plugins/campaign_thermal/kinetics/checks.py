@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import COMPLETE_CURE, CureRun, count_programmes
 from campaign_thermal.kinetics.isoconversional import (
     EnergyCurve,

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.integrate import cumulative_trapezoid
 
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.law import CureLaw
 from campaign_thermal.kinetics.smoothing import SmoothCurve, smooth
 from campaign_thermal.run import Floats

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.law import RateLaw
 from campaign_thermal.run import Floats
 

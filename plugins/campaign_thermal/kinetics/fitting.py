@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import stdtrit
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, programmes
 from campaign_thermal.kinetics.families import ENERGY_BOUNDS_KJ_MOL, Family
 from campaign_thermal.kinetics.isoconversional import Estimate

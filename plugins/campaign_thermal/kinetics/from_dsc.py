@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Curve

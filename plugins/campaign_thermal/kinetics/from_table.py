@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
 from campaign_thermal.kinetics.smoothing import differentiate
 from campaign_thermal.run import Floats, Run

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, programmes
 from campaign_thermal.kinetics.law import Histories
 from campaign_thermal.kinetics.regression import Regression

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.cure_run import CureRun, Landmarks
 
 

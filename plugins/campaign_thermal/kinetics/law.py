@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.model_free import ModelFreeLaw
 from campaign_thermal.run import Floats
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
 from campaign_thermal.kinetics.law import Histories, RateLaw, solve
 from campaign_thermal.kinetics.smoothing import reaction_progress

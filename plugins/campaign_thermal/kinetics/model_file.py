@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from campaign.plugin import CampaignError
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.holds import Stall
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C, RateLaw
 from campaign_thermal.kinetics.model_free import ModelFreeLaw

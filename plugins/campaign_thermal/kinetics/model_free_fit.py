@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, programmes
 from campaign_thermal.kinetics.holds import fit_hold
 from campaign_thermal.kinetics.isoconversional import log_reduced_times, vyazovkin

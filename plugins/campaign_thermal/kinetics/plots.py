@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from campaign.plugin.output import COLOURS, GREY, MARKERS
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.analysis import Kinetics
 from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.malek import Malek

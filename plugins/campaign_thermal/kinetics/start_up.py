@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from campaign_thermal.cure_units import GAS_CONSTANT_KJ, ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
 from campaign_thermal.kinetics.law import TYPICAL_EA_KJ_MOL
 from campaign_thermal.shapes import evenly

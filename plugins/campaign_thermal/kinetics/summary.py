@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.analysis import Candidate, Kinetics, Modelling
 from campaign_thermal.kinetics.isoconversional import ALPHA_LEVELS, Estimate
 from campaign_thermal.kinetics.landmarks import landmarks

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from campaign.plugin import CampaignError
+from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import clock, vendors
 from campaign_thermal.readers.blocks import Block
@@ -22,7 +23,7 @@ ALWAYS_FINITE = ("time", "temperature", "program", "heat_flow", "conversion", "c
 OPTIONAL = ("mass", "program", "complex", "viscosity", "conversion_rate", "reversing")
 EXAMPLE_UNITS = {"time": "min", "temperature": "C", "heat_flow": "mW", "conversion_rate": "1/s"}
 SHARES_UNIT_WITH = {"program": "temperature", "loss": "storage", "storage": "loss"}
-PLAUSIBLE_C = (-273.15, 2000.0)
+PLAUSIBLE_C = (-ZERO_C_K, 2000.0)
 # For each signal: its possible range, and what to say of a value outside it.
 POSSIBLE = {
     "temperature": (PLAUSIBLE_C, "°C is not a possible temperature"),

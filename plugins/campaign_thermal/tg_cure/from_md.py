@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from campaign.plugin import CampaignError
-from campaign.plugin.tables import read_text
-from campaign_thermal.cure_units import ZERO_C_K
+from campaign.plugin.tables import ZERO_C_K, read_text
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 from campaign_thermal.tg_cure.points import Point, standard_error
 
 MdLeg = Literal["cooling", "heating"]
 
 _LOWEST_K, _HIGHEST_K = (celsius + ZERO_C_K for celsius in TEMPERATURE_BOUNDS_C)
-_IntervalEnd = Annotated[float, Field(gt=-1e4, lt=1e4)]
+_IntervalEnd = Annotated[float, Field(ge=0, lt=1e4)]
 # Other numbers are not guessed at: "cure2" may be a serial number, and "alpha0_5" a replica.
 _CURE_IN_NAME = re.compile(
     r"(?<![a-z])(?:alpha|α|cure|conversion)[\s_=-]?"
@@ -38,6 +37,12 @@ class _Scan(BaseModel):
     tg_k: Annotated[float, Field(ge=_LOWEST_K, le=_HIGHEST_K)] | None
     low: _IntervalEnd | None
     high: _IntervalEnd | None
+
+    @model_validator(mode="after")
+    def _ends_are_in_order(self) -> Self:
+        if self.low is not None and self.high is not None and self.low > self.high:
+            raise ValueError("The interval's ends are swapped.")
+        return self
 
 
 class _Output(BaseModel):

@@ -121,6 +121,9 @@ def _draw(points: Points, curve: FusedCurve, figure: Figure) -> None:
         axes.plot(points.alpha[lab], points.tg_c[lab], "o", color="black", ms=3, label="Measured")
     if md.any():
         alpha, tg_c, margin = points.alpha[md], points.tg_c[md], 1.96 * points.error_k[md]
-        axes.errorbar(alpha, tg_c, margin, fmt="s", color=COLOURS[1], ms=4, label="Simulated (MD)")
+        label = "Simulated (MD)"
+        if curve.md_offset_k is not None:
+            label += f", with a fitted offset of {curve.md_offset_k:+.1f} K"
+        axes.errorbar(alpha, tg_c, margin, fmt="s", color=COLOURS[1], ms=4, label=label)
     axes.set(xlabel="Conversion α", ylabel="Tg, °C")
     axes.legend()

@@ -129,8 +129,11 @@ def test_replicas_and_legs_of_md_scans_count_once(md_points, rng):
 def test_other_json_and_a_missing_leg_are_refused(fit, md_points, rng):
     scans = {"scans.csv": md_scans(rng).query("alpha < 0.35")}
     assert "no scan here has a cooling" in md_points(scans, "--md-leg", "cooling", code=2).lower()
-    Path("md.json").write_text(json.dumps({"results": 1}), encoding="utf-8")
-    assert "not the output of" in fit([tg_points(rng)], "md.json", code=2)
+    sound = json.loads(Path("md.json").read_bytes())
+    scan = sound["results"][0]
+    for results in (1, [scan | {"low": -5}], [scan | {"high": scan["low"] - 1}]):
+        Path("md.json").write_text(json.dumps(sound | {"results": results}), encoding="utf-8")
+        assert "not the output of" in fit([tg_points(rng)], "md.json", code=2)
 
 
 @settings(max_examples=20)
