@@ -15,6 +15,7 @@ import numpy as np
 from campaign.cli import run
 from fault_damage import as_workbook, damage_bytes, damage_text, damage_workbook
 from kinetics_curves import Truth, gelling, tg_points
+from kinetics_paper import write_raw_files
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT))
@@ -317,6 +318,27 @@ def cure_readers():
         yield Reader("Saved cure model or Tg curve", f"{target}.json", files, commands(line), 0.5)
 
 
+def paper_path_readers():
+    """The files that lead from partial cures, MD and the rheometer to a cure cycle."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_raw_files(Path(scratch), np.random.default_rng(0))
+        raw = {path.name: path.read_bytes() for path in Path(scratch).iterdir()}
+    raw["law.json"] = (ROOT / "tests/fixtures/format_1.cure-model.json").read_bytes()
+    raw["points.csv"] = csv_of(tg_points(np.random.default_rng(0)))
+    files = folder(raw, "analyze gel sweep.csv --model law.json --save gel.json")
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        Path("scans.csv").write_bytes(raw["scans.csv"])
+        scans = json.loads(command("analyze md-tg scans.csv --by volume --json")[1])
+    files["md.json"] = json.dumps(scans, indent=1).encode()
+    use = commands("analyze tg-cure points.csv md.json")
+    yield Reader("`md-tg`'s output, for `tg-cure`", "md.json", files, use, 0.5)
+    use = commands("analyze tg-cure partial1.csv partial3.csv points.csv --uncured uncured.csv")
+    for target in ("partial3.csv", "uncured.csv"):
+        yield Reader("Partial cure or uncured scan", target, files, use, 0.15)
+    use = commands("analyze cure-cycle law.json --gel-point gel.json --schedule '1 h at 60 °C'")
+    yield Reader("Saved gel point", "gel.json", files, use, 0.5)
+
+
 def tg_readers():
     """The Tg ensemble's tables of results and of ideas."""
     rows = [
@@ -328,9 +350,9 @@ def tg_readers():
     yield from as_text_and_excel("Tg results", pairs, {}, line, share=0.15)
     blends = (
         "resin1_smiles,resin1_mol_pct,resin2_smiles,resin2_mol_pct,hardener1_smiles,"
-        "hardener1_mol_pct,resin1_epoxy_eq_per_100g\n"
-        f"{molecules.DGEBA},55,{molecules.BDDGE},14,{molecules.IPDA},31,0.53\n"
-        f"{molecules.RDGE},70,,,{molecules.DETA},30,\n"
+        "hardener1_mol_pct,resin1_epoxy_eq_per_100g,measured Tg\n"
+        f"{molecules.DGEBA},55,{molecules.BDDGE},14,{molecules.IPDA},31,0.53,121.5\n"
+        f"{molecules.RDGE},70,,,{molecules.DETA},30,,98\n"
     )
     line = "analyze tg-ensemble --predict TABLE --workers 1"
     yield from as_text_and_excel("Tg ideas", blends, {}, line, share=0.5)
@@ -356,6 +378,7 @@ GROUPS = {
     "ledgers": ledger_readers,
     "instruments": instrument_readers,
     "cure": cure_readers,
+    "paper": paper_path_readers,
     "tg": tg_readers,
     "md": md_readers,
 }

@@ -21,6 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.15"
 NEWEST_PYTHON_WITH_CONSTRAINTS = "3.14"
+OLDEST_MACOS, OLDEST_MACOS_WITH_CONSTRAINTS = "12.0", "14.0"
 USER_EXTRAS = ("ax", "dask", "md")
 # Each system's name in uv, and whether docs/install.md says that it can install the product.
 PLATFORMS = {
@@ -33,7 +34,6 @@ PLATFORMS = {
 }
 # Without PYTHONPATH, which could put the checkout in the place of what was installed.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-ENVIRONMENT["MACOSX_DEPLOYMENT_TARGET"] = "14.0"
 
 
 def run(*command: str | Path) -> None:
@@ -46,7 +46,9 @@ def run(*command: str | Path) -> None:
 def resolve(*options: str) -> dict[str, str]:
     """The version of each package that uv picks from wheels. Raises LookupError if none fit."""
     command = ["uv", "pip", "compile", "pyproject.toml", "--only-binary", ":all:", *options]
-    done = subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, capture_output=True, encoding="utf-8")
+    macos = OLDEST_MACOS_WITH_CONSTRAINTS if "-c" in options else OLDEST_MACOS
+    environment = ENVIRONMENT | {"MACOSX_DEPLOYMENT_TARGET": macos}
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, encoding="utf-8")
     if "No solution found" in done.stderr:
         raise LookupError(" ".join(done.stderr.split()))
     if done.returncode:
