@@ -31,7 +31,7 @@ def test_your_own_campaign(cli):
 
 
 def test_bringing_old_data(cli):
-    first, suggestion = follow("old-data.md", cli)
+    first, suggestion, _ = follow("old-data.md", cli)
     assert "Ignored: Operator." in first
     assert "optimize" in suggestion
     status = Campaign.open("blends").status()
@@ -104,10 +104,17 @@ def test_the_schema_takes_every_example_and_no_misspelt_key():
         jsonschema.validate({"space": {"knid": "mixture"}, "outcomes": ["tg"]}, json_schema())
 
 
-def test_every_link_leads_to_a_file():
+def anchors(file):
+    titles = re.findall(r"(?m)^#+ (.*)", file.read_text(encoding="utf-8"))
+    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
     for file in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         prose = re.sub(
             "`.*?`", "", file.read_text(encoding="utf-8").replace("```", "`"), flags=re.S
         )
-        for target in re.findall(r"\]\((?!http)([^)#]+)", prose):
-            assert (file.parent / target).exists(), f"{file.name} links to {target}"
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", prose):
+            target = file.parent / name if name else file
+            assert target.exists(), f"{file.name} links to {name}"
+            assert not anchor or anchor in anchors(target), f"{file.name} links to {name}#{anchor}"
