@@ -21,7 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 OLDEST_PYTHON, NEWEST_PYTHON = "3.11", "3.15"
 NEWEST_PYTHON_WITH_CONSTRAINTS = "3.14"
-OLDEST_MACOS, OLDEST_MACOS_WITH_CONSTRAINTS = "12.0", "14.0"
+OLDEST_MACOS, OLDEST_MACOS_FOR_NEW_TORCH = "12.0", "14.0"
 USER_EXTRAS = ("ax", "dask", "md")
 # Each system's name in uv, and whether docs/install.md says that it can install the product.
 PLATFORMS = {
@@ -46,7 +46,8 @@ def run(*command: str | Path) -> None:
 def resolve(*options: str) -> dict[str, str]:
     """The version of each package that uv picks from wheels. Raises LookupError if none fit."""
     command = ["uv", "pip", "compile", "pyproject.toml", "--only-binary", ":all:", *options]
-    macos = OLDEST_MACOS_WITH_CONSTRAINTS if "-c" in options else OLDEST_MACOS
+    needs_new_torch = "-c" in options or NEWEST_PYTHON in options
+    macos = OLDEST_MACOS_FOR_NEW_TORCH if needs_new_torch else OLDEST_MACOS
     environment = ENVIRONMENT | {"MACOSX_DEPLOYMENT_TARGET": macos}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, encoding="utf-8")
     if "No solution found" in done.stderr:
