@@ -3,17 +3,36 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from campaign.remedies import Message, Piece, Remedy
+
 
 class CampaignError(Exception):
-    """A mistake the user can mend: the cause, the remedy (`hint`) and where it is (`place`)."""
+    """A mistake the user can mend: its `cause`, what to do (`hint`) and where it is (`place`).
 
-    def __init__(self, cause: str, hint: str = "", place: object = None) -> None:
-        super().__init__(cause, hint, place)
-        self.cause, self.hint, self.place = cause, hint, place
+    `cause` and `hint` are Messages, so the options that they name are values too. `field` is what
+    was given wrongly: the name of an option, an outcome, a material or a variable. It is empty if
+    the mistake lies in none of them.
+    """
 
-    def at(self, place: object) -> "CampaignError":
-        """A copy of the error that says where it is. A place that it already has is kept."""
-        return CampaignError(self.cause, self.hint, self.place or place)
+    def __init__(
+        self, cause: Piece, hint: Piece = "", place: object = None, field: str = ""
+    ) -> None:
+        self.cause, self.hint, self.place, self.field = Message(cause), Message(hint), place, field
+        super().__init__(self.cause, self.hint, place, field)
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """The options and commands that would settle it. There are none if a file needs mending."""
+        return self.hint.remedies
+
+    @property
+    def remedy(self) -> Remedy | None:
+        """The first of the `remedies`, if there is one."""
+        return next(iter(self.remedies), None)
+
+    def at(self, place: object = None, *, field: str = "") -> "CampaignError":
+        """A copy of the error that says where it is. A place or field that it has is kept."""
+        return CampaignError(self.cause, self.hint, self.place or place, self.field or field)
 
     def __str__(self) -> str:
         start = f"{self.place}: " if self.place else ""

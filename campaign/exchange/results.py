@@ -18,7 +18,7 @@ from campaign.exchange.formulations import (
     open_table,
     read_formulations,
 )
-from campaign.exchange.observations import COUNT_WORDS, OutcomeColumns
+from campaign.exchange.outcome_columns import COUNT_WORDS, OutcomeColumns
 from campaign.exchange.part_columns import Amounts
 from campaign.exchange.reading import TableReading
 from campaign.exchange.typed import checked_label

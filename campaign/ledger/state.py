@@ -10,6 +10,7 @@ from campaign.domain import ABSENT, Experiment, Inputs, Recipe, SearchSpace
 from campaign.domain.restating import Restatement
 from campaign.errors import CampaignError
 from campaign.ledger.events import SourceLogged
+from campaign.ledger.naming import find_run
 from campaign.spec import Settings
 
 
@@ -109,23 +110,8 @@ class State:
         return {(run.source, run.label.casefold()): run for run in runs}
 
     def find(self, name: int | str) -> Experiment:
-        """The run with this ID or label; else CampaignError. A bare number is always an ID.
-
-        If a label is both the lab's own and a source's, the lab's own run is meant.
-        """
-        text = str(name).strip()
-        if text.isdecimal() and len(text) < 16:
-            found = [self.experiments[int(text)]] if int(text) in self.experiments else []
-        else:
-            found = [run for (_, label), run in self.labelled.items() if label == text.casefold()]
-        if len(found := [run for run in found if not run.source] or found) == 1:
-            return found[0]
-        if found:
-            ids = " and ".join(str(run.id) for run in found)
-            raise CampaignError(f"Experiments {ids} are labelled {text}.", "Give the ID.")
-        waiting = ", ".join(run.name for run in self.with_status("waiting"))
-        hint = f"Waiting: {waiting}." if waiting else "Get one with 'next', or 'import' your own."
-        raise CampaignError(f"There is no experiment {text}.", hint)
+        """The run with this ID or label, as `naming.find_run` reads it; else CampaignError."""
+        return find_run(name, self.experiments, self.labelled)
 
     def settings_at(self, order: int) -> Settings:
         """The campaign file as it was logged at this position of the ledger."""

@@ -13,6 +13,7 @@ campaign.plugin.results    a campaign's results
 
 from campaign.errors import CampaignError, NoFeatures, choices_hint, missing_extra
 from campaign.extensions.declarations import Command, Featurizer, Measurement, Model, Prior
+from campaign.remedies import Field, Message, Remedy
 from campaign.version import VERSION
 
 __all__ = [
@@ -20,10 +21,13 @@ __all__ = [
     "CampaignError",
     "Command",
     "Featurizer",
+    "Field",
     "Measurement",
+    "Message",
     "Model",
     "NoFeatures",
     "Prior",
+    "Remedy",
     "choices_hint",
     "missing_extra",
 ]
