@@ -253,7 +253,7 @@ def ledger_readers():
         yield Reader("Ledger, format 1", OWN_LEDGER, files, read_and_write)
     texts = {"lab.yaml": MATERIALS + PARTS, "old.csv": FORMULATIONS, "photo.txt": "a photo"}
     day = folder(texts, *A_DAYS_WORK)
-    yield Reader("Ledger, format 2", OWN_LEDGER, day, read_and_write, share=2)
+    yield Reader("Ledger, format 3", OWN_LEDGER, day, read_and_write, share=2)
     start = folder(texts, A_DAYS_WORK[0])
     theirs = folder(start, *A_DAYS_WORK[1:])[OWN_LEDGER]
     ours = folder(start, "next lab --more", "record 4 --shear 15")

@@ -131,7 +131,7 @@ def with_events(lab, count):
         for k, e in enumerate(pair)
     ]
     lines = ",\n".join(map(json.dumps, [settings, *copies]))
-    lab.ledger_path.write_text(f'{{"format": 2, "events": [\n{lines}\n]}}\n')
+    lab.ledger_path.write_text(f'{{"format": 3, "events": [\n{lines}\n]}}\n')
     return lab
 
 

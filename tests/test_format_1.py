@@ -46,7 +46,7 @@ def test_the_first_write_keeps_the_old_file(cli, expected):
         for each in expected["log"]
     ]
     cli("next", "--more")
-    assert json.loads(Path("old.ledger.json").read_text(encoding="utf-8"))["format"] == 2
+    assert json.loads(Path("old.ledger.json").read_text(encoding="utf-8"))["format"] == 3
     assert [path.read_bytes() for path in Path().glob("*.bak")] == [before]
 
 

@@ -31,7 +31,7 @@ def test_one_event_a_line_and_one_revision_a_command():
     lab.next(3)
     lab.record(1, {"tg": 100}, note="fine")
     document = json.loads(text := lab.ledger_path.read_text("utf-8"))
-    assert document["format"] == 2
+    assert document["format"] == 3
     assert [event["rev"] for event in document["events"]] == [1, 1, 1, 1, 2, 2]
     assert [json.loads(line.rstrip(",")) for line in text.splitlines()[1:-1]] == document["events"]
 
@@ -42,7 +42,7 @@ def test_one_event_a_line_and_one_revision_a_command():
         (lambda text: text[:-30], "cut short"),
         (lambda text: "", "empty"),
         (lambda text: text.replace("\n{", "\n<<<<<<< HEAD\n{", 1), "merge markers"),
-        (lambda text: text.replace('"format": 2', '"format": 3'), "newer"),
+        (lambda text: text.replace('"format": 3', '"format": 4'), "newer"),
         (lambda text: text.replace('"suggested"', '"teleported"'), "unknown type 'teleported'"),
         (lambda text: text.replace("[100.0]", "[NaN]"), "NaN"),
         (lambda text: text.replace("[100.0]", '["x"]'), "specimens"),

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 from campaign.domain import Observation
 from campaign.domain.observation import Sign
 
-FORMAT = 2
+FORMAT = 3
 PlainInputs = dict[str, float | str | None]
 PlainGoal = dict[str, str | list[float | str | None]]
 

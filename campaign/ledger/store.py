@@ -158,10 +158,10 @@ class FileStore:
                 "It was left untouched. Update campaign.",
                 self.path,
             )
-        events = document.get("events") if version in (1, FORMAT) else None
+        events = document.get("events") if version in range(1, FORMAT + 1) else None
         if not (events and isinstance(events, list) and all(isinstance(e, dict) for e in events)):
             raise damaged(self.path, "it has no format or no events")
-        return (document, FORMAT) if version == FORMAT else (migrated(document), 1)
+        return migrated(document), int(document["format"])
 
     def _validated(self, plain: list[dict[str, Any]]) -> list[Event]:
         try:
