@@ -7,7 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from campaign import limits
-from campaign.api import attachments, instruments, locate, own_runs, recording, sources, transfers
+from campaign.api import (
+    attachments,
+    instruments,
+    locate,
+    merging,
+    own_runs,
+    recording,
+    sources,
+    transfers,
+)
 from campaign.api.files import CampaignFiles, View
 from campaign.api.next_runs import Suggestions, plan_runs, write_if_still_valid
 from campaign.api.requests import Request
@@ -314,7 +323,7 @@ class Campaign:
         None for all other runs.
         """
         sides = {None: keep} if isinstance(keep, str) else keep or {}
-        return transfers.merge_ledger(self.files, Path(ledger), sides)
+        return merging.merge_ledger(self.files, Path(ledger), sides)
 
     def rows(self) -> tuple[list[str], list[list[Any]]]:
         """Every experiment as the header and rows of the table that `export` writes."""

@@ -1,20 +1,16 @@
-"""Taking results in from outside: a table's rows, or another copy of the ledger."""
+"""Taking in a table's rows."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
 
-from campaign.api import attachments, locate, sources
-from campaign.api.files import CampaignFiles, View, replayed
+from campaign.api import sources
+from campaign.api.files import CampaignFiles, View
 from campaign.errors import CampaignError
 from campaign.exchange.identity import Answers
 from campaign.exchange.part_columns import Amounts
 from campaign.exchange.plan import Plan, plan_import, plan_source
 from campaign.exchange.results import read_results
-from campaign.exchange.typed import known_name
-from campaign.ledger import Event, FileStore
-from campaign.ledger.merge import Merge, merged
-from campaign.ledger.reconcile import Side
+from campaign.ledger import Event
 
 
 def import_table(
@@ -50,37 +46,4 @@ def import_table(
     if preview:
         _, plan = decide(files.view())
         return plan
-    return files.write(decide)
-
-
-def merge_ledger(files: CampaignFiles, path: Path, sides: Mapping[Any, str]) -> Merge:
-    """Append what the ledger at `path` has and ours lacks, and copy its attachments.
-
-    `sides` says whose entry stands where the two disagree: by a run's ID or label, and under None
-    for every other run.
-    """
-    if path.suffix.lower() in (".yaml", ".yml"):
-        path = locate.ledger_of(path)
-    if not (theirs := FileStore(path).read()):
-        raise CampaignError("There is no such ledger.", "Check its name and folder.", path)
-    their_state = replayed(theirs, path)
-    try:  # damage that shows only when results are read must not be copied into this ledger
-        for run in their_state.with_status("measured"):
-            their_state.declared.numbers(run.results)
-    except CampaignError as error:
-        raise error.at(path) from None
-
-    def decide(view: View) -> tuple[list[Event], Merge]:
-        chosen: dict[int | None, Any] = {
-            view.state.find(name).id if name else None: known_name(side, get_args(Side), "a side")
-            for name, side in sides.items()
-        }
-        try:
-            events, done = merged(view.events, theirs, view.state.declared, path.name, chosen)
-        except CampaignError as error:
-            raise error.at(path) from None
-        for missing in attachments.fetch_copies(events, path.parent, files.path.parent):
-            files.warn(f"The attachment {missing} is not beside that ledger. Copy it here.")
-        return events, done
-
     return files.write(decide)

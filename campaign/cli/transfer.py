@@ -1,4 +1,4 @@
-"""import, export and merge."""
+"""import and export."""
 
 import sys
 from pathlib import Path
@@ -15,7 +15,6 @@ from campaign.exchange.part_columns import Amounts
 from campaign.files import write_file
 from campaign.options import JsonOption
 from campaign.report.import_plan import plan_document
-from campaign.report.words import counted
 from campaign.tables import csv_text
 from campaign.terminal import print_json, printable, say, warn
 
@@ -110,38 +109,3 @@ def export(
         sys.stdout.write(printable(text))
     else:  # a file must keep every letter, whatever the console's code page
         sys.stdout.buffer.write(text.encode(errors="replace"))
-
-
-def merge(
-    context: Context,
-    ledger: Annotated[Path, Argument(metavar="LEDGER", help="The other copy's ledger file.")],
-    keep: Annotated[
-        list[str] | None,
-        Option(metavar="[ID=]SIDE", help="Where the copies disagree: ours, theirs or both."),
-    ] = None,
-    campaign: CampaignOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Take in what another copy of this campaign recorded since the two parted.
-
-    The other file is only read. Merging it again changes nothing.
-    """
-    lab = common.for_merging(context, campaign, ledger)
-    sides = {name or None: side for name, _, side in (word.rpartition("=") for word in keep or ())}
-    done = lab.merge(ledger, keep=sides)
-    if as_json:
-        return print_json({"campaign": lab.name, **vars(done)})
-    if not done.revisions:
-        return say(f"{lab.name}: {ledger.name} has nothing that this ledger lacks.")
-    say(f"{lab.name}: took in {counted(done.revisions, 'revision')} of {ledger.name}.")
-    for words, ids in (
-        ("New experiments", done.added),
-        ("Experiments with new entries", done.changed),
-    ):
-        if ids:
-            say(f"{words}: {', '.join(common.abridged(list(map(str, ids)), 40))}.")
-    for there, here in done.renumbered.items():
-        advice = "" if done.has_other_numbers else " Write that on the sample."
-        say(f"Its experiment {there} is now {here}.{advice}")
-    for note in done.notes:
-        say(note)
