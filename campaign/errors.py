@@ -34,9 +34,13 @@ class CampaignError(Exception):
         """A copy of the error that says where it is. A place or field that it has is kept."""
         return CampaignError(self.cause, self.hint, self.place or place, self.field or field)
 
+    @property
+    def message(self) -> Message:
+        """Its place, cause and hint as one text, which keeps their pieces."""
+        return Message.joined([f"{self.place}:" if self.place else "", self.cause, self.hint])
+
     def __str__(self) -> str:
-        start = f"{self.place}: " if self.place else ""
-        return f"{start}{self.cause} {self.hint}".strip()
+        return str(self.message)
 
 
 class NoFeatures(CampaignError):

@@ -1,6 +1,6 @@
 """Messages that name what the user can set or do, as values which each interface words itself."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,6 +16,15 @@ class Field:
 
     def __str__(self) -> str:
         return f"--{self.name}"
+
+
+class _InCampaignFile(Field):
+    def __str__(self) -> str:
+        return "in the campaign file"
+
+
+IN_CAMPAIGN_FILE: Field = _InCampaignFile("campaign file")
+"""Where a setting is changed: 'in the campaign file', which the bench page calls Setup."""
 
 
 @dataclass(frozen=True)
@@ -47,13 +56,25 @@ class Remedy:
 Piece = str | Field | Remedy
 
 
+def with_sentence_starts(pieces: Iterable[Piece]) -> Iterator[tuple[Piece, bool]]:
+    """Each piece, and whether it is a field or a remedy that opens a sentence."""
+    is_at_start = True
+    for piece in pieces:
+        yield piece, is_at_start and not isinstance(piece, str)
+        if text := str(piece).rstrip():
+            is_at_start = isinstance(piece, str) and text[-1] in ".?"
+
+
+def capitalised(words: str) -> str:
+    """The words with a capital first letter, and the rest as it is."""
+    return words[:1].upper() + words[1:]
+
+
 def _worded(pieces: Iterable[Piece], word: Callable[[Field | Remedy], str]) -> str:
     text = ""
-    for piece in pieces:
+    for piece, opens_sentence in with_sentence_starts(pieces):
         words = piece if isinstance(piece, str) else word(piece)
-        if isinstance(piece, Remedy) and text.rstrip()[-1:] in ("", ".", "?"):
-            words = words[:1].upper() + words[1:]
-        text += words
+        text += capitalised(words) if opens_sentence else words
     return text
 
 

@@ -11,7 +11,17 @@ from collections.abc import Sequence
 
 from campaign.errors import CampaignError
 from campaign.files import guarding_files, on_windows
+from campaign.remedies import Field
 from campaign.terminal import console, printable
+
+
+def _in_words(error: CampaignError, arguments: Sequence[str]) -> str:
+    """The error as it is printed. Its field is named as an option if it was typed as one."""
+    option = Field(error.field)
+    is_typed = error.field and str(option) in (word.partition("=")[0] for word in arguments)
+    places = [error.place, option if is_typed and option not in error.cause.pieces else None]
+    start = "".join(f"{place}: " for place in dict.fromkeys(map(str, filter(None, places))))
+    return f"Error: {start}{error.cause}\n{error.hint}".strip()
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -22,9 +32,8 @@ def run(arguments: Sequence[str]) -> int:
         with guarding_files():
             root_command().main(list(arguments), "campaign", obj=list(arguments))
     except CampaignError as error:
-        place = f"{error.place}: " if error.place else ""
-        message = f"Error: {place}{error.cause}\n{error.hint}".strip()
-        console(stderr=True).print(printable(message), style="red", soft_wrap=True)
+        message = printable(_in_words(error, arguments))
+        console(stderr=True).print(message, style="red", soft_wrap=True)
         return 2
     except SystemExit as stop:
         return int(stop.code or 0)
