@@ -80,14 +80,6 @@ def test_one_mistyped_dose_makes_no_other_batch_and_its_correction_keeps_the_rea
     assert lab.log()[-1].changes[0].endswith("(decimal slip)")
 
 
-def test_specimens_that_are_far_apart_or_dropped_are_named():
-    lab = abc("[shear]", "{shear: max}")
-    lab.next()
-    assert "far apart" in lab.record(1, {"shear": [18.1, 17.3, 1.55]}).notes[0]
-    assert "18.1, 17.3, 1.55" in lab.record(1, {"shear": 15.5}, correct="slip").notes[0]
-    assert lab.record(1, {"shear": [18.1, 17.3, 15.5]}, correct="all three").notes == []
-
-
 def test_a_failure_after_a_result_says_how_to_keep_it(cli):
     lab = abc("[viscosity, shear]", "{shear: max}")
     lab.record(lab.next()[0].id, {"viscosity": 2000})

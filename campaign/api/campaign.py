@@ -22,6 +22,7 @@ from campaign.api.next_runs import Suggestions, plan_runs, write_if_still_valid
 from campaign.api.requests import Request
 from campaign.api.undoing import undo_revision
 from campaign.domain import Experiment, Observation
+from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
 from campaign.exchange.export import export_table
 from campaign.exchange.formulations import read_candidates
@@ -169,6 +170,7 @@ class Campaign:
         note: str | None = None,
         add: bool = False,
         correct: str | None = None,
+        confirm: bool = False,
         failed: str | None = None,
         files: Mapping[str, Sequence[Path | str]] | None = None,
         options: Mapping[str, str] | None = None,
@@ -199,10 +201,8 @@ class Campaign:
         def decide(view: View) -> tuple[list[Event], recording.Recorder]:
             run = view.state.find(id)
             recorder = recording.Recorder(view.state, run, add, correct)
-            results = [
-                *typed_observations(self.files.outcomes(view.state), values or {}).items(),
-                *read,
-            ]
+            outcomes = self.files.outcomes(view.state)
+            results = [*typed_observations(outcomes, values or {}).items(), *read]
             instruments.check_results(view.state, run, results, add)
             if weighed or batch_g is not None:
                 recorder.weighed(weighed or {}, batch_g)
@@ -212,6 +212,9 @@ class Campaign:
                 recorder.label(label)
             for name, result in results:
                 recorder.result(name, result)
+            ResultCheck(outcomes, view.state.live, confirmed=confirm).check(
+                dict(results), run.results if add and run.status == "measured" else None
+            )
             if failed:
                 recorder.failed(failed)
             if note:
@@ -236,6 +239,7 @@ class Campaign:
         source: str = "",
         note: str | None = None,
         label: str | None = None,
+        confirm: bool = False,
     ) -> Experiment:
         """Add a run of the user's own, which waits for its results unless it has `values` or
         `failed`.
@@ -261,6 +265,7 @@ class Campaign:
             state = view.state
             checked = checked_inputs(state.settings.space, inputs)
             results = typed_observations(state.settings.outcomes, values or {})
+            ResultCheck(state.settings.outcomes, state.live, confirmed=confirm).check(results)
             name = "" if label is None else recording.free_label(state, label, source)
             about = {"source": source, "label": name, "predicted": predicted}
             events = own_runs.added(state, checked, results, failed, note, **about)

@@ -7,7 +7,6 @@ from pkgutil import resolve_name
 from campaign.domain import Experiment, Observation
 from campaign.domain.units import convert
 from campaign.errors import CampaignError
-from campaign.exchange.observations import checked_plausible
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.extensions.protocols import Reading
@@ -61,7 +60,7 @@ def _observation(settings: Settings, name: str, readings: Sequence[Reading]) -> 
     outcome = settings.outcomes[name]
     values = [float(f"{convert(float(r.value), r.unit, outcome.unit):.6g}") for r in readings]
     return Observation(
-        [checked_plausible(name, outcome, value) for value in values],
+        values,
         method=readings[0].method,
         files=[_fingerprint(path) for each in readings for path in each.files],
         details=[to_plain({**each.details, "warnings": each.warnings}) for each in readings],
@@ -74,8 +73,7 @@ def measured_results(
     """Read instrument files, and return (outcome, observation) pairs and the warnings.
 
     `files` has the specimens' files by measurement, such as 'dma'. Values are converted to each
-    outcome's unit. An implausible value, or an option that no given measurement takes, raises
-    CampaignError.
+    outcome's unit. An option that no given measurement takes raises CampaignError.
     """
     known = {option for name in files for option in registry.declaration(Measurement, name).options}
     if stray := [option for option in options if option not in known]:

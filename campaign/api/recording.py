@@ -8,6 +8,7 @@ from typing import Any
 from campaign.document import number
 from campaign.domain import Experiment, Observation
 from campaign.domain.experiment import WITHDRAWN, other_size_g
+from campaign.domain.result_check import likely_value
 from campaign.errors import CampaignError
 from campaign.exchange.typed import checked_label, known_name, number_in, typed_setting
 from campaign.ledger import Event, State
@@ -134,11 +135,6 @@ class Recorder:
                 f"Experiment {run.id} has no {name} to correct.",
                 "Check the number; for a first result, leave out --correct.",
             )
-        if before and self.add and not before.can_pool_with(result):
-            raise CampaignError(
-                f"{result.in_words()} cannot be pooled with {name} = {before.in_words()}.",
-                "Record all the specimens again, with --correct REASON.",
-            )
         action = "new" if not before else "add" if self.add else "correct"
         unit = self.state.settings.unit(name)
         self.events.append(
@@ -155,9 +151,6 @@ class Recorder:
                 f"{name} had the specimens {before.in_words()}, and now has only "
                 f"{result.in_words()}. If others should stay, correct it again with all of them."
             )
-        whole = before.pooled_with(result) if before and self.add else result
-        if self.state.settings.outcomes[name].has_stray_specimen(whole):
-            self.notes.append(f"Check {name}: its specimens are far apart ({whole.in_words()}).")
         self._flag_surprise(name, result)
 
     def _flag_surprise(self, name: str, result: Observation) -> None:
@@ -173,8 +166,7 @@ class Recorder:
         )
         for sign, value in zip_longest(result.signs, result.specimens):
             if (value < least and sign != ">") or (value > most and sign != "<"):
-                shifted = (value * factor for factor in (0.1, 10, 0.01, 100))
-                likely = next((each for each in shifted if low <= each <= high), None)
+                likely = likely_value(value, low, high)
                 guess = "" if likely is None or sign else f" Was it {likely:g}?"
                 self.notes.append(
                     f"{name} = {sign or ''}{value:g} is far from the prediction, {number(low)} to "

@@ -10,7 +10,7 @@ from typer import Argument, Context, Option
 from campaign.api import Campaign, locate
 from campaign.cli import common
 from campaign.cli.common import BatchOption, CampaignOption, LabelOption, NameArgument, NoteOption
-from campaign.cli.record import OutcomeOptions, is_own_option, with_unmeasurable
+from campaign.cli.record import ConfirmOption, OutcomeOptions, is_own_option, with_unmeasurable
 from campaign.document import Document, Lines, Note, Section, show, write_page
 from campaign.domain import Experiment
 from campaign.errors import CampaignError
@@ -70,7 +70,7 @@ class AddCommand(OutcomeOptions):
     """The parser of `add`, which takes each outcome as an option."""
 
     valued = ("label", "note", "failed", "unmeasurable", "campaign")
-    flags = ("by-mass", "json", "help")
+    flags = ("by-mass", "confirm", "json", "help")
 
 
 def add(
@@ -88,6 +88,7 @@ def add(
     unmeasurable: Annotated[
         list[str] | None, Option(metavar="OUTCOME", help="This test could not be run on it.")
     ] = None,
+    confirm: ConfirmOption = False,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -115,6 +116,7 @@ def add(
             failed=failed,
             note="; ".join(note or ()),
             label=label,
+            confirm=confirm,
         )
     state = lab.logged()
     outside = sheets.outside_space_notes(state, run)

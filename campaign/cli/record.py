@@ -19,7 +19,7 @@ from campaign.options import JsonOption
 from campaign.report.words import with_unit
 from campaign.terminal import print_json, say, warn
 
-FLAGS = ("add", "json", "help")
+FLAGS = ("add", "confirm", "json", "help")
 VALUED = (
     "weighed",
     "batch-g",
@@ -32,6 +32,9 @@ VALUED = (
     "failed",
     "campaign",
 )
+ConfirmOption = Annotated[
+    bool, Option("--confirm", help="A value that was asked about is right as it is.")
+]
 
 
 def _plugin_options() -> dict[str, str]:
@@ -129,6 +132,7 @@ def record(
     correct: Annotated[
         str | None, Option(metavar="REASON", help="Replace an earlier result.")
     ] = None,
+    confirm: ConfirmOption = False,
     failed: Annotated[
         str | None, Option(metavar="REASON", help="The chemistry failed: avoid this region.")
     ] = None,
@@ -171,6 +175,7 @@ def record(
         note="; ".join(note or ()),
         add=add,
         correct=correct,
+        confirm=confirm,
         failed=failed,
         files=files,
         options=options,

@@ -30,6 +30,10 @@ class Observation:
     details: list[dict[str, Any]] = field(default_factory=list)
     rounding: float = 0.0
     """Half of the last digit that its table showed."""
+    given_unit: str = field(default="", compare=False)
+    """The unit that it came in, if its outcome declares none."""
+    remarks: list[str] = field(default_factory=list, compare=False)
+    """Each specimen that was written with a remark, such as '21.7 (CF)'. Its run keeps them."""
 
     @classmethod
     def of(cls, said: float | str, is_rating: bool) -> "Observation":
@@ -61,7 +65,8 @@ class Observation:
             return UNMEASURABLE
         signed = zip(self._sign_of_each, self.specimens, strict=True)
         numbers = ", ".join(f"{sign}{value:g}" for sign, value in signed)
-        return ", ".join(self.ratings) or f"{numbers} {unit}".strip()
+        scatter = "" if self.sd is None else f" ± {self.sd:.3g}"
+        return ", ".join(self.ratings) or f"{numbers}{scatter} {unit}".strip()
 
     def without_first(self, count: int) -> "Observation":
         """The same observation without its first `count` specimens."""

@@ -105,17 +105,28 @@ def same_unit(one: str, other: str) -> bool:
     return bool(one) and UNITS.get(one, one) == UNITS.get(other, other)
 
 
+def is_read_in_thousands(unit: str) -> bool:
+    """Whether the unit is so small that nobody reads it to three decimals: 12,500 cP is 12500."""
+    return any(same_unit(unit, each) for each in ("cP", "psi", "Pa", "kPa", "s", "J/m2", "kg/m3"))
+
+
 def convert(value: float, unit: str, wanted: str) -> float:
     """A value in `unit` converted to `wanted`. If either is empty, the value stays as it is.
 
-    Raises CampaignError if the two differ and are not known units of one quantity.
+    Raises CampaignError if the two differ and are not known units of one quantity, or if one is
+    MPa·s, which is far more often a mistyped mPa·s.
     """
-    if not unit or not wanted or same_unit(unit, wanted):
+    if not unit or not wanted or unit == wanted or same_unit(unit, wanted):
         return value
     if same_unit(unit, "%") and ("%" in wanted or quantity(wanted) == "mass share"):
         return value  # a bare per cent sign, where the campaign says of what
     if not is_unit(unit) or quantity(unit) != quantity(wanted):
         raise CampaignError(f"'{unit[:40]}' is not {wanted}.", f"Give the value in {wanted}.")
+    for each in (each for each in (unit, wanted) if _spelling(each) == "megapas"):
+        raise CampaignError(
+            f"With its capital M, '{each}' is a thousand million mPa·s.",
+            "If millipascal seconds are meant, write mPa·s. Else give the value in Pa·s.",
+        )
     given, to = UNITS[_spelling(unit)], UNITS[_spelling(wanted)]
     return float(f"{(value * given.scale + given.offset - to.offset) / to.scale:.12g}")
 

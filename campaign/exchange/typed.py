@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any
 
 from campaign import limits
 from campaign.domain import ABSENT, Inputs, Measure, Part, Portion, SearchSpace, Variable
-from campaign.domain.units import convert
+from campaign.domain.units import convert, is_read_in_thousands, quantity, same_unit
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
+from campaign.remedies import Field, Message
 from campaign.spec.variables import HIGHEST_INDEX
 from campaign.tables import cell_text, name_key, parse_number, split_unit
 
@@ -16,6 +18,13 @@ SUM_SLACK = 0.025
 """Shares may miss their total of 1 or 100 by this fraction. They are then normalised."""
 WORDS_FOR_ABSENT = ("", ABSENT, "-", "–", "—", "0")
 LONGEST_LABEL = 200
+THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+CLOCK = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? *([a-z:]*)")
+CLOCK_FORMATS = dict.fromkeys(("h:mm", "hh:mm", "h:min", "h:mm:ss", "hh:mm:ss"), "h")
+CLOCK_FORMATS |= dict.fromkeys(("m:ss", "mm:ss", "min:s", "min:sec"), "min")
+"""What a header may say in place of a unit, with the unit of the number before the colon."""
+TIME_STEP = re.compile(r"(\d+(?:[.,]\d+)?) *([A-Za-z]*)")
+TIME_IN_STEPS = re.compile(r"(?:\d+ *[A-Za-z]+[.,]? *)+\d+(?:[.,]\d+)? *[A-Za-z]*\.?")
 
 
 def known_name(typed: str, names: Iterable[str], what: str) -> str:
@@ -30,20 +39,71 @@ def known_name(typed: str, names: Iterable[str], what: str) -> str:
     return alike[0]
 
 
-def number_in(value: Any, unit: str, decimal: str | None = None) -> float:
-    """A number, or text such as '130,8 °C', as a number in `unit`; else CampaignError.
+def _clock_seconds(text: str, clock: re.Match[str], unit: str) -> float:
+    """A time such as '1:20' in seconds. Its `unit` may tell h:mm from m:ss."""
+    first, second, third, written = clock.groups()
+    if third:
+        return 3600 * int(first) + 60 * int(second) + float(third)
+    leading = CLOCK_FORMATS.get(written or unit, written or unit)
+    if same_unit(leading, "h"):
+        return 3600 * int(first) + 60 * int(second)
+    if same_unit(leading, "s") or (same_unit(leading, "min") and (written or leading != unit)):
+        return 60 * int(first) + int(second)
+    raise CampaignError(
+        f"'{text}' could be hours and minutes, or minutes and seconds.",
+        f"Write {first} h {second} min, or {first} min {second} s. A table's header may say (h:mm) "
+        "or (mm:ss).",
+    )
 
-    `decimal` is as for `parse_number`.
+
+def time_in_seconds(text: str, unit: str) -> float | None:
+    """A time in several units, such as '1 h 20 min' or '1:20:00'; None for any other text."""
+    if clock := CLOCK.fullmatch(text):
+        return _clock_seconds(text, clock, unit)
+    if not TIME_IN_STEPS.fullmatch(text):
+        return None
+    steps = [(digits, "min" if name == "m" else name) for digits, name in TIME_STEP.findall(text)]
+    if not steps[-1][1] and same_unit(steps[-2][1], "h"):  # 1h20
+        steps[-1] = (steps[-1][0], "min")
+    if any(quantity(name) != "time" for _, name in steps):
+        return None
+    sizes = [convert(1, name, "s") for _, name in steps]
+    if sizes != sorted(set(sizes), reverse=True):
+        return None
+    return sum(parse_number(digits) * size for (digits, _), size in zip(steps, sizes, strict=True))
+
+
+def number_and_unit(value: Any, unit: str, decimal: str | None = None) -> tuple[float, str]:
+    """A number, a timedelta, or text such as '130,8 °C', with its own unit or else `unit`.
+
+    `decimal` is as for `parse_number`. Raises CampaignError for anything but one value.
     """
-    digits, typed = split_unit(value) if isinstance(value, str) else (value, "")
-    if isinstance(digits, bool) or not (isinstance(digits, str) or hasattr(digits, "__float__")):
-        raise CampaignError(f"{value!r} is not a number.", "Write it like 130.8.")
-    if re.search(r"\s\d", typed):
-        raise CampaignError(f"'{value[:40]}' is more than one number.", "Give it in one unit.")
-    if typed and not unit:
+    if isinstance(value, timedelta):
+        return value.total_seconds(), "s"
+    if not isinstance(value, str):
+        if isinstance(value, bool) or not hasattr(value, "__float__"):
+            raise CampaignError(f"{value!r} is not a number.", "Write it like 130.8.")
+        return parse_number(value), unit
+    digits, written = split_unit(value)
+    if written and (seconds := time_in_seconds(value.strip()[:100], unit)) is not None:
+        return seconds, "s"
+    if re.search(r"\s\d|^[-–.,/:±]+\s*\d", written) and not same_unit(written, unit):
+        raise CampaignError(f"'{value[:40]}' is more than one number.", "Give one, in one unit.")
+    unit = written or unit
+    if decimal != "," and THOUSANDS.fullmatch(digits) and is_read_in_thousands(unit):
+        digits = digits.replace(",", "")
+    return parse_number(digits, decimal), unit
+
+
+def number_in(value: Any, unit: str, decimal: str | None = None, *, given: str = "") -> float:
+    """What `number_and_unit` reads, as a number in `unit`; else CampaignError.
+
+    `given` is the unit of a value that states none, if that is not `unit`.
+    """
+    number, written = number_and_unit(value, given or unit, decimal)
+    if written and not unit:
         raise CampaignError(f"'{value}' has a unit, and none is declared.", "Give just the number.")
-    number = convert(parse_number(digits, decimal), typed, unit)
-    if abs(number) > limits.MAGNITUDE:
+    if abs(number := convert(number, written, unit)) > limits.MAGNITUDE:
         raise CampaignError(f"{number:g} is over the limit of 1e15.", "Use a larger unit.")
     return number
 
@@ -51,7 +111,11 @@ def number_in(value: Any, unit: str, decimal: str | None = None) -> float:
 def checked_label(text: str) -> str:
     """A sample's label with its blanks tidied. Raises CampaignError if it is too long."""
     if len(label := " ".join(text.split())) > LONGEST_LABEL:
-        raise CampaignError(f"A label is limited to {LONGEST_LABEL} characters.", "Use --note.")
+        raise CampaignError(
+            f"A label is limited to {LONGEST_LABEL} characters.",
+            Message("Put the rest in ", Field("note"), "."),
+            field="label",
+        )
     return label
 
 

@@ -170,7 +170,7 @@ class Added(Issued):
 class Result(RunEvent):
     """One outcome of one run: its first value, further specimens, or a correction (`action`).
 
-    The fields from `specimens` to `rounding` are those of an Observation.
+    The fields from `specimens` to `remarks` are those of an Observation.
     """
 
     type: Literal["result"] = "result"
@@ -187,6 +187,8 @@ class Result(RunEvent):
     files: list[dict[str, str]] = []
     details: list[dict[str, Any]] = []
     rounding: float = 0.0
+    given_unit: str = ""
+    remarks: list[str] = []
     reason: str | None = None
     table: TableRow | None = None
 

@@ -123,5 +123,9 @@ def _apply_result(run: Experiment, event: ev.Result, order: int) -> None:
     run.results[event.outcome] = observation
     run.result_orders.setdefault(event.outcome, order)
     run.past_results.append((event.outcome, observation))
+    if event.given_unit:
+        run.units = run.units | {event.outcome: event.given_unit}
+    remarks = (f"{event.outcome}: {remark}" for remark in event.remarks)
+    run.notes += [remark for remark in remarks if remark not in run.notes]
     if event.table:
         run.tables |= {event.table.file}

@@ -51,7 +51,8 @@ def rehearse(
         for run in waiting:
             values = dict(truth.measure(run.inputs, rng))
             observed = {n: values.pop(n) for n in settings.space.observed if n in values}
-            lab.record(run.id, values, actual=observed, failed=None if values else "simulated")
+            failed = None if values else "simulated"
+            lab.record(run.id, values, actual=observed, failed=failed, confirm=True)
         done += len(waiting)
     state = lab.state()
     return [as_run(state, run) for run in state.experiments.values()]

@@ -1,0 +1,225 @@
+"""The one check that a result passes before it is stored, by whichever road it comes."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+from statistics import median
+
+from campaign.domain.experiment import Experiment
+from campaign.domain.observation import Observation
+from campaign.domain.outcome import Outcome
+from campaign.domain.units import convert_difference, quantity, same_unit
+from campaign.errors import CampaignError
+from campaign.remedies import Message, Remedy
+
+CONFIRM, CORRECT = Remedy("confirm"), Remedy("correct", example="REASON")
+# Specimens of one batch repeat within a few kelvin, and their bulk properties within tens of per
+# cent. What depends on a flaw, such as a strength, scatters more.
+WIDEST_SPREAD_K, WIDEST_BULK_RATIO, WIDEST_RATIO = 15.0, 2.5, 5.0
+AGREEMENT = 0.25
+"""Values agree if they differ by less than this share."""
+FEWEST_FOR_A_RANGE = 3
+SLIPS = (0.1, 10, 0.01, 100, 0.001, 1000, -1)
+"""The factors that mend a slipped decimal point, prefix or sign, the likeliest first."""
+
+POSITIVE_QUANTITIES = ("viscosity", "time", "density", "stress", "energy per area", "concentration")
+BULK_NAMES = re.compile("viscosity|modulus|density|conductivity")
+POSITIVE_NAMES = re.compile(f"{BULK_NAMES.pattern}|strength|shear|gel.?time|pot.?life")
+SIGNED_NAMES = re.compile("change|shift|delta|diff(?!us)|drift|residual|stress|log")
+
+
+def likely_value(value: float, low: float, high: float) -> float | None:
+    """What was meant, if one slip in typing would put `value` between `low` and `high`."""
+    return next((value * slip for slip in SLIPS if value and low <= value * slip <= high), None)
+
+
+def _odd_one(values: Sequence[float], usual: float | None) -> tuple[float, float | None]:
+    """The specimen furthest from the others, or of two from the `usual`, and its likely value."""
+    centre = median(values) if len(values) > 2 else values[0] if usual is None else usual
+    odd, *rest = sorted(values, key=lambda value: -abs(value - centre))
+    level = median(rest)
+    slack = AGREEMENT * abs(level)
+    return odd, likely_value(odd, level - slack, level + slack)
+
+
+@dataclass
+class _OutcomeCheck:
+    """One outcome, with what its other results say about its nature."""
+
+    name: str
+    outcome: Outcome
+    on_record: list[float]
+    incoming: list[float]
+    units: set[str]
+    """The units in which the results on record were given; '' stands for none."""
+
+    @cached_property
+    def others(self) -> list[float]:
+        return sorted(self.on_record + self.incoming)
+
+    @cached_property
+    def spans_decades(self) -> bool:
+        """Whether the results vary by factors. One small value does not show that."""
+        above = [value for value in self.others if value > 0]
+        are_signed = len(self.others) - len(above) > max(1, len(above) / 4)
+        if len(above) < FEWEST_FOR_A_RANGE or are_signed or self.outcome.scale == "linear":
+            return False
+        low, high = above[0], above[-1]
+        return high > 1000 * low or (high > 30 * low and high > 4 * median(above))
+
+    @cached_property
+    def is_positive(self) -> bool:
+        """Whether it lies above 0 by its nature, as a viscosity does, or by its results."""
+        outcome, name = self.outcome, self.name.casefold()
+        least = min([*self.on_record, *(outcome.plausible or ())], default=0)
+        if least < 0 or outcome.is_temperature:
+            return False
+        by_nature = quantity(outcome.unit) in POSITIVE_QUANTITIES or POSITIVE_NAMES.search(name)
+        if outcome.scale == "log" or (by_nature and not SIGNED_NAMES.search(name)):
+            return True
+        return self.spans_decades and 0 not in self.on_record
+
+    def refuse_impossible(self, result: Observation) -> None:
+        """Raise CampaignError for what the campaign file rules out, or leaves without meaning."""
+        name, outcome, given = self.name, self.outcome, result.given_unit
+        for unit in () if outcome.unit else self.units:
+            if unit != given and not same_unit(unit, given):
+                here, before = (f"in {each}" if each else "bare numbers" for each in (given, unit))
+                raise CampaignError(
+                    f"{name} has no declared unit. Its results so far are {before}, and the new "
+                    f"ones are {here}.",
+                    f"Give it 'unit: {unit}' in the campaign file. A value with another unit is "
+                    "then converted."
+                    if unit
+                    else "Give it the unit: of those results in the campaign file. The new ones "
+                    "are then converted.",
+                    field=name,
+                )
+        for value in result.specimens:
+            if outcome.scale == "log" and value <= 0:
+                raise CampaignError(
+                    f"{name} = {value:g} has no logarithm, and its scale is log.",
+                    "If it was too small to measure, write the limit, such as <0.1. Else change "
+                    "scale:.",
+                    field=name,
+                )
+            if (bounds := outcome.plausible) and not bounds[0] <= value <= bounds[1]:
+                likely = likely_value(value, *bounds)
+                guess = "" if likely is None else f"Did you mean {likely:g}? "
+                raise CampaignError(
+                    f"{name} = {value:g} is outside the plausible range, {bounds[0]:g} to "
+                    f"{bounds[1]:g}.",
+                    f"{guess}If it is right, widen plausible: in the campaign file.",
+                    field=name,
+                )
+
+    def _are_apart(self, low: float, high: float, values: Sequence[float]) -> bool:
+        """Whether specimens from `low` to `high` cannot be of one batch."""
+        if self.outcome.is_temperature:
+            return convert_difference(high - low, self.outcome.unit, "K") > WIDEST_SPREAD_K
+        others = self.others if len(self.others) >= FEWEST_FOR_A_RANGE else []
+        reach = others[-1] - others[0] if others else 0.0
+        if low <= 0 <= high:
+            return bool(reach) and high - low > 3 * reach
+        small, large = sorted((abs(low), abs(high)))
+        is_bulk = self.is_positive and BULK_NAMES.search(self.name.casefold())
+        if large <= small * (WIDEST_BULK_RATIO if is_bulk else WIDEST_RATIO):
+            return False
+        # Near 0 a ratio means nothing. There it takes a gap that is large for this outcome, or
+        # several specimens that agree and another with their digits.
+        comes_near_0 = not others or min(abs(others[0]), abs(others[-1])) < reach
+        if self.is_positive or not comes_near_0 or high - low > (reach or 1.0):
+            return True
+        odd, likely = _odd_one(values, None)
+        return len(values) > 2 and likely is not None and float(f"{odd:.1g}") != odd
+
+    def doubt(self, result: Observation, earlier: Observation | None) -> str:
+        """Why the result, with the `earlier` specimens, looks like a slip; empty if it does not."""
+        name, unit = self.name, self.outcome.unit
+        for value, sign in zip_longest(result.specimens, result.signs):
+            if value <= 0 and sign != ">" and self.is_positive:
+                return (
+                    f"{name} = {result.in_words(unit)}, but {name} lies above 0. Write a limit "
+                    "such as <0.1 if it was too small to measure, or unmeasurable if the test "
+                    "could not be run."
+                )
+        if result.sd and (
+            convert_difference(result.sd, unit, "K") > WIDEST_SPREAD_K
+            if self.outcome.is_temperature
+            else self.is_positive and result.sd > result.mean
+        ):
+            return f"The scatter of {name} = {result.in_words(unit)} is too wide for one batch."
+        parts = [earlier, result] if earlier else [result]
+        signed = [pair for each in parts for pair in zip_longest(each.specimens, each.signs)]
+        values = [value for value, _ in signed]
+        # A limit counts only on the side where it says something: >240 is far from 24, not 2400.
+        low = min((value for value, sign in signed if sign != ">"), default=max(values))
+        high = max((value for value, sign in signed if sign != "<"), default=low)
+        if low >= high or not self._are_apart(low, high, values):
+            return ""
+        odd, likely = _odd_one(values, median(self.others) if self.others else None)
+        guess = "" if likely is None else f" Should {odd:g} be {likely:g}?"
+        listed = f"{', '.join(each.in_words() for each in parts)} {unit}".strip()
+        return f"The specimens of {name} are too far apart to be averaged: {listed}.{guess}"
+
+
+class ResultCheck:
+    """Checks results against the campaign's `outcomes` and the `runs` on record.
+
+    Build one for a whole command, and call `check` for each run. `incoming` has the results by
+    outcome of all the runs that arrive together, such as a table's rows. With `confirmed`, the user
+    has said that doubtful values are right.
+    """
+
+    def __init__(
+        self,
+        outcomes: Mapping[str, Outcome],
+        runs: Iterable[Experiment],
+        incoming: Iterable[Mapping[str, Observation]] = (),
+        *,
+        confirmed: bool = False,
+    ) -> None:
+        self._outcomes, self._confirmed = outcomes, confirmed
+        self._runs = [run for run in runs if run.status == "measured"]
+        self._incoming = list(incoming)
+        self._checks: dict[str, _OutcomeCheck] = {}
+
+    def _of(self, name: str) -> _OutcomeCheck:
+        if name not in self._checks:
+            runs = [r for r in self._runs if name in r.results and r.results[name].specimens]
+            incoming = (each[name] for each in self._incoming if name in each)
+            self._checks[name] = _OutcomeCheck(
+                name,
+                self._outcomes[name],
+                [run.results[name].mean for run in runs],
+                [median(each.specimens) for each in incoming if each.specimens],
+                {run.units.get(name, "") for run in runs},
+            )
+        return self._checks[name]
+
+    def check(
+        self, results: Mapping[str, Observation], added_to: Mapping[str, Observation] | None = None
+    ) -> None:
+        """Raise CampaignError unless one run's new `results`, by outcome, may be stored.
+
+        `added_to` has the results on record that they are to be pooled with. A value that is only
+        doubtful gives an error with the remedy CONFIRM, which names every such value of the run.
+        """
+        doubts = {}
+        for name, result in results.items():
+            earlier = added_to.get(name) if added_to else None
+            if earlier and not earlier.can_pool_with(result):
+                raise CampaignError(
+                    f"{result.in_words()} cannot be pooled with {name} = {earlier.in_words()}.",
+                    Message("Give all its specimens, and ", CORRECT, "."),
+                    field=name,
+                )
+            if result.specimens:
+                self._of(name).refuse_impossible(result)
+                if not self._confirmed and (doubt := self._of(name).doubt(result, earlier)):
+                    doubts[name] = doubt
+        if doubts:
+            hint = Message("If it is right as it is, ", CONFIRM, ".")
+            raise CampaignError(" ".join(doubts.values()), hint, field=next(iter(doubts)))
