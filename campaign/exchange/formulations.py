@@ -53,6 +53,7 @@ def open_table(
     a row which starts with one, such as a rating 'average', is not taken for a summary.
     """
     labels = [value for each in space.variables.values() if each.is_label for value in each.values]
+    labels += [name for part in space.parts if part.is_choice for name in part.ingredients]
     return read_table(path, [*expected_names(space), *others], sheet, [*labels, *words])
 
 

@@ -1,30 +1,35 @@
 """A grid of cells, before any row is taken for a header."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from campaign import limits
 from campaign.errors import CampaignError
 
 Cell = str | float
+GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
+"""What people write in a cell that has no value, in lower case."""
+Span = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell of a merged range, each as (row, column) from 0."""
 
 
-class Percent(float):
-    """A number that its workbook shows as per cent. It is 4.5 where the screen has 4.5%."""
+class Shown(float):
+    """A number with the unit that its workbook shows. It is 4.5 where the screen has 4.5%."""
+
+    unit: str
+
+    def __new__(cls, value: float, unit: str = "") -> Self:
+        """The number, which counts as `value` in arithmetic."""
+        number = super().__new__(cls, value)
+        number.unit = unit
+        return number
 
 
-class Carried(float):
+class Carried(Shown):
     """A number from a merged cell that starts in a row above."""
-
-    @staticmethod
-    def of(value: float) -> "Carried":
-        """The value marked as carried down. If it is a Percent, it stays one."""
-        return _CarriedPercent(value) if isinstance(value, Percent) else Carried(value)
-
-
-class _CarriedPercent(Carried, Percent):
-    pass
 
 
 class Uncalculated(str):
@@ -47,23 +52,52 @@ class Sheet:
     is_hidden: bool = False
     is_unicode: bool = True
     """If not, it was read as Windows-1252, which garbles other scripts."""
+    merged: tuple[Span, ...] = ()
+    hidden_rows: frozenset[int] = frozenset()
+    hidden_columns: frozenset[int] = frozenset()
+    struck: frozenset[tuple[int, int]] = frozenset()
+    """The filled cells that are struck out, as (row, column) from 0."""
+    is_turned: bool = False
+    """Whether `rows` are the file's columns."""
+
+    def row_name(self, index: int) -> str:
+        """What the file calls `rows[index]`: 'row 3', or 'column C' if the sheet is turned."""
+        return f"column {_letters(index)}" if self.is_turned else f"row {index + 1}"
 
     def place(self, index: int) -> str:
         """Where `rows[index]` is, for an error."""
         sheet = f", sheet {self.name}" if self.name else ""
-        return f"{self.path}{sheet}, row {index + 1}"
+        return f"{self.path}{sheet}, {self.row_name(index)}"
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def fill_down(rows: list[list[Cell]], merged: Iterable[Span]) -> None:
+    """Copy a merged cell's value into each row of numbers that it spans, in place."""
+    for (top, left), (bottom, _) in merged:
+        if top < len(rows) and left < len(rows[top]):
+            value = rows[top][left]
+            if not isinstance(value, str):
+                value = Carried(value, getattr(value, "unit", ""))
+            for row in rows[top + 1 : bottom + 1]:
+                if left < len(row) and any(isinstance(cell, float) for cell in row):
+                    row[left] = value
 
 
 def cell_text(cell: Cell) -> str:
-    """A cell as text without outer blanks. A number has up to 15 digits, and a Percent its sign."""
+    """A cell as text without outer blanks. A number has up to 15 digits, and any unit it shows."""
     if isinstance(cell, str):
         return cell.strip()
-    return f"{cell:.15g}%" if isinstance(cell, Percent) else f"{cell:.15g}"
+    unit = getattr(cell, "unit", "")
+    return f"{cell:.15g}{unit}" if unit in ("", "%") else f"{cell:.15g} {unit}"
 
 
 def unguarded_text(cell: Cell) -> str:
     """A CSV cell as text, without the apostrophe that keeps a spreadsheet from running it."""
-    return re.sub(r"^'(?='*[-=+@])", "", cell_text(cell))
+    text = cell_text(cell)
+    return re.sub(r"^'(?='*[-=+@])", "", text) if text[:1] == "'" else text
 
 
 def too_large(path: Path) -> CampaignError:

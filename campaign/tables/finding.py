@@ -1,17 +1,22 @@
-"""Finding the table in a file: which sheet it is on, and which row is its header."""
+"""Finding the table in a file: its sheet, its header, and which way round it stands."""
 
 import re
 from collections.abc import Iterable
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, zip_longest
 from pathlib import Path
 
+from campaign import limits
 from campaign.errors import CampaignError, choices_hint
-from campaign.tables.cells import Cell, Sheet, cell_text, unguarded_text
-from campaign.tables.headers import name_key
+from campaign.remedies import Field, Message
+from campaign.tables.cells import Cell, Sheet, cell_text, fill_down, unguarded_text
+from campaign.tables.headers import name_key, names_in
 from campaign.tables.numbers import looks_numeric
 from campaign.tables.sheets import read_sheets
-from campaign.tables.table import SAVE_AS_UTF_8, Table
+from campaign.tables.table import SAVE_AS_UTF_8, Table, too_many_cells
 
+SIDE_COLUMNS = 6
+"""Names down the side are looked for in this many columns."""
 HEADER_ROWS = 100
 """The header is looked for among this many filled rows."""
 # No western language has three such letters in a row; another script read as Windows-1252 does.
@@ -30,8 +35,54 @@ def _header_score(row: list[Cell], expected: set[str]) -> tuple[int, int]:
     return len(named & expected), words
 
 
-def _find_header(sheet: Sheet, expected: set[str]) -> tuple[int, int] | None:
-    """The index of the sheet's header row, and how many expected names that has."""
+def _names_down_the_side(sheet: Sheet, header: list[Cell], expected: set[str]) -> int | None:
+    """The column that has every expected name of the likeliest `header` row, and more; or None."""
+    if len(sheet.rows) > limits.TABLE_COLUMNS:
+        return None
+
+    def names(cells: Iterable[Cell]) -> set[str]:
+        texts = (unguarded_text(cell) for cell in cells if isinstance(cell, str) and cell)
+        return {name for text in texts for name in names_in(text) & expected}
+
+    found = [names(row[i] for row in sheet.rows if row[i:]) for i in range(SIDE_COLUMNS)]
+    best = max(range(SIDE_COLUMNS), key=lambda i: len(found[i]))
+    return best if found[best] > names(header[best:]) else None
+
+
+def _turned(sheet: Sheet) -> Sheet:
+    """The sheet with its columns as rows."""
+    rows: list[list[Cell]] = list(map(list, zip_longest(*sheet.rows, fillvalue="")))
+    merged = tuple((first[::-1], last[::-1]) for first, last in sheet.merged)
+    for (top, left), (_, right) in merged:
+        for row in rows[top : top + 1]:  # what was carried down the file is not carried across
+            row[left + 1 : right + 1] = [""] * len(row[left + 1 : right + 1])
+    fill_down(rows, merged)
+    return replace(
+        sheet,
+        rows=rows,
+        merged=merged,
+        hidden_rows=sheet.hidden_columns,
+        hidden_columns=sheet.hidden_rows,
+        struck=frozenset(cell[::-1] for cell in sheet.struck),
+        is_turned=True,
+    )
+
+
+def _check_lines_are_even(sheet: Sheet, side: int, expected: set[str]) -> None:
+    """Turning would hide a line that decimal commas have made longer than the first lines."""
+    width, is_past_top = 0, False
+    for index, row in enumerate(sheet.rows):
+        is_named = bool(row[side + 1 :] and names_in(str(row[side])) & expected)
+        if (is_past_top or (is_named and width > side + 2)) and any(map(cell_text, row[width:])):
+            raise too_many_cells(len(row), width, sheet.place(index))
+        if not is_past_top:
+            width, is_past_top = max(width, len(row)), is_named
+
+
+def _find_header(
+    sheet: Sheet, expected: set[str], values: set[str]
+) -> tuple[Sheet, int, int] | None:
+    """The sheet with a run in each row, its header's index, and its count of expected names."""
     filled = (i for i, row in enumerate(sheet.rows) if any(map(cell_text, row)))
     scores = {i: _header_score(sheet.rows[i], expected) for i in islice(filled, HEADER_ROWS)}
     if not scores:
@@ -39,7 +90,13 @@ def _find_header(sheet: Sheet, expected: set[str]) -> tuple[int, int] | None:
     # The first row with the most expected names, unless it is a one-cell title.
     widest = max(words for _, words in scores.values())
     index = max(scores, key=lambda i: (scores[i][0], 2 * scores[i][1] > widest))
-    return index, scores[index][0]
+    side = _names_down_the_side(sheet, sheet.rows[index], expected - values)
+    if side is None:
+        return sheet, index, scores[index][0]
+    if not sheet.name and sheet.separator == ",":
+        _check_lines_are_even(sheet, side, expected)
+    sheet = _turned(sheet)
+    return sheet, side, _header_score(sheet.rows[side], expected)[0]
 
 
 def _check_legible(sheet: Sheet) -> None:
@@ -56,29 +113,39 @@ def read_table(
 ) -> Table:
     """The table in a CSV, TSV or Excel file. Titles above the header and empty rows are skipped.
 
-    `expect` names columns that it may have: they show which row, and which sheet, is the header. A
-    hidden sheet is read only if `sheet` names it. A row that starts with a word such as Total is
-    skipped, unless that is one of `labels`. Raises CampaignError if there is no table, or several.
+    `expect` names columns that it may have: they show which row, and which sheet, is the header. If
+    they stand down the side, the table is turned, so that the file's columns are its rows. `labels`
+    are words that its cells may hold: they never turn it, and a row that starts with one is no
+    Total or Mean. A hidden sheet is read only if `sheet` names it. Raises CampaignError if there is
+    no table, or several.
     """
+    values = set(map(name_key, labels := list(labels)))
     expected, every = set(map(name_key, expect)), read_sheets(path, hidden=True)
     if sheet is None:
         sheets = [each for each in every if not each.is_hidden]
     elif not (sheets := [each for each in every if name_key(each.name) == name_key(sheet)]):
         names = (each.name for each in every)
-        raise CampaignError(f"No sheet is named '{sheet}'.", choices_hint(sheet, names), path)
-    found = [(each, *header) for each in sheets if (header := _find_header(each, expected))]
+        raise CampaignError(
+            f"No sheet is named '{sheet}'.", choices_hint(sheet, names), path, "sheet"
+        )
+    found = [header for each in sheets if (header := _find_header(each, expected, values))]
     if not found:
         raise CampaignError("The table is empty.", "It needs a header row and data.", path)
     enough = min(2, max(names for *_, names in found))
     if len(likely := [entry for entry in found if entry[2] >= enough]) > 1:
         raise CampaignError(
             f"Several sheets could hold the table: {', '.join(s.name for s, *_ in likely)}.",
-            "Name one at a time with --sheet, where offered, or save it as a file of its own.",
+            Message(
+                "Name one at a time with ",
+                Field("sheet"),
+                ", where offered, or save it as a file of its own.",
+            ),
             path,
+            "sheet",
         )
     chosen, index, _ = likely[0]
     _check_legible(chosen)
-    table = Table(chosen, index, labels)
-    others = (each for each in every if each is not chosen and each.rows and sheet is None)
+    table = Table(chosen, index, labels, expected)
+    others = (each for each in every if each.name != chosen.name and each.rows and sheet is None)
     table.other_sheets = [f"{s.name} (hidden)" if s.is_hidden else s.name for s in others]
     return table

@@ -53,7 +53,29 @@ def unit_after_name(header: str, name: str, expected_unit: str) -> str | None:
     return None
 
 
+def names_in(header: str) -> set[str]:
+    """The keys of the names that a header can be: itself, and what stands before a unit."""
+    header = _with_ascii_signs(header[:300]).rstrip(": ")
+    return {name_key(header), name_key(split_header(header)[0]), name_key(_unbracketed(header))}
+
+
+def _unbracketed(header: str) -> str:
+    return found[1] if (found := BRACKETED.fullmatch(header)) else header
+
+
+def split_header(header: str) -> tuple[str, str]:
+    """A header's name and its known unit: 'IPDA (g)' as ('IPDA', 'g'), or 'Tg (K) 2' as
+    ('Tg 2', 'K'). With no such unit it comes back whole."""
+    text = _with_ascii_signs(header[:300])
+    for found in re.finditer(r"\s*[(\[]([^()\[\]]*)[)\]]", text):
+        if found.start() and _is_unit_in_header(found[1].strip()):
+            return text[: found.start()] + text[found.end() :], found[1].strip()
+    for gap in re.finditer(r"\s+in\s+|[\s_,/]+|(?=[%°])", text):
+        if gap.start() and _is_unit_in_header(text[gap.end() :]):
+            return text[: gap.start()], text[gap.end() :]
+    return header, ""
+
+
 def header_unit(header: str) -> str:
-    """The known unit that a header ends in, such as 'g' in 'IPDA (g)'; empty if there is none."""
-    last = re.split(r"[\s_(\[]", _with_ascii_signs(header).rstrip(" )]"))[-1]
-    return last if last != header and _is_unit_in_header(last) else ""
+    """The known unit in a header, such as 'g' in 'IPDA (g)'; empty if there is none."""
+    return split_header(header)[1]

@@ -1,19 +1,20 @@
 """A table with a header: columns found by name, cells read as text or numbers."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, takewhile
 
 from campaign.domain.units import convert, convert_difference, is_unit, same_unit
 from campaign.errors import CampaignError, choices_hint
-from campaign.tables.cells import Cell, Percent, Sheet, Uncalculated, cell_text, unguarded_text
+from campaign.remedies import Field, Message
+from campaign.tables.cells import GAPS, Cell, Sheet, Uncalculated, cell_text, unguarded_text
+from campaign.tables.header_rows import read_header
 from campaign.tables.headers import name_key, unit_after_name
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
 
-GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
-"""What people write in a cell that has no value, in lower case."""
 SUMMARY_WORDS = {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median"}
 """A row that starts with one of these, as `name_key` spells it, sums up other rows."""
 SPREAD_WORDS = {
@@ -29,6 +30,7 @@ SPREAD_WORDS = {
     "stddev",
 }
 """These mark a summary row only beside another: alone, one may be an operator or a sample."""
+MOST_NAMED = 20
 SAVE_AS_UTF_8 = "Save it as 'CSV UTF-8', or as .xlsx."
 
 
@@ -44,36 +46,56 @@ class Column:
 class Table:
     """The filled rows under the header, which is `sheet.rows[header_index]`.
 
-    A row of units under the header is joined to it. Rows of sums and means are left out, unless
-    their first word is one of `labels`. A `position` counts the rows that are kept, from 0.
+    A further row of headers or of units is joined to it; `expect` has the keys of the names that it
+    may hold. Hidden and struck-out rows are set aside. So are sums and means, unless their first
+    word is one of `labels`. A `position` counts the rows that are kept, from 0.
     """
 
-    def __init__(self, sheet: Sheet, header_index: int, labels: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        sheet: Sheet,
+        header_index: int,
+        labels: Iterable[str] = (),
+        expect: Iterable[str] = (),
+    ) -> None:
         self.sheet, self.path = sheet, sheet.path
-        self.header = [self._text(cell) for cell in sheet.rows[header_index]]
+        header = read_header(sheet, header_index, set(expect))
+        self.header, self.units_above = header.names, header.units_above
+        repeated = [cell_text(cell) for cell in sheet.rows[header_index]]
         self._indices = [
             index
-            for index in range(header_index + 1, len(sheet.rows))
-            if _is_data(sheet.rows[index], self.header)
+            for index in range(header.last_index + 1, len(sheet.rows))
+            if _is_data(sheet.rows[index], repeated)
         ]
-        if self._indices and _is_units(units := sheet.rows[self._indices[0]]):
-            for column, cell in enumerate(units[: len(self.header)]):
-                unit = cell_text(cell).strip("()[]")
-                if unit not in GAPS and not self.header[column].endswith(f"({unit})"):
-                    self.header[column] += f" ({unit})"
-            del self._indices[0]
         self.rows = [sheet.rows[index] for index in self._indices]
+        self.other_sheets: list[str] = []
+        self._set_aside: dict[str, list[str]] = defaultdict(list)
+        self.set_aside("hidden", [index in sheet.hidden_rows for index in self._indices])
+        self.set_aside("no recipe", [index in header.descriptions for index in self._indices])
+        self._set_struck_aside()
         is_summary = _are_summaries(self.rows, set(map(name_key, labels)))
         self.summary_rows = [index + 1 for index in compress(self._indices, is_summary)]
-        self.other_sheets: list[str] = []
-        self.keep([not each for each in is_summary])
+        self.set_aside("sums or averages", is_summary)
         for position, row in enumerate(self.rows):
             if not sheet.name and any(map(cell_text, row[len(self.header) :])):
-                raise CampaignError(
-                    f"The row has {len(row)} cells and the header has {len(self.header)}.",
-                    "If commas are decimal marks here, separate the columns with semicolons.",
-                    self.place(position),
-                )
+                raise too_many_cells(len(row), len(self.header), self.place(position))
+
+    def _set_struck_aside(self) -> None:
+        """A row goes if its first cell or most of them are struck out. Else only those cells do."""
+        struck, is_struck = defaultdict(list), [False] * len(self)
+        for index, column in sorted(self.sheet.struck):
+            struck[index].append(column)
+        for position, index in enumerate(self._indices if struck else ()):
+            row, columns = self.rows[position], struck[index]
+            filled = [column for column, cell in enumerate(row) if cell != ""]
+            is_struck[position] = filled[0] in columns or 2 * len(columns) > len(filled)
+            if columns and not is_struck[position]:
+                self.rows[position] = ["" if i in columns else cell for i, cell in enumerate(row)]
+                self._set_aside["struck out"] += [
+                    f"{cell_text(row[i])} in {self.row_name(position)} ({self.titles[i]})"
+                    for i in columns
+                ]
+        self.set_aside("struck out", is_struck)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -83,13 +105,18 @@ class Table:
         self._indices = list(compress(self._indices, wanted))
         self.rows = list(compress(self.rows, wanted))
 
+    def set_aside(self, why: str, unwanted: Sequence[bool]) -> None:
+        """Drop the rows for which `unwanted` is true, and name them in `notes` as `why`."""
+        self._set_aside[why] += map(self.sheet.row_name, compress(self._indices, unwanted))
+        self.keep([not each for each in unwanted])
+
     @property
     def notes(self) -> list[str]:
-        """Sentences for the user about the rows and the sheets that were passed over."""
-        notes = []
-        if self.summary_rows:
-            numbers = ", ".join(map(str, self.summary_rows[:20]))
-            notes.append(f"Left out as sums or averages: row {numbers}.")
+        """Sentences for the user about the layout, and about what was passed over."""
+        notes = ["The table was read column by column."] if self.sheet.is_turned else []
+        for why, names in self._set_aside.items():
+            more = f", and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else ""
+            notes += [f"Left out as {why}: {', '.join(names[:MOST_NAMED])}{more}."] if names else []
         if self.other_sheets:
             others = ", ".join(self.other_sheets)
             notes.append(f"Read the sheet {self.sheet.name}, and not: {others}.")
@@ -106,9 +133,41 @@ class Table:
         """The number that a data row has in the file, from 1."""
         return self._indices[position] + 1
 
-    def place(self, position: int) -> str:
-        """Where a data row is in the file, for an error."""
-        return self.sheet.place(self._indices[position])
+    def row_name(self, position: int) -> str:
+        """What the file calls a data row, such as 'row 3' or 'column C'."""
+        return self.sheet.row_name(self._indices[position])
+
+    def place(self, position: int, column: Column | None = None) -> str:
+        """Where a data row is in the file, or its cell in `column`, for an error."""
+        place = self.sheet.place(self._indices[position])
+        return f"{place}, {self._column_word} '{self.titles[column.index]}'" if column else place
+
+    @property
+    def _column_word(self) -> str:
+        return "row" if self.sheet.is_turned else "column"
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """A name of its own for each column: its header, with its position if blank or a twin."""
+        counts, word = Counter(self.header), self._column_word
+        return [
+            header if header and counts[header] == 1 else f"{header}, {word} {i}".lstrip(", ")
+            for i, header in enumerate(self.header, 1)
+        ]
+
+    def meant_by(self, text: str) -> list[Column]:
+        """The columns that a user means by a title, a header or a position from 1; maybe none."""
+        indices = [i for i, title in enumerate(self.titles) if text in (title, self.header[i])]
+        indices = indices or [column.index for column in self.named(text)]
+        indices = indices or [i for i in range(len(self.header)) if str(i + 1) == text]
+        return [Column(i, self.header[i]) for i in indices]
+
+    def continuing(self, column: Column) -> list[Column]:
+        """The filled columns with no header that follow this one, as under a merged header."""
+        after = range(column.index + 1, len(self.header))
+        blank = (Column(i, column.header, column.unit) for i in after if not self.header[i])
+        adjoining = (c for n, c in enumerate(blank, column.index + 1) if c.index == n)
+        return list(takewhile(lambda each: any(map(cell_text, self._cells(each))), adjoining))
 
     def named(self, name: str, unit: str = "") -> list[Column]:
         """The columns of this name, in any letter case, with or without a unit: 'Tg (°C)', 'tg_C'.
@@ -132,7 +191,8 @@ class Table:
         """
         if len(columns := _exact_first(name, columns)) > 1:
             raise CampaignError(
-                f"Several columns could be '{name}': {', '.join(c.header for c in columns)}.",
+                f"Several columns could be '{name}': "
+                f"{'; '.join(self.titles[each.index] for each in columns)}.",
                 "Remove or rename all but one.",
                 self.path,
             )
@@ -205,8 +265,11 @@ class Table:
         if unit and column.unit and not is_unit(column.unit) and not same_unit(column.unit, unit):
             raise CampaignError(
                 f"The header '{column.header}' has '{column.unit}' where {unit} is expected.",
-                f"If its values are in {unit}, write that in the header, or name it with --column."
-                + self.encoding_hint,
+                Message(
+                    f"If its values are in {unit}, write that in the header, or name it with ",
+                    Field("column"),
+                    f".{self.encoding_hint}",
+                ),
                 self.path,
             )
         cells = cells or self.cells(column)
@@ -216,17 +279,34 @@ class Table:
             if isinstance(cell, str) and cell.strip().lstrip("'").casefold() in GAPS:
                 values.append(None)
                 continue
-            digits, typed = split_unit(cell) if isinstance(cell, str) else (cell, "")
-            typed = "%" if isinstance(cell, Percent) else typed
+            digits, typed = _number_and_unit(cell)
             if typed.startswith(("±", "+/-")):
                 typed = split_unit(typed.lstrip("±+/- "))[1]
             try:
-                if typed and not same_unit(typed, column.unit) and not unit:
+                is_checked = isinstance(cell, str) or is_unit(typed)
+                if typed and is_checked and not (unit or same_unit(typed, column.unit)):
                     digits = cell_text(cell)
                 values.append(convert(parse_number(digits, decimal), typed or column.unit, unit))
             except CampaignError as error:
-                raise error.at(f"{self.place(position)}, column '{column.header}'") from None
+                raise error.at(self.place(position, column)) from None
         return values
+
+
+def too_many_cells(count: int, expected: int, place: str) -> CampaignError:
+    """The error for a line of a text file that is longer than its header."""
+    return CampaignError(
+        f"The row has {count} cells and the header has {expected}.",
+        "If commas are decimal marks here, separate the columns with semicolons.",
+        place,
+    )
+
+
+def _number_and_unit(cell: Cell) -> tuple[Cell, str]:
+    if not isinstance(cell, str):
+        return cell, getattr(cell, "unit", "")
+    if clock := re.fullmatch(r"(\d{1,6}):([0-5]\d):([0-5]\d)", cell):
+        return 3600.0 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]), "s"
+    return split_unit(cell)
 
 
 def _decimal_places(digits: str) -> int:
@@ -258,12 +338,3 @@ def _are_summaries(rows: list[list[Cell]], labels: set[str]) -> list[bool]:
         word in SUMMARY_WORDS or bool(word and {before, after} - {word, ""})
         for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False)
     ]
-
-
-def _is_units(row: list[Cell]) -> bool:
-    texts = [text for text in map(cell_text, row) if text]
-    is_known = any(is_unit(text.strip("()[]")) for text in texts)
-    in_brackets = [text[0] + text[-1] in ("()", "[]") for text in texts]
-    return is_known and all(
-        b or is_unit(t) or t in GAPS for t, b in zip(texts, in_brackets, strict=True)
-    )
