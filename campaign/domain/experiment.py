@@ -77,6 +77,12 @@ class Experiment:
     result_orders: dict[str, int] = field(default_factory=dict)
     """The position in the ledger of each outcome's first value; a correction keeps it."""
     measured_at: str | None = None
+    made_on: str = ""
+    """The day on which a table says that it was made, as YYYY-MM-DD; else empty."""
+    measured_on: str = ""
+    """Likewise the day on which it was measured."""
+    stated_lots: dict[str, str] = field(default_factory=dict)
+    """The lots that its table named, by material."""
     weighed_g: dict[str, float] = field(default_factory=dict)
     """The grams that were really weighed, by material. Empty unless they were recorded."""
     actual: Inputs = field(default_factory=dict)

@@ -90,6 +90,23 @@ class SourceLogged(Event):
         )
 
 
+class MappingSettled(Event):
+    """What the user said of a table's columns in an import. Later tables are read the same way."""
+
+    type: Literal["mapping"] = "mapping"
+    headers: list[str]
+    """The titles of all the table's columns. A later table that has them all is of its kind."""
+    columns: dict[str, list[str]] = {}
+    ignored: list[str] = []
+    names: list[str] = []
+    """The campaign's inputs and outcomes. A header that becomes one is no longer ignored."""
+    failed: list[str] = []
+    """The words that stand for a failed run."""
+    amounts: Literal["shares", "percent", "grams", "phr"] | None = None
+    ids: Literal["ours", "labels", "ignore"] | None = None
+    dates: Literal["dmy", "mdy", "ymd"] | None = None
+
+
 class PhaseEnded(Event):
     """The phase of this name has ended, for the reason in `text`."""
 
@@ -249,6 +266,16 @@ class Labelled(RunEvent):
     """Why it replaces what was on record."""
 
 
+class Dated(RunEvent):
+    """The days on which a table says that a run was made and measured, as YYYY-MM-DD or ''."""
+
+    type: Literal["dated"] = "dated"
+    made_on: str = ""
+    measured_on: str = ""
+    reason: str | None = None
+    """Why it replaces what was on record."""
+
+
 class Attached(RunEvent):
     """A file was copied beside the ledger and attached to a run."""
 
@@ -270,6 +297,7 @@ class Remark(RunEvent):
 AnyEvent = (
     SettingsLogged
     | SourceLogged
+    | MappingSettled
     | PhaseEnded
     | Undo
     | Merged
@@ -279,6 +307,7 @@ AnyEvent = (
     | Weighed
     | Actual
     | Labelled
+    | Dated
     | Attached
     | Remark
 )

@@ -95,6 +95,9 @@ def _about_a_run(event: ev.RunEvent) -> str:
             return "really had " + ", ".join(f"{n} = {v}" for n, v in event.settings.items())
         case ev.Labelled():
             return f"labelled {event.label}"
+        case ev.Dated():
+            days = {"made": event.made_on, "measured": event.measured_on}
+            return ", ".join(f"{what} on {day}" for what, day in days.items() if day)
         case ev.Attached():
             return f"attached {event.name}"
         case ev.Remark():
@@ -110,6 +113,8 @@ def _in_words(event: Event) -> str:
             return f"phase {event.phase} ended: {event.text}"
         case ev.SourceLogged():
             return f"learnt from {event.name}, with {event.count} results"
+        case ev.MappingSettled():
+            return "remembered how to read the table"
         case ev.Merged():
             count = len(event.revisions)
             noun = "revision" if count == 1 else "revisions"
@@ -138,7 +143,7 @@ def _subject(event: ev.RunEvent) -> str | None:
     """What of its run an event sets: one thing, '' for all of it, or None for nothing."""
     if isinstance(event, ev.Result):
         return f"result {event.outcome}"
-    if isinstance(event, ev.Weighed | ev.Actual | ev.Labelled):
+    if isinstance(event, ev.Weighed | ev.Actual | ev.Labelled | ev.Dated):
         return event.type
     is_aside = isinstance(event, ev.Attached) or getattr(event, "type", "") == "note"
     return None if is_aside else ""

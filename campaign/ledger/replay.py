@@ -32,6 +32,7 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
         return replay(events)
     runs, ended = (dict(earlier.experiments), dict(earlier.ended)) if earlier else ({}, {})
     sources = dict(earlier.logged_sources) if earlier else {}
+    mappings = list(earlier.mappings) if earlier else []
     history = dict(earlier.settings_history) if earlier else {}
     for id in {event.id for event in fresh if isinstance(event, ev.RunEvent)} & runs.keys():
         runs[id] = runs[id].copy()
@@ -54,6 +55,8 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
                 runs[event.id].status = "undone"
         elif event.rev in undone:
             continue
+        elif isinstance(event, ev.MappingSettled):
+            mappings.append(event)
         elif isinstance(event, ev.PhaseEnded):
             ended[event.phase] = event.text
         elif isinstance(event, ev.RunEvent):
@@ -62,9 +65,8 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
                     f"revision {event.rev} is about an experiment that was never issued"
                 )
             _apply(runs[event.id], event, order, settings_order)
-    return State(
-        history[settings_order].settings, events[-1].rev, runs, ended, len(events), history, sources
-    )
+    settings = history[settings_order].settings
+    return State(settings, events[-1].rev, runs, ended, len(events), history, sources, mappings)
 
 
 def _issued(event: ev.Issued, order: int, settings_order: int) -> Experiment:
@@ -89,7 +91,7 @@ def _issued(event: ev.Issued, order: int, settings_order: int) -> Experiment:
         run.asked = {n: parse_aim(a) for n, a in event.asked.items()} if event.asked else run.goal
     elif isinstance(event, ev.Added):
         run.source, run.units, run.rounding = event.source, event.units, event.rounding
-        run.repeat_of = event.repeat_of
+        run.repeat_of, run.stated_lots = event.repeat_of, event.lots if event.table else {}
         run.tables = frozenset([event.table.file] if event.table else [])
     return run
 
@@ -103,6 +105,9 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
         run.actual = run.actual | event.settings
     elif isinstance(event, ev.Labelled):
         run.label = event.label
+    elif isinstance(event, ev.Dated):
+        run.made_on = event.made_on or run.made_on
+        run.measured_on = event.measured_on or run.measured_on
     elif isinstance(event, ev.Attached):
         run.attachments = (*run.attachments, event.path)
     elif isinstance(event, ev.Remark):

@@ -9,7 +9,7 @@ from typing import Any
 from campaign.domain import ABSENT, Experiment, Inputs, Recipe, SearchSpace
 from campaign.domain.restating import Restatement
 from campaign.errors import CampaignError
-from campaign.ledger.events import SourceLogged
+from campaign.ledger.events import MappingSettled, SourceLogged
 from campaign.ledger.naming import find_run
 from campaign.spec import Settings
 
@@ -45,6 +45,8 @@ class State:
     settings_history: dict[int, LoggedSettings] = field(default_factory=dict)
     """Every logged version of the campaign file, by its position in the ledger."""
     logged_sources: dict[tuple[str, str], SourceLogged] = field(default_factory=dict)
+    mappings: list[MappingSettled] = field(default_factory=list)
+    """What imports have settled about tables' columns, oldest first."""
 
     @property
     def sources(self) -> list[SourceLogged]:
