@@ -12,7 +12,7 @@ from campaign.domain.units import convert_difference, is_unit, quantity, same_un
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_and_unit, number_in, time_in_seconds
 from campaign.tables import GAPS, cell_text, decimal_mark, looks_numeric, split_unit
-from campaign.tables.cells import Percent
+from campaign.tables.cells import Shown
 
 LONGEST_RESULT = 2000  # characters
 SIGNS: dict[str, Sign] = {">": ">", "≥": ">", "＞": ">", "<": "<", "≤": "<", "＜": "<"}
@@ -139,8 +139,8 @@ def _specimen(
 
 def _specimens(outcome: Outcome, cell: Any, unit: str, decimal: str | None) -> list[Observation]:
     """What one cell holds for an outcome that is a number."""
-    if isinstance(cell, Percent):
-        cell = cell_text(cell)
+    if isinstance(cell, Shown) and cell.unit:
+        return [_in_outcomes_unit(outcome, float(cell), cell.unit, unit)]
     if not isinstance(cell, str) or looks_numeric(cell):
         return [
             _in_outcomes_unit(outcome, *number_and_unit(cell, unit or outcome.unit, decimal), unit)
