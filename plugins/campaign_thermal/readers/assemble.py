@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import clock, vendors
 from campaign_thermal.readers.blocks import Block
-from campaign_thermal.readers.columns import CHOSEN_BY_USER, Column, numbers_of, one_each
+from campaign_thermal.readers.columns import CHOSEN_BY_USER, Column, one_each
 from campaign_thermal.readers.geometry import stated_modulus_kind
+from campaign_thermal.readers.own_axes import on_one_axis
 from campaign_thermal.readers.results import Result
 from campaign_thermal.readers.signals import BY_UNIT_ALONE, UNITS, ZERO_C, is_per_mass, unit_key
 from campaign_thermal.readers.techniques import SIGNALS, Technique
@@ -63,7 +64,10 @@ class Assembly:
                 signals["time"], lambda row: self._place_in_file(places[row])
             )
         mass_mg = self._mass_mg(signals)
-        if {"heat_flow", "heat_flow_w_g"} & set(signals):
+        hz = signals.get("frequency", np.ones(1))
+        # Frequencies that are measured at once do share a time.
+        is_one_wave = self.technique == "rheometer" and len(np.unique(hz[hz > 0])) <= 1
+        if is_one_wave or {"heat_flow", "heat_flow_w_g"} & set(signals):
             signals["time"] = clock.spread_ties(signals["time"])
         for name in ("heat_flow", "reversing"):
             if mass_mg and name in signals:
@@ -150,14 +154,17 @@ class Assembly:
         for hz in frequencies or [None]:
             own = [column for column in columns if column.heading.frequency_hz in (hz, None)]
             chosen = one_each(block, own, SIGNALS[self.technique])
-            numbers = numbers_of(block, chosen.values())
-            self.notes += [
-                f"'{column.header[:40]}' was taken as the {signal.replace('_', ' ')}, by its unit "
-                "(see --column)."
+            raw, notes = on_one_axis(block, chosen)
+            self.notes += notes + [
+                Message(
+                    f"'{column.header[:40]}' was taken as the {signal.replace('_', ' ')}, ",
+                    "by its unit (see ",
+                    Field("column"),
+                    ").",
+                )
                 for signal, column in chosen.items()
                 if column.heading.rank == BY_UNIT_ALONE and self.vendor is vendors.PLAIN_TABLE
             ]
-            raw = {signal: numbers[column.index] for signal, column in chosen.items()}
             if "instrument_baseline" in raw:
                 baseline = np.nan_to_num(raw.pop("instrument_baseline"))
                 if "heat_flow" in raw and "unsubtracted" in chosen["heat_flow"].header.casefold():
@@ -180,7 +187,8 @@ class Assembly:
             raise CampaignError(
                 f"'{column.header[:40]}' (column {column.index + 1}) is constant, so it is not the "
                 "heat flow.",
-                "Name the right column, as in --column heat_flow=2.",
+                Message("To name the right one, ", Remedy("column", example="heat_flow=2"), "."),
+                field="column",
             )
         if counts := vendors.stated_number(self.vendor.counts_per_mw, self.result.text):
             self.notes.append(f"The signal was read as {counts:g} counts to a mW, from the header.")
@@ -205,10 +213,8 @@ class Assembly:
         optional = signal in OPTIONAL
         if signal not in self.units and (optional or (signal, self.technique) == ("time", "dma")):
             if signal not in ("mass", "program", "complex"):
-                self.notes.append(
-                    f"'{column.header[:40]}' has no known unit and was left out "
-                    f"(see --unit {signal}=UNIT)."
-                )
+                left_out = f"'{column.header[:40]}' has no known unit and was left out. To use it, "
+                self.notes.append(Message(left_out, Remedy("unit", example=f"{signal}=UNIT"), "."))
             return {}
         if signal == "heat_flow" and key.startswith(("uv", "mv")):
             raise CampaignError(
@@ -219,7 +225,8 @@ class Assembly:
         example = EXAMPLE_UNITS.get(signal, next(iter(UNITS[signal])))
         raise CampaignError(
             f"{problem} {signal.replace('_', ' ')} (column {column.index + 1}).",
-            f"State the unit, as in --unit {signal}={example}.",
+            Message("To state the unit, ", Remedy("unit", example=f"{signal}={example}"), "."),
+            field="unit",
         )
 
     def _evident_unit(self, signal: str, values: Floats) -> str:
@@ -238,24 +245,36 @@ class Assembly:
         if "frequency" not in signals and (hz := vendors.stated_frequency_hz(text)):
             signals["frequency"] = np.full(count, hz)
         if "temperature" not in signals and (hold_c := self.options.hold_c) is not None:
-            _check_range("--hold", hold_c, PLAUSIBLE_C)
+            _check_range("The hold's temperature", hold_c, PLAUSIBLE_C, "hold")
             signals["temperature"] = np.full(count, hold_c)
         rate = self.options.rate_k_min
         rate = vendors.stated_rate_k_min(text) if rate is None else rate
         if "time" not in signals and "temperature" in signals and rate is not None:
-            _check_range("The heating rate", rate, (1e-3, 1e6))
+            _check_range("The heating rate", rate, (1e-3, 1e6), "rate")
             signals["time"] = _time_at_rate(signals["temperature"], rate)
         if self.technique not in ("dsc", "cure"):
             return
         if "temperature" not in signals:
             raise CampaignError(
                 "The file has no temperature column.",
-                "Name it with --column temperature=N, or give an isotherm's with --hold 120.",
+                Message(
+                    "To name it, ",
+                    Remedy("column", example="temperature=N"),
+                    ". For an isotherm, ",
+                    Remedy("hold", example="120"),
+                    " in °C.",
+                ),
             )
         if "time" not in signals:
             raise CampaignError(
                 "The file has no time column, so the heating rate is unknown.",
-                "Give it in K/min, as in --rate 10, or name the column with --column time=N.",
+                Message(
+                    Remedy("rate", example="10"),
+                    " in K/min, or ",
+                    Remedy("column", example="time=N"),
+                    " to name the column.",
+                ),
+                field="rate",
             )
 
     def _mass_mg(self, signals: Signals) -> float | None:
@@ -273,19 +292,26 @@ class Assembly:
             stated_mg = float(signals["mass"][0])
         given_mg = self.options.mass_mg
         if given_mg is not None and "heat_flow_w_g" in signals:
-            self.notes.append("The heat flow is already per gram, so --mass changes nothing.")
+            self.notes.append(
+                Message(
+                    "The heat flow is already per gram, so ", Field("mass"), " changes nothing."
+                )
+            )
         elif given_mg is not None and stated_mg not in (None, given_mg):
-            self.notes.append(f"--mass {given_mg:g} replaces the file's {stated_mg:g} mg.")
+            self.notes.append(
+                Message(Field("mass"), f" {given_mg:g} replaces the file's {stated_mg:g} mg.")
+            )
         mass_mg = stated_mg if given_mg is None else given_mg
         if mass_mg is not None:
-            _check_range("The sample mass in mg", mass_mg, PLAUSIBLE_MG)
+            _check_range("The sample mass in mg", mass_mg, PLAUSIBLE_MG, "mass")
         return mass_mg
 
 
-def _check_range(name: str, value: float, plausible: tuple[float, float]) -> None:
+def _check_range(name: str, value: float, plausible: tuple[float, float], option: str) -> None:
     low, high = plausible
     if not (math.isfinite(value) and low <= value <= high):
-        raise CampaignError(f"{name} cannot be {value:g}.", f"Give {low:g} to {high:g}.")
+        hint = Message("Give ", Field(option), f" from {low:g} to {high:g}.")
+        raise CampaignError(f"{name} cannot be {value:g}.", hint, field=option)
 
 
 def _time_at_rate(temperature_c: Floats, rate_k_min: float) -> Floats:

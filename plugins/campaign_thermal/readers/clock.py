@@ -9,6 +9,8 @@ from campaign.plugin import CampaignError
 from campaign_thermal.run import Floats
 from campaign_thermal.segments import LEAST_RAMP_K
 
+NEIGHBOURS = 4  # steps of time on each side of a row
+
 
 def measured_order(time_s: Floats, frequency_hz: Floats | None) -> NDArray[np.intp]:
     """The positions of the rows to keep, in the order measured.
@@ -41,23 +43,31 @@ def unshuffled(temperature_c: Floats) -> NDArray[np.intp]:
 def continuous(time_s: Floats, place: Callable[[int], str]) -> Floats:
     """The time in s, counting on wherever a new step restarted the clock.
 
-    Any other step backwards raises CampaignError. `place` gives a row's place in the file for that.
+    A step backwards that rounding explains is a tie. Any other raises CampaignError: `place` gives
+    a row's place in the file for that.
     """
     steps = np.diff(time_s)
-    restarts = np.flatnonzero(steps < 0)
-    if not len(restarts):
+    backwards, forwards = np.flatnonzero(steps < 0), np.flatnonzero(steps > 0)
+    if not len(backwards):
         return time_s
     start = min(time_s.min(), 0.0) if time_s.min() < 0.5 * time_s.max() else time_s.min()
-    for row in map(int, restarts):
+    restarts = []
+    for row in map(int, backwards):
         following = time_s[min(row + 2, len(time_s) - 1)]
-        if time_s[row + 1] - start > 0.5 * (time_s[row] - start) or following > time_s[row]:
+        # Rounding moves a time by up to half the least step that the rows on its side can show.
+        at = int(np.searchsorted(forwards, row))
+        sides = (forwards[max(0, at - NEIGHBOURS) : at], forwards[at : at + NEIGHBOURS])
+        rounding = max((steps[side].min() / 2 for side in sides if len(side)), default=0)
+        if time_s[row + 1] - start <= 0.5 * (time_s[row] - start) and following <= time_s[row]:
+            restarts.append(row)
+        elif -steps[row] > 1.001 * rounding:
             raise CampaignError(
                 "Time runs backwards here.",
                 "Put the rows in the order measured, or export the file again.",
                 place(row + 1),
             )
     steps[restarts] = np.median(steps[steps >= 0])
-    return time_s[0] + np.concatenate([[0.0], np.cumsum(steps)])
+    return np.maximum.accumulate(time_s[0] + np.concatenate([[0.0], np.cumsum(steps)]))
 
 
 def spread_ties(time_s: Floats) -> Floats:

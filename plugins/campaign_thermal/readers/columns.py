@@ -4,10 +4,11 @@ import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
-from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin import CampaignError, Message, Remedy, choices_hint
 from campaign.plugin.tables import (
     GAPS,
     Cell,
@@ -18,13 +19,14 @@ from campaign.plugin.tables import (
     split_unit,
 )
 from campaign_thermal.readers.blocks import Block, is_number
+from campaign_thermal.readers.names import NAMES
 from campaign_thermal.readers.signals import (
     BY_UNIT_ALONE,
     GAP,
-    NAMES,
     UNITS,
     Heading,
     recognise,
+    unit_at_end,
     unit_key,
 )
 from campaign_thermal.run import Floats
@@ -34,6 +36,7 @@ MISSING = GAPS | SPREADSHEET_ERRORS | {"---", "inf", "-inf", "invalid", "invalid
 CLOCK = re.compile(r"\s*(\d{1,4}):(\d\d):(\d\d(?:[.,]\d+)?)\s*")
 LARGEST = 1e18
 CHOSEN_BY_USER = -1
+AXES = ("time", "temperature")
 CLOCK_RANK = 5  # a time of day is coarser than a column of seconds
 
 
@@ -48,7 +51,7 @@ class Column:
 
 
 def assignments(option: str, typed: Sequence[str]) -> dict[str, str]:
-    """The values of `--column` or `--unit`, typed like 'time=min', by signal.
+    """The values of the `option` 'column' or 'unit', typed like 'time=min', by signal.
 
     Raises CampaignError for any other form, and for a signal that does not exist.
     """
@@ -57,12 +60,12 @@ def assignments(option: str, typed: Sequence[str]) -> dict[str, str]:
     for text in typed:
         name, _, value = text.partition("=")
         if not value.strip():
-            example = "temperature=2" if option == "--column" else "time=min"
-            raise CampaignError(
-                f"'{text[:40]}' is not SIGNAL=VALUE.", f"Write it like {option} {example}."
-            )
+            example = "temperature=2" if option == "column" else "time=min"
+            hint = Message(Remedy(option, example=example), ".")
+            raise CampaignError(f"'{text[:40]}' is not SIGNAL=VALUE.", hint, field=option)
         if name_key(name) not in signals:
-            raise CampaignError(f"'{name[:40]}' is not a signal.", choices_hint(name, NAMES))
+            hint = Message(choices_hint(name, NAMES))
+            raise CampaignError(f"'{name[:40]}' is not a signal.", hint, field=option)
         chosen[signals[name_key(name)]] = value.strip()
     return chosen
 
@@ -137,9 +140,7 @@ def _named_column(block: Block, signal: str, name: str) -> Column | None:
     if not matches:
         return None
     header = headers[matches[0]]
-    endings = (header[gap.end() :] for gap in GAP.finditer(header))
-    unit = next((ending for ending in endings if unit_key(ending) in UNITS[signal]), "")
-    return Column(matches[0], header, Heading(signal, unit, CHOSEN_BY_USER))
+    return Column(matches[0], header, Heading(signal, unit_at_end(header, signal), CHOSEN_BY_USER))
 
 
 def one_each(block: Block, columns: Sequence[Column], wanted: Collection[str]) -> dict[str, Column]:
@@ -158,23 +159,39 @@ def one_each(block: Block, columns: Sequence[Column], wanted: Collection[str]) -
             and _preference(rival.heading) == _preference(column.heading)
             and unit_key(rival.heading.unit) == unit_key(column.heading.unit)
             and block.cells(rival.index) != block.cells(column.index)
+            and not axis_columns(block, rival)
         ):
             rivals.append((rival, column))
     if rivals:
         # Naming a sample's measured signal also settles its time and temperature.
-        one, other = min(rivals, key=lambda pair: pair[0].heading.signal in ("time", "temperature"))
+        one, other = min(rivals, key=lambda pair: pair[0].heading.signal in AXES)
         signal = one.heading.signal
         raise CampaignError(
             f"Columns {one.index + 1} ('{one.header[:40]}') and {other.index + 1} "
             f"('{other.header[:40]}') could both be the {signal.replace('_', ' ')}.",
-            f"Name one, as in --column {signal}={one.index + 1}.",
+            Message("To name one, ", Remedy("column", example=f"{signal}={one.index + 1}"), "."),
             block.sheet.path,
+            "column",
         )
     # A furnace's temperature is a better guess at the sample's than an unknown column in °C.
     guessed = "temperature" not in best or best["temperature"].heading.rank >= BY_UNIT_ALONE
     if guessed and "program" in best:
         best["temperature"] = best.pop("program")
     return best
+
+
+def axis_columns(block: Block, column: Column) -> list[Column]:
+    """All columns headed like this time or temperature, if there are several and each leads a
+    signal of its own; else none.
+    """
+    if column.heading.signal not in AXES:
+        return []
+    headings = [recognise(header) for header in block.headers]
+    starts = [index for index, heading in enumerate(headings) if heading == column.heading]
+    led = (headings[start:stop] for start, stop in pairwise([*starts, len(headings)]))
+    if len(starts) < 2 or not all(any(h and h.signal not in AXES for h in each) for each in led):
+        return []
+    return [replace(column, index=index, header=block.headers[index]) for index in starts]
 
 
 def _preference(heading: Heading) -> tuple[int, bool]:

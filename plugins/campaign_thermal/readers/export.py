@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin import CampaignError, Message, Remedy, choices_hint
 from campaign.plugin.tables import Sheet, cell_text, name_key, read_sheets
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import vendors
 from campaign_thermal.readers.assemble import Assembly
-from campaign_thermal.readers.blocks import Block, find_blocks, text_of
+from campaign_thermal.readers.blocks import Block, find_blocks, is_number, text_of
 from campaign_thermal.readers.columns import assignments, columns_of
 from campaign_thermal.readers.results import Result, group
 from campaign_thermal.readers.side_by_side import frequency_pairs, netzsch_legs
-from campaign_thermal.readers.signals import recognise
+from campaign_thermal.readers.signals import recognise, unit_at_end
 from campaign_thermal.readers.ta_binary import read_ta_binary
 from campaign_thermal.readers.techniques import Technique, lacking, looks_like
 from campaign_thermal.run import Run
@@ -24,6 +24,7 @@ NEEDED_IN_WORDS = {
     "tan_delta": "tan δ (or storage and loss modulus)",
     "storage": "modulus or viscosity",
 }
+MOST_LISTED = 30  # columns
 EXPORT_AGAIN = "Copy or export the whole file again."
 
 
@@ -33,7 +34,7 @@ def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTION
     The file may be text, Excel or a TA binary file. Raises CampaignError, naming the file, if there
     is no such result or the file is damaged.
     """
-    named, units = assignments("--column", options.columns), assignments("--unit", options.units)
+    named, units = assignments("column", options.columns), assignments("unit", options.units)
     binary = read_ta_binary(path)
     sheets = [binary] if binary else read_sheets(path)
     found = [(sheet, *find_blocks(sheet)) for sheet in sheets]
@@ -69,9 +70,8 @@ def read_run(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS
     runs = read_runs(path, technique, options)
     if len(runs) > 1:
         names = ", ".join(run.name[:60] for run in runs[:10])
-        raise CampaignError(
-            f"The file holds {len(runs)} results ({names}).", "Choose one with --sheet NAME.", path
-        )
+        hint = Message("To choose one, ", Remedy("sheet", example="NAME"), ".")
+        raise CampaignError(f"The file holds {len(runs)} results ({names}).", hint, path, "sheet")
     return runs[0]
 
 
@@ -116,6 +116,7 @@ def _results_named(results: list[Result], name: str) -> list[Result]:
         raise CampaignError(
             f"No sheet or result with these signals is named '{name[:40]}'.",
             choices_hint(name, filter(None, (result.name for result in results))),
+            field="sheet",
         )
     return kept
 
@@ -134,7 +135,9 @@ def _nothing_usable(
     signals = {column.heading.signal for column in columns_of(block, named)}
     if unknown := [name for signal, name in named.items() if signal not in signals]:
         return CampaignError(
-            f"There is no column '{unknown[0][:40]}'.", choices_hint(unknown[0], headers)
+            f"There is no column '{unknown[0][:40]}'.",
+            choices_hint(unknown[0], headers),
+            field="column",
         )
     signal = lacking(technique, signals) or "temperature"
     wanted = ("tan_delta", "storage", "loss") if signal in ("tan_delta", "storage") else (signal,)
@@ -144,11 +147,23 @@ def _nothing_usable(
     word = NEEDED_IN_WORDS.get(signal, signal.replace("_", " "))
     if signal not in ("time", "temperature") and (other := looks_like(technique, signals, headers)):
         return CampaignError(f"This looks like {other}: it has no {word} column.")
-    seen = f" among {', '.join(headers[:10])}" if headers else ", as the table has no header"
+    missing = [name for name in ("storage", "loss") if name not in signals and name in wanted]
+    seen = f" among {_listed(block, wanted[-1])}" if headers else ", as the table has no header"
+    remedies = (Remedy("column", example=f"{name}=N") for name in missing or wanted)
     return CampaignError(
         f"No {word} column was recognised{seen}.",
-        f"Name it by header or position, as in --column {signal}=3.",
+        Message(Message.joined(remedies, " and "), ", with a header or a position for N."),
+        field="column",
     )
+
+
+def _listed(block: Block, signal: str) -> str:
+    """The columns of numbers with their positions, first those whose unit suits the signal."""
+    sample = replace(block, rows=block.rows[:: len(block.rows) // 50 + 1])
+    filled = [(i, h) for i, h in enumerate(block.headers) if any(map(is_number, sample.cells(i)))]
+    filled.sort(key=lambda column: not unit_at_end(column[1], signal))
+    listed = ", ".join(f"{index + 1} '{header[:70]}'" for index, header in filled[:MOST_LISTED])
+    return listed + (f" and {len(filled) - MOST_LISTED} more" if filled[MOST_LISTED:] else "")
 
 
 def _check_width(block: Block) -> None:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from campaign.plugin import CampaignError
 from campaign.plugin.tables import Cell, Sheet, cell_text
 from campaign_thermal.readers import vendors
 from campaign_thermal.readers.blocks import Block
@@ -17,7 +16,6 @@ from campaign_thermal.run import Floats
 
 _NUMBER = r"-?\d+(?:[.,]\d+)?"
 RANGE = re.compile(rf"({_NUMBER})[^/]*/({_NUMBER})\(K/min\)/({_NUMBER}).*")
-SAME_ROW_K = 0.5
 KEPT_LINES = ("#FORMAT", "#SAMPLE MASS", "#EXO")
 
 
@@ -89,18 +87,12 @@ def frequency_pairs(block: Block) -> list[Sheet]:
     specimens: dict[str, list[list[Cell]]] = {}
     for label in dict.fromkeys(labels):
         own = [pair for pair, each in zip(pairs, labels, strict=True) if each == label]
-        x, hz = own[0][0], next(AT_FREQUENCY.finditer(label))
-        if any((np.abs(numbers[t.index] - numbers[x.index]) > SAME_ROW_K).any() for t, _ in own):
-            raise CampaignError(
-                f"The signals of '{label.strip()[:40]}' have different temperatures in one row.",
-                "Export them with one temperature column.",
-                block.sheet.path,
-            )
-        signals = [numbers[y.index] for _, y in own]
-        table = np.c_[numbers[x.index], np.full(len(block.rows), vendors.number(hz[1])), *signals]
+        hz, sides = next(AT_FREQUENCY.finditer(label)), [column for pair in own for column in pair]
+        table = np.column_stack([numbers[column.index] for column in sides])
+        table = table[np.isfinite(table).any(axis=1)]
         rows = specimens.setdefault(AT_FREQUENCY.sub("", label).strip(" ,_-") or "run", [])
-        rows.append([x.header, f"Frequency ({hz[2]})", *(y.header for _, y in own)])
-        rows += table[np.isfinite(table[:, 0])].tolist()
+        rows.append([f"Frequency ({hz[2]})", *(column.header for column in sides)])
+        rows += np.insert(table, 0, vendors.number(hz[1]), axis=1).tolist()
     # Of the text above the table, only the geometry holds for every specimen and frequency.
     geometry: list[list[Cell]] = [
         [line] for line in block.title.splitlines()[:-2] if stated_modulus_kind(line)

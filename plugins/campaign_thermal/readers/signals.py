@@ -7,54 +7,7 @@ from functools import lru_cache
 
 from campaign.plugin.tables import UNITS as KNOWN_UNITS
 from campaign.plugin.tables import convert, name_key
-
-_TEMP = "temp(erature?|érature|eratura)?"
-_MODE = "(shear|tensile|extensional|flexural|bending|dynamic)?"
-_TAN = r"t(an|g)(d|delta|δ|[?äð�]+)"  # a δ may not have survived the encoding
-# Full matches on `name_key`, the most trusted first.
-NAMES = {
-    "time": (
-        "timet?|zeit|temps|tiempo|t",
-        "(elapsed|test|run|total)time",
-        "(step|interval|cure)time",
-    ),
-    "temperature": (
-        f"(sample|specimen|proben){_TEMP}(ts)?|ts|tsample|{_TEMP}sample",
-        f"{_TEMP}t?|t",
-    ),
-    "program": (f"(program(me)?|reference|set(point)?){_TEMP}(tr)?|tr", f"(furnace|oven){_TEMP}"),
-    "heat_flow": (
-        "(normali[sz]ed)?totalheatflow(normali[sz]ed)?",
-        "(normali[sz]ed)?heat(flow|flux)(normali[sz]ed)?q?|wärme(strom|fluss)|fluxdechaleur"
-        r"|dsc(signal|\*|subtr\d*)?",
-        r"(unsubtracted|corrected|specific)heatflow|heatflowt\dp?|hf|q",
-    ),
-    "reversing": ("(normali[sz]ed)?rev(ersing|ersible|\\.)?(heatflow|hf|dsc)(normali[sz]ed)?",),
-    "instrument_baseline": ("baselineheatflow",),
-    "mass": ("(sample)?(mass|weight)",),
-    "storage": (
-        f"([eg]')?{_MODE}(storage(mod(ulus)?)?|speichermodul|moduledeconservation)([eg]')?"
-        "|[egm]'([eg]')?|[eg](p|prime|stor(age)?|1)",
-        "(elastic)?modulus([eg]')?",
-    ),
-    "loss": (
-        f"([eg]'')?{_MODE}(loss(mod(ulus)?)?|verlustmodul|moduledeperte)([eg]'')?"
-        "|[egm]''([eg]'')?|[eg](pp|doubleprime|loss|2)",
-        "viscousmodulus([eg]'')?",
-    ),
-    "complex": (rf"{_MODE}complexmodulus(\|?[eg]\*\|?)?|\|[eg]\*?\||[egm]\*",),
-    "tan_delta": (
-        f"{_TAN}|((loss|damping)(factor|tangent)|verlustfaktor|facteurdeperte)({_TAN})?|damping",
-    ),
-    "phase": ("phase(shift)?(angle)?(δ|delta)?|delta|δ",),
-    "frequency": (
-        "(oscillation|test)?fr[eé]q(uency|uenz|uence)?f?|f",
-        "ang(ular)?freq(uency)?ω?|omega|ω",
-    ),
-    "viscosity": (r"complexviscosity|\|?(eta|η)\*\|?", "viscosity|eta|η"),
-    "conversion": ("conversion|extent(of(cure|reaction))?|alpha|α|(degreeof)?cure|doc",),
-    "conversion_rate": ("(conversion|cure|reaction)?rate|d(alpha|α|a)/?dt",),
-}
+from campaign_thermal.readers.names import NAMES, SYMBOLS
 
 
 def _factors_to(unit: str) -> dict[str, float]:
@@ -87,6 +40,7 @@ TELLING_UNITS = {"time": "s min", "temperature": "c", "heat_flow": "mw w/g mw/mg
 NOT_THE_SIGNAL = re.compile(r"[(\[/]|\d|rev|kinetic|modulated|ampl|deriv|ddsc|delta|flange", re.I)
 BY_UNIT_ALONE = 9
 
+BRACKETS = str.maketrans("（）［］／", "()[]/")  # of East Asian keyboards
 PRIMES = str.maketrans({"″": "''", '"': "''", "”": "''", "′": "'", "’": "'", "´": "'", "`": "'"})
 DIRECTION = re.compile(
     r"(?<![a-z])(?P<heat>exo|endo)[a-z]*(?:[ _](?:direction|heat flow|is|are))*[\W_]{0,5}?"
@@ -122,6 +76,13 @@ def unit_key(unit: str) -> str:
     return "1" + key if key.startswith("/") else key.strip("-")
 
 
+def unit_at_end(header: str, signal: str) -> str:
+    """The unit of this signal with which a header ends, as written; empty if there is none."""
+    header = header[:200].translate(BRACKETS)
+    endings = (header[gap.end() :] for gap in GAP.finditer(header))
+    return next((ending for ending in endings if unit_key(ending) in UNITS[signal]), "")
+
+
 def is_per_mass(unit: str) -> bool:
     """Whether this is a unit of heat flow per mass, such as W/g."""
     return unit_key(unit) in _PER_MASS
@@ -130,7 +91,7 @@ def is_per_mass(unit: str) -> bool:
 @lru_cache(maxsize=4096)
 def recognise(header: str) -> Heading | None:
     """The signal and unit in a header such as 'Temp./°C'; None if it names no known signal."""
-    text = DIRECTION.sub("", header[:200].translate(PRIMES))
+    text = DIRECTION.sub("", header[:200].translate(PRIMES | BRACKETS))
     frequency = AT_FREQUENCY.search(text)
     text = re.sub(r"[(\[]\s*[)\]]", "", AT_FREQUENCY.sub("", text)).strip("# \t")
     frequency_hz = None
@@ -159,6 +120,9 @@ def recognise(header: str) -> Heading | None:
         if len(name) > 1 and signal != "phase" and re.match(r"\s*[(\[/]", text[len(name) :]):
             return Heading(signal, unit.strip("()[] "), BY_UNIT_ALONE + 1 + rank, frequency_hz)
     for name, unit in splits:
+        for signal, symbol in SYMBOLS.items():
+            if unit_key(unit) in UNITS[signal] and re.fullmatch(symbol, name.strip()):
+                return Heading(signal, unit, len(NAMES[signal]), frequency_hz)
         for signal, units in TELLING_UNITS.items():
             if unit_key(unit) in units.split() and not NOT_THE_SIGNAL.search(name):
                 return Heading(signal, unit, BY_UNIT_ALONE)
