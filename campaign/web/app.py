@@ -17,7 +17,7 @@ from campaign.report import words
 from campaign.tables import cell_text
 from campaign.version import VERSION
 from campaign.web import access, wording
-from campaign.web.forms import Form, tidy_name
+from campaign.web.forms import Form, take_pressed, tidy_name
 from campaign.web.pages import (
     analyses,
     history,
@@ -79,7 +79,7 @@ def _identify() -> None:
         try:
             g.lab = site().workspace.campaign(g.campaign)
         except CampaignError as error:
-            abort(404, str(error))
+            abort(404, error.message)
     g.notice = site().notices.pop(request.args.get("said"))
 
 
@@ -107,8 +107,7 @@ def _add_campaign(endpoint: str, values: dict[str, Any]) -> None:
 
 
 def _refusal_page(error: CampaignError) -> tuple[str, int]:
-    text = wording.error_text(error)
-    return render_template("error.html", title="This needs mending first", text=text), 422
+    return render_template("error.html", title="This needs mending first", text=error.message), 422
 
 
 def _error_page(error: HTTPException) -> tuple[str, int]:
@@ -128,6 +127,7 @@ def create_app(shared: Site) -> Flask:
     app.extensions["campaign"] = shared
     app.config.update(MAX_CONTENT_LENGTH=UPLOAD_BYTES, MAX_FORM_MEMORY_SIZE=FORM_BYTES)
     app.jinja_options = {"undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.template_class = wording.Page
     app.jinja_env.globals.update(
         Form=Form,
         this_page=this_page,
@@ -141,12 +141,12 @@ def create_app(shared: Site) -> Flask:
         plain=cell_text,
         worded=wording.worded,
         without_paths=wording.without_paths,
-        error_text=wording.error_text,
         kind=lambda block: type(block).__name__,
     )
     app.url_value_preprocessor(_take_campaign)
     app.url_defaults(_add_campaign)
     app.before_request(_check_access)
+    app.before_request(take_pressed)
     app.before_request(_identify)
     app.after_request(_add_headers)
     app.teardown_request(_release)

@@ -4,18 +4,24 @@ import hashlib
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from flask import g, request
+from werkzeug.datastructures import ImmutableMultiDict
 
 from campaign.api.visitors import Stale
 from campaign.errors import CampaignError
 from campaign.exchange.typed import number_in
+from campaign.remedies import Remedy
 from campaign.web.site import site
 
 LONGEST_NAME = 60
-HIDDEN_FIELDS = ("form", "once", "seen", "who", "was", "do")
+PRESSED, UNDO_FIRST = "remedy", "undo-first"
+"""The names of a remedy's button: one that sets fields, and one that undoes a revision."""
+ON = "yes"
+HIDDEN_FIELDS = ("form", "once", "seen", "who", "was", "do", UNDO_FIRST)
 
 
 class FieldError(CampaignError):
@@ -28,13 +34,12 @@ class FieldError(CampaignError):
 
 @contextmanager
 def at_field(name: str) -> Iterator[None]:
-    """Turn a CampaignError raised in the `with` block into a FieldError at this field."""
+    """Show a CampaignError from the `with` block at this field, whichever field it names itself."""
     try:
         yield
-    except (FieldError, Stale):
-        raise
     except CampaignError as error:
-        raise FieldError(name, error.cause, error.hint) from None
+        error.field = "" if isinstance(error, Stale) else name
+        raise
 
 
 @contextmanager
@@ -49,6 +54,8 @@ def at_field_named(fields: Mapping[str, str]) -> Iterator[None]:
     except (FieldError, Stale):
         raise
     except CampaignError as error:
+        if error.field:
+            raise
         text = f" {error.place or ''} {error.cause} ".replace("'", " ").replace(". ", " ")
         found = {at: name for word, name in fields.items() if (at := text.find(f" {word} ")) >= 0}
         if not found:
@@ -63,11 +70,6 @@ class Problem:
     form: str
     error: CampaignError
     is_shown: bool = False
-
-    @property
-    def field(self) -> str:
-        """The name of the field that it is about, or ''."""
-        return getattr(self.error, "field", "")
 
     @property
     def changes(self) -> Sequence[str]:
@@ -93,20 +95,99 @@ def show_refusal(form: str, error: CampaignError | None) -> None:
         g.problem = Problem(form, error)
 
 
+@dataclass(frozen=True)
+class Control:
+    """A field as a form shows it. `choices` are titles by value.
+
+    `keeps` is what it holds now, if it takes several values and a remedy only adds one.
+    """
+
+    name: str
+    title: str
+    choices: Mapping[str, str] = field(default_factory=dict)
+    is_file: bool = False
+    keeps: str = ""
+
+    def switched_on(self, remedy: Remedy) -> str:
+        """Its value for a remedy that is a switch; '' if either of them is no switch."""
+        return ON if list(self.choices) == [ON] and not remedy.example else ""
+
+
 class Form:
     """One form of the page being rendered, which the templates ask for values and errors.
 
     With `in_address`, it is sent by GET and its values are the query's. `once` is a random key that
     tells this copy of the form from any other.
+
+    A field named `batch_g` or `option.batch-g` stands for the option `batch-g`, one named
+    `input.DGEBA` for the material, and `column.id` for the option `column` with `id=...`.
+    `stands_for` gives the field of any other: {"weighed": "grams", "add": "mode=add"}. `buttons`
+    gives the words of a remedy's button, by its option or by 'option=value'. Such an option needs
+    no field: the button sends it under its own name.
     """
 
-    def __init__(self, name: str, in_address: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        in_address: bool = False,
+        stands_for: Mapping[str, str] | None = None,
+        buttons: Mapping[str, str] | None = None,
+    ) -> None:
         self.name, self.in_address = name, in_address
-        self.is_sent = request.form.get("form") == name
+        self._stands_for, self._buttons = stands_for or {}, buttons or {}
+        self._controls: dict[str, Control] = {}
+        self.is_sent, self.writes = request.form.get("form") == name, True
         self._typed = request.form if self.is_sent else request.args if in_address else None
         problem: Problem | None = g.get("problem")
         self.problem = problem if problem and problem.form == name else None
         self.once = f"{site().start_id}-{secrets.token_hex(8)}"
+
+    def shown(self, writes: bool) -> str:
+        """Note that the page has this form, and whether sending it changes anything."""
+        g.setdefault("forms", {})[self.name], self.writes = self, writes
+        return ""
+
+    def labels(
+        self,
+        name: str,
+        title: str,
+        choices: Mapping[str, str] | Sequence[str] = (),
+        is_file: bool = False,
+        keeps: str = "",
+    ) -> str:
+        """Note a field's visible title, or that of a group such as `grams`, for messages to use."""
+        titles = choices if isinstance(choices, Mapping) else {str(c): str(c) for c in choices}
+        self._controls.setdefault(name, Control(name, title, titles, is_file, keeps))
+        return ""
+
+    def _stands(self, name: str, option: str) -> bool:
+        own = self._stands_for.get(option, option)
+        spellings = (own, own.partition("=")[0], own.replace("-", "_"))
+        return bool(own) and (name in spellings or name.partition(".")[2] == own)
+
+    def control_for(self, remedy: Remedy) -> tuple[Control, str] | None:
+        """Return the field that a remedy sets, and its value if known; None if it has none."""
+        own, _, implied = self._stands_for.get(remedy.field, remedy.field).partition("=")
+        key, is_keyed, _ = (remedy.value or remedy.example).partition("=")
+        if is_keyed and (control := self._controls.get(f"{own}.{key}")):
+            value = remedy.value.partition("=")[2]
+        else:
+            option, value = remedy.field or key, remedy.value or implied
+            control = next((c for n, c in self._controls.items() if self._stands(n, option)), None)
+        if not control:
+            return None
+        return control, value if not control.choices or value in control.choices else ""
+
+    def button_for(self, remedy: Remedy) -> str:
+        """Return the page's own words for a remedy's button; '' if it gave none."""
+        words = self._buttons.get(f"{remedy.field}={remedy.value}", self._buttons.get(remedy.field))
+        return "" if remedy.leave_out or remedy.example else words or ""
+
+    def pressing(self, name: str, value: str) -> str:
+        """Return what a button sends to set a field, with the answers of those pressed before."""
+        earlier = g.get("pressed", {}) if self._typed else {}
+        unseen = {key: each for key, each in earlier.items() if key not in self._controls}
+        return urlencode(unseen | {name: value})
 
     def id(self, field: str) -> str:
         """Return an HTML id for a field, whatever characters its name has."""
@@ -118,7 +199,19 @@ class Form:
 
     def error(self, field: str) -> Problem | None:
         """Return the problem with this field, if it has one that has not been shown yet."""
-        return self.problem.take() if self.problem and self.problem.field == field else None
+        is_here = self.problem and self._stands(field, self.problem.error.field)
+        return self.problem.take() if self.problem and is_here else None
+
+
+def take_pressed() -> None:
+    """Fill in the fields that a remedy's button sets, as if the user had typed them."""
+    source = "form" if request.method == "POST" else "args"
+    if PRESSED in (sent := getattr(request, source)):
+        sent = sent.copy()
+        g.pressed = dict(parse_qsl(sent.pop(PRESSED), keep_blank_values=True))
+        for name, value in g.pressed.items():
+            sent[name] = value
+        setattr(request, source, ImmutableMultiDict(sent))
 
 
 def typed(name: str) -> str:
@@ -134,7 +227,7 @@ def typed_under(prefix: str) -> dict[str, str]:
 
 
 def typed_number(name: str, unit: str = "") -> float | None:
-    """Read a field as a number in `unit`; None if it is empty, FieldError if it is no number."""
+    """Read a field as a number in `unit`; None if it is empty. What is no number is refused."""
     with at_field(name):
         return number_in(typed(name), unit) if typed(name) else None
 
@@ -145,9 +238,9 @@ def uploaded(field: str) -> list[tuple[str, bytes]]:
 
 
 def store_upload(field: str) -> str:
-    """Store a field's files, and return their key. Raises FieldError if there are none."""
+    """Store a field's files, and return their key. Raises CampaignError if there are none."""
     if not (files := uploaded(field)):
-        raise FieldError(field, "No file was chosen.", "Choose one.")
+        raise CampaignError("No file was chosen.", "Choose one.", field=field)
     return site().uploads.store(files)
 
 

@@ -12,8 +12,8 @@ from werkzeug import Response
 
 from campaign.api.visitors import Stale, Watched
 from campaign.errors import CampaignError
-from campaign.web.forms import FieldError, show_refusal
-from campaign.web.site import PATIENCE_S, Done, progress_page, site, visitor
+from campaign.web.forms import UNDO_FIRST, show_refusal
+from campaign.web.site import PATIENCE_S, Done, lab, progress_page, site, visitor
 from campaign.web.tasks import Task
 
 View = Callable[..., Done | str]
@@ -24,6 +24,13 @@ def refuse_if_changed(watched: Watched) -> None:
     if "seen" in request.form:
         visitor().seen_rev = request.form.get("seen", 0, int)
         visitor().relies_on = visitor().relies_on or watched
+
+
+def undo_revision(rev: int | None) -> str:
+    """Undo a revision of the request's campaign, and say what was undone."""
+    revision = lab().undo(rev)
+    more = f", and {len(revision.changes) - 1} more" if len(revision.changes) > 1 else ""
+    return f"Undid revision {revision.rev}: {revision.changes[0]}{more}."
 
 
 def _fingerprint() -> str:
@@ -59,9 +66,13 @@ def _attempt(
     """Run a view. Returns Done if it did its work, and otherwise a page with its HTTP status."""
     try:
         if needs_name and not visitor().name:
-            raise FieldError("who", "Give your name.", "It is kept with what you record.")
+            raise CampaignError("Give your name.", "It is kept with what you record.", field="who")
         if not request.form.get("once", site().start_id).startswith(site().start_id):
             refuse_if_changed("everything")  # it may have been sent before the restart too
+        if UNDO_FIRST in request.form and "lab" in g:
+            said = undo_revision(request.form.get(UNDO_FIRST, 0, int))
+            g.notice = Done("", f"{said} What you typed is kept, and not saved yet.")
+            return page(**arguments), 200
         outcome = view(**arguments)
     except CampaignError as error:
         g.pop("state", None)

@@ -1,11 +1,27 @@
-"""Rewording the core's messages, so that they name the page's controls and not options."""
+"""A message as the page says it: its fields by their labels, and its remedies as buttons.
+
+A message may name a field that is further down the page. So `worded` leaves a mark, and `Page`
+puts the words there once every form has been laid out.
+"""
 
 import os
 import re
+from dataclasses import replace
+from typing import Any
 
-from flask import request
+from flask import g, request, url_for
+from jinja2 import Template
+from markupsafe import Markup, escape
 
-from campaign.errors import CampaignError
+from campaign.remedies import (
+    IN_CAMPAIGN_FILE,
+    Field,
+    Message,
+    Remedy,
+    capitalised,
+    with_sentence_starts,
+)
+from campaign.web.forms import ON, PRESSED, UNDO_FIRST, Control, Form
 from campaign.web.site import site
 
 PHRASES = {
@@ -50,6 +66,22 @@ PHRASES = {
 OPTION = re.compile(r"(?<![\w-])--([a-z][\w-]*)")
 
 
+MARK = re.compile(r"<!--message (\d+)-->")
+FIRST_WORD = re.compile(r"(?:^|(?<=>))[^<]")
+PAGE_OF_COMMAND = {
+    "add": ("My own idea", "queue.idea"),
+    "discard": ("Runs", "runs.listing"),
+    "export": ("Data", "transfer.data"),
+    "import": ("Data", "transfer.data"),
+    "log": ("History", "history.listing"),
+    "next": ("Bench", "queue.bench"),
+    "record": ("Runs", "runs.listing"),
+    "report": ("Report", "models.report"),
+    "status": ("Bench", "queue.bench"),
+    "undo": ("History", "history.listing"),
+}
+
+
 def without_paths(text: str) -> str:
     """Drop the server's folders from any path in a text, leaving the file's own name."""
     if os.sep not in text:
@@ -59,15 +91,149 @@ def without_paths(text: str) -> str:
     return text.replace(f"{site().workspace.folder}{os.sep}", "")
 
 
-def worded(text: str) -> str:
-    """Reword a message for the page, by the patterns of `PHRASES`."""
+def _patterned(text: str) -> str:
     for pattern, words in PHRASES.items():
         text = re.sub(pattern, words, text)
-    # An analysis's form has a field for each of its options.
-    return without_paths(OPTION.sub(r"“\1”", text) if request.blueprint == "analyses" else text)
+    return OPTION.sub(r"“\1”", text) if request.blueprint == "analyses" else text
 
 
-def error_text(error: CampaignError) -> str:
-    """Write a refusal's place, cause and hint as one text for the page."""
-    place = f"{error.place}: " if error.place and not str(error.place).startswith("--") else ""
-    return worded(f"{place}{error.cause} ") + OPTION.sub(r"“\1”", worded(error.hint))
+def worded(text: str, form: str = "") -> str:
+    """The template filter for any message. `form` names the form that it is the refusal of."""
+    if not isinstance(text, Message) or all(isinstance(piece, str) for piece in text.pieces):
+        return without_paths(_patterned(text))
+    g.setdefault("messages", []).append((text, form))
+    return Markup("<!--message {}-->").format(len(g.messages) - 1)
+
+
+def _link(url: str, words: str) -> Markup:
+    return Markup('<a href="{}">{}</a>').format(url, words)
+
+
+def _label(form: Form, control: Control) -> Markup:
+    return Markup("“{}”").format(_link(f"#{form.id(control.name)}", control.title))
+
+
+def _button(form: str, name: str, value: str, words: str) -> Markup:
+    # Enter presses a form's first button, and must never agree to anything.
+    return Markup(
+        '<button form="{0}" class="unseen" tabindex="-1" aria-hidden="true"></button>'
+        '<button form="{0}" class="remedy" name="{1}" value="{2}">{3}</button>'
+    ).format(form, name, value, words)
+
+
+class _Wording:
+    """The words for the messages of one page, whose `forms` are all known."""
+
+    def __init__(self, forms: dict[str, Form]) -> None:
+        self.forms = forms
+        self.added_forms: dict[str, Markup] = {}
+
+    def of(self, message: Message, form: str) -> str:
+        """The HTML of a message, which is the refusal of the named `form` if there is one."""
+        own, html = self.forms.get(form), ""
+        for piece, opens_sentence in with_sentence_starts(message.pieces):
+            if isinstance(piece, str):
+                words: str = without_paths(_patterned(piece))
+            else:
+                words = (
+                    self._field(piece, own) if isinstance(piece, Field) else self._do(piece, own)
+                )
+            words = str(escape(words))
+            html += (
+                FIRST_WORD.sub(lambda m: capitalised(m[0]), words, 1) if opens_sentence else words
+            )
+        return html
+
+    def _nearest_first(self, own: Form | None) -> list[Form]:
+        return sorted(self.forms.values(), key=lambda form: (form is not own, form.writes))
+
+    def _field(self, field: Field, own: Form | None) -> str:
+        if field == IN_CAMPAIGN_FILE:
+            is_elsewhere = "lab" in g and request.blueprint != "setup"
+            return "under " + (_link(url_for("setup.form"), "Setup") if is_elsewhere else "Setup")
+        for form in self._nearest_first(own):
+            if found := form.control_for(Remedy(field.name)):
+                control, value = found
+                return f"“{control.choices[value]}”" if value else _label(form, control)
+        return f"“{field.name}”"
+
+    def _do(self, remedy: Remedy, own: Form | None) -> str:
+        if remedy.command:
+            return self._other_action(remedy, own)
+        for form in self._nearest_first(own):
+            # A button may send the form that was refused, or one that only looks.
+            if words := self._in_form(remedy, form, may_send=form is own or not form.writes):
+                return words
+        if not remedy.field:
+            return str(remedy)
+        if remedy.leave_out:
+            return f"leave out “{remedy.field}”"
+        return f"use the command line, with its option “{remedy.field}”"
+
+    def _in_form(self, remedy: Remedy, form: Form, may_send: bool) -> str:
+        """The remedy as a field or a button of this form; '' if the form has no place for it."""
+        own_words = form.button_for(remedy)
+        if not (found := form.control_for(remedy)):
+            if not (own_words and may_send):
+                return ""
+            found = Control(remedy.field, ""), remedy.value or ON
+        control, value = found
+        if remedy.leave_out:
+            words, value = f"clear “{control.title}”", ""
+        elif not control.is_file and (value := value or control.switched_on(remedy)):
+            shown = without_paths(control.choices.get(value, value))
+            words = f"set “{control.title}” to “{shown}”"
+            value = "; ".join(filter(None, [control.keeps, without_paths(value)]))
+        else:
+            example = remedy.example.rpartition("=")[2]
+            is_shown = example and not (example.isupper() or control.choices)
+            verb = "choose a file under " if control.is_file else "fill in "
+            such_as = f" (such as {example})" if is_shown else ""
+            return ("set " if control.choices else verb) + _label(form, control) + such_as
+        if not may_send or control.is_file:
+            return words
+        return _button(form.name, PRESSED, form.pressing(control.name, value), own_words or words)
+
+    def _other_action(self, remedy: Remedy, own: Form | None) -> str:
+        command, _, rest = remedy.command.partition(" ")
+        number = remedy.value if remedy.value.isdecimal() and "lab" in g else ""
+        if number and (command, remedy.field) == ("undo", "rev"):
+            words = f"undo revision {number}"
+            if own and own.writes:
+                return _button(own.name, UNDO_FIRST, number, words)
+            return self._posting("undo", url_for("history.undo"), remedy, words)
+        if number and (command, remedy.field) == ("next", "repeat"):
+            url = url_for("run.repeat", id=int(number))
+            return self._posting("repeat", url, remedy, f"queue a repeat of run {number}")
+        if command in PAGE_OF_COMMAND and "lab" in g:
+            title, endpoint = PAGE_OF_COMMAND[command]
+            return "go to " + _link(url_for(endpoint), title)
+        if command == "analyze" and (name := rest.partition(" ")[0]):
+            return "use " + _link(url_for("analyses.form", name=name), f"the {name} analysis")
+        if command == "init":
+            return "go to " + _link(url_for("starting.ways"), "Start a campaign")
+        if remedy.field:
+            return f"use “campaign {command}” in a terminal, with its option “{remedy.field}”"
+        return f"open a terminal and {replace(remedy, value=without_paths(remedy.value))}"
+
+    def _posting(self, form: str, url: str, remedy: Remedy, words: str) -> Markup:
+        """A button that sends another page's form. Forms cannot nest, so it is added at the end."""
+        id = f"{form}-{remedy.value}"
+        self.added_forms[id] = Markup(
+            '<form method="post" action="{}" id="{}" hidden>'
+            '<input type="hidden" name="form" value="{}">'
+            '<input type="hidden" name="once" value="{}"></form>'
+        ).format(url, id, form, Form(form).once)
+        return _button(id, remedy.field, remedy.value, words)
+
+
+class Page(Template):
+    """A template whose messages are worded once all of it has been rendered."""
+
+    def render(self, *args: Any, **kwargs: Any) -> str:
+        """Render it, and put each message's words in the place of its mark."""
+        html = super().render(*args, **kwargs)
+        messages, wording = g.pop("messages", ()), _Wording(g.pop("forms", {}))
+        html = MARK.sub(lambda mark: wording.of(*messages[int(mark[1])]), html)
+        start, end, rest = html.partition("</main>")
+        return "".join([start, *wording.added_forms.values(), end, rest])

@@ -47,7 +47,8 @@ class Page(HTMLParser):
         self.url, self.status, self.headers = url, response.status, response.headers
         self.content = response.read()
         self.forms, self.invalid, self.links, self.tags, self._words = {}, [], [], [], []
-        self._form = self._select = self._area = None
+        self._form = self._select = self._area = self._button = None
+        self.remedies = []
         if "html" in self.headers.get("Content-Type", ""):
             self.feed(self.content.decode())
 
@@ -61,7 +62,9 @@ class Page(HTMLParser):
         name, values = has.get("name"), self._form.values if self._form else {}
         if "aria-invalid" in has:
             self.invalid.append(name)
-        if self._form and name:
+        if has.get("class") == "remedy":
+            self._button = has
+        elif self._form and name:
             self._form.offered.add(name)
         if tag == "a":
             self.links.append(has["href"])
@@ -82,6 +85,9 @@ class Page(HTMLParser):
         self._form, self._area = None if tag == "form" else self._form, None
 
     def handle_data(self, data):
+        if self._button:
+            self.remedies.append(self._button | {"words": data})
+            self._button = None
         if self._area:
             self._form.values[self._area] += data
         self._words.append(data)
@@ -136,3 +142,9 @@ class Visitor:
         if form.method == "GET":
             return self.open(f"{form.action}?{body}")
         return self._followed(self.request("POST", form.action, body, own | (headers or {})))
+
+    def press(self, page, words):
+        """Press the remedy's button that has these words in it."""
+        [button] = [each for each in page.remedies if words in each["words"]]
+        page.forms[button["form"]].offered.add(button["name"])
+        return self.send(page, button["form"], {button["name"]: button["value"]})

@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template, request, url_for
 
 from campaign.web.site import Done, lab, page_of
-from campaign.web.submissions import submission
+from campaign.web.submissions import submission, undo_revision
 
 pages = Blueprint("history", __name__)
 PAGE_SIZE = 30
@@ -19,9 +19,4 @@ def listing() -> str:
 @submission(listing)
 def undo() -> Done:
     """Undo the revision whose button was pressed."""
-    revision = lab().undo(request.form.get("rev", type=int))
-    more = f", and {len(revision.changes) - 1} more" if len(revision.changes) > 1 else ""
-    return Done(
-        url_for(".listing"),
-        f"Undid revision {revision.rev}: {revision.changes[0]}{more}.",
-    )
+    return Done(url_for(".listing"), undo_revision(request.form.get("rev", type=int)))

@@ -106,7 +106,7 @@ def what_if() -> str:
     found = _prediction(start := _starting_inputs())
     if request.headers.get("X-Fragment"):
         return render_template("prediction.html", **found)
-    if hasattr(found["refusal"], "field"):
+    if found["refusal"] and found["refusal"].field:
         show_refusal("what-if", found["refusal"])
     groups = formulation.controls(state().settings.space, start)
     return render_template("what_if.html", groups=groups, **found)
