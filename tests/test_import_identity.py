@@ -58,12 +58,12 @@ def test_a_sample_name_is_kept_and_names_its_run_everywhere(cli):
     assert cli("discard", "s-1", "--reason", "spilt", "--json").json["id"] == 1
 
 
-def test_a_label_is_given_once_and_a_bare_number_is_always_the_id(cli):
+def test_a_label_is_given_once(cli):
     (lab := write()).next(2)
     cli("record", 1, "--label", "2")
-    cli("record", 2, "--tg", 99)
+    cli("record", "id:2", "--tg", 99)
     assert runs(lab) == [(1, "2", {}), (2, "", {"tg": 99})]
-    assert "1 is labelled 2" in cli("record", 2, "--label", "2", code=2).text
+    assert "1 is labelled 2" in cli("record", "id:2", "--label", "2", code=2).text
     assert "--correct" in cli("record", 1, "--label", "B", code=2).text
 
 

@@ -14,6 +14,7 @@ from campaign.files import check_portable, read_text, spelled_as_on_disk, write_
 from campaign.ledger import Event, FileStore
 from campaign.ledger.events import Issued, Labelled
 from campaign.ledger.merge import missing_revisions, share_first_revision
+from campaign.ledger.naming import id_and_label
 from campaign.limits import YAML_BYTES
 
 FOLDERS = (Path("campaigns"), Path())
@@ -175,12 +176,12 @@ def _only(paths: list[Path], cause: str, retry: Retry) -> Path:
     return paths[0]
 
 
-def _issued(path: Path, retry: Retry) -> set[str]:
-    """The IDs and labels that a campaign has ever had, in lower case."""
+def _has_had(path: Path, experiment: str, retry: Retry) -> bool:
+    """Whether a campaign has ever had a run with this ID or label."""
+    id, label = id_and_label(experiment)
     try:
         named = [e for e in FileStore(ledger_of(path)).read() if isinstance(e, Issued | Labelled)]
-        labels = {event.label.casefold() for event in named if not event.label.isdecimal()}
-        return labels | {str(event.id) for event in named}
+        return any(event.id == id or event.label.casefold() == label != "" for event in named)
     except CampaignError as error:
         hint = f"{error.hint} If you mean another campaign, name it:\n  {retry('NAME')}"
         raise CampaignError(error.cause, hint, error.place) from None
@@ -195,12 +196,9 @@ def for_writing(retry: Retry, experiment: str | None = None) -> Path:
     begun = started()
     if len(begun) <= 1:
         return _only(begun or all_here(), "Several campaigns are here", retry)
-    issued = {path: _issued(path, retry) for path in begun}
     if experiment is None:
         return _only(begun, "Several campaigns are under way here", retry)
-    if not (
-        holders := [path for path in begun if experiment.casefold().lstrip("0") in issued[path]]
-    ):
+    if not (holders := [path for path in begun if _has_had(path, experiment, retry)]):
         raise CampaignError(
             f"No campaign here has an experiment {experiment}.", "See 'campaign status NAME'."
         )

@@ -168,9 +168,10 @@ class Planner:
                 notes.append(f"The built-in prior of {name} says nothing of runs with {listed}")
         if phase.strategy != "random":
             notes += [
-                doubt_in_words(self.state.experiments[doubt.id].name, name, doubt)
+                doubt_in_words(run.name, self.state.reference(run), name, doubt)
                 for name in self.settings.outcomes
                 for doubt in self.fitted.doubts(name)[:MOST_DOUBTS]
+                for run in [self.state.experiments[doubt.id]]
             ]
 
     def _event(

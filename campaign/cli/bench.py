@@ -22,8 +22,8 @@ from campaign.report.recommendation import recommendation_sections
 from campaign.terminal import print_json, say, warn
 
 
-def _record_command(lab: Campaign, state: State, id: int, batch_g: float | None) -> str:
-    words = ["record", str(id), "-c", locate.short_name(lab.path)]
+def _record_command(lab: Campaign, state: State, run: Experiment, batch_g: float | None) -> str:
+    words = ["record", state.reference(run), "-c", locate.short_name(lab.path)]
     for name, outcome in state.settings.outcomes.items():
         is_option = re.fullmatch(r"\w[\w-]*", name) and not is_own_option(name)
         value = "LEVEL" if outcome.levels else "VALUE"
@@ -47,7 +47,7 @@ def show_sheets(
 
     `new` has the IDs of those just issued. `batch_g` scales the sheets.
     """
-    commands = {run.id: _record_command(lab, state, run.id, batch_g) for run in runs}
+    commands = {run.id: _record_command(lab, state, run, batch_g) for run in runs}
     if as_json:
         found = [
             sheets.sheet_json(state, run, batch_g)
@@ -144,12 +144,13 @@ def sheet(
     """Show weigh sheets at any batch size. With --html, write a page to print for each run."""
     lab = common.for_reading(context, campaign)
     state = lab.state(lenient=True)
-    runs = [state.find(id) for id in dict.fromkeys(ids)] if ids else state.with_status("waiting")
+    named = {run.id: run for run in map(state.find, ids or ())}
+    runs = list(named.values()) or state.with_status("waiting")
     if html and not runs:
         raise CampaignError("No run is waiting.", "Give the IDs, or run 'campaign next' first.")
     if html:
         pages = [
-            bench_page(lab.name, state, run, batch_g, _record_command(lab, state, run.id, batch_g))
+            bench_page(lab.name, state, run, batch_g, _record_command(lab, state, run, batch_g))
             for run in runs
         ]
         write_page(

@@ -32,7 +32,9 @@ CampaignOption = Annotated[
         "--campaign", "-c", metavar="NAME", help="Which campaign.", autocompletion=_campaign_names
     ),
 ]
-RunArgument = Annotated[str, Argument(metavar="ID", help="The experiment's number or label.")]
+RunArgument = Annotated[
+    str, Argument(metavar="ID", help="Its number or label; id:3 or label:3 if 3 is both.")
+]
 BatchOption = Annotated[
     float | None, Option("--batch-g", metavar="GRAMS", help="The batch's size, if not the usual.")
 ]

@@ -59,13 +59,13 @@ class Observation:
         signed = zip(self._sign_of_each, self.specimens, strict=True)
         return self.ratings or [f"{sign}{value:.12g}" for sign, value in signed]
 
-    def in_words(self, unit: str = "") -> str:
-        """All its specimens for a message, such as '130.8, 131.2 °C'."""
+    def in_words(self, unit: str = "", *, with_sd: bool = False) -> str:
+        """All its specimens for a message, such as '130.8, 131.2 °C' or '21.4 ± 0.8 MPa'."""
         if self.unmeasurable:
             return UNMEASURABLE
         signed = zip(self._sign_of_each, self.specimens, strict=True)
         numbers = ", ".join(f"{sign}{value:g}" for sign, value in signed)
-        scatter = "" if self.sd is None else f" ± {self.sd:.3g}"
+        scatter = f" ± {self.sd:.3g}" if with_sd and self.sd is not None else ""
         return ", ".join(self.ratings) or f"{numbers}{scatter} {unit}".strip()
 
     def without_first(self, count: int) -> "Observation":

@@ -150,7 +150,8 @@ class _OutcomeCheck:
             if self.outcome.is_temperature
             else self.is_positive and result.sd > result.mean
         ):
-            return f"The scatter of {name} = {result.in_words(unit)} is too wide for one batch."
+            said = result.in_words(unit, with_sd=True)
+            return f"The scatter of {name} = {said} is too wide for one batch."
         parts = [earlier, result] if earlier else [result]
         signed = [pair for each in parts for pair in zip_longest(each.specimens, each.signs)]
         values = [value for value, _ in signed]

@@ -10,7 +10,7 @@ from campaign.domain import ABSENT, Experiment, Inputs, Recipe, SearchSpace
 from campaign.domain.restating import Restatement
 from campaign.errors import CampaignError
 from campaign.ledger.events import MappingSettled, SourceLogged
-from campaign.ledger.naming import find_run
+from campaign.ledger.naming import RunNames
 from campaign.spec import Settings
 
 
@@ -111,9 +111,17 @@ class State:
         runs = (run for run in self.experiments.values() if run.label and run.status != "undone")
         return {(run.source, run.label.casefold()): run for run in runs}
 
+    @cached_property
+    def _names(self) -> RunNames:
+        return RunNames(self.experiments, self.labelled)
+
     def find(self, name: int | str) -> Experiment:
-        """The run with this ID or label, as `naming.find_run` reads it; else CampaignError."""
-        return find_run(name, self.experiments, self.labelled)
+        """The run with this ID or label, as `RunNames.find` reads it; else CampaignError."""
+        return self._names.find(name)
+
+    def reference(self, run: Experiment) -> str:
+        """What to write for the run in a command, so that `find` gives it and no other."""
+        return self._names.reference(run)
 
     def settings_at(self, order: int) -> Settings:
         """The campaign file as it was logged at this position of the ledger."""

@@ -234,8 +234,10 @@ class OutcomeView:
             yield self.axis.plot("lots", caption, plots.by_lot, *given, height_in=height_in)
 
     def _doubts(self) -> Iterator[Block]:
+        references = {run.id: run.reference for run in self.runs}
         for doubt in self.analysis.suspects[:MOST_DOUBTS]:
-            yield Note(doubt_in_words(str(doubt.id), self.name, doubt))
+            reference = references.get(doubt.id, str(doubt.id))
+            yield Note(doubt_in_words(str(doubt.id), reference, self.name, doubt))
 
     def _bargains(self) -> Iterator[Block]:
         if not (bargains := self.analysis.cheapest):

@@ -26,6 +26,8 @@ class Run:
     id: int
     label: str
     """The lab's own name for the sample, or empty."""
+    reference: str = field(repr=False)
+    """What names it in a command."""
     origin: str
     inputs: Inputs
     formulation: str
@@ -108,6 +110,7 @@ def as_run(state: State, run: Experiment) -> Run:
     return Run(
         id=run.id,
         label=run.label,
+        reference=state.reference(run),
         origin=run.origin,
         inputs=inputs,
         formulation=settings.space.describe(inputs),

@@ -7,6 +7,7 @@ from campaign.document import Block, Grid, Note, Section, number
 from campaign.domain import Bench, Experiment, Inputs, Measure, Part, Recipe, SearchSpace
 from campaign.ledger import State
 from campaign.ledger.changes import sheet_of_run
+from campaign.remedies import Message, Remedy
 from campaign.report.runs import is_run_allowed
 from campaign.report.words import predicted_in_words
 from campaign.spec import Settings
@@ -176,11 +177,12 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
     if run.status == "waiting" and is_outdated(state, run):
         yield (
             "This sheet is from before your edit of the campaign file. If you have not mixed "
-            f"it yet, do not: discard {run.id}, and run next again."
+            f"it yet, do not: discard {state.reference(run)}, and run next again."
         )
     elif run.status != "waiting":
-        yield (
-            f"This run is {run.status}. To make it again, with today's lots: next --repeat {run.id}"
+        yield Message(
+            f"This run is {run.status}. To make it again, with today's lots, ",
+            Remedy("repeat", state.reference(run), command="next"),
         )
     if run.inputs is not run.planned or run.actual.keys() - set(space.observed):
         yield f"This sheet is the plan. It was really made as {space.describe(state.inputs(run))}."

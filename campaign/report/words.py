@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from campaign.document import number
+from campaign.remedies import Message, Remedy
 
 if TYPE_CHECKING:
     from campaign.models.base import Doubt
@@ -51,11 +52,15 @@ def predicted_in_words(predicted: Mapping[str, Any], unit: str = "", *, brief: b
     return f"{with_unit(predicted['mean'], unit)} ({'' if brief else '95% interval '}{interval})"
 
 
-def doubt_in_words(run: str, outcome: str, doubt: "Doubt") -> str:
-    """Say that a result of the named run looks like a typing error, and what to do."""
+def doubt_in_words(run: str, reference: str, outcome: str, doubt: "Doubt") -> Message:
+    """Say that a result of the named run looks like a typing error, and what to do.
+
+    `reference` names the run in a command.
+    """
     perhaps = "" if doubt.perhaps is None else f" Was it {doubt.perhaps:g}?"
-    return (
+    return Message(
         f"Experiment {run} has {outcome} = {doubt.value:g}, where the other results point to "
         f"{number(doubt.expected)}.{perhaps} The model doubts it, and leaves it out until it is "
-        f"corrected or a repeat confirms it (next --repeat {doubt.id})."
+        "corrected or a repeat confirms it. For a repeat, ",
+        Remedy("repeat", reference, command="next"),
     )

@@ -1,11 +1,15 @@
 """Entries of a campaign file that could be meant in two ways, and so are refused."""
 
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 
 from campaign.domain import Part
 from campaign.errors import CampaignError
+from campaign.extensions import registry
+from campaign.extensions.declarations import Measurement
 from campaign.spec.settings import Settings
 from campaign.spec.short_forms import DOSE_ENDING
+from campaign.tables import name_key
 from campaign.yaml_file import YamlFile
 
 
@@ -23,6 +27,40 @@ def ambiguities(
             yield _dose_as_variable(file, part)
         if part.is_blend:
             yield from _bare_among_per_cents(file, part, settings, logged)
+    for name, outcome in settings.outcomes.items():
+        before = logged.outcomes.get(name) if logged else None
+        if outcome.method and outcome.method != (before and before.method):
+            yield from _unknown_method(file, name, outcome.method)
+
+
+def _unknown_method(file: YamlFile, outcome: str, method: str) -> Iterator[CampaignError]:
+    """A lab may name a method of its own. One that looks like an instrument's may be a slip."""
+    instruments = registry.loadable(Measurement)
+    offered = [name for each in instruments.values() for name in each.methods]
+    if method in offered:
+        return
+    written = str(file.typed("outcomes", outcome, "method") or method)
+    is_in_words = " " in written.strip()  # as a lab writes its own
+    meant = [
+        name
+        for name in offered
+        for spelling in (name, name.partition("_")[2])
+        if _likeness(method, spelling) >= (1 if is_in_words else 0.8)
+    ]
+    if not is_in_words and (instrument := instruments.get(method.partition("_")[0])):
+        meant += instrument.methods
+    if meant := sorted(dict.fromkeys(meant), key=lambda name: -_likeness(method, name)):
+        yield CampaignError(
+            f"No instrument file gives {outcome} by the method '{written}'.",
+            f"The nearest: {', '.join(meant)}. If you type the results of a method of your own, "
+            f"name it in several words, such as 'in-house {written}'.",
+            file.place("outcomes", outcome, "method"),
+            field=outcome,
+        )
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, name_key(one[:100]), name_key(other)).ratio()
 
 
 def _dose_as_variable(file: YamlFile, part: Part) -> CampaignError:

@@ -18,6 +18,7 @@ from campaign.api.workspace import Workspace
 from campaign.domain import Experiment
 from campaign.errors import CampaignError
 from campaign.ledger import State
+from campaign.ledger.naming import BY_ID
 from campaign.web.access import Access, host_name, is_loopback
 from campaign.web.tasks import Recent, Task, Tasks
 
@@ -80,10 +81,10 @@ def state() -> State:
 
 
 def run_or_404(id: int | str) -> Experiment:
-    """Find a run by its ID or label, or end the request with 'not found'."""
+    """Find a run by its ID, or end the request with 'not found'."""
     now = state()
     try:
-        return now.find(id)
+        return now.find(f"{BY_ID}{id}")
     except CampaignError:
         abort(404, f"There is no run {id} here.")
 

@@ -13,6 +13,7 @@ from flask import g, request, url_for
 from jinja2 import Template
 from markupsafe import Markup, escape
 
+from campaign.ledger.naming import BY_ID
 from campaign.remedies import (
     IN_CAMPAIGN_FILE,
     Field,
@@ -196,7 +197,8 @@ class _Wording:
 
     def _other_action(self, remedy: Remedy, own: Form | None) -> str:
         command, _, rest = remedy.command.partition(" ")
-        number = remedy.value if remedy.value.isdecimal() and "lab" in g else ""
+        number = remedy.value.removeprefix(BY_ID)
+        number = number if number.isdecimal() and "lab" in g else ""
         if number and (command, remedy.field) == ("undo", "rev"):
             words = f"undo revision {number}"
             if own and own.writes:
