@@ -21,6 +21,7 @@ from typing import TypeVar
 from campaign import limits
 from campaign.cache import Cache
 from campaign.errors import CampaignError
+from campaign.remedies import Message, Remedy
 
 LEDGER_ENDING = ".ledger.json"
 YAML_ENDINGS = (".yaml", ".yml")
@@ -272,8 +273,11 @@ def check_writable(path: Path) -> None:
         if exists and not (permission.force or _is_unchanged_output(target)):
             raise CampaignError(
                 "This file exists, and campaign did not write it as it is now.",
-                "Choose another name, or add --force to replace it. "
-                "If you typed results into it, import it first.",
+                Message(
+                    "Choose another name, or ",
+                    Remedy("force"),
+                    " to replace it. If you typed results into it, import it first.",
+                ),
                 path,
             )
 
@@ -311,6 +315,13 @@ def replace_file(path: Path, content: bytes | str, like: Path | None = None) -> 
             with suppress(OSError):
                 draft.unlink()
     _flush_folder(target.parent)
+
+
+def make_shared_folder(path: Path) -> None:
+    """Make a folder, if there is none, for everyone who may write in the folder around it."""
+    with writing(path), suppress(FileExistsError):
+        path.mkdir()
+        _copy_permissions(path.parent, path)
 
 
 def _copy_permissions(original: Path, draft: Path) -> None:

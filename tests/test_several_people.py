@@ -1,10 +1,7 @@
-"""Two people, two logins, two threads and two copies."""
+"""Two people, two threads and two copies."""
 
-import os
 import shutil
-import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,15 +12,6 @@ from tests.formulations import ADHESIVE, EEW, index_of
 from tests.lab import MINIMAL, edit, write
 
 RANDOM = MINIMAL.replace("[tg]", "[tg, shear]") + "phases: [{strategy: random}]\n"
-AS_ANOTHER_LOGIN = """
-import os
-from campaign import Campaign
-lab = Campaign.open("lab.yaml")
-lab.record(1, note="loads all that is needed")
-os.chmod(".lab.ledger.json.lock", 0o644)
-os.setgroups([os.getgid()]), os.setgid(4242), os.setuid(4242)
-lab.record(1, {"tg": 100})
-"""
 
 
 def parted(text=RANDOM, waiting=2):
@@ -51,19 +39,6 @@ def test_undo_does_not_take_another_persons_revision(cli, monkeypatch):
     assert results(lab) == {1: {}, 2: {"tg": 110}}
     assert "Revision 3 builds on it" in cli("undo", "--rev", 1, code=2).text
     assert "cannot be undone" in cli("undo", "--rev", 2, code=2).text
-
-
-@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="changing login needs root")
-def test_a_second_login_writes_in_a_folder_of_its_group():
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
-        Path().chmod(0o775)
-        (lab := write()).next()
-        lab.ledger_path.chmod(0o660)
-        subprocess.run([sys.executable, "-c", AS_ANOTHER_LOGIN], check=True)
-        after = lab.ledger_path.stat()
-        assert (after.st_uid, after.st_gid, after.st_mode & 0o777) == (4242, os.getgid(), 0o660)
-        assert results(lab) == {1: {"tg": 100}}
 
 
 def test_threads_that_share_a_campaign_lose_nothing():

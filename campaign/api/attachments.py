@@ -1,16 +1,16 @@
 """Copies of photos and other files, kept in a folder beside the ledger."""
 
 import hashlib
+import os
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from campaign import limits
 from campaign.errors import CampaignError
-from campaign.files import read_bytes, replace_file, writing
-from campaign.ledger import Event
+from campaign.files import LEDGER_ENDING, make_shared_folder, read_bytes, replace_file
 from campaign.ledger import events as ev
+from campaign.remedies import Field, Message
 
 COPY_PATH = re.compile(r"[^/\\:]+\.attachments/[0-9a-f]{12}-[\w.-]+")
 
@@ -28,42 +28,50 @@ class Attachment:
         if path.is_file() and path.stat().st_size > limits.ATTACHMENT_BYTES:
             raise CampaignError(
                 f"An attachment is limited to {limits.ATTACHMENT_BYTES // 10**6} MB.",
-                "Attach a smaller copy, or say where the file is with --note.",
+                Message("Attach a smaller copy, or say in ", Field("note"), " where the file is."),
                 path,
+                field="attach",
             )
         return cls(path.name, read_bytes(path, limits.ATTACHMENT_BYTES))
 
-    def event(self, id: int, campaign: str) -> ev.Attached:
-        """Make the ledger's event that attaches this to run `id` of the named campaign.
+    def event(self, id: int, ledger: Path) -> ev.Attached:
+        """Make the event that attaches this to run `id` of the ledger at this path.
 
-        The copy's path starts with a hash of its content, so that no other file can replace it.
+        The copy's name starts with a hash of its content, so that no other file can replace it.
         """
         digest, stem = hashlib.sha256(self.content).hexdigest(), re.sub(r"[^\w.-]", "_", self.name)
-        path = f"{campaign}.attachments/{digest[:12]}-{stem[-60:]}".rstrip(".")
+        path = f"{_writable_folder(ledger)}/{digest[:12]}-{stem[-60:]}".rstrip(".")
         return ev.Attached(id=id, name=self.name, sha256=digest, path=path)
 
 
-def keep_copy(folder: Path, event: ev.Attached, content: bytes) -> None:
-    """Write an attachment's copy at the event's path, under the ledger's `folder`."""
-    copy = folder / event.path
-    with writing(copy):
-        copy.parent.mkdir(exist_ok=True)
-    replace_file(copy, content)
+def _writable_folder(ledger: Path) -> str:
+    """NAME.attachments; or NAME.2.attachments and so on, if that is another login's alone."""
+    name, number = ledger.name.removesuffix(LEDGER_ENDING), 1
+    folder = ledger.with_name(f"{name}.attachments")
+    while folder.is_dir() and not os.access(folder, os.W_OK | os.X_OK):
+        number += 1
+        folder = ledger.with_name(f"{name}.{number}.attachments")
+    return folder.name
 
 
-def fetch_copies(events: Iterable[Event], theirs: Path, ours: Path) -> list[str]:
-    """Copy the files that these events attach, from `theirs` to `ours` (ledgers' folders).
+def keep_copy(ledger: Path, event: ev.Attached, content: bytes) -> None:
+    """Write an attachment's copy at the event's path, for all who may read the ledger."""
+    copy = ledger.parent / event.path
+    make_shared_folder(copy.parent)
+    replace_file(copy, content, like=ledger)
 
-    Returns the paths of those that are missing there, or whose content does not match the event.
+
+def fetch_copy(event: ev.Attached, theirs: Path, ours: Path) -> ev.Attached | None:
+    """Copy an attachment from beside their ledger to beside ours, and return its event for ours.
+
+    None if the file is missing there, or its content does not match the event.
     """
-    missing = []
-    for event in (each for each in events if isinstance(each, ev.Attached)):
-        if not COPY_PATH.fullmatch(event.path) or (ours / event.path).is_file():
-            continue
-        source = theirs / event.path
-        content = read_bytes(source, limits.ATTACHMENT_BYTES) if source.is_file() else b""
-        if hashlib.sha256(content).hexdigest() == event.sha256:
-            keep_copy(ours, event, content)
-        else:
-            missing.append(event.path)
-    return missing
+    if not COPY_PATH.fullmatch(event.path) or (ours.parent / event.path).is_file():
+        return event
+    source = theirs.parent / event.path
+    content = read_bytes(source, limits.ATTACHMENT_BYTES) if source.is_file() else b""
+    if hashlib.sha256(content).hexdigest() != event.sha256:
+        return None
+    here = event.model_copy(update={"path": f"{_writable_folder(ours)}/{source.name}"})
+    keep_copy(ours, here, content)
+    return here

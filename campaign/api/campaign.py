@@ -219,11 +219,11 @@ class Campaign:
                 recorder.failed(failed)
             if note:
                 recorder.note(note)
-            copies = [(each.event(run.id, self.name), each.content) for each in attached]
+            copies = [(each.event(run.id, self.ledger_path), each.content) for each in attached]
             recorder.events += [event for event, _ in copies]
             recorder.finish()
             for event, content in copies:
-                attachments.keep_copy(self.ledger_path.parent, event, content)
+                attachments.keep_copy(self.ledger_path, event, content)
             return recorder.events, recorder
 
         recorder = self.files.write(decide, lenient=True)

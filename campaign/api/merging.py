@@ -9,6 +9,7 @@ from campaign.api.files import CampaignFiles, View, replayed
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name
 from campaign.ledger import Event, FileStore
+from campaign.ledger.events import Attached
 from campaign.ledger.merge import Merge, merged
 from campaign.ledger.reconcile import Side
 
@@ -39,8 +40,13 @@ def merge_ledger(files: CampaignFiles, path: Path, sides: Mapping[Any, str]) -> 
             events, done = merged(view.events, theirs, view.state.declared, path.name, chosen)
         except CampaignError as error:
             raise error.at(path) from None
-        for missing in attachments.fetch_copies(events, path.parent, files.path.parent):
-            files.warn(f"The attachment {missing} is not beside that ledger. Copy it here.")
+        for position, event in enumerate(events):
+            if not isinstance(event, Attached):
+                continue
+            if fetched := attachments.fetch_copy(event, path, locate.ledger_of(files.path)):
+                events[position] = fetched
+            else:
+                files.warn(f"The attachment {event.path} is not beside that ledger. Copy it here.")
         return events, done
 
     return files.write(decide)

@@ -13,12 +13,13 @@ from typing import Any, Protocol
 
 from pydantic import ValidationError
 
+from campaign import limits
 from campaign.errors import CampaignError
-from campaign.files import on_windows, read_bytes, replace_file, writing
+from campaign.files import read_bytes, replace_file
+from campaign.ledger import lock
 from campaign.ledger.events import FORMAT, Event, event_reader
 from campaign.ledger.migrate import migrated
 
-LOCK_WAIT_S = 120
 _LAST_LINE = b"\n]}\n"
 
 
@@ -99,22 +100,6 @@ def _why_not_json(content: bytes) -> str:
     return "it is cut short or not JSON" if content.strip() else "it is empty"
 
 
-def _remove_if_closed_to_us(lock_path: Path) -> None:
-    """Delete a lock file that another login left behind and that we may not open.
-
-    Nobody holds it, as a holder would have opened it to all. On Windows a refusal means the
-    opposite: that the file is in use.
-    """
-    if on_windows():
-        return
-    try:
-        os.close(os.open(lock_path, os.O_WRONLY))
-    except FileNotFoundError:
-        pass
-    except PermissionError:
-        lock_path.unlink(missing_ok=True)
-
-
 class FileStore:
     """A `Store` in the JSON file at `path`, one event to a line. The first append creates it."""
 
@@ -188,36 +173,19 @@ class FileStore:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """A context in which no other process can write this ledger.
-
-        It waits up to LOCK_WAIT_S for its turn, then raises CampaignError. The system releases
-        the lock when its holder dies, so it cannot go stale.
-        """
-        from filelock import FileLock, Timeout
-
+        """A context in which no other process can write this ledger, as `lock.locked` gives."""
         real = self.path.resolve()
-        # The lock file is empty, and whoever may write in the folder must be able to take it.
-        lock = FileLock(lock_path := real.with_name(f".{real.name}.lock"), mode=0o666)
-        with writing(self.path):
-            _remove_if_closed_to_us(lock_path)
-            try:
-                lock.acquire(timeout=LOCK_WAIT_S)
-            except Timeout:
-                raise CampaignError(
-                    "Another command has been writing for minutes.", "Stop it or wait.", self.path
-                ) from None
-        try:
+        with lock.locked(real):
             for abandoned in real.parent.glob(f".{escape(real.name)}.*.tmp"):
                 with suppress(OSError):
                     abandoned.unlink()
             yield
-        finally:
-            lock.release()
 
     def append(self, events: Sequence[Event], by: str) -> None:
         """Add one revision, as `Store.append` describes, by replacing the file atomically.
 
-        A file in an earlier format is first copied to a backup beside it.
+        A file in an earlier format is first copied to a backup beside it. Raises CampaignError if
+        the file would become too large to be read again.
         """
         stamped = _stamped(events, self._events, by)
         if self._content and self._is_appendable and self._content.endswith(_LAST_LINE):
@@ -231,6 +199,13 @@ class FileStore:
             except ValueError:  # JSON reads 1e999 as infinity, and cannot write that back
                 raise damaged(self.path, "it holds a number that is too large") from None
         content = start + b",\n".join(_encoded(event.plain()) for event in stamped) + _LAST_LINE
+        if len(content) > limits.FILE_BYTES:
+            raise CampaignError(
+                f"That would take the ledger over its limit of {limits.FILE_BYTES / 1e6:g} MB. "
+                "Nothing was changed.",
+                "Store less at once, or start a new campaign that lists this one under learn_from.",
+                self.path,
+            )
         if self._content and self._format != FORMAT:
             self._back_up(self._content)
         replace_file(self.path, content)
