@@ -24,6 +24,20 @@ def _in_words(error: CampaignError, arguments: Sequence[str]) -> str:
     return f"Error: {start}{error.cause}\n{error.hint}".strip()
 
 
+def _report(error: CampaignError, arguments: Sequence[str]) -> int:
+    """Print an error, and return the exit code for it."""
+    console(stderr=True).print(printable(_in_words(error, arguments)), style="red", soft_wrap=True)
+    return 2
+
+
+def _incomplete_output(error: OSError) -> CampaignError:
+    return CampaignError(
+        f"The output cannot be written ({error.strerror}), so it is incomplete.",
+        "Make room on the disk, or send it elsewhere. What the command recorded stays recorded.",
+        error.filename,
+    )
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run one command in this process and return its exit code."""
     from campaign.cli.app import root_command
@@ -32,16 +46,19 @@ def run(arguments: Sequence[str]) -> int:
         with guarding_files():
             root_command().main(list(arguments), "campaign", obj=list(arguments))
     except CampaignError as error:
-        message = printable(_in_words(error, arguments))
-        console(stderr=True).print(message, style="red", soft_wrap=True)
-        return 2
+        return _report(error, arguments)
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
 
 
 def _prepare_streams() -> None:
-    """Let standard output and error take any letter."""
+    """Let standard output and error take any letter, and let no output be lost unnoticed."""
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.FileIO):
+        # Under PYTHONUNBUFFERED, Python drops what a filling disk does not take at once.
+        sys.stdout = io.TextIOWrapper(
+            io.BufferedWriter(raw), sys.stdout.encoding, line_buffering=True
+        )
     for stream in (sys.stdout, sys.stderr):
         if not isinstance(stream, io.TextIOWrapper):
             continue
@@ -80,9 +97,10 @@ def main() -> None:
     except KeyboardInterrupt:  # before Typer is there to catch it
         code = 130
     except OSError as error:
-        if not _is_closed_pipe(error):
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        if not (is_full or _is_closed_pipe(error)):
             raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        code = 1
+        code = _report(_incomplete_output(error), []) if is_full else 1
     gc.freeze()
     sys.exit(code)

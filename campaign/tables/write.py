@@ -10,8 +10,11 @@ from typing import Any
 
 from campaign.errors import CampaignError
 from campaign.files import write_file
+from campaign.terminal import warn
 
 Rows = Iterable[Sequence[Any]]
+EXCEL_CELL_CHARACTERS = 32_767
+_CUT_MARK = " [Cut here: an Excel cell holds no more. A CSV file has the whole text.]"
 
 
 def _is_gap(cell: Any) -> bool:
@@ -33,28 +36,50 @@ def csv_text(header: Sequence[str], rows: Rows, separator: str = ",") -> str:
     return text.getvalue()
 
 
-def _workbook(header: Sequence[str], rows: Rows) -> bytes:
+def _fitted_to_a_cell(text: str) -> str:
+    """The text, cut and marked if it is too long for Excel, which counts units of UTF-16."""
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * EXCEL_CELL_CHARACTERS:
+        return text
+    room = EXCEL_CELL_CHARACTERS - len(_CUT_MARK)
+    return units[: 2 * room].decode("utf-16-le", "ignore") + _CUT_MARK
+
+
+def _workbook(header: Sequence[str], rows: Rows) -> tuple[bytes, list[str]]:
+    """The content of an .xlsx file, and the places of the cells whose text was cut."""
     from xlsxwriter import Workbook
 
-    content = io.BytesIO()
+    content, cut = io.BytesIO(), []
     with Workbook(content, {"in_memory": True}) as workbook:
         sheet = workbook.add_worksheet()
         for r, row in enumerate([header, *rows]):
             for c, cell in enumerate(row):
                 if isinstance(cell, str):
-                    sheet.write_string(r, c, cell)
+                    sheet.write_string(r, c, fitted := _fitted_to_a_cell(cell))
+                    if fitted != cell:
+                        cut.append(f"{header[c]} in row {r + 1}")
                 elif not _is_gap(cell):
                     sheet.write(r, c, cell)
         sheet.freeze_panes(1, 0)
         sheet.autofit()
-    return content.getvalue()
+    return content.getvalue(), cut
 
 
 def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
-    """Write .csv, .tsv or .xlsx, by the file's ending. None and NaN are empty cells."""
+    """Write .csv, .tsv or .xlsx, by the file's ending. None and NaN are empty cells.
+
+    Text that is too long for an Excel cell is cut, with a mark in the cell and a warning.
+    """
     kind = path.suffix.lower()
     if kind == ".xlsx":
-        write_file(path, _workbook(header, rows))
+        content, cut = _workbook(header, rows)
+        write_file(path, content)
+        if cut:
+            more = f" and {len(cut) - 5} more" if len(cut) > 5 else ""
+            warn(
+                f"{path.name}: an Excel cell holds {EXCEL_CELL_CHARACTERS:,} characters, so these "
+                f"were cut: {', '.join(cut[:5])}{more}. A .csv file keeps them whole."
+            )
     elif kind in (".csv", ".tsv"):
         text = csv_text(header, rows, "," if kind == ".csv" else "\t")
         # Excel takes a file for UTF-8 only if it starts with the mark.
