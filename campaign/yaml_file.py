@@ -12,20 +12,25 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
 from campaign import limits
+from campaign.bad_values import Keys, keys_of, refusal_of
 from campaign.errors import CampaignError, choices_hint
 from campaign.files import read_text
+from campaign.remedies import Message, Piece
 
 DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
-Keys = tuple[str | int, ...]
-"""A path into a YAML file: the keys and list positions that lead from its top to one value."""
 
 
-def invalid(message: str, *keys: str | int) -> PydanticCustomError:
+def invalid(
+    message: Piece, *keys: str | int, hint: Piece = "", field: str = ""
+) -> PydanticCustomError:
     """An error for a validator to raise; `keys` lead from its model to the line at fault.
 
-    It is a ValueError. `YamlFile.validate` and `YamlFile.locating_errors` make it a CampaignError.
+    It is a ValueError. `YamlFile.validate` and `YamlFile.locating_errors` make it a CampaignError,
+    with `message` as its cause, and with this `hint` and `field`.
     """
-    return PydanticCustomError("invalid", "{message}", {"message": message, "keys": keys})
+    parts = {"cause": message, "hint": hint, "field": field, "keys": keys}
+    whole = Message.joined([message, hint])
+    return PydanticCustomError("invalid", "{whole}", parts | {"whole": str(whole)})
 
 
 class Strict(BaseModel):
@@ -47,9 +52,9 @@ class Strict(BaseModel):
             if (name := known.get(re.sub("[ -]", "_", key.lower()))) is None:
                 comma = "Inside { }, write decimals with a point."
                 hint = comma if key.isdigit() else choices_hint(key, known.values())
-                raise invalid(f"'{key}' is not a setting here. {hint}", key)
+                raise invalid(f"'{key}' is not a setting here.", key, hint=hint)
             if name in tidy:
-                raise invalid(f"'{key}' is given twice. Keep one.", key)
+                raise invalid(f"'{key}' is given twice.", key, hint="Keep one.")
             tidy[name] = value
         return {name: value for name, value in tidy.items() if value is not None}
 
@@ -127,31 +132,17 @@ class YamlFile:
         try:
             yield
         except PydanticCustomError as error:
-            keys = (error.context or {}).get("keys", ())
-            raise CampaignError(error.message(), place=self.place(*keys)) from None
+            said = error.context or {}
+            place = self.place(*said["keys"])
+            raise CampaignError(said["cause"], said["hint"], place, said["field"]) from None
 
     def validate(self, model: type[Model]) -> Model:
         """The file as an instance of `model`. Its first mistake is raised as a CampaignError."""
         try:
             return model.model_validate(self.data)
         except ValidationError as errors:
-            error = errors.errors()[0]
-        name = next((key for key in reversed(error["loc"]) if isinstance(key, str)), "The file")
-        if error["type"] in ("invalid", "value_error"):
-            cause = error["msg"].removeprefix("Value error, ")
-        elif error["type"] == "missing":
-            cause = f"'{name}' is missing. Add it."
-        elif error["type"] in ("too_long", "string_too_long"):
-            cause = f"{name} is over the limit of {error['ctx']['max_length']}. Shorten it."
-        elif error["type"] in ("too_short", "string_too_short"):
-            cause = f"{name} is empty or too short. Fill it in."
-        elif error["type"] in ("model_type", "dict_type"):
-            cause = f"{name} should hold settings written as 'key: value', with a space."
-        else:
-            typed = f" (it is '{error['input'][:40]}')" if isinstance(error["input"], str) else ""
-            cause = f"{name} {error['msg'].removeprefix('Input ')}{typed}."
-        keys = (*error["loc"], *error.get("ctx", {}).get("keys", ()))
-        raise CampaignError(cause, place=self.place(*keys))
+            keys = keys_of(errors)
+            raise refusal_of(errors, self.place(*keys), "" if keys else "The file") from None
 
     def _refuse(self, node: Any, cause: str, hint: str) -> CampaignError:
         return CampaignError(cause, hint, f"{self.path}, line {node.start_mark.line + 1}")

@@ -46,7 +46,7 @@ def test_ordinary_variations_give_the_same_settings(text, encoding):
         ("outcomes", "outcome", "line 8.*Did you mean 'outcomes'"),
         ("0.5", "0,5", "line 4.*decimals with a point"),
         ("0.5", "50", "line 4.*0.25 or 25%"),
-        ("0.5", "half", "line 4.*max should be a valid number"),
+        ("0.5", "half", "line 4.*max should be a number, but is 'half'"),
         ("    b:", "    a:", "line 5.*given twice"),
         ("    b:", "\tb:", "line 5.*tab"),
         ("    b:", "    b: {min: 0.95}", "line 3.*105.0%"),

@@ -15,13 +15,15 @@ from campaign.errors import CampaignError
 from campaign.extensions import registry
 from campaign.extensions.declarations import Command
 from campaign.files import confined_to, guarding_files, read_bytes
+from campaign.options import name_of, wording_bad_options
+from campaign.remedies import Field
 from campaign.terminal import Transcript, transcript
 
 GROUP = "analyze."
 PLOT, SAVED = "plot.svg", "saved.json"
-WRITTEN = {"--plot": PLOT, "--save": SAVED}
+WRITTEN = {"plot": PLOT, "save": SAVED}
 """The options that name an output, and the file that each is given."""
-NOT_OFFERED = ("--json", "--html", "--csv", "--to", "--workers", "--scheduler", "--campaign")
+NOT_OFFERED = ("json", "html", "csv", "to", "workers", "scheduler", "campaign")
 LEAVES_THE_FOLDER = re.compile(r"^\s*([/\\~]|[A-Za-z]:[/\\])|\.\.[/\\]")
 
 
@@ -47,7 +49,7 @@ class Parameter:
 class Analysis:
     """One `analyze` command, with what it takes to make a form of it.
 
-    `outputs` are those of '--plot' and '--save' that it has, and `command` is Typer's.
+    `outputs` are those of 'plot' and 'save' that it has, and `command` is Typer's.
     """
 
     name: str
@@ -80,7 +82,6 @@ def _types_in(annotation: object) -> Iterator[object]:
 
 
 def _parameter(declared: Any, annotation: object) -> Parameter:
-    flag = next((each for each in declared.opts if each.startswith("--")), "")
     types = list(_types_in(annotation))
     choices = [
         str(word) for each in types if get_origin(each) is Literal for word in get_args(each)
@@ -94,8 +95,8 @@ def _parameter(declared: Any, annotation: object) -> Parameter:
         kind = "switch"
     has_default = declared.default not in (None, False, ()) and not callable(declared.default)
     return Parameter(
-        name=flag.removeprefix("--") or declared.name,
-        flag=flag,
+        name=name_of(declared),
+        flag=str(Field(name_of(declared))) if declared.param_type_name == "option" else "",
         kind=kind,
         help=getattr(declared, "help", "") or "",
         example=str(declared.default) if has_default else "",
@@ -123,8 +124,8 @@ def _as_analysis(name: str) -> Analysis:
         name,
         registry.declaration(Command, GROUP + name).help,
         " ".join((getdoc(function) or "").split("\b")[0].split()),
-        [each for each in every if each.flag not in (*NOT_OFFERED, *WRITTEN)],
-        [each.flag for each in every if each.flag in WRITTEN],
+        [each for each in every if not (each.flag and each.name in (*NOT_OFFERED, *WRITTEN))],
+        [each.name for each in every if each.flag and each.name in WRITTEN],
         command,
     )
 
@@ -158,7 +159,7 @@ def resolve_uploads(
             raise CampaignError(
                 "Only uploaded files can be used here.",
                 "Upload it with the others, and give just its name.",
-                f"--{name}",
+                field=name,
             )
     rest = [path for path in paths if path.name not in options.values()]
     return rest, {name: str(by_name.get(value, value)) for name, value in options.items()}
@@ -177,7 +178,7 @@ def _arguments(
         elif text and each.takes_several:
             values = [value.strip() for value in text.split(";")]
         if each.is_required and not values:
-            raise CampaignError("This is needed.", "Fill it in.", f"--{each.name}")
+            raise CampaignError("This is needed.", "Fill it in.", field=each.name)
         if not each.flag:
             positional += values
         elif each.kind == "switch":
@@ -185,7 +186,8 @@ def _arguments(
                 named.append(each.flag)
         elif text and each.values_at_a_time > 1:
             if len(words := text.replace("..", " ").split()) != each.values_at_a_time:
-                raise CampaignError(f"This takes {each.values_at_a_time} values.", "", each.flag)
+                cause = f"This takes {each.values_at_a_time} values."
+                raise CampaignError(cause, "Put a space between them.", field=each.name)
             named += [each.flag, *words]
         else:
             named += [f"{each.flag}={value}" for value in values]
@@ -193,23 +195,19 @@ def _arguments(
 
 
 def _invoke(analysis: Analysis, arguments: list[str]) -> None:
-    with registry.naming_plugin_in_errors(Command, GROUP + analysis.name):
-        try:
-            analysis.command.main(arguments, analysis.name, standalone_mode=False)
-        except typer.BadParameter as error:
-            flags = error.param.opts if error.param else [None]
-            raise CampaignError(error.message, place=flags[0]) from None
+    with registry.naming_plugin_in_errors(Command, GROUP + analysis.name), wording_bad_options():
+        analysis.command.main(arguments, analysis.name, standalone_mode=False)
 
 
 def _invoke_with_outputs(analysis: Analysis, arguments: list[str], scratch: Path) -> None:
     """Ask for each file that it can write. The user did not, so having none to save is no error."""
-    outputs = {flag: f"{flag}={scratch / WRITTEN[flag]}" for flag in analysis.outputs}
+    outputs = {name: f"{Field(name)}={scratch / WRITTEN[name]}" for name in analysis.outputs}
     try:
         _invoke(analysis, [*outputs.values(), *arguments])
     except CampaignError as error:
         if str(error.place) != str(scratch / SAVED):
             raise
-        del outputs["--save"]
+        del outputs["save"]
         _invoke(analysis, [*outputs.values(), *arguments])
 
 
@@ -223,7 +221,7 @@ def run_analysis(
 
     `files` and `options` are by parameter name. The command is confined to the files' folders and
     to `scratch`, where it may write. A refusal is returned, not raised; one about a single
-    parameter has '--NAME' as its place.
+    parameter has its name as its `field`.
     """
     collected, refusal = transcript.get() or Transcript(), None
     token = transcript.set(collected)

@@ -11,6 +11,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from campaign.errors import CampaignError
 from campaign.files import expand_wildcards, guarding_files
+from campaign.options import wording_bad_options
 
 ForceOption = Annotated[
     bool, typer.Option("--force", help="Replace an output file even if campaign did not write it.")
@@ -82,7 +83,9 @@ class LazyCommand(TyperCommand):
 
     def make_context(self, info_name: Any, args: Any, parent: Any = None, **extra: Any) -> Any:
         """Load the real command, and let it parse the arguments in this one's place."""
-        return as_command(self.load(), info_name).make_context(info_name, args, parent, **extra)
+        command = as_command(self.load(), info_name)
+        with wording_bad_options():
+            return command.make_context(info_name, args, parent, **extra)
 
 
 def add_command(root: Any, path: list[str], command: LazyCommand) -> None:

@@ -13,10 +13,11 @@ campaign.plugin.results    a campaign's results
 
 from campaign.errors import CampaignError, NoFeatures, choices_hint, missing_extra
 from campaign.extensions.declarations import Command, Featurizer, Measurement, Model, Prior
-from campaign.remedies import Field, Message, Remedy
+from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.version import VERSION
 
 __all__ = [
+    "IN_CAMPAIGN_FILE",
     "VERSION",
     "CampaignError",
     "Command",

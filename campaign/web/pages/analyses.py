@@ -10,7 +10,7 @@ from campaign.api.analyses import Analysis, Findings, analyses, run_analysis
 from campaign.document import Document
 from campaign.errors import CampaignError
 from campaign.web.downloads import download
-from campaign.web.forms import FieldError, show_refusal, typed, typed_under, uploaded
+from campaign.web.forms import show_refusal, typed, typed_under, uploaded
 from campaign.web.pictures import pictures_of, with_pictures
 from campaign.web.site import Done, computed_once, site
 from campaign.web.submissions import submission
@@ -46,21 +46,12 @@ def _findings(analysis: Analysis) -> tuple[Findings, list[Any]]:
     return computed_once("Analysing", (analysis.name, *keys.items(), *options.items()), None, work)
 
 
-def _at_its_field(analysis: Analysis, refusal: CampaignError) -> CampaignError:
-    for each in analysis.parameters:
-        if refusal.place == f"--{each.name}":
-            prefix = "file" if each.kind == "file" else "option"
-            return FieldError(f"{prefix}.{each.name}", refusal.cause, refusal.hint)
-    return refusal
-
-
 @pages.get("/analyses/<name>")
 def form(name: str) -> str:
     """Show an analysis's form, and its findings if the address names uploaded files."""
     analysis, keys = _named(name), typed_under("upload.")
     found, pictures = _findings(analysis) if keys else (None, [])
-    if found and found.refusal:
-        show_refusal("analysis", _at_its_field(analysis, found.refusal))
+    show_refusal("analysis", found.refusal if found else None)
     files = {each: site().uploads.files(key) for each, key in keys.items()}
     return render_template(
         "analysis.html",
@@ -82,7 +73,7 @@ def start(name: str) -> Done:
         files = uploaded(f"file.{each.name}")
         key = site().uploads.store(files) if files else typed(f"upload.{each.name}")
         if each.is_required and not key:
-            raise FieldError(f"file.{each.name}", "No file was chosen.", "Choose one.")
+            raise CampaignError("No file was chosen.", "Choose one.", field=each.name)
         query[f"upload.{each.name}"] = key or None
     return Done(url_for(".form", name=name, **query))
 
