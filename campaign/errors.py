@@ -1,6 +1,7 @@
 """The one error type."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 from campaign.remedies import Message, Piece, Remedy
@@ -50,6 +51,16 @@ class NoFeatures(CampaignError):
     """
 
     equivalent_weight: float | None = None
+
+
+@contextmanager
+def about(field: str) -> Iterator[None]:
+    """Within this block, a CampaignError that names no field gets this one."""
+    try:
+        yield
+    except CampaignError as error:
+        error.field = error.field or field
+        raise
 
 
 def choices_hint(typed: str, choices: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any, TypeVar
 
 from campaign.errors import CampaignError, missing_extra
+from campaign.remedies import Message, Remedy
 from campaign.terminal import progress
 
 Job = TypeVar("Job")
@@ -67,7 +68,12 @@ def _on_cluster(
     except (OSError, ValueError) as error:
         raise CampaignError(
             f"No Dask scheduler answers at {scheduler}.",
-            "Check the address, or leave out --scheduler to use this computer.",
+            Message(
+                "Check the address, or ",
+                Remedy("scheduler", leave_out=True),
+                " to use this computer.",
+            ),
+            field="scheduler",
         ) from error
     with client:
         futures = [client.submit(_on_one_thread, function, job, pure=False) for job in jobs]

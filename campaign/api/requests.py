@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 
 from campaign.domain import Experiment, Inputs, SearchSpace, Variable
-from campaign.errors import CampaignError
+from campaign.errors import CampaignError, about
 from campaign.exchange.typed import (
     chosen_material,
     known_name,
@@ -18,6 +18,7 @@ from campaign.exchange.typed import (
     typed_setting,
 )
 from campaign.ledger import State
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.spec import Phase
 from campaign.spec.plan import Strategy, parse_aim, plain_goal, strategy_for
 from campaign.spec.settings import resolved_goal
@@ -43,11 +44,12 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
                     return found
         settings.check_phase(phase)
     except ValidationError:
-        known = ", ".join(get_args(Strategy))
-        raise CampaignError(f"'{strategy}' is not a strategy.", f"Choose from: {known}.") from None
+        hint = f"Choose from: {', '.join(get_args(Strategy))}."
+        raise CampaignError(f"'{strategy}' is not a strategy.", hint, field="strategy") from None
     except ValueError as error:
         aim = "80..100" if str(strategy).lower() == "steer" else "max"
-        raise CampaignError(str(error), f"For example: --goal {names[0]}={aim}") from None
+        hint = Message("For example, ", Remedy("goal", example=f"{names[0]}={aim}"), ".")
+        raise CampaignError(str(error), hint, field="goal") from None
     return phase
 
 
@@ -66,7 +68,7 @@ def _check_offered(name: str, value: float, variables: list[Variable], may_be_ze
         raise CampaignError(
             f"{name} = {value:g} is outside its bounds or between its steps: "
             f"{' or '.join(map(in_words, variables))}.",
-            "Set it within them, or widen them in the campaign file.",
+            Message("Set it within them, or widen them ", IN_CAMPAIGN_FILE, "."),
         )
 
 
@@ -74,7 +76,12 @@ def _held_value(space: SearchSpace, name: str, typed: Any) -> float | str:
     if variable := space.variables.get(name):
         if variable.observed:
             raise CampaignError(
-                f"{name} is observed, and never chosen.", f"Record it with --actual {name}=VALUE."
+                f"{name} is observed, and never chosen.",
+                Message(
+                    "To note what it was, ",
+                    Remedy("actual", example=f"{name}=VALUE", command="record ID"),
+                    ".",
+                ),
             )
         if isinstance(value := typed_setting(name, variable, typed), str):
             return known_name(value, variable.values, f"a value of {name}")
@@ -121,9 +128,13 @@ class Request:
         """
         space = state.settings.space
         named = {known_name(name, space.inputs, "an input here"): v for name, v in held.items()}
+        phase = requested_phase(state, strategy, goal) if strategy or goal else None
+        for name, typed in named.items():
+            with about(name):
+                named[name] = _held_value(space, name, typed)
         return cls(
-            requested_phase(state, strategy, goal) if strategy or goal else None,
-            {name: _held_value(space, name, typed) for name, typed in named.items()},
+            phase,
+            named,
             None if repeat is None else state.find(repeat),
         )
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message
 from campaign.plugin.results import Reagent, blend_results
 from campaign.plugin.tables import convert
 from campaign_tg.dataset import Dataset, Result, check_plausible
@@ -35,8 +35,9 @@ def read_campaign(name: str | None, outcome: str | None) -> Dataset:
     except CampaignError:
         raise NothingToLearn(
             f"The outcome '{found.outcome}' is in {found.unit}, so it is not a Tg.",
-            "Name the Tg with --outcome.",
+            Message("Name the Tg with ", Field("outcome"), "."),
             found.name,
+            "outcome",
         ) from None
     results = []
     for row in found.rows:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Context, Option
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.output import (
     HtmlOption,
     JsonOption,
@@ -89,7 +89,9 @@ def analyze_tg_ensemble(
     dataset = _dataset(table, layout, campaign, outcome, has_ideas=predict is not None)
     dataset.check_size()
     if method == "paper":
-        dataset.check_enough("Leave out --method paper: the default needs no results.")
+        dataset.check_enough(
+            Message("The default method needs no results: ", Remedy("method", leave_out=True), ".")
+        )
     if source is not None:
         dataset = replace(dataset, source=dataset.source_named(source))
     ideas = read_ideas(predict, layout, dataset) if predict else dataset.unmeasured_pairs()
@@ -125,7 +127,14 @@ def analyze_tg_ensemble(
     for path in filter(None, (csv, html)):
         say(f"Wrote {path}")
     if not (csv or html):
-        say("Add --csv FILE for all predictions, or --html FILE for a page with plots.")
+        say(
+            Message(
+                Remedy("csv", example="FILE"),
+                " for all predictions, or ",
+                Field("html"),
+                " FILE for a page with plots.",
+            )
+        )
 
 
 def _dataset(
@@ -140,7 +149,9 @@ def _dataset(
     if table and not _names_a_campaign(table):
         dataset = read_results(table, layout)
         if not has_ideas:
-            dataset.check_enough("Add more, or name the mixtures to predict with --predict.")
+            dataset.check_enough(
+                Message("Add more, or name the mixtures to predict with ", Field("predict"), ".")
+            )
         return dataset
     from campaign.plugin.results import has_campaign
     from campaign_tg.campaign_results import NothingToLearn, read_campaign
@@ -153,13 +164,17 @@ def _dataset(
             return no_results
         raise CampaignError(
             "There is no campaign here, and no table was given.",
-            "Give a table of results, or one of mixtures to predict with --predict.",
+            Message(
+                "Give a table of results, or one of mixtures to predict with ",
+                Field("predict"),
+                ".",
+            ),
         )
     try:
         return read_campaign(None, None)
     except NothingToLearn as error:
         if has_ideas:
-            return replace(no_results, notes=[f"No campaign's results were used. {error.cause}"])
+            return replace(no_results, notes=["No campaign's results were used. " + error.cause])
         raise
 
 
@@ -174,9 +189,9 @@ def _target_c(typed: str) -> float:
     digits, unit = split_unit(typed)
     try:
         value_c = convert(parse_number(digits), unit, "°C")
+        check_plausible(value_c)
     except CampaignError as error:
-        raise error.at("--target") from None
-    check_plausible(value_c, "--target")
+        raise error.at(field="target") from None
     return value_c
 
 

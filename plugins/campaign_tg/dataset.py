@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin import CampaignError, Field, Message, Remedy, choices_hint
 from campaign.plugin.tables import name_key
 from campaign_tg import limits
 from campaign_tg.mixture import INDEX_TOLERANCE, Compound, Mixture
@@ -74,8 +74,10 @@ class Dataset:
         for source in self.sources:
             if name_key(source) == name_key(typed):
                 return source
-        hint = choices_hint(typed, filter(None, self.sources)) or "Leave out --source."
-        raise CampaignError(f"No result has the source '{typed}'.", hint, self.name)
+        hint = choices_hint(typed, filter(None, self.sources)) or Message(
+            Remedy("source", leave_out=True), "."
+        )
+        raise CampaignError(f"No result has the source '{typed}'.", hint, self.name, "source")
 
     def mean_tg_c_by_pair(self) -> dict[tuple[str, ...], float]:
         """Return the mean measured Tg in °C of each (resin, hardener), by their identities.
@@ -107,7 +109,9 @@ class Dataset:
         if len(pairs) > limits.PREDICTIONS:
             raise CampaignError(
                 f"There are {len(pairs)} unmeasured pairs; the limit is {limits.PREDICTIONS}.",
-                "List the ones you want in a table, and give it with --predict.",
+                Message(
+                    "List the ones you want in a table, and give it with ", Field("predict"), "."
+                ),
                 self.name,
             )
         return [Idea(Mixture.pair(resin, hardener, self.index)) for resin, hardener in pairs]
@@ -142,7 +146,7 @@ def distinct(compounds: list[Compound]) -> list[Compound]:
     return list(first.values())
 
 
-def check_plausible(tg_c: float, place: str) -> None:
+def check_plausible(tg_c: float, place: str | None = None) -> None:
     """Raise CampaignError at `place` if no epoxy could have this Tg."""
     low, high = PLAUSIBLE_TG_C
     if not low <= tg_c <= high:

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from campaign.plugin import Field, Message, Remedy
 from campaign.plugin.output import Block, Grid, Plot, Section, number
 from campaign.plugin.protocols import Role
 from campaign_tg import plots
@@ -134,7 +135,10 @@ class PredictionLists:
     def sections(self) -> list[Section]:
         """Return the tables of predictions, or one sentence if there is nothing to predict."""
         if not self._lists:
-            return [Section("", ["Every pair has a result. List others to try with --predict."])]
+            said = Message(
+                "Every pair has a result. List others to try with ", Field("predict"), "."
+            )
+            return [Section("", [said])]
         return [Section(title, [self._grid(rows)]) for title, rows in self._lists.items()]
 
     def _grid(self, rows: list[int]) -> Grid:
@@ -172,10 +176,14 @@ class PredictionLists:
         for idea, each in zip(self._analysis.ideas, self._analysis.predictions, strict=True):
             if idea.reason:
                 place = idea.place or f"{each.resin} with {each.hardener}"
-                reasons.append(f"{place}: {idea.reason}")
+                reasons.append(Message(f"{place}: ", idea.reason))
         room = ROWS_ON_SCREEN if self._for_page else REASONS_ON_SCREEN
         if (more := len(reasons) - room) > 0:
-            reasons[room:] = [f"And {more} more: --csv and --json give each one's reason."]
+            reasons[room:] = [
+                Message(
+                    f"And {more} more. For each one's reason, ", Remedy("csv", example="FILE"), "."
+                )
+            ]
         return Section("Not predicted", reasons)
 
     def structures(self) -> Section:

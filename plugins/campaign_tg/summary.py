@@ -4,6 +4,7 @@ from functools import partial
 from math import ceil
 from typing import Any
 
+from campaign.plugin import Field, Message, Remedy
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
 from campaign_tg import plots
 from campaign_tg.analysis import Analysis
@@ -166,7 +167,9 @@ def _cautions(analysis: Analysis) -> list[str]:
 def _left_out(analysis: Analysis, for_page: bool) -> list[Block]:
     notes: list[Block] = [*analysis.dataset.left_out]
     if not for_page and (more := len(notes) - NOTES_SHOWN) > 0:
-        notes[NOTES_SHOWN:] = [f"And {more} more: --html and --json list them."]
+        notes[NOTES_SHOWN:] = [
+            Message(f"And {more} more. To list them, ", Remedy("html", example="FILE"), ".")
+        ]
     return notes
 
 
@@ -226,13 +229,19 @@ def _sources(analysis: Analysis) -> list[Block]:
         return []
     source, counts = analysis.dataset.source, analysis.dataset.sources
     if source is None:
-        scale = "a typical source. To predict for one of them, name it with --source"
+        scale: str = Message(
+            "a typical source. To predict for one of them, name it with ", Field("source")
+        )
     elif source not in counts:
         scale = "your lab, which has no results yet: the offsets below are not known"
     else:
         scale = f"'{source}'" if source else "your own results"
     return [
-        f"Each source or method may read higher or lower. Predictions are on the scale of {scale}.",
+        Message(
+            "Each source or method may read higher or lower. Predictions are on the scale of ",
+            scale,
+            ".",
+        ),
         Grid(
             ["Source", "Results", "Reads higher by, K"],
             [

@@ -6,8 +6,9 @@ from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
 from campaign.api.shared import SharedCampaign
+from campaign.errors import CampaignError
 from campaign.report.status import Status
-from campaign.web.forms import FieldError, tidy_name
+from campaign.web.forms import tidy_name
 from campaign.web.site import Done, site, value_or_refusal, visitor
 from campaign.web.submissions import respond, submission
 
@@ -39,7 +40,7 @@ def name() -> str:
 def rename() -> Done:
     """Confirm the visitor's new name. `app` has already taken it, as it does from any form."""
     if not tidy_name(request.form.get("who", "")):
-        raise FieldError("who", "The name is empty.", "Fill it in.")
+        raise CampaignError("The name is empty.", "Fill it in.", field="who")
     return Done(url_for(".campaigns"), f"You are now recording as {visitor().name}.")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from campaign.plugin import Field, Message
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
 from campaign_md.analysis.glass import MOST_SHIFT_K, QUANTITY_NAMES, Quantity, Transition
 from campaign_md.analysis.plots import scan_plot
@@ -46,7 +47,9 @@ def as_document(
     if declined < len(results):
         notes.append(RATE_CAUTION)
     if declined < len(results) and not pooled:
-        notes.append("One scan cannot show the scatter between boxes: see --replicas.")
+        notes.append(
+            Message("One scan cannot show the scatter between boxes: see ", Field("replicas"), ".")
+        )
     in_a_set = {id(fit) for result in pooled for fit in result.fits}
     pictured = [*pooled, *(result for result in results if id(result.fits[0]) not in in_a_set)]
     title = "Fits" if len(pictured) <= MOST_PLOTS else f"The first {MOST_PLOTS} fits"

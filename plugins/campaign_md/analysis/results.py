@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message
 from campaign_md.analysis.glass import Fit, Quantity, Transition, find_transition, fit_scan
 from campaign_md.analysis.reading import read_records
 from campaign_md.analysis.scan import (
@@ -100,7 +100,8 @@ def pool_replicas(results: Sequence[Result], count: int | None) -> list[Result]:
         if count and scans % count:
             raise CampaignError(
                 f"There are {scans} {direction} scans, which do not make sets of {count}.",
-                "Give --replicas the number of scans of each system.",
+                Message("Give ", Field("replicas"), " the number of scans of each system."),
+                field="replicas",
             )
     return [_pooled(members, by_order=bool(count)) for members in sets.values() if len(members) > 1]
 
@@ -135,7 +136,12 @@ def _cut_to_window(scan: Scan, window_k: tuple[float, float] | None, path: Path)
         raise CampaignError(
             f"The window leaves too little of a scan from {scan.temperature_k.min():.0f} "
             f"to {scan.temperature_k.max():.0f} K.",
-            f"Widen --window, in kelvin, to {LEAST_POINTS} points and {LEAST_SPAN_K:.0f} K.",
+            Message(
+                "Widen ",
+                Field("window"),
+                f", in kelvin, to {LEAST_POINTS} points and {LEAST_SPAN_K:.0f} K.",
+            ),
             path,
+            "window",
         )
     return Scan(scan.direction, scan.temperature_k[kept], scan.density[kept])

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from campaign.plugin import CampaignError, missing_extra
+from campaign.plugin import CampaignError, Field, Message, missing_extra
 from campaign.plugin.output import (
     JsonOption,
     SchedulerOption,
@@ -117,7 +117,11 @@ def _require_extra(own_lammps: bool) -> None:
     if os.name == "nt" and not own_lammps and not find_spec("lammps"):
         raise CampaignError(
             "On Windows, the 'md' extra has no LAMMPS.",
-            'Besides pip install ".[md]", install LAMMPS and name its program with --lammps.',
+            Message(
+                'Besides pip install ".[md]", install LAMMPS and name its program with ',
+                Field("lammps"),
+                ".",
+            ),
         )
     needed = ["radonpy", "psutil"] if own_lammps else ["radonpy", "psutil", "lammps"]
     if not all(map(find_spec, needed)):
@@ -141,8 +145,9 @@ def _split_command(text: str) -> tuple[str, ...]:
         # A backslash is part of a Windows path, not an escape.
         try:
             words = shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
-        except ValueError as error:
-            raise CampaignError(f"--lammps cannot be read ({error}).", "Mend its quotes.") from None
+        except ValueError:
+            cause = Message(Field("lammps"), " cannot be read.")
+            raise CampaignError(cause, "Mend its quotes.", field="lammps") from None
     # LAMMPS runs in the job's folder, so a relative path must be fixed now.
     return tuple(
         str(Path(word).absolute()) if Path(word).name != word and Path(word).is_file() else word

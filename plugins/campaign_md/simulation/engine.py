@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message
 from campaign_md.arrays import Floats
 from campaign_md.simulation import scripts
 from campaign_md.simulation.datafile import data_file, with_dump
@@ -120,6 +120,7 @@ class Engine:
         if shutil.which(self.command[0]) is None:
             raise CampaignError(
                 f"The program '{self.command[0]}' is not found.",
-                "Give --lammps the full path of your build, or leave it out.",
+                Message("Give ", Field("lammps"), " the full path of your build, or leave it out."),
+                field="lammps",
             )
         return list(self.command)

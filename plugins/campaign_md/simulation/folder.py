@@ -12,9 +12,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message
 from campaign.plugin.tables import read_text, write_file, writing
 
+OUT = Field("out")
 _SETTINGS_FILE = "settings.json"
 _LIVE_PREFIX = ".running-"
 _RUN_LOCK = ".run.lock"
@@ -45,7 +46,9 @@ class RunFolder:
         if not self.live.is_dir():
             raise CampaignError(
                 "The run was stopped, or a worker cannot see its folder.",
-                "On a cluster, give --out a folder that every worker has at the same path.",
+                Message(
+                    "On a cluster, give ", OUT, " a folder that every worker has at the same path."
+                ),
                 self.root,
             )
 
@@ -73,12 +76,16 @@ def open_run(root: Path, identity: Mapping[str, object]) -> Iterator[RunFolder]:
     with writing(root):
         root.mkdir(parents=True, exist_ok=True)
         if not (root / _SETTINGS_FILE).exists() and any(root.glob("[!.]*")):
-            raise CampaignError("This folder holds other files.", "Give --out a new one.", root)
+            raise CampaignError(
+                "This folder holds other files.", Message("Give ", OUT, " a new one."), root
+            )
         try:
             lock = FileLock(root / _RUN_LOCK).acquire(blocking=False)
         except Timeout:
             raise CampaignError(
-                "Another run is using this folder.", "Wait for it, or give another --out.", root
+                "Another run is using this folder.",
+                Message("Wait for it, or give another ", OUT, "."),
+                root,
             ) from None
     with lock:
         with writing(root):
@@ -99,7 +106,7 @@ def open_run(root: Path, identity: Mapping[str, object]) -> Iterator[RunFolder]:
 
 def _check_settings(root: Path, identity: Mapping[str, object]) -> None:
     path = root / _SETTINGS_FILE
-    hint = "Give --out a new folder, or delete this one to start again."
+    hint = Message("Give ", OUT, " a new folder, or delete this one to start again.")
     if not path.exists():
         write_file(path, json.dumps(identity, indent=2))
     try:

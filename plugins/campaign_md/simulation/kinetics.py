@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K
 from campaign_md.arrays import Floats
 from campaign_thermal.kinetics import model_file
@@ -34,7 +34,7 @@ def read_model(path: Path) -> DscModel:
     if not saved.adequate:
         raise CampaignError(
             "This model did not describe its own runs, so it is no yardstick.",
-            "Leave out --kinetics.",
+            Message(Remedy("kinetics", leave_out=True), "."),
             path,
         )
     return DscModel(saved)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from campaign.plugin import Message, Remedy
 from campaign.plugin.output import Block, Document, Grid, Lines, Note, Plot, Section, number
 from campaign.plugin.tables import ZERO_C_K
 from campaign_md.analysis.glass import QUANTITY_NAMES, Quantity
@@ -183,8 +184,12 @@ def _cautions(plan: Plan, simulated: Simulated) -> list[str]:
         cautions.append(f"{TG_TABLE} has no rows until the {plan.tg.leg} legs are done.")
     if plan.grade == "smoke":
         cautions.append(
-            "A smoke run only shows that the steps work. Its result is not a Tg, and "
-            "`analyze tg-cure` leaves it out. Use --preset screen for a first estimate."
+            Message(
+                "A smoke run only shows that the steps work. Its result is not a Tg, and "
+                "`analyze tg-cure` leaves it out. For a first estimate, ",
+                Remedy("preset", "screen"),
+                ".",
+            )
         )
     elif plan.protocol.replicas == 1:
         cautions.append(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from statistics import median
 
-from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin import CampaignError, Field, Message, choices_hint
 from campaign.plugin.protocols import Role
 from campaign.plugin.tables import Column, Table, name_key
 from campaign_tg import limits
@@ -59,7 +59,7 @@ class MoleculeColumn:
     """
 
     def __init__(self, table: Table, role: Role, header: str | None = None, slot: str = "") -> None:
-        hint = f"Name the column of SMILES with --{role}-column."
+        hint = Message("Name the column of SMILES with ", Field(f"{role}-column"), ".")
         if header:
             structures: Column | None = table.require(header)
         else:
@@ -107,7 +107,7 @@ class Molecules:
             except CampaignError as error:
                 label = (name or structure)[:LABEL_IN_MESSAGE]
                 self._found[column, row] = CampaignError(
-                    f"The {column.role} '{label}' cannot be used. {error.cause}",
+                    f"The {column.role} '{label}' cannot be used. " + error.cause,
                     error.hint,
                     f"{table.place(row)}, column '{column.header}'",
                 )
@@ -158,7 +158,9 @@ class Molecules:
                     raise
                 names = choices_hint(structure, (each.label for each in self._by_name.values()))
                 advice = f"If it is a name, add a column '{column.role}{column.slot}_smiles'."
-                raise CampaignError(error.cause, f"{error.hint} {advice} {names}".strip()) from None
+                raise CampaignError(
+                    error.cause, Message.joined([error.hint, advice, names])
+                ) from None
         return self._identities[structure]
 
 
@@ -169,7 +171,8 @@ def tg_values_c(table: Table, header: str | None) -> list[float | None]:
     look like kelvin and the header has no unit.
     """
     names = (header,) if header else TG_HEADERS
-    column = table.require(*names, unit="°C", hint="Name the column of Tg with --tg-column.")
+    hint = Message("Name the column of Tg with ", Field("tg-column"), ".")
+    column = table.require(*names, unit="°C", hint=hint)
     return _values_c(table, column)
 
 

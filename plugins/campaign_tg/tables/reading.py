@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message
 from campaign.plugin.tables import Table, read_table
 from campaign_tg import limits
 from campaign_tg.dataset import Dataset, Idea, Result, check_plausible, distinct
@@ -73,7 +73,7 @@ def read_results(path: Path, layout: Layout = USUAL_LAYOUT) -> Dataset:
         hardeners,
         sources.to_predict_for(list(results)),
         _notes_on_synonyms(resins) + _notes_on_synonyms(hardeners),
-        left_out=[f"{error.place}: {error.cause}" for error in errors],
+        left_out=[f"{error.place}: " + error.cause for error in errors],
     )
 
 
@@ -103,7 +103,7 @@ def read_ideas(path: Path, layout: Layout, dataset: Dataset) -> list[Idea]:
             ideas.append(Idea(mixture, source, table.place(row), row=table.row_number(row)))
         except CampaignError as error:
             resins, hardeners = (side.as_written(row) for side in mixtures.sides)
-            reason = f"{error.cause} {error.hint}".strip()
+            reason = Message.joined([error.cause, error.hint])
             ideas.append(Idea(None, source, str(error.place), reason, (resins, hardeners)))
     return [
         replace(idea, measured_tg_c=tg_c)
