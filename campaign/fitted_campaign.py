@@ -90,7 +90,7 @@ class FittedCampaign:
         as_planned = space.rows([state.inputs(run, planned=True) for run in changed])
         failed_here = rows([run for run in state.with_status("failed") if not run.source])
         self.made = np.vstack([self.succeeded, failed_here, as_planned])
-        self.needed = list(self.settings.main_goal or self.settings.outcomes)
+        self.needed = self.settings.modelled(self.settings.main_goal or self.settings.outcomes)
         """The outcomes without which a run is of no use."""
         self._kept: dict[tuple, Any] = {}
 
@@ -100,7 +100,7 @@ class FittedCampaign:
         It shares the models.
         """
         narrow = copy.copy(self)
-        narrow.needed = list(goal or self.needed)
+        narrow.needed = self.settings.modelled(goal or self.needed)
         narrow.space = self.space.holding(held) if held else self.space
         return narrow
 
@@ -114,15 +114,13 @@ class FittedCampaign:
         """The goal's outcomes that have too few results for a model."""
         return [
             name
-            for name in goal
-            if name != "cost"
-            and len(self.results[name]) < FEWEST_RESULTS
-            and not self.has_sources(name)
+            for name in self.settings.modelled(goal)
+            if len(self.results[name]) < FEWEST_RESULTS and not self.has_sources(name)
         ]
 
     def has_sources(self, outcome: str) -> bool:
         """Whether the outcome's model has another source's results, or a prior, to go by."""
-        if outcome == "cost" or (declared := self.settings.outcomes[outcome]).model != "gp":
+        if not (declared := self.settings.outcomes.get(outcome)) or declared.model != "gp":
             return False
         results = self.results[outcome]
         _, counts = np.unique(results.sources[~results.is_own], return_counts=True)
@@ -150,10 +148,10 @@ class FittedCampaign:
     def model(self, outcome: str, name: str | None = None) -> FittedModel:
         """The model called `name` of an outcome, by default the one that the campaign file names.
 
-        The outcome `cost` is calculated from prices.
+        A quantity is computed.
         """
-        if outcome == "cost":
-            return ExactCost(self.whole_space)
+        if outcome not in self.results:
+            return ExactQuantity(self.whole_space, outcome)
         name = name or self.settings.outcomes[outcome].model
         return self._once(
             (outcome, name), lambda: models.fit(name, self.whole_space, self.results[outcome])
@@ -207,7 +205,7 @@ class FittedCampaign:
     def spread(self, outcome: str) -> float:
         """The standard deviation of the outcome over the campaign, on its model's scale."""
         if (
-            outcome != "cost"
+            outcome in self.results
             and self.settings.outcomes[outcome].model == "gp"
             and self.has_gp(outcome)
         ):
@@ -236,21 +234,21 @@ class FittedCampaign:
 
     def chance_of_working(self, rows: np.ndarray) -> np.ndarray:
         """Each row's chance that it does not fail and that every needed outcome can be measured."""
-        each = [self.chance_of_measuring(name, rows) for name in self.needed if name != "cost"]
+        each = [self.chance_of_measuring(name, rows) for name in self.needed]
         # One brittle sample defeats several tests at once, so the chances are not multiplied.
         return self.chance_of_no_failure(rows) * np.min([np.ones(len(rows)), *each], axis=0)
 
 
-class ExactCost:
-    """The cost per kg, calculated from prices, behind the interface of a model."""
+class ExactQuantity:
+    """A quantity, such as the cost, behind the interface of a model."""
 
-    def __init__(self, space: Space) -> None:
-        self.space = space
+    def __init__(self, space: Space, name: str) -> None:
+        self.space, self.name = space, name
 
     def predict(self, rows: np.ndarray) -> Prediction:
-        """Each row's cost per kg, with no uncertainty."""
-        return Prediction(self.space.cost(rows), np.zeros(len(rows)), np.zeros(len(rows)))
+        """Each row's value, with no uncertainty."""
+        return Prediction(self.space.quantity(self.name, rows), *np.zeros((2, len(rows))))
 
-    def with_pending(self, rows: np.ndarray) -> "ExactCost":
-        """Itself: waiting runs change no price."""
+    def with_pending(self, rows: np.ndarray) -> "ExactQuantity":
+        """Itself, as waiting runs can teach it nothing."""
         return self

@@ -21,7 +21,9 @@ def expected(request, monkeypatch):
 
 def old_columns(cli, expected_rows):
     rows = cli("export", "--json").json["experiments"]
-    return [dict(list(row.items())[: len(expected_rows[0])]) for row in rows]
+    rows = [dict(list(row.items())[: len(expected_rows[0])]) for row in rows]
+    # That release costed a run's plan with today's lots, and not the grams that it had.
+    return [r | {"cost": pytest.approx(r["cost"], rel=0.01)} if r.get("cost") else r for r in rows]
 
 
 def test_it_reads_as_it_did_and_stays_as_it_is(cli, expected):
@@ -73,3 +75,12 @@ def test_two_copies_of_an_old_ledger_merge(expected):
     ours.record(1, note="here")
     theirs.record(2, note="there")
     assert ours.merge(theirs.ledger_path).changed == [2]
+
+
+@pytest.mark.parametrize("expected", ["pairs"], indirect=True)
+def test_an_old_run_costs_what_its_grams_do(cli, expected):
+    prices = {n: m.price for n, m in Campaign.open("old").state().settings.space.materials.items()}
+    grams = cli("sheet", 1, "--json").json["experiments"][0]["weigh_g"]
+    spent = sum(prices[name] * mass for name, mass in grams.items())
+    cost = cli("export", "--json").json["experiments"][0]["cost"]
+    assert cost == pytest.approx(spent / sum(grams.values()), rel=1e-5)

@@ -34,6 +34,9 @@ def differences(now, then, path=""):
         pairs = [(key, now.get(key, "missing"), value) for key, value in then.items()]
     elif isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
         pairs = zip(range(len(then)), now, then, strict=True)
+    elif path.endswith("cost") and now and then:
+        # That release costed a run's plan with today's lots, and not the grams that it had.
+        return differences(now / then == pytest.approx(1, abs=0.01), True, f"{path} ratio")
     else:
         is_same = now == (pytest.approx(then) if isinstance(then, float) else then)
         return [] if is_same else [f"{path} is {now}, and was {then}"]

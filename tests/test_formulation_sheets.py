@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from campaign import CampaignError
-from campaign.domain import Recipe
+from campaign.composition import Recipe
 from campaign.simulation.rehearse import RehearsedCampaign
 from campaign.spec import Settings
 from tests.formulations import ADHESIVE, AHEW, EEW, formulation, index_of, measured, moles, phr_of

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from campaign import CampaignError
-from campaign.domain import Recipe
+from campaign.composition import Recipe
 from tests.lab import ACIDS, MINIMAL, edit, example, fill, write, write_csv
 
 

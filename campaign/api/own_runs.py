@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from campaign.domain import Experiment, Inputs, Observation, Recipe
+from campaign.composition import Recipe
+from campaign.domain import Experiment, Inputs, Observation
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_in
 from campaign.ledger import Event, State
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
     """A run's inputs, from its materials' masses on any one scale and its process variables."""
     space, names = settings.space, [*settings.space.materials, *settings.space.variables]
-    if any(material.masterbatch for material in space.materials.values()):
+    if any(part.grams_per_share for part in space.parts):
         raise CampaignError(
             "A mass could be that of a masterbatch, or of its curing agent.",
             "Leave out --by-mass, and give the shares.",

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.optimize import nnls
 
-from campaign.domain import Inputs, Recipe
+from campaign.composition import Recipe
+from campaign.domain import Inputs
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import open_table, read_inputs
 from campaign.exchange.part_columns import Amounts

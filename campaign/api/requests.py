@@ -31,7 +31,7 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
     another phase's.
     """
     settings = state.settings
-    names = [*settings.outcomes, "cost"]
+    names = [*settings.outcomes, *settings.quantities]
     try:
         aims = {known_name(n, names, "an outcome"): parse_aim(a) for n, a in (goal or {}).items()}
         aims = dict(resolved_goal(settings.outcomes, aims))

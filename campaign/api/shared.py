@@ -14,7 +14,8 @@ from campaign.api.campaign import Campaign
 from campaign.api.files import Answer, CampaignFiles, View
 from campaign.api.recording import Recorder
 from campaign.api.visitors import check_unchanged, revisions_of_run, visitor_name, warn_visitor
-from campaign.domain import Experiment, Inputs, Observation, Recipe
+from campaign.composition import Recipe
+from campaign.domain import Experiment, Inputs, Observation
 from campaign.errors import CampaignError
 from campaign.exchange.typed import check_held, checked_inputs
 from campaign.extensions import registry

@@ -3,11 +3,11 @@
 from campaign.domain.bench import Bench
 from campaign.domain.experiment import Experiment
 from campaign.domain.goal import Goal, Window, describe_goal, directions, windows
-from campaign.domain.material import Group, Masterbatch, Material
+from campaign.domain.material import Content, Group, Material
 from campaign.domain.observation import Observation
 from campaign.domain.outcome import Outcome
 from campaign.domain.part import ABSENT, Ingredient, Inputs, Measure, Part, Portion
-from campaign.domain.recipe import Recipe
+from campaign.domain.quantity import Limit, Quantity
 from campaign.domain.search_space import AtMost, SearchSpace, SumLimit
 from campaign.domain.variable import Variable
 
@@ -15,19 +15,20 @@ __all__ = [
     "ABSENT",
     "AtMost",
     "Bench",
+    "Content",
     "Experiment",
     "Goal",
     "Group",
     "Ingredient",
     "Inputs",
-    "Masterbatch",
+    "Limit",
     "Material",
     "Measure",
     "Observation",
     "Outcome",
     "Part",
     "Portion",
-    "Recipe",
+    "Quantity",
     "SearchSpace",
     "SumLimit",
     "Variable",

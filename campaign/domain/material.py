@@ -1,6 +1,6 @@
 """Materials: their reactive groups, equivalent weights, prices and lots."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -21,13 +21,18 @@ class Group(StrEnum):
 
 
 @dataclass(frozen=True)
-class Masterbatch:
-    """A curing agent milled into its resin beforehand. Grams are per mole of epoxy groups."""
+class Content:
+    """One of the things that a premixed material is made of, and its share by mass."""
 
-    resin: str
-    resin_g: float
-    agent_g: float
-    agent_price: float | None
+    material: "Material"
+    share: float
+
+
+def mean_price(contents: Iterable[Content]) -> float | None:
+    """The price per kg of what is made of these; None unless they are all of it, and priced."""
+    priced = [(c.share, c.material.price) for c in contents if c.material.price is not None]
+    is_whole = sum(share for share, _ in priced) > 1 - 1e-9
+    return sum(share * price for share, price in priced) if is_whole else None
 
 
 @dataclass(frozen=True)
@@ -44,13 +49,4 @@ class Material:
     """In g/cm³."""
     lot: str | None = None
     available: bool = True
-    masterbatch: Masterbatch | None = None
-
-    @property
-    def grams_per_share(self) -> float:
-        """The mass that one share of it stands for in a blend.
-
-        That is 1, since shares are by mass. Masterbatches share out the epoxy groups instead, so
-        for one of those it is its grams per mole of epoxy groups.
-        """
-        return self.masterbatch.resin_g + self.masterbatch.agent_g if self.masterbatch else 1.0
+    contents: tuple[Content, ...] = ()

@@ -26,11 +26,22 @@ class Measure(StrEnum):
     PHR = "phr"
     WT_PERCENT = "wt_percent"
     INDEX = "index"
+    RATIO = "ratio"
+    """The inverse of the index: for an epoxy, its epoxy groups per active hydrogen."""
 
     @property
     def unit(self) -> str:
         """The unit that is printed after an amount; an index has none."""
-        return {"phr": "phr", "wt_percent": "wt%", "index": ""}[self.value]
+        return {"phr": "phr", "wt_percent": "wt%"}.get(self.value, "")
+
+    @property
+    def is_stoichiometric(self) -> bool:
+        """Whether it states the amount by the reactive groups of the whole batch."""
+        return self in (Measure.INDEX, Measure.RATIO)
+
+    def as_index(self, amount: Any) -> Any:
+        """An amount in this stoichiometric measure as an index, or an index as that amount."""
+        return 1 / amount if self == Measure.RATIO else amount
 
 
 @dataclass(frozen=True)
@@ -45,17 +56,20 @@ class Ingredient:
     dose: Variable
     least: float = 0.0
     most: float = 1.0
+    grams_per_share: float = 1.0
+    """The mass that a share of it stands for. It is 1 where shares are by mass."""
 
 
 @dataclass(frozen=True)
 class Portion:
     """One part in one run: shares by material, which sum to 1, and the amount in its measure.
 
-    A part that is left out has no shares and the amount 0.
+    A part that is left out has no shares and the amount 0. For many runs at once, the names and
+    the numbers are columns.
     """
 
-    shares: Mapping[str, float]
-    amount: float
+    shares: Mapping[Any, Any]
+    amount: Any
 
 
 @dataclass(frozen=True)
@@ -78,10 +92,6 @@ class Part:
     side: Literal["A", "B"] = "A"
     role: Role | None = None
     """What its structures are read as, if they describe the network."""
-    is_inverted: bool = False
-    """Whether the index is stated as its inverse, the epoxy groups per active hydrogen."""
-    is_costed: bool = True
-    """False for an amount that the file declares as a variable, which has no price."""
 
     @cached_property
     def materials(self) -> dict[str, Material]:
@@ -93,6 +103,34 @@ class Part:
         """Whether its materials' shares are inputs."""
         return not self.is_choice and len(self.ingredients) > 1
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether its amount follows from the stoichiometry."""
+        return self.measure.is_stoichiometric
+
+    @cached_property
+    def grams_per_share(self) -> dict[str, float]:
+        """The mass that a share of each material stands for; empty if shares are by mass."""
+        weights = {name: each.grams_per_share for name, each in self.ingredients.items()}
+        return {} if set(weights.values()) == {1.0} else weights
+
+    @cached_property
+    def share_spread(self) -> float:
+        """How many times as far as its mass fraction a gram can move a material's share."""
+        weights = self.grams_per_share.values() or [1.0]
+        return max(weights) / min(weights)
+
+    @cached_property
+    def share_ranges(self) -> dict[str, tuple[float, float]]:
+        """The least and the most of each share, given the others' bounds and their sum of 1."""
+        bounds = self.ingredients.items()
+        spare = 1 - sum(each.least for _, each in bounds)
+        surplus = sum(each.most for _, each in bounds) - 1
+        return {
+            name: (max(b.least, b.most - surplus), min(b.most, b.least + spare))
+            for name, b in bounds
+        }
+
     @cached_property
     def offered(self) -> list[str]:
         """The names of the materials that a new run may use."""
@@ -102,7 +140,7 @@ class Part:
     def is_additive(self) -> bool:
         """Whether it is one material at one fixed amount, which exempts it from `min_dose_g`."""
         is_sole = len(self.ingredients) == 1 and not self.is_choice
-        return is_sole and self.measure != Measure.INDEX and self.span[0] == self.span[1]
+        return is_sole and not self.is_indexed and self.span[0] == self.span[1]
 
     @cached_property
     def doses(self) -> list[Variable]:
@@ -145,7 +183,8 @@ class Part:
         if not names:
             return Portion({}, 0.0)
         shares = {n: self.ingredients[n].least + self.ingredients[n].most for n in names}
-        return Portion(_normalised(shares), self.convert_if_inverted(sum(self.doses[0].span) / 2))
+        total = sum(shares.values())
+        return Portion({n: s / total for n, s in shares.items()}, sum(self.doses[0].span) / 2)
 
     def structure(self, name: str) -> str | None:
         """The SMILES of a material, if it plays this part's role of resin or hardener; else None.
@@ -159,16 +198,9 @@ class Part:
         is_resin = Group.EPOXY in material.equivalent_weights
         return material.smiles if is_resin == (self.role == "resin") else None
 
-    def convert_if_inverted(self, amount: float) -> float:
-        """Convert between a portion's amount and the number in a run's inputs, either way.
-
-        They differ only for an inverted index, where one is the reciprocal of the other.
-        """
-        return 1 / amount if self.is_inverted and amount else amount
-
     def portion(self, inputs: Mapping[str, Any]) -> Portion:
         """This part's shares and amount in a run. If the inputs lack its amount, it is fixed."""
-        amount = self.convert_if_inverted(inputs.get(self.amount_name, self.span[0]))
+        amount = inputs.get(self.amount_name, self.span[0])
         if not amount:
             return Portion({}, 0.0)
         if self.is_choice:
@@ -180,27 +212,9 @@ class Part:
     def inputs(self, portion: Portion) -> Inputs:
         """A portion as a run's inputs: the reverse of `portion`. A fixed amount is included."""
         shares = portion.shares if portion.amount else {}
-        found: Inputs = {
-            self.amount_name: float(f"{self.convert_if_inverted(portion.amount):.12g}")
-        }
+        found: Inputs = {self.amount_name: float(f"{portion.amount:.12g}")}
         if self.is_choice:
             found[self.name] = next(iter(shares), ABSENT)
         elif self.is_blend:
             found |= {name: round(shares.get(name, 0.0), 12) for name in self.ingredients}
         return found
-
-    def mass_fractions(self, shares: Mapping[str, float]) -> dict[str, float]:
-        """Shares as fractions of the part's mass. The two differ only for masterbatches."""
-        return _normalised({n: s * self._grams_per_share(n) for n, s in shares.items()})
-
-    def shares(self, masses: Mapping[str, float]) -> dict[str, float]:
-        """Masses of its materials, in any one unit, as shares. Those of 0 are left out."""
-        return _normalised({n: m / self._grams_per_share(n) for n, m in masses.items() if m})
-
-    def _grams_per_share(self, name: str) -> float:
-        return self.materials[name].grams_per_share if name in self.materials else 1.0
-
-
-def _normalised(amounts: dict[str, float]) -> dict[str, float]:
-    total = sum(amounts.values())
-    return {name: amount / total for name, amount in amounts.items()}

@@ -1,12 +1,14 @@
 """All that a campaign may mix and set."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from campaign.domain.material import Group, Material
-from campaign.domain.part import Inputs, Measure, Part, Portion
+from campaign.domain.material import Content, Group, Material
+from campaign.domain.part import Inputs, Part, Portion
+from campaign.domain.quantity import Limit, Quantity
 from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE, Reaction
 from campaign.domain.variable import Variable
 
@@ -16,15 +18,11 @@ HELD_WITHIN = 0.03
 
 @dataclass(frozen=True)
 class SumLimit:
-    """Bounds on a weighted sum of materials. An open end is infinite.
-
-    With no `measure`, the sum is of shares within one blend. Otherwise it is in phr or wt%.
-    """
+    """Bounds on a weighted sum of shares within one blend. An open end is infinite."""
 
     weights: Mapping[str, float]
     low: float
     high: float
-    measure: Measure | None = None
 
 
 @dataclass(frozen=True)
@@ -48,11 +46,21 @@ class SearchSpace:
     """The names of a run's inputs, in the order of a table's columns."""
     sum_limits: tuple[SumLimit, ...] = ()
     at_most: tuple[AtMost, ...] = ()
-    max_cost: float | None = None
-    """The ceiling on the price per kg of mixture; None for none."""
+    limits: tuple[Limit, ...] = ()
     candidates: str | None = None
     """The path of a table of the only formulations allowed, from the campaign file's folder."""
     featurizer: str = "mordred"
+    quantities: Mapping[str, Quantity] = field(default_factory=dict)
+    agents: tuple[str, ...] = ()
+    """The contents that are its curing agents, where those come premixed with the resin."""
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {part.amount_name: position for position, part in enumerate(self.parts)}
+
+    def position(self, part: Part) -> int:
+        """A part's place in the order of mixing, from 0."""
+        return self._positions[part.amount_name]
 
     @cached_property
     def part_of(self) -> dict[str, Part]:
@@ -72,7 +80,7 @@ class SearchSpace:
     @cached_property
     def indexed(self) -> Part | None:
         """The part whose amount is a stoichiometric index; None if there is none."""
-        return next((part for part in self.parts if part.measure == Measure.INDEX), None)
+        return next((part for part in self.parts if part.is_indexed), None)
 
     @cached_property
     def network_parts(self) -> tuple[Part, Part] | None:
@@ -89,25 +97,48 @@ class SearchSpace:
         return EPOXY_CURE if Group.EPOXY in groups else URETHANE_CURE
 
     @cached_property
-    def moles_per_gram(self) -> dict[str, tuple[float, float]]:
-        """By material, the mol/g of the groups that the index counts, and of their opposites."""
+    def reacting_groups(self) -> dict[str, dict[Group, float]]:
+        """By material, its equivalent weights in g/mol for the groups that react here."""
         if not (reaction := self.reaction):
-            return dict.fromkeys(self.materials, (0.0, 0.0))
-        return {n: reaction.moles_per_gram(m, self.part_of[n]) for n, m in self.materials.items()}
+            return {name: {} for name in self.materials}
+        return {n: reaction.groups(each, self.part_of[n]) for n, each in self.materials.items()}
 
     @cached_property
-    def unpriced(self) -> list[str]:
-        """The available materials that lack a price."""
-        return [
-            name
-            for name, material in self.materials.items()
-            if material.price is None and material.available and self.part_of[name].is_costed
-        ]
+    def moles_per_gram(self) -> tuple[dict[str, float], dict[str, float]]:
+        """The mol/g by material of the groups that the index counts, and of their opposites."""
 
-    @property
-    def has_cost(self) -> bool:
-        """Whether a run's cost can be computed: something is mixed, and no price is missing."""
-        return bool(self.parts) and not self.unpriced
+        def of(kind: tuple[Group, ...]) -> dict[str, float]:
+            return {
+                name: sum((1 / weight for group, weight in groups.items() if group in kind), 0.0)
+                for name, groups in self.reacting_groups.items()
+            }
+
+        reaction = self.reaction or EPOXY_CURE
+        return of(reaction.counted), of(reaction.against)
+
+    @cached_property
+    def prices(self) -> dict[str, float]:
+        """The price per kg of each material that has one."""
+        return {n: each.price for n, each in self.materials.items() if each.price is not None}
+
+    @cached_property
+    def ml_per_gram(self) -> dict[str, float]:
+        """The specific volume of each material that has a density."""
+        return {name: 1 / each.density for name, each in self.materials.items() if each.density}
+
+    @cached_property
+    def curing_agents(self) -> dict[str, list[tuple[float, float]]]:
+        """By material, the mass share and the price of each curing agent in it.
+
+        Those are the `agents`, or else the materials of the indexed part, or else of the base.
+        """
+        found: dict[str, list[tuple[float, float]]] = {name: [] for name in self.materials}
+        for name, whole in (self.indexed or self.parts[0]).materials.items():
+            premixed = [each for each in whole.contents if each.material.name in self.agents]
+            for each in premixed or [Content(whole, 1.0)]:
+                price = each.material.price
+                found[name].append((each.share, math.nan if price is None else price))
+        return found
 
     def portions(self, inputs: Mapping[str, Any]) -> list[Portion]:
         """A run's portion of each part, in the order of `parts`."""
@@ -186,7 +217,7 @@ def _in_words(part: Part, portion: Portion) -> str:
         words = ", ".join(f"{name} {_per_cent(share)}" for name, share in shares)
     if not part.is_varied:
         return words
-    amount = f"{part.convert_if_inverted(portion.amount):.3g}"
-    if part.measure == Measure.INDEX:
-        return f"{words} at {'ratio' if part.is_inverted else 'index'} {amount}"
+    amount = f"{portion.amount:.3g}"
+    if part.is_indexed:
+        return f"{words} at {part.measure} {amount}"
     return f"{words} at {amount} {part.measure.unit}"

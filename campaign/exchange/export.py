@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from campaign.domain import Experiment, Recipe
+from campaign.domain import Experiment
 from campaign.exchange.results import grams_header
 from campaign.ledger import State
 
@@ -42,9 +42,8 @@ def _row(state: State, run: Experiment) -> dict[str, Any]:
         extras[f"{name}_sd"] = result and _rounded(result.specimen_sd, 6)
         extras[f"{name}_specimens"] = result and result.stated_count
         extras[f"{name}_predicted"] = run.predicted.get(name, {}).get("mean")
-    if settings.space.has_cost:
-        recipe = Recipe.of(settings.space, inputs)
-        extras["cost"] = recipe and _rounded(recipe.cost, 6)
+    recipe = state.as_made(run) if settings.reported else None
+    extras |= {name: recipe and _rounded(recipe.value(name), 6) for name in settings.reported}
     extras |= {
         "phase": run.phase,
         "source": run.source or None,

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from campaign import limits
-from campaign.domain import Inputs, SearchSpace, Variable
+from campaign.domain import Inputs, Measure, SearchSpace, Variable
 from campaign.errors import CampaignError
 from campaign.exchange.part_columns import ASK_AMOUNTS, MASSES, Amounts
 from campaign.exchange.reading import TableReading
@@ -69,7 +69,13 @@ def _read_parts(parts: TableParts) -> list[Formulation]:
     ]
     for each in parts.others:
         part = each.part
-        if not (parts.partial or each.amounts or each.totals or part.optional or part.is_inverted):
+        if not (
+            parts.partial
+            or each.amounts
+            or each.totals
+            or part.optional
+            or part.measure == Measure.RATIO
+        ):
             value = found[0].inputs.get(part.amount_name, part.span[0])
             reading.notes.append(
                 f"There is no amount of {part.name}: it is taken as {part.measure} {value:g}."

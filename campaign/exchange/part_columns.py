@@ -139,8 +139,7 @@ def _read_amount(reading: TableReading, found: PartColumns) -> None:
     """From a column in the part's own measure, or else from one such as 'hardener (phr)'."""
     part, table = found.part, reading.table
     # Where masses are given the index is computed, and a column headed 'index' is not needed.
-    needs_index = part.measure == Measure.INDEX and found.unit not in MASSES
-    aliases = INDEX_HEADERS if needs_index and not part.is_inverted else ()
+    aliases = INDEX_HEADERS if part.measure == Measure.INDEX and found.unit not in MASSES else ()
     column, measure = reading.column(part.amount_name, *aliases), part.measure
     for other, unit in ((Measure.PHR, "parts"), (Measure.WT_PERCENT, "mass share")):
         if column is None:
@@ -151,7 +150,7 @@ def _read_amount(reading: TableReading, found: PartColumns) -> None:
     wanted = measure.unit or "share"
     column = column if quantity(column.unit) == "share" else Column(column.index, column.header)
     values = table.numbers(column, wanted)
-    if measure == Measure.INDEX or not (part.optional or part.is_choice):
+    if measure.is_stoichiometric or not (part.optional or part.is_choice):
         reading.check_filled(column, values)
     found.amounts, found.measure = [value or 0.0 for value in values], measure
     found.amount_rounding = table.rounding(column, wanted)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from campaign.domain import Experiment, Observation, Recipe
+from campaign.composition import Recipe
+from campaign.domain import Experiment, Observation
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.exchange.contrast import contrast

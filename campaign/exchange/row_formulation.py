@@ -7,7 +7,9 @@ measure, the row's masses are worked out and read again, which is how an index i
 import math
 from dataclasses import dataclass
 
-from campaign.domain import ABSENT, Inputs, Measure, Portion, Recipe
+from campaign.composition import Recipe
+from campaign.composition.composition import shares_of
+from campaign.domain import ABSENT, Inputs, Measure, Portion
 from campaign.errors import CampaignError
 from campaign.exchange.part_columns import MASSES, AmountUnit, PartColumns
 from campaign.exchange.table_parts import TableParts, intended_total
@@ -78,7 +80,7 @@ def _shares(found: PartColumns, row: int) -> dict[str, float]:
             f"This row has {' and '.join(shares)}, and {part.name} is one of them.",
             "Mend the row, or make the part a blend with 'of:' in place of 'choose:'.",
         )
-    return part.shares(shares) if found.unit in (*MASSES, AmountUnit.MASS_PERCENT) else shares
+    return shares_of(part, shares) if found.unit in (*MASSES, AmountUnit.MASS_PERCENT) else shares
 
 
 def _amount(
@@ -93,8 +95,6 @@ def _amount(
         return 100 * found.totals[row] / base_total, meaning.measure
     if found.amounts and found.measure:
         amount = checked_amount(part.amount_name, found.measure, found.amounts[row])
-        if found.measure == part.measure:
-            amount = part.convert_if_inverted(amount)
         return amount, found.measure
     if parts.partial and part.is_varied:
         return None
@@ -102,13 +102,13 @@ def _amount(
     material = next(iter(shares), "")
     dose = part.ingredients[material].dose if material in part.ingredients else part.doses[0]
     if dose.earlier is not None:
-        return part.convert_if_inverted(dose.earlier), part.measure
+        return dose.earlier, part.measure
     if part.optional and not (shares and part.composition_inputs):
         return 0.0, part.measure
     if dose.span[0] < dose.span[1]:
         raise parts.reading.missing_column_error(part.amount_name)
     if shares or found is base or parts.partial:
-        return part.convert_if_inverted(dose.span[0]), part.measure
+        return dose.span[0], part.measure
     return 0.0, part.measure
 
 

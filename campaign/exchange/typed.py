@@ -136,7 +136,7 @@ def chosen_material(space: SearchSpace, part: Part, text: str) -> str:
     For resins and hardeners with structures, `text` may be a SMILES. A molecule that is not on the
     shelf is returned as its canonical SMILES.
     """
-    may_lack = part is not space.parts[0] and part.measure != Measure.INDEX
+    may_lack = part is not space.parts[0] and not part.is_indexed
     if may_lack and text not in part.ingredients and text.casefold() in WORDS_FOR_ABSENT:
         return ABSENT
     if not text:
@@ -158,9 +158,9 @@ def chosen_material(space: SearchSpace, part: Part, text: str) -> str:
 
 def checked_amount(name: str, measure: Measure, value: float) -> float:
     """The amount, if it is possible in this measure; else a CampaignError about `name`."""
-    if value < -1e-9 or (measure == Measure.INDEX and value <= 0):
+    if value < -1e-9 or (measure.is_stoichiometric and value <= 0):
         raise CampaignError(f"{name} is {value:g}.", "Give an amount above 0.")
-    if measure == Measure.INDEX and value >= HIGHEST_INDEX:
+    if measure.is_stoichiometric and value >= HIGHEST_INDEX:
         raise CampaignError(
             f"An index of {value:g} is far too high.", f"Write {value:g}% or {value / 100:g}."
         )
@@ -189,7 +189,7 @@ def allowed_totals(part: Part) -> tuple[int, ...]:
 
     Masterbatches allow only 1, since their grams could pass for per cent and mean another blend.
     """
-    return (1,) if any(each.masterbatch for each in part.materials.values()) else (1, 100)
+    return (1,) if part.grams_per_share else (1, 100)
 
 
 def _typed_shares(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> dict[str, float]:
@@ -225,7 +225,7 @@ def _typed_portion(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> 
     if amount and not shares:
         example = f"{part.name}=VALUE" if part.is_choice else f"{next(iter(part.ingredients))}=1"
         raise CampaignError(f"The formulation lacks its {part.name}.", f"Add {example}.")
-    return Portion(shares, part.convert_if_inverted(amount))
+    return Portion(shares, amount)
 
 
 def _amount_span(part: Part, shares: Mapping[str, float]) -> tuple[float, float]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from campaign import limits
-from campaign.domain import Bench, Experiment, Inputs, Recipe, SearchSpace
+from campaign.composition import Recipe
+from campaign.domain import Bench, Experiment, Inputs, SearchSpace
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.ledger.events import Weighed

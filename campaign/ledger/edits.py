@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from campaign.domain import Experiment, Part
+from campaign.domain import Experiment, Measure, Part, SearchSpace
 from campaign.domain.units import same_unit
 from campaign.extensions import registry
 from campaign.ledger.state import State
@@ -65,9 +65,14 @@ def _how_to_retire(part: Part, old: Settings) -> str:
         return "give it 'max: 0'"
     if part.is_choice:
         return "add 'available: false'"
-    if old.file.space.parts or not part.is_costed:
+    if old.file.space.parts or part.amount_name in old.file.space.variables:
         return "give it the amount [0]"
     return "start a new campaign and import this one's export with --source"
+
+
+def _agent_g(space: SearchSpace, name: str) -> float:
+    """The grams of curing agent that a share of this material stands for."""
+    return space.part_of[name].grams_per_share[name] * space.curing_agents[name][0][0]
 
 
 def _materials(state: State, new: Settings) -> Iterator[Objection]:
@@ -82,14 +87,14 @@ def _materials(state: State, new: Settings) -> Iterator[Objection]:
                 ids = ", ".join(str(run.id) for run in runs)
                 remedy += f" Or discard the runs that are waiting with it: {ids}."
             yield Objection(f"Earlier runs contain {name}.", remedy, keys)
-        elif bool(before.masterbatch) != bool(now.masterbatch):
+        elif bool(part.grams_per_share) != bool(new.space.part_of[name].grams_per_share):
             yield Objection(
                 "Earlier runs were made on another basis.",
                 PUT_BACK_OR_START_ANEW,
                 ("space", "basis"),
             )
-        elif before.masterbatch and now.masterbatch:
-            if is_made and abs(now.masterbatch.agent_g / before.masterbatch.agent_g - 1) > 0.02:
+        elif part.grams_per_share:
+            if is_made and abs(_agent_g(new.space, name) / _agent_g(old.space, name) - 1) > 0.02:
                 remedy = "Put it back with 'max: 0', and list the new masterbatch under a new name."
                 yield Objection(
                     f"Earlier runs used another ratio of {name} to resin.", remedy, keys
@@ -113,6 +118,13 @@ def _regrouping(state: State, new: Settings) -> Iterator[Objection]:
             yield Objection(cause, PUT_BACK_OR_START_ANEW, ("space", "parts"))
 
 
+def _is_other_amount(before: Part, now: Part) -> bool:
+    """Whether two fixed amounts differ. In two measures, only the runs' masses can say."""
+    old, new = (part.measure.as_index(part.typical.amount) for part in (before, now))
+    is_alike = before.measure == now.measure or (before.is_indexed and now.is_indexed)
+    return is_alike and abs(old / new - 1) > 1e-3
+
+
 def _held_amounts(state: State, new: Settings) -> Iterator[Objection]:
     """Object to a changed or new fixed amount, which the model could not see."""
     if all(run.source for run in state.with_status("measured", "failed")):
@@ -122,14 +134,16 @@ def _held_amounts(state: State, new: Settings) -> Iterator[Objection]:
         before = next((old.part_of[name] for name in part.ingredients if name in old.part_of), None)
         if before is None:
             cause = f"Earlier runs were made without {part.name}."
-        elif before.is_varied or before.measure != part.measure or before is old.parts[0]:
+        elif before.is_varied or before is old.parts[0]:
             continue
-        elif abs(before.typical.amount / part.typical.amount - 1) > 1e-3:
-            stated = "ratio" if before.is_inverted else before.measure
-            cause = f"Earlier runs were made with {part.name} at {stated}: {before.span[0]:g}."
+        elif _is_other_amount(before, part):
+            cause = (
+                f"Earlier runs were made with {part.name} at {before.measure}: {before.span[0]:g}."
+            )
         else:
             continue
-        as_list = f"write it as a list, {part.measure}: [{part.typical.amount:g}]"
+        measure = Measure.INDEX if part.is_indexed else part.measure
+        as_list = f"write it as a list, {measure}: [{part.measure.as_index(part.typical.amount):g}]"
         where = "" if new.file.space.parts else "use 'kind: formulation' and "
         remedy = f"Put it back; or {where}{as_list}, and the model sees the change."
         yield Objection(cause, remedy, new.keys_of(part.name))

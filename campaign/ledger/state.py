@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from campaign.domain import ABSENT, Experiment, Inputs, Recipe, SearchSpace
-from campaign.domain.restating import Restatement
+from campaign.composition import Recipe
+from campaign.composition.restating import Restatement
+from campaign.domain import ABSENT, Experiment, Inputs, Part, SearchSpace
 from campaign.errors import CampaignError
 from campaign.ledger.events import MappingSettled, SourceLogged
 from campaign.ledger.naming import RunNames
@@ -24,6 +25,12 @@ class LoggedSettings:
     def settings(self) -> Settings:
         """The parsed settings. Raises ValueError if the logged values are not valid."""
         return Settings.of(self.plain)
+
+
+def _has_grams(run: Experiment, planned: bool) -> bool:
+    """Whether the ledger has the run's grams, as it was planned or as it was made."""
+    is_sheet = bool(run.weigh_g) and (planned or run.inputs is run.planned)
+    return is_sheet or (bool(run.weighed_g) and not planned)
 
 
 @dataclass
@@ -102,8 +109,8 @@ class State:
         """
         if run.status != "measured" or run.strategy == "imported" or run.source:
             return []
-        lacking = (name for name in self.settings.main_goal if name not in (*run.results, "cost"))
-        return [name for name in lacking if name in self.settings_at(run.settings_order).outcomes]
+        lacking = (name for name in self.settings.main_goal if name not in run.results)
+        return self.settings_at(run.settings_order).modelled(lacking)
 
     @cached_property
     def labelled(self) -> dict[tuple[str, str], Experiment]:
@@ -177,27 +184,34 @@ class State:
     def recipe(self, run: Experiment, *, planned: bool = False) -> Recipe | None:
         """A run's grams as made or as planned, with the lots that it had.
 
-        They are worked out from its inputs if it has no sheet. None if there is nothing to weigh.
+        They are worked out for the usual batch if none are on record. None if there is nothing to
+        weigh.
         """
-        space = self.space_with_lots_of(run)
-        if run.weighed_g and not planned:
-            return Recipe(space, run.weighed_g)
-        inputs = self.inputs(run, planned=planned)
-        exact = Recipe.of(space, inputs)
-        if not run.weigh_g or (run.inputs is not run.planned and not planned):
-            return exact.rounded(self.settings_at(run.settings_order).bench) if exact else None
-        sheet = Recipe(space, run.weigh_g)
-        return self._with_dosed_variables(sheet, exact) if exact else sheet
+        if (recipe := self.as_made(run, planned=planned)) and not _has_grams(run, planned):
+            return recipe.rounded(self.settings_at(run.settings_order).bench)
+        return recipe
 
-    def _with_dosed_variables(self, sheet: Recipe, exact: Recipe) -> Recipe:
-        """Fill in the grams of variables that are amounts, which a sheet of format 1 lacks."""
-        space, bench, grams = sheet.space, self.settings.bench, dict(sheet.grams)
-        for part in space.parts:
-            if not (part.is_costed or part.ingredients.keys() & sheet.grams.keys()):
-                factor = sheet.part_g(space.parts[0]) / exact.part_g(space.parts[0])
-                for name, exact_g in exact.masses(part).items():
-                    grams[name] = bench.grams(bench.steps(factor * exact_g))
-        return Recipe(space, grams)
+    def as_made(self, run: Experiment, *, planned: bool = False) -> Recipe | None:
+        """As `recipe`, but on any scale and unrounded where no grams are on record."""
+        space, inputs = self.space_with_lots_of(run), self.inputs(run, planned=planned)
+        if run.weighed_g and not planned:
+            return Recipe(space, run.weighed_g, inputs)
+        if not _has_grams(run, planned):
+            return Recipe.of(space, inputs)
+        sheet = Recipe(space, run.weigh_g, inputs)
+        unlisted = [p for p in space.parts if not p.ingredients.keys() & run.weigh_g.keys()]
+        if any(part.portion(inputs).amount for part in unlisted):
+            return self._completed(sheet, unlisted)
+        return sheet
+
+    def _completed(self, sheet: Recipe, unlisted: list[Part]) -> Recipe:
+        """Fill in the grams of parts that a run had and its sheet lacks, as in format 1."""
+        if not (exact := Recipe.of(sheet.space, dict(sheet.given))):
+            return sheet
+        bench, factor = self.settings.bench, exact.phr(1) / sheet.phr(1)
+        doses = (dose for part in unlisted for dose in exact.masses(part).items())
+        more = {name: bench.grams(bench.steps(factor * grams)) for name, grams in doses}
+        return Recipe(sheet.space, {**sheet.grams, **more}, sheet.given)
 
     def runs_of(self, position: int) -> list[Experiment]:
         """The runs that count toward the phase at this position of the plan, from 0."""

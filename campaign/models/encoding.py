@@ -80,15 +80,17 @@ class Encoder:
 
     def _stoichiometry(self, rows: np.ndarray) -> list[np.ndarray]:
         """Properties peak near an index of 1, and sharply: the distance from there is an input."""
-        spec, batches = self.space.spec, self.space.batches
+        spec = self.space.spec
         if spec.indexed:
             column = self.space.column.get(spec.indexed.amount_name)
             if column is None or not self.low[column] < 1 < self.low[column] + self.width[column]:
                 return []
             return [np.abs(rows[:, [column]] - 1) / self.width[column]]
-        if not (batches and all(map(any, zip(*spec.moles_per_gram.values(), strict=True)))):
+        if not all(any(each.values()) for each in spec.moles_per_gram):
             return []
-        index = np.nan_to_num(batches.index(rows, batches.masses(rows)), nan=1).clip(0.4, 2.5)
+        index = np.nan_to_num(self.space.composition(rows).stoichiometric_index, nan=1).clip(
+            0.4, 2.5
+        )
         off = np.log(index)[:, None] / FAR_FROM_STOICHIOMETRY
         return [0.5 + off / 2, np.abs(off) / 2]
 

@@ -86,7 +86,9 @@ class Network:
             return rows[:, self.space.column[part.name]].astype(int)
         if not part.is_blend:
             return np.zeros(len(rows), dtype=int)
-        moles = [sum(self.space.spec.moles_per_gram[name]) for name in part.ingredients]
+        moles = [
+            sum(each[name] for each in self.space.spec.moles_per_gram) for name in part.ingredients
+        ]
         groups = rows[:, [self.space.column[name] for name in part.ingredients]] * moles
         return groups / (groups.sum(axis=1, keepdims=True) + 1e-300)
 

@@ -6,6 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from campaign.composition.columns import lookup
+from campaign.composition.composition import equivalents
 from campaign.domain import ABSENT, Group, Outcome, Part, SearchSpace
 from campaign.domain.stoichiometry import EPOXY_CURE
 from campaign.domain.units import convert, convert_difference, quantity
@@ -43,7 +45,7 @@ def _reactant(spec: SearchSpace, part: Part, name: str) -> Reactant | None:
 
 def _reacting(spec: SearchSpace, part: Part, names: list[str]) -> list[str]:
     return [
-        n for n in names if n != ABSENT and (n not in part.materials or any(spec.moles_per_gram[n]))
+        n for n in names if n != ABSENT and (n not in part.materials or spec.reacting_groups[n])
     ]
 
 
@@ -93,20 +95,13 @@ class PriorSource:
 
     def _equivalents(self, rows: np.ndarray) -> tuple[list[Reactant | None], np.ndarray]:
         """The reacting materials, and the (rows, materials) equivalents of each in each row."""
-        space, batches = self.space, self.space.batches
-        assert batches
-        moles, reactants, columns = batches.equivalents(rows), [], []
-        for part, slots in batches.parts:
-            names = (
-                space.labels(space.column[part.name]) if part.is_choice else list(part.ingredients)
-            )
-            for name in _reacting(space.spec, part, names):
-                position = names.index(name)
-                is_in = rows[:, space.column[part.name]] == position if part.is_choice else True
-                columns.append(
-                    np.where(is_in, moles[:, slots.start + (0 if part.is_choice else position)], 0)
-                )
-                reactants.append(_reactant(space.spec, part, name))
+        space, reactants, columns = self.space, [], []
+        for part, doses in zip(space.spec.parts, equivalents(space.composition(rows)), strict=True):
+            for dose, moles in doses.items():
+                for name in _reacting(space.spec, part, dose.names if part.is_choice else [dose]):
+                    own = np.where(lookup(dose, name.__eq__), moles, 0)
+                    columns.append(np.resize(own, len(rows)))
+                    reactants.append(_reactant(space.spec, part, name))
         return reactants, np.array(columns).reshape(len(columns), len(rows)).T
 
     def _estimate(self, rows: np.ndarray) -> PriorEstimate:

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from campaign.composition import Recipe
 from campaign.document import COLOURS, GREY, MARKERS
-from campaign.domain import Recipe, SearchSpace
+from campaign.domain import SearchSpace
 from campaign.models import BASELINE
 from campaign.report.axis import Axis, shortened
 from campaign.report.runs import Run

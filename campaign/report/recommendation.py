@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from campaign.composition import Recipe
 from campaign.document import Block, Section, odds
-from campaign.domain import Goal, Recipe, describe_goal, windows
+from campaign.domain import Goal, describe_goal, windows
 from campaign.report.sheet import expectation_lines, setting_lines, weighing_blocks
 from campaign.report.words import counted
 from campaign.spec import Settings
@@ -49,7 +50,7 @@ def _blocks(settings: Settings, advice: "Recommendation") -> Iterator[Block]:
     elif settings.space.parts:
         yield f"Mix {advice.formulation}."
     yield from setting_lines(settings.space, advice.inputs)
-    yield from expectation_lines(settings, advice.predicted, advice.cost)
+    yield from expectation_lines(settings, advice.predicted, advice.quantities)
     yield assurance(settings.main_goal, advice)
 
 

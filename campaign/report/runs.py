@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from campaign.domain import Experiment, Goal, Inputs, Recipe, Window, windows
-from campaign.domain.allowed import is_allowed
+from campaign.composition.allowed import is_allowed
+from campaign.composition.recipe import values_of
+from campaign.domain import Experiment, Goal, Inputs, Window, windows
 from campaign.ledger import State
 
 
@@ -35,6 +36,8 @@ class Run:
     """The results as the lab reported them: a number, a limit such as '>240', or a word."""
     cost: float | None
     agent_cost: float | None
+    quantities: dict[str, float]
+    """The cost, the goal's quantities and the lab's own, as far as they can be computed."""
     notes: list[str]
     lots: dict[str, str]
     is_allowed: bool
@@ -53,12 +56,12 @@ class Run:
         return run_name(self.id, self.label)
 
     def value(self, name: str) -> float | None:
-        """Return an outcome as a number, or the cost per kg for 'cost'; None if it is unknown."""
-        return self.cost if name == "cost" else self.numbers.get(name)
+        """Return an outcome as a number, or a quantity; None if it is unknown."""
+        return self.numbers.get(name, self.quantities.get(name))
 
     def reported(self, name: str) -> float | str | None:
-        """Return an outcome as the lab reported it, or the cost per kg; None if it is unknown."""
-        return self.cost if name == "cost" else self.values.get(name)
+        """Return an outcome as the lab reported it, or a quantity; None if it is unknown."""
+        return self.values.get(name, self.quantities.get(name))
 
     def limit_sign(self, name: str) -> str:
         """Return '>' or '<' if this result is known only as a limit, and otherwise ''."""
@@ -69,7 +72,7 @@ class Run:
 
     def meets(self, limits: Mapping[str, Window]) -> bool:
         """Whether the run is known to meet all these limits. A missing result meets none."""
-        spans = self.spans | ({} if self.cost is None else {"cost": (self.cost, self.cost)})
+        spans = self.spans | {name: (value, value) for name, value in self.quantities.items()}
         return all(n in spans and window.contains(*spans[n]) for n, window in limits.items())
 
     def breaks(self, limits: Mapping[str, Window]) -> bool:
@@ -100,9 +103,8 @@ def is_run_allowed(state: State, run: Experiment) -> bool:
 def as_run(state: State, run: Experiment) -> Run:
     """Work out what a reader sees of an experiment, at today's settings and prices."""
     settings, inputs = state.settings, state.inputs(run)
-    recipe, lots = Recipe.of(settings.space, inputs), {}
-    if run.strategy != "imported" and run.weigh_g:
-        lots = Recipe(state.space_with_lots_of(run), run.weighed_g or run.weigh_g).lots
+    recipe = state.as_made(run)
+    lots = recipe.lots if recipe and run.strategy != "imported" and run.weigh_g else {}
     numbers = settings.numbers(run.results) if run.status == "measured" else {}
     notes = list(run.notes)
     if run.former_id:
@@ -117,6 +119,7 @@ def as_run(state: State, run: Experiment) -> Run:
         values=run.values,
         cost=recipe.cost if recipe else None,
         agent_cost=recipe.agent_cost if recipe else None,
+        quantities=values_of(settings.space, inputs, recipe, settings.reported),
         notes=notes,
         lots=lots,
         is_allowed=is_run_allowed(state, run),

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from campaign.composition import Recipe
+from campaign.composition.recipe import values_of
 from campaign.document import Block, Grid, Note, Section, number
-from campaign.domain import Bench, Experiment, Inputs, Measure, Part, Recipe, SearchSpace
+from campaign.domain import Bench, Experiment, Inputs, Measure, Part, SearchSpace
 from campaign.ledger import State
 from campaign.ledger.changes import sheet_of_run
 from campaign.remedies import Message, Remedy
@@ -78,17 +80,13 @@ def recipe_json(recipe: Recipe | None) -> dict[str, Any]:
     }
 
 
-def _cost_per_kg(state: State, run: Experiment) -> float | None:
-    at_todays_prices = Recipe.of(state.settings.space, state.inputs(run, planned=True))
-    return at_todays_prices.cost if at_todays_prices else None
-
-
 def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> dict[str, Any]:
     """Return a run's weigh sheet as `next --json` prints it.
 
     `batch_g` rescales the grams; None keeps the size that it was issued at. The cost is per kg, at
     today's prices.
     """
+    recipe = sheet_of_run(state, run, batch_g)
     return {
         "id": run.id,
         "label": run.label or None,
@@ -100,8 +98,8 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
         "inputs": run.planned,
         "predicted": run.predicted,
         "why": run.why,
-        **recipe_json(sheet_of_run(state, run, batch_g)),
-        "cost": _cost_per_kg(state, run),
+        **recipe_json(recipe),
+        "cost": recipe and recipe.cost,
         "outdated": is_outdated(state, run),
     }
 
@@ -119,7 +117,7 @@ def amounts_grid(bench: Bench, recipe: Recipe, *, with_lots: bool = False) -> Gr
     """
     parts, decimals = recipe.space.parts, _decimals(bench, recipe)
     has_parts = any(part.is_varied or part.measure != Measure.WT_PERCENT for part in parts[1:])
-    is_premixed = any(material.masterbatch for material in parts[0].materials.values())
+    is_premixed = all(material.contents for material in parts[0].materials.values())
     noun = "Masterbatch" if is_premixed else "Component"
     if has_parts:
         noun = "Material"
@@ -158,7 +156,7 @@ def chemistry_lines(recipe: Recipe) -> Iterator[str]:
     if recipe.index and space.reaction:
         yield f"Equivalent weights (g/eq): {', '.join(weights)}."
         yield f"Index: {recipe.index:.3f} {space.reaction.index_means}."
-        if space.indexed and space.indexed.is_inverted:
+        if space.indexed and space.indexed.measure == Measure.RATIO:
             yield f"Ratio: {1 / recipe.index:.3f} epoxy groups per active hydrogen."
     if by_mass := recipe.mixing_ratio():
         by_volume = recipe.mixing_ratio(by_volume=True)
@@ -207,13 +205,16 @@ def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
 
 
 def expectation_lines(
-    settings: Settings, predicted: Mapping[str, Mapping[str, Any]], cost_per_kg: float | None
+    settings: Settings, predicted: Mapping[str, Mapping[str, Any]], quantities: Mapping[str, float]
 ) -> Iterator[str]:
-    """State each outcome's prediction, and the cost if it is known."""
+    """State each outcome's prediction, and the quantities that are not inputs."""
     for name, prediction in predicted.items():
         yield f"Predicted {name}: {predicted_in_words(prediction, settings.unit(name))}."
-    if cost_per_kg is not None:
-        yield f"Cost: {number(cost_per_kg)} per kg."
+    for name, value in quantities.items():
+        if name not in settings.space.inputs:
+            yield (
+                f"{name[0].upper()}{name[1:]}: {number(value)} {settings.unit(name)}".strip() + "."
+            )
 
 
 def title(run: Experiment) -> str:
@@ -240,7 +241,10 @@ def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Sectio
     if recipe := sheet_of_run(state, run, batch_g):
         blocks += weighing_blocks(settings.bench, recipe)
     blocks += setting_lines(settings.space, run.planned)
-    blocks += expectation_lines(settings, run.predicted, _cost_per_kg(state, run))
+    quantities = values_of(
+        settings.space, state.inputs(run, planned=True), recipe, settings.reported
+    )
+    blocks += expectation_lines(settings, run.predicted, quantities)
     if run.why:
         blocks.append(f"Why: {run.why}")
     return Section(title(run), blocks)
@@ -248,10 +252,12 @@ def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Sectio
 
 def masterbatches(state: State, runs: Sequence[Experiment]) -> Section:
     """Show how to make 100 g of each masterbatch that these runs use, if they use any."""
-    rows, resin = [], ""
-    for name, material in state.settings.space.materials.items():
-        if (premixed := material.masterbatch) and any(run.weigh_g.get(name) for run in runs):
-            agent_g, resin = 100 * premixed.agent_g / material.grams_per_share, premixed.resin
-            rows.append([name, number(100 - agent_g, 2), number(agent_g, 2)])
-    grid = Grid(["Masterbatch", f"{resin} (g)", "Curing agent (g)"], rows)
+    space = state.settings.space
+    used = [m for n, m in space.materials.items() if any(run.weigh_g.get(n) for run in runs)]
+    premixes = [
+        each for each in used if any(c.material.name in space.agents for c in each.contents)
+    ]
+    header = [f"{c.material.name} (g)" for each in premixes[:1] for c in each.contents]
+    rows = [[each.name, *(number(100 * c.share, 2) for c in each.contents)] for each in premixes]
+    grid = Grid(["Masterbatch", *header], rows)
     return Section("To make 100 g of a masterbatch", [grid] if rows else [])

@@ -51,8 +51,8 @@ class PhaseProgress:
 class Status:
     """A campaign's counts, phases and leading runs at revision `rev` of its ledger.
 
-    `units`, `best`, `best_outside`, `highest` and `lowest` are by outcome, and have 'cost' too if
-    the goal names it. The field names are keys of `status --json`.
+    `units`, `best`, `best_outside`, `highest` and `lowest` are by outcome, and have the quantities
+    that the goal names. The field names are keys of `status --json`.
     """
 
     campaign: str
@@ -107,7 +107,7 @@ def status(
     """
     settings, goal = state.settings, state.settings.main_goal
     runs = runs or [as_run(state, run) for run in state.own_measured()]
-    names = [*settings.outcomes, *(["cost"] if "cost" in goal else [])]
+    names = list(dict.fromkeys([*settings.outcomes, *goal]))
 
     def extremes(among: Sequence[Run], aim: Any = None) -> dict[str, Extreme]:
         found = {}
@@ -151,7 +151,7 @@ def outside_lines(now: Status, names: Iterable[str]) -> Iterator[str]:
 
 
 def _repeats_grid(now: Status) -> Grid:
-    names = [name for name in now.highest if name != "cost"][:MOST_COLUMNS]
+    names = [n for n in now.highest if n not in now.repeats[0][0].quantities][:MOST_COLUMNS]
     rows = [
         [
             ", ".join(run.name for run in group),

@@ -29,7 +29,7 @@ from campaign.spaces.sampler import Sampler
 from campaign.strategies.recommend import Recommender
 from campaign.terminal import progress
 from campaign.validation import blind, crossval, effects, findings, maps
-from campaign.validation.outlook import is_about_cost, outlooks
+from campaign.validation.outlook import exact_aims, outlooks
 from campaign.validation.replay import (
     COARSE_PACE,
     FINE_PACE,
@@ -242,7 +242,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
     }
     titles = {
         n: state.settings.name_with_unit(n)
-        for n in [*analyses, *space.spec.variables, *space.spec.amounts, "cost"]
+        for n in [*analyses, *space.spec.variables, *space.spec.amounts, *space.spec.quantities]
     }
     doubted = set()
     with progress("Fitting models", len(analyses)) as advance:
@@ -250,7 +250,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
             doubted |= {(outcome, doubt.id) for doubt in fitted.doubts(outcome)}
             advance(1)
     trusted = [run for run in runs if not any((outcome, run.id) in doubted for outcome in goal)]
-    can_advise = goal and runs and all(fitted.has_gp(name) for name in goal if name != "cost")
+    can_advise = goal and runs and all(map(fitted.has_gp, state.settings.modelled(goal)))
     now = status(name, state, runs)
     summary = Summary(
         status=now,
@@ -279,6 +279,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
                     state, fitted, outcome, depth.all_models
                 )
             advance(1)
-    if is_about_cost(goal) and runs and all(analyses[name].trust for name in windows(goal)):
-        return replace(summary, cost_outlook=outlooks(fitted, "cost", goal))
+    exact = exact_aims(fitted, goal)
+    if exact and runs and all(analyses[n].trust for n in state.settings.modelled(windows(goal))):
+        return replace(summary, exact_outlook={n: outlooks(fitted, n, goal) for n in exact})
     return summary

@@ -147,12 +147,12 @@ class Summary:
     is_as_published: bool
     trusted: Status
     """As `status`, without the results that the model doubts."""
-    cost_outlook: list[Outlook] = field(default_factory=list)
-    """The chance of a saving, if the goal pushes only the cost and its limits have been tested."""
+    exact_outlook: dict[str, list[Outlook]] = field(default_factory=dict)
+    """By quantity, the chance of a gain, if the goal pushes nothing else and has tested limits."""
 
     @property
     def leading(self) -> list[str]:
-        """The outcomes (or 'cost') that the report is chiefly about, at most four.
+        """The outcomes or quantities that the report is chiefly about, at most four.
 
         These are what the goal raises or lowers, or else what it limits. With no goal, it is the
         first outcome.
@@ -166,7 +166,7 @@ class Summary:
         return self.is_full or name in self.leading or len(self.outcomes) <= 2
 
     def error_unit(self, name: str) -> str:
-        """Return the unit of a difference in an outcome or the cost: 'level' for a rating."""
+        """Return the unit of a difference in an outcome or a quantity: 'level' for a rating."""
         is_rating = name in self.declared and self.declared[name].levels
         return "level" if is_rating else self.status.units[name]
 
@@ -179,8 +179,7 @@ def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
         }
         for each in fields(Analysis)
     }
-    if summary.cost_outlook:
-        by_analysis["outlook"]["cost"] = summary.cost_outlook
+    by_analysis["outlook"] |= summary.exact_outlook
     rest = {
         "runs": summary.runs,
         "pareto_front": summary.pareto_front,

@@ -109,13 +109,12 @@ def _go_on_or_stop(summary: Summary) -> str:
     if limits and not directions(summary.aims):
         return "The limits are met: confirm the recommendation, and stop."
     outlooks = [(name, each) for name, found in summary.outcomes.items() for each in found.outlook]
-    # The cost is exact, so the chance of a saving rests on the models of the limits.
-    modelled = limits if summary.cost_outlook else [name for name, _ in outlooks]
-    outlooks += [("cost", each) for each in summary.cost_outlook]
+    outlooks += [(name, each) for name, found in summary.exact_outlook.items() for each in found]
     if not outlooks:
         return "Go on: it is too early to stop."
+    modelled = limits if summary.exact_outlook else [name for name, _ in outlooks]
     likeliest = max(each.chance for _, each in outlooks)
-    if not all(summary.outcomes[name].beats_mean for name in modelled):
+    if not all(summary.outcomes[name].beats_mean for name in modelled if name in summary.outcomes):
         decision = "Go on: that comes from a model that has yet to prove itself."
     elif likeliest < UNLIKELY:
         decision = (
@@ -128,7 +127,7 @@ def _go_on_or_stop(summary: Summary) -> str:
 
 def _confidence_lines(summary: Summary) -> Iterator[str]:
     for name in summary.leading[:MOST_IN_SENTENCES]:
-        if name != "cost":
+        if name in summary.outcomes:
             yield confidence(summary, name)
     doubted = [
         f"{name} of {_experiments([doubt.id for doubt in analysis.suspects])}"

@@ -81,7 +81,7 @@ def _with(part: Part, names: list[str]) -> Part:
 def _dosed_freely(part: Part) -> Part:
     """By whatever mass a row gives it, which may be none, so that no row needs an index."""
     doses = {name: replace(each, dose=ANY_AMOUNT) for name, each in part.ingredients.items()}
-    measure = Measure.PHR if part.measure == Measure.INDEX else part.measure
+    measure = Measure.PHR if part.is_indexed else part.measure
     return replace(
         part,
         ingredients=doses,
@@ -89,7 +89,6 @@ def _dosed_freely(part: Part) -> Part:
         amount_name=f"{part.name}_{measure}",
         is_varied=True,
         optional=True,
-        is_inverted=False,
     )
 
 

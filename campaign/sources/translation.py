@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from campaign.domain import ABSENT, Inputs, Measure, Observation, Outcome, Part, Recipe, SearchSpace
+from campaign.composition import Recipe
+from campaign.domain import ABSENT, Inputs, Measure, Observation, Outcome, Part, SearchSpace
 from campaign.domain.part import OTHER
 from campaign.domain.units import convert
 from campaign.errors import CampaignError
@@ -87,7 +88,7 @@ class Translation:
         recipe, index = Recipe.exact(self.theirs, portions), None
         found: dict[str, dict[str, float]] = {}
         for part, portion in zip(self.theirs.parts, portions, strict=True):
-            index = portion.amount if part.measure == Measure.INDEX else index
+            index = part.measure.as_index(portion.amount) if part.is_indexed else index
             masses = (
                 recipe.masses(part)
                 if recipe
@@ -119,10 +120,8 @@ class Translation:
                 if grams
                 else ABSENT
             }
-        materials = self.theirs.materials
-        sizes = {
-            n: g / (materials[n].grams_per_share if n in materials else 1) for n, g in grams.items()
-        }
+        weights = {n: w for each in self.theirs.parts for n, w in each.grams_per_share.items()}
+        sizes = {name: mass / weights.get(name, 1) for name, mass in grams.items()}
         shares = dict.fromkeys(part.composition_inputs, 0.0)
         if part.is_blend:
             for name in sizes.keys() & self.names.keys():
@@ -141,8 +140,8 @@ class Translation:
                 if part.measure == Measure.PHR
                 else sum(totals.values())
             )
-            if part.measure == Measure.INDEX:
-                found |= {part.amount_name: part.convert_if_inverted(index)} if index else {}
+            if part.is_indexed:
+                found |= {part.amount_name: part.measure.as_index(index)} if index else {}
             elif whole:
                 found[part.amount_name] = 100 * totals.get(part.name, 0.0) / whole
         return found

@@ -35,10 +35,6 @@ class Labels:
         """The name at a position."""
         return self.labels[int(number)]
 
-    def allows(self, column: np.ndarray) -> np.ndarray:
-        """Whether each position is one of the names on offer."""
-        return column < len(self.levels)
-
     def sample(self, count: int, rng: Generator, ends: float = 0) -> np.ndarray:
         """So many positions, all equally likely. `ends` has no meaning for names."""
         return rng.choice(self.levels, count)
@@ -78,10 +74,6 @@ class Numbers:
     def to_value(self, number: float) -> Any:
         """A row's number without the rounding error of its steps."""
         return float(f"{number:.12g}") if abs(number) > 1e-12 * self.width else 0.0
-
-    def allows(self, column: np.ndarray) -> np.ndarray:
-        """Whether each value lies within the range."""
-        return (column >= self.low - 1e-9 * self.width) & (column <= self.high + 1e-9 * self.width)
 
     def sample(self, count: int, rng: Generator, ends: float = 0) -> np.ndarray:
         """So many values on offer, drawn uniformly.

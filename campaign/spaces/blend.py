@@ -1,11 +1,12 @@
 """Blends as rows of shares: drawing them, varying them, and putting them on the balance's grid."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from campaign.composition.allowed import Precision, blend_is_allowed
 from campaign.domain import Part, SumLimit
 from campaign.errors import CampaignError
 from campaign.spaces.polytope import Polytope
@@ -15,18 +16,12 @@ Steps = float | np.ndarray
 """The balance's steps in the whole part: one number, or (rows, 1)."""
 
 
-def _polytope(part: Part, limits: Iterable[SumLimit], max_cost: float | None) -> Polytope:
+def _polytope(part: Part, limits: Iterable[SumLimit]) -> Polytope:
     rules = [
         ([limit.weights.get(name, 0.0) for name in part.ingredients], limit.low, limit.high)
         for limit in limits
-        if not limit.measure and limit.weights.keys() <= part.ingredients.keys()
+        if limit.weights.keys() <= part.ingredients.keys()
     ]
-    if max_cost is not None:
-        # Cost is a ratio of two sums of shares, so a ceiling on it is linear.
-        excess = [
-            ((m.price or 0.0) - max_cost) * m.grams_per_share for m in part.materials.values()
-        ]
-        rules.append((list(np.divide(excess, np.abs(excess).max() or 1.0)), -np.inf, 0.0))
     return Polytope(
         np.array([each.least for each in part.ingredients.values()]),
         np.array([each.most for each in part.ingredients.values()]),
@@ -40,46 +35,38 @@ class Blend:
     """The shares of one blended part, which are `columns` of a space's rows.
 
     Its methods take and give `x`, (rows, materials), whose rows sum to 1. The part weighs about
-    `steps` steps of the balance, of which a material gets none or at least `dose`. `max_cost` is a
-    ceiling on the blend's own price per kg.
+    `steps` steps of the balance, of which a material gets none or at least `dose`.
     """
 
     def __init__(
-        self,
-        part: Part,
-        columns: slice,
-        limits: Iterable[SumLimit],
-        steps: int,
-        dose: int,
-        max_cost: float | None,
+        self, part: Part, columns: slice, limits: Sequence[SumLimit], steps: int, dose: int
     ) -> None:
         self.part, self.columns, self.size = part, columns, len(part.ingredients)
-        self.region = _polytope(part, limits, max_cost)
-        self.weights = np.array([material.grams_per_share for material in part.materials.values()])
+        self.limits, self.region = limits, _polytope(part, limits)
+        self.weights = np.array([each.grams_per_share for each in part.ingredients.values()])
         self.steps, self.dose = steps, dose
         self.cap = max(1, min(part.max_components or self.size, steps // max(dose, 1)))
         self.usable = self.region.high > 0
         self.typical = np.array([part.typical.shares.get(name, 0.0) for name in part.ingredients])
-        # A bound that leaves no room (min = max) can hold only to one balance step.
-        matrix, lower, upper = self.region.stacked
-        step = np.abs(matrix).max(axis=1) * self.weights.max() / self.weights.min() / steps
-        pinned = max(self.region.low.sum() - 1, 1 - self.region.high.sum()) > -1 / steps
-        is_bound = np.arange(len(matrix)) < self.size
-        self.slack = np.where((upper - lower < step) | (pinned & is_bound), step, 1e-10)
-        self.slack[: self.size][~self.usable] = 0
 
     def _exact_steps(self, x: np.ndarray, steps: Steps) -> np.ndarray:
         mass = x * self.weights
         return steps * mass / (mass.sum(axis=1, keepdims=True) + 1e-300)
 
-    def allows(self, x: np.ndarray, steps: Steps | None = None) -> np.ndarray:
-        """Whether each row meets the bounds, the constraints, the least dose and
-        `max_components`."""
-        steps, used = self.steps if steps is None else steps, x > 0
-        dosed = (~used | (self._exact_steps(x, steps) >= self.dose - 1e-6)).all(axis=1)
-        required = used[:, self.region.low > 0].all(axis=1)
-        within = self.region.contains(x, self.slack * self.steps / steps)
-        return within & dosed & required & (used.sum(axis=1) <= self.cap)
+    def _is_weighable(self, x: np.ndarray) -> np.ndarray:
+        """Whether each row is allowed, if the part has its usual mass."""
+        shares = dict(zip(self.part.ingredients, np.ascontiguousarray(x.T), strict=True))
+        dosed = ((x == 0) | (self._exact_steps(x, self.steps) >= self.dose - 1e-6)).all(axis=1)
+        in_steps = Precision(step_g=1)
+        return dosed & blend_is_allowed(self.part, self.limits, shares, self.steps, in_steps)
+
+    def normalised(self, x: np.ndarray) -> np.ndarray:
+        """The rows scaled to sum to 1 within the bounds, by the shares that have room to move."""
+        low, high = self.region.low, self.region.high * (x > 0)
+        x = x.clip(low, high)
+        missing = 1 - x.sum(axis=1, keepdims=True)
+        room = np.where(missing > 0, high - x, x - low)
+        return x + missing * room / (room.sum(axis=1, keepdims=True) + 1e-300)
 
     def within_bounds(self, x: np.ndarray, steps: Steps) -> np.ndarray:
         """The rows without traces and surplus components, scaled to sum to 1 within the bounds."""
@@ -115,7 +102,7 @@ class Blend:
     def settle(self, x: np.ndarray) -> np.ndarray:
         """The rows as they would be weighed, without those that then break a rule."""
         x = self.as_weighed(x)
-        return x[self.allows(x)]
+        return x[self._is_weighable(x)]
 
     def _on_faces(self, sizes: np.ndarray, rng: Generator) -> np.ndarray:
         """Draws that use the required components and random others, `sizes` in all."""
@@ -164,7 +151,10 @@ class Blend:
         from scipy.optimize import Bounds, LinearConstraint, milp
 
         matrix, lower, upper = self.region.stacked
-        slack, size = 0.99 * self.slack, self.size
+        # Bounds that leave no room hold only to one step of the balance.
+        step, size = np.abs(matrix).max(axis=1) * self.part.share_spread / self.steps, self.size
+        room = np.r_[np.ptp(list(self.part.share_ranges.values()), axis=1), (upper - lower)[size:]]
+        slack = np.where(upper == 0, 0, 0.99 * Precision().slack(room, step)) + 1e-10
         one, eye, nothing = np.ones((1, size)), np.eye(size), np.zeros((1, size))
         moles = self.weights.mean() / self.weights
         at_least = np.vstack([matrix - (lower - slack)[:, None], (upper + slack)[:, None] - matrix])
@@ -190,7 +180,7 @@ class Blend:
                 break
             amounts = np.abs(steps[:size].round()) * moles
             found = np.vstack([found, amounts / amounts.sum()])
-        if not len(found := found[self.allows(found)]):
+        if not len(found := found[self._is_weighable(found)]):
             raise CampaignError(
                 f"No batch can be weighed that meets all the limits of the {self.part.name}.",
                 "Loosen one of them, raise batch_g or lower min_dose_g.",

@@ -56,13 +56,6 @@ class Dose:
         list."""
         return np.array([dose.is_continuous for dose in self.part.doses])[self._which(rows)]
 
-    def allows(self, rows: np.ndarray) -> np.ndarray:
-        """Whether each row's amount lies in its range, or is 0 for a part that is left out."""
-        amount, (low, high) = rows[:, self.column], self.ends(rows)
-        within = (amount >= low * (1 - 1e-9)) & (amount <= high * (1 + 1e-9))
-        is_coherent = ((amount == 0) == self._is_unchosen(rows)) | (self.choice is None)
-        return np.where(amount == 0, self.part.optional, within) & is_coherent
-
     def sample(self, rows: np.ndarray, rng: Generator, ends: float = 0) -> np.ndarray:
         """An amount for each row, drawn uniformly from the range of its choice.
 

@@ -21,12 +21,11 @@ class Polytope:
         matrix = np.vstack([np.eye(len(self.low)), self.weights])
         return matrix, np.r_[self.low, self.floor], np.r_[self.high, self.ceiling]
 
-    def contains(self, x: np.ndarray, slack: np.ndarray | float = 1e-10) -> np.ndarray:
-        """Whether each of the (rows, materials) meets every bound and constraint, within
-        `slack`."""
+    def contains(self, x: np.ndarray) -> np.ndarray:
+        """Whether each of the (rows, materials) meets every bound and constraint."""
         _, lower, upper = self.stacked
         values = np.hstack([x, x @ self.weights.T])
-        return ((values >= lower - slack) & (values <= upper + slack)).all(axis=1)
+        return ((values >= lower - 1e-10) & (values <= upper + 1e-10)).all(axis=1)
 
     def by_rejection(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Uniform (rows, materials) draws by rejection: fewer than `count` if the bounds are

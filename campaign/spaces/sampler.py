@@ -2,42 +2,57 @@
 
 import copy
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from campaign.domain import Inputs
+from campaign.composition.allowed import presence
+from campaign.domain import Inputs, Limit, SearchSpace
 from campaign.errors import CampaignError
 from campaign.spaces.axes import MANY
+from campaign.spaces.projection import excess, onto_limits
 from campaign.spaces.space import Space
 
 Generator = np.random.Generator
 ROUNDS, ENOUGH = 6, 30
-SUM_ROUNDS, PROBES = 6, 200
+PROBES = 200
 DESCENT_ROUNDS, DESCENT_PARENTS, DESCENT_OFFSPRING = 40, 40, 10
 
 
 class Sampler(Space):
     """A space that can also list its rows, draw them at random, and vary them."""
 
+    def _narrowed(self, rules: SearchSpace) -> "Sampler":
+        narrow = copy.copy(self)
+        vars(narrow).pop("all_rows", None)
+        narrow.rules, narrow.widths, narrow.blends = rules, self.widths, list(self.blends)
+        return narrow
+
+    def limited(self, limits: Sequence[Limit]) -> "Sampler":
+        """The part of this space that keeps to these further limits."""
+        if not (further := [each for each in limits if each not in self.rules.limits]):
+            return self
+        return self._narrowed(replace(self.rules, limits=(*self.rules.limits, *further)))
+
     held: tuple[tuple[int, float], ...] = ()
     """Columns and the values that they must keep."""
 
+    def _keeps_held(self, rows: np.ndarray) -> np.ndarray:
+        return np.all([np.isclose(rows[:, column], value) for column, value in self.held], axis=0)
+
     def allows(self, rows: np.ndarray) -> np.ndarray:
         """Whether each row is allowed by the space, and has the values that are held."""
-        kept = [np.isclose(rows[:, column], value) for column, value in self.held]
-        return np.all([super().allows(rows), *kept], axis=0)
+        return super().allows(rows) & self._keeps_held(rows)
 
     def holding(self, values: Inputs) -> "Sampler":
         """The part of this space in which these inputs have these values.
 
         Raises CampaignError if no candidate has them.
         """
-        held = copy.copy(self)
-        vars(held).pop("all_rows", None)
-        held.widths, held.blends = self.widths, list(self.blends)
+        held = self._narrowed(self.rules)
         held.candidates = self.candidates if self.listed else np.zeros((1, len(self.names)))
         for name, value in values.items():
             column = self.column[name]
@@ -53,9 +68,10 @@ class Sampler(Space):
                 position = next(i for i, b in enumerate(held.blends) if name in b.part.ingredients)
                 part = held.blends[position].part
                 pinned = replace(part.ingredients[name], least=value, most=value)
-                held.blends[position] = self.blend_of(
-                    replace(part, ingredients={**part.ingredients, name: pinned})
-                )
+                part = replace(part, ingredients={**part.ingredients, name: pinned})
+                held.blends[position] = self.blend_of(part)
+                parts = (part if p.name == part.name else p for p in held.rules.parts)
+                held.rules = replace(held.rules, parts=tuple(parts))
         held._or_refusal(held.candidates)
         return held
 
@@ -106,16 +122,13 @@ class Sampler(Space):
         found = np.empty((0, len(self.names)))
         for attempt in range(ROUNDS):
             rows = self._drawn(max(count, 200) if attempt else count, rng, edges)
-            # Where chance seldom meets the sums across parts, the draws are moved onto them.
+            # Where chance seldom meets the limits, the draws are moved onto them.
             if edges or attempt > 1:
-                rows = self._toward_sums(rows)
-            if self.is_rigid and not self.spec.at_most:
-                found = np.vstack([found, rows[self.allows(rows)]])
-            else:
-                found = np.vstack([found, self.settle(rows)])
+                rows = onto_limits(self, rows)
+            found = np.vstack([found, self.settle(rows)])
             if len(found) >= max(min(count, ENOUGH), count / 4):
                 return found[:count]
-        if len(found) < min(count, ENOUGH) and not self.is_rigid:
+        if len(found) < min(count, ENOUGH):
             found = np.vstack([found, self._by_descent(self.as_weighed(rows), rng)])
         return self._or_refusal(found[:count])
 
@@ -134,8 +147,7 @@ class Sampler(Space):
     def _thinned(self, rows: np.ndarray, rng: Generator) -> np.ndarray:
         """Where a row has too many of what `at_most` counts, some are left out at random."""
         for rule in self.spec.at_most:
-            assert self.batches
-            present = self.batches.present(rows, rule)
+            present = np.column_stack(presence(rule, self.portions(rows)))
             columns = list(map(self._columns_that_leave_out, rule.groups))
             luck = np.where(present, rng.random(present.shape) + [not c for c in columns], -1)
             surplus = present & (np.argsort(np.argsort(-luck, axis=1), axis=1) >= rule.count)
@@ -153,21 +165,12 @@ class Sampler(Space):
             columns = [self.column[part.amount_name]] if part.optional else []
         return [column for column in columns if column not in self.listed]
 
-    def _toward_sums(self, rows: np.ndarray) -> np.ndarray:
-        if self.batches and any(limit.measure for limit in self.spec.sum_limits):
-            for _ in range(SUM_ROUNDS):
-                moved = self.batches.toward_sums(rows)
-                moved[:, self.listed] = rows[:, self.listed]
-                rows = self.within_bounds(moved)
-        return rows
-
     def _by_descent(self, rows: np.ndarray, rng: Generator) -> np.ndarray:
         """When the limits are too tight for chance, follow the rows that break them least."""
-        assert self.batches
         start, found = rows, rows[:0]
         for _ in range(DESCENT_ROUNDS):
-            excess = self.batches.excess(rows, self.batches.steps(self.batches.masses(rows)))
-            closest = rows[np.argsort(excess + ~self.allows(rows), kind="stable")[:DESCENT_PARENTS]]
+            misses = excess(self, rows) + ~self.allows(rows)
+            closest = rows[np.argsort(misses, kind="stable")[:DESCENT_PARENTS]]
             moved = self._moved(np.repeat(closest, DESCENT_OFFSPRING, axis=0), start, 0.15, rng)
             moved = self.as_weighed(moved)
             found = np.vstack([found, moved[self.is_settled(moved)]])
@@ -193,7 +196,7 @@ class Sampler(Space):
         moved[:, self.listed] = rows[:, self.listed]
         for column in self.doses.keys() - self.listed:
             moved[:, column] = self.doses[column].near(rows, moved, scale, rng)
-        return self._toward_sums(self._thinned(self.coherent(moved), rng))
+        return onto_limits(self, self._thinned(self.coherent(moved), rng))
 
     def near(
         self, rows: np.ndarray, others: np.ndarray, scale: float, rng: Generator

@@ -2,20 +2,29 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from campaign.domain import ABSENT, Inputs, Measure, Part, Portion, Recipe
+from campaign.composition import Composition, Recipe
+from campaign.composition.allowed import Precision, keeps_rules
+from campaign.composition.balance import rounded
+from campaign.composition.columns import Chosen
+from campaign.domain import ABSENT, Inputs, Part, Portion
 from campaign.domain.part import OTHER
 from campaign.spaces.axes import Labels, Numbers
-from campaign.spaces.batches import Batches
 from campaign.spaces.blend import Blend
 from campaign.spaces.doses import Dose
 from campaign.spec import Settings
 
 UNKNOWN = -1e18
 RETREATS = (1, 3, 8)  # times as far inside a bound as rounding had carried a row outside
+
+
+def _is_unsolved(exact: Composition) -> np.ndarray:
+    """Whether no masses give each row's amounts."""
+    return np.any([exact.part_g(part) < 0 for part in exact.space.parts], axis=0)
 
 
 class Space:
@@ -28,6 +37,8 @@ class Space:
 
     def __init__(self, settings: Settings, candidates: Sequence[Inputs] | None = None) -> None:
         self.settings, self.spec = settings, settings.space
+        self.rules = self.spec
+        """The space whose bounds and limits new runs keep to. It may be narrower than `spec`."""
         self.names = list(self.spec.inputs)
         self.column = {name: position for position, name in enumerate(self.names)}
         parts = self.spec.parts
@@ -52,22 +63,11 @@ class Space:
             for name, part in self.spec.amounts.items()
             if part.is_varied
         }
-        self.batches = Batches(self.spec, settings.bench, choices) if parts else None
-        self.is_rigid = self._is_rigid()
         self.blends = [self.blend_of(part) for part in parts if part.is_blend]
         listed = [self.column[name] for name in candidates[0]] if candidates else []
         self.listed = sorted(column for column in listed if column not in self.observed)
         """The columns that come from a table of candidates, and are taken as they are."""
         self.candidates = self.rows(candidates or [], self.listed)
-
-    def _is_rigid(self) -> bool:
-        """Whether every part has the same grams in every run, and only the base's shares vary."""
-        held = all(
-            part.measure == Measure.WT_PERCENT and part.is_additive and not part.is_varied
-            for part in self.spec.parts[1:]
-        )
-        has_sums = any(limit.measure for limit in self.spec.sum_limits)
-        return held and not has_sums and not any(part.is_choice for part in self.spec.parts)
 
     def blend_of(self, part: Part) -> Blend:
         """The bounds of one blended part, with the steps of the balance that its usual amount
@@ -78,16 +78,8 @@ class Space:
             self.spec, [fullest if p.name == part.name else p.typical for p in self.spec.parts]
         )
         steps = bench.steps(recipe.rounded(bench).part_g(part)) if recipe else bench.batch_steps
-        ceiling = self.spec.max_cost if self.is_rigid else None
-        if recipe and ceiling is not None:  # what the additives leave of it for the blend
-            others = [
-                (g, self.spec.materials[n].price or 0.0)
-                for n, g in recipe.rounded(bench).grams.items()
-                if n not in part.ingredients
-            ]
-            ceiling = (ceiling * bench.batch_g - sum(g * p for g, p in others)) / bench.grams(steps)
         columns = slice(first, first + len(part.ingredients))
-        return Blend(part, columns, self.spec.sum_limits, max(steps, 1), bench.dose_steps, ceiling)
+        return Blend(part, columns, self.spec.sum_limits, max(steps, 1), bench.dose_steps)
 
     def rows(self, inputs: Sequence[Inputs], columns: Sequence[int] | None = None) -> np.ndarray:
         """Formulations as a (runs, inputs) array. With `columns`, only those are filled in."""
@@ -158,64 +150,79 @@ class Space:
             return np.ones(len(rows), dtype=bool)
         return rows[:, self.column[part.amount_name]] > 0
 
-    def cost(self, rows: np.ndarray) -> np.ndarray:
-        """Each row's cost per kg; NaN for a row with a molecule that is not on the shelf."""
-        assert self.batches
-        return self.batches.cost(rows, self.batches.masses(rows))
-
-    def _meets_own_bounds(self, rows: np.ndarray) -> np.ndarray:
-        """Those that need no grams: of choices, amounts and settings, and `at_most`."""
-        allowed = np.ones(len(rows), dtype=bool)
+    def _columns(self, rows: np.ndarray) -> dict[str, Any]:
+        """The rows as a column for each input, by name."""
+        found: dict[str, Any] = dict(zip(self.names, np.ascontiguousarray(rows.T), strict=True))
         for column, axis in self.axes.items():
-            allowed &= axis.allows(rows[:, column])
-        for dose in self.doses.values():
-            allowed &= dose.allows(rows)
-        for rule in self.spec.at_most:
-            assert self.batches
-            allowed &= self.batches.present(rows, rule).sum(axis=1) <= rule.count
-        return allowed
+            if isinstance(axis, Labels):
+                found[self.names[column]] = Chosen(axis.labels, rows[:, column].astype(int))
+        return found
+
+    def _solved(self, rows: np.ndarray) -> tuple[list[Portion], Composition]:
+        given, portions = self._columns(rows), []
+        for part in self.spec.parts:
+            shares = {name: given[name] if part.is_blend else 1.0 for name in part.ingredients}
+            amount = given[part.amount_name] if part.is_varied else np.full(len(rows), part.span[0])
+            portions.append(Portion({given[part.name]: 1.0} if part.is_choice else shares, amount))
+        return portions, Composition.solved(self.spec, portions, given=given)
+
+    def portions(self, rows: np.ndarray) -> list[Portion]:
+        """The rows' shares and amount of each part, as columns."""
+        return self._solved(rows)[0]
+
+    def composition(self, rows: np.ndarray) -> Composition:
+        """The rows' grams for 100 g of the base, unrounded, as columns."""
+        return self._solved(rows)[1]
+
+    def rows_of(self, rows: np.ndarray, batch: Composition) -> np.ndarray:
+        """The rows with the shares and amounts that these grams have, where the grams are known."""
+        found = rows.copy()
+        for part in self.spec.parts:
+            portion = batch.portion(part)
+            for name in part.ingredients if part.is_blend else ():
+                found[:, self.column[name]] = portion.shares[name]
+            if part.is_varied:
+                found[:, self.column[part.amount_name]] = portion.amount
+        return np.where(np.isfinite(found).all(axis=1, keepdims=True), found, rows)
+
+    def quantity(self, name: str, rows: np.ndarray) -> np.ndarray:
+        """Each row's value of a quantity; NaN where it cannot be computed."""
+        return np.resize(self.composition(rows).quantity(name), len(rows))
+
+    def _weighed(self, exact: Composition) -> Composition:
+        return rounded(exact, self.settings.bench) if self.spec.parts else exact
+
+    def _keeps_rules(
+        self, portions: list[Portion], exact: Composition, batch: Composition, least_g: float
+    ) -> np.ndarray:
+        precision = Precision(step_g=self.settings.bench.balance_g, least_g=least_g)
+        return keeps_rules(self.rules, portions, batch, precision) & ~_is_unsolved(exact)
 
     def meets_bounds(self, rows: np.ndarray) -> np.ndarray:
-        """Whether each row meets every bound and constraint, leaving the balance out of account."""
-        allowed = self._meets_own_bounds(rows)
-        for blend in self.blends:
-            shares = rows[:, blend.columns]
-            within = blend.region.contains(shares, blend.slack) & (
-                (shares > 0).sum(axis=1) <= blend.cap
-            )
-            allowed &= within | ~self.has(blend.part, rows)
-        if self.batches and not self.is_rigid:
-            masses = self.batches.masses(rows)
-            excess = self.batches.excess(rows, self.batches.exact_steps(masses))
-            allowed &= ~(masses < 0).any(axis=1) & (excess == 0)
-        return allowed
+        """Whether each row meets every bound and limit, leaving the least dose out of account."""
+        portions, exact = self._solved(rows)
+        return self._keeps_rules(portions, exact, exact.scaled(self.settings.bench.batch_g), 0.0)
 
     def allows(self, rows: np.ndarray) -> np.ndarray:
-        """Whether each row meets every bound and constraint, as it would be weighed."""
-        allowed = self._meets_own_bounds(rows)
-        if self.batches and not self.is_rigid:
-            return allowed & self._is_weighable(self.batches, rows)
-        for blend in self.blends:
-            allowed &= blend.allows(rows[:, blend.columns])
-        return allowed
+        """Whether each row meets every bound and limit, as it would be weighed."""
+        portions, exact = self._solved(rows)
+        least_g = self.settings.bench.min_dose_g
+        return self._keeps_rules(portions, exact, self._weighed(exact), least_g)
 
-    def _is_weighable(self, batches: Batches, rows: np.ndarray) -> np.ndarray:
-        """A row whose grams are unknown is not refused for them."""
-        masses = batches.masses(rows)
-        steps = batches.steps(masses)
-        allowed = ~(masses < 0).any(axis=1) & (batches.excess(rows, steps) == 0)
-        blends = {blend.part.name: blend for blend in self.blends}
-        for part, slots in batches.parts:
-            total, is_in = steps[:, slots].sum(axis=1), self.has(part, rows)
-            least = 1 if part.is_additive else max(self.settings.bench.dose_steps, 1)
-            allowed &= ~(is_in & (total < least))
-            if part.is_blend:
-                blend, checked = blends[part.name], is_in & allowed
-                shares = rows[checked, blend.columns]
-                allowed[checked] = blend.allows(
-                    shares, np.nan_to_num(total[checked, None], nan=blend.steps)
-                )
-        return allowed
+    def continuous_bounds(self, rows: np.ndarray) -> np.ndarray:
+        """(2, rows, inputs): how far each input can move smoothly. The others stay put."""
+        low, high = bounds = np.array([rows, rows])
+        for blend in self.free_blends:
+            is_used = rows[:, blend.columns] > 0
+            bounds[:, :, blend.columns] = is_used * np.array(self.share_range(blend))[:, None]
+        for column, dose in self.doses.items():
+            is_free = dose.is_continuous(rows) & (rows[:, column] > 0)
+            bounds[:, is_free, column] = dose.ends(rows[is_free])
+        for column, axis in self.axes.items():
+            if isinstance(axis, Numbers) and axis.levels is None:
+                low[:, column], high[:, column] = axis.low, axis.high
+        bounds[:, :, self.listed] = rows[:, self.listed]
+        return bounds
 
     def coherent(self, rows: np.ndarray) -> np.ndarray:
         """The rows made consistent: a part that is left out has no shares or choice, and others
@@ -253,10 +260,6 @@ class Space:
     def as_weighed(self, rows: np.ndarray) -> np.ndarray:
         """The nearest rows that whole steps of the balance give. Some may break a rule."""
         rows = self.within_bounds(rows)
-        if self.is_rigid:
-            for blend in self.free_blends:
-                rows[:, blend.columns] = blend.as_weighed(rows[:, blend.columns])
-            return rows
         rows = self._rounded(self._without_traces(rows))
         for retreat in RETREATS:
             inside = self.within_bounds(rows)
@@ -273,37 +276,39 @@ class Space:
 
     def _without_traces(self, rows: np.ndarray) -> np.ndarray:
         """Each blend within its bounds and least doses, for the grams that its part has."""
-        assert self.batches
         rows = rows.copy()
         if not self.free_blends:
             return rows
-        steps = self.batches.exact_steps(self.batches.masses(rows))
+        exact = self.composition(rows)
         for blend in self.free_blends:
-            slots = next(s for part, s in self.batches.parts if part.name == blend.part.name)
-            total = steps[:, slots].sum(axis=1)
-            if (is_in := self.has(blend.part, rows) & (total > 0)).any():
+            steps = (
+                self.settings.bench.batch_steps * exact.wt_percent(exact.part_g(blend.part)) / 100
+            )
+            if (is_in := self.has(blend.part, rows) & (steps > 0)).any():
                 shares = rows[is_in, blend.columns].clip(0)
-                rows[is_in, blend.columns] = blend.within_bounds(shares, total[is_in, None])
+                rows[is_in, blend.columns] = blend.within_bounds(shares, steps[is_in, None])
         return rows
 
-    def _rounded(self, rows: np.ndarray) -> np.ndarray:
+    def _read_back(self, rows: np.ndarray, exact: Composition, batch: Composition) -> np.ndarray:
         """An amount from a list or in steps stays as listed, true to a step of the balance."""
-        assert self.batches
-        masses = self.batches.masses(rows)
-        weighed = self.batches.rows_of(rows, self.batches.steps(masses))
+        weighed = self.rows_of(rows, batch)
         for column, dose in self.doses.items():
             weighed[:, column] = np.where(
                 dose.is_continuous(rows), weighed[:, column], rows[:, column]
             )
         weighed[:, self.listed] = rows[:, self.listed]
-        return np.where((masses >= 0).all(axis=1, keepdims=True), weighed, rows)
+        return np.where(np.reshape(_is_unsolved(exact), (-1, 1)), rows, weighed)
+
+    def _rounded(self, rows: np.ndarray) -> np.ndarray:
+        exact = self.composition(rows)
+        return self._read_back(rows, exact, self._weighed(exact))
 
     def is_settled(self, rows: np.ndarray) -> np.ndarray:
         """Whether each row is allowed, and is just what its own weigh sheet would come to."""
-        allowed = self.allows(rows)
-        if self.is_rigid:
-            return allowed
-        return allowed & (np.abs(self._rounded(rows) - rows) <= 1e-9 * self.widths).all(axis=1)
+        portions, exact = self._solved(rows)
+        batch, least_g = self._weighed(exact), self.settings.bench.min_dose_g
+        is_exact = np.abs(self._read_back(rows, exact, batch) - rows) <= 1e-9 * self.widths
+        return self._keeps_rules(portions, exact, batch, least_g) & is_exact.all(axis=1)
 
     def settle(self, rows: np.ndarray) -> np.ndarray:
         """The rows as they would be weighed, without those that then break a rule."""
@@ -312,8 +317,7 @@ class Space:
 
     def share_range(self, blend: Blend) -> tuple[np.ndarray, np.ndarray]:
         """The least and the most that each share of a blend can be."""
-        low, high = blend.region.low, blend.region.high
-        least, most = np.maximum(low, 1 - high.sum() + high), np.minimum(high, 1 - low.sum() + low)
+        least, most = np.array(list(blend.part.share_ranges.values())).T
         if blend.columns.start in self.listed:
             listed = self.candidates[:, blend.columns]
             least = np.maximum(least, listed.min(axis=0))

@@ -48,7 +48,7 @@ class Dose(Strict):
     @property
     def amounts(self) -> dict[Measure, Range]:
         """The amount that was given, by its measure: one entry, or none."""
-        return {measure: given for measure in Measure if (given := getattr(self, measure))}
+        return {measure: given for measure in Measure if (given := getattr(self, measure, None))}
 
 
 class PartSpec(Dose):

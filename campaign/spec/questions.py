@@ -23,7 +23,8 @@ def ambiguities(
     """
     for part in settings.space.parts:
         earlier = logged.space.amounts if logged else {}
-        if not part.is_costed and (part.amount_name not in earlier or settings.file.space.parts):
+        is_variable = part.amount_name in settings.file.space.variables and not part.is_indexed
+        if is_variable and (part.amount_name not in earlier or settings.file.space.parts):
             yield _dose_as_variable(file, part)
         if part.is_blend:
             yield from _bare_among_per_cents(file, part, settings, logged)

@@ -1,12 +1,21 @@
 """A campaign's settings as domain values, and the checks that span the file's sections."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from campaign import limits
-from campaign.domain import Bench, Goal, Observation, Outcome, SearchSpace, directions, windows
+from campaign.domain import (
+    Bench,
+    Goal,
+    Observation,
+    Outcome,
+    Quantity,
+    SearchSpace,
+    directions,
+    windows,
+)
 from campaign.errors import choices_hint
 from campaign.spec.file import CampaignFile
 from campaign.spec.plan import Phase, resolve_aim, strategy_for
@@ -82,8 +91,8 @@ class Settings:
             seen.add(name)
 
     def _check_plan(self) -> None:
-        if self.space.max_cost is not None:
-            self._check_prices("space", "max_cost")
+        if self.file.space.max_cost is not None:
+            self._check_computable("cost", "space", "max_cost")
         if not self.goal and not self.phases:
             first = next(iter(self.outcomes))
             raise invalid(f"Say what to aim for, such as 'goal: {{{first}: max}}'.", "outcomes")
@@ -95,21 +104,35 @@ class Settings:
             if not (phase.runs or phase.until) and position < len(self.phases) - 1:
                 raise invalid("This phase never ends. Give it runs: or until:.", "phases", position)
 
-    def _check_prices(self, *keys: str | int) -> None:
-        if not self.space.parts:
-            raise invalid("Only something that is mixed has a cost.", *keys)
-        if missing := self.space.unpriced:
+    def _check_computable(self, name: str, *keys: str | int) -> None:
+        if lacks := self.space.quantities[name].lacks:
             resin = self.file.space.resin
-            names = [resin.name] if resin and resin.price is None else missing
-            raise invalid(f"Cost needs a price: (per kg) for {', '.join(names)}.", *keys)
+            lacks = f"a price: (per kg) for {resin.name}" if resin and not resin.price else lacks
+            raise invalid(f"{name} needs {lacks}.", *keys)
+
+    @cached_property
+    def quantities(self) -> dict[str, Quantity]:
+        """What a goal may name besides the outcomes. An outcome of the same name wins."""
+        return {n: each for n, each in self.space.quantities.items() if n not in self.outcomes}
+
+    @cached_property
+    def reported(self) -> list[str]:
+        """The quantities that sheets and tables show: the cost, and those that a goal names."""
+        named = [name for goal in [self.goal, *(p.goal for p in self.phases)] for name in goal]
+        known = (n for n, each in self.quantities.items() if not each.lacks)
+        return [name for name in known if name == "cost" or name in named]
+
+    def modelled(self, names: Iterable[str]) -> list[str]:
+        """Those of a goal's names that are outcomes, and not quantities."""
+        return [name for name in names if name in self.outcomes]
 
     def check_goal(self, goal: Goal, *keys: str | int) -> None:
         """Raise ValueError unless this campaign can pursue the goal."""
         for name in goal:
-            if name == "cost":
-                self._check_prices(*keys)
+            if name in self.quantities:
+                self._check_computable(name, *keys, name)
             elif name not in self.outcomes:
-                hint = choices_hint(name, [*self.outcomes, "cost"])
+                hint = choices_hint(name, [*self.outcomes, *self.quantities])
                 raise invalid(f"'{name}' is not an outcome. {hint}", *keys, name)
         ways = directions(goal)
         if "extremes" in ways.values() and len(ways) > 1:
@@ -123,10 +146,12 @@ class Settings:
         goal = phase.goal or self.goal
         if phase.strategy == "optimize" and not directions(goal):
             raise invalid("optimize needs a goal of max, min or extremes.", *keys)
-        if phase.strategy == "steer" and not windows(goal).keys() - {"cost"}:
+        if phase.strategy == "steer" and not self.modelled(windows(goal)):
             raise invalid("steer needs a window as its goal, such as 80..100.", *keys)
-        if phase.engine == "ax" and "cost" in goal:
-            raise invalid("Ax would model the cost, which is exact. Remove engine:.", *keys)
+        if phase.engine == "ax" and (exact := goal.keys() & self.quantities):
+            raise invalid(
+                f"Ax would model the {min(exact)}, which is exact. Remove engine:.", *keys
+            )
         if phase.engine == "ax" and any(self.outcomes[name].levels for name in goal):
             raise invalid("Ax has no model of a rating. Remove engine:.", *keys)
         if until := phase.until:
@@ -135,7 +160,7 @@ class Settings:
                 raise invalid(f"'{name}' is not an outcome. {hint}", *keys, "until")
             for name in until.reached:
                 if goal.get(name) not in ("max", "min") or (
-                    name != "cost" and self.outcomes[name].levels
+                    name in self.outcomes and self.outcomes[name].levels
                 ):
                     raise invalid(
                         f"reached: needs a number with a goal of max or min: not {name}.",
@@ -192,10 +217,10 @@ class Settings:
         return {name: number for name, number in found.items() if number is not None}
 
     def unit(self, name: str) -> str:
-        """The unit of an outcome, an input or the cost; empty if it has none."""
+        """The unit of an outcome, an input or a quantity; empty if it has none."""
         if name in self.outcomes:
             return self.outcomes[name].unit
-        return "per kg" if name == "cost" else self.space.unit(name)
+        return self.quantities[name].unit if name in self.quantities else self.space.unit(name)
 
     def name_with_unit(self, name: str) -> str:
         """A name with its unit, such as 'tg (°C)', for a header or an axis."""

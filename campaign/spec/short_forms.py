@@ -3,17 +3,33 @@
 import math
 import re
 from collections.abc import Container, Mapping
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from campaign.domain import Group, Ingredient, Masterbatch, Material, Measure, Part, Variable
+from campaign.composition import Composition
+from campaign.composition.columns import Column, quotient
+from campaign.composition.quantities import built_in
+from campaign.domain import (
+    Content,
+    Group,
+    Ingredient,
+    Material,
+    Measure,
+    Part,
+    Quantity,
+    SearchSpace,
+    Variable,
+)
+from campaign.domain.material import mean_price
 from campaign.domain.units import quantity
 from campaign.spec.materials import Product
 from campaign.spec.parts import BASE_DOSE, Bounds, check_shares
 from campaign.spec.values import Name, Positive, Price, without_percent
 from campaign.yaml_file import Strict, invalid
 
+CURING_AGENT = "Curing agent"
 DOSE_ENDING = re.compile(r"(?i)[ _-](phr|wt_?(%|pct|percent))$")
 
 
@@ -72,14 +88,18 @@ class Hardener(Molecule):
     ahew: Positive | None = None
 
 
-def _masterbatch(name: str, agent: Component, resin: BaseResin, ratio: float) -> Material:
+def _masterbatch(name: str, agent: Component, resin: BaseResin, ratio: float) -> Ingredient:
+    """A curing agent milled into its resin. A share of it is a share of the epoxy groups."""
     if agent.molar_mass is None or agent.active_h is None:
         raise invalid(f"{name} needs molar_mass and active_h.", "space", "components", name)
-    agent_g, price = agent.molar_mass / agent.active_h / ratio, None
-    if agent.price is not None and resin.price is not None:
-        price = (resin.eew * resin.price + agent_g * agent.price) / (resin.eew + agent_g)
-    premixed = Masterbatch(resin.name, resin.eew, agent_g, agent.price)
-    return Material(name, price=price, masterbatch=premixed)
+    agent_g = agent.molar_mass / agent.active_h / ratio
+    grams = resin.eew + agent_g
+    contents = (
+        Content(Material(resin.name, price=resin.price), resin.eew / grams),
+        Content(Material(CURING_AGENT, price=agent.price), agent_g / grams),
+    )
+    material = Material(name, price=mean_price(contents), contents=contents)
+    return Ingredient(material, BASE_DOSE, agent.min, agent.max, grams)
 
 
 def mixture_part(
@@ -94,12 +114,12 @@ def mixture_part(
     """
     if len(components) < 2:
         raise invalid("A mixture needs at least two components.", "space", "components")
-    ingredients = {}
-    for name, each in components.items():
-        material = (
-            _masterbatch(name, each, resin, ratio) if resin else Material(name, price=each.price)
-        )
-        ingredients[name] = Ingredient(material, BASE_DOSE, each.min, each.max)
+    ingredients = {
+        name: _masterbatch(name, each, resin, ratio)
+        if resin
+        else Ingredient(Material(name, price=each.price), BASE_DOSE, each.min, each.max)
+        for name, each in components.items()
+    }
     part = Part("mixture", ingredients, Measure.PHR, "", max_components=max_components)
     check_shares(part, "space", "components")
     return part
@@ -117,7 +137,7 @@ def _choices(shelf: Mapping[str, Molecule], group: Group, dose: Variable) -> dic
 def pair_parts(
     resins: Mapping[str, Resin], hardeners: Mapping[str, Hardener], ratio: Variable, is_varied: bool
 ) -> list[Part]:
-    """Pairs as two parts: a choice of resin, and a choice of hardener at index 1 / `ratio`.
+    """Pairs as two parts: a choice of resin, and a choice of hardener at this `ratio`.
 
     `is_varied` says whether the ratio is an input. Raises the ValueError of `invalid`.
     """
@@ -132,13 +152,12 @@ def pair_parts(
         Part(
             "hardener",
             indexed,
-            Measure.INDEX,
+            Measure.RATIO,
             amount_name="ratio",
             is_varied=is_varied,
             is_choice=True,
             side="B",
             role="hardener",
-            is_inverted=True,
         ),
     ]
     for part in parts:
@@ -170,7 +189,7 @@ def dose_measure(name: str, variable: Variable) -> Measure | None:
 
 
 def dosed_part(name: str, variable: Variable, measure: Measure, taken: Container[str]) -> Part:
-    """A variable that is an amount, as a part. It has no price, so the cost leaves it out.
+    """A variable that is an amount, as a part. It has no price: see `with_unpriced_parts`.
 
     Its material is named after the variable, without an ending such as '_phr' unless that name is
     `taken`.
@@ -179,6 +198,27 @@ def dosed_part(name: str, variable: Variable, measure: Measure, taken: Container
     material = stem if stem and stem not in taken else name
     ingredients = {material: Ingredient(Material(material), variable)}
     optional = variable.span[0] == 0
-    return Part(
-        material, ingredients, measure, name, is_varied=True, optional=optional, is_costed=False
-    )
+    return Part(material, ingredients, measure, name, is_varied=True, optional=optional)
+
+
+@dataclass(frozen=True)
+class _CostAtMeanPrice:
+    """The cost per kg, with the parts that have these amounts at the mean price of the base."""
+
+    unpriced: tuple[str, ...]
+
+    def __call__(self, batch: Composition) -> Column:
+        prices = batch.space.prices
+        priced = [part for part in batch.space.parts if part.amount_name not in self.unpriced]
+        additives = [part for part in priced if part.measure == Measure.WT_PERCENT]
+        others = [part for part in priced if part.measure != Measure.WT_PERCENT]
+        mean = quotient(batch.total(prices, others), sum(map(batch.part_g, others)))
+        spent = sum(p.span[0] / 100 * (prices.get(p.name, math.nan) - mean) for p in additives)
+        return mean + spent
+
+
+def with_unpriced_parts(space: SearchSpace, unpriced: list[Part]) -> dict[str, Quantity]:
+    """The built-in quantities of a space in which these parts were variables, and have no price."""
+    priced = built_in(replace(space, parts=tuple(p for p in space.parts if p not in unpriced)))
+    cost = _CostAtMeanPrice(tuple(part.amount_name for part in unpriced))
+    return built_in(space) | {"cost": replace(priced["cost"], of=cost)}

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from campaign import limits
-from campaign.domain import AtMost, Material, Measure, Part, SearchSpace, SumLimit, Variable
+from campaign.composition.quantities import Dosage, built_in
+from campaign.domain import AtMost, Limit, Material, Measure, Part, SearchSpace, SumLimit, Variable
 from campaign.errors import choices_hint
 from campaign.spec import short_forms
 from campaign.spec.parts import PartSpec, formulation_parts
@@ -84,15 +86,17 @@ def _members(name: str, parts: list[Part], keys: Keys) -> tuple[str, ...]:
     return named[name]
 
 
-def _sum_limit(rule: Constraint, parts: list[Part], keys: Keys) -> SumLimit:
+def _sum_limit(rule: Constraint, parts: list[Part], keys: Keys) -> SumLimit | Limit:
     terms = (rule.sum or {}).items()
     weights = {m: weight for name, weight in terms for m in _members(name, parts, keys)}
     low = -math.inf if rule.min is None else rule.min
     high = math.inf if rule.max is None else rule.max
     if rule.measure:
-        return SumLimit(weights, low, high, Measure(rule.measure))
-    blend = next((p for p in parts if p.is_blend and weights.keys() <= p.ingredients.keys()), None)
-    if blend is None:
+        others = dict.fromkeys((name for part in parts for name in part.ingredients), 0.0)
+        measure = Measure(rule.measure)
+        name = f"{' + '.join(rule.sum or ())} in {measure.unit}"
+        return Dosage(others | weights, measure).limit(name, low, high, keys)
+    if not any(p.is_blend and weights.keys() <= p.ingredients.keys() for p in parts):
         raise invalid(
             "These are not shares of one blend. Add 'in: phr' or 'in: wt_percent'.", *keys
         )
@@ -176,10 +180,12 @@ class SpaceSpec(Strict):
             inputs += part.composition_inputs
             if part.is_varied and self.parts:
                 inputs.append(part.amount_name)
+        unpriced = []
         for name, variable in variables.items():
             if parts and (measure := short_forms.dose_measure(name, variable)):
                 taken = {*variables, *(n for part in parts for n in (part.name, *part.ingredients))}
-                parts.append(short_forms.dosed_part(name, variable, measure, taken))
+                unpriced.append(short_forms.dosed_part(name, variable, measure, taken))
+                parts.append(unpriced[-1])
         amounts = set() if self.parts else {part.amount_name for part in parts}
         sums, counts = [], []
         for position, rule in enumerate(self.constraints):
@@ -190,16 +196,24 @@ class SpaceSpec(Strict):
                 )
             else:
                 sums.append(_sum_limit(rule, parts, keys))
-        return SearchSpace(
+        space = SearchSpace(
             tuple(parts),
             {name: variable for name, variable in variables.items() if name not in amounts},
             (*inputs, *variables),
-            tuple(sums),
+            tuple(each for each in sums if isinstance(each, SumLimit)),
             tuple(counts),
-            self.max_cost,
-            self.candidates,
-            self.featurizer,
+            candidates=self.candidates,
+            featurizer=self.featurizer,
+            agents=(short_forms.CURING_AGENT,) if self.resin else (),
         )
+        quantities = (
+            short_forms.with_unpriced_parts(space, unpriced) if unpriced else built_in(space)
+        )
+        limits = [each for each in sums if isinstance(each, Limit)]
+        if self.max_cost is not None:
+            cost, place = quantities["cost"].of, ("space", "max_cost")
+            limits.append(Limit("max_cost", cost, -math.inf, self.max_cost, place))
+        return replace(space, quantities=quantities, limits=tuple(limits))
 
     def keys_of(self, name: str) -> Keys:
         """The keys that lead from the top of the file to a material, part or variable."""

@@ -2,7 +2,8 @@
 
 import math
 
-from campaign.domain import Bench, Measure, Part, Portion, Recipe, SearchSpace
+from campaign.composition import Recipe
+from campaign.domain import Bench, Measure, Part, Portion, SearchSpace
 from campaign.spec.space import SpaceSpec
 from campaign.yaml_file import invalid
 
@@ -49,19 +50,19 @@ def _check_index(space: SearchSpace, indexed: Part, spec: SpaceSpec) -> None:
             "isocyanate (nco_percent:), and not both. Check the materials, or use phr:.",
             *keys,
         )
-    has_counted = any(moles[name][COUNTED] for name in indexed.offered)
-    if not (has_counted or any(moles[name][AGAINST] for name in indexed.offered)):
+    has_counted = any(moles[COUNTED][name] for name in indexed.offered)
+    if not (has_counted or any(moles[AGAINST][name] for name in indexed.offered)):
         raise invalid(f"No material of {indexed.name} reacts here. Give it {WEIGHT_KEYS}.", *keys)
     opposite = AGAINST if has_counted else COUNTED
     others = [name for part in space.parts if part is not indexed for name in part.offered]
-    if not any(moles[name][opposite] for name in others):
+    if not any(moles[opposite][name] for name in others):
         raise invalid(
             f"{indexed.name} has nothing to react with: the index is the "
             f"{space.reaction.index_means}. Give a material of another part {WEIGHT_KEYS}.",
             *keys,
         )
     for part in (space.parts[0], indexed):
-        inert = [name for name in part.offered if not any(moles[name])]
+        inert = [name for name in part.offered if not space.reacting_groups[name]]
         if part.is_choice and 0 < len(inert) < len(part.offered):
             raise invalid(
                 f"{inert[0]} has no equivalent weight, so no index can be met with it. "
@@ -77,7 +78,8 @@ def _least_amount(part: Part) -> float:
 
 
 def _check_dose(space: SearchSpace, part: Part, bench: Bench, spec: SpaceSpec) -> None:
-    if part is space.parts[0] or part is space.indexed or not part.offered or not part.is_costed:
+    is_stated = part.amount_name not in spec.variables
+    if part is space.parts[0] or part is space.indexed or not (part.offered and is_stated):
         return
     least = Portion(part.typical.shares, _least_amount(part))
     recipe = Recipe.exact(space, [least if p is part else p.typical for p in space.parts])

@@ -31,7 +31,9 @@ def choose(
     nothing is left to make.
     """
     known = {name: aim for name, aim in phase.goal.items() if fitted.has_sources(name)}
-    untested = [n for n in phase.goal if n != "cost" and fitted.own_count(n) < FEWEST_RESULTS]
+    untested = [
+        n for n in fitted.settings.modelled(phase.goal) if fitted.own_count(n) < FEWEST_RESULTS
+    ]
     if known and phase.spread and not untested:  # its own results now say how far to trust them
         return (optimize if directions(phase.goal) else steer)(fitted, phase, rng)
     is_ours = phase.strategy == "optimize" and phase.engine != "ax"

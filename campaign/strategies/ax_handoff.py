@@ -55,8 +55,8 @@ def _beyond_ax(space: SearchSpace) -> Iterator[str]:
             yield f"{part.name} is optional"
     if space.at_most:
         yield "a constraint has at_most"
-    if any(limit.measure for limit in space.sum_limits):
-        yield "a constraint sums in phr or wt_percent"
+    for limit in space.limits:
+        yield f"it has a limit on {limit.name}"
 
 
 class AxHandoff:
@@ -74,7 +74,7 @@ class AxHandoff:
             )
         self.aliases = _aliases("x", self.space.names)
         self.columns = [i for i in range(len(self.aliases)) if i not in self.space.observed]
-        outcomes = [*fitted.results, *(["cost"] if "cost" in goal else [])]
+        outcomes = list(dict.fromkeys([*fitted.results, *goal]))
         self.metrics = dict(zip(outcomes, _aliases("y", outcomes), strict=True))
         with quietly():
             parameters = list(map(self._parameter, self.columns))
@@ -165,8 +165,9 @@ class AxHandoff:
         fitted = self.fitted
         for run, row in zip(fitted.own, fitted.succeeded, strict=True):
             values = fitted.settings.numbers(run.results)
-            if "cost" in self.metrics and math.isfinite(cost := self.space.cost(row[None])[0]):
-                values["cost"] = float(cost)
+            for name in self.metrics.keys() - fitted.results.keys():
+                if math.isfinite(value := self.space.quantity(name, row[None])[0]):
+                    values[name] = float(value)
             if not values:
                 self.client.mark_trial_abandoned(self._attach(row))
                 continue

@@ -48,7 +48,7 @@ class Disagreement:
 def explore(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Choice:
     """Choose the run on which the resampled models disagree most, away from earlier runs."""
     space = fitted.space
-    names = [name for name in phase.goal if name != "cost"] or list(fitted.results)
+    names = fitted.settings.modelled(phase.goal) or list(fitted.results)
     usable = {
         name: fitted.results[name] for name in names if len(fitted.results[name]) >= FEWEST_RESULTS
     }

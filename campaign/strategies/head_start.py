@@ -34,7 +34,7 @@ def head_start(fitted: FittedCampaign, goal: Goal, rng: np.random.Generator) -> 
         return np.where(is_said, value, np.median(value[is_said]) if is_said.any() else 0)
 
     aim, earlier = describe_goal(goal), len(fitted.made) + len(fitted.waiting)
-    is_whole = bool(weights) and set(fitted.needed) <= {*goal, "cost"}
+    is_whole = bool(weights) and set(fitted.needed) <= set(goal)
     if is_whole and not earlier:
         return Choice(
             best_row(fitted, score, None, rng),

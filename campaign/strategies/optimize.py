@@ -41,7 +41,7 @@ class Improvement:
             self.gain = HypervolumeGain(self.front, values[usable].min(axis=0) - 0.1 * spread)
 
     def _ranker(self, name: str) -> FittedModel:
-        if name == "cost" or self.fitted.settings.outcomes[name].model != "gp":
+        if name not in self.fitted.results or self.fitted.settings.outcomes[name].model != "gp":
             return self.fitted.model(name)
         return self.fitted.search_gp(name, self.signs[name] if len(self.signs) == 1 else 0)
 
@@ -103,9 +103,9 @@ class Improvement:
             return f"It should add most to the best trade-offs between {aim}.{limits}"
         ((name, sign),) = self.signs.items()
         predicted = self.fitted.model(name).predict(row[None])
-        if name == "cost":
+        if name not in self.fitted.results:
             least = number(sign * self.front.max())
-            return f"It costs {number(predicted.mean[0])}, against {least} so far.{limits}"
+            return f"Its {name} is {number(predicted.mean[0])}, against {least} so far.{limits}"
         # The chemist's best is the measured one, not the model's smoothed view of it.
         results = self.fitted.results[name]
         fitting = [run.id for run, fits in zip(self.fitted.own, self.within, strict=False) if fits]

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from campaign.domain import Goal, Inputs, Recipe, directions, windows
+from campaign.composition import Composition, Recipe
+from campaign.composition.balance import rounded
+from campaign.composition.recipe import values_of
+from campaign.domain import Goal, Inputs, directions, windows
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
@@ -35,6 +38,7 @@ class Recommendation:
     weigh_g: dict[str, float]
     predicted: dict[str, dict[str, Any]]
     cost: float | None
+    quantities: dict[str, float]
     chance: float
     """The chance that a batch works and meets every limit, with each dose off by up to 2 %."""
     weighing_tolerance: float | None
@@ -59,7 +63,7 @@ class Recommender:
     def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
         if not goal:
             raise CampaignError("A recommendation needs a goal.", "Add goal: to the campaign file.")
-        if lacking := [name for name in goal if name != "cost" and not fitted.has_gp(name)]:
+        if lacking := [name for name in fitted.settings.modelled(goal) if not fitted.has_gp(name)]:
             raise CampaignError(
                 f"There are too few results: it takes {FEWEST_RESULTS} of {' and '.join(lacking)}.",
                 "Record or import some first.",
@@ -137,12 +141,21 @@ class Recommender:
 
     def _misweighed(self, row: np.ndarray, error: float) -> np.ndarray:
         """The row with each dose off by up to this part of it, or by two steps of the balance."""
-        rows, batches = np.tile(row, (DRAWS, 1)), self.space.batches
-        if not batches or not np.isfinite(steps := batches.steps(batches.masses(rows))).all():
+        rows, bench = np.tile(row, (DRAWS, 1)), self.fitted.settings.bench
+        if not self.space.spec.parts or np.isnan(
+            (exact := self.space.composition(rows)).total_g[0]
+        ):
             return rows[:1]
-        luck = np.random.default_rng(0).uniform(-1, 1, steps.shape)
-        off = luck * np.minimum(np.maximum(error * steps, 2), steps / 2)
-        return batches.rows_of(rows, steps + off)
+        doses = rounded(exact, bench).doses
+        luck = iter(np.random.default_rng(0).uniform(-1, 1, (DRAWS, sum(map(len, doses)))).T)
+
+        def off(grams: np.ndarray) -> np.ndarray:
+            return next(luck) * np.minimum(
+                np.maximum(error * grams, 2 * bench.balance_g), grams / 2
+            )
+
+        misweighed = [{name: grams + off(grams) for name, grams in each.items()} for each in doses]
+        return self.space.rows_of(rows, Composition(exact.space, misweighed))
 
     def _chance(self, rows: np.ndarray) -> float:
         return float(
@@ -153,7 +166,7 @@ class Recommender:
         """Whether the chance holds, and no goal loses more than repeats differ anyway."""
         rows = np.vstack([row, self._misweighed(row, error)])
         for name, way in directions(self.goal).items():
-            if name != "cost":
+            if name in self.fitted.results:
                 latent = (gp := self.fitted.gp(name)).predict(rows).latent
                 losses = {"max": latent[0] - latent, "min": latent - latent[0]}
                 if np.quantile(losses.get(way, np.abs(latent - latent[0])), 0.95) > gp.noise_sd:
@@ -163,7 +176,7 @@ class Recommender:
     def _repeats(self, row: np.ndarray) -> int | None:
         """For their mean to show each limit met, and to place each goal within a useful gain."""
         needed = float(FEWEST_REPEATS)
-        for name in self.goal.keys() - {"cost"}:
+        for name in self.fitted.settings.modelled(self.goal):
             gp, outcome = self.fitted.gp(name), self.fitted.settings.outcomes[name]
             predicted = gp.predict(row[None])
             if window := self.limits.windows.get(name):
@@ -180,12 +193,13 @@ class Recommender:
     def _described(self, why: str, row: np.ndarray) -> Recommendation:
         fitted, settings = self.fitted, self.fitted.settings
         inputs = self.space.inputs(row)
-        recipe = Recipe.of(settings.space, inputs)
+        exact = Recipe.of(settings.space, inputs)
+        recipe = exact.rounded(settings.bench) if exact else None
         # The model has seen one amount of a fixed part. If that is the index, any error moves it.
         fixed = [part for part in settings.space.parts[1:] if not part.is_varied]
         varies = any(part.is_blend or part.is_varied for part in settings.space.parts)
         is_known = all(
-            fitted.own_count(n) >= FEWEST_FOR_TOLERANCE for n in self.goal if n != "cost"
+            fitted.own_count(n) >= FEWEST_FOR_TOLERANCE for n in settings.modelled(self.goal)
         )
         can_judge_errors = is_known and varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
@@ -194,9 +208,10 @@ class Recommender:
             why=why,
             inputs=inputs,
             formulation=settings.space.describe(inputs),
-            weigh_g=dict(recipe.rounded(settings.bench).grams) if recipe else {},
+            weigh_g=dict(recipe.grams) if recipe else {},
             predicted=fitted.predictions(row, FEWEST_RESULTS),
             cost=recipe.cost if recipe else None,
+            quantities=values_of(settings.space, inputs, recipe, settings.reported),
             chance=self._chance(self._misweighed(row, USUAL_ERROR)),
             weighing_tolerance=next(tolerated, 0.0) if recipe and can_judge_errors else None,
             fixed_parts=[part.name for part in fixed],

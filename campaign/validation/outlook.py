@@ -34,31 +34,35 @@ class Outlook:
 
 
 def outlooks(fitted: FittedCampaign, outcome: str, goal: Goal) -> list[Outlook]:
-    """The outlook for each direction in which the goal pushes an outcome or the cost."""
+    """The outlook for each direction in which the goal pushes an outcome or a quantity."""
     way = directions(goal)[outcome]
     ways = ("max", "min") if way == "extremes" else (way,)
     return [_outlook(fitted, outcome, each, goal) for each in ways]
 
 
-def is_about_cost(goal: Goal) -> bool:
-    """Whether the cost is all that the goal raises or lowers. It may have limits too."""
-    return directions(goal).keys() == {"cost"}
+def exact_aims(fitted: FittedCampaign, goal: Goal) -> list[str]:
+    """The quantities that the goal raises or lowers, if it does that to no outcome; else none."""
+    return [] if fitted.settings.modelled(directions(goal)) else list(directions(goal))
 
 
 def _outlook(fitted: FittedCampaign, outcome: str, direction: str, goal: Goal) -> Outlook:
     """The chance that one of ten well-chosen runs truly beats the best so far by a useful margin.
 
-    The run must also work, and truly meet the goal's limits. `outcome` may be 'cost', which is
+    The run must also work, and truly meet the goal's limits. `outcome` may be a quantity, which is
     exact: then only those two things are in doubt. From joint draws of the GPs, half of which
     choose the runs, and the other half judge them.
     """
-    limits = {name: w for name, w in windows(goal).items() if name == "cost" or fitted.has_gp(name)}
+    limits = {
+        name: w
+        for name, w in windows(goal).items()
+        if name not in fitted.results or fitted.has_gp(name)
+    }
     aim = Improvement(fitted, {**limits, outcome: "max" if direction == "max" else "min"})
     sign, rng = aim.signs[outcome], np.random.default_rng(0)
     margin = _useful_gain(fitted, outcome, sign)
     made = aim.made[aim.within & (np.arange(len(aim.made)) < len(fitted.succeeded))]
     leaders = made[np.argsort(-aim.expected(made)[0][:, 0])[:LEADERS]] if len(made) else made
-    is_saving = outcome == "cost" and len(leaders) > 0
+    is_saving = outcome not in fitted.results and len(leaders) > 0
     rows = _contenders(fitted, _chance_of_saving(aim, leaders, margin) if is_saving else aim, rng)
     if not len(rows) or not len(leaders):
         return Outlook(direction, RUNS, margin, float(len(rows) > 0))
@@ -73,7 +77,7 @@ def _outlook(fitted: FittedCampaign, outcome: str, direction: str, goal: Goal) -
 
 def _useful_gain(fitted: FittedCampaign, outcome: str, sign: int) -> float:
     """The smallest change that counts, in the outcome's unit. `sign` is 1 to raise it."""
-    if outcome == "cost":
+    if outcome not in fitted.results:
         return float(f"{USEFUL_SHARE * fitted.spread(outcome):.2g}")
     gp, declared = fitted.gp(outcome), fitted.settings.outcomes[outcome]
     if declared.levels:
@@ -115,8 +119,8 @@ def _values(
     fitted: FittedCampaign, outcome: str, rows: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Joint draws (DRAWS, rows) of the true values, in the outcome's unit."""
-    if outcome == "cost":
-        return np.broadcast_to(fitted.whole_space.cost(rows), (DRAWS, len(rows)))
+    if outcome not in fitted.results:
+        return np.broadcast_to(fitted.whole_space.quantity(outcome, rows), (DRAWS, len(rows)))
     gp = fitted.gp(outcome)
     mean, covariance = gp.joint(rows)
     draws = rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")

@@ -6,7 +6,7 @@ from campaign.document import number
 from campaign.domain import Window, directions, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
-from campaign.validation.outlook import is_about_cost, outlooks
+from campaign.validation.outlook import exact_aims, outlooks
 from campaign.validation.replay import FIRST_FIT_RESULTS, WINDOW, replay
 
 UNLIKELY = 0.1
@@ -36,9 +36,9 @@ def _reached(fitted: FittedCampaign, phase: Phase, targets: dict[str, float]) ->
     for run, row in zip(fitted.own, fitted.succeeded, strict=True):
         values, outcomes = fitted.settings.numbers(run.results), fitted.settings.outcomes
         spans = {name: outcomes[name].span(run.results[name]) for name in values}
-        if fitted.space.spec.has_cost:
-            values["cost"] = cost = float(fitted.space.cost(row[None])[0])
-            spans["cost"] = cost, cost
+        for name in wanted.keys() - outcomes.keys():
+            values[name] = float(fitted.space.quantity(name, row[None])[0])
+            spans[name] = values[name], values[name]
         is_met = all(n in spans and window.contains(*spans[n]) for n, window in wanted.items())
         if is_met and not any(doubt.id == run.id for n in wanted for doubt in fitted.doubts(n)):
             reached = ", ".join(f"{name} {number(values[name])}" for name in targets)
@@ -62,8 +62,9 @@ def _accurate(fitted: FittedCampaign, wanted: dict[str, float]) -> str | None:
 def _exhausted(fitted: FittedCampaign, phase: Phase) -> str | None:
     goal = phase.goal
     # Beside other aims, the cheapest formulation is seldom one that is wanted.
-    judged = ["cost"] if is_about_cost(goal) else [n for n in directions(goal) if n != "cost"]
-    modelled = windows(goal) if is_about_cost(goal) else judged
+    exact = exact_aims(fitted, goal)
+    judged = exact or fitted.settings.modelled(directions(goal))
+    modelled = fitted.settings.modelled(windows(goal) if exact else judged)
     if any(len(fitted.results[name]) < FEWEST_TO_STOP for name in modelled):
         return None
     chance = max(each.chance for name in judged for each in outlooks(fitted, name, goal))

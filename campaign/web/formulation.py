@@ -53,9 +53,7 @@ def _of_part(part: Part, inputs: Inputs) -> Iterator[Control]:
             low, high = 100 * each.least, 100 * each.most
             yield Control(name, name, value, "%", low, high, step=0.1, is_share=True)
     if part.is_varied:
-        noun = "amount" if part.measure.unit else "index"
-        if part.is_inverted:
-            noun = "ratio"
+        noun = part.measure if part.is_indexed else "amount"
         value = _as_text(inputs.get(part.amount_name))
         low, high = 0 if part.optional else part.span[0], part.span[1]
         yield Control(part.amount_name, f"{part.name} {noun}", value, part.measure.unit, low, high)

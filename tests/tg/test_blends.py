@@ -9,11 +9,12 @@ import pytest
 
 from campaign import Campaign
 from campaign.plugin.protocols import Reactant
-from campaign.plugin.results import blend_results, pair_results
+from campaign.plugin.results import blend_results
 from campaign_tg.prior.model import EpoxyTgPrior
 from campaign_tg.tables.reading import read_results
 
 from .molecules import BDDGE, DDS, DETA, DGEBA, IPDA, MEASURED
+from .molecules import simulated_tg_c as pair_tg_c
 from .tables import PAIRS_HEADER, pair_lines, table_to_import, write, write_pairs_campaign
 
 HEADER = (
@@ -177,9 +178,8 @@ def test_a_campaign_without_structures_is_passed_over_unless_it_is_named(analyze
     assert "with structures" in analyze("lab", "--predict", "ask.csv", code=2).text
 
 
-def test_pair_results_and_blend_results_agree(cli):
+def test_blend_results_has_each_pair_of_a_campaign(cli):
     write_pairs_campaign({"unit": "°C"})
     cli("import", table_to_import(MEASURED[:3]), "-c", "lab")
-    assert [(row.resin, row.hardener, row.value) for row in pair_results().rows] == [
-        (*(each.name for each in row.equivalents), row.value) for row in blend_results().rows
-    ]
+    rows = [(*(each.name for each in row.equivalents), row.value) for row in blend_results().rows]
+    assert rows == [(*pair, pair_tg_c(*pair)) for pair in MEASURED[:3]]

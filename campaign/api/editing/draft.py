@@ -14,7 +14,7 @@ from campaign.api.editing.splice import spliced
 from campaign.api.files import checked_settings
 from campaign.api.shared import SharedCampaign
 from campaign.api.visitors import Stale
-from campaign.domain import Recipe
+from campaign.composition import Recipe
 from campaign.errors import CampaignError
 from campaign.files import read_bytes, read_text
 from campaign.ledger import State

@@ -5,7 +5,8 @@ from itertools import zip_longest
 from flask import Blueprint, abort, render_template, url_for
 from werkzeug import Response
 
-from campaign.domain import Experiment, Recipe
+from campaign.composition import Recipe
+from campaign.domain import Experiment
 from campaign.domain.observation import UNMEASURABLE
 from campaign.exchange.observations import typed_observations
 from campaign.exchange.typed import number_in, typed_setting

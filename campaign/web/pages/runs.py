@@ -44,7 +44,7 @@ def listing() -> str:
     return render_template(
         "runs.html",
         query=query,
-        names=[*settings.outcomes, *(["cost"] if settings.space.has_cost else [])],
+        names=[*settings.outcomes, *settings.reported],
         limits=windows(settings.main_goal),
         count=len(found),
         total=len(every),
@@ -80,7 +80,10 @@ def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[st
 
     return {
         "Results": titled(
-            rows([*settings.outcomes, "cost"], lambda n, id: value_text(seen[id].reported(n)))
+            rows(
+                [*settings.outcomes, *settings.reported],
+                lambda n, id: value_text(seen[id].reported(n)),
+            )
         ),
         "Formulation": titled(rows(settings.space.inputs, given)),
         "Grams": rows(settings.space.materials, grams),

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from campaign.composition.recipe import Recipe
+from campaign.domain.material import Material, mean_price
 from campaign.domain.part import Inputs, Part, Portion
-from campaign.domain.recipe import Recipe
 from campaign.domain.search_space import SearchSpace
 
 
@@ -56,7 +57,7 @@ class Restatement:
             return part is not self.now.parts[0]
         old = self.then.parts[position]
         return (
-            old.measure == part.measure
+            (old.measure == part.measure or (old.is_indexed and part.is_indexed))
             and (position == 0) == (part is self.now.parts[0])
             and all(self.then.part_of.get(name, old) is old for name in part.ingredients)
         )
@@ -68,7 +69,10 @@ class Restatement:
             for each in self.then.portions(inputs)
         ]
         if not self._is_regrouped:
-            found = [Portion({}, 0.0) if i is None else old[i] for i in self._old_positions]
+            found = [
+                Portion({}, 0.0) if i is None else _in_measure(old[i], self.then.parts[i], part)
+                for i, part in zip(self._old_positions, self.now.parts, strict=True)
+            ]
         elif recipe := Recipe.exact(self.then, old):
             regrouped = Recipe(self.with_old_lots, recipe.grams)
             if not regrouped.part_g(self.now.parts[0]):
@@ -96,7 +100,7 @@ class Restatement:
         for position, part in enumerate(self.now.parts):
             if (earlier := part.doses[0].earlier) is not None and part.amount_name not in inputs:
                 shares = portions[position].shares or dict.fromkeys(part.ingredients, 1.0)
-                portions[position] = Portion(shares, part.convert_if_inverted(earlier))
+                portions[position] = Portion(shares, earlier)
         variables = self.now.variables.items()
         settings = {n: v.earlier if inputs.get(n) is None else inputs[n] for n, v in variables}
         # What a run has on record stands, however close it is to the amount now held.
@@ -108,6 +112,13 @@ class Restatement:
         return self.now.ordered(self.now.inputs_of(portions) | recorded | settings)
 
 
+def _in_measure(portion: Portion, then: Part, now: Part) -> Portion:
+    """A portion in today's measure, which needs no masses between an index and a ratio."""
+    if then.measure == now.measure:
+        return portion
+    return Portion(portion.shares, now.measure.as_index(then.measure.as_index(portion.amount)))
+
+
 def _input_layout(space: SearchSpace) -> tuple:
     """All that decides what a run's inputs mean."""
     parts = [
@@ -117,12 +128,26 @@ def _input_layout(space: SearchSpace) -> tuple:
     return space.inputs, parts
 
 
+def _as_it_was(now: Material, then: Material) -> Material:
+    """The old lot of a material, at today's prices."""
+    # A weight that was not known then is as good as any that is known now.
+    is_known = not any(map(math.isnan, then.equivalent_weights.values()))
+    weights = then.equivalent_weights if is_known else now.equivalent_weights
+    today = {each.material.name: each.material for each in now.contents}
+    contents = tuple(
+        replace(each, material=today.get(each.material.name, each.material))
+        for each in then.contents
+    )
+    price = (
+        mean_price(contents) if contents and now.price == mean_price(now.contents) else now.price
+    )
+    return replace(now, equivalent_weights=weights, lot=then.lot, contents=contents, price=price)
+
+
 def _with_lots(part: Part, then: SearchSpace) -> Part:
     ingredients = dict(part.ingredients)
-    for name, each in part.ingredients.items():
-        old = then.materials.get(name)
-        # A weight that was not known then is as good as any that is known now.
-        if old and not any(map(math.isnan, old.equivalent_weights.values())):
-            lot = replace(old, density=each.material.density)
-            ingredients[name] = replace(each, material=lot)
+    for name in part.ingredients.keys() & then.materials.keys():
+        now, old = ingredients[name], then.part_of[name].ingredients[name]
+        lot = _as_it_was(now.material, old.material)
+        ingredients[name] = replace(now, material=lot, grams_per_share=old.grams_per_share)
     return replace(part, ingredients=ingredients)

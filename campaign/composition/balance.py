@@ -1,0 +1,42 @@
+"""Rounding a composition to whole steps of the balance."""
+
+import numpy as np
+
+from campaign.composition.composition import Composition
+from campaign.domain import Bench, Measure
+
+TIE_DECIMALS = 6
+"""Remainders that agree to this many decimals tie, and the earlier material gets the step."""
+
+
+def _apportioned(masses: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """(runs, doses) whole steps that sum to each run's `steps`, by largest remainder."""
+    total = masses.sum(axis=1, keepdims=True)
+    exact = (steps[:, None] * masses / np.where(total > 0, total, 1)).round(TIE_DECIMALS)
+    whole = np.floor(exact)
+    lacking = steps - whole.sum(axis=1)
+    if (short := lacking > 0).any():
+        order = np.argsort((whole - exact)[short].round(TIE_DECIMALS), axis=1, kind="stable")
+        whole[short] += np.argsort(order, axis=1) < lacking[short, None]
+    return whole
+
+
+def rounded(exact: Composition, bench: Bench) -> Composition:
+    """One batch in whole steps of the balance that add up to its mass. Its columns are arrays.
+
+    A weight per cent is rounded first, which keeps a fixed one the same on every sheet.
+    """
+    columns = np.broadcast_arrays(*(grams for each in exact.doses for grams in each.values()))
+    masses = np.column_stack(columns)
+    owners = np.repeat(range(len(exact.doses)), list(map(len, exact.doses)))
+    steps, is_left = np.zeros(masses.shape), np.ones(len(owners), dtype=bool)
+    for position, part in enumerate(exact.space.parts):
+        if part.measure == Measure.WT_PERCENT:
+            own = np.atleast_1d(bench.batch_steps * exact.wt_percent(exact.part_g(part)) / 100)
+            is_own = owners == position
+            steps[:, is_own] = _apportioned(masses[:, is_own], own.round(TIE_DECIMALS).round())
+            is_left &= ~is_own
+    steps[:, is_left] = _apportioned(masses[:, is_left], bench.batch_steps - steps.sum(axis=1))
+    grams = iter(np.ascontiguousarray(steps.T) * bench.balance_g)
+    doses = [{name: next(grams) for name in each} for each in exact.doses]
+    return Composition(exact.space, doses, exact.given)
