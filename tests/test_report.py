@@ -43,7 +43,7 @@ def test_a_prediction_never_depends_on_its_own_result_or_a_later_one(model, coun
 
 
 def test_the_least_squares_replay_equals_numpy():
-    space, results = arrays(fill(write(), 15))
+    space, results = arrays(fill(write(), 15, seed=2))
     x, y = results.rows, results.y
     expected = [x[i] @ np.linalg.lstsq(x[:i], y[:i])[0] for i in range(5, 15)]
     steps = replay("least_squares", space, results)
@@ -166,9 +166,10 @@ def test_meeting_the_limits_is_no_reason_to_stop_while_a_cheaper_blend_would(cli
     make(0.9, 0)
     assert cli("report", "--json").json["verdict"][-1] == "Go on: it is too early to stop."
     # None of these that costs under 6 has a Tg of 115, but a = 0.25 and c = 0 has, and costs 4.
-    for _ in range(2):
-        for a, c in [(0, 1), (1, 0), (0, 0), (0.5, 0), (0.1, 0.1), (0.6, 0.4), (0.3, 0.5)]:
-            make(a, c)
+    for a, c in [(0, 1), (1, 0), (0, 0), (0.5, 0), (0.1, 0.1), (0.6, 0.4), (0.3, 0.5)]:
+        make(a, c)
+    for a, c in [(0, 0.5), (0.8, 0.2), (0.1, 0), (0.7, 0), (0.1, 0.7), (0.7, 0.1), (0.3, 0.3)]:
+        make(a, c)
     report = cli("report", "--json").json
     assert report["outlook"]["cost"][0]["chance"] > 0.9
     assert re.search(r"lower cost by at least 0\.2\d? per kg .* Go on\.$", report["verdict"][-1])

@@ -126,7 +126,8 @@ class OutcomeView:
             for model, steps in replays.items()
         ]
         caption = (
-            f"One step ahead: {counted(own.n, 'result')}, each predicted from those before it. "
+            f"One step ahead: {counted(own.n, 'new formulation')}, each predicted from the results "
+            "before it. "
             f"The first model makes your predictions; '{BASELINE}' always guesses the mean."
         )
         yield Grid(["Model", self.error_heading, "R²", "In 95% interval"], rows, caption)
@@ -191,7 +192,7 @@ class OutcomeView:
             if not any(record.steered for record in records):
                 header, rows = header[:-1], [row[:-1] for row in rows]
             yield Grid(
-                header, rows, "Predictions that were stored before their results were known."
+                header, rows, "Predictions of new formulations, stored before their results came."
             )
         if scores := self.analysis.closing_check:
             rows = [[model, rough(s.mae, 3), number(s.r2, 2)] for model, s in scores.items()]

@@ -69,7 +69,7 @@ def _validate(fitted: FittedCampaign, summary: Summary, depth: Depth) -> None:
         chosen = depth.all_models if depth.full else ("gp", "lasso")
         is_close = summary.is_detailed(outcome) or len(analyses) <= MOST_CLOSELY_REPLAYED
         pace = FINE_PACE if is_close else COARSE_PACE
-        splits = depth.folds if depth.full and crossval.can_split(results) else ()
+        splits = depth.folds if depth.full and crossval.can_split(fitted.space, results) else ()
         tests: list[int | Pace] = [pace, *splits]
         names = dict.fromkeys([fitted.settings.outcomes[outcome].model, *chosen, BASELINE])
         jobs += [(outcome, model, folds) for model in names for folds in tests]
@@ -271,7 +271,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         for outcome, analysis in analyses.items():
             analysis.trust = _trust(fitted, outcome, analysis.one_step_ahead)
             analysis.borrowed = fitted.source_weights(outcome)
-            analysis.blind_record = blind.blind_record(state, outcome)
+            analysis.blind_record = blind.blind_record(state, fitted, outcome)
             analysis.scatter = _scatter(state, fitted, outcome)
             if len(fitted.results[outcome]) >= FIRST_FIT_RESULTS and fitted.has_gp(outcome):
                 _interpret(fitted, summary, outcome)

@@ -7,7 +7,7 @@ from campaign.domain import describe_goal, directions, windows
 from campaign.models import BASELINE
 from campaign.report.recommendation import assurance
 from campaign.report.status import outside_lines
-from campaign.report.summary import FEWEST_TO_JUDGE, Summary
+from campaign.report.summary import FEWEST_TO_JUDGE, Analysis, Summary
 from campaign.report.words import (
     counted,
     first_few,
@@ -18,7 +18,7 @@ from campaign.report.words import (
 )
 from campaign.validation.outlook import Outlook
 from campaign.validation.replay import FIRST_FIT_RESULTS
-from campaign.validation.stopping import UNLIKELY
+from campaign.validation.stopping import FEWEST_TO_STOP, UNLIKELY
 
 MOST_IN_SENTENCES = 2  # outcomes; the others stand only in the table
 PROMISING = 0.7  # of the error of guessing the mean
@@ -63,13 +63,20 @@ def _usual_miss(summary: Summary, name: str) -> str:
     return f"a factor of {rough(trust.expected_factor)}"
 
 
+def _formulations(analysis: Analysis) -> int:
+    return analysis.one_step_ahead[BASELINE].formulations
+
+
 def confidence(summary: Summary, name: str) -> str:
     """Say how far off a new prediction is likely to be, and whether the model beats the mean."""
     analysis = summary.outcomes[name]
+    made = _formulations(analysis)
+    has_repeats = made < analysis.count
     if not (trust := analysis.trust):
+        count = counted(made, "formulation") if has_repeats else made
         return (
             f"There are too few results of {name} to say how far the model can be trusted: "
-            f"{analysis.count} so far, and it takes about {FIRST_FIT_RESULTS + FEWEST_TO_JUDGE}."
+            f"{count} so far, and it takes about {FIRST_FIT_RESULTS + FEWEST_TO_JUDGE}."
         )
     own, guess = (analysis.one_step_ahead[model] for model in (trust.model, BASELINE))
     errors = f"{rough(own.mae)} against {rough(guess.mae)} {summary.error_unit(name)}".strip()
@@ -80,11 +87,11 @@ def confidence(summary: Summary, name: str) -> str:
         judgement = "looks promising, but it could still be chance that it does better than"
     scale = " It is modelled on a log scale." if analysis.scale == "log" else ""
     lately = f", like its last {trust.over_last}" if trust.over_last < own.n else ""
+    tests = f"{own.n} formulations that it had not seen" if has_repeats else f"all {own.n} runs"
     return (
         f"Expect a new prediction of {name} to be off by about "
         f"{_usual_miss(summary, name)}{lately}. "
-        f"The model {judgement} guessing the mean (average miss {errors}, over all {own.n} "
-        f"runs).{scale}"
+        f"The model {judgement} guessing the mean (average miss {errors}, over {tests}).{scale}"
     )
 
 
@@ -100,7 +107,8 @@ def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
 def _go_on_or_stop(summary: Summary) -> str:
     advice, limits = summary.recommendation, windows(summary.aims)
     if limits and not any(run.meets(limits) and run.is_allowed for run in summary.runs):
-        if advice and advice.chance < HOPELESS and len(summary.runs) >= 2 * FIRST_FIT_RESULTS:
+        made = max(map(_formulations, summary.outcomes.values()))
+        if advice and advice.chance < HOPELESS and made >= FEWEST_TO_STOP:
             return (
                 "Stop and rethink: no run meets the limits, and nothing in this space is likely "
                 "to. Widen the space, or ease the limits."

@@ -14,6 +14,7 @@ from campaign.models import BASELINE, Results
 from campaign.spec.plan import resolve_aim
 from campaign.validation.replay import FIRST_FIT_RESULTS
 from campaign.validation.scores import HeldOut, coverage, nearest_possible, score
+from campaign.validation.unseen import is_unseen, learnt_from
 
 
 @dataclass(frozen=True)
@@ -50,18 +51,19 @@ def _record(label: str, runs: list[Experiment], name: str, outcome: Outcome) -> 
     return BlindRecord(label, len(runs), mae, coverage(measured, low, high), len(hits), sum(hits))
 
 
-def blind_record(state: State, outcome: str) -> list[BlindRecord]:
-    """Score the predictions that were stored with each run: by phase, and then all together."""
-    declared = state.settings.outcomes[outcome]
+def blind_record(state: State, fitted: FittedCampaign, outcome: str) -> list[BlindRecord]:
+    """Score the stored predictions of formulations that were new: by phase, then all together."""
+    declared, results = state.settings.outcomes[outcome], fitted.results[outcome]
+    unseen = results.ids[is_unseen(fitted.space, results) & results.is_own]
 
     def can_be_scored(run: Experiment) -> bool:
         """Its levels may have been renamed since."""
         predicted = run.predicted.get(outcome, {})
         has_levels = set(predicted.get("chances", ())) <= set(declared.levels)
         is_alike = has_levels and bool(declared.levels) == ("chances" in predicted)
-        return bool(predicted) and is_alike and not run.results[outcome].unmeasurable
+        return bool(predicted) and is_alike
 
-    runs = list(filter(can_be_scored, state.own_measured(outcome)))
+    runs = list(filter(can_be_scored, (state.experiments[id] for id in unseen)))
     groups: dict[str, list[Experiment]] = {}
     for run in runs:
         groups.setdefault(run.origin, []).append(run)
@@ -84,15 +86,21 @@ def closing_check(
     last = max((i for i, phase in enumerate(plan) if phase.strategy == "random"), default=0)
     tested = state.runs_of(last) if last else []
     results = fitted.results[outcome]
-    is_test = np.isin(results.ids, [run.id for run in tested])
+    is_first = is_unseen(fitted.space, results)
+    is_test = is_first & np.isin(results.ids, [run.id for run in tested])
     if not is_test.any():
         return {}
     began = min(run.order for run in tested)
-    before = np.array([state.experiments[i].result_orders[outcome] < began for i in results.ids])
-    if before.sum() < FIRST_FIT_RESULTS:
+    before = np.array(
+        [id < 0 or state.experiments[id].result_orders[outcome] < began for id in results.ids]
+    )
+    if (before & is_first).sum() < FIRST_FIT_RESULTS:
         return {}
     names = dict.fromkeys([state.settings.outcomes[outcome].model, *compared, BASELINE])
-    frozen = {name: models.fit(name, fitted.space, results[before]) for name in names}
+    frozen = {
+        name: models.fit(name, fitted.space, learnt_from(name, results[before], is_first[before]))
+        for name in names
+    }
     test = results[is_test]
     means = {name: model.predict(test.rows).mean for name, model in frozen.items()}
     return {

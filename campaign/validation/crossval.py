@@ -8,6 +8,7 @@ from campaign import models
 from campaign.models import Results
 from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import HeldOut, nearest_possible, score
+from campaign.validation.unseen import first_of_formulation, is_unseen, learnt_from
 
 FEWEST_TO_SPLIT = 6
 
@@ -32,37 +33,34 @@ class CrossValidation:
     """The held-out predictions of the first repeat. A mean over repeats would flatter them."""
 
 
-def _folds(results: Results, folds: int, repeat: int) -> list[np.ndarray]:
-    """Repeats of a formulation stay together, or the test would be no new formulation."""
-    own = np.flatnonzero(results.is_own)
-    _, group = np.unique(results.rows[own].round(6), axis=0, return_inverse=True)
-    fold_of = np.random.default_rng([folds, repeat]).permutation(group.max() + 1) % folds
-    return [own[fold_of[group] == fold] for fold in range(min(folds, group.max() + 1))]
-
-
-def can_split(results: Results) -> bool:
+def can_split(space: Sampler, results: Results) -> bool:
     """Whether the lab has enough distinct formulations to cross-validate."""
-    return len(np.unique(results.rows[results.is_own].round(6), axis=0)) >= FEWEST_TO_SPLIT
+    return bool((is_unseen(space, results) & results.is_own).sum() >= FEWEST_TO_SPLIT)
 
 
 def cross_validate(
     name: str, space: Sampler, results: Results, folds: int, repeats: int
 ) -> CrossValidation:
-    """Test the model called `name` on the lab's own results, with a fresh fit for each fold.
+    """Test the model called `name` on the lab's own formulations, with a fresh fit for each fold.
 
-    Other sources' results are always learnt from, and never tested on.
+    All results of a formulation are held out together, and the first is its test. Other sources'
+    results are always learnt from, and never tested on.
     """
-    own = results.is_own
+    first = first_of_formulation(space, results)
+    is_first = first == np.arange(len(results))
+    own = np.flatnonzero(is_first & results.is_own)
+    # The folds follow the formulations, and not the order in which they were recorded.
+    by_inputs = own[np.lexsort(results.rows[own].round(6).T[::-1])]
     predicted, training = np.zeros((repeats, len(results))), []
     for repeat in range(repeats):
-        for held_out in _folds(results, folds, repeat):
-            seen = np.ones(len(results), dtype=bool)
-            seen[held_out] = False
-            mean = models.fit(name, space, results[seen]).predict(results.rows).mean
-            predicted[repeat, held_out] = mean[held_out]
-            training.append(
-                np.abs(mean - nearest_possible(results.y, results.signs, mean))[seen & own].mean()
-            )
+        fold_of = np.random.default_rng([folds, repeat]).permutation(len(own)) % folds
+        for fold in range(min(folds, len(own))):
+            seen = ~(np.isin(first, by_inputs[fold_of == fold]) & results.is_own)
+            model = models.fit(name, space, learnt_from(name, results[seen], is_first[seen]))
+            mean = model.predict(results.rows).mean
+            predicted[repeat, ~seen] = mean[~seen]
+            misses = np.abs(mean - nearest_possible(results.y, results.signs, mean))
+            training.append(misses[seen & results.is_own].mean())
     nearest = nearest_possible(results.y, results.signs, predicted)
     errors = np.abs(predicted - nearest)[:, own].mean(axis=1)
     pooled = score(nearest[:, own].ravel(), predicted[:, own].ravel())

@@ -1,9 +1,9 @@
-"""One step ahead: each result as predicted from those before it, and from nothing later."""
+"""One step ahead: each formulation as predicted from earlier results, and from nothing later."""
 
 import hashlib
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from campaign.cache import Cache
 from campaign.models import BUILT_IN, Results
 from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import coverage, nearest_possible, score
+from campaign.validation.unseen import is_unseen, learnt_from
 
 FIRST_FIT_RESULTS = 5
 WINDOW = 5
@@ -37,7 +38,7 @@ MANY, GROWTH_OF_MANY = 200, 1.5  # results: past that, more of them hardly move 
 
 @dataclass(frozen=True)
 class Replay:
-    """One model's one-step-ahead predictions of `n` results. Each array has one entry a result.
+    """One model's one-step-ahead predictions of `n` formulations, with an array entry for each.
 
     Values are in the outcome's unit, and a rating is counted by its position. An error is the
     prediction less the result, or 0 if the prediction lies past a limit such as >240. `moving_mae`
@@ -49,6 +50,8 @@ class Replay:
     r2: float | None
     coverage: float | None
     """The fraction of results within their 95 % intervals; None for a model that gives none."""
+    formulations: int = field(repr=False)
+    """How many the lab has results of, with those too early to be predicted."""
     ids: np.ndarray
     measured: np.ndarray
     predicted: np.ndarray
@@ -59,7 +62,7 @@ class Replay:
 
 
 def _blocks(start: int, count: int, pace: Pace, is_gp: bool) -> Iterator[slice]:
-    """The stretches of the lab's own results that share one fit to all before them."""
+    """The stretches of the lab's formulations that share one fit to all before them."""
     while start < count:
         growth = GROWTH_OF_MANY if is_gp and start >= MANY else pace.growth
         end = (
@@ -87,25 +90,29 @@ def _predicted(name: str, space: Sampler, known: Results, later: Results) -> lis
 
 
 def replay(name: str, space: Sampler, results: Results, pace: Pace = FINE_PACE) -> Replay:
-    """Predict each of the lab's results, from the sixth on, by a model of the results before it.
+    """Predict each formulation's first result, from the sixth on, from the results before it.
 
-    Other sources' results are learnt from, but not predicted. Fits are cached on disk, so a new
-    result costs one fit.
+    Repeats and other sources' results are learnt from, but not predicted. Fits are cached on disk,
+    so a new result costs one fit.
     """
     store, found = Cache("replay"), np.zeros((len(results), 3))
     if pace == FINE_PACE and name != "gp":
         pace = QUICK_MODEL_PACE
     digest = hashlib.sha256(repr((name, _libraries(), space.fingerprint, results.outcome)).encode())
-    own = np.flatnonzero(results.is_own)
-    first = int(np.searchsorted(own, FIRST_FIT_RESULTS))
-    for block in _blocks(first, len(own), pace, name == "gp"):
-        known, later = results[: own[block.start]], results[own[block]]
+    is_new, own = is_unseen(space, results), np.flatnonzero(results.is_own)
+    is_asked = is_new & results.is_own & (np.cumsum(is_new) > FIRST_FIT_RESULTS)
+    tests = np.flatnonzero(is_asked)
+    early = int((is_new & results.is_own).sum()) - len(tests)
+    for block in _blocks(early, early + len(tests), pace, name == "gp"):
+        start, end = tests[block.start - early], tests[block.stop - early - 1]
+        stretch = own[(start <= own) & (own <= end)]
+        known, later = learnt_from(name, results[:start], is_new[:start]), results[stretch]
         key = hashlib.sha256(digest.digest() + known.fingerprint + later.fingerprint).hexdigest()
         # A plugin's model may change without our knowing, so it is never cached.
         if name not in BUILT_IN or (stored := store.get(key)) is None:
             store.put(key, stored := _predicted(name, space, known, later))
-        found[own[block]] = stored
-    asked, (predicted, low, high) = results[own[first:]], found[own[first:]].T
+        found[stretch] = stored
+    asked, (predicted, low, high) = results[tests], found[tests].T
     nearest = nearest_possible(asked.y, asked.signs, predicted)
     errors = predicted - nearest
     moving = [np.abs(errors[max(0, i + 1 - WINDOW) : i + 1]).mean() for i in range(len(errors))]
@@ -114,6 +121,7 @@ def replay(name: str, space: Sampler, results: Results, pace: Pace = FINE_PACE) 
         coverage=coverage(nearest, low, high)
         if not np.allclose(low, high, rtol=1e-9, atol=0)
         else None,
+        formulations=early + len(tests),
         ids=asked.ids,
         measured=asked.y,
         predicted=predicted,

@@ -8,9 +8,10 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
 from campaign.validation.outlook import exact_aims, outlooks
 from campaign.validation.replay import FIRST_FIT_RESULTS, WINDOW, replay
+from campaign.validation.unseen import is_unseen
 
 UNLIKELY = 0.1
-# Before this, a model cannot know that there is nothing more to find.
+# With fewer formulations, a model cannot know that there is nothing more to find.
 FEWEST_TO_STOP, FEWEST_IN_PHASE = 10, 3
 
 
@@ -65,7 +66,7 @@ def _exhausted(fitted: FittedCampaign, phase: Phase) -> str | None:
     exact = exact_aims(fitted, goal)
     judged = exact or fitted.settings.modelled(directions(goal))
     modelled = fitted.settings.modelled(windows(goal) if exact else judged)
-    if any(len(fitted.results[name]) < FEWEST_TO_STOP for name in modelled):
+    if any(is_unseen(fitted.space, fitted.results[n]).sum() < FEWEST_TO_STOP for n in modelled):
         return None
     chance = max(each.chance for name in judged for each in outlooks(fitted, name, goal))
     if chance >= UNLIKELY:
