@@ -183,7 +183,7 @@ def _has_had(path: Path, experiment: str, retry: Retry) -> bool:
         named = [e for e in FileStore(ledger_of(path)).read() if isinstance(e, Issued | Labelled)]
         return any(event.id == id or event.label.casefold() == label != "" for event in named)
     except CampaignError as error:
-        hint = f"{error.hint} If you mean another campaign, name it:\n  {retry('NAME')}"
+        hint = error.hint + f" If you mean another campaign, name it:\n  {retry('NAME')}"
         raise CampaignError(error.cause, hint, error.place) from None
 
 

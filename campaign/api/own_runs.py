@@ -10,6 +10,7 @@ from campaign.exchange.typed import known_name, number_in
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
 from campaign.ledger.changes import check_can_express, checked_recipe, sheet_fields
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.spec import Settings
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
     if any(part.grams_per_share for part in space.parts):
         raise CampaignError(
             "A mass could be that of a masterbatch, or of its curing agent.",
-            "Leave out --by-mass, and give the shares.",
+            Message(Remedy("by-mass", leave_out=True), ", and give the shares."),
         )
     named = {known_name(str(n), names, "a material or a variable"): v for n, v in given.items()}
     masses = {name: number_in(named.pop(name), "") for name in space.materials if name in named}
@@ -58,7 +59,8 @@ def _sheet(state: State, inputs: Inputs) -> dict[str, Any]:
         if grams > 1e-4 * exact.total_g and not fields["weigh_g"].get(name):
             raise CampaignError(
                 f"There is too little {name} to weigh in a batch of {settings.bench.batch_g:g} g.",
-                "Leave it out, or raise batch_g in the campaign file.",
+                Message("Leave it out, or raise batch_g ", IN_CAMPAIGN_FILE, "."),
+                field=name,
             )
     return fields
 

@@ -170,14 +170,18 @@ def _dosed_part(columns: Sequence[SheetColumn], base: Sequence[SheetColumn]) -> 
     kind, base_kind = quantity(columns[0].unit), quantity(base[0].unit) if base else None
     if not base and kind not in ON_THEIR_OWN:
         cause = f"{columns[0].header} is not in phr or wt%, so it needs the base's amounts too."
-        raise CampaignError(cause, "Mark a column as the base, or make this a process setting.")
+        raise CampaignError(
+            cause,
+            "Mark a column as the base, or make this a process setting.",
+            field=columns[0].header,
+        )
     measure = "wt_percent" if kind == "mass share" else "phr"
     if base and measure == "phr" and (kind != "parts" or base_kind == "parts"):
         totals = [sum(row) for row in zip(*(each.amounts for each in base), strict=True)]
         amounts = [100 * a / total for a, total in zip(amounts, totals, strict=True) if total]
     if not (used := [amount for amount in amounts if amount > 0]):
         raise CampaignError(
-            f"No row has any {columns[0].name}.", "Leave it unused.", columns[0].header
+            f"No row has any {columns[0].name}.", "Leave it unused.", field=columns[0].header
         )
     span = _span(used)
     dose = span["min"] if span["min"] == span["max"] else span
@@ -205,7 +209,7 @@ def proposal(
         role = next((each for each in ROLES if each == roles.get(column.header)), column.role)
         if role in ("base", "hardener", "additive") and not column.numbers:
             cause = f"{column.header} holds words, and a material's column holds amounts."
-            raise CampaignError(cause, "Make it a process setting.", column.header)
+            raise CampaignError(cause, "Make it a process setting.", field=column.header)
         by_role[role].append(replace(column, role=role))
     if not by_role["outcome"]:
         raise CampaignError("No column is an outcome.", "Mark what you measured.")

@@ -12,6 +12,7 @@ from campaign.exchange.part_columns import Amounts
 from campaign.files import mark_as_input
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
+from campaign.remedies import Message
 from campaign.sources.snapshot import snapshot
 from campaign.sources.table import read_foreign_table
 from campaign.spec import Settings
@@ -85,9 +86,8 @@ def read_sources(state: State, own: Path) -> StateWithSources:
             instead = (
                 f"Using it as it was on {logged.at[:10]}." if logged else "Going on without it."
             )
-            troubles.append(
-                f"The source {listed} cannot be used{place}. {error.cause} {error.hint} {instead}"
-            )
+            trouble = f"The source {listed} cannot be used{place}."
+            troubles.append(Message.joined([trouble, error.cause, error.hint, instead]))
     sources = state.logged_sources | {source.key: source for source in fresh}
     return StateWithSources(
         replace(state, logged_sources=sources) if fresh else state, fresh, troubles

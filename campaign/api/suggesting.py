@@ -11,6 +11,7 @@ from campaign.ledger import events as ev
 from campaign.ledger.changes import sheet_fields
 from campaign.models import FEWEST_RESULTS
 from campaign.models.priors import declined
+from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.report.runs import as_run, best_of
 from campaign.report.source_weights import borrowed_sentence
 from campaign.report.words import doubt_in_words
@@ -25,9 +26,14 @@ from campaign.validation.replay import FIRST_FIT_RESULTS
 from campaign.validation.stopping import reason_to_stop
 from campaign.version import VERSION
 
-COMPLETE = (
-    "The plan is complete. To go on, add a phase to the campaign file, "
-    "or ask for a run with --strategy or --goal."
+COMPLETE = Message(
+    "The plan is complete. To go on, add a phase ",
+    IN_CAMPAIGN_FILE,
+    ", or ask for a run with ",
+    Field("strategy"),
+    " or ",
+    Field("goal"),
+    ".",
 )
 USED_UP = "The space is used up: every formulation in it has been made or is waiting."
 USED_UP_AS_HELD = "Every formulation with these settings has been made or is waiting."
@@ -87,9 +93,10 @@ class Planner:
             elif self._is_ready(phase):
                 self._suggest(phase, int(min(count, room)), position)
                 if room < count and len(self.decision.events) == room:
-                    is_last = position == len(settings.plan) - 1
-                    more = "" if is_last else " For runs of the next, ask again with --more."
-                    self.decision.notes.append(f"The batch stops at the end of phase {name}.{more}")
+                    note = f"The batch stops at the end of phase {name}."
+                    if position < len(settings.plan) - 1:
+                        note = Message(note, " To start the next, ", Remedy("more", command="next"))
+                    self.decision.notes.append(note)
                 return self._after(endings if self.decision.events else [])
             else:
                 return self._instead_of_waiting(count)
@@ -109,8 +116,12 @@ class Planner:
         if phase.strategy == "random" or not (lacking := self._lacks_results(phase.goal)):
             return True
         self.decision.notes.append(
-            f"There are too few results for {phase.strategy}: it needs {FEWEST_RESULTS} of "
-            f"{' and '.join(lacking)}. Record or import some, or ask for --strategy random."
+            Message(
+                f"There are too few results for {phase.strategy}: it needs {FEWEST_RESULTS} of "
+                f"{' and '.join(lacking)}. Record or import some, or ",
+                Remedy("strategy", "random"),
+                ".",
+            )
         )
         return False
 

@@ -8,9 +8,9 @@ from typing import Any
 from campaign import limits
 from campaign.domain import ABSENT, Inputs, Measure, Part, Portion, SearchSpace, Variable
 from campaign.domain.units import convert, is_read_in_thousands, quantity, same_unit
-from campaign.errors import CampaignError, choices_hint
+from campaign.errors import CampaignError, about, choices_hint
 from campaign.extensions import registry
-from campaign.remedies import Field, Message
+from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.spec.variables import HIGHEST_INDEX
 from campaign.tables import cell_text, name_key, parse_number, split_unit
 
@@ -149,8 +149,8 @@ def chosen_material(space: SearchSpace, part: Part, text: str) -> str:
         try:
             identity = registry.featurizer(space.featurizer).describe(text, part.role).identity
         except CampaignError as error:
-            cause = f"{unnamed.cause} As SMILES: {error.cause}"
-            raise CampaignError(cause, f"{unnamed.hint} {error.hint}") from None
+            cause = unnamed.cause + " As SMILES: " + error.cause
+            raise CampaignError(cause, Message.joined([unnamed.hint, error.hint])) from None
     return next(
         (name for name, each in part.materials.items() if each.smiles == identity), identity
     )
@@ -179,7 +179,9 @@ def normalised(amounts: Mapping[str, float]) -> dict[str, float]:
     """Amounts as shares that sum to 1, without those of 0. A negative one is a CampaignError."""
     for name, amount in amounts.items():
         if amount < -1e-9:
-            raise CampaignError(f"{name} is {amount:g}.", "An amount cannot be negative.")
+            raise CampaignError(
+                f"{name} is {amount:g}.", "An amount cannot be negative.", field=name
+            )
     total = sum(amount for amount in amounts.values() if amount > 0)
     return {name: amount / total for name, amount in amounts.items() if amount > 0}
 
@@ -198,7 +200,10 @@ def _typed_shares(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> d
         return {} if name == ABSENT else {name: 1.0}
     if not part.is_blend:
         return dict.fromkeys(part.ingredients, 1.0)
-    amounts = {name: number_in(named.get(name, 0), "share") for name in part.ingredients}
+    amounts = {}
+    for name in part.ingredients:
+        with about(name):
+            amounts[name] = number_in(named.get(name, 0), "share")
     total = sum(amounts.values())
     if total and not any(abs(total / whole - 1) <= SUM_SLACK for whole in allowed_totals(part)):
         raise CampaignError(
@@ -208,23 +213,28 @@ def _typed_shares(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> d
     return normalised(amounts)
 
 
+def _lacking(what: str, name: str) -> CampaignError:
+    hint = Message(Remedy(example=f"{name}=VALUE"), ".")
+    return CampaignError(f"The formulation lacks {what}.", hint, field=name)
+
+
 def _typed_portion(space: SearchSpace, part: Part, named: Mapping[str, Any]) -> Portion:
-    shares = _typed_shares(space, part, named)
+    with about(part.name):
+        shares = _typed_shares(space, part, named)
     is_named = part.amount_name in named or any(name in named for name in part.composition_inputs)
     low, high = _amount_span(part, shares)
     if part.amount_name in named:
-        amount = typed_amount(part, named[part.amount_name])
+        with about(part.amount_name):
+            amount = typed_amount(part, named[part.amount_name])
     elif (part.optional and not is_named) or (part.is_choice and is_named and not shares):
         amount = 0.0
     elif low == high:
         amount = low
     else:
-        raise CampaignError(
-            f"The formulation lacks {part.amount_name}.", f"Add {part.amount_name}=VALUE."
-        )
+        raise _lacking(part.amount_name, part.amount_name)
     if amount and not shares:
-        example = f"{part.name}=VALUE" if part.is_choice else f"{next(iter(part.ingredients))}=1"
-        raise CampaignError(f"The formulation lacks its {part.name}.", f"Add {example}.")
+        first = part.name if part.is_choice else next(iter(part.ingredients))
+        raise _lacking(f"its {part.name}", first)
     return Portion(shares, amount)
 
 
@@ -253,9 +263,10 @@ def checked_inputs(space: SearchSpace, given: Mapping[str, Any]) -> Inputs:
     inputs = space.inputs_of([_typed_portion(space, part, named) for part in space.parts])
     for name, variable in space.variables.items():
         if named.get(name) is not None:
-            inputs[name] = typed_setting(name, variable, named[name])
+            with about(name):
+                inputs[name] = typed_setting(name, variable, named[name])
         elif not variable.observed:
-            raise CampaignError(f"The formulation lacks {name}.", f"Add {name}=VALUE.")
+            raise _lacking(name, name)
     return space.ordered(inputs)
 
 
@@ -269,5 +280,6 @@ def check_held(space: SearchSpace, inputs: Inputs) -> None:
         part = space.amounts[name]
         raise CampaignError(
             f"{name} is {inputs[name]:.3g} here, and the campaign holds it at {part.span[0]:g}.",
-            "Use that amount, or give the part a range in the campaign file.",
+            Message("Use that amount, or give the part a range ", IN_CAMPAIGN_FILE, "."),
+            field=name,
         )

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from campaign.document import COLOURS, GREY, Block, Grid, Note, number
+from campaign.remedies import Message, Remedy
 from campaign.report.axis import Axis, shortened
 from campaign.report.summary import Analysis, Summary
 from campaign.report.words import counted, rough
@@ -112,8 +113,12 @@ def _lasso(outcome: Axis, lasso: Lasso, shares: Collection[str]) -> Iterator[Blo
         yield Grid(
             ["Term", "Coefficient", "Standardised"],
             [[term, rough(slopes[term], 3), f"{weights[term]:+.2f}"] for term in largest],
-            f"A linear fit (LASSO) of {fitted}: the largest of {len(slopes)} terms, with an "
-            f"intercept of {number(lasso.intercept)}. --json has all.",
+            Message(
+                f"A linear fit (LASSO) of {fitted}: the largest of {len(slopes)} terms, "
+                f"with an intercept of {number(lasso.intercept)}. For all, ",
+                Remedy("json"),
+                ".",
+            ),
         )
     else:
         terms = "".join(

@@ -7,6 +7,7 @@ from typing import Any
 from campaign.document import Block, Document, Grid, Section
 from campaign.domain import Inputs, describe_goal, directions
 from campaign.ledger import State
+from campaign.remedies import Message, Remedy
 from campaign.report.runs import Run, as_run, best_of, repeat_groups, run_name
 from campaign.report.words import value_text, with_unit
 
@@ -160,7 +161,8 @@ def _repeats_grid(now: Status) -> Grid:
         ]
         for group in now.repeats[-MOST_REPEATS:]
     ]
-    caption = f"The last {MOST_REPEATS}; --json has all." if len(now.repeats) > MOST_REPEATS else ""
+    cut = Message(f"The last {MOST_REPEATS}. For all, ", Remedy("json"), ".")
+    caption = cut if len(now.repeats) > MOST_REPEATS else ""
     return Grid(["Repeats", *names, "Formulation"], rows, caption)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from campaign.document import Block, Grid, Note, Section, odds
 from campaign.domain import describe_goal, directions, windows
 from campaign.models import BASELINE
+from campaign.remedies import Message, Remedy
 from campaign.report.recommendation import assurance
 from campaign.report.status import outside_lines
 from campaign.report.summary import FEWEST_TO_JUDGE, Analysis, Summary
@@ -150,11 +151,10 @@ def _topics(summary: Summary) -> dict[str, list[str]]:
     """Return the first page's sentences, by their heading."""
     now, advice = summary.status, summary.recommendation
     if not now.measured:
-        step = (
-            "Record the waiting runs" if now.waiting else "Run 'campaign next', or import results"
-        )
+        start = Message("Import some, or ", Remedy(command="next"))
+        step = "Record the waiting runs." if now.waiting else start
         return {
-            "Verdict": [f"There are no results of your own yet: too few to judge anything. {step}."]
+            "Verdict": ["There are no results of your own yet: too few to judge anything. " + step]
         }
     recommended = []
     if advice:

@@ -15,6 +15,7 @@ from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
 from campaign.models.base import Z95
+from campaign.remedies import IN_CAMPAIGN_FILE, Message
 from campaign.strategies.limits import Limits
 from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
 
@@ -62,7 +63,8 @@ class Recommender:
 
     def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
         if not goal:
-            raise CampaignError("A recommendation needs a goal.", "Add goal: to the campaign file.")
+            hint = Message("Add a goal ", IN_CAMPAIGN_FILE, ".")
+            raise CampaignError("A recommendation needs a goal.", hint)
         if lacking := [name for name in fitted.settings.modelled(goal) if not fitted.has_gp(name)]:
             raise CampaignError(
                 f"There are too few results: it takes {FEWEST_RESULTS} of {' and '.join(lacking)}.",

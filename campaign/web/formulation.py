@@ -1,6 +1,6 @@
 """A run's inputs as the controls of a form, and back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from campaign.domain import ABSENT, Inputs, Part, SearchSpace, Variable
@@ -92,13 +92,6 @@ def typed_inputs(space: SearchSpace) -> dict[str, str]:
         for name in given.keys() & (part.ingredients if part.is_blend else ()):
             given[name] = f"{given[name].rstrip('% ')}%"
     return given
-
-
-def fields_by_word(space: SearchSpace) -> Mapping[str, str]:
-    """Map each word by which a refusal may mention an input to that input's field."""
-    blends = {p.name: PREFIX + next(iter(p.ingredients)) for p in space.parts if p.is_blend}
-    typed = {text: PREFIX + name for name, text in typed_under(PREFIX).items() if text.isalpha()}
-    return typed | blends | {name: PREFIX + name for name in space.inputs}
 
 
 def as_fields(space: SearchSpace, inputs: Inputs) -> dict[str, str]:

@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import count, takewhile
 
 from flask import request
 
-from campaign.api.editing import CellError, Listing, Row, Rows, sample_recipe
+from campaign.api.editing import Listing, Row, Rows, sample_recipe
 from campaign.document import Block
 from campaign.errors import CampaignError
 from campaign.report import sheet
 from campaign.spec import Settings
-from campaign.web.forms import FieldError
 
 MORE_ROWS = 3
 
@@ -61,18 +59,6 @@ def with_blanks(listings: Sequence[Listing], rows: Rows, least: int = 1) -> Rows
             missing = least - _blanks_at_end(own, blank)
         padded[listing.name] = own + [blank] * missing
     return padded
-
-
-@contextmanager
-def at_cell() -> Iterator[None]:
-    """Turn a CellError raised in the `with` block into a FieldError at that cell's field."""
-    try:
-        yield
-    except CellError as error:
-        field = (
-            error.listing if error.row is None else f"{error.listing}.{error.row}.{error.column}"
-        )
-        raise FieldError(field, error.cause, error.hint) from None
 
 
 def sample_blocks(settings: Settings) -> list[Block]:

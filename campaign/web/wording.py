@@ -70,17 +70,18 @@ OPTION = re.compile(r"(?<![\w-])--([a-z][\w-]*)")
 MARK = re.compile(r"<!--message (\d+)-->")
 FIRST_WORD = re.compile(r"(?:^|(?<=>))[^<]")
 PAGE_OF_COMMAND = {
-    "add": ("My own idea", "queue.idea"),
-    "discard": ("Runs", "runs.listing"),
-    "export": ("Data", "transfer.data"),
-    "import": ("Data", "transfer.data"),
-    "log": ("History", "history.listing"),
-    "next": ("Bench", "queue.bench"),
-    "record": ("Runs", "runs.listing"),
-    "report": ("Report", "models.report"),
-    "status": ("Bench", "queue.bench"),
-    "undo": ("History", "history.listing"),
+    "add": ("queue it as ", "My own idea", "queue.idea"),
+    "discard": ("discard it on its page, under ", "Runs", "runs.listing"),
+    "export": ("export it under ", "Data", "transfer.data"),
+    "import": ("import it under ", "Data", "transfer.data"),
+    "log": ("see ", "History", "history.listing"),
+    "next": ("ask for runs at the ", "Bench", "queue.bench"),
+    "record": ("use the run's page, under ", "Runs", "runs.listing"),
+    "report": ("see the ", "Report", "models.report"),
+    "status": ("see the ", "Bench", "queue.bench"),
+    "undo": ("undo it under ", "History", "history.listing"),
 }
+"""For a remedy that is another command: what to do instead, the link's title, and its page."""
 
 
 def without_paths(text: str) -> str:
@@ -208,8 +209,8 @@ class _Wording:
             url = url_for("run.repeat", id=int(number))
             return self._posting("repeat", url, remedy, f"queue a repeat of run {number}")
         if command in PAGE_OF_COMMAND and "lab" in g:
-            title, endpoint = PAGE_OF_COMMAND[command]
-            return "go to " + _link(url_for(endpoint), title)
+            words, title, endpoint = PAGE_OF_COMMAND[command]
+            return words + _link(url_for(endpoint), title)
         if command == "analyze" and (name := rest.partition(" ")[0]):
             return "use " + _link(url_for("analyses.form", name=name), f"the {name} analysis")
         if command == "init":

@@ -50,7 +50,7 @@ def test_enter_presses_no_remedy(ana, refusing):
         (Remedy("strategy", example="NAME"), "set “ Strategy ”"),
         (Remedy("strategy", leave_out=True), "clear “Strategy”"),
         (Remedy("workers", "2"), "use the command line, with its option “workers”"),
-        (Remedy(command="log"), "go to History"),
+        (Remedy(command="log"), "see History"),
         (Remedy(value="<b>", command="merge"), "open a terminal and run: campaign merge '<b>'"),
         (IN_CAMPAIGN_FILE, "under Setup"),
     ],

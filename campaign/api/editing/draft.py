@@ -30,14 +30,9 @@ seed: 1   # the same seed and the same results give the same suggestions
 IN_AN_EDITOR = "Make this change in a text editor."
 
 
-class CellError(CampaignError):
-    """A refusal about the named `listing`, and if known its `row` (from 0) and `column`."""
-
-    def __init__(
-        self, cause: str, hint: str, listing: str, row: int | None = None, column: str = ""
-    ) -> None:
-        super().__init__(cause, hint)
-        self.listing, self.row, self.column = listing, row, column
+def _cell(listing: Listing, row: int | None = None, column: str = "") -> str:
+    """A refusal's `field` for a cell: LISTING.ROW.COLUMN, or the listing if no row is known."""
+    return listing.name if row is None else f"{listing.name}.{row}.{column}"
 
 
 class _Place(str):
@@ -79,8 +74,8 @@ def _position(listing: Listing, index: int, row: Row) -> float:
     try:
         return float(row.cells.get(ORDER, "").replace(",", ".") or index + 1)
     except ValueError:
-        raise CellError(
-            "This is no number.", "Write 1, 2, 3.", listing.name, index, ORDER
+        raise CampaignError(
+            "This is no number.", "Write 1, 2, 3.", field=_cell(listing, index, ORDER)
         ) from None
 
 
@@ -104,7 +99,7 @@ def _edited_entry(listing: Listing, index: int, row: Row, written: Any, before: 
             try:
                 group.write(entry, row.cells)
             except ValueError as error:
-                raise CellError(str(error), "", listing.name, index, names[-1]) from None
+                raise CampaignError(str(error), field=_cell(listing, index, names[-1])) from None
             is_changed = True
     if not is_changed:
         return written
@@ -122,7 +117,9 @@ def _write_rows(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
             name = row.key  # with the file's own spacing
         if not name or name in entries:
             cause = f"'{name}' is listed twice." if name else "This row has no name."
-            raise CellError(cause, "Give each row its own name.", listing.name, index, NAME)
+            raise CampaignError(
+                cause, "Give each row its own name.", field=_cell(listing, index, NAME)
+            )
         entries[name] = _edited_entry(listing, index, row, written.get(row.key), old)
     if list(entries.items()) == list(written.items()):
         return
@@ -204,13 +201,15 @@ class Draft:
     def of_new_campaign(cls, path: Path, rows: Rows) -> tuple["Draft", Settings]:
         """Draft and check a new file from the rows of the listings `OF_A_NEW_CAMPAIGN`.
 
-        Nothing is written. A refusal is a CellError if it belongs to a cell.
+        Nothing is written. A refusal's `field` is its cell, if it has one.
         """
         listings, data = known.OF_A_NEW_CAMPAIGN, dict[str, Any](seed="1")
         for listing in listings:
             _write_rows(listing, [replace(row, key="") for row in rows[listing.name]], data)
         if not (known.PARTS.entries_in(data) or known.VARIABLES.entries_in(data)):
-            raise CellError("Nothing is mixed or set yet.", "Add a part.", known.PARTS.name)
+            raise CampaignError(
+                "Nothing is mixed or set yet.", "Add a part.", field=_cell(known.PARTS)
+            )
         if known.PARTS.entries_in(data):
             data["space"] = {"kind": "formulation", **data["space"]}
         draft = cls(path, SKELETON, {"seed": "1"})._with_data(data)
@@ -279,8 +278,8 @@ class Draft:
     def settings(self, logged: State | None, listings: Sequence[Listing], typed: Rows) -> Settings:
         """Check the draft as any edit of the file is checked, and return its settings.
 
-        `logged` is the ledger's state, or None before the first run. A refusal is a CellError if it
-        belongs to one of these listings.
+        `logged` is the ledger's state, or None before the first run. A refusal's `field` is its
+        cell, if it belongs to one of these listings.
         """
         try:
             return checked_settings(_TracedFile.parse(self.text, self.path), logged)
@@ -292,7 +291,7 @@ class Draft:
                 depth = len(listing.keys)
                 if list(map(lower_case, keys[:depth])) == list(map(lower_case, listing.keys)):
                     cell = _cell_at(listing, typed[listing.name], keys[depth:])
-                    raise CellError(error.cause, error.hint, listing.name, *cell) from None
+                    raise CampaignError(error.cause, error.hint, field=cell) from None
             raise CampaignError(error.cause, error.hint) from None
 
     @classmethod
@@ -315,8 +314,8 @@ class Draft:
         lab.files.rewrite(compose)
 
 
-def _cell_at(listing: Listing, rows: Sequence[Row], keys: list[str]) -> tuple[int | None, str]:
-    """Find the row and column that `keys` lead to from the listing; None and '' where unknown."""
+def _cell_at(listing: Listing, rows: Sequence[Row], keys: list[str]) -> str:
+    """Find the cell that `keys` lead to from the listing, as far as it is known."""
     written = _rows_to_write(listing, rows)
     index_of = {row.cells.get(NAME, str(i)): index for i, (index, row) in enumerate(written)}
     if listing.shape == "record":
@@ -324,4 +323,4 @@ def _cell_at(listing: Listing, rows: Sequence[Row], keys: list[str]) -> tuple[in
     row = index_of.get(keys[0] if keys else "")
     setting = lower_case(keys[1]) if len(keys) > 1 else None
     columns = (each.name for each in listing.columns if setting in (each.name, *each.keys))
-    return row, next(columns, "")
+    return _cell(listing, row, next(columns, ""))

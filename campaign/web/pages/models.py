@@ -10,7 +10,7 @@ from campaign.domain import Inputs, Window
 from campaign.report import sheet
 from campaign.report.recommendation import assurance
 from campaign.web import formulation
-from campaign.web.forms import at_field, at_field_named, show_refusal, typed, typed_number
+from campaign.web.forms import at_field, show_refusal, typed, typed_number
 from campaign.web.pictures import with_pictures
 from campaign.web.site import computed_once, lab, run_or_404, state, value_or_refusal
 
@@ -91,8 +91,7 @@ def _prediction(start: Inputs) -> dict[str, Any]:
                 campaign.version(now),
                 lambda: campaign.what_if(now, formulation.middle_inputs(space)),
             )
-        with at_field_named(formulation.fields_by_word(space)):
-            return campaign.what_if(now, inputs)
+        return campaign.what_if(now, inputs)
 
     answer, refusal = value_or_refusal(predicted)
     numeric = {n: p for n, p in answer.predicted.items() if not p.get("chances")} if answer else {}

@@ -2,11 +2,13 @@
 
 from flask import Blueprint, render_template, request, url_for
 
+from campaign.errors import CampaignError
+from campaign.remedies import Message, Remedy
 from campaign.report.sheet import outside_space_notes
 from campaign.report.status import phases_grid
 from campaign.report.words import counted
 from campaign.web import formulation
-from campaign.web.forms import FieldError, at_field_named, typed
+from campaign.web.forms import typed
 from campaign.web.site import Done, lab, run_or_404, state, visitor
 from campaign.web.submissions import refuse_if_changed, submission
 
@@ -20,8 +22,11 @@ def bench() -> str:
     now = lab().status_of(state())
     for copy in lab().stray_copies():
         visitor().warnings.append(
-            f"{copy.name} is a copy of this ledger, with entries that this one lacks. "
-            f'To take them in, run: campaign merge "{copy.name}"'
+            Message(
+                f"{copy.name} is a copy of this ledger, with entries that this one lacks. ",
+                "To take them in, ",
+                Remedy(value=copy.name, command="merge"),
+            )
         )
     return render_template(
         "bench.html",
@@ -38,17 +43,18 @@ def bench() -> str:
 def suggest() -> Done:
     """Issue the next runs, with any held settings and any strategy or goal of their own."""
     if (count := request.form.get("count", type=int)) is None:
-        raise FieldError("count", "This is no whole number.", "Say how many runs you want.")
+        raise CampaignError(
+            "This is no whole number.", "Say how many runs you want.", field="count"
+        )
     space = state().settings.space
     refuse_if_changed("new runs")
-    with at_field_named({"A batch": "count", **formulation.fields_by_word(space)}):
-        runs = lab().next(
-            count,
-            more=True,
-            strategy=typed("strategy") or None,
-            goal={typed("outcome"): typed("aim") or "max"} if typed("outcome") else None,
-            set=formulation.typed_inputs(space),
-        )
+    runs = lab().next(
+        count,
+        more=True,
+        strategy=typed("strategy") or None,
+        goal={typed("outcome"): typed("aim") or "max"} if typed("outcome") else None,
+        set=formulation.typed_inputs(space),
+    )
     message = f"{counted(len(runs.new), 'new run')} to make." if runs.new else ""
     return Done(url_for(".bench"), message, tuple(runs.notes))
 
@@ -67,12 +73,9 @@ def idea() -> str:
 def add() -> Done:
     """Queue the typed formulation as a waiting run."""
     space = state().settings.space
-    with at_field_named(
-        {"labelled": "label", "label": "label", **formulation.fields_by_word(space)}
-    ):
-        run = lab().add(
-            formulation.typed_inputs(space), label=typed("label") or None, note=typed("note")
-        )
+    run = lab().add(
+        formulation.typed_inputs(space), label=typed("label") or None, note=typed("note")
+    )
     return Done(
         url_for("run.show", id=run.id, batch_g=typed("batch_g") or None),
         f"Run {run.name} is waiting.",

@@ -65,9 +65,8 @@ def save(slug: str) -> Done | str:
     draft = Draft.read(lab().path)
     listings = _listings(draft, slug)
     seen, sent = tables.seen_rows(), tables.typed_rows(listings)
-    with tables.at_cell():
-        if typed("do") == "check":
-            logged = lab().logged() if lab().ledger_path.exists() else None
-            return form(slug, draft.edited(listings, seen, sent).settings(logged, listings, sent))
-        Draft.save(lab(), listings, seen, sent)
+    if typed("do") == "check":
+        logged = lab().logged() if lab().ledger_path.exists() else None
+        return form(slug, draft.edited(listings, seen, sent).settings(logged, listings, sent))
+    Draft.save(lab(), listings, seen, sent)
     return Done(url_for(".form", slug=slug), f"Saved in {lab().path.name}.")

@@ -10,7 +10,6 @@ from campaign.spec import Settings
 from campaign.web import tables
 from campaign.web.forms import (
     at_field,
-    at_field_named,
     show_refusal,
     store_upload,
     typed,
@@ -83,8 +82,7 @@ def from_form() -> Done | str:
         return form()
     with at_field("name"):
         path = site().workspace.path_for_new(name := typed("name"))
-    with tables.at_cell():
-        draft, settings = Draft.of_new_campaign(path, tables.typed_rows(LISTINGS))
+    draft, settings = Draft.of_new_campaign(path, tables.typed_rows(LISTINGS))
     if typed("do") == "check":
         return form(checked=settings)
     site().workspace.create(name, draft.text)
@@ -121,7 +119,6 @@ def from_columns(key: str) -> str:
     """Draft a campaign from the roles that were chosen, and show it in the form."""
     found = proposing.read_columns(site().uploads.files(key)[0], typed("sheet") or None)
     roles = {column.header: typed(f"role.{i}") for i, column in enumerate(found)}
-    with at_field_named({header: f"role.{i}" for i, header in enumerate(roles)}):
-        values, amounts = proposing.proposal(found, roles)
+    values, amounts = proposing.proposal(found, roles)
     rows = {listing.name: listing.rows(values) for listing in LISTINGS}
     return form(rows, key=key, amounts=amounts or "", sheet=typed("sheet"))
