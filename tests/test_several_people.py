@@ -33,7 +33,7 @@ def test_undo_does_not_take_another_persons_revision(cli, monkeypatch):
     Campaign.open("lab", user="kim").record(2, {"tg": 110})
     said = cli("undo", code=2).text
     assert all(
-        each in said for each in ("kim's", "--rev 3", "your own last one: campaign undo --rev 2")
+        each in said for each in ("kim's", "--rev 3", "own last one, run: campaign undo --rev 2")
     )
     cli("undo", "--rev", 2)
     assert results(lab) == {1: {}, 2: {"tg": 110}}

@@ -321,14 +321,20 @@ class Campaign:
             sheet=sheet,
         )
 
-    def merge(self, ledger: str | Path, *, keep: str | Mapping[Any, str] | None = None) -> Merge:
+    def merge(
+        self,
+        ledger: str | Path,
+        *,
+        keep: str | Mapping[Any, str] | None = None,
+        confirm: bool = False,
+    ) -> Merge:
         """Take in what another copy of this campaign recorded since the two parted.
 
         Where they disagree, `keep` is "ours", "theirs" or "both"; or one of these by run, with
-        None for all other runs.
+        None for all other runs. `confirm` lets their specimens join ours though they lie far apart.
         """
         sides = {None: keep} if isinstance(keep, str) else keep or {}
-        return merging.merge_ledger(self.files, Path(ledger), sides)
+        return merging.merge_ledger(self.files, Path(ledger), sides, confirm=confirm)
 
     def rows(self) -> tuple[list[str], list[list[Any]]]:
         """Every experiment as the header and rows of the table that `export` writes."""

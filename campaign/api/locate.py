@@ -12,8 +12,8 @@ from campaign.files import LEDGER_ENDING as LEDGER
 from campaign.files import YAML_ENDINGS as ENDINGS
 from campaign.files import check_portable, read_text, spelled_as_on_disk, write_file, writing
 from campaign.ledger import Event, FileStore
+from campaign.ledger.carrying import Copies, share_first_revision
 from campaign.ledger.events import Issued, Labelled
-from campaign.ledger.merge import missing_revisions, share_first_revision
 from campaign.ledger.naming import id_and_label
 from campaign.limits import YAML_BYTES
 
@@ -69,7 +69,7 @@ def stray_copies(ledger: Path, events: list[Event]) -> list[Path]:
     return [
         path
         for path, its in copies
-        if share_first_revision(events, its) and missing_revisions(events, its)
+        if share_first_revision(events, its) and Copies(events, its).missing
     ]
 
 

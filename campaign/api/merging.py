@@ -14,11 +14,13 @@ from campaign.ledger.merge import Merge, merged
 from campaign.ledger.reconcile import Side
 
 
-def merge_ledger(files: CampaignFiles, path: Path, sides: Mapping[Any, str]) -> Merge:
+def merge_ledger(
+    files: CampaignFiles, path: Path, sides: Mapping[Any, str], *, confirm: bool
+) -> Merge:
     """Append what the ledger at `path` has and ours lacks, and copy its attachments.
 
     `sides` says whose entry stands where the two disagree: by a run's ID or label, and under None
-    for every other run.
+    for every other run. `confirm` lets specimens be pooled that lie far apart.
     """
     if path.suffix.lower() in (".yaml", ".yml"):
         path = locate.ledger_of(path)
@@ -37,7 +39,9 @@ def merge_ledger(files: CampaignFiles, path: Path, sides: Mapping[Any, str]) -> 
             for name, side in sides.items()
         }
         try:
-            events, done = merged(view.events, theirs, view.state.declared, path.name, chosen)
+            events, done = merged(
+                view.events, theirs, view.state.declared, path.name, chosen, confirm=confirm
+            )
         except CampaignError as error:
             raise error.at(path) from None
         for position, event in enumerate(events):

@@ -7,6 +7,7 @@ from typer import Argument, Context, Option
 
 from campaign.cli import common
 from campaign.cli.common import CampaignOption
+from campaign.cli.record import ConfirmOption
 from campaign.options import JsonOption
 from campaign.report.words import counted
 from campaign.terminal import print_json, say
@@ -19,6 +20,7 @@ def merge(
         list[str] | None,
         Option(metavar="[ID=]SIDE", help="Where the copies disagree: ours, theirs or both."),
     ] = None,
+    confirm: ConfirmOption = False,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -28,7 +30,7 @@ def merge(
     """
     lab = common.for_merging(context, campaign, ledger)
     sides = {name or None: side for name, _, side in (word.rpartition("=") for word in keep or ())}
-    done = lab.merge(ledger, keep=sides)
+    done = lab.merge(ledger, keep=sides, confirm=confirm)
     if as_json:
         return print_json({"campaign": lab.name, **vars(done)})
     if not done.revisions:
@@ -36,6 +38,7 @@ def merge(
     say(f"{lab.name}: took in {counted(done.revisions, 'revision')} of {ledger.name}.")
     for words, ids in (
         ("New experiments", done.added),
+        ("Already here, and counted once", done.known),
         ("Experiments with new entries", done.changed),
     ):
         if ids:

@@ -11,6 +11,7 @@ from campaign.domain.observation import Sign
 
 FORMAT = 3
 PlainInputs = dict[str, float | str | None]
+FactKind = Literal["result", "status", "weighed", "actual", "labelled", "dated"]
 PlainGoal = dict[str, str | list[float | str | None]]
 
 
@@ -158,6 +159,8 @@ class Issued(RunEvent):
     why: str = ""
     label: str = ""
     former_id: int | None = None
+    is_known: bool = False
+    """Whether a merge found that this is the run `id`, which the ledger had already."""
 
 
 class Suggested(Issued):
@@ -292,6 +295,33 @@ class Remark(RunEvent):
     type: Literal["note", "failed", "discarded"]
     text: str
     reason: str | None = None
+    is_known: bool = False
+    """Whether a merge found the same text on the run already."""
+
+    @property
+    def as_note(self) -> str:
+        """The text as it stands among the run's notes; empty if there is none."""
+        return f"{self.type}: {self.text}" if self.text and self.type != "note" else self.text
+
+
+class Cleared(RunEvent):
+    """A merge took a `fact` off a run's record. `name` is its outcome, variable or date."""
+
+    type: Literal["cleared"] = "cleared"
+    fact: FactKind
+    name: str = ""
+
+
+class Chosen(RunEvent):
+    """Two copies disagreed on a fact, and the user said which was to be `kept`.
+
+    It changes no run. It tells later merges, in any copy, that this is settled.
+    """
+
+    type: Literal["chosen"] = "chosen"
+    fact: FactKind
+    name: str = ""
+    kept: Literal["ours", "theirs", "both"]
 
 
 AnyEvent = (
@@ -310,6 +340,8 @@ AnyEvent = (
     | Dated
     | Attached
     | Remark
+    | Cleared
+    | Chosen
 )
 
 

@@ -11,6 +11,7 @@ from campaign.errors import CampaignError
 from campaign.ledger import events as ev
 from campaign.ledger.events import Event
 from campaign.ledger.replay import undone_revisions
+from campaign.remedies import Message, Remedy
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ def weighing_in_words(grams: Mapping[str, float]) -> str:
     return "weighed " + ", ".join(f"{name} {mass:g} g" for name, mass in grams.items() if mass)
 
 
+def fact_name(kind: ev.FactKind, name: str) -> str:
+    """What to call a fact of a run: its outcome, variable or date, or else its kind."""
+    return name or {"weighed": "weighing", "labelled": "label"}.get(kind, kind)
+
+
 def _table(table: ev.TableRow) -> str:
     sheet = f", sheet {table.sheet}" if table.sheet else ""
     return f"{table.file}{sheet}, row {table.row}" if table.row else table.file
@@ -78,6 +84,8 @@ def _issued(event: ev.Issued) -> str:
         text = f"imported from {_table(event.table)}"
     else:
         text = f"added as a repeat of {event.repeat_of}" if event.repeat_of else "added"
+    if event.is_known:
+        return f"also {text} in another copy"
     if event.label:
         text += f", labelled {event.label}"
     return f"{text}; it was {event.former_id} in another copy" if event.former_id else text
@@ -102,6 +110,13 @@ def _about_a_run(event: ev.RunEvent) -> str:
             return f"attached {event.name}"
         case ev.Remark():
             return f"{event.type}: {event.text}" if event.text else event.type
+        case ev.Cleared(fact="status"):
+            return "no longer set aside (as merged)"
+        case ev.Cleared():
+            return f"{fact_name(event.fact, event.name)} taken off the record (as merged)"
+        case ev.Chosen():
+            name = fact_name(event.fact, event.name)
+            return f"two copies disagreed on its {name}; the merge kept {event.kept}"
     return "was made with other amounts"
 
 
@@ -145,8 +160,14 @@ def _subject(event: ev.RunEvent) -> str | None:
         return f"result {event.outcome}"
     if isinstance(event, ev.Weighed | ev.Actual | ev.Labelled | ev.Dated):
         return event.type
+    if isinstance(event, ev.Cleared) and event.fact != "status":
+        return f"result {event.name}" if event.fact == "result" else event.fact
     is_aside = isinstance(event, ev.Attached) or getattr(event, "type", "") == "note"
     return None if is_aside else ""
+
+
+def _undoing(rev: int) -> Remedy:
+    return Remedy("rev", str(rev), command="undo")
 
 
 def _check_nothing_rests_on(reversed_events: list[Event], later: list[Event]) -> None:
@@ -160,7 +181,7 @@ def _check_nothing_rests_on(reversed_events: list[Event], later: list[Event]) ->
         if subjects.get(event.id, set()) & {"", subject}:
             raise CampaignError(
                 f"Revision {event.rev} builds on it, for experiment {event.id}.",
-                f"Undo that first: campaign undo --rev {event.rev}",
+                Message("To undo that first, ", _undoing(event.rev)),
             )
 
 
@@ -174,7 +195,8 @@ def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None)
     standing = [
         event
         for event in events
-        if not isinstance(event, ev.SettingsLogged | ev.Undo) and event.rev not in undone
+        if not isinstance(event, ev.SettingsLogged | ev.Undo | ev.Chosen)
+        and event.rev not in undone
     ]
     if not standing:
         raise CampaignError("There is nothing to undo.", "To change settings, edit the YAML file.")
@@ -183,15 +205,16 @@ def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None)
         raise CampaignError(
             f"Revision {rev} cannot be undone: it is undone already, an undo, only settings, "
             "or not in the ledger.",
-            "See 'campaign log'.",
+            Message("To see the revisions, ", Remedy(command="log")),
+            field="rev",
         )
     revision = next(revisions(chosen))
     if rev is None and revision.by != user:
         mine = [event.rev for event in standing if event.by == user]
-        own = f"\nFor your own last one: campaign undo --rev {mine[-1]}" if mine else ""
+        own = Message("\nFor your own last one, ", _undoing(mine[-1])) if mine else ""
         raise CampaignError(
             f"The last revision is {revision.by}'s, not yours ({revision.changes[0]}).",
-            f"To undo it all the same: campaign undo --rev {revision.rev}{own}",
+            Message("To undo it all the same, ", _undoing(revision.rev), own),
         )
     brought = {r for event in chosen if isinstance(event, ev.Merged) for r in event.revisions}
     _check_nothing_rests_on(

@@ -1,18 +1,26 @@
 """Joining two copies of a ledger that parted, with nothing lost."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
-from typing import Any
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from campaign.domain import Experiment
+from campaign.domain.experiment import WITHDRAWN
+from campaign.domain.result_check import CONFIRM, ResultCheck
 from campaign.errors import CampaignError
 from campaign.ledger import events as ev
+from campaign.ledger.carrying import Copies, share_first_revision
 from campaign.ledger.edits import objections_of_runs
 from campaign.ledger.events import Event
+from campaign.ledger.facts import LABEL, STATUS, Fact, Facts, agree, facts_of, restating
 from campaign.ledger.history import settings_changes
-from campaign.ledger.reconcile import Side, reconciled
-from campaign.ledger.replay import replay, undone_revisions
+from campaign.ledger.reconcile import RunMerge, Side
+from campaign.ledger.replay import replay
+from campaign.ledger.state import State
+from campaign.remedies import Message, Remedy
 from campaign.spec import Settings
+
+LISTED_CONFLICTS = 40
 
 
 @dataclass
@@ -25,103 +33,192 @@ class Merge:
     renumbered: dict[int, int] = field(default_factory=dict)
     """From the ID in the other copy to the ID here, where they differ."""
     changed: list[int] = field(default_factory=list)
-    """Experiments of both copies that the other had recorded something for."""
+    """Experiments of both copies that the other had recorded or undone something for."""
     notes: list[str] = field(default_factory=list)
     has_other_numbers: bool = False
     """Whether an earlier merge has left some runs with different IDs in the two copies."""
+    known: list[int] = field(default_factory=list)
+    """Experiments that came into each copy by itself, as from one sheet, and count once."""
 
 
-def _revisions_in_force(events: Sequence[Event]) -> list[list[Event]]:
-    """The revisions, without those of merges that were undone, as if they had never come."""
-    undone = undone_revisions(events)
-    withdrawn = {
-        rev
-        for event in events
-        if isinstance(event, ev.Merged) and event.rev in undone
-        for rev in (event.rev, *event.revisions)
-    }
-    withdrawn |= {
-        event.rev for event in events if isinstance(event, ev.Undo) and event.undoes in withdrawn
-    }
-    return [list(group) for rev, group in groupby(events, lambda e: e.rev) if rev not in withdrawn]
+def _listed(items: Sequence[object], separator: str = ", ", most: int = 8) -> str:
+    more = [f"and {len(items) - most} more"] if len(items) > most else []
+    return separator.join([*map(str, items[:most]), *more])
 
 
-def _records_something(revision: list[Event]) -> bool:
-    return any(not isinstance(event, ev.SettingsLogged | ev.Merged) for event in revision)
+def _are_alike(one: Facts, other: Facts) -> bool:
+    return one == other or all(agree(f, one.get(f), other.get(f)) for f in one | other)
 
 
-def share_first_revision(ours: Sequence[Event], theirs: Sequence[Event]) -> bool:
-    """Whether two ledgers begin with the same revision, and so are copies of one campaign."""
-    return bool(ours and theirs) and ours[0].uid == theirs[0].uid
+@dataclass
+class _Joining:
+    """The work of `merged`, which describes the fields."""
 
+    copies: Copies
+    settings: Settings
+    keep: Mapping[int | None, Side]
+    confirm: bool
+    wanted: dict[int, Facts] = field(default_factory=dict)
+    """By our ID, the facts of each run that had to be settled."""
+    choices: list[ev.Chosen] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
-def missing_revisions(ours: Sequence[Event], theirs: Sequence[Event]) -> list[list[Event]]:
-    """The events of each revision that `theirs` has and `ours` lacks.
+    @cached_property
+    def closing_settings(self) -> list[Event]:
+        """The event that puts today's settings in force after theirs, if one is needed."""
+        is_needed = self.copies.our_state.declared.plain != self.settings.plain or any(
+            isinstance(event, ev.SettingsLogged) for event in self.copies.carried
+        )
+        return [ev.SettingsLogged(settings=self.settings.plain)] if is_needed else []
 
-    Revisions that only log settings or a merge are left out.
-    """
-    known = {revision[0].uid for revision in _revisions_in_force(ours)}
-    return [
-        r for r in _revisions_in_force(theirs) if r[0].uid not in known and _records_something(r)
-    ]
+    @cached_property
+    def joined(self) -> State:
+        """The state after our events and then theirs, before anything is settled."""
+        return replay([*self.copies.ours, *self.copies.carried, *self.closing_settings])
 
+    def _check(self, *, confirmed: bool) -> ResultCheck:
+        ours = self.copies.our_state.live
+        return ResultCheck(self.settings.outcomes, ours, confirmed=confirmed)
 
-def _ids_by_origin(revisions: list[list[Event]]) -> dict[tuple[str, int], int]:
-    """IDs by what names a run in every copy: the revision that issued it, and its place there."""
-    return {
-        (revision[0].uid, place): event.id
-        for revision in revisions
-        for place, event in enumerate(e for e in revision if isinstance(e, ev.Issued))
-    }
+    def settle_runs(self) -> None:
+        """Fill in `wanted` and `choices`. Raises CampaignError, listing what needs a choice."""
+        copies, check, unsettled = self.copies, self._check(confirmed=self.confirm), {}
+        for here, there in copies.reached:
+            replayed = facts_of(self.joined.experiments[here.id])
+            if all(_are_alike(replayed, facts_of(run)) for run in (here, there)):
+                continue
+            side = self.keep.get(here.id) or self.keep.get(None)
+            run = RunMerge(copies.parting(here.id, there.id), replayed, side, check)
+            self.wanted[here.id] = run.wanted()
+            self.choices += [
+                ev.Chosen(id=here.id, fact=fact.kind, name=fact.name, kept=side or "both")
+                for fact in run.chosen
+            ]
+            if run.conflicts:
+                unsettled[here.id] = run
+        if unsettled:
+            raise self._refusal(unsettled)
 
+    def _refusal(self, unsettled: Mapping[int, RunMerge]) -> CampaignError:
+        state = self.copies.our_state
+        lines = [
+            f"experiment {state.experiments[id].name}: {'; '.join(run.conflicts.values())}"
+            for id, run in unsettled.items()
+        ]
+        first = state.reference(state.experiments[next(iter(unsettled))])
+        hint = Message(
+            *("Say which to keep: ", Remedy("keep", "ours"), ", or ", Remedy("keep", "theirs")),
+            *("; for one run, ", Remedy("keep", f"{first}=theirs"), ". "),
+            *("To make two values two specimens, ", Remedy("keep", "both"), ". "),
+            "The other value stays in the log.",
+        )
+        if any(run.doubts for run in unsettled.values()):
+            hint += Message(" If specimens that far apart are right, ", CONFIRM, ".")
+        listed = _listed(lines, "\n  ", LISTED_CONFLICTS)
+        return CampaignError(f"The two copies disagree, so nothing was merged:\n  {listed}", hint)
 
-def _our_ids(ours: Sequence[Event], theirs: Sequence[Event]) -> dict[int, int]:
-    """Our ID for each of theirs. A new run keeps its ID if that is free here."""
-    here = _ids_by_origin(_revisions_in_force(ours))
-    there = _ids_by_origin(_revisions_in_force(theirs))
-    taken = {event.id for event in ours if isinstance(event, ev.Issued)}
-    last = max([*taken, *(e.id for e in theirs if isinstance(e, ev.Issued))], default=0)
-    ids = {}
-    for key, id in there.items():
-        if key in here:
-            ids[id] = here[key]
-        elif id in taken:
-            last += 1
-            ids[id] = last
-        else:
-            ids[id] = id
-    return ids
+    def _facts(self, run: Experiment) -> Facts:
+        """What a run of the joined ledger is to say."""
+        return self.wanted[run.id] if run.id in self.wanted else facts_of(run)
 
+    def check_results(self) -> None:
+        """Raise CampaignError for a result of theirs that our campaign file rules out.
 
-def _carried_over(
-    ours: Sequence[Event], theirs: Sequence[Event], ids: Mapping[int, int]
-) -> Iterator[Event]:
-    """Their new revisions after ours, each under the settings that it had there."""
-    revs = {event.uid: event.rev for event in ours}
-    uids = {event.rev: event.uid for event in theirs}
-    logged = [event for event in theirs if isinstance(event, ev.SettingsLogged)]
-    current = next(e.settings for e in reversed(ours) if isinstance(e, ev.SettingsLogged))
-    for rev, revision in enumerate(missing_revisions(ours, theirs), ours[-1].rev + 1):
-        first = revision[0]
-        revs[first.uid] = rev
-        stamp = {"rev": rev, "at": first.at, "by": first.by, "uid": first.uid}
-        then = next(e for e in reversed(logged) if e.rev <= first.rev)
-        if then.settings != current:
-            current = then.settings
-            yield then.model_copy(update=stamp)
-        for event in revision:
-            update: dict[str, Any] = dict(stamp)
-            if isinstance(event, ev.Undo):
-                update["undoes"] = revs[uids[event.undoes]]
-            elif isinstance(event, ev.RunEvent):
-                update["id"] = ids[event.id]
-            if isinstance(event, ev.Issued):
-                first_id = event.former_id or event.id
-                update["former_id"] = first_id if first_id != ids[event.id] else None
-            if isinstance(event, ev.Added) and event.repeat_of:
-                update["repeat_of"] = ids[event.repeat_of]
-            if not isinstance(event, ev.SettingsLogged | ev.Merged):
-                yield event.model_copy(update=update)
+        What was only doubtful has been asked about in their copy.
+        """
+        check, ours = self._check(confirmed=True), self.copies.our_state.experiments
+        for there in self.copies.their_state.with_status("measured"):
+            run = self.joined.experiments[self.copies.ids[there.id]]
+            had, facts = facts_of(ours.get(run.id)), self._facts(run)
+            taken = {
+                name: replace(result, given_unit=there.units.get(name, ""))
+                for name, result in there.results.items()
+                if had.get(fact := Fact("result", name)) != facts.get(fact)
+            }
+            try:
+                check.check(taken)
+            except CampaignError as error:
+                cause = Message(f"In the other copy's experiment {there.name}, ", error.cause)
+                raise CampaignError(cause, error.hint, field=error.field) from None
+
+    def part_labels(self) -> None:
+        """Where two runs would have one label, add its ID to that of the run which is not ours."""
+        holders = self.copies.our_state.labelled
+        for run in self.joined.with_status("waiting", "measured", "failed", "discarded"):
+            label = self._facts(run).get(LABEL, "")
+            holder = holders.get((run.source, label.casefold()), run)
+            its = self._facts(self.joined.experiments[holder.id]).get(LABEL, "")
+            if holder.id != run.id and its.casefold() == label.casefold():
+                self.wanted[run.id] = self._facts(run) | {LABEL: (new := f"{label} ({run.id})")}
+                self.choices.append(ev.Chosen(id=run.id, fact=LABEL.kind, kept="both"))
+                self.notes.append(
+                    f"{holder.label} is experiment {holder.id} here, so theirs is now '{new}'."
+                )
+
+    def settling_events(self) -> Iterator[Event]:
+        """The events that record the choices, and make the joined ledger say what is wanted."""
+        copies = self.copies
+        yield from self.choices
+        versions = {
+            here.id: [(copies.our_state, here), (copies.their_state, there)]
+            for here, there in copies.reached
+        }
+        for id, facts in self.wanted.items():
+            run = self.joined.experiments[id]
+            yield from restating(run, facts, self.joined, versions.get(id, []))
+        for ours, theirs in copies.logged_in_both():
+            if ours.at > theirs.at:
+                yield ours.model_copy(update={"rev": 0})
+            if isinstance(ours, ev.SourceLogged) and not ours.is_listed:
+                self.notes.append(
+                    f"Both copies have {ours.file} as a source. The later one counts."
+                )
+
+    def summary(self) -> Merge:
+        """What the merge brings in."""
+        copies = self.copies
+        added = [id for id in copies.ids.values() if id not in copies.our_state.experiments]
+        first_seen = {*added, *copies.twins.values()}
+        moved = {there: here for there, here in copies.ids.items() if there != here}
+        done = Merge(
+            revisions=len(copies.missing),
+            added=added,
+            renumbered={there: here for there, here in moved.items() if here in first_seen},
+            changed=sorted(
+                here.id
+                for here, _ in copies.reached
+                if here.id not in first_seen
+                or not _are_alike(facts_of(here), self._facts(self.joined.experiments[here.id]))
+            ),
+            has_other_numbers=not first_seen.issuperset(moved.values()),
+            known=sorted(copies.twins.values()),
+        )
+        return replace(done, notes=[*self.notes, *self._cautions(done)])
+
+    def _cautions(self, done: Merge) -> Iterator[str]:
+        copies = self.copies
+        if set_aside := [
+            here.name
+            for here, _ in copies.reached
+            if here.status not in WITHDRAWN
+            and self._facts(self.joined.experiments[here.id]).get(STATUS) in WITHDRAWN
+        ]:
+            yield f"Undone or discarded there, and no longer counted: {_listed(set_aside)}."
+        if other_source := [h.name for h, there in copies.reached if h.source != there.source]:
+            yield f"These have another source there, and keep ours: {_listed(other_source)}."
+        if differences := settings_changes(self.settings.plain, copies.their_state.declared.plain):
+            yield (
+                f"From this campaign file to the other's: {_listed(differences, '; ')}. Edit this "
+                "one if that should hold here."
+            )
+        if done.has_other_numbers:
+            yield (
+                "The two copies now number some runs differently, so a result could land on the "
+                "wrong run. Keep the ledger whose numbers are on the samples, merge into it, and "
+                "copy it over the other."
+            )
+        elif done.renumbered:
+            yield "Then copy this ledger over the other, so that both have the same numbers."
 
 
 def merged(
@@ -130,65 +227,33 @@ def merged(
     settings: Settings,
     file: str,
     keep: Mapping[int | None, Side],
+    *,
+    confirm: bool = False,
 ) -> tuple[list[Event], Merge]:
     """The events to append that take in what the other copy recorded, and a summary of them.
 
     `settings` are today's, and `file` is the other copy's name. `keep` says whose value wins a
-    conflict, by our ID or, under None, for all runs. Raises CampaignError if the ledgers are not
-    copies of one campaign, their runs do not fit `settings`, or a conflict remains.
+    conflict, by our ID or, under None, for all runs. `confirm` lets specimens be pooled that lie
+    far apart. Raises CampaignError if the ledgers are not copies of one campaign, their runs do not
+    fit `settings`, or a conflict remains.
     """
     if not share_first_revision(ours, theirs):
         raise CampaignError(
             "These two ledgers have no common start, so they are not copies of one campaign.",
             "To bring in its results, export it and import the table.",
         )
-    if not (new := missing_revisions(ours, theirs)):
+    copies = Copies(ours, theirs)
+    if not copies.missing:
         return [], Merge()
-    their_state, ids = replay(theirs), _our_ids(ours, theirs)
-    if objection := next(objections_of_runs(their_state, settings), None):
+    if objection := next(objections_of_runs(copies.their_state, settings), None):
         raise CampaignError(
-            f"The other copy's runs do not fit this campaign file. {objection.cause}",
+            Message("The other copy's runs do not fit this campaign file. ", objection.cause),
             "Make the same edit here as was made there, and merge again.",
         )
-    try:
-        carried = list(_carried_over(ours, theirs, ids))
-    except KeyError:
-        raise CampaignError(
-            "The other copy recorded something for a run of a merge that it had undone.",
-            "Merge in the other direction, or export it and import the table.",
-        ) from None
-    shared = {revision[0].uid for revision in _revisions_in_force(theirs)}
-    common = replay([e for e in ours if e.uid in shared or isinstance(e, ev.SettingsLogged)])
-    closing: list[Event] = []
-    if any(isinstance(event, ev.SettingsLogged) for event in carried) or (
-        replay(ours).declared.plain != settings.plain
-    ):
-        closing.append(ev.SettingsLogged(settings=settings.plain))
-    joined = replay([*ours, *carried, *(e.model_copy(update={"rev": -1}) for e in closing)])
-    mended, notes = reconciled(common, replay(ours), their_state, joined, ids, keep)
-    issued = [event.id for event in carried if isinstance(event, ev.Issued)]
-    touched = {event.id for event in carried if isinstance(event, ev.RunEvent)}
-    renumbered = {there: here for there, here in ids.items() if there != here and here in issued}
-    if differences := settings_changes(settings.plain, their_state.declared.plain):
-        listed = "; ".join(differences[:8])
-        if len(differences) > 8:
-            listed += "; and more"
-        notes.append(
-            f"From this campaign file to the other's: {listed}. Edit this one if that should hold "
-            "here."
-        )
-    has_other_numbers = any(there != here and here not in issued for there, here in ids.items())
-    if has_other_numbers:
-        notes.append(
-            "The two copies now number some runs differently, so a result could land on the "
-            "wrong run. "
-            "Keep the ledger whose numbers are on the samples, merge into it, and copy it over "
-            "the other."
-        )
-    elif renumbered:
-        notes.append("Then copy this ledger over the other, so that both have the same numbers.")
-    merge = ev.Merged(file=file, revisions=sorted({event.rev for event in carried}))
-    summary = Merge(
-        len(new), issued, renumbered, sorted(touched - set(issued)), notes, has_other_numbers
-    )
-    return [*carried, *closing, merge, *mended], summary
+    joining = _Joining(copies, settings, keep, confirm)
+    joining.settle_runs()
+    joining.check_results()
+    joining.part_labels()
+    merge = ev.Merged(file=file, revisions=sorted({event.rev for event in copies.carried}))
+    events = [*copies.carried, *joining.closing_settings, merge, *joining.settling_events()]
+    return events, joining.summary()

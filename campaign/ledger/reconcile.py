@@ -1,199 +1,211 @@
-"""What a run should say once two copies of a ledger are joined, when both have changed it.
+"""What a run should say once two copies of a ledger are joined.
 
-Each fact is judged against the copies' common past: the copy that changed it wins, and where both
-did, to different values, someone must choose.
+Each fact is compared with where the copies parted. The copy that changed it wins. Where both did,
+both changes are kept whole, or someone must choose.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from campaign.domain import Experiment, Observation
+from campaign.domain import Observation
+from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
-from campaign.ledger import events as ev
-from campaign.ledger.events import Event
-from campaign.ledger.history import weighing_in_words
-from campaign.ledger.state import State
+from campaign.ledger.facts import STATUS, Fact, Facts, agree, contents, in_words
+from campaign.ledger.parting import UNKNOWN, Parting, RunHistory, Step, chosen_facts
 
 Side = Literal["ours", "theirs", "both"]
-Fact = tuple[str, str]
-"""One thing that can be recorded of a run: its kind, and the outcome or variable, if any."""
-STATUS, WEIGHED, LABEL = ("status", ""), ("weighed", ""), ("label", "")
-REASON = "chosen in a merge"
 
 
-def _facts(run: Experiment | None) -> dict[Fact, Any]:
-    """What has been recorded of a run. Notes and attachments only add up, so they never clash."""
-    if run is None:
-        return {}
-    facts: dict[Fact, Any] = {("actual", name): value for name, value in run.actual.items()}
-    if run.status in ("measured", "discarded"):
-        for name, result in run.results.items():
-            facts["result", name] = replace(result, files=[], details=[], rounding=0.0)
-    facts[STATUS] = run.status if run.status in ("failed", "discarded") else None
-    facts[WEIGHED], facts[LABEL] = run.weighed_g or None, run.label or None
-    return facts
+@dataclass
+class _Change:
+    """One fact in one copy: its value at the parting (`base`), and its own `steps` since."""
+
+    fact: Fact
+    history: RunHistory
+    base: Any
+    steps: list[Step]
+
+    @property
+    def value(self) -> Any:
+        return self.history.facts.get(self.fact)
+
+    @property
+    def held(self) -> Counter[str]:
+        return contents(self.fact, self.value)
+
+    @property
+    def rejected(self) -> Counter[str]:
+        """The values or specimens that it has had, and has decided against."""
+        had = Counter[str]() if self.base is UNKNOWN else contents(self.fact, self.base)
+        for step in self.steps:
+            had |= contents(self.fact, step.before) - contents(self.fact, step.after)
+        return had - self.held
+
+    @property
+    def is_changed(self) -> bool:
+        return self.base is UNKNOWN or not agree(self.fact, self.value, self.base)
+
+    def reverses(self, other: "_Change") -> Counter[str]:
+        """What this one holds, and the other has decided against."""
+        return (self.held - other.held) & other.rejected
 
 
-def _in_words(fact: Fact, value: Any) -> str:
-    kind, name = fact
-    if kind == "weighed":
-        return weighing_in_words(value)
-    if kind in ("result", "actual"):
-        return f"{name} = {value.in_words() if kind == 'result' else value}"
-    return f"the label {value}" if kind == "label" else value
+def _changes(parting: Parting, fact: Fact) -> tuple[_Change, _Change]:
+    """A fact in our copy and in theirs.
+
+    The same steps in both, as from importing one sheet, move the parting on.
+    """
+    base, ours, theirs = parting.value(fact), parting.ours.steps(fact), parting.theirs.steps(fact)
+    # Two people who set a run aside have each made a decision.
+    is_comparable = base is not UNKNOWN and not (fact == STATUS and parting.ours.shared)
+    while (
+        is_comparable
+        and ours
+        and theirs
+        and agree(fact, ours[0].before, base)
+        and agree(fact, theirs[0].before, base)
+        and agree(fact, ours[0].after, theirs[0].after)
+    ):
+        base, ours, theirs = ours[0].after, ours[1:], theirs[1:]
+    return _Change(fact, parting.ours, base, ours), _Change(fact, parting.theirs, base, theirs)
 
 
-def _extends(longer: Any, shorter: Any) -> bool:
-    """Whether one result is the other with further specimens."""
-    if not (isinstance(longer, Observation) and isinstance(shorter, Observation)):
-        return False
-    return (
-        len(longer.specimen_texts) > len(shorter.specimen_texts)
-        and longer.specimen_texts[: len(shorter.specimen_texts)] == shorter.specimen_texts
+def _part(result: Observation | None, wanted: Counter[str]) -> Observation | None:
+    """The result with only the `wanted` specimens; None if that leaves none."""
+    if result is None or not wanted:
+        return None
+    if result.sd is not None or result.unmeasurable:
+        return result
+    left, places = wanted.copy(), []
+    for place, text in reversed(list(enumerate(result.specimen_texts))):
+        if left[text]:
+            left[text] -= 1
+            places.append(place)
+
+    def kept(values: list[Any]) -> list[Any]:
+        return [values[place] for place in reversed(places)] if values else []
+
+    signs = kept(result.signs)
+    return replace(
+        result,
+        specimens=kept(result.specimens),
+        signs=signs if any(signs) else [],
+        ratings=kept(result.ratings),
     )
 
 
-def _pooled(common: Observation | None, ours: Observation, theirs: Observation) -> Observation:
-    """The specimens of the two copies, with those from before they parted once."""
-    shared = len(common.specimen_texts) if common and _extends(theirs, common) else 0
-    return ours.pooled_with(theirs.without_first(shared))
+def _to_pool(ours: _Change, theirs: _Change) -> list[Observation]:
+    """Our specimens and their further ones, each once, less those that either copy took out.
+
+    It is empty if they cannot make one result.
+    """
+    kept = ours.held - ours.reverses(theirs)
+    further = theirs.held - theirs.reverses(ours) - kept
+    parts = list(filter(None, (_part(ours.value, kept), _part(theirs.value, further))))
+    # A mean hides its specimens, so those from before the parting could count twice.
+    hides_shared = ours.base is not None and any(part.sd is not None for part in parts)
+    is_poolable = len(parts) < 2 or parts[0].can_pool_with(parts[1])
+    return parts if is_poolable and not hides_shared else []
 
 
-class _RunVersions:
-    """One run's facts in the common past and in the two copies. `side` wins its conflicts."""
+def _have_only_grown(ours: _Change, theirs: _Change) -> bool:
+    """Whether both copies only added specimens to one and the same result."""
+    if ours.base is UNKNOWN or ours.reverses(theirs) or theirs.reverses(ours):
+        return False
+    start = contents(ours.fact, ours.base) or min(ours.held, theirs.held, key=Counter.total)
+    return bool(start) and start <= ours.held & theirs.held
 
-    def __init__(self, id: int, versions: list[Experiment | None], side: Side | None) -> None:
-        self.id, self.side = id, side
-        self.common, self.ours, self.theirs = map(_facts, versions)
-        self.clashes: list[str] = []
 
-    def _is_new(self, facts: dict[Fact, Any], fact: Fact) -> bool:
-        return facts.get(fact) != self.common.get(fact)
+@dataclass
+class RunMerge:
+    """Settles one run that both copies have.
+
+    `replayed` has its facts after our events and then theirs. `side` wins its conflicts, and
+    `check` judges the specimens that are pooled.
+    """
+
+    parting: Parting
+    replayed: Facts
+    side: Side | None
+    check: ResultCheck
+    conflicts: dict[Fact, str] = field(default_factory=dict)
+    """What still needs a choice, in words."""
+    doubts: list[Fact] = field(default_factory=list)
+    """Those of the conflicts that confirming the specimens would settle."""
+    chosen: list[Fact] = field(default_factory=list)
+    """The facts that `side` has settled."""
+
+    def wanted(self) -> Facts:
+        """The facts that the merged run should have, unless it leaves `conflicts`."""
+        ours, theirs = self.parting.ours.facts, self.parting.theirs.facts
+        every = [fact for fact in ours | theirs | self.replayed if fact != STATUS]
+        facts = {fact: self._settled(fact) for fact in every}
+        facts[STATUS] = self._settled_status()
+        return {fact: value for fact, value in facts.items() if value is not None}
 
     def _settled(self, fact: Fact) -> Any:
-        """The value that a fact should have. An unsettled conflict is added to `clashes`."""
-        versions: list[Any] = [each.get(fact) for each in (self.common, self.ours, self.theirs)]
-        common, ours, theirs = versions
-        if theirs in (common, ours) or (theirs is None and ours != common):
-            return ours
-        if ours in (common, None) or _extends(theirs, ours):
-            return theirs
-        if _extends(ours, theirs):
-            return ours
-        can_pool = fact[0] == "result" and ours.can_pool_with(theirs)
-        if can_pool and (
-            self.side == "both" or (_extends(ours, common) and _extends(theirs, common))
-        ):
-            return _pooled(common, ours, theirs)
-        if self.side not in ("ours", "theirs"):
-            clash = f"{_in_words(fact, ours)} here, {_in_words(fact, theirs)} there"
-            if self.side == "both":
-                clash += ", which cannot both be kept"
-            self.clashes.append(clash)
+        ours, theirs = _changes(self.parting, fact)
+        if ours.held == theirs.held:
+            return ours.value
+        for one, other in ((ours, theirs), (theirs, ours)):
+            if not (other.is_changed or one.reverses(other) or self._undo_falls_short(one)):
+                return one.value
+        clash = f"{in_words(fact, ours.value)} here, {in_words(fact, theirs.value)} there"
+        if fact.kind == "result" and (parts := _to_pool(ours, theirs)):
+            has_grown = _have_only_grown(ours, theirs)
+            if has_grown or self.side == "both":
+                return self._pooled(ours, theirs, parts, clash, is_choice=not has_grown)
+        return self._choice(fact, ours.value, theirs.value, clash)
+
+    def _undo_falls_short(self, change: _Change) -> bool:
+        """Whether a copy undid its entry, and the other has an entry of its own to that effect."""
+        return (
+            change.history.has_undone_shared
+            and not agree(change.fact, change.value, self.replayed.get(change.fact))
+            and change.fact not in chosen_facts(change.history.own)
+        )
+
+    def _pooled(
+        self, ours: _Change, theirs: _Change, parts: list[Observation], clash: str, is_choice: bool
+    ) -> Any:
+        fact = ours.fact
+        whole = parts[0].pooled_with(parts[1]) if len(parts) > 1 else parts[0]
+        try:
+            if len(parts) > 1 and contents(fact, whole) not in (ours.held, theirs.held):
+                self.check.check({fact.name: parts[1]}, added_to={fact.name: parts[0]})
+        except CampaignError as doubt:
+            if self.side in ("ours", "theirs"):
+                return self._choice(fact, ours.value, theirs.value, clash)
+            self.conflicts[fact] = f"{clash}. {doubt.cause.removesuffix('.')}"
+            self.doubts += [fact] if doubt.remedies else []
+        self.chosen += [fact] if is_choice else []
+        return whole
+
+    def _choice(self, fact: Fact, ours: Any, theirs: Any, clash: str) -> Any:
+        if self.side in ("ours", "theirs"):
+            self.chosen.append(fact)
+        else:
+            self.conflicts[fact] = f"{clash}, which cannot both be kept" if self.side else clash
         return theirs if self.side == "theirs" else ours
 
-    def wanted(self) -> dict[Fact, Any]:
-        """The facts that the merged run should have. What needs a choice is added to `clashes`."""
-        facts = {fact: self._settled(fact) for fact in self.ours | self.theirs}
-        sides = {"ours": self.ours, "theirs": self.theirs}
-        # One copy may have given the run up, as failed or discarded, while the other measured it.
-        for one, other in (("ours", "theirs"), ("theirs", "ours")):
-            giving_up, measuring = sides[one], sides[other]
-            results = [f for f in measuring if f[0] == "result" and self._is_new(measuring, f)]
-            status = giving_up.get(STATUS) if self._is_new(giving_up, STATUS) else None
-            if not (status and results) or measuring.get(STATUS):
+    def _settled_status(self) -> Any:
+        """A copy may have set the run aside without knowing what the other added to it."""
+        ours, theirs = _changes(self.parting, STATUS)
+        for one, other in ((ours, theirs), (theirs, ours)):
+            if not (one.value and one.is_changed) or other.value:
                 continue
-            # A run that was only waiting and got a late result simply counts again.
-            was_unmade = status == "discarded" and not any(f[0] == "result" for f in giving_up)
-            if was_unmade or self.side == other:
-                facts[STATUS] = None
-            elif self.side != one:
-                places = ("here", "there") if one == "ours" else ("there", "here")
-                measured = _in_words(results[0], measuring[results[0]])
-                self.clashes.append(f"{status} {places[0]}, {measured} {places[1]}")
-        return facts
-
-
-def _correcting_events(
-    now: Experiment,
-    wanted: dict[Fact, Any],
-    versions: list[tuple[State, Experiment]],
-    joined: State,
-) -> Iterator[Event]:
-    """The events that make a run of the joined ledger say what is wanted."""
-    has, status = _facts(now), wanted.get(STATUS)
-    results = {fact: v for fact, v in wanted.items() if fact[0] == "result" and v is not None}
-    # A result after a failure or a discard starts afresh, so then all of them are stated again.
-    is_stale = any(has.get(fact) != value for fact, value in results.items())
-    restate = status != "failed" and has[STATUS] is not None and (is_stale or not status)
-    for fact, value in wanted.items():
-        kind, name = fact
-        if value is None or (has.get(fact) == value and not (restate and kind == "result")):
-            continue
-        state, run = next(
-            ((s, r) for s, r in versions if _facts(r).get(fact) == value), (None, None)
-        )
-        if kind == "result" and status != "failed":
-            whole = run.results[name] if run else value
-            unit = joined.settings.unit(name)
-            yield ev.Result.of(
-                whole, id=now.id, outcome=name, action="correct", unit=unit, reason=REASON
-            )
-        elif kind == "weighed" and state and run:
-            inputs = state.with_settings(joined.declared).inputs(run)
-            yield ev.Weighed(id=now.id, weighed_g=value, inputs=inputs)
-        elif kind == "actual":
-            yield ev.Actual(id=now.id, settings={name: value})
-        elif kind == "label":
-            yield ev.Labelled(id=now.id, label=value)
-    if status and (has[STATUS] != status or (is_stale and status != "failed")):
-        yield ev.Remark(type=status, id=now.id, text=REASON)
-
-
-def reconciled(
-    common: State,
-    ours: State,
-    theirs: State,
-    joined: State,
-    ids: Mapping[int, int],
-    keep: Mapping[int | None, Side],
-) -> tuple[list[Event], list[str]]:
-    """The events that settle runs which both copies changed, and notes for the user.
-
-    `common` is the state before the copies parted, and `joined` that after our events and then
-    theirs. `ids` gives our ID for each of theirs, and `keep` is as for `merged`. Raises
-    CampaignError, listing what needs a choice.
-    """
-    events: list[Event] = []
-    clashes, notes = {}, []
-    for their_id, id in ids.items():
-        there, here = theirs.experiments[their_id], ours.experiments.get(id)
-        if here is None:
-            continue
-        run = _RunVersions(
-            id, [common.experiments.get(id), here, there], keep.get(id) or keep.get(None)
-        )
-        events += _correcting_events(
-            joined.experiments[id], run.wanted(), [(ours, here), (theirs, there)], joined
-        )
-        if run.clashes:
-            clashes[id] = "; ".join(run.clashes)
-    if clashes:
-        listed = "".join(f"\n  experiment {id}: {text}" for id, text in clashes.items())
-        raise CampaignError(
-            f"The two copies disagree, so nothing was merged:{listed}",
-            "Say which to keep: --keep ours, --keep theirs, or for one run "
-            f"--keep {next(iter(clashes))}=theirs. --keep both makes two values two specimens. "
-            "The other value stays in the log.",
-        )
-    for their_id, id in ids.items():
-        run_there = theirs.experiments[their_id]
-        holder = ours.labelled.get((run_there.source, run_there.label.casefold()))
-        if holder and holder.id != id and joined.experiments[id].label == run_there.label:
-            label = f"{run_there.label} ({id})"
-            events.append(ev.Labelled(id=id, label=label))
-            notes.append(
-                f"{holder.label} is experiment {holder.id} here, so theirs is now '{label}'."
-            )
-    return events, notes
+            unseen = [
+                in_words(fact, value)
+                for fact, value in other.history.facts.items()
+                if fact.kind == "result"
+                and not agree(fact, value, one.history.facts.get(fact))
+                and not agree(fact, value, self.parting.value(fact))
+            ]
+            if not unseen and one.value == "undone" and other.history.has_added:
+                unseen = ["added to"]
+            if unseen:
+                said = (one.value, unseen[0]) if one is ours else (unseen[0], one.value)
+                clash = f"{said[0]} here, {said[1]} there"
+                return self._choice(STATUS, ours.value, theirs.value, clash)
+        return self._settled(STATUS)

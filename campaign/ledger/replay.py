@@ -47,26 +47,45 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
             # What a file listed is a fact like its settings, and outlasts the undoing of a `next`.
             if event.is_listed or event.rev not in undone:
                 sources[event.key] = event
-        elif isinstance(event, ev.Issued):
-            if event.id in runs:
-                raise ValueError(f"experiment {event.id} is issued twice")
-            runs[event.id] = _issued(event, order, settings_order)
-            if event.rev in undone:
-                runs[event.id].status = "undone"
+        elif isinstance(event, ev.RunEvent):
+            run = advanced(runs.get(event.id), event, event.rev in undone, order, settings_order)
+            if run:
+                runs[event.id] = run
         elif event.rev in undone:
             continue
         elif isinstance(event, ev.MappingSettled):
             mappings.append(event)
         elif isinstance(event, ev.PhaseEnded):
             ended[event.phase] = event.text
-        elif isinstance(event, ev.RunEvent):
-            if event.id not in runs:
-                raise ValueError(
-                    f"revision {event.rev} is about an experiment that was never issued"
-                )
-            _apply(runs[event.id], event, order, settings_order)
     settings = history[settings_order].settings
     return State(settings, events[-1].rev, runs, ended, len(events), history, sources, mappings)
+
+
+def advanced(
+    run: Experiment | None,
+    event: ev.RunEvent,
+    is_undone: bool,
+    order: int = 0,
+    settings_order: int = 0,
+) -> Experiment | None:
+    """A run after one more of its events, changed in place; before it is issued, it is None.
+
+    The orders are the positions in the ledger of the event, and of the settings in force.
+    """
+    if not isinstance(event, ev.Issued):
+        if is_undone:
+            return run
+        if run is None:
+            raise ValueError(f"revision {event.rev} is about an experiment that was never issued")
+        _apply(run, event, order, settings_order)
+    elif run is None:
+        run = _issued(event, order, settings_order)
+        run.status = "undone" if is_undone else "waiting"
+    elif not event.is_known:
+        raise ValueError(f"experiment {event.id} is issued twice")
+    elif run.status == "undone" and not is_undone:
+        run.status = "waiting"
+    return run
 
 
 def _issued(event: ev.Issued, order: int, settings_order: int) -> Experiment:
@@ -114,8 +133,29 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
         if event.type != "note":
             run.status, run.status_rev = event.type, event.rev
             run.past_statuses |= {event.type}
-        if event.text:
-            run.notes.append(event.text if event.type == "note" else f"{event.type}: {event.text}")
+        if event.text and not (event.is_known and event.as_note in run.notes):
+            run.notes.append(event.as_note)
+    elif isinstance(event, ev.Cleared):
+        _clear(run, event)
+
+
+def _clear(run: Experiment, event: ev.Cleared) -> None:
+    if event.fact == "result":
+        run.results.pop(event.name, None)
+        run.result_orders.pop(event.name, None)
+    elif event.fact == "weighed":
+        run.weighed_g, run.inputs, run.inputs_order = {}, run.planned, run.settings_order
+    elif event.fact == "actual":
+        run.actual = {name: value for name, value in run.actual.items() if name != event.name}
+    elif event.fact == "labelled":
+        run.label = ""
+    elif event.name == "made_on":
+        run.made_on = ""
+    elif event.name == "measured_on":
+        run.measured_on = ""
+    if event.fact == "status" or run.status == "measured":
+        run.status = "measured" if run.results else "waiting"
+    run.measured_at = run.measured_at if run.results else None
 
 
 def _apply_result(run: Experiment, event: ev.Result, order: int) -> None:
