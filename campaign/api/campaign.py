@@ -170,25 +170,26 @@ class Campaign:
         note: str | None = None,
         add: bool = False,
         correct: str | None = None,
+        specimen: int | str | None = None,
         confirm: bool = False,
         failed: str | None = None,
         files: Mapping[str, Sequence[Path | str]] | None = None,
         options: Mapping[str, str] | None = None,
     ) -> Recorded:
-        """Log what became of a run.
+        """Log what became of the run `id`: an int is an ID, and text is read as a command reads it.
 
-        `values` maps outcomes to a value or a list of specimens: numbers, limits such as ">240",
-        levels, or "unmeasurable". `add` pools them with an earlier result, and `correct` gives the
-        reason for replacing one. `failed` gives the reason why the chemistry failed.
+        `values` maps outcomes to a value or a list of specimens: numbers, or text such as ">240",
+        "3100 ± 120 psi", a level or "unmeasurable". `add` pools them with an earlier result, and
+        `correct` gives the reason for replacing one. To give fewer specimens than are on record,
+        say which `specimen` is replaced: its number from 1, or "all". `confirm` vouches for a value
+        that looks like a slip. `failed` gives the reason why the chemistry failed.
 
         `weighed` maps materials to grams, in a batch of `batch_g`. `actual` maps process variables
         to what they really were. `attach` lists files to keep. `files` maps measurements such as
         "dma" to instrument files, which are read with `options`.
         """
-        if add and correct is not None:
-            raise CampaignError("--add and --correct exclude each other.", "Use one.")
         if failed is not None and (values or files):
-            raise CampaignError("A failed run has no result.", "Put the value in --note.")
+            raise CampaignError("A failed run has no result.", recording.USE_A_NOTE, field="failed")
         _check_reasons(correct, failed)
         attached = [attachments.Attachment.read(Path(path)) for path in attach]
         read: list[tuple[str, Observation]] = []
@@ -200,7 +201,7 @@ class Campaign:
 
         def decide(view: View) -> tuple[list[Event], recording.Recorder]:
             run = view.state.find(id)
-            recorder = recording.Recorder(view.state, run, add, correct)
+            recorder = recording.Recorder(view.state, run, add, correct, specimen)
             outcomes = self.files.outcomes(view.state)
             results = [*typed_observations(outcomes, values or {}).items(), *read]
             instruments.check_results(view.state, run, results, add)
@@ -210,11 +211,7 @@ class Campaign:
                 recorder.actual(actual)
             if label is not None:
                 recorder.label(label)
-            for name, result in results:
-                recorder.result(name, result)
-            ResultCheck(outcomes, view.state.live, confirmed=confirm).check(
-                dict(results), run.results if add and run.status == "measured" else None
-            )
+            recorder.results(outcomes, dict(results), confirm)
             if failed:
                 recorder.failed(failed)
             if note:
@@ -246,10 +243,11 @@ class Campaign:
 
         `inputs` are by name, and materials left out are 0. With `by_mass`, each material is given
         in phr or grams. With a `source`, the run is someone else's, and only trains the model.
+        `values` and `confirm` are as for `record`.
         """
         _check_reasons(failed)
         if values and failed:
-            raise CampaignError("A failed run has no result.", "Put the value in --note.")
+            raise CampaignError("A failed run has no result.", recording.USE_A_NOTE, field="failed")
         if source and not (values or failed):
             raise CampaignError("A run of another source needs results or a failure.", "Give one.")
         if by_mass:

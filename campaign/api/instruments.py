@@ -12,6 +12,7 @@ from campaign.extensions.declarations import Measurement
 from campaign.extensions.protocols import Reading
 from campaign.files import sha256_of
 from campaign.ledger import State
+from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.spec import Settings
 from campaign.tables import name_key
 from campaign.terminal import to_plain
@@ -32,17 +33,23 @@ def methods_for(state: State, name: str) -> dict[str, str]:
         if method in offered:
             wanted[outcome] = str(method)
         elif usual:
-            clashes.append(f"{outcome} is measured by {method}, and --{name} gives {usual[0]}.")
+            clashes.append(
+                Message(
+                    f"{outcome} is measured by {method}, and ", Field(name), f" gives {usual[0]}."
+                )
+            )
     if clashes and not wanted:
         raise CampaignError(
-            " ".join(clashes),
+            Message.joined(clashes),
             "Two methods give different values and are never pooled. "
-            "Declare a second outcome with that method: in the campaign file.",
+            "Declare a second outcome with that method " + Message(IN_CAMPAIGN_FILE, "."),
+            field=name,
         )
     if not wanted:
         raise CampaignError(
-            f"No outcome of this campaign comes from --{name}.",
+            Message("No outcome of this campaign comes from ", Field(name), "."),
             f"Give one a method: from {', '.join(offered)}.",
+            field=name,
         )
     return wanted
 
@@ -58,9 +65,11 @@ def _fingerprint(path: Path) -> dict[str, str]:
 
 def _observation(settings: Settings, name: str, readings: Sequence[Reading]) -> Observation:
     outcome = settings.outcomes[name]
-    values = [float(f"{convert(float(r.value), r.unit, outcome.unit):.6g}") for r in readings]
+    unit = outcome.unit or readings[0].unit
+    values = [float(f"{convert(float(r.value), r.unit, unit):.6g}") for r in readings]
     return Observation(
         values,
+        given_unit="" if outcome.unit else unit,
         method=readings[0].method,
         files=[_fingerprint(path) for each in readings for path in each.files],
         details=[to_plain({**each.details, "warnings": each.warnings}) for each in readings],
@@ -77,7 +86,11 @@ def measured_results(
     """
     known = {option for name in files for option in registry.declaration(Measurement, name).options}
     if stray := [option for option in options if option not in known]:
-        raise CampaignError(f"--{stray[0]} goes with no instrument file given here.", "Remove it.")
+        raise CampaignError(
+            Message(Field(stray[0]), " goes with no instrument file given here."),
+            Message(Remedy(stray[0], leave_out=True), "."),
+            field=stray[0],
+        )
     entries, warnings = [], []
     for name, paths in files.items():
         wanted, declared = methods_for(state, name), registry.declaration(Measurement, name)
@@ -102,7 +115,9 @@ def check_results(
     for outcome, entry in results:
         if sum(name == outcome for name, _ in results) > 1:
             raise CampaignError(
-                f"{outcome} is given in two ways.", "Record one, then the other with --add."
+                f"{outcome} is given in two ways.",
+                Message("Record one. Then record the other, and ", Remedy("add"), "."),
+                field=outcome,
             )
         seen = {
             file["sha256"]: other.id
@@ -120,7 +135,9 @@ def check_results(
                 )
             seen[file["sha256"]] = run.id
         if adding and run.status == "measured" and outcome in run.results:
-            _check_added(run.results[outcome], entry, state.settings.unit(outcome))
+            _check_added(
+                run.results[outcome], entry, state.settings.unit(outcome) or entry.given_unit
+            )
 
 
 def _check_added(earlier: Observation, added: Observation, unit: str) -> None:

@@ -6,26 +6,33 @@ from itertools import zip_longest
 from typing import Any
 
 from campaign.document import number
-from campaign.domain import Experiment, Observation
+from campaign.domain import Experiment, Observation, Outcome
 from campaign.domain.experiment import WITHDRAWN, other_size_g
-from campaign.domain.result_check import likely_value
+from campaign.domain.result_check import CORRECT, ResultCheck, likely_value
 from campaign.errors import CampaignError
 from campaign.exchange.typed import checked_label, known_name, number_in, typed_setting
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
 from campaign.ledger.changes import check_takes_results, sheet_of_run, weighed_event
+from campaign.remedies import Field, Message, Remedy
 from campaign.tables import cell_text
 
 FAR = 1.5  # half-widths of the 95 % interval, so about three standard deviations
 FAR_FROM_THE_SHEET = 0.1  # of a dose
+ALL_SPECIMENS = "all"
+TO_REPLACE = Message("To replace it, ", CORRECT, ".")
+FOR_GRAMS = Message("Grams go in ", Field("weighed"), ".")
+USE_A_NOTE = Message("Put what you saw in ", Field("note"), ".")
 
 
 def free_label(state: State, text: str, source: str = "") -> str:
     """The text as a run's label. Raises CampaignError if it is empty, or another run has it."""
     if not (label := checked_label(text)):
-        raise CampaignError("The label is empty.", "Give the sample's name.")
+        raise CampaignError("The label is empty.", "Give the sample's name.", field="label")
     if other := state.labelled.get((source, label.casefold())):
-        raise CampaignError(f"Experiment {other.id} is labelled {other.label}.", "Choose another.")
+        raise CampaignError(
+            f"Experiment {other.id} is labelled {other.label}.", "Choose another.", field="label"
+        )
     return label
 
 
@@ -34,15 +41,29 @@ class Recorder:
     """Collects the `events` of one `record` command, and `notes` that the user should see.
 
     Each method raises CampaignError where it would replace what is on record, unless `correct`
-    gives a reason. `add` pools specimens with an earlier result.
+    gives a reason. `add` pools specimens with an earlier result. `specimen` says which of several a
+    correction replaces: its number from 1, or ALL_SPECIMENS.
     """
 
     state: State
     run: Experiment
     add: bool = False
     correct: str | None = None
+    specimen: int | str | None = None
     events: list[Event] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.add and self.correct:
+            raise CampaignError(
+                Message(Field("add"), " and ", Field("correct"), " exclude each other."), "Use one."
+            )
+        if self.specimen is not None and not self.correct:
+            raise CampaignError(
+                Message(Field("specimen"), " says what a correction replaces."),
+                Message("To correct it, ", CORRECT, "."),
+                field="specimen",
+            )
 
     def weighed(self, amounts: Mapping[str, Any], batch_g: float | None) -> None:
         """Record the grams that were weighed, by material.
@@ -51,7 +72,7 @@ class Recorder:
         """
         run, space = self.run, self.state.settings.space
         if not (sheet := sheet_of_run(self.state, run, batch_g)):
-            raise CampaignError(f"Experiment {run.id} has no grams to weigh.", "Use --note.")
+            raise CampaignError(f"Experiment {run.id} has no grams to weigh.", USE_A_NOTE)
         planned, bench = dict(sheet.grams), self.state.settings.bench
         given = {
             known_name(name, space.materials, "on its weigh sheet"): number_in(grams, "g")
@@ -63,14 +84,17 @@ class Recorder:
         if is_partial and sum(given.values()) > sum(planned.values()):
             raise CampaignError(
                 f"That is more than the whole batch of {sum(planned.values()):g} g.",
-                "If you made a larger batch, add --batch-g GRAMS, or give every dose.",
+                Message(
+                    "If you made a larger batch, ",
+                    Remedy("batch-g", example="GRAMS"),
+                    ", or give every dose.",
+                ),
+                field="weighed",
             )
         for name, grams in given.items():
             dose = planned.get(name, 0.0)
             if (before := run.weighed_g.get(name, dose)) not in (grams, dose) and not self.correct:
-                raise CampaignError(
-                    f"{name} is on record as {before:g} g.", "To replace it, add --correct REASON."
-                )
+                raise CampaignError(f"{name} is on record as {before:g} g.", TO_REPLACE, field=name)
             if abs(grams - dose) > bench.tolerance_g(dose, FAR_FROM_THE_SHEET):
                 self.notes.append(f"Check {name}: {grams:g} g, against {dose:g} planned.")
         event = weighed_event(self.state, run, planned | run.weighed_g | given)
@@ -81,16 +105,20 @@ class Recorder:
         run, variables, settings = self.run, self.state.settings.space.variables, {}
         if not variables:
             raise CampaignError(
-                "This campaign has no process variables.", "For grams, use --weighed."
+                "This campaign has no process variables.", FOR_GRAMS, field="actual"
             )
         for typed, value in values.items():
-            name = known_name(typed, variables, "a process variable (grams go in --weighed)")
+            try:
+                name = known_name(typed, variables, "a process variable")
+            except CampaignError as error:
+                raise CampaignError(
+                    error.cause, f"{error.hint} " + FOR_GRAMS, field="actual"
+                ) from None
             settings[name] = value = typed_setting(name, variable := variables[name], value)
             before = self.state.inputs(run)[name] if variable.observed else run.actual.get(name)
             if before not in (None, value) and not self.correct:
                 raise CampaignError(
-                    f"{name} is on record as {cell_text(before)}.",
-                    "To replace it, add --correct REASON.",
+                    f"{name} is on record as {cell_text(before)}.", TO_REPLACE, field=name
                 )
             if not isinstance(value, str):
                 (low, high), slack = variable.span, variable.width / 5
@@ -108,50 +136,87 @@ class Recorder:
             return
         if run.label and not self.correct:
             raise CampaignError(
-                f"Experiment {run.id} is labelled {run.label}.",
-                "To replace it, add --correct REASON.",
+                f"Experiment {run.id} is labelled {run.label}.", TO_REPLACE, field="label"
             )
         label = free_label(self.state, text, run.source)
         self.events.append(ev.Labelled(id=run.id, label=label, reason=self.correct))
 
-    def result(self, name: str, result: Observation) -> None:
-        """Record one outcome's result, with a note if it is far from the prediction."""
+    def results(
+        self, outcomes: Mapping[str, Outcome], results: Mapping[str, Observation], confirm: bool
+    ) -> None:
+        """Record results by outcome, once they have passed the check against these `outcomes`.
+
+        With `confirm`, a doubtful value passes. One that is far from its prediction gets a note.
+        """
+        run, stored = self.run, {}
+        on_record = run.results if run.status == "measured" else {}
+        for name, result in results.items():
+            self._check_may_record(name, before := on_record.get(name))
+            stored[name] = self._corrected(name, before, result) if self.correct else result
+            action = "new" if not before else "add" if self.add else "correct"
+            about = {"id": run.id, "outcome": name, "unit": self.state.settings.unit(name)}
+            self.events.append(
+                ev.Result.of(stored[name], **about, action=action, reason=self.correct)
+            )
+            self._flag_surprise(name, result)
+        check = ResultCheck(outcomes, self.state.live, confirmed=confirm)
+        check.check(stored, on_record if self.add else None)
+
+    def _check_may_record(self, name: str, before: Observation | None) -> None:
         run = self.run
         check_takes_results(self.state, run)
-        before = run.results.get(name) if run.status == "measured" else None
         if run.status == "failed" and not self.correct:
             raise CampaignError(
                 f"Experiment {run.id} is on record as failed.",
-                "If it was not, add --correct REASON.",
+                Message("If it was not, ", CORRECT, "."),
             )
         if before and not (self.add or self.correct):
             raise CampaignError(
-                f"Experiment {run.id} already has {name} = {before.in_words()}. "
+                f"Experiment {run.id} already has {name} = {before.in_words(with_sd=True)}. "
                 "Nothing was changed.",
-                "For one more specimen, add --add. To replace the value, add --correct REASON.",
+                Message("For one more specimen, ", Remedy("add"), ". ", TO_REPLACE),
+                field=name,
             )
         if self.correct and not before and run.status != "failed":
             raise CampaignError(
                 f"Experiment {run.id} has no {name} to correct.",
-                "Check the number; for a first result, leave out --correct.",
+                Message(
+                    "Check the number; for a first result, ", Remedy("correct", leave_out=True), "."
+                ),
+                field=name,
             )
-        action = "new" if not before else "add" if self.add else "correct"
-        unit = self.state.settings.unit(name)
-        self.events.append(
-            ev.Result.of(
-                result, id=run.id, outcome=name, action=action, unit=unit, reason=self.correct
-            )
+
+    def _corrected(self, name: str, before: Observation | None, new: Observation) -> Observation:
+        """The result after a correction. No specimen is dropped unless the user has said so."""
+        chosen = "" if self.specimen is None else str(self.specimen).strip().casefold()
+        if not before or chosen == ALL_SPECIMENS:
+            return new
+        had, count = before.specimen_texts, len(new.specimen_texts)
+        if not chosen and (len(had) <= max(count, 1) or new.sd is not None):
+            return new
+        numbers = [str(number) for number in range(1, len(had) + 1)]
+        can_mend = count == 1 and before.sd is None and new.sd is None
+        if chosen in numbers and can_mend:
+            mended = before.with_specimen(int(chosen) - 1, new)
+            if not {">", "<"} <= set(mended.signs):
+                return mended
+        listed = ", ".join(f"{text} (no. {n})" for n, text in zip(numbers, had, strict=True))
+        raise CampaignError(
+            f"Experiment {self.run.id} has {name} = {listed or before.in_words()}, and "
+            + (
+                f"{new.in_words(with_sd=True)} cannot stand in for no. {chosen[:20]}."
+                if chosen
+                else f"{new.in_words()} would replace them all. Nothing was changed."
+            ),
+            Message(
+                "To mend one specimen, give its new value alone and ",
+                Remedy("specimen", example="NUMBER"),
+                ". To replace them all, ",
+                Remedy("specimen", ALL_SPECIMENS),
+                ".",
+            ),
+            field=name,
         )
-        if (
-            before
-            and action == "correct"
-            and len(result.specimen_texts) < len(before.specimen_texts)
-        ):
-            self.notes.append(
-                f"{name} had the specimens {before.in_words()}, and now has only "
-                f"{result.in_words()}. If others should stay, correct it again with all of them."
-            )
-        self._flag_surprise(name, result)
 
     def _flag_surprise(self, name: str, result: Observation) -> None:
         if not (predicted := self.run.predicted.get(name)) or "chances" in predicted:
@@ -170,8 +235,8 @@ class Recorder:
                 guess = "" if likely is None or sign else f" Was it {likely:g}?"
                 self.notes.append(
                     f"{name} = {sign or ''}{value:g} is far from the prediction, {number(low)} to "
-                    f"{number(high)}.{guess} It is stored; if it is a slip, record it again with "
-                    "--correct REASON."
+                    f"{number(high)}.{guess} It is stored; if it is a slip, record it again and "
+                    + Message(CORRECT, ".")
                 )
 
     def failed(self, reason: str) -> None:
@@ -181,13 +246,17 @@ class Recorder:
             raise CampaignError(
                 f"Experiment {self.run.id} is on record as measured, and a failure would set its "
                 f"{' and '.join(self.run.results)} aside.",
-                "To keep that, record each other test with --unmeasurable OUTCOME. To replace it, "
-                "add --correct REASON.",
+                Message(
+                    "To keep that, mark each other test as ",
+                    Field("unmeasurable"),
+                    ". ",
+                    TO_REPLACE,
+                ),
             )
         if self.run.status == "failed" and not self.correct:
             raise CampaignError(
                 f"Experiment {self.run.id} is on record as {self.run.status}.",
-                "To replace that, add --correct REASON.",
+                TO_REPLACE,
             )
         self.events.append(
             ev.Remark(type="failed", id=self.run.id, text=reason, reason=self.correct)
@@ -202,7 +271,13 @@ class Recorder:
         if not self.events:
             first = next(iter(self.state.settings.outcomes))
             raise CampaignError(
-                "There is nothing to record.", f"Add --{first} VALUE or --failed REASON."
+                "There is nothing to record.",
+                Message(
+                    Remedy(first, example="VALUE"),
+                    ", or say why it failed in ",
+                    Field("failed"),
+                    ".",
+                ),
             )
         revives = any(getattr(event, "type", "") in ("result", "failed") for event in self.events)
         if revives and self.run.status in WITHDRAWN:
@@ -219,6 +294,7 @@ def discard_event(run: Experiment, reason: str) -> Event:
     if run.status != "waiting" and not reason:
         raise CampaignError(
             f"Experiment {run.id} is on record as {run.status}.",
-            "To set it aside all the same, add --reason TEXT.",
+            Message("To set it aside all the same, ", Remedy("reason", example="TEXT"), "."),
+            field="reason",
         )
     return ev.Remark(type="discarded", id=run.id, text=reason)

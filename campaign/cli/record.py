@@ -1,6 +1,7 @@
 """record, whose options depend on the campaign's outcomes and on the installed plugins."""
 
 from collections import defaultdict
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,6 +17,7 @@ from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.files import expand_wildcards
 from campaign.options import JsonOption
+from campaign.remedies import Field, Message
 from campaign.report.words import with_unit
 from campaign.terminal import print_json, say, warn
 
@@ -29,6 +31,7 @@ VALUED = (
     "label",
     "note",
     "correct",
+    "specimen",
     "failed",
     "campaign",
 )
@@ -77,9 +80,13 @@ class OutcomeOptions(TyperCommand):
             else:
                 value = value if has_value else next(words, "--")
                 if value.startswith("--") and not has_value and not ctx.resilient_parsing:
-                    hint = choices_hint(name, self.flags) if name not in self.valued else ""
-                    hint = hint if hint.startswith("Did") else f"Write it like --{name} VALUE."
-                    raise CampaignError(f"--{name} has no value.", hint)
+                    is_flag = name not in self.valued and get_close_matches(name, self.flags)
+                    example = Message("Write it like ", Field(name), " VALUE.")
+                    raise CampaignError(
+                        Message(Field(name), " has no value."),
+                        choices_hint(name, self.flags) if is_flag else example,
+                        field=name,
+                    )
                 if name in self.valued:
                     known.append(f"--{name}={value}")
                 else:
@@ -102,6 +109,8 @@ class RecordCommand(OutcomeOptions):
 def _in_words(run: Experiment, name: str, unit: str) -> str:
     value, count = run.values[name], len(run.results[name].specimens)
     shown = with_unit(value, unit) if isinstance(value, str) else f"{value:.6g} {unit}".strip()
+    if run.results[name].sd is not None:
+        shown = run.results[name].in_words(unit, with_sd=True)
     return f"{name} = {shown} (mean of {count})" if count > 1 else f"{name} = {shown}"
 
 
@@ -132,6 +141,10 @@ def record(
     correct: Annotated[
         str | None, Option(metavar="REASON", help="Replace an earlier result.")
     ] = None,
+    specimen: Annotated[
+        str | None,
+        Option(metavar="NUMBER", help="Which specimen a correction replaces: 1, 2, ... or all."),
+    ] = None,
     confirm: ConfirmOption = False,
     failed: Annotated[
         str | None, Option(metavar="REASON", help="The chemistry failed: avoid this region.")
@@ -144,6 +157,7 @@ def record(
     \b
     campaign record 17 --tg 130.6 --tg 131.0
     campaign record 17 --tg 130.8 --correct "typed 103.8"
+    campaign record 17 --tg 131.2 --correct "misread" --specimen 2
     campaign record 19 --gel_time ">240" --tack dry --unmeasurable shear
     campaign record 18 --failed porous
     """
@@ -175,6 +189,7 @@ def record(
         note="; ".join(note or ()),
         add=add,
         correct=correct,
+        specimen=specimen,
         confirm=confirm,
         failed=failed,
         files=files,

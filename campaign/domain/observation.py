@@ -77,6 +77,24 @@ class Observation:
             ratings=self.ratings[count:],
         )
 
+    def with_specimen(self, position: int, new: "Observation") -> "Observation":
+        """The same observation with the specimen at `position`, from 0, replaced by `new`'s one."""
+
+        def spliced(own: list[Any], other: list[Any]) -> list[Any]:
+            is_by_specimen = len(own) == len(self.specimen_texts)
+            return own[:position] + other + own[position + 1 :] if is_by_specimen else own + other
+
+        signs = spliced(self._sign_of_each, new._sign_of_each)
+        return replace(
+            new,
+            specimens=spliced(self.specimens, new.specimens),
+            signs=signs if any(signs) else [],
+            ratings=spliced(self.ratings, new.ratings),
+            method=new.method or self.method,
+            files=spliced(self.files, new.files),
+            details=spliced(self.details, new.details),
+        )
+
     @property
     def sign(self) -> Sign:
         """'>' or '<' if any specimen is only a limit, which makes the mean one too; else ''."""

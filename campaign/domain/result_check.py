@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
 from statistics import median
@@ -12,7 +12,7 @@ from campaign.domain.observation import Observation
 from campaign.domain.outcome import Outcome
 from campaign.domain.units import convert_difference, quantity, same_unit
 from campaign.errors import CampaignError
-from campaign.remedies import Message, Remedy
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 
 CONFIRM, CORRECT = Remedy("confirm"), Remedy("correct", example="REASON")
 # Specimens of one batch repeat within a few kelvin, and their bulk properties within tens of per
@@ -44,6 +44,14 @@ def _odd_one(values: Sequence[float], usual: float | None) -> tuple[float, float
     return odd, likely_value(odd, level - slack, level + slack)
 
 
+def _listed(result: Observation, unit: str) -> str:
+    """Its specimens for a message, each with its instrument file if it has one."""
+    if len(result.files) != len(result.specimens):
+        return result.in_words(unit)
+    pairs = zip(result.files, result.specimens, strict=True)
+    return ", ".join(f"{file['name']} {value:.4g} {unit}".strip() for file, value in pairs)
+
+
 @dataclass
 class _OutcomeCheck:
     """One outcome, with what its other results say about its nature."""
@@ -53,7 +61,7 @@ class _OutcomeCheck:
     on_record: list[float]
     incoming: list[float]
     units: set[str]
-    """The units in which the results on record were given; '' stands for none."""
+    """If it declares no unit, those in which its results were given; '' stands for none."""
 
     @cached_property
     def others(self) -> list[float]:
@@ -84,17 +92,16 @@ class _OutcomeCheck:
     def refuse_impossible(self, result: Observation) -> None:
         """Raise CampaignError for what the campaign file rules out, or leaves without meaning."""
         name, outcome, given = self.name, self.outcome, result.given_unit
-        for unit in () if outcome.unit else self.units:
+        for unit in self.units:
             if unit != given and not same_unit(unit, given):
                 here, before = (f"in {each}" if each else "bare numbers" for each in (given, unit))
+                which = f"'unit: {unit}'" if unit else "the unit of those results"
                 raise CampaignError(
                     f"{name} has no declared unit. Its results so far are {before}, and the new "
                     f"ones are {here}.",
-                    f"Give it 'unit: {unit}' in the campaign file. A value with another unit is "
-                    "then converted."
-                    if unit
-                    else "Give it the unit: of those results in the campaign file. The new ones "
-                    "are then converted.",
+                    Message(
+                        f"Give it {which} ", IN_CAMPAIGN_FILE, ". Other units are then converted."
+                    ),
                     field=name,
                 )
         for value in result.specimens:
@@ -102,7 +109,7 @@ class _OutcomeCheck:
                 raise CampaignError(
                     f"{name} = {value:g} has no logarithm, and its scale is log.",
                     "If it was too small to measure, write the limit, such as <0.1. Else change "
-                    "scale:.",
+                    + Message("its scale ", IN_CAMPAIGN_FILE, "."),
                     field=name,
                 )
             if (bounds := outcome.plausible) and not bounds[0] <= value <= bounds[1]:
@@ -111,7 +118,9 @@ class _OutcomeCheck:
                 raise CampaignError(
                     f"{name} = {value:g} is outside the plausible range, {bounds[0]:g} to "
                     f"{bounds[1]:g}.",
-                    f"{guess}If it is right, widen plausible: in the campaign file.",
+                    Message(
+                        f"{guess}If it is right, widen its plausible range ", IN_CAMPAIGN_FILE, "."
+                    ),
                     field=name,
                 )
 
@@ -162,8 +171,8 @@ class _OutcomeCheck:
             return ""
         odd, likely = _odd_one(values, median(self.others) if self.others else None)
         guess = "" if likely is None else f" Should {odd:g} be {likely:g}?"
-        listed = f"{', '.join(each.in_words() for each in parts)} {unit}".strip()
-        return f"The specimens of {name} are too far apart to be averaged: {listed}.{guess}"
+        listed = ", ".join(_listed(each, unit) for each in parts)
+        return f"The specimens of {name} disagree: {listed} are too far apart to average.{guess}"
 
 
 class ResultCheck:
@@ -185,20 +194,23 @@ class ResultCheck:
         self._outcomes, self._confirmed = outcomes, confirmed
         self._runs = [run for run in runs if run.status == "measured"]
         self._incoming = list(incoming)
-        self._checks: dict[str, _OutcomeCheck] = {}
+        self._checks: dict[tuple[str, str], _OutcomeCheck] = {}
 
-    def _of(self, name: str) -> _OutcomeCheck:
-        if name not in self._checks:
+    def _of(self, name: str, given_unit: str) -> _OutcomeCheck:
+        if (key := (name, given_unit)) not in self._checks:
+            outcome = self._outcomes[name]
             runs = [r for r in self._runs if name in r.results and r.results[name].specimens]
             incoming = (each[name] for each in self._incoming if name in each)
-            self._checks[name] = _OutcomeCheck(
+            # Older ledgers do not say in which unit an instrument gave its value.
+            stated = (run for run in runs if name in run.units or not run.results[name].files)
+            self._checks[key] = _OutcomeCheck(
                 name,
-                self._outcomes[name],
+                replace(outcome, unit=outcome.unit or given_unit),
                 [run.results[name].mean for run in runs],
                 [median(each.specimens) for each in incoming if each.specimens],
-                {run.units.get(name, "") for run in runs},
+                set() if outcome.unit else {run.units.get(name, "") for run in stated},
             )
-        return self._checks[name]
+        return self._checks[key]
 
     def check(
         self, results: Mapping[str, Observation], added_to: Mapping[str, Observation] | None = None
@@ -218,8 +230,8 @@ class ResultCheck:
                     field=name,
                 )
             if result.specimens:
-                self._of(name).refuse_impossible(result)
-                if not self._confirmed and (doubt := self._of(name).doubt(result, earlier)):
+                (own := self._of(name, result.given_unit)).refuse_impossible(result)
+                if not self._confirmed and (doubt := own.doubt(result, earlier)):
                     doubts[name] = doubt
         if doubts:
             hint = Message("If it is right as it is, ", CONFIRM, ".")

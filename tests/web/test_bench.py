@@ -300,7 +300,7 @@ def test_a_correction_changes_only_the_specimens_that_are_typed(ana, adhesive):
         ana.send(RUN, "record", {**typed, "mode": "correct", "correct": "a slip"})
         return first(adhesive).results["shear"].specimens
 
-    adhesive.record(1, {"shear": [18.1, 17.3, 1.55]})
+    adhesive.record(1, {"shear": [18.1, 17.3, 1.55]}, confirm=True)
     assert corrected(result2="15.5") == [18.1, 17.3, 15.5]
     assert corrected(result0="-") == [17.3, 15.5]
     assert corrected(result2="16; 17; 18") == [17.3, 15.5, 16, 17, 18]

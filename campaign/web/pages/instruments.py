@@ -10,8 +10,6 @@ from campaign.domain import Observation
 from campaign.errors import CampaignError
 from campaign.extensions.declarations import Measurement
 from campaign.web.forms import (
-    FieldError,
-    at_field_named,
     show_refusal,
     store_upload,
     typed,
@@ -41,10 +39,6 @@ def _declared(measurement: str) -> Measurement:
     return declared
 
 
-def _option_fields(declared: Measurement) -> dict[str, str]:
-    return {f"--{name}": f"option.{name}" for name in declared.options}
-
-
 def _pictures(measurement: str, paths: list[Path], options: dict[str, str]) -> list[Picture]:
     """Draw the plots of the analysis that has the measurement's name, if there is one."""
     if not (analysis := analyses().get(measurement)):
@@ -60,8 +54,7 @@ def _pictures(measurement: str, paths: list[Path], options: dict[str, str]) -> l
 
 def _preview(measurement: str, paths: list[Path], options: dict[str, str]) -> Preview:
     def read() -> tuple[list[tuple[str, Observation]], list[str]]:
-        with at_field_named(_option_fields(_declared(measurement))):
-            return lab().preview_reading(state(), measurement, *resolve_uploads(paths, options))
+        return lab().preview_reading(state(), measurement, *resolve_uploads(paths, options))
 
     found, refusal = value_or_refusal(read)
     results, warnings = found or ([], [])
@@ -73,7 +66,7 @@ def _preview(measurement: str, paths: list[Path], options: dict[str, str]) -> Pr
 def upload(id: int) -> Done:
     """Store the chosen exports, and go on to their preview."""
     if (measurement := typed("measurement")) not in lab().measurements(state()):
-        raise FieldError("measurement", "No outcome comes from that.", "Choose another.")
+        raise CampaignError("No outcome comes from that.", "Choose another.", field="measurement")
     return Done(url_for(".preview", id=id, measurement=measurement, key=store_upload("files")))
 
 
@@ -89,6 +82,7 @@ def preview(id: int, measurement: str, key: str) -> str:
         lambda: _preview(measurement, paths, options),
     )
     show_refusal("options", found.refusal)
+    most = max((len(run_page.specimens_of(run, name)) for name, _ in found.results), default=0)
     return render_template(
         "instrument.html",
         run=run,
@@ -97,6 +91,7 @@ def preview(id: int, measurement: str, key: str) -> str:
         paths=paths,
         options=options,
         found=found,
+        specimens=[str(number) for number in range(1, most + 1)],
     )
 
 
@@ -116,6 +111,8 @@ def accept(id: int, measurement: str, key: str) -> Done:
         attach=paths,
         add=typed("mode") == "add",
         correct=run_page.correction_reason(),
+        specimen=typed("specimen") or None,
+        confirm=bool(typed("confirm")),
     )
     return Done(
         url_for("run.show", id=id), run_page.saved_message(done.experiment), tuple(done.notes)

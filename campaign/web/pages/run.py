@@ -5,9 +5,12 @@ from itertools import zip_longest
 from flask import Blueprint, abort, render_template, url_for
 from werkzeug import Response
 
+from campaign.api.recording import ALL_SPECIMENS
 from campaign.composition import Recipe
 from campaign.domain import Experiment
 from campaign.domain.observation import UNMEASURABLE
+from campaign.domain.result_check import ResultCheck
+from campaign.errors import CampaignError
 from campaign.exchange.observations import typed_observations
 from campaign.exchange.typed import number_in, typed_setting
 from campaign.ledger.changes import sheet_of_run
@@ -15,9 +18,7 @@ from campaign.report import sheet
 from campaign.report.runs import with_its_results
 from campaign.web import downloads
 from campaign.web.forms import (
-    FieldError,
     at_field,
-    at_field_named,
     show_refusal,
     typed,
     typed_number,
@@ -113,13 +114,14 @@ def specimens_of(run: Experiment, name: str) -> list[str]:
 def _typed_results(run: Experiment) -> dict[str, list[str]]:
     """Read each outcome's specimens as `record` takes them, checking each at its own field."""
     outcomes, found = state().settings.outcomes, {}
+    ranges = ResultCheck(outcomes, [], confirmed=True)  # `record` asks about the whole result
     for name in outcomes:
         kind = typed(f"kind.{name}")
         specimens: list[str] = []
         for field, text in _boxes(run, name):
             specimens.append(text)
             with at_field(field):
-                typed_observations(outcomes, {name: specimens})
+                ranges.check(typed_observations(outcomes, {name: specimens}))
         if kind == UNMEASURABLE:
             specimens.append(UNMEASURABLE)
         if specimens:
@@ -148,24 +150,22 @@ def record(id: int) -> Done:
     if values or grams or actual or label:  # a note or a photo is right whatever else has changed
         refuse_if_changed(id)
     batch_g = typed_number("batch_g", "g")
-    fields: dict[str, str] = {"labelled": "label", "label": "label"}
-    for prefix, names in (("grams", grams), ("actual", actual), ("result0", values)):
-        fields |= {name: f"{prefix}.{name}" for name in names}
     upload = site().uploads.store(files) if (files := uploaded("attach")) else ""
     try:
-        with at_field_named(fields):
-            done = lab().record(
-                id,
-                values,
-                weighed=grams,
-                batch_g=batch_g if grams or not run.weighed_g else None,
-                actual=actual,
-                attach=site().uploads.files(upload) if upload else (),
-                label=label,
-                note=typed("note").replace("\r\n", "\n") or None,
-                add=typed("mode") == "add",
-                correct=correction_reason(),
-            )
+        done = lab().record(
+            id,
+            values,
+            weighed=grams,
+            batch_g=batch_g if grams or not run.weighed_g else None,
+            actual=actual,
+            attach=site().uploads.files(upload) if upload else (),
+            label=label,
+            note=typed("note").replace("\r\n", "\n") or None,
+            add=typed("mode") == "add",
+            correct=correction_reason(),
+            specimen=ALL_SPECIMENS if typed("correct") else None,  # the boxes hold those that stay
+            confirm=bool(typed("confirm")),
+        )
     finally:
         site().uploads.discard(upload)
     return Done(
@@ -178,17 +178,19 @@ def record(id: int) -> Done:
 def correction_reason() -> str | None:
     """Return the typed reason for replacing what is on record; None if there is none.
 
-    Raises FieldError if the form asks for a correction without one.
+    Raises CampaignError if the form asks for a correction without one.
     """
     if typed("mode") == "correct" and not typed("correct"):
-        raise FieldError("correct", "A correction needs its reason.", "Give a few words.")
+        raise CampaignError("A correction needs its reason.", "Give a few words.", field="correct")
     return typed("correct") or None
 
 
 def saved_message(run: Experiment) -> str:
     """Say that a run is saved, with its results, so that they can be checked at a glance."""
     unit = state().settings.unit
-    results = [f"{name} = {run.results[name].in_words(unit(name))}" for name in run.values]
+    results = [
+        f"{name} = {run.results[name].in_words(unit(name), with_sd=True)}" for name in run.values
+    ]
     if not results:
         return f"Run {run.name} is saved."
     return f"Run {run.name} is saved: {'; '.join(results)}."

@@ -7,7 +7,6 @@ from typing import get_args
 
 from campaign.plugin import CampaignError
 from campaign.plugin.protocols import Reading
-from campaign.plugin.tables import convert
 from campaign_thermal.dma.analysis import (
     OFF_FREQUENCY,
     WINDOW_EXAMPLE,
@@ -26,9 +25,6 @@ from campaign_thermal.read_options import (
 from campaign_thermal.readers import read_run
 from campaign_thermal.run import ModulusKind
 
-# Specimens of one material repeat within a few kelvin, and their moduli within tens of per cent.
-WIDEST_TG_SPREAD_K = 15.0
-WIDEST_MODULUS_RATIO = 2.5
 _MODULUS_METHODS = {
     "dma_glassy_modulus": GLASSY,
     "dma_rubbery_modulus": RUBBERY,
@@ -45,8 +41,6 @@ def measure(
     a scan does not give is left out with a warning, so that its Tg is still stored.
     """
     specimens = {path: _analyse(path, options) for path in paths}
-    # Specimens whose Tg disagrees are not one material, even if only a modulus is wanted.
-    check_specimens([_tg_reading(path, specimens[path], "dma_tan_delta") for path in paths])
     readings, gaps = [], []
     for method in methods:
         own = []
@@ -123,21 +117,15 @@ def _modulus_reading(path: Path, analysis: DmaAnalysis, method: str) -> Reading:
     return Reading(method, float(f"{value:.4g}"), unit, [path], details, analysis.notes)
 
 
-def check_specimens(readings: Sequence[Reading]) -> None:
-    """Raise CampaignError if the mean of these readings would describe none of the specimens.
-
-    All are by one method and in one unit. One with no file stands for a value on record.
-    """
-    if readings:
-        _check_frequencies(readings)
-        _check_agreement(readings)
-
-
 def _name_of(reading: Reading) -> str:
     return reading.files[0].name if reading.files else "one on record"
 
 
-def _check_frequencies(readings: Sequence[Reading]) -> None:
+def check_specimens(readings: Sequence[Reading]) -> None:
+    """Raise CampaignError if these readings, all by one method, are of different frequencies.
+
+    One with no file stands for a value on record.
+    """
     stated = [(_name_of(each), hz) for each in readings if (hz := each.details.get("frequency_hz"))]
     frequencies_hz = [hz for _, hz in stated]
     if stated and max(frequencies_hz) > OFF_FREQUENCY * min(frequencies_hz):
@@ -145,20 +133,4 @@ def _check_frequencies(readings: Sequence[Reading]) -> None:
         raise CampaignError(
             f"The specimens were measured at different frequencies: {listed}.",
             "Their Tg values are not comparable. Record those at one frequency (see --frequency).",
-        )
-
-
-def _check_agreement(readings: Sequence[Reading]) -> None:
-    result = _MODULUS_METHODS.get(readings[0].method, "Tg")
-    if result == "Tg":
-        values_c = [convert(each.value, each.unit, "°C") for each in readings]
-        do_agree = max(values_c) - min(values_c) <= WIDEST_TG_SPREAD_K
-    else:
-        values = [each.value for each in readings]
-        do_agree = max(values) <= WIDEST_MODULUS_RATIO * min(values)
-    if not do_agree:
-        listed = ", ".join(f"{_name_of(e)} {e.value:.4g} {e.unit}".strip() for e in readings)
-        raise CampaignError(
-            f"The specimens disagree too much in {result} to be averaged: {listed}.",
-            "Look at them with `campaign analyze dma --plot`, and record only those you trust.",
         )
