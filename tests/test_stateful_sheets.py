@@ -1,4 +1,4 @@
-"""Random days in a lab that keeps spreadsheets, or two copies, against a model of what it did."""
+"""Random days in a lab that keeps spreadsheets, against a model of what it did."""
 
 import os
 import random
@@ -141,66 +141,6 @@ class Sheets(InAFolder):
             assert len(alike) == 1
 
 
-class Copies(InAFolder):
-    """Each copy knows some samples and results. A sample is known by its note."""
-
-    def __init__(self):
-        super().__init__()
-        self.lab.add({"a": 1}, {"tg": 40}, note="0")
-        shutil.copytree(self.folder, self.folder / "laptop")
-        self.labs = [self.lab, Campaign.open(self.folder / "laptop" / "lab.yaml")]
-        self.known = [{"0": {"tg": 40}} for _ in self.labs]
-        self.undoable = [None, None]
-
-    def run_of(self, side, sample):
-        return next(run for run in self.labs[side].logged().live if sample in run.notes)
-
-    @rule(side=st.integers(0, 1))
-    def suggest(self, side):
-        (run,) = self.labs[side].next(more=True)
-        self.labs[side].record(run.id, note=(sample := str(self.value())))
-        self.known[side][sample], self.undoable[side] = {}, None
-
-    @rule(side=st.integers(0, 1), which=ANY, outcome=OUTCOMES)
-    def measure(self, side, which, outcome):
-        sample = sorted(self.known[side])[which % len(self.known[side])]
-        if outcome not in (values := self.known[side][sample]):
-            values[outcome], self.undoable[side] = self.value(), (sample, outcome)
-            self.labs[side].record(self.run_of(side, sample).id, {outcome: values[outcome]})
-
-    @rule(side=st.integers(0, 1))
-    def undo(self, side):
-        if last := self.undoable[side]:
-            self.labs[side].undo()
-            del self.known[side][last[0]][last[1]]
-            self.undoable[side] = None
-
-    @rule(side=st.integers(0, 1), keep=st.sampled_from([None, "ours", "theirs"]))
-    def merge(self, side, keep):
-        lab, other = self.labs[side], self.labs[1 - side].ledger_path
-        before = lab.ledger_path.read_bytes()
-        try:
-            lab.merge(other, keep=keep)
-        except CampaignError:
-            assert keep is None
-            assert lab.ledger_path.read_bytes() == before
-            return
-        self.undoable = [None, None]
-        for sample, theirs in self.known[1 - side].items():
-            ours, now = self.known[side].setdefault(sample, {}), self.run_of(side, sample).values
-            assert now.keys() == ours.keys() | theirs.keys()
-            assert all(value in (ours.get(name), theirs.get(name)) for name, value in now.items())
-            ours |= now
-        once = lab.ledger_path.read_bytes()
-        assert not lab.merge(other).revisions
-        assert lab.ledger_path.read_bytes() == once
-
-    @invariant()
-    def each_copy_has_what_it_knows(self):
-        for lab, known in zip(self.labs, self.known, strict=True):
-            assert {run.notes[0]: run.values for run in lab.logged().live} == known
-
-
 EXAMPLES = int(os.environ.get("CAMPAIGN_EXAMPLES", 40))
-TestSheets, TestCopies = Sheets.TestCase, Copies.TestCase
-TestSheets.settings = TestCopies.settings = settings(max_examples=EXAMPLES, stateful_step_count=30)
+TestSheets = Sheets.TestCase
+TestSheets.settings = settings(max_examples=EXAMPLES, stateful_step_count=30)

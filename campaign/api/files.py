@@ -9,6 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from campaign.api.locate import ledger_of, ledgers_without_file
+from campaign.bad_values import refusal_of
 from campaign.domain import Outcome
 from campaign.errors import CampaignError
 from campaign.files import mark_as_input
@@ -43,7 +44,8 @@ def replayed(events: Sequence[Event], ledger: Path, earlier: State | None = None
     try:
         return replay(events, earlier)
     except ValidationError as error:
-        raise damaged(ledger, f"its settings are not valid: {error.errors()[0]['msg']}") from None
+        cause = refusal_of(error).cause.removesuffix(".")
+        raise damaged(ledger, f"its settings are not valid: {cause}") from None
     except ValueError as error:
         raise damaged(ledger, str(error)) from None
 

@@ -16,10 +16,14 @@ from campaign.ledger.carrying import Copies, share_first_revision
 from campaign.ledger.events import Issued, Labelled
 from campaign.ledger.naming import id_and_label
 from campaign.limits import YAML_BYTES
+from campaign.remedies import Message, Remedy
 
 FOLDERS = (Path("campaigns"), Path())
 EXAMPLES = ("epoxy_adhesive", "polyurethane", "amino_acids", "resin_hardener")
-START = "Start one with 'campaign init NAME', or try 'campaign next epoxy_adhesive'."
+START = Message(
+    *("To start one, ", Remedy(command="init", example="NAME"), "\nTo try an example, "),
+    Remedy(command="next", value="epoxy_adhesive"),
+)
 Retry = Callable[[str], str]
 """The command at hand, as it would read with `-c` and this name."""
 
@@ -200,7 +204,8 @@ def for_writing(retry: Retry, experiment: str | None = None) -> Path:
         return _only(begun, "Several campaigns are under way here", retry)
     if not (holders := [path for path in begun if _has_had(path, experiment, retry)]):
         raise CampaignError(
-            f"No campaign here has an experiment {experiment}.", "See 'campaign status NAME'."
+            f"No campaign here has an experiment {experiment}.",
+            Message("To see a campaign's runs, ", Remedy(command="status", example="NAME")),
         )
     return _only(holders, f"Experiment {experiment} is in several campaigns", retry)
 

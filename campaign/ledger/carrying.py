@@ -1,6 +1,7 @@
 """Another copy's revisions in this ledger's terms: its IDs, revision numbers and settings."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -78,13 +79,19 @@ class Copies:
     def twins(self) -> dict[int, int]:
         """Our ID for each of their runs that has come into our copy by itself."""
 
-        def others(state: State, ids: Iterable[int], shared: set[int]) -> list[Experiment]:
-            runs = (state.experiments[id] for id in dict.fromkeys(ids) if id not in shared)
-            return [run for run in runs if run.status != "undone"]
+        def others(state: State, revisions: Revisions, shared: set[int]) -> list[Experiment]:
+            """The runs that count and are not shared, with the labels that they came with."""
+            issues = (e for revision in revisions for e in revision if isinstance(e, ev.Issued))
+            labels = {event.id: event.label for event in issues if event.id not in shared}
+            runs = ((state.experiments[id], label) for id, label in labels.items())
+            return [
+                run if label in ("", run.label) else replace(run, label=label)
+                for run, label in runs
+                if run.status != "undone"
+            ]
 
-        (here, there), shared = self._origins, self._shared_ids
-        ours = others(self.our_state, here.values(), {*shared.values()})
-        theirs = others(self.their_state, there.values(), {*shared})
+        ours = others(self.our_state, self._revisions[0], {*self._shared_ids.values()})
+        theirs = others(self.their_state, self._revisions[1], {*self._shared_ids})
         return twins(self.our_state, ours, self.their_state, theirs)
 
     @cached_property

@@ -149,7 +149,7 @@ class RunMerge:
         if ours.held == theirs.held:
             return ours.value
         for one, other in ((ours, theirs), (theirs, ours)):
-            if not (other.is_changed or one.reverses(other) or self._undo_falls_short(one)):
+            if not (other.is_changed or one.reverses(other) or self._undoes_twice(one, other)):
                 return one.value
         clash = f"{in_words(fact, ours.value)} here, {in_words(fact, theirs.value)} there"
         if fact.kind == "result" and (parts := _to_pool(ours, theirs)):
@@ -158,12 +158,13 @@ class RunMerge:
                 return self._pooled(ours, theirs, parts, clash, is_choice=not has_grown)
         return self._choice(fact, ours.value, theirs.value, clash)
 
-    def _undo_falls_short(self, change: _Change) -> bool:
-        """Whether a copy undid its entry, and the other has an entry of its own to that effect."""
+    def _undoes_twice(self, one: _Change, other: _Change) -> bool:
+        """Whether one copy undid its entry, and the other has made the same one itself."""
         return (
-            change.history.has_undone_shared
-            and not agree(change.fact, change.value, self.replayed.get(change.fact))
-            and change.fact not in chosen_facts(change.history.own)
+            one.history.has_undone_shared
+            and bool(other.steps)
+            and not agree(one.fact, one.value, self.replayed.get(one.fact))
+            and one.fact not in chosen_facts(one.history.own)
         )
 
     def _pooled(

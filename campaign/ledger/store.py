@@ -14,6 +14,7 @@ from typing import Any, Protocol
 from pydantic import ValidationError
 
 from campaign import limits
+from campaign.bad_values import refusal_of
 from campaign.errors import CampaignError
 from campaign.files import read_bytes, replace_file
 from campaign.ledger import lock
@@ -153,7 +154,7 @@ class FileStore:
             events: list[Event] = event_reader().validate_python(plain)
         except ValidationError as errors:
             error_at = errors.errors()[0]
-            position, *keys = error_at["loc"] or (0,)
+            position, *_ = error_at["loc"] or (0,)
             place = f"{self.path}, event {int(position) + 1}"
             if error_at["type"] == "union_tag_invalid":
                 raise CampaignError(
@@ -161,7 +162,7 @@ class FileStore:
                     "It was left untouched. Update campaign.",
                     place,
                 ) from None
-            raise damaged(place, f"{'.'.join(map(str, keys))}: {error_at['msg']}") from None
+            raise damaged(place, refusal_of(errors).cause.removesuffix(".")) from None
         rev = 0
         for position, event in enumerate(events, 1):
             if event.rev - rev not in (0, 1) or not event.rev:

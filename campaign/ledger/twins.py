@@ -26,7 +26,7 @@ def _by_inputs(state: State, run: Experiment) -> Hashable:
 
 def _by_masses(state: State, run: Experiment) -> Hashable:
     """The same grams have another index in a copy that has opened another lot."""
-    if not (state.can_express(run) and (recipe := state.recipe(run, planned=_is_imported(run)))):
+    if not (state.can_express(run) and (recipe := state.as_made(run, planned=_is_imported(run)))):
         return _by_inputs(state, run)
     total, inputs = sum(recipe.grams.values()), state.inputs(run, planned=_is_imported(run))
     shares: Inputs = {name: grams / total for name, grams in recipe.grams.items()}
