@@ -95,13 +95,14 @@ class FittedCampaign:
         self._kept: dict[tuple, Any] = {}
 
     def for_goal(self, goal: Goal, held: Inputs | None = None) -> "FittedCampaign":
-        """A copy for choosing runs toward this goal, with these inputs held.
+        """A copy for choosing runs toward this goal, within its exact limits, with inputs held.
 
         It shares the models.
         """
         narrow = copy.copy(self)
         narrow.needed = self.settings.modelled(goal or self.needed)
-        narrow.space = self.space.holding(held) if held else self.space
+        space = self.space.limited(self.settings.exact_limits(goal))
+        narrow.space = space.holding(held) if held else space
         return narrow
 
     def _once(self, key: tuple, make: Callable[[], Any]) -> Any:

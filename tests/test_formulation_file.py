@@ -30,7 +30,6 @@ SHELF = [
     ("old", "new", "said"),
     [
         ("[rubber]", "[ruber]", "line 16.*not on the shelf.*'rubber'"),
-        ("[silica]", "[silica, rubber]", "line 18.*already in the part toughener"),
         ("wt_percent: 30", "wt_percent: 30, phr: 4", "line 18.*two amounts"),
         (", wt_percent: 30", "", "line 18.*no amount"),
         ("wt_percent: 30", "wt_percent: 100%", "line 18.*no room"),

@@ -170,7 +170,7 @@ def test_tight_sums_and_a_cost_ceiling_hold(strategy):
 
 def test_limits_that_nothing_meets_are_refused():
     lab = write(ADHESIVE.replace("constraints:", "max_cost: 1\n  constraints:"))
-    with pytest.raises(CampaignError, match="No formulation meets"):
+    with pytest.raises(CampaignError, match="No formulation has cost at most 1"):
         lab.next()
 
 

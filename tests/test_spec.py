@@ -50,7 +50,7 @@ def test_ordinary_variations_give_the_same_settings(text, encoding):
         ("    b:", "    a:", "line 5.*given twice"),
         ("    b:", "\tb:", "line 5.*tab"),
         ("    b:", "    b: {min: 0.95}", "line 3.*105.0%"),
-        ("    b:", "    cost:", "line 5.*taken"),
+        ("    b:", "    status:", "line 5.*taken"),
         ("tg: max", "tq: max", "line 10.*not an outcome"),
         ("tg: max", "tg: [100, 80]", "line 10.*from low to high"),
         ("tg: max", "cost: min", "line 10.*price.*a, b, c"),

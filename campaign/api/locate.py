@@ -19,7 +19,7 @@ from campaign.limits import YAML_BYTES
 from campaign.remedies import Message, Remedy
 
 FOLDERS = (Path("campaigns"), Path())
-EXAMPLES = ("epoxy_adhesive", "polyurethane", "amino_acids", "resin_hardener")
+EXAMPLES = ("epoxy_adhesive", "potting_compound", "polyurethane", "amino_acids", "resin_hardener")
 START = Message(
     *("To start one, ", Remedy(command="init", example="NAME"), "\nTo try an example, "),
     Remedy(command="next", value="epoxy_adhesive"),

@@ -34,7 +34,7 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
     names = [*settings.outcomes, *settings.quantities]
     try:
         aims = {known_name(n, names, "an outcome"): parse_aim(a) for n, a in (goal or {}).items()}
-        aims = dict(resolved_goal(settings.outcomes, aims))
+        aims = dict(resolved_goal(settings.outcomes, settings.space, aims))
         phase = Phase.model_validate({"strategy": strategy or strategy_for(aims), "goal": aims})
         if not aims and phase.strategy in ("optimize", "steer"):
             later = [settings.plan[position].goal for position in state.open_phases]

@@ -6,6 +6,7 @@ from typing import Any
 
 from campaign.composition.columns import Column, is_known, lookup, negated, quotient, where
 from campaign.composition.composition import Composition
+from campaign.composition.sides import nearest_listed
 from campaign.domain import AtMost, Inputs, Limit, Part, Portion, SearchSpace, SumLimit, Variable
 
 ROUNDING = 1e-9
@@ -104,11 +105,17 @@ def presence(rule: AtMost, portions: Sequence[Portion]) -> list[Column]:
     ]
 
 
+def limited_value(limit: Limit, batch: Composition) -> Column:
+    """What a limit's bounds apply to: its subject, or the ratio of that to the nearest listed."""
+    value = limit.of(batch)
+    return value / nearest_listed(limit.listed, value, value) if limit.listed else value
+
+
 def keeps_limit(limit: Limit, batch: Composition, precision: Precision) -> Column:
     """Whether a batch keeps to a limit on a quantity. One whose grams are unknown does."""
     step = precision.step_g * limit.per_gram(batch) if limit.per_gram else 0.0
     slack = precision.slack(limit.high - limit.low, step)
-    is_kept = precision.is_within(limit.of(batch), limit.low, limit.high, slack)
+    is_kept = precision.is_within(limited_value(limit, batch), limit.low, limit.high, slack)
     return is_kept | negated(is_known(batch.total_g))
 
 

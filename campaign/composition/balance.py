@@ -21,6 +21,16 @@ def _apportioned(masses: np.ndarray, steps: np.ndarray) -> np.ndarray:
     return whole
 
 
+def _split(total_g: np.ndarray, in_b: np.ndarray, bench: Bench) -> np.ndarray:
+    """The grams for side B in whole steps. Neither side gets a dose that is too small to weigh."""
+    total, steps = (np.round(grams / bench.balance_g) for grams in (total_g, in_b))
+    least = bench.dose_steps
+    nearest = np.where(2 * steps < total, 0, total)
+    is_trace = np.minimum(steps, total - steps) < least / 2
+    weighable = np.where(is_trace | (total < 2 * least), nearest, steps.clip(least, total - least))
+    return weighable * bench.balance_g
+
+
 def rounded(exact: Composition, bench: Bench) -> Composition:
     """One batch in whole steps of the balance that add up to its mass. Its columns are arrays.
 
@@ -39,4 +49,7 @@ def rounded(exact: Composition, bench: Bench) -> Composition:
     steps[:, is_left] = _apportioned(masses[:, is_left], bench.batch_steps - steps.sum(axis=1))
     grams = iter(np.ascontiguousarray(steps.T) * bench.balance_g)
     doses = [{name: next(grams) for name in each} for each in exact.doses]
-    return Composition(exact.space, doses, exact.given)
+    whole = Composition(exact.space, doses, exact.given)
+    totals = {name: grams for each in doses for name, grams in each.items()}
+    in_b = {name: _split(totals[name], grams, bench) for name, grams in whole.in_b.items()}
+    return Composition(exact.space, doses, exact.given, in_b) if in_b else whole

@@ -55,3 +55,21 @@ def is_known(column: Column) -> Column:
 def negated(condition: Column) -> Column:
     """The opposite of a condition. `not` fails on an array, and `~` on a bool."""
     return condition ^ True
+
+
+def clipped(value: Column, low: Column, high: Column) -> Column:
+    """The value, or the bound that it passes."""
+    return where(value < low, low, where(value > high, high, value))
+
+
+def power(base: Column, exponent: Column) -> Column:
+    """The power; NaN or infinite where that is no real number, or too large."""
+    if isinstance(base, int | float) and isinstance(exponent, int | float):
+        try:
+            return math.pow(base, exponent)
+        except (ValueError, OverflowError):
+            return math.nan
+    import numpy as np
+
+    with np.errstate(all="ignore"):
+        return np.float_power(base, exponent)

@@ -7,6 +7,7 @@ from typing import Any
 
 from campaign.composition.columns import Column, is_known, lookup, quotient, where
 from campaign.composition.masses import Stated, part_masses
+from campaign.composition.sides import share_in_b
 from campaign.domain import ABSENT, Measure, Part, Portion, SearchSpace
 
 Doses = Mapping[Any, Column]
@@ -49,13 +50,19 @@ class Composition:
     computed, for want of an equivalent weight or a price, is NaN.
 
     `doses` has an entry for each part of the space. `given` has the runs' inputs by name, as far as
-    they are known.
+    they are known. `in_b` has the grams on side B of the materials that go in both sides; by
+    default they follow from the mix ratio.
     """
 
     def __init__(
-        self, space: SearchSpace, doses: Sequence[Doses], given: Mapping[str, Any] | None = None
+        self,
+        space: SearchSpace,
+        doses: Sequence[Doses],
+        given: Mapping[str, Any] | None = None,
+        in_b: Doses | None = None,
     ) -> None:
-        self.space, self.doses, self.given = space, doses, given or {}
+        self.space, self.doses, self.given, self._in_b = space, doses, given or {}, in_b
+        self._quantities: dict[str, Column] = {}
 
     @staticmethod
     def solved(
@@ -75,7 +82,9 @@ class Composition:
         for part, portion, measure in zip(space.parts, portions, measures, strict=True):
             fractions.append(each := mass_fractions(part, portion.shares))
             moles = (weighted_sum(each, table) for table in space.moles_per_gram if is_indexed)
-            stated.append(Stated(measure, portion.amount, *moles))
+            has_volumes = Measure.VOL_PERCENT in measures
+            volume = weighted_sum(each, space.ml_per_gram) if has_volumes else 0.0
+            stated.append(Stated(measure, portion.amount, volume, *moles))
         doses = [
             {name: mass * fraction for name, fraction in each.items()}
             for mass, each in zip(part_masses(stated), fractions, strict=True)
@@ -119,6 +128,11 @@ class Composition:
         return quotient(100 * grams, self.total_g)
 
     @cached_property
+    def volume_ml(self) -> Column:
+        """The volume of the whole batch, if volumes add."""
+        return self.total(self.space.ml_per_gram)
+
+    @cached_property
     def stoichiometric_index(self) -> Column:
         """The index over all materials, as `Reaction` defines it; NaN without both groups."""
         counted, against = map(self.total, self.space.moles_per_gram)
@@ -128,6 +142,8 @@ class Composition:
         """A part's amount at these grams, in its own measure."""
         if part.measure.is_stoichiometric:
             return part.measure.as_index(self.stoichiometric_index)
+        if part.measure == Measure.VOL_PERCENT:
+            return quotient(100 * self.total(self.space.ml_per_gram, [part]), self.volume_ml)
         in_measure = self.phr if part.measure == Measure.PHR else self.wt_percent
         return in_measure(self.part_g(part))
 
@@ -135,14 +151,45 @@ class Composition:
         """A part's shares and amount at these grams."""
         return Portion(shares_of(part, self.masses(part)), self.amount(part))
 
-    def side_total(self, side: str, per_gram: Mapping[str, float] | None = None) -> Column:
-        """The grams of side A or B, or their sum with a value per gram."""
-        parts = [part for part in self.space.parts if part.side == side]
-        return sum(map(self.part_g, parts)) if per_gram is None else self.total(per_gram, parts)
+    def _sizes(self, doses: Iterable[Doses], by_volume: bool) -> Column:
+        volumes = self.space.ml_per_gram
+        return sum((weighted_sum(d, volumes) if by_volume else sum(d.values()) for d in doses), 0.0)
+
+    def _on(self, side: str) -> list[Doses]:
+        return [self.masses(part) for part in self.space.parts if part.side == side]
+
+    @cached_property
+    def in_b(self) -> Doses:
+        """The grams on side B of each material that goes in both sides."""
+        if not ((both := self._on("both")) and (ratio := self.space.mix_ratio)):
+            return {}
+        totals = {name: grams for each in both for name, grams in each.items()}
+        if self._in_b is not None and self._in_b.keys() >= totals.keys():
+            return self._in_b
+        sizes = (self._sizes(self._on(side), ratio.is_by_volume) for side in ("A", "B", "both"))
+        share = share_in_b(ratio, *sizes)
+        return {name: share * grams for name, grams in totals.items()}
+
+    def side(self, side: str) -> list[Doses]:
+        """The grams that each part has on side A or B."""
+        found: list[Doses] = []
+        for part, doses in zip(self.space.parts, self.doses, strict=True):
+            if part.side == "both":
+                in_b = {name: self.in_b[name] for name in doses}
+                found.append(in_b if side == "B" else {n: g - in_b[n] for n, g in doses.items()})
+            else:
+                found.append(doses if part.side == side else {})
+        return found
+
+    def ratio(self, *, by_volume: bool) -> Column:
+        """Side A over side B."""
+        return quotient(*(self._sizes(self.side(side), by_volume) for side in "AB"))
 
     def quantity(self, name: str) -> Column:
         """The value of one of the space's quantities."""
-        return self.space.quantities[name].of(self)
+        if name not in self._quantities:
+            self._quantities[name] = self.space.quantities[name].of(self)
+        return self._quantities[name]
 
 
 def equivalents(batch: Composition) -> list[dict[Any, Column]]:

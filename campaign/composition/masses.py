@@ -1,4 +1,4 @@
-"""The masses that phr, weight per cents and an index together ask for."""
+"""The masses that phr, per cents by weight or volume, and an index together ask for."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,22 +10,37 @@ NO_SOLUTION = -1.0
 
 
 class Stated(NamedTuple):
-    """A part's amount in a measure, and its mol/g of the two kinds of reactive group."""
+    """A part's amount in a measure, its ml/g, and its mol/g of the two kinds of reactive group."""
 
     measure: Measure
     amount: Column
+    ml_per_gram: Column = 0.0
     counted: Column = 0.0
     against: Column = 0.0
 
 
 def _with_per_cents(parts: Sequence[Stated], fixed: Sequence[Column]) -> list[Column]:
     """The `fixed` masses, and those of the parts that are a per cent of the batch they make."""
-    per_cent = sum(part.amount for part in parts if part.measure == Measure.WT_PERCENT)
-    batch = quotient(sum(fixed), 100 - per_cent, NO_SOLUTION)
-    return [
-        part.amount * batch if part.measure == Measure.WT_PERCENT else mass
-        for part, mass in zip(parts, fixed, strict=True)
-    ]
+    by_mass = [p for p in parts if p.measure == Measure.WT_PERCENT]
+    by_volume = [p for p in parts if p.measure == Measure.VOL_PERCENT]
+    other_mass, grams = 100 - sum(p.amount for p in by_mass), sum(fixed)
+    # A hundredth of the batch's mass and of its volume, from a balance of each.
+    mass, volume = quotient(grams, other_mass, NO_SOLUTION), 0.0
+    if by_volume:
+        ml = sum(each * part.ml_per_gram for part, each in zip(parts, fixed, strict=True))
+        ml_by_mass = sum(p.amount * p.ml_per_gram for p in by_mass)
+        grams_by_volume = sum(quotient(p.amount, p.ml_per_gram, 0.0) for p in by_volume)
+        other_volume = 100 - sum(p.amount for p in by_volume)
+        determinant = other_mass * other_volume - ml_by_mass * grams_by_volume
+        mass = quotient(grams * other_volume + ml * grams_by_volume, determinant, NO_SOLUTION)
+        volume = quotient(ml * other_mass + grams * ml_by_mass, determinant, NO_SOLUTION)
+    masses = list(fixed)
+    for position, part in enumerate(parts):
+        if part.measure == Measure.WT_PERCENT:
+            masses[position] = part.amount * mass
+        elif part.measure == Measure.VOL_PERCENT:
+            masses[position] = quotient(part.amount * volume, part.ml_per_gram, 0.0)
+    return masses
 
 
 def part_masses(parts: Sequence[Stated]) -> list[Column]:

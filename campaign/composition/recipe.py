@@ -17,13 +17,17 @@ class Recipe(Composition):
     """The composition of one run, with its `grams` by material."""
 
     def __init__(
-        self, space: SearchSpace, grams: Mapping[str, float], given: Mapping[str, Any] | None = None
+        self,
+        space: SearchSpace,
+        grams: Mapping[str, float],
+        given: Mapping[str, Any] | None = None,
+        in_b: Mapping[str, float] | None = None,
     ) -> None:
         doses: list[dict[Any, float]] = [{} for _ in space.parts]
         for name, mass in grams.items():
             if mass and (part := space.part_of.get(name)):
                 doses[space.position(part)][name] = mass
-        super().__init__(space, doses, given)
+        super().__init__(space, doses, given, in_b)
         self.grams, self.total_g = grams, sum(grams.values())
 
     @classmethod
@@ -53,13 +57,33 @@ class Recipe(Composition):
         """One batch as the balance weighs it. A blend lists all its materials, some with 0 g."""
         from campaign.composition.balance import rounded
 
-        weighed = {n: g[0] for each in rounded(self, bench).doses for n, g in each.items()}
+        batch = rounded(self, bench)
+        weighed = {name: grams[0] for each in batch.doses for name, grams in each.items()}
         grams = {
             name: bench.grams(bench.steps(weighed.get(name, 0.0)))
             for name, part in self.space.part_of.items()
             if name in weighed or part.is_blend
         }
-        return Recipe(self.space, grams, self.given)
+        in_b = {name: bench.grams(bench.steps(each[0])) for name, each in batch.in_b.items()}
+        return Recipe(self.space, grams, self.given, in_b)
+
+    def _by_material(self, doses: Iterable[Mapping[str, float]]) -> dict[str, float]:
+        found: dict[str, float] = {}
+        for name, grams in (dose for each in doses for dose in each.items()):
+            name = self.space.materials[name].name if name in self.space.materials else name
+            found[name] = float(f"{found.get(name, 0.0) + grams:.12g}")
+        return found
+
+    @property
+    def weigh_g(self) -> dict[str, float]:
+        """The grams of each material in all, whichever parts and sides it is in."""
+        return self._by_material([self.grams])
+
+    @property
+    def sides(self) -> dict[str, dict[str, float]]:
+        """The grams of each material on side A, and on side B."""
+        totals = {side: self._by_material(self.side(side)) for side in "AB"}
+        return {side: {n: g for n, g in each.items() if g} for side, each in totals.items()}
 
     @property
     def index(self) -> float | None:
@@ -95,9 +119,7 @@ class Recipe(Composition):
 
     def mixing_ratio(self, *, by_volume: bool = False) -> float | None:
         """Side B per hundred of side A; None with one side only, or if a density is missing."""
-        per_gram = self.space.ml_per_gram if by_volume else None
-        a, b = (self.side_total(side, per_gram) for side in "AB")
-        return _known(100 * quotient(b, a)) or None
+        return _known(quotient(100, self.ratio(by_volume=by_volume)))
 
     @property
     def lots(self) -> dict[str, str]:

@@ -3,12 +3,12 @@
 from campaign.domain.bench import Bench
 from campaign.domain.experiment import Experiment
 from campaign.domain.goal import Goal, Window, describe_goal, directions, windows
-from campaign.domain.material import Content, Group, Material
+from campaign.domain.material import Content, DataSheet, Group, Material
 from campaign.domain.observation import Observation
 from campaign.domain.outcome import Outcome
 from campaign.domain.part import ABSENT, Ingredient, Inputs, Measure, Part, Portion
 from campaign.domain.quantity import Limit, Quantity
-from campaign.domain.search_space import AtMost, SearchSpace, SumLimit
+from campaign.domain.search_space import AtMost, CureStep, MixRatio, SearchSpace, SumLimit
 from campaign.domain.variable import Variable
 
 __all__ = [
@@ -16,6 +16,8 @@ __all__ = [
     "AtMost",
     "Bench",
     "Content",
+    "CureStep",
+    "DataSheet",
     "Experiment",
     "Goal",
     "Group",
@@ -24,6 +26,7 @@ __all__ = [
     "Limit",
     "Material",
     "Measure",
+    "MixRatio",
     "Observation",
     "Outcome",
     "Part",

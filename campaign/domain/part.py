@@ -25,6 +25,7 @@ class Measure(StrEnum):
 
     PHR = "phr"
     WT_PERCENT = "wt_percent"
+    VOL_PERCENT = "vol_percent"
     INDEX = "index"
     RATIO = "ratio"
     """The inverse of the index: for an epoxy, its epoxy groups per active hydrogen."""
@@ -32,7 +33,7 @@ class Measure(StrEnum):
     @property
     def unit(self) -> str:
         """The unit that is printed after an amount; an index has none."""
-        return {"phr": "phr", "wt_percent": "wt%"}.get(self.value, "")
+        return {"phr": "phr", "wt_percent": "wt%", "vol_percent": "vol%"}.get(self.value, "")
 
     @property
     def is_stoichiometric(self) -> bool:
@@ -81,6 +82,7 @@ class Part:
 
     name: str
     ingredients: Mapping[str, Ingredient]
+    """By their materials' names. One that an earlier part holds too goes by PART.MATERIAL."""
     measure: Measure
     amount_name: str
     """What its amount is called among a run's inputs."""
@@ -89,7 +91,7 @@ class Part:
     is_choice: bool = False
     optional: bool = False
     max_components: int | None = None
-    side: Literal["A", "B"] = "A"
+    side: Literal["A", "B", "both"] = "A"
     role: Role | None = None
     """What its structures are read as, if they describe the network."""
 

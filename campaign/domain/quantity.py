@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from campaign.domain.goal import Window
+
 Formula = Callable[[Any], Any]
 """From a Composition to a number for each of its runs."""
 
@@ -30,3 +32,9 @@ class Limit:
     """The keys that lead to it in the campaign file."""
     per_gram: Formula | None = None
     """How much a gram moves it, if the bounds may be narrower than the balance can weigh."""
+    listed: tuple[float, ...] = ()
+    """Values of which it must be near one. `low` and `high` then bound its ratio to the nearest."""
+
+    def __str__(self) -> str:
+        values = " or ".join(f"{value:g}" for value in self.listed)
+        return f"{self.name} {values or Window(self.low, self.high)}"

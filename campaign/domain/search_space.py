@@ -34,6 +34,29 @@ class AtMost:
 
 
 @dataclass(frozen=True)
+class MixRatio:
+    """Side A over side B: one of the `listed` ratios, or else any from `low` to `high`."""
+
+    is_by_volume: bool
+    low: float
+    high: float
+    listed: tuple[float, ...] = ()
+
+    @property
+    def quantity(self) -> str:
+        """The name of the quantity that it bounds."""
+        return "ratio_volume" if self.is_by_volume else "ratio_mass"
+
+
+@dataclass(frozen=True)
+class CureStep:
+    """One hold of a cure, in °C and hours. Each is a number, or the name of a process variable."""
+
+    c: float | str
+    h: float | str
+
+
+@dataclass(frozen=True)
 class SearchSpace:
     """The parts of a formulation in mixing order, the base first, and the process variables.
 
@@ -53,6 +76,8 @@ class SearchSpace:
     quantities: Mapping[str, Quantity] = field(default_factory=dict)
     agents: tuple[str, ...] = ()
     """The contents that are its curing agents, where those come premixed with the resin."""
+    mix_ratio: MixRatio | None = None
+    cure: tuple[CureStep, ...] = ()
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -125,6 +150,14 @@ class SearchSpace:
     def ml_per_gram(self) -> dict[str, float]:
         """The specific volume of each material that has a density."""
         return {name: 1 / each.density for name, each in self.materials.items() if each.density}
+
+    @cached_property
+    def solids_ml_per_gram(self) -> dict[str, float]:
+        """The volume of the solids in a gram of each material; NaN for want of a density."""
+        return {
+            name: sum((each.ml_per_gram[solid] for solid in each.solids), 0.0)
+            for name, each in self.materials.items()
+        }
 
     @cached_property
     def curing_agents(self) -> dict[str, list[tuple[float, float]]]:

@@ -32,6 +32,14 @@ _SCALES: dict[str, dict[str, float]] = {
     "mass": {"g gram grams": 1, "ug": 1e-6, "mg": 1e-3, "kg": 1e3, "lb lbs": 453.59237},
     "share": {"share shares fraction": 1, "% pct percent": 0.01},
     "mass share": {"wt% %wt wtpct wtpercent mass% w/w% %w/w weight%": 0.01},
+    "volume share": {"vol% %vol volpct volpercent v/v% %v/v": 0.01},
+    "equivalent weight": {"g/eq g/equiv g/equivalent g/val g/mol g/mole": 1},
+    "hydroxyl number": {"mgkoh/g": 1},
+    "thermal conductivity": {
+        "w/(mk) w/mk w/m/k wm1k1 wm−1k−1 w/(mc) w/mc": 1,
+        "mw/(mk) mw/mk": 1e-3,
+    },
+    "expansion": {"ppm/k ppm/c um/(mk) um/mk um/m/k um/(mc) um/mc um/m/c 106/k": 1, "1/k /k": 1e6},
     "parts": {"phr parts pbw": 1},
     "stress": {
         "pa n/m2": 1,

@@ -45,8 +45,8 @@ def assurance(goal: Goal, advice: "Recommendation") -> str:
 
 
 def _blocks(settings: Settings, advice: "Recommendation") -> Iterator[Block]:
-    if advice.weigh_g:
-        yield from weighing_blocks(settings.bench, Recipe(settings.space, advice.weigh_g))
+    if exact := Recipe.of(settings.space, advice.inputs):
+        yield from weighing_blocks(settings.bench, exact.rounded(settings.bench))
     elif settings.space.parts:
         yield f"Mix {advice.formulation}."
     yield from setting_lines(settings.space, advice.inputs)

@@ -25,8 +25,9 @@ from campaign.report.summary import (
     Summary,
     Trust,
 )
+from campaign.spaces.conflicts import Unreachable
 from campaign.spaces.sampler import Sampler
-from campaign.strategies.recommend import Recommender
+from campaign.strategies.recommend import Recommendation, Recommender
 from campaign.terminal import progress
 from campaign.validation import blind, crossval, effects, findings, maps
 from campaign.validation.outlook import exact_aims, outlooks
@@ -224,6 +225,13 @@ def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
     return [complete[i] for i in sorted(on_front, key=lambda i: -values[i, 0])]
 
 
+def _recommendation(fitted: FittedCampaign, goal: Goal) -> Recommendation | None:
+    try:
+        return Recommender(fitted, goal).recommendations(1)[0]
+    except Unreachable:  # the results are still worth a report
+        return None
+
+
 def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
     """Fit and test every outcome's model, and gather the report of the campaign `name`.
 
@@ -261,7 +269,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         runs=runs,
         outcomes=analyses,
         pareto_front=_pareto_front(trusted, goal),
-        recommendation=Recommender(fitted, goal).recommendations(1)[0] if can_advise else None,
+        recommendation=_recommendation(fitted, goal) if can_advise else None,
         declared=dict(state.settings.outcomes),
         is_full=depth.full,
         is_as_published=depth.as_published,

@@ -6,6 +6,7 @@ proportion to the room that it has, so bounds hold and what is left out stays ou
 
 import numpy as np
 
+from campaign.composition.allowed import limited_value
 from campaign.spaces.space import Space
 
 ROUNDS = 8
@@ -19,7 +20,9 @@ CLOSE_ENOUGH = 1e-6
 def limit_values(space: Space, rows: np.ndarray) -> np.ndarray:
     """(rows, limits): the value of each thing that the space limits, before rounding."""
     batch = space.composition(rows)
-    return np.column_stack([np.resize(each.of(batch), len(rows)) for each in space.rules.limits])
+    return np.column_stack(
+        [np.resize(limited_value(each, batch), len(rows)) for each in space.rules.limits]
+    )
 
 
 def _windows(space: Space) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ from campaign.composition.allowed import presence
 from campaign.domain import Inputs, Limit, SearchSpace
 from campaign.errors import CampaignError
 from campaign.spaces.axes import MANY
+from campaign.spaces.conflicts import Unreachable, conflict
 from campaign.spaces.projection import excess, onto_limits
 from campaign.spaces.space import Space
 
@@ -72,7 +73,8 @@ class Sampler(Space):
                 held.blends[position] = self.blend_of(part)
                 parts = (part if p.name == part.name else p for p in held.rules.parts)
                 held.rules = replace(held.rules, parts=tuple(parts))
-        held._or_refusal(held.candidates)
+        if not len(held.candidates):
+            raise CampaignError("No candidate has these settings.", "Hold them at other values.")
         return held
 
     @cached_property
@@ -106,19 +108,38 @@ class Sampler(Space):
         return self.sample(PROBES, np.random.default_rng(0), edges=True)
 
     def _or_refusal(self, rows: np.ndarray) -> np.ndarray:
-        if not len(rows):
-            raise CampaignError(
-                f"No {'candidate' if self.spec.candidates else 'formulation'} meets all the "
-                "limits.",
-                "Loosen the bounds, constraints, max_cost or min_dose_g, or raise batch_g.",
-            )
-        return rows
+        if len(rows):
+            return rows
+        if self.spec.candidates and not self.rules.limits:
+            raise Unreachable("No candidate meets all the limits.", "Loosen them, or list others.")
+        raise conflict(self.rules.limits, self._some_within, self._reach)
+
+    def _some_within(self, limits: Sequence[Limit]) -> np.ndarray:
+        space = self._narrowed(replace(self.rules, limits=tuple(limits)))
+        return space._found(PROBES, np.random.default_rng(0), edges=True)
+
+    def _reach(self, limit: Limit, within: Sequence[Limit]) -> tuple[float, float]:
+        """About the least and the most that a limit's subject can be, within other limits."""
+        space, rng = (
+            self._narrowed(replace(self.rules, limits=tuple(within))),
+            np.random.default_rng(0),
+        )
+        rows = start = self._some_within(within)
+        for scale in (0.5, 0.3, 0.3, 0.1, 0.1, 0.03):
+            order = np.argsort(np.resize(limit.of(self.composition(rows)), len(rows)))
+            ends = rows[np.r_[order[:DESCENT_OFFSPRING], order[-DESCENT_OFFSPRING:]]]
+            rows = np.vstack([ends, space.near(ends.repeat(ENOUGH, axis=0), start, scale, rng)])
+        values = limit.of(self.composition(rows))
+        return float(np.nanmin(values)), float(np.nanmax(values))
 
     def sample(self, count: int, rng: Generator, *, edges: bool = False) -> np.ndarray:
         """Up to `count` allowed rows: uniform, or with `edges` also on faces and limits.
 
-        Raises CampaignError if no formulation meets all the limits.
+        Raises Unreachable, with the limits that conflict, if no formulation meets them all.
         """
+        return self._or_refusal(self._found(count, rng, edges))
+
+    def _found(self, count: int, rng: Generator, edges: bool) -> np.ndarray:
         found = np.empty((0, len(self.names)))
         for attempt in range(ROUNDS):
             rows = self._drawn(max(count, 200) if attempt else count, rng, edges)
@@ -130,7 +151,7 @@ class Sampler(Space):
                 return found[:count]
         if len(found) < min(count, ENOUGH):
             found = np.vstack([found, self._by_descent(self.as_weighed(rows), rng)])
-        return self._or_refusal(found[:count])
+        return found[:count]
 
     def _drawn(self, count: int, rng: Generator, edges: bool) -> np.ndarray:
         rows = self.unobserved(np.zeros((count, len(self.names))))
@@ -158,11 +179,16 @@ class Sampler(Space):
 
     def _columns_that_leave_out(self, group: tuple[str, ...]) -> list[int]:
         """Those to set to 0; none if the group cannot be left out."""
-        part = self.spec.part_of[group[0]]
-        if part.is_blend and len(group) == 1 and part.ingredients[group[0]].least == 0:
-            columns = [self.column[group[0]]]
-        else:
-            columns = [self.column[part.amount_name]] if part.optional else []
+        columns = []
+        for name in group:
+            part = self.spec.part_of[name]
+            is_all = set(part.offered) <= set(group)
+            if part.is_blend and not is_all and part.ingredients[name].least == 0:
+                columns.append(self.column[name])
+            elif part.optional:
+                columns.append(self.column[part.amount_name])
+            else:
+                return []
         return [column for column in columns if column not in self.listed]
 
     def _by_descent(self, rows: np.ndarray, rng: Generator) -> np.ndarray:

@@ -86,19 +86,25 @@ def _or_a_path(value: Any, as_materials: Any) -> Any:
     return value if isinstance(value, str) else as_materials(value)
 
 
-Shelf = Annotated[dict[Name, MaterialSpec], Listed, Field(max_length=limits.SHELF)]
+Listing = Annotated[dict[Name, MaterialSpec], Listed, Field(max_length=limits.SHELF)]
+
+
+FormulaText = Annotated[str, Field(min_length=1, max_length=limits.FORMULA_CHARACTERS)]
 
 
 class CampaignFile(Strict):
     """A campaign: what may be mixed, what is measured, the goal and the plan."""
 
     seed: Annotated[int, Field(ge=0)] = 0
-    materials: Annotated[Shelf, WrapValidator(_or_a_path)] | None = None
+    materials: Annotated[Listing, WrapValidator(_or_a_path)] | None = None
     space: SpaceSpec
     bench: BenchSpec = Field(default_factory=BenchSpec)
     outcomes: Annotated[
         dict[Name, OutcomeSpec], Listed, Field(min_length=1, max_length=limits.OUTCOMES)
     ]
+    quantities: Annotated[dict[Name, FormulaText], Field(max_length=limits.QUANTITIES)] | None = (
+        None
+    )
     goal: dict[Name, Aim] = {}
     phases: list[Phase] = []
     learn_from: Annotated[list[str], Field(max_length=limits.SOURCES)] | None = None

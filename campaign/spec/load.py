@@ -1,17 +1,22 @@
 """From a YAML file to settings: its shelf read, its structures checked and weighed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import PydanticCustomError
 
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Model
 from campaign.extensions.protocols import MoleculeFeaturizer, Role
+from campaign.spec.data_sheet import CURRENCY, named_figures
 from campaign.spec.file import CampaignFile
+from campaign.spec.premixes import shelf_materials
+from campaign.spec.quantities import averaged_names
 from campaign.spec.settings import Settings
-from campaign.spec.shelf import ShelfEntry, read_shelf
+from campaign.spec.shelf import Shelf, ShelfEntry, YamlShelf, read_shelf
 from campaign.spec.structures import EPOXY_ROLES, URETHANE_ROLES, has_weight, with_structure
 from campaign.yaml_file import YamlFile
 
@@ -71,9 +76,10 @@ def _fill_in_structures(
                 raise CampaignError("Its cost needs its grams.", f"Add {key}:.")
 
 
-def _shelf(written: CampaignFile, file: YamlFile) -> tuple[dict[str, ShelfEntry], Path]:
-    """The materials that the parts use, and the folder that their structure files are in."""
-    used = [name for part in (written.space.parts or {}).values() for name in part.names]
+def shelf_of(written: CampaignFile, file: YamlFile) -> tuple[Shelf, dict[str, ShelfEntry]]:
+    """The campaign's shelf, and its entries for what the parts use and those refer to."""
+    used = list({name: 0 for part in (written.space.parts or {}).values() for name in part.names})
+    shelf: Shelf
     if isinstance(written.materials, str):
         path = file.path.parent / written.materials.replace("\\", "/")
         if not path.is_file():
@@ -82,30 +88,61 @@ def _shelf(written: CampaignFile, file: YamlFile) -> tuple[dict[str, ShelfEntry]
                 "Its path starts from the campaign file's folder.",
                 file.place("materials"),
             )
-        shelf, names = read_shelf(path, used)
+        shelf = read_shelf(path, used, averaged_names((written.quantities or {}).values()))
     else:
-        path, inline = file.path, written.materials or {}
-        shelf = {n: ShelfEntry(inline[n], file.place("materials", n)) for n in used if n in inline}
-        names = list(inline)
-    for name in used:
-        if name not in shelf:
-            near = choices_hint(name, (each for each in names if each not in used))
-            hint = f"{near} Or add it to {'materials:' if path == file.path else path.name}."
-            place = file.place(*written.space.keys_of(name))
-            raise CampaignError(f"'{name}' is not on the shelf.", hint.strip(), place)
-    return shelf, path.parent
+        shelf = YamlShelf(file, written.materials or {})
+    entries = shelf.entries(used)
+    for name in (name for name in used if name not in entries):
+        near = choices_hint(name, (each for each in shelf.names if each not in used))
+        where = "materials:" if shelf.path == file.path else shelf.path.name
+        hint = " ".join([near, f"Or add it to {where}.", *shelf.notes]).strip()
+        place = file.place(*written.space.keys_of(name))
+        raise CampaignError(f"'{name}' is not on the shelf.", hint, place)
+    return shelf, entries
+
+
+def _check_references(shelf: Mapping[str, ShelfEntry]) -> None:
+    """Refuse a material that contains itself, and the like, at its own line or row."""
+    try:
+        shelf_materials({name: each.spec for name, each in shelf.items()})
+    except PydanticCustomError as error:
+        said = error.context or {}
+        raise CampaignError(said["cause"], said["hint"], shelf[said["keys"][1]].place) from None
+
+
+def _check_written_alike(shelf: Mapping[str, ShelfEntry]) -> None:
+    """Refuse prices in two currencies, and a property of 98% beside one of 30."""
+    currencies = {
+        found[0]: each
+        for each in shelf.values()
+        if (found := CURRENCY.search(str(each.typed.get("price") or "")))
+    }
+    if len(currencies) > 1:
+        cause, last = f"The prices are in {' and '.join(currencies)}.", [*currencies.values()][-1]
+        raise CampaignError(cause, "Use one currency.", last.place)
+    typed = (named_figures(each.typed.get("properties") or {}) for each in shelf.values())
+    in_per_cent = {name for each in typed for name, text in each.items() if "%" in str(text)}
+    for entry in shelf.values():
+        written = named_figures(entry.typed.get("properties") or {})
+        for name, value in (entry.spec.properties or {}).items():
+            if name in in_per_cent and value > 1 and "%" not in str(written.get(name)):
+                cause = f"{name} is a bare {value:g} here, and in per cent elsewhere."
+                raise CampaignError(cause, f"Write {value:g}%.", entry.place)
 
 
 def _materials(written: CampaignFile, file: YamlFile) -> Entries:
     """The settings of the materials that the parts use, with reactive structures resolved."""
-    shelf, folder = _shelf(written, file)
+    source, shelf = shelf_of(written, file)
+    _check_references(shelf)
+    _check_written_alike(shelf)
+    folder = source.path.parent
     entries = {name: each.spec.model_dump(exclude_none=True) for name, each in shelf.items()}
     reactive = [
         name
         for position, part in enumerate((written.space.parts or {}).values())
         if position == 0 or part.index or any(dose.index for dose in (part.choose or {}).values())
         for name in part.names
-        if shelf[name].spec.smiles or shelf[name].spec.structure
+        if (shelf[name].spec.smiles or shelf[name].spec.structure) and not shelf[name].spec.inert
     ]
     if not reactive:
         return entries
@@ -118,7 +155,7 @@ def _materials(written: CampaignFile, file: YamlFile) -> Entries:
             if not has_weight(entries[name]):
                 raise CampaignError(
                     "Its structure does not settle its equivalent weight.",
-                    "Add ahew: or the like from its data sheet. If it is inert, drop the smiles.",
+                    "Add ahew: or the like from its data sheet. Or give it 'inert: true'.",
                 )
     return entries
 

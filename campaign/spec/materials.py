@@ -1,15 +1,38 @@
 """A material as a campaign file or a shelf gives it."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from campaign.domain import Group, Material
-from campaign.domain.material import KOH_MG_PER_MOLE, NCO_G_PER_100_MOLES
-from campaign.spec.values import Name, Positive, Price, without_percent
+from campaign import limits
+from campaign.domain import Group
+from campaign.domain.material import KOH_MG_PER_MOLE, NCO_G_PER_100_MOLES, Shape
+from campaign.spec.data_sheet import PER_KG, EquivalentWeight, Fraction, in_unit, named_figures
+from campaign.spec.values import Name, Number, Positive, Price, lower_case
 from campaign.yaml_file import Strict, invalid
 
 DENSEST_G_PER_CM3 = 25
+UNITS = {
+    "eew": "g/eq",
+    "ahew": "g/eq",
+    "anhydride_ew": "g/eq",
+    "oh_number": "mg KOH/g",
+    "nco_percent": "wt%",
+    "price": PER_KG,
+    "density": "g/cm³",
+    "viscosity": "mPa·s",
+    "gel_time": "min",
+    "tg": "°C",
+    "conductivity": "W/(m·K)",
+    "modulus": "GPa",
+    "cte": "ppm/K",
+    "particle_um": "µm",
+}
+"""The unit of each figure of a material."""
+SHAPES = {"fiber": "fibre", "spherical": "sphere", "spheres": "sphere", "flake": "platelet"}
+
+PricePerKg = Annotated[Price, in_unit(PER_KG)]
+Named = BeforeValidator(named_figures)
 
 
 class Product(Strict):
@@ -17,7 +40,7 @@ class Product(Strict):
 
     smiles: str | None = None
     structure: str | None = None
-    price: Price | None = None
+    price: PricePerKg | None = None
     available: bool = True
 
     @model_validator(mode="after")
@@ -28,20 +51,36 @@ class Product(Strict):
 
 
 class MaterialSpec(Product):
-    """A material on the shelf, with the figures of its data sheet.
+    """A material on the shelf, with the figures of its data sheet, in the units of `UNITS`."""
 
-    Equivalent weights are in g/mol, the OH number in mg KOH/g and the density in g/cm³.
-    """
-
-    eew: Positive | None = None
-    ahew: Positive | None = None
-    anhydride_ew: Positive | None = None
-    oh_number: Positive | None = None
-    nco_percent: Annotated[float, Field(gt=0, lt=100), BeforeValidator(without_percent)] | None = (
+    eew: EquivalentWeight | None = None
+    ahew: EquivalentWeight | None = None
+    anhydride_ew: EquivalentWeight | None = None
+    oh_number: Annotated[Positive, in_unit(UNITS["oh_number"])] | None = None
+    nco_percent: Annotated[float, Field(gt=0, lt=100), in_unit(UNITS["nco_percent"])] | None = None
+    inert: bool | None = None
+    density: Annotated[Positive, in_unit(UNITS["density"])] | None = None
+    lot: Name | None = None
+    viscosity: Annotated[Positive, in_unit(UNITS["viscosity"])] | None = None
+    gel_time: Annotated[Positive, in_unit(UNITS["gel_time"])] | None = None
+    tg: Annotated[float, Field(ge=-150, le=500), in_unit(UNITS["tg"])] | None = None
+    conductivity: Annotated[Positive, in_unit(UNITS["conductivity"])] | None = None
+    modulus: Annotated[Positive, in_unit(UNITS["modulus"])] | None = None
+    cte: Annotated[Number, in_unit(UNITS["cte"])] | None = None
+    particle_um: Annotated[Positive, in_unit(UNITS["particle_um"])] | None = None
+    shape: Shape | None = None
+    contains: Annotated[dict[Name, Fraction], Field(max_length=limits.CONTENTS), Named] | None = (
         None
     )
-    density: Positive | None = None
-    lot: Name | None = None
+    like: Name | None = None
+    properties: (
+        Annotated[dict[Name, Fraction], Field(max_length=limits.QUANTITIES), Named] | None
+    ) = None
+
+    @field_validator("shape", mode="before")
+    @classmethod
+    def _usual_spelling(cls, shape: Any) -> Any:
+        return SHAPES.get(lower_case(shape), lower_case(shape)) if isinstance(shape, str) else shape
 
     @model_validator(mode="after")
     def _plausible(self) -> Self:
@@ -52,6 +91,19 @@ class MaterialSpec(Product):
         if self.nco_percent and self.nco_percent < 0.5:
             hint = f"Did you mean {100 * self.nco_percent:g}?"
             raise invalid(f"nco_percent is in per cent. {hint}", "nco_percent")
+        if self.inert and self.equivalent_weights.keys() - {Group.HYDROXYL}:
+            raise invalid("It is inert, and has an equivalent weight.", "inert", hint="Keep one.")
+        return self
+
+    @model_validator(mode="after")
+    def _contents_fit(self) -> Self:
+        shares = (self.contains or {}).values()
+        if min(shares, default=0) < 0 or sum(shares) > 1 + 1e-9:
+            raise invalid(
+                f"Its contents add up to {100 * sum(map(abs, shares)):.6g}%.",
+                "contains",
+                hint="Give shares such as 40% or 0.4, which come to 100% at most.",
+            )
         return self
 
     @property
@@ -65,10 +117,3 @@ class MaterialSpec(Product):
             Group.ISOCYANATE: self.nco_percent and NCO_G_PER_100_MOLES / self.nco_percent,
         }
         return {group: weight for group, weight in weights.items() if weight}
-
-    def to_domain(self, name: str) -> Material:
-        """The Material that these settings describe."""
-        weights = self.equivalent_weights
-        return Material(
-            name, weights, self.smiles, self.price, self.density, self.lot, self.available
-        )

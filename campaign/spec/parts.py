@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -11,10 +11,14 @@ from campaign.domain import ABSENT, Group, Ingredient, Material, Measure, Part, 
 from campaign.domain.part import BASE_PARTS
 from campaign.errors import choices_hint
 from campaign.spec.values import Listed, Name, Share
-from campaign.spec.variables import Index, Phr, Range, WtPercent
+from campaign.spec.variables import Index, Phr, Range, VolPercent, WtPercent
 from campaign.yaml_file import Keys, Strict, invalid
 
 BASE_DOSE = Variable(BASE_PARTS, BASE_PARTS)
+
+
+def _side(typed: Any) -> str:
+    return "both" if str(typed).lower() == "both" else str(typed).upper()
 
 
 class Bounds(Strict):
@@ -33,10 +37,11 @@ class Bounds(Strict):
 
 
 class Dose(Strict):
-    """An amount in one of phr, wt_percent and index: a number, a range or a list."""
+    """An amount in one of phr, wt_percent, vol_percent and index: a number, a range or a list."""
 
     phr: Phr | None = None
     wt_percent: WtPercent | None = None
+    vol_percent: VolPercent | None = None
     index: Index | None = None
 
     @model_validator(mode="after")
@@ -58,7 +63,7 @@ class PartSpec(Dose):
     choose: Annotated[dict[Name, Dose], Listed, Field(max_length=limits.CHOICES)] | None = None
     optional: bool = False
     max_components: Annotated[int, Field(ge=1)] | None = None
-    side: Annotated[Literal["A", "B"], BeforeValidator(lambda v: str(v).upper())] | None = None
+    side: Annotated[Literal["A", "B", "both"], BeforeValidator(_side)] | None = None
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:
@@ -112,7 +117,9 @@ def _doses(name: str, spec: PartSpec, is_base: bool, keys: Keys) -> tuple[Measur
             )
         return Measure.PHR, [Range(min=BASE_PARTS, max=BASE_PARTS)] * len(own)
     if not all(amounts):
-        raise invalid(f"{name} has no amount. Give it phr:, wt_percent: or index:.", *keys)
+        raise invalid(
+            f"{name} has no amount. Give it phr:, wt_percent:, vol_percent: or index:.", *keys
+        )
     if len(measures) > 1:
         stated = " and ".join(sorted(measures))
         raise invalid(f"{name} has two kinds of amount, {stated}. Use one for all of it.", *keys)
@@ -120,7 +127,8 @@ def _doses(name: str, spec: PartSpec, is_base: bool, keys: Keys) -> tuple[Measur
     return measure, [each[measure] for each in amounts]
 
 
-def _part(name: str, spec: PartSpec, is_base: bool, shelf: Mapping[str, Material]) -> Part:
+def _part(name: str, spec: PartSpec, earlier: list[Part], shelf: Mapping[str, Material]) -> Part:
+    is_base = not earlier
     keys = ("space", "parts", name)
     measure, doses = _doses(name, spec, is_base, keys)
     ingredients = {}
@@ -132,7 +140,8 @@ def _part(name: str, spec: PartSpec, is_base: bool, shelf: Mapping[str, Material
             raise invalid("To leave a part out, give it 'optional: true'.", *keys, spec.form)
         bounds = spec.of[material] if spec.of else Bounds()
         least, most = (bounds.min, bounds.max) if shelf[material].available else (0.0, 0.0)
-        ingredients[material] = Ingredient(shelf[material], dose.variable(), least, most)
+        key = f"{name}.{material}" if any(material in p.ingredients for p in earlier) else material
+        ingredients[key] = Ingredient(shelf[material], dose.variable(), least, most)
     is_varied = any(d.values or not d.min == d.max == doses[0].min for d in doses)
     part = Part(
         name,
@@ -190,16 +199,9 @@ def formulation_parts(specs: Mapping[str, PartSpec], shelf: Mapping[str, Materia
 
     Raises the ValueError of `invalid`, with keys from the top of the file.
     """
-    owner: dict[str, str] = {}
+    parts: list[Part] = []
     for name, spec in specs.items():
-        for material in spec.names:
-            if owner.setdefault(material, name) != name:
-                raise invalid(
-                    f"{material} is already in the part {owner[material]}. Keep it in one part, "
-                    "or list it on the shelf under two names.",
-                    *("space", "parts", name, spec.form, material),
-                )
-    parts = [_part(name, spec, i == 0, shelf) for i, (name, spec) in enumerate(specs.items())]
+        parts.append(_part(name, spec, parts, shelf))
     indexed = [part.name for part in parts if part.measure == Measure.INDEX]
     if len(indexed) > 1:
         raise invalid(

@@ -10,8 +10,10 @@ from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, mod
 from campaign import limits
 from campaign.domain import Outcome
 from campaign.domain.goal import Direction, Goal, Window, directions
-from campaign.errors import choices_hint
+from campaign.errors import CampaignError, choices_hint
+from campaign.spec.data_sheet import figure
 from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case, with_decimal_point
+from campaign.tables.numbers import split_unit
 from campaign.yaml_file import Strict, invalid
 
 Strategy = Literal["random", "optimize", "explore", "steer"]
@@ -73,17 +75,30 @@ def parse_aim(value: Any) -> Direction | Window:
     return Window(-math.inf, math.inf, (first, last))
 
 
-def resolve_aim(outcome: Outcome | None, aim: Direction | Window) -> Direction | Window:
+def _with_units(ends: tuple[str | None, str | None], unit: str) -> Window:
+    """A window whose ends have a unit, such as 25%.. or ..12 Pa·s."""
+    stated = next((split_unit(end)[1] for end in reversed(ends) if end), "")
+    try:
+        low, high = (
+            figure(end, unit, stated) if end else sign * math.inf
+            for end, sign in zip(ends, (-1, 1), strict=True)
+        )
+    except CampaignError as error:
+        raise ValueError(f"{error} {NOT_A_GOAL}") from None
+    if low >= high:
+        raise ValueError(NOT_A_GOAL)
+    return Window(low, high)
+
+
+def resolve_aim(outcome: Outcome, aim: Direction | Window) -> Direction | Window:
     """An aim checked against its outcome, with a rating's levels turned into positions.
 
-    `outcome` is None for the cost. Raises ValueError if the aim does not suit the outcome.
+    A quantity counts as an outcome in its unit. Raises ValueError if the aim does not suit it.
     """
     if not isinstance(aim, Window):
         return aim
-    if not (outcome and outcome.levels):
-        if aim.levels:
-            raise ValueError(NOT_A_GOAL)
-        return aim
+    if not outcome.levels:
+        return _with_units(aim.levels, outcome.unit) if aim.levels else aim
     by_spelling = {level.casefold(): level for level in outcome.levels}
     typed = [f"{end:g}" if isinstance(end, float) else end for end in aim.ends]
     for word in filter(None, typed):

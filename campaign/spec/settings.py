@@ -1,14 +1,17 @@
 """A campaign's settings as domain values, and the checks that span the file's sections."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from campaign import limits
+from campaign.composition.quantities import missing_densities
 from campaign.domain import (
     Bench,
     Goal,
+    Limit,
+    Measure,
     Observation,
     Outcome,
     Quantity,
@@ -19,14 +22,18 @@ from campaign.domain import (
 from campaign.errors import choices_hint
 from campaign.spec.file import CampaignFile
 from campaign.spec.plan import Phase, resolve_aim, strategy_for
+from campaign.spec.premixes import shelf_materials
+from campaign.spec.quantities import own_quantities
 from campaign.spec.weighable import check_weighable
 from campaign.yaml_file import Keys, invalid
 
-RESERVED = ("id", "status", "strategy", "cost")
+RESERVED = ("id", "status", "strategy")
 OPENING_RUNS = 5
 
 
-def resolved_goal(outcomes: Mapping[str, Outcome], goal: Goal, *keys: str | int) -> Goal:
+def resolved_goal(
+    outcomes: Mapping[str, Outcome], space: SearchSpace, goal: Goal, *keys: str | int
+) -> Goal:
     """The goal with each aim checked against its outcome, as by `resolve_aim`.
 
     Raises the ValueError of `invalid`; `keys` lead to the goal in the file.
@@ -34,10 +41,20 @@ def resolved_goal(outcomes: Mapping[str, Outcome], goal: Goal, *keys: str | int)
     resolved = {}
     for name, aim in goal.items():
         try:
-            resolved[name] = resolve_aim(outcomes.get(name), aim)
+            unit = space.quantities[name].unit if name in space.quantities else ""
+            resolved[name] = resolve_aim(outcomes.get(name) or Outcome(unit), aim)
         except ValueError as error:
             raise invalid(f"{name}: {error}", *keys, name) from None
     return resolved
+
+
+def _with_ratios_in(goal: Goal, space: SearchSpace) -> SearchSpace:
+    """The space with the goal's limit on its mix ratio in mind when a part is split."""
+    if not ((ratio := space.mix_ratio) and (window := windows(goal).get(ratio.quantity))):
+        return space
+    listed = tuple(filter(window.contains, ratio.listed)) or ratio.listed
+    low, high = max(ratio.low, window.low), min(ratio.high, window.high)
+    return replace(space, mix_ratio=replace(ratio, low=low, high=high, listed=listed))
 
 
 @dataclass(frozen=True)
@@ -62,18 +79,22 @@ class Settings:
         file = CampaignFile.model_validate(data)
         if isinstance(file.materials, str):
             raise invalid("The shelf has not been read.", "materials")
-        shelf = {name: each.to_domain(name) for name, each in (file.materials or {}).items()}
+        shelf = shelf_materials(file.materials or {})
         outcomes = {name: each.to_domain(name) for name, each in file.outcomes.items()}
         space, bench = file.space.to_domain(shelf), file.bench.to_domain()
-        goal = resolved_goal(outcomes, file.goal, "goal")
+        own = own_quantities(file.quantities or {}, space, space.quantities)
+        space = replace(space, quantities={**space.quantities, **own})
+        goal = resolved_goal(outcomes, space, file.goal, "goal")
+        space = _with_ratios_in(goal, space)
         phases = [
             phase.model_copy(
-                update={"goal": resolved_goal(outcomes, phase.goal, "phases", i, "goal")}
+                update={"goal": resolved_goal(outcomes, space, phase.goal, "phases", i, "goal")}
             )
             for i, phase in enumerate(file.phases)
         ]
         settings = cls(file.seed, space, bench, outcomes, goal, phases, file)
         settings._check_names()
+        settings._check_volumes()
         check_weighable(space, bench, file.space)
         settings._check_plan()
         return settings
@@ -89,6 +110,16 @@ class Settings:
                 keys = ("outcomes", name) if name in self.outcomes else self.keys_of(name)
                 raise invalid(f"The name '{name}' is taken. Choose another.", *keys)
             seen.add(name)
+
+    def _check_volumes(self) -> None:
+        space = self.space
+        places = [
+            ("space", "parts", p.name) for p in space.parts if p.measure == Measure.VOL_PERCENT
+        ]
+        if space.mix_ratio and space.mix_ratio.is_by_volume:
+            places.append(("space", "mix_ratio"))  # type: ignore[arg-type]
+        if places and (lacks := missing_densities(space)):
+            raise invalid(f"A volume needs {lacks}.", *places[0], hint="Add that, in g/cm³.")
 
     def _check_plan(self) -> None:
         if self.file.space.max_cost is not None:
@@ -107,8 +138,9 @@ class Settings:
     def _check_computable(self, name: str, *keys: str | int) -> None:
         if lacks := self.space.quantities[name].lacks:
             resin = self.file.space.resin
-            lacks = f"a price: (per kg) for {resin.name}" if resin and not resin.price else lacks
-            raise invalid(f"{name} needs {lacks}.", *keys)
+            if resin and resin.price is None and "price" in lacks:
+                lacks = f"a price: (per kg) for {resin.name}"
+            raise invalid(f"{name} needs {lacks}.", *keys, hint="Add that.")
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
@@ -117,10 +149,23 @@ class Settings:
 
     @cached_property
     def reported(self) -> list[str]:
-        """The quantities that sheets and tables show: the cost, and those that a goal names."""
+        """The quantities that sheets and tables show: the cost, the goals' and the lab's own."""
         named = [name for goal in [self.goal, *(p.goal for p in self.phases)] for name in goal]
-        known = (n for n, each in self.quantities.items() if not each.lacks)
-        return [name for name in known if name == "cost" or name in named]
+        named += ["cost", *(self.file.quantities or ())]
+        if ratio := self.space.mix_ratio:
+            named.append(ratio.quantity)
+        return [n for n, each in self.quantities.items() if n in named and not each.lacks]
+
+    def exact_limits(self, goal: Goal) -> list[Limit]:
+        """The limits on quantities that a run for this goal keeps to: its own, and the file's."""
+        keys = {name: ("goal", name) for name in self.goal}
+        return [
+            Limit(
+                name, self.quantities[name].of, window.low, window.high, keys.get(name, ("phases",))
+            )
+            for name, window in (windows(self.goal) | windows(goal)).items()
+            if name in self.quantities
+        ]
 
     def modelled(self, names: Iterable[str]) -> list[str]:
         """Those of a goal's names that are outcomes, and not quantities."""
@@ -133,7 +178,7 @@ class Settings:
                 self._check_computable(name, *keys, name)
             elif name not in self.outcomes:
                 hint = choices_hint(name, [*self.outcomes, *self.quantities])
-                raise invalid(f"'{name}' is not an outcome. {hint}", *keys, name)
+                raise invalid(f"'{name}' is not an outcome or a quantity.", *keys, name, hint=hint)
         ways = directions(goal)
         if "extremes" in ways.values() and len(ways) > 1:
             raise invalid("extremes cannot be combined with another max or min.", *keys)

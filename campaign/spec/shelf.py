@@ -1,35 +1,43 @@
-"""A shelf of materials that several campaigns share, in YAML, CSV or Excel."""
+"""The shelf of materials: in the campaign file, or shared, in YAML, CSV or Excel."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from campaign import limits
+from campaign.bad_values import keys_of, refusal_of
+from campaign.domain.units import quantity
 from campaign.errors import CampaignError
-from campaign.spec.file import Shelf
-from campaign.spec.materials import MaterialSpec
+from campaign.spec.data_sheet import figure
+from campaign.spec.file import Listing
+from campaign.spec.materials import UNITS, MaterialSpec
 from campaign.tables import Column, Table, name_key, read_table
+from campaign.tables.cells import GAPS
+from campaign.tables.headers import split_header, unit_after_name
+from campaign.tables.numbers import decimal_mark, split_unit
 from campaign.yaml_file import YamlFile
 
 NAME_HEADERS = ("name", "material", "materials", "material name", "product")
-NUMBER_HEADERS = {
-    "eew": ("eew", "epoxy equivalent weight", "epoxide equivalent weight", "wpe"),
-    "ahew": ("ahew", "active hydrogen equivalent weight", "amine hydrogen equivalent weight"),
-    "anhydride_ew": ("anhydride_ew", "anhydride equivalent weight"),
-    "oh_number": ("oh_number", "oh value", "oh no", "ohv", "hydroxyl number", "hydroxyl value"),
-    "nco_percent": ("nco_percent", "%nco", "nco", "nco content"),
-    "price": ("price", "price per kg", "price/kg"),
-    "density": ("density",),
+OTHER_HEADERS = {
+    "eew": ("epoxy equivalent weight", "epoxide equivalent weight", "wpe"),
+    "ahew": ("active hydrogen equivalent weight", "amine hydrogen equivalent weight", "hew"),
+    "anhydride_ew": ("anhydride equivalent weight",),
+    "oh_number": ("oh value", "oh no", "ohv", "hydroxyl number", "hydroxyl value"),
+    "nco_percent": ("%nco", "nco", "nco content"),
+    "price": ("price per kg", "price/kg"),
+    "density": ("specific gravity",),
+    "gel_time": ("pot life",),
+    "conductivity": ("thermal conductivity",),
+    "particle_um": ("particle size", "particle", "d50"),
+    "lot": ("lot no", "lot number"),
+    "available": ("in stock",),
 }
-TEXT_HEADERS = {
-    "smiles": ("smiles",),
-    "structure": ("structure",),
-    "lot": ("lot", "lot no", "lot number"),
-    "available": ("available", "in stock"),
-}
+"""What else may head the column of a material's key."""
+AT_ROOM_TEMPERATURE = re.compile(r"(?i),?\s*(@|\bat\b|,)?\s*\(?\b(2[035]\s*°?\s*C|77\s*°?F)\b\)?")
 
 
 @dataclass(frozen=True)
@@ -38,85 +46,153 @@ class ShelfEntry:
 
     spec: MaterialSpec
     place: str
+    typed: Mapping[str, Any]
+    """Its values as they were written, by key."""
+    unread: Mapping[str, str] = field(default_factory=dict)
+    """The numbers of its row that stand under no known header, by header."""
+
+
+class Shelf:
+    """The materials of one file. Another campaign's are not this one's concern, even if wrong."""
+
+    def __init__(self, path: Path, names: Iterable[str]) -> None:
+        self.path, self.names = path, list(filter(None, names))
+        self.notes: list[str] = []
+        """What the file's reader passed over."""
+        self._spellings = {name_key(name): name for name in self.names}
+
+    def _entry(self, listed: str) -> ShelfEntry:
+        raise NotImplementedError
+
+    def entries(self, used: Iterable[str]) -> dict[str, ShelfEntry]:
+        """Those of these materials that it has, in any letter case, and all that they refer to."""
+        found: dict[str, ShelfEntry] = {}
+        wanted, exact = list(used), set(self.names)
+        seen = set(map(name_key, wanted))
+        for name in wanted:  # which grows on the way
+            if listed := name if name in exact else self._spellings.get(name_key(name)):
+                spec = (found.setdefault(name, self._entry(listed))).spec
+                for other in filter(None, [spec.like, *(spec.contains or ())]):
+                    if (key := name_key(other)) not in seen:
+                        seen.add(key)
+                        wanted.append(self._spellings.get(key, other))
+        return found
 
 
 class _ShelfFile(BaseModel):
-    materials: Shelf
+    materials: Listing
 
 
-def read_shelf(path: Path, wanted: Iterable[str]) -> tuple[dict[str, ShelfEntry], list[str]]:
-    """The entries of the `wanted` materials that a shelf file has, and all the names in it.
+class YamlShelf(Shelf):
+    """The `materials:` of a YAML file, as they have been validated."""
 
-    Names match in any letter case. Raises CampaignError with the line or row at fault.
-    """
-    wanted = list(wanted)
-    is_yaml = path.suffix.lower() in (".yaml", ".yml")
-    shelf, names = _from_yaml(path) if is_yaml else _from_table(path, set(map(name_key, wanted)))
-    by_key = {name_key(name): each for name, each in shelf.items()}
-    found = {name: shelf.get(name) or by_key.get(name_key(name)) for name in wanted}
-    return {name: each for name, each in found.items() if each}, names
+    def __init__(self, file: YamlFile, specs: Mapping[str, MaterialSpec]) -> None:
+        super().__init__(file.path, specs)
+        self.file, self.specs = file, specs
 
+    @classmethod
+    def read(cls, path: Path) -> "YamlShelf":
+        """Read a file of materials alone. Their names may stand at its top."""
+        file = YamlFile.read(path)
+        listed = file.typed("materials")
+        if listed is None:
+            listed, file.lines = file.data, {("materials", *k): n for k, n in file.lines.items()}
+        file.data = {"materials": listed}
+        return cls(file, file.validate(_ShelfFile).materials)
 
-def _from_yaml(path: Path) -> tuple[dict[str, ShelfEntry], list[str]]:
-    file = YamlFile.read(path)
-    listed = file.typed("materials")
-    if listed is None:  # the names stand at the top
-        listed, file.lines = file.data, {("materials", *k): n for k, n in file.lines.items()}
-    file.data = {"materials": listed}
-    specs = file.validate(_ShelfFile).materials
-    return {n: ShelfEntry(s, file.place("materials", n)) for n, s in specs.items()}, list(specs)
-
-
-def _numbers(table: Table, key: str, column: Column) -> list[float | None]:
-    per = column.unit.rpartition("/")[2].strip().lower() if "/" in column.unit else "kg"
-    if key == "price" and per != "kg":
-        raise CampaignError(f"'{column.header}' is not per kg.", "Convert it.", table.path)
-    if key in ("eew", "ahew", "anhydride_ew") and column.unit.lower().startswith(("eq", "mol")):
-        raise CampaignError(
-            f"'{column.header}' is not in grams per equivalent.", "Convert it.", table.path
-        )
-    return table.numbers(column, {"density": "g/cm3", "nco_percent": "wt%"}.get(key, ""))
+    def _entry(self, listed: str) -> ShelfEntry:
+        typed = {key: self.file.typed("materials", listed, key) for key in ("price", "properties")}
+        return ShelfEntry(self.specs[listed], self.file.place("materials", listed), typed)
 
 
-def _from_table(path: Path, wanted: set[str]) -> tuple[dict[str, ShelfEntry], list[str]]:
-    headers = [
-        *NAME_HEADERS,
-        *(h for each in (NUMBER_HEADERS | TEXT_HEADERS).values() for h in each),
-    ]
-    table = read_table(path, headers, labels=wanted)
-    if len(table) > limits.SHELF:
-        raise CampaignError(
-            f"It is over the limit of {limits.SHELF:,} materials.", "Split it.", path
-        )
-    name_column = table.require(*NAME_HEADERS, hint="Head the materials' names with 'name'.")
-    names = table.texts(name_column)
-    # Another campaign's material is not this one's concern, even if its row is wrong.
-    table.keep([name_key(name) in wanted for name in names])
-    columns: dict[str, list[Any]] = {}
-    for key, spellings in (NUMBER_HEADERS | TEXT_HEADERS).items():
-        if column := table.find(*spellings):
-            columns[key] = (
-                _numbers(table, key, column) if key in NUMBER_HEADERS else table.texts(column)
-            )
-    shelf: dict[str, ShelfEntry] = {}
-    for row, name in enumerate(table.texts(name_column)):
-        if name in shelf:
+class TableShelf(Shelf):
+    """A spreadsheet with a row for each material. Columns of these `properties` are read too."""
+
+    def __init__(self, path: Path, used: Collection[str], properties: Collection[str]) -> None:
+        spellings = {key: (key, *OTHER_HEADERS.get(key, ())) for key in MaterialSpec.model_fields}
+        headers = [*NAME_HEADERS, *(h for each in spellings.values() for h in each), *properties]
+        self.table = table = read_table(path, headers, labels=used)
+        if len(table) > limits.SHELF:
             raise CampaignError(
-                f"{name} is listed twice.", "Keep the row of the lot in use.", table.place(row)
+                f"It is over the limit of {limits.SHELF:,} materials.", "Split it.", path
             )
-        # A sheet has 0 or a dash for what a material lacks.
-        given = {
-            key: cells[row] for key, cells in columns.items() if cells[row] not in (None, "", "-")
-        }
-        given = {key: value for key, value in given.items() if value != 0 or key == "price"}
+        names = table.require(*NAME_HEADERS, hint="Head the materials' names with 'name'.")
+        self.listed = table.texts(names)
+        super().__init__(path, self.listed)
+        self.notes = table.notes
+        self.columns = _columns(table, spellings)
+        self.properties = _columns(table, {n: (n,) for n in properties if n not in spellings})
+        read = {each.index for each in [names, *self.columns.values(), *self.properties.values()]}
+        self.others = [Column(i, title) for i, title in enumerate(table.titles) if i not in read]
+        every = [*self.columns.values(), *self.properties.values(), *self.others]
+        self.texts = {each.index: table.texts(each, allow_uncalculated=True) for each in every}
+
+    def _figure(self, row: int, column: Column, unit: str) -> float:
+        texts = self.texts[column.index]
+        cell = self.table.rows[row][column.index]
+        is_bare = type(cell) in (int, float)
+        decimal = decimal_mark(texts[:2000]) or self.table.decimal
         try:
-            shelf[name] = ShelfEntry(MaterialSpec.model_validate(given), table.place(row))
+            return figure(cell if is_bare else texts[row], unit, column.unit, decimal)
+        except CampaignError as error:
+            raise error.at(self.table.place(row, column)) from None
+
+    def _filled(self, row: int, columns: Mapping[str, Column]) -> dict[str, Column]:
+        return {k: c for k, c in columns.items() if self.texts[c.index][row].casefold() not in GAPS}
+
+    def _entry(self, listed: str) -> ShelfEntry:
+        row, *again = (row for row, name in enumerate(self.listed) if name == listed)
+        if again:
+            hint = "Keep the row of the lot in use."
+            raise CampaignError(f"{listed} is listed twice.", hint, self.table.place(again[0]))
+        filled = self._filled(row, self.columns)
+        typed: dict[str, Any] = {key: self.texts[each.index][row] for key, each in filled.items()}
+        given = typed | {k: self._figure(row, filled[k], UNITS[k]) for k in filled.keys() & UNITS}
+        # A sheet has 0 for what a material lacks.
+        given = {key: value for key, value in given.items() if value != 0 or key == "price"}
+        if own := self._filled(row, self.properties):
+            given["properties"] = {
+                name: self._figure(row, each, "" if "%" in each.unit else each.unit)
+                for name, each in own.items()
+            }
+        try:
+            spec = MaterialSpec.model_validate(given)
         except ValidationError as errors:
-            error = errors.errors()[0]
-            cause = " ".join(
-                [f"{name}:", *map(str, error["loc"]), error["msg"].removeprefix("Input ")]
-            )
-            raise CampaignError(
-                f"{cause.rstrip('.')}.", "Mend the cell.", table.place(row)
-            ) from None
-    return shelf, list(filter(None, names))
+            column = filled.get(str(next(iter(keys_of(errors)), "")))
+            raise refusal_of(errors, self.table.place(row, column)) from None
+        cells = {each.header: self.texts[each.index][row] for each in self.others}
+        unread = {header: text for header, text in cells.items() if _is_figure(text)}
+        return ShelfEntry(spec, self.table.place(row), typed, unread)
+
+
+def _is_figure(text: str) -> bool:
+    """Whether a cell starts with a number other than 0, and is no date or code like 25068-38-6."""
+    digits, rest = split_unit(text.lstrip("~≈<> "))
+    is_code = len(re.findall(r"[-/.]\d", digits + rest)) > 1 and "." not in digits
+    return bool(re.match(r"[-+.,0]*[1-9]", digits)) and not is_code
+
+
+def _columns(table: Table, spellings: Mapping[str, Iterable[str]]) -> dict[str, Column]:
+    """The column of each key that the table has under one of its spellings, with its unit."""
+    headers = [AT_ROOM_TEMPERATURE.sub("", header).strip() for header in table.header]
+    found = {}
+    for key, names in spellings.items():
+        for name in names:
+            units = (unit_after_name(each, name, UNITS.get(key, "")) for each in headers)
+            named = [Column(i, table.header[i], u) for i, u in enumerate(units) if u is not None]
+            if column := table.only(name, named):
+                found[key] = column
+                break
+    return found
+
+
+def is_equivalent_weight(header: str) -> bool:
+    """Whether an unknown column could be one of reactive groups. Its unit may rule that out."""
+    kind = quantity(split_header(header)[1])
+    return kind in (None, "equivalent weight", "hydroxyl number", "share", "mass share")
+
+
+def read_shelf(path: Path, used: Collection[str], properties: Collection[str]) -> Shelf:
+    """The shelf in a file. Raises CampaignError with the line or row at fault."""
+    is_yaml = path.suffix.lower() in (".yaml", ".yml")
+    return YamlShelf.read(path) if is_yaml else TableShelf(path, used, properties)

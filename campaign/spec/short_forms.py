@@ -24,9 +24,10 @@ from campaign.domain import (
 )
 from campaign.domain.material import mean_price
 from campaign.domain.units import quantity
-from campaign.spec.materials import Product
+from campaign.spec.data_sheet import EquivalentWeight
+from campaign.spec.materials import PricePerKg, Product
 from campaign.spec.parts import BASE_DOSE, Bounds, check_shares
-from campaign.spec.values import Name, Positive, Price, without_percent
+from campaign.spec.values import Name, Positive, without_percent
 from campaign.yaml_file import Strict, invalid
 
 CURING_AGENT = "Curing agent"
@@ -36,7 +37,7 @@ DOSE_ENDING = re.compile(r"(?i)[ _-](phr|wt_?(%|pct|percent))$")
 class Component(Bounds):
     """A component of a mixture. A masterbatch needs `molar_mass` in g/mol, and `active_h`."""
 
-    price: Price | None = None
+    price: PricePerKg | None = None
     molar_mass: Positive | None = None
     active_h: Positive | None = None
 
@@ -45,15 +46,15 @@ class BaseResin(Strict):
     """The resin that every masterbatch is made with. `eew` is in g/mol."""
 
     name: Name = "resin"
-    eew: Positive
-    price: Price | None = None
+    eew: EquivalentWeight
+    price: PricePerKg | None = None
 
 
 class Additive(Strict):
     """A material that is the same per cent by mass of every batch."""
 
     wt_percent: Annotated[float, Field(gt=0, lt=100), BeforeValidator(without_percent)]
-    price: Price | None = None
+    price: PricePerKg | None = None
 
 
 class Molecule(Product):
@@ -79,13 +80,13 @@ class Molecule(Product):
 class Resin(Molecule):
     """A resin of the pairs: a structure, its `eew` in g/mol, or both."""
 
-    eew: Positive | None = None
+    eew: EquivalentWeight | None = None
 
 
 class Hardener(Molecule):
     """A hardener of the pairs: a structure, its `ahew` in g/mol, or both."""
 
-    ahew: Positive | None = None
+    ahew: EquivalentWeight | None = None
 
 
 def _masterbatch(name: str, agent: Component, resin: BaseResin, ratio: float) -> Ingredient:

@@ -9,11 +9,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from campaign import limits
 from campaign.composition.quantities import Dosage, built_in
+from campaign.composition.sides import RATIO_TOLERANCE
 from campaign.domain import AtMost, Limit, Material, Measure, Part, SearchSpace, SumLimit, Variable
 from campaign.errors import choices_hint
 from campaign.spec import short_forms
 from campaign.spec.parts import PartSpec, formulation_parts
+from campaign.spec.quantities import of_inputs
 from campaign.spec.short_forms import Additive, BaseResin, Component, Hardener, Resin
+from campaign.spec.two_part import CureStepSpec, MixRatioSpec, check_sides
 from campaign.spec.values import (
     AnyCase,
     Listed,
@@ -30,6 +33,7 @@ from campaign.yaml_file import Keys, Strict, invalid
 
 KINDS_OF_KEY = {
     "parts": ("formulation",),
+    "mix_ratio": ("formulation",),
     "components": ("mixture",),
     "resin": ("mixture",),
     "max_components": ("mixture",),
@@ -77,18 +81,25 @@ class Constraint(Strict):
         return self
 
 
-def _members(name: str, parts: list[Part], keys: Keys) -> tuple[str, ...]:
-    """The materials that a name in a constraint stands for."""
-    named = {part.name: tuple(part.ingredients) for part in parts}
-    named |= {material: (material,) for part in parts for material in part.ingredients}
+def _members(name: str, parts: list[Part], keys: Keys) -> dict[str, float]:
+    """What a name in a constraint stands for: the share that it is of each material."""
+    materials = {key: each for part in parts for key, each in part.materials.items()}
+    named = {part.name: dict.fromkeys(part.ingredients, 1.0) for part in parts}
+    named |= {key: {key: 1.0} for key in materials}
+    for content in {content for each in materials.values() for content in each.shares}:
+        named[content] = {k: m.shares[content] for k, m in materials.items() if content in m.shares}
     if name not in named:
-        raise invalid(f"'{name}' is not a component. {choices_hint(name, named)}", *keys)
+        raise invalid(
+            f"'{name}' is not a component.", *keys, hint=choices_hint(name, sorted(named))
+        )
     return named[name]
 
 
 def _sum_limit(rule: Constraint, parts: list[Part], keys: Keys) -> SumLimit | Limit:
-    terms = (rule.sum or {}).items()
-    weights = {m: weight for name, weight in terms for m in _members(name, parts, keys)}
+    weights: dict[str, float] = {}
+    for name, weight in (rule.sum or {}).items():
+        for member, share in _members(name, parts, keys).items():
+            weights[member] = weight * share + (weights.get(member, 0.0) if share < 1 else 0.0)
     low = -math.inf if rule.min is None else rule.min
     high = math.inf if rule.max is None else rule.max
     if rule.measure:
@@ -108,6 +119,8 @@ class SpaceSpec(Strict):
 
     kind: Annotated[Literal["formulation", "mixture", "pairs"] | None, AnyCase] = None
     parts: Annotated[dict[Name, PartSpec], Field(max_length=limits.PARTS)] | None = None
+    mix_ratio: MixRatioSpec | None = None
+    cure: Annotated[list[CureStepSpec], Field(max_length=limits.CURE_STEPS)] | None = None
     basis: Annotated[Literal["mass", "epoxy_groups"], AnyCase] = "mass"
     resin: BaseResin | None = None
     ratio: Positive = Field(1.0, description="Epoxy groups per active hydrogen.")
@@ -192,10 +205,12 @@ class SpaceSpec(Strict):
             keys = ("space", "constraints", position)
             if rule.at_most and rule.of:
                 counts.append(
-                    AtMost(rule.at_most, tuple(_members(n, parts, keys) for n in rule.of))
+                    AtMost(rule.at_most, tuple(tuple(_members(n, parts, keys)) for n in rule.of))
                 )
             else:
                 sums.append(_sum_limit(rule, parts, keys))
+        ratio = self.mix_ratio.to_domain() if self.mix_ratio else None
+        check_sides(parts, ratio)
         space = SearchSpace(
             tuple(parts),
             {name: variable for name, variable in variables.items() if name not in amounts},
@@ -205,6 +220,8 @@ class SpaceSpec(Strict):
             candidates=self.candidates,
             featurizer=self.featurizer,
             agents=(short_forms.CURING_AGENT,) if self.resin else (),
+            mix_ratio=ratio,
+            cure=tuple(step.to_domain(variables, i) for i, step in enumerate(self.cure or ())),
         )
         quantities = (
             short_forms.with_unpriced_parts(space, unpriced) if unpriced else built_in(space)
@@ -212,8 +229,16 @@ class SpaceSpec(Strict):
         limits = [each for each in sums if isinstance(each, Limit)]
         if self.max_cost is not None:
             cost, place = quantities["cost"].of, ("space", "max_cost")
-            limits.append(Limit("max_cost", cost, -math.inf, self.max_cost, place))
-        return replace(space, quantities=quantities, limits=tuple(limits))
+            limits.append(Limit("cost", cost, -math.inf, self.max_cost, place))
+        if ratio:
+            bounds = (
+                (1 - RATIO_TOLERANCE, 1 + RATIO_TOLERANCE)
+                if ratio.listed
+                else (ratio.low, ratio.high)
+            )
+            of, place = quantities[ratio.quantity].of, ("space", "mix_ratio")
+            limits.append(Limit(ratio.quantity, of, *bounds, place, listed=ratio.listed))
+        return replace(space, quantities=quantities | of_inputs(space), limits=tuple(limits))
 
     def keys_of(self, name: str) -> Keys:
         """The keys that lead from the top of the file to a material, part or variable."""
@@ -221,6 +246,7 @@ class SpaceSpec(Strict):
             if name in (getattr(self, key) or ()):
                 return ("space", key, name)
         for part, spec in (self.parts or {}).items():
-            if name in spec.names:
-                return ("space", "parts", part, spec.form, name)
+            for material in spec.names:
+                if name in (material, f"{part}.{material}"):
+                    return ("space", "parts", part, spec.form, material)
         return ("space",)

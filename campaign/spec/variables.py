@@ -1,6 +1,7 @@
 """Process variables and the amounts of parts: a range, perhaps in steps, or a list."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
@@ -9,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from campaign import limits
 from campaign.domain import Measure, Variable
 from campaign.spec.values import AnyCase, Number, Positive, with_decimal_point
-from campaign.tables.numbers import looks_numeric
+from campaign.tables.numbers import looks_numeric, split_unit
 from campaign.yaml_file import Strict, invalid
 
 RANGE_MARK = re.compile(r"\.\.|\sto\s|(?<=[\d%])\s?[-–]")  # an amount is never negative
@@ -62,6 +63,9 @@ class VariableSpec(Range):
     @classmethod
     def _numbers_or_labels(cls, data: Any) -> Any:
         data = {"values": data} if isinstance(data, list) else data
+        if isinstance(data, str) and len(ends := RANGE_MARK.split(data, maxsplit=1)) == 2:
+            (low, _), (high, unit) = map(split_unit, ends)
+            data = {"min": with_decimal_point(low), "max": with_decimal_point(high), "unit": unit}
         if not isinstance(data, dict):
             return data
         data = {key.lower(): value for key, value in data.items()}
@@ -92,7 +96,9 @@ class VariableSpec(Range):
 
 def _amount(measure: Measure, typed: Any) -> float:
     """One number of an amount, which may be written with its unit."""
-    unit = {"phr": "phr", "wt_percent": r"wt\.? ?%|%", "index": "%"}[measure]
+    unit = {"phr": "phr", "wt_percent": r"wt\.? ?%|%", "vol_percent": r"vol\.? ?%|%"}.get(
+        measure, "%"
+    )
     found = re.fullmatch(rf"(?i)\s*(.*?)\s*({unit})?", str(typed))
     digits = with_decimal_point(found[1]) if found else "nan"
     try:
@@ -110,12 +116,14 @@ def _amount(measure: Measure, typed: Any) -> float:
         )
     if not 0 <= value <= limits.MAGNITUDE or (measure == Measure.INDEX and value == 0):
         raise invalid(f"{measure} cannot be {value:g}. Give an amount above 0.")
-    if measure == Measure.WT_PERCENT and value >= 100:
-        raise invalid(f"{value:g} wt% leaves no room for the rest of the batch. Lower it.")
+    if measure.unit.endswith("%") and value >= 100:
+        raise invalid(
+            f"{value:g} {measure.unit} leaves no room for the rest of the batch. Lower it."
+        )
     return value
 
 
-def _as_range(measure: Measure, data: Any) -> Any:
+def as_range(number: Callable[[Any], float], data: Any) -> Any:
     """`5` is held at 5, `5..20`, `5 to 20` or `5-20` is a range, and `[5, 10]` lists values."""
     if isinstance(data, list):
         data = {"values": data}
@@ -126,12 +134,17 @@ def _as_range(measure: Measure, data: Any) -> Any:
     for key, value in data.items():
         if key.lower() == "values":
             listed = value if isinstance(value, list) else [value]
-            numbers[key] = [_amount(measure, each) for each in listed]
+            numbers[key] = [number(each) for each in listed]
         elif key.lower() in Range.model_fields and value is not None:
-            numbers[key] = _amount(measure, value)
+            numbers[key] = number(value)
     return data | numbers
 
 
-Phr = Annotated[Range, BeforeValidator(partial(_as_range, Measure.PHR))]
-WtPercent = Annotated[Range, BeforeValidator(partial(_as_range, Measure.WT_PERCENT))]
-Index = Annotated[Range, BeforeValidator(partial(_as_range, Measure.INDEX))]
+def _amounts(measure: Measure) -> BeforeValidator:
+    return BeforeValidator(partial(as_range, partial(_amount, measure)))
+
+
+Phr = Annotated[Range, _amounts(Measure.PHR)]
+WtPercent = Annotated[Range, _amounts(Measure.WT_PERCENT)]
+VolPercent = Annotated[Range, _amounts(Measure.VOL_PERCENT)]
+Index = Annotated[Range, _amounts(Measure.INDEX)]

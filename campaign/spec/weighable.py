@@ -28,6 +28,10 @@ def check_weighable(space: SearchSpace, bench: Bench, spec: SpaceSpec) -> None:
                 f"room for {space.parts[0].name}. Lower them.",
                 *spec.keys_of(part.name),
             )
+    by_volume = [p for p in space.parts if p.measure == Measure.VOL_PERCENT and not p.optional]
+    if (least := sum(part.span[0] for part in by_volume)) >= 100:
+        cause = f"The volume per cents add up to {least:g} at least, which leaves no room."
+        raise invalid(cause, *spec.keys_of(by_volume[-1].name), hint="Lower them.")
     if space.indexed:
         _check_index(space, space.indexed, spec)
     for part in space.parts:

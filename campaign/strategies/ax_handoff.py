@@ -55,8 +55,10 @@ def _beyond_ax(space: SearchSpace) -> Iterator[str]:
             yield f"{part.name} is optional"
     if space.at_most:
         yield "a constraint has at_most"
-    for limit in space.limits:
-        yield f"it has a limit on {limit.name}"
+    if any(limit.per_gram for limit in space.limits):
+        yield "a constraint sums in phr or wt_percent"
+    if space.mix_ratio:
+        yield "it has a mix ratio"
 
 
 class AxHandoff:

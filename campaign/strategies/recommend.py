@@ -37,6 +37,7 @@ class Recommendation:
     inputs: Inputs
     formulation: str
     weigh_g: dict[str, float]
+    sides: dict[str, dict[str, float]]
     predicted: dict[str, dict[str, Any]]
     cost: float | None
     quantities: dict[str, float]
@@ -70,7 +71,8 @@ class Recommender:
                 f"There are too few results: it takes {FEWEST_RESULTS} of {' and '.join(lacking)}.",
                 "Record or import some first.",
             )
-        self.fitted, self.space, self.goal = fitted.for_goal(goal), fitted.space, goal
+        self.fitted, self.goal = fitted.for_goal(goal), goal
+        self.space = self.fitted.space
         self.limits, self.rng = Limits(fitted, windows(goal)), np.random.default_rng(0)
         made = self.space.unobserved(fitted.succeeded)
         self.made = made[self.space.allows(made)]
@@ -210,7 +212,8 @@ class Recommender:
             why=why,
             inputs=inputs,
             formulation=settings.space.describe(inputs),
-            weigh_g=dict(recipe.grams) if recipe else {},
+            weigh_g=recipe.weigh_g if recipe else {},
+            sides=recipe.sides if recipe else {},
             predicted=fitted.predictions(row, FEWEST_RESULTS),
             cost=recipe.cost if recipe else None,
             quantities=values_of(settings.space, inputs, recipe, settings.reported),

@@ -21,6 +21,7 @@ from campaign.web.submissions import submission
 pages = Blueprint("starting", __name__)
 DESCRIPTIONS = {
     "epoxy_adhesive": "A toughened two-part epoxy: the highest lap shear, with a limit on Tg.",
+    "potting_compound": "A filled epoxy for 4:1 cartridges, to a specification with five limits.",
     "polyurethane": "Polyols and an isocyanate, dosed by the NCO index.",
     "amino_acids": "Blends of seven amino acids as curing agents, in a plan of 40 runs.",
     "resin_hardener": "Which of 304 pairs of resin and hardener gives the highest Tg?",

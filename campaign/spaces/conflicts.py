@@ -1,0 +1,48 @@
+"""Saying which limits leave no formulation."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from campaign.domain import Limit
+from campaign.errors import CampaignError
+from campaign.remedies import IN_CAMPAIGN_FILE, Message
+
+
+class Unreachable(CampaignError):
+    """No formulation keeps to all the limits. `keys` lead to one of them in the campaign file."""
+
+    keys: tuple[str | int, ...] = ("space",)
+
+
+def conflict(
+    limits: Sequence[Limit],
+    rows_within: Callable[[Sequence[Limit]], np.ndarray],
+    reach: Callable[[Limit, Sequence[Limit]], tuple[float, float]],
+) -> Unreachable:
+    """The error that names the fewest of these limits which together leave no formulation.
+
+    `rows_within` finds rows that keep to some of the limits. `reach` gives the least and the most
+    that one limit's subject can be, within some others.
+    """
+    needed = list(limits)
+    for limit in limits:
+        if not len(rows_within(others := [each for each in needed if each is not limit])):
+            needed = others
+    if not needed:
+        return Unreachable(
+            "No formulation keeps to the bounds and can be weighed.",
+            Message("Loosen them or min_dose_g, or raise batch_g, ", IN_CAMPAIGN_FILE, "."),
+        )
+    *others, last = needed
+    low, high = reach(last, others)
+    cause = f"No formulation has {' together with '.join(map(str, needed))}."
+    within = f"With {' and '.join(map(str, others))}, " if others else "Within the bounds, "
+    error = Unreachable(
+        f"{cause} {within}{last.name} runs from about {low:.3g} to {high:.3g}.",
+        Message(
+            f"Ease {'one of them' if others else 'it'}, or widen the parts, ", IN_CAMPAIGN_FILE, "."
+        ),
+    )
+    error.keys = last.keys
+    return error
