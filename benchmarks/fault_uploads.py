@@ -10,6 +10,7 @@ from campaign.api.uploads import Uploads
 from campaign.api.workspace import Workspace
 from campaign.web.access import Access
 from campaign.web.app import create_app
+from campaign.web.sessions import Sessions
 from campaign.web.site import Site
 from fault_inputs import (
     FORMULATIONS,
@@ -26,8 +27,6 @@ from fault_inputs import (
 )
 from tests.web.visitor import Page, Visitor
 
-TOKEN = "t" * 32
-
 
 class InProcessVisitor(Visitor):
     """The tests' browser without scripts, on a fresh page that serves the working folder."""
@@ -35,12 +34,13 @@ class InProcessVisitor(Visitor):
     app = None
 
     def __init__(self):
-        site = Site(Workspace(Path.cwd()), Uploads(), Access("127.0.0.1", TOKEN, "token"), 0)
+        sessions = Sessions(Path.cwd(), "127.0.0.1")
+        site = Site(Workspace(Path.cwd()), Uploads(), Access("127.0.0.1", sessions), 0)
         # One application serves all trials, so that its templates are compiled only once.
         app = InProcessVisitor.app = InProcessVisitor.app or create_app(site)
         app.extensions["campaign"], app.config["PROPAGATE_EXCEPTIONS"] = site, True
         self.client, self.name = app.test_client(), "Ana"
-        self.client.set_cookie("token", TOKEN)
+        self.client.get(f"/?token={sessions.token()}")
 
     def request(self, method, url, body=None, headers=None):
         """The page that answers one request."""

@@ -13,6 +13,14 @@ from campaign.options import JsonOption
 from campaign.terminal import say, warn
 
 
+def _show_link(heading: str, url: str, *, has_code: bool) -> None:
+    say(f"{heading}\n\n  {url}\n")
+    if has_code and sys.stdout.isatty():
+        import segno
+
+        segno.make(url).terminal(compact=True, border=2)
+
+
 def serve(
     folder: Annotated[Path, Argument(help="The folder that holds the campaigns.")] = Path(),
     port: Annotated[
@@ -23,7 +31,8 @@ def serve(
     ] = "127.0.0.1",
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
     new_token: Annotated[
-        bool, Option("--new-token", help="Shut out everyone who has the old link.")
+        bool,
+        Option("--new-token", help="End the old link and all sessions, even of a running page."),
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -35,17 +44,25 @@ def serve(
     from campaign.web.server import Server
 
     server = Server(folder, host, port, new_token=new_token)
+    url = server.url
     if exposure := server.access.exposure(server.folder):
         warn(exposure)
     if as_json:
-        print(json.dumps({"url": server.url}), flush=True)
+        print(json.dumps({"url": url}), flush=True)
     else:
-        say(f"The bench page for {server.folder} is at\n\n  {server.url}\n")
-        if exposure and sys.stdout.isatty():
-            import segno
-
-            segno.make(server.url).terminal(compact=True, border=2)
+        _show_link(f"The bench page for {server.folder} is at", url, has_code=bool(exposure))
         say("Keep this window open. Ctrl+C stops it.")
+
+    def show_new_links() -> None:
+        for link in server.links_after(url):
+            if as_json:
+                warn(f"The old link was ended. The page is now at {link}")
+            else:
+                _show_link(
+                    "The old link was ended. The page is now at", link, has_code=bool(exposure)
+                )
+
+    Thread(target=show_new_links, daemon=True).start()
     if not (no_browser or as_json):
-        Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        Thread(target=webbrowser.open, args=[server.launch_page()], daemon=True).start()
     server.run()

@@ -1,21 +1,21 @@
-"""Who may use the page: the token, and the checks on `Host` and on cross-site requests."""
+"""Where the page is served, and the checks on `Host` and on cross-site requests."""
 
-import hashlib
 import ipaddress
-import os
 import re
-import secrets
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import psutil
 from flask import Request
 
-from campaign.cache import Cache
-from campaign.files import writing
+from campaign.remedies import Message, Remedy
+from campaign.web.sessions import Sessions
 
-TOKEN = re.compile(r"[\w-]{32}", re.ASCII)
+VIRTUAL_ADAPTER = re.compile(r"(?i)docker|br-|bridge|veth|vir|vbox|vm|tun|tap|wg|vpn|tailscale|zt")
+"""In the names of the adapters of containers, virtual machines and VPNs, which no tablet is on."""
 HOST_HEADER = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -27,27 +27,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
 }
-
-
-def folder_key(folder: Path) -> str:
-    """Return a short hash of a folder's real path, which names its token and its cookie."""
-    return hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
-
-
-def stored_token(folder: Path, *, renew: bool = False) -> str:
-    """Return the folder's secret token, making one if there is none or if `renew` is set.
-
-    It is kept in the user's cache, because the folder itself may be shared or synced.
-    """
-    path = Cache("tokens").folder / folder_key(folder)
-    with suppress(OSError, ValueError):
-        if not renew and TOKEN.fullmatch(token := path.read_text(encoding="ascii")):
-            return token
-    with writing(path):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)
-        path.write_text(token := secrets.token_urlsafe(24), encoding="ascii")
-    return token
 
 
 def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -82,24 +61,15 @@ def is_cross_site(request: Request) -> bool:
 
 @dataclass(frozen=True)
 class Access:
-    """Who may use a server that listens on `host`: those who have its `token`.
-
-    A browser keeps the token in the `cookie` of this name. Cookies ignore ports, so each folder has
-    its own.
-    """
+    """A server that listens on `host`, and the `sessions` of those who may use it."""
 
     host: str
-    token: str
-    cookie: str
+    sessions: Sessions
 
     @property
     def is_on_every_network(self) -> bool:
         """Whether the host is 0.0.0.0 or ::, which listens on every address."""
         return bool((address := _address(self.host)) and address.is_unspecified)
-
-    def accepts_token(self, token: str | None) -> bool:
-        """Whether this is the right token. The comparison takes constant time."""
-        return secrets.compare_digest((token or "").encode(errors="replace"), self.token.encode())
 
     def answers_to(self, host_header: str) -> bool:
         """Whether a `Host` header names this computer.
@@ -112,26 +82,51 @@ class Access:
         own = socket.gethostname().lower()
         return not is_loopback(self.host) and bool(_address(name) or name in (own, f"{own}.local"))
 
+    @cached_property
+    def addresses(self) -> list[str]:
+        """Where other devices reach the page, the likeliest first; loopback if on no network."""
+        if not self.is_on_every_network:
+            return [self.host]
+        if ":" in self.host:
+            return _own_addresses(socket.AF_INET6) or ["::1"]
+        return _own_addresses(socket.AF_INET) or ["127.0.0.1"]
+
     def origin(self, port: int | str) -> str:
         """Return the page's address, such as http://192.168.1.5:8642, for links and QR codes."""
-        name = _own_address() if self.is_on_every_network else self.host
+        name = self.addresses[0]
         return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 
-    def exposure(self, folder: Path) -> str:
-        """Warn of what listening on this host exposes. It is '' for loopback."""
+    def exposure(self, folder: Path) -> Message:
+        """Warn of what listening on this host exposes. It is empty for loopback."""
         if is_loopback(self.host):
-            return ""
+            return Message()
         where = "every network that this computer is on" if self.is_on_every_network else self.host
-        return (
+        text = Message(
             f"The page is open to {where}. Anyone there who has the link can read and change "
             f"every campaign in {folder}, under any name. The connection is not encrypted, so "
             "anyone who can watch that network can read the link and the data. Use it only on a "
-            "network that you trust. --new-token shuts out the old link."
+            "network that you trust. To shut out the old link, ",
+            Remedy("new-token"),
+            ".",
         )
+        first, *others = self.addresses
+        if is_loopback(first):
+            return text + " This computer is on no network now. Connect it, and start again."
+        if others:
+            text += f" If a tablet cannot reach {first}, put in its place: {' or '.join(others)}."
+        return text
 
 
-def _own_address() -> str:
-    name = socket.gethostname()
-    with suppress(OSError):
-        return next((a for a in socket.gethostbyname_ex(name)[2] if not is_loopback(a)), name)
-    return name
+def _own_addresses(family: socket.AddressFamily) -> list[str]:
+    """This computer's addresses on networks, as its adapters have them. Nothing is sent."""
+    states = psutil.net_if_stats()
+    found = sorted(
+        (bool(VIRTUAL_ADAPTER.search(adapter)), address.is_link_local, place, str(address))
+        for place, (adapter, entries) in enumerate(psutil.net_if_addrs().items())
+        if adapter in states and states[adapter].isup
+        for entry in entries
+        # A browser takes no address with a zone, such as fe80::1%eth0.
+        if entry.family == family and (address := _address(entry.address))
+        if not (address.is_loopback or (address.is_link_local and address.version == 6))
+    )
+    return [address for *_, address in found]

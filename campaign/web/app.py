@@ -31,6 +31,7 @@ from campaign.web.pages import (
     starting,
     transfer,
 )
+from campaign.web.sessions import SESSION_S
 from campaign.web.site import Site, site, this_page, this_path, visitor
 
 UPLOAD_BYTES = limits.ATTACHMENT_BYTES
@@ -43,14 +44,27 @@ def _plain(text: str, status: int) -> Response:
     return Response(text, status, mimetype="text/plain")
 
 
-def _with_cookie(response: Response, name: str, value: str) -> Response:
+def _with_cookie(response: Response, name: str, value: str, life_s: int) -> Response:
     # Lax, because a QR code opens its run from another app.
-    response.set_cookie(name, value, max_age=YEAR_S, httponly=True, samesite="Lax")
+    response.set_cookie(name, value, max_age=life_s, httponly=True, samesite="Lax")
+    return response
+
+
+def _session_and_client() -> tuple[str, str]:
+    return request.cookies.get(site().access.sessions.cookie, ""), request.remote_addr or ""
+
+
+def _sign_out() -> Response:
+    """End the visitor's session, and forget their name."""
+    sessions, response = site().access.sessions, redirect("/", 303)
+    sessions.end(*_session_and_client())
+    response.delete_cookie(sessions.cookie)
+    response.delete_cookie(NAME_COOKIE)
     return response
 
 
 def _check_access() -> Response | None:
-    """Answer with a refusal, or swap a link's token for a cookie; None lets a request in."""
+    """Answer with a refusal, or swap a link's token for a session; None lets a request in."""
     rules = site().access
     if not rules.answers_to(request.headers.get("Host", "")):
         return _plain("This page is not served under that name. Use the link that it printed.", 403)
@@ -59,9 +73,12 @@ def _check_access() -> Response | None:
     if request.endpoint == "static":
         return None
     offered = request.args.get("token", "").strip().rpartition("token=")[2]
-    if request.method in ("GET", "HEAD") and rules.accepts_token(offered):
-        return _with_cookie(redirect(this_page(), 303), rules.cookie, rules.token)
-    if not rules.accepts_token(request.cookies.get(rules.cookie)):
+    sessions, (session, client) = rules.sessions, _session_and_client()
+    if request.method in ("GET", "HEAD") and sessions.accepts_token(offered):
+        sessions.end(session, client)  # or signing out would leave the earlier one open
+        onward = redirect(this_page(), 303)
+        return _with_cookie(onward, sessions.cookie, sessions.begin(client), SESSION_S)
+    if not sessions.admits(session, client):
         return make_response(render_template("locked.html", is_wrong=bool(offered)), 403)
     return None
 
@@ -86,7 +103,11 @@ def _identify() -> None:
 def _add_headers(response: Response) -> Response:
     for header, value in access.HEADERS.items():
         response.headers.setdefault(header, value)
-    return _with_cookie(response, NAME_COOKIE, quote(g.new_name)) if "new_name" in g else response
+    return (
+        _with_cookie(response, NAME_COOKIE, quote(g.new_name), YEAR_S)
+        if "new_name" in g
+        else response
+    )
 
 
 def _release(_: BaseException | None) -> None:
@@ -152,6 +173,7 @@ def create_app(shared: Site) -> Flask:
     app.teardown_request(_release)
     app.register_error_handler(CampaignError, _refusal_page)
     app.register_error_handler(HTTPException, _error_page)
+    app.add_url_rule("/sign-out", "sign_out", _sign_out, methods=["POST"])
     for module in (home, starting, analyses):
         app.register_blueprint(module.pages)
     for module in CAMPAIGN_PAGES:

@@ -10,11 +10,10 @@ from campaign.api.uploads import Uploads
 from campaign.api.workspace import Workspace
 from campaign.web.access import Access
 from campaign.web.app import create_app
+from campaign.web.sessions import Sessions
 from campaign.web.site import Site
 from tests.lab import example, write, write_csv
 from tests.web.visitor import Visitor
-
-TOKEN = "t" * 32
 
 
 @pytest.fixture
@@ -24,11 +23,12 @@ def start(tmp_path):
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
 
     def started():
-        site = Site(Workspace(tmp_path), Uploads(), Access("127.0.0.1", TOKEN, "token"), 0)
+        sessions = Sessions(tmp_path, "127.0.0.1")
+        site = Site(Workspace(tmp_path), Uploads(), Access("127.0.0.1", sessions), 0)
         servers.append(server := make_server("127.0.0.1", 0, create_app(site), threaded=True))
         site.port = server.port
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        return f"{site.origin}/?token={TOKEN}"
+        return f"{site.origin}/?token={sessions.token()}"
 
     yield started
     for server in servers:

@@ -1,6 +1,5 @@
 """Each guard, against the real command on loopback."""
 
-import os
 import socket
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from campaign import Campaign
-from campaign.web.access import Access, folder_key, stored_token
+from campaign.web.access import Access
 from campaign.web.app import UPLOAD_BYTES
 from tests.lab import MINIMAL
 from tests.thermal import exports
@@ -38,7 +37,7 @@ def ana(served):
     return Visitor(served.link)
 
 
-def test_it_listens_on_loopback_and_the_token_becomes_a_cookie(served):
+def test_it_listens_on_loopback_and_the_token_starts_a_session(served):
     url = urlsplit(served.link)
     assert url.hostname == "127.0.0.1"
     first = Visitor(f"http://{url.netloc}").request("GET", f"{RUN}?{url.query}&batch_g=20")
@@ -63,17 +62,6 @@ def test_the_link_can_be_pasted_on_the_page_that_a_qr_code_led_to(served):
     assert "Run 1" in tablet.send(RUN, None, {"token": served.link}).text
 
 
-def test_the_token_lasts_over_restarts_until_it_is_renewed(served, tmp_path):
-    assert served.link.endswith(stored_token(served.folder))
-    assert (
-        stored_token(tmp_path) == (first := stored_token(tmp_path)) != stored_token(served.folder)
-    )
-    assert stored_token(tmp_path, renew=True) != first
-    kept = Path(os.environ["CAMPAIGN_CACHE"], "tokens", folder_key(tmp_path))
-    assert os.name == "nt" or kept.stat().st_mode & 0o077 == 0
-    assert not list(tmp_path.iterdir())
-
-
 @pytest.mark.parametrize(
     ("host", "status"),
     [
@@ -90,13 +78,13 @@ def test_only_its_own_host_names_are_answered(ana, host, status):
 
 
 def test_another_host_is_explained_and_still_checks_names():
-    everywhere = Access("0.0.0.0", "token", "cookie")
+    everywhere = Access("0.0.0.0", sessions=None)
     assert everywhere.answers_to("192.0.2.7:8642")
     assert everywhere.answers_to(socket.gethostname())
     assert not everywhere.answers_to("other.example")
     said = everywhere.exposure(Path("lab"))
     assert all(words in said for words in ("every network", "read and change", "not encrypted"))
-    local = Access("127.0.0.1", "token", "cookie")
+    local = Access("127.0.0.1", sessions=None)
     assert (local.exposure(Path("lab")), local.answers_to("192.0.2.7")) == ("", False)
 
 
