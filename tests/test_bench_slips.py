@@ -145,13 +145,6 @@ def test_specimens_in_a_cell_must_be_written_alike(cell):
         lab.import_table(write_csv("t.csv", [*"abc", "viscosity"], [[1, 0, 0, cell]]))
 
 
-def test_an_import_names_specimens_that_are_far_apart():
-    table = write_csv("t.csv", [*"abc", "shear"], [[1, 0, 0, "188; 19.5; 19"]])
-    assert any(
-        "far apart" in note for note in abc("[shear]", "{shear: max}").import_table(table).notes
-    )
-
-
 def test_a_run_by_mass_asks_rather_than_guesses(cli):
     example("epoxy_adhesive")
     words = "add", "DGEBA=100", "IPDA=23", "DMP-30=1", "cure_c=80", "--by-mass"

@@ -239,14 +239,13 @@ def test_the_concretes_import_and_run(shared_data):
         "bench: {batch_g: 5000, balance_g: 0.1}\n"
         "outcomes: {strength: {unit: MPa}, gwp: {}}\ngoal: {strength: max, gwp: min}"
     )
-    lab.import_table(path, amounts="grams")
+    others = ["material_source", "hrwr_oz_cwt", "vma_oz_cwt", "ae_oz_cwt", "cure_C", "slump_in"]
+    lab.import_table(path, amounts="grams", ignore=others, confirm=True)
     ours = lab.table().dropna(subset="strength")
     binder = table[["cement", "fly_ash", "slag"]].sum(axis=1)
     assert ours["water_phr"].tolist() == pytest.approx((100 * table["water"] / binder).tolist())
-    assert ours["strength"].tolist() == pytest.approx(
-        (table["strength_psi"] / 145.0377).tolist(), rel=1e-6
-    )
-    assert ours["strength_sd"].iloc[0] == pytest.approx(
-        table["strength_sd_psi"].iloc[0] / 145.0377, rel=1e-5
-    )
+    specimens = table[[f"strength{i}_psi" for i in (1, 2, 3)]] / 145.0377
+    means = specimens.mean(axis=1).fillna(table["strength_psi"] / 145.0377)
+    assert ours["strength"].tolist() == pytest.approx(means.tolist(), rel=1e-6)
+    assert ours["strength_sd"].iloc[0] == pytest.approx(specimens.iloc[0].std(), rel=1e-5)
     assert sum(lab.next()[0].weigh_g.values()) == pytest.approx(5000)

@@ -120,8 +120,6 @@ def test_a_cell_merged_across_recipes_holds_for_each():
         (12.5, "0.0\\ \\P", "mPa·s", 1250),
         (12500, '0.0, "Pa·s"', "mPa·s", 12500),
         (12.5, '0.0 "NTU"', "NTU", 12.5),
-        (time(1, 20), "h:mm", "min", 80),
-        (timedelta(hours=26, minutes=30), "[h]:mm", "h", 26.5),
     ],
 )
 def test_a_cells_format_gives_its_unit(value, shown_as, unit, expected):
@@ -130,3 +128,12 @@ def test_a_cells_format_gives_its_unit(value, shown_as, unit, expected):
         sheet.write_row(0, 0, ["name", "x"])
         sheet.write_row(1, 0, ["F1", value], book.add_format({"num_format": shown_as}))
     assert column(read_table(Path("t.xlsx")), "x", unit) == [pytest.approx(expected)]
+
+
+def test_a_time_cell_is_text_with_its_seconds():
+    with Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["short", "long"])
+        sheet.write(1, 0, time(1, 20), book.add_format({"num_format": "h:mm"}))
+        sheet.write(1, 1, timedelta(hours=26.5), book.add_format({"num_format": "[h]:mm"}))
+    assert read_table(Path("t.xlsx")).rows == [["01:20:00", "26:30:00"]]

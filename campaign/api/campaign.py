@@ -24,11 +24,11 @@ from campaign.api.undoing import undo_revision
 from campaign.domain import Experiment, Observation
 from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
+from campaign.exchange.assignment import Alike, Answers
 from campaign.exchange.export import export_table
 from campaign.exchange.formulations import read_candidates
-from campaign.exchange.identity import Alike, Answers, Ids
+from campaign.exchange.mapping import Amounts, Ids, Texts, mapping_of
 from campaign.exchange.observations import typed_observations
-from campaign.exchange.part_columns import Amounts
 from campaign.exchange.plan import Plan
 from campaign.exchange.typed import check_held, checked_inputs
 from campaign.files import guarding_files
@@ -37,6 +37,7 @@ from campaign.ledger import events as ev
 from campaign.ledger.merge import Merge
 from campaign.report.status import Status, status
 from campaign.tables import write_table
+from campaign.tables.dates import DateOrder
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -115,7 +116,7 @@ class Campaign:
         """The state's search space as arrays, with its table of candidates read in."""
         from campaign.spaces.sampler import Sampler
 
-        return Sampler(state.settings, read_candidates(state.settings.space, self.path.parent))
+        return Sampler(state.settings, read_candidates(state.settings, self.path.parent))
 
     def next(
         self,
@@ -295,28 +296,30 @@ class Campaign:
         *,
         preview: bool = False,
         amounts: Amounts | None = None,
-        columns: Mapping[str, str] | None = None,
+        columns: Mapping[str, Texts] | None = None,
+        ignore: Texts = (),
+        failed: Texts = (),
+        dates: DateOrder | None = None,
         source: str = "",
         sheet: str | None = None,
         ids: Ids | None = None,
         alike: Alike | None = None,
         correct: str | None = None,
+        confirm: bool = False,
     ) -> Plan:
         """Import all of a table or none of it, and return what was done with each row.
 
         With `preview`, nothing is written and rows in conflict raise no error. `columns` maps an
-        input or outcome to its header. `ids`, `alike` and `correct` settle rows that are in doubt.
+        input or outcome to a header or a position from 1, or to several for specimens. `ignore`
+        sets columns aside, `failed` has words that mark a failed run, and `dates` is the order in
+        a date like 03/04/24. Those, `amounts` and `ids` are remembered. `alike`, `correct` and
+        `confirm` settle rows that are in doubt.
         """
         _check_reasons(correct)
+        said = mapping_of(columns, ignore, failed, amounts=amounts, ids=ids, dates=dates)
+        answers = Answers(said.ids, alike, correct, confirm)
         return transfers.import_table(
-            self.files,
-            Path(path),
-            Answers(ids, alike, correct),
-            preview=preview,
-            amounts=amounts,
-            columns=columns,
-            source=source,
-            sheet=sheet,
+            self.files, Path(path), said, answers, preview=preview, source=source, sheet=sheet
         )
 
     def merge(
@@ -389,16 +392,23 @@ class Campaign:
         return predict(state, self.space(state), [checked])[0]
 
     def predict_table(
-        self, path: str | Path, *, amounts: Amounts | None = None, sheet: str | None = None
+        self,
+        path: str | Path,
+        *,
+        amounts: Amounts | None = None,
+        ignore: Texts = (),
+        sheet: str | None = None,
     ) -> "list[Predicted]":
         """Predict each row of a CSV or Excel table.
 
-        `amounts` says what the materials' columns hold, where their headers do not.
+        `amounts` says what the materials' columns hold, where their headers do not. `ignore` sets
+        aside columns that could be materials.
         """
         from campaign.api.predicting import predict_table
 
         state = self._state_with_sources()
-        return predict_table(state, self.space(state), Path(path), amounts, sheet)
+        said = mapping_of(ignore=ignore, amounts=amounts)
+        return predict_table(state, self.space(state), Path(path), said, sheet)
 
     def report(
         self,

@@ -11,11 +11,11 @@ from scipy.optimize import nnls
 from campaign.composition import Recipe
 from campaign.domain import Inputs
 from campaign.errors import CampaignError
-from campaign.exchange.formulations import open_table, read_inputs
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.formulations import read_inputs
 from campaign.exchange.reading import TableReading
 from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import State
+from campaign.ledger.events import MappingSettled
 from campaign.models import FEWEST_RESULTS
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
@@ -112,12 +112,13 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
 
 
 def predict_table(
-    state: State, space: Sampler, path: Path, amounts: Amounts | None, sheet: str | None
+    state: State, space: Sampler, path: Path, said: MappingSettled, sheet: str | None
 ) -> list[Predicted]:
     """A prediction for each row of a table. Columns that are no inputs are carried along."""
-    reading = TableReading(open_table(state.settings.space, path, sheet=sheet))
-    answers = predict(state, space, read_inputs(state.settings.space, reading, amounts))
+    reading = TableReading(state.settings, path, sheet, said, state.mappings)
+    answers = predict(state, space, read_inputs(state.settings.space, reading))
     for column, texts in reading.unread.items():
         for answer, text in zip(answers, texts, strict=True):
             answer.other_columns[column.header] = text
+    answers[0].warnings.extend(reading.table.left_out)
     return answers

@@ -10,12 +10,23 @@ from typing import Any, Literal
 from campaign import limits
 from campaign.domain.units import is_unit, quantity
 from campaign.errors import CampaignError
+from campaign.exchange.mapping import Amounts
 from campaign.exchange.observations import LIMIT
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.other_columns import PROPERTIES, SETTINGS
 from campaign.exchange.typed import SUM_SLACK
-from campaign.tables import Table, header_unit, looks_numeric, parse_number, read_table, split_unit
-from campaign.tables.headers import BRACKETED
-from campaign.tables.table import GAPS
+from campaign.tables import (
+    GAPS,
+    Column,
+    Table,
+    looks_numeric,
+    parse_number,
+    read_sheets,
+    read_table,
+    split_header,
+    split_unit,
+)
+from campaign.tables.finding import SIDE_COLUMNS
+from campaign.tables.headers import BRACKETED, sure_unit
 
 Role = Literal["base", "hardener", "additive", "setting", "outcome", "unused"]
 ROLES: dict[Role, str] = {
@@ -38,13 +49,10 @@ def _words(listed: str) -> re.Pattern[str]:
 BY_HEADER: dict[Role, re.Pattern[str]] = {
     "unused": _words(
         "id no nr sample run experiment label name date operator notes? comments? remarks status "
-        "iteration stage batch lot sd std stdev smiles ^n$"
+        "iteration stage batch lot sd std stdev smiles ^n$ ^total$ ^sum$ specimen"
     ),
-    "outcome": _words(
-        "tg modulus strength shear viscosity gel hardness shore elongation stress strain peel "
-        "toughness tack haze gloss adhesion impact hdt life enthalpy sigma yield conversion"
-    ),
-    "setting": _words("cure oven temp temperature time speed rpm humidity pressure"),
+    "outcome": _words(PROPERTIES),
+    "setting": _words(SETTINGS),
     "hardener": _words(
         r"hardener curing \w*amine anhydride \w*isocyanate ipda deta teta dds dicy mdi hdi "
         "d-?230 d-?400 t-?403"
@@ -89,19 +97,19 @@ def _number(table: Table, text: str) -> float | None:
         return None
 
 
-def _column(table: Table, header: str) -> SheetColumn:
-    name, unit = header, header_unit(header)
-    if found := BRACKETED.fullmatch(header):
+def _column(table: Table, index: int) -> SheetColumn:
+    header = table.header[index]
+    name, unit = split_header(header) if sure_unit(header) else (header, "")
+    if not unit and (found := BRACKETED.fullmatch(header)):
         name, unit = found[1] or header, found[2].strip()
-    elif unit and len(unit) > 1:
-        name = header.removesuffix(unit).rstrip(" _/,")
-    else:
-        unit = ""  # the A of 'shore_A' or the C of 'resin C'
-    texts = table.texts(table.require(header), allow_uncalculated=True)
+    texts = table.texts(Column(index, header), allow_uncalculated=True)
+    in_cells = (split_unit(text)[1] for text in texts[:50])
+    above = table.units_above[index] if not BY_HEADER["outcome"].search(name) else ""
+    unit = unit or next(filter(is_unit, [*in_cells, above]), "")
     numbers = [_number(table, text) for text in texts]
     filled = sum(text.casefold() not in GAPS for text in texts)
     is_numeric = sum(number is not None for number in numbers) > filled / 2
-    return SheetColumn(header, name, unit, texts, numbers if is_numeric else [])
+    return SheetColumn(table.titles[index], name, unit, texts, numbers if is_numeric else [])
 
 
 def _adds_up(columns: Sequence[SheetColumn]) -> bool:
@@ -137,13 +145,21 @@ def _role(column: SheetColumn, earlier: Sequence[Role], has_blend: bool) -> Role
     return "setting"
 
 
+def _likely_headers(path: Path) -> list[str]:
+    """The cells at the top or the side that name a test, which show which way the table runs."""
+    sheets = read_sheets(path, hidden=True)
+    rows = (pair for sheet in sheets for pair in enumerate(sheet.rows[: limits.TABLE_COLUMNS]))
+    cells = {str(c) for i, row in rows for c in (row if i < SIDE_COLUMNS else row[:SIDE_COLUMNS])}
+    return [split_header(cell)[0] for cell in cells if BY_HEADER["outcome"].search(cell)]
+
+
 def read_columns(path: Path, sheet: str | None = None) -> list[SheetColumn]:
     """The sheet's columns, each with the role that its header and its values suggest."""
-    table = read_table(path, sheet=sheet)
+    table = read_table(path, _likely_headers(path), sheet)
     if not 0 < len(table) <= limits.IMPORT_ROWS:
         hint = f"It needs a header row and 1 to {limits.IMPORT_ROWS:,} runs."
         raise CampaignError(f"The table has {len(table):,} rows.", hint, path)
-    columns = [_column(table, header) for header in table.header if header]
+    columns = [_column(table, index) for index, header in enumerate(table.header) if header]
     blend, roles = _blend(columns), list[Role]()
     for position, column in enumerate(columns):
         roles.append("base" if position in blend else _role(column, roles, bool(blend)))
@@ -197,12 +213,29 @@ def _described(column: SheetColumn) -> dict[str, Any]:
     return unit if column.role == "outcome" else _span(known) | unit
 
 
+def _with_specimens_joined(outcomes: list[SheetColumn]) -> list[SheetColumn]:
+    """'Shear 1', 'Shear 2' and 'Shear mean' are one outcome, as the import reads them."""
+    names, joined = {each.name for each in outcomes}, dict[str, SheetColumn]()
+    for each in outcomes:
+        stem = re.sub(r"(?i)[ _]*(#?\d\d?|mean|avg|average)$", "", each.name)
+        is_numbered = any(re.fullmatch(rf"{re.escape(stem)}[ _]*#?2", name) for name in names)
+        name = stem if stem and is_numbered else each.name
+        joined.setdefault(name, replace(each, name=name))
+    return list(joined.values())
+
+
+def set_aside(columns: Sequence[SheetColumn], roles: Mapping[str, str]) -> list[str]:
+    """The headers of the columns of numbers that the user chose to leave unused."""
+    chosen = (each for each in columns if roles.get(each.header) == "unused" != each.role)
+    return [each.header for each in chosen if each.numbers]
+
+
 def proposal(
     columns: Sequence[SheetColumn], roles: Mapping[str, str]
 ) -> tuple[dict[str, Any], Amounts | None]:
     """The values of a campaign file whose ranges span the sheet, and how to import its amounts.
 
-    `roles` is by header. An error about one column has that header as its place.
+    `roles` is by header. An error about one column has that header as its field.
     """
     by_role: dict[str, list[SheetColumn]] = {role: [] for role in ROLES}
     for column in columns:
@@ -211,6 +244,7 @@ def proposal(
             cause = f"{column.header} holds words, and a material's column holds amounts."
             raise CampaignError(cause, "Make it a process setting.", field=column.header)
         by_role[role].append(replace(column, role=role))
+    by_role["outcome"] = _with_specimens_joined(by_role["outcome"])
     if not by_role["outcome"]:
         raise CampaignError("No column is an outcome.", "Mark what you measured.")
     base, hardeners, additives = by_role["base"], by_role["hardener"], by_role["additive"]

@@ -1,15 +1,13 @@
 """Reading the sources that a campaign learns from, and what must be logged of them."""
 
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from campaign.api.files import CampaignFiles
 from campaign.errors import CampaignError
-from campaign.exchange.part_columns import Amounts
-from campaign.files import mark_as_input
+from campaign.exchange.other_columns import numeric_columns
+from campaign.exchange.reading import TableReading
+from campaign.files import mark_as_input, sha256_of
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
 from campaign.remedies import Message
@@ -18,26 +16,26 @@ from campaign.sources.table import read_foreign_table
 from campaign.spec import Settings
 
 
-def from_table(
-    settings: Settings,
-    path: Path,
-    name: str,
-    amounts: Amounts | None = None,
-    columns: Mapping[str, str] | None = None,
-    sheet: str | None = None,
-) -> SourceLogged:
+def from_table(settings: Settings, reading: TableReading, name: str) -> SourceLogged:
     """Read a table from elsewhere as the event that logs it as the source called `name`."""
-    # Another method's values need not be plausible for ours.
-    outcomes = {
-        n: replace(each, plausible=None, scale="auto") for n, each in settings.outcomes.items()
-    }
-    space, runs = read_foreign_table(
-        replace(settings, outcomes=outcomes), path, amounts, columns, sheet
-    )
-    return snapshot(settings, space, outcomes, runs, name=name, file=path.name)
+    table = read_foreign_table(settings.space, reading)
+    about = {"name": name, "file": reading.table.path.name}
+    return snapshot(settings, table.space, settings.outcomes, table.runs, table.left_out, **about)
 
 
-def _read(settings: Settings, listed: str, own: Path) -> SourceLogged:
+def _listed_table(state: State, path: Path, name: str) -> SourceLogged:
+    if sha256_of(path) in {run.table_sha256 for run in state.live}:
+        raise CampaignError(
+            "Its rows were imported, and count already.", "Take it out of learn_from:."
+        )
+    reading = TableReading(state.settings, path, earlier=state.mappings, can_ask=False)
+    source = from_table(state.settings, reading, name)
+    unused = ", ".join(column.header for column in numeric_columns(reading))
+    notes = [*source.notes, *reading.table.notes, *([f"Not used: {unused}."] if unused else [])]
+    return source.model_copy(update={"is_listed": True, "notes": notes})
+
+
+def _read(state: State, listed: str, own: Path) -> SourceLogged:
     path = own.parent / Path(listed.replace("\\", "/")).expanduser()
     if not path.is_file():
         raise CampaignError(
@@ -47,12 +45,14 @@ def _read(settings: Settings, listed: str, own: Path) -> SourceLogged:
     if path.resolve() == own.resolve():
         raise CampaignError("It is this campaign itself.", "Take it out of learn_from:.")
     if path.suffix.lower() not in (".yaml", ".yml"):
-        return from_table(settings, path, listed).model_copy(update={"is_listed": True})
+        return _listed_table(state, path, listed)
     files = CampaignFiles(path, lambda text: None)
     theirs = files.logged(events) if (events := files.events()) else files.view().state
     runs = [(theirs.inputs(run), run.results) for run in theirs.own_measured()]
-    about = {"name": listed, "file": path.name, "is_listed": True}
-    return snapshot(settings, theirs.settings.space, theirs.settings.outcomes, runs, **about)
+    space, outcomes = theirs.settings.space, theirs.settings.outcomes
+    return snapshot(
+        state.settings, space, outcomes, runs, name=listed, file=path.name, is_listed=True
+    )
 
 
 @dataclass(frozen=True)
@@ -73,34 +73,22 @@ def read_sources(state: State, own: Path) -> StateWithSources:
 
     One that cannot be read stays as last logged.
     """
-    fresh, troubles = [], []
+    fresh, troubles = [], list[str]()
     for listed in state.settings.learn_from:
         logged = next(
             (each for each in state.sources if each.is_listed and each.name == listed), None
         )
         try:
-            if not (source := _read(state.settings, listed, own)).has_same_data(logged):
+            if not (source := _read(state, listed, own)).has_same_data(logged):
                 fresh.append(source)
         except CampaignError as error:
             place = f" ({error.place})" if error.place and "row" in str(error.place) else ""
             instead = (
                 f"Using it as it was on {logged.at[:10]}." if logged else "Going on without it."
             )
-            trouble = f"The source {listed} cannot be used{place}."
-            troubles.append(Message.joined([trouble, error.cause, error.hint, instead]))
+            start = f"The source {listed} cannot be used{place}."
+            troubles.append(Message.joined([start, error.cause, error.hint, instead]))
     sources = state.logged_sources | {source.key: source for source in fresh}
     return StateWithSources(
         replace(state, logged_sources=sources) if fresh else state, fresh, troubles
     )
-
-
-def foreign_import(refusal: CampaignError, *arguments: Any) -> SourceLogged:
-    """Read a table as a source, after `refusal` showed that its rows cannot be experiments here.
-
-    `arguments` go to `from_table`. The refusal is raised again unless the table has other materials
-    or variables.
-    """
-    with suppress(CampaignError):
-        if (source := from_table(*arguments)).notes:
-            return source
-    raise refusal

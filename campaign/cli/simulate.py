@@ -9,7 +9,7 @@ from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument
 from campaign.document import save_plot, show, write_page
 from campaign.document.figures import figure_format
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.mapping import Amounts
 from campaign.files import check_writable
 from campaign.limits import BATCH
 from campaign.options import HtmlOption, JsonOption, SchedulerOption, WorkersOption

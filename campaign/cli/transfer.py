@@ -8,14 +8,16 @@ from typer import Argument, Context, Option
 
 from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument, SheetOption
+from campaign.cli.record import ConfirmOption
 from campaign.document import show
 from campaign.errors import CampaignError
-from campaign.exchange.identity import Alike, Ids
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.assignment import Alike
+from campaign.exchange.mapping import Amounts, Ids
 from campaign.files import write_file
 from campaign.options import JsonOption
 from campaign.report.import_plan import plan_document
 from campaign.tables import csv_text
+from campaign.tables.dates import DateOrder
 from campaign.terminal import print_json, printable, say, warn
 
 
@@ -27,7 +29,20 @@ def import_table(
     ] = False,
     amounts: Annotated[Amounts | None, Option(case_sensitive=False, help=AMOUNTS_HELP)] = None,
     column: Annotated[
-        list[str] | None, Option(metavar="NAME=HEADER", help="A column with another name.")
+        list[str] | None,
+        Option(
+            metavar="NAME=HEADER",
+            help="A column with another name, by header or position. Repeat a name for specimens.",
+        ),
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="HEADER", help="A column to set aside.")
+    ] = None,
+    failed: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Words that mark a failed run.")
+    ] = None,
+    dates: Annotated[
+        DateOrder | None, Option(case_sensitive=False, help="The order in a date like 03/04/24.")
     ] = None,
     source: Annotated[
         str, Option(metavar="TEXT", help="Where results that are not your own come from.")
@@ -47,20 +62,29 @@ def import_table(
         str | None,
         Option(metavar="REASON", help="Where it differs from the ledger, the table wins."),
     ] = None,
+    confirm: ConfirmOption = False,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Bring in results, one experiment a row. All rows are imported, or none.
+    """Bring in results, one experiment a row or a column. All rows are imported, or none.
 
     Rows already in the ledger are not counted twice, so a growing sheet can be imported again.
+    What you say about its columns is remembered.
     """
+    columns: dict[str, list[str]] = {}
+    for name, header in common.assignments(column or (), '--column "tg=Tg by DMA"', last=False):
+        columns.setdefault(name, []).append(header)
     lab = common.for_writing(context, campaign)
     with common.announcing_new_ledger(lab, as_json):
         plan = lab.import_table(
             table,
             preview=preview,
             amounts=amounts,
-            columns=common.mapping(column, '--column "tg=Tg by DMA"'),
+            columns=columns,
+            ignore=ignore or (),
+            failed=failed or (),
+            dates=dates,
+            confirm=confirm,
             source=source,
             sheet=sheet,
             ids=ids,

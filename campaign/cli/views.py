@@ -9,7 +9,7 @@ from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument, SheetOption
 from campaign.document import Document, Grid, Note, Section, save_plots, show, write_page
 from campaign.errors import CampaignError
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.mapping import Amounts
 from campaign.files import check_writable
 from campaign.options import HtmlOption, JsonOption, WorkersOption
 from campaign.report.status import status_document
@@ -122,6 +122,9 @@ def predict(
     ] = None,
     table: Annotated[Path | None, Option(metavar="FILE", help="Predict each row instead.")] = None,
     amounts: Annotated[Amounts | None, Option(case_sensitive=False, help=AMOUNTS_HELP)] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="HEADER", help="A column of the table to set aside.")
+    ] = None,
     sheet: SheetOption = None,
     to: Annotated[Path | None, Option(metavar="FILE", help="Also write .csv or .xlsx.")] = None,
     campaign: CampaignOption = None,
@@ -141,7 +144,7 @@ def predict(
         )
     lab = common.for_reading(context, name, campaign)
     if table:
-        answers = lab.predict_table(table, amounts=amounts, sheet=sheet)
+        answers = lab.predict_table(table, amounts=amounts, ignore=ignore or (), sheet=sheet)
     else:
         answers = [lab.predict(common.mapping(words, "arginine=0.5"))]
     settings = lab.state().settings

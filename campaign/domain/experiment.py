@@ -50,6 +50,8 @@ class Experiment:
     """The position of the settings in whose terms `inputs` are stated."""
     weigh_g: dict[str, float] = field(default_factory=dict)
     """The weigh sheet: planned grams by material. Empty if it has none."""
+    parts_by_mass: dict[str, float] = field(default_factory=dict)
+    """The masses that its table gave, on any scale, if they were not the grams of a batch."""
     predicted: dict[str, dict[str, Any]] = field(default_factory=dict)
     """By outcome, the prediction that was printed on its sheet."""
     phase: str | None = None
@@ -93,6 +95,8 @@ class Experiment:
     past_results: list[tuple[str, Observation]] = field(default_factory=list)
     """Every result it has had, so that an old table is recognised after a correction."""
     past_statuses: frozenset[str] = frozenset()
+    table_sha256: str = ""
+    """The hash of the file that it was imported from, if it was."""
     tables: frozenset[str] = frozenset()
     """The names of the files that it or its results were imported from."""
 

@@ -9,7 +9,6 @@ from campaign.domain.observation import Observation
 from campaign.domain.units import quantity
 from campaign.errors import CampaignError
 
-FAR_APART = 5  # as a ratio of specimens: a decimal point in the wrong place
 FEWEST_RESULTS = 2  # of an outcome, for a model of it
 
 
@@ -63,10 +62,3 @@ class Outcome:
             floor if observation.sign == "<" else number,
             math.inf if observation.sign == ">" else number,
         )
-
-    def has_stray_specimen(self, observation: Observation) -> bool:
-        """Whether its specimens are so far apart that one is likely to be mistyped."""
-        values = observation.specimens
-        if not values or observation.sign or self.is_temperature:
-            return False
-        return max(values) > FAR_APART * min(values) > 0

@@ -4,7 +4,7 @@ from typing import Any
 
 from campaign.domain import Experiment
 from campaign.exchange.likeness import Likeness
-from campaign.exchange.results import Row
+from campaign.exchange.samples import Row
 
 MOST_NAMED = 3
 SAME_BATCH = (0.8, 1.25)

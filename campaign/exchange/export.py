@@ -3,7 +3,7 @@
 from typing import Any
 
 from campaign.domain import Experiment
-from campaign.exchange.results import grams_header
+from campaign.exchange.results import grams_header, lot_header
 from campaign.ledger import State
 
 
@@ -24,9 +24,9 @@ def _weighing(state: State, run: Experiment) -> dict[str, Any]:
     }
     if space.reaction:
         cells["index"] = _rounded(recipe.index, 5) if recipe else None
-    lots = recipe.lots if recipe and run.strategy != "imported" else {}
+    lots = recipe.lots if recipe and run.strategy != "imported" else run.stated_lots
     for name in space.materials:
-        header = grams_header(space, name).removesuffix("g") + "lot"
+        header = lot_header(space, name)
         cells[header] = lots.get(name) or cells.get(header)
     return cells
 
@@ -55,8 +55,8 @@ def _row(state: State, run: Experiment) -> dict[str, Any]:
     extras |= inputs  # adds the fixed amounts that some run has varied
     extras["attachments"] = "; ".join(run.attachments) or None
     extras |= {
-        "issued_on": run.issued_at[:10],
-        "measured_on": (run.measured_at or "")[:10] if values else None,
+        "issued_on": run.made_on or run.issued_at[:10],
+        "measured_on": run.measured_on or ((run.measured_at or "")[:10] if values else None),
     }
     extras |= _weighing(state, run)
     for name in [*settings.outcomes, *settings.space.variables]:

@@ -1,30 +1,31 @@
-"""Comparing a row with a run, at the precision that either was written with."""
+"""Comparing a row with a run by their facts, at the precision that either was written with."""
 
 import math
-from collections.abc import Collection, Sequence
-from enum import Enum, auto
+import re
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 from zlib import crc32
 
+from campaign.composition import Recipe
 from campaign.domain import Experiment, Inputs, Observation
-from campaign.exchange.results import Row
+from campaign.exchange.samples import Row
 from campaign.ledger import State
 
-NEAR_MISS_GAP = 0.05
-"""Inputs that differ by at most this fraction of their scale are nearly the same."""
 NAMED_DOSE_TOLERANCE = 0.05
 """A row that names a run is its sheet if each dose is within this fraction of the plan."""
 SAME_DIGITS = 5e-6
 """The relative difference up to which numbers are equal: a spreadsheet keeps six digits."""
+TWO_DECIMALS_G = 0.00501
 
 
-class Fit(Enum):
-    """How a row's formulation compares with a run's."""
+def is_same_label(row: Row, run: Experiment) -> bool:
+    """Whether the row's label is the run's, but for zeros in front, which a spreadsheet drops.
 
-    SAME = auto()
-    NEAR_MISS = auto()
-    OTHER = auto()
+    A label that several batches share has a number after it on record, as in 'Control (2)'.
+    """
+    label = re.sub(r" \(\d+\)$", "", run.label) if row.shares_label else run.label
+    return row.label.casefold().lstrip("0") == label.casefold().lstrip("0")
 
 
 def _slack(one: Observation, other: Observation, value: float) -> float:
@@ -57,22 +58,59 @@ class Likeness:
     """Compares the formulations of rows with those of a state's runs.
 
     Every input that is chosen counts, and so does every fixed amount. Observed variables do not.
+    Where the rows are `by_mass`, their inputs were derived with today's lots. A run's are then
+    derived from its masses in the same way, so that they are equal just where the masses are.
     """
 
-    def __init__(self, state: State) -> None:
-        self.state, self.space = state, state.settings.space
+    def __init__(self, state: State, *, by_mass: bool) -> None:
+        self.state, self.space, self._by_mass = state, state.settings.space, by_mass
         self.held = {name: part.span[0] for name, part in self.space.amounts.items()}
         observed = self.space.observed
         self.names = [
             n for n in dict.fromkeys([*self.space.inputs, *self.held]) if n not in observed
         ]
+        self._are_todays: dict[int, bool] = {}
         self.versions = cache(self._versions)
         """From a run's ID to its inputs as made, and then as planned if that differs."""
 
     def _versions(self, id: int) -> list[Inputs]:
-        run = self.state.experiments[id]
-        ways = (False,) if run.inputs is run.planned and not run.actual else (False, True)
-        return [self.held | self.state.inputs(run, planned=way) for way in ways]
+        run, found = self.state.experiments[id], []
+        for planned in (False,) if run.inputs is run.planned and not run.actual else (False, True):
+            found.append(inputs := self.held | self.state.inputs(run, planned=planned))
+            if self._by_mass and (masses := self._masses(run, inputs, planned)):
+                inputs |= self.held | self.space.inputs_of(Recipe(self.space, masses).portions)
+        if not self._by_mass and self.space.indexed:  # a stated index outlasts a lot's correction
+            name = self.space.indexed.amount_name
+            if run.inputs.get(name, found[0][name]) != found[0][name]:
+                found.append(found[0] | {name: run.inputs[name]})
+        return found
+
+    def _masses(self, run: Experiment, inputs: Inputs, planned: bool) -> Mapping[str, float]:
+        """The run's masses; empty if today's lots are sure to give them the inputs that it has."""
+        lots = self.state.space_with_lots_of(run)
+        if id(lots) not in self._are_todays:
+            self._are_todays[id(lots)] = lots.materials == self.space.materials
+        if self._are_todays[id(lots)] and inputs == self.held | run.inputs:
+            return {}
+        if run.parts_by_mass and (planned or run.inputs is run.planned):
+            return run.parts_by_mass
+        recipe = self.state.as_made(run, planned=planned)
+        return recipe.grams if recipe else {}
+
+    def exact_key(self, inputs: Inputs, values: Mapping[str, Any]) -> tuple:
+        """A key that is equal for the same inputs and results."""
+        said = (inputs.get(name, self.held.get(name)) for name in self.names)
+        rounded = (round(value, 9) if isinstance(value, float) else value for value in said)
+        return *rounded, *sorted((name, str(value)) for name, value in values.items())
+
+    def has_its_grams(self, row: Row, run: Experiment) -> bool:
+        """Whether the row has grams, and they are the run's as made or as planned."""
+        sheets = (self.state.recipe(run, planned=each) for each in (False, True))
+        slack = max(TWO_DECIMALS_G, self.state.settings.bench.balance_g / 2)
+        return bool(row.grams) and any(
+            sheet and all(abs(g - sheet.grams.get(n, 0)) <= slack for n, g in row.grams.items())
+            for sheet in sheets
+        )
 
     def gaps(
         self, row: Row, run: Experiment, version: Inputs, *, rounded: bool = True
@@ -105,28 +143,19 @@ class Likeness:
         `names` limits the comparison to those inputs.
         """
         found = [self.gaps(row, run, each, rounded=rounded) for each in self.versions(run.id)]
+        derived = self.space.indexed and {self.space.indexed.amount_name}
+        if derived and found[0].keys() == derived and self.has_its_grams(row, run):
+            return {}  # an export's index is out of date once a lot has been corrected
         if names is not None:
             found = [{name: gap for name, gap in each.items() if name in names} for each in found]
         return min(found, key=lambda gaps: sum(gaps.values()))
 
-    def is_other_setting(self, name: str, said: Any, had: Any, row: Row) -> bool:
-        """Whether the row's value of a variable (`said`) differs from the one on record (`had`)."""
+    def is_other_setting(self, name: str, had: Any, row: Row) -> bool:
+        """Whether the row's value of a variable differs from the one on record, which is `had`."""
+        said = (row.inputs or {})[name]
         if had is None or isinstance(had, str):
             return said != had
         return abs(said - had) > max(row.rounding.get(name, 0), SAME_DIGITS * abs(had))
-
-    def fit(self, row: Row, run: Experiment) -> Fit:
-        """How well a row fits the run that it names. A row with no formulation fits any run."""
-        if not row.inputs:
-            return Fit.SAME
-        gaps = self.differences(row, run)
-        if not gaps or self.matches_sheet(row, run, NAMED_DOSE_TOLERANCE):
-            return Fit.SAME
-        # One setting or choice apart, in a formulation that is otherwise too alike to be chance.
-        numbers = sum(isinstance(value, float) and value > 0 for value in row.inputs.values())
-        if max(gaps.values()) <= NEAR_MISS_GAP or (len(gaps) == 1 and numbers > 2):
-            return Fit.NEAR_MISS
-        return Fit.OTHER
 
     def matches_sheet(self, row: Row, run: Experiment, tolerance: float) -> bool:
         """Whether the row's grams and settings are those of the run's weigh sheet.

@@ -166,7 +166,8 @@ def _specimens(outcome: Outcome, cell: Any, unit: str, decimal: str | None) -> l
     return [each for each, _ in found]
 
 
-def _pooled(name: str, one: Observation, other: Observation) -> Observation:
+def pooled(name: str, one: Observation, other: Observation) -> Observation:
+    """Two readings of the outcome `name` as specimens of one result; else CampaignError."""
     if one.unmeasurable and other.unmeasurable:
         return one
     if one.unmeasurable or other.unmeasurable:
@@ -217,7 +218,7 @@ def read_result(
                 found += _specimens(outcome, cell, its_unit, decimal)
         if not found:
             return None
-        whole = reduce(lambda one, other: _pooled(name, one, other), found)
+        whole = reduce(lambda one, other: pooled(name, one, other), found)
     except CampaignError as error:
         raise error.at(field=name) from None
     return replace(whole, method=outcome.method) if outcome.method else whole
@@ -249,13 +250,3 @@ def typed_observations(
             raise CampaignError(f"{name} has no value.", "Give at least one.", field=name)
         found[name] = result
     return found
-
-
-def observation_of(name: str, outcome: Outcome, said: Sequence[tuple[Sign, Any]]) -> Observation:
-    """From each specimen's sign and its value: a number in the outcome's unit, or else a word."""
-    from campaign.domain.result_check import ResultCheck
-
-    cells = [f"{sign}{value:.15e}" if sign else value for sign, value in said]
-    result = read_result(name, outcome, cells) or Observation()
-    ResultCheck({name: outcome}, [], confirmed=True).check({name: result})
-    return result

@@ -1,155 +1,145 @@
 """The columns of a table that hold one outcome."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
-from typing import Any
+from itertools import count, takewhile
 
-from campaign.domain import Observation, Outcome
-from campaign.domain.observation import Sign
+from campaign.domain import Observation
 from campaign.domain.units import convert_difference
 from campaign.errors import CampaignError
-from campaign.exchange.observations import is_unmeasurable, observation_of, split_sign
+from campaign.exchange.observations import is_unmeasurable, read_result
 from campaign.exchange.reading import TableReading
-from campaign.tables import Carried, Column, parse_number, split_unit
-from campaign.tables.table import GAPS
+from campaign.remedies import Message, Remedy
+from campaign.tables import GAPS, Carried, Cell, Column, decimal_mark
 
-MOST_SPECIMENS = 20
 SD_WORDS = ("sd", "std", "stdev", "std dev", "standard deviation")
 COUNT_WORDS = ("specimens", "n", "count", "replicates")
+MEAN_WORDS = ("mean", "avg", "average")
+STILL_TO_COME = {"tbd", "pending", "not tested", "not measured", "n.t.", "n.m."}
+FAILURE = re.compile(
+    r"(?i)(n['’]t|\bno|\bnot|\bnever|\bfailed to) (fully )?(cur|gel|set|harden)|\buncured|^fail"
+)
+"""How a lab writes that a batch came to nothing."""
 
 
 class OutcomeColumns:
-    """One outcome's columns: `tg`, or `tg_1`, `tg_2` and so on; and those of its scatter.
+    """One outcome's columns: `tg`, or one for each specimen; and those of its mean and scatter.
 
-    `columns` is empty if the table has none. If the outcome `is_only` one, a bare 'sd' is its own.
+    `columns` is empty if the table has none. `words` has, by row, any text that stands in place of
+    a result, such as 'did not cure'.
     """
 
-    def __init__(self, reading: TableReading, name: str, outcome: Outcome, is_only: bool) -> None:
-        self.reading, self.name, self.outcome = reading, name, outcome
-        unit = outcome.unit
-        spellings = [f"{name} {word}" for word in SD_WORDS]
-        spellings += [f"{name} ({word})" for word in SD_WORDS]
-        if is_only:
-            spellings += SD_WORDS
-        self.sd = reading.column(f"{name}_sd", *spellings, unit=unit)
-        self.count = reading.column(
-            f"{name}_specimens", *(f"{name} {word}" for word in COUNT_WORDS)
-        )
-        single = reading.column(name, unit=unit)
-        found = [single] if single else self._numbered_columns()
+    def __init__(self, reading: TableReading, name: str) -> None:
+        self.reading, self.name, self.outcome = reading, name, reading.outcomes[name]
+        self.words: dict[int, str] = {}
+        unit, bare_sd = self.outcome.unit, SD_WORDS if len(reading.outcomes) == 1 else ()
+        self.sd = reading.column(f"{name}_sd", *self._spellings(*SD_WORDS), *bare_sd, unit=unit)
+        self.count = reading.column(f"{name}_specimens", *self._spellings(*COUNT_WORDS))
+        found, self.mean = reading.given(name), None
+        if not found:
+            single = reading.column(name, *self._spellings(*MEAN_WORDS), unit=unit)
+            from_first = self._numbered(1)
+            found = from_first or ([single, *self._numbered(2)] if single else [])
+            self.mean = single if from_first else None
+        if len(found) == 1:  # under a merged header, only the first has a name
+            found += takewhile(self._holds_specimens, reading.table.continuing(found[0]))
+        reading.use(name, found)
         self.columns = [reading.with_unit(name, column, unit) for column in found]
 
-    def _numbered_columns(self) -> list[Column]:
-        name, unit, found = self.name, self.outcome.unit, []
-        for i in range(1, MOST_SPECIMENS + 1):
-            numbered = f"{name} {i}", f"{name} #{i}", f"{name} ({i})", f"{name} ({unit}) {i}"
-            if column := self.reading.column(*numbered, unit=unit):
-                found.append(column)
+    def _spellings(self, *words: object) -> Iterator[str]:
+        name, unit = self.name, self.outcome.unit
+        for word in words:
+            yield from (f"{name} {word}", f"{name} ({word})", f"{name} ({unit}) {word}")
+
+    def _numbered(self, start: int) -> list[Column]:
+        spelt = (self._spellings(i, f"#{i}", f"specimen {i}", f"rep {i}") for i in count(start))
+        found = (self.reading.column(*each, unit=self.outcome.unit) for each in spelt)
+        return list(filter(None, takewhile(bool, found)))
+
+    def _holds_specimens(self, column: Column) -> bool:
+        levels = {level.casefold() for level in self.outcome.levels}
+        return self.reading.is_free(column) and any(
+            text.casefold() in levels if levels else re.match(r"[-<>≤≥ ]*[.,]?\d", text)
+            for text in self.reading.table.texts(column)
+        )
+
+    def _is_word(self, cell: Cell) -> bool:
+        """Whether a cell has words that are no result. A misspelt rating is left to be refused."""
+        if type(cell) is not str or not (text := cell.strip().casefold())[:1].isalpha():
+            return False
+        if text in GAPS or is_unmeasurable(text) or text in map(str.casefold, self.outcome.levels):
+            return False
+        is_known = text in STILL_TO_COME or text in self.reading.mapping.failed
+        return is_known or not self.outcome.levels or bool(FAILURE.search(text))
+
+    def _results(self, columns: list[Column]) -> list[Observation | None]:
+        table, by_column = self.reading.table, []
+        for column in columns:
+            by_column.append(cells := table.cells(column))
+            for row, cell in enumerate(cells):
+                # A result that is merged over several rows was measured once.
+                if (is_word := self._is_word(cell)) or isinstance(cell, Carried):
+                    cells[row] = ""
+                if is_word and str(cell).strip().casefold() not in STILL_TO_COME:
+                    self.words[row] = str(cell).strip()
+        decimal = (
+            decimal_mark(cell for cells in by_column for cell in cells[:2000]) or table.decimal
+        )
+        units, found = [column.unit for column in columns], []
+        for row, row_cells in enumerate(zip(*by_column, strict=True)):
+            try:
+                found.append(read_result(self.name, self.outcome, row_cells, units, decimal))
+            except CampaignError as error:
+                raise error.at(table.place(row, columns[0])) from None
         return found
 
-    def _specimen_cells(self, column: Column) -> list[list[Any]]:
-        """The column's cells, once for each specimen that a cell such as '18.8; 19.5' can hold."""
-        cells = self.reading.table.cells(column)
-        if self.outcome.levels:  # a level may itself have a semicolon
-            return [cells]
-        split = [cell.split(";", MOST_SPECIMENS) if type(cell) is str else [cell] for cell in cells]
-        for row, pieces in enumerate(split):
-            texts = filter(str.strip, map(str, pieces))
-            if len(pieces) > 1 and len({split_unit(split_sign(text)[1])[1] for text in texts}) > 1:
-                raise CampaignError(
-                    f"The specimens in '{str(cells[row])[:40]}' are not written alike.",
-                    "Give each as a number, all with the unit or all without.",
-                    f"{self.reading.table.place(row)}, column '{column.header}'",
+    def _with_means(
+        self, found: list[Observation | None], mean: Column
+    ) -> list[Observation | None]:
+        """A mean beside its specimens must be theirs. It stands in where a row has none."""
+        mean = self.reading.with_unit(self.name, mean, self.outcome.unit)
+        means, slack = (
+            self._results([mean]),
+            2 * self.reading.table.rounding(mean, self.outcome.unit),
+        )
+        for row, (one, other) in enumerate(zip(found, means, strict=True)):
+            if not (one and other and one.specimens and other.specimens):
+                continue
+            if abs(one.mean - other.mean) > slack + 0.01 * abs(one.mean):
+                only_mean = Remedy("column", f"{self.name}={mean.header}")
+                raise self.reading.question(
+                    f"{mean.header} is {other.mean:g}, and its specimens' mean is {one.mean:g}.",
+                    "Mend the row.",
+                    Message(" To use only the specimens, ", Remedy("ignore", mean.header), ";"),
+                    Message(" only that column, ", only_mean, "."),
+                    place=self.reading.table.place(row),
                 )
-        return list(map(list, zip_longest(*split, fillvalue=""))) or [cells]
-
-    def _signed_values(self, column: Column, cells: list[Any]) -> list[tuple[Sign, Any] | None]:
-        """The sign and value of each of a column's `cells`; None for an empty one."""
-        signed: list[tuple[Sign, Any]]
-        if self.outcome.levels:
-            gaps = GAPS - {level.casefold() for level in self.outcome.levels}
-            words = self.reading.table.texts(column)
-            signed = [("", None if word.casefold() in gaps else word) for word in words]
-        else:
-            split = list(map(split_sign, cells))
-            numbers = self._numbers(column, ["" if is_unmeasurable(v) else v for _, v in split])
-            signed = [
-                (sign, cell if is_unmeasurable(cell) else number)
-                for cell, (sign, _), number in zip(cells, split, numbers, strict=True)
-            ]
-        # A result that is merged over several rows was measured once.
-        return [
-            None if value is None or isinstance(cell, Carried) else (sign, value)
-            for cell, (sign, value) in zip(cells, signed, strict=True)
-        ]
-
-    def _numbers(self, column: Column, cells: list[Any]) -> list[float | None]:
-        try:
-            return self.reading.table.numbers(column, self.outcome.unit, cells)
-        except CampaignError as error:
-            hint = error.hint
-            if error.cause.endswith("not a number."):
-                hint += (
-                    " A limit is written like >240, and a test that could not be run as"
-                    " unmeasurable. If the run failed, clear the cell and write failed in a"
-                    " column named status."
-                )
-            raise CampaignError(error.cause, hint, error.place) from None
-
-    def _scatters(self) -> list[float | None]:
-        """Each row's standard deviation, from a column of its own or from cells like '120 ± 2'."""
-        table, first = self.reading.table, self.columns[0]
-        if self.sd:
-            found, unit = table.numbers(self.sd), self.sd.unit or first.unit
-        else:
-            after = (text.replace("+/-", "±").partition("±")[2] for text in table.texts(first))
-            digits = (split_unit(text)[0] for text in after)
-            found = [
-                self.reading.call_for_row(i, parse_number, d, table.decimal) if d else None
-                for i, d in enumerate(digits)
-            ]
-            unit = first.unit
-        return [sd and convert_difference(sd, unit, self.outcome.unit) for sd in found]
+        return [one or other for one, other in zip(found, means, strict=True)]
 
     def observations(self, shared_count: Column | None) -> list[Observation | None]:
         """Each row's observation; None where it has no result. Raises CampaignError with the row.
 
         `shared_count` is a column that says how many specimens stand behind every mean of its row.
         """
-        table, outcome = self.reading.table, self.outcome
-        if not self.columns:
-            return [None] * len(table)
-        rounding = min(table.rounding(column, outcome.unit) for column in self.columns)
-        counted = self.count or shared_count
-        counts = (
-            table.numbers(Column(counted.index, counted.header)) if counted else [None] * len(table)
+        table, unit, first = self.reading.table, self.outcome.unit, self.columns[0]
+        found = self._results(self.columns)
+        found = self._with_means(found, self.mean) if self.mean else found
+        rounding = min(table.rounding(column, unit) for column in self.columns)
+        sd_unit = (self.sd and self.sd.unit) or first.unit
+        sds, counts = (
+            table.numbers(column) if column else [None] * len(table)
+            for column in (self.sd, self.count or shared_count)
         )
-        specimens = [
-            self._signed_values(column, cells)
-            for column in self.columns
-            for cells in self._specimen_cells(column)
-        ]
-        rows = zip(
-            zip(*specimens, strict=True),
-            self._scatters(),
-            counts,
-            strict=True,
-        )
-        found: list[Observation | None] = []
-        for row, (values, sd, count) in enumerate(rows):
-            if not (said := list(filter(None, values))):
-                found.append(None)
+        for row, (result, sd, n) in enumerate(zip(found, sds, counts, strict=True)):
+            if not result:
                 continue
-            result = self.reading.call_for_row(row, observation_of, self.name, outcome, said)
-            if len(result.specimens) != 1 or result.sign or count == 1 or sd is None:
-                sd = count = None
-            elif sd < 0 or (count is not None and (count < 1 or count % 1)):
-                raise CampaignError(
-                    f"The scatter of {self.name} is negative, or its count is no whole number.",
-                    "Mend the row.",
-                    table.place(row),
-                )
-            found.append(
-                replace(result, sd=sd, count=int(count) if count else None, rounding=rounding)
-            )
+            sd = result.sd if sd is None else convert_difference(sd, sd_unit, unit)
+            n = result.count if n is None else n
+            if len(result.specimens) != 1 or result.sign or n == 1 or sd is None:
+                sd = n = None
+            elif sd < 0 or (n is not None and (n < 1 or n % 1)):
+                cause = f"The scatter of {self.name} is negative, or its count is no whole number."
+                raise CampaignError(cause, "Mend the row.", table.place(row))
+            found[row] = replace(result, sd=sd, count=int(n) if n else None, rounding=rounding)
         return found

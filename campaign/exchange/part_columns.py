@@ -5,19 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
-from typing import Literal
 
 from campaign.domain import Measure, Part, SearchSpace
 from campaign.domain.units import quantity, same_unit
 from campaign.errors import CampaignError
 from campaign.exchange.reading import TableReading
 from campaign.exchange.typed import chosen_material
-from campaign.tables import Column, name_key
-from campaign.tables.table import GAPS
+from campaign.remedies import Message, Remedy
+from campaign.tables import GAPS, Column, name_key, split_unit
 
-Amounts = Literal["shares", "percent", "grams", "phr"]
-"""What the user says a table's amounts are in, with `--amounts`."""
-ASK_AMOUNTS = "Mend the row, or say what the amounts are: --amounts grams, phr, percent or shares."
 INDEX_HEADERS = ("index", "nco index", "isocyanate index", "stoichiometry")
 
 
@@ -96,14 +92,32 @@ def _numbers(reading: TableReading, column: Column, unit: AmountUnit) -> tuple[l
     return [value or 0.0 for value in values], table.rounding(column, wanted)
 
 
-def _unit(reading: TableReading, columns: list[Column], option: Amounts | None) -> AmountUnit:
-    if option:
-        return UNIT_OF_OPTION[option]
+def amounts_question(reading: TableReading, cause: str, place: str = "") -> CampaignError:
+    """The error for amounts whose unit cannot be told."""
+    return reading.question(
+        cause,
+        "Mend the amounts, or put their unit in each header: (g), (phr), (wt%) or (%).",
+        " Or, to say what they are, ",
+        Message.joined((Remedy("amounts", each) for each in UNIT_OF_OPTION), " or "),
+        ".",
+        place=place,
+    )
+
+
+def _with_amount_unit(reading: TableReading, column: Column) -> Column:
+    """The column with the unit of its header, or else of its cells or of the heading above."""
+    in_cells = (split_unit(text)[1] for text in reading.table.texts(column)[:50])
+    units = [*(unit for unit in in_cells if unit != "%"), reading.table.units_above[column.index]]
+    known = (unit for unit in units if quantity(unit) in UNIT_OF_QUANTITY)
+    return Column(column.index, column.header, column.unit or next(known, ""))
+
+
+def _unit(reading: TableReading, columns: list[Column]) -> AmountUnit:
+    if reading.mapping.amounts:
+        return UNIT_OF_OPTION[reading.mapping.amounts]
     for column in columns:
         if column.unit and quantity(column.unit) not in UNIT_OF_QUANTITY:
-            raise CampaignError(
-                f"The unit of '{column.header}' is unknown.", ASK_AMOUNTS, reading.table.path
-            )
+            raise amounts_question(reading, f"The unit of '{column.header}' is unknown.")
     stated = {UNIT_OF_QUANTITY[quantity(column.unit) or ""] for column in columns if column.unit}
     if len(stated) > 1:
         raise CampaignError(
@@ -112,10 +126,9 @@ def _unit(reading: TableReading, columns: list[Column], option: Amounts | None) 
     return stated.pop() if stated else AmountUnit.UNSTATED
 
 
-def _read_masses(
-    reading: TableReading, found: PartColumns, columns: dict[str, Column], option: Amounts | None
-) -> None:
-    found.unit = _unit(reading, list(columns.values()), option)
+def _read_masses(reading: TableReading, found: PartColumns, columns: dict[str, Column]) -> None:
+    columns = {name: _with_amount_unit(reading, column) for name, column in columns.items()}
+    found.unit, option = _unit(reading, list(columns.values())), reading.mapping.amounts
     typed = {n for n, c in columns.items() if any(t.endswith("%") for t in reading.table.texts(c))}
     is_headed = option == "percent" or any(same_unit(c.unit, "%") for c in columns.values())
     found.is_percent = bool(typed) or is_headed or found.unit == AmountUnit.MASS_PERCENT
@@ -159,7 +172,7 @@ def _read_amount(reading: TableReading, found: PartColumns) -> None:
 def _check_no_second_choice(reading: TableReading, part: Part, columns: list[Column]) -> None:
     """`monomer2` beside `monomer1` shows that the rows are blends."""
     stems = {name_key(re.sub(r"\d+", "", column.header)) for column in columns}
-    for column, cells in reading.unread.items():
+    for column, cells in reading.unsettled.items():
         filled_rows = [
             position for position, text in enumerate(cells) if text.casefold() not in GAPS
         ]
@@ -196,13 +209,10 @@ def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list
     return found
 
 
-def part_columns(
-    space: SearchSpace, reading: TableReading, part: Part, option: Amounts | None
-) -> PartColumns:
+def part_columns(space: SearchSpace, reading: TableReading, part: Part) -> PartColumns:
     """Find and read one part's columns, and mark them as used in `reading`.
 
-    `option` is what the user said the amounts are in. If a material and its part have the same
-    name, the column is the material's.
+    If a material and its part have the same name, the column is the material's.
     """
     found = PartColumns(part)
     if part.is_choice:
@@ -220,7 +230,7 @@ def part_columns(
         if whole := reading.column(f"{part.name}, in all", part.name, fits=fits):
             columns = {part.name: whole}
     if columns:
-        _read_masses(reading, found, columns, option)
+        _read_masses(reading, found, columns)
     if columns.keys() - part.ingredients.keys():
         found.materials = {}
     if part is not space.parts[0]:

@@ -1,24 +1,23 @@
 """From a table and a state to a plan: what importing would do with each row, and why."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Literal
 
-from campaign.domain import Inputs
+from campaign.domain import Experiment, Inputs
+from campaign.domain.result_check import ResultCheck
 from campaign.domain.units import same_unit
 from campaign.errors import CampaignError
-from campaign.exchange.identity import (
-    Answers,
-    Identity,
-    RowIdentities,
-    meaning_of_ids,
-    settle_named_rows,
-)
-from campaign.exchange.likeness import Likeness
-from campaign.exchange.results import ResultTable, Row
+from campaign.exchange.assignment import CORRECT, Answers, Assignment, Identity
+from campaign.exchange.likeness import Likeness, has_further_specimens, is_same_result
+from campaign.exchange.reading import TableReading
+from campaign.exchange.results import ResultTable
 from campaign.exchange.row_events import RowEvents
-from campaign.exchange.unnamed import UnnamedRows
+from campaign.exchange.samples import Row
+from campaign.files import sha256_of
 from campaign.ledger import Event, State
 from campaign.ledger.events import SourceLogged, Weighed
+from campaign.remedies import Message, Remedy
 
 Action = Literal["new", "known", "completes", "corrects", "conflict", "skipped"]
 NO_RESULT = "it has no result"
@@ -28,7 +27,8 @@ NO_RESULT = "it has no result"
 class PlannedRow:
     """One row as it was read, and what becomes of it. A conflict has its `remedy`.
 
-    `row` is its number in the file, from 1. `id` is the run that it is or would become, if any.
+    `row` is its number in the file, from 1, and `name` what the file calls it, such as 'row 3' or
+    'column C'. `id` is the run that it is or would become, if any.
     """
 
     row: int
@@ -40,6 +40,7 @@ class PlannedRow:
     values: dict[str, float | str] = field(default_factory=dict)
     remedy: str = ""
     place: str = ""
+    name: str = ""
 
 
 @dataclass
@@ -67,31 +68,43 @@ class Plan:
     def check(self) -> None:
         """Raise CampaignError if any row is in conflict."""
         for row in (row for row in self.rows if row.action == "conflict"):
-            more = f" --preview shows all {self.conflicts} such rows." if self.conflicts > 1 else ""
-            raise CampaignError(row.reason, f"{row.remedy}\nNothing was imported.{more}", row.place)
+            more = Message(f" To see all {self.conflicts} such rows, ", Remedy("preview"), ".")
+            hint = Message(
+                row.remedy, "\nNothing was imported.", more if self.conflicts > 1 else ""
+            )
+            raise CampaignError(row.reason, hint, row.place)
 
 
-def _check_units(state: State, table: ResultTable) -> None:
+def _check_units(state: State, reading: TableReading) -> None:
     for name, earlier in {pair for run in state.live for pair in run.units.items()}:
-        if not same_unit(earlier, table.units.get(name, earlier)):
+        if not same_unit(earlier, reading.units.get(name, earlier)):
             raise CampaignError(
-                f"{name} is in {table.units[name]} here, and was imported in {earlier} before.",
+                f"{name} is in {reading.units[name]} here, and was imported in {earlier} before.",
                 f"Give it 'unit: {earlier}' in the campaign file, and it is converted.",
-                table.file,
+                reading.table.path,
             )
 
 
-def _identities(
-    likeness: Likeness, table: ResultTable, rows: list[Row], answers: Answers
-) -> list[Identity]:
-    found, meaning = RowIdentities(), answers.ids
-    if table.is_export and not meaning:
-        meaning = "labels" if table.has_given_source else "ours"
-    settle_named_rows(likeness, rows, meaning or meaning_of_ids(likeness, rows, found), found)
-    unnamed = UnnamedRows(likeness, rows, found, table.file)
-    unnamed.settle_known_rows()
-    unnamed.settle_other_rows(answers)
-    return [found.of_row[row.number] for row in rows]
+def _number_shared_labels(state: State, rows: list[Row], found: dict[int, Identity]) -> None:
+    """A further batch of Control is labelled 'Control (2)', so that each label names one run."""
+    taken, numbers = set(state.labelled), count(2)
+    for row in (row for row in rows if row.shares_label and row.label):
+        run, name = found[row.number].run, row.label
+        while (row.source, row.label.casefold()) in taken and not (run and run.label):
+            row.label = f"{name} ({next(numbers)})"
+        taken.add((row.source, row.label.casefold()))
+
+
+def _known_how(row: Row, run: Experiment, why: str) -> str:
+    """Why a row is known, with what the ledger says otherwise."""
+    if run.source != row.source:
+        why += f", as from {run.source}" if run.source else ", as your own"
+    for name in (name for name in row.results if name in run.values):
+        result, now = row.results[name], run.results[name]
+        if not (is_same_result(result, now) or has_further_specimens(now, result)):
+            why += Message(f"; {name} has since been corrected to {now.in_words()} (to undo that, ")
+            why += Message(CORRECT, ")")
+    return why
 
 
 def _row_action(writer: RowEvents, identity: Identity, id: int) -> tuple[Action, str, list[Event]]:
@@ -104,66 +117,75 @@ def _row_action(writer: RowEvents, identity: Identity, id: int) -> tuple[Action,
     if not identity.run:
         return "new", identity.why, list(writer.new_run(id))
     if not (events := writer.changes(identity.run)):
-        return ("known", identity.why, []) if says_something else ("skipped", NO_RESULT, [])
+        why = _known_how(row, identity.run, identity.why)
+        return ("known", why, []) if says_something else ("skipped", NO_RESULT, [])
     replaces = any(getattr(each, "reason", None) or isinstance(each, Weighed) for each in events)
-    if replaces and writer.answers.correct:
-        return "corrects", identity.why, events
-    return "completes", identity.why, events
+    return "corrects" if replaces and writer.answers.correct else "completes", identity.why, events
 
 
-def plan_import(state: State, table: ResultTable, answers: Answers) -> tuple[Plan, list[Event]]:
+def remembering(state: State, reading: TableReading) -> list[Event]:
+    """The event that keeps what the user has settled about a table, unless the ledger has it."""
+    settled = reading.mapping.model_dump(exclude_defaults=True)
+    last = state.mappings[-1].model_dump(include=set(settled)) if state.mappings else {}
+    return [reading.mapping] if reading.is_told and last != settled else []
+
+
+def plan_import(
+    state: State, table: ResultTable, answers: Answers, source: str = ""
+) -> tuple[Plan, list[Event]]:
     """What importing the table would do, and the events that would do it. Nothing is written.
 
-    A row in conflict is only marked so: call `Plan.check` before storing the events.
+    A row in conflict is only marked so: call `Plan.check` before storing the events. `source` is
+    the one that the user named for all its rows.
     """
-    _check_units(state, table)
-    likeness, rows = Likeness(state), [replace(row) for row in table.rows]
-    identities = _identities(likeness, table, rows, answers)
-    next_id = max([state.next_id - 1, *(each.new_id or 0 for each in identities)]) + 1
-    planned = [PlannedRow(number, "skipped", NO_RESULT) for number in table.blank_rows]
+    reading, rows, path = table.reading, table.rows, table.reading.table.path
+    _check_units(state, reading)
+    likeness = Likeness(state, by_mass=any(row.masses for row in rows))
+    ids = answers.ids or (
+        ("labels" if source else "ours") if table.is_export else reading.mapping.ids
+    )
+    found = Assignment(likeness, rows, answers, path.name, ids).of_row
+    _number_shared_labels(state, rows, found)
+    door = ResultCheck(
+        state.settings.outcomes, state.live, [r.results for r in rows], confirmed=answers.confirm
+    )
+    file = {"file": path.name, "sha256": sha256_of(path), "sheet": reading.table.sheet.name}
+    next_id = max([state.next_id - 1, *(each.new_id or 0 for each in found.values())]) + 1
+    planned = [PlannedRow(row.number, "skipped", NO_RESULT, name=row.name) for row in table.blank]
     events: list[Event] = []
-    for row, identity in zip(rows, identities, strict=True):
+    for row in rows:
+        identity, remedy = found[row.number], ""
         id = identity.run.id if identity.run else identity.new_id or next_id
-        remedy = ""
         try:
-            action, reason, more = _row_action(
-                RowEvents(likeness, table, answers, row), identity, id
-            )
+            writer = RowEvents(likeness, table, answers, door, file, row)
+            action, reason, more = _row_action(writer, identity, id)
         except CampaignError as conflict:
             action, reason, more, remedy = "conflict", conflict.cause, [], conflict.hint
         events += more
-        if action == "new" and id == next_id:
-            next_id += 1
+        next_id += action == "new" and id == next_id
         made = next((each.inputs for each in more if isinstance(each, Weighed)), row.inputs)
+        said = row.label, made, row.values, remedy, row.place, row.name
         planned.append(
-            PlannedRow(
-                row.number,
-                action,
-                reason,
-                id=id if identity.run or more else None,
-                label=row.label,
-                inputs=made,
-                values=row.values,
-                remedy=remedy,
-                place=row.place,
-            )
+            PlannedRow(row.number, action, reason, id if identity.run or more else None, *said)
         )
     planned.sort(key=lambda each: each.row)
-    return Plan(planned, table.columns, table.ignored, table.notes), events
+    plan = Plan(planned, reading.read_as, reading.ignored, list(dict.fromkeys(reading.notes)))
+    return plan, events + remembering(state, reading)
 
 
-def plan_source(state: State, source: SourceLogged) -> tuple[Plan, list[Event]]:
-    """The plan and the event for a source whose rows cannot be experiments of this campaign.
+def plan_source(
+    state: State, source: SourceLogged, reading: TableReading
+) -> tuple[Plan, list[Event]]:
+    """The plan and the events for a source whose rows cannot be experiments of this campaign.
 
-    Such a table is logged as a whole. There is no event if the ledger has it already.
+    Such a table is logged as a whole, unless the ledger has it already under any name.
     """
-    is_known = source.has_same_data(state.logged_sources.get(source.key))
+    is_known = any(map(source.has_same_data, state.sources))
     what = "is already known" if is_known else "is kept whole, as a source to learn from"
     note = (
         f"Its rows cannot be experiments of this campaign. The table, with {source.count} "
         f"results, {what}."
     )
-    plan = Plan([], {name: name for name in source.results}, [], [*source.notes, note])
-    if is_known:
-        return plan, []
-    return plan, [source]
+    notes = list(dict.fromkeys([*reading.notes, *source.notes, note]))
+    plan = Plan([], reading.read_as, reading.ignored, notes)
+    return plan, [*([] if is_known else [source]), *remembering(state, reading)]

@@ -1,91 +1,188 @@
 """A table as it is being read, so that the user can be told how it was."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+from campaign.domain import SearchSpace
+from campaign.domain.observation import UNMEASURABLE
+from campaign.domain.units import quantity
 from campaign.errors import CampaignError
-from campaign.tables import Column, Table, header_unit
+from campaign.exchange.mapping import NOTHING_SAID, named_headers, recipe_names, settled_mapping
+from campaign.exchange.typed import CLOCK_FORMATS
+from campaign.ledger.events import MappingSettled
+from campaign.remedies import Message, Piece, Remedy
+from campaign.spec import Settings
+from campaign.tables import Column, header_unit, read_table
+from campaign.tables.headers import BRACKETED, sure_unit
+
+ABOUT_A_RUN = ("id", "label", "date", "measured_on", "status", "source", "note")
 
 
-@dataclass
+def expected_names(space: SearchSpace) -> list[str]:
+    """The names that a table's columns of materials, amounts and settings may have."""
+    structures = (f"{part.name}_smiles" for part in space.parts if part.is_choice and part.role)
+    return list(dict.fromkeys([*space.inputs, *space.materials, *space.amounts, *structures]))
+
+
+def column_names(settings: Settings) -> list[str]:
+    """Everything that the user can say a column holds."""
+    scatter = [f"{name}_{end}" for name in settings.outcomes for end in ("sd", "specimens")]
+    names = [*expected_names(settings.space), *settings.outcomes, *scatter, *ABOUT_A_RUN]
+    return list(dict.fromkeys(names))
+
+
 class TableReading:
-    """Finds columns by name, each once, and remembers which it used and how."""
+    """The table at `path`, whose columns are found by name, each once.
 
-    table: Table
-    renamed: Mapping[str, str] = field(default_factory=dict)
-    """The header that the user gave for a name."""
-    used: dict[int, str] = field(default_factory=dict)
-    """The name that each column was read as, by the column's position."""
-    notes: list[str] = field(default_factory=list)
-    """Sentences for the user about what was assumed."""
-    units: dict[str, str] = field(default_factory=dict)
-    """What the table gives for names that have no declared unit."""
+    `said` is what the user says of it now, and `earlier` what past imports have settled. Without
+    `can_ask`, as for a table that the campaign file names, there are no options to answer with.
+    """
 
-    def __post_init__(self) -> None:
-        self._given = {}
-        for name, header in self.renamed.items():
-            found = self.table.require(header)
-            self._given[name] = Column(found.index, found.header, header_unit(found.header))
-            self.used[found.index] = name
+    def __init__(
+        self,
+        settings: Settings,
+        path: Path,
+        sheet: str | None = None,
+        said: MappingSettled = NOTHING_SAID,
+        earlier: Sequence[MappingSettled] = (),
+        *,
+        can_ask: bool = True,
+    ) -> None:
+        space, self.outcomes, self.can_ask = settings.space, settings.outcomes, can_ask
+        self.quantities = list(settings.quantities)
+        # A cell may hold any of these words, so none makes a summary row or turns the table.
+        values = [
+            UNMEASURABLE,
+            *(level for each in self.outcomes.values() for level in each.levels),
+        ]
+        values += [v for each in space.variables.values() if each.is_label for v in each.values]
+        values += [name for part in space.parts if part.is_choice for name in part.ingredients]
+        expect = [*expected_names(space), *self.outcomes, "id", "label", "sample"]
+        table = self.table = read_table(
+            path, expect + named_headers([said, *earlier]), sheet, values
+        )
+        self.mapping = settled_mapping(table, said, earlier, column_names(settings))
+        table.set_aside("ignored", [name in self.mapping.ignored for name in recipe_names(table)])
+        self.is_told = said != NOTHING_SAID
+        self._once_ignored = {title for each in earlier for title in each.ignored}
+        self.used = {
+            table.titles.index(title): name
+            for name, titles in self.mapping.columns.items()
+            for title in titles
+        }
+        """The name that each column was read as, by the column's position."""
+        self.notes: list[str] = table.notes
+        """Sentences for the user about what was assumed."""
+        if self.mapping != settled_mapping(table, said, [], self.mapping.names):
+            self.notes.append("It was read as you settled in an earlier import.")
+        self.units: dict[str, str] = {}
+        """What the table gives for variables that have no declared unit."""
+
+    def check_length(self, most: int) -> None:
+        """Raise CampaignError unless the table has 1 to `most` rows."""
+        if not 0 < len(self.table) <= most:
+            cause = f"The table has {len(self.table):,} rows; the limit is 1 to {most:,}."
+            hint = " ".join([*self.table.notes, "Check that it is the right file."])
+            raise CampaignError(cause, hint, self.table.path)
+
+    def given(self, name: str) -> list[Column]:
+        """The columns that the user gave for a name, each with the unit that its header shows."""
+        titles = self.mapping.columns.get(name, [])
+        found = []
+        for index in map(self.table.titles.index, titles):
+            header = self.table.header[index]
+            bracketed = BRACKETED.fullmatch(header)
+            clock = bracketed[2] if bracketed and bracketed[2] in CLOCK_FORMATS else ""
+            unit = sure_unit(header) if titles[1:] else header_unit(header)
+            found.append(Column(index, header, clock or unit))
+        return found
+
+    def is_free(self, column: Column, name: str = "") -> bool:
+        """Whether a column is neither ignored nor used for another name than this."""
+        is_ignored = self.table.titles[column.index] in self.mapping.ignored
+        return not is_ignored and self.used.get(column.index, name) == name
+
+    def use(self, name: str, columns: Iterable[Column]) -> None:
+        """Mark the columns as read for `name`."""
+        self.used |= {column.index: name for column in columns}
 
     def column(
         self, name: str, *aliases: str, unit: str = "", fits: Callable[[Column], bool] | None = None
     ) -> Column | None:
-        """The column with the first of these names, which is then marked as used for `name`.
+        """The free column with the first of these names for which `fits` is true; else None.
 
-        Only columns that no other name has used, and for which `fits` is true, are considered. None
-        if there is none. A header that the user gave for `name` always wins.
+        It is then marked as used for `name`. A header that the user gave for `name` always wins.
         """
-        if name in self._given:
-            return self._given[name]
+        found = self.given(name)
         for spelling in (name, *aliases):
-            found = [
-                column
-                for column in self.table.named(spelling, unit)
-                if self.used.get(column.index, name) == name and (not fits or fits(column))
-            ]
-            if column := self.table.only(spelling, found):
-                self.used[column.index] = name
-                return column
-        return None
+            named = filter(fits, self.table.named(spelling, unit))
+            found = found or [each for each in named if self.is_free(each, name)]
+            found = [each for each in found if each.header == spelling] or found
+        if found[1:]:
+            titles = [self.table.titles[each.index] for each in found]
+            choices = (
+                Remedy("column", f"{name}={self.table.handle(each.index)}") for each in found
+            )
+            raise self.question(
+                f"Several columns could be '{name}': {'; '.join(titles)}.",
+                "Remove or rename all but one.",
+                Message(" Or, to say which, ", Message.joined(choices, " or "), "."),
+                " Both together are specimens of one result." if name in self.outcomes else "",
+            )
+        self.use(name, found)
+        return next(iter(found), None)
 
     def with_unit(self, name: str, column: Column, declared: str) -> Column:
-        """The column with its unit: from its header, a column NAME_unit, or its per cent signs.
-
-        If the campaign file has `declared` none, that unit is kept in `units`.
-        """
+        """The column with its unit: from its header, a column NAME_unit, or the heading above."""
         beside = self.column(f"{name}_unit")
         stated = set(filter(None, self.table.texts(beside))) if beside else set()
         if len(stated) > 1:
             raise CampaignError(f"{name} is in several units.", "Use one for all.", self.table.path)
-        is_percent = not declared and any(text.endswith("%") for text in self.table.texts(column))
-        unit = column.unit or next(iter(stated), "%" if is_percent else "")
-        if unit and not declared:
-            self.units[name] = unit
-        return Column(column.index, column.header, unit)
+        above = self.table.units_above[column.index]
+        above = above if quantity(above) == quantity(declared) else ""
+        column = Column(column.index, column.header, column.unit or next(iter(stated), above))
+        if column.unit not in CLOCK_FORMATS:
+            self.table.check_unit(column, declared)
+        return column
+
+    def question(self, cause: str, hint: str, *options: Piece, place: str = "") -> CampaignError:
+        """An error about the table. Its hint goes on with `options` where the user has some."""
+        whole = Message(hint, *(options if self.can_ask else ()), self.table.encoding_hint)
+        field = next((remedy.field for remedy in whole.remedies), "")
+        return CampaignError(cause, whole, place or self.table.path, field)
 
     def missing_column_error(self, name: str) -> CampaignError:
         """The error for a column that is needed and not there. It lists the unused headers."""
-        return CampaignError(
+        return self.question(
             f"No column is named '{name}'. Other columns: {', '.join(self.ignored) or 'none'}.",
-            f"Rename the column (when importing, --column {name}=HEADER does that)."
-            + self.table.encoding_hint,
-            self.table.path,
+            "Rename the column.",
+            Message(" Or, when importing, ", Remedy("column", example=f"{name}=HEADER"), "."),
         )
+
+    @property
+    def read_as(self) -> dict[str, str]:
+        """The name that each used column was read as, by its title."""
+        return {self.table.titles[index]: name for index, name in sorted(self.used.items())}
 
     @property
     def unread(self) -> dict[Column, list[str]]:
-        """The columns that nothing has used, with their cells as text."""
-        columns = (
-            Column(i, h) for i, h in enumerate(self.table.header) if h and i not in self.used
-        )
-        return {column: self.table.texts(column, allow_uncalculated=True) for column in columns}
+        """The columns that nothing has used, by their titles, with their cells as text."""
+        table = self.table
+        columns = (Column(i, title) for i, title in enumerate(table.titles) if i not in self.used)
+        found = {column: table.texts(column, allow_uncalculated=True) for column in columns}
+        return {c: texts for c, texts in found.items() if table.header[c.index] or any(texts)}
+
+    @property
+    def unsettled(self) -> dict[Column, list[str]]:
+        """Those of the `unread` columns that the user has never set aside."""
+        aside = {*self.mapping.ignored, *self._once_ignored.intersection(self.table.header)}
+        return {c: texts for c, texts in self.unread.items() if c.header not in aside}
 
     @property
     def ignored(self) -> list[str]:
-        """The headers of the columns that nothing has used."""
-        return [h for i, h in enumerate(self.table.header) if h and i not in self.used]
+        """The titles of the columns that nothing has used."""
+        return [column.header for column in self.unread]
 
     def check_filled(self, column: Column, values: Sequence[object]) -> None:
         """Raise CampaignError at the first row whose value in this column is None or ''."""

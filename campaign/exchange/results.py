@@ -1,104 +1,29 @@
 """A table of results, read into rows that are checked but not yet compared with the ledger."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import compress
-from pathlib import Path
-from typing import Any, Literal
 
 from campaign import limits
-from campaign.domain import ABSENT, Inputs, Observation, SearchSpace
-from campaign.domain.observation import UNMEASURABLE
+from campaign.domain import ABSENT, Inputs, SearchSpace
 from campaign.errors import CampaignError
-from campaign.exchange.formulations import (
-    Formulation,
-    check_renamed,
-    expected_names,
-    open_table,
-    read_formulations,
-)
-from campaign.exchange.outcome_columns import COUNT_WORDS, OutcomeColumns
-from campaign.exchange.part_columns import Amounts
-from campaign.exchange.reading import TableReading
-from campaign.exchange.typed import checked_label
-from campaign.files import sha256_of
-from campaign.spec import Settings
-from campaign.tables import Column, Table, looks_numeric, name_key
-
-MarkedStatus = Literal["", "failed", "discarded"]
-STATUSES: dict[str, Any] = {
-    word: meaning
-    for meaning, words in {
-        "": "measured ok done complete completed pass passed success good waiting planned pending",
-        "failed": "failed fail failure",
-        "discarded": "discarded undone cancelled canceled",
-    }.items()
-    for word in words.split()
-}
-LABEL_HEADERS = [
-    f"{thing} {kind}".strip()
-    for thing in ("label", "sample", "run", "experiment")
-    for kind in ("", "id", "name", "no", "number", "code", "#")
-] + ["name"]
-KEPT_VALUES = "Rows that are marked as failed and have values count as measured, with a note."
-MOST_STRAY_NOTES = 10
-NOTE_HEADERS = ("note", "notes", "comment", "comments", "remarks")
-
-
-@dataclass
-class Row:
-    """What one row of a table says. `inputs` is None if the table has no formulations.
-
-    `grams` and `rounding` are as in a Formulation. `place` is the row's location, for an error.
-    """
-
-    number: int
-    """Its row in the file, from 1."""
-    place: str
-    id: str
-    """The text in its ID column; a whole number is in its plainest spelling."""
-    label: str
-    inputs: Inputs | None
-    results: dict[str, Observation]
-    status: MarkedStatus
-    source: str
-    note: str
-    grams: dict[str, float] = field(default_factory=dict)
-    rounding: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def whole_id(self) -> int | None:
-        """Its ID as a number; None unless it is a whole number, as an experiment's is."""
-        is_whole = self.id.isascii() and self.id.isdecimal() and len(self.id) < 16
-        return int(self.id) if is_whole else None
-
-    @property
-    def values(self) -> dict[str, float | str]:
-        """Its results by outcome, each as one mean, limit or rating."""
-        return {name: result.as_value for name, result in self.results.items()}
+from campaign.exchange.formulations import read_formulations
+from campaign.exchange.reading import TableReading, expected_names
+from campaign.exchange.samples import Row, read_samples
+from campaign.tables import Column, looks_numeric, name_key
+from campaign.tables.dates import read_dates
 
 
 @dataclass
 class ResultTable:
-    """A table of results that has been read, with the file's name, hash and sheet."""
+    """A table of results that has been read: its `rows`, and the `blank` ones with no result."""
 
-    file: str
-    sha256: str
-    sheet: str
+    reading: TableReading
     rows: list[Row]
-    blank_rows: list[int]
-    """The numbers of the rows that have no result."""
+    blank: list[Row]
     is_export: bool
     """Whether `campaign export` wrote it, as its columns id and strategy show."""
-    has_given_source: bool
-    """Whether the user named a source for all its rows, so that none is the lab's own run."""
-    columns: dict[str, str]
-    """Each header that was used, and what it was read as."""
-    ignored: list[str]
-    notes: list[str]
-    units: dict[str, str]
-    """The units that it gives for outcomes and variables that declare none."""
+    gram_columns: dict[str, Column]
+    """An export's columns of grams, by header."""
 
 
 def grams_header(space: SearchSpace, material: str) -> str:
@@ -107,30 +32,35 @@ def grams_header(space: SearchSpace, material: str) -> str:
     return f"{part.name if part.is_choice else material}_g"
 
 
-def _status(table: Table, position: int, text: str) -> MarkedStatus:
-    if text.strip("-") and text.lower() not in STATUSES:
-        raise CampaignError(
-            f"The status '{text}' is unknown.",
-            "Write measured, failed or discarded; or rename the column to note.",
-            table.place(position),
-        )
-    return STATUSES.get(text.lower(), "")
+def lot_header(space: SearchSpace, material: str) -> str:
+    """The column for a material's lot."""
+    return grams_header(space, material).removesuffix("g") + "lot"
 
 
-def _sample_name(text: str) -> str:
-    """A spreadsheet may show the number 3 as 3.00."""
-    whole = re.fullmatch(r"#? ?(\d{1,15})[.,]00+|#? ?(\d{1,15})(?:[.,]0)?", text, re.ASCII)
-    return checked_label(str(int(whole[1] or whole[2])) if whole else text.strip("-–—"))
+def read_outcomes(space: SearchSpace, reading: TableReading) -> ResultTable:
+    """A table's samples without their formulations. Only those that say something stay in it."""
+    reading.check_length(limits.IMPORT_ROWS)
+    is_export, grams = bool(reading.column("id") and reading.column("strategy")), {}
+    if is_export:  # it has grams and an index beside its inputs, which must not be taken for those
+        reading.column("index")
+        for header in {grams_header(space, name) for name in space.materials} - set(space.inputs):
+            if column := reading.column(f"{header}, as weighed", header, fits=lambda c: not c.unit):
+                grams[header] = column
+    rows = read_samples(space, reading, is_export=is_export)
+    # A run that is only planned may have no amounts yet. An export has a row for every run.
+    kept = [bool(row.results or row.status == "failed" or is_export) for row in rows]
+    reading.table.keep(kept)
+    blank = [row for row, is_kept in zip(rows, kept, strict=True) if not is_kept]
+    return ResultTable(reading, list(compress(rows, kept)), blank, is_export, grams)
 
 
-def _describes_runs(settings: Settings, reading: TableReading) -> bool:
+def _describes_runs(space: SearchSpace, reading: TableReading) -> bool:
     """Whether the table seems to hold formulations, even if under other names than ours."""
-    space = settings.space
-    if any(n in reading.renamed or reading.table.named(n) for n in expected_names(space)):
+    if any(reading.given(name) or reading.table.named(name) for name in expected_names(space)):
         return True
-    unread = reading.unread
-    numeric = sum(any(map(looks_numeric, cells)) for cells in unread.values())
-    molecules = any(name_key(column.header).startswith(("resin", "hardener")) for column in unread)
+    others = reading.unsettled
+    numeric = sum(any(map(looks_numeric, cells)) for cells in others.values())
+    molecules = any(name_key(column.header).startswith(("resin", "hardener")) for column in others)
     return molecules or numeric >= min(2, len(space.inputs))
 
 
@@ -154,136 +84,47 @@ def _check_ranges(space: SearchSpace, rows: list[Row], notes: list[str]) -> None
             )
 
 
-def _exported_grams(space: SearchSpace, reading: TableReading) -> dict[str, Column]:
-    """An export has grams and an index beside its inputs, and they must not be taken for those."""
-    headers = {grams_header(space, name) for name in space.materials} - set(space.inputs)
-    reading.column("index")
-    found = {
-        h: reading.column(f"{h}, as weighed", h, fits=lambda column: not column.unit)
-        for h in headers
-    }
-    return {header: column for header, column in found.items() if column}
-
-
-def _grams(
-    space: SearchSpace, inputs: Inputs, cells: Mapping[str, float | None]
-) -> dict[str, float]:
+def _materials_in(space: SearchSpace, inputs: Inputs) -> list[str]:
     names = [n for p in space.parts for n in ([inputs[p.name]] if p.is_choice else p.ingredients)]
-    listed = (name for name in names if name != ABSENT and name in space.materials)
-    found = {name: cells.get(grams_header(space, name)) for name in listed}
-    return {name: grams for name, grams in found.items() if grams is not None}
+    return [name for name in names if name != ABSENT and name in space.materials]
 
 
-def outcome_cells(settings: Settings, reading: TableReading) -> list[dict[str, Observation]]:
-    """Each row's observations by outcome. Raises CampaignError if no outcome has a column."""
-    outcomes, table = settings.outcomes, reading.table
-    columns = [OutcomeColumns(reading, n, o, len(outcomes) == 1) for n, o in outcomes.items()]
-    if not any(each.columns for each in columns):
-        raise reading.missing_column_error(next(iter(outcomes)))
-    reading.notes += [
-        f"There is no column for {each.name}." for each in columns if not each.columns
-    ]
-    count = None
-    if any(each.sd and not each.count for each in columns) and "n" not in settings.space.inputs:
-        count = reading.column(*COUNT_WORDS)
-    rows: list[dict[str, Observation]] = [{} for _ in range(len(table))]
-    for each in columns:
-        for row, observation in zip(rows, each.observations(count), strict=True):
-            if observation:
-                row[each.name] = observation
-    return rows
+def _read_dates(table: ResultTable) -> None:
+    """Turn the rows' dates into YYYY-MM-DD. A lone date is also the day of the measurement."""
+    texts = [text for row in table.rows for text in (row.made_on, row.measured_on)]
+    days = read_dates(texts, table.reading.mapping.dates)
+    is_lone = "measured_on" not in table.reading.used.values() and not table.is_export
+    for row, made, measured in zip(table.rows, days[::2], days[1::2], strict=True):
+        for error in (each for each in (made, measured) if isinstance(each, CampaignError)):
+            raise error.at(row.place)
+        row.made_on, row.measured_on = str(made), str(made if is_lone else measured)
 
 
-def read_results(
-    settings: Settings,
-    path: Path,
-    amounts: Amounts | None = None,
-    renamed: Mapping[str, str] | None = None,
-    sheet: str | None = None,
-    source: str = "",
-) -> ResultTable:
-    """Read a file of results into checked rows. Raises CampaignError with the place at fault.
+def read_results(space: SearchSpace, reading: TableReading, source: str = "") -> ResultTable:
+    """Read a table of results into checked rows. Raises CampaignError with the place at fault.
 
-    `amounts` says what the materials' numbers are in. `renamed` gives the header for a name, where
-    the two differ. A `source` holds for every row.
+    A `source` holds for every row.
     """
-    space = settings.space
-    declared = [*expected_names(space), *settings.outcomes]
-    scatter = [f"{name}_{end}" for name in settings.outcomes for end in ("sd", "specimens")]
-    renamed = check_renamed(
-        renamed or {}, [*dict.fromkeys([*declared, *scatter, "id", "label", "source", "note"])]
-    )
-    headers = [*settings.outcomes, "id", "label", "sample", *renamed.values()]
-    words = [UNMEASURABLE, *(level for each in settings.outcomes.values() for level in each.levels)]
-    table = open_table(space, path, headers, sheet, words)
-    if not 0 < len(table) <= limits.IMPORT_ROWS:
-        raise CampaignError(
-            f"The table has {len(table):,} rows; the limit is 1 to {limits.IMPORT_ROWS:,}.",
-            "Check that it is the right file.",
-            path,
-        )
-    reading, own_names = TableReading(table, renamed), set(map(name_key, declared))
-
-    def texts(*names: str) -> list[str]:
-        free = [name for name in names if name_key(name) not in own_names]
-        column = reading.column(*free, fits=lambda each: not each.unit) if free else None
-        return table.texts(column) if column else [""] * len(table)
-
-    is_export = bool(reading.column("id") and reading.column("strategy"))
-    gram_columns = _exported_grams(space, reading) if is_export else {}
-    results = outcome_cells(settings, reading)
-    reading.notes += table.notes
-    statuses = [_status(table, position, text) for position, text in enumerate(texts("status"))]
-    # A run that is only planned may have no amounts yet. An export has a row for every run.
-    kept = [bool(r or s == "failed" or is_export) for r, s in zip(results, statuses, strict=True)]
-    blank = [table.row_number(position) for position, is_kept in enumerate(kept) if not is_kept]
-    table.keep(kept)
-    ids, labels = texts("id"), texts(*LABEL_HEADERS)
-    sources, notes = texts("source"), texts(*NOTE_HEADERS)
-    formulations: list[Formulation | None] = [None] * len(table)
-    if not any(ids + labels) or is_export or _describes_runs(settings, reading):
-        formulations = [*read_formulations(space, reading, amounts)]
-    weighed = {header: table.numbers(column, "g") for header, column in gram_columns.items()}
-    rows = []
-    for i, (found, status) in enumerate(compress(zip(results, statuses, strict=True), kept)):
-        row = Row(
-            number=table.row_number(i),
-            place=table.place(i),
-            id=reading.call_for_row(i, _sample_name, ids[i]),
-            label=reading.call_for_row(i, _sample_name, labels[i]),
-            inputs=None,
-            results=found,
-            status=status,
-            source=source or sources[i],
-            note=notes[i],
-        )
-        if formulation := formulations[i]:
-            row.inputs, row.rounding = formulation.inputs, formulation.rounding
-            row.grams = formulation.grams or _grams(
-                space, row.inputs, {h: g[i] for h, g in weighed.items()}
-            )
-        if status == "failed" and found and not is_export:  # a verdict on the value, not on the run
-            row.status, row.note = "", "; ".join(filter(None, ["marked as failed", row.note]))
-            reading.notes.append(KEPT_VALUES)
-        rows.append(row)
+    found = read_outcomes(space, reading)
+    table, rows = reading.table, found.rows
+    lot_columns = {h: reading.column(h) for h in {lot_header(space, n) for n in space.materials}}
+    lots = {header: table.texts(column) for header, column in lot_columns.items() if column}
+    grams = {header: table.numbers(column, "g") for header, column in found.gram_columns.items()}
+    is_named = any(row.id or row.label for row in rows)
+    has_inputs = not is_named or found.is_export or _describes_runs(space, reading)
+    for i, mixed in enumerate(read_formulations(space, reading) if has_inputs else ()):
+        row = rows[i]
+        row.inputs, row.rounding, row.masses = mixed.inputs, mixed.rounding, mixed.masses
+        row.grams = dict(mixed.grams)
+        for name in _materials_in(space, mixed.inputs) if grams or lots else ():
+            if (cells := grams.get(grams_header(space, name))) and (mass := cells[i]) is not None:
+                row.grams[name] = mass
+            if (texts := lots.get(lot_header(space, name))) and texts[i].strip("-"):
+                row.lots[name] = texts[i]
+    for row in rows:
+        row.source = source or row.source
+    if reading.can_ask:
+        _read_dates(found)
     # What an export has of our own runs is on record already, however odd.
-    reading.notes += [
-        f"Row {row.number}: check {name}, whose specimens are far apart ({result.in_words()})."
-        for row in rows
-        for name, result in row.results.items()
-        if settings.outcomes[name].has_stray_specimen(result)
-    ][:MOST_STRAY_NOTES]
-    _check_ranges(space, [row for row in rows if not (is_export and row.id)], reading.notes)
-    return ResultTable(
-        file=path.name,
-        sha256=sha256_of(path),
-        sheet=table.sheet.name,
-        rows=rows,
-        blank_rows=blank,
-        is_export=is_export,
-        has_given_source=bool(source),
-        columns={table.header[index]: name for index, name in sorted(reading.used.items())},
-        ignored=reading.ignored,
-        notes=list(dict.fromkeys(reading.notes)),
-        units=reading.units,
-    )
+    _check_ranges(space, [row for row in rows if not (found.is_export and row.id)], reading.notes)
+    return found

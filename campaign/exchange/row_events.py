@@ -7,44 +7,53 @@ from typing import Any
 from campaign.composition import Recipe
 from campaign.domain import Experiment, Observation
 from campaign.domain.experiment import WITHDRAWN
+from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
+from campaign.exchange.assignment import CORRECT, Answers
 from campaign.exchange.contrast import contrast
-from campaign.exchange.identity import Answers
 from campaign.exchange.likeness import (
     NAMED_DOSE_TOLERANCE,
     Likeness,
     has_further_specimens,
     has_had_result,
+    is_same_label,
     is_same_result,
 )
-from campaign.exchange.results import ResultTable, Row
+from campaign.exchange.results import ResultTable
+from campaign.exchange.samples import Row
 from campaign.ledger import Event
 from campaign.ledger import events as ev
 from campaign.ledger.changes import check_takes_results, weighed_event
+from campaign.remedies import Message, Piece, Remedy
 from campaign.tables import cell_text
-
-ASK_CORRECT = "If the table is right, add --correct REASON."
-TWO_DECIMALS_G = 0.00501
 
 
 @dataclass
 class RowEvents:
-    """Turns one row of a table into events, once it is known which run the row is."""
+    """Turns one row of a table into events, once it is known which run the row is.
+
+    `file` is the table's name, hash and sheet, and `door` checks every result that is new.
+    """
 
     likeness: Likeness
     table: ResultTable
     answers: Answers
+    door: ResultCheck
+    file: dict[str, Any]
     row: Row
 
     def __post_init__(self) -> None:
-        self.state, table = self.likeness.state, self.table
-        self.provenance = ev.TableRow(
-            file=table.file, sha256=table.sha256, sheet=table.sheet, row=self.row.number
-        )
+        self.state = self.likeness.state
+        self.provenance = ev.TableRow(**self.file, row=self.row.number)
+
+    def _contradicts(self, cause: str, *otherwise: Piece) -> None:
+        """The row says other than the ledger, which takes the user's reason."""
+        if not self.answers.correct:
+            raise CampaignError(cause, Message("If the table is right, ", CORRECT, ".", *otherwise))
 
     def _result(
         self, id: int, name: str, result: Observation, action: str, reason: Any = None
-    ) -> Event:
+    ) -> ev.Result:
         about = {"id": id, "outcome": name, "unit": self.state.settings.unit(name)}
         return ev.Result.of(result, **about, action=action, reason=reason, table=self.provenance)
 
@@ -53,7 +62,8 @@ class RowEvents:
         row, space, inputs = self.row, self.state.settings.space, self.row.inputs or {}
         if row.status == "failed" and row.results:
             raise CampaignError("This is marked as failed, and has a result.", "Clear one of them.")
-        recipe = Recipe.of(space, inputs)
+        self.door.check(row.results)
+        recipe = Recipe(space, row.masses) if row.masses else Recipe.of(space, inputs)
         is_weighed = recipe and all(name in row.grams for name, g in recipe.grams.items() if g)
         if is_weighed and self.table.is_export:  # only its grams show what its campaign held
             held = Recipe(space, row.grams).inputs(self.state.settings.bench)
@@ -67,11 +77,15 @@ class RowEvents:
             source=row.source,
             label=row.label,
             weigh_g=row.grams if is_weighed else {},
+            parts_by_mass={} if is_weighed else row.masses,
+            lots=row.lots,
             index=recipe.index if recipe else None,
             table=self.provenance,
-            units=self.table.units,
+            units=self.table.reading.units,
             rounding={n: float(f"{1.05 * r:.2g}") for n, r in row.rounding.items() if r > 1e-8},
         )
+        if row.made_on or row.measured_on:
+            yield ev.Dated(id=id, made_on=row.made_on, measured_on=row.measured_on)
         yield from (self._result(id, name, result, "new") for name, result in row.results.items())
         if row.status == "failed":
             yield ev.Remark(type="failed", id=id, text=row.note.removeprefix("failed: "))
@@ -86,116 +100,122 @@ class RowEvents:
         """
         if results := list(self._results(run)):
             check_takes_results(self.state, run)
+            extended = {e.outcome: run.results[e.outcome] for e in results if e.action == "add"}
+            self.door.check({each.outcome: each.observation for each in results}, extended)
         return [
             *self._amounts(run, bool(results)),
-            *self._observed(run),
+            *self._settings(run),
             *self._label(run),
+            *self._dates(run),
             *results,
             *self._remarks(run),
         ]
 
-    def _has_other_grams(self, run: Experiment) -> bool:
-        sheets = filter(None, (self.state.recipe(run, planned=each) for each in (False, True)))
-        slack, given = max(TWO_DECIMALS_G, self.state.settings.bench.balance_g / 2), self.row.grams
-        return not any(
-            all(abs(g - s.grams.get(n, 0)) <= slack for n, g in given.items()) for s in sheets
-        )
-
     def _amounts(self, run: Experiment, has_results: bool) -> Iterator[Event]:
         """The events for what the row says was really made, if the ledger has something else."""
         row, answers, is_export = self.row, self.answers, self.table.is_export
-        has_other_grams = bool(row.grams) and self._has_other_grams(run)
         is_other_run = bool(row.inputs and self.likeness.differences(row, run))
+        if not (is_other_run or is_export or run.strategy != "imported"):
+            return
+        has_other_grams = bool(row.grams) and not self.likeness.has_its_grams(row, run)
         # An export has both inputs and grams, and either may have been edited.
         is_close = self.likeness.matches_sheet(row, run, NAMED_DOSE_TOLERANCE) and (
             has_other_grams or not is_export
-        )
-        is_vouched_for = answers.correct or (
-            run.status == "waiting" and (answers.ids == "ours" or answers.alike == "same")
         )
         if is_close:  # the sheet as it was weighed, which is worth storing once the run is made
             if not (has_other_grams and (has_results or is_export)):
                 return
         elif not (is_other_run or (is_export and has_other_grams)):
             return
-        elif not is_vouched_for:
-            otherwise = "give it another name" if row.label else "add --ids labels"
+        elif not (run.status == "waiting" and (answers.ids == "ours" or answers.alike == "same")):
             apart = contrast(self.likeness, row, run) or "its grams do not match its amounts"
-            raise CampaignError(
+            self._contradicts(
                 f"This is not the formulation of experiment {run.name}: {apart}.",
-                f"{ASK_CORRECT} If it is another run, {otherwise}.",
+                " If it is another run, ",
+                "give it another name" if row.label else Remedy("ids", "labels"),
+                ".",
             )
         inputs, recipe = row.inputs or {}, self.state.recipe(run)
         event = ev.Weighed(id=run.id, weighed_g={}, inputs=inputs)
         if has_other_grams and recipe:
             event = weighed_event(self.state, run, dict(recipe.grams) | row.grams)
+        elif row.masses:  # the run's own lots give its index, and parts are no grams
+            event = weighed_event(self.state, run, row.masses).model_copy(update={"weighed_g": {}})
         settings = {n: inputs[n] for n in self.state.settings.space.variables if n in inputs}
         about = {"table": self.provenance, "reason": answers.correct}
         yield event.model_copy(update={"inputs": event.inputs | settings, **about})
-        # Settings have an event of their own, which a later weighing does not replace.
-        had, observed = self.state.inputs(run), self.state.settings.space.observed
-        if other := {
-            n: v
-            for n, v in settings.items()
-            if n not in observed and self.likeness.is_other_setting(n, v, had[n], row)
-        }:
-            yield ev.Actual(id=run.id, settings=other)
 
-    def _observed(self, run: Experiment) -> Iterator[Event]:
-        said, had = self.row.inputs or {}, self.state.inputs(run)
+    def _settings(self, run: Experiment) -> Iterator[Event]:
+        """Settings have an event of their own, which a later weighing does not replace."""
+        row, space = self.row, self.state.settings.space
+        if not (row.inputs and space.variables):
+            return
+        said, had = row.inputs, self.state.inputs(run)
+        chosen = self.likeness.differences(row, run, names=space.variables)
         news = {
-            name: said[name]
-            for name in self.state.settings.space.observed
-            if name in said
-            and self.likeness.is_other_setting(name, said[name], had[name], self.row)
+            n: said[n]
+            for n in space.variables
+            if n in chosen
+            or (
+                n in space.observed and n in said and self.likeness.is_other_setting(n, had[n], row)
+            )
         }
-        if not self.answers.correct and (name := next((n for n in news if had[n] is not None), "")):
-            raise CampaignError(
+        for name in (n for n in news if n in space.observed and had[n] is not None):
+            self._contradicts(
                 f"Experiment {run.name} is on record with {name} = {cell_text(had[name])}, "
-                f"not {cell_text(said[name])}.",
-                ASK_CORRECT,
+                f"not {cell_text(said[name])}."
             )
         if news:
             yield ev.Actual(id=run.id, settings=news)
 
-    def _results(self, run: Experiment) -> Iterator[Event]:
+    def _results(self, run: Experiment) -> Iterator[ev.Result]:
         reason = self.answers.correct
         for name, result in self.row.results.items():
             now = run.results.get(name) if run.status in ("measured", "discarded") else None
-            if now and has_further_specimens(result, now):
-                yield self._result(
-                    run.id, name, result.without_first(len(now.specimen_texts)), "add"
-                )
-            elif now and is_same_result(result, now):
+            if now and is_same_result(result, now) and not has_further_specimens(result, now):
                 if result.sd is not None and now.specimen_sd is None:
                     with_sd = replace(now, sd=result.sd, count=result.count)
                     yield self._result(run.id, name, with_sd, "correct", "its scatter was added")
-            elif has_had_result(run, name, result):  # an old table does not take back a correction
-                continue
+            elif now and not is_same_result(result, now) and has_had_result(run, name, result):
+                # An old table takes back no correction, nor any specimen that was added since.
+                if reason and not has_further_specimens(now, result):
+                    yield self._result(run.id, name, result, "correct", reason)
+            elif now and has_further_specimens(result, now):
+                further = result.without_first(len(now.specimen_texts))
+                yield self._result(run.id, name, further, "add")
             elif not now and run.status != "failed":
                 yield self._result(run.id, name, result, "new")
-            elif reason:
-                yield self._result(run.id, name, result, "correct" if now else "new", reason)
-            else:
+            elif reason or not has_had_result(run, name, result):
                 had = f"{name} = {now.in_words()}" if now else "a failure"
-                raise CampaignError(
+                self._contradicts(
                     f"Experiment {run.name} is on record with {had}, not {result.in_words()}.",
-                    f"{ASK_CORRECT} If it is a repeat, give it a name of its own.",
+                    " If it is a repeat, give it a name of its own.",
                 )
+                yield self._result(run.id, name, result, "correct" if now else "new", reason)
 
     def _label(self, run: Experiment) -> Iterator[Event]:
-        if not (label := self.row.label) or label.casefold() == run.label.casefold():
+        if not (label := self.row.label) or (run.label and is_same_label(self.row, run)):
             return
         if other := self.state.labelled.get((run.source, label.casefold())):
             raise CampaignError(f"{label} is experiment {other.id}, not {run.id}.", "Mend the row.")
-        if run.label and not (self.answers.correct or self.answers.alike == "same"):
-            raise CampaignError(
-                f"Experiment {run.id} is labelled {run.label}, not {label}.", ASK_CORRECT
-            )
+        if run.label and self.answers.alike != "same":
+            self._contradicts(f"Experiment {run.id} is labelled {run.label}, not {label}.")
         yield ev.Labelled(id=run.id, label=label)
+
+    def _dates(self, run: Experiment) -> Iterator[Event]:
+        news = {}
+        for name, entered in (("made_on", run.issued_at), ("measured_on", run.measured_at or "")):
+            day, had = getattr(self.row, name), getattr(run, name)
+            if day and day != (had or entered[:10]):
+                news[name] = day
+                if had:
+                    self._contradicts(f"Experiment {run.name} is dated {had}, not {day}.")
+        if news:
+            yield ev.Dated(id=run.id, **news, reason=self.answers.correct)
 
     def _remarks(self, run: Experiment) -> Iterator[Event]:
         row, had = self.row, {part.strip() for part in "; ".join(run.notes).split("; ")}
+        had |= {part.removeprefix("failed: ") for part in had}
         note = "; ".join(part for part in row.note.split("; ") if part.strip() not in had)
         is_on_record = row.status in run.past_statuses or (
             row.status == "discarded" and run.status in WITHDRAWN
@@ -203,10 +223,8 @@ class RowEvents:
         if not row.status or is_on_record:
             if note:
                 yield ev.Remark(type="note", id=run.id, text=note)
-        elif (row.results or run.status in ("measured", "failed")) and not self.answers.correct:
-            raise CampaignError(
-                f"Experiment {run.name} has a result, and is marked as {row.status} here.",
-                f"Clear the status. {ASK_CORRECT}",
-            )
-        else:
-            yield ev.Remark(type=row.status, id=run.id, text=note, reason=self.answers.correct)
+            return
+        if row.results or run.status in ("measured", "failed"):
+            cause = f"Experiment {run.name} has a result, and is marked as {row.status} here."
+            self._contradicts(cause, " If not, clear the status.")
+        yield ev.Remark(type=row.status, id=run.id, text=note, reason=self.answers.correct)

@@ -26,6 +26,8 @@ class Formulation:
     inputs: Inputs
     grams: dict[str, float]
     """The masses of those materials that the table gives in grams."""
+    masses: dict[str, float]
+    """All its masses for 100 of the base, if its inputs follow from them by the lots."""
     rounding: dict[str, float]
     """How far each input may be off because the table's numbers are rounded."""
 
@@ -53,7 +55,9 @@ def row_formulation(parts: TableParts, row: int) -> Formulation:
             left_open += part.composition_inputs
         portions.append(Portion(shares, amount))
         measures.append(measure)
-    if measures != [part.measure for part in space.parts]:
+    masses = {}
+    is_premixed = parts.base.part.grams_per_share and parts.base.unit in MASSES and not left_open
+    if is_premixed or measures != [part.measure for part in space.parts]:
         if left_open:
             raise parts.reading.missing_column_error(left_open[0])
         recipe = Recipe.exact(space, portions, measures)
@@ -64,8 +68,10 @@ def row_formulation(parts: TableParts, row: int) -> Formulation:
                 "per cents stay below 100.",
             )
         portions = recipe.portions
+        if is_premixed or space.indexed:
+            masses = {name: float(f"{grams:.12g}") for name, grams in recipe.grams.items()}
     inputs = {n: value for n, value in space.inputs_of(portions).items() if n not in left_open}
-    return Formulation(inputs, _grams(parts, row, portions), _rounding(parts, row, inputs))
+    return Formulation(inputs, _grams(parts, row, portions), masses, _rounding(parts, row, inputs))
 
 
 def _shares(found: PartColumns, row: int) -> dict[str, float]:

@@ -1,27 +1,26 @@
 """What a table's amounts stand for, judged over all its rows: grams, phr, per cent or shares."""
 
-import re
 from difflib import get_close_matches
 from statistics import median
 from typing import NamedTuple
 
 from campaign.domain import Measure, SearchSpace
-from campaign.domain.units import quantity
-from campaign.errors import CampaignError, choices_hint
+from campaign.errors import CampaignError
+from campaign.exchange.other_columns import (
+    numeric_columns,
+    possible_materials,
+    unknown_material_error,
+)
 from campaign.exchange.part_columns import (
-    ASK_AMOUNTS,
     MASSES,
-    Amounts,
     AmountUnit,
     PartColumns,
+    amounts_question,
     part_columns,
 )
 from campaign.exchange.reading import TableReading
 from campaign.exchange.typed import SUM_SLACK, allowed_totals
-from campaign.tables import header_unit
 
-NOT_AN_INGREDIENT = re.compile("total|sum|batch|sample|specimen|mass|weight", re.IGNORECASE)
-"""A column of masses with one of these words is no material that the campaign file lacks."""
 EXACT_SUM_SLACK = 0.002
 """A base whose shares sum to a whole this closely is the whole, with nothing else in it."""
 WEIGH_MASTERBATCHES = "Give grams of each masterbatch (agent and resin together), or shares."
@@ -56,19 +55,26 @@ def _has_amount_as_sum(found: PartColumns) -> bool:
     return found.amounts is None and not are_own_shares
 
 
+def shortfalls(columns: list[PartColumns]) -> list[float] | None:
+    """What the base's shares lack of their whole in each row; None if the amounts are masses."""
+    base, *others = columns
+    is_derived = any(each.measure not in (None, each.part.measure) for each in others)
+    if is_derived or base.unit in MASSES or any(map(_has_amount_as_sum, others)):
+        return None
+    whole = intended_total(base.totals or [])
+    return [whole - total for total in base.totals or ()]
+
+
 class TableParts:
     """The columns of every part in a table, and what their numbers stand for.
 
-    `option` is what the user said the amounts are in. With `partial`, a part may have no columns.
-    Raises CampaignError if a column is missing or unexplained, or the unit cannot be told. How the
-    amounts were read is added to the reading's notes.
+    With `partial`, a part may have no columns. Raises CampaignError if a column is missing or
+    unexplained, or the unit cannot be told. How the amounts were read joins the reading's notes.
     """
 
-    def __init__(
-        self, space: SearchSpace, reading: TableReading, option: Amounts | None, partial: bool
-    ) -> None:
+    def __init__(self, space: SearchSpace, reading: TableReading, partial: bool) -> None:
         self.space, self.reading, self.partial = space, reading, partial
-        self.columns = [part_columns(space, reading, part, option) for part in space.parts]
+        self.columns = [part_columns(space, reading, part) for part in space.parts]
         self.base, *self.others = self.columns
         self.sum_meanings: dict[str, SumMeaning] = {}
         """By name, for the parts whose amount is the sum of their columns."""
@@ -78,36 +84,21 @@ class TableParts:
             raise self._error(
                 "Parts do not say how the epoxy groups are shared.", WEIGH_MASTERBATCHES
             )
-        # Masses have no sum that would show a missing ingredient, or a misspelt one.
-        if self._summed or any(each.unit in MASSES for each in self.columns if each.totals):
-            self._check_no_unknown_ingredient()
         self._check_no_missing_column()
+        if unknown := list(possible_materials(space, reading, shortfalls(self.columns))):
+            advice = f" {WEIGH_MASTERBATCHES}" if self._is_premixed else ""
+            raise unknown_material_error(space, reading, unknown, advice)
+        if others := ", ".join(column.header for column in numeric_columns(reading)):
+            reading.notes.append(f"These have numbers, but cannot be materials: {others}.")
         self._settle_sum_meanings()
 
     def _error(self, cause: str, hint: str) -> CampaignError:
         return CampaignError(cause, hint, self.reading.table.path)
 
-    def _check_no_unknown_ingredient(self) -> None:
-        part_names = {part.name.casefold() for part in self.space.parts}
-        for column, cells in self.reading.unread.items():
-            is_mass = quantity(header_unit(column.header)) in ("mass", "parts", "mass share")
-            name = re.sub(r"[\s_(\[]+[^\s_(\[]*$", "", column.header)
-            is_total = NOT_AN_INGREDIENT.search(name) or name.casefold() in part_names
-            if is_mass and not is_total and any(cell.strip("0.,-") for cell in cells):
-                hint = (
-                    f"{choices_hint(name, self.space.materials)} If it was mixed in, add it to the "
-                    "campaign file; if not, delete the column."
-                )
-                if self._is_premixed:
-                    hint += f" {WEIGH_MASTERBATCHES}"
-                raise self._error(
-                    f"'{column.header}' has amounts, and is no component or additive.", hint
-                )
-
     def _check_no_missing_column(self) -> None:
         """A material with no column is taken as 0, unless a spare header looks like its name."""
         reading = self.reading
-        spare_headers = [header.casefold() for header in reading.ignored]
+        spare_headers = [column.header.casefold() for column in reading.unsettled]
         for found in self.columns:
             part = found.part
             if not (found.has_composition or self.partial or part.optional):
@@ -165,10 +156,8 @@ class TableParts:
             self.base.unit not in MASSES and intended_total(self.base.totals) == 100
         )
         if len(measures) > 1 or not is_hundred or found.unit == AmountUnit.SHARES:
-            raise self._error(
-                f"The numbers for {found.part.name} could be grams, phr or per cent.",
-                "Put the unit in each header, such as (phr) or (wt%), or give --amounts.",
-            )
+            cause = f"The numbers for {found.part.name} could be grams, phr or per cent."
+            raise amounts_question(self.reading, cause)
         return measures.pop()
 
     def _check_sums(self, found: PartColumns, with_parts: list[PartColumns]) -> None:
@@ -188,11 +177,8 @@ class TableParts:
         for position, total in enumerate(sums):
             if (total or is_base) and not least <= total / whole <= 1 + SUM_SLACK:
                 of_what = "" if is_base else f" of {found.part.name}"
-                raise CampaignError(
-                    f"The amounts{of_what} add up to {total:g}, not to about {whole}.",
-                    ASK_AMOUNTS,
-                    self.reading.table.place(position),
-                )
+                cause = f"The amounts{of_what} add up to {total:g}, not to about {whole}."
+                raise amounts_question(self.reading, cause, self.reading.table.place(position))
         if is_base:
             self.reading.notes.append(_how_shares_were_read(found.unit, sums, whole))
 

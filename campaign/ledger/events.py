@@ -182,6 +182,7 @@ class Added(Issued):
     type: Literal["added"] = "added"
     source: str
     repeat_of: int | None = None
+    parts_by_mass: dict[str, float] = {}
     table: TableRow | None = None
     units: dict[str, str] = {}
     rounding: dict[str, float] = {}

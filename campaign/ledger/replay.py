@@ -111,6 +111,8 @@ def _issued(event: ev.Issued, order: int, settings_order: int) -> Experiment:
     elif isinstance(event, ev.Added):
         run.source, run.units, run.rounding = event.source, event.units, event.rounding
         run.repeat_of, run.stated_lots = event.repeat_of, event.lots if event.table else {}
+        run.parts_by_mass = event.parts_by_mass
+        run.table_sha256 = event.table.sha256 if event.table else ""
         run.tables = frozenset([event.table.file] if event.table else [])
     return run
 

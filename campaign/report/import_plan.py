@@ -5,10 +5,15 @@ from collections.abc import Iterator
 from campaign.document import Block, Document, Grid, Note, Section
 from campaign.domain import SearchSpace
 from campaign.exchange.plan import Plan, PlannedRow
+from campaign.remedies import Message
 from campaign.report.words import first_few
 from campaign.tables import cell_text
 
 SHOWN_ROWS = 40
+
+
+def _number(row: PlannedRow) -> str:
+    return row.name.split()[1]
 
 
 def _cells(space: SearchSpace, row: PlannedRow) -> list[str]:
@@ -21,22 +26,27 @@ def _cells(space: SearchSpace, row: PlannedRow) -> list[str]:
     if row.label:
         run = f"{run} ({row.label})".strip()
     read_as = "; ".join(filter(None, [formulation, results]))
-    return [str(row.row), row.action, run, read_as, row.reason]
+    return [_number(row), row.action, run, read_as, row.reason]
 
 
 def _rows(space: SearchSpace, plan: Plan, preview: bool) -> Iterator[Block]:
-    """List every row in a preview; after an import, only the first that changed something."""
+    """List every row in a preview; after an import, only the first that call for a look."""
     rows, caption = plan.rows, ""
     if not preview:
-        rows = [row for row in rows if row.action not in ("known", "skipped")]
+        is_quiet = ("known", "skipped")
+        rows = [r for r in rows if r.action not in is_quiet or Message(r.reason).remedies]
     listed = rows if preview else rows[:SHOWN_ROWS]
     if len(listed) < len(rows):
         caption = f"The first {len(listed)} of {len(rows)} rows that changed something."
+    word = rows[0].name.split()[0].capitalize() if rows else ""
     if listed:
         cells = [_cells(space, row) for row in listed]
-        yield Grid(["Row", "Is", "Run", "Read as", "Why"], cells, caption)
-    for remedy in dict.fromkeys(row.remedy for row in rows if row.remedy):
-        yield Note(f"Row {first_few([row.row for row in rows if row.remedy == remedy])}: {remedy}")
+        yield Grid([word, "Is", "Run", "Read as", "Why"], cells, caption)
+    by_remedy: dict[str, list[str]] = {}
+    for row in (row for row in rows if row.remedy):
+        by_remedy.setdefault(row.remedy, []).append(_number(row))
+    for remedy, numbers in by_remedy.items():
+        yield Note(Message(f"{word} {first_few(numbers)}: ", remedy))
 
 
 def _counts(plan: Plan) -> str:

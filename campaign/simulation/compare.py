@@ -13,7 +13,7 @@ from campaign.api import Campaign
 from campaign.domain import describe_goal, directions, windows
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_candidates
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.mapping import Amounts
 from campaign.jobs import run_jobs
 from campaign.report.runs import Run
 from campaign.simulation.rehearse import rehearse
@@ -162,7 +162,7 @@ def simulate(
     settings = lab.state().declared
     stand_in: Truth
     if function := truth if callable(truth) else function_in(str(truth)):
-        candidates = read_candidates(settings.space, lab.path.parent)
+        candidates = read_candidates(settings, lab.path.parent)
         stand_in = FunctionTruth(function, next(iter(settings.outcomes)), candidates)
     else:
         stand_in = TableTruth(settings, Path(str(truth)), amounts, columns or {})

@@ -14,7 +14,8 @@ import numpy as np
 
 from campaign.domain import Inputs, Observation
 from campaign.errors import CampaignError
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.mapping import Amounts, mapping_of
+from campaign.exchange.reading import TableReading
 from campaign.exchange.results import read_results
 from campaign.exchange.typed import check_held
 from campaign.spec import Settings
@@ -45,7 +46,9 @@ class TableTruth:
     ) -> None:
         repeats: dict[tuple, dict[str, list[Observation]]] = defaultdict(lambda: defaultdict(list))
         inputs: dict[tuple, Inputs] = {}
-        for row in read_results(settings, path, amounts, columns).rows:
+        said = mapping_of(columns, amounts=amounts)
+        reading = TableReading(settings, path, said=said, can_ask=False)
+        for row in read_results(settings.space, reading).rows:
             if row.inputs and (row.results or row.status == "failed"):
                 try:
                     check_held(settings.space, row.inputs)

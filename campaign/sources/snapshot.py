@@ -17,15 +17,17 @@ def snapshot(
     space: SearchSpace,
     outcomes: Mapping[str, Outcome],
     runs: Sequence[tuple[Inputs, Mapping[str, Observation]]],
+    left_out: Sequence[str] = (),
     **about: Any,
 ) -> SourceLogged:
     """Translate a source's `runs` into this campaign's terms, as the event that logs them.
 
-    `space` and `outcomes` are the source's own. `about` has further fields of the event, such as
-    its name. Raises CampaignError if the source has nothing to teach.
+    `space` and `outcomes` are the source's own, and `left_out` says which of its rows are not among
+    the runs. `about` has further fields of the event, such as its name. Raises CampaignError if the
+    source has nothing to teach.
     """
     translation, names = Translation(space, settings.space), matched(outcomes, settings.outcomes)
-    notes = list(translation.notes)
+    notes = [*translation.notes, *left_out]
     if not names:
         raise CampaignError(
             f"It has no outcome in common with this campaign: it has {', '.join(outcomes)}.",
@@ -55,7 +57,9 @@ def snapshot(
             " ".join(
                 [f"It has fewer than {FEWEST_RESULTS} results that this campaign can use.", *notes]
             ),
-            "Check its outcomes' names and units.",
+            "Add what it lacks to the campaign file."
+            if left_out
+            else "Check its outcomes' names and units.",
         )
     rows = [translation.inputs(inputs) for inputs, _ in runs]
     inputs = {name: [row.get(name) for row in rows] for name in settings.space.inputs}

@@ -1,35 +1,36 @@
 """A table from elsewhere, read in a space that is ours widened by what only the table has."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from itertools import compress
 
-from campaign import limits
 from campaign.domain import Inputs, Material, Measure, Observation, Part, SearchSpace, Variable
 from campaign.domain.part import Ingredient
 from campaign.domain.units import quantity
 from campaign.errors import CampaignError
-from campaign.exchange.formulations import (
-    MASSES,
-    NOT_AN_INGREDIENT,
-    check_renamed,
-    expected_names,
-    open_table,
-    read_formulations,
-)
-from campaign.exchange.part_columns import Amounts, PartColumns, part_columns
+from campaign.exchange.formulations import read_formulations
+from campaign.exchange.other_columns import MASS_QUANTITIES, numeric_columns, possible_materials
+from campaign.exchange.part_columns import MASSES, PartColumns, part_columns
 from campaign.exchange.reading import TableReading
-from campaign.exchange.results import outcome_cells
+from campaign.exchange.results import read_outcomes
+from campaign.exchange.table_parts import shortfalls
 from campaign.exchange.typed import SUM_SLACK, chosen_material, typed_setting
-from campaign.spec import Settings
-from campaign.tables import Column, header_unit
+from campaign.tables import Column, header_unit, split_header
 
-UNIT = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$|_(g|phr|wt)$")
-MASS_QUANTITIES = ("mass", "parts", "mass share")
 ANY_AMOUNT = Variable(0, 100)
+
+
+@dataclass(frozen=True)
+class ForeignTable:
+    """A table's `runs`, each with its inputs and results, in the `space` that it implies.
+
+    `left_out` has a sentence on the rows that hold a material of unknown part, if there are any.
+    """
+
+    space: SearchSpace
+    runs: list[tuple[Inputs, dict[str, Observation]]]
+    left_out: list[str]
 
 
 def _unknown(reading: TableReading, name: str, known: partial) -> list[str]:
@@ -45,19 +46,7 @@ def _unknown(reading: TableReading, name: str, known: partial) -> list[str]:
     return found
 
 
-def _unread_numbers(reading: TableReading) -> dict[str, list[float]]:
-    found = {}
-    for column in reading.unread:
-        with suppress(CampaignError):
-            values = [
-                v or 0.0 for v in reading.table.numbers(Column(column.index, column.header), "")
-            ]
-            if min(values) >= 0 and any(values) and not NOT_AN_INGREDIENT.search(column.header):
-                found[column.header] = values
-    return found
-
-
-def _completing(totals: list[float], columns: Mapping[str, list[float]]) -> list[str]:
+def _completing(totals: list[float], columns: Mapping[Column, list[float]]) -> list[Column]:
     """The columns that bring a blend's sums up to the whole."""
     import numpy as np
     from scipy.optimize import nnls
@@ -69,7 +58,7 @@ def _completing(totals: list[float], columns: Mapping[str, list[float]]) -> list
         rest = whole - np.array(totals)
         is_in = np.abs(nnls(matrix, rest)[0] - 1) < 0.2
         if np.abs(matrix[:, is_in].sum(axis=1) - rest).max() <= SUM_SLACK * whole:
-            return [header for header, each in zip(columns, is_in, strict=True) if each]
+            return list(compress(columns, is_in))
     return []
 
 
@@ -92,34 +81,36 @@ def _dosed_freely(part: Part) -> Part:
     )
 
 
-def _with_other_materials(found: list[PartColumns], others: dict[str, list[float]]) -> list[Part]:
-    """A column joins a blend whose sums it completes, or the only part there is. Any other column
-    of masses is a part of its own, since nothing says where it belongs."""
+def _with_other_materials(
+    space: SearchSpace, reading: TableReading, found: list[PartColumns]
+) -> tuple[list[Part], dict[Column, list[float]]]:
+    """The parts as the table has them, and the columns of materials that belong to none of them.
+
+    A column joins a blend whose sums it completes. One of masses joins the only part there is.
+    """
     has_masses = any(each.totals and each.unit in MASSES for each in found)
-    parts = []
+    unknown, parts = (
+        possible_materials(space, reading, None if shortfalls(found) is None else []),
+        [],
+    )
     for each in found:
-        part, headers = each.part, []
+        part = each.part
         if part.is_blend and each.totals:
-            masses = [h for h in others if quantity(header_unit(h)) in MASS_QUANTITIES]
+            masses = [c for c in unknown if quantity(header_unit(c.header)) in MASS_QUANTITIES]
             is_all = len(found) == 1 and each.unit in MASSES
-            headers = masses if is_all else _completing(each.totals, others)
-            others = {header: values for header, values in others.items() if header not in headers}
-        part = _with(part, [UNIT.sub("", header) for header in headers])
+            joining = masses if is_all else _completing(each.totals, numeric_columns(reading))
+            part = _with(part, [split_header(column.header)[0] for column in joining])
+            unknown = {column: cells for column, cells in unknown.items() if column not in joining}
         if each is found[0] or not has_masses or each.amounts:
             parts.append(part)
         elif each.totals or each.choices:
             parts.append(_dosed_freely(part) if each.totals else part)
-    for header in (h for h in others if has_masses and quantity(header_unit(h)) in MASS_QUANTITIES):
-        name = UNIT.sub("", header)
-        parts.append(
-            _dosed_freely(
-                Part(name, {name: Ingredient(Material(name), ANY_AMOUNT)}, Measure.PHR, "")
-            )
-        )
-    return parts
+    return parts, unknown
 
 
-def _widened(space: SearchSpace, reading: TableReading, amounts: Amounts | None) -> SearchSpace:
+def _widened(
+    space: SearchSpace, reading: TableReading
+) -> tuple[SearchSpace, dict[Column, list[float]]]:
     """With the labels, choices and members of blends that the table has and we lack."""
     variables = {}
     for name, known in space.variables.items():
@@ -137,44 +128,35 @@ def _widened(space: SearchSpace, reading: TableReading, amounts: Amounts | None)
         for p in space.parts
     ]
     space = replace(space, parts=tuple(parts), variables=variables)
-    found = [part_columns(space, reading, part, amounts) for part in parts]
-    parts = _with_other_materials(found, _unread_numbers(reading))
+    found = [part_columns(space, reading, part) for part in parts]
+    parts, unknown = _with_other_materials(space, reading, found) if parts else ([], {})
     amounts_named = [part.amount_name for part in parts if part.is_varied]
     shares = [name for part in parts for name in part.composition_inputs]
-    return replace(space, parts=tuple(parts), inputs=(*shares, *amounts_named, *variables))
+    inputs = (*shares, *amounts_named, *variables)
+    return replace(space, parts=tuple(parts), inputs=inputs), unknown
 
 
-def read_foreign_table(
-    settings: Settings,
-    path: Path,
-    amounts: Amounts | None = None,
-    renamed: Mapping[str, str] | None = None,
-    sheet: str | None = None,
-) -> tuple[SearchSpace, list[tuple[Inputs, dict[str, Observation]]]]:
+def read_foreign_table(space: SearchSpace, reading: TableReading) -> ForeignTable:
     """Read a table that may have materials, labels and variables which this campaign lacks.
 
-    It returns the space that the table implies, and the inputs and results of each row that has a
-    result. `renamed` maps an input or outcome to its header.
+    Nothing says what such a material does to an index, or in which part it stands, so a row that
+    holds one is left out unless its blend can be read whole.
     """
-    space = settings.space
-    renamed = check_renamed(renamed or {}, [*expected_names(space), *settings.outcomes])
-    levels = [level for each in settings.outcomes.values() for level in each.levels]
-    table = open_table(space, path, [*settings.outcomes, *renamed.values()], sheet, levels)
-    if not 0 < len(table) <= limits.IMPORT_ROWS:
-        raise CampaignError(
-            f"The table has {len(table):,} rows; the limit is 1 to {limits.IMPORT_ROWS:,}.",
-            "Check that it is the right file.",
-            path,
-        )
-    results = outcome_cells(settings, TableReading(table, renamed))
-    table.keep(list(map(bool, results)))
-    if not len(table):
-        return space, []
-    readings = [TableReading(table, renamed) for _ in range(2)]
-    for reading in readings:
-        outcome_cells(settings, reading)
-    theirs = _widened(space, readings[0], amounts)
-    formulations = read_formulations(theirs, readings[1], amounts, partial=True)
-    return theirs, [
-        (each.inputs, said) for each, said in zip(formulations, filter(None, results), strict=True)
-    ]
+    table, rows = reading.table, read_outcomes(space, reading).rows
+    has_result = [bool(row.results) and row.status != "discarded" for row in rows]
+    table.keep(has_result)
+    if not (rows := list(compress(rows, has_result))):
+        return ForeignTable(space, [], [])
+    used = dict(reading.used)
+    theirs, unknown = _widened(space, reading)
+    reading.used = used
+    is_whole = [not any(cells[i] for cells in unknown.values()) for i in range(len(rows))]
+    table.keep(is_whole)
+    titles = ", ".join(column.header for column in unknown)
+    left_out = (
+        f"Left out: {is_whole.count(False)} of its {len(rows)} rows, which have {titles}. "
+        "That could be a material, and this campaign lacks it."
+    )
+    mixed = read_formulations(theirs, reading, partial=True)
+    runs = [(m.inputs, row.results) for m, row in zip(mixed, compress(rows, is_whole), strict=True)]
+    return ForeignTable(theirs, runs, [left_out] if unknown else [])

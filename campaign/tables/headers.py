@@ -79,3 +79,9 @@ def split_header(header: str) -> tuple[str, str]:
 def header_unit(header: str) -> str:
     """The known unit in a header, such as 'g' in 'IPDA (g)'; empty if there is none."""
     return split_header(header)[1]
+
+
+def sure_unit(header: str) -> str:
+    """As `header_unit`, but a bare letter, as in 'resin C' or 'shore_D', is part of the name."""
+    unit = header_unit(header)
+    return "" if len(unit) == 1 and unit.isalpha() and header.endswith(unit) else unit

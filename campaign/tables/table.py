@@ -111,12 +111,19 @@ class Table:
         self.keep([not each for each in unwanted])
 
     @property
-    def notes(self) -> list[str]:
-        """Sentences for the user about the layout, and about what was passed over."""
-        notes = ["The table was read column by column."] if self.sheet.is_turned else []
+    def left_out(self) -> list[str]:
+        """Sentences for the user about the rows that were set aside."""
+        notes = []
         for why, names in self._set_aside.items():
             more = f", and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else ""
             notes += [f"Left out as {why}: {', '.join(names[:MOST_NAMED])}{more}."] if names else []
+        return notes
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences for the user about the layout, and about all that was passed over."""
+        notes = ["The table was read column by column."] if self.sheet.is_turned else []
+        notes += self.left_out
         if self.other_sheets:
             others = ", ".join(self.other_sheets)
             notes.append(f"Read the sheet {self.sheet.name}, and not: {others}.")
@@ -154,6 +161,10 @@ class Table:
             header if header and counts[header] == 1 else f"{header}, {word} {i}".lstrip(", ")
             for i, header in enumerate(self.header, 1)
         ]
+
+    def handle(self, index: int) -> str:
+        """The shortest way for a user to name a column: its header, or else its position."""
+        return self.header[index] if self.titles[index] == self.header[index] else str(index + 1)
 
     def meant_by(self, text: str) -> list[Column]:
         """The columns that a user means by a title, a header or a position from 1; maybe none."""
@@ -237,12 +248,17 @@ class Table:
 
     def rounding(self, column: Column, unit: str = "") -> float:
         """Half of the last digit that the column shows, in `unit`; 0 if it has all its digits."""
-        cells = [split_unit(text.lstrip("<>≤≥= ")) for text in self.texts(column)[:2000]]
-        places = [_decimal_places(digits) for digits, _ in cells if looks_numeric(digits)]
-        if not places or max(places) > 11:
+        places: dict[str, int] = {}
+        for text in self.texts(column)[:2000]:
+            digits, after = split_unit(text.lstrip("<>≤≥= "))
+            if re.match(r":|[a-z]+ ?\d", after):  # a time in several units
+                return 0.0
+            if looks_numeric(digits):
+                stated = next(filter(is_unit, [after, after.split(" ")[-1], column.unit]), "")
+                places[stated] = max(places.get(stated, -15), _decimal_places(digits))
+        if max(places.values(), default=12) > 11:
             return 0.0
-        stated = next(filter(is_unit, [*(after for _, after in cells), column.unit]), "")
-        return abs(convert_difference(0.5 * 10.0 ** -max(*places, -15), stated, unit))
+        return min(abs(convert_difference(0.5 * 10.0**-n, u, unit)) for u, n in places.items())
 
     def _text(self, cell: Cell) -> str:
         return cell_text(cell) if self.sheet.name else unguarded_text(cell)
@@ -254,14 +270,8 @@ class Table:
         # Semicolons come with decimal commas, so there a lone 2.850 may well be 2850.
         return shown or ("," if self.sheet.separator == ";" else None)
 
-    def numbers(
-        self, column: Column, unit: str = "", cells: list[Cell] | None = None
-    ) -> list[float | None]:
-        """A column's numbers, one a row, with None for an empty cell.
-
-        With `unit`, they are converted to it from the unit of the cell or the header. `cells` stand
-        in for the column's own. Raises CampaignError with the row of a cell that is no number.
-        """
+    def check_unit(self, column: Column, unit: str) -> None:
+        """Raise CampaignError if a header's brackets hold neither a known unit nor `unit`."""
         if unit and column.unit and not is_unit(column.unit) and not same_unit(column.unit, unit):
             raise CampaignError(
                 f"The header '{column.header}' has '{column.unit}' where {unit} is expected.",
@@ -272,6 +282,16 @@ class Table:
                 ),
                 self.path,
             )
+
+    def numbers(
+        self, column: Column, unit: str = "", cells: list[Cell] | None = None
+    ) -> list[float | None]:
+        """A column's numbers, one a row, with None for an empty cell.
+
+        With `unit`, they are converted to it from the unit of the cell or the header. `cells` stand
+        in for the column's own. Raises CampaignError with the row of a cell that is no number.
+        """
+        self.check_unit(column, unit)
         cells = cells or self.cells(column)
         decimal = decimal_mark(cells[:2000]) or self.decimal
         values: list[float | None] = []
@@ -304,8 +324,6 @@ def too_many_cells(count: int, expected: int, place: str) -> CampaignError:
 def _number_and_unit(cell: Cell) -> tuple[Cell, str]:
     if not isinstance(cell, str):
         return cell, getattr(cell, "unit", "")
-    if clock := re.fullmatch(r"(\d{1,6}):([0-5]\d):([0-5]\d)", cell):
-        return 3600.0 * int(clock[1]) + 60 * int(clock[2]) + int(clock[3]), "s"
     return split_unit(cell)
 
 

@@ -1,5 +1,7 @@
 """Starting a campaign: from an example, from a form, or from an old spreadsheet."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request, url_for
 
 from campaign.api import proposing
@@ -88,8 +90,8 @@ def from_form() -> Done | str:
         return form(checked=settings)
     site().workspace.create(name, draft.text)
     if key := typed("then.key"):
-        amounts, sheet = typed("then.amounts") or None, typed("then.sheet") or None
-        url = url_for("transfer.preview", campaign=name, key=key, amounts=amounts, sheet=sheet)
+        said: Any = {name: typed(f"then.{name}") or None for name in ("amounts", "sheet", "ignore")}
+        url = url_for("transfer.preview", campaign=name, key=key, **said)
         return Done(url, f"{name} is ready. Now check how its old results are read.")
     return Done(url_for("queue.bench", campaign=name), f"{name} is ready.")
 
@@ -110,7 +112,10 @@ def columns(key: str) -> str:
     )
     show_refusal("sheet", refusal)
     return render_template(
-        "new_columns.html", name=path.name, columns=with_roles, roles=proposing.ROLES
+        "new_columns.html",
+        name=path.name,
+        columns=with_roles,
+        roles=proposing.ROLES,
     )
 
 
@@ -122,4 +127,5 @@ def from_columns(key: str) -> str:
     roles = {column.header: typed(f"role.{i}") for i, column in enumerate(found)}
     values, amounts = proposing.proposal(found, roles)
     rows = {listing.name: listing.rows(values) for listing in LISTINGS}
-    return form(rows, key=key, amounts=amounts or "", sheet=typed("sheet"))
+    ignore = "; ".join(proposing.set_aside(found, roles))
+    return form(rows, key=key, amounts=amounts or "", sheet=typed("sheet"), ignore=ignore)

@@ -3,17 +3,21 @@
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
+from urllib.parse import urlencode
 
-from flask import Blueprint, render_template, url_for
+from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
 from campaign.document import Block, Grid
-from campaign.exchange.formulations import expected_names, open_table
-from campaign.exchange.identity import Alike, Ids
-from campaign.exchange.part_columns import Amounts
+from campaign.exchange.assignment import Alike
+from campaign.exchange.mapping import Amounts, Ids, mapping_of
 from campaign.exchange.plan import Plan
+from campaign.exchange.reading import TableReading, expected_names
 from campaign.files import read_bytes
 from campaign.report.import_plan import plan_document
+from campaign.spec import Settings
+from campaign.tables import Column, Table
+from campaign.tables.dates import DateOrder
 from campaign.web.downloads import download
 from campaign.web.forms import show_refusal, store_upload, typed, typed_under
 from campaign.web.site import Done, computed_once, lab, site, state, value_or_refusal
@@ -21,7 +25,9 @@ from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("transfer", __name__)
 SHOWN_ROWS = 300
-OPTIONS = ("amounts", "ids", "alike", "correct", "source", "sheet")
+MOST_TICKS = 100
+CHOICES = {"amounts": Amounts, "ids": Ids, "alike": Alike, "dates": DateOrder}
+TEXTS = ("correct", "source", "sheet")
 
 
 @pages.get("/data")
@@ -37,12 +43,20 @@ def upload() -> Done:
     return Done(url_for(".preview", key=store_upload("table")))
 
 
+def _several(field: str) -> list[str]:
+    """A field's ticks, or its texts with '; ' between them, as a remedy's button sends them."""
+    texts = (text.strip() for each in request.values.getlist(field) for text in each.split("; "))
+    return list(filter(None, texts))
+
+
 def _options() -> dict[str, Any]:
-    kinds = {"amounts": Amounts, "ids": Ids, "alike": Alike}
     return {
-        **{name: typed(name) for name, kind in kinds.items() if typed(name) in get_args(kind)},
-        **{name: typed(name) for name in OPTIONS if typed(name) and name not in kinds},
-        "columns": typed_under("column."),
+        **{name: typed(name) for name, kind in CHOICES.items() if typed(name) in get_args(kind)},
+        **{name: typed(name) for name in TEXTS if typed(name)},
+        "columns": {name: _several(f"column.{name}") for name in typed_under("column.")},
+        "ignore": _several("ignore"),
+        "failed": _several("failed"),
+        "confirm": bool(typed("confirm")),
     }
 
 
@@ -53,20 +67,46 @@ def _shortened(block: Block) -> Block:
     return replace(block, rows=rows, caption=f"{SHOWN_ROWS} of {len(block.rows)}, conflicts first.")
 
 
+def _choosable(settings: Settings, table: Table | None) -> dict[str, dict[str, str]]:
+    """The titles of the table's columns by what names each: all, and those that are no input."""
+    if table is None:
+        return {"headers": {}, "spare": {}}
+    inputs = {c.index for name in expected_names(settings.space) for c in table.named(name)}
+    filled = [
+        i
+        for i, header in enumerate(table.header[:MOST_TICKS])
+        if header or any(table.texts(Column(i, ""), allow_uncalculated=True))
+    ]
+    return {
+        "headers": {table.handle(i): table.titles[i] for i in filled},
+        "spare": {table.handle(i): table.titles[i] for i in filled if i not in inputs},
+    }
+
+
 def _previewed(path: Path, options: dict[str, Any]) -> dict[str, Any]:
     settings = state().settings
+    # A choice that is refused must not take away the columns to choose from.
+    earlier = [*state().mappings, mapping_of(options["columns"])]
     table, _ = value_or_refusal(
-        lambda: open_table(settings.space, path, settings.outcomes, options.get("sheet"))
+        lambda: TableReading(settings, path, options.get("sheet"), earlier=earlier).table
     )
     plan, refusal = value_or_refusal(lambda: lab().import_table(path, preview=True, **options))
     sections = plan_document("", settings.space, plan, preview=True).sections if plan else ()
     return {
-        "headers": list(filter(None, table.header)) if table else [],
+        **_choosable(settings, table),
         "plan": plan,
         "refusal": refusal,
         "blocks": [_shortened(block) for each in sections for block in each.blocks[:-1]],
         "rev": state().rev,
     }
+
+
+def _as_fields(options: dict[str, Any]) -> dict[str, str]:
+    """The options as the form's fields hold them."""
+    lists = {f"column.{name}": titles for name, titles in options["columns"].items()}
+    lists |= {name: options[name] for name in ("ignore", "failed")}
+    texts = {name: typed(name) for name in (*CHOICES, *TEXTS, "confirm")}
+    return texts | {name: "; ".join(each) for name, each in lists.items()}
 
 
 @pages.get("/data/<key>")
@@ -76,12 +116,12 @@ def preview(key: str) -> str:
     subject, version = ("import", key, repr(options)), lab().version(state())
     found = computed_once("Reading the table", subject, version, lambda: _previewed(path, options))
     show_refusal("options", found["refusal"])
-    columns = {f"column.{name}": header for name, header in options["columns"].items()}
     return render_template(
         "import.html",
         name=path.name,
-        names=dict.fromkeys(["id", "label", *expected_names(settings.space), *settings.outcomes]),
-        chosen={name: typed(name) for name in OPTIONS} | columns,
+        names=dict.fromkeys(["id", "label", "date", *expected_names(settings.space)]),
+        outcomes=settings.outcomes,
+        chosen=_as_fields(options),
         **found,
     )
 
@@ -96,7 +136,10 @@ def _summary(plan: Plan) -> str:
 @pages.post("/data/<key>")
 @submission(preview, slow="Importing")
 def confirm(key: str) -> Done:
-    """Import the previewed table, unless the ledger has changed since the preview."""
+    """Import the table as the form says, unless the ledger has changed; or preview it again."""
+    if typed("do") == "preview":
+        fields = {name: value for name, value in _as_fields(_options()).items() if value}
+        return Done(f"{url_for('.preview', key=key)}?{urlencode(fields)}")
     refuse_if_changed("everything")
     plan = lab().import_table(site().uploads.files(key)[0], **_options())
     return Done(url_for("runs.listing"), _summary(plan), tuple(plan.notes))

@@ -1,0 +1,314 @@
+"""Which run each row of a table is. docs/tables.md gives the rules."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Literal
+
+from campaign.domain import Experiment
+from campaign.exchange.contrast import contrast
+from campaign.exchange.likeness import (
+    NAMED_DOSE_TOLERANCE,
+    Likeness,
+    Neighbours,
+    has_further_specimens,
+    has_had_result,
+    is_same_label,
+)
+from campaign.exchange.mapping import Ids
+from campaign.exchange.samples import Row
+from campaign.remedies import Message, Remedy
+
+Alike = Literal["same", "new"]
+"""Whether an unnamed row that resembles a run is that run, or a new one."""
+Search = Callable[[Row], list[Experiment]]
+CORRECT, IS_NEW = Remedy("correct", example="REASON"), Remedy("alike", "new")
+ASK_IDS = Message(
+    *("If they are this campaign's IDs, ", Remedy("ids", "ours")),
+    *("; if your own numbers, ", Remedy("ids", "labels"), "."),
+)
+NEAR_MISS_GAP = 0.05
+"""Inputs that differ by at most this fraction of their scale are nearly the same."""
+SAME_DOSE_TOLERANCE, CLOSE_DOSE_TOLERANCE = 0.02, 0.1
+"""A row is a waiting sheet if each dose is within the first fraction. In the second, it may be."""
+THREE_DECIMALS = 6e-4
+"""The largest gap, as a fraction of an input's scale, that printing three decimals leaves."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the user has said about rows that are in doubt. It holds for this import only."""
+
+    ids: Ids | None = None
+    alike: Alike | None = None
+    correct: str | None = None
+    confirm: bool = False
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Which run a row is, or None for a new one, and `why` in words.
+
+    With a `remedy` the row is in doubt, and `why` is the doubt. `new_id` is the ID that a new run
+    asks to keep.
+    """
+
+    run: Experiment | None
+    why: str
+    remedy: str = ""
+    new_id: int | None = None
+
+
+class Assignment:
+    """Gives each row its identity: by its name if that settles it, and else by its facts.
+
+    A run is claimed by one row at most, so that true repeats are kept. `file` is the table's name,
+    and `ids` says what its ID column holds; with None, the rows decide.
+    """
+
+    def __init__(
+        self, likeness: Likeness, rows: list[Row], answers: Answers, file: str, ids: Ids | None
+    ) -> None:
+        self.likeness, self.state, self.rows, self.answers = likeness, likeness.state, rows, answers
+        self.of_row: dict[int, Identity] = {}
+        self.claimed: set[int] = set()
+        self.runs = [run for run in self.state.experiments.values() if run.status != "undone"]
+        self._settle_names(ids or self._meaning_of_ids())
+        for search in self._ways_to_be_known() if self.runs and self._unsettled() else ():
+            for row in self._unsettled():
+                if runs := [run for run in search(row) if self._may_be(row, run)]:
+                    self._settle(row, Identity(runs[0], "the ledger has this row"))
+        for how, search in self._resemblances(file) if self.runs else ():
+            for row in self._unsettled():
+                runs = list({r.id: r for r in search(row) if r.id not in self.claimed}.values())
+                if runs and (found := self._among(row, how, runs)):
+                    self._settle(row, found)
+        for row in self._unsettled():
+            is_named = row.label and not row.shares_label
+            why = f"no run is labelled {row.label}" if is_named else "no run is like it"
+            self._settle(row, Identity(None, why))
+
+    def _unsettled(self) -> list[Row]:
+        return [row for row in self.rows if row.number not in self.of_row]
+
+    def _settle(self, row: Row, identity: Identity) -> None:
+        self.of_row[row.number] = identity
+        if identity.run and not identity.remedy:
+            self.claimed.add(identity.run.id)
+
+    def _with_its_id(self, row: Row) -> Experiment | None:
+        run = self.state.experiments.get(row.whole_id or 0)
+        return None if run and run.status == "undone" and not run.is_suggested else run
+
+    def _fits(self, row: Row, run: Experiment | None) -> bool:
+        """Whether a row may name this run. One with no formulation fits any."""
+        if not (run and row.inputs and self.likeness.differences(row, run)):
+            return run is not None
+        return self.likeness.matches_sheet(row, run, NAMED_DOSE_TOLERANCE)
+
+    def _possible_meanings(self, row: Row) -> set[Ids]:
+        """What a row's number could be: our ID, a label, or either. Empty if both mean one run."""
+        run, labelled = self._with_its_id(row), self.state.labelled.get((row.source, row.id))
+        if run and run.label and run.label.casefold() in (row.id, row.label.casefold()):
+            return set()
+        # A run that the lab has numbered itself goes by that number.
+        is_renamed = run and run.label and (labelled or (run.label.isdecimal() and row.inputs))
+        if not run or run.source != row.source or is_renamed:
+            return {"labels"} if labelled or row.inputs or row.source else {"ours"}
+        if self._fits(row, run):
+            return {"ours", "labels"} if self._fits(row, labelled) else {"ours"}
+        # One setting or choice apart, in a formulation that is otherwise too alike to be chance.
+        gaps = self.likeness.differences(row, run)
+        numbers = sum(isinstance(v, float) and v > 0 for v in (row.inputs or {}).values())
+        is_near = max(gaps.values()) <= NEAR_MISS_GAP or (len(gaps) == 1 and numbers > 2)
+        return {"ours", "labels"} if is_near and not self._fits(row, labelled) else {"labels"}
+
+    def _meaning_of_ids(self) -> Ids:
+        """Whether the table's numbers are our IDs. If so, each row that may not be is in doubt."""
+        meanings = [(row, self._possible_meanings(row)) for row in self.rows if row.whole_id]
+        if not (ours := next((row for row, each in meanings if "ours" in each), None)):
+            return "labels"
+        for row, each in (pair for pair in meanings if "labels" in pair[1]):
+            doubt = f"ID {ours.id} in {ours.name} is our own, and this ID {row.id} is not."
+            if "ours" in each and (other := self.state.labelled.get((row.source, row.id))):
+                doubt = f"This could be experiment {row.id}, or {other.id}, labelled {row.id}."
+            elif "ours" in each and (run := self._with_its_id(row)):
+                apart = contrast(self.likeness, row, run)
+                doubt = f"This is nearly the formulation of experiment {row.id}, but {apart}."
+            self._settle(row, Identity(None, doubt, ASK_IDS))
+        return "ours"
+
+    def _by_name(self, row: Row, id: int | None) -> Identity | None:
+        labelled = self.state.labelled.get((row.source, row.label.casefold()))
+        if id and (run := self._with_its_id(row)):
+            return Identity(run, f"its ID is {id}")
+        if labelled and not (row.shares_label and row.inputs):
+            return Identity(labelled, f"it is labelled {labelled.label}")
+        if row.inputs is None and (row.source or not (id or row.label)):
+            return Identity(None, "This result needs its formulation.", "Add it.")
+        if row.inputs is None:
+            as_ids = Message(" If that column has our IDs, ", Remedy("column", example="id=HEADER"))
+            hint = "Check the name, or add its formulation." + (
+                as_ids + "." if row.label.isdecimal() else ""
+            )
+            return Identity(None, f"There is no experiment {id or row.label}.", hint)
+        is_free = id and id not in self.state.experiments
+        return Identity(None, "no run has its ID", new_id=id) if is_free else None
+
+    def _settle_names(self, meaning: Ids) -> None:
+        """A number that is no ID of ours becomes a label. Two rows with one name are in doubt."""
+        first_with: dict[object, Row] = {}
+        for row in self._unsettled():
+            id = row.whole_id if meaning == "ours" else None
+            row.label = "" if meaning == "ignore" else row.label or ("" if id else row.id)
+            identity = self._by_name(row, id)
+            run_id = identity.run.id if identity and identity.run else id
+            label = row.label and not row.shares_label and (row.source, row.label.casefold())
+            for other in {first_with.setdefault(n, row).name for n in (run_id, label) if n} - {
+                row.name
+            }:
+                doubt = (
+                    f"{row.label or f'ID {run_id}'} is in {other} too, with another formulation."
+                )
+                hint = Message("Rename one of them, or ", Remedy("ids", "ignore"), ".")
+                identity = Identity(None, doubt, hint)
+            if identity:
+                self._settle(row, identity)
+
+    def _may_be(self, row: Row, run: Experiment) -> bool:
+        """Whether no other row, no other label and no other date rules the run out."""
+        return (
+            run.id not in self.claimed
+            and (not (row.label and run.label) or is_same_label(row, run))
+            and (not (row.made_on and run.made_on) or row.made_on == run.made_on)
+        )
+
+    def _near(self, keep: Callable[[Experiment], object], outcome: str = "") -> Search:
+        """A search for the row's formulation among the runs to `keep` that no row has claimed."""
+        runs = [run for run in self.runs if run.id not in self.claimed and keep(run)]
+        return Neighbours(self.likeness, self._unsettled(), runs, outcome).of
+
+    def _with_a_result(self) -> Search:
+        """A search for the runs that have the row's formulation and have had one of its results."""
+        near = cache(partial(self._near, bool))
+        return lambda row: [run for name in row.results for run in near(name)(row)]
+
+    def _sheets(self, tolerance: float) -> Search:
+        sheets = [run for run in self.state.live if run.weigh_g and run.strategy != "imported"]
+        return lambda row: [r for r in sheets if self.likeness.matches_sheet(row, r, tolerance)]
+
+    def _ways_to_be_known(self) -> Iterator[Search]:
+        """Searches for rows on record, from any source. The exact come before the rounded."""
+        key, exact = self.likeness.exact_key, defaultdict(list)
+        for run in reversed(self.runs):
+            exact[key(self.likeness.versions(run.id)[0], run.values)].append(run)
+
+        def exactly(row: Row) -> list[Experiment]:
+            runs = exact.get(key(row.inputs or {}, row.values), []) if row.results else []
+            found = next((i for i in range(len(runs))[::-1] if self._may_be(row, runs[i])), None)
+            return [] if found is None else [runs.pop(found)]
+
+        def has_had_all(row: Row, run: Experiment) -> bool:
+            shared = row.results.keys() & {name for name, _ in run.past_results}
+            return bool(shared) and all(has_had_result(run, n, row.results[n]) for n in shared)
+
+        yield exactly
+        near, sheets = self._with_a_result(), self._sheets(SAME_DOSE_TOLERANCE)
+        yield lambda row: [run for run in near(row) + sheets(row) if has_had_all(row, run)]
+        failed = self._near(lambda run: "failed" in run.past_statuses)
+        yield lambda row: [] if row.results else failed(row)
+
+    def _resemblances(self, file: str) -> Iterator[tuple[str, Search]]:
+        """Each way in which a row can resemble a run, with its search, the closest first."""
+        # Earlier versions of this table are the files that its known rows came from. A run from one
+        # of those that no row has claimed may be here still, as a row that was edited.
+        earlier = {name for id in self.claimed for name in self.state.experiments[id].tables}
+        unclaimed = [run for run in self.state.live if run.id not in self.claimed]
+        self.edited = {run.id for run in unclaimed if run.tables & {*earlier, file}}
+
+        def allowed(
+            *searches: Search, keep: Callable[[Row, Experiment], object] = lambda *_: True
+        ) -> Search:
+            return lambda row: [
+                run
+                for search in searches
+                for run in search(row)
+                if run.source == row.source and self._may_be(row, run) and keep(row, run)
+            ]
+
+        waiting, sheets = (
+            self._near(lambda r: r.status == "waiting"),
+            self._sheets(CLOSE_DOSE_TOLERANCE),
+        )
+        yield (
+            "is close to the sheet",
+            allowed(waiting, sheets, keep=lambda _, r: r.status == "waiting"),
+        )
+        yield (
+            "has the formulation, but not the result,",
+            allowed(
+                self._near(lambda run: run.id in self.edited),
+                keep=lambda row, run: run.tables & earlier or self._is_exact(row, run),
+            ),
+        )
+        lacking = cache(
+            lambda names: self._near(lambda r: r.values and not r.results.keys() & names)
+        )
+        yield (
+            "has the formulation, and other outcomes,",
+            allowed(lambda row: lacking(frozenset(row.results))(row) if row.results else []),
+        )
+        alike, rows = self._with_a_result(), self._unsettled()
+        all_renamed = len(rows) > 1 and all(row.label and alike(row) for row in rows)
+        yield (
+            "has the formulation and a result",
+            lambda row: (
+                allowed(alike)(row)
+                or [run for run in alike(row) if all_renamed or run.tables & earlier]
+            ),
+        )
+        by_values = {
+            str(sorted(r.values.items())): [r] for r in unclaimed if r.values and r.tables & earlier
+        }
+        yield (
+            "has the results, but not the formulation,",
+            allowed(lambda row: by_values.get(str(sorted(row.values.items())), [])),
+        )
+
+    def _is_exact(self, row: Row, run: Experiment) -> bool:
+        """Whether the formulations agree to three decimals, however the row is rounded."""
+        gaps = self.likeness.differences(row, run, rounded=False)
+        return max(gaps.values(), default=0) <= THREE_DECIMALS
+
+    def _is_surely(self, row: Row, run: Experiment) -> bool:
+        """Whether the row is that waiting sheet, or that run with further specimens."""
+        if run.status == "waiting":
+            is_its_sheet = self.likeness.matches_sheet(row, run, SAME_DOSE_TOLERANCE)
+            return is_its_sheet or self._is_exact(row, run)
+        shared = row.results.keys() & run.results.keys()
+        return any(has_further_specimens(row.results[n], run.results[n]) for n in shared)
+
+    def _among(self, row: Row, how: str, runs: list[Experiment]) -> Identity | None:
+        """The identity of a row that resembles these runs; None if the user says it is new."""
+        if len(sure := [run for run in runs if self._is_surely(row, run)]) == 1:
+            return Identity(sure[0], "it has that run's formulation")
+        if self.answers.alike == "new":
+            return None
+        doubt = f"This {how} of experiment {' or '.join(str(run.id) for run in runs[:5])}"
+        if runs[1:]:
+            return Identity(
+                None, f"{doubt}.", Message("Give it its ID; or if it is new, ", IS_NEW, ".")
+            )
+        is_edited = runs[0].id in self.edited
+        if self.answers.alike == "same" or (self.answers.correct and is_edited):
+            return Identity(runs[0], "you said that it is that run")
+        doubt = ": ".join(filter(None, [doubt, contrast(self.likeness, row, runs[0])]))
+        same = (
+            ("the table was mended, ", CORRECT)
+            if is_edited
+            else ("it is that run, ", Remedy("alike", "same"))
+        )
+        return Identity(
+            runs[0], f"{doubt}.", Message("If ", *same, "; if it is a new run, ", IS_NEW, ".")
+        )

@@ -1,0 +1,92 @@
+"""The columns of numbers that nothing has claimed, and whether one could be a material."""
+
+import re
+from collections.abc import Sequence
+
+from campaign.domain import SearchSpace
+from campaign.domain.units import is_unit, quantity
+from campaign.errors import CampaignError, choices_hint
+from campaign.exchange.reading import TableReading
+from campaign.remedies import Message, Remedy
+from campaign.tables import Column, looks_numeric, name_key, split_header, split_unit
+from campaign.tables.headers import sure_unit
+
+MASS_QUANTITIES = ("mass", "parts", "mass share")
+DERIVED = re.compile(
+    r"(?i)(total|sum)\b.*|.*[ _](total|sum|ratio|lot)|(\w+[ _])?index|stoich\w*|ratio|cost|price"
+    r"|(batch|sample|specimen|run|test)[ _]?(mass|weight|size|id|name|no\.?|number|#)?"
+    r"|mass|weight|lot|rep(licate)?|no\.?|nr\.?|#|id|label|name|former_id|repeat_of"
+)
+"""The whole name of a column that counts or sums up, or follows from the amounts."""
+PROPERTIES = (
+    "tg modulus strength shear viscosity gel hardness shore elongation stress strain peel "
+    "toughness tack haze gloss adhesion impact hdt life enthalpy sigma yield conversion"
+)
+SETTINGS = "cure oven temp temperature time speed rpm humidity pressure"
+TEST_NAME = re.compile(
+    rf"(?i)((lap|pot|tensile|flexural|{'|'.join(f'{PROPERTIES} {SETTINGS}'.split())})[ _]*)+"
+    r"(at[ _]break|[acdh]|\d*)"
+)
+
+
+def amounts_in(texts: Sequence[str]) -> list[float]:
+    """Each cell's number, whatever its unit; 0 for any other cell."""
+    pairs = (split_unit(text) for text in texts)
+    numbers = (n if looks_numeric(n) and (not u or is_unit(u)) else "0" for n, u in pairs)
+    return [float(re.sub(r"[ ']|[.,](?=.*[.,])", "", n).replace(",", ".")) for n in numbers]
+
+
+def _cannot_be_a_material(space: SearchSpace, reading: TableReading, column: Column) -> bool:
+    unit = sure_unit(column.header)
+    name = split_header(column.header)[0] if unit else column.header
+    own = [*(part.name for part in space.parts), *reading.outcomes, *reading.quantities]
+    ends = ("", "predicted", "low", "high", "min", "max", "mean", "sd", "error", "n", "specimens")
+    is_own = name_key(name) in {name_key(each + end) for each in own for end in ends}
+    # With no option to settle it, a name that is wholly that of a test must do.
+    is_a_test = not reading.can_ask and TEST_NAME.fullmatch(name[:60])
+    is_no_amount = unit and quantity(unit) not in (*MASS_QUANTITIES, "share")
+    return bool(is_own or is_a_test or is_no_amount or DERIVED.fullmatch(name))
+
+
+def numeric_columns(reading: TableReading) -> dict[Column, list[float]]:
+    """The unclaimed columns that hold numbers, and that the user has not set aside."""
+    found = {column: amounts_in(texts) for column, texts in reading.unsettled.items()}
+    return {column: numbers for column, numbers in found.items() if any(numbers)}
+
+
+def possible_materials(
+    space: SearchSpace, reading: TableReading, shortfalls: Sequence[float] | None
+) -> dict[Column, list[float]]:
+    """Those of the `numeric_columns` that could hold a material's amounts.
+
+    `shortfalls` is what each row's shares lack of their whole. It is None if the amounts are
+    masses, which have no sum to show that something is missing.
+    """
+    found = {}
+    for column, numbers in numeric_columns(reading).items():
+        texts = set(reading.table.texts(column, allow_uncalculated=True))
+        units = {split_header(column.header)[1], *(split_unit(text)[1] for text in texts)}
+        is_mass = shortfalls is None or any(quantity(unit) in MASS_QUANTITIES for unit in units)
+        gaps = list(zip(shortfalls or (), numbers, strict=False))
+        completes = sum(abs(gap - n) for gap, n in gaps) < sum(abs(gap) for gap, _ in gaps) - 1e-6
+        if (is_mass or completes) and not _cannot_be_a_material(space, reading, column):
+            found[column] = numbers
+    return found
+
+
+def unknown_material_error(
+    space: SearchSpace, reading: TableReading, columns: list[Column], advice: str
+) -> CampaignError:
+    """The question about columns that could be materials. `advice` is added to its hint."""
+    titles = [column.header for column in columns]
+    ignoring = (Remedy("ignore", reading.table.handle(column.index)) for column in columns)
+    listed = ", ".join(f"'{title}'" for title in titles)
+    has, is_no = ("have", "are no") if titles[1:] else ("has", "is no")
+    other_name = Remedy("column", example="NAME=HEADER")
+    return reading.question(
+        f"{listed} {has} numbers that could be amounts, and {is_no} component or additive.",
+        f"{choices_hint(split_header(titles[0])[0], space.materials)} What was mixed in belongs in "
+        f"the campaign file.{advice} Anything else can be deleted, or given its unit, as in (°C).",
+        Message(" To set it aside, ", Message.joined(ignoring, " and ")),
+        Message("; if it is ours under another name, ", other_name, " when importing."),
+    )
