@@ -56,9 +56,12 @@ def refusal_of(errors: "ValidationError", place: object = None, name: Piece = ""
         return CampaignError(context["cause"], context["hint"], place, context["field"])
     if error["type"] == "value_error":  # raised by a validator of ours, or of a plugin
         return CampaignError(next(iter(context["error"].args), "It is not valid."), place=place)
-    name = name or next((key for key in keys_of(errors)[::-1] if isinstance(key, str)), "It")
-    fault, remedy = _in_words(error["type"], error["input"], context)
-    subject = f"'{name}'" if error["type"] == "missing" else name
+    kind, keys = error["type"], keys_of(errors)
+    if kind == "missing" and isinstance(keys[-1], int):  # of a pair
+        kind = "too_short"
+    name = name or next((key or "A name" for key in keys[::-1] if isinstance(key, str)), "It")
+    fault, remedy = _in_words(kind, error["input"], context)
+    subject = f"'{name}'" if kind == "missing" else name
     return CampaignError(Message(subject, " ", fault), remedy, place)
 
 
@@ -103,8 +106,8 @@ def _how_to_write(text: str, is_whole: bool) -> str:
     if re.search(r"\d,\d", text):
         return "Leave out the comma." if is_whole else "Write decimals with a point, and no comma."
     if found := re.fullmatch(r"([-+]?\d*\.?\d+) ?%", text):
-        fraction = f" As a fraction, that is {float(found[1]) / 100:g}."
-        return f"Leave out the % sign.{'' if is_whole else fraction}"
+        fraction = f" Only if a fraction is wanted, write {float(found[1]) / 100:g}."
+        return f"Write {found[1]}, without the % sign.{'' if is_whole else fraction}"
     if re.fullmatch(r"[-+]?\d*\.?\d+ ?[^\d\s.]\D*", text):
         return "Write the number alone, without its unit."
     return "Write it in digits, with no decimals." if is_whole else "Write it in digits, like 12.5."

@@ -44,7 +44,10 @@ def test_the_option_at_fault_is_named_once(cli, monkeypatch, cause, field, print
         ("record", "ID is missing. Add it."),
         ("sheet --batch-g 1,5", "--batch-g should be a number, but is '1,5'. Write decimals with"),
         ("sheet --batch-g 160°C", "--batch-g should be a number, but is '160°C'. Write the number"),
-        ("sheet --batch-g 95%", "Leave out the % sign. As a fraction, that is 0.95."),
+        (
+            "sheet --batch-g 95%",
+            "Write 95, without the % sign. Only if a fraction is wanted, write 0.95.",
+        ),
         ("report --workers 1.5", "--workers should be a whole number, but is '1.5'."),
         ("report --workers 0", "--workers cannot be 0. Give a number of 1 or more."),
         ("analyze dsc a.txt --exotherm dwn", "--exotherm cannot be 'dwn'. Did you mean 'down'?"),
