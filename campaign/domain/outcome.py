@@ -10,6 +10,16 @@ from campaign.domain.units import quantity
 from campaign.errors import CampaignError
 
 FEWEST_RESULTS = 2  # of an outcome, for a model of it
+PROPERTY_UNITS = {
+    "viscosity": "mPa·s",
+    "gel_time": "min",
+    "pot_life": "min",
+    "tg": "°C",
+    "conductivity": "W/(m·K)",
+    "modulus": "GPa",
+    "cte": "ppm/K",
+}
+"""The properties that have a built-in law, and the unit that each law works in."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,13 @@ class Outcome:
     scale: Literal["auto", "linear", "log"] = "auto"
     levels: tuple[str, ...] = ()
     prior: str = ""
-    """The name by which a built-in source is looked for; empty for none."""
+    """The name by which a plugin's law is looked for; empty if nothing built in is wanted."""
+    measures: str = ""
+    """The property whose law it starts from; empty for none."""
+    side: str = ""
+    """'A' or 'B' if it is measured on that side alone."""
+    rises_with: tuple[str, ...] = ()
+    falls_with: tuple[str, ...] = ()
 
     @property
     def is_temperature(self) -> bool:

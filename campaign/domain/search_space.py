@@ -56,6 +56,16 @@ class CureStep:
     h: float | str
 
 
+def members_of(parts: Sequence[Part]) -> dict[str, dict[str, float]]:
+    """For the name of each part, material and content, the share that it is of each material."""
+    materials = {key: each for part in parts for key, each in part.materials.items()}
+    named = {part.name: dict.fromkeys(part.ingredients, 1.0) for part in parts}
+    named |= {key: {key: 1.0} for key in materials}
+    for content in dict.fromkeys(content for each in materials.values() for content in each.shares):
+        named[content] = {k: m.shares[content] for k, m in materials.items() if content in m.shares}
+    return named
+
+
 @dataclass(frozen=True)
 class SearchSpace:
     """The parts of a formulation in mixing order, the base first, and the process variables.
@@ -96,6 +106,11 @@ class SearchSpace:
     def materials(self) -> dict[str, Material]:
         """The materials of all the parts by name, in mixing order."""
         return {name: part.materials[name] for name, part in self.part_of.items()}
+
+    @cached_property
+    def members(self) -> dict[str, dict[str, float]]:
+        """What each name of a part, material or content stands for, as by `members_of`."""
+        return members_of(self.parts)
 
     @cached_property
     def amounts(self) -> dict[str, Part]:

@@ -2,12 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WrapValidator, field_validator, model_validator
+from pydantic import BeforeValidator, Field, WrapValidator, field_validator, model_validator
 
 from campaign import limits
 from campaign.domain import Bench, Outcome
 from campaign.domain.observation import UNMEASURABLE
-from campaign.domain.units import same_unit
+from campaign.domain.outcome import PROPERTY_UNITS
+from campaign.domain.units import quantity, same_unit
+from campaign.errors import choices_hint
 from campaign.spec.materials import MaterialSpec
 from campaign.spec.plan import Aim, Phase
 from campaign.spec.space import SpaceSpec
@@ -36,6 +38,17 @@ class BenchSpec(Strict):
         return Bench(self.batch_g, self.balance_g, self.min_dose_g)
 
 
+def _one_or_several(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _upper_case(value: Any) -> Any:
+    return value.upper() if isinstance(value, str) else value
+
+
+Names = Annotated[list[Name], Field(max_length=limits.COMPONENTS), BeforeValidator(_one_or_several)]
+
+
 class OutcomeSpec(Strict):
     """A property that is measured: a number in `unit`, or a rating with `levels`, lowest first."""
 
@@ -50,13 +63,26 @@ class OutcomeSpec(Strict):
     )
 
     prior: Annotated[Literal["auto", "none"] | None, AnyCase] = None
+    property: Annotated[str | None, AnyCase] = None
+    of: Annotated[Literal["A", "B"] | None, BeforeValidator(_upper_case)] = None
+    rises_with: Names | None = None
+    falls_with: Names | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        for name in sorted({*(self.rises_with or ())} & {*(self.falls_with or ())}):
+            raise invalid(f"It both rises and falls with {name}.", "falls_with", hint="Keep one.")
+        return self
 
     @model_validator(mode="after")
     def _a_rating_is_no_number(self) -> Self:
         if not self.levels:
             return self
         if self.unit or self.plausible or self.scale or self.useful_gain or self.model != "gp":
-            raise invalid("A rating has only levels:, and perhaps method:. Remove the rest.")
+            raise invalid(
+                "A rating has only levels:, and perhaps method:, rises_with: and falls_with:. "
+                "Remove the rest."
+            )
         words = [level.casefold() for level in self.levels]
         if len({*words, UNMEASURABLE}) <= len(words) or any(";" in word for word in words):
             raise invalid("Each level needs a name of its own, with no semicolon.", "levels")
@@ -68,8 +94,33 @@ class OutcomeSpec(Strict):
             raise invalid("plausible runs from low to high. Swap them.", "plausible")
         return self
 
+    def _measured(self, name: str) -> str:
+        """The property that is stated; or that the name means, if the unit fits it; or ''."""
+        meant = self.property or name.casefold().replace(" ", "_").replace("-", "_")
+        unit = PROPERTY_UNITS.get(meant, "")
+        if unit and quantity(self.unit) == quantity(unit):
+            return meant
+        if not self.property:
+            return ""
+        if not unit:
+            cause, hint = f"No law is known for '{meant}'.", choices_hint(meant, PROPERTY_UNITS)
+            raise invalid(cause, "outcomes", name, "property", hint=hint)
+        has = f"is in {self.unit}" if self.unit else "is a rating" if self.levels else "has no unit"
+        raise invalid(
+            f"{name} {has}, which does not fit 'property: {meant}'.",
+            *("outcomes", name, "unit" if self.unit else "property"),
+            hint=f"Give it a unit such as {unit}, or remove property:.",
+        )
+
     def to_domain(self, name: str) -> Outcome:
-        """The Outcome that these settings describe. Its built-in source is found by `name`."""
+        """The Outcome that these settings describe, when it is called `name`.
+
+        Raises the ValueError of `invalid`, with keys from the top of the file.
+        """
+        measured = self._measured(name)
+        if self.of and measured != "viscosity":
+            hint = "Add 'property: viscosity' and its unit, or remove of:."
+            raise invalid("Only a viscosity is of one side.", "outcomes", name, "of", hint=hint)
         return Outcome(
             unit=self.unit,
             plausible=self.plausible,
@@ -79,6 +130,10 @@ class OutcomeSpec(Strict):
             scale=self.scale or "auto",
             levels=tuple(self.levels or ()),
             prior="" if self.prior == "none" else name,
+            measures="" if self.prior == "none" else measured,
+            side=self.of or "",
+            rises_with=tuple(dict.fromkeys(self.rises_with or ())),
+            falls_with=tuple(dict.fromkeys(self.falls_with or ())),
         )
 
 
@@ -107,20 +162,19 @@ class CampaignFile(Strict):
     )
     goal: dict[Name, Aim] = {}
     phases: list[Phase] = []
-    learn_from: Annotated[list[str], Field(max_length=limits.SOURCES)] | None = None
-
-    @field_validator("learn_from", mode="before")
-    @classmethod
-    def _one_or_several(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
+    learn_from: (
+        Annotated[list[str], Field(max_length=limits.SOURCES), BeforeValidator(_one_or_several)]
+        | None
+    ) = None
 
     @field_validator("outcomes")
     @classmethod
     def _tg_defaults(cls, outcomes: dict[str, OutcomeSpec]) -> dict[str, OutcomeSpec]:
         for name, outcome in outcomes.items():
             unit = outcome.unit or "°C"
+            is_tg = (outcome.property or name.lower()) == "tg" and not outcome.levels
             for scale, usual in PLAUSIBLE_TG.items():
-                if name.lower() == "tg" and not outcome.levels and same_unit(unit, scale):
+                if is_tg and same_unit(unit, scale):
                     filled = {"unit": unit, "plausible": outcome.plausible or usual}
                     outcomes[name] = outcome.model_copy(update=filled)
         return outcomes

@@ -20,6 +20,7 @@ from campaign.domain import (
     windows,
 )
 from campaign.errors import choices_hint
+from campaign.spec.directions import check_against_space
 from campaign.spec.file import CampaignFile
 from campaign.spec.plan import Phase, resolve_aim, strategy_for
 from campaign.spec.premixes import shelf_materials
@@ -84,6 +85,8 @@ class Settings:
         space, bench = file.space.to_domain(shelf), file.bench.to_domain()
         own = own_quantities(file.quantities or {}, space, space.quantities)
         space = replace(space, quantities={**space.quantities, **own})
+        for name, outcome in outcomes.items():
+            check_against_space(name, outcome, space)
         goal = resolved_goal(outcomes, space, file.goal, "goal")
         space = _with_ratios_in(goal, space)
         phases = [

@@ -11,6 +11,7 @@ from campaign import limits
 from campaign.composition.quantities import Dosage, built_in
 from campaign.composition.sides import RATIO_TOLERANCE
 from campaign.domain import AtMost, Limit, Material, Measure, Part, SearchSpace, SumLimit, Variable
+from campaign.domain.search_space import members_of
 from campaign.errors import choices_hint
 from campaign.spec import short_forms
 from campaign.spec.parts import PartSpec, formulation_parts
@@ -83,11 +84,7 @@ class Constraint(Strict):
 
 def _members(name: str, parts: list[Part], keys: Keys) -> dict[str, float]:
     """What a name in a constraint stands for: the share that it is of each material."""
-    materials = {key: each for part in parts for key, each in part.materials.items()}
-    named = {part.name: dict.fromkeys(part.ingredients, 1.0) for part in parts}
-    named |= {key: {key: 1.0} for key in materials}
-    for content in {content for each in materials.values() for content in each.shares}:
-        named[content] = {k: m.shares[content] for k, m in materials.items() if content in m.shares}
+    named = members_of(parts)
     if name not in named:
         raise invalid(
             f"'{name}' is not a component.", *keys, hint=choices_hint(name, sorted(named))

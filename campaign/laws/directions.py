@@ -1,0 +1,75 @@
+"""Stated directions: that an outcome rises or falls with something, as a slope to be tested."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+from torch import Tensor
+
+from campaign.composition.columns import quotient
+from campaign.domain import Outcome
+from campaign.laws.law import Coefficient, Law
+from campaign.spaces.sampler import Sampler
+from campaign.spaces.space import UNKNOWN
+
+SLOPE, SLOPE_SD = 2.0, 1.4
+"""In standard deviations of the outcome, across the range: one belief in 13 is the wrong way."""
+VARIES = 0.01  # of its size: less is the balance's rounding
+
+
+Column = Callable[[np.ndarray], np.ndarray]
+
+
+def amount_of(space: Sampler, name: str) -> Column:
+    """From rows to a variable or quantity, or to the mass share of a material, content or part."""
+    spec = space.spec
+
+    def column(rows: np.ndarray) -> np.ndarray:
+        if name in spec.variables or (name in spec.amounts and name in space.column):
+            values = rows[:, space.column[name]]
+            return np.where(values == UNKNOWN, np.nan, values)
+        if name not in spec.members:
+            return space.quantity(name, rows)
+        batch = space.composition(rows)
+        grams = batch.total(dict.fromkeys(spec.materials, 0.0) | spec.members[name])
+        return np.resize(quotient(grams, batch.total_g), len(rows))
+
+    return column
+
+
+class Amounts:
+    """Named columns of rows, each from -0.5 to 0.5 over the space. What is not known is 0."""
+
+    def __init__(self, space: Sampler, columns: Mapping[str, Column]) -> None:
+        self.names, self._columns = list(columns), list(columns.values())
+        probed = np.ma.masked_invalid(self._raw(space.probe_rows))
+        low, high = probed.min(axis=0).filled(0), probed.max(axis=0).filled(0)
+        varies = high - low > VARIES * np.maximum(np.abs(low), np.abs(high)).clip(VARIES)
+        self.varying = [name for name, does in zip(self.names, varies, strict=True) if does]
+        self._middle, self._width = (low + high) / 2, np.where(varies, high - low, np.inf)
+
+    def _raw(self, rows: np.ndarray) -> np.ndarray:
+        return np.reshape([each(rows) for each in self._columns], (len(self.names), len(rows))).T
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, names)."""
+        return np.nan_to_num((self._raw(rows) - self._middle) / self._width)
+
+
+def slopes(x: Tensor, theta: Tensor) -> Tensor:
+    """The sum of each input times its coefficient."""
+    return (x * theta).sum(-1)
+
+
+def stated_directions(space: Sampler, outcome: Outcome) -> Law | None:
+    """The outcome's `rises_with` and `falls_with`, in its standard deviations; None if neither."""
+    stated = [(name, "rises_with", 1) for name in outcome.rises_with]
+    stated += [(name, "falls_with", -1) for name in outcome.falls_with]
+    if not stated:
+        return None
+    share = len(stated) ** -0.5  # together they explain no more than one alone would
+    prior = [
+        Coefficient(name, key, sign * share * SLOPE, share * SLOPE_SD, "direction")
+        for name, key, sign in stated
+    ]
+    amounts = Amounts(space, {name: amount_of(space, name) for name, _, _ in stated})
+    return Law("the stated directions", None, prior, len(prior), amounts, slopes)
