@@ -35,6 +35,7 @@ from campaign.files import guarding_files
 from campaign.ledger import Event, State, history
 from campaign.ledger import events as ev
 from campaign.ledger.merge import Merge
+from campaign.remedies import Field, Message
 from campaign.report.status import Status, status
 from campaign.tables import write_table
 from campaign.tables.dates import DateOrder
@@ -87,10 +88,7 @@ class Campaign:
         if not (events := lab.files.events()):
             lab.files.view()
         for copy in locate.stray_copies(lab.ledger_path, events):
-            warn(
-                f"{copy.name} is a copy of this ledger, with entries that this one lacks. "
-                f'To take them in: campaign merge "{copy}"'
-            )
+            warn(locate.stray_copy_warning(copy))
         return lab
 
     def state(self, *, lenient: bool = False) -> State:
@@ -134,10 +132,16 @@ class Campaign:
         inputs at given values. `repeat` asks for an earlier run again.
         """
         if not 1 <= batch <= limits.BATCH:
-            raise CampaignError(f"A batch is 1 to {limits.BATCH} runs.", "Ask for that many.")
+            raise CampaignError(
+                f"A batch is 1 to {limits.BATCH} runs.", "Ask for that many.", field="batch"
+            )
         if repeat is not None and (strategy or goal or set):
             raise CampaignError(
-                "A repeat is the same run again.", "Leave out --strategy, --goal and --set."
+                "A repeat is the same run again.",
+                Message(
+                    "Leave out ", Field("strategy"), ", ", Field("goal"), " and ", Field("set"), "."
+                ),
+                field="repeat",
             )
         for _ in range(TRIES):
             state = (before := self.files.view()).state

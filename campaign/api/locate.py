@@ -67,6 +67,12 @@ def _copies_beside(ledger: Path) -> list[Path]:
     return found
 
 
+def stray_copy_warning(copy: Path) -> Message:
+    """Say that a copy of the ledger has entries of its own, and how to take them in."""
+    cause = f"{copy.name} is a copy of this ledger, with entries that this one lacks."
+    return Message(cause, " To take them in, ", Remedy(value=str(copy), command="merge"))
+
+
 def stray_copies(ledger: Path, events: list[Event]) -> list[Path]:
     """The copies beside a ledger that hold something which it lacks."""
     copies = ((path, _events(path)) for path in _copies_beside(ledger))

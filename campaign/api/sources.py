@@ -82,7 +82,7 @@ def read_sources(state: State, own: Path) -> StateWithSources:
             if not (source := _read(state, listed, own)).has_same_data(logged):
                 fresh.append(source)
         except CampaignError as error:
-            place = f" ({error.place})" if error.place and "row" in str(error.place) else ""
+            place = f" ({error.place})" if isinstance(error.place, str) else ""
             instead = (
                 f"Using it as it was on {logged.at[:10]}." if logged else "Going on without it."
             )

@@ -11,6 +11,7 @@ from campaign.domain.observation import UNMEASURABLE, Sign
 from campaign.domain.units import convert_difference, is_unit, quantity, same_unit
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_and_unit, number_in, time_in_seconds
+from campaign.remedies import IN_CAMPAIGN_FILE, Message
 from campaign.tables import GAPS, cell_text, decimal_mark, looks_numeric, split_unit
 from campaign.tables.cells import Shown
 
@@ -175,7 +176,7 @@ def pooled(name: str, one: Observation, other: Observation) -> Observation:
     if one.given_unit != other.given_unit and not same_unit(one.given_unit, other.given_unit):
         raise CampaignError(
             f"The specimens of {name} are not in one unit, and it has none declared.",
-            "Give it a unit: in the campaign file, and they are converted.",
+            Message("Give it a unit: ", IN_CAMPAIGN_FILE, ", and they are converted."),
         )
     if one.sign and other.sign and one.sign != other.sign:
         raise CampaignError(f"{name} is both above and below a limit.", "Check the signs.")

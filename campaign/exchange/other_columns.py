@@ -7,7 +7,7 @@ from campaign.domain import SearchSpace
 from campaign.domain.units import is_unit, quantity
 from campaign.errors import CampaignError, choices_hint
 from campaign.exchange.reading import TableReading
-from campaign.remedies import Message, Remedy
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.tables import Column, looks_numeric, name_key, split_header, split_unit
 from campaign.tables.headers import sure_unit
 
@@ -85,8 +85,12 @@ def unknown_material_error(
     other_name = Remedy("column", example="NAME=HEADER")
     return reading.question(
         f"{listed} {has} numbers that could be amounts, and {is_no} component or additive.",
-        f"{choices_hint(split_header(titles[0])[0], space.materials)} What was mixed in belongs in "
-        f"the campaign file.{advice} Anything else can be deleted, or given its unit, as in (°C).",
+        Message(
+            choices_hint(split_header(titles[0])[0], space.materials),
+            " What was mixed in belongs ",
+            IN_CAMPAIGN_FILE,
+            f".{advice} Anything else can be deleted, or given its unit, as in (°C).",
+        ),
         Message(" To set it aside, ", Message.joined(ignoring, " and ")),
         Message("; if it is ours under another name, ", other_name, " when importing."),
     )

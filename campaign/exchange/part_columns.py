@@ -11,7 +11,7 @@ from campaign.domain.units import quantity, same_unit
 from campaign.errors import CampaignError
 from campaign.exchange.reading import TableReading
 from campaign.exchange.typed import chosen_material
-from campaign.remedies import Message, Remedy
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.tables import GAPS, Column, name_key, split_unit
 
 INDEX_HEADERS = ("index", "nco index", "isocyanate index", "stoichiometry")
@@ -200,7 +200,7 @@ def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list
         listed, drawn = part.materials.get(name), part.materials.get(by_structure)
         if listed and listed.smiles and listed.smiles != (drawn and drawn.smiles):
             raise CampaignError(
-                f"This SMILES is not that of {name} in the campaign file.",
+                Message(f"This SMILES is not that of {name} ", IN_CAMPAIGN_FILE, "."),
                 "Mend one of them, or give this molecule another name.",
                 table.place(row),
             )

@@ -17,7 +17,7 @@ from campaign.exchange.samples import Row
 from campaign.files import sha256_of
 from campaign.ledger import Event, State
 from campaign.ledger.events import SourceLogged, Weighed
-from campaign.remedies import Message, Remedy
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 
 Action = Literal["new", "known", "completes", "corrects", "conflict", "skipped"]
 NO_RESULT = "it has no result"
@@ -80,7 +80,7 @@ def _check_units(state: State, reading: TableReading) -> None:
         if not same_unit(earlier, reading.units.get(name, earlier)):
             raise CampaignError(
                 f"{name} is in {reading.units[name]} here, and was imported in {earlier} before.",
-                f"Give it 'unit: {earlier}' in the campaign file, and it is converted.",
+                Message(f"Give it 'unit: {earlier}' ", IN_CAMPAIGN_FILE, ", and it is converted."),
                 reading.table.path,
             )
 

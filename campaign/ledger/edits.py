@@ -7,6 +7,7 @@ from campaign.domain import Experiment, Measure, Part, SearchSpace
 from campaign.domain.units import same_unit
 from campaign.extensions import registry
 from campaign.ledger.state import State
+from campaign.remedies import Field, Message
 from campaign.spec import Settings
 from campaign.yaml_file import Keys
 
@@ -67,7 +68,7 @@ def _how_to_retire(part: Part, old: Settings) -> str:
         return "add 'available: false'"
     if old.file.space.parts or part.amount_name in old.file.space.variables:
         return "give it the amount [0]"
-    return "start a new campaign and import this one's export with --source"
+    return Message("start a new campaign and import this one's export with ", Field("source"))
 
 
 def _agent_g(space: SearchSpace, name: str) -> float:
@@ -82,7 +83,9 @@ def _materials(state: State, new: Settings) -> Iterator[Objection]:
         now, is_made = new.space.materials.get(name), any(r.status != "waiting" for r in runs)
         keys = new.keys_of(name) if now else old.keys_of(name)
         if now is None:
-            remedy = f"Put it back under that name; to stop using it, {_how_to_retire(part, old)}."
+            remedy = (
+                "Put it back under that name; to stop using it, " + _how_to_retire(part, old) + "."
+            )
             if not is_made:
                 ids = ", ".join(str(run.id) for run in runs)
                 remedy += f" Or discard the runs that are waiting with it: {ids}."

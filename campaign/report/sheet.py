@@ -9,7 +9,7 @@ from campaign.document import Block, Grid, Note, Section, number
 from campaign.domain import Bench, Experiment, Inputs, Measure, Part, SearchSpace
 from campaign.ledger import State
 from campaign.ledger.changes import sheet_of_run
-from campaign.remedies import Message, Remedy
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.report.runs import is_run_allowed
 from campaign.report.words import predicted_in_words
 from campaign.spec import Settings
@@ -187,10 +187,13 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
     if run.status == "waiting" and not run.is_suggested:
         yield from outside_space_notes(state, run)
     if space.parts and not state.recipe(run, planned=True):
-        yield (
+        yield Message(
             f"Mix {space.describe(state.inputs(run, planned=True))}. The structure does not settle "
             "the equivalent weight, so the grams are unknown: add ahew: (or eew:) from the "
-            "data sheet to the campaign file, and run next again."
+            "data sheet ",
+            IN_CAMPAIGN_FILE,
+            ". Then ",
+            Remedy(command="next"),
         )
 
 

@@ -14,6 +14,7 @@ from campaign.jobs import run_jobs
 from campaign.ledger import State
 from campaign.models import BASELINE, Results
 from campaign.models.scales import Scale
+from campaign.remedies import Message, Remedy
 from campaign.report.runs import Run, as_run
 from campaign.report.status import status
 from campaign.report.summary import (
@@ -64,7 +65,9 @@ def _validate(fitted: FittedCampaign, summary: Summary, depth: Depth) -> None:
     """Fill in each outcome's one-step-ahead replays and, in a full report, cross-validation."""
     analyses = summary.outcomes
     if depth.repeats < 1 or min(depth.folds, default=0) < 2:
-        raise CampaignError("Cross-validation needs a repeat and two folds.", "Try --folds 5.")
+        raise CampaignError(
+            "Cross-validation needs a repeat and two folds.", Message(Remedy("folds", "5"), ".")
+        )
     jobs: list[tuple[str, str, int | Pace]] = []
     for outcome, results in fitted.results.items():
         chosen = depth.all_models if depth.full else ("gp", "lasso")

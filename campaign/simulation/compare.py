@@ -15,6 +15,7 @@ from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_candidates
 from campaign.exchange.mapping import Amounts
 from campaign.jobs import run_jobs
+from campaign.remedies import Field, Message
 from campaign.report.runs import Run
 from campaign.simulation.rehearse import rehearse
 from campaign.simulation.truth import FunctionTruth, TableTruth, Truth, function_in
@@ -171,7 +172,7 @@ def simulate(
     if not (0 < runs <= limits.SIMULATED_RUNS and 0 < seeds <= limits.SEEDS):
         raise CampaignError(
             f"A rehearsal is limited to {limits.SIMULATED_RUNS} runs and {limits.SEEDS} seeds.",
-            "Set --runs and --seeds.",
+            Message("Set ", Field("runs"), " and ", Field("seeds"), "."),
         )
     jobs = [(settings.seed + i, strategy) for strategy in (None, "random") for i in range(seeds)]
     work = partial(_job, lab.path, settings, stand_in, runs, batch)

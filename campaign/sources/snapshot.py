@@ -8,6 +8,7 @@ from campaign.domain import Inputs, Observation, Outcome, SearchSpace
 from campaign.domain.outcome import FEWEST_RESULTS
 from campaign.errors import CampaignError
 from campaign.ledger.events import SourceLogged
+from campaign.remedies import IN_CAMPAIGN_FILE, Message
 from campaign.sources.translation import Translation, matched, translated_result
 from campaign.spec import Settings
 
@@ -57,7 +58,7 @@ def snapshot(
             " ".join(
                 [f"It has fewer than {FEWEST_RESULTS} results that this campaign can use.", *notes]
             ),
-            "Add what it lacks to the campaign file."
+            Message("Add what it lacks ", IN_CAMPAIGN_FILE, ".")
             if left_out
             else "Check its outcomes' names and units.",
         )

@@ -58,7 +58,7 @@ def _naming_material(name: str, place: Any) -> Iterator[None]:
     try:
         yield
     except CampaignError as error:
-        raise CampaignError(f"{name}: {error.cause}", error.hint, place()) from None
+        raise CampaignError(f"{name}: " + error.cause, error.hint, place()) from None
 
 
 def _fill_in_structures(

@@ -7,6 +7,7 @@ from typing import Any
 from campaign.domain.material import KOH_MG_PER_MOLE, NCO_G_PER_100_MOLES
 from campaign.errors import CampaignError, NoFeatures
 from campaign.extensions.protocols import MoleculeFeaturizer, Role
+from campaign.remedies import Message
 
 EPOXY_ROLES: tuple[Role, ...] = ("resin", "hardener")
 URETHANE_ROLES: tuple[Role, ...] = ("isocyanate", "polyol")
@@ -65,7 +66,7 @@ def with_structure(
             if error.equivalent_weight:
                 return entry | _weight_entry(role, error.equivalent_weight)
             by_name = f"Or state its {WEIGHT_KEYS[role][0]}:, and it is used by its name alone."
-            refusals.append(CampaignError(error.cause, f"{error.hint} {by_name}"))
+            refusals.append(CampaignError(error.cause, Message.joined([error.hint, by_name])))
         except CampaignError as error:
             refusals.append(error)
         else:

@@ -24,14 +24,6 @@ ON = "yes"
 HIDDEN_FIELDS = ("form", "once", "seen", "who", "was", "do", UNDO_FIRST)
 
 
-class FieldError(CampaignError):
-    """A refusal that belongs to the form's field of this name."""
-
-    def __init__(self, field: str, cause: str, hint: str = "") -> None:
-        super().__init__(cause, hint)
-        self.field = field
-
-
 @contextmanager
 def at_field(name: str) -> Iterator[None]:
     """Show a CampaignError from the `with` block at this field, whichever field it names itself."""
@@ -40,27 +32,6 @@ def at_field(name: str) -> Iterator[None]:
     except CampaignError as error:
         error.field = "" if isinstance(error, Stale) else name
         raise
-
-
-@contextmanager
-def at_field_named(fields: Mapping[str, str]) -> Iterator[None]:
-    """Put a refusal from the `with` block at the field that its message mentions first.
-
-    `fields` maps a word of the message to a field's name. A refusal with none of them is left as it
-    is.
-    """
-    try:
-        yield
-    except (FieldError, Stale):
-        raise
-    except CampaignError as error:
-        if error.field:
-            raise
-        text = f" {error.place or ''} {error.cause} ".replace("'", " ").replace(". ", " ")
-        found = {at: name for word, name in fields.items() if (at := text.find(f" {word} ")) >= 0}
-        if not found:
-            raise
-        raise FieldError(found[min(found)], error.cause, error.hint) from None
 
 
 @dataclass

@@ -25,48 +25,6 @@ from campaign.remedies import (
 from campaign.web.forms import ON, PRESSED, UNDO_FIRST, Control, Form
 from campaign.web.site import site
 
-PHRASES = {
-    r"For one more specimen, add --add\.": "For one more specimen, choose “further specimens”.",
-    r"--add and --correct exclude each other": "It is further specimens or a correction, not both",
-    r"(add|with) --correct REASON": "give a reason for the correction",
-    r"again give a reason": "again and give a reason",
-    r"record each other test with --unmeasurable OUTCOME": "mark each other test as unmeasurable",
-    r"ask again with --more": "ask again",
-    r"leave out --correct": "leave the reason for a correction empty",
-    r"add --reason TEXT": "give a reason",
-    r"Add --.+ VALUE or --failed REASON\.": "Fill something in first.",
-    r"add --batch-g GRAMS": "change the batch size first",
-    r"Record it with --actual \S+=VALUE": "Record it on the run's page",
-    r"(Use|in|with) --note": r"\1 a note",
-    r"(run: |: )campaign undo --rev (\d+)": r": undo revision \2 under History",
-    r"first : undo": "first undo",
-    r"See 'campaign log'": "See History",
-    r": next --repeat \d+": ", queue a repeat.",
-    r" \(next --repeat \d+\)": "",
-    r"and run next again": "and ask for a new one",
-    r"ask for --strategy random": "ask for a random run",
-    r"with --strategy or --goal": "with a strategy or a goal of its own",
-    r"For example: --goal \S+": "Choose an outcome and an aim.",
-    r"(add|give)? ?--ids ours": " set the id column to “this campaign's run numbers”",
-    r"(add|give)? ?--ids labels": " set the id column to “our own sample names”",
-    r"(add|give)? ?--ids ignore": " set the id column to “nothing: ignore it”",
-    r"(add )?--alike same": "set look-alike rows to “that run”",
-    r"(add )?--alike new": "set look-alike rows to “a new run”",
-    r": --amounts grams, phr, percent or shares": ", under “The amounts are”",
-    r"give --amounts": "say what the amounts are",
-    r" \(when importing, --column .+=HEADER does that\)": ", or choose it under “Columns”",
-    r"widen plausible: in the campaign file": "widen its plausible range under Setup",
-    r"(widen them|a range|raise batch_g|add a phase|Add goal:) (in|to) the campaign file": (
-        r"\1 under Setup"
-    ),
-    r"--save keeps it": "“Download the fitted model” keeps it",
-    r"Add (\S+)=VALUE": r"Fill in \1",
-    r";? --json has all\.": "",
-    r"`campaign analyze (\S+) --plot`": r"the \1 analysis",
-}
-OPTION = re.compile(r"(?<![\w-])--([a-z][\w-]*)")
-
-
 MARK = re.compile(r"<!--message (\d+)-->")
 FIRST_WORD = re.compile(r"(?:^|(?<=>))[^<]")
 PAGE_OF_COMMAND = {
@@ -93,16 +51,10 @@ def without_paths(text: str) -> str:
     return text.replace(f"{site().workspace.folder}{os.sep}", "")
 
 
-def _patterned(text: str) -> str:
-    for pattern, words in PHRASES.items():
-        text = re.sub(pattern, words, text)
-    return OPTION.sub(r"“\1”", text) if request.blueprint == "analyses" else text
-
-
 def worded(text: str, form: str = "") -> str:
     """The template filter for any message. `form` names the form that it is the refusal of."""
     if not isinstance(text, Message) or all(isinstance(piece, str) for piece in text.pieces):
-        return without_paths(_patterned(text))
+        return without_paths(text)
     g.setdefault("messages", []).append((text, form))
     return Markup("<!--message {}-->").format(len(g.messages) - 1)
 
@@ -135,7 +87,7 @@ class _Wording:
         own, html = self.forms.get(form), ""
         for piece, opens_sentence in with_sentence_starts(message.pieces):
             if isinstance(piece, str):
-                words: str = without_paths(_patterned(piece))
+                words: str = without_paths(piece)
             else:
                 words = (
                     self._field(piece, own) if isinstance(piece, Field) else self._do(piece, own)
