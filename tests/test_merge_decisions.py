@@ -68,7 +68,7 @@ def import_rows(lab, rows, header=HEADER, **options):
 )
 def test_a_correction_against_a_further_specimen_is_a_conflict(keep, kept):
     ours, theirs = parted([20, 21])
-    ours.record(1, {"shear": [20]}, correct="21 slipped in the grips", confirm=True)
+    ours.record(1, {"shear": [20]}, correct="21 slipped in the grips", specimen="all")
     theirs.record(1, {"shear": 22}, add=True)
     assert "experiment 1: shear = 20 here, shear = 20, 21, 22 there" in str(refusal(ours, theirs))
     assert "experiment 1" in str(refusal(theirs, ours))
@@ -163,6 +163,28 @@ def test_an_undo_holds_after_both_copies_took_in_a_third():
     ours.undo(3)
     merge_both_ways(theirs, ours)
     assert results(ours) == results(theirs) == {1: {}}
+
+
+def test_a_choice_reaches_a_copy_that_never_had_the_run():
+    (ours := write(RANDOM)).next()
+    third = copy_of(ours, "third")
+    ours.next(more=True)
+    theirs = copy_of(ours)
+    ours.record(2, {"shear": 20})
+    theirs.record(2, {"shear": 24})
+    ours.merge(theirs.ledger_path, keep="ours")
+    third.merge(ours.ledger_path)
+    assert specimens(third, 2) == [20]
+
+
+def test_an_import_that_was_undone_and_made_again_keeps_its_labels():
+    ours, theirs = parted()
+    import_rows(theirs, ROWS)
+    ours.merge(theirs.ledger_path)
+    theirs.undo()
+    import_rows(theirs, ROWS)
+    ours.merge(theirs.ledger_path)
+    assert [run.label for run in ours.logged().own_measured()] == ["S1", "S2"]
 
 
 def test_specimens_that_both_added_are_pooled_once():

@@ -133,7 +133,7 @@ class Days:
         if (share := self.some_sample(copy, "counts")) and (had := copy.samples[share]["tg"]):
             kept = sorted(had)[1:]
             kept += [self.value(share)] if not kept or self.rng.random() < 0.5 else []
-            copy.lab.record(copy.runs()[share].id, {"tg": kept}, correct="misread", confirm=True)
+            copy.lab.record(copy.runs()[share].id, {"tg": kept}, correct="misread", specimen="all")
             copy.did({share: {"tg": set(kept)}})
 
     def give_up(self, copy):

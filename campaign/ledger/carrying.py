@@ -166,6 +166,12 @@ class Copies:
             if id in ours and any(event.rev in missing for event in events[their_id])
         ]
 
+    @cached_property
+    def new_runs(self) -> dict[int, Experiment]:
+        """Their runs that we lack, by the IDs that they get here."""
+        ours, theirs = self.our_state.experiments, self.their_state.experiments
+        return {id: theirs[their_id] for their_id, id in self.ids.items() if id not in ours}
+
     def parting(self, our_id: int, their_id: int) -> Parting:
         """The history in the two copies of a run that both have."""
         here, there = self._histories

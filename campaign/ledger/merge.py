@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from campaign.domain import Experiment
 from campaign.domain.experiment import WITHDRAWN
 from campaign.domain.result_check import CONFIRM, ResultCheck
 from campaign.errors import CampaignError
@@ -98,6 +97,10 @@ class _Joining:
                 unsettled[here.id] = run
         if unsettled:
             raise self._refusal(unsettled)
+        # A new run needs what their own merges have restated, which is not carried over.
+        for id, there in copies.new_runs.items():
+            if not _are_alike(facts := facts_of(there), facts_of(self.joined.experiments[id])):
+                self.wanted[id] = facts
 
     def _refusal(self, unsettled: Mapping[int, RunMerge]) -> CampaignError:
         state = self.copies.our_state
@@ -117,9 +120,9 @@ class _Joining:
         listed = _listed(lines, "\n  ", LISTED_CONFLICTS)
         return CampaignError(f"The two copies disagree, so nothing was merged:\n  {listed}", hint)
 
-    def _facts(self, run: Experiment) -> Facts:
+    def _facts(self, id: int) -> Facts:
         """What a run of the joined ledger is to say."""
-        return self.wanted[run.id] if run.id in self.wanted else facts_of(run)
+        return self.wanted[id] if id in self.wanted else facts_of(self.joined.experiments[id])
 
     def check_results(self) -> None:
         """Raise CampaignError for a result of theirs that our campaign file rules out.
@@ -128,8 +131,8 @@ class _Joining:
         """
         check, ours = self._check(confirmed=True), self.copies.our_state.experiments
         for there in self.copies.their_state.with_status("measured"):
-            run = self.joined.experiments[self.copies.ids[there.id]]
-            had, facts = facts_of(ours.get(run.id)), self._facts(run)
+            id = self.copies.ids[there.id]
+            had, facts = facts_of(ours.get(id)), self._facts(id)
             taken = {
                 name: replace(result, given_unit=there.units.get(name, ""))
                 for name, result in there.results.items()
@@ -141,15 +144,19 @@ class _Joining:
                 cause = Message(f"In the other copy's experiment {there.name}, ", error.cause)
                 raise CampaignError(cause, error.hint, field=error.field) from None
 
+    def _label(self, id: int) -> str:
+        """The label that a run is to have. One that is undone gives its label up."""
+        facts = self._facts(id)
+        return "" if facts.get(STATUS) == "undone" else str(facts.get(LABEL, ""))
+
     def part_labels(self) -> None:
         """Where two runs would have one label, add its ID to that of the run which is not ours."""
         holders = self.copies.our_state.labelled
-        for run in self.joined.with_status("waiting", "measured", "failed", "discarded"):
-            label = self._facts(run).get(LABEL, "")
+        for run in self.joined.experiments.values():
+            label = self._label(run.id)
             holder = holders.get((run.source, label.casefold()), run)
-            its = self._facts(self.joined.experiments[holder.id]).get(LABEL, "")
-            if holder.id != run.id and its.casefold() == label.casefold():
-                self.wanted[run.id] = self._facts(run) | {LABEL: (new := f"{label} ({run.id})")}
+            if holder.id != run.id and self._label(holder.id).casefold() == label.casefold():
+                self.wanted[run.id] = self._facts(run.id) | {LABEL: (new := f"{label} ({run.id})")}
                 self.choices.append(ev.Chosen(id=run.id, fact=LABEL.kind, kept="both"))
                 self.notes.append(
                     f"{holder.label} is experiment {holder.id} here, so theirs is now '{new}'."
@@ -162,7 +169,7 @@ class _Joining:
         versions = {
             here.id: [(copies.our_state, here), (copies.their_state, there)]
             for here, there in copies.reached
-        }
+        } | {id: [(copies.their_state, there)] for id, there in copies.new_runs.items()}
         for id, facts in self.wanted.items():
             run = self.joined.experiments[id]
             yield from restating(run, facts, self.joined, versions.get(id, []))
@@ -177,7 +184,7 @@ class _Joining:
     def summary(self) -> Merge:
         """What the merge brings in."""
         copies = self.copies
-        added = [id for id in copies.ids.values() if id not in copies.our_state.experiments]
+        added = list(copies.new_runs)
         first_seen = {*added, *copies.twins.values()}
         moved = {there: here for there, here in copies.ids.items() if there != here}
         done = Merge(
@@ -187,8 +194,7 @@ class _Joining:
             changed=sorted(
                 here.id
                 for here, _ in copies.reached
-                if here.id not in first_seen
-                or not _are_alike(facts_of(here), self._facts(self.joined.experiments[here.id]))
+                if here.id not in first_seen or not _are_alike(facts_of(here), self._facts(here.id))
             ),
             has_other_numbers=not first_seen.issuperset(moved.values()),
             known=sorted(copies.twins.values()),
@@ -200,8 +206,7 @@ class _Joining:
         if set_aside := [
             here.name
             for here, _ in copies.reached
-            if here.status not in WITHDRAWN
-            and self._facts(self.joined.experiments[here.id]).get(STATUS) in WITHDRAWN
+            if here.status not in WITHDRAWN and self._facts(here.id).get(STATUS) in WITHDRAWN
         ]:
             yield f"Undone or discarded there, and no longer counted: {_listed(set_aside)}."
         if other_source := [h.name for h, there in copies.reached if h.source != there.source]:
