@@ -83,13 +83,27 @@ def test_a_further_specimen_is_checked_with_those_on_record(cli):
     cli("add", "a=1", "--tg", 21.4, "--tg", 214, "--confirm")
 
 
+@pytest.mark.parametrize(
+    ("cells", "says"), [(["121; 12.2; 120", 80], "12.2 be 122"), (["121", 0], "above 0")]
+)
+def test_an_imported_row_is_asked_about_too(cells, says):
+    lab = abc("[tg, y]", "{tg: max}")
+    rows = [[1, 0, 0, 100, 12], [0, 1, 0, 101, 700], [0, 0, 1, 102, 8000], [0.5, 0.5, 0, *cells]]
+    table = write_csv("old.csv", [*"abc", "tg", "y"], rows)
+    with pytest.raises(CampaignError, match=f"row 5.*{says}"):
+        lab.import_table(table)
+    assert not lab.state().experiments
+    assert len(lab.import_table(table, confirm=True).added) == 4
+    assert lab.import_table(table).known == 4
+
+
 def test_confirming_lifts_no_plausible_range():
     lab, id, _ = lab_with("tg: {}")
     with pytest.raises(CampaignError, match="mean 121"):
         lab.record(id, {"tg": 1210}, confirm=True)
 
 
-@pytest.mark.parametrize("order", [(1, 0), (0, 2), (2, 0)])
+@pytest.mark.parametrize("order", [(0, 1), (1, 0), (0, 2), (2, 0)])
 def test_with_no_declared_unit_psi_is_never_pooled_with_a_bare_number(order):
     lab, id, _ = lab_with("shear: {}")
     table = write_csv("old.csv", [*"abc", "shear (psi)"], [[1, 0, 0, 3100]])

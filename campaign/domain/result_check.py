@@ -234,5 +234,5 @@ class ResultCheck:
                 if not self._confirmed and (doubt := own.doubt(result, earlier)):
                     doubts[name] = doubt
         if doubts:
-            hint = Message("If it is right as it is, ", CONFIRM, ".")
+            hint = Message("If it is right, ", CONFIRM, ".")
             raise CampaignError(" ".join(doubts.values()), hint, field=next(iter(doubts)))

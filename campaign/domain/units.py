@@ -54,6 +54,7 @@ _SCALES: dict[str, dict[str, float]] = {
         "kgf/cm2": 98066.5,
         "kgf/mm2": 9.80665e6,
     },
+    "force": {"newton newtons": 1, "kn": 1e3, "lbf": 4.4482216152605, "kgf": 9.80665},
     "viscosity": {
         "pas": 1,
         "mpas cp cps centipoise": 1e-3,

@@ -25,6 +25,8 @@ PLUS_MINUS = re.compile(r"±|\+/?[-−]")
 ASIDE = re.compile(r"(?<![/·*])[(\[]([^()\[\]]*)[)\]]")
 COUNT = re.compile(r"[,;]? ?\bn ?= ?([1-9]\d{0,3})\b[,;]?", re.IGNORECASE)
 SD_PREFIX = re.compile(r"^(?:±|\+/-|s\.?d\.? ?[=:]?) *", re.IGNORECASE)
+FACTOR = re.compile(r"[x×*·] ?\d|e[-+]?\d|10(\^|[⁻⁰¹²³⁴-⁹])", re.IGNORECASE)
+GAP = "  "  # one blank could join two numbers as thousands
 HOW_TO_WRITE = (
     'Write it like 130.8. A limit is written like ">240", and a test that could not be run as '
     "unmeasurable."
@@ -35,6 +37,12 @@ def split_sign(value: Any) -> tuple[Sign, Any]:
     """'>240' as ('>', '240')."""
     found = LIMIT.fullmatch(value) if isinstance(value, str) else None
     return (SIGNS[found[1]], found[2]) if found else ("", value)
+
+
+def with_sign(sign: str, text: str) -> str:
+    """The text with the sign of a limit before each of its specimens that has none."""
+    pieces = (each.strip() for each in BETWEEN_SPECIMENS.split(text))
+    return "; ".join(each if LIMIT.fullmatch(each) else sign + each for each in pieces if each)
 
 
 def is_unmeasurable(value: Any) -> bool:
@@ -96,11 +104,11 @@ def _specimen(
     expected = column_unit or outcome.unit
     count, remarks, asides = None, [], []
     if counted := COUNT.search(rest):
-        count, rest = int(counted[1]), COUNT.sub(" ", rest)
+        count, rest = int(counted[1]), COUNT.sub(GAP, rest)
     if not same_unit(split_unit(rest)[1], expected):  # a unit may have brackets: Pa·m^(1/2)
-        asides, rest = [each.strip() for each in ASIDE.findall(rest)], ASIDE.sub(" ", rest)
+        asides, rest = [each.strip() for each in ASIDE.findall(rest)], ASIDE.sub(GAP, rest)
     mean, *scatters = (each.strip() for each in PLUS_MINUS.split(rest))
-    if not any(map(str.isdigit, mean)):
+    if not any(map(str.isdigit, mean)) or text.startswith(("(", "[")):
         raise CampaignError(f"'{text[:40]}' is not a number.", HOW_TO_WRITE)
     digits, own_unit = split_unit(mean)
     for aside in filter(None, asides):
@@ -112,6 +120,8 @@ def _specimen(
                     f"Write {digits} ± {aside}, or {digits} (n={aside}).",
                 )
             scatters.append(sd_text)
+        elif FACTOR.match(aside):
+            raise CampaignError(f"'{text[:40]}' has a factor in brackets.", "Multiply it out.")
         elif not own_unit and _is_unit_aside(aside, expected):
             mean, own_unit = f"{mean} {aside}", aside
         else:

@@ -87,7 +87,7 @@ def number_and_unit(value: Any, unit: str, decimal: str | None = None) -> tuple[
     digits, written = split_unit(value)
     if written and (seconds := time_in_seconds(value.strip()[:100], unit)) is not None:
         return seconds, "s"
-    if re.search(r"\s\d|^[-–.,/:±]+\s*\d", written) and not same_unit(written, unit):
+    if re.search(r"\s\d|^[-–.,/:±]+\s*\d|^\d+$", written) and not same_unit(written, unit):
         raise CampaignError(f"'{value[:40]}' is more than one number.", "Give one, in one unit.")
     unit = written or unit
     if decimal != "," and THOUSANDS.fullmatch(digits) and is_read_in_thousands(unit):
