@@ -33,6 +33,7 @@ def lab_with(outcome, earlier=()):
         ("shear: {unit: MPa}", (), "21.4 ± 80", "scatter"),
         ("viscosity: {}", (), 0, "above 0"),
         ("flow: {unit: mPa·s, plausible: [0, 9000]}", (), 0, "above 0"),
+        ("k: {unit: W/(m·K)}", (), 0, "above 0"),
         ("lap: {unit: MPa}", (), -21.4, "above 0"),
         ("y: {}", (12, 90, 700, 8000), 0, "above 0"),
         ("y: {}", (12, 90, 700, 8000), -300, "above 0"),

@@ -24,9 +24,9 @@ FEWEST_FOR_A_RANGE = 3
 SLIPS = (0.1, 10, 0.01, 100, 0.001, 1000, -1)
 """The factors that mend a slipped decimal point, prefix or sign, the likeliest first."""
 
-POSITIVE_QUANTITIES = ("viscosity", "time", "density", "stress", "energy per area", "concentration")
-BULK_NAMES = re.compile("viscosity|modulus|density|conductivity")
-POSITIVE_NAMES = re.compile(f"{BULK_NAMES.pattern}|strength|shear|gel.?time|pot.?life")
+# An outcome's nature is told by words in its name, or in what its unit measures.
+BULK = re.compile("viscosity|modulus|density|conductivity")
+POSITIVE = re.compile(f"{BULK.pattern}|strength|stress|shear|force|time|pot.?life|energy per area")
 SIGNED_NAMES = re.compile("change|shift|delta|diff(?!us)|drift|residual|stress|log")
 
 
@@ -64,6 +64,10 @@ class _OutcomeCheck:
     """If it declares no unit, those in which its results were given; '' stands for none."""
 
     @cached_property
+    def words(self) -> str:
+        return f"{self.name.casefold()} {quantity(self.outcome.unit) or ''}"
+
+    @cached_property
     def others(self) -> list[float]:
         return sorted(self.on_record + self.incoming)
 
@@ -84,8 +88,9 @@ class _OutcomeCheck:
         least = min([*self.on_record, *(outcome.plausible or ())], default=0)
         if least < 0 or outcome.is_temperature:
             return False
-        by_nature = quantity(outcome.unit) in POSITIVE_QUANTITIES or POSITIVE_NAMES.search(name)
-        if outcome.scale == "log" or (by_nature and not SIGNED_NAMES.search(name)):
+        if outcome.scale == "log" or (
+            POSITIVE.search(self.words) and not SIGNED_NAMES.search(name)
+        ):
             return True
         return self.spans_decades and 0 not in self.on_record
 
@@ -133,7 +138,7 @@ class _OutcomeCheck:
         if low <= 0 <= high:
             return bool(reach) and high - low > 3 * reach
         small, large = sorted((abs(low), abs(high)))
-        is_bulk = self.is_positive and BULK_NAMES.search(self.name.casefold())
+        is_bulk = self.is_positive and BULK.search(self.words)
         if large <= small * (WIDEST_BULK_RATIO if is_bulk else WIDEST_RATIO):
             return False
         # Near 0 a ratio means nothing. There it takes a gap that is large for this outcome, or

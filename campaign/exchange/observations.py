@@ -144,8 +144,9 @@ def _specimen(
     found = _in_outcomes_unit(outcome, number, unit, column_unit, sd)
     if count and sd is None:  # a mean without its scatter can only count as one specimen
         remarks = [" ".join(text.split())]
-    about = {"count": None if sd is None else count, "remarks": remarks}
-    return replace(found, signs=[sign] if sign else [], **about), unit if written else ""
+        count = None
+    found = replace(found, signs=[sign] if sign else [], count=count, remarks=remarks)
+    return found, unit if written else ""
 
 
 def _specimens(outcome: Outcome, cell: Any, unit: str, decimal: str | None) -> list[Observation]:
