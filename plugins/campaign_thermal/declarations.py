@@ -33,6 +33,7 @@ DMA = Measurement(
         "dma_tan_delta": "tg",
         "dma_loss_peak": "tg",
         "dma_onset": "tg",
+        "dma_inflection": "tg",
         "dma_glassy_modulus": "glassy_modulus",
         "dma_rubbery_modulus": "rubbery_modulus",
         "dma_crosslink_density": "crosslink_density",

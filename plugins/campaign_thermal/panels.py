@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.output import Plot, save_plot
 
 if TYPE_CHECKING:
@@ -23,7 +23,8 @@ def save_panels(items: Sequence[Item], draw: "Callable[[Axes, Item], None]", pat
     if len(items) > MOST_PANELS:
         raise CampaignError(
             f"One figure holds {MOST_PANELS} panels, and these files need {len(items)}.",
-            "Plot fewer files at a time, or choose a --segment.",
+            Message("Plot fewer files at a time, or ", Remedy("segment", example="N"), "."),
+            field="plot",
         )
 
     def fill(figure: "Figure") -> None:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, TypeVar
 
 from typer import Option
 
-from campaign.plugin import CampaignError, choices_hint
+from campaign.plugin import CampaignError, Remedy, choices_hint
 from campaign.plugin.tables import looks_numeric, parse_number
 
 Word = TypeVar("Word", bound=str)
@@ -100,25 +100,27 @@ BlankOption = Annotated[
 ]
 
 
-def parse_limits(
-    typed: str | None, example: str = "--limits 90..220"
-) -> tuple[float, float] | None:
-    """The two numbers of a range typed as LOW..HIGH; None if nothing was typed.
+def parse_limits(typed: str | None, option: str = "limits") -> tuple[float, float] | None:
+    """The two numbers of a range typed as LOW..HIGH for an `option`; None if nothing was typed.
 
-    Raises CampaignError unless LOW is below HIGH. `example` is the option with a valid value, for
-    that message.
+    Raises CampaignError unless LOW is below HIGH.
     """
     if typed is None:
         return None
-    option, (low, dots, high) = example.split()[0], typed.partition("..")
+    low, dots, high = typed.partition("..")
     if dots and looks_numeric(low) and looks_numeric(high):
         try:
             limits = parse_number(low), parse_number(high)
         except CampaignError as error:
-            raise error.at(option) from error
+            raise error.at(field=option) from error
         if limits[0] < limits[1]:
             return limits
-    raise CampaignError(f"'{typed[:40]}' is not a range.", f"Write it like {example}.", option)
+    raise CampaignError(f"'{typed[:40]}' is not a range.", "Write it like 90..120.", field=option)
+
+
+def around(at_c: float, reach_k: float = 10) -> Remedy:
+    """The remedy that takes Tg from near this temperature."""
+    return Remedy("window", f"{at_c - reach_k:.0f}..{at_c + reach_k:.0f}")
 
 
 def record_number(options: Mapping[str, str], name: str) -> float | None:
@@ -126,7 +128,7 @@ def record_number(options: Mapping[str, str], name: str) -> float | None:
     try:
         return parse_number(options[name]) if name in options else None
     except CampaignError as error:
-        raise error.at(f"--{name}") from error
+        raise error.at(field=name) from error
 
 
 def record_word(options: Mapping[str, str], name: str, words: Sequence[Word]) -> Word | None:
@@ -137,7 +139,7 @@ def record_word(options: Mapping[str, str], name: str, words: Sequence[Word]) ->
         if word == options[name].casefold():
             return word
     raise CampaignError(
-        f"'{options[name][:40]}' is not a choice.", choices_hint(options[name], words), f"--{name}"
+        f"'{options[name][:40]}' is not a choice.", choices_hint(options[name], words), field=name
     )
 
 
@@ -145,7 +147,7 @@ def record_segment(options: Mapping[str, str]) -> int | None:
     """The whole number given for `--segment` of `record`; None if absent."""
     number = record_number(options, "segment")
     if number is not None and not number.is_integer():
-        raise CampaignError("A segment is a whole number.", place="--segment")
+        raise CampaignError("A segment is a whole number.", field="segment")
     return None if number is None else int(number)
 
 

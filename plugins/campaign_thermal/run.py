@@ -84,7 +84,7 @@ class Run:
         """The segment that `--segment` names, from 1. Raises CampaignError if there is none."""
         if not 1 <= number <= len(self.segments):
             hint = f"Choose from 1 to {len(self.segments)}."
-            raise CampaignError(f"There is no segment {number}.", hint, self.label)
+            raise CampaignError(f"There is no segment {number}.", hint, self.label, "segment")
         return self.segments[number - 1]
 
     def part(self, segment: Segment) -> Run:

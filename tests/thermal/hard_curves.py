@@ -187,11 +187,15 @@ def judge(run, case):
     except CampaignError:
         heat = None
     heat_tolerance = max(HEAT_TOLERANCE * (case.heat_j_g or 0), HEAT_TOLERANCE_J_G)
-    notes = " ".join(analysis.notes)
     verdicts = set()
     for found, truth, tolerance, is_flagged in (
-        (tg_c, case.tg_c, TG_TOLERANCE_K, "--window" in notes),
-        (heat, case.heat_j_g, heat_tolerance, "--limits" in notes or analysis.cure_leg),
+        (tg_c, case.tg_c, TG_TOLERANCE_K, analysis.notes_settled_by("window")),
+        (
+            heat,
+            case.heat_j_g,
+            heat_tolerance,
+            analysis.notes_settled_by("limits") or analysis.cure_leg,
+        ),
     ):
         if found is not None and (truth is None or abs(found - truth) > tolerance):
             verdicts.add("wrong")

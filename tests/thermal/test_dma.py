@@ -175,7 +175,7 @@ def test_two_like_peaks_with_no_modulus_are_the_users_choice(cli):
         (result,) = cli("analyze", "dma", path, "--window", window, "--json").json["results"]
         assert result["tg_c"] == pytest.approx(tg_c, abs=0.1)
     assert "no peak from 20 to 50" in cli("analyze", "dma", path, "--window", "20..50", code=2).text
-    assert "--window 80..110" in cli("analyze", "dma", path, "--window", "90", code=2).text
+    assert "--window: '90' is not" in cli("analyze", "dma", path, "--window", "90", code=2).text
 
 
 def test_moduli_and_crosslink_density_meet_the_reference(dma):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from campaign.plugin import Message, Remedy
 from campaign_thermal.cycle.outcome import Outcome
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.kinetics.model_file import KineticModel, ModelFreeModel
@@ -48,8 +49,12 @@ def cautions(model: KineticModel, resin: Resin, outcomes: Sequence[Outcome]) -> 
     found = model.warnings
     if resin.glass is None:
         found.append(
-            "Every conversion here is an upper bound, and every time a lower one: cure nearly "
-            "stops once Tg passes the oven's temperature. Give --tg-curve to allow for that."
+            Message(
+                "Every conversion here is an upper bound, and every time a lower one: cure nearly "
+                "stops once Tg passes the oven's temperature. To allow for that, ",
+                Remedy("tg-curve", example="FILE"),
+                ".",
+            )
         )
     elif not resin.glass.is_fitted and any(o.vitrification_s is not None for o in outcomes):
         found.append(

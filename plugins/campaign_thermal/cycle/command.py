@@ -10,7 +10,7 @@ from typing import Annotated
 import numpy as np
 from typer import Argument, Option
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.cycle.cautions import cautions
 from campaign_thermal.cycle.outcome import (
@@ -26,6 +26,7 @@ from campaign_thermal.cycle.part_options import (
     HeatCapacityOption,
     HeatTransferOption,
     ThicknessOption,
+    needs_thickness,
     part_from_options,
 )
 from campaign_thermal.cycle.resin import GlassModel, Resin
@@ -49,15 +50,17 @@ from campaign_thermal.tg_cure.model_file import read_tg_curve
 _HIGHEST_TARGET = 0.9999
 _USUAL_RAMP_K_MIN = 5.0
 _USUAL_POT_LIFE_ALPHA = 0.1
+_ASK_FOR_HEAT = Message(Remedy("enthalpy", example="J_G"), ".")
 
 
 def analyze_cure_cycle(
-    model: Annotated[Path, Argument(help="A model saved by `analyze kinetics --save`.")],
+    model: Annotated[Path, Argument(help="A model saved by the kinetic analysis.")],
     schedule: Annotated[
         str | None, Option(metavar="STEPS", help='Such as "2 h at 120 °C, 2 h at 170 °C".')
     ] = None,
     tg_curve: Annotated[
-        Path | None, Option(metavar="FILE", help="A curve saved by `analyze tg-cure --save`.")
+        Path | None,
+        Option(metavar="FILE", help="A curve saved by the analysis of Tg against cure."),
     ] = None,
     tg0: Tg0Option = None,
     tg_inf: TgInfOption = None,
@@ -66,7 +69,7 @@ def analyze_cure_cycle(
         number_option("LAMBDA", *LAMBDA_BOUNDS, "DiBenedetto's λ, with the ends.", "--lambda"),
     ] = None,
     gel_point: Annotated[
-        Path | None, Option(metavar="FILE", help="A gel point saved by `analyze gel --save`.")
+        Path | None, Option(metavar="FILE", help="A gel point saved by the gel analysis.")
     ] = None,
     gel_alpha: Annotated[
         float | None, number_option("ALPHA", *GEL_ALPHA_BOUNDS, "Or the conversion at gel.")
@@ -119,7 +122,8 @@ def analyze_cure_cycle(
     kinetics = read_model(model, allow_poor_fit)
     glass = _glass(tg_curve, (tg0, tg_inf, lambda_))
     if gel_point and gel_alpha:
-        raise CampaignError("The gel point is given twice.", "Give --gel-point or --gel-alpha.")
+        hint = Message("Give ", Field("gel-point"), " or ", Field("gel-alpha"), ".")
+        raise CampaignError("The gel point is given twice.", hint, field="gel-alpha")
     resin = Resin(
         kinetics.law,
         glass.fitted_to(kinetics.stalls) if glass else None,
@@ -128,9 +132,9 @@ def analyze_cure_cycle(
     )
     part = part_from_options(thickness, conductivity, heat_capacity, density, heat_transfer)
     if part and resin.enthalpy_j_g is None:
-        raise CampaignError("A thick part needs the heat of cure.", "Give --enthalpy, in J/g.")
+        raise CampaignError("A thick part needs the heat of cure.", _ASK_FOR_HEAT, field="enthalpy")
     if max_peak is not None and part is None:
-        raise CampaignError("--max-peak is for a thick part.", "Give --thickness, in mm.")
+        raise needs_thickness("max-peak")
 
     def outcome(legs: Sequence[Leg]) -> Outcome:
         return thick_outcome_of(resin, part, legs, start) if part else outcome_of(resin, legs)
@@ -152,10 +156,12 @@ def analyze_cure_cycle(
         else:
             shortest = outcome(shortest_schedule(resin, target, limits))
     elif (max_temperature, max_heat, max_peak) != (None, None, None):
-        raise CampaignError("Limits need a target.", "Give --target-alpha or --target-tg.")
+        hint = Message("Give ", Field("target-alpha"), " or ", Field("target-tg"), ".")
+        raise CampaignError("Limits need a target.", hint, field="target-alpha")
     outcomes = [each for each in (asked, shortest) if each]
     if part and not outcomes:
-        raise CampaignError("A thick part needs a schedule.", "Give --schedule, or a target.")
+        hint = Message("Give ", Field("schedule"), ", or a target.")
+        raise CampaignError("A thick part needs a schedule.", hint, field="schedule")
     cycles = CycleResults(
         model=kinetics,
         resin=resin,
@@ -171,19 +177,21 @@ def analyze_cure_cycle(
 def _hottest_oven_c(start_c: float, max_c: float | None, max_peak_c: float | None) -> float:
     given = [limit_c for limit_c in (max_c, max_peak_c) if limit_c is not None]
     if not given or min(given) < start_c:
-        option = "--max-temperature"
+        option = "max-temperature"
         if max_peak_c is not None and max_peak_c < start_c:
-            option = "--max-peak"
+            option = "max-peak"
         raise CampaignError(
             "The shortest schedule needs a limit on temperature.",
-            f"Give {option}, at or above the starting {start_c:g} °C.",
+            Message("Give ", Field(option), f", at or above the starting {start_c:g} °C."),
+            field=option,
         )
     return min(given)
 
 
 def _glass(path: Path | None, stated: tuple[float | None, ...]) -> GlassModel | None:
     given = [value for value in stated if value is not None]
-    remedy = "Give --tg-curve, or all of --tg0, --tg-inf and --lambda."
+    ends = Message(Field("tg0"), ", ", Field("tg-inf"), " and ", Field("lambda"))
+    remedy = Message("Give ", Field("tg-curve"), ", or all of ", ends, ".")
     if path and given:
         raise CampaignError("Tg against cure is given twice.", remedy)
     if 0 < len(given) < len(stated):
@@ -194,7 +202,8 @@ def _glass(path: Path | None, stated: tuple[float | None, ...]) -> GlassModel | 
     if not given:
         return None
     if given[0] >= given[1]:
-        raise CampaignError("Tg must rise with cure.", "--tg-inf has to be above --tg0.")
+        hint = Message(Field("tg-inf"), " has to be above ", Field("tg0"), ".")
+        raise CampaignError("Tg must rise with cure.", hint, field="tg-inf")
     alpha = np.linspace(0, 1, 2001)
     return GlassModel(alpha, DiBenedetto(*given).tg_c(alpha))
 
@@ -204,13 +213,16 @@ def _target(resin: Resin, alpha: float | None, tg_c: float | None) -> float | No
     targets = [] if alpha is None else [alpha]
     if tg_c is not None:
         if resin.glass is None:
-            raise CampaignError("--target-tg needs Tg against cure.", "Give --tg-curve.")
+            cause = Message(Field("target-tg"), " needs Tg against cure.")
+            hint = Message(Remedy("tg-curve", example="FILE"), ".")
+            raise CampaignError(cause, hint, field="tg-curve")
         targets.append(float(resin.glass.alpha_at(tg_c)))
         if not 0 < targets[-1] <= _HIGHEST_TARGET:
             low, high = resin.glass.tg_c[[0, -1]]
             raise CampaignError(
                 f"This resin's Tg starts at {low:.1f} °C and only approaches {high:.1f} °C.",
-                "Give a --target-tg between the two.",
+                "Give a target between the two.",
+                field="target-tg",
             )
     if targets and max(targets) <= resin.law.alpha0:
         raise CampaignError("The model starts beyond this target.", "Raise the target.")
@@ -221,7 +233,8 @@ def _max_rate(resin: Resin, max_heat_w_g: float | None) -> float:
     if max_heat_w_g is None:
         return math.inf
     if resin.enthalpy_j_g is None:
-        raise CampaignError("--max-heat needs the heat of cure.", "Give --enthalpy, in J/g.")
+        cause = Message(Field("max-heat"), " needs the heat of cure.")
+        raise CampaignError(cause, _ASK_FOR_HEAT, field="enthalpy")
     return max_heat_w_g / resin.enthalpy_j_g
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.tables import parse_number
 from campaign_thermal.cycle.part import Part
 from campaign_thermal.kinetics.options import number_option
@@ -48,25 +48,38 @@ def part_from_options(
     tens of kelvin.
     """
     values_by_example = {
-        "--conductivity 0.2": conductivity_w_mk,
-        "--heat-capacity 1.8": heat_capacity_j_gk,
-        "--density 1150": density_kg_m3,
-        "--heat-transfer held": heat_transfer,
+        Remedy("conductivity", example="0.2"): conductivity_w_mk,
+        Remedy("heat-capacity", example="1.8"): heat_capacity_j_gk,
+        Remedy("density", example="1150"): density_kg_m3,
+        Remedy("heat-transfer", example="held"): heat_transfer,
     }
     if thickness_mm is None:
-        if given := [words.split()[0] for words, value in values_by_example.items() if value]:
-            raise CampaignError(f"{given[0]} describes a thick part.", "Give --thickness, in mm.")
+        if given := [example.field for example, value in values_by_example.items() if value]:
+            raise needs_thickness(given[0])
         return None
     if not (conductivity_w_mk and heat_capacity_j_gk and density_kg_m3 and heat_transfer):
-        missing = " ".join(words for words, value in values_by_example.items() if not value)
-        remedy = f"For unfilled resin in a heated metal mould, add: {missing}"
+        missing = [example for example, value in values_by_example.items() if not value]
+        hint = Message(
+            "For unfilled resin in a heated metal mould, ", Message.joined(missing, ", "), "."
+        )
         if not heat_transfer:
-            remedy += " (in an oven's air, --heat-transfer is about 10, or 30 with a fan)"
-        raise CampaignError("A thick part's temperature depends on how it passes on heat.", remedy)
+            hint += Message(
+                " In an oven's air, ", Field("heat-transfer"), " is about 10, or 30 with a fan."
+            )
+        cause = "A thick part's temperature depends on how it passes on heat."
+        raise CampaignError(cause, hint, field=missing[0].field)
     if len(heat_transfer) > 2:
-        raise CampaignError("A part has two faces.", "Give it once or twice.", "--heat-transfer")
+        raise CampaignError(
+            "A part has two faces.", "Give it once or twice.", field="heat-transfer"
+        )
     faces = (_coefficient(heat_transfer[0]), _coefficient(heat_transfer[-1]))
     return Part(thickness_mm, conductivity_w_mk, heat_capacity_j_gk, density_kg_m3, faces)
+
+
+def needs_thickness(option: str) -> CampaignError:
+    """The error for an option that was given for a thick part, though no thickness was."""
+    cause = Message(Field(option), " is for a thick part.")
+    return CampaignError(cause, Message(Remedy("thickness", example="MM"), "."), field="thickness")
 
 
 def _coefficient(typed: str) -> float:
@@ -78,5 +91,5 @@ def _coefficient(typed: str) -> float:
         value = math.nan
     if not value >= 0:
         remedy = "Give W/(m² K), 0 for an insulated face, or the word held."
-        raise CampaignError(f"'{typed[:40]}' is no coefficient.", remedy, "--heat-transfer")
+        raise CampaignError(f"'{typed[:40]}' is no coefficient.", remedy, field="heat-transfer")
     return value

@@ -74,15 +74,15 @@ def parse_schedule(text: str, start_c: float, ramp_k_min: float | None = None) -
     parts = _STEP_SEPARATOR.split(plain[:_MOST_CHARACTERS])
     steps = [step for part in parts if (step := " ".join(part.split()))]
     if not steps or len(steps) > MOST_STEPS or len(plain) > _MOST_CHARACTERS:
-        raise CampaignError(f"A schedule has 1 to {MOST_STEPS} steps.", _EXAMPLE, "--schedule")
+        raise CampaignError(f"A schedule has 1 to {MOST_STEPS} steps.", _EXAMPLE, field="schedule")
     legs: list[Leg] = []
     for step in steps:
         try:
             legs += _legs(step, legs[-1].end_c if legs else start_c, ramp_k_min, bool(legs))
         except CampaignError as error:
-            raise error.at(f"--schedule, step '{step[:60]}'") from None
+            raise error.at(f"Step '{step[:60]}'", field="schedule") from None
     if not 0 < sum(leg.duration_s for leg in legs) <= LONGEST_S:
-        raise CampaignError("A schedule must take some time, up to ten years.", "", "--schedule")
+        raise CampaignError("A schedule must take some time, up to ten years.", field="schedule")
     return legs
 
 

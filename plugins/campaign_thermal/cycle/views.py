@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from campaign.plugin import Field
 from campaign.plugin.output import (
     Block,
     Document,
@@ -85,7 +86,8 @@ def document(cycles: CycleResults) -> Document:
     if cycles.asked:
         sections.append(Section("Your schedule", _outcome_blocks(cycles.resin, cycles.asked)))
     if best := cycles.shortest:
-        text = Lines(f'--schedule "{schedule_words(best.legs)}" --start {best.legs[0].start_c:g}')
+        steps, start_c = schedule_words(best.legs), best.legs[0].start_c
+        text = Lines(f'{Field("schedule")} "{steps}" {Field("start")} {start_c:g}')
         sections.append(Section("Shortest schedule", [*_outcome_blocks(cycles.resin, best), text]))
     caption = "TTT diagram: how long fresh resin takes to each state, held at one temperature."
     draw = partial(plots.draw_diagram, cycles.diagram, cycles.model.temperature_range_c)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.dma.moduli import Moduli, ModuliOptions, no_moduli, read_moduli
 from campaign_thermal.dma.trace import LEAST_POINTS
 from campaign_thermal.dma.transition import NoTransition, Transition, find_transition
@@ -17,7 +17,6 @@ SAME_FREQUENCY = 1.03  # instruments log the frequency they reached, not the one
 OFF_FREQUENCY = 1.2  # this factor moves Tg by about half a kelvin
 LEAST_SWEEP_K = 20.0
 MOST_FREQUENCIES = 200
-WINDOW_EXAMPLE = "--window 80..110"
 
 Rows = NDArray[np.intp]
 
@@ -67,6 +66,11 @@ class DmaAnalysis:
                 "was under-cured and cured on in the instrument (or, if it can, crystallised). "
                 "Tg is its first transition."
             )
+        if isinstance(found, Transition) and found.is_shoulder:
+            notes.append("Tg is a shoulder of tan δ, good to about 3 K: beyond it the resin flows.")
+        if isinstance(found, Transition) and found.left_out:
+            points = " or ".join(found.left_out)
+            notes.append(f"No {points}: it would lie above the peak of tan δ, or below the scan.")
         if isinstance(found, Transition) and found.second_peak_c is not None:
             notes.append(f"tan δ has a second peak at {found.second_peak_c:.1f} °C.")
         if isinstance(found, Transition) and found.spikes:
@@ -85,7 +89,7 @@ class DmaAnalysis:
 
 def _refusal(sweep: Sweep, found: NoTransition) -> str:
     at = f" at {sweep.frequency_hz:.3g} Hz" if sweep.frequency_hz else ""
-    return f"No Tg{at}: {found.reason}."
+    return Message(f"No Tg{at}: ", found.reason, ".")
 
 
 def analyse(run: Run, options: DmaOptions = USUAL_OPTIONS) -> DmaAnalysis:
@@ -98,7 +102,7 @@ def analyse(run: Run, options: DmaOptions = USUAL_OPTIONS) -> DmaAnalysis:
     if run.temperature_c is None or run.tan_delta is None:
         raise CampaignError("A DMA run needs a temperature and tan δ.", place=run.label)
     if not 0 < frequency_hz < np.inf:
-        raise CampaignError("The frequency must be above 0 Hz.", place="--frequency")
+        raise CampaignError("The frequency must be above 0 Hz.", field="frequency")
     rows = np.arange(len(run.temperature_c))
     if segment is not None:
         rows = rows[run.segment_numbered(segment).rows]
@@ -124,7 +128,7 @@ def analyse(run: Run, options: DmaOptions = USUAL_OPTIONS) -> DmaAnalysis:
             reason = f"no frequency has {LEAST_POINTS} or more points on one ramp"
         raise CampaignError(f"No Tg: {reason}.", "Tg needs a temperature sweep.", run.label)
     chosen = min(sweeps, key=lambda s: abs(np.log((s.frequency_hz or 1) / frequency_hz)))
-    cautions = []
+    cautions: list[str] = []
     if (
         chosen.frequency_hz
         and not 1 / OFF_FREQUENCY < chosen.frequency_hz / frequency_hz < OFF_FREQUENCY
@@ -134,7 +138,8 @@ def analyse(run: Run, options: DmaOptions = USUAL_OPTIONS) -> DmaAnalysis:
             "Tg rises by several kelvin a decade."
         )
     if segment is None and (later := _later_heating(run, chosen)):
-        cautions.append(f"This is the first heating; --segment {later.number} takes a later one.")
+        take = Remedy("segment", str(later.number))
+        cautions.append(Message("This is the first heating. To take a later one, ", take, "."))
     return DmaAnalysis(run, sweeps, chosen, cautions)
 
 
@@ -144,7 +149,9 @@ def _moduli(run: Run, found: Transition | NoTransition, options: ModuliOptions) 
     if found.log_storage is None:
         return no_moduli("the file has no storage modulus")
     if not run.modulus_unit_known:
-        return no_moduli("the file names no unit for them; give it like --unit storage=MPa")
+        return no_moduli(
+            Message("the file names no unit for them; ", Remedy("unit", example="storage=MPa"))
+        )
     kind = options.kind or run.modulus_kind or "tensile"  # as in most DMA
     return read_moduli(found, found.log_storage, replace(options, kind=kind))
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from campaign.plugin.output import JsonOption, print_json, show
 from campaign_thermal.dma import view
-from campaign_thermal.dma.analysis import WINDOW_EXAMPLE, DmaOptions, analyse
+from campaign_thermal.dma.analysis import DmaOptions, analyse
 from campaign_thermal.dma.moduli import ModuliOptions
 from campaign_thermal.dma.transition import NoTransition
 from campaign_thermal.panels import save_panels
@@ -53,12 +53,12 @@ def analyze_dma(
 ) -> None:
     """Find Tg, the glassy and rubbery moduli and the crosslink density in DMA temperature sweeps.
 
-    Tg comes as the tan δ peak, the loss-modulus peak and the onset of the storage modulus, for
-    each frequency of the first heating.
+    Tg comes as the tan δ peak, the loss-modulus peak, and the onset and inflection of the storage
+    modulus, for each frequency of the first heating.
     """
     reading = ReadOptions(column or (), unit or (), rate_k_min=rate, sheet=sheet)
     moduli = ModuliOptions(modulus, glassy_at, rubbery_at)
-    options = DmaOptions(segment, frequency, parse_limits(window, WINDOW_EXAMPLE), moduli)
+    options = DmaOptions(segment, frequency, parse_limits(window, "window"), moduli)
     analyses = [analyse(run, options) for path in files for run in read_runs(path, "dma", reading)]
     if plot:  # before any refusal, which the plot helps to understand
         save_panels(analyses, view.draw, plot)

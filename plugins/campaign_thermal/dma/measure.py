@@ -5,11 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.protocols import Reading
 from campaign_thermal.dma.analysis import (
     OFF_FREQUENCY,
-    WINDOW_EXAMPLE,
     DmaAnalysis,
     DmaOptions,
     analyse,
@@ -49,14 +48,19 @@ def measure(
             if method not in _MODULUS_METHODS:
                 own.append(_tg_reading(path, analysis, method))
             elif gap := analysis.chosen.moduli.missing.get(_MODULUS_METHODS[method]):
-                gaps.append(f"{path.name}: {gap}")
+                gaps.append(f"{path.name}: " + gap)
             else:
                 own.append(_modulus_reading(path, analysis, method))
         check_specimens(own)
         readings += own
     gaps = list(dict.fromkeys(gaps))
     if not readings:
-        raise CampaignError(" ".join(gaps), "Look at the scan with `campaign analyze dma --plot`.")
+        raise CampaignError(
+            Message.joined(gaps),
+            Message(
+                "To look at the scan, ", Remedy("plot", example="FILE", command="analyze dma"), "."
+            ),
+        )
     return [replace(each, warnings=[*each.warnings, *gaps]) for each in readings]
 
 
@@ -71,7 +75,7 @@ def _analyse(path: Path, options: Mapping[str, str]) -> DmaAnalysis:
     chosen = DmaOptions(
         record_segment(options),
         1.0 if frequency_hz is None else frequency_hz,
-        parse_limits(options.get("window"), WINDOW_EXAMPLE),
+        parse_limits(options.get("window"), "window"),
         moduli,
     )
     return analyse(run, chosen)
@@ -93,6 +97,7 @@ def _tg_reading(path: Path, analysis: DmaAnalysis, method: str) -> Reading:
         "dma_tan_delta": found.tan_delta_c,
         "dma_loss_peak": found.loss_peak_c,
         "dma_onset": found.onset_c,
+        "dma_inflection": found.inflection_c,
     }
     if (value := values[method]) is None:
         raise CampaignError(
@@ -132,5 +137,9 @@ def check_specimens(readings: Sequence[Reading]) -> None:
         listed = ", ".join(f"{name} at {hz:.3g} Hz" for name, hz in stated)
         raise CampaignError(
             f"The specimens were measured at different frequencies: {listed}.",
-            "Their Tg values are not comparable. Record those at one frequency (see --frequency).",
+            Message(
+                "Their Tg values are not comparable. Record those at one frequency (see ",
+                Field("frequency"),
+                ").",
+            ),
         )

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from campaign.plugin import Field, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K, convert
+from campaign_thermal.coherence import STIFFNESS, out_of_order
 from campaign_thermal.dma.storage import last_sound_c
 from campaign_thermal.dma.trace import Trace
 from campaign_thermal.dma.transition import Transition
@@ -56,7 +58,9 @@ class Moduli:
 
 def no_moduli(reason: str) -> Moduli:
     """The Moduli of a sweep that gives none. `reason` is a clause to follow "No moduli:"."""
-    return Moduli(missing=dict.fromkeys((GLASSY, RUBBERY, CROSSLINKS), f"No moduli: {reason}."))
+    return Moduli(
+        missing=dict.fromkeys((GLASSY, RUBBERY, CROSSLINKS), Message("No moduli: ", reason, "."))
+    )
 
 
 def read_moduli(found: Transition, log_storage: Trace, options: ModuliOptions) -> Moduli:
@@ -67,11 +71,18 @@ def read_moduli(found: Transition, log_storage: Trace, options: ModuliOptions) -
     """
     glassy = _glassy(found, log_storage, options.glassy_at_c)
     rubbery = _rubbery(found, log_storage, options.rubbery_at_c)
-    missing, density = {}, None
+    if isinstance(glassy, Level) and isinstance(rubbery, Level):
+        levels = {GLASSY: glassy.modulus_mpa, RUBBERY: rubbery.modulus_mpa}
+        if out_of_order(STIFFNESS, levels):
+            return no_moduli("the specimen would be stiffer as a rubber than as a glass")
+    missing: dict[str, str] = {}
+    density = None
     if isinstance(glassy, str):
-        missing[GLASSY] = f"No {GLASSY}: {glassy}."
+        missing[GLASSY] = Message(f"No {GLASSY}: ", glassy, ".")
     if isinstance(rubbery, str):
-        missing[RUBBERY] = missing[CROSSLINKS] = f"No {RUBBERY} or {CROSSLINKS}: {rubbery}."
+        missing[RUBBERY] = missing[CROSSLINKS] = Message(
+            f"No {RUBBERY} or {CROSSLINKS}: ", rubbery, "."
+        )
     else:
         tensile_mpa = rubbery.modulus_mpa * (3 if options.kind == "shear" else 1)
         if tensile_mpa > _STIFFEST_RUBBER_MPA:
@@ -96,7 +107,9 @@ def _glassy(found: Transition, log_storage: Trace, asked_c: float | None) -> Lev
     start_c, tg_c = float(log_storage.x[0]), found.tan_delta_c
     if asked_c is not None:
         if not start_c <= asked_c < tg_c:
-            return f"--glassy-at must lie between the scan's start, {start_c:.1f} °C, and Tg"
+            return Message(
+                Field("glassy-at"), f" must lie between the scan's start, {start_c:.1f} °C, and Tg"
+            )
         return _level(log_storage, asked_c)
     usual_c = max(min(ROOM_C, tg_c - USUAL_GAP_K), start_c)
     trials_c = np.arange(usual_c, start_c - 1e-9, -_REACH_K)
@@ -112,12 +125,18 @@ def _rubbery(found: Transition, log_storage: Trace, asked_c: float | None) -> Le
     end_c = last_sound_c(log_storage, tg_c + LEAST_GAP_K / 2)
     if asked_c is not None:
         if not tg_c < asked_c <= end_c:
-            return f"--rubbery-at must lie between Tg and the last sound point, {end_c:.1f} °C"
+            return Message(
+                Field("rubbery-at"),
+                f" must lie between Tg and the last sound point, {end_c:.1f} °C",
+            )
         return _level(log_storage, asked_c)
     if found.cured_on_by:
         return "the network changed during the scan"
+    if found.is_shoulder:
+        return "the specimen flows"
     if found.softens_again:
-        return "the specimen softens again in a later transition (--rubbery-at names a temperature)"
+        again = "the specimen softens again in a later transition. To read it before that, "
+        return Message(again, Remedy("rubbery-at", example="C"))
     usual_c = min(tg_c + USUAL_GAP_K, end_c)
     if usual_c < tg_c + LEAST_GAP_K:
         return f"the modulus is measured only to {end_c:.0f} °C, short of Tg + {LEAST_GAP_K:g} K"

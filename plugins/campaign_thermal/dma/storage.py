@@ -4,7 +4,15 @@ import numpy as np
 
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.dma.trace import Trace
-from campaign_thermal.shapes import Line, first, noise_after, noise_of, running_median, smooth
+from campaign_thermal.shapes import (
+    Line,
+    first,
+    noise_after,
+    noise_of,
+    running_median,
+    smooth,
+    summit,
+)
 
 _ERRATIC_DECADES = 0.15  # from row to row; a specimen that is still in its clamps is far smoother
 _SMOOTHING_K = 2.0
@@ -43,6 +51,26 @@ def stiffening(log_storage: Trace, low_c: float, high_c: float) -> float:
     smoothed = smooth(running_median(y, 1), sigma)
     rise = float(np.max(smoothed - np.minimum.accumulate(smoothed)))
     return float(10 ** max(rise - 5 * noise_after(noise_of(y), sigma), 0.0))
+
+
+def inflection_c(log_storage: Trace, low_c: float, high_c: float) -> float | None:
+    """The °C at which the modulus itself, not its logarithm, falls fastest.
+
+    `low_c` and `high_c` are where tan δ is at half the height of its peak. None if the scan starts
+    too close to that fall.
+    """
+    x, width_k = log_storage.x, high_c - low_c
+    sigma = width_k / 12 / (x[1] - x[0])
+    modulus = 10 ** (log_storage.y - log_storage.y.max())
+    noise = noise_of(log_storage.y[x <= high_c])
+    fall = -np.gradient(smooth(modulus, sigma * np.clip(noise / 0.003, 0.3, 2)), x)
+    near = np.flatnonzero((x >= low_c - max(20.0, 2 * width_k)) & (x <= high_c))
+    if len(near) < 3:
+        return None
+    top = int(near[fall[near].argmax()])
+    if top == near[-1] or fall[near[0] : top + 1].min() > 0.7 * fall[top]:
+        return None
+    return summit(x, fall, top, 0.1 * fall[top])[0]
 
 
 def tangents(log_storage: Trace, low_c: float, high_c: float) -> tuple[Line, Line] | None:

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign_thermal.dma.storage import softening, stiffening, tangents
+from campaign.plugin import Message
+from campaign_thermal.coherence import SOFTENING, out_of_order
+from campaign_thermal.dma.flow import LIQUID, flows_at, shoulder_before
+from campaign_thermal.dma.storage import inflection_c, softening, stiffening, tangents
 from campaign_thermal.dma.trace import LEAST_POINTS, Trace, rows_around
+from campaign_thermal.read_options import around
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import Line, Peak, noise_of, smooth
 
@@ -25,7 +29,7 @@ SECOND_PEAK_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Transition:
-    """A sweep's glass transition, by the peaks of tan δ and of E″ and by the onset of E′.
+    """A sweep's glass transition, by the peaks of tan δ and of E″ and by the fall of E′.
 
     `tan_delta` is the height of the peak. A value is None where the file lacks the modulus that it
     needs, or the curve does not show it.
@@ -35,12 +39,15 @@ class Transition:
     tan_delta: float
     loss_peak_c: float | None
     onset_c: float | None
+    inflection_c: float | None
     tangents: tuple[Line, Line] | None  # log10 storage modulus against °C: glassy, steepest
     second_peak_c: float | None
     spikes: int  # points left out
     cured_on_by: float | None  # the factor by which cure in the instrument raised the modulus
     softens_again: bool  # in a later transition, so what follows this one is no rubber
     log_storage: Trace | None
+    is_shoulder: bool  # of a higher tan δ, in flow
+    left_out: tuple[str, ...]  # points that contradicted the others
 
 
 @dataclass(frozen=True)
@@ -61,7 +68,7 @@ def find_transition(
 
     Where the storage modulus singles out no peak, it is the highest, unless an earlier one rivals
     it. The arrays have shape (rows,), in any order, and the moduli may have any unit. Only peaks
-    inside `window_c` can be Tg.
+    inside `window_c` can be Tg. Where the highest tan δ lies in flow, a shoulder below it is Tg.
     """
     order = np.argsort(temperature_c, kind="stable")
     temperature_c, tan_delta = temperature_c[order], tan_delta[order]
@@ -78,45 +85,71 @@ def find_transition(
     possible = [peak for peak in peaks if _could_be_tg(damping, peak, log_storage)]
     possible.sort(key=lambda peak: -damping.y[peak.top])
     clean = [peak for peak in possible if peak not in spiky]
-    if window_c:
-        possible = [peak for peak in possible if window_c[0] <= damping.x[peak.top] <= window_c[1]]
-        if not possible:
-            span = f"from {window_c[0]:g} to {window_c[1]:g} °C"
-            return NoTransition(f"tan δ has no peak {span} that softens the specimen")
-
+    low_c, high_c = window_c or (-np.inf, np.inf)
+    possible = [peak for peak in possible if low_c <= damping.x[peak.top] <= high_c]
     candidates = _highest_and_earlier(damping, [peak for peak in possible if peak in clean])
     decisive = next(
         (p for p in candidates if _leaves_the_glass(damping, p, clean, log_storage)), None
     )
     main = decisive or (candidates[-1] if candidates else None)
-    # A specimen may break, slip or melt once it is soft, which takes nothing from a Tg before it.
-    suspect = next(iter(possible or peaks), None)
-    if suspect and suspect in spiky and not (decisive and decisive.top < suspect.top):
-        return NoTransition(spiky[suspect])
-    if not (decisive or window_c) and (edge := _edge_reason(damping, main)):
-        return NoTransition(edge)
-    if main is None:
-        return NoTransition(_no_peak_reason(damping, peaks, temperature_c, tan_delta))
-    if doubt := _rival_reason(damping, main, candidates):
-        return NoTransition(doubt)
+    top = main.top if main else int(damping.y.argmax())
+    top = min([top, *(peak.left for peak in spiky if damping.y[peak.top] > 1)])
+    shoulder = shoulder_before(damping, log_storage, top)
+    if shoulder and not low_c <= shoulder[1] <= high_c:
+        shoulder = None
+    if shoulder:
+        main, peak_c = shoulder
+        height = float(np.interp(peak_c, damping.x, damping.y))
+    else:
+        # A specimen may break, slip or melt once it is soft, which takes nothing from a Tg before.
+        suspect = next(iter(possible or peaks), None)
+        if window_c and not possible:
+            span = f"from {low_c:g} to {high_c:g} °C"
+            return NoTransition(f"tan δ has no peak {span} that softens the specimen")
+        if suspect and suspect in spiky and not (decisive and decisive.top < suspect.top):
+            return NoTransition(spiky[suspect])
+        if not (decisive or window_c) and (edge := _edge_reason(damping, main)):
+            return NoTransition(edge)
+        if main is None:
+            return NoTransition(_no_peak_reason(damping, peaks, temperature_c, tan_delta))
+        if doubt := _rival_reason(damping, main, candidates):
+            return NoTransition(doubt)
+        peak_c, height = damping.summit_of(main)
+        if not window_c and flows_at(damping, log_storage, main.top, LIQUID):
+            reason = f"the peak of tan δ at {peak_c:.0f} °C lies in flow. To take it even so, "
+            return NoTransition(Message(reason, around(peak_c)))
 
-    peak_c, height = damping.summit_of(main)
+    if shoulder:  # which may itself be a faint peak
+        peaks = [peak for peak in peaks if not main.left <= peak.top <= main.right]
     others = (p for p in peaks if p != main and p.prominence >= SECOND_PEAK_SHARE * main.prominence)
     second = next((p for p in others if p.width >= max(4, main.width / 3) and p not in spiky), None)
     low_c, high_c = damping.x[[main.left, main.right]]
     lines = tangents(log_storage, low_c, high_c) if log_storage else None
     loss_trace = Trace.of(temperature_c, None if loss is None else loss[order])
+    points = {
+        "start of the scan": float(damping.x[0]),
+        "onset": lines[0].meets(lines[1]) if lines else None,
+        "inflection": inflection_c(log_storage, low_c, high_c) if log_storage else None,
+        "loss peak": _loss_peak(loss_trace, low_c, high_c),
+        "tan δ peak": peak_c,
+    }
+    wrong = {name for pair in out_of_order(SOFTENING, points) for name in pair}
+    left_out = tuple(name for name in ("onset", "inflection", "loss peak") if name in wrong)
+    points |= dict.fromkeys(left_out)
     return Transition(
         tan_delta_c=peak_c,
         tan_delta=height,
-        loss_peak_c=_loss_peak(loss_trace, low_c, high_c),
-        onset_c=lines[0].meets(lines[1]) if lines else None,
+        loss_peak_c=points["loss peak"],
+        onset_c=points["onset"],
+        inflection_c=points["inflection"],
         tangents=lines,
         second_peak_c=damping.summit_of(second)[0] if second else None,
         spikes=damping.spikes,
         cured_on_by=_cured_on_by(damping, main, clean, log_storage),
         softens_again=_next_peak(damping, main, clean) is not None,
         log_storage=log_storage,
+        is_shoulder=shoulder is not None,
+        left_out=left_out,
     )
 
 
@@ -177,10 +210,12 @@ def _rival_reason(damping: Trace, main: Peak, candidates: list[Peak]) -> str | N
     if not rivals:
         return None
     first_c, main_c = (damping.summit_of(peak)[0] for peak in (rivals[0], main))
-    return (
+    return Message(
         f"tan δ has two peaks of like height, at {first_c:.1f} and {main_c:.1f} °C. The first is "
-        "the Tg of an under-cured specimen, but may be that of a second phase. Choose one with "
-        f"--window, such as --window {first_c - 10:.0f}..{first_c + 10:.0f}"
+        "the Tg of an under-cured specimen, but may be that of a second phase. To choose, ",
+        around(first_c),
+        " or ",
+        around(main_c),
     )
 
 

@@ -21,6 +21,7 @@ COLUMNS = {  # title: key, decimals
     "Height": ("tan_delta", 3),
     "Loss peak, °C": ("loss_peak_c", 1),
     "Onset, °C": ("onset_c", 1),
+    "Inflection, °C": ("inflection_c", 1),
 }
 
 
@@ -39,6 +40,8 @@ def result_of(analysis: DmaAnalysis, sweep: Sweep) -> dict[str, Any]:
         "tan_delta": found and found.tan_delta,
         "loss_peak_c": found and found.loss_peak_c,
         "onset_c": found and found.onset_c,
+        "inflection_c": found and found.inflection_c,
+        "is_shoulder": found and found.is_shoulder,
         "second_peak_c": found and found.second_peak_c,
         "under_cured": bool(found.cured_on_by) if found and found.log_storage else None,
         "modulus": sweep.moduli.kind,
@@ -54,9 +57,9 @@ def as_json(analyses: Sequence[DmaAnalysis]) -> dict[str, Any]:
     """What `--json` prints: a result for each frequency of each file."""
     return {
         "results": [result_of(each, sweep) for each in analyses for sweep in each.sweeps],
-        "warnings": [f"{each.run.label}: {note}" for each in analyses for note in each.notes],
+        "warnings": [f"{each.run.label}: " + note for each in analyses for note in each.notes],
         "moduli_notes": [
-            f"{each.run.label}: {note}" for each in analyses for note in _moduli_notes(each)
+            f"{each.run.label}: " + note for each in analyses for note in _moduli_notes(each)
         ],
     }
 
@@ -73,7 +76,9 @@ def _section(analysis: DmaAnalysis) -> Section:
     found = analysis.chosen.transition
     verdict = []
     if isinstance(found, Transition):
-        verdict = [Note(f"Tg {found.tan_delta_c:.1f} °C (tan δ peak, {_conditions(analysis)})")]
+        verdict = [
+            Note(f"Tg {found.tan_delta_c:.1f} °C ({_feature(found)}, {_conditions(analysis)})")
+        ]
     moduli = _moduli_table(analysis.chosen.moduli)
     notes = [*analysis.notes, *_moduli_notes(analysis)]
     return Section(analysis.run.label, [*verdict, table, *moduli, *notes])
@@ -98,6 +103,10 @@ def _moduli_notes(analysis: DmaAnalysis) -> list[str]:
     return []
 
 
+def _feature(found: Transition) -> str:
+    return "tan δ shoulder" if found.is_shoulder else "tan δ peak"
+
+
 def _conditions(analysis: DmaAnalysis) -> str:
     sweep = analysis.chosen
     frequency = f"{sweep.frequency_hz:.3g} Hz" if sweep.frequency_hz else "frequency not stated"
@@ -119,7 +128,7 @@ def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
             axes.plot(x, y, color=GREY, linewidth=0.5, label="tan δ, other frequencies")
     found = chosen.transition
     if isinstance(found, Transition):
-        label = f"tan δ peak {found.tan_delta_c:.1f} °C"
+        label = f"{_feature(found)} {found.tan_delta_c:.1f} °C"
         axes.plot(found.tan_delta_c, found.tan_delta, "v", color=COLOURS[0], label=label, zorder=4)
     panels = [axes]
     if run.storage_pa is not None and run.loss_pa is not None:
@@ -152,10 +161,14 @@ def _draw_moduli(
     axes.yaxis.set_major_formatter("{x:.0e}")
     axes.plot(x, storage, color=COLOURS[1], label="Storage modulus")
     axes.plot(x, loss, color=COLOURS[2], label="Loss modulus")
-    if found and found.loss_peak_c is not None:
-        height = loss[np.abs(np.where(loss > 0, x, np.inf) - found.loss_peak_c).argmin()]
-        label = f"Loss peak {found.loss_peak_c:.1f} °C"
-        axes.plot(found.loss_peak_c, height, "s", color=COLOURS[2], label=label)
+    marks = (
+        ("Loss peak", found.loss_peak_c if found else None, loss, "s", COLOURS[2]),
+        ("Inflection", found.inflection_c if found else None, storage, "D", COLOURS[1]),
+    )
+    for name, at_c, modulus, mark, colour in marks:
+        if at_c is not None:
+            height = modulus[np.abs(np.where(modulus > 0, x, np.inf) - at_c).argmin()]
+            axes.plot(at_c, height, mark, color=colour, label=f"{name} {at_c:.1f} °C")
     if found and found.tangents and found.onset_c is not None:
         glassy, steepest = found.tangents
         reach_k = abs(found.tan_delta_c - found.onset_c)

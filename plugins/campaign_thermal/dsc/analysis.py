@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Span
-from campaign_thermal.dsc.leg import Leg
-from campaign_thermal.dsc.prepare import curves_of, reversing_curves
+from campaign_thermal.dsc.leg import LIMITS, Leg
+from campaign_thermal.dsc.prepare import ASK_FOR_MASS, curves_of, reversing_curves
 from campaign_thermal.run import Direction, Run
 
-ASK_FOR_MASS = "Give it in mg, as in --mass 10.2."
-ASK_TO_PLOT = "Look at it with `campaign analyze dsc --plot FILE`."
-WINDOW_EXAMPLE = "--window 40..90"
+ASK_TO_PLOT = Message("To look at it, ", Remedy("plot", example="FILE", command="analyze dsc"), ".")
 LEAST_GAP_K = 15.0  # temperatures nearer than this count as one point of the programme
 
 
@@ -73,20 +71,26 @@ class DscAnalysis:
         if (method := next(iter(self.glass_legs), "dsc_midpoint")) != "dsc_midpoint":
             notes.append(f"No first heating gives a Tg, so it is given by the method {method}.")
         if not self.per_mass and (self.glass_leg or self.cure_leg):
-            notes.append(f"Δcp and enthalpy need the sample mass. {ASK_FOR_MASS}")
+            notes.append("Δcp and enthalpy need the sample mass. " + ASK_FOR_MASS)
         return notes
+
+    def notes_settled_by(self, option: str) -> list[Message]:
+        """The legs' notes whose remedy is this option, such as 'window'."""
+        notes = (note for leg in self.legs for note in leg.notes)
+        return [note for note in notes if any(each.field == option for each in note.remedies)]
 
     def enthalpy_j_g(self) -> float:
         """The whole heat of the largest exotherm. Raises CampaignError if it is not known."""
         if not (leg := self.cure_leg):
-            remedies = [note for note in self.notes if "--limits" in note]
-            hint = " ".join([*remedies[:2], ASK_TO_PLOT])
+            hint = Message.joined([*self.notes_settled_by("limits")[:2], ASK_TO_PLOT])
             raise CampaignError("No cure exotherm was found.", hint, self.run.label)
         unknown = f"The exotherm peaks at {leg.exotherms[0].peak_c:.1f} °C, but its enthalpy"
         if not self.per_mass:
-            raise CampaignError(f"{unknown} needs the sample mass.", ASK_FOR_MASS, self.run.label)
+            raise CampaignError(
+                f"{unknown} needs the sample mass.", ASK_FOR_MASS, self.run.label, "mass"
+            )
         if doubts := leg.heat_doubts():
-            hint = "Measure again, or say which part is cure, as in --limits 60..220."
+            hint = Message("Measure again, or to say which part is cure, ", LIMITS, ".")
             raise CampaignError(f"{unknown} is unknown: {doubts[0]}.", hint, self.run.label)
         return leg.exotherms[0].heat
 
@@ -99,7 +103,8 @@ def _is_first_heating(leg: Leg, heatings: list[Leg]) -> bool:
     """
     tg, top_c = leg.glass, leg.curve.segment.end_c - LEAST_GAP_K
     return tg is not None and not any(
-        each.curve.covers((tg.onset_c, tg.end_c)) or each.curve.segment.end_c > top_c
+        each.curve.covers((tg.onset_c or tg.midpoint_c, tg.end_c or tg.midpoint_c))
+        or each.curve.segment.end_c > top_c
         for each in heatings[: heatings.index(leg)]
     )
 
@@ -120,6 +125,6 @@ def analyse(
     """
     curves, direction, notes = curves_of(run, blank)
     found = dict(exotherms_by_leg(run, curves, segment, baseline, limits))
-    legs = [Leg.of(curve, exotherms, window_c) for curve, exotherms in found.items()]
+    legs = [Leg.of(curve, exotherms, window_c, [*found]) for curve, exotherms in found.items()]
     reversing = [Leg.of(each, [], window_c) for each in reversing_curves(run, found, direction)]
     return DscAnalysis(run, direction, legs, reversing, notes)

@@ -19,6 +19,7 @@ SHIFT_J_GK = 0.1  # how far heat capacity usually changes in a cure
 HIDDEN = 0.1  # how far off the height of a step may be, where a peak hides its end
 DIP_SHARE = 0.2  # of a doubtful fall: how far above its valley the baseline is put
 TAIL = 0.003  # of its height: what a peak may still add, unfitted, just beyond its limits
+NOTABLE, HUMP_FOOT = 0.05, 0.1  # a hump with this share of the heat ends at this of its height
 FOOT, FLAT_J_GK2 = 0.02, 1e-3  # a peak ends below this share of its height, and this slope
 
 
@@ -30,7 +31,11 @@ def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
     """
     trace, terms = explain(curve).trace, explain(curve).best.terms
     x, peak = trace.x, total(own, trace.x)
-    start, end = np.flatnonzero(peak >= FOOT * peak.max())[[0, -1]]
+    # A wide hump beside a sharp peak is low, yet may hold much of the heat: it has its own foot.
+    parts = (total([term], x) for term in own)
+    heights = [part.max() for part in parts if part.sum() >= NOTABLE * peak.sum()]
+    foot = min([FOOT * peak.max(), *(HUMP_FOOT * height for height in heights)])
+    start, end = np.flatnonzero(peak >= foot)[[0, -1]]
     risen = first(peak >= 0.25 * peak.max(), 0)
     # A step or a dip under the peak only mends its shape, and so counts towards its heat.
     under = [t for t in terms if t.kind in ("step", "endotherm") and x[risen] < t.centre < x[end]]
@@ -39,6 +44,8 @@ def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
     slope = np.gradient(smooth(trace.y - others - trace.baseline(terms), 1), x)
     start -= first(slope[start::-1] < FLAT_J_GK2, start)
     end += first(slope[end:] > -FLAT_J_GK2, len(x) - 1 - end)
+    # A bend that comes after the peak, as where decomposition begins, is not bridged.
+    others += total((t for t in terms if t.kind == "bend" and t.centre - 2 * t.width > x[end]), x)
     steps = [t for t in beside if t.kind == "step" and t.centre <= x[risen]]
     step = max(steps, key=lambda step: step.centre, default=None)
     hidden, lift = None, np.zeros_like(x)

@@ -9,7 +9,7 @@ from campaign.plugin.output import JsonOption, print_json, show
 from campaign_thermal import read_options as shared
 from campaign_thermal.dsc import plot as plotting
 from campaign_thermal.dsc import view
-from campaign_thermal.dsc.analysis import WINDOW_EXAMPLE, analyse
+from campaign_thermal.dsc.analysis import analyse
 from campaign_thermal.dsc.degree import degree_of_cure, total_heat_j_g
 from campaign_thermal.read_options import ReadOptions, parse_limits
 from campaign_thermal.readers import read_run, read_runs
@@ -40,7 +40,7 @@ def analyze_dsc(
     lists the candidates instead.
     """
     options = ReadOptions(column or (), unit or (), mass, exotherm, rate, sheet, hold)
-    span, window_c = parse_limits(limits), parse_limits(window, WINDOW_EXAMPLE)
+    span, window_c = parse_limits(limits), parse_limits(window, "window")
     total_j_g = None if total_heat is None else total_heat_j_g(total_heat, options, baseline)
     blank_run = read_run(blank, "dsc", options.for_another_sample()) if blank else None
     runs = [run for path in files for run in read_runs(path, "dsc", options)]

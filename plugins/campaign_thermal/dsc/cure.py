@@ -44,7 +44,9 @@ def exotherms_by_leg(
     covering = [curve for curve in searched if curve.covers(limits)]
     if not (chosen := [curve for curve in covering if curve.is_ramp] or covering):
         cause = f"No leg of the run covers the limits {limits[0]:g} to {limits[1]:g}."
-        raise CampaignError(cause, "Give °C for a ramp, or minutes into a hold.", run.label)
+        raise CampaignError(
+            cause, "Give °C for a ramp, or minutes into a hold.", run.label, "limits"
+        )
     between = {
         curve: _exotherm_between(curve, curve.times_at(limits), baseline) for curve in chosen
     }

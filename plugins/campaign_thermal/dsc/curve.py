@@ -13,6 +13,8 @@ OUTLINE_POINTS = 1200
 START_UP_S = {"heating": 180.0, "cooling": 180.0, "isothermal": 30.0}  # the longest transient
 JOLT_S = 20.0  # a transient is at its steepest this soon after the programme changes
 TURN_K = 2.0
+DASH_S = 120.0  # a heat-up to a hold that is over so soon is all transient
+SLOWED = 0.96  # of its rate: a sample that is slower has left the ramp
 LEAST_ROWS = 12
 TYPICAL_MASS_MG = 10.0
 
@@ -38,7 +40,8 @@ class Curve:
     temperature_c: Floats
     heat_flow: Floats  # exotherm up
     per_mass: bool  # True: W/g, and heats are in J/g. False: mW and mJ, as no mass is known.
-    is_followed: bool = False  # by another leg, whose transient begins in this one's last rows
+    next_leg: Segment | None = None  # whose transient begins in this one's last rows
+    is_reheated: bool = False  # after a cooling, so its glass has had little time to age
 
     @property
     def rate_k_s(self) -> float:
@@ -64,16 +67,23 @@ class Curve:
         return self.rate_k_s * (self.outline.time_s - self.outline.time_s[0])
 
     def celsius(self, travel_k: float) -> float:
-        """The sample's temperature once the programme has moved `travel_k` along the outline."""
-        return float(np.interp(travel_k, self.travel_k, self.outline.temperature_c))
+        """The temperature reached once the programme has moved `travel_k` along the outline."""
+        return float(np.interp(travel_k, self.travel_k, self.reached(self.outline.temperature_c)))
+
+    def reached(self, values: Floats) -> Floats:
+        """At each row, the furthest that the values have come in the leg's direction.
+
+        A sample that heats itself cools again, so its own temperature cannot order a peak's points.
+        """
+        sign = -1 if self.segment.kind == "cooling" else 1
+        return sign * np.maximum.accumulate(sign * values)
 
     def times_at(self, span: Span) -> Span:
         """The two times in s, earlier first, at which the leg reaches the ends of a range of
         `axis`.
         """
         sign = -1 if self.segment.kind == "cooling" else 1
-        rising = np.maximum.accumulate(sign * self.axis)
-        times_s = np.interp(sign * np.array(span), rising, self.time_s)
+        times_s = np.interp(sign * np.array(span), sign * self.reached(self.axis), self.time_s)
         return float(times_s.min()), float(times_s.max())
 
     def covers(self, span: Span) -> bool:
@@ -93,6 +103,13 @@ class Curve:
         ends = share[[0, -1]].max()
         near_ends = share[[len(share) // 30, -len(share) // 30]].max()
         return self.is_ramp and ends < 0.02 and near_ends < 0.2 and (share > 0.02).mean() > 0.9
+
+    @property
+    def is_dash(self) -> bool:
+        """Whether this is a quick heat-up to a long hold, which shows only the furnace's lag."""
+        hold, own_s = self.next_leg, float(np.ptp(self.time_s))
+        is_to_hold = hold and hold.kind == "isothermal" and (hold.duration_s or 0) > 5 * own_s
+        return bool(is_to_hold) and own_s < DASH_S
 
     @property
     def is_ramp(self) -> bool:
@@ -116,11 +133,23 @@ class Curve:
     def steady(self) -> slice:
         """The settled rows, up to where the next leg makes itself felt."""
         stop = len(self.time_s)
-        if self.is_followed and self.is_analysable:
+        if self.next_leg and self.is_analysable:
             turn_s = TURN_K / self.rate_k_s if self.rate_k_s else JOLT_S
-            turning = max(2, stop - int(np.searchsorted(self.time_s, self.time_s[-1] - turn_s)))
-            stop -= min(turning, (stop - self.settled) // 20)
+            turns_at_s = self._slows_at_s(turn_s) if self.rate_k_s else self.time_s[-1]
+            stop = max(int(np.searchsorted(self.time_s, turns_at_s)) + 1, self.settled + LEAST_ROWS)
+            stop = min(stop, len(self.time_s))
+            turning = stop - int(np.searchsorted(self.time_s, self.time_s[stop - 1] - turn_s))
+            stop -= min(max(2, turning), (stop - self.settled) // 20)
         return slice(self.settled, stop)
+
+    def _slows_at_s(self, span_s: float) -> float:
+        """The last time at which the sample had kept the ramp's rate for `span_s`.
+
+        As it eases into a hold it absorbs less heat, which looks like an exotherm.
+        """
+        before_c = np.interp(self.time_s - span_s, self.time_s, self.temperature_c)
+        keeps_up = np.abs(self.temperature_c - before_c) >= SLOWED * self.rate_k_s * span_s
+        return float(self.time_s[-1 - first(keeps_up[::-1], 0)])
 
     @cached_property
     def outline(self) -> Outline:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.tables import looks_numeric, parse_number
-from campaign_thermal.dsc.analysis import ASK_FOR_MASS, DscAnalysis, analyse
+from campaign_thermal.dsc.analysis import DscAnalysis, analyse
 from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.events import DECOMPOSES_C
+from campaign_thermal.dsc.prepare import ASK_FOR_MASS
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import read_run
 
@@ -38,7 +39,8 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
     sample. Raises CampaignError if the mass is not known.
     """
     if not analysis.per_mass:
-        raise CampaignError("The degree of cure needs the mass.", ASK_FOR_MASS, analysis.run.label)
+        cause = "The degree of cure needs the mass."
+        raise CampaignError(cause, ASK_FOR_MASS, analysis.run.label, "mass")
     top_c = max(leg.curve.segment.end_c for leg in analysis.legs)
     stretches = groupby(analysis.legs, lambda leg: leg.curve.segment.kind == "cooling")
     scans = (list(legs) for _, legs in stretches)
@@ -63,17 +65,23 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
 
 
 def total_heat_j_g(typed: str, options: ReadOptions, kind: BaselineKind = "conversion") -> float:
-    """The heat of full cure that `--total-heat` gives: a number, or the uncured resin's export.
+    """The heat of full cure that was typed: a number, or the uncured resin's export.
 
     An export is analysed with this `kind` of baseline. Raises CampaignError if it gives no
     enthalpy.
     """
     if looks_numeric(typed):
         if (total_j_g := parse_number(typed)) <= 0:
-            raise CampaignError("The total heat must be above 0 J/g.", place="--total-heat")
+            raise CampaignError("The total heat must be above 0 J/g.", field="total-heat")
         return total_j_g
     uncured = analyse(read_run(Path(typed), "dsc", options.for_another_sample()), None, kind)
     if not uncured.per_mass:
-        hint = "Analyse it alone with --mass, then give its enthalpy as --total-heat."
-        raise CampaignError("The uncured resin's export states no sample mass.", hint, typed)
+        raise lacks_mass(Path(typed))
     return uncured.enthalpy_j_g()
+
+
+def lacks_mass(path: Path) -> CampaignError:
+    """The error for an export of the uncured resin whose heat is needed, but has no mass."""
+    alone = Remedy("mass", example="MG", command="analyze dsc FILE")
+    hint = Message("For its enthalpy, ", alone, ". Then give that as ", Field("total-heat"), ".")
+    return CampaignError("The uncured resin's export states no sample mass.", hint, path)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.dsc.cure import find_exotherms
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.events import CLEAR, events_of
@@ -36,7 +36,8 @@ def infer_direction(up: Curves, down: Curves, label: str) -> tuple[Direction, st
     if not for_up and all(event.doubt for curve in (*up, *down) for event in events_of(curve)):
         return None
     cause = "The file does not say which way exotherms point, and the curve reads both ways."
-    raise CampaignError(cause, "Add --exotherm up or --exotherm down.", label)
+    hint = Message(Remedy("exotherm", "up"), " or ", Remedy("exotherm", "down"), ".")
+    raise CampaignError(cause, hint, label, "exotherm")
 
 
 def _heat_capacities(curves: Curves) -> Iterator[float]:

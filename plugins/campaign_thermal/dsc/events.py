@@ -10,10 +10,12 @@ from campaign_thermal.dsc.explain import Explanation, Explanations, explain
 from campaign_thermal.dsc.terms import PEAKS, Term, overlap, total
 
 CLEAR = 10.0  # a weight of evidence: odds of about 150 to 1
-LEAST_STEP_J_GK, MOST_STEP_J_GK = 0.03, 1.2  # a laminate with a fifth of resin shows about 0.06
+LEAST_STEP_J_GK, MOST_STEP_J_GK = 0.03, 1.0  # a laminate with a fifth of resin shows about 0.06
 # Real baselines wander by this much. Steepness is a step's height for each kelvin of its width.
 LEAST_PEAK_J_GK, LEAST_PEAK_J_G, BOW_J_GK = 0.12, 1.0, 0.7
 WIDEST_STEP_K, LEAST_STEEPNESS, GLITCH_K = 9.5, 0.021, 0.8
+# A pan shifts and a paste settles by this much, as far as this ahead of a strong reaction.
+FAINT_J_GK, FOOT_K = 0.15, 45.0
 DECOMPOSES_C = 280.0
 WIDEST_MELT_K, MOST_MELTING_J_G = 30.0, 400.0
 
@@ -37,11 +39,11 @@ class Event:
 
 
 def events_of(curve: Curve, window: Span | None = None) -> list[Event]:
-    """A ramp's events in the order met; none for a hold or a cropped peak.
+    """A ramp's events in the order met; none for a hold, a cropped peak or a dash to a hold.
 
     `window` is where to look for Tg, in kelvin travelled (see `Curve.travel_k`).
     """
-    if not curve.is_ramp or curve.is_cropped_peak:
+    if not curve.is_ramp or curve.is_cropped_peak or (curve.is_dash and not window):
         return []
     weighed = explain(curve, window)
     events: list[Event] = []
@@ -128,12 +130,17 @@ def _step_event(
     high = (term for term in within.terms if term.kind in PEAKS and abs(term.height) > 9 * height)
     near = step.centre + width * np.linspace(-3, 6)
     own = total([step, *jumps], near)
+    if height < FAINT_J_GK:
+        near = np.linspace(near[0], max(near[-1], step.centre + FOOT_K))
+    melts = (t for t in within.terms if t.kind == "endotherm" and t.width < WIDEST_MELT_K / 2.4)
+    melting = total((t for t in melts if t.centre < step.centre), step.centre - width * np.ones(1))
     doubts = {
         "the baseline or a peak explains it about as well": weight < CLEAR or not is_best,
         "it is as gentle as a bend": width > WIDEST_STEP_K or height < least,
         "it is as sudden as a glitch": jolt / curve.per_j_gk > np.ptp(total([step], x)) / 2,
         "little of it lasts, as of a melt": own[0] - own[-1] < min(0.4 * np.ptp(own), 0.2),
         "it may be the foot of a much higher peak": np.abs(total(high, near)).max() > 0.3 * height,
+        "it may be the tail of a melt": -melting[0] > height,
         "it is too near an end of the scan": room_k < 2.5 * width,
         "it is too high for a glass transition": curve.per_mass and height > MOST_STEP_J_GK,
     }

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from campaign_thermal.coherence import EXOTHERM, out_of_order
 from campaign_thermal.dsc.curve import Curve, Span
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import evenly, integral, noise_of, smooth, smoothing_for, summit
@@ -14,7 +15,8 @@ class Exotherm:
     """One exotherm. Its arrays cover `rows` of the curve, and its times are on the curve's clock.
 
     `baseline` is in the curve's unit of heat flow. `conversion` runs from 0 to 1, and `rate_per_s`
-    is its derivative. Onset and end are where the tangents of the flanks meet the baseline.
+    is its derivative. Onset and end are where the tangents of the flanks meet the baseline. Their
+    temperatures, and the peak's, are the furthest that the sample had reached by then.
     """
 
     rows: slice
@@ -68,5 +70,10 @@ def integrate(
     onset_s = np.clip(x[rise] - y[rise] / max(slope[rise], 1e-30), x[0], peak_s)
     end_s = np.clip(x[fall] - y[fall] / min(slope[fall], -1e-30), peak_s, x[-1])
     points_s = (onset_s, peak_s, end_s)
-    points_c = np.interp(points_s, time_s, curve.temperature_c[rows]).tolist()
+    celsius = curve.temperature_c[rows]
+    points_c = np.interp(points_s, time_s, curve.reached(celsius)).tolist()
+    sign = -1 if curve.segment.kind == "cooling" else 1
+    for points in (points_s, np.multiply(sign, points_c)):
+        if out_of_order(EXOTHERM, dict(zip(EXOTHERM[0], points, strict=True))):
+            return None
     return Exotherm(rows, baseline, released / heat, excess / heat, heat, *points_s, *points_c)

@@ -22,6 +22,7 @@ UNLIKELY = 30  # added for a term in a place where chemistry does not expect it
 MAIN_CURE_J_G = 60.0
 AGEING_J_G = 2.5  # the usual heat of an overshoot
 SHALLOW = 8  # added for a peak no larger than a glass step, which is the commoner thing
+MOST_DIP_J_GK, CRYSTALLISING_K = 0.7, 35.0  # a dip that a step could make, so far before a melt
 PLAIN_J_GK = 3.0  # a peak this high needs no second opinion
 MOST_TERMS = 15
 TRIED_KINDS = 3  # fitted in full before one term is added
@@ -45,6 +46,7 @@ class Explanations:
     def __init__(self, curve: Curve, window: Span | None) -> None:
         trace = Trace(curve)
         self.trace, self.window = trace, window
+        self._ageing_j_g = AGEING_J_G / 2 if curve.is_reheated else AGEING_J_G
         self.found: list[Explanation] = []
         self._forbidden_before: list[Term] = []
         self._grow([])
@@ -117,6 +119,10 @@ class Explanations:
         # On a much higher peak, a step or an opposite peak only mends that one's shape.
         under = (total([p], term.values[1:2])[0] for p in peaks if p.kind != term.kind)
         mends = any(abs(height) > 0.7 * abs(term.height) for height in under)
+        # A shallow dip well before a melt is likelier a plain Tg that crystallisation follows.
+        precedes_melt = term.height > -MOST_DIP_J_GK and any(
+            p.height < term.height and p.centre > term.centre + CRYSTALLISING_K for p in peaks
+        )
         if term.kind == "step":
             if self.window and self.window[0] <= term.centre <= self.window[1]:
                 return 0
@@ -125,14 +131,19 @@ class Explanations:
             highest = np.inf if self.trace.is_cooling else 0.1  # a glass neither melts nor reacts
             deepest = min(term.height / 2, -0.2)  # but it may dry, in a wide endotherm
             late = (p.height > highest or (p.height < deepest and p.width < 12) for p in earlier)
-            ageing = (2 * term.height * term.values[3] * term.width / AGEING_J_G) ** 2
+            ageing = (term.absorbed_j_g / self._ageing_j_g) ** 2
+            if precedes_melt:  # so an overshoot must not stand in for that dip
+                ageing += UNLIKELY * min(1, term.values[3] ** 2)
             return PRICE["step"] + ageing + (UNLIKELY if mends or any(late) else 0)
         if term.kind not in PEAKS:
             return PRICE[term.kind]
         if mends or term.centre < term.width / 2:
             return PRICE[term.kind] + UNLIKELY
-        follows_step = any(other.kind == "step" and other.centre < term.centre for other in terms)
+        steps = (other.centre for other in terms if other.kind == "step")
+        follows_step = any(self.trace.steady_from < centre < term.centre for centre in steps)
         melts_later = any(p.centre > term.centre and 0 < term.height < -p.height for p in peaks)
+        if precedes_melt and term.kind == "endotherm" and not follows_step:
+            return PRICE[term.kind] + UNLIKELY
         if any(overlap(term, peak, 2) for peak in earlier) or (follows_step and melts_later):
             return EXPECTED
         return PRICE[term.kind] + (SHALLOW if -0.5 < term.height < 0.3 else 0)

@@ -48,13 +48,12 @@ def hold_exotherm(curve: Curve) -> Exotherm | None:
     below = np.flatnonzero(early <= 0)
     start = int(below[-1]) if len(below) else 0
     start += _ringing_rows(time_s[start:], heat_flow[start:] - level, time_s[0] + RINGING_S)
-    step_s = float(outline.time_s[1] - outline.time_s[0])
     end_s = float(time_s[-1] if end == len(excess) - 1 else outline.time_s[end])
-    # Half a minute is the least time in which a sample reaches its temperature.
-    is_start_lost = early[min(start, len(early) - 1)] * 30 > 0.05 * excess[: end + 1].sum() * step_s
     found = integrate(curve, (float(time_s[start]), end_s), level)
     if found is None or found.heat < LEAST_HEAT_J_G * curve.scale:
         return None
+    # Half a minute is the least time in which a sample reaches its temperature.
+    is_start_lost = early[min(start, len(early) - 1)] * 30 > 0.05 * found.heat
     return replace(found, starts_on_baseline=not is_start_lost, ends_on_baseline=not is_cut)
 
 

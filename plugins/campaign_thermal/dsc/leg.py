@@ -1,19 +1,24 @@
 """What one leg of a DSC run shows, and what stands in the way of a value."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from campaign.plugin import Message, Remedy
 from campaign_thermal.dsc.curve import Curve, Span
 from campaign_thermal.dsc.events import DECOMPOSES_C, Event, events_of
 from campaign_thermal.dsc.exotherm import Exotherm
-from campaign_thermal.dsc.explain import explain
-from campaign_thermal.dsc.glass import GlassTransition, find_glass_transitions
+from campaign_thermal.dsc.explain import AGEING_J_G, explain
+from campaign_thermal.dsc.glass import GlassTransition, glass_transition
 from campaign_thermal.dsc.terms import total
+from campaign_thermal.read_options import around
 from campaign_thermal.shapes import Line, smooth
 
+LIMITS = Remedy("limits", example="LOW..HIGH")
 RIVAL_SHARE, MOST_ERROR = 0.1, 0.03  # of the largest exotherm's heat
+SAME_PLACE_K = 12.0  # a melt moves this far with the sample's history
+SELF_HEATED_K = 3.0
 RISING_J_GK = 0.15  # over the last 30 K
 
 
@@ -31,14 +36,38 @@ class Leg:
     events: Sequence[Event]
 
     @classmethod
-    def of(cls, curve: Curve, exotherms: Sequence[Exotherm], window_c: Span | None) -> "Leg":
-        """The leg of a curve with these exotherms. Steps are sought in `window_c`, if given."""
+    def of(
+        cls,
+        curve: Curve,
+        exotherms: Sequence[Exotherm],
+        window_c: Span | None,
+        others: Sequence[Curve] = (),
+    ) -> "Leg":
+        """The leg of a curve with these exotherms, beside the `others` of its run.
+
+        Steps are sought in `window_c`, if given.
+        """
         window = None
         if window_c and curve.is_ramp:
             low, high = np.interp(curve.times_at(window_c), curve.outline.time_s, curve.travel_k)
             window = (low, high)
-        steps = [each for each in find_glass_transitions(curve, (), window) if each.is_clear]
-        return cls(curve, exotherms, steps, events_of(curve, window))
+        events: list[Event] = []
+        steps: list[GlassTransition] = []
+        for event in events_of(curve, window):
+            doubt = event.doubt
+            if event.name == "glass transition" and not doubt:
+                step = glass_transition(curve, event.terms[0], window)
+                if not window:  # else the user has said that the Tg lies here
+                    if step.contradiction and step.overshoot_j_g > 2 * AGEING_J_G:
+                        doubt = f"{step.contradiction}, like a melt's"
+                    # An earlier dip may be ageing, so it counts only once this leg has a Tg.
+                    judges = (c for c in others if steps or c.segment.start > curve.segment.start)
+                    if any(_melts_near(other, event.at_c) for other in judges):
+                        doubt = "another heating melts there"
+                if not doubt:
+                    steps.append(step)
+            events.append(replace(event, doubt=doubt))
+        return cls(curve, exotherms, steps, events)
 
     @property
     def exotherm(self) -> Exotherm | None:
@@ -77,7 +106,7 @@ class Leg:
 
     def _unseen_heat(self, tolerance: float) -> Iterator[str]:
         """Signs of a cure in the baseline of a heating that has no peak."""
-        if not self.curve.is_ramp or self.curve.segment.kind != "heating":
+        if not self.curve.is_ramp or self.curve.is_dash or self.curve.segment.kind != "heating":
             return
         trace, terms = explain(self.curve).trace, explain(self.curve).best.terms
         x = trace.x - trace.x[-1]
@@ -95,16 +124,52 @@ class Leg:
             yield f"the baseline bulges by {bulge:.0f} J/g, as a faint cure would make it"
 
     @property
-    def notes(self) -> list[str]:
+    def self_heating_k(self) -> float:
+        """How far the main exotherm of a ramp drove the sample ahead of its programme."""
+        if not self.exotherm or not self.curve.is_ramp:
+            return 0.0
+        rows, rate_k_s = self.exotherm.rows, (self.curve.segment.rate_k_min or 0) / 60
+        ahead = self.curve.temperature_c[rows] - rate_k_s * self.curve.time_s[rows]
+        ahead = ahead - np.linspace(ahead[0], ahead[-1], len(ahead))
+        return float(np.interp(self.exotherm.peak_s, self.curve.time_s[rows], ahead))
+
+    @property
+    def notes(self) -> list[Message]:
         """A sentence for each doubt and each candidate, with the option that settles it."""
-        notes = [f"{doubt}. To take a range as it is, use --limits" for doubt in self.heat_doubts()]
+        notes = [
+            Message(f"{doubt}. To take a range as it is, ", LIMITS) for doubt in self.heat_doubts()
+        ]
+        if (ahead_k := self.self_heating_k) > SELF_HEATED_K:
+            notes.append(
+                Message(
+                    f"the sample heated itself {ahead_k:.0f} K above the programme, which ",
+                    "distorts the peak's temperatures. Use less of it, or a slower ramp",
+                )
+            )
+        if self.glass and self.glass.contradiction:
+            notes.append(Message(f"Tg has only a midpoint, as {self.glass.contradiction}"))
         for event in self.events:
             at = f"at {event.at_c:.0f} °C"
-            window = f"{event.at_c - 15:.0f}..{event.at_c + 15:.0f}"
+            window = around(event.at_c, 15)
             if event.name == "glass transition" and not self.glass:
-                notes.append(f"no Tg {at}, as {event.doubt}. If it is one, add --window {window}")
+                notes.append(Message(f"no Tg {at}, as {event.doubt}. If it is one, ", window))
             elif event.heat > 0 and event.name != "cure" and self.curve.segment.kind == "heating":
-                notes.append(f"the exotherm {at} looks like {event.name}; if not, use --limits")
-        others_c = (step.midpoint_c for step in self.steps if step is not self.glass)
-        notes += [f"another step lies at {at_c:.1f} °C (see --window)" for at_c in others_c]
-        return [f"Segment {self.curve.segment.number}: {note}." for note in notes]
+                notes.append(
+                    Message(f"the exotherm {at} looks like {event.name}; if not, ", LIMITS)
+                )
+        notes += [
+            Message(
+                f"another step lies at {step.midpoint_c:.1f} °C. To take it, ",
+                around(step.midpoint_c, 15),
+            )
+            for step in self.steps
+            if step is not self.glass
+        ]
+        return [Message(f"Segment {self.curve.segment.number}: ", note, ".") for note in notes]
+
+
+def _melts_near(curve: Curve, at_c: float) -> bool:
+    """Whether a leg shows a melt at about this temperature, and no step."""
+    events = (event for event in events_of(curve) if not event.doubt)
+    near = {event.name for event in events if abs(event.at_c - at_c) < SAME_PLACE_K + event.rise_k}
+    return "melting" in near and "glass transition" not in near

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message
 from campaign.plugin.protocols import Reading
-from campaign_thermal.dsc.analysis import ASK_TO_PLOT, WINDOW_EXAMPLE, DscAnalysis, analyse
+from campaign_thermal.dsc.analysis import ASK_TO_PLOT, DscAnalysis, analyse
 from campaign_thermal.dsc.baseline import BASELINES
 from campaign_thermal.dsc.leg import Leg
 from campaign_thermal.read_options import from_record, parse_limits, record_segment, record_word
@@ -24,7 +24,7 @@ def measure(
     reading, blank_path = from_record(options), options.get("blank")
     baseline = record_word(options, "baseline", BASELINES) or "conversion"
     limits, segment = parse_limits(options.get("limits")), record_segment(options)
-    window = parse_limits(options.get("window"), WINDOW_EXAMPLE)
+    window = parse_limits(options.get("window"), "window")
     blank = read_run(Path(blank_path), "dsc", reading.for_another_sample()) if blank_path else None
     integration = {"baseline": baseline, "limits": limits, "blank": blank_path}
     readings = []
@@ -38,6 +38,9 @@ def measure(
             else:
                 leg = _glass_leg(analysis, method, segment)
                 value, unit = getattr(leg.glass, POINTS.get(method, "midpoint_c")), "°C"
+                if value is None:
+                    cause = f"This Tg has no value by {method}."
+                    raise CampaignError(cause, Message.joined(leg.notes), analysis.run.label)
                 details, others = {"window": window}, _tg_by_other_methods(analysis, leg)
             assert leg is not None
             details["segment"] = leg.curve.segment.number
@@ -61,8 +64,8 @@ def _glass_leg(analysis: DscAnalysis, method: str, segment: int | None) -> Leg:
     is_first = method in POINTS or (segment and method == "dsc_second_heating")
     if leg := analysis.glass_legs.get("dsc_midpoint" if is_first else method):
         return leg
-    hints = [note for note in analysis.notes if "--window" in note][:3]
+    hints: list[str] = [*analysis.notes_settled_by("window")[:3]]
     if others := _tg_by_other_methods(analysis, None):
         hints += [*others, "To record that, give the outcome that method."]
     cause = f"No glass transition was found by {method}."
-    raise CampaignError(cause, " ".join([*hints, ASK_TO_PLOT]), analysis.run.label)
+    raise CampaignError(cause, Message.joined([*hints, ASK_TO_PLOT]), analysis.run.label)

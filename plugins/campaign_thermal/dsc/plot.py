@@ -67,7 +67,10 @@ def _draw_exotherm(axes: "Axes", curve: Curve, exotherm: Exotherm) -> None:
     axes.fill_between(x, under, top, color=COLOURS[1], alpha=0.2, label=heat)
     axes.plot(x, under, "|-", markevery=[0, -1], color=COLOURS[1], label="Baseline and limits")
     points = {"Onset": exotherm.onset_s, "Peak": exotherm.peak_s, "End": exotherm.end_s}
-    for (name, at_s), level, marker in zip(points.items(), (under, top, under), ">v<", strict=True):
-        at, unit = np.interp(at_s, time_s, x), "°C" if curve.per_j_gk else "min"
-        label = f"{name} {at:.1f} {unit}"
+    places = [exotherm.onset_c, exotherm.peak_c, exotherm.end_c]
+    if not curve.per_j_gk:
+        places = np.interp([*points.values()], time_s, x).tolist()
+    marks = zip(points.items(), places, (under, top, under), ">v<", strict=True)
+    for (name, at_s), at, level, marker in marks:
+        label = f"{name} {at:.1f} {'°C' if curve.per_j_gk else 'min'}"
         axes.plot(at, np.interp(at_s, time_s, level), marker, color=COLOURS[1], label=label)

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.dsc.curve import LEAST_ROWS, Curve
 from campaign_thermal.dsc.direction import infer_direction
 from campaign_thermal.run import Direction, Floats, Run
 from campaign_thermal.shapes import noise_of
+
+ASK_FOR_MASS = Message("Give it in mg: ", Remedy("mass", example="10.2"), ".")
 
 
 def curves_of(
@@ -40,18 +42,23 @@ def curves_of(
     if direction is None and (inferred := infer_direction(curves, flipped, run.label)):
         direction, reason = inferred
         notes.append(
-            f"The file does not say which way exotherms point. Read as exotherm {direction}: "
-            f"{reason}. If that is wrong, set --exotherm."
+            Message(
+                f"The file does not say which way exotherms point. Read as exotherm {direction}: "
+                f"{reason}. If that is wrong, ",
+                Remedy("exotherm", "up" if direction == "down" else "down"),
+                ".",
+            )
         )
     return flipped if direction == "down" else curves, direction, notes
 
 
 def _split(run: Run, heat_flow: Floats, per_mass: bool) -> list[Curve]:
     signals = np.array([run.time_s, run.temperature_c, heat_flow])
-    curves = []
-    for leg in run.segments:
+    curves: list[Curve] = []
+    for leg, following in zip(run.segments, [*run.segments[1:], None], strict=False):
         time_s, celsius, own = signals[:, leg.rows]
-        curves.append(Curve(leg, time_s, celsius, own, per_mass, leg.stop < len(heat_flow)))
+        is_reheated = any(curve.segment.kind == "cooling" for curve in curves)
+        curves.append(Curve(leg, time_s, celsius, own, per_mass, following, is_reheated))
     return curves
 
 
@@ -72,8 +79,7 @@ def _without_blank(curve: Curve, blanks: Iterable[Curve], label: str) -> Curve:
         is_alike = other.segment.kind == leg.kind and low - 5 <= min(ends) <= max(ends) <= high + 5
         if is_alike and abs(other.rate_k_s - curve.rate_k_s) <= 0.1 * curve.rate_k_s:
             sign = -1 if leg.kind == "cooling" else 1
-            theirs = np.maximum.accumulate(sign * other.axis)
-            under = np.interp(sign * curve.axis, theirs, other.heat_flow)
+            under = np.interp(sign * curve.axis, sign * other.reached(other.axis), other.heat_flow)
             return replace(curve, heat_flow=curve.heat_flow - under)
     cause = f"The blank has no {leg.kind} leg like segment {leg.number} of the run."
     raise CampaignError(cause, "Run the blank with the same temperature programme.", label)
@@ -87,8 +93,8 @@ def _blank_signal(run: Run, blank: Run) -> Floats:
     if blank.heat_flow_w_g is not None and run.heat_flow_w_g is not None:
         share = blank.mass_mg / run.mass_mg if blank.mass_mg and run.mass_mg else 1
         return sign * blank.heat_flow_w_g * share
-    cause = "One of the run and its blank is in mW and the other in W/g."
-    raise CampaignError(cause, "Give the sample's mass with --mass.", blank.label)
+    cause = "One of the run and its blank is in mW, the other in W/g: that needs the mass."
+    raise CampaignError(cause, ASK_FOR_MASS, blank.label, "mass")
 
 
 def reversing_curves(

@@ -53,6 +53,12 @@ class Term:
         """The standard deviation of a peak, or of a step's slope, in kelvin."""
         return float(np.exp(self.values[2]))
 
+    @property
+    def absorbed_j_g(self) -> float:
+        """Roughly, the heat of an endotherm or of a step's overshoot; 0 for any other shape."""
+        per_width = {"step": 2 * self.values[-2], "endotherm": 2.5}.get(self.kind, 0)
+        return float(-self.height * per_width * self.width)
+
 
 def shapes(kind: Kind, values: Floats, x: Floats) -> Floats:
     """Curves of one kind in J/(g K) over `x` in kelvin travelled, with shape (rows, len(x)).

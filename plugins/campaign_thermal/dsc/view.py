@@ -22,7 +22,7 @@ def as_json(analysed: Analysed) -> dict[str, Any]:
         notes = analysis.notes
         if degree and degree.value is None:
             notes.append(degree.note)
-        warnings += [f"{analysis.run.label}: {note}" for note in notes]
+        warnings += [f"{analysis.run.label}: " + note for note in notes]
     return {"results": [_result(*each) for each in analysed], "warnings": warnings}
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.gel.criteria import (
     LEAST_ROWS,
     Trace,
@@ -75,7 +75,7 @@ def _is_frequency_series(traces: Sequence[Sequence[Trace]]) -> bool:
 
 def cautions(gels: Sequence[Gel]) -> list[str]:
     """The readers' notes, and what the user should know of how runs were joined."""
-    notes = [f"{run.source}: {note}" for gel in gels for run in gel.runs for note in run.notes]
+    notes = [f"{run.source}: " + note for gel in gels for run in gel.runs for note in run.notes]
     for gel in gels:
         if len(gel.runs) > 1:
             notes.append("Runs at one frequency each agree on a gel point, so they are joined.")
@@ -98,7 +98,8 @@ def _gel(runs: Sequence[Run], traces: Sequence[Trace]) -> Gel:
     for run in runs:
         if found and not run.time_unit_known:
             cause = "The file does not say what unit its time is in."
-            raise CampaignError(cause, "Give --unit time=s, or --unit time=min.", run.label)
+            hint = Message(Remedy("unit", "time=s"), ", or ", Remedy("unit", "time=min"), ".")
+            raise CampaignError(cause, hint, run.label, "unit")
     return gel
 
 

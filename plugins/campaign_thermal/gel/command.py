@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from campaign.plugin import Field, Message
 from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.gel.analysis import cautions, find_gels
 from campaign_thermal.gel.conversion import SampleHistory, gel_conversion
@@ -61,8 +62,12 @@ def analyze_gel(
     ]
     warnings = [*cautions(gels), *(kinetics.warnings if kinetics else ())]
     warnings += [
-        f"{gel.name}: a conversion of {alpha.best:.2f} at gel is not plausible. Check that the "
-        "model is of this resin, the temperature, and --delay."
+        Message(
+            f"{gel.name}: a conversion of {alpha.best:.2f} at gel is not plausible. Check that "
+            "the model is of this resin, the temperature, and ",
+            Field("delay"),
+            ".",
+        )
         for gel, alpha in results
         if alpha and alpha.best is not None and not 0.02 < alpha.best < 0.95
     ]

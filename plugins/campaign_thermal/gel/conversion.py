@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.gel.analysis import Gel
 from campaign_thermal.kinetics.law import CureLaw
@@ -50,7 +50,7 @@ def gel_conversion(gel: Gel, law: CureLaw, history: SampleHistory) -> GelConvers
         measured_c = run.temperature_c
     else:
         cause = "The conversion depends on the temperature, which the file does not give."
-        raise CampaignError(cause, "Give --hold, in °C.", run.label)
+        raise CampaignError(cause, Message(Remedy("hold", example="C"), "."), run.label, "hold")
     delay_c = measured_c[0] if history.delay_c is None else history.delay_c
 
     def until(moment_s: float) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.protocols import Reading
 from campaign_thermal.gel.analysis import Gel, cautions, find_gels
 from campaign_thermal.gel.views import CRITERIA
@@ -36,7 +36,11 @@ def _reading(gel: Gel, method: str, paths: Sequence[Path]) -> Reading:
     if (time_s := gel.times_s[criterion]) is None:
         raise CampaignError(
             f"The {CRITERIA[criterion]} criterion finds no gel point.",
-            "Look at the run with `campaign analyze gel FILE --html gel.html`.",
+            Message(
+                "To look at the run, ",
+                Remedy("html", example="gel.html FILE", command="analyze gel"),
+                ".",
+            ),
             gel.name,
         )
     used = {"crossover": [gel.traces[gel.main_trace]], "viscosity": gel.traces[:1]}

@@ -8,11 +8,11 @@ from typing import Literal
 
 from pydantic import BaseModel, FiniteFloat
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign_thermal.kinetics.saved import Saved
 
 GEL_ALPHA_BOUNDS = (0.001, 0.999)
-_MADE_BY = "campaign analyze gel FILE --model resin.json --save gel.json"
+_MADE_BY = Remedy("save", example="gel.json", command="analyze gel FILE")
 _WIDEST_SPREAD = 0.1  # in conversion, between samples of one resin
 
 
@@ -39,11 +39,12 @@ def read_gel_alpha(path: Path) -> float:
     """
     samples = GelPoints.read(path, _MADE_BY).samples
     if not (alphas := [sample.alpha for sample in samples if sample.alpha is not None]):
-        raise CampaignError("This holds no conversion at gel.", f"Make it with: {_MADE_BY}", path)
+        hint = Message("Analyse the gel runs again with ", Field("model"), ", and save that.")
+        raise CampaignError("This holds no conversion at gel.", hint, path)
     if max(alphas) - min(alphas) > _WIDEST_SPREAD:
         raise CampaignError(
             f"These samples gel at conversions from {min(alphas):.2f} to {max(alphas):.2f}.",
-            "Save only runs of one resin, or give --gel-alpha.",
+            Message("Save only runs of one resin, or ", Remedy("gel-alpha", example="ALPHA"), "."),
             path,
         )
     if not GEL_ALPHA_BOUNDS[0] <= (alpha := mean(alphas)) <= GEL_ALPHA_BOUNDS[1]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from campaign.plugin import Message, Remedy
 from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
 from campaign_thermal.kinetics.cure_run import COMPLETE_CURE, CureRun, count_programmes
 from campaign_thermal.kinetics.isoconversional import (
@@ -43,9 +44,11 @@ def too_few_programmes(runs: Sequence[CureRun]) -> str | None:
     """The refusal if there are under three different heating rates and holds; else None."""
     if count_programmes(runs) >= LEAST_PROGRAMMES:
         return None
-    return (
+    return Message(
         "The activation energy needs at least three heating rates or hold temperatures that cure "
-        "the resin. Add runs (3, 5, 10 and 20 K/min), or give a known value with --ea."
+        "the resin. Add runs (3, 5, 10 and 20 K/min), or if you know it, ",
+        Remedy("ea", example="KJ_MOL"),
+        ".",
     )
 
 

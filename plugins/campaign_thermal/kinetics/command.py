@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.output import HtmlOption, JsonOption
 from campaign_thermal.kinetics.analysis import MODEL_FREE, Kinetics, Settings, analyse
 from campaign_thermal.kinetics.delivery import deliver
@@ -85,7 +85,8 @@ def analyze_kinetics(
     is chosen, and --save keeps it for `gel` and `cure-cycle`.
     """
     if ea and model in ("kamal-sourour-2e", MODEL_FREE):
-        raise CampaignError("This model has more than one activation energy.", "Leave out --ea.")
+        hint = Message(Remedy("ea", leave_out=True), ".")
+        raise CampaignError("This model has more than one activation energy.", hint, field="ea")
     sources = Sources(
         paths=files,
         options=ReadOptions(column or (), unit or (), exotherm=exotherm, sheet=sheet),
@@ -100,11 +101,17 @@ def analyze_kinetics(
     )
     result = analyse_files(sources, Settings(model, ea, heat_is_given=full_heat is not None))
     if save and not result.modelling:
-        raise CampaignError("There is no model to save.", " ".join(all_warnings(result)), save)
+        raise CampaignError(
+            "There is no model to save.", Message.joined(all_warnings(result)), save
+        )
     if model == MODEL_FREE and result.modelling and not result.model_free:
         raise CampaignError(
             "Too few of these runs cover the same conversions for a model-free law.",
-            "Add runs that follow the cure from start to end, or leave out --model.",
+            Message(
+                "Add runs that follow the cure from start to end, or ",
+                Remedy("model", leave_out=True),
+                ".",
+            ),
         )
     saved = as_model(result)
     deliver(document(result), as_json(result) if json else None, html, saved, save)

@@ -43,6 +43,6 @@ def merged_notes(notes_by_run: Sequence[tuple[str, Sequence[str]]]) -> list[str]
         for note in dict.fromkeys(notes):
             names_by_note.setdefault(note, []).append(name)
     return [
-        f"{'All runs' if len(names) == len(notes_by_run) > 1 else ', '.join(names)}: {note}"
+        f"{'All runs' if len(names) == len(notes_by_run) > 1 else ', '.join(names)}: " + note
         for note, names in names_by_note.items()
     ]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from campaign.plugin import Field, Message
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
 from campaign_thermal.kinetics import plots
 from campaign_thermal.kinetics.analysis import Kinetics, Modelling
@@ -144,8 +145,12 @@ def _model_free(model_free: ModelFreeFit, predicts: bool) -> Section:
     if not predicts:
         return Section("Model-free prediction (not chosen)", [error])
     blocks: list[Block] = [
-        f"The rate comes from Friedman's line at each conversion, with no rate law. {error} "
-        "This is what --save keeps.",
+        Message(
+            f"The rate comes from Friedman's line at each conversion, with no rate law. {error} "
+            "This is what ",
+            Field("save"),
+            " keeps.",
+        ),
         _scores(model_free.runs, model_free.scores),
         *_fit_plots(model_free.runs, "model-free", "the model-free prediction"),
     ]

@@ -7,13 +7,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K
+from campaign_thermal.dsc.analysis import ASK_TO_PLOT
 from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.events import events_of
 from campaign_thermal.dsc.exotherm import Exotherm
-from campaign_thermal.dsc.glass import find_glass_transitions
+from campaign_thermal.dsc.explain import explain
+from campaign_thermal.dsc.leg import LIMITS
 from campaign_thermal.dsc.prepare import curves_of
 from campaign_thermal.kinetics.cure_run import CureRun, Landmarks, integrate_rate
 from campaign_thermal.kinetics.faint_tail import with_faint_tail
@@ -47,8 +50,14 @@ def from_exotherm(
     if not (legs := [(curve, found) for curve, found in legs if found]):
         raise CampaignError(
             "No cure exotherm was found.",
-            "The run must go on until the signal has levelled off. Look at it with "
-            "`campaign analyze dsc --plot FILE`; --exotherm and --limits may help.",
+            Message(
+                "The run must go on until the signal has levelled off; ",
+                Field("exotherm"),
+                " and ",
+                Field("limits"),
+                " may help. ",
+                ASK_TO_PLOT,
+            ),
             run.label,
         )
     least_heat = _NOTABLE_SHARE * max(found[0].heat for _, found in legs)
@@ -61,7 +70,9 @@ def from_exotherm(
     ]
     if len(steps) > 1 and (whole := _joined_exotherm(run, curves, curve, steps, baseline)):
         exotherm, others = whole, [each for each in others if each not in steps]
-        notes.append("Separate exotherms are taken as steps of one cure; --limits picks out one.")
+        notes.append(
+            Message("Separate exotherms are taken as steps of one cure. To pick one, ", LIMITS, ".")
+        )
     cure = _cure_run(run.label, curve, exotherm, baseline is not None or limits is not None)
     if not cure.is_ramp and limits is None:
         if not cure.ends_on_baseline:
@@ -72,8 +83,12 @@ def from_exotherm(
         if later and all(found[0].is_complete for _, found in later):
             cure = replace(cure, later_heat=sum(found[0].heat for _, found in later))
     notes += [
-        f"A second exotherm, at {other.peak_c:.0f} °C with {other.heat / exotherm.heat:.0%} of the "
-        "main one's heat, is left out. If it is cure, not decomposition, span both with --limits."
+        Message(
+            f"A second exotherm, at {other.peak_c:.0f} °C with {other.heat / exotherm.heat:.0%} of "
+            "the main one's heat, is left out. If it is cure, not decomposition, ",
+            LIMITS,
+            " to span both.",
+        )
         for other in others
         if other.heat > least_heat
     ]
@@ -118,7 +133,8 @@ def _is_cure(curve: Curve, found: Sequence[Exotherm], least_heat: float) -> bool
 
 def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bool) -> CureRun:
     if curve.segment.kind == "cooling":
-        raise CampaignError("Kinetics need a heating ramp or a hold.", "Choose --segment.", name)
+        hint = Message(Remedy("segment", example="N"), ".")
+        raise CampaignError("Kinetics need a heating ramp or a hold.", hint, name, "segment")
     count = len(curve.time_s)
     start, stop, _ = exotherm.rows.indices(count)
     rate, conversion = np.zeros(count), np.zeros(count)
@@ -152,8 +168,13 @@ def _cure_run(name: str, curve: Curve, exotherm: Exotherm, baseline_is_given: bo
 
 def _first_row_past_glass(curve: Curve, exotherm: Exotherm) -> int:
     """The first row after the start-up and the uncured resin's Tg, which no baseline can follow."""
-    steps = find_glass_transitions(curve, [exotherm])
-    past_c = max((2 * step.end_c - step.midpoint_c for step in steps), default=-np.inf)
+    steps = (
+        event.terms[0]
+        for event in events_of(curve)
+        if event.name == "glass transition" and event.terms[0] in explain(curve).best.terms
+        if not exotherm.onset_c < event.at_c < exotherm.end_c
+    )
+    past_c = max((curve.celsius(step.centre + 2.5 * step.width) for step in steps), default=-np.inf)
     return max(curve.settled, int(np.argmax(curve.temperature_c > past_c)))
 
 
@@ -200,6 +221,7 @@ def from_cut_scan(
         ends_on_baseline=False,
     )
     if run.exotherm is None:
-        way = "up" if sign > 0 else "down"
-        notes.append(f"Read as exotherm {way}, from its peak. If that is wrong, set --exotherm.")
+        way, other = ("up", "down") if sign > 0 else ("down", "up")
+        read = f"Read as exotherm {way}, from its peak. If that is wrong, "
+        notes.append(Message(read, Remedy("exotherm", other), "."))
     return guess, notes

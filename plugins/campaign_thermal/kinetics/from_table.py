@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
 from campaign_thermal.kinetics.smoothing import differentiate
@@ -21,7 +21,13 @@ def from_table(run: Run) -> CureRun:
     if run.time_s is None or run.temperature_c is None:
         raise CampaignError(
             "A conversion table needs both time and temperature.",
-            "Add the column, or give --rate for a ramp or --hold for an isotherm.",
+            Message(
+                "Add the column, or give ",
+                Field("rate"),
+                " for a ramp or ",
+                Field("hold"),
+                " for an isotherm.",
+            ),
             run.label,
         )
     time_s, rows = np.unique(run.time_s, return_index=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from campaign.plugin.tables import ZERO_C_K
+from campaign_thermal.coherence import EXOTHERM, out_of_order
 from campaign_thermal.kinetics.cure_run import CureRun, Landmarks
 
 
@@ -28,12 +29,11 @@ def landmarks(run: CureRun) -> Landmarks:
         if not run.is_ramp or steepness[row] <= 0:
             return None
         foot_s = curve.time_s[row] - curve.rate_per_s[row] / slope[row]
-        foot_k = np.interp(foot_s, run.time_s, run.temperature_k, left=np.nan, right=np.nan)
+        reached_k = np.maximum.accumulate(run.temperature_k)  # a sample may heat itself, and cool
+        foot_k = np.interp(foot_s, run.time_s, reached_k, left=np.nan, right=np.nan)
         return float(foot_k) - ZERO_C_K if np.isfinite(foot_k) else None
 
-    return Landmarks(
-        peak_c=float(curve.at(alpha_p, curve.temperature_k)) - ZERO_C_K,
-        peak_s=peak_s - run.start_s,
-        onset_c=foot_c(-1),
-        end_c=foot_c(1),
-    )
+    peak_c = float(curve.at(alpha_p, curve.temperature_k)) - ZERO_C_K
+    points = {"onset": foot_c(-1), "peak": peak_c, "end": foot_c(1)}
+    points |= {name: None for pair in out_of_order(EXOTHERM, points) for name in pair}
+    return Landmarks(peak_c, peak_s - run.start_s, points["onset"], points["end"])

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.delivery import merged_notes
 from campaign_thermal.kinetics.from_dsc import from_cut_scan, from_exotherm
@@ -57,11 +57,11 @@ def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
     for index, path in enumerate(paths):
         options = replace(
             sources.options,
-            mass_mg=_for_file(sources.masses_mg, index, paths, "--mass"),
-            rate_k_min=_for_file(sources.rates_k_min, index, paths, "--rate"),
-            hold_c=_for_file(sources.holds_c, index, paths, "--hold"),
+            mass_mg=_for_file(sources.masses_mg, index, paths, "mass"),
+            rate_k_min=_for_file(sources.rates_k_min, index, paths, "rate"),
+            hold_c=_for_file(sources.holds_c, index, paths, "hold"),
         )
-        blank = _for_file(sources.blanks, index, paths, "--blank")
+        blank = _for_file(sources.blanks, index, paths, "blank")
         for run in read_cures(path, options):
             loaded, notes = _load(run, sources, blank, options)
             runs.append(_checked(_thinned(loaded)))
@@ -83,8 +83,9 @@ def _for_file(
     """One file's value of an option that is given never, once for all, or once for each."""
     if len(values) not in (0, 1, len(paths)):
         raise CampaignError(
-            f"{option} is given {len(values)} times for {len(paths)} files.",
+            Message(Field(option), f" is given {len(values)} times for {len(paths)} files."),
             "Give it once for all, or once for each file in the same order.",
+            field=option,
         )
     return values[index % len(values)] if values else None
 
@@ -140,8 +141,9 @@ def _on_full_heat(runs: list[CureRun], stated_j_g: float | None) -> tuple[list[C
     if unweighed := [run.name for run in on_common_heat if not run.per_mass]:
         raise CampaignError(
             "An isotherm's conversion depends on the sample's mass, which the file does not give.",
-            "Give --mass in mg, once for each file.",
+            Message(Remedy("mass", example="MG"), ", once for each file."),
             unweighed[0],
+            "mass",
         )
     totals = [
         run.full_heat + (run.later_heat or 0.0)
@@ -149,11 +151,15 @@ def _on_full_heat(runs: list[CureRun], stated_j_g: float | None) -> tuple[list[C
         if run.per_mass and (run.later_heat or (run.is_ramp and run.ends_on_baseline))
     ]
     common_j_g = stated_j_g or float(np.median(totals or [max(run.full_heat for run in holds)]))
-    notes = []
+    notes: list[str] = []
     if on_common_heat and not stated_j_g and not totals:
         notes.append(
-            "No ramp gives the heat of full cure, so it is estimated from the isotherms. If none "
-            "of them cured fully, every conversion is too high: add a ramp, or give --full-heat."
+            Message(
+                "No ramp gives the heat of full cure, so it is estimated from the isotherms. If "
+                "none of them cured fully, every conversion is too high: add a ramp, or ",
+                Remedy("full-heat", example="J_G"),
+                ".",
+            )
         )
 
     def rescaled(run: CureRun) -> CureRun:

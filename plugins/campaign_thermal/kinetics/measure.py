@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import get_args
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.protocols import Reading
 from campaign_thermal.kinetics.analysis import Kinetics, Settings
 from campaign_thermal.kinetics.command import analyse_files
@@ -49,19 +49,27 @@ def _reading(result: Kinetics, method: str, paths: Sequence[Path]) -> Reading:
         heat = result.enthalpy_j_g
         if heat is None or not (result.modelling or len(result.runs) < 3):
             remedy = "It takes heat flow, the sample's mass, and a cure that ends."
-            raise CampaignError("These runs give no heat of cure.", " ".join([remedy, *warnings]))
+            raise CampaignError(
+                "These runs give no heat of cure.", Message.joined([remedy, *warnings])
+            )
         return Reading(method, round(heat, 1), "J/g", paths, details, warnings)
     energy = result.ea_kj_mol
     if method == "kinetics_kissinger":
         energy = result.kissinger.ea_kj_mol if result.kissinger else None
     if energy is None:
-        remedy = " ".join(warnings) or "Kissinger's method takes ramps at three heating rates."
+        remedy = (
+            Message.joined(warnings) or "Kissinger's method takes ramps at three heating rates."
+        )
         raise CampaignError("These runs give no activation energy.", remedy)
     if energy.low <= 0:
         raise CampaignError(
             f"These runs leave the activation energy open: {energy.low:.0f} to {energy.high:.0f} "
             "kJ/mol.",
-            "Add heating rates further apart, and look at them with `campaign analyze kinetics`.",
+            Message(
+                "Add heating rates further apart. To look at them, ",
+                Remedy(command="analyze kinetics", example="FILES"),
+                ".",
+            ),
         )
     details["interval_kj_mol"] = [round(energy.low, 2), round(energy.high, 2)]
     return Reading(method, round(energy.value, 2), "kJ/mol", paths, details, warnings)

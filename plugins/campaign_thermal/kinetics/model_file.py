@@ -12,7 +12,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.holds import Stall
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C, RateLaw
@@ -131,11 +131,12 @@ def read_model(path: Path, allow_poor_fit: bool) -> KineticModel:
     for a model marked as a poor fit unless `allow_poor_fit` is set.
     """
     kinds: list[type[KineticModel]] = [RateLawModel, ModelFreeModel]
-    model = read_saved(path, "campaign analyze kinetics FILES --save NAME.json", kinds)
+    made_by = Remedy("save", example="NAME.json", command="analyze kinetics FILES")
+    model = read_saved(path, made_by, kinds)
     if not (model.adequate or allow_poor_fit):
         raise CampaignError(
             "This model did not describe its own runs, so its predictions may be far off.",
-            "For rough figures all the same, add --allow-poor-fit.",
+            Message("For rough figures all the same, ", Remedy("allow-poor-fit"), "."),
             path,
         )
     return model

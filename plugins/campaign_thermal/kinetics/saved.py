@@ -9,7 +9,8 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from campaign.plugin import VERSION, CampaignError
+from campaign.plugin import VERSION, CampaignError, Message, Remedy
+from campaign.plugin.settings import refusal_of
 from campaign.plugin.tables import read_text, write_file
 
 Celsius = Annotated[float, Field(gt=-273, lt=1600)]
@@ -30,7 +31,7 @@ class Saved(BaseModel):
         write_file(path, self.model_dump_json(indent=2) + "\n")
 
     @classmethod
-    def read(cls, path: Path, made_by: str) -> Self:
+    def read(cls, path: Path, made_by: Remedy) -> Self:
         """Read and check a file of this kind, as `read_saved` does."""
         return read_saved(path, made_by, [cls])
 
@@ -38,12 +39,12 @@ class Saved(BaseModel):
 _Kind = TypeVar("_Kind", bound=Saved)
 
 
-def read_saved(path: Path, made_by: str, kinds: Sequence[type[_Kind]]) -> _Kind:
+def read_saved(path: Path, made_by: Remedy, kinds: Sequence[type[_Kind]]) -> _Kind:
     """The file's content, checked, as whichever of `kinds` it says it is.
 
     Raises CampaignError for any other content, and points to the command `made_by`.
     """
-    remedy = f"Make it with: {made_by}"
+    remedy = Message("To make it, ", made_by)
     try:
         content = json.loads(read_text(path))
     except json.JSONDecodeError as error:
@@ -59,6 +60,5 @@ def read_saved(path: Path, made_by: str, kinds: Sequence[type[_Kind]]) -> _Kind:
     try:
         return kinds[names.index(content["kind"])].model_validate(content)
     except ValidationError as error:
-        first = error.errors()[0]
-        detail = " ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
-        raise CampaignError(f"The model is damaged: {detail}.", remedy, path) from None
+        cause = Message("The model is damaged: ", refusal_of(error).cause)
+        raise CampaignError(cause, remedy, path) from None

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS
 from campaign_thermal.tg_cure.fusion import FusedCurve
 from campaign_thermal.tg_cure.points import End, Points
 
+_ENDS = Message(Field("tg0"), " and ", Field("tg-inf"))
 _FAR_OUTSIDE_K = 20.0  # beyond an end of the curve
 _POOR_FIT_SHARE = 0.08  # of Tg∞ - Tg0
 
@@ -28,8 +29,8 @@ def check_points(points: Points, ends: tuple[End, End], place: Path, notes: Sequ
         cause = f"The curve needs Tg at {needed} or more partial cures, and has {levels}."
         remedy = "Measure more."
         if unknown_ends:
-            remedy = "Measure more, or give the ends with --tg0 and --tg-inf."
-        raise CampaignError(" ".join([cause, *notes]), remedy, place)
+            remedy = Message("Measure more, or give the ends as ", _ENDS, ".")
+        raise CampaignError(Message.joined([cause, *notes]), remedy, place)
     # The offset of MD points could fake a slope, so measured points decide where they can.
     lab = ~points.is_md if len(np.unique(points.alpha[~points.is_md])) > 1 else slice(None)
     if ends[0].tg_c >= ends[1].tg_c or np.cov(points.alpha[lab], points.tg_c[lab])[0, 1] <= 0:
@@ -39,16 +40,20 @@ def check_points(points: Points, ends: tuple[End, End], place: Path, notes: Sequ
     if (measured_c < lowest_c).any() or (measured_c > highest_c).any():
         raise CampaignError(
             "Some measured values lie far outside the curve's ends.",
-            "Check those rows, and that all values, --tg0 and --tg-inf are in °C.",
+            Message("Check those rows, and that all values, ", _ENDS, " are in °C."),
             place,
         )
 
 
 def curve_cautions(points: Points, ends: tuple[End, End], curve: FusedCurve) -> list[str]:
     """The warnings that a fitted curve must be shown with."""
-    cautions = [
-        f"{name} was not measured, so it is extrapolated. If you know it, give {option}."
-        for end, name, option in zip(ends, ("Tg0", "Tg∞"), ("--tg0", "--tg-inf"), strict=True)
+    cautions: list[str] = [
+        Message(
+            f"{name} was not measured, so it is extrapolated. If you know it, ",
+            Remedy(option, example="C"),
+            ".",
+        )
+        for end, name, option in zip(ends, ("Tg0", "Tg∞"), ("tg0", "tg-inf"), strict=True)
         if end.repeats == 0
     ]
     if points.is_md.all():

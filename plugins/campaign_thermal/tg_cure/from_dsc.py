@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.analysis import analyse
-from campaign_thermal.dsc.degree import degree_of_cure
+from campaign_thermal.dsc.analysis import ASK_TO_PLOT, analyse
+from campaign_thermal.dsc.degree import degree_of_cure, lacks_mass
 from campaign_thermal.kinetics.delivery import merged_notes
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import read_run, read_runs
@@ -35,15 +35,11 @@ def read_uncured(path: Path, options: ReadOptions, total_j_g: float | None) -> U
     """
     analysis = analyse(read_run(path, "dsc", options.for_another_sample()))
     if total_j_g is None and not analysis.per_mass:
-        raise CampaignError(
-            "The uncured resin's export states no sample mass.",
-            "Analyse it alone with --mass, then add its enthalpy as --total-heat.",
-            path,
-        )
+        raise lacks_mass(path)
     heat_j_g = total_j_g or analysis.enthalpy_j_g()
     if (curing := analysis.cure_leg) is None:
         raise CampaignError("This run shows no cure.", "Give a scan of the fresh resin.", path)
-    points, notes = [], [f"{path}: {note}" for note in analysis.reading_notes]
+    points, notes = [], [f"{path}: " + note for note in analysis.reading_notes]
     exotherm = curing.exotherms[0]
     if curing.glass and curing.glass.midpoint_c < exotherm.onset_c:
         points.append(Point(0.0, curing.glass.midpoint_c))
@@ -65,7 +61,8 @@ def partial_cure_points(
     None, near the highest Tg of these runs.
     """
     found: list[tuple[str, Point]] = []
-    left_out, reading_notes = [], []
+    left_out: list[str] = []
+    reading_notes = []
     for run in (run for path in paths for run in read_runs(path, "dsc", options)):
         analysis = analyse(run)
         degree = degree_of_cure(analysis, total_j_g)
@@ -75,7 +72,7 @@ def partial_cure_points(
             found.append((run.label, Point(degree.value, degree.tg_c, alpha_error=error)))
         else:
             why = degree.note if degree.value is None else "Its reheating shows no clear Tg."
-            left_out.append(f"{run.label} is left out. {why} See `campaign analyze dsc`.")
+            left_out.append(f"{run.label} is left out. {why} " + ASK_TO_PLOT)
     if tg_inf_c is None:
         tg_inf_c = max((point.tg_c for _, point in found), default=0.0)
     points = []

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K, read_text
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 from campaign_thermal.tg_cure.points import Point, standard_error
@@ -61,17 +61,21 @@ def md_points(path: Path, leg: MdLeg | None) -> tuple[list[Point], list[str]]:
         output = _Output.model_validate_json(read_text(path))
     except ValidationError:
         raise CampaignError(
-            "This is not the output of `analyze md-tg`.",
-            "Make it with: campaign analyze md-tg SCANS --json > md.json",
+            "This is not the output of the analysis of MD scans.",
+            Message(
+                "To make it, ", Remedy("json", example="> md.json", command="analyze md-tg SCANS")
+            ),
             path,
         ) from None
     directions = {scan.direction for scan in output.results}
     if leg and leg not in directions:
-        raise CampaignError(f"No scan here has a {leg} leg.", "Leave out --md-leg.", path)
-    notes = []
+        hint = Message(Remedy("md-leg", leave_out=True), ".")
+        raise CampaignError(f"No scan here has a {leg} leg.", hint, path, "md-leg")
+    notes: list[str] = []
     if leg is None and {"cooling", "heating"} <= directions:
         leg = "cooling"
-        notes.append(f"{path}: the cooling legs are used. For the others, add --md-leg heating.")
+        others = Remedy("md-leg", "heating")
+        notes.append(Message(f"{path}: the cooling legs are used. For the others, ", others, "."))
 
     def with_cure(scans: list[_Scan]) -> list[tuple[float, _Scan]]:
         return [(_cure_of(scan, path), scan) for scan in scans if leg in (None, scan.direction)]
@@ -96,7 +100,7 @@ def _cure_of(scan: _Scan, path: Path) -> float:
         raise CampaignError(
             f"The name of the scan '{scan.name[:80]}' does not give one degree of cure.",
             "Give the table of scans an `alpha` column from 0 to 1, or name each log or its folder "
-            "like alpha0.65. Then run `analyze md-tg` again.",
+            "like alpha0.65. Then analyse the scans again.",
             path,
         )
     return found.pop()

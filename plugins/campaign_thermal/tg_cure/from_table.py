@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message
 from campaign.plugin.tables import Column, Table, read_table
 from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 from campaign_thermal.kinetics.layouts import CONVERSION_NAMES
@@ -38,7 +38,8 @@ def read_tg_table(path: Path, options: TableOptions) -> Table:
 
 
 def _columns(table: Table, options: TableOptions) -> tuple[Column, Column]:
-    hint = "Name the columns alpha and tg_c, or give --alpha-column and --tg-column."
+    options_named = Message(Field("alpha-column"), " and ", Field("tg-column"))
+    hint = Message("Name the columns alpha and tg_c, or give ", options_named, ".")
     alpha_names = [options.alpha_column] if options.alpha_column else CONVERSION_NAMES
     tg_names = [options.tg_column] if options.tg_column else _TG_NAMES
     return table.require(*alpha_names, unit="%", hint=hint), table.require(*tg_names, hint=hint)

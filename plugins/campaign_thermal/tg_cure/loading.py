@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from campaign.plugin import CampaignError
+from campaign.plugin import CampaignError, Field, Message
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.tg_cure.from_dsc import is_dsc_export, partial_cure_points, read_uncured
 from campaign_thermal.tg_cure.from_md import MdLeg, md_points
@@ -71,7 +71,9 @@ def load_points(sources: TgSources) -> tuple[Points, list[str]]:
         notes += remarks
     _check_one_method(methods)
     if not points:
-        raise CampaignError("No row can be used.", " ".join(notes) or "Add rows.", sources.paths[0])
+        raise CampaignError(
+            "No row can be used.", Message.joined(notes) or "Add rows.", sources.paths[0]
+        )
     return Points.of(points), notes
 
 
@@ -82,8 +84,15 @@ def _partial_cures(
     if not total_j_g:
         raise CampaignError(
             "A DSC export gives its degree of cure only beside the uncured resin's heat.",
-            "Add that resin's export as --uncured, or its heat in J/g as --total-heat.",
+            Message(
+                "Give that resin's export as ",
+                Field("uncured"),
+                ", or its heat in J/g as ",
+                Field("total-heat"),
+                ".",
+            ),
             exports[0],
+            "total-heat",
         )
     tg_inf_c = sources.tg_inf_c
     if tg_inf_c is None:

@@ -8,6 +8,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
+from campaign.plugin import Remedy
 from campaign_thermal.kinetics.saved import Celsius, Saved
 
 
@@ -30,4 +31,4 @@ class TgCurve(Saved):
 
 def read_tg_curve(path: Path) -> TgCurve:
     """The curve that `analyze tg-cure --save` wrote. Raises CampaignError for any other file."""
-    return TgCurve.read(path, made_by="campaign analyze tg-cure TABLE --save NAME.json")
+    return TgCurve.read(path, Remedy("save", example="NAME.json", command="analyze tg-cure TABLE"))

@@ -43,8 +43,9 @@ def test_ramps():
     "text", ["", "2 at 120", "2 h 30", "1 h", "1 h at 1200 °C", "0 K/min to 80", "0 h at 9"]
 )
 def test_unclear_schedules_are_refused(text):
-    with pytest.raises(CampaignError, match="--schedule"):
+    with pytest.raises(CampaignError) as refusal:
         parse_schedule(text, 25)
+    assert refusal.value.field == "schedule"
 
 
 @settings(max_examples=200)
@@ -53,7 +54,7 @@ def test_any_text_is_a_schedule_or_a_clear_error(words):
     try:
         legs = parse_schedule("".join(words), 25)
     except CampaignError as error:
-        assert "--schedule" in str(error)
+        assert error.field == "schedule"
     else:
         assert all(leg.duration_s > 0 for leg in legs)
 

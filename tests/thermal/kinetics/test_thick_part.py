@@ -91,9 +91,9 @@ def test_a_schedule_that_ends_before_the_peak_says_so(cycle):
         (
             ("--thickness", 20, "--density", 1200),
             {},
-            "add: --conductivity 0.2 --heat-capacity 1.8 --h",
+            "add --conductivity 0.2, add --heat-capacity 1.8, add --h",
         ),
-        (("--density", 1200), {}, "Give --thickness"),
+        (("--density", 1200), {}, "Add --thickness"),
         (("--thickness", 20, *RESIN[:4], "--density", 1.15, *HELD), {}, "not between"),
         (("--thickness", 20, *RESIN, "--heat-transfer", "-3"), {}, "no coefficient"),
         (("--thickness", 20, *RESIN, *HELD), {}, "needs a schedule"),
