@@ -218,9 +218,8 @@ class Table:
         if column := self.find(*names, unit=unit):
             return column
         known = choices_hint(names[0], filter(None, self.header))
-        raise CampaignError(
-            f"No column is named '{names[0]}'.", f"{known} {hint}{self.encoding_hint}", self.path
-        )
+        remedy = Message(known, " ", hint, self.encoding_hint)
+        raise CampaignError(f"No column is named '{names[0]}'.", remedy, self.path)
 
     def _cells(self, column: Column) -> list[Cell]:
         return [row[column.index] if column.index < len(row) else "" for row in self.rows]
