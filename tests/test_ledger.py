@@ -8,11 +8,13 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from campaign import Campaign, CampaignError
 from campaign.api import suggesting
+from campaign.ledger.events import AnyEvent
 from tests.lab import MINIMAL, fill, write
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -73,6 +75,13 @@ def test_unknown_fields_survive(indent):
     lab.record(1, note="again")
     after = json.loads(lab.ledger_path.read_text("utf-8"))
     assert (after["project"], after["events"][:2]) == ("X", document["events"])
+
+
+def test_the_manual_has_every_event_and_field():
+    manual = (FIXTURES.parents[1] / "docs" / "ledger-format.md").read_text(encoding="utf-8")
+    for kind in get_args(AnyEvent):
+        names = [*kind.model_fields, *get_args(kind.model_fields["type"].annotation)]
+        assert [name for name in names if f"`{name}`" not in manual] == []
 
 
 def test_twenty_processes_recording_at_once_lose_nothing():

@@ -277,15 +277,36 @@ def test_repeats_and_namesakes_stay_apart():
         assert (len(results(lab)), labels) == (5, {0.5: "S1", 0.9: "S1 (4)"})
 
 
-def test_the_same_grams_are_one_run_under_another_lot_or_source():
+@pytest.mark.parametrize(("unit", "resin"), [("g", 50), ("phr", 100)])
+def test_the_same_masses_are_one_run_under_another_lot_or_source(unit, resin):
     ours, theirs = parted(text=RESIN)
     edit(theirs, "eew: 187, lot: A1", "eew: 192, lot: A2")
-    header, rows = ["DGEBA (g)", "IPDA (g)", "tg"], [[50, 11.4, 150], [50, 10.5, 141]]
+    header = [f"DGEBA ({unit})", f"IPDA ({unit})", "tg"]
+    rows = [[resin, 0.228 * resin, 150], [resin, 0.21 * resin, 141]]
     import_rows(ours, rows, header)
     import_rows(theirs, rows, header, source="last year")
     done = ours.merge(theirs.ledger_path)
     assert (done.known, len(results(ours))) == ([2, 3], 3)
     assert "another source there" in " ".join(done.notes)
+
+
+def test_one_file_counts_once_though_each_copy_read_another_outcome():
+    ours, theirs = parted()
+    for lab, ignored in ((ours, "shear"), (theirs, "tg")):
+        import_rows(lab, [[0.5, 0.5, 0, 101, 20]], [*"abc", "tg", "shear"], ignore=[ignored])
+    ours.merge(theirs.ledger_path)
+    assert results(ours) == {1: {}, 2: {"tg": 101, "shear": 20}}
+
+
+def test_dates_and_a_settled_mapping_are_carried():
+    ours, theirs = parted()
+    header, row = ["Sample", *"abc", "Peak", "Date"], ["S1", 0.5, 0.5, 0, 101, "2026-03-02"]
+    import_rows(ours, [row[:-1]], ["Sample", *"abc", "tg"])
+    import_rows(theirs, [row], header, columns={"tg": "Peak"})
+    ours.merge(theirs.ledger_path)
+    import_rows(ours, [row, ["S2", 0.2, 0.8, 0, 95, "2026-03-03"]], header)
+    dated = [(run.values, run.made_on or run.measured_on) for run in ours.logged().own_measured()]
+    assert dated == [({"tg": 101}, "2026-03-02"), ({"tg": 95}, "2026-03-03")]
 
 
 def test_undoing_a_merge_leaves_our_own_import():

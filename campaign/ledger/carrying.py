@@ -160,11 +160,11 @@ class Copies:
         """Each run of ours that their missing revisions are about, as it is here and there."""
         ours, theirs = self.our_state.experiments, self.their_state.experiments
         events, missing = self._histories[1].events, {each[0].rev for each in self.missing}
-        return [
-            (ours[id], theirs[their_id])
-            for their_id, id in self.ids.items()
-            if id in ours and any(event.rev in missing for event in events[their_id])
-        ]
+        ids = {id for there, id in self.ids.items() if any(e.rev in missing for e in events[there])}
+        # Two of theirs can be one of ours, as twins that we matched. One that counts speaks for it.
+        runs = sorted(map(theirs.__getitem__, self.ids), key=lambda run: run.status != "undone")
+        versions = {self.ids[run.id]: run for run in runs}
+        return [(ours[id], versions[id]) for id in sorted(ids & ours.keys())]
 
     @cached_property
     def new_runs(self) -> dict[int, Experiment]:

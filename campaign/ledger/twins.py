@@ -55,6 +55,10 @@ def _numbers(run: Experiment) -> Iterable[Hashable]:
     return dict.fromkeys((name, v) for name, result in run.past_results for v in result.specimens)
 
 
+def _table(run: Experiment) -> Iterable[Hashable]:
+    return [run.table_sha256] if run.table_sha256 else []
+
+
 def _contradict(one: Experiment, other: Experiment) -> bool:
     """Whether a name, a date, a lot or an outcome's results show two runs to be repeats."""
     pairs = [
@@ -72,16 +76,16 @@ def _contradict(one: Experiment, other: Experiment) -> bool:
 def twins(ours: State, our_runs: Runs, theirs: State, their_runs: Runs) -> dict[int, int]:
     """Our ID for each of `their_runs` that is one of `our_runs`.
 
-    Twins have one formulation, and one label or the same results. At least one was imported: runs
-    that two people issued or typed are repeats. Each run has one twin at most, so a sheet's own
-    repeats stay apart.
+    Twins have one formulation, and one label, the same results or one file. At least one was
+    imported: runs that two people issued or typed are repeats. Each run has one twin at most, so a
+    sheet's own repeats stay apart.
     """
     found: dict[int, int] = {}
     taken: set[int] = set()
     if not (our_runs and their_runs and any(map(_is_imported, [*our_runs, *their_runs]))):
         return found
     our_key, their_key = _formulations(ours), _formulations(theirs)
-    for marks, by in product((_label, _first_results, _numbers), (_by_inputs, _by_masses)):
+    for marks, by in product((_label, _first_results, _numbers, _table), (_by_inputs, _by_masses)):
         free = [(run, marks(run)) for run in our_runs if run.id not in taken]
         sought = [(run, marks(run)) for run in their_runs if run.id not in found]
         # Working out masses is slow, so it is left to the runs that could be twins at all.
