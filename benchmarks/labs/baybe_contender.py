@@ -2,7 +2,8 @@
 
 Each limit has its own Gaussian process and a sigmoid, and their geometric mean is the desirability.
 Inputs are the product's, and viscosity and times are logarithms. A paste is told as a very high
-viscosity, with its other outcomes missing, so that it spoils no other model.
+viscosity, with its other outcomes missing, so that it spoils no other model. The CHEN preset and
+the narrow sigmoids did better on the tuning labs than the default preset and wider ones.
 
 BayBE's constraints on continuous inputs are linear, and cost is not. So its acquisition function is
 maximised here, over exactly the formulations that are allowed and affordable.
@@ -20,16 +21,17 @@ from baybe.objectives import DesirabilityObjective
 from baybe.parameters import NumericalContinuousParameter
 from baybe.recommenders import BotorchRecommender
 from baybe.searchspace import SearchSpace
+from baybe.surrogates import GaussianProcessSurrogate
 from baybe.targets import NumericalTarget
 
 from .contenders import Random
 
 LOGARITHMS = ("viscosity", "pot_life", "gel_time")
-SIGMOID_WIDTH = 0.25
+SIGMOID_WIDTH = 0.08
 """From a limit to a desirability of 0.9, in standard deviations of the results so far."""
-PASTE_OVER_THICKEST = 3
-DRAWS, LEADERS, NEIGHBOURS = 1000, 12, 20
-SPREADS = (0.3, 0.2, 0.12, 0.07, 0.04, 0.02)
+PASTE_OVER_LIMIT = 12
+DRAWS, LEADERS, NEIGHBOURS = 1500, 12, 30
+SPREADS = (0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02)
 
 
 class Baybe(Random):
@@ -47,8 +49,8 @@ class Baybe(Random):
             run["inputs"] | {n: self.lab.number(n, v) for n, v in (run["results"] or {}).items()}
             for run in self.runs
         )
-        thickest = max(table["viscosity"].max(), self.lab.limits["viscosity"][1])
-        table["viscosity"] = table["viscosity"].fillna(PASTE_OVER_THICKEST * thickest)
+        paste = PASTE_OVER_LIMIT * self.lab.limits["viscosity"][1]
+        table["viscosity"] = table["viscosity"].fillna(paste)
         return table.assign(**{name: np.log(table[name]) for name in LOGARITHMS if name in table})
 
     def target(self, name, results):
@@ -69,7 +71,10 @@ class Baybe(Random):
     def choose(self, count):
         if sum(bool(run["results"]) for run in self.runs) < 2:  # one result has no scale
             return super().choose(count)
-        table, recommender, chosen = self.measurements(), BotorchRecommender(), []
+        recommender = BotorchRecommender(
+            surrogate_model=GaussianProcessSurrogate.from_preset("CHEN")
+        )
+        table, chosen = self.measurements(), []
         objective = self.objective(table)
         for _ in range(count):
             pending = pd.DataFrame(chosen) if chosen else None
