@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from campaign.composition import Composition
 from campaign.composition.columns import lookup
 from campaign.domain import ABSENT, DataSheet, Group, Material, Part, SearchSpace
 from campaign.domain.part import OTHER
 from campaign.laws.law import Coefficient
+from campaign.spaces.space import Space
 
 Role = Literal["resin", "amine", "anhydride", "polyol", "isocyanate", "other", "solid"]
 ROLES: dict[Group, Role] = {
@@ -21,7 +22,12 @@ ROLES: dict[Group, Role] = {
     Group.ANHYDRIDE: "anhydride",
     Group.HYDROXYL: "polyol",
 }
-USUAL_DENSITY = {False: 1.1, True: 2.6}  # g/cm³, of a liquid and of a solid
+CURING_AGENTS = ("amine", "anhydride", "polyol")
+RESINS = ("resin", "isocyanate")
+LIQUID_DENSITY, SOLID_DENSITY = 1.1, 2.6  # g/cm³, where none is stated
+USUAL_WEIGHT, USUAL_GRAMS = 100.0, 30.0  # g/eq and phr, where an equivalent weight is not known
+OF_THE_FILLED_WHOLE = ("conductivity", "modulus", "cte")
+"""The figures which, on a filled premix, need no account of its solids."""
 TRACE = 1e-9
 
 
@@ -30,11 +36,12 @@ class Constituent:
     """A solid, or a liquid: a whole material, a content, or what a premix holds besides."""
 
     material: Material
-    part: Part
-    """The first part that brings it."""
     role: Role
+    density: float
     moles_per_gram: float = 0.0
     """Of the groups that react here."""
+    is_minor: bool = False
+    """Whether it is a modifier: at most half of the base, or a part of its own beside it."""
 
     @property
     def sheet(self) -> DataSheet:
@@ -42,10 +49,9 @@ class Constituent:
         return self.material.data_sheet
 
     @property
-    def density(self) -> float:
-        """In g/cm³; what is usual, where it is not stated."""
-        is_premix = bool(self.material.solids) and self.role != "solid"
-        return (not is_premix and self.material.density) or USUAL_DENSITY[self.role == "solid"]
+    def is_diluent(self) -> bool:
+        """Whether it is an epoxy so thin that it must be a small, flexible molecule."""
+        return self.role == "resin" and (self.sheet.viscosity or math.inf) < 150
 
     def coefficient(self, key: str, mean: float, sd: float) -> Coefficient:
         """A number of this material's that no data sheet gives."""
@@ -60,13 +66,24 @@ class Constituent:
         """Its data sheet's figure, within `sd`; or else the usual one, within `usual_sd`."""
         stated = getattr(self.sheet, key)
         value, sd = (usual, usual_sd) if stated is None else (stated, sd)
+        value = max(value, TRACE) if is_log else value
         found = self.coefficient(key, math.log(value) if is_log else value, sd)
         return replace(found, basis="missing" if stated is None else "data sheet", is_log=is_log)
 
 
-def _moles(space: SearchSpace, part: Part, material: Material) -> dict[Group, float]:
-    weights = space.reaction.groups(material, part) if space.reaction else {}
-    return {group: 1 / weight if weight > 0 else 0.0 for group, weight in weights.items()}
+def has_data_sheets(space: SearchSpace) -> bool:
+    """Whether any material, or anything in one, has a figure that a law could use."""
+
+    def has(material: Material) -> bool:
+        inside = (each.material for each in material.contents)
+        return material.data_sheet != DataSheet() or any(map(has, inside))
+
+    return any(map(has, space.materials.values()))
+
+
+def solid(material: Material) -> Constituent:
+    """A powder or a fibre as a constituent."""
+    return Constituent(material, "solid", material.density or SOLID_DENSITY)
 
 
 def _states(material: Material, key: str) -> bool:
@@ -75,80 +92,114 @@ def _states(material: Material, key: str) -> bool:
     return getattr(material.data_sheet, key) is not None or any(_states(m, key) for m in inside)
 
 
-def _taken_apart(
-    space: SearchSpace, part: Part, material: Material, key: str
-) -> Iterator[tuple[Constituent, float]]:
-    """A material's constituents and their mass shares. Its own figure wins over its contents'."""
-    if material.is_solid:
-        yield Constituent(material, part, "solid"), 1.0
-        return
-    is_whole = getattr(material.data_sheet, key) is not None or (
-        not _states(material, key) and not _are_on_the_shelf(material)
-    )
-    moles = _moles(space, part, material)
-    rest, rest_moles = 1.0, sum(moles.values())
-    for content in material.contents:
-        for each, share in _taken_apart(space, part, content.material, key):
-            if each.role == "solid" or not is_whole:
-                yield each, content.share * share
-                rest -= content.share * share
-                rest_moles -= content.share * share * each.moles_per_gram
-    if rest > TRACE:
-        role = next((role for group, role in ROLES.items() if group in moles), "other")
-        yield Constituent(material, part, role, max(rest_moles, 0.0) / rest), rest
-
-
 def _are_on_the_shelf(material: Material) -> bool:
     """Whether each of its contents is a material that the lab has described."""
     return all(each.material != Material(each.material.name) for each in material.contents)
 
 
+def _taken_apart(
+    space: SearchSpace, part: Part, material: Material, key: str
+) -> Iterator[tuple[Constituent, float]]:
+    """A material's constituents and their mass shares. Its own figure wins over its contents'."""
+    weights = space.reaction.groups(material, part) if space.reaction else {}
+    # A powder that reacts, such as dicyandiamide, is a solid only until the cure.
+    if material.is_solid and (key == "viscosity" or not weights):
+        yield solid(material), 1.0
+        return
+    is_stated = getattr(material.data_sheet, key) is not None
+    is_whole = is_stated or not (_states(material, key) or _are_on_the_shelf(material))
+    rest, ml = 1.0, 1 / material.density if material.density else math.nan
+    moles = sum(1 / (weight if weight > 0 else USUAL_WEIGHT) for weight in weights.values())
+    for content in () if is_stated and key in OF_THE_FILLED_WHOLE else material.contents:
+        for each, within in _taken_apart(space, part, content.material, key):
+            if each.role == "solid" or not is_whole:
+                yield each, (share := content.share * within)
+                rest, ml = rest - share, ml - share / each.density
+                moles -= share * each.moles_per_gram
+    if rest > TRACE:
+        role = next((role for group, role in ROLES.items() if group in weights), "other")
+        density = rest / ml if ml > 0 else LIQUID_DENSITY
+        yield Constituent(material, role, density, max(moles, 0.0) / rest), rest
+
+
 class Constituents:
     """The `liquids` and `solids` of a space, as the law for the figure `key` reads them."""
 
-    def __init__(self, space: SearchSpace, key: str) -> None:
+    def __init__(self, space: Space, key: str) -> None:
         found: dict[str, Constituent] = {}
-        self._shares: list[dict[str, dict[str, float]]] = []
-        for part in space.parts:
-            # An old result may name a choice that the campaign lacks.
-            unlisted = {OTHER: Material(f"{part.name} {OTHER}")} if part.is_choice else {}
-            self._shares.append({})
-            for name, material in (part.materials | unlisted).items():
-                shares = self._shares[-1][name] = {}
-                for each, share in _taken_apart(space, part, material, key):
-                    found.setdefault(each.material.name, each)
-                    shares[each.material.name] = shares.get(each.material.name, 0.0) + share
-        self.space, self.key = space, key
+        pieces: list[dict[str, list[tuple[Constituent, float]]]] = []
+        for position, part in enumerate(space.spec.parts):
+            materials = dict(part.materials)
+            if part.is_choice:  # an old result may name a choice that the campaign lacks
+                weights = next(iter(materials.values())).equivalent_weights
+                materials[OTHER] = Material(f"{part.name} {OTHER}", weights)
+            pieces.append({})
+            for name, material in materials.items():
+                pieces[-1][name] = list(_taken_apart(space.spec, part, material, key))
+                most = part.ingredients[name].most if name in part.ingredients else 0.0
+                is_minor = most <= 0.5 or (position > 0 and not part.is_indexed)
+                for each, _ in pieces[-1][name]:
+                    found.setdefault(each.material.name, replace(each, is_minor=is_minor))
+        self.space, self.key, self._pieces = space, key, pieces
         self.liquids = [each for each in found.values() if each.role != "solid"]
         self.solids = [each for each in found.values() if each.role == "solid"]
         self._column = {c.material.name: i for i, c in enumerate(self.liquids + self.solids)}
+        self.is_stated = np.array([getattr(c.sheet, key) is not None for c in self.liquids])
+        """(liquids,): whether each has the figure."""
+        self.is_agent = np.array([each.role in CURING_AGENTS for each in self.liquids])
+        self.is_resin = np.array([each.role in RESINS for each in self.liquids])
+        self.is_network = bool(self.is_agent.any() and self.is_resin.any())
+        """Whether two kinds of liquid cure each other. If not, each forms its own polymer."""
 
-    @property
-    def is_stated(self) -> bool:
-        """Whether any liquid has the figure."""
-        return any(getattr(each.sheet, self.key) is not None for each in self.liquids)
+    def _per_gram(self, position: int, name: str) -> np.ndarray:
+        found, pieces = np.zeros(len(self._column)), self._pieces[position]
+        for each, share in () if name == ABSENT else pieces.get(name) or pieces[OTHER]:
+            found[self._column[each.material.name]] += share
+        return found
 
-    def grams(self, batch: Composition, count: int, side: str = "") -> np.ndarray:
-        """(count, liquids + solids): the grams of each in `count` runs, or on one side of them."""
-        grams = np.zeros((count, len(self._column)))
-        doses = batch.side(side) if side else batch.doses
-        for shares, masses in zip(self._shares, doses, strict=True):
-            for dose, mass in masses.items():
-                mass = np.nan_to_num(mass).clip(0)
-                for name in [dose] if isinstance(dose, str) else set(dose.names) - {ABSENT}:
-                    own = mass * lookup(dose, name.__eq__)
-                    for each, share in shares.get(name, shares.get(OTHER, {})).items():
-                        grams[:, self._column[each]] += share * own
+    def grams(self, rows: np.ndarray, side: str = "") -> np.ndarray:
+        """(rows, liquids + solids): the grams of each, in the mixture or on one side of it."""
+        batch, grams = self.space.composition(rows), np.zeros((len(rows), len(self._column)))
+        for position, doses in enumerate(batch.side(side) if side else batch.doses):
+            for name, mass in doses.items():
+                per_gram = lookup(name, partial(self._per_gram, position))
+                grams += np.nan_to_num(mass, nan=USUAL_GRAMS).clip(0).reshape(-1, 1) * per_gram
         return grams
 
-    def fractions(self, grams: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The liquids' shares of their own mass, and the solids' shares of the whole volume."""
-        count = len(self.liquids)
+    def by_mass(self, grams: np.ndarray) -> np.ndarray:
+        """(rows, liquids): the liquids' shares of their own mass."""
+        return shares_of(grams[:, : len(self.liquids)])
+
+    def solid_volumes(self, grams: np.ndarray) -> np.ndarray:
+        """(rows, solids): the solids' shares of the whole volume."""
         volumes = grams / [each.density for each in self.liquids + self.solids]
-        return shares_of(grams[:, :count]), shares_of(volumes)[:, count:]
+        return shares_of(volumes)[:, len(self.liquids) :]
+
+    def by_equivalents(self, grams: np.ndarray, among: np.ndarray) -> np.ndarray:
+        """(rows, liquids): the shares of their equivalents that the liquids `among` have."""
+        moles = np.array([each.moles_per_gram for each in self.liquids])
+        return shares_of(self.by_mass(grams) * moles, among)
+
+    def cured_shares(self, grams: np.ndarray) -> np.ndarray:
+        """(rows, liquids): the share of the polymer that each liquid's cured figures speak for.
+
+        A curing agent speaks for itself and the resin that it cures, and a resin for itself and its
+        curing agent. So the agents' shares and the resins' each sum to the network's share.
+        """
+        mass = self.by_mass(grams)
+        if not self.is_network:
+            return mass
+        resins, agents = (mass @ kind[:, None] for kind in (self.is_resin, self.is_agent))
+        partners = resins * self.by_equivalents(grams, self.is_agent)
+        return mass + partners + agents * shares_of(mass, self.is_resin)
+
+    def log_index(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, 1): the logarithm of the stoichiometric index; 0 where there is none."""
+        index = self.space.quantity("index", rows)
+        return np.log(np.where(index > 0, index, 1.0).clip(0.1, 10))[:, None]
 
 
-def shares_of(amounts: np.ndarray) -> np.ndarray:
-    """Each row's amounts as shares that sum to 1; equal ones for a row that has nothing."""
-    amounts = np.where(amounts.sum(axis=1, keepdims=True) > 0, amounts, 1.0)
+def shares_of(amounts: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
+    """The amounts `among` as shares that sum to 1 in each row; equal ones where it has none."""
+    amounts = among * np.where((amounts * among).sum(axis=1, keepdims=True) > 0, amounts, 1.0)
     return amounts / amounts.sum(axis=1, keepdims=True)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 
 import numpy as np
-from torch import Tensor
 
 from campaign.composition.columns import quotient
 from campaign.domain import Outcome
@@ -55,11 +54,6 @@ class Amounts:
         return np.nan_to_num((self._raw(rows) - self._middle) / self._width)
 
 
-def slopes(x: Tensor, theta: Tensor) -> Tensor:
-    """The sum of each input times its coefficient."""
-    return (x * theta).sum(-1)
-
-
 def stated_directions(space: Sampler, outcome: Outcome) -> Law | None:
     """The outcome's `rises_with` and `falls_with`, in its standard deviations; None if neither."""
     stated = [(name, "rises_with", 1) for name in outcome.rises_with]
@@ -72,4 +66,11 @@ def stated_directions(space: Sampler, outcome: Outcome) -> Law | None:
         for name, key, sign in stated
     ]
     amounts = Amounts(space, {name: amount_of(space, name) for name, _, _ in stated})
-    return Law("the stated directions", None, prior, len(prior), amounts, slopes)
+    return Law(
+        "the stated directions",
+        None,
+        prior,
+        len(prior),
+        amounts,
+        lambda x, theta: (x * theta).sum(-1),
+    )

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from campaign.domain import DataSheet, Outcome
+from campaign.domain import Outcome
+from campaign.laws.constituents import has_data_sheets
 from campaign.laws.directions import Amounts, Column, amount_of
 from campaign.spaces.sampler import Sampler
 
@@ -16,7 +17,7 @@ def features_for(space: Sampler, outcome: Outcome) -> Amounts | None:
     spec = space.spec
     materials = spec.materials.values()
     contents = [name for each in materials for name in list(each.shares)[1:] if not spec.agents]
-    if not outcome.prior or not (contents or any(m.data_sheet != DataSheet() for m in materials)):
+    if not outcome.prior or not (contents or has_data_sheets(spec)):
         return None
     names = [*contents, *["solids_vol_percent"] * (not spec.quantities["solids_vol_percent"].lacks)]
     columns: dict[str, Column] = {name: amount_of(space, name) for name in names}

@@ -1,18 +1,29 @@
 """What a law is: a function of the formulation and of uncertain coefficients."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import torch
-from torch import Tensor
+from numpy.typing import ArrayLike
+
+if TYPE_CHECKING:  # PyTorch takes seconds to load, and many campaigns have no law
+    from torch import Tensor
 
 LIKE_CORRELATION = 0.8
 """Between the ways in which two materials that are `like` differ from their data sheets."""
 
 Basis = Literal["data sheet", "missing", "direction", "law"]
+
+
+def as_tensor(values: ArrayLike) -> Tensor:
+    """The values as a tensor of doubles."""
+    import torch
+
+    return torch.from_numpy(np.asarray(values, dtype=float))
 
 
 @dataclass(frozen=True)
@@ -82,7 +93,7 @@ class Law:
     @cached_property
     def mean(self) -> Tensor:
         """(coefficients,): the prior mean of θ."""
-        return torch.tensor([each.mean for each in self.coefficients], dtype=torch.float64)
+        return as_tensor([each.mean for each in self.coefficients])
 
     @cached_property
     def covariance(self) -> Tensor:
@@ -93,19 +104,21 @@ class Law:
         )
         correlation = LIKE_CORRELATION * (families[:, None] == families)
         np.fill_diagonal(correlation, 1.0)
-        return torch.from_numpy(correlation * np.outer(sd, sd))
+        return as_tensor(correlation * np.outer(sd, sd))
 
     def tensor(self, rows: np.ndarray) -> Tensor:
         """(rows, width): the rows as the law reads them. It does not depend on θ."""
-        return torch.as_tensor(self.inputs(rows), dtype=torch.float64)
+        return as_tensor(self.inputs(rows))
 
     def __call__(self, x: Tensor, theta: Tensor) -> Tensor:
         """The law at `x`, from `tensor`, for one θ or for one θ a row."""
-        shape = torch.broadcast_shapes(x.shape[:-1], theta.shape[:-1])
+        shape = np.broadcast_shapes(x.shape[:-1], theta.shape[:-1])
         return self.value(x.expand(*shape, -1), theta.expand(*shape, -1))
 
     def linearised(self, x: Tensor, theta: Tensor) -> tuple[Tensor, Tensor]:
         """The values (...) and their Jacobian in θ (..., coefficients), in one backward pass."""
+        import torch
+
         with torch.enable_grad():
             copies = theta.detach().expand(*x.shape[:-1], -1).clone().requires_grad_()
             values = self.value(x.detach(), copies)
@@ -119,7 +132,7 @@ class Law:
         variance = ((slopes @ self.covariance) * slopes).sum(-1)
         return values.numpy(), (variance + self.level_sd**2 + self.residual_sd**2).sqrt().numpy()
 
-    def times(self, factor: float, plus: float = 0.0) -> "Law":
+    def times(self, factor: float, plus: float = 0.0) -> Law:
         """The law in another unit. Its coefficients stay as they are."""
         return replace(
             self,
@@ -128,7 +141,7 @@ class Law:
             residual_sd=abs(factor) * self.residual_sd,
         )
 
-    def __add__(self, other: "Law") -> "Law":
+    def __add__(self, other: Law) -> Law:
         """The sum of two laws whose values are on one scale. θ is this one's, then the other's."""
         width, count = self.width, len(self.coefficients)
         return Law(

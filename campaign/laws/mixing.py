@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import ndtr
 
 from campaign.laws.constituents import Constituents
-from campaign.laws.viscosity import viscosity
 from campaign.spaces.space import Space
 
 PASTE_MPA_S = 500_000.0
@@ -24,7 +23,9 @@ def chance_mixable(space: Space, rows: np.ndarray) -> np.ndarray:
     has_solids = any(each.solids for each in space.spec.materials.values())
     if not has_solids or "viscosity" in is_off or len(is_off) == len(outcomes):
         return chance
-    liquids = len(Constituents(space.spec, "viscosity").liquids)
+    from campaign.laws.viscosity import viscosity
+
+    liquids = len(Constituents(space, "viscosity").liquids)
     has_sides = any(part.side == "B" for part in space.spec.parts)
     for side in ("", "A", "B") if has_sides else ("",):
         if not (law := viscosity(space, side)):

@@ -1,31 +1,49 @@
-"""Which law an outcome starts from."""
+"""Which law an outcome starts from. PyTorch is loaded only where there may be one."""
 
 import math
-from dataclasses import replace
 
 from campaign.domain import Outcome
 from campaign.domain.outcome import PROPERTY_UNITS
 from campaign.domain.units import convert, convert_difference
+from campaign.extensions import registry
+from campaign.extensions.declarations import Prior
+from campaign.laws.constituents import has_data_sheets
 from campaign.laws.directions import stated_directions
 from campaign.laws.law import Law
-from campaign.laws.viscosity import viscosity
+from campaign.laws.literature import Literature, prior_for
 from campaign.spaces.sampler import Sampler
 
 DIRECTION_SPREAD = 2.0  # residuals of a property's law: what a direction on top of it is sized by
 
 
-def _in_unit(law: Law, unit: str, wanted: str) -> Law:
+def _in_unit(law: Law | None, unit: str, wanted: str) -> Law | None:
+    if law is None:
+        return None
     step = convert_difference(1, unit, wanted)
     if law.scale == "log":
         return law.times(1, math.log(step))
     return law.times(step, convert(0, unit, wanted))
 
 
-def _property_law(space: Sampler, outcome: Outcome) -> Law | None:
-    if outcome.measures != "viscosity" or not space.spec.parts:
+def _from_structures(space: Sampler, outcome: Outcome) -> Law | None:
+    if not (prior := prior_for(space.spec, outcome)):
         return None
-    law = viscosity(space, outcome.side)
-    return law and _in_unit(law, PROPERTY_UNITS[outcome.measures], outcome.unit)
+    is_tg = registry.declaration(Prior, prior).outcome.casefold() == "tg" and outcome.is_temperature
+    literature = Literature(prior, space, "°C" if is_tg else outcome.unit)
+    if not (literature.knows_any and is_tg):
+        return literature.law() if literature.knows_any else None
+    from campaign.laws.tg import tg
+
+    return _in_unit(tg(space, literature), "°C", outcome.unit)
+
+
+def _from_data_sheets(space: Sampler, outcome: Outcome) -> Law | None:
+    if not (outcome.measures and has_data_sheets(space.spec)):
+        return None
+    from campaign.laws.properties import LAWS, viscosity
+
+    law = viscosity(space, outcome.side) if outcome.side else LAWS[outcome.measures](space)
+    return _in_unit(law, PROPERTY_UNITS[outcome.measures], outcome.unit)
 
 
 def law_for(space: Sampler, outcome: Outcome) -> Law | None:
@@ -33,7 +51,8 @@ def law_for(space: Sampler, outcome: Outcome) -> Law | None:
 
     It is None if there is neither. With directions alone, its scale is None.
     """
-    law, slopes = _property_law(space, outcome), stated_directions(space, outcome)
+    law = _from_structures(space, outcome) or _from_data_sheets(space, outcome)
+    slopes = stated_directions(space, outcome)
     if law and slopes:
-        return law + replace(slopes.times(DIRECTION_SPREAD * law.residual_sd), scale=law.scale)
+        return law + slopes.times(DIRECTION_SPREAD * law.residual_sd)
     return law or slopes

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from campaign.laws.constituents import Constituent, Constituents, Role
+from campaign.laws.constituents import Constituent, Constituents, Role, solid
 from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.spaces.space import Space
 
@@ -75,20 +75,20 @@ def _liquid(each: Constituent) -> Coefficient:
     premix = each.material
     if found.basis == "missing" or not premix.solids:
         return found
-    solids = [Constituent(solid, each.part, "solid") for solid in premix.solids.values()]
-    grams = np.array([premix.shares[solid.material.name] for solid in solids])
-    volumes = grams / [solid.density for solid in solids]
+    solids = list(map(solid, premix.solids.values()))
+    grams = np.array([premix.shares[powder.material.name] for powder in solids])
+    volumes = grams / [powder.density for powder in solids]
     filled = torch.from_numpy(volumes / (volumes.sum() + (1 - grams.sum()) / each.density))
-    intrinsic, maximum, _ = torch.tensor([PACKING[solid.sheet.shape] for solid in solids]).T
+    intrinsic, maximum, _ = torch.tensor([PACKING[powder.sheet.shape] for powder in solids]).T
     factor = float(thickening(filled, intrinsic, (filled / maximum).sum()))
     return replace(found, key="viscosity without its solids", mean=found.mean - factor, sd=0.6)
 
 
 def viscosity(space: Space, side: str = "") -> Law | None:
     """The law for ln(mPa·s) of the mixture, or of its side A or B."""
-    made_of = Constituents(space.spec, "viscosity")
+    made_of = Constituents(space, "viscosity")
     liquids, solids = made_of.liquids, made_of.solids
-    if not liquids or not (made_of.is_stated or solids):
+    if not liquids or not (made_of.is_stated.any() or solids):
         return None
     shapes = [(each, PACKING[each.sheet.shape]) for each in solids]
     prior = Coefficients()
@@ -105,8 +105,9 @@ def viscosity(space: Space, side: str = "") -> Law | None:
     gain = prior.own("closer packing of mixed sizes", 0.13, 0.07)
 
     def inputs(rows: np.ndarray) -> np.ndarray:
-        shares, volumes = made_of.fractions(made_of.grams(space.composition(rows), len(rows), side))
-        return np.hstack([shares, volumes, _size_spread(solids, volumes)])
+        grams = made_of.grams(rows, side)
+        volumes = made_of.solid_volumes(grams)
+        return np.hstack([made_of.by_mass(grams), volumes, _size_spread(solids, volumes)])
 
     def value(x: Tensor, theta: Tensor) -> Tensor:
         shares, volumes, spread = x.split([len(liquids), len(solids), 1], -1)

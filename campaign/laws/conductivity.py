@@ -1,0 +1,42 @@
+"""Thermal conductivity: its logarithm rises about linearly with each filler's volume."""
+
+import math
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from campaign.laws.composite import filled, has_figures, plain_matrix
+from campaign.laws.constituents import Constituents
+from campaign.laws.law import Coefficients, Law
+from campaign.spaces.sampler import Sampler
+
+STEEPEST = 6.0
+"""For spheres. A filler a little better than the matrix gives the geometric mean; a far better one
+is held back by the matrix between its particles."""
+REACH = {"sphere": 1.0, "ground": 1.05, "platelet": 1.45, "fibre": 1.5, "fumed": 0.8, None: 1.1}
+"""How much further than spheres the particles of each shape carry heat."""
+
+
+def conductivity(space: Sampler) -> Law | None:
+    """The law for the logarithm of the conductivity in W/(m·K)."""
+    made_of = Constituents(space, "conductivity")
+    if not has_figures(made_of):
+        return None
+    prior = Coefficients()
+    own = prior.add(each.figure("conductivity", 0.5, 10.0, 2.0) for each in made_of.solids)
+    reach = prior.add(
+        each.coefficient("reach of its particles", math.log(REACH[each.sheet.shape]), 0.28)
+        for each in made_of.solids
+    )
+    bend = prior.own("bend of conductivity with loading", 0.0, 1.5)
+
+    def rule(matrix: Tensor, volumes: Tensor, theta: Tensor) -> Tensor:
+        contrast = STEEPEST * torch.tanh((theta[..., own] - matrix[..., None]) / STEEPEST)
+        loading = volumes.sum(-1)
+        rise = (volumes * contrast * theta[..., reach].exp()).sum(-1)
+        return matrix + rise + theta[..., bend] * loading * (loading - 0.4)
+
+    law = filled(plain_matrix(made_of, (0.2, 0.15), 0.15), made_of, prior, rule)
+    name = "the rise of conductivity with the fillers' volume"
+    return replace(law, name=name, level_sd=0.1, residual_sd=0.08)

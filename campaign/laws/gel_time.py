@@ -1,0 +1,82 @@
+"""Gel time and pot life: the hardeners' rates add, and all else acts on the logarithm."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from campaign.laws.constituents import Constituent, Constituents
+from campaign.laws.law import Coefficient, Coefficients, Law
+from campaign.spaces.sampler import Sampler
+
+SHEET_SD, MISSING_SD = 0.35, 1.3  # of the logarithm
+LEVEL_SD = 0.8  # the data sheet's test may have had another mass, temperature and end point
+SMALL_DOSE = 0.08  # of the liquids' mass: the most that a catalyst is used at
+SATURATION = 3.0  # the first of a catalyst does more than the last
+
+
+def _slope(each: Constituent, is_catalyst: bool, is_varied: bool) -> Coefficient:
+    """What a liquid adds to the logarithm: at a catalyst's highest dose, or else per unit share."""
+    if is_catalyst:
+        return each.coefficient("effect on gel time", -0.7 * is_varied, 1.0)
+    dilutes = each.role == "other" or each.is_diluent
+    return each.coefficient("effect on gel time", 0.8 * dilutes, 1.5 if each.is_minor else 0.6)
+
+
+def _racing(made_of: Constituents) -> list[np.ndarray]:
+    """The groups of liquids whose rates add: those kinds in which one has a gel time."""
+    if not made_of.is_network:
+        kinds = [np.ones(len(made_of.liquids), dtype=bool)]
+    else:
+        kinds = [made_of.is_agent, made_of.is_resin]
+    return [kind for kind in kinds if (kind & made_of.is_stated).any()]
+
+
+def gel_time(space: Sampler) -> Law | None:
+    """The law for the logarithm of the gel time or the pot life, in minutes."""
+    made_of = Constituents(space, "gel_time")
+    liquids = made_of.liquids
+    if not (kinds := _racing(made_of)):
+        return None
+    prior, times, usuals = Coefficients(), [], []
+    for kind in kinds:
+        racing = [liquids[i] for i in np.flatnonzero(kind)]
+        usuals.append(np.log([c.sheet.gel_time for c in racing if c.sheet.gel_time]).mean())
+        usual = float(np.exp(usuals[-1]))
+        times.append(prior.add(c.figure("gel_time", SHEET_SD, usual, MISSING_SD) for c in racing))
+    others = np.flatnonzero(~np.any(kinds, axis=0))
+    probed = made_of.by_mass(made_of.grams(space.probe_rows))[:, others]
+    most, is_varied = probed.max(axis=0).clip(1e-9), np.ptp(probed, axis=0) > probed.max(axis=0) / 4
+    is_catalyst = (most <= SMALL_DOSE) & [liquids[i].role == "other" for i in others]
+    first = prior.add(map(_slope, (liquids[i] for i in others), is_catalyst, is_varied)).start
+    is_epoxy = any(each.role == "resin" for each in liquids)
+    prior.own("effect of the index on gel time", -0.6 * is_epoxy, 0.7)
+    prior.own("effect of solids on gel time", 0.4, 1.0)
+
+    def inputs(rows: np.ndarray) -> np.ndarray:
+        grams = made_of.grams(rows)
+        mass = made_of.by_mass(grams)
+        shares = [
+            made_of.by_equivalents(grams, kind)[:, kind] if made_of.is_network else mass
+            for kind in kinds
+        ]
+        doses = np.log1p(SATURATION * mass[:, others] / most) / np.log1p(SATURATION)
+        solids = made_of.solid_volumes(grams).sum(axis=1, keepdims=True)
+        rest = np.where(is_catalyst, doses, mass[:, others])
+        return np.hstack([*shares, rest, made_of.log_index(rows), solids])
+
+    def value(x: Tensor, theta: Tensor) -> Tensor:
+        # Each column of x belongs to the coefficient at the same place.
+        rates = [(x[..., kind] * torch.exp(-theta[..., kind])).sum(-1).log() for kind in times]
+        # Where both kinds have gel times, the resins' count only against each other.
+        return (x * theta)[..., first:].sum(-1) - sum(rates) - float(sum(usuals[1:]))
+
+    return Law(
+        "the adding of the hardeners' rates",
+        "log",
+        prior,
+        len(prior),
+        inputs,
+        value,
+        LEVEL_SD,
+        0.18,
+    )
