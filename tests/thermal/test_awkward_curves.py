@@ -48,6 +48,17 @@ def test_the_heat_up_to_a_hold_is_no_cure():
         assert analysis.enthalpy_j_g() == approx(heat, rel=0.04)
 
 
+@pytest.mark.parametrize("lag_s", [8, 24])
+@pytest.mark.parametrize(("heat", "cure_s"), [(40, 100), (40, 400), (300, 200)])
+def test_a_cure_that_the_heat_up_hides_is_only_a_part(lag_s, heat, cure_s):
+    time_s = np.arange(4200.0)
+    celsius = curves.lagged(np.interp(time_s, [4, 55], [35, 120]), lag_s)
+    per_s = np.exp(8000 / 393 - 8000 / (celsius + 273)) / cure_s
+    w_g = heat * per_s * np.exp(-np.cumsum(per_s)) - 1.8 * np.gradient(celsius)
+    with pytest.raises(CampaignError, match="under way"):
+        analyse(curves.dsc_run(time_s, celsius, w_g)).enthalpy_j_g()
+
+
 def test_a_sample_that_heats_itself_keeps_all_its_heat_and_says_so():
     for run, heat in drawn(curves.self_heating, (0, 2, 6, 7)):
         analysis = analyse(run)

@@ -12,6 +12,7 @@ from campaign_thermal.shapes import Line, evenly, first, integral, noise_of, pea
 
 LEAST_HEAT_J_G = 10.0  # less is within the lag at the start of a hold
 RINGING_S = 180.0  # a furnace that has rushed to its temperature overshoots for this long
+USUAL_CP_J_GK, WARMING_S = 1.8, 45.0  # and how long a lagging sample is hot enough to cure
 RINGING_SHARE = 0.04  # of the heat; an early peak with more is a reaction
 
 
@@ -53,8 +54,22 @@ def hold_exotherm(curve: Curve) -> Exotherm | None:
     if found is None or found.heat < LEAST_HEAT_J_G * curve.scale:
         return None
     # Half a minute is the least time in which a sample reaches its temperature.
-    is_start_lost = early[min(start, len(early) - 1)] * 30 > 0.05 * found.heat
+    lost = early[min(start, len(early) - 1)] * 30 + _masked_heat(curve, float(time_s[start]))
+    is_start_lost = lost > 0.05 * found.heat
     return replace(found, starts_on_baseline=not is_start_lost, ends_on_baseline=not is_cut)
+
+
+def _masked_heat(curve: Curve, start_s: float) -> float:
+    """Roughly, the heat of cure that went into warming the sample, before the signal showed it.
+
+    If the sample is still warming where the signal crosses its baseline, the cure supplies that.
+    """
+    near = np.abs(curve.time_s - start_s) <= max(10, 2 * np.median(np.diff(curve.time_s)))
+    warming_k_s = Line.fit(curve.time_s[near], curve.temperature_c[near]).slope
+    to_come_k = curve.segment.end_c - curve.temperature_c[near].mean()
+    if warming_k_s <= 0 or to_come_k <= 0:  # past its temperature, it is warmed by its own cure
+        return 0.0
+    return float(USUAL_CP_J_GK * curve.scale * (to_come_k + warming_k_s * WARMING_S))
 
 
 def _ringing_rows(time_s: Floats, excess: Floats, until_s: float) -> int:
