@@ -74,12 +74,14 @@ def softening_matrix(
     prior, count = Coefficients(glass.coefficients), len(glass.coefficients)
     high = prior.own(f"{made_of.key} of the glass", math.log(glassy[0]), glassy[1])
     low = prior.own(f"{made_of.key} of the rubber", math.log(rubbery[0]), rubbery[1])
-    middle = prior.own("Tg at which the matrix is half soft", TEST_C, math.hypot(glass.level_sd, 8))
-    width = prior.own("width of the transition", math.log(11.0), 0.4)
+    middle = prior.own(
+        "Tg at which the matrix is half soft", TEST_C - 6, math.hypot(glass.level_sd, 8)
+    )
+    width = prior.own("width of the transition", math.log(13.0), 0.4)
     tgs = torch.tensor([np.nan if c.sheet.tg is None else c.sheet.tg for c in made_of.liquids])
 
     def at(tg_c: Tensor, theta: Tensor) -> Tensor:
-        hard = torch.sigmoid((tg_c - theta[..., middle, None]) / theta[..., width, None].exp())
+        hard = torch.special.ndtr((tg_c - theta[..., middle, None]) / theta[..., width, None].exp())
         return torch.lerp(theta[..., low, None], theta[..., high, None], hard)
 
     def value(x: Tensor, theta: Tensor) -> Tensor:
@@ -113,8 +115,3 @@ def filled(
 
     coefficients = [*matrix.coefficients, *prior]
     return Law("", "log", coefficients, matrix.width + len(made_of.solids), inputs, value)
-
-
-def has_figures(made_of: Constituents) -> bool:
-    """Whether there is a matrix, and solids in it or a figure of its own."""
-    return bool(made_of.liquids and (made_of.solids or made_of.is_stated.any()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from campaign.laws.composite import filled, has_figures, plain_matrix
+from campaign.laws.composite import filled, plain_matrix
 from campaign.laws.constituents import Constituents
 from campaign.laws.law import Coefficients, Law
 from campaign.spaces.sampler import Sampler
@@ -21,7 +21,7 @@ REACH = {"sphere": 1.0, "ground": 1.05, "platelet": 1.45, "fibre": 1.5, "fumed":
 def conductivity(space: Sampler) -> Law | None:
     """The law for the logarithm of the conductivity in W/(m·K)."""
     made_of = Constituents(space, "conductivity")
-    if not has_figures(made_of):
+    if not made_of.has_figures:
         return None
     prior = Coefficients()
     own = prior.add(each.figure("conductivity", 0.5, 10.0, 2.0) for each in made_of.solids)

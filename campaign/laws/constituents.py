@@ -146,6 +146,8 @@ class Constituents:
         self._column = {c.material.name: i for i, c in enumerate(self.liquids + self.solids)}
         self.is_stated = np.array([getattr(c.sheet, key) is not None for c in self.liquids])
         """(liquids,): whether each has the figure."""
+        self.has_figures = bool(self.liquids and (self.solids or self.is_stated.any()))
+        """Whether there are liquids, and solids in them or a figure of their own."""
         self.is_agent = np.array([each.role in CURING_AGENTS for each in self.liquids])
         self.is_resin = np.array([each.role in RESINS for each in self.liquids])
         self.is_network = bool(self.is_agent.any() and self.is_resin.any())

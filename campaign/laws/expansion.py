@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from torch import Tensor
 
-from campaign.laws.composite import filled, has_figures, softening_matrix
+from campaign.laws.composite import filled, softening_matrix
 from campaign.laws.constituents import Constituents
 from campaign.laws.law import Coefficients, Law
 from campaign.spaces.sampler import Sampler
@@ -15,7 +15,7 @@ GLASSY_PPM, RUBBERY_PPM = (65.0, 0.18), (190.0, 0.2)
 def expansion(space: Sampler) -> Law | None:
     """The law for the logarithm of the linear expansion near room temperature, in ppm/K."""
     made_of = Constituents(space, "cte")
-    if not has_figures(made_of):
+    if not made_of.has_figures:
         return None
     prior = Coefficients()
     own = prior.add(

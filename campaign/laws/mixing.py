@@ -1,16 +1,26 @@
 """Whether a formulation can be mixed at all, judged from its materials alone."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtr
 
-from campaign.laws.constituents import Constituents
 from campaign.spaces.space import Space
 
-PASTE_MPA_S = 500_000.0
-PASTE_SD = 0.7  # of its logarithm: what can still be mixed depends on the mixer
+if TYPE_CHECKING:
+    from torch import Tensor
+
+PASTE_MPA_S = 400_000.0
 LEAST_THICKENING = 10.0  # times: a thick liquid with few solids is warmed, and is no paste
+MIXER_SD = 0.04  # of the logarithm of the loading: what can be mixed depends on the mixer
+
+
+def _overload(liquid: "Tensor", dilute: "Tensor", crowding: "Tensor") -> "Tensor":
+    """The logarithm of the loading, over that at which Krieger and Dougherty give a paste."""
+    allowed = (math.log(PASTE_MPA_S) - liquid).clamp(min=math.log(LEAST_THICKENING))
+    crowding, dilute = crowding.clamp(min=1e-9), dilute.clamp(min=1e-9)
+    return crowding.log() - (-(-allowed * crowding / dilute).expm1()).log()
 
 
 def chance_mixable(space: Space, rows: np.ndarray) -> np.ndarray:
@@ -23,17 +33,16 @@ def chance_mixable(space: Space, rows: np.ndarray) -> np.ndarray:
     has_solids = any(each.solids for each in space.spec.materials.values())
     if not has_solids or "viscosity" in is_off or len(is_off) == len(outcomes):
         return chance
-    from campaign.laws.viscosity import viscosity
+    from campaign.laws.viscosity import Suspension
 
-    liquids = len(Constituents(space, "viscosity").liquids)
-    has_sides = any(part.side == "B" for part in space.spec.parts)
-    for side in ("", "A", "B") if has_sides else ("",):
-        if not (law := viscosity(space, side)):
-            break
-        x = law.tensor(rows)
-        mean, sd = law.unaided(x)
-        x[:, liquids:] = 0
-        liquid = law(x, law.mean).numpy()
-        paste = np.maximum(math.log(PASTE_MPA_S), liquid + math.log(LEAST_THICKENING))
-        chance = np.minimum(chance, ndtr((paste - mean) / np.hypot(sd, PASTE_SD)))
+    # A side B of powder alone is stirred into the other, and is no paste.
+    on_b = (
+        each for part in space.spec.parts if part.side == "B" for each in part.materials.values()
+    )
+    for side in ("", "A", "B") if any(not each.is_solid for each in on_b) else ("",):
+        if (suspension := Suspension(space, side)).made_of.liquids:
+            law = suspension.law("", _overload)
+            mean, sd = law.unaided(law.tensor(rows))
+            is_fluid = ndtr(-mean / np.hypot(sd, MIXER_SD))
+            chance = np.minimum(chance, is_fluid)
     return chance

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from torch import Tensor
 
-from campaign.laws.composite import filled, has_figures, softening_matrix
+from campaign.laws.composite import filled, softening_matrix
 from campaign.laws.constituents import Constituent, Constituents
 from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.spaces.sampler import Sampler
@@ -30,7 +30,7 @@ def _of_solid(each: Constituent) -> Coefficient:
 def modulus(space: Sampler) -> Law | None:
     """The law for the logarithm of the modulus at room temperature, in GPa."""
     made_of = Constituents(space, "modulus")
-    if not (has_figures(made_of) or Constituents(space, "tg").is_stated.any()):
+    if not (made_of.has_figures or Constituents(space, "tg").is_stated.any()):
         return None
     prior = Coefficients()
     own = prior.add(map(_of_solid, made_of.solids))

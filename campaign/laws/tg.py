@@ -18,7 +18,7 @@ from campaign.laws.literature import LITERATURE, Literature
 from campaign.spaces.sampler import Sampler
 
 SHEET_SD = 12.0  # K: methods and partners differ
-PLASTICISER_C, DILUENT_C, POLYMER_C = -50.0, 10.0, 60.0
+PLASTICISER_C, POLYMER_C = -50.0, 60.0
 PEAK_WIDTH = 0.06  # of the index's logarithm: the top is round
 
 
@@ -40,8 +40,8 @@ def _usual(each: Constituent, reference: float, is_epoxy: bool) -> tuple[float, 
         return PLASTICISER_C, 50.0
     if each.role not in ("resin", "isocyanate"):
         return _usual_for_agent(each, is_epoxy), 40.0
-    if each.is_diluent:
-        return min(DILUENT_C, reference - 20), 45.0
+    if each.is_diluent:  # the thinnest have one epoxy group, and end the network's chains
+        return min(20 * math.log(each.sheet.viscosity or 1) - 60, reference - 20), 40.0
     return (reference - 15, 45.0) if each.is_minor else (reference, 15.0)
 
 

@@ -1,6 +1,7 @@
 """Viscosity: a mixing rule for the liquids, times Krieger and Dougherty's factor for the solids."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ USUAL: dict[Role, tuple[float, float]] = {
     "other": (150, 2.6),
 }
 """By role: mPa·s, and the standard deviation of its logarithm."""
-JAMMED = 0.95  # of the maximum packing: past it the factor grows along its tangent
+JAMMED = 0.92  # of the maximum packing: past it the factor grows along its tangent
 
 
 class Packing(NamedTuple):
@@ -38,11 +39,11 @@ class Packing(NamedTuple):
 
 PACKING = {
     "sphere": Packing(2.5, 0.63, 0.08),
-    "ground": Packing(3.3, 0.56, 0.13),
-    "platelet": Packing(5.5, 0.40, 0.25),
-    "fibre": Packing(7.0, 0.32, 0.35),
+    "ground": Packing(3.2, 0.59, 0.12),
+    "platelet": Packing(5.0, 0.44, 0.25),
+    "fibre": Packing(6.0, 0.40, 0.3),
     "fumed": Packing(25.0, 0.13, 0.45),
-    None: Packing(3.0, 0.58, 0.18),
+    None: Packing(3.0, 0.60, 0.16),
 }
 
 
@@ -54,11 +55,11 @@ def blended(shares: Tensor, log_viscosity: Tensor, power: Tensor) -> Tensor:
     return (torch.log1p(mixed) / power).exp() + THINNEST
 
 
-def thickening(volumes: Tensor, intrinsic: Tensor, crowding: Tensor) -> Tensor:
-    """The logarithm of Krieger and Dougherty's factor. `crowding` is φ over its maximum."""
+def thickening(dilute: Tensor, crowding: Tensor) -> Tensor:
+    """The logarithm of Krieger and Dougherty's factor, from [η]φ and φ over its maximum."""
     inside = crowding.clamp(1e-9, JAMMED)
     log_gap = -torch.log1p(-inside) + (crowding - JAMMED).clamp(min=0) / (1 - JAMMED)
-    return (volumes * intrinsic).sum(-1) * log_gap / crowding.clamp(min=1e-9)
+    return dilute * log_gap / crowding.clamp(min=1e-9)
 
 
 def _size_spread(solids: list[Constituent], volumes: np.ndarray) -> np.ndarray:
@@ -80,41 +81,57 @@ def _liquid(each: Constituent) -> Coefficient:
     volumes = grams / [powder.density for powder in solids]
     filled = torch.from_numpy(volumes / (volumes.sum() + (1 - grams.sum()) / each.density))
     intrinsic, maximum, _ = torch.tensor([PACKING[powder.sheet.shape] for powder in solids]).T
-    factor = float(thickening(filled, intrinsic, (filled / maximum).sum()))
+    factor = float(thickening((filled * intrinsic).sum(), (filled / maximum).sum()))
     return replace(found, key="viscosity without its solids", mean=found.mean - factor, sd=0.6)
+
+
+class Suspension:
+    """The liquids and solids of a mixture, or of its side A or B, with their coefficients."""
+
+    def __init__(self, space: Space, side: str = "") -> None:
+        self.made_of, self.side = Constituents(space, "viscosity"), side
+        shapes = [(each, PACKING[each.sheet.shape]) for each in self.made_of.solids]
+        self.prior = prior = Coefficients()
+        self._own = prior.add(map(_liquid, self.made_of.liquids))
+        self._power = prior.own("mixing power", 0.6, 0.4)
+        self._intrinsic = prior.add(
+            each.coefficient("intrinsic viscosity", math.log(shape.intrinsic), 0.12 + shape.sd)
+            for each, shape in shapes
+        )
+        self._maximum = prior.add(
+            each.coefficient("maximum packing", math.log(shape.maximum), shape.sd)
+            for each, shape in shapes
+        )
+        self._gain = prior.own("closer packing of mixed sizes", 0.15, 0.07)
+
+    def _inputs(self, rows: np.ndarray) -> np.ndarray:
+        made_of = self.made_of
+        grams = made_of.grams(rows, self.side)
+        volumes = made_of.solid_volumes(grams)
+        return np.hstack([made_of.by_mass(grams), volumes, _size_spread(made_of.solids, volumes)])
+
+    def law(self, name: str, rule: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Law:
+        """A law by a rule of three things: the liquids' ln(mPa·s), [η]φ, and φ over its maximum."""
+        widths = [len(self.made_of.liquids), len(self.made_of.solids), 1]
+
+        def value(x: Tensor, theta: Tensor) -> Tensor:
+            shares, volumes, spread = x.split(widths, -1)
+            packing = theta[..., self._maximum] + theta[..., self._gain, None] * spread
+            return rule(
+                blended(shares, theta[..., self._own], theta[..., self._power]),
+                (volumes * theta[..., self._intrinsic].exp()).sum(-1),
+                (volumes / packing.exp()).sum(-1),
+            )
+
+        return Law(name, "log", self.prior, sum(widths), self._inputs, value)
 
 
 def viscosity(space: Space, side: str = "") -> Law | None:
     """The law for ln(mPa·s) of the mixture, or of its side A or B."""
-    made_of = Constituents(space, "viscosity")
-    liquids, solids = made_of.liquids, made_of.solids
-    if not liquids or not (made_of.is_stated.any() or solids):
+    suspension = Suspension(space, side)
+    made_of = suspension.made_of
+    if not made_of.has_figures:
         return None
-    shapes = [(each, PACKING[each.sheet.shape]) for each in solids]
-    prior = Coefficients()
-    own = prior.add(map(_liquid, liquids))
-    power = prior.own("mixing power", 0.6, 0.4)
-    intrinsic = prior.add(
-        each.coefficient("intrinsic viscosity", math.log(shape.intrinsic), 0.12 + shape.sd)
-        for each, shape in shapes
-    )
-    maximum = prior.add(
-        each.coefficient("maximum packing", math.log(shape.maximum), shape.sd)
-        for each, shape in shapes
-    )
-    gain = prior.own("closer packing of mixed sizes", 0.13, 0.07)
-
-    def inputs(rows: np.ndarray) -> np.ndarray:
-        grams = made_of.grams(rows, side)
-        volumes = made_of.solid_volumes(grams)
-        return np.hstack([made_of.by_mass(grams), volumes, _size_spread(solids, volumes)])
-
-    def value(x: Tensor, theta: Tensor) -> Tensor:
-        shares, volumes, spread = x.split([len(liquids), len(solids), 1], -1)
-        packing = theta[..., maximum] + theta[..., gain, None] * spread
-        crowding = (volumes / packing.exp()).sum(-1)
-        liquid = blended(shares, theta[..., own], theta[..., power])
-        return liquid + thickening(volumes, theta[..., intrinsic].exp(), crowding)
-
-    name = "the mixing rule for viscosity" + (" with Krieger-Dougherty for solids" * bool(solids))
-    return Law(name, "log", prior, len(liquids) + len(solids) + 1, inputs, value, 0.3, 0.2)
+    name = "the mixing rule for viscosity" + " with Krieger-Dougherty" * bool(made_of.solids)
+    law = suspension.law(name, lambda liquid, *solids: liquid + thickening(*solids))
+    return replace(law, level_sd=0.25, residual_sd=0.2 if made_of.solids else 0.12)
