@@ -41,7 +41,7 @@ def main():
     left_out = papers_with(literature, [result.mixture.molecules for result in pairs])
     prior = fit([result for result in literature if result.source not in left_out])
     pool = Pool.read(options.data, "epoxy_tg_pairs")
-    with patch("campaign.models.priors._loaded", return_value=prior):
+    with patch("campaign.laws.literature._loaded", return_value=prior):
         found = {
             way: np.array([replayed(pool, way, s) for s in range(options.seeds)])
             for way in ("none", "auto")

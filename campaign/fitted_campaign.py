@@ -12,15 +12,16 @@ from campaign.domain.units import same_unit
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
 from campaign.models import FEWEST_RESULTS, FittedModel, Prediction, Results
-from campaign.models.base import Doubt
+from campaign.models.base import Doubt, SourceWeight
 from campaign.models.feasibility import Feasibility
-from campaign.models.priors import prior_sources
-from campaign.models.source_models import ResultsSource, SourceAverage, SourceWeight
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
+    from campaign.models.knowledge import Knowledge
+
+FEWEST_TO_AGREE, FEWEST_TO_DISMISS = 6, 12
 
 
 def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outcome) -> Results:
@@ -111,23 +112,37 @@ class FittedCampaign:
             self._kept[key] = make()
         return self._kept[key]
 
+    def _knowledge(self, outcome: str) -> "Knowledge":
+        from campaign.models.knowledge import Knowledge, knowledge_of
+
+        if not (declared := self.settings.outcomes.get(outcome)) or declared.model != "gp":
+            return Knowledge()
+        return self._once(
+            (outcome, Knowledge), lambda: knowledge_of(self.whole_space, self.results[outcome])
+        )
+
+    def has_law(self, outcome: str) -> bool:
+        """Whether a law, a source, or for a rating a stated direction, predicts it unaided."""
+        knowledge = self._knowledge(outcome)
+        return bool(knowledge.scale or (knowledge and self.settings.outcomes[outcome].levels))
+
+    def is_informed(self, outcome: str) -> bool:
+        """Whether the outcome has a model. A rating's GP needs no results to be unsure."""
+        declared = self.settings.outcomes[outcome]
+        is_rating = bool(declared.levels) and declared.model == "gp"
+        return len(self.results[outcome]) >= FEWEST_RESULTS or is_rating or self.has_law(outcome)
+
     def outcomes_without_model(self, goal: Iterable[str]) -> list[str]:
-        """The goal's outcomes that have too few results for a model."""
+        """The goal's outcomes that have neither a law nor enough results for a model."""
         return [
             name
             for name in self.settings.modelled(goal)
-            if len(self.results[name]) < FEWEST_RESULTS and not self.has_sources(name)
+            if len(self.results[name]) < FEWEST_RESULTS and not self.has_law(name)
         ]
 
     def has_sources(self, outcome: str) -> bool:
-        """Whether the outcome's model has another source's results, or a prior, to go by."""
-        if not (declared := self.settings.outcomes.get(outcome)) or declared.model != "gp":
-            return False
-        results = self.results[outcome]
-        _, counts = np.unique(results.sources[~results.is_own], return_counts=True)
-        return bool(
-            counts.max(initial=0) >= FEWEST_RESULTS or prior_sources(self.whole_space, declared)
-        )
+        """As `has_law`."""
+        return self.has_law(outcome)
 
     def pending(self, outcome: str) -> np.ndarray:
         """The rows whose result for this outcome is still to come: waiting, or measured in part."""
@@ -140,11 +155,18 @@ class FittedCampaign:
 
     def source_weights(self, outcome: str) -> list[SourceWeight]:
         """How far each other source agrees with the lab on this outcome; empty if there is none."""
-        return (
-            cast("SourceAverage", self.model(outcome)).source_weights
-            if self.has_sources(outcome)
-            else []
-        )
+        if not self._knowledge(outcome).sources:
+            return []
+        gp, found = self.gp(outcome), []
+        for each in gp.source_weights:
+            name, tests = each.coefficient.subject, len(gp.results)
+            agreement = "unrelated" if tests >= FEWEST_TO_DISMISS else "untested"
+            if tests >= FEWEST_TO_AGREE and abs(each.z_score) > 2:
+                agreement = "agrees" if each.z_score > 0 else "reversed"
+            weight = (each.mean, each.sd) if tests >= FEWEST_RESULTS else (None, None)
+            count = int((self.results[outcome].sources == name).sum())
+            found.append(SourceWeight(name, count, *weight, agreement))
+        return found
 
     def model(self, outcome: str, name: str | None = None) -> FittedModel:
         """The model called `name` of an outcome, by default the one that the campaign file names.
@@ -159,41 +181,28 @@ class FittedCampaign:
         )
 
     def gp(self, outcome: str) -> "GaussianProcess":
-        """The outcome's GP, whatever its own model is. Ask `has_gp` first.
-
-        Until the lab has results of its own, it is the GP of the largest other source.
-        """
-        model: Any = self.model(outcome, "gp")
-        return model.source_models[0].gp if isinstance(model, SourceAverage) else model  # type: ignore[attr-defined]
+        """The outcome's GP, whatever its own model is. Ask `is_informed` first."""
+        return cast("GaussianProcess", self.model(outcome, "gp"))
 
     def has_gp(self, outcome: str) -> bool:
-        """Whether there are results for `gp`. The built-in prior alone is not enough."""
-        if self.outcomes_without_model([outcome]):
-            return False
-        model = self.model(outcome, "gp")
-        return not isinstance(model, SourceAverage) or isinstance(
-            model.source_models[0], ResultsSource
-        )
+        """Whether `gp` has results or a law to go by."""
+        return not self.outcomes_without_model([outcome])
 
     def search_gp(self, outcome: str, sign: int) -> FittedModel:
         """The outcome's GP for choosing runs. `sign` is as in `selection.for_search`."""
         from campaign.models.selection import for_search
 
-        if isinstance(model := self.model(outcome, "gp"), SourceAverage):
-            return model
         return self._once((outcome, sign), lambda: for_search(self.gp(outcome), sign))
 
     def predictions(self, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
         """One row's prediction and interval by outcome, as `Prediction.intervals` gives them.
 
-        An outcome is left out unless it has `fewest` results, or another source can predict this
-        row.
+        An outcome is left out unless it has `fewest` results, or a law.
         """
         return {
-            name: predicted
+            name: self.model(name).predict(row[None]).intervals(results.outcome)[0]
             for name, results in self.results.items()
-            if len(results) >= fewest or self.has_sources(name)
-            if (predicted := self.model(name).predict(row[None]).intervals(results.outcome)[0])
+            if len(results) >= fewest or self.has_law(name)
         }
 
     def doubts(self, outcome: str) -> list[Doubt]:

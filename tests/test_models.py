@@ -29,8 +29,8 @@ def simulated(space, count, seed, noise=1.5):
 def test_the_posterior_and_expected_improvement_equal_botorchs(space):
     results, new = simulated(space, 20, 0), simulated(space, 50, 1)
     gp = fit("gp", space, results)
-    y = (results.y - gp.centre) / gp.spread
-    x, x_new = (gp.features(each.rows) for each in (results, new))
+    (level, x), (new_level, x_new) = (gp.standardised(each.rows) for each in (results, new))
+    y = (results.y - level) / gp.unit
     noise = torch.full((20, 1), 1e-4 + gp.batch_variance, dtype=torch.double)
     parts = {"covar_module": gp.kernel, "mean_module": ZeroMean(), "outcome_transform": None}
     model = SingleTaskGP(x, torch.from_numpy(y)[:, None], noise, **parts)
@@ -39,8 +39,8 @@ def test_the_posterior_and_expected_improvement_equal_botorchs(space):
         theirs = LogExpectedImprovement(model, best_f=torch.tensor(y.max()))(x_new[:, None]).numpy()
     mean, sd = posterior.mean.numpy().ravel(), posterior.variance.sqrt().numpy().ravel()
     ours = gp.predict(new.rows)
-    assert ours.mean == pytest.approx(gp.centre + gp.spread * mean, rel=1e-6)
-    assert ours.sd == pytest.approx(gp.spread * gp.sd_inflation * sd, rel=1e-4)
+    assert ours.mean == pytest.approx(new_level + gp.unit * mean, rel=1e-6)
+    assert ours.sd == pytest.approx(gp.sd_unit * sd, rel=1e-4)
     assert log_expected_improvement(mean, sd, y.max()) == pytest.approx(theirs, rel=1e-6)
 
 

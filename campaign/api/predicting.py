@@ -101,10 +101,7 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
             warnings.append("Runs like this one have failed.")
         for name in (name for name in names if measurable[name][i] < 0.5):
             warnings.append(f"On runs like this one, {name} could not be measured.")
-        intervals = {name: each[i] for name, each in predicted.items() if each[i]}
-        warnings += [
-            f"The built-in prior cannot predict its {n}." for n in names if n not in intervals
-        ]
+        intervals = {name: each[i] for name, each in predicted.items()}
         recipe = Recipe.of(space.spec, inputs[i])
         cost = recipe.cost if recipe else None
         answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings))

@@ -39,9 +39,9 @@ def fit(name: str, space: Sampler, results: Results) -> FittedModel:
     results alone, so a caller can hold results out and test on them.
     """
     if name == "gp":
-        from campaign.models.with_sources import fit_with_sources
+        from campaign.models.selection import fit_gp
 
-        return fit_with_sources(space, results)
+        return fit_gp(space, results)
     if name in AS_PUBLISHED:
         from campaign.models.published import PublishedModel
 

@@ -139,18 +139,12 @@ class Prediction:
     def intervals(self, outcome: Outcome) -> list[dict[str, Any]]:
         """Each row's `mean`, `low` and `high`, as the ledger and JSON hold them.
 
-        For a rating these are levels, and `chances` has each level's probability. A row that the
-        model cannot predict gets an empty dictionary.
+        For a rating these are levels, and `chances` has each level's probability.
         """
         ends = np.column_stack([self.mean, self.low, self.high])
         names = ("mean", "low", "high")
         if not isinstance(self.scale, RatingScale):
-            return [
-                {n: float(f"{v:.9g}") for n, v in zip(names, row, strict=True)}
-                if np.isfinite(row).all()
-                else {}
-                for row in ends
-            ]
+            return [{n: float(f"{v:.9g}") for n, v in zip(names, row, strict=True)} for row in ends]
         ends[:, 0] = self.scale.value(self.latent)
         chances = self.scale.chances(self.latent, self.sd_measured).round(4).tolist()
         return [
@@ -173,6 +167,20 @@ class Doubt:
     expected: float
     perhaps: float | None
     """The value that a common typing error would have turned into this one, if there is one."""
+
+
+@dataclass(frozen=True)
+class SourceWeight:
+    """How far one source agrees with this lab. `results` is how many the source has."""
+
+    source: str
+    results: int
+    weight: float | None = None
+    """What this lab's outcome gains for each unit of the source's; None until the lab has results.
+    """
+    weight_sd: float | None = None
+    agreement: str = "untested"
+    """One of agrees, reversed, unrelated and untested."""
 
 
 class FittedModel(Protocol):

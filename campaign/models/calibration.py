@@ -1,23 +1,23 @@
-"""Widening a model's intervals to match the errors that it has made in this campaign."""
+"""The one place where uncertainty is adjusted: to the errors that a model has made so far."""
 
 import numpy as np
 
 from campaign.models.base import Z95
 
-# Before there are misses to go by, intervals are about those of Student's t with 10 degrees.
-FIRST_WIDENING, RESULTS_FOR_HALF = 1.15, 5
-# Left-out misses flatter a model: they helped to choose its hyperparameters, and a few never show
-# the tail. With many results that fades.
-FLATTERY, MANY_MISSES = 1.7, 60
+# Before there are errors to go by, intervals are about those of Student's t with 10 degrees.
+PRIOR_FACTOR, PRIOR_RESULTS = 1.15, 5
+# Leave-one-out errors are optimistic: they helped to choose the hyperparameters, and a few never
+# show the tail. With many results that fades.
+OPTIMISM, MANY_RESULTS = 1.7, 60
 
 
-def widening(misses: np.ndarray) -> float:
-    """The factor, at least 1, by which to widen the model's normal 95 % intervals.
+def variance_inflation(errors: np.ndarray) -> float:
+    """The factor, at least 1, on a model's variances that makes its 95 % intervals hold.
 
-    `misses` are its leave-one-out errors, in its own standard deviations and without sign.
+    `errors` are its standardised leave-one-out errors, without sign.
     """
-    if not (count := len(misses)):
-        return FIRST_WIDENING
-    flattery = FLATTERY ** (MANY_MISSES**2 / (MANY_MISSES**2 + count**2))
-    own = flattery * np.quantile(misses, 0.95) / Z95
-    return float(max(1, np.average([FIRST_WIDENING, own], weights=[RESULTS_FOR_HALF, count])))
+    if not (count := len(errors)):
+        return PRIOR_FACTOR**2
+    optimism = OPTIMISM ** (MANY_RESULTS**2 / (MANY_RESULTS**2 + count**2))
+    own = optimism * np.quantile(errors, 0.95) / Z95
+    return float(max(1, np.average([PRIOR_FACTOR, own], weights=[PRIOR_RESULTS, count]))) ** 2

@@ -24,7 +24,10 @@ class Encoder:
         parts = space.spec.network_parts
         self.network = Network(space, *parts) if parts else None
         self.sources = sorted(set(results.sources) - {""})
-        self.low, high = results.rows.min(axis=0), results.rows.max(axis=0)
+        self.low, high = (
+            results.rows.min(axis=0, initial=np.inf),
+            results.rows.max(axis=0, initial=-np.inf),
+        )
         for blend in space.blends:
             least, most = space.share_range(blend)
             self.low[blend.columns] = (
@@ -54,7 +57,7 @@ class Encoder:
         """What stands for an observed variable that is not known: its mean in the results."""
         for column in space.observed:
             known = results.rows[results.rows[:, column] != UNKNOWN]
-            self.usual[column] = self._setting(known, column).mean(axis=0) if len(known) else 0.0
+            self.usual[column] = self._setting(known, column).mean(axis=0) if len(known) else 0.5
         self.share_count = sum(len(blend.part.ingredients) for blend in space.blends)
         """How many of the first columns of `inputs` are shares."""
 

@@ -4,9 +4,8 @@ import numpy as np
 from scipy.special import betaln, ndtr, softmax
 
 from campaign.models import Results
-from campaign.models.encoding import Encoder
 from campaign.models.scales import Scale
-from campaign.spaces.space import Space
+from campaign.spaces.sampler import Sampler
 
 THRESHOLDS = np.linspace(0.025, 0.975, 20)
 # Beta priors on the rate of failure: past a threshold, short of it, and where there is none.
@@ -26,12 +25,13 @@ class Feasibility:
     such thresholds learns from two or three runs. A GP fitted to +1 and -1 finds any other shape.
     """
 
-    def __init__(self, space: Space, worked: np.ndarray, failed: np.ndarray) -> None:
+    def __init__(self, space: Sampler, worked: np.ndarray, failed: np.ndarray) -> None:
         from campaign.models.gp import GaussianProcess
 
         labels = np.r_[np.ones(len(worked)), -np.ones(len(failed))]
         results = Results.plain(np.vstack([worked, failed]), labels)
-        self.gp, self.encoder = GaussianProcess(space, results, Scale()), Encoder(space, results)
+        self.gp = GaussianProcess(space, results, Scale())
+        self.encoder = self.gp.kernel.encoder
         above = [
             (self.encoder.inputs(r)[..., None] > THRESHOLDS).sum(axis=0) for r in (failed, worked)
         ]

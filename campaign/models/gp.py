@@ -1,167 +1,117 @@
-"""A Gaussian process of one outcome on one scale."""
+"""A Gaussian process of one outcome on one scale, with a law as its mean."""
 
 import copy
 import math
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from campaign.laws import Coefficient
 from campaign.models.base import MOST_RESULTS, Doubt, Prediction, Results
-from campaign.models.calibration import widening
+from campaign.models.calibration import variance_inflation
 from campaign.models.censoring import log_chance_between, pseudo_observations
-from campaign.models.encoding import Encoder
+from campaign.models.chemistry import ChemistryEncoder
 from campaign.models.kernel import NOISE, FormulationKernel
+from campaign.models.knowledge import Knowledge
 from campaign.models.posterior import Posterior, fit_hyperparameters
+from campaign.models.prior_mean import Estimate, PriorMean
 from campaign.models.scales import RatingScale, Scale
-from campaign.models.source_models import SourceFeatures, SourceModel, SourceWeight
-from campaign.spaces.space import Space
+from campaign.spaces.sampler import Sampler
 
 JITTER = 1e-4
 MOST_FOR_HYPERPARAMETERS = 250
-MOST_WITH_INTERVALS = 900  # each round of their stand-ins inverts the whole covariance
+MOST_WITH_INTERVALS = 900  # each round of expectation propagation inverts the whole covariance
 PROPAGATION_ROUNDS, DAMPING = 4, 0.7
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
-# The weight that a source gets in advance, as if it correlated so with this lab.
-INITIAL_SOURCE_WEIGHT, LOG_ODDS_OF_TRUST = 0.7, 0.5
-SOURCE_DEGREES = 2  # results' worth of a source's word on how much the outcome varies
-FEWEST_TO_AGREE, FEWEST_TO_DISMISS = 6, 12
+
+
+def _sample_sd(results: Results, scale: Scale) -> float:
+    """The results' standard deviation on the scale; 1 for a rating, or if there are none."""
+    if isinstance(scale, RatingScale) or not len(results):
+        return 1.0
+    latent = scale.latent(results.y)
+    variance = latent.var(ddof=1) if np.ptp(latent) > 1e-12 * abs(latent.mean()) else 0.0
+    # Equal results say nothing of the spread; a hundredth of their size keeps intervals open.
+    size = abs(float(results.y[0] * scale.slope(results.y)[0]))
+    least = size / (3 if results.signs.any() else 100)
+    return math.sqrt(max(variance, results.specimen_variance(scale))) or least or 1.0
 
 
 class GaussianProcess:
-    """A GP fitted to one outcome's results on one `scale`.
+    """A GP fitted to one outcome's results on one `scale`. With `knowledge`, there may be none.
 
-    Limits and ratings enter through `censoring.pseudo_observations`. Other sources' predictions
-    enter as a prior mean and as linear terms of the kernel. `for_search` takes the weaker trend
-    that is used to choose runs.
+    Limits and ratings enter through `censoring.pseudo_observations`. `for_search` takes the weaker
+    trend that is used to choose runs.
 
     Inside, a value on the scale is standardised: its prior mean is taken off, and it is divided by
-    `spread`.
+    `unit`, the size of what the mean leaves unexplained.
     """
 
     def __init__(
         self,
-        space: Space,
+        space: Sampler,
         results: Results,
         scale: Scale,
-        source_models: Sequence[SourceModel] = (),
+        knowledge: Knowledge = Knowledge(),  # noqa: B008
         for_search: bool = False,
     ) -> None:
         self.space, self.scale, self.is_rating = space, scale, isinstance(scale, RatingScale)
         is_exact = not (self.is_rating or results.signs.any())
         self.results = results = results.thinned(MOST_RESULTS if is_exact else MOST_WITH_INTERVALS)
+        self.knowledge, self.unit = knowledge, _sample_sd(results, scale)
+        latent = scale.latent(results.y)
+        is_centred = bool(knowledge.scale) or self.is_rating
+        # A law's residual belongs to the whole space; any other trend, to where the results are.
+        around = space.probe_rows if is_centred else results.rows
+        probes = space.probe_rows if knowledge else around
+        law, sources = knowledge.on(scale, self.unit, probes)
+        if law and not is_centred:
+            latent = latent - law.unaided(law.tensor(results.rows))[0]
+        level = Coefficient("", "level", 0.0 if is_centred else float(latent.mean()), self.unit)
+        self.mean = PriorMean(law, sources, level, probes)
         self.kernel = FormulationKernel(
-            Encoder(space, results), results.rows, len(source_models), for_search
+            ChemistryEncoder(space, results), around, self.mean, for_search
         )
-        self.source_features = SourceFeatures(source_models, results.rows, scale.needs_positive)
-        latent, specimens = scale.latent(results.y), results.specimen_variance(scale)
-        self.centre = 0.0 if self.is_rating else float(latent.mean())
-        # Equal results say nothing of the spread; a hundredth of their size keeps intervals open.
-        is_flat = np.ptp(latent) <= 1e-12 * abs(self.centre)
-        variance = 0.0 if is_flat else latent.var(ddof=1)
-        if self.is_rating:
-            variance = 1.0
-        size = abs(float(results.y[0] * scale.slope(results.y)[0]))
-        self.spread = math.sqrt(max(variance, specimens)) or size / (100 if is_exact else 3) or 1
-        if source_models and not self.is_rating:
-            # A few results, all chosen to be good, understate how much the outcome varies.
-            theirs = min(
-                np.median(self.source_features.spreads), (1 + 40 / len(results)) * self.spread
-            )
-            theirs = (
-                np.median(self.source_features.spreads) if is_flat else max(theirs, self.spread)
-            )
-            weights = len(results) - 1, SOURCE_DEGREES
-            self.spread = math.sqrt(np.average([self.spread**2, theirs**2], weights=weights))
-        self.specimen_variance = specimens / self.spread**2
-        self.usual_specimens = float(np.median(results.specimens))
         self.batch_variance = NOISE.median
-        self.initial_weights = np.zeros(len(source_models))
-        if source_models:
-            self.initial_weights = self._trust(results.thinned(MOST_FOR_HYPERPARAMETERS))
-        if not is_flat:
-            self._fit(results.thinned(MOST_FOR_HYPERPARAMETERS), 1 if is_exact else 2)
-        # The hyperparameters are estimates too, and the more of them per result, the less sure.
-        self.sd_inflation = math.sqrt(1 + min(len(self.kernel.logs) / len(results), 2))
+        self._specimen_variance = results.specimen_variance(scale)
+        self.usual_specimens = float(np.median(results.specimens)) if len(results) else 1.0
+        if knowledge.scale and not self.is_rating:
+            x = self._residual_features(probes)
+            self._residual_size = math.sqrt(self.kernel.forward(x, x, diag=True).mean().item())
+            self.unit = self.mean.residual_sd / self._residual_size
+        self._fit(results.thinned(MOST_FOR_HYPERPARAMETERS), is_exact)
         self.posterior, _, self._added_variance = self._conditioned(results)
-        self.widening: float | None = None
-        """The factor on intervals, once `calibrated` has set it. Until then `sd_inflation` is
-        used."""
         self.doubts: list[Doubt] = []
         """The results that look mistyped, and that it was fitted without."""
 
-    def features(self, rows: np.ndarray) -> Any:
-        """The rows as the tensor (rows, columns) that the kernel takes."""
-        return self.kernel.features(rows, self.source_features(rows))
+    def standardised(self, rows: np.ndarray) -> tuple[np.ndarray, Any]:
+        """The rows' prior mean (rows,) on the scale, and their features for the kernel."""
+        level, slopes = self.mean.linearised(self.mean.law.tensor(rows))
+        return level, self.kernel.features(rows, slopes * self.mean.sds / self.unit)
 
-    def _level(self, rows: np.ndarray) -> np.ndarray:
-        """The prior mean, on the scale."""
-        return self.centre + self.spread * (self.source_features(rows) @ self.initial_weights)
-
-    def _standardised(self, results: Results) -> np.ndarray:
-        return (self.scale.latent(results.y) - self._level(results.rows)) / self.spread
-
-    def _ends(self, results: Results) -> list[np.ndarray]:
-        return [
-            (end - self._level(results.rows)) / self.spread for end in self.scale.intervals(results)
-        ]
-
-    def _trust(self, results: Results) -> np.ndarray:
-        """The weight that each source's prediction has in the prior mean.
-
-        A source was named because it should be alike, so it has a weight unless the results are
-        clearly likelier without.
-        """
-        x, y = self.features(results.rows), self._standardised(results)
-        from_sources = self.source_features(results.rows)
-        noise = self.batch_variance + self._known_noise(results.specimens)
-        without, *each = (
-            Posterior(self.kernel, x, y - INITIAL_SOURCE_WEIGHT * column, noise).log_evidence
-            for column in [0 * y, *from_sources.T]
-        )
-        is_trusted = np.array(each) + LOG_ODDS_OF_TRUST > without
-        return INITIAL_SOURCE_WEIGHT * is_trusted / max(is_trusted.sum(), 1)
+    def _residual_features(self, rows: np.ndarray) -> Any:
+        return self.kernel.features(rows, np.zeros((len(rows), len(self.mean.sds))))
 
     @property
-    def source_weights(self) -> list[SourceWeight]:
-        """How far each other source agrees with this lab, as the results show it."""
-        source_features, found = self.source_features, []
-        weights, sds = self.posterior.coefficients(
-            source_features(self.results.rows), self.kernel.source_variances
-        )
-        for i, source_model in enumerate(source_features.source_models):
-            weight, per_unit = (
-                weights[i] + self.initial_weights[i],
-                self.spread / source_features.spreads[i],
-            )
-            agreement = "unrelated" if len(self.results) >= FEWEST_TO_DISMISS else "untested"
-            if len(self.results) >= FEWEST_TO_AGREE and abs(weight) > max(2 * sds[i], 0.15):
-                agreement = "agrees" if weight > 0 else "reversed"
-            found.append(
-                SourceWeight(
-                    source_model.name,
-                    source_model.count,
-                    weight * per_unit,
-                    sds[i] * per_unit,
-                    agreement,
-                )
-            )
-        return found
+    def _coefficient_root(self) -> np.ndarray:
+        return self.mean.sds[:, None] * self.kernel.coefficient_root().detach().numpy()
 
     def _known_noise(self, specimens: Any) -> Any:
-        return JITTER + self.specimen_variance / specimens
+        return JITTER + self._specimen_variance / self.unit**2 / specimens
 
     def _conditioned(self, results: Results) -> tuple[Posterior, np.ndarray, np.ndarray]:
-        """The posterior; and each result's value and added variance, or those of its stand-in."""
-        x, (low, high) = self.features(results.rows), self._ends(results)
+        """The posterior; and each result's value on the scale and its added variance.
+
+        For a limit or a rating, those are of its pseudo-observation.
+        """
+        level, x = self.standardised(results.rows)
+        low, high = ((end - level) / self.unit for end in self.scale.intervals(results))
         noise = self.batch_variance + self._known_noise(results.specimens)
-        y, is_open = self._standardised(results), low < high
+        y, is_open = (self.scale.latent(results.y) - level) / self.unit, low < high
         added_variance = np.where(is_open, 0.5, 0.0)
         posterior = Posterior(self.kernel, x, y, noise + added_variance)
-        if not is_open.any():
-            return posterior, y, added_variance
-        for _ in range(PROPAGATION_ROUNDS):
+        for _ in range(PROPAGATION_ROUNDS if is_open.any() else 0):
             mean, variance = (each[is_open] for each in posterior.left_out())
             others = np.maximum(variance - added_variance[is_open], noise[is_open])
             value, vague = pseudo_observations(mean, others, low[is_open], high[is_open])
@@ -169,47 +119,98 @@ class GaussianProcess:
             y[is_open] = (weights[0] * value + weights[1] * y[is_open]) / sum(weights)
             added_variance[is_open] = 1 / sum(weights)
             posterior = Posterior(self.kernel, x, y, noise + added_variance)
-        return posterior, y, added_variance
+        return posterior, level + self.unit * y, added_variance
 
-    def _fit(self, results: Results, rounds: int) -> None:
-        """Stand-ins and hyperparameters depend on one another, so they are found in turn."""
-        x, known = self.features(results.rows), self._known_noise(results.specimens)
-        y, added_variance = self._standardised(results), 0.0
-        for _ in range(rounds):
-            if rounds > 1:
-                _, y, added_variance = self._conditioned(results)  # type: ignore[assignment]
+    def _fit_mean(self, results: Results, values: np.ndarray, noise: np.ndarray) -> None:
+        """Fit the laws' coefficients, and then their weights and the size of their residual."""
+        x, features = self.mean.law.tensor(results.rows), self._residual_features(results.rows)
+        shape = self.kernel.forward(features, features).detach().numpy()
+        shape, root = shape + self.batch_variance * np.eye(len(x)), self._coefficient_root
+        self.mean.relinearise(x, values, self.unit**2 * shape + np.diag(noise), root)
+        slopes = self.mean.linearised(x)[1] @ root
+        size = 1.0 if self.is_rating else self._residual_size
+        others = slopes @ slopes.T + np.diag(noise)
+        sd = self.mean.weigh(x, values, shape / size**2, others, is_sized=self.is_rating)
+        self.unit = sd / size
+
+    def _fit(self, results: Results, is_exact: bool) -> None:
+        """Pseudo-observations, coefficients and hyperparameters are found in turn."""
+        values, added_variance = self.scale.latent(results.y), np.zeros(len(results))
+        has_law = bool(self.knowledge.scale)
+        if not len(results) or (np.ptp(results.y) == 0 and (self.is_rating or not has_law)):
+            return
+        for _ in range(1 if is_exact and not has_law else 2):
+            if not is_exact:
+                _, values, added_variance = self._conditioned(results)
+            noise = self.unit**2 * (self._known_noise(results.specimens) + added_variance)
+            if has_law:
+                self._fit_mean(results, values, noise)
+            level, x = self.standardised(results.rows)
             self.batch_variance = fit_hyperparameters(
-                self.kernel, x, y, known + added_variance, NOISE
+                self.kernel, x, (values - level) / self.unit, noise / self.unit**2, NOISE
             )
+        if has_law:
+            self._fit_mean(results, values, noise)
+
+    @cached_property
+    def _estimates(self) -> list[Estimate]:
+        root, mean = self._coefficient_root, self.mean
+        slopes = mean.linearised(mean.law.tensor(self.results.rows))[1] / self.unit
+        shifts, sds = self.posterior.coefficients(slopes, root @ root.T)
+        prior_variance, found = (root**2).sum(axis=1), mean.prior + shifts
+        precision = (sds**-2.0 - 1 / prior_variance).clip(1e-12)
+        z_scores = (found / sds**2 - mean.prior / prior_variance) / np.sqrt(precision)
+        columns = (each.tolist() for each in (found, sds, z_scores))
+        return list(map(Estimate, mean.law.coefficients, *columns))
+
+    @property
+    def coefficients(self) -> list[Estimate]:
+        """The posterior of each coefficient of `knowledge.law`, in its order."""
+        return [self._estimates[i] for i in self.mean.law_places]
+
+    @property
+    def law_weight(self) -> Estimate | None:
+        """How far results follow a property's law: 1 in full, and 0 not at all."""
+        return self._estimates[self.mean.weight_places[0]] if self.knowledge.law_scale else None
+
+    @property
+    def source_weights(self) -> list[Estimate]:
+        """What this lab's outcome gains for each unit of each source's."""
+        return [self._estimates[i] for i in self.mean.weight_places[self.mean.is_source]]
+
+    @cached_property
+    def spread(self) -> float:
+        """The standard deviation of the outcome over the campaign, on the scale."""
+        if self.is_rating or not self.knowledge.scale:
+            return self.unit
+        return math.hypot(np.std(self.latent(self.space.probe_rows)), self.unit)
 
     @property
     def noise_sd(self) -> float:
         """The standard deviation between repeats of one formulation, on the model's scale."""
-        return self.spread * math.sqrt(
-            self.batch_variance + self._known_noise(self.usual_specimens)
-        )
+        return self.unit * math.sqrt(self.batch_variance + self._known_noise(self.usual_specimens))
 
     def in_unit(self, step: float) -> float:
         """A step on the model's scale in the outcome's unit, taken from the median result."""
-        return self.scale.change(self.scale.latent(self.results.y), step)
+        usual = self.scale.latent(self.results.y)
+        return self.scale.change(usual if len(usual) else self.latent(self.space.probe_rows), step)
 
     @cached_property
     def left_out(self) -> Prediction:
-        """Each of `self.results` as predicted from all the others."""
+        """Each of `self.results` as predicted from all the others, before any inflation."""
         mean, variance = self.posterior.left_out()
-        sd = self.spread * np.sqrt(np.maximum(variance - self._added_variance, JITTER))
-        return Prediction(self._level(self.results.rows) + self.spread * mean, sd, sd, self.scale)
+        sd = self.unit * np.sqrt(np.maximum(variance - self._added_variance, JITTER))
+        level = self.mean(self.mean.law.tensor(self.results.rows)).numpy()
+        return Prediction(level + self.unit * mean, sd, sd, self.scale)
 
-    def misses(self, results: Results, prediction: Prediction) -> np.ndarray:
-        """How many standard deviations each result lies from its prediction.
+    @cached_property
+    def misses(self) -> np.ndarray:
+        """How many standard deviations each result lies from `left_out`.
 
         It is 0 where the prediction lies within a limit such as >240, or within a rating's level.
         """
-        low, high = self.scale.intervals(results)
-        return (
-            np.maximum(low - prediction.latent, prediction.latent - high).clip(0)
-            / prediction.sd_measured
-        )
+        (low, high), left_out = self.scale.intervals(self.results), self.left_out
+        return np.maximum(low - left_out.latent, left_out.latent - high).clip(0) / left_out.sd
 
     @property
     def log_density(self) -> float:
@@ -227,17 +228,15 @@ class GaussianProcess:
         )
         return float(densities.sum() + log_chance_between(low[~exact], high[~exact]).sum())
 
-    def calibrated(self, doubts: list[Doubt]) -> "GaussianProcess":
-        """A copy that carries `doubts`, with intervals widened to match its leave-one-out
-        errors."""
-        wider = copy.copy(self)
-        wider.doubts = doubts
-        if not self.is_rating:
-            misses = self.misses(self.results, self.left_out)[self.results.signs == 0]
-            wider.widening = widening(misses)
-        return wider
+    @cached_property
+    def sd_unit(self) -> float:
+        """What a standard deviation of 1 in `posterior` stands for on the scale, calibrated."""
+        if self.is_rating:
+            return self.unit
+        return self.unit * math.sqrt(variance_inflation(self.misses[self.results.signs == 0]))
 
     def _observed(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "GaussianProcess":
+        _ = self.sd_unit, self.spread  # of the real results alone
         more = copy.copy(self)
         more.posterior = self.posterior.with_results(x, y, self.batch_variance + noise)
         return more
@@ -246,17 +245,16 @@ class GaussianProcess:
         """A copy that also knows these waiting runs, as if each came out as predicted."""
         if not len(rows):
             return self
-        x = self.features(rows)
-        return self._observed(
-            x, self.posterior.predict(x)[0], self._known_noise(np.ones(len(rows)))
-        )
+        x = self.standardised(rows)[1]
+        return self._observed(x, self.posterior.mean(x), self._known_noise(np.ones(len(rows))))
 
     def predict_in_sequence(self, later: Results) -> Prediction:
         """Predict each of the `later` results from this model's and the later ones before it.
 
         The hyperparameters stay as they are, which makes it much quicker than a fit for each.
         """
-        x, (low, high) = self.features(later.rows), self._ends(later)
+        level, x = self.standardised(later.rows)
+        low, high = ((end - level) / self.unit for end in self.scale.intervals(later))
         noise = self._known_noise(later.specimens)
         mean, variance = self.posterior.predict(x)
         variance += self.batch_variance + noise
@@ -269,35 +267,42 @@ class GaussianProcess:
         y, added_variance = np.where(is_wild, mean, y), np.where(is_wild, 1e3, added_variance)
         steps = self._observed(x, y, noise + added_variance).posterior.one_step_ahead()
         mean, variance = (each[-len(later) :] for each in steps)
-        return self._prediction(
-            later.rows, mean, (variance - added_variance - noise - self.batch_variance).clip(1e-12)
-        )
+        variance = (variance - added_variance - noise - self.batch_variance).clip(1e-12)
+        return self._prediction(later.rows, level + self.unit * mean, variance)
 
     @cached_property
     def _unobserved_sd(self) -> float:
         """How much the observed variables move a result, for a run that has none yet."""
         rows = self.results.rows[-MOST_FOR_HYPERPARAMETERS:]
-        return float(np.std(self.latent(rows) - self.latent(self.space.unobserved(rows))))
+        moves = self.latent(rows) - self.latent(self.space.unobserved(rows))
+        return float(np.std(moves)) if len(rows) else 0.0
 
-    def _prediction(self, rows: np.ndarray, mean: np.ndarray, variance: np.ndarray) -> Prediction:
-        sd = self.spread * self.sd_inflation * np.sqrt(variance)
-        measured = np.hypot(sd, self.noise_sd)
-        if self.widening:
-            measured = self.widening * np.hypot(sd / self.sd_inflation, self.noise_sd)
+    def _prediction(self, rows: np.ndarray, latent: np.ndarray, variance: np.ndarray) -> Prediction:
+        sd = self.sd_unit * np.sqrt(variance)
+        measured = np.hypot(sd, self.noise_sd * self.sd_unit / self.unit)
         if self.space.observed:
             measured = np.hypot(measured, self._unobserved_sd * self.space.is_unobserved(rows))
-        return Prediction(self._level(rows) + self.spread * mean, sd, measured, self.scale)
+        return Prediction(latent, sd, measured, self.scale)
 
     def latent(self, rows: np.ndarray) -> np.ndarray:
         """The predicted mean (rows,) on the model's scale. It is quicker than `predict`."""
-        return self._level(rows) + self.spread * self.posterior.mean(self.features(rows))
+        level, x = self.standardised(rows)
+        return level + self.unit * self.posterior.mean(x)
 
     def predict(self, rows: np.ndarray) -> Prediction:
         """The prediction for each of the (rows, inputs), with its uncertainty."""
-        return self._prediction(rows, *self.posterior.predict(self.features(rows)))
+        level, x = self.standardised(rows)
+        mean, variance = self.posterior.predict(x)
+        return self._prediction(rows, level + self.unit * mean, variance)
 
     def joint(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and covariance (rows, rows) of the true values, on the scale."""
-        mean, covariance = self.posterior.joint(self.features(rows))
-        variance_unit = (self.spread * self.sd_inflation) ** 2
-        return self._level(rows) + self.spread * mean, variance_unit * covariance
+        level, x = self.standardised(rows)
+        mean, covariance = self.posterior.joint(x)
+        return level + self.unit * mean, self.sd_unit**2 * covariance
+
+    def draws(self, rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        """(count, rows): joint draws of the true values, on the scale."""
+        mean, covariance = self.joint(rows)
+        covariance += JITTER**1.5 * self.sd_unit**2 * np.eye(len(rows))
+        return rng.multivariate_normal(mean, covariance, count, method="cholesky")

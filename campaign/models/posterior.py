@@ -156,15 +156,16 @@ class Posterior:
         return np.concatenate([np.empty(0), *parts])
 
     def coefficients(
-        self, features: np.ndarray, variances: np.ndarray
+        self, features: np.ndarray, covariance: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """The posterior means and standard deviations (terms,) of the kernel's linear terms.
 
-        `features` (results, terms) are what the terms multiply, and `variances` (terms,) their
-        prior variances.
+        `features` (results, terms) are what the terms multiply, and `covariance` (terms, terms) is
+        their prior's.
         """
-        known = solve_triangular(self._factor, features * variances, lower=True)
-        return self._whitened @ known, np.sqrt((variances - (known**2).sum(axis=0)).clip(0))
+        known = solve_triangular(self._factor, features @ covariance, lower=True)
+        variances = covariance.diagonal() - (known**2).sum(axis=0)
+        return self._whitened @ known, np.sqrt(variances.clip(1e-12 * covariance.diagonal()))
 
     def joint(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and covariance (rows, rows) of the true values."""

@@ -152,9 +152,14 @@ class RatingScale(Scale):
 
     @classmethod
     def of(cls, results: "Results") -> "RatingScale":
-        """Cuts that give each level about its share of the results, and a little more if rare."""
+        """Cuts that lie apart as the levels' shares of the results do, and are centred on 0.
+
+        How common passing is must be left to the GP: a cut that moved away from the failures would
+        explain them, and they would then say nothing of where they were made.
+        """
         counts = np.bincount(results.y.astype(int), minlength=len(results.outcome.levels)) + 0.5
-        return cls(cuts=tuple(LATENT_SD * ndtri(np.cumsum(counts)[:-1] / counts.sum())))
+        cuts = LATENT_SD * ndtri(np.cumsum(counts)[:-1] / counts.sum())
+        return cls(cuts=tuple(cuts - cuts.mean()))
 
     @property
     def _edges(self) -> np.ndarray:

@@ -2,15 +2,17 @@
 mistyped."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from campaign.models.base import Z95, Doubt, Results
+from campaign.domain.outcome import FEWEST_RESULTS
+from campaign.models.base import Doubt, Results
 from campaign.models.gp import MOST_FOR_HYPERPARAMETERS, GaussianProcess
-from campaign.models.scales import CompressedScale, Scale, possible_scales, spans_a_decade
-from campaign.models.source_models import SourceModel
-from campaign.spaces.space import Space
+from campaign.models.knowledge import Knowledge, knowledge_of
+from campaign.models.scales import CompressedScale, LogScale, Scale, possible_scales, spans_a_decade
+from campaign.spaces.sampler import Sampler
 
 FEWEST_TO_DOUBT = 5
 FAR_FROM_ALL = 6  # robust standard deviations of the results: kept out of the first fit
@@ -38,14 +40,9 @@ class _Screening:
     """
 
     def __init__(
-        self, space: Space, results: Results, scale: Scale, source_models: Sequence[SourceModel]
+        self, space: Sampler, results: Results, scale: Scale, knowledge: Knowledge
     ) -> None:
-        self.space, self.results, self.scale, self.source_models = (
-            space,
-            results,
-            scale,
-            source_models,
-        )
+        self.space, self.results, self.scale, self.knowledge = space, results, scale, knowledge
         self.latent = scale.latent(results.y)
         self.can_doubt = results.signs == 0
         self.can_doubt &= scale.name != "rating" and len(results) >= FEWEST_TO_DOUBT
@@ -67,13 +64,15 @@ class _Screening:
 
     def _worst_misses(self) -> list[int]:
         count, gp = len(self.results), self.gp
-        misses = gp.misses(gp.results, gp.left_out)
+        misses = gp.misses
         bar = WORTH_A_REFIT if count <= SMALL_CAMPAIGN else IF_A_SLIP_EXPLAINS_IT + 1
         worst = np.argsort(-misses)[: 1 + count // SMALL_CAMPAIGN]
         ids = gp.results.ids[worst[misses[worst] > bar]]
         return np.flatnonzero(np.isin(self.results.ids, ids) & self.can_doubt).tolist()
 
     def _far_from_all(self) -> list[int]:
+        if not self.can_doubt.any():
+            return []
         apart = np.abs(self.latent - np.median(self.latent))
         usual = np.quantile(apart, 0.7)  # one standard deviation of a normal sample
         return np.flatnonzero(
@@ -82,7 +81,7 @@ class _Screening:
 
     def _without(self, positions: list[int]) -> GaussianProcess:
         kept = np.delete(np.arange(len(self.results)), positions)
-        return GaussianProcess(self.space, self.results[kept], self.scale, self.source_models)
+        return GaussianProcess(self.space, self.results[kept], self.scale, self.knowledge)
 
     def _is_confirmed(self, position: int, expected: float) -> bool:
         """Whether another run of that formulation came out nearer to it than to the expectation."""
@@ -95,11 +94,7 @@ class _Screening:
         if not positions:
             return {}
         without, found = gp.predict(self.results.rows[positions]), {}
-        # Where the surface is rugged, sound results too lie further out than the model expects.
-        rugged = max(1, np.quantile(gp.misses(gp.results, gp.left_out), 0.93) / Z95)
-        for i, expected, sd in zip(
-            positions, without.latent, rugged * without.sd_measured, strict=True
-        ):
+        for i, expected, sd in zip(positions, without.latent, without.sd_measured, strict=True):
             value = float(self.results.y[i])
             slips = np.array(list(_slips(value)))
             gaps = np.abs(self.scale.latent(slips) - expected)
@@ -128,37 +123,60 @@ class _Screening:
         )
 
 
+def _scales(results: Results, everyones: Results, knowledge: Knowledge) -> list[Scale]:
+    """The scales to try: a law's own, or a source's until the lab's results can choose."""
+    if not knowledge.scale:
+        return possible_scales(results)
+    scales = possible_scales(results)
+    if len(scales) > 1 and len(results) >= FEWEST_TO_DOUBT and not knowledge.law_scale:
+        return scales
+    outcome = everyones.outcome
+    declared = replace(outcome, scale=knowledge.scale) if outcome.scale == "auto" else outcome
+    (scale,) = possible_scales(replace(everyones, outcome=declared))
+    # A law shows that errors multiply beyond the results too.
+    return [replace(scale, largest=math.inf) if isinstance(scale, LogScale) else scale]
+
+
 def select(
-    space: Space, results: Results, source_models: Sequence[SourceModel] = ()
+    space: Sampler, results: Results, knowledge: Knowledge, everyones: Results | None = None
 ) -> GaussianProcess:
     """Fit a GP on each possible scale and return the better one.
 
-    Its intervals are calibrated, and its `doubts` list the results that were left out.
+    Its `doubts` list the results that were left out. `everyones` has other sources' results too.
     """
-    scales = possible_scales(results)
+    scales = _scales(results, everyones or results, knowledge)
     if len(scales) == 1:
-        best = _Screening(space, results, scales[0], source_models)
+        best = _Screening(space, results, scales[0], knowledge)
     else:
         sample = results.thinned(MOST_FOR_HYPERPARAMETERS)
-        tried = [_Screening(space, sample, scale, source_models) for scale in scales]
+        tried = [_Screening(space, sample, scale, knowledge) for scale in scales]
         best = max(tried, key=lambda each: each.log_odds)
         if sample is not results:
-            best = _Screening(space, results, best.scale, source_models)
-    return best.gp.calibrated(sorted(best.doubts.values(), key=lambda doubt: doubt.id))
+            best = _Screening(space, results, best.scale, knowledge)
+    best.gp.doubts = sorted(best.doubts.values(), key=lambda doubt: doubt.id)
+    return best.gp
+
+
+def fit_gp(space: Sampler, results: Results) -> GaussianProcess:
+    """Fit the default model: a GP of the lab's own results, about all that is known besides."""
+    knowledge = knowledge_of(space, results)
+    # Without a law or a source, one result from each of several labs may be all that there is.
+    is_enough = knowledge.scale or results.is_own.sum() >= FEWEST_RESULTS
+    return select(space, results[results.is_own] if is_enough else results, knowledge, results)
 
 
 def for_search(gp: GaussianProcess, sign: int) -> GaussianProcess:
     """Refit a GP for choosing runs.
 
     `sign` is 1 to raise the outcome and -1 to lower it, and the worse results are then compressed.
-    With 0 they are not.
+    With 0 they are not. A GP with a law to go by needs none of this, and is returned as it is.
     """
+    if gp.knowledge.scale or not len(gp.results):
+        return gp
     results, scale = gp.results, gp.scale
     latent = scale.latent(results.y)
     middle = float(np.median(latent))
     reach = (sign * (latent - middle)).max()
     if reach > 0 and not gp.is_rating:
         scale = CompressedScale(base=scale, middle=middle, reach=sign * reach)
-    return GaussianProcess(
-        gp.space, results, scale, gp.source_features.source_models, for_search=True
-    )
+    return GaussianProcess(gp.space, results, scale, gp.knowledge, for_search=True)

@@ -7,7 +7,7 @@ from campaign.document import Grid, number
 from campaign.report.words import counted
 
 if TYPE_CHECKING:
-    from campaign.models.source_models import SourceWeight
+    from campaign.models.base import SourceWeight
 
 MOST_IN_A_SENTENCE = 6
 AGREEMENT = {

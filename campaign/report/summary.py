@@ -6,8 +6,7 @@ from typing import Any
 
 from campaign.domain import Goal, Outcome, SearchSpace, directions
 from campaign.models import AS_PUBLISHED, PAPER_MODELS
-from campaign.models.base import Doubt
-from campaign.models.source_models import SourceWeight
+from campaign.models.base import Doubt, SourceWeight
 from campaign.report.runs import Run
 from campaign.report.status import Status
 from campaign.strategies.recommend import Recommendation

@@ -98,8 +98,8 @@ class Sampler(Space):
         return self._or_refusal(self.unobserved(rows[self.allows(rows)]))
 
     @cached_property
-    def source_models(self) -> dict[Any, Any]:
-        """Models of other sources in this space, kept for as long as the space is."""
+    def laws(self) -> dict[Any, Any]:
+        """The outcomes' laws and sources in this space, kept for as long as the space is."""
         return {}
 
     @cached_property
