@@ -196,7 +196,8 @@ def test_the_prior_can_be_turned_off_and_declines_what_it_does_not_cover():
     write(EPOXY.replace('smiles: "CC(N)COCC(C)OCC(C)N", ', ""), "partly")
     lab = Campaign.open("partly.yaml")
     assert "D-230: It has no structure." in " ".join(lab.next(3).notes)
-    assert lab.predict({"D-230": 1, "hardener_index": 1}).predicted == {}
+    unknown = lab.predict({"D-230": 1, "hardener_index": 1}).predicted["tg"]
+    assert unknown["high"] - unknown["low"] > 150
 
 
 def test_a_source_of_negative_values_teaches_a_model_on_a_log_scale(cli):
