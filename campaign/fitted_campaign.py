@@ -9,17 +9,18 @@ import numpy as np
 from campaign import models
 from campaign.domain import Experiment, Goal, Inputs, Observation, Outcome
 from campaign.domain.units import same_unit
+from campaign.laws.literature import LITERATURE
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
 from campaign.models import FEWEST_RESULTS, FittedModel, Prediction, Results
 from campaign.models.base import Doubt, SourceWeight
 from campaign.models.feasibility import Feasibility
+from campaign.models.knowledge import Knowledge, knowledge_of
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
-    from campaign.models.knowledge import Knowledge
 
 FEWEST_TO_AGREE, FEWEST_TO_DISMISS = 6, 12
 
@@ -112,9 +113,7 @@ class FittedCampaign:
             self._kept[key] = make()
         return self._kept[key]
 
-    def _knowledge(self, outcome: str) -> "Knowledge":
-        from campaign.models.knowledge import Knowledge, knowledge_of
-
+    def _knowledge(self, outcome: str) -> Knowledge:
         if not (declared := self.settings.outcomes.get(outcome)) or declared.model != "gp":
             return Knowledge()
         return self._once(
@@ -155,11 +154,15 @@ class FittedCampaign:
 
     def source_weights(self, outcome: str) -> list[SourceWeight]:
         """How far each other source agrees with the lab on this outcome; empty if there is none."""
-        if not self._knowledge(outcome).sources:
+        knowledge = self._knowledge(outcome)
+        is_published = bool(knowledge.law and LITERATURE in knowledge.law.name)
+        if not (knowledge.sources or is_published):
             return []
         gp, found = self.gp(outcome), []
-        for each in gp.source_weights:
-            name, tests = each.coefficient.subject, len(gp.results)
+        weights = {each.coefficient.subject: each for each in gp.source_weights}
+        weights |= {LITERATURE: gp.law_weight} if is_published and gp.law_weight else {}
+        for name, each in weights.items():
+            tests = len(gp.results)
             agreement = "unrelated" if tests >= FEWEST_TO_DISMISS else "untested"
             if tests >= FEWEST_TO_AGREE and abs(each.z_score) > 2:
                 agreement = "agrees" if each.z_score > 0 else "reversed"

@@ -9,7 +9,6 @@ import numpy as np
 
 from campaign.domain.outcome import FEWEST_RESULTS
 from campaign.laws import Law, law_for
-from campaign.laws.literature import literature
 from campaign.models.base import Results
 from campaign.models.scales import Scale
 from campaign.spaces.sampler import Sampler
@@ -90,19 +89,15 @@ def _source(space: Sampler, name: str, results: Results, law: Law | None) -> Law
 
 
 def knowledge_of(space: Sampler, results: Results) -> Knowledge:
-    """All that is known of an outcome besides the lab's own results, the largest source first.
-
-    The literature is a source unless the outcome has a law from data sheets, which say more.
-    """
+    """All that is known of an outcome besides the lab's own results, the largest source first."""
     key = results.outcome, space.fingerprint
     if key not in space.laws:
-        law = law_for(space, results.outcome)
-        space.laws[key] = law, None if law and law.scale else literature(space, results.outcome)
-    law, published = space.laws[key]
+        space.laws[key] = law_for(space, results.outcome)
+    law = space.laws[key]
     names, counts = np.unique(results.sources[~results.is_own], return_counts=True)
     sources = [
         _source(space, str(names[i]), results[results.sources == names[i]], law)
         for i in np.argsort(-counts, kind="stable")
         if counts[i] >= FEWEST_RESULTS
     ]
-    return Knowledge(law, (*sources, *filter(None, [published])))
+    return Knowledge(law, tuple(sources))
