@@ -166,7 +166,7 @@ def test_papers_left_out_are_predicted_within_honest_intervals(literature):
     errors_k = abs(found.mean[answered] - tg_c)
     assert answered.mean() > 0.95
     assert errors_k.mean() < 0.7 * abs(tg_c - np.mean([result.tg_c for result in known])).mean()
-    assert 0.88 <= np.mean(errors_k <= 1.96 * found.sd[answered]) <= 0.99
+    assert 0.90 <= np.mean(errors_k <= 1.96 * found.sd[answered]) <= 0.99
 
 
 def test_the_papers_of_a_pair_can_be_left_out(literature):

@@ -42,6 +42,9 @@ MOST_UNSEEN_ATOMS = 6
 INDEX_RANGE = (0.15, 6.0)
 # Flory and Stockmayer's gel point for a diepoxide and a diamine, which has no accelerator to help.
 LEAST_AMINE_INDEX = 1 / 3
+# Of log Tg, added for an unknown lab. The fit's variances count rows, and so take after the large
+# papers; and the errors have heavy tails. With this, 94 % hold when each paper counts once.
+UNKNOWN_LAB_SD = 0.035
 ROWS_AT_ONCE = 500  # so that the arrays stay in the processor's cache
 
 
@@ -165,7 +168,8 @@ class EpoxyTgPrior:
             log_tg, variance, variance_within = self.log_estimate(known, blends)
             tg_k = np.where(forms_network(blends), np.exp(log_tg), np.nan)
             mean[rows] = tg_k - ZERO_C_IN_K
-            sd[rows], sd_within[rows] = tg_k * np.sqrt(variance), tg_k * np.sqrt(variance_within)
+            sd[rows] = tg_k * np.sqrt(variance + UNKNOWN_LAB_SD**2)
+            sd_within[rows] = tg_k * np.sqrt(variance_within)
         return PriorEstimate(mean, sd, sd_within)
 
     def log_estimate(self, reactants: Sequence[Reactant], blends: Blends) -> tuple[np.ndarray, ...]:
