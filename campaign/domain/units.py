@@ -114,6 +114,13 @@ def same_unit(one: str, other: str) -> bool:
     return bool(one) and UNITS.get(one, one) == UNITS.get(other, other)
 
 
+def units_fit(one: str, other: str) -> bool:
+    """Whether a value in one unit can be given in the other, or neither is a unit."""
+    return (
+        one == other or same_unit(one, other) or (is_unit(one) and quantity(one) == quantity(other))
+    )
+
+
 def is_read_in_thousands(unit: str) -> bool:
     """Whether the unit is so small that nobody reads it to three decimals: 12,500 cP is 12500."""
     return any(same_unit(unit, each) for each in ("cP", "psi", "Pa", "kPa", "s", "J/m2", "kg/m3"))

@@ -42,6 +42,17 @@ class Prior(Declaration):
 
 
 @dataclass(frozen=True)
+class Law(Declaration):
+    """Group `campaign.laws`. The entry point `hardness` is the law of `property: hardness`.
+
+    The target takes a campaign's materials, and gives a MixingRule in this unit, or None if they
+    give it nothing to work on. See `campaign.plugin.laws`.
+    """
+
+    unit: str
+
+
+@dataclass(frozen=True)
 class Measurement(Declaration):
     """Group `campaign.measurements`. The entry point `dma` gives `record --dma FILE`.
 

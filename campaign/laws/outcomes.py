@@ -4,13 +4,14 @@ import math
 
 from campaign.domain import Outcome
 from campaign.domain.outcome import PROPERTY_UNITS
-from campaign.domain.units import convert, convert_difference
-from campaign.extensions import registry
+from campaign.domain.units import convert, convert_difference, units_fit
+from campaign.extensions import declarations, registry
 from campaign.extensions.declarations import Prior
 from campaign.laws.constituents import has_data_sheets
 from campaign.laws.directions import stated_directions
 from campaign.laws.law import Law
 from campaign.laws.literature import Literature, prior_for
+from campaign.laws.plugins import plugin_law
 from campaign.spaces.sampler import Sampler
 
 DIRECTION_SPREAD = 2.0  # residuals of a property's law: what a direction on top of it is sized by
@@ -23,6 +24,17 @@ def _in_unit(law: Law | None, unit: str, wanted: str) -> Law | None:
     if law.scale == "log":
         return law.times(1, math.log(step))
     return law.times(step, convert(0, unit, wanted))
+
+
+def _from_a_plugin(space: Sampler, outcome: Outcome) -> Law | None:
+    name = outcome.measures or outcome.prior.casefold()
+    is_plain = space.spec.parts and not (outcome.side or outcome.levels)
+    if not (is_plain and name in registry.installed(declarations.Law)):
+        return None
+    unit = registry.declaration(declarations.Law, name).unit
+    if not units_fit(outcome.unit, unit):
+        return None
+    return _in_unit(plugin_law(space, name), unit, outcome.unit)
 
 
 def _from_structures(space: Sampler, outcome: Outcome) -> Law | None:
@@ -38,7 +50,7 @@ def _from_structures(space: Sampler, outcome: Outcome) -> Law | None:
 
 
 def _from_data_sheets(space: Sampler, outcome: Outcome) -> Law | None:
-    if not (outcome.measures and has_data_sheets(space.spec)):
+    if not (outcome.measures in PROPERTY_UNITS and has_data_sheets(space.spec)):
         return None
     from campaign.laws.properties import LAWS, viscosity
 
@@ -51,7 +63,8 @@ def law_for(space: Sampler, outcome: Outcome) -> Law | None:
 
     It is None if there is neither. With directions alone, its scale is None.
     """
-    law = _from_structures(space, outcome) or _from_data_sheets(space, outcome)
+    found = (each(space, outcome) for each in (_from_a_plugin, _from_structures, _from_data_sheets))
+    law = next(filter(None, found), None)
     slopes = stated_directions(space, outcome)
     if law and slopes:
         return law + slopes.times(DIRECTION_SPREAD * law.residual_sd)

@@ -2,6 +2,7 @@
 
 campaign.plugin            the declarations that entry points name, and the error type
 campaign.plugin.protocols  what a featurizer, a model and a measurement receive and return
+campaign.plugin.laws       what a law receives and returns
 campaign.plugin.tables     reading and writing text, CSV and Excel; units
 campaign.plugin.output     the terminal, `--json`, plots and the HTML page
 campaign.plugin.settings   a YAML file to a validated model
@@ -12,7 +13,7 @@ campaign.plugin.results    a campaign's results
 """
 
 from campaign.errors import CampaignError, NoFeatures, choices_hint, missing_extra
-from campaign.extensions.declarations import Command, Featurizer, Measurement, Model, Prior
+from campaign.extensions.declarations import Command, Featurizer, Law, Measurement, Model, Prior
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.version import VERSION
 
@@ -23,6 +24,7 @@ __all__ = [
     "Command",
     "Featurizer",
     "Field",
+    "Law",
     "Measurement",
     "Message",
     "Model",

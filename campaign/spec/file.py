@@ -1,5 +1,6 @@
 """The whole campaign file, as it is written."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WrapValidator, field_validator, model_validator
@@ -8,8 +9,7 @@ from campaign import limits
 from campaign.domain import Bench, Outcome
 from campaign.domain.observation import UNMEASURABLE
 from campaign.domain.outcome import PROPERTY_UNITS
-from campaign.domain.units import quantity, same_unit
-from campaign.errors import choices_hint
+from campaign.domain.units import same_unit, units_fit
 from campaign.spec.materials import MaterialSpec
 from campaign.spec.plan import Aim, Phase
 from campaign.spec.space import SpaceSpec
@@ -95,22 +95,21 @@ class OutcomeSpec(Strict):
         return self
 
     def _measured(self, name: str) -> str:
-        """The property that is stated; or that the name means, if the unit fits it; or ''."""
-        meant = self.property or name.casefold().replace(" ", "_").replace("-", "_")
-        unit = PROPERTY_UNITS.get(meant, "")
-        if unit and quantity(self.unit) == quantity(unit):
-            return meant
-        if not self.property:
-            return ""
-        if not unit:
-            cause, hint = f"No law is known for '{meant}'.", choices_hint(meant, PROPERTY_UNITS)
-            raise invalid(cause, "outcomes", name, "property", hint=hint)
-        has = f"is in {self.unit}" if self.unit else "is a rating" if self.levels else "has no unit"
-        raise invalid(
-            f"{name} {has}, which does not fit 'property: {meant}'.",
-            *("outcomes", name, "unit" if self.unit else "property"),
-            hint=f"Give it a unit such as {unit}, or remove property:.",
-        )
+        """The property that is stated; or the one that the name means, if the unit fits."""
+        meant = re.sub("[ -]", "_", self.property or name.casefold())
+        fits = meant in PROPERTY_UNITS and units_fit(self.unit, PROPERTY_UNITS[meant])
+        return meant if self.property or fits else ""
+
+    def check_unit(self, name: str, unit: str) -> None:
+        """Raise the ValueError of `invalid` unless it can be given in its property's `unit`."""
+        if self.levels or not units_fit(self.unit, unit):
+            has = f"is in {self.unit}" if self.unit else "has no unit"
+            raise invalid(
+                f"{name} {'is a rating' if self.levels else has}, which does not fit "
+                f"'property: {self.property}'.",
+                *("outcomes", name, "unit" if self.unit else "property"),
+                hint=f"Give it a unit such as {unit or 'none'}, or remove property:.",
+            )
 
     def to_domain(self, name: str) -> Outcome:
         """The Outcome that these settings describe, when it is called `name`.
@@ -118,6 +117,8 @@ class OutcomeSpec(Strict):
         Raises the ValueError of `invalid`, with keys from the top of the file.
         """
         measured = self._measured(name)
+        if measured in PROPERTY_UNITS:
+            self.check_unit(name, PROPERTY_UNITS[measured])
         if self.of and measured != "viscosity":
             hint = "Add 'property: viscosity' and its unit, or remove of:."
             raise invalid("Only a viscosity is of one side.", "outcomes", name, "of", hint=hint)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from campaign.domain import Part
-from campaign.errors import CampaignError
+from campaign.domain.outcome import PROPERTY_UNITS
+from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
-from campaign.extensions.declarations import Measurement
+from campaign.extensions.declarations import Law, Measurement
 from campaign.spec.settings import Settings
 from campaign.spec.short_forms import DOSE_ENDING
 from campaign.tables import name_key
@@ -32,6 +33,20 @@ def ambiguities(
         before = logged.outcomes.get(name) if logged else None
         if outcome.method and outcome.method != (before and before.method):
             yield from _unknown_method(file, name, outcome.method)
+        if outcome.measures and outcome.measures not in PROPERTY_UNITS:
+            yield from _unfit_plugin_law(file, settings, name)
+
+
+def _unfit_plugin_law(file: YamlFile, settings: Settings, name: str) -> Iterator[CampaignError]:
+    """Asked here, so that a ledger still opens when the plugin of an earlier setting is gone."""
+    measures, known = settings.outcomes[name].measures, registry.installed(Law)
+    if measures not in known:
+        hint = choices_hint(measures, [*PROPERTY_UNITS, *known])
+        place = file.place("outcomes", name, "property")
+        yield CampaignError(f"No law is known for '{measures}'.", hint, place, field=name)
+        return
+    with file.locating_errors():
+        settings.file.outcomes[name].check_unit(name, registry.declaration(Law, measures).unit)
 
 
 def _unknown_method(file: YamlFile, outcome: str, method: str) -> Iterator[CampaignError]:

@@ -101,7 +101,7 @@ class YamlShelf(Shelf):
         return cls(file, file.validate(_ShelfFile).materials)
 
     def _entry(self, listed: str) -> ShelfEntry:
-        typed = {key: self.file.typed("materials", listed, key) for key in ("price", "properties")}
+        typed = {key: self.file.typed("materials", listed, key) for key in (*UNITS, "properties")}
         return ShelfEntry(self.specs[listed], self.file.place("materials", listed), typed)
 
 
