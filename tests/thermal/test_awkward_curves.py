@@ -77,7 +77,7 @@ def test_a_faint_step_shortly_before_a_sharp_cure_is_only_a_candidate():
 
 
 def test_a_tg_before_cold_crystallisation_is_no_melt():
-    for run, tg_c in drawn(curves.crystallising_coating, (4, 7)):
+    for run, tg_c in drawn(curves.crystallising_coating, (7, 1017)):
         analysis = analyse(run)
         assert (analysis.legs[0].glass, analysis.cure_leg) == (None, None)
         assert analysis.glass_legs["dsc_second_heating"].glass.midpoint_c == approx(tg_c, abs=3)

@@ -106,7 +106,7 @@ def test_a_refusal_lists_the_columns_that_could_be_meant(cli):
     path = write(table(header, np.c_[time_s, np.ones((len(time_s), 40)), *gelling(time_s)]))
     said = cli("analyze", "gel", path, code=2).text
     assert "42 'Foo (Pa)', 43 'Bar (Pa)'" in said
-    assert "--column storage=N and add --column loss=N" in said
+    assert "--column storage=N. To name 'loss', add --column loss=N" in said
     assert "--column loss=N" in cli("analyze", "gel", path, "--column", "storage=42", code=2).text
 
 

@@ -59,7 +59,7 @@ class Explanations:
             step = Term("step", np.array([-0.3, at, np.log(width), *USUAL["step"][3:, 2]]))
             after = Term("exotherm", np.array([0.3, at + 25, *USUAL["exotherm"][2:, 2]]))
             terms = self.best.terms
-            far = [t for t in terms if abs(t.height) > PLAIN_J_GK or abs(t.centre - at) > 40]
+            far = [t for t in terms if _is_plain(t, terms) or abs(t.centre - at) > 40]
             if not any(overlap(step, term, 0.5) for term in terms):
                 self._grow([*far, step])
                 self._grow([*far, step, after])
@@ -86,7 +86,7 @@ class Explanations:
         for _ in range(2 * MOST_TERMS):
             before, done = self.best, self._forbidden_before
             waiting = (t for t in before.terms if not any(overlap(t, q, 0.25) for q in done))
-            term = next((t for t in waiting if abs(t.height) < PLAIN_J_GK), None)
+            term = next((t for t in waiting if not _is_plain(t, before.terms)), None)
             if term is None:
                 return
             done.append(term)
@@ -166,6 +166,12 @@ class Explanations:
             if gain[row] > PRICE[kind] / 2:
                 found.append((gain[row] - self._price(term, present.terms), term))
         return [term for _, term in sorted(found, key=lambda pair: -pair[0])[:TRIED_KINDS]]
+
+
+def _is_plain(term: Term, terms: Sequence[Term]) -> bool:
+    """Whether a term is too high to doubt, and not merely cancelled by an opposite peak."""
+    opposite = (t for t in terms if t.kind in PEAKS and t.height * term.height < 0)
+    return bool(abs(term.height) - abs(total(opposite, term.values[1:2])[0]) > PLAIN_J_GK)
 
 
 _remembered = lru_cache(maxsize=32)(Explanations)

@@ -149,10 +149,13 @@ def _nothing_usable(
         return CampaignError(f"This looks like {other}: it has no {word} column.")
     missing = [name for name in ("storage", "loss") if name not in signals and name in wanted]
     seen = f" among {_listed(block, wanted[-1])}" if headers else ", as the table has no header"
-    remedies = (Remedy("column", example=f"{name}=N") for name in missing or wanted)
+    remedies = (
+        Message(f"To name '{name}', ", Remedy("column", example=f"{name}=N"), ".")
+        for name in missing or wanted
+    )
     return CampaignError(
         f"No {word} column was recognised{seen}.",
-        Message(Message.joined(remedies, " and "), ", with a header or a position for N."),
+        Message.joined([*remedies, "Give its header or its position."]),
         field="column",
     )
 
