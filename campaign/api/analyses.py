@@ -16,7 +16,7 @@ from campaign.extensions import registry
 from campaign.extensions.declarations import Command
 from campaign.files import confined_to, guarding_files, read_bytes
 from campaign.options import name_of, wording_bad_options
-from campaign.remedies import Field
+from campaign.remedies import Field, Message
 from campaign.terminal import Transcript, transcript
 
 GROUP = "analyze."
@@ -107,6 +107,12 @@ def _parameter(declared: Any, annotation: object) -> Parameter:
     )
 
 
+def _with_fields(help: str, parameters: Sequence[Parameter]) -> Message:
+    """A command's help, which is its docstring, with each of its own flags as a Field."""
+    fields = {each.flag: Field(each.name) for each in parameters if each.flag}
+    return Message(*(fields.get(word, word) for word in re.split(r"([\w-]+)", help)))
+
+
 @cache
 def _as_analysis(name: str) -> Analysis:
     function = registry.load(Command, GROUP + name)
@@ -123,7 +129,7 @@ def _as_analysis(name: str) -> Analysis:
     return Analysis(
         name,
         registry.declaration(Command, GROUP + name).help,
-        " ".join((getdoc(function) or "").split("\b")[0].split()),
+        _with_fields(" ".join((getdoc(function) or "").split("\b")[0].split()), every),
         [each for each in every if not (each.flag and each.name in (*NOT_OFFERED, *WRITTEN))],
         [each.name for each in every if each.flag and each.name in WRITTEN],
         command,

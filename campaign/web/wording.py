@@ -25,7 +25,7 @@ from campaign.remedies import (
 from campaign.web.forms import ON, PRESSED, UNDO_FIRST, Control, Form
 from campaign.web.site import site
 
-MARK = re.compile(r"<!--message (\d+)-->")
+MARK = re.compile(r"<message (\d+)>")
 FIRST_WORD = re.compile(r"(?:^|(?<=>))[^<]")
 PAGE_OF_COMMAND = {
     "add": ("queue it as ", "My own idea", "queue.idea"),
@@ -56,7 +56,7 @@ def worded(text: str, form: str = "") -> str:
     if not isinstance(text, Message) or all(isinstance(piece, str) for piece in text.pieces):
         return without_paths(text)
     g.setdefault("messages", []).append((text, form))
-    return Markup("<!--message {}-->").format(len(g.messages) - 1)
+    return Markup("<message {}>").format(len(g.messages) - 1)
 
 
 def _link(url: str, words: str) -> Markup:
@@ -163,12 +163,12 @@ class _Wording:
         if command in PAGE_OF_COMMAND and "lab" in g:
             words, title, endpoint = PAGE_OF_COMMAND[command]
             return words + _link(url_for(endpoint), title)
-        if command == "analyze" and (name := rest.partition(" ")[0]):
+        if command == "analyze" and remedy.field != "json" and (name := rest.partition(" ")[0]):
             return "use " + _link(url_for("analyses.form", name=name), f"the {name} analysis")
         if command == "init":
             return "go to " + _link(url_for("starting.ways"), "Start a campaign")
         if remedy.field:
-            return f"use “campaign {command}” in a terminal, with its option “{remedy.field}”"
+            return f"run “campaign {remedy.command}” in a terminal, with “{remedy.field}”"
         return f"open a terminal and {replace(remedy, value=without_paths(remedy.value))}"
 
     def _posting(self, form: str, url: str, remedy: Remedy, words: str) -> Markup:

@@ -1,12 +1,16 @@
-"""A refusal on the page names the form's own fields, and offers buttons for what is known."""
+"""A refusal on the page names the form's own fields, and offers buttons for what is known.
+
+The visitor checks every page that any test opens for an option spelt as a flag.
+"""
 
 import pytest
 
 from campaign.api.shared import SharedCampaign
 from campaign.errors import CampaignError
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
+from tests.web.test_instruments import SWEEP
 
-BENCH, IDEA = "/c/epoxy_adhesive/", "/c/epoxy_adhesive/idea"
+BENCH = "/c/epoxy_adhesive/"
 
 
 @pytest.fixture
@@ -74,3 +78,47 @@ def test_a_repeat_is_queued_by_its_button(ana, refusing, adhesive):
     refusing(Remedy("repeat", "1", command="next"))
     ana.press(ana.send(BENCH, "next"), "Queue a repeat of run 1")
     assert adhesive.logged().experiments[3].repeat_of == 1
+
+
+def test_a_plain_string_is_shown_as_it_is(ana, refusing):
+    refusing("Ask <b>again</b>.")
+    page = ana.send(BENCH, "next")
+    assert (page.status, page.invalid) == (422, [])
+    assert "It cannot be done. Ask <b>again</b>." in page.text
+
+
+@pytest.mark.parametrize(
+    ("page", "form", "field", "typed"),
+    [
+        ("", "next", "count", "9999"),
+        ("", "next", "input.cure_c", "900"),
+        ("idea", "idea", "input.cure_c", "hot"),
+        ("idea", "idea", "input.cure_c", ""),
+        ("idea", "idea", "input.novolac", "some"),
+        ("idea", "idea", "input.hardener_index", "-1"),
+        ("idea", "idea", "input.DGEBA", "500"),
+        ("idea", "idea", "label", "long name " * 50),
+    ],
+)
+def test_a_refusal_marks_the_field_that_the_error_names(ana, adhesive, page, form, field, typed):
+    assert ana.send(BENCH + page, form, {field: typed}).invalid == [field]
+
+
+@pytest.mark.parametrize(
+    ("option", "typed", "words"),
+    [
+        ("glassy-at", "160 °C", "Write the number alone, without its unit."),
+        ("frequency", "95%", "Write 95, without the % sign."),
+        ("segment", "0", "Give a number of 1 or more."),
+    ],
+)
+def test_an_analysis_refuses_a_value_at_its_field_in_plain_words(ana, option, typed, words):
+    page = ana.send("/analyses/dma", "analysis", {"file.files": SWEEP, f"option.{option}": typed})
+    assert page.invalid == [f"option.{option}"]
+    assert words in page.text
+
+
+def test_no_form_of_an_analysis_shows_a_flag(ana):
+    links = [link for link in ana.open("/analyses").links if link.startswith("/analyses/")]
+    assert len(links) > 5
+    assert all("analysis" in ana.open(link).forms for link in links)

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import time
@@ -105,6 +106,8 @@ class Visitor:
         connection.request(method, url, body, {"Cookie": cookies, **(headers or {})})
         page = Page(url, connection.getresponse())
         connection.close()
+        flags = re.findall(r".{0,60}(?<![\w-])--[a-z]+", page.text)
+        assert not flags, "a page shows an option as a flag"
         for cookie in page.headers.get_all("Set-Cookie", ()):
             name, _, value = cookie.split(";")[0].partition("=")
             self.cookies[name] = value
