@@ -9,6 +9,7 @@ import numpy as np
 from campaign import models
 from campaign.domain import Experiment, Goal, Inputs, Observation, Outcome
 from campaign.domain.units import same_unit
+from campaign.laws.grounds import Grounds, grounds
 from campaign.laws.literature import LITERATURE
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
@@ -197,13 +198,25 @@ class FittedCampaign:
 
         return self._once((outcome, sign), lambda: for_search(self.gp(outcome), sign))
 
+    def rests_on(self, outcome: str, rows: np.ndarray, *, together: bool = False) -> list[Grounds]:
+        """What the outcome's law rests on, as by `grounds`; empty if its model has no law."""
+        law = self._knowledge(outcome).law
+        return grounds(law, rows, self.own_count(outcome), together=together) if law else []
+
+    def intervals(self, outcome: str, rows: np.ndarray) -> list[dict[str, Any]]:
+        """Each row's prediction as `Prediction.intervals` gives it; with a law, `rests_on` too."""
+        found = self.model(outcome).predict(rows).intervals(self.settings.outcomes[outcome])
+        for each, basis in zip(found, self.rests_on(outcome, rows), strict=False):
+            each["rests_on"] = basis
+        return found
+
     def predictions(self, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
-        """One row's prediction and interval by outcome, as `Prediction.intervals` gives them.
+        """One row's prediction and interval by outcome, as `intervals` gives them.
 
         An outcome is left out unless it has `fewest` results, or a law.
         """
         return {
-            name: self.model(name).predict(row[None]).intervals(results.outcome)[0]
+            name: self.intervals(name, row[None])[0]
             for name, results in self.results.items()
             if len(results) >= fewest or self.has_law(name)
         }

@@ -41,10 +41,11 @@ bench:
   batch_g: 200      # the mass of one batch, both sides together
   balance_g: 0.01   # the smallest step your balance shows
 
+# viscosity and tg start from their mixing laws, by their names. 'property' does that for any name.
 outcomes:
   viscosity: {unit: mPa·s}
-  k: {unit: W/(m·K)}
+  k: {unit: W/(m·K), property: conductivity}
   tg: {unit: °C}
-  shock: {levels: [fail, pass]}   # thermal shock
+  shock: {levels: [fail, pass], rises_with: [rubber]}   # thermal shock; results may overturn this
 
 goal: {viscosity: ..12000, k: 1.0.., tg: 85.., shock: pass, cost_per_l: ..9}

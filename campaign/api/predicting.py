@@ -81,8 +81,7 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
         raise CampaignError(
             f"A prediction needs at least {FEWEST_RESULTS} results.", "Record or import some first."
         )
-    outcomes = state.settings.outcomes
-    predicted = {n: fitted.model(n).predict(rows).intervals(outcomes[n]) for n in names}
+    predicted = {n: fitted.intervals(n, rows) for n in names}
     measurable = {name: fitted.chance_of_measuring(name, rows) for name in names}
     allowed, working = space.allows(rows), fitted.chance_of_no_failure(rows)
     answers = []

@@ -12,6 +12,7 @@ from campaign.errors import CampaignError
 from campaign.exchange.mapping import Amounts
 from campaign.files import check_writable
 from campaign.options import HtmlOption, JsonOption, WorkersOption
+from campaign.report.grounds import grounds_lines
 from campaign.report.status import status_document
 from campaign.report.words import predicted_in_words
 from campaign.tables import write_table
@@ -183,4 +184,5 @@ def predict(
     cautions = [
         Note(f"Row {i}: {' '.join(a.warnings)}") for i, a in enumerate(answers, 1) if a.warnings
     ]
-    show(Document(lab.name, [Section("", [grid, *cautions])]))
+    basis = grounds_lines(answer.predicted for answer in answers)
+    show(Document(lab.name, [Section("", [grid, *basis, *cautions])]))

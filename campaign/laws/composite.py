@@ -62,7 +62,10 @@ def plain_matrix(made_of: Constituents, usual: Usual, sheet_sd: float) -> Law:
     prior = Coefficients()
     prior.own(f"usual {made_of.key} of a matrix", math.log(usual[0]), usual[1])
     constant = Law("", "log", prior, 0, lambda rows: rows[:, :0], lambda _, theta: theta[..., 0])
-    return _with_own_figures(constant, made_of, sheet_sd, lambda start, _: start[..., None])
+    law = _with_own_figures(constant, made_of, sheet_sd, lambda start, _: start[..., None])
+    # Polymers differ so little in such a figure that nobody need look one up.
+    unasked = [replace(c, basis="law") if c.basis == "missing" else c for c in law.coefficients]
+    return replace(law, coefficients=unasked)
 
 
 def softening_matrix(

@@ -65,9 +65,11 @@ def stated_directions(space: Sampler, outcome: Outcome) -> Law | None:
         Coefficient(name, key, sign * share * SLOPE, share * SLOPE_SD, "direction")
         for name, key, sign in stated
     ]
+    ways = {"rises": outcome.rises_with, "falls": outcome.falls_with}
+    beliefs = " and ".join(f"{way} with {', '.join(names)}" for way, names in ways.items() if names)
     amounts = Amounts(space, {name: amount_of(space, name) for name, _, _ in stated})
     return Law(
-        "the stated directions",
+        f"your belief that it {beliefs}",
         None,
         prior,
         len(prior),

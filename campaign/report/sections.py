@@ -7,6 +7,7 @@ from campaign.document import Block, Document, Grid, Plot, Section
 from campaign.domain import directions
 from campaign.report import plots
 from campaign.report.axis import WIDTH_IN, Axis
+from campaign.report.grounds import grounds_blocks
 from campaign.report.outcome_view import OutcomeView
 from campaign.report.source_weights import source_weights_grid
 from campaign.report.status import counts_line, progress_blocks
@@ -46,10 +47,12 @@ def _notes(summary: Summary) -> Iterator[Block]:
 def report_document(summary: Summary) -> Document:
     """Lay out the whole report: the first page, the progress, and each outcome's sections."""
     source_weights = {name: analysis.borrowed for name, analysis in summary.outcomes.items()}
+    rests_on = {name: analysis.rests_on for name, analysis in summary.outcomes.items()}
     is_brief = len(summary.outcomes) > 2 and not summary.is_full
     sections = [
         *first_page(summary),
         Section("Progress", progress_blocks(summary.status, brief=is_brief)),
+        Section("What the predictions rest on", list(grounds_blocks(rests_on))),
         Section(
             "Borrowed from elsewhere",
             [source_weights_grid(source_weights)] if any(source_weights.values()) else [],

@@ -10,6 +10,7 @@ from campaign.domain import Bench, Experiment, Inputs, Measure, Part, SearchSpac
 from campaign.ledger import State
 from campaign.ledger.changes import sheet_of_run
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
+from campaign.report.grounds import grounds_lines
 from campaign.report.runs import is_run_allowed
 from campaign.report.words import predicted_in_words
 from campaign.spec import Settings
@@ -218,6 +219,7 @@ def expectation_lines(
             yield (
                 f"{name[0].upper()}{name[1:]}: {number(value)} {settings.unit(name)}".strip() + "."
             )
+    yield from grounds_lines([predicted])
 
 
 def title(run: Experiment) -> str:

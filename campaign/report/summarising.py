@@ -15,6 +15,7 @@ from campaign.ledger import State
 from campaign.models import BASELINE, Results
 from campaign.models.scales import Scale
 from campaign.remedies import Message, Remedy
+from campaign.report.grounds import disagreements
 from campaign.report.runs import Run, as_run
 from campaign.report.status import status
 from campaign.report.summary import (
@@ -282,6 +283,8 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         for outcome, analysis in analyses.items():
             analysis.trust = _trust(fitted, outcome, analysis.one_step_ahead)
             analysis.borrowed = fitted.source_weights(outcome)
+            for basis in fitted.rests_on(outcome, space.probe_rows, together=True):
+                analysis.rests_on, analysis.disagreements = basis, disagreements(fitted.gp(outcome))
             analysis.blind_record = blind.blind_record(state, fitted, outcome)
             analysis.scatter = _scatter(state, fitted, outcome)
             if len(fitted.results[outcome]) >= FIRST_FIT_RESULTS and fitted.has_gp(outcome):

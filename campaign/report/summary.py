@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from campaign.domain import Goal, Outcome, SearchSpace, directions
+from campaign.laws.grounds import Grounds
 from campaign.models import AS_PUBLISHED, PAPER_MODELS
 from campaign.models.base import Doubt, SourceWeight
+from campaign.report.grounds import Disagreement
 from campaign.report.runs import Run
 from campaign.report.status import Status
 from campaign.strategies.recommend import Recommendation
@@ -102,6 +104,8 @@ class Analysis:
     """linear, log or rating."""
     unmeasurable: int = 0
     borrowed: list[SourceWeight] = field(default_factory=list)
+    rests_on: Grounds | None = None
+    disagreements: list[Disagreement] = field(default_factory=list)
     one_step_ahead: dict[str, Replay] = field(default_factory=dict)
     cross_validation: dict[str, list[crossval.CrossValidation]] = field(default_factory=dict)
     trust: Trust | None = None

@@ -145,6 +145,8 @@ def _confidence_lines(summary: Summary) -> Iterator[str]:
     ]
     if doubted:
         yield f"Check {'; '.join(doubted)} for a typing error. The model leaves that out."
+    for name, analysis in summary.outcomes.items():
+        yield from (each.in_words(name) for each in analysis.disagreements)
 
 
 def _topics(summary: Summary) -> dict[str, list[str]]:

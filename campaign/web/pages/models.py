@@ -8,6 +8,7 @@ from flask import Blueprint, render_template, request
 from campaign.document import Block, Document
 from campaign.domain import Inputs, Window
 from campaign.report import sheet
+from campaign.report.grounds import grounds_lines
 from campaign.report.recommendation import assurance
 from campaign.web import formulation
 from campaign.web.forms import at_field, show_refusal, typed, typed_number
@@ -96,7 +97,8 @@ def _prediction(start: Inputs) -> dict[str, Any]:
     answer, refusal = value_or_refusal(predicted)
     numeric = {n: p for n, p in answer.predicted.items() if not p.get("chances")} if answer else {}
     gauges = {name: _gauge(name, each) for name, each in numeric.items()}
-    return {"answer": answer, "refusal": refusal, "gauges": gauges}
+    grounds = list(grounds_lines([answer.predicted])) if answer else []
+    return {"answer": answer, "refusal": refusal, "gauges": gauges, "grounds": grounds}
 
 
 @pages.get("/what-if")
