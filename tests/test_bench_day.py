@@ -201,8 +201,7 @@ def test_a_sheet_at_another_size_keeps_the_formulation(cli):
     assert large["weigh_g"] == pytest.approx({n: 20 * g for n, g in run.weigh_g.items()}, abs=0.011)
     assert "Make at least" in cli("sheet", 1, "--batch-g", 1, code=2).text
     dose = f"DGEBA={large['weigh_g']['DGEBA'] + 1}"
-    assert "--batch-g" in cli("record", 1, "--weighed", dose, code=2).text
-    made = cli("record", 1, "--weighed", dose, "--batch-g", 1000, "--json").json
+    made = cli("record", 1, "--weighed", dose, "--json").json
     assert made["index"] == pytest.approx(large["index"], rel=0.005)
 
 

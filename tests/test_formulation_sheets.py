@@ -86,6 +86,7 @@ def test_the_mixing_ratio_by_volume_needs_every_density(cli):
     lab = formulation(materials, parts, space=OVEN)
     by_volume = 100 * (25 / 0.9 + 5) / (100 / 1.2)
     assert f"100:30.0 by mass, 100:{by_volume:.1f} by volume" in cli("next").text
+    lab.record(1, {"tg": 90})
     edit(lab, "k: {density: 1}", "k: {}")
     assert "by volume" not in cli("next").text
 

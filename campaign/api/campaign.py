@@ -20,6 +20,7 @@ from campaign.api import (
 from campaign.api.files import CampaignFiles, View
 from campaign.api.next_runs import Suggestions, plan_runs, write_if_still_valid
 from campaign.api.requests import Request
+from campaign.api.sheets import Sheets, sheets
 from campaign.api.undoing import undo_revision
 from campaign.domain import Experiment, Observation
 from campaign.domain.result_check import ResultCheck
@@ -125,11 +126,13 @@ class Campaign:
         goal: Mapping[str, Any] | None = None,
         set: Mapping[str, Any] | None = None,
         repeat: int | str | None = None,
+        confirm: bool = False,
     ) -> Suggestions:
         """Top the waiting runs up to `batch`, or with `more` add that many, and return them.
 
         `strategy` and `goal`, such as {"tg": "max"}, leave the plan for these runs. `set` holds
-        inputs at given values. `repeat` asks for an earlier run again.
+        inputs at given values. `repeat` asks for an earlier run again. `confirm` vouches for a
+        large change of an equivalent weight in the campaign file.
         """
         if not 1 <= batch <= limits.BATCH:
             raise CampaignError(
@@ -144,7 +147,8 @@ class Campaign:
                 field="repeat",
             )
         for _ in range(TRIES):
-            state = (before := self.files.view()).state
+            state = (before := self.files.view(confirmed=confirm)).state
+            unread = self.files.check_materials(state)
             request = Request.of(state, strategy, goal, set or {}, repeat)
             waiting = list(filter(request.is_answered_by, state.with_status("waiting")))
             counted = [] if more else waiting
@@ -154,7 +158,7 @@ class Campaign:
             runs = self.logged().experiments
             new = [event.id for event in events if isinstance(event, ev.Issued)]
             shown = new if more and new else [*(run.id for run in waiting), *new]
-            return Suggestions((runs[id] for id in shown), new, notes)
+            return Suggestions((runs[id] for id in shown), new, [*unread, *notes] if new else notes)
         raise CampaignError("The ledger keeps changing.", "Try again soon.", self.ledger_path)
 
     def _plan(self, state: State, request: Request, count: int) -> tuple[list[Event], list[str]]:
@@ -237,6 +241,7 @@ class Campaign:
         values: Mapping[str, Any] | None = None,
         *,
         by_mass: bool = False,
+        batch_g: float | None = None,
         failed: str | None = None,
         source: str = "",
         note: str | None = None,
@@ -248,7 +253,7 @@ class Campaign:
 
         `inputs` are by name, and materials left out are 0. With `by_mass`, each material is given
         in phr or grams. With a `source`, the run is someone else's, and only trains the model.
-        `values` and `confirm` are as for `record`.
+        `batch_g` is the size of its sheet. `values` and `confirm` are as for `record`.
         """
         _check_reasons(failed)
         if values and failed:
@@ -260,6 +265,7 @@ class Campaign:
         predicted, source_events = {}, []
         if not (values or failed):
             found = sources.read_sources(self.state(), self.path)
+            self.files.check_materials(found.state)
             checked = checked_inputs(found.state.settings.space, inputs)
             predicted = own_runs.blind_predictions(found.state, self.space(found.state), checked)
             source_events = found.unlogged
@@ -271,11 +277,26 @@ class Campaign:
             ResultCheck(state.settings.outcomes, state.live, confirmed=confirm).check(results)
             name = "" if label is None else recording.free_label(state, label, source)
             about = {"source": source, "label": name, "predicted": predicted}
-            events = own_runs.added(state, checked, results, failed, note, **about)
+            events = own_runs.added(state, checked, results, failed, note, batch_g, **about)
             return [*source_events, *events], state.next_id
 
         id = self.files.write(decide)
         return self.logged().experiments[id]
+
+    def sheets(
+        self,
+        ids: Sequence[int | str] = (),
+        *,
+        batch_g: float | None = None,
+        poured: Mapping[str, Any] | None = None,
+        reissue: bool = False,
+    ) -> Sheets:
+        """These runs, or those that wait, with any change to a waiting one's sheet stored.
+
+        `batch_g` is its new size in grams, and `reissue` gives it today's lots. After a slip at the
+        balance, `poured` has the grams in the cup by material, and the rest is worked out anew.
+        """
+        return sheets(self.files, ids, batch_g, poured or {}, reissue)
 
     def discard(self, id: int | str, reason: str = "") -> Experiment:
         """Set a run aside, so that the model learns nothing from it."""
@@ -382,7 +403,7 @@ class Campaign:
         from campaign.fitted_campaign import FittedCampaign
         from campaign.strategies.recommend import Recommender
 
-        state = self._state_with_sources()
+        self.files.check_materials(state := self._state_with_sources())
         return Recommender(
             FittedCampaign(state, self.space(state)), state.settings.main_goal
         ).recommendations()

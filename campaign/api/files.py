@@ -4,23 +4,24 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import RLock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from campaign.api.checking import check_edit
 from campaign.api.locate import ledger_of, ledgers_without_file
 from campaign.bad_values import refusal_of
 from campaign.domain import Outcome
 from campaign.errors import CampaignError
 from campaign.files import mark_as_input
 from campaign.ledger import Event, FileStore, MemoryStore, State, Store
-from campaign.ledger.edits import objections
+from campaign.ledger.edits import consequences
 from campaign.ledger.events import SettingsLogged
 from campaign.ledger.replay import replay
 from campaign.ledger.store import damaged, login_name
 from campaign.spec import Settings
+from campaign.spec.doubts import doubts, unread_columns
 from campaign.spec.load import load_settings
-from campaign.spec.questions import ambiguities
 from campaign.yaml_file import YamlFile
 
 Answer = TypeVar("Answer")
@@ -34,6 +35,8 @@ class View:
     events: list[Event]
     unlogged: list[Event]
     """The settings event that the next write must start with, if the YAML has changed."""
+    is_fallback: bool = False
+    """Whether the YAML is broken, so that the settings are those last logged."""
 
 
 def replayed(events: Sequence[Event], ledger: Path, earlier: State | None = None) -> State:
@@ -50,25 +53,6 @@ def replayed(events: Sequence[Event], ledger: Path, earlier: State | None = None
         raise damaged(ledger, str(error)) from None
 
 
-def checked_settings(file: YamlFile, logged: State | None) -> Settings:
-    """The campaign file's settings.
-
-    Raises CampaignError, with the line, if they would change the meaning of the results that are
-    `logged`.
-    """
-    settings = load_settings(file)
-    if logged and settings.plain == logged.declared.plain:
-        return settings
-    if question := next(
-        iter(ambiguities(file, settings, logged.declared if logged else None)), None
-    ):
-        raise question
-    if logged and (objection := next(iter(objections(logged, settings)), None)):
-        cause, remedy, keys = objection
-        raise CampaignError(cause, remedy, file.place(*keys))
-    return settings
-
-
 class CampaignFiles:
     """Reads and writes the ledger of the campaign file at `path`, and nothing else does.
 
@@ -81,6 +65,8 @@ class CampaignFiles:
         self.path, self.warn, self._user = path, warn, user
         self._store: Store = FileStore(ledger_of(path))
         self._turn = RLock()
+        self._checked: tuple[State | None, dict[str, Any]] | None = None
+        """The last edit that was accepted: the state before it, and its settings' values."""
         self._replayed: tuple[list[Event], State] | None = None
 
     @property
@@ -107,23 +93,39 @@ class CampaignFiles:
                 self._replayed = events, state
             return self._replayed[1]
 
-    def _settings(self, logged: State | None) -> Settings:
-        return checked_settings(YamlFile.read(self.path), logged)
+    def _settings(self, logged: State | None, confirmed: bool | None) -> Settings:
+        settings = load_settings(file := YamlFile.read(self.path))
+        before, plain = self._checked or (None, None)
+        is_checked = before is logged and plain == settings.plain
+        if not (is_checked or (logged and settings.plain == logged.declared.plain)):
+            check_edit(file, settings, logged, confirmed)
+            self._checked = logged, settings.plain
+            for text in consequences(logged, settings) if logged else ():
+                self.warn(text)
+        return settings
 
-    def view(self, *, lenient: bool = False) -> View:
+    def check_materials(self, state: State) -> list[str]:
+        """Raise CampaignError if a sheet could have a false index; else say what is not read."""
+        file = YamlFile.read(self.path)
+        for doubt in doubts(file, state.declared):
+            raise doubt
+        return unread_columns(file, state.declared)
+
+    def view(self, *, lenient: bool = False, confirmed: bool | None = None) -> View:
         """Read the ledger and the campaign file.
 
         With `lenient`, a broken campaign file gives a warning and the settings last logged.
+        `confirmed` vouches for a large change in it, which then counts for the next write too.
         """
         events = self.events()
         logged = self.logged(events) if events else None
         try:
-            settings = self._settings(logged)
+            settings = self._settings(logged, confirmed)
         except CampaignError as error:
             if not (logged and lenient):
                 raise
             self.warn(f"{error}\nUsing the settings last logged.")
-            settings = logged.declared
+            return View(logged, events, [], is_fallback=True)
         if candidates := settings.space.candidates:
             mark_as_input(self.path.parent / candidates.replace("\\", "/"))
         if logged and settings.plain == logged.declared.plain:
@@ -171,8 +173,12 @@ class Rehearsal(CampaignFiles):
         super().__init__(path, lambda text: None, "rehearsal")
         self._store, self.settings = MemoryStore(), settings
 
-    def _settings(self, logged: State | None) -> Settings:
+    def _settings(self, logged: State | None, confirmed: bool | None) -> Settings:
         return self.settings
+
+    def check_materials(self, state: State) -> list[str]:
+        """Nothing is weighed."""
+        return []
 
     def outcomes(self, state: State) -> Mapping[str, Outcome]:
         """The outcomes without their plausible ranges: a simulated value is never a typing

@@ -4,16 +4,18 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from campaign.api import own_runs, sources
+from campaign.api.checking import locating_conflicts
 from campaign.api.files import CampaignFiles, View
 from campaign.api.requests import Request
 from campaign.domain import Experiment
 from campaign.ledger import Event, State
+from campaign.yaml_file import YamlFile
 
 if TYPE_CHECKING:
     from campaign.spaces.sampler import Sampler
 
 # What may be written while a suggestion is being worked out without making it wrong.
-HARMLESS = ("result", "note", "weighed", "actual", "labelled", "attached")
+HARMLESS = ("result", "note", "weighed", "reissued", "actual", "labelled", "attached")
 
 
 class Suggestions(list[Experiment]):
@@ -37,7 +39,9 @@ def plan_runs(
     from campaign.api.suggesting import Planner
 
     planner = Planner(found.state, space, request.held, files.stores_predictions)
-    decision = planner.by_request(request.phase, count) if request.phase else planner.by_plan(count)
+    with locating_conflicts(lambda: YamlFile.read(files.path)):
+        phase = request.phase
+        decision = planner.by_request(phase, count) if phase else planner.by_plan(count)
     events = [*found.unlogged, *decision.events] if decision.events else []
     news = [
         " ".join([f"Learning from {source.name}: {source.count} results.", *source.notes])

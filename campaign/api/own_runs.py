@@ -9,7 +9,8 @@ from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_in
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import check_can_express, checked_recipe, sheet_fields
+from campaign.ledger.changes import check_can_express, checked_recipe
+from campaign.ledger.sheets import sheet_fields
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.spec import Settings
 
@@ -49,10 +50,10 @@ def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[st
     return FittedCampaign(state, space).predictions(space.rows([inputs])[0], FIRST_FIT_RESULTS)
 
 
-def _sheet(state: State, inputs: Inputs) -> dict[str, Any]:
+def _sheet(state: State, inputs: Inputs, batch_g: float | None = None) -> dict[str, Any]:
     """The weigh sheet's fields of an event. It refuses a dose that the balance would round away."""
     settings, exact = state.settings, Recipe.of(state.settings.space, inputs)
-    fields = sheet_fields(settings, inputs)
+    fields = sheet_fields(settings, inputs, batch_g)
     if not exact:
         return fields
     for name, grams in exact.grams.items():
@@ -71,13 +72,15 @@ def added(
     results: Mapping[str, Observation],
     failed: str | None,
     note: str | None,
+    batch_g: float | None,
     **about: Any,
 ) -> list[Event]:
     """The events for a run of the user's own, with its results, failure and note.
 
-    `about` has further fields of the `Added` event. Only a run that waits gets a weigh sheet.
+    `about` has further fields of the `Added` event. Only a run that waits gets a weigh sheet,
+    which is for `batch_g` or the usual batch.
     """
-    id, sheet = state.next_id, {} if results or failed else _sheet(state, inputs)
+    id, sheet = state.next_id, {} if results or failed else _sheet(state, inputs, batch_g)
     events: list[Event] = [ev.Added(id=id, inputs=inputs, strategy="added", **sheet, **about)]
     for name, result in results.items():
         events.append(

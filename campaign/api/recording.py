@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
+from campaign.composition import Recipe
+from campaign.composition.lines import all_lines, with_grams
 from campaign.document import number
 from campaign.domain import Experiment, Observation, Outcome
 from campaign.domain.experiment import WITHDRAWN, other_size_g
@@ -13,7 +15,8 @@ from campaign.errors import CampaignError
 from campaign.exchange.typed import checked_label, known_name, number_in, typed_setting
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import check_takes_results, sheet_of_run, weighed_event
+from campaign.ledger.changes import check_takes_results, weighed_event
+from campaign.ledger.sheets import by_line, fields_of, named_lines, sheet_of_run
 from campaign.remedies import Field, Message, Remedy
 from campaign.tables import cell_text
 
@@ -34,6 +37,15 @@ def free_label(state: State, text: str, source: str = "") -> str:
             f"Experiment {other.id} is labelled {other.label}.", "Choose another.", field="label"
         )
     return label
+
+
+def typed_doses(sheet: Recipe, amounts: Mapping[str, Any]) -> dict[str, float]:
+    """Typed grams by the keys of a sheet's lines. Raises CampaignError for an unknown name."""
+    names = dict.fromkeys([*named_lines(sheet), *sheet.space.materials])
+    grams = {
+        known_name(n, names, "on its weigh sheet"): number_in(g, "g") for n, g in amounts.items()
+    }
+    return by_line(sheet, grams)
 
 
 @dataclass
@@ -68,18 +80,22 @@ class Recorder:
     def weighed(self, amounts: Mapping[str, Any], batch_g: float | None) -> None:
         """Record the grams that were weighed, by material.
 
-        Doses that are not given were as on the sheet, which was for `batch_g` if that is given.
+        Doses that are not given were as on the sheet. With `batch_g`, the run has that size from
+        now on.
         """
-        run, space = self.run, self.state.settings.space
+        run, bench = self.run, self.state.settings.bench
         if not (sheet := sheet_of_run(self.state, run, batch_g)):
             raise CampaignError(f"Experiment {run.id} has no grams to weigh.", USE_A_NOTE)
-        planned, bench = dict(sheet.grams), self.state.settings.bench
-        given = {
-            known_name(name, space.materials, "on its weigh sheet"): number_in(grams, "g")
-            for name, grams in amounts.items()
-        }
-        if not batch_g and other_size_g(run.weighed_g, planned):
-            planned = dict(run.weighed_g)  # it is on record at another size
+        if batch_g not in (None, run.batch_g) and run.weigh_g:
+            self.events.append(ev.Reissued(id=run.id, **fields_of(sheet)))
+        on_record = self.state.as_made(run) if run.weighed_g else None
+        if not amounts and run.weigh_g and not on_record:
+            return
+        if on_record and not batch_g and other_size_g(run.weighed_g, sheet.grams):
+            sheet = on_record  # it is on record at another size
+        planned = {key: line.grams for key, line in all_lines(sheet).items()}
+        before = {key: line.grams for key, line in all_lines(on_record or sheet).items()}
+        given = typed_doses(sheet, amounts)
         is_partial = any(grams and name not in given for name, grams in planned.items())
         if is_partial and sum(given.values()) > sum(planned.values()):
             raise CampaignError(
@@ -92,12 +108,13 @@ class Recorder:
                 field="weighed",
             )
         for name, grams in given.items():
-            dose = planned.get(name, 0.0)
-            if (before := run.weighed_g.get(name, dose)) not in (grams, dose) and not self.correct:
-                raise CampaignError(f"{name} is on record as {before:g} g.", TO_REPLACE, field=name)
+            if before[name] not in (grams, dose := planned[name]) and not self.correct:
+                cause = f"{name} is on record as {before[name]:g} g."
+                raise CampaignError(cause, TO_REPLACE, field=name)
             if abs(grams - dose) > bench.tolerance_g(dose, FAR_FROM_THE_SHEET):
                 self.notes.append(f"Check {name}: {grams:g} g, against {dose:g} planned.")
-        event = weighed_event(self.state, run, planned | run.weighed_g | given)
+        made = with_grams(on_record or sheet, given)
+        event = weighed_event(self.state, run, made.grams, made.in_b)
         self.events.append(event.model_copy(update={"reason": self.correct}))
 
     def actual(self, values: Mapping[str, Any]) -> None:

@@ -23,7 +23,7 @@ from campaign.extensions.declarations import Measurement
 from campaign.files import confined_to, read_bytes, replace_file
 from campaign.ledger import Event, State, history
 from campaign.ledger import events as ev
-from campaign.ledger.changes import sheet_for_batch
+from campaign.ledger.sheets import sheet_for_batch, sheet_of_run
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
 
@@ -63,13 +63,13 @@ class SharedFiles(CampaignFiles):
     def rewrite(self, compose: Callable[[State | None], str]) -> None:
         """Replace the campaign file with the text from `compose`, under the ledger's lock.
 
-        `compose` is given the logged state, or None before the first run. If there is a ledger, the
-        edit is logged at once, so that it bears its author's name.
+        `compose` is given the logged state, or None before the first run, and checks the edit. If
+        there is a ledger, it is logged at once, so that it bears its author's name.
         """
         with self._turn, self._store.locked():
             events = self.events()
             replace_file(self.path, compose(self.logged(events) if events else None))
-            if events and (unlogged := self.view().unlogged):
+            if events and (unlogged := self.view(confirmed=True).unlogged):
                 self._store.append(unlogged, self.user)
 
 
@@ -169,15 +169,18 @@ class SharedCampaign(Campaign):
 
     def preview_weighing(
         self, state: State, run: Experiment, grams: Mapping[str, Any], batch_g: float | None
-    ) -> tuple[Recipe, list[str]]:
+    ) -> tuple[Recipe | None, list[str]]:
         """Return the recipe and cautions that `record` would make of these grams.
 
         Nothing is written. A dose that is not given counts as planned, for a batch of `batch_g`.
         """
         recorder = Recorder(state, run, correct="a preview")
         recorder.weighed(grams, batch_g)
-        (event,) = (each for each in recorder.events if isinstance(each, ev.Weighed))
-        return Recipe(state.space_with_lots_of(run), event.weighed_g), recorder.notes
+        weighed = (each for each in recorder.events if isinstance(each, ev.Weighed))
+        made = next(
+            (Recipe(state.space_with_lots_of(run), each.weighed_g) for each in weighed), None
+        )
+        return made or sheet_of_run(state, run, batch_g), recorder.notes
 
     def measurements(self, state: State) -> dict[str, Measurement]:
         """Find the plugins' measurements that give one of this campaign's outcomes."""

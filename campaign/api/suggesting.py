@@ -9,7 +9,7 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.laws.literature import declined
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
-from campaign.ledger.changes import sheet_fields
+from campaign.ledger.sheets import sheet_fields
 from campaign.models import FEWEST_RESULTS
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.report.runs import as_run, best_of

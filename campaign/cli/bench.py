@@ -11,6 +11,7 @@ from campaign.api import Campaign, locate
 from campaign.cli import common
 from campaign.cli.common import BatchOption, CampaignOption, LabelOption, NameArgument, NoteOption
 from campaign.cli.record import ConfirmOption, OutcomeOptions, is_own_option, with_unmeasurable
+from campaign.composition.slips import Rescue
 from campaign.document import Document, Lines, Note, Section, show, write_page
 from campaign.domain import Experiment
 from campaign.errors import CampaignError
@@ -22,7 +23,7 @@ from campaign.report.recommendation import recommendation_sections
 from campaign.terminal import print_json, say, warn
 
 
-def _record_command(lab: Campaign, state: State, run: Experiment, batch_g: float | None) -> str:
+def _record_command(lab: Campaign, state: State, run: Experiment) -> str:
     words = ["record", state.reference(run), "-c", locate.short_name(lab.path)]
     for name, outcome in state.settings.outcomes.items():
         is_option = re.fullmatch(r"\w[\w-]*", name) and not is_own_option(name)
@@ -30,7 +31,7 @@ def _record_command(lab: Campaign, state: State, run: Experiment, batch_g: float
         words += [f"--{name}", value] if is_option else [f"{name}={value}"]
     for name in state.settings.space.observed:
         words += ["--actual", f"{name}=VALUE"]
-    return common.command_line([*words, *(["--batch-g", f"{batch_g:g}"] if batch_g else [])])
+    return common.command_line(words)
 
 
 def show_sheets(
@@ -42,16 +43,23 @@ def show_sheets(
     new: Sequence[int] = (),
     notes: Sequence[str] = (),
     batch_g: float | None = None,
+    rescue: Rescue | None = None,
 ) -> None:
     """Print the runs' weigh sheets, and the `record` command for each that waits.
 
-    `new` has the IDs of those just issued. `batch_g` scales the sheets.
+    `new` has the IDs of those just issued. `batch_g` scales the sheets. `rescue` is what
+    became of a slip at the balance.
     """
-    commands = {run.id: _record_command(lab, state, run, batch_g) for run in runs}
+    commands = {run.id: _record_command(lab, state, run) for run in runs}
     if as_json:
         found = [
             sheets.sheet_json(state, run, batch_g)
             | {"new": run.id in new, "record": commands[run.id]}
+            | (
+                {"after_slip": {n: v for n, v in vars(rescue).items() if n != "recipe"}}
+                if rescue
+                else {}
+            )
             for run in runs
         ]
         return print_json({"campaign": lab.name, "experiments": found, "notes": notes})
@@ -69,7 +77,7 @@ def show_sheets(
 class AddCommand(OutcomeOptions):
     """The parser of `add`, which takes each outcome as an option."""
 
-    valued = ("label", "note", "failed", "unmeasurable", "campaign")
+    valued = ("label", "note", "failed", "unmeasurable", "batch-g", "campaign")
     flags = ("by-mass", "confirm", "json", "help")
 
 
@@ -82,6 +90,7 @@ def add(
     by_mass: Annotated[
         bool, Option("--by-mass", help="Each material is given in phr, or each in grams.")
     ] = False,
+    batch_g: BatchOption = None,
     label: LabelOption = None,
     note: NoteOption = None,
     failed: Annotated[str | None, Option(metavar="REASON", help="It was made, and failed.")] = None,
@@ -113,6 +122,7 @@ def add(
             given,
             with_unmeasurable(values, unmeasurable),
             by_mass=by_mass,
+            batch_g=batch_g,
             failed=failed,
             note="; ".join(note or ()),
             label=label,
@@ -137,27 +147,43 @@ def sheet(
         Argument(metavar="[ID]...", help="Numbers or labels; by default, the waiting runs."),
     ] = None,
     batch_g: BatchOption = None,
+    poured: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=GRAMS", help="After a slip: each dose that is in the cup."),
+    ] = None,
+    reissue: Annotated[
+        bool, Option("--reissue", help="Work a waiting run out again, with today's lots.")
+    ] = False,
     html: HtmlOption = None,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show weigh sheets at any batch size. With --html, write a page to print for each run."""
-    lab = common.for_reading(context, campaign)
-    state = lab.state(lenient=True)
-    named = {run.id: run for run in map(state.find, ids or ())}
-    runs = list(named.values()) or state.with_status("waiting")
+    """Show weigh sheets. With --html, write a page to print for each run.
+
+    A waiting run keeps the size, the lots or the doses that it gets here.
+    """
+    writes = poured or reissue
+    only = ids[0] if ids and len(ids) == 1 else None
+    lab = (
+        common.for_writing(context, campaign, experiment=only)
+        if writes
+        else common.for_reading(context, campaign)
+    )
+    doses = common.mapping(poured, "--poured DGEBA=18.06", last=True)
+    found = lab.sheets(ids or (), batch_g=batch_g, poured=doses, reissue=reissue)
+    state, runs, notes = found.state, found.runs, found.notes
     if html and not runs:
         raise CampaignError("No run is waiting.", "Give the IDs, or run 'campaign next' first.")
     if html:
         pages = [
-            bench_page(lab.name, state, run, batch_g, _record_command(lab, state, run, batch_g))
+            bench_page(lab.name, state, run, batch_g, _record_command(lab, state, run))
             for run in runs
         ]
         write_page(
             Document(lab.name, [*pages, sheets.masterbatches(state, runs)], is_form=True), html
         )
-    notes = [] if runs else ["No run is waiting. Give the IDs, or run 'campaign next' first."]
-    show_sheets(lab, state, runs, as_json, notes=notes, batch_g=batch_g)
+    notes = notes if runs else ["No run is waiting. Give the IDs, or run 'campaign next' first."]
+    show_sheets(lab, state, runs, as_json, notes=notes, batch_g=batch_g, rescue=found.rescue)
     if html:
         warn(f"Wrote {html}")
 

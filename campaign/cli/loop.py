@@ -49,6 +49,9 @@ def next_runs(
         Option("--set", metavar="NAME=VALUE", help="Hold an input for these runs."),
     ] = None,
     repeat: Annotated[str | None, Option(metavar="ID", help="Make that run again.")] = None,
+    confirm: Annotated[
+        bool, Option("--confirm", help="A large change of an equivalent weight is right.")
+    ] = False,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -63,7 +66,15 @@ def next_runs(
     aims = common.mapping(goal, "--goal tg=max")
     with common.announcing_new_ledger(lab, as_json):
         held_at = common.mapping(held, "--set cure_c=130")
-        runs = lab.next(batch, more=more, strategy=strategy, goal=aims, set=held_at, repeat=repeat)
+        runs = lab.next(
+            batch,
+            more=more,
+            strategy=strategy,
+            goal=aims,
+            set=held_at,
+            repeat=repeat,
+            confirm=confirm,
+        )
     notes = runs.notes
     if not (notes or runs.new or as_json):
         notes = ["Still waiting for results. For further runs, add --more."]

@@ -1,7 +1,8 @@
 """An old run in the terms of today's campaign file."""
 
+import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -29,9 +30,8 @@ class Restatement:
         self._is_unchanged = not self._is_regrouped and _input_layout(then) == _input_layout(now)
 
     @cached_property
-    def with_old_lots(self) -> SearchSpace:
-        """Today's space, with each material as it was then."""
-        return replace(self.now, parts=tuple(_with_lots(p, self.then) for p in self.now.parts))
+    def _with_old_lots(self) -> SearchSpace:
+        return with_lots(self.now, self.then)
 
     @cached_property
     def _shelf_names(self) -> dict[str, str]:
@@ -74,7 +74,7 @@ class Restatement:
                 for i, part in zip(self._old_positions, self.now.parts, strict=True)
             ]
         elif recipe := Recipe.exact(self.then, old):
-            regrouped = Recipe(self.with_old_lots, recipe.grams)
+            regrouped = Recipe(self._with_old_lots, recipe.grams)
             if not regrouped.part_g(self.now.parts[0]):
                 return None
             found = regrouped.portions
@@ -141,13 +141,29 @@ def _as_it_was(now: Material, then: Material) -> Material:
     price = (
         mean_price(contents) if contents and now.price == mean_price(now.contents) else now.price
     )
-    return replace(now, equivalent_weights=weights, lot=then.lot, contents=contents, price=price)
+    return replace(
+        now,
+        equivalent_weights=weights,
+        lot=then.lot,
+        contents=contents,
+        price=price,
+        density=then.density or now.density,
+    )
 
 
-def _with_lots(part: Part, then: SearchSpace) -> Part:
-    ingredients = dict(part.ingredients)
-    for name in part.ingredients.keys() & then.materials.keys():
-        now, old = ingredients[name], then.part_of[name].ingredients[name]
-        lot = _as_it_was(now.material, old.material)
-        ingredients[name] = replace(now, material=lot, grams_per_share=old.grams_per_share)
-    return replace(part, ingredients=ingredients)
+def with_lots(
+    now: SearchSpace, then: SearchSpace, as_known: Callable[[Material], Material] = copy.copy
+) -> SearchSpace:
+    """Today's space with the lots of an earlier one, at today's prices.
+
+    `as_known` gives each of those lots with its later corrections.
+    """
+    parts = []
+    for part in now.parts:
+        ingredients = dict(part.ingredients)
+        for name in part.ingredients.keys() & then.materials.keys():
+            new, old = ingredients[name], then.part_of[name].ingredients[name]
+            lot = _as_it_was(new.material, as_known(old.material))
+            ingredients[name] = replace(new, material=lot, grams_per_share=old.grams_per_share)
+        parts.append(replace(part, ingredients=ingredients))
+    return replace(now, parts=tuple(parts))

@@ -3,6 +3,11 @@
 import math
 from dataclasses import dataclass
 
+TRACE_STEPS = 10
+"""A dose of fewer steps of the balance is off by over 5 % from rounding alone."""
+TRACE_SHARE = 0.02
+"""Under this fraction of the most that it may have, a material does nothing that a test shows."""
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -11,6 +16,8 @@ class Bench:
     batch_g: float
     balance_g: float
     min_dose_g: float
+    avoids_traces: bool = False
+    """Whether suggestions keep doses that are free to vary well above the balance's step."""
 
     def steps(self, grams: float) -> int:
         """The whole number of the balance's steps that is nearest to `grams`."""

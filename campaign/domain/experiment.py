@@ -45,11 +45,15 @@ class Experiment:
     order: int
     """The position in the ledger of the event that issued it."""
     settings_order: int
-    """The position of the settings in force when it was issued, which give its lots."""
+    """The position of the settings in force when it was issued, in whose terms it was planned."""
+    lots_order: int
+    """The position of the settings that give its lots."""
     inputs_order: int
     """The position of the settings in whose terms `inputs` are stated."""
     weigh_g: dict[str, float] = field(default_factory=dict)
     """The weigh sheet: planned grams by material. Empty if it has none."""
+    side_b_g: dict[str, float] = field(default_factory=dict)
+    """Of the materials that go in both sides, the planned grams for side B."""
     parts_by_mass: dict[str, float] = field(default_factory=dict)
     """The masses that its table gave, on any scale, if they were not the grams of a batch."""
     predicted: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -87,6 +91,7 @@ class Experiment:
     """The lots that its table named, by material."""
     weighed_g: dict[str, float] = field(default_factory=dict)
     """The grams that were really weighed, by material. Empty unless they were recorded."""
+    weighed_b_g: dict[str, float] = field(default_factory=dict)
     actual: Inputs = field(default_factory=dict)
     """What process settings really were, where that is not as planned."""
     repeat_of: int | None = None
@@ -114,6 +119,11 @@ class Experiment:
     def name(self) -> str:
         """Its ID, with its label if it has one, such as '7 (S-1)'."""
         return f"{self.id} ({self.label})" if self.label else str(self.id)
+
+    @property
+    def batch_g(self) -> float:
+        """The size of its weigh sheet; 0 if it has none."""
+        return float(f"{sum(self.weigh_g.values()):.12g}")
 
     @property
     def other_batch_g(self) -> float | None:

@@ -17,11 +17,13 @@ class Molecule:
     """A structure that has been checked.
 
     `identity` is one SMILES for all its spellings. `equivalent_weight` is in g/eq, and None where
-    the structure leaves it in doubt.
+    the structure leaves it in doubt. `has_uncounted_groups` says that it then reacts all the same,
+    and is no mere catalyst.
     """
 
     identity: str
     equivalent_weight: float | None
+    has_uncounted_groups: bool = False
 
 
 class MoleculeFeaturizer(Protocol):

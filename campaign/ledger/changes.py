@@ -2,17 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import Any
 
-from campaign import limits
 from campaign.composition import Recipe
-from campaign.domain import Bench, Experiment, Inputs, SearchSpace
+from campaign.domain import Experiment, SearchSpace
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.ledger.events import Weighed
 from campaign.ledger.state import State
-from campaign.spec import Settings
 from campaign.spec.variables import HIGHEST_INDEX
 
 
@@ -44,55 +40,6 @@ def check_can_express(state: State, run: Experiment) -> None:
         )
 
 
-def sheet_fields(settings: Settings, inputs: Inputs) -> dict[str, Any]:
-    """The `weigh_g`, `index` and `lots` of a new run's event; empty if it has nothing to weigh."""
-    if not (exact := Recipe.of(settings.space, inputs)):
-        return {}
-    sheet = exact.rounded(settings.bench)
-    return {"weigh_g": dict(sheet.grams), "index": sheet.index, "lots": sheet.lots}
-
-
-def sheet_of_run(state: State, run: Experiment, batch_g: float | None) -> Recipe | None:
-    """A run's weigh sheet as it was issued, or with `batch_g` worked out for that batch size.
-
-    None if the run has nothing to weigh. Raises CampaignError as `sheet_for_batch` does.
-    """
-    if batch_g is None:
-        return state.recipe(run, planned=True)
-    exact = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
-    return sheet_for_batch(exact, state.settings.bench, batch_g, f"experiment {run.name}")
-
-
-def sheet_for_batch(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Recipe | None:
-    """An unrounded recipe as a weigh sheet for `batch_g`; None if there is no recipe.
-
-    Raises CampaignError if that size is impossible, or if it is below the `usual` batch and makes a
-    dose too small to weigh. The message calls the recipe `what`.
-    """
-    if not 0 < batch_g <= limits.BATCH_G:
-        raise CampaignError(
-            f"A batch of {batch_g:g} g cannot be weighed.",
-            f"Give more than 0, up to {limits.BATCH_G:,} g.",
-        )
-    if not exact:
-        return None
-    bench = replace(usual, batch_g=batch_g)
-    if batch_g < usual.batch_g:
-        _check_least_doses(exact, bench, what)
-    return exact.rounded(bench)
-
-
-def _check_least_doses(exact: Recipe, bench: Bench, what: str) -> None:
-    for part in exact.space.parts:
-        least_g = bench.balance_g if part.is_additive else max(bench.min_dose_g, bench.balance_g)
-        for name, grams in exact.masses(part).items():
-            if (enough_g := least_g * exact.total_g / grams) > bench.batch_g * (1 + 1e-9):
-                raise CampaignError(
-                    f"In {bench.batch_g:g} g, {what} has under {least_g:g} g of {name}.",
-                    f"Make at least {math.ceil(enough_g):g} g.",
-                )
-
-
 def checked_recipe(space: SearchSpace, grams: Mapping[str, float]) -> Recipe:
     """Grams by material as a recipe. Raises CampaignError if they are no formulation here."""
     for name, amount in grams.items():
@@ -118,7 +65,12 @@ def checked_recipe(space: SearchSpace, grams: Mapping[str, float]) -> Recipe:
     return recipe
 
 
-def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> Weighed:
+def weighed_event(
+    state: State,
+    run: Experiment,
+    grams: Mapping[str, float],
+    in_b: Mapping[str, float] | None = None,
+) -> Weighed:
     """The event that records the grams really weighed for a run, and the inputs they mean.
 
     It uses the lots of the day that the run was planned. Raises CampaignError if the grams are no
@@ -129,4 +81,10 @@ def weighed_event(state: State, run: Experiment, grams: Mapping[str, float]) -> 
     made = state.inputs(run)
     settings = {name: made[name] for name in space.variables}
     inputs = space.ordered(recipe.inputs(state.settings.bench) | settings)
-    return Weighed(id=run.id, weighed_g=dict(grams), inputs=inputs, index=recipe.index)
+    return Weighed(
+        id=run.id,
+        weighed_g=dict(grams),
+        side_b_g=dict(in_b or {}),
+        inputs=inputs,
+        index=recipe.index,
+    )

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from campaign.domain import Experiment, Measure, Part, SearchSpace
+from campaign.domain import Experiment, Material, Measure, Part, SearchSpace
 from campaign.domain.units import same_unit
 from campaign.extensions import registry
+from campaign.ledger.lots import is_correction
 from campaign.ledger.state import State
 from campaign.remedies import Field, Message
 from campaign.spec import Settings
+from campaign.spec.doubts import misplaced
 from campaign.yaml_file import Keys
 
+LARGE_CHANGE = 0.25
 PUT_BACK_OR_START_ANEW = "Put it back, or start a new campaign and import this one's export."
 
 
@@ -76,12 +79,68 @@ def _agent_g(space: SearchSpace, name: str) -> float:
     return space.part_of[name].grams_per_share[name] * space.curing_agents[name][0][0]
 
 
+def _has_lost_groups(old: SearchSpace, name: str, now: Material) -> bool:
+    """Whether a material has become something else, unless it stood under the wrong key."""
+    before, lost = (
+        old.materials[name],
+        old.reacting_groups[name].keys() - now.equivalent_weights.keys(),
+    )
+    is_mended = name in dict(misplaced(old)) or bool(before.smiles and before.smiles == now.smiles)
+    return bool(lost) and not is_mended
+
+
+def _weights(space: SearchSpace, name: str) -> dict[str, float]:
+    """A material's equivalent weights by what they are called, with that of a masterbatch."""
+    found = {str(group): w for group, w in space.materials[name].equivalent_weights.items()}
+    premixed = space.part_of[name].grams_per_share
+    return found | ({"mass per epoxy group": premixed[name]} if premixed else {})
+
+
+def large_changes(state: State, new: Settings) -> Iterator[tuple[str, Keys]]:
+    """Each equivalent weight that the new settings move further than lots differ, and its keys."""
+    old = state.declared.space
+    for name in (name for name in new.space.materials if name in old.materials):
+        before = _weights(old, name)
+        for what, now in _weights(new.space, name).items():
+            if abs(now / before.get(what, now) - 1) > LARGE_CHANGE:
+                change = f"The {what} of {name} goes from {before[what]:.4g} to {now:.4g} g/eq"
+                yield f"{change}, which is more than lots differ.", new.keys_of_material(name)
+
+
+def consequences(state: State, new: Settings) -> Iterator[str]:
+    """What an edit of materials' equivalent weights, densities or lots means for the runs made."""
+    old = state.declared.space
+    changed = {
+        name: (before, now)
+        for name, now in new.space.materials.items()
+        if (before := old.materials.get(name))
+        if repr(_weights(old, name)) != repr(_weights(new.space, name))
+        or (before.density or now.density, before.lot) != (now.density, now.lot)
+    }
+    kept = []
+    for name, runs in _runs_by_material(state).items() if changed else ():
+        if name not in changed:
+            continue
+        before, now = changed[name]
+        if not is_correction(before, now):
+            kept.append(name)
+            continue
+        count = sum(state.space_with_lots_of(run).materials[name].lot == before.lot for run in runs)
+        what = f"lot {now.lot} of {name}" if now.lot else name
+        yield f"This corrects {what}, so its runs are worked out again from their grams ({count})."
+    if kept:
+        yield (
+            f"Earlier runs keep the values of {', '.join(kept)} that they were weighed with. Only "
+            "an edit on the same named lot corrects them."
+        )
+
+
 def _materials(state: State, new: Settings) -> Iterator[Objection]:
     old = state.settings
     for name, runs in _runs_by_material(state).items():
         part, before = old.space.part_of[name], old.space.materials[name]
         now, is_made = new.space.materials.get(name), any(r.status != "waiting" for r in runs)
-        keys = new.keys_of(name) if now else old.keys_of(name)
+        keys = new.keys_of_material(name) if now else old.keys_of(name)
         if now is None:
             remedy = (
                 "Put it back under that name; to stop using it, " + _how_to_retire(part, old) + "."
@@ -102,6 +161,10 @@ def _materials(state: State, new: Settings) -> Iterator[Objection]:
                 yield Objection(
                     f"Earlier runs used another ratio of {name} to resin.", remedy, keys
                 )
+        elif is_made and _has_lost_groups(old.space, name, now):
+            had = " and ".join(before.equivalent_weights)
+            remedy = "Put it back, and list the other material under a new name."
+            yield Objection(f"Earlier runs used {name} for its {had}.", remedy, keys)
         elif before.smiles and now.smiles and before.smiles != now.smiles:
             identity = before.smiles
             if part.role and part.structure(name):

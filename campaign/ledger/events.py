@@ -153,6 +153,7 @@ class Issued(RunEvent):
     inputs: PlainInputs
     strategy: str
     weigh_g: dict[str, float] = {}
+    side_b_g: dict[str, float] = {}
     index: float | None = None
     lots: dict[str, str] = {}
     predicted: dict[str, dict[str, Any]] = {}
@@ -245,11 +246,23 @@ class Weighed(RunEvent):
 
     type: Literal["weighed"] = "weighed"
     weighed_g: dict[str, float]
+    side_b_g: dict[str, float] = {}
     inputs: PlainInputs
     index: float | None = None
     table: TableRow | None = None
     reason: str | None = None
     """Why it replaces what was on record."""
+
+
+class Reissued(RunEvent):
+    """A run got another weigh sheet: at another size, after a slip, or with today's lots."""
+
+    type: Literal["reissued"] = "reissued"
+    weigh_g: dict[str, float]
+    side_b_g: dict[str, float] = {}
+    index: float | None = None
+    lots: dict[str, str] = {}
+    has_new_lots: bool = False
 
 
 class Actual(RunEvent):
@@ -336,6 +349,7 @@ AnyEvent = (
     | Added
     | Result
     | Weighed
+    | Reissued
     | Actual
     | Labelled
     | Dated

@@ -109,7 +109,13 @@ def restating(
         elif isinstance(value, Weighing):
             state, made = next(v for v in versions if facts_of(v[1]).get(fact) == value)
             inputs = state.with_settings(joined.declared).inputs(made)
-            yield ev.Weighed(id=run.id, weighed_g=made.weighed_g, inputs=inputs, reason=REASON)
+            yield ev.Weighed(
+                id=run.id,
+                weighed_g=made.weighed_g,
+                side_b_g=made.weighed_b_g,
+                inputs=inputs,
+                reason=REASON,
+            )
         elif fact.kind == "actual":
             yield ev.Actual(id=run.id, settings={fact.name: value}, reason=REASON)
         elif fact.kind == "dated":

@@ -99,6 +99,9 @@ def _about_a_run(event: ev.RunEvent) -> str:
             return _issued(event)
         case ev.Weighed(weighed_g=grams) if grams:
             return weighing_in_words(grams)
+        case ev.Reissued():
+            lots = ", with the lots of that day" if event.has_new_lots else ""
+            return f"got a new sheet for {sum(event.weigh_g.values()):.10g} g{lots}"
         case ev.Actual():
             return "really had " + ", ".join(f"{n} = {v}" for n, v in event.settings.items())
         case ev.Labelled():
@@ -158,7 +161,7 @@ def _subject(event: ev.RunEvent) -> str | None:
     """What of its run an event sets: one thing, '' for all of it, or None for nothing."""
     if isinstance(event, ev.Result):
         return f"result {event.outcome}"
-    if isinstance(event, ev.Weighed | ev.Actual | ev.Labelled | ev.Dated):
+    if isinstance(event, ev.Weighed | ev.Reissued | ev.Actual | ev.Labelled | ev.Dated):
         return event.type
     if isinstance(event, ev.Cleared) and event.fact != "status":
         return f"result {event.name}" if event.fact == "result" else event.fact

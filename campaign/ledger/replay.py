@@ -36,11 +36,12 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
     history = dict(earlier.settings_history) if earlier else {}
     for id in {event.id for event in fresh if isinstance(event, ev.RunEvent)} & runs.keys():
         runs[id] = runs[id].copy()
+    brought = {rev for event in fresh if isinstance(event, ev.Merged) for rev in event.revisions}
     settings_order = max(history, default=-1)
     for order, event in enumerate(fresh, len(events) - len(fresh)):
         if isinstance(event, ev.SettingsLogged):
             settings_order = order
-            history[order] = LoggedSettings(event.settings)
+            history[order] = LoggedSettings(event.settings, event.rev in brought)
         elif settings_order < 0:
             raise ValueError("it does not start with settings")
         elif isinstance(event, ev.SourceLogged):
@@ -97,8 +98,10 @@ def _issued(event: ev.Issued, order: int, settings_order: int) -> Experiment:
         issued_at=event.at,
         order=order,
         settings_order=settings_order,
+        lots_order=settings_order,
         inputs_order=settings_order,
         weigh_g=event.weigh_g,
+        side_b_g=event.side_b_g,
         predicted=event.predicted,
         why=event.why,
         label=event.label,
@@ -122,6 +125,12 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
         _apply_result(run, event, order)
     elif isinstance(event, ev.Weighed):
         run.weighed_g, run.inputs, run.inputs_order = event.weighed_g, event.inputs, settings_order
+        run.weighed_b_g = event.side_b_g
+    elif isinstance(event, ev.Reissued):
+        if event.has_new_lots and run.status == "measured":
+            return  # a merge brought it, from a copy that did not know that the run was made
+        run.weigh_g, run.side_b_g = event.weigh_g, event.side_b_g
+        run.lots_order = settings_order if event.has_new_lots else run.lots_order
     elif isinstance(event, ev.Actual):
         run.actual = run.actual | event.settings
     elif isinstance(event, ev.Labelled):
@@ -146,6 +155,7 @@ def _clear(run: Experiment, event: ev.Cleared) -> None:
         run.results.pop(event.name, None)
         run.result_orders.pop(event.name, None)
     elif event.fact == "weighed":
+        run.weighed_b_g = {}
         run.weighed_g, run.inputs, run.inputs_order = {}, run.planned, run.settings_order
     elif event.fact == "actual":
         run.actual = {name: value for name, value in run.actual.items() if name != event.name}

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from campaign.composition import Recipe
-from campaign.composition.restating import Restatement
-from campaign.domain import ABSENT, Experiment, Inputs, Part, SearchSpace
+from campaign.composition.restating import Restatement, with_lots
+from campaign.domain import ABSENT, Experiment, Inputs, Measure, Part, SearchSpace
 from campaign.errors import CampaignError
 from campaign.ledger.events import MappingSettled, SourceLogged
+from campaign.ledger.lots import Lots
 from campaign.ledger.naming import RunNames
 from campaign.spec import Settings
 
@@ -18,8 +19,8 @@ from campaign.spec import Settings
 class LoggedSettings:
     """One version of the campaign file, from its JSON values. It is parsed on first use."""
 
-    def __init__(self, plain: Mapping[str, Any]) -> None:
-        self.plain = plain
+    def __init__(self, plain: Mapping[str, Any], is_merged: bool = False) -> None:
+        self.plain, self.is_merged = plain, is_merged
 
     @cached_property
     def settings(self) -> Settings:
@@ -155,7 +156,8 @@ class State:
         try:
             if planned:
                 return self._restatement(run.settings_order).inputs(run.planned)
-            return self._restatement(run.inputs_order).inputs(run.inputs | run.actual)
+            inputs = self._restatement(run.inputs_order).inputs(run.inputs | run.actual)
+            return inputs and self._corrected(run, inputs)
         except KeyError as missing:
             raise CampaignError(
                 f"The ledger is damaged (experiment {run.id} has no value for {missing}).",
@@ -169,9 +171,54 @@ class State:
         removed = (used & then.materials.keys()) - self.declared.space.materials.keys()
         return not removed and self.restated(run) is not None
 
+    @cached_property
+    def _lots(self) -> Lots:
+        logged = self.settings_history.items()
+        versions = [(self.settings_at(order).space, each.is_merged) for order, each in logged]
+        return Lots([*versions, (self.declared.space, False)])
+
+    @cached_property
+    def _spaces_with_lots(self) -> dict[tuple, tuple[SearchSpace, bool]]:
+        return {}
+
+    def _with_lots_of(self, run: Experiment) -> tuple[SearchSpace, bool]:
+        """The declared space with the run's lots, and whether any has been corrected since."""
+        key = (run.lots_order, *run.stated_lots.items())
+        if key not in self._spaces_with_lots:
+            then = self.settings_at(run.lots_order).space
+            space = with_lots(
+                self.declared.space, then, partial(self._lots.as_known, run.stated_lots)
+            )
+            was = with_lots(self.declared.space, then)
+            is_corrected = repr((space.moles_per_gram, space.ml_per_gram)) != repr(
+                (was.moles_per_gram, was.ml_per_gram)
+            )
+            self._spaces_with_lots[key] = space, is_corrected
+        return self._spaces_with_lots[key]
+
     def space_with_lots_of(self, run: Experiment) -> SearchSpace:
-        """The declared space, with its materials as they were when the run was issued."""
-        return self._restatement(run.settings_order).with_old_lots
+        """The declared space, with the lots that the run had, as they are known today."""
+        return self._with_lots_of(run)[0]
+
+    def _corrected(self, run: Experiment, inputs: Inputs) -> Inputs:
+        """The inputs with the amounts that rest on a corrected lot worked out from the masses."""
+        space, is_corrected = self._with_lots_of(run)
+        if not is_corrected:
+            return inputs
+        masses = run.weighed_g or (
+            run.weigh_g if _has_grams(run, planned=False) else run.parts_by_mass
+        )
+        if not (masses or run.stated_lots):
+            was = with_lots(self.declared.space, self.settings_at(run.lots_order).space)
+            masses = dict(exact.grams) if (exact := Recipe.of(was, inputs)) else {}
+        recipe = Recipe(space, masses)
+        derived = [p for p in space.parts if p.is_indexed or p.measure == Measure.VOL_PERCENT]
+        if not all(math.isfinite(recipe.amount(part)) for part in derived):
+            return inputs
+        again = space.inputs_of(recipe.portions)
+        stale = {part.amount_name for part in derived}
+        kept = {name: value for name, value in inputs.items() if name not in stale}
+        return space.ordered(kept | {name: again[name] for name in stale & again.keys()})
 
     def inputs(self, run: Experiment, *, planned: bool = False) -> Inputs:
         """A run's value for each of today's inputs, as it was made or as it was planned."""
@@ -195,10 +242,10 @@ class State:
         """As `recipe`, but on any scale and unrounded where no grams are on record."""
         space, inputs = self.space_with_lots_of(run), self.inputs(run, planned=planned)
         if run.weighed_g and not planned:
-            return Recipe(space, run.weighed_g, inputs)
+            return Recipe(space, run.weighed_g, inputs, run.weighed_b_g)
         if not _has_grams(run, planned):
             return Recipe.of(space, inputs)
-        sheet = Recipe(space, run.weigh_g, inputs)
+        sheet = Recipe(space, run.weigh_g, inputs, run.side_b_g)
         unlisted = [p for p in space.parts if not p.ingredients.keys() & run.weigh_g.keys()]
         if any(part.portion(inputs).amount for part in unlisted):
             return self._completed(sheet, unlisted)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from campaign.document import Block, Grid, Labels, Note, Section, number
+from campaign.document import Block, Grid, Labels, Note, Section
 from campaign.domain import Experiment
 from campaign.ledger import State
-from campaign.ledger.changes import sheet_of_run
+from campaign.ledger.sheets import sheet_of_run
 from campaign.report import sheet
 from campaign.report.words import predicted_in_words
 from campaign.tables import cell_text
@@ -17,15 +17,11 @@ def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[
     yield from map(Note, sheet.cautions(state, run))
     if not (recipe := sheet_of_run(state, run, batch_g)):
         return
-    bench = state.settings.bench
-    grid = sheet.amounts_grid(bench, recipe, with_lots=True)
-    doses = [grams for part in recipe.space.parts for grams in recipe.masses(part).values()]
-    tolerances = [f"± {number(bench.tolerance_g(grams), bench.decimals)}" for grams in doses]
-    rows = [[*row, each, ""] for row, each in zip(grid.rows, [*tolerances, ""], strict=True)]
     caption = (
         "In mixing order. If a dose is outside its tolerance, go on, and record what you weighed."
     )
-    yield Grid([*grid.header, "Tolerance (g)", "Weighed (g)"], rows, caption, blanks=1)
+    grid = sheet.amounts_grid(state.settings.bench, recipe, to_fill_in=True)
+    yield Grid(grid.header, grid.rows, caption, blanks=1)
     if chemistry := " ".join(sheet.chemistry_lines(recipe)):
         yield chemistry
 

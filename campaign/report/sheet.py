@@ -1,14 +1,16 @@
 """The weigh sheet of a run, as blocks of a document and as JSON."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 from campaign.composition import Recipe
+from campaign.composition.lines import Line, lines
 from campaign.composition.recipe import values_of
 from campaign.document import Block, Grid, Note, Section, number
-from campaign.domain import Bench, Experiment, Inputs, Measure, Part, SearchSpace
+from campaign.domain import Bench, CureStep, Experiment, Inputs, Measure, Part, SearchSpace
 from campaign.ledger import State
-from campaign.ledger.changes import sheet_of_run
+from campaign.ledger.sheets import has_old_doses, sheet_of_run
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.report.grounds import grounds_lines
 from campaign.report.runs import is_run_allowed
@@ -17,29 +19,26 @@ from campaign.spec import Settings
 from campaign.spec.plan import plain_goal
 from campaign.tables import cell_text
 
-
-def _doses_g(recipe: Recipe) -> dict[str, float]:
-    return {name: grams for name, grams in recipe.grams.items() if grams}
+TITLES = {
+    "cost": "Cost",
+    "cost_per_l": "Cost",
+    "density": "Density",
+    "solids_vol_percent": "Solids",
+}
 
 
 def is_outdated(state: State, run: Experiment) -> bool:
     """Whether a later edit of the campaign file changes a run's grams or lots, or rules it out."""
-    then, now = state.settings_at(run.settings_order), state.settings
-    if then.plain == now.plain:
+    if state.settings_at(run.lots_order).plain == state.settings.plain:
         return False
-    from campaign.spaces.space import Space
+    return (not run.weighed_g and has_old_doses(state, run)) or _is_ruled_out(state, run)
 
-    inputs = state.inputs(run, planned=True)
-    declared = {
-        name: value for name, value in inputs.items() if name in state.declared.space.inputs
-    }
-    before, after = Recipe.of(then.space, run.planned), Recipe.of(state.declared.space, declared)
-    if before and after:
-        before, after = before.rounded(then.bench), after.rounded(now.bench)
-        if _doses_g(before) != _doses_g(after) or not before.lots.items() <= after.lots.items():
-            return True
-    space = Space(now)
-    return run.is_suggested and not space.allows(space.rows([inputs]))[0]
+
+def _is_ruled_out(state: State, run: Experiment) -> bool:
+    from campaign.spaces.sampler import Sampler
+
+    space = Sampler(state.settings).limited(state.settings.exact_limits(run.goal))
+    return run.is_suggested and not space.allows(space.rows([state.inputs(run, planned=True)]))[0]
 
 
 def outside_space_notes(state: State, run: Experiment) -> list[str]:
@@ -49,11 +48,18 @@ def outside_space_notes(state: State, run: Experiment) -> list[str]:
     return ["It lies outside the campaign's space. The model learns from it all the same."]
 
 
+def _taken_as_inert(recipe: Recipe) -> list[str]:
+    """The materials of a batch with an index that the index does not count."""
+    groups = recipe.space.reacting_groups
+    unreactive = (line.material.name for line in lines(recipe) if not groups[line.name])
+    return list(dict.fromkeys(unreactive)) if recipe.index else []
+
+
 def _part_json(recipe: Recipe, part: Part) -> dict[str, Any]:
     return {
         "name": part.name,
         "side": part.side,
-        "weigh_g": recipe.masses(part),
+        "weigh_g": {part.materials[name].name: g for name, g in recipe.masses(part).items()},
         "phr": recipe.phr(recipe.part_g(part)),
         "equivalent_weights": recipe.equivalent_weights(part),
     }
@@ -66,10 +72,11 @@ def recipe_json(recipe: Recipe | None) -> dict[str, Any]:
     no recipe, the grams and parts are empty.
     """
     if recipe is None:
-        return {"weigh_g": {}, "parts": [], "index": None, "phr": None}
+        return {"weigh_g": {}, "sides": {"A": {}, "B": {}}, "parts": [], "index": None, "phr": None}
     indexed = recipe.space.indexed
     return {
-        "weigh_g": dict(recipe.grams),
+        "weigh_g": recipe.weigh_g,
+        "sides": recipe.sides,
         "parts": [_part_json(recipe, part) for part in recipe.space.parts if recipe.part_g(part)],
         "index": recipe.index,
         "phr": recipe.phr(recipe.part_g(indexed)) if indexed else None,
@@ -78,6 +85,7 @@ def recipe_json(recipe: Recipe | None) -> dict[str, Any]:
             "volume": recipe.mixing_ratio(by_volume=True),
         },
         "lots": recipe.lots,
+        "inert": _taken_as_inert(recipe),
     }
 
 
@@ -87,7 +95,8 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
     `batch_g` rescales the grams; None keeps the size that it was issued at. The cost is per kg, at
     today's prices.
     """
-    recipe = sheet_of_run(state, run, batch_g)
+    recipe, space = sheet_of_run(state, run, batch_g), state.settings.space
+    names = state.settings.computed
     return {
         "id": run.id,
         "label": run.label or None,
@@ -101,6 +110,7 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
         "why": run.why,
         **recipe_json(recipe),
         "cost": recipe and recipe.cost,
+        "quantities": values_of(space, state.inputs(run, planned=True), recipe, names),
         "outdated": is_outdated(state, run),
     }
 
@@ -111,39 +121,54 @@ def _decimals(bench: Bench, recipe: Recipe) -> int:
     return max(bench.decimals, *used)
 
 
-def amounts_grid(bench: Bench, recipe: Recipe, *, with_lots: bool = False) -> Grid:
-    """Tabulate the grams of each material in mixing order, with a last row for the total.
-
-    Empty columns are left out, except that `with_lots` keeps the column of lots, to be written in.
-    """
-    parts, decimals = recipe.space.parts, _decimals(bench, recipe)
+def _line_rows(recipe: Recipe, weighings: list[Line], decimals: int) -> Iterator[dict[str, str]]:
+    parts, lots, has_sides = recipe.space.parts, recipe.lots, bool(recipe.mixing_ratio())
     has_parts = any(part.is_varied or part.measure != Measure.WT_PERCENT for part in parts[1:])
     is_premixed = all(material.contents for material in parts[0].materials.values())
-    noun = "Masterbatch" if is_premixed else "Component"
-    if has_parts:
-        noun = "Material"
-    rows = []
-    for part in parts:
-        shares = recipe.portion(part).shares
-        for position, (name, grams) in enumerate(recipe.masses(part).items()):
-            side = f" ({part.side})" if recipe.mixing_ratio() else ""
+    noun = "Material" if has_parts else "Masterbatch" if is_premixed else "Component"
+    for (part, side), own in groupby(weighings, key=lambda line: (line.part, line.side)):
+        shares, heading = (
+            recipe.portion(part).shares,
+            f"{part.name} ({side})" if has_sides else part.name,
+        )
+        for position, line in enumerate(own):
+            yield {
+                "Part": heading if has_parts and position == 0 else "",
+                noun: line.material.name,
+                "Lot": lots.get(line.material.name, ""),
+                "Share": f"{shares[line.name]:.2%}" if part.is_blend else "",
+                "phr": number(recipe.phr(line.grams), 2) if has_parts else "",
+                "Grams": number(line.grams, decimals),
+            }
+
+
+def amounts_grid(bench: Bench, recipe: Recipe, *, to_fill_in: bool = False) -> Grid:
+    """Tabulate the weighings in their order, with the total, and each side's if there is a ratio.
+
+    Empty columns are left out. A table `to_fill_in` keeps that of lots, and has two more for each
+    dose's tolerance and what was weighed.
+    """
+    decimals, rows = _decimals(bench, recipe), list[dict[str, str]]()
+    for side, group in groupby(
+        lines(recipe), key=lambda ln: ln.side if recipe.space.mix_ratio else ""
+    ):
+        weighings = list(group)
+        for line, row in zip(weighings, _line_rows(recipe, weighings, decimals), strict=True):
             rows.append(
-                {
-                    "Part": f"{part.name}{side}" if has_parts and position == 0 else "",
-                    noun: name,
-                    "Lot": recipe.lots.get(name, ""),
-                    "Share": f"{shares[name]:.2%}" if part.is_blend else "",
-                    "phr": number(recipe.phr(grams), 2) if has_parts else "",
-                    "Grams": number(grams, decimals),
-                }
+                row
+                | {"Tolerance (g)": f"± {number(bench.tolerance_g(line.grams), bench.decimals)}"}
             )
+        if side:
+            grams = number(sum(line.grams for line in weighings), decimals)
+            rows.append({"Part": f"Side {side}", "Grams": grams})
     header = [
         title
         for title in rows[0]
-        if any(row[title] for row in rows) or (with_lots and title == "Lot")
+        if any(row.get(title) for row in rows) or (to_fill_in and title == "Lot")
     ]
-    total = ["Total", *[""] * (len(header) - 2), number(recipe.total_g, decimals)]
-    return Grid(header, [*([row[title] for title in header] for row in rows), total])
+    header = [*header, "Weighed (g)"] if to_fill_in else header[:-1]
+    rows.append({header[0]: "Total", "Grams": number(recipe.total_g, decimals)})
+    return Grid(header, [[row.get(title, "") for title in header] for row in rows])
 
 
 def chemistry_lines(recipe: Recipe) -> Iterator[str]:
@@ -159,10 +184,16 @@ def chemistry_lines(recipe: Recipe) -> Iterator[str]:
         yield f"Index: {recipe.index:.3f} {space.reaction.index_means}."
         if space.indexed and space.indexed.measure == Measure.RATIO:
             yield f"Ratio: {1 / recipe.index:.3f} epoxy groups per active hydrogen."
+    if inert := _taken_as_inert(recipe):
+        yield f"Taken as inert: {', '.join(inert)}."
     if by_mass := recipe.mixing_ratio():
         by_volume = recipe.mixing_ratio(by_volume=True)
         volume = f", 100:{by_volume:.1f} by volume" if by_volume else ""
-        yield f"Mix A:B = 100:{by_mass:.1f} by mass{volume}."
+        held = space.mix_ratio
+        cartridge = (
+            f" ({recipe.quantity(held.quantity):.3g}:1 by {held.quantity[6:]})" if held else ""
+        )
+        yield f"Mix A:B = 100:{by_mass:.1f} by mass{volume}{cartridge}."
 
 
 def weighing_blocks(bench: Bench, recipe: Recipe) -> list[Block]:
@@ -174,16 +205,20 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
     """Say what someone must know before mixing from this sheet, such as that it is outdated."""
     space = state.settings.space
     if run.status == "waiting" and is_outdated(state, run):
-        yield (
-            "This sheet is from before your edit of the campaign file. If you have not mixed "
-            f"it yet, do not: discard {state.reference(run)}, and run next again."
-        )
+        name = state.reference(run)
+        start = "This sheet is from before your edit of the campaign file. If you have not mixed "
+        start += "it yet, do not: "
+        if _is_ruled_out(state, run):
+            yield f"{start}discard {name}, and run next again."
+        else:
+            yield Message(start, Remedy("reissue", command=f"sheet {name}"))
     elif run.status != "waiting":
         yield Message(
             f"This run is {run.status}. To make it again, with today's lots, ",
             Remedy("repeat", state.reference(run), command="next"),
         )
-    if run.inputs is not run.planned or run.actual.keys() - set(space.observed):
+    is_other = run.inputs is not run.planned and run.weighed_g != run.weigh_g
+    if is_other or run.actual.keys() - set(space.observed):
         yield f"This sheet is the plan. It was really made as {space.describe(state.inputs(run))}."
     if run.status == "waiting" and not run.is_suggested:
         yield from outside_space_notes(state, run)
@@ -198,6 +233,16 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
         )
 
 
+def _hold(space: SearchSpace, inputs: Inputs, step: CureStep) -> str:
+    time, heat = (
+        f"{cell_text(inputs[each])} {space.unit(each) or unit}"
+        if isinstance(each, str)
+        else f"{each:g} {unit}"
+        for each, unit in ((step.h, "h"), (step.c, "°C"))
+    )
+    return f"{time} at {heat}"
+
+
 def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
     """Say what to set each process variable to, and which ones are only to be noted."""
     for name, variable in space.variables.items():
@@ -206,6 +251,8 @@ def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
         elif name in inputs:
             shared = " (the same for the whole batch of runs)" if variable.per_batch else ""
             yield f"Set {name}: {cell_text(inputs[name])} {variable.unit}".strip() + shared
+    if steps := [_hold(space, inputs, step) for step in space.cure]:
+        yield f"Cure: {', then '.join(steps)}."
 
 
 def expectation_lines(
@@ -214,11 +261,14 @@ def expectation_lines(
     """State each outcome's prediction, and the quantities that are not inputs."""
     for name, prediction in predicted.items():
         yield f"Predicted {name}: {predicted_in_words(prediction, settings.unit(name))}."
+    ratio = settings.space.mix_ratio
     for name, value in quantities.items():
-        if name not in settings.space.inputs:
-            yield (
-                f"{name[0].upper()}{name[1:]}: {number(value)} {settings.unit(name)}".strip() + "."
-            )
+        if name in settings.reported and name not in (
+            *settings.space.inputs,
+            ratio and ratio.quantity,
+        ):
+            shown = f"{number(value)} {settings.unit(name)}".strip()
+            yield f"{TITLES.get(name, name)}: {shown}."
     yield from grounds_lines([predicted])
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from campaign.composition.allowed import Precision, blend_is_allowed
-from campaign.domain import Part, SumLimit
+from campaign.domain import Bench, Part, SumLimit
+from campaign.domain.bench import TRACE_SHARE, TRACE_STEPS
 from campaign.errors import CampaignError
 from campaign.spaces.polytope import Polytope
 
@@ -35,17 +36,17 @@ class Blend:
     """The shares of one blended part, which are `columns` of a space's rows.
 
     Its methods take and give `x`, (rows, materials), whose rows sum to 1. The part weighs about
-    `steps` steps of the balance, of which a material gets none or at least `dose`.
+    `steps` steps of the balance, of which a material gets none or at least `dose`, by the bench.
     """
 
     def __init__(
-        self, part: Part, columns: slice, limits: Sequence[SumLimit], steps: int, dose: int
+        self, part: Part, columns: slice, limits: Sequence[SumLimit], steps: int, bench: Bench
     ) -> None:
         self.part, self.columns, self.size = part, columns, len(part.ingredients)
         self.limits, self.region = limits, _polytope(part, limits)
         self.weights = np.array([each.grams_per_share for each in part.ingredients.values()])
-        self.steps, self.dose = steps, dose
-        self.cap = max(1, min(part.max_components or self.size, steps // max(dose, 1)))
+        self.steps, self.dose, self.avoids_traces = steps, bench.dose_steps, bench.avoids_traces
+        self.cap = max(1, min(part.max_components or self.size, steps // max(self.dose, 1)))
         self.usable = self.region.high > 0
         self.typical = np.array([part.typical.shares.get(name, 0.0) for name in part.ingredients])
 
@@ -68,17 +69,29 @@ class Blend:
         room = np.where(missing > 0, high - x, x - low)
         return x + missing * room / (room.sum(axis=1, keepdims=True) + 1e-300)
 
+    def least_shares(self, x: np.ndarray, steps: Steps) -> np.ndarray:
+        """(rows, materials): the least share of each material that is worth weighing."""
+        per_step = (x @ self.weights)[:, None] / self.weights / steps
+        if not self.avoids_traces:
+            return self.dose * per_step
+        # However many materials there are, and however little of the part, all must fit in it.
+        trace = np.minimum(TRACE_SHARE * self.region.high, 0.1 / self.size) * (self.region.low == 0)
+        weighable = np.minimum(TRACE_STEPS * per_step, 0.8 / self.size)
+        return np.maximum(trace, np.minimum(weighable, (self.region.low + self.region.high) / 2))
+
     def within_bounds(self, x: np.ndarray, steps: Steps) -> np.ndarray:
         """The rows without traces and surplus components, scaled to sum to 1 within the bounds."""
         low, high = self.region.low, self.region.high
         x = np.where(self.usable, np.maximum(x, low) + 1e-15, 0)
         used = (self._exact_steps(x, steps) >= max(self.dose, 1) / 2) | (low > 0)
+        if self.avoids_traces:
+            used &= (2 * x >= self.least_shares(x, steps)) | (low > 0)
         if self.cap < self.size:
             used &= np.argsort(np.argsort(-(x + (low > 0)), axis=1), axis=1) < self.cap
         x = np.where(used | ~used.any(axis=1, keepdims=True), x, 0)
         for _ in range(self.size + 2):
             x /= x.sum(axis=1, keepdims=True)
-            dose = self.dose / steps * (x @ self.weights)[:, None] / self.weights
+            dose = self.least_shares(x, steps)
             least = np.where(x > 0, np.minimum(np.maximum(low, dose), high), 0)
             clipped = np.clip(x, least, high)
             if (np.abs(clipped - x) < 0.01 / steps).all():

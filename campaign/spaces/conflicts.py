@@ -1,8 +1,6 @@
 """Saying which limits leave no formulation."""
 
-from collections.abc import Callable, Sequence
-
-import numpy as np
+from collections.abc import Callable, Sequence, Sized
 
 from campaign.domain import Limit
 from campaign.errors import CampaignError
@@ -17,7 +15,7 @@ class Unreachable(CampaignError):
 
 def conflict(
     limits: Sequence[Limit],
-    rows_within: Callable[[Sequence[Limit]], np.ndarray],
+    rows_within: Callable[[Sequence[Limit]], Sized],
     reach: Callable[[Limit, Sequence[Limit]], tuple[float, float]],
 ) -> Unreachable:
     """The error that names the fewest of these limits which together leave no formulation.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from campaign.domain import ABSENT, Part
+from campaign.domain.bench import TRACE_SHARE, TRACE_STEPS
 from campaign.spaces.axes import Labels, Numbers
 
 Generator = np.random.Generator
@@ -89,6 +90,17 @@ class Dose:
             switched = rng.random(len(after)) < scale / 2 + 0.03
             amount[(before[:, self.column] == 0) != switched] = 0
         return np.where(self._is_unchosen(after), 0, amount)
+
+    def without_traces(self, rows: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """Each amount of a range raised to what is worth weighing, or left out if that is nearer.
+
+        `steps` is each row's mass of the part, in steps of the balance.
+        """
+        amount, (low, high) = rows[:, self.column], self.ends(rows)
+        weighable = np.nan_to_num(TRACE_STEPS * amount / np.where(steps > 0, steps, np.nan))
+        least = np.maximum(weighable, TRACE_SHARE * high * (low == 0)).clip(max=(low + high) / 2)
+        raised = np.where((low == 0) & (2 * amount < least), 0, np.maximum(amount, least))
+        return np.where(self.is_continuous(rows) & (amount > 0), raised, amount)
 
     def snap(self, rows: np.ndarray) -> np.ndarray:
         """The nearest amount on offer for each row. A part that is left out stays so."""

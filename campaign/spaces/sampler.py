@@ -20,6 +20,7 @@ from campaign.spaces.space import Space
 Generator = np.random.Generator
 ROUNDS, ENOUGH = 6, 30
 PROBES = 200
+PATIENCE = 3  # rounds of descent in which the nearest row must come a tenth nearer
 DESCENT_ROUNDS, DESCENT_PARENTS, DESCENT_OFFSPRING = 40, 40, 10
 
 
@@ -116,7 +117,7 @@ class Sampler(Space):
 
     def _some_within(self, limits: Sequence[Limit]) -> np.ndarray:
         space = self._narrowed(replace(self.rules, limits=tuple(limits)))
-        return space._found(PROBES, np.random.default_rng(0), edges=True)
+        return space._found(1, np.random.default_rng(0), edges=True)
 
     def _reach(self, limit: Limit, within: Sequence[Limit]) -> tuple[float, float]:
         """About the least and the most that a limit's subject can be, within other limits."""
@@ -124,7 +125,7 @@ class Sampler(Space):
             self._narrowed(replace(self.rules, limits=tuple(within))),
             np.random.default_rng(0),
         )
-        rows = start = self._some_within(within)
+        rows = start = space._found(PROBES, rng, edges=True)
         for scale in (0.5, 0.3, 0.3, 0.1, 0.1, 0.03):
             order = np.argsort(np.resize(limit.of(self.composition(rows)), len(rows)))
             ends = rows[np.r_[order[:DESCENT_OFFSPRING], order[-DESCENT_OFFSPRING:]]]
@@ -149,8 +150,10 @@ class Sampler(Space):
             found = np.vstack([found, self.settle(rows)])
             if len(found) >= max(min(count, ENOUGH), count / 4):
                 return found[:count]
+            if attempt > 1 and not len(found) and self.rules.limits:
+                break
         if len(found) < min(count, ENOUGH):
-            found = np.vstack([found, self._by_descent(self.as_weighed(rows), rng)])
+            found = np.vstack([found, self._by_descent(self.as_weighed(rows), count, rng)])
         return found[:count]
 
     def _drawn(self, count: int, rng: Generator, edges: bool) -> np.ndarray:
@@ -191,17 +194,20 @@ class Sampler(Space):
                 return []
         return [column for column in columns if column not in self.listed]
 
-    def _by_descent(self, rows: np.ndarray, rng: Generator) -> np.ndarray:
+    def _by_descent(self, rows: np.ndarray, count: int, rng: Generator) -> np.ndarray:
         """When the limits are too tight for chance, follow the rows that break them least."""
-        start, found = rows, rows[:0]
+        start, found, least = rows, rows[:0], [math.inf] * PATIENCE
         for _ in range(DESCENT_ROUNDS):
             misses = excess(self, rows) + ~self.allows(rows)
             closest = rows[np.argsort(misses, kind="stable")[:DESCENT_PARENTS]]
+            least.append(misses.min())
+            if least[-1] - 1 > 0.9 * (least[-1 - PATIENCE] - 1) > 0 and not len(found):
+                break
             moved = self._moved(np.repeat(closest, DESCENT_OFFSPRING, axis=0), start, 0.15, rng)
             moved = self.as_weighed(moved)
             found = np.vstack([found, moved[self.is_settled(moved)]])
             rows = np.vstack([moved, closest])
-            if len(found) >= 10 * ENOUGH:
+            if len(found) >= min(count, 10 * ENOUGH):
                 break
         return rng.permutation(found)
 
@@ -223,6 +229,16 @@ class Sampler(Space):
         for column in self.doses.keys() - self.listed:
             moved[:, column] = self.doses[column].near(rows, moved, scale, rng)
         return onto_limits(self, self._thinned(self.coherent(moved), rng))
+
+    def nearest(self, row: np.ndarray, within: float) -> np.ndarray | None:
+        """The allowed row nearest to this one, within a fraction of each input's range; or None."""
+        rng, rows = np.random.default_rng(0), np.tile(row, (PROBES, 1))
+        low, high = self.continuous_bounds(rows)
+        low[:, list(self.axes)] = high[:, list(self.axes)] = row[list(self.axes)]
+        steps = rng.normal(size=rows.shape) * np.linspace(0, within, PROBES)[:, None] ** 1.5
+        rows = self.settle(onto_limits(self, (rows + steps * (high - low)).clip(low, high)))
+        gaps = self.distance_to_nearest(rows, row[None])
+        return rows[gaps.argmin()] if gaps.min(initial=1) <= within else None
 
     def near(
         self, rows: np.ndarray, others: np.ndarray, scale: float, rng: Generator

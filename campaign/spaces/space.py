@@ -79,7 +79,7 @@ class Space:
         )
         steps = bench.steps(recipe.rounded(bench).part_g(part)) if recipe else bench.batch_steps
         columns = slice(first, first + len(part.ingredients))
-        return Blend(part, columns, self.spec.sum_limits, max(steps, 1), bench.dose_steps)
+        return Blend(part, columns, self.spec.sum_limits, max(steps, 1), bench)
 
     def rows(self, inputs: Sequence[Inputs], columns: Sequence[int] | None = None) -> np.ndarray:
         """Formulations as a (runs, inputs) array. With `columns`, only those are filled in."""
@@ -214,7 +214,9 @@ class Space:
         low, high = bounds = np.array([rows, rows])
         for blend in self.free_blends:
             is_used = rows[:, blend.columns] > 0
-            bounds[:, :, blend.columns] = is_used * np.array(self.share_range(blend))[:, None]
+            least, most = self.share_range(blend)
+            worthwhile = blend.least_shares(rows[:, blend.columns], blend.steps).clip(least, most)
+            low[:, blend.columns], high[:, blend.columns] = is_used * worthwhile, is_used * most
         for column, dose in self.doses.items():
             is_free = dose.is_continuous(rows) & (rows[:, column] > 0)
             bounds[:, is_free, column] = dose.ends(rows[is_free])
@@ -275,19 +277,21 @@ class Space:
         return rows
 
     def _without_traces(self, rows: np.ndarray) -> np.ndarray:
-        """Each blend within its bounds and least doses, for the grams that its part has."""
-        rows = rows.copy()
-        if not self.free_blends:
-            return rows
-        exact = self.composition(rows)
+        """Each blend and amount within its bounds and least doses, for the grams that it has."""
+        rows, bench, exact = rows.copy(), self.settings.bench, self.composition(rows)
+
+        def steps_of(part: Part) -> np.ndarray:
+            return bench.batch_steps * exact.wt_percent(exact.part_g(part)) / 100
+
+        for column in self.doses.keys() - self.listed if bench.avoids_traces else ():
+            dose = self.doses[column]
+            rows[:, column] = dose.without_traces(rows, steps_of(dose.part))
         for blend in self.free_blends:
-            steps = (
-                self.settings.bench.batch_steps * exact.wt_percent(exact.part_g(blend.part)) / 100
-            )
+            steps = steps_of(blend.part)
             if (is_in := self.has(blend.part, rows) & (steps > 0)).any():
                 shares = rows[is_in, blend.columns].clip(0)
                 rows[is_in, blend.columns] = blend.within_bounds(shares, steps[is_in, None])
-        return rows
+        return self.coherent(rows) if bench.avoids_traces else rows
 
     def _read_back(self, rows: np.ndarray, exact: Composition, batch: Composition) -> np.ndarray:
         """An amount from a list or in steps stays as listed, true to a step of the balance."""

@@ -35,7 +35,7 @@ class BenchSpec(Strict):
 
     def to_domain(self) -> Bench:
         """The Bench that these settings describe."""
-        return Bench(self.batch_g, self.balance_g, self.min_dose_g)
+        return Bench(self.batch_g, self.balance_g, self.min_dose_g, not self.min_dose_g)
 
 
 def _one_or_several(value: Any) -> Any:

@@ -6,9 +6,13 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 
 from campaign.spec.file import CampaignFile
+from campaign.spec.materials import UNITS
 
 PERCENT = {"type": "string", "pattern": "%$"}
 NAMES = {"type": ["array", "string"]}
+FIGURE = {"type": "string", "description": "A number with its unit, or a range."}
+FIGURE_OR_SEVERAL = {"type": ["number", "string", "array"]}
+SHARES = {"type": ["object", "string"]}
 # The short forms that the validators expand, which pydantic cannot see.
 SHORT_FIELDS = {
     ("CampaignFile", "outcomes"): NAMES,
@@ -18,7 +22,12 @@ SHORT_FIELDS = {
     ("PartSpec", "choose"): NAMES,
     ("Constraint", "sum"): {"type": "array"},
     ("Additive", "wt_percent"): PERCENT,
-    ("MaterialSpec", "nco_percent"): PERCENT,
+    **{("MaterialSpec", key): FIGURE for key in UNITS},
+    ("MaterialSpec", "contains"): SHARES,
+    ("MaterialSpec", "properties"): SHARES,
+    ("MaterialSpec", "shape"): {"type": "string"},
+    ("MixRatioSpec", "mass"): FIGURE_OR_SEVERAL,
+    ("MixRatioSpec", "volume"): FIGURE_OR_SEVERAL,
     ("MaterialSpec", "lot"): {"type": "number"},
     ("Phase", "pool"): {"type": "string", "pattern": r"^1e\d$"},
     ("Range", "step"): PERCENT,
@@ -33,7 +42,7 @@ SHORT_MODELS = {
     "Resin": {"type": "string", "description": "A SMILES."},
     "Hardener": {"type": "string", "description": "A SMILES."},
     "Range": {"type": ["number", "string", "array"]},
-    "VariableSpec": {"type": "array"},
+    "VariableSpec": {"type": ["array", "string"]},
     "Until": {"const": "no_gain"},
 }
 

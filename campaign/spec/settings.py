@@ -151,6 +151,13 @@ class Settings:
         return {n: each for n, each in self.space.quantities.items() if n not in self.outcomes}
 
     @cached_property
+    def computed(self) -> list[str]:
+        """The quantities that can be computed, without inputs that no goal names."""
+        space = self.space
+        known = (name for name, each in self.quantities.items() if not each.lacks)
+        return [n for n in known if n in self.reported or n not in (*space.inputs, *space.amounts)]
+
+    @cached_property
     def reported(self) -> list[str]:
         """The quantities that sheets and tables show: the cost, the goals' and the lab's own."""
         named = [name for goal in [self.goal, *(p.goal for p in self.phases)] for name in goal]
@@ -227,6 +234,14 @@ class Settings:
         """The keys that lead to where the file lists a material, part, amount or variable."""
         is_amount = name in self.space.amounts and name not in self.file.space.variables
         return self.file.space.keys_of(self.space.amounts[name].name if is_amount else name)
+
+    def keys_of_material(self, name: str) -> Keys:
+        """The keys that lead to a material's own values, or to the path of its shared shelf."""
+        return (
+            ("materials", self.space.materials[name].name)
+            if self.file.materials
+            else self.keys_of(name)
+        )
 
     @property
     def learn_from(self) -> list[str]:

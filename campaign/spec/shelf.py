@@ -186,7 +186,7 @@ def _columns(table: Table, spellings: Mapping[str, Iterable[str]]) -> dict[str, 
     return found
 
 
-def is_equivalent_weight(header: str) -> bool:
+def may_be_equivalent_weight(header: str) -> bool:
     """Whether an unknown column could be one of reactive groups. Its unit may rule that out."""
     kind = quantity(split_header(header)[1])
     return kind in (None, "equivalent weight", "hydroxyl number", "share", "mass share")

@@ -216,7 +216,7 @@ class Recommender:
             sides=recipe.sides if recipe else {},
             predicted=fitted.predictions(row, FEWEST_RESULTS),
             cost=recipe.cost if recipe else None,
-            quantities=values_of(settings.space, inputs, recipe, settings.reported),
+            quantities=values_of(settings.space, inputs, recipe, settings.computed),
             chance=self._chance(self._misweighed(row, USUAL_ERROR)),
             weighing_tolerance=next(tolerated, 0.0) if recipe and can_judge_errors else None,
             fixed_parts=[part.name for part in fixed],

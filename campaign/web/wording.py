@@ -160,7 +160,7 @@ class _Wording:
         if number and (command, remedy.field) == ("next", "repeat"):
             url = url_for("run.repeat", id=int(number))
             return self._posting("repeat", url, remedy, f"queue a repeat of run {number}")
-        if command in PAGE_OF_COMMAND and "lab" in g:
+        if command in PAGE_OF_COMMAND and "lab" in g and remedy.field != "confirm":
             words, title, endpoint = PAGE_OF_COMMAND[command]
             return words + _link(url_for(endpoint), title)
         if command == "analyze" and remedy.field != "json" and (name := rest.partition(" ")[0]):

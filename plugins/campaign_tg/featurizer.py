@@ -43,7 +43,7 @@ class MordredFeaturizer:
         text, suffix = _structure_text(structure)
         return Molecule(
             *self._cache.remember(
-                ["structure", text, suffix, role], lambda: _describe(text, suffix, role)
+                ["molecule", text, suffix, role], lambda: _describe(text, suffix, role)
             )
         )
 
@@ -112,7 +112,7 @@ def _structure_text(structure: str | Path) -> tuple[str, str]:
     return read_text(structure, limits.STRUCTURE_FILE_BYTES), suffix
 
 
-def _describe(text: str, suffix: str, role: Role) -> tuple[str, float | None]:
+def _describe(text: str, suffix: str, role: Role) -> tuple[str, float | None, bool]:
     from campaign_tg.molecules import curing, structures
 
     try:
@@ -124,7 +124,8 @@ def _describe(text: str, suffix: str, role: Role) -> tuple[str, float | None]:
             error.equivalent_weight = curing.equivalent_weight(chain, role)
         raise
     identity = structures.identity(molecule)
-    return identity, curing.equivalent_weight(structures.from_smiles(identity), role)
+    weight = curing.equivalent_weight(molecule := structures.from_smiles(identity), role)
+    return identity, weight, weight is None and bool(curing.cure(molecule, role).links)
 
 
 def _count_segment(smiles: str, role: Role) -> Sequence[float]:

@@ -290,7 +290,7 @@ def test_what_if_agrees_with_predict_and_follows_the_ledger(ana, blends):
 def test_the_recommendation_is_taken_at_any_size(ana, blends):
     page = ana.send("/c/lab/recommendation", "size", {"batch_g": "2500"})
     assert "Total 2500.00" in page.text
-    assert "batch_g=2500" in ana.send(page, "take-1").url
+    assert "Total 2500.00" in ana.send(page, "take-1").text
     assert blends.state().experiments[13].inputs == pytest.approx(blends.recommend()[0].inputs)
 
 

@@ -79,7 +79,7 @@ def test_parts_limits_outcomes_goals_and_phases(ana):
     assert list(now.space.parts[0].ingredients) == ["DGEBA", "EPN", "diluent"]
     assert now.space.parts[0].ingredients["diluent"].most == 0.15
     assert (now.space.parts[1].span, now.space.part_of["talc: fine"].name) == ((10, 30), "filler")
-    assert (now.space.max_cost, now.space.at_most[0].count, now.bench.batch_g) == (9, 1, 80)
+    assert (now.file.space.max_cost, now.space.at_most[0].count, now.bench.batch_g) == (9, 1, 80)
     assert now.space.variables["mixer"].values == ("hand", "speed")
     assert lab.status().goal == "highest lap, tg at least 90, tack at least dry"
     assert (now.phases[0].goal["lap"].low, now.phases[0].until.no_gain) == (20, True)

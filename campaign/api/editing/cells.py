@@ -204,7 +204,13 @@ def one_of(
 
 def amount() -> Group:
     """Make the cells for a dose: whether it is in phr, wt% or an index, and its amount."""
-    measures = {"": "–", "phr": "phr", "wt_percent": "wt% of batch", "index": "index"}
+    measures = {
+        "": "–",
+        "phr": "phr",
+        "wt_percent": "wt% of batch",
+        "vol_percent": "vol% of batch",
+        "index": "index",
+    }
     value = Column("amount", "Amount", example="5 to 20", keys=list(measures))
     return one_of(
         Column("measure", "Dosed by", "choice", measures), value, _range_text, _parse_range

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from campaign import limits
+from campaign.api.checking import checked_settings
 from campaign.api.editing import listings as known
 from campaign.api.editing.entries import Entry, get, key_as_written, put
 from campaign.api.editing.listings import NAME, ORDER, Listing, Row, Rows
 from campaign.api.editing.splice import spliced
-from campaign.api.files import checked_settings
 from campaign.api.shared import SharedCampaign
 from campaign.api.visitors import Stale
 from campaign.composition import Recipe
@@ -275,14 +275,20 @@ class Draft:
             )
         return Draft(self.path, text, data)
 
-    def settings(self, logged: State | None, listings: Sequence[Listing], typed: Rows) -> Settings:
+    def settings(
+        self,
+        logged: State | None,
+        listings: Sequence[Listing],
+        typed: Rows,
+        confirmed: bool = False,
+    ) -> Settings:
         """Check the draft as any edit of the file is checked, and return its settings.
 
         `logged` is the ledger's state, or None before the first run. A refusal's `field` is its
         cell, if it belongs to one of these listings.
         """
         try:
-            return checked_settings(_TracedFile.parse(self.text, self.path), logged)
+            return checked_settings(_TracedFile.parse(self.text, self.path), logged, confirmed)
         except CampaignError as error:
             keys = [str(key) for key in getattr(error.place, "keys", ())]
             if not keys:
@@ -296,17 +302,23 @@ class Draft:
 
     @classmethod
     def save(
-        cls, lab: SharedCampaign, listings: Sequence[Listing], seen: Rows, typed: Rows
+        cls,
+        lab: SharedCampaign,
+        listings: Sequence[Listing],
+        seen: Rows,
+        typed: Rows,
+        confirmed: bool = False,
     ) -> None:
         """Make the edit in the campaign's file as it is now, under the ledger's lock.
 
-        If it is refused, or raises Stale, nothing is written.
+        If it is refused, or raises Stale, nothing is written. `confirmed` vouches for a large
+        change of an equivalent weight.
         """
 
         def compose(logged: State | None) -> str:
             content = read_bytes(lab.path, limits.YAML_BYTES)
             draft = cls.read(lab.path).edited(listings, seen, typed)
-            draft.settings(logged, listings, typed)
+            draft.settings(logged, listings, typed, confirmed)
             if read_bytes(lab.path, limits.YAML_BYTES) != content:
                 raise Stale(["The file was saved in an editor just now."])
             return draft.text.replace("\n", "\r\n") if b"\r\n" in content else draft.text

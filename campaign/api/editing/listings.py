@@ -103,7 +103,7 @@ SMILES = cell.text("smiles", "SMILES")
 AVAILABLE = cell.switch("available", "In stock", default=True)
 SHARES = [cell.number("min", "At least", "0%"), cell.number("max", "At most", "100%")]
 WEIGHTS = {
-    "": "nothing (inert)",
+    "": "nothing",
     "eew": "EEW (g/eq)",
     "ahew": "AHEW (g/eq)",
     "anhydride_ew": "anhydride EW (g/eq)",
@@ -118,13 +118,15 @@ MATERIALS = Listing(
             Column("group", "Reacts by", "choice", WEIGHTS),
             Column("weight", "Value", "number", keys=list(WEIGHTS)),
         ),
+        cell.switch("inert", "Inert"),
         cell.text("lot", "Lot"),
         PRICE,
         cell.number("density", "Density (g/cm³)"),
         SMILES,
         AVAILABLE,
     ],
-    help="For a new lot, change the lot and its equivalent weight. Earlier runs keep theirs.",
+    help="For a new lot, change the lot and its equivalent weight. Earlier runs keep theirs. "
+    "A change on the same lot corrects them.",
     noun="Material",
 )
 PARTS = Listing(
@@ -135,7 +137,7 @@ PARTS = Listing(
         cell.amount(),
         cell.switch("optional", "May be left out"),
         cell.number("max_components", "Most at once"),
-        cell.choice("side", "Side", {"": "usual", "A": "A", "B": "B"}),
+        cell.choice("side", "Side", {"": "usual", "A": "A", "B": "B", "both": "both"}),
     ],
     help="In mixing order. The first is the base: 100 parts by mass, with no amount. An amount is "
     "a number (20), a range (5 to 20) or a list (1; 2; 4). The index is active hydrogens per "
@@ -209,7 +211,7 @@ GOAL = Listing(
     "Goal",
     ("goal",),
     [cell.aim()],
-    help="A row for each outcome that matters, or for cost.",
+    help="A row for each outcome that matters, or for a quantity such as cost.",
     noun="Outcome",
     shorthand="aim",
 )
@@ -234,7 +236,7 @@ BENCH = Listing(
     [
         cell.number("batch_g", "Batch (g)", "100"),
         cell.number("balance_g", "Balance step (g)", "0.01"),
-        cell.number("min_dose_g", "Least dose (g)", "0"),
+        cell.number("min_dose_g", "Least dose (g)", "automatic"),
     ],
     shape="record",
 )

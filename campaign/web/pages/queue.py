@@ -8,7 +8,7 @@ from campaign.report.sheet import outside_space_notes
 from campaign.report.status import phases_grid
 from campaign.report.words import counted
 from campaign.web import formulation
-from campaign.web.forms import typed
+from campaign.web.forms import typed, typed_number
 from campaign.web.site import Done, lab, run_or_404, state, visitor
 from campaign.web.submissions import refuse_if_changed, submission
 
@@ -74,10 +74,13 @@ def add() -> Done:
     """Queue the typed formulation as a waiting run."""
     space = state().settings.space
     run = lab().add(
-        formulation.typed_inputs(space), label=typed("label") or None, note=typed("note")
+        formulation.typed_inputs(space),
+        label=typed("label") or None,
+        note=typed("note"),
+        batch_g=typed_number("batch_g", "g"),
     )
     return Done(
-        url_for("run.show", id=run.id, batch_g=typed("batch_g") or None),
+        url_for("run.show", id=run.id),
         f"Run {run.name} is waiting.",
         tuple(outside_space_notes(lab().logged(), run)),
     )

@@ -13,7 +13,7 @@ from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
 from campaign.exchange.observations import typed_observations
 from campaign.exchange.typed import number_in, typed_setting
-from campaign.ledger.changes import sheet_of_run
+from campaign.ledger.sheets import named_lines, sheet_of_run
 from campaign.report import sheet
 from campaign.report.runs import with_its_results
 from campaign.web import downloads
@@ -47,7 +47,9 @@ def show(id: int) -> str:
     resized, refusal = value_or_refusal(lambda: _resized_recipe(run))
     show_refusal("size", refusal)
     recipe, batch_g = resized or (sheet_of_run(state(), run, None), None)
-    unplanned = [n for n in recipe.space.materials if not recipe.grams.get(n)] if recipe else []
+    weighed = state().recipe(run) if run.weighed_g else None
+    doses, on_record = (named_lines(each) if each else {} for each in (recipe, weighed))
+    unplanned = [name for name, line in doses.items() if not line.grams]
     return render_template(
         "run.html",
         run=run,
@@ -56,9 +58,11 @@ def show(id: int) -> str:
         recipe=recipe,
         batch_g=batch_g,
         chemistry=list(sheet.chemistry_lines(recipe)) if recipe else [],
-        weighed=state().recipe(run) if run.weighed_g else None,
+        weighed=weighed,
+        doses=doses,
+        on_record=on_record,
         cautions=list(sheet.cautions(state(), run)) if run.status == "waiting" else [],
-        others=[(name, run.weighed_g.get(name)) for name in unplanned],
+        others=[(name, on_record and on_record[name].grams) for name in unplanned],
         typed_grams=typed_under("grams."),
         measurements=lab().measurements(state()),
         revisions=lab().log_of(id)[::-1],

@@ -67,6 +67,6 @@ def save(slug: str) -> Done | str:
     seen, sent = tables.seen_rows(), tables.typed_rows(listings)
     if typed("do") == "check":
         logged = lab().logged() if lab().ledger_path.exists() else None
-        return form(slug, draft.edited(listings, seen, sent).settings(logged, listings, sent))
-    Draft.save(lab(), listings, seen, sent)
+        return form(slug, draft.edited(listings, seen, sent).settings(logged, listings, sent, True))
+    Draft.save(lab(), listings, seen, sent, bool(typed("confirm")))
     return Done(url_for(".form", slug=slug), f"Saved in {lab().path.name}.")

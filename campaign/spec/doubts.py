@@ -1,0 +1,150 @@
+"""Materials that could make a sheet's index false, and so are asked about before one is issued."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from campaign.domain import Material, Part, SearchSpace
+from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE
+from campaign.errors import CampaignError
+from campaign.extensions import registry
+from campaign.spec.file import CampaignFile
+from campaign.spec.load import shelf_of
+from campaign.spec.settings import Settings
+from campaign.spec.shelf import ShelfEntry, may_be_equivalent_weight
+from campaign.spec.structures import EPOXY_ROLES, URETHANE_ROLES
+from campaign.yaml_file import YamlFile
+
+SETTLE_IT = (
+    "Give it eew:, ahew:, anhydride_ew:, oh_number: or nco_percent: from its data sheet (water "
+    "has ahew: 9.01). If it does not react, give it 'inert: true'."
+)
+_EITHER = (
+    r"hardener|curing agent|curative|cross ?linker|\w*amine|ipda|[dt]eta|jeffamine|[dt] ?\d{3,4}"
+)
+REACTIVE_NAMES = {
+    EPOXY_CURE: re.compile(
+        rf"\b({_EITHER}|\w*glycidyl\w*|\w*epox[yi]\w*|\w*dge[abf]?|novolac|reactive diluent"
+        r"|\w*anhydride|\w*thiol|\w*mercaptan|dds|ddm)\b"
+    ),
+    URETHANE_CURE: re.compile(
+        rf"\b({_EITHER}|water|h2o|wasser|eau|agua|aqua|acqua|\w*(di|tri|poly)ol|glycol|glycer\w+"
+        r"|bdo|tmp|castor|chain extender|\w*isocyanate|p?mdi|[th]di)\b"
+    ),
+}
+"""What a material or its part is called if it reacts, by the chemistry."""
+UNREACTIVE_NAMES = re.compile(r"cataly|accelerat|tertiary|scaveng|silane|free|non ?reactive|drier")
+
+
+def _words(name: str) -> str:
+    return re.sub(r"[\W_]+", " ", name.casefold())
+
+
+def _by_its_name(space: SearchSpace, part: Part, material: Material) -> str:
+    words = _words(f"{part.name} {material.name}")
+    pattern = REACTIVE_NAMES.get(space.reaction) if space.reaction else None
+    found = pattern.search(words) if pattern and not UNREACTIVE_NAMES.search(words) else None
+    return f"what is called {found[0]} usually reacts" if found else ""
+
+
+def _by_its_structure(space: SearchSpace, entry: ShelfEntry, folder: Path) -> str:
+    file = entry.spec.structure
+    structure = entry.spec.smiles or (folder / file.replace("\\", "/") if file else "")
+    for role in (EPOXY_ROLES if space.reaction is EPOXY_CURE else URETHANE_ROLES) * bool(structure):
+        with suppress(CampaignError):  # it lacks this role's groups
+            molecule = registry.featurizer(space.featurizer).describe(structure, role)
+            if weight := molecule.equivalent_weight:
+                return f"its structure has reactive groups, at {weight:.4g} g/eq"
+            if molecule.has_uncounted_groups:
+                return "its structure has reactive groups"
+    return ""
+
+
+def _by_the_shelf(entry: ShelfEntry) -> str:
+    unread = (pair for pair in entry.unread.items() if may_be_equivalent_weight(pair[0]))
+    return next(
+        (f"its row has {text} under '{header}', which is not read" for header, text in unread), ""
+    )
+
+
+def _reasons_to_react(
+    space: SearchSpace,
+    part: Part,
+    material: Material,
+    shelf: Mapping[str, ShelfEntry],
+    folder: Path,
+) -> Iterator[tuple[Material, str]]:
+    """Each unweighted thing in a material that could react, and what suggests that it does."""
+    if material.is_inert or material.equivalent_weights:
+        return
+    if entry := shelf.get(material.name):
+        yield material, _by_the_shelf(entry)
+        yield material, _by_its_structure(space, entry, folder)
+    if material.like and material.like.equivalent_weights:
+        yield material, f"it is like {material.like.name}, which has one"
+    for content in material.contents:
+        yield from _reasons_to_react(space, part, content.material, shelf, folder)
+    is_declared = material.contents and all(each.material.is_inert for each in material.contents)
+    if space.indexed and part in (space.parts[0], space.indexed) and not is_declared:
+        yield material, f"it stands in the {part.name}"
+    if not material.is_solid:
+        yield material, _by_its_name(space, part, material)
+
+
+def misplaced(space: SearchSpace) -> Iterator[tuple[str, str]]:
+    """Each material that is stored with what it reacts with, and one such partner.
+
+    That is the mark of an equivalent weight under the wrong key.
+    """
+    if not (indexed := space.indexed):
+        return
+    counted, against = space.moles_per_gram
+    own_side = [p for p in space.parts[1:] if p.side == indexed.side != space.parts[0].side]
+    for parts in ([indexed, *own_side], space.parts[:1]):
+        names = [name for part in parts for name in part.offered]
+        kinds = [
+            [n for n in names if one[n] and not other[n]]
+            for one, other in ((counted, against), (against, counted))
+        ]
+        if all(kinds):
+            # The base is the resin or the polyol, so what it is cured with is the odd one there.
+            odd, usual = kinds if parts[0] is space.parts[0] else kinds[::-1]
+            yield odd[0], usual[0]
+
+
+def doubts(file: YamlFile, settings: Settings) -> Iterator[CampaignError]:
+    """An error for each material that may be misread, with its line or row and how to settle it."""
+    space = settings.space
+    if not (settings.file.space.parts and all(any(each.values()) for each in space.moles_per_gram)):
+        return
+    source, shelf = shelf_of(file.validate(CampaignFile), file)
+    for odd, usual in misplaced(space):
+        one, other = (space.materials[name] for name in (odd, usual))
+        groups = [" and ".join(each.equivalent_weights) for each in (one, other)]
+        yield CampaignError(
+            f"{one.name} has an {groups[0]}, and stands with {other.name}, which has an "
+            f"{groups[1]}. They would react with each other.",
+            "Check the key of its equivalent weight. If it is right, give it a part of its own, "
+            "on the other side.",
+            shelf[one.name].place,
+        )
+    for part in space.parts:
+        for whole in (part.materials[name] for name in part.offered):
+            for each, why in _reasons_to_react(space, part, whole, shelf, source.path.parent):
+                if why:
+                    yield CampaignError(
+                        f"{each.name} has no equivalent weight, but {why}.",
+                        SETTLE_IT,
+                        shelf.get(each.name, shelf[whole.name]).place,
+                    )
+
+
+def unread_columns(file: YamlFile, settings: Settings) -> list[str]:
+    """A sentence on any numbers of a spreadsheet shelf that nothing uses."""
+    if not (settings.file.space.parts and isinstance(file.typed("materials"), str)):
+        return []
+    source, shelf = shelf_of(file.validate(CampaignFile), file)
+    headers = dict.fromkeys(header for each in shelf.values() for header in each.unread)
+    named = ", ".join(map(repr, headers))
+    return [f"The numbers under {named} in {source.path.name} are not used."] if headers else []
