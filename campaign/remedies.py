@@ -100,7 +100,7 @@ class Message(str):
     def __reduce__(self) -> tuple[Any, ...]:
         return Message, self.pieces
 
-    def __add__(self, other: Piece) -> "Message":  # type: ignore[override]
+    def __add__(self, other: Piece) -> "Message":
         return Message(self, other)
 
     def __radd__(self, other: Piece) -> "Message":
