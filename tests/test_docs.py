@@ -31,7 +31,8 @@ def test_your_own_campaign(cli):
 
 
 def test_bringing_old_data(cli):
-    first, suggestion, _ = follow("old-data.md", cli)
+    first, suggestion, in_columns, _ = follow("old-data.md", cli)
+    assert "3 added" in in_columns
     assert "Ignored: Operator." in first
     assert "optimize" in suggestion
     status = Campaign.open("blends").status()

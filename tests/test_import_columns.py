@@ -202,3 +202,28 @@ def test_recipes_in_columns_are_read_wherever_a_table_is(cli):
     (run,) = (lab := epoxy("learn_from: t.csv", "candidates: t.csv")).next()
     assert lab.state().sources[0].results == {"tg": [150, 140, 130]}
     assert min(abs(run.inputs["hardener_index"] - index) for index in indices) < 1e-3
+
+
+def test_a_bare_sd_belongs_to_the_result_before_it():
+    imported(lab := abc("[tg, shear]", "{tg: max}"), "a,b,c,Tg,SD,Shear,SD", "1,0,0,100,2,20,1.5")
+    assert [result.sd for result in lab.logged().live[0].results.values()] == [2, 1.5]
+
+
+def test_a_parts_grams_are_not_taken_for_ours_where_another_material_is_named():
+    lines = "Resin (g),Hardener,Hardener (g),tg", "100,IPDA,23,150", "100,DDS,33,190"
+    assert "'DDS' is not a hardener" in question(epoxy(), *lines).cause
+    imported(lab := epoxy(), *lines[:2])
+    assert lab.table()["IPDA_g"].tolist() == [23]
+
+
+@pytest.mark.parametrize("cell", ["~10", "10*", "10-12", "10 g", "DDS 10 g", '"1,5"'])
+def test_an_amount_is_noticed_however_it_is_written(cell):
+    error = question(epoxy(), "DGEBA (g),IPDA (g),Other,tg", f"100,13,{cell},150")
+    assert error.remedy == Remedy("ignore", "Other")
+
+
+def test_among_recipes_in_columns_one_can_be_ignored():
+    lines = ",Goal,F1", "DGEBA (g),,100", "IPDA (g),,23", "Tg,140,150"
+    plan = imported(lab := epoxy(), *lines, ignore="Goal")
+    assert "Left out as ignored: column B." in plan.notes
+    assert lab.import_table("t.csv").known == 1

@@ -176,3 +176,22 @@ def test_an_imported_result_is_checked_like_a_typed_one(cli):
     assert "--confirm" in cli("import", "t.csv", code=2).text
     cli("import", "t.csv", "--confirm")
     assert lab.import_table("t.csv").known == 1
+
+
+def test_a_later_test_has_a_date_of_its_own():
+    lab = abc("[tg, shear]", "{tg: max}")
+    imported(lab, header := "Sample,Date,a,b,c,tg", "A,2024-03-15,1,0,0,100")
+    imported(lab, "Sample,Date,shear", "A,2024-03-22,20", name="later.csv")
+    assert lab.import_table("later.csv").known == lab.import_table("t.csv").known == 1
+    assert lab.table().loc[0, ["issued_on", "note"]].tolist() == [
+        "2024-03-15",
+        "tested on 2024-03-22",
+    ]
+    assert "is dated 2024-03-15" in question(lab, header, "A,2024-03-16,1,0,0,100").cause
+
+
+def test_a_samples_own_mean_is_no_specimen():
+    lines = "A,1,1,0,0,20", "A,2,1,0,0,24", "A,Mean,1,0,0,22", "A,SD,1,0,0,2.8"
+    plan = imported(lab := abc("[shear]", "{shear: max}"), "Sample,Specimen,a,b,c,shear", *lines)
+    assert specimens(lab) == [[20, 24]]
+    assert "Left out as a statistic of its sample: row 5." in plan.notes

@@ -28,6 +28,8 @@ def column(table, name, unit=""):
         "Material,F1,F2|Resin,100,90|Amine,23,21|Shear (MPa),20,25",
         "Spring trials||,F1,F2|Resin,100,90|Amine,23,21||Shear (kPa),20000,25000",
         "Component,Unit,F1,F2|Resin,g,100,90|Amine,g,23,21|Shear,kPa,20000,25000",
+        "Material,F1,F2,Unit|Resin,100,90,g|Amine,23,21,g|Shear,20000,25000,kPa",
+        "Adhesive study,F1,F2|Resin,100,90|Amine,23,21|Shear,20,25",
         "Item,,F1,F2|Resin,g,100,90|Amine,g,23,21|Shear,kPa,20000,25000",
         "Name:,F1,F2|Part A|Resin:,100,90|Part B|Amine,23,21|Results|Shear,20,25",
         ",Material,F1,F2|A,Resin,100,90|B,Amine,23,21|Tests,Shear,20,25",

@@ -24,10 +24,6 @@ def from_table(settings: Settings, reading: TableReading, name: str) -> SourceLo
 
 
 def _listed_table(state: State, path: Path, name: str) -> SourceLogged:
-    if sha256_of(path) in {run.table_sha256 for run in state.live}:
-        raise CampaignError(
-            "Its rows were imported, and count already.", "Take it out of learn_from:."
-        )
     reading = TableReading(state.settings, path, earlier=state.mappings, can_ask=False)
     source = from_table(state.settings, reading, name)
     unused = ", ".join(column.header for column in numeric_columns(reading))
@@ -35,9 +31,12 @@ def _listed_table(state: State, path: Path, name: str) -> SourceLogged:
     return source.model_copy(update={"is_listed": True, "notes": notes})
 
 
+def _path(listed: str, own: Path) -> Path:
+    return own.parent / Path(listed.replace("\\", "/")).expanduser()
+
+
 def _read(state: State, listed: str, own: Path) -> SourceLogged:
-    path = own.parent / Path(listed.replace("\\", "/")).expanduser()
-    if not path.is_file():
+    if not (path := _path(listed, own)).is_file():
         raise CampaignError(
             "There is no such file.", "Its path starts at the campaign file's folder."
         )
@@ -73,13 +72,17 @@ def read_sources(state: State, own: Path) -> StateWithSources:
 
     One that cannot be read stays as last logged.
     """
-    fresh, troubles = [], list[str]()
+    fresh, troubles, kept = [], list[str](), dict(state.logged_sources)
+    imported = {run.table_sha256 for run in state.live}
     for listed in state.settings.learn_from:
         logged = next(
             (each for each in state.sources if each.is_listed and each.name == listed), None
         )
         try:
-            if not (source := _read(state, listed, own)).has_same_data(logged):
+            if (path := _path(listed, own)).is_file() and sha256_of(path) in imported:
+                troubles.append(f"The source {listed} was imported, so its rows count already.")
+                kept.pop((listed, path.name), None)
+            elif not (source := _read(state, listed, own)).has_same_data(logged):
                 fresh.append(source)
         except CampaignError as error:
             place = f" ({error.place})" if isinstance(error.place, str) else ""
@@ -88,7 +91,8 @@ def read_sources(state: State, own: Path) -> StateWithSources:
             )
             start = f"The source {listed} cannot be used{place}."
             troubles.append(Message.joined([start, error.cause, error.hint, instead]))
-    sources = state.logged_sources | {source.key: source for source in fresh}
+    sources = kept | {source.key: source for source in fresh}
+    is_same = not fresh and len(kept) == len(state.logged_sources)
     return StateWithSources(
-        replace(state, logged_sources=sources) if fresh else state, fresh, troubles
+        state if is_same else replace(state, logged_sources=sources), fresh, troubles
     )

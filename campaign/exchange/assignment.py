@@ -28,6 +28,7 @@ ASK_IDS = Message(
     *("If they are this campaign's IDs, ", Remedy("ids", "ours")),
     *("; if your own numbers, ", Remedy("ids", "labels"), "."),
 )
+RENAMED = "has another name, but the formulation and a result"
 NEAR_MISS_GAP = 0.05
 """Inputs that differ by at most this fraction of their scale are nearly the same."""
 SAME_DOSE_TOLERANCE, CLOSE_DOSE_TOLERANCE = 0.02, 0.1
@@ -75,19 +76,32 @@ class Assignment:
         self.claimed: set[int] = set()
         self.runs = [run for run in self.state.experiments.values() if run.status != "undone"]
         self._settle_names(ids or self._meaning_of_ids())
-        for search in self._ways_to_be_known() if self.runs and self._unsettled() else ():
-            for row in self._unsettled():
-                if runs := [run for run in search(row) if self._may_be(row, run)]:
-                    self._settle(row, Identity(runs[0], "the ledger has this row"))
-        for how, search in self._resemblances(file) if self.runs else ():
-            for row in self._unsettled():
-                runs = list({r.id: r for r in search(row) if r.id not in self.claimed}.values())
-                if runs and (found := self._among(row, how, runs)):
-                    self._settle(row, found)
+        if self.runs and self._unsettled():
+            self._settle_known()
+            self._settle_alike(file)
         for row in self._unsettled():
             is_named = row.label and not row.shares_label
             why = f"no run is labelled {row.label}" if is_named else "no run is like it"
             self._settle(row, Identity(None, why))
+
+    def _settle_known(self) -> None:
+        for search in self._ways_to_be_known():
+            for row in self._unsettled():
+                if runs := [run for run in search(row) if self._may_be(row, run)]:
+                    self._settle(row, Identity(runs[0], "the ledger has this row"))
+
+    def _settle_alike(self, file: str) -> None:
+        for how, search in self._resemblances(file).items():
+            for row in self._unsettled():
+                runs = {
+                    run.id: run
+                    for run in search(row)
+                    if run.id not in self.claimed
+                    and (run.source == row.source or run.id in self._edited)
+                    and (how == RENAMED or is_same_label(row, run))
+                }
+                if runs and (found := self._among(row, how, list(runs.values()))):
+                    self._settle(row, found)
 
     def _unsettled(self) -> list[Row]:
         return [row for row in self.rows if row.number not in self.of_row]
@@ -180,7 +194,7 @@ class Assignment:
         """Whether no other row, no other label and no other date rules the run out."""
         return (
             run.id not in self.claimed
-            and (not (row.label and run.label) or is_same_label(row, run))
+            and is_same_label(row, run)
             and (not (row.made_on and run.made_on) or row.made_on == run.made_on)
         )
 
@@ -219,62 +233,33 @@ class Assignment:
         failed = self._near(lambda run: "failed" in run.past_statuses)
         yield lambda row: [] if row.results else failed(row)
 
-    def _resemblances(self, file: str) -> Iterator[tuple[str, Search]]:
+    def _resemblances(self, file: str) -> dict[str, Search]:
         """Each way in which a row can resemble a run, with its search, the closest first."""
         # Earlier versions of this table are the files that its known rows came from. A run from one
         # of those that no row has claimed may be here still, as a row that was edited.
         earlier = {name for id in self.claimed for name in self.state.experiments[id].tables}
-        unclaimed = [run for run in self.state.live if run.id not in self.claimed]
-        self.edited = {run.id for run in unclaimed if run.tables & {*earlier, file}}
-
-        def allowed(
-            *searches: Search, keep: Callable[[Row, Experiment], object] = lambda *_: True
-        ) -> Search:
-            return lambda row: [
-                run
-                for search in searches
-                for run in search(row)
-                if run.source == row.source and self._may_be(row, run) and keep(row, run)
-            ]
-
-        waiting, sheets = (
-            self._near(lambda r: r.status == "waiting"),
-            self._sheets(CLOSE_DOSE_TOLERANCE),
-        )
-        yield (
-            "is close to the sheet",
-            allowed(waiting, sheets, keep=lambda _, r: r.status == "waiting"),
-        )
-        yield (
-            "has the formulation, but not the result,",
-            allowed(
-                self._near(lambda run: run.id in self.edited),
-                keep=lambda row, run: run.tables & earlier or self._is_exact(row, run),
-            ),
-        )
-        lacking = cache(
-            lambda names: self._near(lambda r: r.values and not r.results.keys() & names)
-        )
-        yield (
-            "has the formulation, and other outcomes,",
-            allowed(lambda row: lacking(frozenset(row.results))(row) if row.results else []),
-        )
-        alike, rows = self._with_a_result(), self._unsettled()
+        free = [run for run in self.state.live if run.id not in self.claimed]
+        self._edited = {run.id for run in free if run.tables & {*earlier, file}}
+        by_values = {_said(run): [run] for run in free if run.values and run.tables & earlier}
+        waiting = self._near(lambda run: run.status == "waiting")
+        sheets, alike = self._sheets(CLOSE_DOSE_TOLERANCE), self._with_a_result()
+        edited, rows = self._near(lambda run: run.id in self._edited), self._unsettled()
+        lacking = cache(lambda ours: self._near(lambda r: r.values and not ours & r.results.keys()))
         all_renamed = len(rows) > 1 and all(row.label and alike(row) for row in rows)
-        yield (
-            "has the formulation and a result",
-            lambda row: (
-                allowed(alike)(row)
-                or [run for run in alike(row) if all_renamed or run.tables & earlier]
+        return {
+            "is close to the sheet": lambda row: [
+                run for run in waiting(row) + sheets(row) if run.status == "waiting"
+            ],
+            "has the formulation, but not the result or date,": lambda row: [
+                run for run in edited(row) if run.tables & earlier or self._is_exact(row, run)
+            ],
+            "has the formulation, and other outcomes,": lambda row: (
+                lacking(frozenset(row.results))(row) if row.results else []
             ),
-        )
-        by_values = {
-            str(sorted(r.values.items())): [r] for r in unclaimed if r.values and r.tables & earlier
+            "has the formulation and a result": alike,
+            RENAMED: lambda row: [r for r in alike(row) if all_renamed or r.tables & earlier],
+            "has the results, but not the formulation,": lambda row: by_values.get(_said(row), []),
         }
-        yield (
-            "has the results, but not the formulation,",
-            allowed(lambda row: by_values.get(str(sorted(row.values.items())), [])),
-        )
 
     def _is_exact(self, row: Row, run: Experiment) -> bool:
         """Whether the formulations agree to three decimals, however the row is rounded."""
@@ -300,15 +285,14 @@ class Assignment:
             return Identity(
                 None, f"{doubt}.", Message("Give it its ID; or if it is new, ", IS_NEW, ".")
             )
-        is_edited = runs[0].id in self.edited
+        is_edited = runs[0].id in self._edited
         if self.answers.alike == "same" or (self.answers.correct and is_edited):
             return Identity(runs[0], "you said that it is that run")
         doubt = ": ".join(filter(None, [doubt, contrast(self.likeness, row, runs[0])]))
-        same = (
-            ("the table was mended, ", CORRECT)
-            if is_edited
-            else ("it is that run, ", Remedy("alike", "same"))
-        )
-        return Identity(
-            runs[0], f"{doubt}.", Message("If ", *same, "; if it is a new run, ", IS_NEW, ".")
-        )
+        same = Message("If it is that run, ", Remedy("alike", "same"))
+        same = Message("If the table was mended, ", CORRECT) if is_edited else same
+        return Identity(runs[0], f"{doubt}.", Message(same, "; if it is a new run, ", IS_NEW, "."))
+
+
+def _said(sample: Row | Experiment) -> str:
+    return str(sorted(sample.values.items()))

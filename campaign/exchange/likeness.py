@@ -20,12 +20,12 @@ TWO_DECIMALS_G = 0.00501
 
 
 def is_same_label(row: Row, run: Experiment) -> bool:
-    """Whether the row's label is the run's, but for zeros in front, which a spreadsheet drops.
+    """Whether a row and a run have one label, or either has none.
 
-    A label that several batches share has a number after it on record, as in 'Control (2)'.
+    A spreadsheet drops zeros in front, and a shared label is numbered on record: 'Control (2)'.
     """
     label = re.sub(r" \(\d+\)$", "", run.label) if row.shares_label else run.label
-    return row.label.casefold().lstrip("0") == label.casefold().lstrip("0")
+    return len({each.casefold().lstrip("0") for each in (row.label, label) if each}) < 2
 
 
 def _slack(one: Observation, other: Observation, value: float) -> float:

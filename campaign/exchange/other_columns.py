@@ -4,18 +4,25 @@ import re
 from collections.abc import Sequence
 
 from campaign.domain import SearchSpace
-from campaign.domain.units import is_unit, quantity
-from campaign.errors import CampaignError, choices_hint
+from campaign.domain.units import quantity
+from campaign.errors import CampaignError
 from campaign.exchange.reading import TableReading
-from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
-from campaign.tables import Column, looks_numeric, name_key, split_header, split_unit
+from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
+from campaign.tables import Column, name_key, split_header, split_unit
 from campaign.tables.headers import sure_unit
 
 MASS_QUANTITIES = ("mass", "parts", "mass share")
+NUMBER = r"[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?"
+AMOUNT = re.compile(
+    rf"(?i)^(?:[-+~≈<>]|ca\.)? ?({NUMBER}) ?(?:$|[*?(±%]|[-–] ?[\d.,]+$)"
+    rf"|({NUMBER}) ?(?:[mk]?g|phr|pbw|parts|wt|ml)\b"
+)
+"""A number alone, even a rough one such as '~10' or '10-12'; or a mass anywhere in a text."""
 DERIVED = re.compile(
     r"(?i)(total|sum)\b.*|.*[ _](total|sum|ratio|lot)|(\w+[ _])?index|stoich\w*|ratio|cost|price"
     r"|(batch|sample|specimen|run|test)[ _]?(mass|weight|size|id|name|no\.?|number|#)?"
     r"|mass|weight|lot|rep(licate)?|no\.?|nr\.?|#|id|label|name|former_id|repeat_of"
+    r"|date|notes?|comments?|remarks?|operator|mean|avg|average|sd|cv"
 )
 """The whole name of a column that counts or sums up, or follows from the amounts."""
 PROPERTIES = (
@@ -30,10 +37,11 @@ TEST_NAME = re.compile(
 
 
 def amounts_in(texts: Sequence[str]) -> list[float]:
-    """Each cell's number, whatever its unit; 0 for any other cell."""
-    pairs = (split_unit(text) for text in texts)
-    numbers = (n if looks_numeric(n) and (not u or is_unit(u)) else "0" for n, u in pairs)
-    return [float(re.sub(r"[ ']|[.,](?=.*[.,])", "", n).replace(",", ".")) for n in numbers]
+    """The number in each cell that holds an amount, whatever its unit; 0 for any other cell."""
+    digits = (
+        next(filter(None, m.groups())) if (m := AMOUNT.search(t[:200])) else "0" for t in texts
+    )
+    return [float(re.sub(r"[ ']|[.,](?=.*[.,])", "", n).replace(",", ".")) for n in digits]
 
 
 def _cannot_be_a_material(space: SearchSpace, reading: TableReading, column: Column) -> bool:
@@ -75,22 +83,17 @@ def possible_materials(
 
 
 def unknown_material_error(
-    space: SearchSpace, reading: TableReading, columns: list[Column], advice: str
+    reading: TableReading, columns: list[Column], advice: str
 ) -> CampaignError:
     """The question about columns that could be materials. `advice` is added to its hint."""
     titles = [column.header for column in columns]
     ignoring = (Remedy("ignore", reading.table.handle(column.index)) for column in columns)
     listed = ", ".join(f"'{title}'" for title in titles)
     has, is_no = ("have", "are no") if titles[1:] else ("has", "is no")
-    other_name = Remedy("column", example="NAME=HEADER")
     return reading.question(
         f"{listed} {has} numbers that could be amounts, and {is_no} component or additive.",
-        Message(
-            choices_hint(split_header(titles[0])[0], space.materials),
-            " What was mixed in belongs ",
-            IN_CAMPAIGN_FILE,
-            f".{advice} Anything else can be deleted, or given its unit, as in (°C).",
-        ),
-        Message(" To set it aside, ", Message.joined(ignoring, " and ")),
-        Message("; if it is ours under another name, ", other_name, " when importing."),
+        Message("If it was mixed in, it belongs ", IN_CAMPAIGN_FILE, f".{advice}")
+        + ("" if reading.can_ask else " If not, delete it, or give it its unit, as in (°C)."),
+        Message(" If not, ", Message.joined(ignoring, " and "), "."),
+        Message(" If it is ours under another name, import it with ", Field("column"), "."),
     )

@@ -45,6 +45,9 @@ class OutcomeColumns:
         if len(found) == 1:  # under a merged header, only the first has a name
             found += takewhile(self._holds_specimens, reading.table.continuing(found[0]))
         reading.use(name, found)
+        if found and not self.sd:  # a bare 'SD' belongs to the result before it
+            after = max(each.index for each in (*found, self.mean or found[0])) + 1
+            self.sd = reading.column(f"{name}_sd", *SD_WORDS, "±", fits=lambda c: c.index == after)
         self.columns = [reading.with_unit(name, column, unit) for column in found]
 
     def _spellings(self, *words: object) -> Iterator[str]:

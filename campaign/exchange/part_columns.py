@@ -9,6 +9,7 @@ from functools import cache
 from campaign.domain import Measure, Part, SearchSpace
 from campaign.domain.units import quantity, same_unit
 from campaign.errors import CampaignError
+from campaign.exchange.other_columns import amounts_in
 from campaign.exchange.reading import TableReading
 from campaign.exchange.typed import chosen_material
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
@@ -188,8 +189,13 @@ def _check_no_second_choice(reading: TableReading, part: Part, columns: list[Col
 
 def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list[str] | None:
     table = reading.table
-    names = reading.column(part.name, f"{part.name}_name", fits=_has_unit_of(None))
-    structures = reading.column(f"{part.name}_smiles") if part.role else None
+
+    def holds_names(column: Column) -> bool:
+        is_words = part.is_choice or not any(amounts_in(table.texts(column)))
+        return is_words and quantity(column.unit) is None
+
+    names = reading.column(part.name, f"{part.name}_name", f"{part.name}_type", fits=holds_names)
+    structures = reading.column(f"{part.name}_smiles") if part.role and part.is_choice else None
     if not (names or structures):
         return None
     _check_no_second_choice(reading, part, [each for each in (names, structures) if each])
@@ -215,7 +221,7 @@ def part_columns(space: SearchSpace, reading: TableReading, part: Part) -> PartC
     If a material and its part have the same name, the column is the material's.
     """
     found = PartColumns(part)
-    if part.is_choice:
+    if part.is_choice or not any(reading.named(name) for name in part.ingredients):
         found.choices = _read_choices(space, reading, part)
     if not part.composition_inputs and part.is_varied:
         reading.column(part.amount_name)  # 'rubber_phr' is this, before it can be rubber in phr

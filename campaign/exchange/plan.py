@@ -41,6 +41,8 @@ class PlannedRow:
     remedy: str = ""
     place: str = ""
     name: str = ""
+    at_fault: str = ""
+    """In a conflict, the outcome or option that it is about, if it is about one."""
 
 
 @dataclass
@@ -72,7 +74,7 @@ class Plan:
             hint = Message(
                 row.remedy, "\nNothing was imported.", more if self.conflicts > 1 else ""
             )
-            raise CampaignError(row.reason, hint, row.place)
+            raise CampaignError(row.reason, hint, row.place, row.at_fault)
 
 
 def _check_units(state: State, reading: TableReading) -> None:
@@ -115,7 +117,7 @@ def _row_action(writer: RowEvents, identity: Identity, id: int) -> tuple[Action,
     if identity.remedy:
         raise CampaignError(identity.why, identity.remedy)
     if not identity.run:
-        return "new", identity.why, list(writer.new_run(id))
+        return "new", identity.why + ("; it failed" if row.status else ""), list(writer.new_run(id))
     if not (events := writer.changes(identity.run)):
         why = _known_how(row, identity.run, identity.why)
         return ("known", why, []) if says_something else ("skipped", NO_RESULT, [])
@@ -154,17 +156,18 @@ def plan_import(
     planned = [PlannedRow(row.number, "skipped", NO_RESULT, name=row.name) for row in table.blank]
     events: list[Event] = []
     for row in rows:
-        identity, remedy = found[row.number], ""
+        identity, remedy, at_fault = found[row.number], "", ""
         id = identity.run.id if identity.run else identity.new_id or next_id
         try:
             writer = RowEvents(likeness, table, answers, door, file, row)
             action, reason, more = _row_action(writer, identity, id)
         except CampaignError as conflict:
-            action, reason, more, remedy = "conflict", conflict.cause, [], conflict.hint
+            action, reason, more = "conflict", conflict.cause, []
+            remedy, at_fault = conflict.hint, conflict.field
         events += more
         next_id += action == "new" and id == next_id
         made = next((each.inputs for each in more if isinstance(each, Weighed)), row.inputs)
-        said = row.label, made, row.values, remedy, row.place, row.name
+        said = row.label, made, row.values, remedy, row.place, row.name, at_fault
         planned.append(
             PlannedRow(row.number, action, reason, id if identity.run or more else None, *said)
         )

@@ -16,6 +16,7 @@ from campaign.spec import Settings
 from campaign.tables import Column, header_unit, read_table
 from campaign.tables.headers import BRACKETED, sure_unit
 
+RECALLED = "It was read as you settled in an earlier import."
 ABOUT_A_RUN = ("id", "label", "date", "measured_on", "status", "source", "note")
 
 
@@ -63,7 +64,6 @@ class TableReading:
             path, expect + named_headers([said, *earlier]), sheet, values
         )
         self.mapping = settled_mapping(table, said, earlier, column_names(settings))
-        table.set_aside("ignored", [name in self.mapping.ignored for name in recipe_names(table)])
         self.is_told = said != NOTHING_SAID
         self._once_ignored = {title for each in earlier for title in each.ignored}
         self.used = {
@@ -72,10 +72,10 @@ class TableReading:
             for title in titles
         }
         """The name that each column was read as, by the column's position."""
-        self.notes: list[str] = table.notes
+        is_recalled = self.mapping != settled_mapping(table, said, [], self.mapping.names)
+        table.set_aside("ignored", [name in self.mapping.ignored for name in recipe_names(table)])
+        self.notes = [*table.notes, *([RECALLED] if is_recalled else [])]
         """Sentences for the user about what was assumed."""
-        if self.mapping != settled_mapping(table, said, [], self.mapping.names):
-            self.notes.append("It was read as you settled in an earlier import.")
         self.units: dict[str, str] = {}
         """What the table gives for variables that have no declared unit."""
 
@@ -97,6 +97,10 @@ class TableReading:
             unit = sure_unit(header) if titles[1:] else header_unit(header)
             found.append(Column(index, header, clock or unit))
         return found
+
+    def named(self, name: str) -> list[Column]:
+        """The columns that are given for a name or headed by it, whether or not they are used."""
+        return self.given(name) or self.table.named(name)
 
     def is_free(self, column: Column, name: str = "") -> bool:
         """Whether a column is neither ignored nor used for another name than this."""

@@ -7,9 +7,10 @@ from campaign import limits
 from campaign.domain import ABSENT, Inputs, SearchSpace
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_formulations
+from campaign.exchange.other_columns import possible_materials
 from campaign.exchange.reading import TableReading, expected_names
 from campaign.exchange.samples import Row, read_samples
-from campaign.tables import Column, looks_numeric, name_key
+from campaign.tables import Column, name_key
 from campaign.tables.dates import read_dates
 
 
@@ -56,12 +57,10 @@ def read_outcomes(space: SearchSpace, reading: TableReading) -> ResultTable:
 
 def _describes_runs(space: SearchSpace, reading: TableReading) -> bool:
     """Whether the table seems to hold formulations, even if under other names than ours."""
-    if any(reading.given(name) or reading.table.named(name) for name in expected_names(space)):
+    if any(map(reading.named, expected_names(space))):
         return True
-    others = reading.unsettled
-    numeric = sum(any(map(looks_numeric, cells)) for cells in others.values())
-    molecules = any(name_key(column.header).startswith(("resin", "hardener")) for column in others)
-    return molecules or numeric >= min(2, len(space.inputs))
+    molecules = any(name_key(c.header).startswith(("resin", "hardener")) for c in reading.unsettled)
+    return molecules or len(possible_materials(space, reading, None)) >= min(2, len(space.inputs))
 
 
 def _check_ranges(space: SearchSpace, rows: list[Row], notes: list[str]) -> None:
@@ -90,14 +89,15 @@ def _materials_in(space: SearchSpace, inputs: Inputs) -> list[str]:
 
 
 def _read_dates(table: ResultTable) -> None:
-    """Turn the rows' dates into YYYY-MM-DD. A lone date is also the day of the measurement."""
+    """Turn the rows' dates into YYYY-MM-DD. A lone date is the day of all that its row says."""
     texts = [text for row in table.rows for text in (row.made_on, row.measured_on)]
     days = read_dates(texts, table.reading.mapping.dates)
     is_lone = "measured_on" not in table.reading.used.values() and not table.is_export
     for row, made, measured in zip(table.rows, days[::2], days[1::2], strict=True):
         for error in (each for each in (made, measured) if isinstance(each, CampaignError)):
             raise error.at(row.place)
-        row.made_on, row.measured_on = str(made), str(made if is_lone else measured)
+        row.made_on = "" if is_lone and row.inputs is None else str(made)
+        row.measured_on = str(made if is_lone else measured)
 
 
 def read_results(space: SearchSpace, reading: TableReading, source: str = "") -> ResultTable:

@@ -106,7 +106,7 @@ class RowEvents:
             *self._amounts(run, bool(results)),
             *self._settings(run),
             *self._label(run),
-            *self._dates(run),
+            *self._dates(run, bool(results)),
             *results,
             *self._remarks(run),
         ]
@@ -202,14 +202,20 @@ class RowEvents:
             self._contradicts(f"Experiment {run.id} is labelled {run.label}, not {label}.")
         yield ev.Labelled(id=run.id, label=label)
 
-    def _dates(self, run: Experiment) -> Iterator[Event]:
-        news = {}
+    def _dates(self, run: Experiment, has_results: bool) -> Iterator[Event]:
+        """A run keeps its first dates. The day of a later test becomes a note."""
+        news, later = {}, set()
         for name, entered in (("made_on", run.issued_at), ("measured_on", run.measured_at or "")):
             day, had = getattr(self.row, name), getattr(run, name)
-            if day and day != (had or entered[:10]):
-                news[name] = day
-                if had:
-                    self._contradicts(f"Experiment {run.name} is dated {had}, not {day}.")
+            if day in ("", had or entered[:10]) or f"tested on {day}" in run.notes:
+                continue
+            if had and has_results and not self.answers.correct:
+                later.add(f"tested on {day}")
+                continue
+            if had:
+                self._contradicts(f"Experiment {run.name} is dated {had}, not {day}.")
+            news[name] = day
+        yield from (ev.Remark(type="note", id=run.id, text=text) for text in sorted(later))
         if news:
             yield ev.Dated(id=run.id, **news, reason=self.answers.correct)
 

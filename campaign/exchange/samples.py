@@ -1,18 +1,25 @@
 """The samples in a table: their names, results and remarks. One sample may fill several rows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial, reduce
 from typing import Any, Literal
 
 from campaign.domain import Inputs, Observation, SearchSpace
 from campaign.exchange.observations import pooled
-from campaign.exchange.other_columns import possible_materials
-from campaign.exchange.outcome_columns import COUNT_WORDS, FAILURE, OutcomeColumns
+from campaign.exchange.other_columns import amounts_in, possible_materials
+from campaign.exchange.outcome_columns import COUNT_WORDS, FAILURE, SD_WORDS, OutcomeColumns
 from campaign.exchange.reading import TableReading, expected_names
 from campaign.exchange.typed import checked_label
 from campaign.remedies import Message, Remedy
-from campaign.tables import Column, cell_text, name_key
+from campaign.tables import SUMMARY_WORDS, Carried, Cell, Column, cell_text, looks_numeric, name_key
+
+
+def _date_headers(words: str) -> list[str]:
+    forms = ("{} on", "{} date", "date {}", "date of {}")
+    return [form.format(word) for word in words.split() for form in forms]
+
 
 STATUSES: dict[str, Any] = {
     word: meaning
@@ -30,14 +37,15 @@ HEADERS = {
         for thing in ("sample", "run", "experiment", "name", "recipe", "formulation", "formula")
         for kind in ("", "id", "name", "no", "number", "code", "#")
     ],
-    "date": ["issued on", "made on", "mixed on", "date made", "date mixed", "mix date", "datum"],
-    "measured_on": ["tested on", "test date", "date tested", "date measured"],
+    "date": ["datum", *_date_headers("issued made mix mixed mixing cast prepared batch sample")],
+    "measured_on": _date_headers("test tested testing measured measurement"),
     "status": [],
     "source": [],
     "note": ["notes", "comment", "comments", "remarks"],
 }
 """What a table may say about a run, with the other headers that each goes by."""
 KEPT_VALUES = "Rows that are marked as failed and have values count as measured, with a note."
+STATISTICS = {*SUMMARY_WORDS, *map(name_key, SD_WORDS), "cv"}
 CONTROL = re.compile(r"(?i)control|ctrl|ref\.?|reference|standard|std\.?|baseline|blank")
 """The names that a lab gives to every batch of a formulation that it makes again and again."""
 
@@ -137,6 +145,12 @@ def _failures(
     return dict(found)
 
 
+def _plain(cells: Sequence[Cell]) -> list[float | str]:
+    """Cells for comparing: 23 is 23.0, and 0 is a gap."""
+    texts = [cell_text(cell).strip("-–—").casefold() or "0" for cell in cells]
+    return [amounts_in([text])[0] if looks_numeric(text) else text for text in texts]
+
+
 def _groups(
     space: SearchSpace, reading: TableReading, about: dict[str, list[str]]
 ) -> tuple[list[list[int]], set[str]]:
@@ -147,16 +161,17 @@ def _groups(
     of the two makes a new batch.
     """
     table, names = reading.table, set(expected_names(space)) - set(space.observed)
-    columns = [column for name in names for column in reading.given(name) or table.named(name)]
-    texts = [table.texts(column, allow_uncalculated=True) for column in columns]
-    amounts = list(zip(*texts, strict=True)) or [()] * len(table)
+    columns = [column for name in names for column in reading.named(name)]
+    amounts = list(zip(*map(table.cells, columns), strict=True)) or [()] * len(table)
     labels, dates, is_named = about["label"], about["date"], reading.mapping.ids != "ignore"
+    unread = cache(lambda: reading.unread)
     others = cache(lambda: possible_materials(space, reading, None))
     groups: list[list[int]] = []
     latest: dict[tuple[str, str], list[int]] = {}
     shared = {label.casefold() for label in set(labels) if CONTROL.fullmatch(label)}
     for i, (id, label, source) in enumerate(zip(about["id"], labels, about["source"], strict=True)):
-        key, is_mixed = (source, label.casefold() or id), any(amounts[i])
+        key = source, label.casefold() or id
+        is_mixed = any(cell_text(cell) and not isinstance(cell, Carried) for cell in amounts[i])
         group = latest.get(key, []) if key[1] and is_named else []
         if not (key[1] or is_mixed) and groups and any(amounts[groups[-1][0]]):
             group = [] if any(each[i] for each in others().values()) else groups[-1]
@@ -164,7 +179,10 @@ def _groups(
             signs = (group[-1] != i - 1) + (dates[i] not in ("", dates[group[0]]))
             is_new_batch = signs >= (1 if CONTROL.fullmatch(label) else 2)
             shared.update([key[1]] if is_new_batch else ())
-            group = [] if is_new_batch or amounts[i] != amounts[group[0]] else group
+            group = [] if is_new_batch or _plain(amounts[i]) != _plain(amounts[group[0]]) else group
+        if group and any(name_key(each[i]) in STATISTICS for each in unread().values()):
+            reading.notes.append(f"Left out as a statistic of its sample: {table.row_name(i)}.")
+            continue
         if not group:
             groups.append(group)
             latest[key] = group
@@ -245,9 +263,8 @@ def read_samples(space: SearchSpace, reading: TableReading, *, is_export: bool) 
             Message(f"A row with no result says '{offered[0]}'. ", _offer(offered))
         )
     if len(groups) < len(table):
-        reading.notes.append(
-            f"The {len(table)} rows are {len(groups)} samples: further rows are specimens."
-        )
+        further = len(table) - len(groups)
+        reading.notes.append(f"Rows read as part of an earlier row's sample: {further:,}.")
     firsts = {group[0] for group in groups}
     table.keep([position in firsts for position in range(len(table))])
     return rows

@@ -87,7 +87,7 @@ class TableParts:
         self._check_no_missing_column()
         if unknown := list(possible_materials(space, reading, shortfalls(self.columns))):
             advice = f" {WEIGH_MASTERBATCHES}" if self._is_premixed else ""
-            raise unknown_material_error(space, reading, unknown, advice)
+            raise unknown_material_error(reading, unknown, advice)
         if others := ", ".join(column.header for column in numeric_columns(reading)):
             reading.notes.append(f"These have numbers, but cannot be materials: {others}.")
         self._settle_sum_meanings()

@@ -21,6 +21,7 @@ CORNER = re.compile(
     r"|propert\w+|parameters?|products?|systems?|trials?|batch|code)( ?(name|no\.?|id|#))?|"
 )
 """What stands where the names of the recipes, across the top, meet the names down the side."""
+NO_NAMES = re.compile(r"(?i)date|operator|chemist|\bby\b|note|comment|status|source")
 DESCRIPTION = re.compile(
     r"(?i)eew|ahew|ew|eq\w*\.? ?(wt\.?|weight)|supplier|lot|cas|function|role|type|description"
     r"|price|density|(test )?method|spec\w*|target|requirements?|limits?|notes?|comments?|remarks?"
@@ -86,13 +87,19 @@ def _read_side(sheet: Sheet, header: Header, above: list[str], expected: set[str
         for index, row in enumerate(rows, header.last_index + 1)
         if DESCRIPTION.fullmatch(split_header(cell_text(row[top]))[0])
     }
+    for index, row in enumerate(rows[1:], header.last_index + 2):
+        if UNITS_TITLE.fullmatch(cell_text(row[top])):
+            _add_units(names, list(map(cell_text, row)))
+            header.descriptions.add(index)
     for i in range(len(names) - 1):
         if not counts[i] and names[i] and i > top:
             above[i + 1], names[i] = names[i], ""
     corner, unit = split_header(names[top] or above[top])
-    if names_in(corner) & expected or not all(
-        map(CORNER.fullmatch, re.split(r" ?[/\\] ?", corner))
-    ):
+    across = [text for row in rows if (text := cell_text(row[top]))]
+    are_names = len(set(across)) == len(across) and all(text[0].isalpha() for text in across)
+    is_corner = all(map(CORNER.fullmatch, re.split(r" ?[/\\] ?", corner)))
+    is_taken = names_in(corner) & expected or "name" in map(name_key, names)
+    if is_taken or not (is_corner or (are_names and not NO_NAMES.search(corner))):
         return ""
     names[top], above[top] = "name", ""
     return unit
