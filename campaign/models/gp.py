@@ -23,6 +23,7 @@ JITTER = 1e-4
 MOST_FOR_HYPERPARAMETERS = 250
 MOST_WITH_INTERVALS = 900  # each round of expectation propagation inverts the whole covariance
 PROPAGATION_ROUNDS, DAMPING = 4, 0.7
+VAGUE_LEVEL = 100
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
 
 
@@ -126,6 +127,7 @@ class GaussianProcess:
         x, features = self.mean.law.tensor(results.rows), self._residual_features(results.rows)
         shape = self.kernel.forward(features, features).detach().numpy()
         shape, root = shape + self.batch_variance * np.eye(len(x)), self._coefficient_root
+        root[0] *= VAGUE_LEVEL  # a law that is off by a constant is still as related, and as exact
         self.mean.relinearise(x, values, self.unit**2 * shape + np.diag(noise), root)
         slopes = self.mean.linearised(x)[1] @ root
         size = 1.0 if self.is_rating else self._residual_size

@@ -16,7 +16,7 @@ from campaign.spaces.sampler import Sampler
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
 
-SOURCE_RESIDUAL = 0.6  # of a source's spread: how far another lab departs from its pattern
+SOURCE_RESIDUAL = 0.8  # of a source's spread: how far another lab departs from its pattern
 
 
 def _converted(law: Law, scale: Scale, probes: np.ndarray) -> Law:

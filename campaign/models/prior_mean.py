@@ -11,14 +11,16 @@ from gpytorch.means import Mean
 from scipy.linalg import cholesky, eigh, solve_triangular
 from scipy.optimize import least_squares
 from scipy.special import logsumexp, softmax
+from scipy.stats import t as student
 
 from campaign.laws import Coefficient, Law
 
-# A weight is about 1 if its law is related to this lab's results, and about 0 if it is not.
-LAW_WEIGHT_SD, SOURCE_WEIGHT_SD = 0.1, 0.4
-LAW_UNRELATED, SOURCE_UNRELATED = 0.1, 0.3  # prior probabilities
-RESIDUAL_SPREAD = 0.6  # the sd of the logarithm of the residual's true size over its stated one
-RESIDUAL_GRID = np.exp(np.linspace(-4, 6, 101))
+# A law's weight is about 1 if this lab's results follow it, 0 if not, and -1 if they run against it.
+RELATIONS = 1, 0, -1
+LAW_RELATIONS, LAW_WEIGHT_SD = (0.89, 0.1, 0.01), 0.1  # their prior probabilities, and the "about"
+SOURCE_RELATIONS, SOURCE_WEIGHT_SD = (0.8, 0.15, 0.05), 0.5
+# The logarithm of the residual's true size over its stated one is Student's t, so it can be large.
+LOG_SIZES, LOG_SIZE_PRIOR = np.linspace(-4, 4, 81), {"df": 4, "loc": -0.25, "scale": 0.6}
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class PriorMean(Mean):
             stating = weighted[:1] if is_absolute else weighted
             self.residual_sd = float(np.mean([each.residual_sd for each in stating]))
             sd = float(np.mean([each.level_sd for each in stating]))
-            centre = float(self._weights(np.ones(len(weighted), dtype=bool)) @ centres)
+            centre = float(self._weights(np.ones(len(weighted))) @ centres)
             level = Coefficient("", "level", centre, sd + 1e-3 * self.residual_sd, "missing")
         self.law, places = _level(level), []
         if law and not is_absolute:
@@ -102,12 +104,13 @@ class PriorMean(Mean):
         correlation = self.law.covariance / torch.from_numpy(np.outer(self.sds, self.sds))
         self.correlation_root = torch.linalg.cholesky(correlation)
         self.prior = self.law.mean.numpy().copy()
-        self.prior[self.weight_places] = self._weights(np.ones(len(places), dtype=bool))
+        self.prior[self.weight_places] = self._weights(np.ones(len(places)))
         self.theta = self.prior.copy()
 
-    def _weights(self, is_related: np.ndarray) -> np.ndarray:
+    def _weights(self, relations: np.ndarray) -> np.ndarray:
         """The weights' prior means. The related sources share one between them."""
-        return is_related / np.where(self.is_source, max(is_related[self.is_source].sum(), 1), 1)
+        sharing = max(np.count_nonzero(relations[self.is_source]), 1)
+        return relations / np.where(self.is_source, sharing, 1)
 
     def linearised(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and its Jacobian (rows, coefficients), at `x` from `law.tensor`."""
@@ -147,27 +150,25 @@ class PriorMean(Mean):
         """
         mean, slopes = self.linearised(x)
         eigenvalues, basis = eigh(others, shape)
-        sds = np.ones(1) if is_sized else self.residual_sd * RESIDUAL_GRID
+        sds = np.ones(1) if is_sized else self.residual_sd * np.exp(LOG_SIZES)
         variances = sds[:, None] ** 2 + eigenvalues.clip(0)
-        unrelated = np.where(self.is_source, SOURCE_UNRELATED, LAW_UNRELATED)
+        log_priors = np.log(np.where(self.is_source[:, None], SOURCE_RELATIONS, LAW_RELATIONS))
 
-        def log_posterior(is_related: np.ndarray) -> np.ndarray:
-            moved = self._weights(is_related) - self.prior[self.weight_places]
+        def log_posterior(relations: np.ndarray) -> np.ndarray:
+            moved = self._weights(relations) - self.prior[self.weight_places]
             errors = (y - mean - slopes[:, self.weight_places] @ moved) @ basis
             # What an unrelated law was to explain falls to the residual.
-            usual = math.hypot(self.residual_sd, self.spreads[~is_related].max(initial=0))
-            z = np.log(sds / usual) / RESIDUAL_SPREAD + RESIDUAL_SPREAD  # `usual` is the rms
+            usual = math.hypot(self.residual_sd, self.spreads[relations == 0].max(initial=0))
             return (
-                np.log(np.where(is_related, 1 - unrelated, unrelated)).sum()
-                - (0 if is_sized else z**2 / 2)
+                log_priors[relations[:, None] == RELATIONS].sum()
+                + (0 if is_sized else student.logpdf(np.log(sds / usual), **LOG_SIZE_PRIOR))
                 - (errors**2 / variances + np.log(variances)).sum(axis=1) / 2
             )
 
-        is_related = np.ones(len(unrelated), dtype=bool)
-        for flip in np.eye(len(unrelated), dtype=bool)[::-1]:
-            is_related = max(
-                is_related, is_related ^ flip, key=lambda each: logsumexp(log_posterior(each))
-            )
-        sd = math.sqrt(softmax(log_posterior(is_related)) @ sds**2)
-        self.prior[self.weight_places] = self._weights(is_related)
+        relations = np.ones(len(log_priors))
+        for is_it in np.eye(len(relations), dtype=bool)[::-1]:
+            tried = (np.where(is_it, each, relations) for each in RELATIONS)
+            relations = max(tried, key=lambda each: logsumexp(log_posterior(each)))
+        sd = float(softmax(log_posterior(relations)) @ sds)
+        self.prior[self.weight_places] = self._weights(relations)
         return sd
