@@ -1,4 +1,4 @@
-"""The class behind every command. Numerics are imported by the methods that need them."""
+"""The class behind every command. What `record` does not need is imported where it is used."""
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -7,16 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from campaign import limits
-from campaign.api import (
-    attachments,
-    instruments,
-    locate,
-    merging,
-    own_runs,
-    recording,
-    sources,
-    transfers,
-)
+from campaign.api import attachments, instruments, locate, own_runs, recording
 from campaign.api.files import CampaignFiles, View
 from campaign.api.next_runs import Suggestions, plan_runs, write_if_still_valid
 from campaign.api.requests import Request
@@ -25,17 +16,11 @@ from campaign.api.undoing import undo_revision
 from campaign.domain import Experiment, Observation
 from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
-from campaign.exchange.assignment import Alike, Answers
-from campaign.exchange.export import export_table
-from campaign.exchange.formulations import read_candidates
-from campaign.exchange.mapping import Amounts, Ids, Texts, mapping_of
 from campaign.exchange.observations import typed_observations
-from campaign.exchange.plan import Plan
 from campaign.exchange.typed import check_held, checked_inputs
 from campaign.files import guarding_files
 from campaign.ledger import Event, State, history
 from campaign.ledger import events as ev
-from campaign.ledger.merge import Merge
 from campaign.remedies import Field, Message
 from campaign.report.status import Status, status
 from campaign.tables import write_table
@@ -45,6 +30,10 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from campaign.api.predicting import Predicted
+    from campaign.exchange.assignment import Alike
+    from campaign.exchange.mapping import Amounts, Ids, Texts
+    from campaign.exchange.plan import Plan
+    from campaign.ledger.merge import Merge
     from campaign.report.summary import Summary
     from campaign.spaces.sampler import Sampler
     from campaign.strategies.recommend import Recommendation
@@ -101,7 +90,9 @@ class Campaign:
 
     def _state_with_sources(self, *, lenient: bool = False) -> State:
         """As `state`, with the sources as they read today."""
-        found = sources.read_sources(self.state(lenient=lenient), self.path)
+        from campaign.api.sources import read_sources
+
+        found = read_sources(self.state(lenient=lenient), self.path)
         for trouble in found.troubles:
             self.files.warn(trouble)
         return found.state
@@ -113,6 +104,7 @@ class Campaign:
 
     def space(self, state: State) -> "Sampler":
         """The state's search space as arrays, with its table of candidates read in."""
+        from campaign.exchange.formulations import read_candidates
         from campaign.spaces.sampler import Sampler
 
         return Sampler(state.settings, read_candidates(state.settings, self.path.parent))
@@ -264,7 +256,9 @@ class Campaign:
             inputs = own_runs.from_masses(self.state().settings, inputs)
         predicted, source_events = {}, []
         if not (values or failed):
-            found = sources.read_sources(self.state(), self.path)
+            from campaign.api.sources import read_sources
+
+            found = read_sources(self.state(), self.path)
             self.files.check_materials(found.state)
             checked = checked_inputs(found.state.settings.space, inputs)
             predicted = own_runs.blind_predictions(found.state, self.space(found.state), checked)
@@ -320,18 +314,18 @@ class Campaign:
         path: str | Path,
         *,
         preview: bool = False,
-        amounts: Amounts | None = None,
-        columns: Mapping[str, Texts] | None = None,
-        ignore: Texts = (),
-        failed: Texts = (),
+        amounts: "Amounts | None" = None,
+        columns: "Mapping[str, Texts] | None" = None,
+        ignore: "Texts" = (),
+        failed: "Texts" = (),
         dates: DateOrder | None = None,
         source: str = "",
         sheet: str | None = None,
-        ids: Ids | None = None,
-        alike: Alike | None = None,
+        ids: "Ids | None" = None,
+        alike: "Alike | None" = None,
         correct: str | None = None,
         confirm: bool = False,
-    ) -> Plan:
+    ) -> "Plan":
         """Import all of a table or none of it, and return what was done with each row.
 
         With `preview`, nothing is written and rows in conflict raise no error. `columns` maps an
@@ -340,6 +334,10 @@ class Campaign:
         a date like 03/04/24. Those, `amounts` and `ids` are remembered. `alike`, `correct` and
         `confirm` settle rows that are in doubt.
         """
+        from campaign.api import transfers
+        from campaign.exchange.assignment import Answers
+        from campaign.exchange.mapping import mapping_of
+
         _check_reasons(correct)
         said = mapping_of(columns, ignore, failed, amounts=amounts, ids=ids, dates=dates)
         answers = Answers(said.ids, alike, correct, confirm)
@@ -353,17 +351,21 @@ class Campaign:
         *,
         keep: str | Mapping[Any, str] | None = None,
         confirm: bool = False,
-    ) -> Merge:
+    ) -> "Merge":
         """Take in what another copy of this campaign recorded since the two parted.
 
         Where they disagree, `keep` is "ours", "theirs" or "both"; or one of these by run, with
         None for all other runs. `confirm` lets their specimens join ours though they lie far apart.
         """
+        from campaign.api import merging
+
         sides = {None: keep} if isinstance(keep, str) else keep or {}
         return merging.merge_ledger(self.files, Path(ledger), sides, confirm=confirm)
 
     def rows(self) -> tuple[list[str], list[list[Any]]]:
         """Every experiment as the header and rows of the table that `export` writes."""
+        from campaign.exchange.export import export_table
+
         return export_table(self.state(lenient=True))
 
     def table(self) -> "DataFrame":
@@ -420,8 +422,8 @@ class Campaign:
         self,
         path: str | Path,
         *,
-        amounts: Amounts | None = None,
-        ignore: Texts = (),
+        amounts: "Amounts | None" = None,
+        ignore: "Texts" = (),
         sheet: str | None = None,
     ) -> "list[Predicted]":
         """Predict each row of a CSV or Excel table.
@@ -430,6 +432,7 @@ class Campaign:
         aside columns that could be materials.
         """
         from campaign.api.predicting import predict_table
+        from campaign.exchange.mapping import mapping_of
 
         state = self._state_with_sources()
         said = mapping_of(ignore=ignore, amounts=amounts)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from campaign.api import own_runs, sources
+from campaign.api import own_runs
 from campaign.api.checking import locating_conflicts
 from campaign.api.files import CampaignFiles, View
 from campaign.api.requests import Request
@@ -31,7 +31,9 @@ def plan_runs(
     files: CampaignFiles, state: State, space: "Sampler", request: Request, count: int
 ) -> tuple[list[Event], list[str]]:
     """The events that would issue `count` runs, and notes for the user. Nothing is written."""
-    found = sources.read_sources(state, files.path)
+    from campaign.api.sources import read_sources
+
+    found = read_sources(state, files.path)
     if run := request.repeat:
         inputs = own_runs.inputs_to_repeat(state, run)
         predicted = own_runs.blind_predictions(found.state, space, inputs)

@@ -24,7 +24,7 @@ FEWEST_FOR_A_RANGE = 3
 SLIPS = (0.1, 10, 0.01, 100, 0.001, 1000, -1)
 """The factors that mend a slipped decimal point, prefix or sign, the likeliest first."""
 
-# An outcome's nature is told by words in its name, or in what its unit measures.
+# An outcome's nature is told by words in its name, its property, or what its unit measures.
 BULK = re.compile("viscosity|modulus|density|conductivity")
 POSITIVE = re.compile(f"{BULK.pattern}|strength|stress|shear|force|time|pot.?life|energy per area")
 SIGNED_NAMES = re.compile("change|shift|delta|diff(?!us)|drift|residual|stress|log")
@@ -65,7 +65,7 @@ class _OutcomeCheck:
 
     @cached_property
     def words(self) -> str:
-        return f"{self.name.casefold()} {quantity(self.outcome.unit) or ''}"
+        return f"{self.name.casefold()} {self.outcome.measures} {quantity(self.outcome.unit) or ''}"
 
     @cached_property
     def others(self) -> list[float]:

@@ -44,3 +44,10 @@ def test_a_link_names_a_run_by_its_id_whatever_the_labels(ana):
     assert "Experiment 2, 1" in ana.open("/c/lab/sheets?id=2").text
     ana.send(RUN, "record", {"result0.tg": "121"})
     assert specimens(lab) == [121]
+
+
+def test_a_box_is_read_as_a_command_reads_it(ana):
+    (lab := write()).next(2)
+    assert "not written alike" in ana.send(RUN, "record", {"result0.tg": "250; 252 °F"}).text
+    ana.send(RUN, "record", {"kind.tg": ">", "result0.tg": "120 (broke; early), 125"})
+    assert lab.state().find(1).results["tg"].specimen_texts == [">120", ">125"]

@@ -11,7 +11,7 @@ from campaign.domain import Experiment
 from campaign.domain.observation import UNMEASURABLE
 from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
-from campaign.exchange.observations import typed_observations
+from campaign.exchange.observations import typed_observations, with_sign
 from campaign.exchange.typed import number_in, typed_setting
 from campaign.ledger.sheets import named_lines, sheet_of_run
 from campaign.report import sheet
@@ -88,7 +88,7 @@ def _typed_settings() -> dict[str, str]:
 
 
 def _boxes(run: Experiment, name: str) -> list[tuple[str, str]]:
-    """Return each specimen of an outcome, with the field that it came from.
+    """Return what each of an outcome's boxes holds, with the box's field.
 
     In a correction, an empty box keeps the specimen on record in its place, and a dash drops it.
     """
@@ -102,10 +102,8 @@ def _boxes(run: Experiment, name: str) -> list[tuple[str, str]]:
     for field, text, on_record in zip_longest(fields, texts, kept, fillvalue=""):
         if not text and on_record:
             found.append((field, on_record))
-        for each in filter(None, map(str.strip, text.split(";"))):
-            needs_sign = kind in ("<", ">") and not each.startswith(("<", ">"))
-            if not (each == DROP and on_record):
-                found.append((field, kind + each if needs_sign else each))
+        elif text and not (text == DROP and on_record):
+            found.append((field, with_sign(kind, text) if kind in ("<", ">") else text))
     return found
 
 
