@@ -213,12 +213,21 @@ def _is_same_key(typed: str | int, key: str | int) -> bool:
 
 
 def _syntax_error(error: Exception, text: str, path: Path) -> CampaignError:
+    from ruamel.yaml.composer import MaxDepthExceededError
+    from ruamel.yaml.reader import ReaderError
+
     mark = getattr(error, "problem_mark", None)
     line = mark.line if mark else 0
-    problem = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
+    problem = ""
     hint = "Check the indentation, colons, brackets and quotes on this line and the one above."
-    if "depth" in str(problem):
-        problem, hint = f"nested over the limit of {limits.YAML_DEPTH} levels", "Flatten it."
+    if isinstance(error, MaxDepthExceededError):
+        problem, hint = f": it is over the limit of {limits.YAML_DEPTH} levels", "Flatten it."
+    elif isinstance(error, ReaderError):
+        line = text.count("\n", 0, error.position)
+        problem, hint = ": it has an invisible control character", "Type this line again."
     elif "\t" in "".join(text.split("\n")[line : line + 1]):
-        problem, hint = "it has a tab", "Use spaces in place of tabs."
-    return CampaignError(f"This is not valid YAML ({problem}).", hint, f"{path}, line {line + 1}")
+        problem, hint = ": it has a tab", "Use spaces in place of tabs."
+    elif start := getattr(error, "context_mark", None):
+        since = f"lines {start.line + 1} to {line + 1}" if start.line < line else "this line"
+        hint = f"Check the indentation, colons, brackets and quotes on {since}."
+    return CampaignError(f"This is not valid YAML{problem}.", hint, f"{path}, line {line + 1}")

@@ -84,6 +84,9 @@ class Oven(Strict):
         ("hours: 1\ngas: argon", "line 2: gas cannot be 'argon'. Choose from: air, nitrogen."),
         ("hours: 1\nload: half", "line 2: load should be a whole number, but is 'half'."),
         ("hours: 1\nfan: yes", "line 2: The {hint} fan is off. Add --force"),
+        ("hours: 1\nfan: a: b", "line 2: This is not valid YAML. Check the indentation"),
+        ("hours: 1\nfan: \x07", "line 2: This is not valid YAML: it has an invisible control"),
+        ("[" * 500, "line 1: This is not valid YAML: it is over the limit"),
         ("oven", "line 1: The file should hold settings, but is 'oven'."),
     ],
 )

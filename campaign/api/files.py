@@ -124,7 +124,7 @@ class CampaignFiles:
         except CampaignError as error:
             if not (logged and lenient):
                 raise
-            self.warn(f"{error}\nUsing the settings last logged.")
+            self.warn(error.message + "\nUsing the settings last logged.")
             return View(logged, events, [], is_fallback=True)
         if candidates := settings.space.candidates:
             mark_as_input(self.path.parent / candidates.replace("\\", "/"))

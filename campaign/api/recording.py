@@ -129,7 +129,7 @@ class Recorder:
                 name = known_name(typed, variables, "a process variable")
             except CampaignError as error:
                 raise CampaignError(
-                    error.cause, f"{error.hint} " + FOR_GRAMS, field="actual"
+                    error.cause, Message.joined([error.hint, FOR_GRAMS]), field="actual"
                 ) from None
             settings[name] = value = typed_setting(name, variable := variables[name], value)
             before = self.state.inputs(run)[name] if variable.observed else run.actual.get(name)

@@ -9,6 +9,7 @@ from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.ledger.events import Weighed
 from campaign.ledger.state import State
+from campaign.remedies import Message, Remedy
 from campaign.spec.variables import HIGHEST_INDEX
 
 
@@ -22,7 +23,9 @@ def check_takes_results(state: State, run: Experiment) -> None:
         had = ", ".join(f"{name} = {result.in_words()}" for name, result in run.results.items())
         raise CampaignError(
             f"Experiment {run.name} was discarded, with {had}.",
-            f"To count it again, first run: campaign undo --rev {run.status_rev}",
+            Message(
+                "To count it again, first ", Remedy("rev", str(run.status_rev), command="undo")
+            ),
         )
     if run.status in WITHDRAWN:
         check_can_express(state, run)

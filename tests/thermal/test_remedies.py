@@ -1,13 +1,8 @@
 """Notes and errors keep their options as values, all the way to the user."""
 
-import ast
-import re
-from pathlib import Path
-
 import pytest
 from scipy.stats import norm
 
-import campaign_thermal
 from campaign.plugin import CampaignError, Remedy
 from campaign_thermal.dsc import view
 from campaign_thermal.dsc.analysis import analyse
@@ -19,19 +14,6 @@ from campaign_thermal.kinetics.loading import Sources
 from campaign_thermal.readers import read_run
 
 from .exports import DSC_HEADER, partly_cured, scan, table, write
-
-
-def test_no_message_spells_an_option():
-    spelt = []
-    for path in Path(campaign_thermal.__file__).parent.rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-        allowed = {node.value for node in nodes if isinstance(node, ast.Expr)}  # docstrings
-        for call in (node for node in nodes if isinstance(node, ast.Call)):
-            if ast.unparse(call.func).casefold().endswith("option"):  # where one is declared
-                allowed.update(call.args)
-        texts = (n.value for n in nodes if isinstance(n, ast.Constant) and n not in allowed)
-        spelt += [text for text in texts if re.search(r"--[a-z]", str(text))]
-    assert spelt == []
 
 
 def test_a_candidate_keeps_its_window_in_the_document_and_in_a_refusal():

@@ -64,13 +64,14 @@ def test_the_page_has_its_own_words(ana, refusing, piece, words):
     assert f"It cannot be done. <i>Now</i> {words}" in ana.send(BENCH, "next").text
 
 
-def test_undoing_from_a_refusal_keeps_what_was_typed(ana, refusing, adhesive):
+def test_undoing_from_a_refusal_keeps_what_was_typed(ana, adhesive):
+    adhesive.record(1, {"tg": 100})
     adhesive.discard(1, "spilt")
-    rev = adhesive.log()[-1].rev
-    refusing("First ", Remedy("rev", str(rev), command="undo"), ".")
-    page = ana.press(ana.send(BENCH, "next", {"count": "3"}), f"undo revision {rev}")
-    assert page.forms["next"].values["count"] == "3"
-    assert adhesive.logged().experiments[1].status == "waiting"
+    page = ana.send(BENCH + "runs/1", "record", {"result0.shear": "21.4"})
+    page = ana.press(page, f"undo revision {adhesive.log()[-1].rev}")
+    assert adhesive.logged().experiments[1].values == {"tg": 100}
+    ana.send(page, "record")
+    assert adhesive.logged().experiments[1].values == {"tg": 100, "shear": 21.4}
 
 
 def test_a_repeat_is_queued_by_its_button(ana, refusing, adhesive):

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, render_template, request, url_for
 
+from campaign.api.locate import stray_copy_warning
 from campaign.errors import CampaignError
-from campaign.remedies import Message, Remedy
 from campaign.report.sheet import outside_space_notes
 from campaign.report.status import phases_grid
 from campaign.report.words import counted
@@ -20,14 +20,7 @@ MOST_CARDS = 48
 def bench() -> str:
     """Show the waiting runs, the plan, the best so far, and the form that asks for more."""
     now = lab().status_of(state())
-    for copy in lab().stray_copies():
-        visitor().warnings.append(
-            Message(
-                f"{copy.name} is a copy of this ledger, with entries that this one lacks. ",
-                "To take them in, ",
-                Remedy(value=copy.name, command="merge"),
-            )
-        )
+    visitor().warnings += map(stray_copy_warning, lab().stray_copies())
     return render_template(
         "bench.html",
         now=now,

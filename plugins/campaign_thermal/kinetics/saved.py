@@ -48,7 +48,7 @@ def read_saved(path: Path, made_by: Remedy, kinds: Sequence[type[_Kind]]) -> _Ki
     try:
         content = json.loads(read_text(path))
     except json.JSONDecodeError as error:
-        cause = f"This is not a saved model: it is not valid JSON ({error.msg})."
+        cause = "This is not a saved model: it is not valid JSON."
         raise CampaignError(cause, remedy, f"{path}, line {error.lineno}") from None
     except (ValueError, RecursionError):
         raise CampaignError("This is not a saved model.", remedy, path) from None
