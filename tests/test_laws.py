@@ -94,7 +94,7 @@ def test_a_missing_figure_widens_the_interval_and_like_ties_two_materials():
     "shelf",
     [
         "r: {eew: 187}, a: {ahew: 60, gel_time: 280}, b: {ahew: 30, gel_time: 1 h}",
-        "r: {nco_percent: 31}, a: {oh_number: 100, gel_time: 280}, b: {oh_number: 200, gel_time: 60}",
+        "r: {nco_percent: 31}, a: {oh_number: 40, gel_time: 280}, b: {oh_number: 80, gel_time: 60}",
     ],
 )
 def test_the_rates_of_hardeners_add_by_their_equivalents(shelf):
