@@ -11,6 +11,7 @@ from campaign.remedies import Message, Remedy
 from campaign.spaces.conflicts import Unreachable
 from campaign.spec import Settings
 from campaign.spec.doubts import doubts
+from campaign.spec.figures import doubtful_figures
 from campaign.spec.load import load_settings
 from campaign.spec.questions import ambiguities
 from campaign.yaml_file import YamlFile
@@ -49,6 +50,8 @@ def check_edit(
     whether the user vouches for a large change; it is None where they have no way to.
     """
     for question in ambiguities(file, settings, logged.declared if logged else None):
+        raise question
+    for question in doubtful_figures(file, settings):
         raise question
     for doubt in () if logged else doubts(file, settings):
         raise doubt

@@ -1,13 +1,16 @@
 """Figures of a data sheet that are likely to be in another unit, and so are asked about."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from campaign.domain import Group, Material, SearchSpace
 from campaign.domain.units import convert
 from campaign.errors import CampaignError
+from campaign.spec.file import CampaignFile
+from campaign.spec.load import shelf_of
 from campaign.spec.materials import UNITS
-from campaign.spec.shelf import ShelfEntry
+from campaign.spec.settings import Settings
+from campaign.yaml_file import YamlFile
 
 THICK_RESIN_NAMES = re.compile(r"(?i)dgeb[af]|badge|bis(phenol|.?[af]\b)|novola[ck]")
 THINNEST_RESIN = 150  # mPa·s: a thinner epoxy is a diluent
@@ -69,10 +72,12 @@ def _with_contents(material: Material) -> Iterator[Material]:
         yield from _with_contents(each) if each else ()
 
 
-def doubtful_figures(
-    space: SearchSpace, shelf: Mapping[str, ShelfEntry]
-) -> Iterator[CampaignError]:
+def doubtful_figures(file: YamlFile, settings: Settings) -> Iterator[CampaignError]:
     """An error for each figure that cannot be right, unless it is written with its unit."""
+    space = settings.space
+    if not settings.file.space.parts:
+        return
+    _, shelf = shelf_of(file.validate(CampaignFile), file)
     used = {m.name: m for each in space.materials.values() for m in _with_contents(each)}
     for name in (name for name in used if name in shelf):
         for key, likely, why in _misfits(space, used[name]):
