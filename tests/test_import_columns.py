@@ -227,3 +227,12 @@ def test_among_recipes_in_columns_one_can_be_ignored():
     plan = imported(lab := epoxy(), *lines, ignore="Goal")
     assert "Left out as ignored: column B." in plan.notes
     assert lab.import_table("t.csv").known == 1
+
+
+def test_a_parts_name_is_a_total_only_beside_its_materials():
+    lab = formulation(
+        "a: {}, silica: {}", "r: {of: [a]}, filler: {of: [silica], phr: 5..50, optional: true}"
+    )
+    error = question(lab, "a,Filler,tg", "100,20,150", amounts="phr")
+    assert error.remedy == Remedy("ignore", "Filler")
+    assert imported(lab, "a,silica,Filler,tg", "100,20,20,150", amounts="phr").added == [1]

@@ -19,6 +19,7 @@ def test_a_sheet_is_known_after_a_new_lot_or_a_corrected_one(unit, name, index, 
     lines = [f"{name},DGEBA ({unit}),IPDA ({unit}),t,tg"]
     lines += [f"S{i},100,{20 + 0.3 * i:.1f},1,{130 + i}" for i in range(21)]
     imported(lab, *lines[:-1])
+    assert lab.import_table("t.csv").known == 20
     before = lab.table()["index"].tolist()
     lab.export("all.csv")
     edit(lab, "eew: 187, lot: A1", f"eew: 196, lot: {lot}")
@@ -37,9 +38,26 @@ def test_a_mended_dose_is_read_with_the_runs_own_lot_and_parts_are_no_grams():
     assert lab.import_table("t.csv").known == 1
 
 
-def test_a_rows_lot_is_kept():
-    imported(lab := epoxy(), "DGEBA (g),DGEBA lot,IPDA (g),tg", "100,A1,23,150", "100,,21,140")
-    assert lab.table()["DGEBA_lot"].fillna("").tolist() == ["A1", ""]
+def test_a_lots_correction_reaches_a_run_whose_parts_were_mended():
+    imported(lab := epoxy(), header := "Sample,DGEBA (phr),IPDA (phr),tg", "A,100,23,150")
+    imported(lab, header, "A,100,21,150", correct="misread")
+    edit(lab, "eew: 187", "eew: 190")
+    assert lab.table()["hardener_index"][0] == pytest.approx(21 / 42.6 * 1.9)
+
+
+def test_a_rows_lot_is_kept_and_gives_its_index():
+    (lab := epoxy()).next()
+    edit(lab, "eew: 187, lot: A1", "eew: 196, lot: B2")
+    header = "Sample,DGEBA (g),DGEBA lot,IPDA (g),tg"
+    plan = imported(lab, header, "A,100,A1,23,150", "B,100,,23,140", "C,100,Z9,23,145")
+    assert "not on record: DGEBA Z9." in " ".join(plan.notes)
+    table = lab.table()[1:]
+    assert table["DGEBA_lot"].fillna("").tolist() == ["A1", "", "Z9"]
+    indices = [23 / 42.6 * eew / 100 for eew in (187, 196, 196)]
+    assert table["hardener_index"].tolist() == pytest.approx(indices)
+    assert lab.import_table("t.csv").known == 3
+    imported(lab, header, "A,100,B2,23,150")
+    assert lab.logged().experiments[2].notes == ["its table gives lot B2 of DGEBA"]
 
 
 @pytest.mark.parametrize("name", ["Sample", "ID", "Operator"])

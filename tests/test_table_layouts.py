@@ -139,3 +139,8 @@ def test_a_time_cell_is_text_with_its_seconds():
         sheet.write(1, 0, time(1, 20), book.add_format({"num_format": "h:mm"}))
         sheet.write(1, 1, timedelta(hours=26.5), book.add_format({"num_format": "[h]:mm"}))
     assert read_table(Path("t.xlsx")).rows == [["01:20:00", "26:30:00"]]
+
+
+def test_blanks_inside_cells_are_no_separator_where_tabs_are_even():
+    table = table_of("name\tshear|F1\t20.1 ± 1.2|F2\t20.1 ± 1.2 (n=3)|F3\t21.5 ± 1.2")
+    assert table.texts(table.require("name")) == ["F1", "F2", "F3"]

@@ -19,7 +19,7 @@ def contrast(likeness: Likeness, row: Row, run: Experiment) -> str:
     nothing differs.
     """
     space, on_record = likeness.space, likeness.versions(run.id)[0]
-    said = likeness.held | (row.inputs or {})
+    said = likeness.comparable(row.inputs)
     gaps = likeness.gaps(row, run, on_record)
     names = sorted(gaps, key=lambda name: -gaps[name])
     grams = _grams_on_record(likeness, row, run)

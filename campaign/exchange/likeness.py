@@ -9,6 +9,7 @@ from zlib import crc32
 
 from campaign.composition import Recipe
 from campaign.domain import Experiment, Inputs, Observation
+from campaign.domain.search_space import HELD_WITHIN
 from campaign.exchange.samples import Row
 from campaign.ledger import State
 
@@ -65,6 +66,7 @@ class Likeness:
     def __init__(self, state: State, *, by_mass: bool) -> None:
         self.state, self.space, self._by_mass = state, state.settings.space, by_mass
         self.held = {name: part.span[0] for name, part in self.space.amounts.items()}
+        self._fixed = [n for n, part in state.declared.space.amounts.items() if not part.is_varied]
         observed = self.space.observed
         self.names = [
             n for n in dict.fromkeys([*self.space.inputs, *self.held]) if n not in observed
@@ -81,8 +83,16 @@ class Likeness:
                 inputs |= self.held | self.space.inputs_of(Recipe(self.space, masses).portions)
         if not self._by_mass and self.space.indexed:  # a stated index outlasts a lot's correction
             name = self.space.indexed.amount_name
-            if run.inputs.get(name, found[0][name]) != found[0][name]:
-                found.append(found[0] | {name: run.inputs[name]})
+            if (stored := (self.held | run.inputs)[name]) != found[0][name]:
+                found.append(found[0] | {name: stored})
+        return list(map(self.comparable, found))
+
+    def comparable(self, inputs: Inputs | None) -> Inputs:
+        """The inputs with every fixed amount. One that is nearly met is met, as in a new run."""
+        found = self.held | (inputs or {})
+        for name in self._fixed:
+            if abs(found[name] - self.held[name]) <= HELD_WITHIN * self.held[name]:
+                found[name] = self.held[name]
         return found
 
     def _masses(self, run: Experiment, inputs: Inputs, planned: bool) -> Mapping[str, float]:
@@ -92,14 +102,14 @@ class Likeness:
             self._are_todays[id(lots)] = lots.materials == self.space.materials
         if self._are_todays[id(lots)] and inputs == self.held | run.inputs:
             return {}
-        if run.parts_by_mass and (planned or run.inputs is run.planned):
+        if run.parts_by_mass:
             return run.parts_by_mass
         recipe = self.state.as_made(run, planned=planned)
         return recipe.grams if recipe else {}
 
     def exact_key(self, inputs: Inputs, values: Mapping[str, Any]) -> tuple:
         """A key that is equal for the same inputs and results."""
-        said = (inputs.get(name, self.held.get(name)) for name in self.names)
+        said = map(self.comparable(inputs).get, self.names)
         rounded = (round(value, 9) if isinstance(value, float) else value for value in said)
         return *rounded, *sorted((name, str(value)) for name, value in values.items())
 
@@ -120,7 +130,7 @@ class Likeness:
         A gap is a fraction of the input's scale, and infinite between two words. With `rounded`,
         what the rounding of the row or the run can explain is no gap.
         """
-        said = self.held | (row.inputs or {})
+        said = self.comparable(row.inputs)
 
         def gap(name: str) -> float:
             if isinstance(other := version[name], str):
@@ -224,7 +234,7 @@ class Neighbours:
         if not self.entries or row.inputs is None:
             return []
         result = row.results.get(self.outcome)
-        point = self._point(self.likeness.held | row.inputs, result or 0.0)
+        point = self._point(self.likeness.comparable(row.inputs), result or 0.0)
         hits = sorted(self._tree.query_ball_point(point, 1 + 1e-6, p=math.inf))
         runs = {self.entries[hit][0].id: self.entries[hit][0] for hit in hits}.values()
         alike = (run for run in runs if not result or has_had_result(run, self.outcome, result))

@@ -47,7 +47,8 @@ def amounts_in(texts: Sequence[str]) -> list[float]:
 def _cannot_be_a_material(space: SearchSpace, reading: TableReading, column: Column) -> bool:
     unit = sure_unit(column.header)
     name = split_header(column.header)[0] if unit else column.header
-    own = [*(part.name for part in space.parts), *reading.outcomes, *reading.quantities]
+    summed = (part.name for part in space.parts if any(map(reading.named, part.ingredients)))
+    own = [*summed, *reading.outcomes, *reading.quantities]
     ends = ("", "predicted", "low", "high", "min", "max", "mean", "sd", "error", "n", "specimens")
     is_own = name_key(name) in {name_key(each + end) for each in own for end in ends}
     # With no option to settle it, a name that is wholly that of a test must do.

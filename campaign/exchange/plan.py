@@ -87,6 +87,16 @@ def _check_units(state: State, reading: TableReading) -> None:
             )
 
 
+def _unknown_lots(state: State, rows: list[Row]) -> list[str]:
+    """A note on the lots that the rows name and no version of the campaign file has had."""
+    if not (named := {pair for row in rows for pair in row.lots.items()}):
+        return []
+    for settings in (state.declared, *map(state.settings_at, state.settings_history)):
+        named -= {(name, each.lot) for name, each in settings.space.materials.items()}
+    listed = ", ".join(f"{name} {lot}" for name, lot in sorted(named)[:20])
+    return [f"Today's values stand in for lots that are not on record: {listed}."] if named else []
+
+
 def _number_shared_labels(state: State, rows: list[Row], found: dict[int, Identity]) -> None:
     """A further batch of Control is labelled 'Control (2)', so that each label names one run."""
     taken, numbers = set(state.labelled), count(2)
@@ -140,8 +150,10 @@ def plan_import(
     A row in conflict is only marked so: call `Plan.check` before storing the events. `source` is
     the one that the user named for all its rows.
     """
-    reading, rows, path = table.reading, table.rows, table.reading.table.path
+    reading, rows, sheet = table.reading, table.rows, table.reading.table.sheet
+    path = sheet.path
     _check_units(state, reading)
+    reading.notes += _unknown_lots(state, rows)
     likeness = Likeness(state, by_mass=any(row.masses for row in rows))
     ids = answers.ids or (
         ("labels" if source else "ours") if table.is_export else reading.mapping.ids
@@ -151,7 +163,8 @@ def plan_import(
     door = ResultCheck(
         state.settings.outcomes, state.live, [r.results for r in rows], confirmed=answers.confirm
     )
-    file = {"file": path.name, "sha256": sha256_of(path), "sheet": reading.table.sheet.name}
+    file: dict[str, object] = {"file": path.name, "sha256": sha256_of(path), "sheet": sheet.name}
+    file |= {"is_turned": sheet.is_turned}
     next_id = max([state.next_id - 1, *(each.new_id or 0 for each in found.values())]) + 1
     planned = [PlannedRow(row.number, "skipped", NO_RESULT, name=row.name) for row in table.blank]
     events: list[Event] = []

@@ -219,10 +219,17 @@ class RowEvents:
         if news:
             yield ev.Dated(id=run.id, **news, reason=self.answers.correct)
 
+    def _other_lots(self, run: Experiment) -> list[str]:
+        """A run keeps the lots of its sheet. Where the row names others, that becomes a note."""
+        had = self.state.space_with_lots_of(run).materials if self.row.lots else {}
+        others = ((name, lot) for name, lot in self.row.lots.items() if lot != had[name].lot)
+        return [f"its table gives lot {lot} of {name}" for name, lot in others]
+
     def _remarks(self, run: Experiment) -> Iterator[Event]:
         row, had = self.row, {part.strip() for part in "; ".join(run.notes).split("; ")}
         had |= {part.removeprefix("failed: ") for part in had}
-        note = "; ".join(part for part in row.note.split("; ") if part.strip() not in had)
+        said = [*row.note.split("; "), *self._other_lots(run)]
+        note = "; ".join(part for part in said if part and part.strip() not in had)
         is_on_record = row.status in run.past_statuses or (
             row.status == "discarded" and run.status in WITHDRAWN
         )

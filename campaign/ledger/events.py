@@ -139,6 +139,8 @@ class TableRow(Record):
     sha256: str = ""
     sheet: str = ""
     row: int = 0
+    is_turned: bool = False
+    """Whether the recipes stood in columns, so that `row` counts those."""
 
 
 class RunEvent(Event):

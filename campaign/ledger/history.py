@@ -64,7 +64,8 @@ def fact_name(kind: ev.FactKind, name: str) -> str:
 
 def _table(table: ev.TableRow) -> str:
     sheet = f", sheet {table.sheet}" if table.sheet else ""
-    return f"{table.file}{sheet}, row {table.row}" if table.row else table.file
+    line = "column" if table.is_turned else "row"
+    return f"{table.file}{sheet}, {line} {table.row}" if table.row else table.file
 
 
 def _result(event: ev.Result) -> str:

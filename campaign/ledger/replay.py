@@ -125,7 +125,7 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
         _apply_result(run, event, order)
     elif isinstance(event, ev.Weighed):
         run.weighed_g, run.inputs, run.inputs_order = event.weighed_g, event.inputs, settings_order
-        run.weighed_b_g = event.side_b_g
+        run.weighed_b_g, run.parts_by_mass = event.side_b_g, {}
     elif isinstance(event, ev.Reissued):
         if event.has_new_lots and run.status == "measured":
             return  # a merge brought it, from a copy that did not know that the run was made

@@ -53,7 +53,10 @@ def _separator(lines: list[str]) -> str:
     likely = [mark for mark in SEPARATORS if 2 * scores[mark][1] >= most_lines]
     even = [mark for mark in likely if len(set(map(len, tables[mark]))) == 1]
     best = max(even or likely, key=scores.__getitem__)
-    digits = score([line.split() for line in sample])[0]
+    words = [line.split() for line in sample]
+    if even and most_lines and len(set(map(len, words))) > 1:
+        return best
+    digits = score(words)[0]
     mostly_numbers = 3 * digits > sum(len("".join(line.split())) for line in sample)
     return " " if mostly_numbers and digits > 1.1 * scores[best][0] else best
 
