@@ -24,7 +24,7 @@ from campaign.ledger.sheets import (
 )
 from campaign.remedies import Message, Remedy
 
-MOST_MOVED = 0.1  # of an input's range
+MOST_MOVED = 0.05  # of an input's range
 MOST_MISSED = 3
 """A dose over this many times its plan is no slip of the hand."""
 
