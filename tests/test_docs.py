@@ -46,6 +46,10 @@ def test_formulations(cli):
     assert "Experiment 2, control" in control
 
 
+def test_a_two_part_product(cli):
+    assert all("4:1 by volume" in sheet for sheet in follow("two-part.md", cli))
+
+
 def test_results_of_every_kind(cli):
     assert "viscosity = 1200 mPa·s, gel_time = >240 min" in follow("results.md", cli)[1]
 
@@ -94,6 +98,7 @@ def test_the_schema_takes_every_example_and_no_misspelt_key():
         "old-data",
         "pairs",
         "formulations",
+        "two-part",
         "results",
         "day",
         "head-start",

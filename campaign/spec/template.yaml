@@ -4,7 +4,9 @@
 seed: 1   # the same seed and the same results give the same suggestions
 
 # A material reacts if it has eew, ahew, anhydride_ew, oh_number or nco_percent.
-# It may also have a price (per kg), a density (g/cm³), a lot and a smiles.
+# Copy in what else its data sheet says, and the first runs are aimed with it: density, viscosity,
+# gel_time, tg, particle_um. A unit or a range is fine: viscosity: 11-14 Pa·s.
+# It may also have a price (per kg), a lot and a smiles.
 # For a shelf that several campaigns share, give a path in place of this list, such as shelf.xlsx.
 materials:
   resin_a: {eew: 187}
@@ -28,6 +30,7 @@ space:
     # filler: {of: [silica], wt_percent: 30}
     hardener: {of: [amine_a, amine_b], index: {min: 0.85, max: 1.1}}
     # accelerator: {choose: [catalyst_a, catalyst_b], phr: [0.5, 1, 2], side: B}
+  # mix_ratio: {mass: 2..5}   # side A over side B; or by volume, with every density
   # constraints:
   #   - {at_most: 1, of: [resin_b, rubber]}
   #   - {sum: [rubber, silica], max: 40, in: wt_percent}
