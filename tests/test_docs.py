@@ -84,7 +84,7 @@ def test_the_schema_is_current_and_the_reference_names_every_key():
     keys = set()
     json.loads(
         page("campaign.schema.json"),
-        object_hook=lambda o: keys.update(o.get("properties") or ()) or o,
+        object_hook=lambda o: keys.update(o.get("properties", ()) if "type" in o else ()) or o,
     )
     written = set(re.findall(r"\w+", " ".join(re.findall("`(.*?)`", page("campaign-file.md")))))
     assert {"batch_g", "ahew", "until"} <= keys <= written
