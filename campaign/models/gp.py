@@ -122,13 +122,17 @@ class GaussianProcess:
             posterior = Posterior(self.kernel, x, y, noise + added_variance)
         return posterior, level + self.unit * y, added_variance
 
-    def _fit_mean(self, results: Results, values: np.ndarray, noise: np.ndarray) -> None:
-        """Fit the laws' coefficients, and then their weights and the size of their residual."""
+    def _fit_mean(
+        self, results: Results, values: np.ndarray, noise: np.ndarray, *, weigh: bool
+    ) -> None:
+        """Fit the laws' coefficients; and to `weigh`, their weights and their residual's size."""
         x, features = self.mean.law.tensor(results.rows), self._residual_features(results.rows)
         shape = self.kernel.forward(features, features).detach().numpy()
         shape, root = shape + self.batch_variance * np.eye(len(x)), self._coefficient_root
         root[0] *= VAGUE_LEVEL  # a law that is off by a constant is still as related, and as exact
         self.mean.relinearise(x, values, self.unit**2 * shape + np.diag(noise), root)
+        if not weigh:
+            return
         slopes = self.mean.linearised(x)[1] @ root
         size = 1.0 if self.is_rating else self._residual_size
         others = slopes @ slopes.T + np.diag(noise)
@@ -141,18 +145,19 @@ class GaussianProcess:
         has_law = bool(self.knowledge.scale)
         if not len(results) or (np.ptp(results.y) == 0 and (self.is_rating or not has_law)):
             return
-        for _ in range(1 if is_exact and not has_law else 2):
+        for step in range(1 if is_exact and not has_law else 2):
             if not is_exact:
                 _, values, added_variance = self._conditioned(results)
             noise = self.unit**2 * (self._known_noise(results.specimens) + added_variance)
             if has_law:
-                self._fit_mean(results, values, noise)
+                # A wrong coefficient gets its chance to explain the errors before the residual.
+                self._fit_mean(results, values, noise, weigh=step > 0)
             level, x = self.standardised(results.rows)
             self.batch_variance = fit_hyperparameters(
                 self.kernel, x, (values - level) / self.unit, noise / self.unit**2, NOISE
             )
         if has_law:
-            self._fit_mean(results, values, noise)
+            self._fit_mean(results, values, noise, weigh=True)
 
     @cached_property
     def _estimates(self) -> list[Estimate]:

@@ -187,9 +187,14 @@ class Posterior:
         return self._y - sd * self._whitened, sd**2
 
     @property
+    def sum_of_squares(self) -> float:
+        """The results' squared Mahalanobis length, which should be about their count."""
+        return float(self._whitened @ self._whitened)
+
+    @property
     def log_evidence(self) -> float:
         """The logarithm of the density of the results, at these hyperparameters."""
-        squares = self._whitened @ self._whitened + len(self._y) * math.log(2 * math.pi)
+        squares = self.sum_of_squares + len(self._y) * math.log(2 * math.pi)
         return float(-squares / 2 - np.log(self._factor.diagonal()).sum())
 
     @property

@@ -11,7 +11,6 @@ from gpytorch.means import Mean
 from scipy.linalg import cholesky, eigh, solve_triangular
 from scipy.optimize import least_squares
 from scipy.special import logsumexp, softmax
-from scipy.stats import t as student
 
 from campaign.laws import Coefficient, Law
 
@@ -20,7 +19,8 @@ RELATIONS = 1, 0, -1
 LAW_RELATIONS, LAW_WEIGHT_SD = (0.89, 0.1, 0.01), 0.1  # their prior probabilities, and the "about"
 SOURCE_RELATIONS, SOURCE_WEIGHT_SD = (0.8, 0.15, 0.05), 0.5
 # The logarithm of the residual's true size over its stated one is Student's t, so it can be large.
-LOG_SIZES, LOG_SIZE_PRIOR = np.linspace(-4, 4, 81), {"df": 4, "loc": -0.25, "scale": 0.6}
+SIZE_DEGREES, SIZE_CENTRE, SIZE_SCALE = 4, -0.25, 0.6  # the mean size is then the stated one
+LOG_SIZES = np.linspace(-4, 4, 81)
 
 
 @dataclass(frozen=True)
@@ -159,9 +159,10 @@ class PriorMean(Mean):
             errors = (y - mean - slopes[:, self.weight_places] @ moved) @ basis
             # What an unrelated law was to explain falls to the residual.
             usual = math.hypot(self.residual_sd, self.spreads[relations == 0].max(initial=0))
+            t = (np.log(sds / usual) - SIZE_CENTRE) / SIZE_SCALE
             return (
                 log_priors[relations[:, None] == RELATIONS].sum()
-                + (0 if is_sized else student.logpdf(np.log(sds / usual), **LOG_SIZE_PRIOR))
+                - (0 if is_sized else (SIZE_DEGREES + 1) / 2 * np.log1p(t**2 / SIZE_DEGREES))
                 - (errors**2 / variances + np.log(variances)).sum(axis=1) / 2
             )
 

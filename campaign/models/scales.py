@@ -98,7 +98,7 @@ class LogScale(Scale):
 
     def slope(self, values: np.ndarray) -> np.ndarray:
         """The derivative of the logarithm at these values."""
-        return 1 / values
+        return 1 / np.maximum(values, 1e-100)
 
     def value(self, latent: np.ndarray) -> np.ndarray:
         """From logarithms to the outcome's unit."""
@@ -203,19 +203,21 @@ class RatingScale(Scale):
         return self._edges[first], self._edges[last + 1]
 
 
-def possible_scales(results: "Results") -> list[Scale]:
+def possible_scales(results: "Results", slips: int = 0) -> list[Scale]:
     """The scales that the outcome's declaration and its values allow, the linear one first.
 
     With no `plausible` range, an outcome that is no temperature and has never been negative is
-    taken to stop at 0.
+    taken to stop at 0. So many results of 0 are overlooked, as `slips`.
     """
     outcome, y = results.outcome, results.y
     if outcome.levels:
         return [RatingScale.of(results)]
+    if np.count_nonzero(y == 0) <= slips:
+        y = y[y != 0]
     is_signed = outcome.is_temperature or y.min(initial=0) < 0
     least, most = outcome.plausible or (-math.inf if is_signed else 0.0, math.inf)
     is_positive = least >= 0 and y.min(initial=1) > 0 and not outcome.is_temperature
-    linear = Scale(max(least, FLOOR * y.min()) if is_positive and len(y) else least, most)
+    linear = Scale(max(least, FLOOR * results.y.min()) if is_positive and len(y) else least, most)
     log = LogScale(max(least, 0.0), most, float(y.max(initial=1e-300)))
     if outcome.scale != "auto":  # another source's values may have no logarithm
         return [log if outcome.scale == "log" and y.min(initial=1) > 0 else linear]

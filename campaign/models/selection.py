@@ -16,9 +16,9 @@ from campaign.spaces.sampler import Sampler
 
 FEWEST_TO_DOUBT = 5
 FAR_FROM_ALL = 6  # robust standard deviations of the results: kept out of the first fit
-WORTH_A_REFIT, MOST_REFITS, SMALL_CAMPAIGN = 2.8, 3, 80
+WORTH_A_REFIT, MOST_REFITS, SMALL_CAMPAIGN = 3.3, 3, 80
 BEYOND_BELIEF, IF_A_SLIP_EXPLAINS_IT = 8, 4  # standard deviations from a model without it
-SLIP_RATE = 0.01
+SLIP_RATE, RESULTS_PER_ZERO = 0.01, 30
 LEANING = 2.0  # in the log odds: to a log scale past a decade, and to a linear one within it
 SAME_FORMULATION = 0.03
 
@@ -46,7 +46,8 @@ class _Screening:
         self.latent = scale.latent(results.y)
         self.can_doubt = results.signs == 0
         self.can_doubt &= scale.name != "rating" and len(results) >= FEWEST_TO_DOUBT
-        set_aside = self._far_from_all()
+        self.is_impossible = scale.needs_positive & (results.y <= 0)
+        set_aside = sorted({*self._far_from_all(), *np.flatnonzero(self.is_impossible).tolist()})
         self.gp = self._without(set_aside)
         self.doubts = self._judged(self.gp, set_aside)
         """Keyed by their position among the results."""
@@ -64,7 +65,11 @@ class _Screening:
 
     def _worst_misses(self) -> list[int]:
         count, gp = len(self.results), self.gp
-        misses = gp.misses
+        if not self.can_doubt.any():
+            return []
+        # A wrong value raises the noise that it is measured by, so it is taken out of that.
+        others = (gp.posterior.sum_of_squares - gp.misses**2).clip(0)
+        misses = gp.misses / np.sqrt((others + 1) / len(gp.results))
         bar = WORTH_A_REFIT if count <= SMALL_CAMPAIGN else IF_A_SLIP_EXPLAINS_IT + 1
         worst = np.argsort(-misses)[: 1 + count // SMALL_CAMPAIGN]
         ids = gp.results.ids[worst[misses[worst] > bar]]
@@ -100,7 +105,8 @@ class _Screening:
             gaps = np.abs(self.scale.latent(slips) - expected)
             is_slip = value == float(f"{value:.6g}") and gaps.min() < 2 * sd
             bar = IF_A_SLIP_EXPLAINS_IT if is_slip else BEYOND_BELIEF
-            if abs(self.latent[i] - expected) > bar * sd and not self._is_confirmed(i, expected):
+            is_far = abs(self.latent[i] - expected) > bar * sd
+            if self.is_impossible[i] or (is_far and not self._is_confirmed(i, expected)):
                 perhaps = float(f"{slips[gaps.argmin()]:.10g}") if is_slip else None
                 shown = float(self.scale.value(np.array(expected)))
                 found[i] = Doubt(int(self.results.ids[i]), value, shown, perhaps)
@@ -114,7 +120,8 @@ class _Screening:
         decades.
         """
         values = self.results.y
-        slips = sum(math.log(SLIP_RATE / (5 * abs(each.value))) for each in self.doubts.values())
+        sizes = (abs(each.value or each.expected) for each in self.doubts.values())
+        slips = sum(math.log(SLIP_RATE / (5 * size)) for size in sizes)
         leans_to_log = spans_a_decade(np.delete(values, list(self.doubts)))
         return (
             self.gp.log_density
@@ -123,16 +130,20 @@ class _Screening:
         )
 
 
+def _most_zeros(results: Results) -> int:
+    """How many results of 0 may be slips, which do not rule out a log scale."""
+    return min(1 + len(results) // RESULTS_PER_ZERO, len(results) // FEWEST_TO_DOUBT)
+
+
 def _scales(results: Results, everyones: Results, knowledge: Knowledge) -> list[Scale]:
     """The scales to try: a law's own, or a source's until the lab's results can choose."""
-    if not knowledge.scale:
-        return possible_scales(results)
-    scales = possible_scales(results)
-    if len(scales) > 1 and len(results) >= FEWEST_TO_DOUBT and not knowledge.law_scale:
+    scales = possible_scales(results, slips=_most_zeros(results))
+    can_choose = len(scales) > 1 and len(results) >= FEWEST_TO_DOUBT and not knowledge.law_scale
+    if can_choose or not knowledge.scale:
         return scales
     outcome = everyones.outcome
     declared = replace(outcome, scale=knowledge.scale) if outcome.scale == "auto" else outcome
-    (scale,) = possible_scales(replace(everyones, outcome=declared))
+    (scale,) = possible_scales(replace(everyones, outcome=declared), slips=_most_zeros(everyones))
     # A law shows that errors multiply beyond the results too.
     return [replace(scale, largest=math.inf) if isinstance(scale, LogScale) else scale]
 

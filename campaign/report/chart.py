@@ -12,9 +12,10 @@ HEIGHT, WIDTH = 8, 64
 def progress_chart(values: Sequence[float], *, is_log: bool = False) -> str:
     """Draw results in their order, with a * for each new highest or lowest and an o for the rest.
 
-    With `is_log`, heights follow the logarithm, so all values must be positive.
+    With `is_log`, heights follow the logarithm, and a 0 lies with the least of the others.
     """
-    heights = [math.log(value) for value in values] if is_log else values
+    least = min((value for value in values if value > 0), default=1.0)
+    heights = [math.log(max(value, least)) for value in values] if is_log else values
     top, spread = max(heights), max(heights) - min(heights)
     width = min(WIDTH, 2 * len(values) - 1)
     cells = [[" "] * width for _ in range(HEIGHT)]

@@ -45,13 +45,16 @@ def translated_result(result: Observation, theirs: Outcome, ours: Outcome) -> fl
 class Translation:
     """Translates formulations from their space to ours.
 
-    Materials are matched by name, or else by structure. Variables are matched by name.
+    Materials are matched by name, or else by structure. One that we lack stands for one of ours
+    that is `like` it. Variables are matched by name.
     """
 
     def __init__(self, theirs: SearchSpace, ours: SearchSpace) -> None:
         self.theirs, self.ours = theirs, ours
         by_structure = {each.smiles: name for name, each in ours.materials.items() if each.smiles}
-        self.names = {
+        twins = {each.like.name: name for name, each in ours.materials.items() if each.like}
+        self.names = {name: twins[like] for name, like in matched(theirs.materials, twins).items()}
+        self.names |= {
             name: by_structure[each.smiles]
             for name, each in theirs.materials.items()
             if each.smiles in by_structure
