@@ -236,3 +236,12 @@ def test_a_parts_name_is_a_total_only_beside_its_materials():
     error = question(lab, "a,Filler,tg", "100,20,150", amounts="phr")
     assert error.remedy == Remedy("ignore", "Filler")
     assert imported(lab, "a,silica,Filler,tg", "100,20,20,150", amounts="phr").added == [1]
+
+
+def test_an_unknown_resin_that_completes_its_blend_gives_no_index():
+    rows = "100,0,0,23,150", "90,10,0,24,130", "80,0,20,25,110"
+    save("A (phr),B (phr),X (phr),H (phr),tg", *rows)
+    parts = "r: {of: [A, B]}, h: {of: [H], index: 0.8..1.2}"
+    lab = formulation("A: {eew: 187}, B: {eew: 130}, H: {ahew: 42.6}", parts)
+    lab.import_table("t.csv", source="supplier")
+    assert lab.state().sources[0].results == {"tg": [150, 130]}

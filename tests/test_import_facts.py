@@ -212,4 +212,4 @@ def test_a_samples_own_mean_is_no_specimen():
     lines = "A,1,1,0,0,20", "A,2,1,0,0,24", "A,Mean,1,0,0,22", "A,SD,1,0,0,2.8"
     plan = imported(lab := abc("[shear]", "{shear: max}"), "Sample,Specimen,a,b,c,shear", *lines)
     assert specimens(lab) == [[20, 24]]
-    assert "Left out as a statistic of its sample: row 5." in plan.notes
+    assert "Left out as a sample's own mean or scatter, such as: row 4, row 5." in plan.notes

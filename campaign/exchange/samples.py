@@ -166,7 +166,7 @@ def _groups(
     labels, dates, is_named = about["label"], about["date"], reading.mapping.ids != "ignore"
     unread = cache(lambda: reading.unread)
     others = cache(lambda: possible_materials(space, reading, None))
-    groups: list[list[int]] = []
+    groups, statistics = list[list[int]](), set[int]()
     latest: dict[tuple[str, str], list[int]] = {}
     shared = {label.casefold() for label in set(labels) if CONTROL.fullmatch(label)}
     for i, (id, label, source) in enumerate(zip(about["id"], labels, about["source"], strict=True)):
@@ -181,12 +181,14 @@ def _groups(
             shared.update([key[1]] if is_new_batch else ())
             group = [] if is_new_batch or _plain(amounts[i]) != _plain(amounts[group[0]]) else group
         if group and any(name_key(each[i]) in STATISTICS for each in unread().values()):
-            reading.notes.append(f"Left out as a statistic of its sample: {table.row_name(i)}.")
+            statistics.add(i)
             continue
         if not group:
             groups.append(group)
             latest[key] = group
         group.append(i)
+    if named := ", ".join(map(table.row_name, sorted(statistics)[:20])):
+        reading.notes.append(f"Left out as a sample's own mean or scatter, such as: {named}.")
     return groups, shared
 
 

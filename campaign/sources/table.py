@@ -87,15 +87,14 @@ def _with_other_materials(
     """The parts as the table has them, and the columns of materials that belong to none of them.
 
     A column joins a blend whose sums it completes. One of masses joins the only part there is.
+    None joins where an index is derived, since its equivalent weight is not known.
     """
     has_masses = any(each.totals and each.unit in MASSES for each in found)
-    unknown, parts = (
-        possible_materials(space, reading, None if shortfalls(found) is None else []),
-        [],
-    )
+    is_by_mass = shortfalls(found) is None
+    unknown, parts = possible_materials(space, reading, None if is_by_mass else []), []
     for each in found:
         part = each.part
-        if part.is_blend and each.totals:
+        if part.is_blend and each.totals and not (is_by_mass and space.indexed):
             masses = [c for c in unknown if quantity(header_unit(c.header)) in MASS_QUANTITIES]
             is_all = len(found) == 1 and each.unit in MASSES
             joining = masses if is_all else _completing(each.totals, numeric_columns(reading))
