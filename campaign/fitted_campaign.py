@@ -140,14 +140,18 @@ class FittedCampaign:
             if len(self.results[name]) < FEWEST_RESULTS and not self.has_law(name)
         ]
 
-    def has_sources(self, outcome: str) -> bool:
-        """As `has_law`."""
-        return self.has_law(outcome)
+    def predictable(self, goal: Goal) -> Goal:
+        """The goal without its `outcomes_without_model`."""
+        unknown = self.outcomes_without_model(goal)
+        return {name: aim for name, aim in goal.items() if name not in unknown}
+
+    def is_awaited(self, outcome: str) -> np.ndarray:
+        """Whether each of `own` has yet to be tested for this outcome."""
+        return np.array([outcome in names for names in self._awaited], dtype=bool)
 
     def pending(self, outcome: str) -> np.ndarray:
         """The rows whose result for this outcome is still to come: waiting, or measured in part."""
-        is_awaited = np.array([outcome in names for names in self._awaited], dtype=bool)
-        return np.vstack([self.succeeded[is_awaited], self.waiting])
+        return np.vstack([self.succeeded[self.is_awaited(outcome)], self.waiting])
 
     def own_count(self, outcome: str) -> int:
         """How many results of this outcome the lab itself has."""

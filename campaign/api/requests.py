@@ -20,7 +20,7 @@ from campaign.exchange.typed import (
 from campaign.ledger import State
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.spec import Phase
-from campaign.spec.plan import Strategy, parse_aim, plain_goal, strategy_for
+from campaign.spec.plan import AIMED, Strategy, parse_aim, plain_goal, strategy_for
 from campaign.spec.settings import resolved_goal
 
 
@@ -35,8 +35,9 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
     try:
         aims = {known_name(n, names, "an outcome"): parse_aim(a) for n, a in (goal or {}).items()}
         aims = dict(resolved_goal(settings.outcomes, settings.space, aims))
-        phase = Phase.model_validate({"strategy": strategy or strategy_for(aims), "goal": aims})
-        if not aims and phase.strategy in ("optimize", "steer"):
+        chosen = strategy or strategy_for(aims, settings.outcomes)
+        phase = Phase.model_validate({"strategy": chosen, "goal": aims})
+        if not aims and phase.strategy in AIMED:
             later = [settings.plan[position].goal for position in state.open_phases]
             for fallback in filter(None, [*later[:1], settings.goal, *later, settings.main_goal]):
                 with suppress(ValueError):
@@ -47,7 +48,7 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
         hint = f"Choose from: {', '.join(get_args(Strategy))}."
         raise CampaignError(f"'{strategy}' is not a strategy.", hint, field="strategy") from None
     except ValueError as error:
-        aim = "80..100" if str(strategy).lower() == "steer" else "max"
+        aim = "80..100" if str(strategy).lower() in ("steer", "meet") else "max"
         hint = Message("For example, ", Remedy("goal", example=f"{names[0]}={aim}"), ".")
         raise CampaignError(str(error), hint, field="goal") from None
     return phase

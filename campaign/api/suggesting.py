@@ -17,9 +17,9 @@ from campaign.report.source_weights import borrowed_sentence
 from campaign.report.words import doubt_in_words
 from campaign.spaces.sampler import Sampler
 from campaign.spec import Phase
-from campaign.spec.plan import plain_goal, strategy_for
+from campaign.spec.plan import AIMED, plain_goal
 from campaign.spec.settings import OPENING_RUNS
-from campaign.strategies import Choice, UsedUp, choose
+from campaign.strategies import Choice, Chooser, UsedUp
 from campaign.strategies.changes import against_the_best
 from campaign.terminal import progress
 from campaign.validation.replay import FIRST_FIT_RESULTS
@@ -109,11 +109,15 @@ class Planner:
         return Decision([*endings, *self.decision.events], notes + self.decision.notes)
 
     def _lacks_results(self, goal: Goal) -> list[str]:
-        lacking = self.fitted.outcomes_without_model(goal or self.settings.outcomes)
-        return lacking if goal or len(lacking) == len(self.settings.outcomes) else []
+        """The goal's outcomes, if none of them has a model to go by."""
+        modelled = self.settings.modelled(goal or self.settings.outcomes)
+        return modelled if self.fitted.outcomes_without_model(modelled) == modelled else []
 
     def _is_ready(self, phase: Phase) -> bool:
-        if phase.strategy == "random" or not (lacking := self._lacks_results(phase.goal)):
+        lacking = self._lacks_results(phase.goal)
+        if phase.engine == "ax":
+            lacking = self.fitted.outcomes_without_model(phase.goal)
+        if phase.strategy == "random" or not lacking:
             return True
         self.decision.notes.append(
             Message(
@@ -144,6 +148,7 @@ class Planner:
         fitted = self.fitted.for_goal(phase.goal, self.held)
         variables = self.settings.space.variables.items()
         shared = [name for name, each in variables if each.per_batch and name not in self.held]
+        choosers: dict[str, Chooser] = {}  # `extremes` has one for each direction
         with progress("Choosing runs", count) as advance:
             for done in range(count):
                 goal = (
@@ -151,21 +156,25 @@ class Planner:
                     if phase.strategy == "optimize" or phase.spread
                     else phase.goal
                 )
-                turn = phase.model_copy(update={"goal": goal})
+                if repr(goal) not in choosers:
+                    turn = phase.model_copy(update={"goal": goal})
+                    choosers[repr(goal)] = Chooser(fitted, turn, opening=position == 0)
+                chooser = choosers[repr(goal)]
                 rng = np.random.default_rng([self.settings.seed, self.next_id])
                 try:
-                    choice = choose(fitted, turn, rng, opening=position == 0)
+                    choice = chooser.choose(rng)
                 except UsedUp:
                     is_whole = fitted.space is fitted.whole_space
                     self.decision.notes.append(USED_UP if is_whole else USED_UP_AS_HELD)
                     break
-                event = self._event(phase, goal, choice, position)
+                event = self._event(phase, chooser, choice, position)
                 self.turns.append((phase.goal, goal))
                 self.decision.events.append(event)
                 self.next_id += 1
                 fitted.waiting = np.vstack([fitted.waiting, choice.row])
                 if shared and not done:
                     fitted = fitted.for_goal(goal, {n: event.inputs[n] for n in shared})
+                    choosers.clear()
                 advance(1)
         if self.predict:
             self._add_cautions(phase)
@@ -177,6 +186,12 @@ class Planner:
             if not self.state.live and (reasons := list(declined(self.settings.space, outcome))):
                 listed = " ".join(reasons[:MOST_DOUBTS])
                 notes.append(f"The built-in prior of {name} says nothing of runs with {listed}")
+        unknown = self.fitted.outcomes_without_model(phase.goal)
+        if unknown and phase.strategy in AIMED:
+            notes.append(
+                f"There are too few results of {' and '.join(unknown)} to predict: it takes "
+                f"{FEWEST_RESULTS}. Until then, the search goes by the rest of the goal."
+            )
         if phase.strategy != "random":
             notes += [
                 doubt_in_words(run.name, self.state.reference(run), name, doubt)
@@ -186,28 +201,26 @@ class Planner:
             ]
 
     def _event(
-        self, phase: Phase, goal: Goal, choice: Choice, position: int | None
+        self, phase: Phase, chooser: Chooser, choice: Choice, position: int | None
     ) -> ev.Suggested:
+        goal, strategy = chooser.phase.goal, chooser.strategy
         inputs, why = self.fitted.space.inputs(choice.row), choice.why
-        fewest = FIRST_FIT_RESULTS if phase.strategy == "random" else FEWEST_RESULTS
+        fewest = FIRST_FIT_RESULTS if strategy == "random" else FEWEST_RESULTS
         predicted = self.fitted.predictions(choice.row, fewest) if self.predict else {}
-        if self.predict and phase.strategy in ("optimize", "steer") and (best := self._best(goal)):
+        if self.predict and strategy in AIMED and (best := self._best(goal)):
             row = self.fitted.space.rows([self.state.inputs(best)])[0]
             fails = (
                 "" if as_run(self.state, best).meets(windows(goal)) else ", which misses the limits"
             )
             why += f" {against_the_best(self.fitted, goal, choice.row, row, best.name + fails)}"
         source_weights = {name: self.fitted.source_weights(name) for name in goal if self.predict}
-        is_led = any(map(self.fitted.has_sources, goal)) and (
-            phase.spread or phase.strategy != "random"
-        )
-        if is_led and (borrowed := borrowed_sentence(source_weights)):
+        if strategy != "random" and (borrowed := borrowed_sentence(source_weights)):
             why += f" {borrowed}"
         return ev.Suggested(
             id=self.next_id,
             phase=None if position is None else self.settings.phase_names[position],
             position=None if position is None else position + 1,
-            strategy=strategy_for(goal) if is_led and phase.spread else phase.strategy,
+            strategy=strategy,
             goal=plain_goal(goal),
             asked=plain_goal(phase.goal) if goal != phase.goal else None,
             inputs=inputs,

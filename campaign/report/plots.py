@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 STRATEGY_COLOURS = dict(zip(("optimize", "explore", "steer", "random"), COLOURS, strict=False))
+STRATEGY_COLOURS["meet"] = STRATEGY_COLOURS["steer"]
 SHOWN_COMPONENTS = 8
 MOST_LABELLED = 30  # runs of a Pareto front
 IN_ORDER = "Result, in the order recorded"

@@ -10,6 +10,7 @@ from campaign.ledger import State
 from campaign.remedies import Message, Remedy
 from campaign.report.runs import Run, as_run, best_of, repeat_groups, run_name
 from campaign.report.words import value_text, with_unit
+from campaign.spec.plan import AIMED
 
 MOST_REPEATS, MOST_INCOMPLETE, MOST_COLUMNS = 12, 24, 4
 
@@ -92,7 +93,7 @@ def _phases(state: State) -> list[PhaseProgress]:
             stage = "open"
         else:
             stage = "to come" if state.runs_left(position) else "full"
-        aims = phase.goal or (settings.goal if phase.strategy in ("optimize", "steer") else {})
+        aims = phase.goal or (settings.goal if phase.strategy in AIMED else {})
         goal = describe_goal(aims)
         found.append(PhaseProgress(name, phase.strategy, goal, phase.runs, state=stage, **counts))
     return found

@@ -39,6 +39,7 @@ class Space:
         self.settings, self.spec = settings, settings.space
         self.rules = self.spec
         """The space whose bounds and limits new runs keep to. It may be narrower than `spec`."""
+        self._last_solved: tuple[np.ndarray, tuple[list[Portion], Composition]] | None = None
         self.names = list(self.spec.inputs)
         self.column = {name: position for position, name in enumerate(self.names)}
         parts = self.spec.parts
@@ -159,6 +160,14 @@ class Space:
         return found
 
     def _solved(self, rows: np.ndarray) -> tuple[list[Portion], Composition]:
+        """Each law and model asks in turn about the same rows, so the last answer is kept."""
+        last = self._last_solved
+        if not (last and np.array_equal(last[0], rows)):
+            rows = rows.copy()
+            self._last_solved = last = rows, self._solve(rows)
+        return last[1]
+
+    def _solve(self, rows: np.ndarray) -> tuple[list[Portion], Composition]:
         given, portions = self._columns(rows), []
         for part in self.spec.parts:
             shares = {name: given[name] if part.is_blend else 1.0 for name in part.ingredients}

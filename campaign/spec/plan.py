@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
@@ -9,14 +10,16 @@ from pydantic import Field, PlainSerializer, PlainValidator, WithJsonSchema, mod
 
 from campaign import limits
 from campaign.domain import Outcome
-from campaign.domain.goal import Direction, Goal, Window, directions
+from campaign.domain.goal import Direction, Goal, Window, directions, windows
 from campaign.errors import CampaignError, choices_hint
 from campaign.spec.data_sheet import figure
 from campaign.spec.values import AnyCase, Name, Number, Positive, lower_case, with_decimal_point
 from campaign.tables.numbers import split_unit
 from campaign.yaml_file import Strict, invalid
 
-Strategy = Literal["random", "optimize", "explore", "steer"]
+Strategy = Literal["random", "optimize", "explore", "steer", "meet"]
+AIMED = ("optimize", "steer", "meet")
+"""The strategies that pursue a goal."""
 STRATEGY_OF_OPTION = {
     "spread": "random",
     "engine": "optimize",
@@ -183,6 +186,16 @@ class Phase(Strict):
         return self
 
 
-def strategy_for(goal: Goal) -> Strategy:
-    """The default strategy: optimize for a direction, steer for windows alone, else explore."""
-    return "optimize" if directions(goal) else "steer" if goal else "explore"
+def is_specification(goal: Goal, outcomes: Collection[str]) -> bool:
+    """Whether the goal has limits on several of the `outcomes`."""
+    return sum(name in outcomes for name in windows(goal)) > 1
+
+
+def strategy_for(goal: Goal, outcomes: Collection[str]) -> Strategy:
+    """The default strategy for a goal.
+
+    It is optimize for a direction, meet for a specification, steer for one window, else explore.
+    """
+    if directions(goal):
+        return "optimize"
+    return "meet" if is_specification(goal, outcomes) else "steer" if goal else "explore"

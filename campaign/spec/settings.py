@@ -203,6 +203,8 @@ class Settings:
             raise invalid("optimize needs a goal of max, min or extremes.", *keys)
         if phase.strategy == "steer" and not self.modelled(windows(goal)):
             raise invalid("steer needs a window as its goal, such as 80..100.", *keys)
+        if phase.strategy == "meet" and (directions(goal) or not self.modelled(windows(goal))):
+            raise invalid("meet needs a goal of limits alone, such as 125.. and ..90.", *keys)
         if phase.engine == "ax" and (exact := goal.keys() & self.quantities):
             raise invalid(
                 f"Ax would model the {min(exact)}, which is exact. Remove engine:.", *keys
@@ -253,7 +255,7 @@ class Settings:
         """The file's phases; by default, an opening that covers the space and then the goal."""
         return self.phases or [
             Phase(strategy="random", runs=OPENING_RUNS, spread=True),
-            Phase(strategy=strategy_for(self.goal)),
+            Phase(strategy=strategy_for(self.goal, self.outcomes)),
         ]
 
     @cached_property

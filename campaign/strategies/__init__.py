@@ -1,51 +1,82 @@
 """Choosing the next formulation. Nothing here prints or knows the ledger."""
 
+from functools import cached_property
+
 import numpy as np
 
 from campaign.domain import directions
 from campaign.fitted_campaign import FittedCampaign
-from campaign.models import FEWEST_RESULTS
 from campaign.models.molecules import molecule_choices
 from campaign.spec import Phase
+from campaign.spec.plan import Strategy, is_specification, strategy_for
 from campaign.strategies.explore import explore
-from campaign.strategies.head_start import head_start
-from campaign.strategies.optimize import optimize
+from campaign.strategies.meet import SpecificationSearch
+from campaign.strategies.optimize import Optimizer
 from campaign.strategies.random import at_random, covering
 from campaign.strategies.search import Choice, UsedUp
 from campaign.strategies.spread import spread
 from campaign.strategies.steer import steer
 
-__all__ = ["Choice", "UsedUp", "choose"]
+__all__ = ["Choice", "Chooser", "UsedUp"]
+
+ENOUGH_HOPE = 0.7  # that a waiting run passes: the rest of the batch goes to the goal's other aims
 
 
 def _is_molecules_alone(fitted: FittedCampaign) -> bool:
     return not fitted.space.blends and bool(molecule_choices(fitted.space))
 
 
-def choose(
-    fitted: FittedCampaign, phase: Phase, rng: np.random.Generator, *, opening: bool = False
-) -> Choice:
-    """Choose one run by the phase's strategy. `opening` says that it is the plan's first phase.
+class Chooser:
+    """Chooses the runs of one batch by a phase's strategy, toward the phase's goal.
 
-    `phase.goal` is the goal for this one run, so `extremes` has become max or min. Raises UsedUp if
-    nothing is left to make.
+    In that goal, `extremes` has become max or min. `opening` says that it is the plan's first
+    phase. The caller adds each run to `fitted.waiting`.
     """
-    known = {name: aim for name, aim in phase.goal.items() if fitted.has_sources(name)}
-    untested = [
-        n for n in fitted.settings.modelled(phase.goal) if fitted.own_count(n) < FEWEST_RESULTS
-    ]
-    if known and phase.spread and not untested:  # its own results now say how far to trust them
-        return (optimize if directions(phase.goal) else steer)(fitted, phase, rng)
-    is_ours = phase.strategy == "optimize" and phase.engine != "ax"
-    if (known and phase.spread) or (is_ours and known.keys() & set(untested)):
-        return head_start(fitted, known, rng)
-    if (opening or phase.spread) and phase.strategy == "random" and _is_molecules_alone(fitted):
-        return covering(fitted, rng)
-    if phase.spread:
-        return spread(fitted, rng)
-    if phase.engine == "ax":
-        from campaign.strategies.ax_engine import optimize_with_ax
 
-        return optimize_with_ax(fitted, phase, rng)
-    strategies = {"random": at_random, "optimize": optimize, "explore": explore, "steer": steer}
-    return strategies[phase.strategy](fitted, phase, rng)
+    def __init__(self, fitted: FittedCampaign, phase: Phase, *, opening: bool = False) -> None:
+        self.fitted, self.phase, self.opening = fitted, phase, opening
+        self.strategy: Strategy = phase.strategy
+        """The phase's, unless what is known beforehand lets an opening aim at the goal."""
+        if phase.spread and any(map(fitted.has_law, phase.goal)):
+            self.strategy = strategy_for(phase.goal, fitted.settings.outcomes)
+        # An outcome that has no model yet, such as a slow test, holds nothing up.
+        self.known = fitted.predictable(phase.goal)
+
+    @cached_property
+    def _optimizer(self) -> Optimizer:
+        return Optimizer(self.fitted, self.known, self.phase.pool)
+
+    @cached_property
+    def _specification(self) -> SpecificationSearch:
+        has_aims = self.strategy == "optimize" and directions(self.known)
+        preference = self._optimizer.improvement.lead if has_aims else None
+        return SpecificationSearch(self.fitted, self.phase.goal, preference)
+
+    def _limits_come_first(self, rng: np.random.Generator) -> bool:
+        if self.phase.pool or not is_specification(self.phase.goal, self.fitted.settings.outcomes):
+            return False
+        if not directions(self.known):
+            return True
+        search = self._specification
+        return search.best is None and search.chance_so_far(rng) < ENOUGH_HOPE
+
+    def choose(self, rng: np.random.Generator) -> Choice:
+        """The next run. Raises UsedUp if nothing is left to make."""
+        fitted, phase = self.fitted, self.phase.model_copy(update={"goal": self.known})
+        if self.strategy == "random":
+            if (self.opening or phase.spread) and _is_molecules_alone(fitted):
+                return covering(fitted, rng)
+            return spread(fitted, rng) if phase.spread else at_random(fitted, rng)
+        if self.strategy == "explore":
+            return explore(fitted, self.phase, rng)
+        if phase.engine == "ax":
+            from campaign.strategies.ax_engine import optimize_with_ax
+
+            return optimize_with_ax(fitted, self.phase, rng)
+        if self.strategy == "meet" or (
+            self.strategy == "optimize" and self._limits_come_first(rng)
+        ):
+            return self._specification.choose(rng)
+        if self.strategy == "optimize" and directions(self.known):
+            return self._optimizer.choose(rng)
+        return steer(fitted, phase, rng)

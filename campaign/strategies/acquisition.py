@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import erfcx, ndtr
 
-TINY, CHUNK = 1e-12, 200
+TINY, CHUNK = 1e-12, 64
 
 
 def log_expected_improvement(mean: np.ndarray, sd: np.ndarray, best: np.ndarray) -> np.ndarray:
@@ -20,25 +20,6 @@ def log_expected_improvement(mean: np.ndarray, sd: np.ndarray, best: np.ndarray)
     return np.log(sd) + np.where(z > -1, near, tail - z**2 / 2 - np.log(2 * np.pi) / 2)
 
 
-def _open_boxes(front: np.ndarray, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lower and upper corners of boxes that tile what the front does not dominate.
-
-    Each point cuts the boxes that it reaches into. Taken in order along one goal, they stay few.
-    """
-    lower, upper = reference[None].copy(), np.full((1, len(reference)), np.inf)
-    for point in front[np.argsort(-front[:, 0])]:
-        if not (is_cut := (lower < point).all(axis=1)).any():
-            continue
-        lows, ups, low, up = [lower[~is_cut]], [upper[~is_cut]], lower[is_cut], upper[is_cut]
-        for goal, value in enumerate(point):
-            beyond = up[:, goal] > value
-            lows.append(np.where(np.arange(len(point)) == goal, value, low[beyond]))
-            ups.append(up[beyond])
-            up[:, goal] = np.minimum(up[:, goal], value)
-        lower, upper = np.vstack(lows), np.vstack(ups)
-    return lower, upper
-
-
 class HypervolumeGain:
     """The expected hypervolume improvement over a Pareto `front` (points, goals).
 
@@ -47,19 +28,37 @@ class HypervolumeGain:
     """
 
     def __init__(self, front: np.ndarray, reference: np.ndarray) -> None:
-        self._lower, self._upper = _open_boxes(front, reference)
+        self._lower, self._upper = reference[None].copy(), np.full((1, len(reference)), np.inf)
+        # Taken in order along one goal, the points make few boxes.
+        for point in front[np.argsort(-front[:, 0])]:
+            self.add(point)
+
+    def add(self, point: np.ndarray) -> None:
+        """Put a point on the front: cut what it dominates out of the boxes that it reaches into."""
+        lower, upper = self._lower, self._upper
+        if not (is_cut := (lower < point).all(axis=1)).any():
+            return
+        lows, ups, low, up = [lower[~is_cut]], [upper[~is_cut]], lower[is_cut], upper[is_cut]
+        for goal, value in enumerate(point):
+            beyond = up[:, goal] > value
+            lows.append(np.where(np.arange(len(point)) == goal, value, low[beyond]))
+            ups.append(up[beyond])
+            up[:, goal] = np.minimum(up[:, goal], value)
+        self._lower, self._upper = np.vstack(lows), np.vstack(ups)
 
     def _of_few(self, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
         count = len(self._lower)
-        volumes, log_size = np.ones((len(mean), count)), np.zeros(len(mean))
+        volumes, log_size = np.ones((count, len(mean))), np.zeros(len(mean))
         for goal in range(mean.shape[1]):
             ends = np.r_[self._lower[:, goal], self._upper[:, goal]]
             edges, box = np.unique(ends, return_inverse=True)
-            beyond = log_expected_improvement(mean[:, [goal]], sd[:, [goal]], edges.clip(max=1e30))
-            log_size += beyond[:, 0]
-            relative = np.exp(beyond - beyond[:, :1])
-            volumes *= relative[:, box[:count]] - relative[:, box[count:]]
-        return log_size + np.log(volumes.sum(axis=1).clip(1e-300))
+            beyond = log_expected_improvement(
+                mean[:, goal], sd[:, goal], edges.clip(max=1e30)[:, None]
+            )
+            log_size += beyond[0]
+            relative = np.exp(beyond - beyond[0])
+            volumes *= relative[box[:count]] - relative[box[count:]]
+        return log_size + np.log(volumes.sum(axis=0).clip(1e-300))
 
     def __call__(self, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
         """Its logarithm (rows,), for independent predictions with (rows, goals) means and sds."""

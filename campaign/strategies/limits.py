@@ -1,16 +1,48 @@
 """How likely formulations are to meet a goal's limits, or else how far they fall short."""
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from campaign.domain import Window, describe_goal
+from campaign.domain import Outcome, Window, describe_goal
 from campaign.fitted_campaign import FittedCampaign
-from campaign.models import FittedModel
+from campaign.laws import law_for
+from campaign.models import FittedModel, Results
 from campaign.models.censoring import log_chance_between
+from campaign.models.knowledge import Knowledge
+from campaign.models.scales import RatingScale
 from campaign.strategies.acquisition import TINY, log_expected_improvement
 
+if TYPE_CHECKING:
+    from campaign.models.gp import GaussianProcess
+
 PLAUSIBLE = 0.02
+MOST_DRAWN_IN = 0.4  # of a window's width, from each end
+
+
+def pass_or_fail(
+    fitted: FittedCampaign, name: str, window: Window
+) -> tuple["GaussianProcess", Window]:
+    """For an outcome with too few results to have a size: a GP of its side of the limits.
+
+    Like any rating's, it needs no results, and follows stated directions. The window that comes
+    with it is the level that passes.
+    """
+    from campaign.models.gp import GaussianProcess
+
+    results, ends = fitted.results[name], [e for e in (window.low, window.high) if np.isfinite(e)]
+    passing = int(np.isfinite(window.low))
+    levels = passing - (results.y < window.low) * 1.0 + (results.y > window.high)
+    rated = Results.plain(results.rows, levels, Outcome(levels=tuple("abc"[: len(ends) + 1])))
+    knowledge = Knowledge(
+        law_for(fitted.whole_space, results.outcome)
+        if fitted.settings.outcomes[name].model == "gp"
+        else None
+    )
+    gp = GaussianProcess(fitted.whole_space, rated, RatingScale.of(rated), knowledge)
+    return gp, Window(passing, passing)
 
 
 class Limits:
@@ -27,15 +59,25 @@ class Limits:
     ) -> None:
         self.windows = windows
         self.models = models or {name: fitted.model(name) for name in windows}
-        self.spreads = {name: fitted.spread(name) for name in windows}
+        self.fitted = fitted
+        self.wanted_margin = 0.0
+        """How far inside the limits a value must lie, in standard deviations of a repeat."""
 
-    def _margins(
-        self, rows: np.ndarray
-    ) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
-        """Each outcome's two limits less its prediction, and the prediction's sd."""
+    @cached_property
+    def spreads(self) -> dict[str, float]:
+        """Each outcome's standard deviation over the campaign."""
+        return {name: self.fitted.spread(name) for name in self.windows}
+
+    def gaps(self, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray, np.ndarray, np.ndarray]]:
+        """Each outcome's two limits less its prediction, and the sd of a new result."""
         for name, window in self.windows.items():
             predicted = self.models[name].predict(rows)
             low, high = predicted.scale.window(window)
+            if self.wanted_margin:
+                step = min(
+                    self.wanted_margin * self.fitted.gp(name).noise_sd, MOST_DRAWN_IN * (high - low)
+                )
+                low, high = low + step, high - step
             yield (
                 name,
                 low - predicted.latent,
@@ -43,16 +85,25 @@ class Limits:
                 np.maximum(predicted.sd_measured, TINY),
             )
 
+    def margin(self, rows: np.ndarray) -> np.ndarray:
+        """How far inside its nearest limit each row should lie, in sds of a repeat."""
+        gaps, gp = self.gaps(rows), self.fitted.gp
+        each = [np.minimum(-low, high) / gp(name).noise_sd for name, low, high, _ in gaps]
+        return np.min(each, axis=0) if each else np.zeros(len(rows))
+
     def is_expected_within(self, name: str, rows: np.ndarray) -> np.ndarray:
         """Whether each row's predicted value of one outcome lies within its limits."""
         predicted = self.models[name].predict(rows)
         low, high = predicted.scale.window(self.windows[name])
         return (low <= predicted.latent) & (predicted.latent <= high)
 
+    def log_chances(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """By outcome, the logarithm of each row's chance that a new result meets its limits."""
+        return {n: log_chance_between(low / sd, high / sd) for n, low, high, sd in self.gaps(rows)}
+
     def log_chance(self, rows: np.ndarray) -> np.ndarray:
         """The logarithm of each row's chance that a new result meets every limit."""
-        each = (log_chance_between(low / sd, high / sd) for _, low, high, sd in self._margins(rows))
-        return sum(each, np.zeros(len(rows)))
+        return sum(self.log_chances(rows).values(), np.zeros(len(rows)))
 
     def log_chance_or_shortfall(self, rows: np.ndarray) -> np.ndarray:
         """A score for meeting the limits: `log_chance`, where that chance is 2 % or more.
@@ -61,7 +112,7 @@ class Limits:
         others, by their expected shortfall.
         """
         chance, shortfall = np.zeros((2, len(rows)))
-        for name, low, high, sd in self._margins(rows):
+        for name, low, high, sd in self.gaps(rows):
             chance += log_chance_between(low / sd, high / sd)
             for past in (each for each in (low, -high) if not np.isneginf(each).all()):
                 shortfall += (

@@ -7,10 +7,9 @@ from campaign.document import number, odds
 from campaign.domain import Goal, describe_goal, directions, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FittedModel
-from campaign.spec import Phase
 from campaign.strategies.acquisition import TINY, HypervolumeGain, log_expected_improvement
 from campaign.strategies.limits import PLAUSIBLE, Limits
-from campaign.strategies.search import Choice, best_row
+from campaign.strategies.search import BatchSearch, Choice, best_row
 
 # Expected improvement looks one run ahead, and so explores too little for a campaign of dozens.
 OPTIMISM = 1.1
@@ -24,7 +23,7 @@ class Improvement:
     """
 
     def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
-        self.fitted = fitted
+        self.fitted, self.goal, self.waiting_count = fitted, goal, len(fitted.waiting)
         self.signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
         pending = fitted.pending
         models = {name: fitted.model(name).with_pending(pending(name)) for name in windows(goal)}
@@ -33,12 +32,31 @@ class Improvement:
         self.made, self.within = self._incumbents()
         values = self.expected(self.made)[0]
         usable = np.isfinite(values).all(axis=1)
-        self.worst = values[usable].min(axis=0, initial=np.inf)
+        usual = values[usable] if usable.any() else self.expected(fitted.whole_space.probe_rows)[0]
+        self.worst = usual.min(axis=0)
         self.spreads = np.array([fitted.spread(name) for name in self.signs])
         self.front = values[self.within & usable]
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
             self.gain = HypervolumeGain(self.front, values[usable].min(axis=0) - 0.1 * spread)
+
+    def with_waiting(self) -> "Improvement":
+        """This, brought up to date with the runs that have joined `fitted.waiting`."""
+        rows = self.fitted.waiting[self.waiting_count :]
+        if not len(rows):
+            return self
+        if not len(self.front):
+            return Improvement(self.fitted, self.goal)
+        within = np.ones(len(rows), dtype=bool)
+        for name in self.limits.windows:
+            within &= self.limits.is_expected_within(name, rows)
+        self.limits.models = {n: m.with_pending(rows) for n, m in self.limits.models.items()}
+        self.rankers = {n: m.with_pending(rows) for n, m in self.rankers.items()}
+        points = self.expected(rows)[0][within]
+        for point in points if len(self.signs) > 1 else ():
+            self.gain.add(point)
+        self.front, self.waiting_count = np.vstack([self.front, points]), len(self.fitted.waiting)
+        return self
 
     def _ranker(self, name: str) -> FittedModel:
         if name not in self.fitted.results or self.fitted.settings.outcomes[name].model != "gp":
@@ -49,8 +67,6 @@ class Improvement:
         """The rows to beat, and which meet the limits: as measured, or else as predicted."""
         fitted = self.fitted
         rows = np.vstack([fitted.succeeded, fitted.waiting])
-        if not len(rows):
-            rows = np.vstack([results.rows for results in fitted.results.values()])
         rows = fitted.space.unobserved(rows)
         within = np.ones(len(rows), dtype=bool)
         for name, window in self.limits.windows.items():
@@ -74,31 +90,36 @@ class Improvement:
         means = np.column_stack([prediction.latent for prediction in each])
         return means * list(self.signs.values()), np.column_stack([p.sd for p in each])
 
+    def lead(self, rows: np.ndarray) -> np.ndarray:
+        """A mild preference, as a logarithm, for rows that should be ahead in the goal's aims."""
+        ahead = np.nan_to_num((self.expected(rows)[0] - self.worst) / self.spreads).clip(0)
+        return np.log1p(ahead).mean(axis=1)
+
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """Its logarithm for each row. Until some run meets the limits, they come first."""
         if not len(self.front):
             # The limits come first. Among runs that may meet them, the goal still counts.
-            promise, mean = self.limits.log_chance_or_shortfall(rows), self.expected(rows)[0]
-            ahead = np.nan_to_num((mean - self.worst) / self.spreads).clip(0)
-            bonus = np.log1p(ahead).mean(axis=1)
-            return promise + np.where(promise >= np.log(PLAUSIBLE), bonus, 0)
+            promise = self.limits.log_chance_or_shortfall(rows)
+            return promise + np.where(promise >= np.log(PLAUSIBLE), self.lead(rows), 0)
         (mean, sd), value = self.expected(rows), self.limits.log_chance(rows)
         if len(self.signs) > 1:
             return value + self.gain(mean, OPTIMISM * sd)
         return value + log_expected_improvement(mean, OPTIMISM * sd, self.front.max())[:, 0]
 
-    def explain(self, row: np.ndarray, goal: Goal) -> str:
+    def explain(self, row: np.ndarray) -> str:
         """Why this row was chosen, in a sentence or two for the weigh sheet."""
         chance, wanted = np.exp(self.limits.log_chance(row[None])[0]), self.limits.windows
         limits = f" It has a {chance:.0%} chance of {describe_goal(wanted)}." if wanted else ""
+        aim = describe_goal(directions(self.goal))
         if not len(self.front):
             if chance < PLAUSIBLE:
                 return self.limits.out_of_reach
+            if not len(self.made):
+                return f"What is known so far points to this for the {aim}.{limits}"
             return (
                 "No run that is allowed meets the limits yet. This one is among the likeliest "
                 f"to.{limits}"
             )
-        aim = describe_goal(directions(goal))
         if len(self.signs) > 1:
             return f"It should add most to the best trade-offs between {aim}.{limits}"
         ((name, sign),) = self.signs.items()
@@ -125,8 +146,20 @@ class Improvement:
         )
 
 
-def optimize(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Choice:
-    """Choose the run with the highest expected improvement toward the phase's goal."""
-    improvement = Improvement(fitted, phase.goal)
-    row = best_row(fitted, improvement, phase.pool, rng)
-    return Choice(row, improvement.explain(row, phase.goal))
+class Optimizer:
+    """Chooses the runs of one batch, each for the highest expected improvement toward the goal."""
+
+    def __init__(self, fitted: FittedCampaign, goal: Goal, pool: int | None) -> None:
+        self.fitted, self.pool = fitted, pool
+        self.improvement, self.search = Improvement(fitted, goal), BatchSearch(fitted)
+
+    def choose(self, rng: np.random.Generator) -> Choice:
+        """The next run of the batch. The caller adds it to `fitted.waiting`."""
+        if (score := self.improvement.with_waiting()) is not self.improvement:
+            self.improvement, self.search = score, BatchSearch(self.fitted)
+        row = (
+            best_row(self.fitted, score, self.pool, rng)
+            if self.pool
+            else self.search.best(score, rng)
+        )
+        return Choice(row, score.explain(row))

@@ -4,7 +4,6 @@ import numpy as np
 
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models.molecules import molecule_choices
-from campaign.spec import Phase
 from campaign.strategies.search import Choice, UsedUp, unmade
 
 
@@ -20,7 +19,7 @@ def new_rows(fitted: FittedCampaign, count: int, rng: np.random.Generator) -> np
     return rows
 
 
-def at_random(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Choice:
+def at_random(fitted: FittedCampaign, rng: np.random.Generator) -> Choice:
     """Choose a new run uniformly from what the space allows."""
     rows = new_rows(fitted, 500, rng)
     return Choice(rng.choice(rows), "Drawn at random from all that the space allows.")

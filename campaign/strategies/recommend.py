@@ -59,16 +59,19 @@ class Recommendation:
 class Recommender:
     """Finds the formulations that the models expect to serve a goal best, with no exploring.
 
-    Raises CampaignError if there is no goal, or too few results for one of its outcomes.
+    An outcome with too few results, such as a slow test, is left out and named. Raises
+    CampaignError if there is no goal, or too few results for all of its outcomes.
     """
 
     def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
         if not goal:
             hint = Message("Add a goal ", IN_CAMPAIGN_FILE, ".")
             raise CampaignError("A recommendation needs a goal.", hint)
-        if lacking := [name for name in fitted.settings.modelled(goal) if not fitted.has_gp(name)]:
+        lacking, goal = fitted.outcomes_without_model(goal), fitted.predictable(goal)
+        self.lacking = " and ".join(lacking)
+        if lacking and not fitted.settings.modelled(goal):
             raise CampaignError(
-                f"There are too few results: it takes {FEWEST_RESULTS} of {' and '.join(lacking)}.",
+                f"There are too few results: it takes {FEWEST_RESULTS} of {self.lacking}.",
                 "Record or import some first.",
             )
         self.fitted, self.goal = fitted.for_goal(goal), goal
@@ -118,7 +121,7 @@ class Recommender:
         if self.space.all_rows is not None:
             return rows[score(rows).argmax()]
         row = hill_climb(self.space, rows, score(rows), score, self.rng)
-        return without_traces(self.space, row, score)
+        return without_traces(self.space, row[None], score)[0]
 
     def recommendations(self, most: int | None = None) -> list[Recommendation]:
         """Up to `most` distinct formulations, best first.
@@ -208,6 +211,8 @@ class Recommender:
         can_judge_errors = is_known and varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
         is_same = self.space.distance_to_nearest(fitted.succeeded, row[None]) < 1e-6
+        if self.lacking:
+            why += f" It leaves out {self.lacking}, with too few results to predict."
         return Recommendation(
             why=why,
             inputs=inputs,

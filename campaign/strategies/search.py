@@ -17,6 +17,9 @@ Sieve = Callable[[np.ndarray], np.ndarray]
 START, CHUNK = 3000, 50_000
 KEPT, OFFSPRING = 12, 30
 SCALES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.02, 0.01, 0.005)
+COARSE, EACH_REFINED = (0.2, 0.08, 0.03), 8
+SHORTLIST, SHORTLIST_SCALES = 300, (0.3, 0.3, 0.2, 0.2, 0.12, 0.12, 0.08, 0.05)
+OWN_PEAK = 0.3  # of a range: rows that differ by more are climbed apart
 CROWDED = 12  # waiting runs: further ones only fill gaps, and need a less exact search
 APART_FROM_WAITING = 0.15
 APART_FROM_MADE = 0.02  # closer than this is a repeat in all but name
@@ -117,29 +120,33 @@ def scored_pool(
     return rows, values
 
 
-def _distinct(space: Sampler, rows: np.ndarray, apart: float) -> np.ndarray:
-    """The best rows that are not crowded together, so that several peaks are climbed."""
-    scaled = rows[:400] / space.widths
+def _distinct(space: Sampler, rows: np.ndarray, apart: float, count: int = KEPT) -> np.ndarray:
+    """The positions of the first rows that are not crowded together: the tops of several peaks."""
+    scaled = np.asfortranarray(rows[: 400 * count // KEPT] / space.widths)
     free = np.ones(len(scaled), dtype=bool)
     kept: list[int] = []
-    while free.any() and len(kept) < KEPT:
+    while free.any() and len(kept) < count:
         kept.append(int(free.argmax()))
         free &= np.abs(scaled - scaled[kept[-1]]).max(axis=1) > apart
     return np.array(kept)
 
 
-def without_traces(
-    space: Sampler, row: np.ndarray, score: Score, sieve: Sieve = np.asarray
-) -> np.ndarray:
-    """The row without those tiny shares that hardly add to its score, and are not worth
-    weighing."""
-    is_trace = (row > 0) & (row < TRACE * space.widths)
-    shares = (i for blend in space.free_blends for i in range(len(row))[blend.columns])
-    for column in (i for i in shares if is_trace[i]):
-        plainer = sieve(space.settle((row * (np.arange(len(row)) != column))[None]))
-        if len(plainer) and score(plainer)[0] >= score(row[None])[0] - NEXT_TO_NOTHING:
-            row = plainer[0]
-    return row
+def without_traces(space: Sampler, rows: np.ndarray, score: Score) -> np.ndarray:
+    """The rows without the tiny shares that hardly add to their scores: not worth weighing."""
+    is_share = np.zeros(len(space.names), dtype=bool)
+    for blend in space.free_blends:
+        is_share[blend.columns] = True
+    rows, is_trace = rows.copy(), is_share & (rows > 0) & (rows < TRACE * space.widths)
+    while len(which := np.flatnonzero(is_trace.any(axis=1))):
+        plainer, columns = rows[which], is_trace[which].argmax(axis=1)
+        plainer[np.arange(len(which)), columns] = is_trace[which, columns] = False
+        plainer = space.as_weighed(plainer)
+        is_settled = space.is_settled(plainer)
+        if len(which := which[is_settled]):
+            before, after = np.split(score(np.vstack([rows[which], plainer[is_settled]])), 2)
+            is_as_good = after >= before - NEXT_TO_NOTHING
+            rows[which[is_as_good]] = plainer[is_settled][is_as_good]
+    return rows
 
 
 def hill_climb(
@@ -167,6 +174,84 @@ def hill_climb(
     return rows[0]
 
 
+def shortlist(
+    fitted: FittedCampaign, score: Score, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Some hundreds of new rows that score well and differ, and their scores, best first.
+
+    A batch is chosen among them. Raises UsedUp if there are none.
+    """
+    space = fitted.space
+    rows, values = scored_pool(fitted, score, None, rng)
+    if space.all_rows is not None:
+        return rows[:SHORTLIST], values[:SHORTLIST]
+    start = rows
+    for scale in SHORTLIST_SCALES:
+        leaders = np.r_[
+            _distinct(space, rows, scale / 2), _distinct(space, rows, OWN_PEAK, 2 * KEPT)
+        ]
+        children = space.near(rows[leaders].repeat(OFFSPRING // 2, axis=0), start, scale, rng)
+        children = children[space.distance_to_nearest(children, fitted.made) > APART_FROM_MADE]
+        if len(children := unmade(fitted, children)):
+            rows, values = _merged(rows, values, children, score)
+    each = [_distinct(space, rows, apart, SHORTLIST // 3) for apart in (0.05, 0.15, OWN_PEAK)]
+    kept = np.unique(np.concatenate(each))
+    plainer = without_traces(space, rows[kept], score)
+    is_new = space.distance_to_nearest(plainer, fitted.made) > APART_FROM_MADE
+    return np.where(is_new[:, None], plainer, rows[kept]), values[kept]
+
+
+class BatchSearch:
+    """Finds the runs of one batch in turn, for a score that can only fall as runs are added.
+
+    So a row's last score is an upper bound, and only the leaders need scoring again (Minoux 1978).
+    """
+
+    def __init__(self, fitted: FittedCampaign) -> None:
+        self.fitted, self.count = fitted, 0
+
+    def _leaders(self, score: Score, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """At least `size` rows with their present scores, of which one is the best of all."""
+        order, done = np.argsort(-self.values, kind="stable"), 0
+        while done < len(order):
+            if done and self.values[order[:done]].max() >= self.values[order[done]]:
+                break
+            stale = order[done : 2 * done + size]
+            self.values[stale], done = score(self.rows[stale]), done + len(stale)
+        return self.rows[order[:done]], self.values[order[:done]]
+
+    def best(
+        self, score: Score, rng: np.random.Generator, hints: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The new row with the highest score, under `with_safeguards`.
+
+        A pool, with the `hints` added, is refined by local search: finely for the first run, then
+        coarsely, and ever more seldom, since later runs only fill gaps.
+        """
+        fitted, space, count = self.fitted, self.fitted.space, self.count
+        careful, new = with_safeguards(fitted, score), partial(unmade, fitted)
+        is_refined = space.all_rows is None and (count < EACH_REFINED or count.bit_count() == 1)
+        self.count += 1
+        if count:
+            rows, values = self._leaders(careful, 10 * KEPT if is_refined else KEPT)
+        if not count or values.max() < -LAST_RESORT:
+            rows, values = scored_pool(fitted, careful, None, rng)
+            if hints is not None and not space.listed and len(hints := new(hints)):
+                rows, values = _merged(rows, values, hints, careful)
+            self.rows, self.values = rows, values.copy()
+        if not is_refined:
+            return rows[values.argmax()]
+
+        def remembered(more: np.ndarray) -> np.ndarray:
+            found = careful(more)
+            self.rows, self.values = np.vstack([self.rows, more]), np.r_[self.values, found]
+            return found
+
+        scales = COARSE if count or len(fitted.waiting) >= CROWDED else SCALES
+        row = hill_climb(space, rows, values, remembered, rng, new, scales)
+        return without_traces(space, row[None], careful)[0]
+
+
 def best_row(
     fitted: FittedCampaign,
     score: Score,
@@ -174,18 +259,7 @@ def best_row(
     rng: np.random.Generator,
     hints: np.ndarray | None = None,
 ) -> np.ndarray:
-    """The new row with the highest score, under `with_safeguards`.
-
-    It is the best of the space's list, or of a `pool` of that many draws. Otherwise a pool, with
-    the `hints` added, is refined by local search.
-    """
-    space, careful, new = fitted.space, with_safeguards(fitted, score), partial(unmade, fitted)
-    rows, values = scored_pool(fitted, careful, pool, rng)
-    if pool or space.all_rows is not None:
-        return rows[0]
-    if hints is not None and not space.listed and len(hints := new(hints)):
-        rows, values = _merged(rows, values, hints, careful)
-    scales = SCALES[1:-2:2] if len(fitted.waiting) >= CROWDED else SCALES
-    return without_traces(
-        space, hill_climb(space, rows, values, careful, rng, new, scales), careful, new
-    )
+    """The best of a `pool` of that many draws, or else the first run of a `BatchSearch`."""
+    if pool:
+        return scored_pool(fitted, with_safeguards(fitted, score), pool, rng)[0][0]
+    return BatchSearch(fitted).best(score, rng, hints)

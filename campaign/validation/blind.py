@@ -44,7 +44,7 @@ def _record(label: str, runs: list[Experiment], name: str, outcome: Outcome) -> 
     hits = [
         aim.contains(*outcome.span(run.results[name]))
         for run in runs
-        if run.strategy == "steer"
+        if run.strategy in ("steer", "meet")
         and isinstance(aim := resolve_aim(outcome, run.goal.get(name, "max")), Window)
     ]
     mae = score(measured, mean).mae

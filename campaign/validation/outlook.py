@@ -16,6 +16,7 @@ from campaign.strategies.search import (
     unmade,
     with_safeguards,
 )
+from campaign.validation.findings import pareto_front
 
 RUNS = 10
 CONTENDERS, DRAWS = 300, 4000
@@ -46,33 +47,47 @@ def exact_aims(fitted: FittedCampaign, goal: Goal) -> list[str]:
 
 
 def _outlook(fitted: FittedCampaign, outcome: str, direction: str, goal: Goal) -> Outlook:
+    sign = 1 if direction == "max" else -1
+    chance = chance_of_gain(fitted, {**windows(goal), outcome: "max" if sign > 0 else "min"})
+    return Outlook(direction, RUNS, _useful_gain(fitted, outcome, sign), chance)
+
+
+def chance_of_gain(fitted: FittedCampaign, goal: Goal) -> float:
     """The chance that one of ten well-chosen runs truly beats the best so far by a useful margin.
 
-    The run must also work, and truly meet the goal's limits. `outcome` may be a quantity, which is
-    exact: then only those two things are in doubt. From joint draws of the GPs, half of which
-    choose the runs, and the other half judge them.
+    With several aims, it must beat each run made in one aim or another: it adds to the Pareto
+    front. It must also work, and truly meet the goal's limits. A quantity is exact. From joint
+    draws of the GPs, half of which choose the runs, and the other half judge them.
     """
-    limits = {
-        name: w
-        for name, w in windows(goal).items()
-        if name not in fitted.results or fitted.has_gp(name)
-    }
-    aim = Improvement(fitted, {**limits, outcome: "max" if direction == "max" else "min"})
-    sign, rng = aim.signs[outcome], np.random.default_rng(0)
-    margin = _useful_gain(fitted, outcome, sign)
-    made = aim.made[aim.within & (np.arange(len(aim.made)) < len(fitted.succeeded))]
-    leaders = made[np.argsort(-aim.expected(made)[0][:, 0])[:LEADERS]] if len(made) else made
-    is_saving = outcome not in fitted.results and len(leaders) > 0
-    rows = _contenders(fitted, _chance_of_saving(aim, leaders, margin) if is_saving else aim, rng)
+    aim, rng = Improvement(fitted, fitted.predictable(goal)), np.random.default_rng(0)
+    margins = {name: _useful_gain(fitted, name, sign) for name, sign in aim.signs.items()}
+    leaders = _leaders(aim)
+    is_saving = len(leaders) > 0 and len(margins) == 1 and not fitted.settings.modelled(margins)
+    score = _chance_of_saving(aim, leaders, *margins.values()) if is_saving else aim
+    rows = _contenders(fitted, score, rng)
     if not len(rows) or not len(leaders):
-        return Outlook(direction, RUNS, margin, float(len(rows) > 0))
-    draws = sign * _values(fitted, outcome, np.vstack([leaders, rows]), rng)
-    to_beat = draws[:, : len(leaders)].max(axis=1, keepdims=True) + margin * (1 - 1e-9)
-    wins = draws[:, len(leaders) :] > to_beat
-    for name, window in limits.items():
+        return float(len(rows) > 0)
+    every = np.vstack([leaders, rows])
+    draws = np.array([sign * _values(fitted, n, every, rng) for n, sign in aim.signs.items()])
+    ahead = draws[..., len(leaders) :] - np.reshape([*margins.values()], (-1, 1, 1)) * (1 - 1e-9)
+    wins = np.ones((DRAWS, len(rows)), dtype=bool)
+    for leader in range(len(leaders)):
+        wins &= (ahead > draws[..., [leader]]).any(axis=0)
+    for name, window in aim.limits.windows.items():
         wins &= _is_within(_values(fitted, name, rows, rng), window)
     wins &= rng.random(wins.shape) < fitted.chance_of_working(rows)
-    return Outlook(direction, RUNS, margin, _chance_of_a_win(wins))
+    return _chance_of_a_win(wins)
+
+
+def _leaders(aim: Improvement) -> np.ndarray:
+    """The made runs within the limits that may truly be the best, or on the Pareto front."""
+    made = aim.made[aim.within & (np.arange(len(aim.made)) < len(aim.fitted.succeeded))]
+    if not len(made):
+        return made
+    values = aim.expected(made)[0]
+    on_front = pareto_front(values)
+    order = np.lexsort((-(values / aim.spreads).sum(axis=1), ~on_front))
+    return made[order[: min(max(LEADERS, on_front.sum()), CONTENDERS)]]
 
 
 def _useful_gain(fitted: FittedCampaign, outcome: str, sign: int) -> float:

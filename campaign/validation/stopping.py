@@ -6,7 +6,7 @@ from campaign.document import number
 from campaign.domain import Window, directions, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
-from campaign.validation.outlook import exact_aims, outlooks
+from campaign.validation.outlook import chance_of_gain, outlooks
 from campaign.validation.replay import FIRST_FIT_RESULTS, WINDOW, replay
 from campaign.validation.unseen import is_unseen
 
@@ -61,14 +61,14 @@ def _accurate(fitted: FittedCampaign, wanted: dict[str, float]) -> str | None:
 
 
 def _exhausted(fitted: FittedCampaign, phase: Phase) -> str | None:
-    goal = phase.goal
-    # Beside other aims, the cheapest formulation is seldom one that is wanted.
-    exact = exact_aims(fitted, goal)
-    judged = exact or fitted.settings.modelled(directions(goal))
-    modelled = fitted.settings.modelled(windows(goal) if exact else judged)
+    goal, aims = phase.goal, list(directions(phase.goal))
+    modelled = fitted.settings.modelled(aims) or fitted.settings.modelled(goal)
     if any(is_unseen(fitted.space, fitted.results[n]).sum() < FEWEST_TO_STOP for n in modelled):
         return None
-    chance = max(each.chance for name in judged for each in outlooks(fitted, name, goal))
+    if len(aims) > 1:
+        chance = chance_of_gain(fitted, goal)
+    else:
+        chance = max(each.chance for each in outlooks(fitted, aims[0], goal))
     if chance >= UNLIKELY:
         return None
     return f"no useful gain is expected (a {chance:.0%} chance in ten more runs)"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from campaign.api.editing import cells as cell
 from campaign.api.editing.cells import Cells, Column, Group
 from campaign.api.editing.entries import Entry, get
+from campaign.spec.plan import Strategy
 from campaign.spec.values import lower_case, names_as_keys
 
 # The columns for a row's name and position. No setting's name starts with #.
@@ -215,7 +216,7 @@ GOAL = Listing(
     noun="Outcome",
     shorthand="aim",
 )
-STRATEGIES = {"": "–", **{each: each for each in ("random", "optimize", "explore", "steer")}}
+STRATEGIES = {"": "–", **{each: each for each in get_args(Strategy)}}
 PHASES = Listing(
     "Phases",
     ("phases",),

@@ -1,0 +1,187 @@
+"""Meeting a specification: a batch in which at least one run should pass every limit."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import ndtri
+
+from campaign.document import odds
+from campaign.domain import Goal, Window, windows
+from campaign.fitted_campaign import FittedCampaign
+from campaign.strategies.limits import PLAUSIBLE, Limits, pass_or_fail
+from campaign.strategies.search import APART_FROM_MADE, Choice, Score, shortlist
+
+if TYPE_CHECKING:
+    from campaign.models.gp import GaussianProcess
+
+DRAWS = 1000
+LUCKIEST = 0.15  # of its draws count as a run's passes, however unlikely it is to pass
+STILL_OPEN = 0.05  # the weight left to a draw once a run passes in it, as the model may be wrong
+FEWEST_FAILURES = 3
+WIDER = 0.5  # standard deviations of a repeat
+MOST_WAITING = 200
+APART = 0.05  # of a range, between the runs of a batch
+
+
+def _passes(fitted: FittedCampaign, limits: dict[str, Window]) -> tuple[np.ndarray, np.ndarray]:
+    """Which of the lab's runs met every limit, and which have missed none but await a test."""
+    has_missed, is_tested, is_awaited = np.zeros((3, len(limits), len(fitted.own)), dtype=bool)
+    for i, (name, window) in enumerate(limits.items()):
+        outcome, doubted = fitted.settings.outcomes[name], {d.id for d in fitted.doubts(name)}
+        is_awaited[i] = fitted.is_awaited(name)
+        for j, run in enumerate(fitted.own):
+            if result := run.results.get(name):
+                is_tested[i, j] = run.id not in doubted
+                has_missed[i, j] = result.unmeasurable or not window.contains(*outcome.span(result))
+    is_clear = ~has_missed.any(axis=0) & fitted.whole_space.allows(fitted.succeeded)
+    return is_clear & is_tested.all(axis=0), is_clear & is_awaited.any(axis=0)
+
+
+def _beyond_the_failures(gp: "GaussianProcess", rows: np.ndarray) -> np.ndarray:
+    """Each row's chance in a test that has always failed, if that takes more or less of one input.
+
+    Any input's threshold is as likely as any other's, and the failures rule out what they span.
+    A GP alone would go on trying new combinations of amounts that have each failed.
+    """
+    tried, x = map(gp.kernel.encoder.inputs, (gp.results.rows, rows))
+    ends = gp.kernel.encoder.inputs(gp.space.probe_rows)
+    low, high = tried.min(axis=0), tried.max(axis=0)
+    room = (ends.max(axis=0) - high).clip(0) + (low - ends.min(axis=0)).clip(0)
+    beyond = (x - high).clip(0) + (low - x).clip(0)
+    return beyond.clip(max=room).sum(axis=1) / max(room.sum(), 1)
+
+
+class SpecificationSearch:
+    """Chooses the runs of one batch for the chance that at least one meets every limit.
+
+    The outcomes are drawn jointly over one shortlist. Each run is the one that passes most often
+    where no waiting run does, which spreads a batch over the ways in which the models may be wrong.
+    Once a run has passed it is repeated, and the limits are drawn in beyond its margin.
+
+    `preference` is added to the logarithm of a row's chance, for a goal that has other aims too.
+    """
+
+    def __init__(self, fitted: FittedCampaign, goal: Goal, preference: Score | None = None) -> None:
+        self.fitted, self.preference = fitted, preference
+        wanted = {name: windows(goal)[name] for name in fitted.settings.modelled(windows(goal))}
+        unknown = fitted.outcomes_without_model(wanted)
+        self.known = Limits(fitted, {n: w for n, w in wanted.items() if n not in unknown})
+        stand_ins = {name: pass_or_fail(fitted, name, wanted[name]) for name in unknown}
+        self.gps = {n: stand_ins[n][0] if n in unknown else fitted.gp(n) for n in wanted}
+        self.limits = Limits(
+            fitted,
+            wanted | {name: window for name, (_, window) in stand_ins.items()},
+            self.gps | self.known.models,
+        )
+        self.never_passed = [
+            name
+            for name, window in self.known.windows.items()
+            if self.gps[name].is_rating
+            and len(levels := self.gps[name].results.y) >= FEWEST_FAILURES
+            and not any(map(window.contains, levels))
+        ]
+        has_passed, is_open = _passes(fitted, wanted)
+        self.undecided = fitted.space.unobserved(fitted.succeeded[is_open])
+        self.best = self._widest(np.flatnonzero(has_passed))
+        """The position in `fitted.own` of the run that passed by the widest margin, if any."""
+        self.rows = fitted.waiting[:0]
+
+    def _widest(self, passed: np.ndarray) -> int | None:
+        """A pass that the models put down to luck does not count."""
+        if not len(passed):
+            return None
+        margins = self.known.margin(self.fitted.space.unobserved(self.fitted.succeeded[passed]))
+        if margins.max() < 0:
+            return None
+        self.limits.wanted_margin = margins.max() + WIDER
+        return int(passed[margins.argmax()])
+
+    def _score(self, rows: np.ndarray) -> np.ndarray:
+        each = self.limits.log_chances(rows)
+        for name in self.never_passed:
+            untried = _beyond_the_failures(self.gps[name], rows).clip(1e-9)
+            each[name] = np.logaddexp(each[name], np.log(untried)) - np.log(2)
+        value = sum(each.values(), np.zeros(len(rows)))
+        value += np.log(self.fitted.chance_of_working(rows).clip(1e-12))
+        return value + self.preference(rows) if self.preference else value
+
+    def _lucky_draws(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """(DRAWS, rows): by how many standard deviations each row clears its worst limit."""
+        working = self.fitted.chance_of_working(rows).clip(1e-9, 1 - 1e-9)
+        worst = ndtri(working) + rng.standard_normal((DRAWS, 1))
+        for name, low, high, sd in self.limits.gaps(rows):
+            # The GP gives the correlations, whichever model the outcome has.
+            draws = self.gps[name].draws(rows, DRAWS, rng)
+            errors = (draws - draws.mean(axis=0)) / draws.std(axis=0)
+            worst = np.minimum(worst, np.minimum(errors - low / sd, high / sd - errors))
+        return worst
+
+    def _draw_up(self, rng: np.random.Generator) -> None:
+        """Make the shortlist, and set aside the draws in which a waiting run passes."""
+        self.rows, self.values = shortlist(self.fitted, self._score, rng)
+        waiting = np.vstack([self.undecided, self.fitted.waiting])[-MOST_WAITING:]
+        worst = self._lucky_draws(np.vstack([waiting, self.rows]), rng)
+        is_lucky = worst >= np.quantile(worst, 1 - LUCKIEST, axis=0).clip(max=0)
+        self.is_lucky, self.is_pass = is_lucky[:, len(waiting) :], worst[:, len(waiting) :] >= 0
+        self.weights = STILL_OPEN ** is_lucky[:, : len(waiting)].sum(axis=1)
+        self.is_met = (worst[:, : len(waiting)] >= 0).any(axis=1)
+
+    def _is_free(self) -> np.ndarray:
+        apart = APART if self.fitted.space.all_rows is None else 0
+        return self.fitted.space.distance_to_nearest(self.rows, self.fitted.waiting) > apart
+
+    def chance_so_far(self, rng: np.random.Generator) -> float:
+        """The chance that one of the runs that are waiting truly meets every limit."""
+        if not self._is_free().any():
+            self._draw_up(rng)
+        return float(self.is_met.mean())
+
+    def choose(self, rng: np.random.Generator) -> Choice:
+        """The next run of the batch. The caller adds it to `fitted.waiting`."""
+        if confirmation := self._confirmation():
+            return confirmation
+        self.chance_so_far(rng)
+        is_new = self.weights @ self.is_lucky / self.is_lucky.sum(axis=0)
+        gains = self.values + np.log(is_new.clip(1e-300))
+        best = int(np.lexsort((gains, self._is_free()))[-1])
+        self.weights = self.weights * STILL_OPEN ** self.is_lucky[:, best]
+        self.weights /= self.weights.max()
+        self.is_met = self.is_met | self.is_pass[:, best]
+        return Choice(self.rows[best], self._reason(self.rows[best]))
+
+    def _confirmation(self) -> Choice | None:
+        """A repeat of the run that passed, unless it has one or cannot be made in this batch."""
+        if self.best is None:
+            return None
+        fitted, space = self.fitted, self.fitted.space
+        row = space.unobserved(fitted.succeeded[[self.best]])
+        others = np.vstack(
+            [np.delete(fitted.succeeded, self.best, 0), fitted.failed, fitted.waiting]
+        )
+        if space.distance_to_nearest(row, others)[0] <= APART_FROM_MADE or not space.allows(row)[0]:
+            return None
+        why = f"Experiment {fitted.own[self.best].name} met every limit. This repeat confirms it."
+        return Choice(row[0], why)
+
+    def _purpose(self, chance: float) -> str:
+        if self.best is not None:
+            passed = self.fitted.own[self.best].name
+            return f"It tries for a wider margin than experiment {passed}, which passed."
+        if len(self.fitted.waiting) or len(self.undecided):
+            return "It has the best chance where the runs that are waiting would miss."
+        if chance < PLAUSIBLE:
+            return "Nothing is likely to pass yet, and this is the best hope."
+        return "It is the likeliest to pass."
+
+    def _reason(self, row: np.ndarray) -> str:
+        each = {n: float(np.exp(c[0])) for n, c in self.known.log_chances(row[None]).items()}
+        chance = np.prod([*each.values()]) * self.fitted.chance_of_working(row[None])[0]
+        unknown = " and ".join(name for name in self.gps if name not in each)
+        aside = f" That leaves out {unknown}, with too few results to predict." if unknown else ""
+        if not each:
+            return f"There are too few results of {unknown} to predict, so it tries something new."
+        weakest = min(each, key=lambda name: each[name])
+        return (
+            f"{self._purpose(chance)} Its chance to meet the limits is {odds(chance)}.{aside} The "
+            f"least sure is {weakest} {self.known.windows[weakest]} ({odds(each[weakest])})."
+        )
