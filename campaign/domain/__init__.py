@@ -6,7 +6,7 @@ from campaign.domain.goal import Goal, Window, describe_goal, directions, window
 from campaign.domain.material import Content, DataSheet, Group, Material
 from campaign.domain.observation import Observation
 from campaign.domain.outcome import Outcome
-from campaign.domain.part import ABSENT, Ingredient, Inputs, Measure, Part, Portion
+from campaign.domain.part import ABSENT, Ingredient, Inputs, Measure, Part, Portion, numeric
 from campaign.domain.quantity import Limit, Quantity
 from campaign.domain.search_space import AtMost, CureStep, MixRatio, SearchSpace, SumLimit
 from campaign.domain.variable import Variable
@@ -38,5 +38,6 @@ __all__ = [
     "Window",
     "describe_goal",
     "directions",
+    "numeric",
     "windows",
 ]

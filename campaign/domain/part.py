@@ -9,7 +9,9 @@ from typing import Any, Literal
 from campaign.domain.material import Group, Material
 from campaign.domain.variable import Variable
 
-Inputs = dict[str, Any]
+InputValue = float | str | None
+"""A number or a label. None is an observed variable that was not noted."""
+Inputs = dict[str, InputValue]
 """What sets one run apart: shares, choices, amounts and process settings, by name."""
 Role = Literal["resin", "hardener"]
 ABSENT = "none"
@@ -18,6 +20,13 @@ OTHER = "(another)"
 """In results from elsewhere, a choice that this campaign lacks."""
 BASE_PARTS = 100.0
 """The amount of the base, in phr."""
+
+
+def numeric(value: InputValue) -> float:
+    """The value of a share, an amount or a variable of numbers. Raises TypeError for any other."""
+    if value is None or isinstance(value, str):
+        raise TypeError(f"{value!r} is no number")
+    return value
 
 
 class Measure(StrEnum):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from campaign.domain.material import Content, Group, Material
-from campaign.domain.part import Inputs, Part, Portion
+from campaign.domain.part import Inputs, Part, Portion, numeric
 from campaign.domain.quantity import Limit, Quantity
 from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE, Reaction
 from campaign.domain.variable import Variable
@@ -200,7 +200,7 @@ class SearchSpace:
         found: Inputs = {}
         for part, portion in zip(self.parts, portions, strict=True):
             found |= part.inputs(portion)
-            off = abs(found[part.amount_name] - part.span[0])
+            off = abs(numeric(found[part.amount_name]) - part.span[0])
             if not part.is_varied and off <= HELD_WITHIN * part.span[0]:
                 del found[part.amount_name]
         return found

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from campaign.domain import Experiment
+from campaign.domain import Experiment, numeric
 from campaign.exchange.likeness import Likeness
 from campaign.exchange.samples import Row
 
@@ -33,7 +33,9 @@ def contrast(likeness: Likeness, row: Row, run: Experiment) -> str:
     found = [_both(name, row.grams[name], grams[name], " g") for name in doses]
     for name in names:
         if name in space.part_of and space.part_of[name].is_blend:
-            found.append(_both(name, 100 * said[name], 100 * on_record[name], "%"))
+            found.append(
+                _both(name, 100 * numeric(said[name]), 100 * numeric(on_record[name]), "%")
+            )
         else:
             found.append(_both(name, said[name], on_record[name], f" {space.unit(name)}".rstrip()))
     if len(found) > MOST_NAMED:

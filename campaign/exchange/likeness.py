@@ -8,7 +8,7 @@ from typing import Any
 from zlib import crc32
 
 from campaign.composition import Recipe
-from campaign.domain import Experiment, Inputs, Observation
+from campaign.domain import Experiment, Inputs, Observation, numeric
 from campaign.domain.search_space import HELD_WITHIN
 from campaign.exchange.samples import Row
 from campaign.ledger import State
@@ -91,8 +91,8 @@ class Likeness:
         """The inputs with every fixed amount. One that is nearly met is met, as in a new run."""
         found = self.held | (inputs or {})
         for name in self._fixed:
-            if abs(found[name] - self.held[name]) <= HELD_WITHIN * self.held[name]:
-                found[name] = self.held[name]
+            if abs(numeric(found[name]) - (held := numeric(self.held[name]))) <= HELD_WITHIN * held:
+                found[name] = held
         return found
 
     def _masses(self, run: Experiment, inputs: Inputs, planned: bool) -> Mapping[str, float]:
@@ -136,7 +136,7 @@ class Likeness:
             if isinstance(other := version[name], str):
                 return 0.0 if said[name] == other else math.inf
             slack = max(row.rounding.get(name, 0), run.rounding.get(name, 0)) if rounded else 0
-            return (abs(said[name] - other) - slack) / self.space.scale(name)
+            return (abs(numeric(said[name]) - numeric(other)) - slack) / self.space.scale(name)
 
         return {name: size for name in self.names if (size := gap(name)) > 1e-8}
 

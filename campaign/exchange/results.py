@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import compress
 
 from campaign import limits
-from campaign.domain import ABSENT, Inputs, SearchSpace
+from campaign.domain import ABSENT, Inputs, SearchSpace, numeric
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_formulations
 from campaign.exchange.other_columns import possible_materials
@@ -68,7 +68,7 @@ def _check_ranges(space: SearchSpace, rows: list[Row], notes: list[str]) -> None
     ranges = {n: v for n, v in space.variables.items() if not v.is_label} | space.amounts
     for name, declared in ranges.items():
         low, high = declared.span
-        values = [(row, value) for row in rows if (value := (row.inputs or {}).get(name))]
+        values = [(row, numeric(value)) for row in rows if (value := (row.inputs or {}).get(name))]
         outside = [(row, value) for row, value in values if not low - 1e-9 <= value <= high + 1e-9]
         for row, value in outside:
             if 0 < 5 * (high + declared.width) < value:

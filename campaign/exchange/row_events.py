@@ -153,12 +153,11 @@ class RowEvents:
         said, had = row.inputs, self.state.inputs(run)
         chosen = self.likeness.differences(row, run, names=space.variables)
         news = {
-            n: said[n]
+            n: value
             for n in space.variables
+            if (value := said.get(n)) is not None
             if n in chosen
-            or (
-                n in space.observed and n in said and self.likeness.is_other_setting(n, had[n], row)
-            )
+            or (n in space.observed and self.likeness.is_other_setting(n, had[n], row))
         }
         for name in (n for n in news if n in space.observed and had[n] is not None):
             self._contradicts(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from campaign.composition import Recipe
 from campaign.composition.composition import shares_of
-from campaign.domain import ABSENT, Inputs, Measure, Portion
+from campaign.domain import ABSENT, Inputs, Measure, Portion, numeric
 from campaign.errors import CampaignError
 from campaign.exchange.part_columns import MASSES, AmountUnit, PartColumns
 from campaign.exchange.table_parts import TableParts, intended_total
@@ -146,13 +146,15 @@ def _rounding(parts: TableParts, row: int, inputs: Inputs) -> dict[str, float]:
             are_masses = found.unit in MASSES or parts.sum_meanings
             sum_error = abs(total / intended_total([total]) - 1)
             for name in part.ingredients:
-                from_sum = 0.9 * relative(found) if are_masses else inputs[name] * sum_error
+                from_sum = (
+                    0.9 * relative(found) if are_masses else numeric(inputs[name]) * sum_error
+                )
                 rounding[name] = relative(found) + from_sum
         if part.amount_name in inputs and part.name in parts.sum_meanings:
             of_sums = sum(
                 relative(each) * max(len(each.materials), 1) for each in (found, parts.base)
             )
-            rounding[part.amount_name] = 2 * of_sums * inputs[part.amount_name]
+            rounding[part.amount_name] = 2 * of_sums * numeric(inputs[part.amount_name])
         elif part.amount_name in inputs:
             rounding[part.amount_name] = min(found.amount_rounding, 5 * MOST_ROUNDING * part.width)
     return rounding

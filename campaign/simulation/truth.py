@@ -25,7 +25,7 @@ Values = dict[str, Any]
 
 
 def _key(inputs: Inputs) -> tuple:
-    return tuple(v if isinstance(v, str) else round(v, 9) for v in inputs.values())
+    return tuple(round(v, 9) if isinstance(v, float) else v for v in inputs.values())
 
 
 def _together(repeats: list[Observation]) -> float | str:

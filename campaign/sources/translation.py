@@ -129,7 +129,7 @@ class Translation:
         if part.is_blend:
             for name in sizes.keys() & self.names.keys():
                 shares[self.names[name]] += sizes[name] / sum(sizes.values())
-        return shares
+        return {**shares}
 
     def _parts(self, inputs: Inputs) -> Inputs:
         """The run's shares, choices and amounts, for each of our parts."""

@@ -25,9 +25,9 @@ class Labels:
         self.labels = list(offered)
         self.levels = np.arange(len(self.labels), dtype=float)
 
-    def to_number(self, label: str) -> float:
+    def to_number(self, value: float | str) -> float:
         """A name's position, which a new name gets here."""
-        if label not in self.labels:
+        if (label := str(value)) not in self.labels:
             self.labels.append(label)
         return self.labels.index(label)
 
@@ -67,9 +67,9 @@ class Numbers:
         elif (variable.step or not self.last) and self.last < MANY:
             self.levels = self.low + self.step * np.arange(self.last + 1)
 
-    def to_number(self, value: float) -> float:
+    def to_number(self, value: float | str) -> float:
         """A value as a row holds it, which is as it is."""
-        return value
+        return float(value)
 
     def to_value(self, number: float) -> Any:
         """A row's number without the rounding error of its steps."""

@@ -56,7 +56,7 @@ class Sampler(Space):
         """
         held = self._narrowed(self.rules)
         held.candidates = self.candidates if self.listed else np.zeros((1, len(self.names)))
-        for name, value in values.items():
+        for name in values:
             column = self.column[name]
             number = self.rows([values], [column])[0, column]
             if column in self.listed:
@@ -69,7 +69,7 @@ class Sampler(Space):
             else:
                 position = next(i for i, b in enumerate(held.blends) if name in b.part.ingredients)
                 part = held.blends[position].part
-                pinned = replace(part.ingredients[name], least=value, most=value)
+                pinned = replace(part.ingredients[name], least=number, most=number)
                 part = replace(part, ingredients={**part.ingredients, name: pinned})
                 held.blends[position] = self.blend_of(part)
                 parts = (part if p.name == part.name else p for p in held.rules.parts)

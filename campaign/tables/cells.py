@@ -86,10 +86,10 @@ def fill_down(rows: list[list[Cell]], merged: Iterable[Span]) -> None:
                     row[left] = value
 
 
-def cell_text(cell: Cell) -> str:
+def cell_text(cell: Cell | None) -> str:
     """A cell as text without outer blanks. A number has up to 15 digits, and any unit it shows."""
-    if isinstance(cell, str):
-        return cell.strip()
+    if cell is None or isinstance(cell, str):
+        return (cell or "").strip()
     unit = getattr(cell, "unit", "")
     return f"{cell:.15g}{unit}" if unit in ("", "%") else f"{cell:.15g} {unit}"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from campaign.domain import ABSENT, Inputs, Part, SearchSpace, Variable
+from campaign.domain import ABSENT, Inputs, Part, SearchSpace, Variable, numeric
 from campaign.tables import cell_text
 from campaign.web.forms import typed_under
 
@@ -49,7 +49,7 @@ def _of_part(part: Part, inputs: Inputs) -> Iterator[Control]:
         yield Control(part.name, part.name, chosen, choices=choices)
     if part.is_blend:
         for name, each in part.ingredients.items():
-            value = _as_text(round(100.0 * inputs[name], 2)) if name in inputs else ""
+            value = _as_text(round(100.0 * numeric(inputs[name]), 2)) if name in inputs else ""
             low, high = 100 * each.least, 100 * each.most
             yield Control(name, name, value, "%", low, high, step=0.1, is_share=True)
     if part.is_varied:

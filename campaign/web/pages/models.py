@@ -82,7 +82,7 @@ def _starting_inputs() -> Inputs:
 def _prediction(start: Inputs) -> dict[str, Any]:
     """Predict the typed inputs, or else `start`, and return the template's values."""
     campaign, now, space = lab(), state(), state().settings.space
-    inputs: Inputs = formulation.typed_inputs(space) or start
+    inputs: Inputs = {**(formulation.typed_inputs(space) or start)}
 
     def predicted() -> "Predicted":
         if not campaign.is_fitted(now):

@@ -71,8 +71,9 @@ def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[st
 
     def given(name: str, id: int) -> str:
         value = seen[id].inputs[name]
-        is_share = name in settings.space.materials and isinstance(value, float | int)
-        return f"{number(100 * value)}%" if is_share else value_text(value)
+        if name in settings.space.materials and isinstance(value, float | int):
+            return f"{number(100 * value)}%"
+        return value_text(value)
 
     def grams(name: str, id: int) -> str:
         value = recipes[id].grams.get(name) if id in recipes else None
