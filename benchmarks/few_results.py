@@ -23,7 +23,7 @@ import numpy as np
 
 COUNTS = (0, 3, 5, 8)
 FITS = 40  # for each table and count, unless it has more cases than that
-SHEET_KEYS = ("viscosity", "tg", "conductivity", "shape")
+SHEET_KEYS = ("viscosity", "tg", "conductivity", "shape", "particle_um")
 
 
 def scores(case, draws, counts):

@@ -28,8 +28,8 @@ def case(materials, parts, outcome, inputs, y, *, is_log, **space):
     return {"file": file, "inputs": inputs, "y": list(map(float, y)), "is_log": is_log}
 
 
-def two_liquids(first, second, shares, y):
-    materials = {"a": {"viscosity": first}, "b": {"viscosity": second}}
+def two_liquids(first, second, shares, y, **resin):
+    materials = {"a": {"viscosity": first, **resin}, "b": {"viscosity": second}}
     inputs = [{"a": each, "b": 1 - each} for each in shares]
     outcome = {"viscosity": {"unit": "mPa·s"}}
     return case(materials, {"blend": {"of": ["a", "b"]}}, outcome, inputs, y, is_log=True)
@@ -48,7 +48,9 @@ def thinned_resins(data):
     table = pd.read_csv(data / "laws" / "viscosity_epoxy.csv")
     for row in table.fillna({"viscosity_1_mpas": STANDARD_RESIN_MPA_S}).itertuples():
         share = row.mass_1 / (row.mass_1 + row.mass_2)
-        yield two_liquids(row.viscosity_1_mpas, row.viscosity_2_mpas, [share], [row.measured_mpas])
+        yield two_liquids(
+            row.viscosity_1_mpas, row.viscosity_2_mpas, [share], [row.measured_mpas], eew=187
+        )
 
 
 def conductivities(data):
@@ -61,6 +63,7 @@ def conductivities(data):
             density, k = FILLERS["alumina" if "alumina" in row.filler else "BN"]
             name = f"grade{grades.index((row.filler, row.size_um))}"
             materials[name] = {"density": density, "conductivity": k, "shape": row.shape}
+            materials[name] |= {"particle_um": row.size_um} if row.size_um else {}
             grams = row.loading * density
             grams *= 100 / (grams + (100 - row.loading) * RESIN_DENSITY)
             grams = row.loading if row.loading_unit == "wt%" else grams
@@ -123,12 +126,20 @@ def _with_standard_partner(results):
     return found
 
 
+def _weight_key(reactant):
+    groups = profile_of(reactant.smiles, reactant.role).groups
+    return (
+        "eew" if reactant.role == "resin" else "anhydride_ew" if "anhydride" in groups else "ahew"
+    )
+
+
 def _paper(results, sheet_of):
     reactants = list(dict.fromkeys(c.reactant for r in results for c in r.mixture.components))
     names = {each: f"{each.role}{i}" for i, each in enumerate(reactants)}
-    key = {"resin": "eew", "hardener": "ahew"}
-    materials = {n: {key[r.role]: equivalent_weight(r), **sheet_of(r)} for r, n in names.items()}
-    roles = {role: [n for r, n in names.items() if r.role == role] for role in key}
+    materials = {n: {_weight_key(r): equivalent_weight(r), **sheet_of(r)} for r, n in names.items()}
+    roles = {
+        role: [n for r, n in names.items() if r.role == role] for role in ("resin", "hardener")
+    }
     inputs = []
     for components in (each.mixture.components for each in results):
         grams = {

@@ -81,19 +81,30 @@ def softening_matrix(
         "Tg at which the matrix is half soft", TEST_C - 6, math.hypot(glass.level_sd, 8)
     )
     width = prior.own("width of the transition", math.log(13.0), 0.4)
+    # A cross-linker changes a rubber far more than it does a glass.
+    links = prior.add(
+        c.coefficient("effect on the rubber", 0.0, rubbery[1]) for c in made_of.liquids
+    )
     tgs = torch.tensor([np.nan if c.sheet.tg is None else c.sheet.tg for c in made_of.liquids])
 
-    def at(tg_c: Tensor, theta: Tensor) -> Tensor:
+    def at(tg_c: Tensor, linking: Tensor, theta: Tensor) -> Tensor:
         hard = torch.special.ndtr((tg_c - theta[..., middle, None]) / theta[..., width, None].exp())
-        return torch.lerp(theta[..., low, None], theta[..., high, None], hard)
+        return torch.lerp(theta[..., low, None] + linking, theta[..., high, None], hard)
 
     def value(x: Tensor, theta: Tensor) -> Tensor:
-        return at(glass.value(x, theta[..., :count])[..., None], theta)[..., 0]
+        tg_c = glass.value(x[..., : glass.width], theta[..., :count])[..., None]
+        linking = (x[..., glass.width :] * theta[..., links]).sum(-1, keepdim=True)
+        return at(tg_c, linking, theta)[..., 0]
+
+    def inputs(rows: np.ndarray) -> np.ndarray:
+        return np.hstack([glass.inputs(rows), made_of.by_mass(made_of.grams(rows))])
 
     def own_value(start: Tensor, theta: Tensor) -> Tensor:
-        return torch.where(tgs.isnan(), start[..., None], at(tgs.nan_to_num(), theta))
+        return torch.where(
+            tgs.isnan(), start[..., None], at(tgs.nan_to_num(), theta[..., links], theta)
+        )
 
-    usual = Law("", "log", prior, glass.width, glass.inputs, value)
+    usual = Law("", "log", prior, glass.width + len(made_of.liquids), inputs, value)
     mean, sd = glass.unaided(glass.tensor(space.probe_rows))
     soft = float(ndtr((TEST_C + 15 - mean) / sd).mean())
     return _with_own_figures(usual, made_of, sheet_sd, own_value), soft

@@ -11,10 +11,11 @@ import numpy as np
 from campaign.composition.columns import lookup
 from campaign.domain import ABSENT, DataSheet, Group, Material, Part, SearchSpace
 from campaign.domain.part import OTHER
+from campaign.domain.stoichiometry import EPOXY_CURE
 from campaign.laws.law import Coefficient
 from campaign.spaces.space import Space
 
-Role = Literal["resin", "amine", "anhydride", "polyol", "isocyanate", "other", "solid"]
+Role = Literal["resin", "amine", "anhydride", "phenol", "polyol", "isocyanate", "other", "solid"]
 ROLES: dict[Group, Role] = {
     Group.EPOXY: "resin",
     Group.ISOCYANATE: "isocyanate",
@@ -22,7 +23,7 @@ ROLES: dict[Group, Role] = {
     Group.ANHYDRIDE: "anhydride",
     Group.HYDROXYL: "polyol",
 }
-CURING_AGENTS = ("amine", "anhydride", "polyol")
+CURING_AGENTS = ("amine", "anhydride", "phenol", "polyol")
 RESINS = ("resin", "isocyanate")
 LIQUID_DENSITY, SOLID_DENSITY = 1.1, 2.6  # g/cm³, where none is stated
 USUAL_WEIGHT, USUAL_GRAMS = 100.0, 30.0  # g/eq and phr, where an equivalent weight is not known
@@ -118,6 +119,7 @@ def _taken_apart(
                 moles -= share * each.moles_per_gram
     if rest > TRACE:
         role = next((role for group, role in ROLES.items() if group in weights), "other")
+        role = "phenol" if role == "polyol" and space.reaction is EPOXY_CURE else role
         density = rest / ml if ml > 0 else LIQUID_DENSITY
         yield Constituent(material, role, density, max(moles, 0.0) / rest), rest
 

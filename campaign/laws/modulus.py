@@ -10,7 +10,9 @@ from campaign.laws.constituents import Constituent, Constituents
 from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.spaces.sampler import Sampler
 
-GLASSY_GPA, RUBBERY_GPA = (2.7, 0.25), (0.005, 1.5)
+GLASSY_GPA = (2.7, 0.25)
+RUBBERY_GPA = {True: (0.005, 1.0), False: (0.001, 1.8)}
+"""By whether it is sure to be a network."""
 SHAPE_FACTOR = {
     "sphere": 2.0,
     "ground": 2.5,
@@ -45,7 +47,9 @@ def modulus(space: Sampler) -> Law | None:
         stiffer = (1 + (factor * gain).sum(-1)).clamp(min=0.01) / (1 - gain.sum(-1)).clamp(min=0.01)
         return matrix + stiffer.log()
 
-    matrix, soft = softening_matrix(space, made_of, GLASSY_GPA, RUBBERY_GPA, 0.3)
+    matrix, soft = softening_matrix(
+        space, made_of, GLASSY_GPA, RUBBERY_GPA[made_of.is_network], 0.3
+    )
     name = "the matrix's Tg and stiffness" + " with Halpin-Tsai for solids" * bool(made_of.solids)
     law = filled(matrix, made_of, prior, rule)
-    return replace(law, name=name, level_sd=0.15 + soft, residual_sd=0.08 + soft)
+    return replace(law, name=name, level_sd=0.15 + soft, residual_sd=0.08 + 1.3 * soft)

@@ -11,13 +11,13 @@ import torch
 from torch import Tensor
 
 from campaign.domain.units import ZERO_C_K
-from campaign.laws.constituents import Constituent, Constituents, has_data_sheets
+from campaign.laws.constituents import RESINS, Constituent, Constituents, has_data_sheets
 from campaign.laws.cure import under_cure
 from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.laws.literature import LITERATURE, Literature
 from campaign.spaces.sampler import Sampler
 
-SHEET_SD = 12.0  # K: methods and partners differ
+SHEET_SD = 14.0  # K: methods and partners differ
 PLASTICISER_C, POLYMER_C = -50.0, 60.0
 PEAK_WIDTH = 0.06  # of the index's logarithm: the top is round
 
@@ -26,34 +26,42 @@ def _inverse(tg_c: Tensor) -> Tensor:
     return 1 / (tg_c + ZERO_C_K).clamp(min=50.0)
 
 
-def _usual_for_agent(each: Constituent, is_epoxy: bool) -> float:
-    """°C, with a standard partner. The longer its chains, the lower."""
+def _usual_for_agent(each: Constituent) -> tuple[float, float]:
+    """°C with a standard partner, and its standard deviation. Long chains lower it."""
     weight = 1 / max(each.moles_per_gram, 1e-4)
-    if not is_epoxy:
-        return min(-70 + 24_000 / weight, 120.0)
-    return max(125 - 75 * math.log(max(weight / 55, 1)), -50.0) if each.role == "amine" else 130.0
+    if each.role == "polyol":
+        return min(-70 + 24_000 / weight, 120.0), 40.0
+    # A high AHEW may be a polyether's, or an adduct's that is not soft at all.
+    fall = 45 * math.log(max(weight / 55, 1)) if each.role == "amine" else 0.0
+    return 130 - fall, math.hypot(38, fall)
 
 
-def _usual(each: Constituent, reference: float, is_epoxy: bool) -> tuple[float, float]:
-    """A missing Tg in °C, and its standard deviation. A standard resin's is the `reference`."""
+def _usual(each: Constituent, reference: float, is_standard: bool) -> tuple[float, float]:
+    """A missing Tg in °C, and its standard deviation. The standard resin's is the `reference`."""
     if each.role == "other":
         return PLASTICISER_C, 50.0
-    if each.role not in ("resin", "isocyanate"):
-        return _usual_for_agent(each, is_epoxy), 40.0
+    if each.role not in RESINS:
+        return _usual_for_agent(each)
     if each.is_diluent:  # the thinnest have one epoxy group, and end the network's chains
         return min(20 * math.log(each.sheet.viscosity or 1) - 60, reference - 20), 40.0
-    return (reference - 15, 45.0) if each.is_minor else (reference, 15.0)
+    return reference - 15 * each.is_minor, 12.0 if is_standard else 40.0
 
 
-def _reference(made_of: Constituents, is_epoxy: bool) -> float:
-    """The Tg in °C of the standard resin with the standard curing agent."""
-    agents = [made_of.liquids[i] for i in np.flatnonzero(made_of.is_agent)]
-    resins = [made_of.liquids[i] for i in np.flatnonzero(made_of.is_resin)]
+def _standard_resin(made_of: Constituents) -> Constituent | None:
+    """The resin that a curing agent's figure is likely to have been measured with, if any."""
+    resins = (each for each in made_of.liquids if each.role in RESINS)
     main = min(resins, key=lambda each: (each.is_diluent, each.is_minor))
-    if main.sheet.tg is not None:
-        return main.sheet.tg
+    is_liquid_epoxy = 1 / 205 < main.moles_per_gram < 1 / 160 and not main.is_diluent
+    return main if is_liquid_epoxy or main.role == "isocyanate" else None
+
+
+def _reference(made_of: Constituents) -> float:
+    """The Tg in °C of the standard resin with the standard curing agent."""
+    if (resin := _standard_resin(made_of)) and resin.sheet.tg is not None:
+        return resin.sheet.tg
+    agents = [made_of.liquids[i] for i in np.flatnonzero(made_of.is_agent)]
     stated = [each.sheet.tg for each in agents if each.sheet.tg is not None]
-    return float(np.mean(stated or [_usual_for_agent(each, is_epoxy) for each in agents]))
+    return float(np.mean(stated or [_usual_for_agent(each)[0] for each in agents]))
 
 
 def _of_polymers(made_of: Constituents) -> Law:
@@ -67,12 +75,12 @@ def _of_polymers(made_of: Constituents) -> Law:
         lambda rows: made_of.by_mass(made_of.grams(rows)),
         lambda x, theta: 1 / (x * _inverse(theta)).sum(-1) - ZERO_C_K,
         level_sd=22.0,
-        residual_sd=10.0,
+        residual_sd=13.0,
     )
 
 
 def _figures(
-    made_of: Constituents, literature: Literature | None, reference: float, is_epoxy: bool
+    made_of: Constituents, literature: Literature | None, reference: float
 ) -> tuple[list[int], list[Coefficient], list[float]]:
     """The liquids that move the base: their places, their Tgs, and what the base takes those for.
 
@@ -83,11 +91,12 @@ def _figures(
     names = [name for name in stated if name in judged]
     assumed = literature.with_standard_partners(names) if literature and names else {}
     agents_are_stated = (made_of.is_agent & made_of.is_stated).any()
+    standard = _standard_resin(made_of)
     places, figures, anchors = [], [], []
     for place, each in enumerate(made_of.liquids):
         if each.material.name in judged and each.material.name not in assumed:
             continue
-        usual, sd = _usual(each, reference, is_epoxy)
+        usual, sd = _usual(each, reference, each is standard)
         if made_of.is_agent[place] and not agents_are_stated:
             # A resin's figure is with a standard curing agent, which this one may well be.
             usual = (usual + reference) / 2
@@ -99,8 +108,8 @@ def _figures(
 
 def _of_network(made_of: Constituents, literature: Literature | None) -> Law:
     is_epoxy = any(each.role == "resin" for each in made_of.liquids)
-    reference = float(literature.usual) if literature else _reference(made_of, is_epoxy)
-    places, figures, anchors = _figures(made_of, literature, reference, is_epoxy)
+    reference = float(literature.usual) if literature else _reference(made_of)
+    places, figures, anchors = _figures(made_of, literature, reference)
     assumed = _inverse(torch.tensor(anchors, dtype=torch.float64))
     is_left_out = assumed.isnan()
     is_agent = torch.from_numpy(made_of.is_agent[places])
@@ -133,7 +142,7 @@ def _of_network(made_of: Constituents, literature: Literature | None) -> Law:
         fall = lacks_index * slope * ((off**2 + PEAK_WIDTH**2).sqrt() - PEAK_WIDTH)
         return torch.exp(-fall) / inverse - ZERO_C_K
 
-    name, level_sd, residual_sd = "Fox's rule", 12.0, 6.0
+    name, level_sd, residual_sd = "Fox's rule", 12.0, 7.0
     if literature:
         name = f"{LITERATURE} with {name}" if made_of.is_stated.any() else LITERATURE
         level_sd, residual_sd = literature.level_sd, literature.residual_sd

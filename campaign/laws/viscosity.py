@@ -19,6 +19,7 @@ USUAL: dict[Role, tuple[float, float]] = {
     "resin": (2000, 2.3),
     "amine": (60, 2.0),
     "anhydride": (100, 1.0),
+    "phenol": (5000, 2.5),
     "polyol": (800, 1.6),
     "isocyanate": (300, 1.8),
     "other": (150, 2.6),
@@ -93,7 +94,9 @@ class Suspension:
         shapes = [(each, PACKING[each.sheet.shape]) for each in self.made_of.solids]
         self.prior = prior = Coefficients()
         self._own = prior.add(map(_liquid, self.made_of.liquids))
-        self._power = prior.own("mixing power", 0.6, 0.4)
+        # Epoxies are thinned by more than the logarithmic rule says, whose power is 1.
+        is_epoxy = any(each.role == "resin" for each in self.made_of.liquids)
+        self._power = prior.own("mixing power", 0.3 if is_epoxy else 0.6, 0.45)
         self._intrinsic = prior.add(
             each.coefficient("intrinsic viscosity", math.log(shape.intrinsic), 0.12 + shape.sd)
             for each, shape in shapes
