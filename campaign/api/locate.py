@@ -12,7 +12,6 @@ from campaign.files import LEDGER_ENDING as LEDGER
 from campaign.files import YAML_ENDINGS as ENDINGS
 from campaign.files import check_portable, read_text, spelled_as_on_disk, write_file, writing
 from campaign.ledger import Event, FileStore
-from campaign.ledger.carrying import Copies, share_first_revision
 from campaign.ledger.events import Issued, Labelled
 from campaign.ledger.naming import id_and_label
 from campaign.limits import YAML_BYTES
@@ -73,13 +72,20 @@ def stray_copy_warning(copy: Path) -> Message:
     return Message(cause, " To take them in, ", Remedy(value=str(copy), command="merge"))
 
 
+def _are_copies(one: list[Event], other: list[Event]) -> bool:
+    from campaign.ledger.carrying import share_first_revision  # `record` seldom needs it
+
+    return share_first_revision(one, other)
+
+
 def stray_copies(ledger: Path, events: list[Event]) -> list[Path]:
     """The copies beside a ledger that hold something which it lacks."""
-    copies = ((path, _events(path)) for path in _copies_beside(ledger))
+    if not (copies := [(path, _events(path)) for path in _copies_beside(ledger)]):
+        return []
+    from campaign.ledger.carrying import Copies
+
     return [
-        path
-        for path, its in copies
-        if share_first_revision(events, its) and Copies(events, its).missing
+        path for path, its in copies if _are_copies(events, its) and Copies(events, its).missing
     ]
 
 
@@ -90,7 +96,7 @@ def _ledgers(folder: Path) -> list[Path]:
         copy
         for ledger in every
         for copy in _copies_beside(ledger)
-        if copy in every and share_first_revision(_events(ledger), _events(copy))
+        if copy in every and _are_copies(_events(ledger), _events(copy))
     }
     return [ledger for ledger in every if ledger not in copies]
 
@@ -129,7 +135,7 @@ def all_in(root: Path) -> list[Path]:
         copy
         for ledger in filter(Path.exists, map(ledger_of, files))
         for copy in _copies_beside(ledger)
-        if share_first_revision(_events(ledger), _events(copy))
+        if _are_copies(_events(ledger), _events(copy))
     }
     own = (path for path in files if ledger_of(path) not in copies)
     return [path for path in own if ledger_of(path).exists() or _is_campaign(path)]
@@ -220,7 +226,7 @@ def for_merging(retry: Retry, other: Path) -> Path:
     """The campaign that the other ledger is a copy of."""
     begun = [path for path in started() if ledger_of(path).resolve() != other.resolve()]
     theirs = _events(other) if len(begun) > 1 else []
-    related = [path for path in begun if share_first_revision(_events(ledger_of(path)), theirs)]
+    related = [path for path in begun if _are_copies(_events(ledger_of(path)), theirs)]
     return _only(related or begun or all_here(), "Several campaigns are under way here", retry)
 
 
