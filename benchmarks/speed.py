@@ -89,6 +89,17 @@ def many_parts():
     )
 
 
+def many_parts_in_two_sides():
+    """The same, with a mix ratio that the search must solve for, and limits on three quantities."""
+    file = json.loads(many_parts())
+    for i, each in enumerate(file["materials"].values()):
+        each |= {"density": 0.9 + i % 7 / 10, "price": 2 + i % 9, "properties": {"bio": i % 5 / 5}}
+    file["space"]["mix_ratio"] = {"volume": [4, 2]}
+    file["quantities"] = {"renewable": "100 * by_mass(bio)"}
+    file["goal"] |= {"renewable": "35..", "cost_per_l": "..7", "density": "..1.25"}
+    return json.dumps(file)
+
+
 def with_sources(root):
     """Three tables of 500 results."""
     lab = prepared(root, "sources", MIXTURE + "learn_from: [0.csv, 1.csv, 2.csv]", 35)
@@ -158,10 +169,11 @@ def contenders(root, peers):
     adhesive = with_random_runs(
         prepared(root, "adhesive", ADHESIVE.read_text(encoding="utf-8")), 35
     )
-    parts, twenty, four = (
+    parts, sides, twenty, four = (
         with_random_runs(prepared(root, name, text), 35)
         for name, text in (
             ("parts", many_parts()),
+            ("sides", many_parts_in_two_sides()),
             ("twenty", with_outcomes(20, 1)),
             ("four", with_outcomes(4, 4)),
         )
@@ -180,6 +192,7 @@ def contenders(root, peers):
         "next --batch 3, 200 x 200 pairs": on_a_copy(shelf, "next", "--batch", 3),
         "next, the adhesive example": on_a_copy(adhesive, "next"),
         "next, 60 materials in 8 parts": on_a_copy(parts, "next"),
+        "next, 60 materials, a ratio and three quantities": on_a_copy(sides, "next"),
         "next, three sources of 500": on_a_copy(with_sources(root), "next"),
         "next --batch 96, four goals": on_a_copy(four, "next", "--batch", 96),
         "recommend, the adhesive example": on_a_copy(adhesive, "recommend"),
