@@ -15,7 +15,7 @@ from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
 from campaign.models import FEWEST_RESULTS, FittedModel, Prediction, Results
 from campaign.models.base import Doubt, SourceWeight
-from campaign.models.feasibility import Feasibility
+from campaign.models.feasibility import Feasibility, Mixability
 from campaign.models.knowledge import Knowledge, knowledge_of
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
@@ -245,8 +245,13 @@ class FittedCampaign:
 
     @property
     def has_setbacks(self) -> bool:
-        """Whether any run has failed, or could not be measured for an outcome that is needed."""
-        return any(map(len, [self.failed, *(self.unmeasurable.get(n, ()) for n in self.needed)]))
+        """Whether a run has failed or lacks a needed outcome, or solids may make a paste."""
+        setbacks = [self.failed, *(self.unmeasurable.get(name, ()) for name in self.needed)]
+        return any(map(len, setbacks)) or self._has_solids
+
+    @property
+    def _has_solids(self) -> bool:
+        return any(each.solids for each in self.whole_space.spec.materials.values())
 
     def _chance(self, key: str, good: np.ndarray, bad: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Each row's chance of being good. With one kind of run only, its distance from the bad."""
@@ -262,11 +267,20 @@ class FittedCampaign:
         """Each row's chance that its chemistry does not fail."""
         return self._chance("", self.succeeded, self.failed, rows)
 
+    def chance_of_mixing(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's chance that it is no paste, by the data sheets and the runs so far."""
+        if not self._has_solids:
+            return np.ones(len(rows))
+        runs = self.whole_space, self.succeeded, self.failed
+        return self._once((Mixability,), lambda: Mixability(*runs))(rows)
+
     def chance_of_working(self, rows: np.ndarray) -> np.ndarray:
         """Each row's chance that it does not fail and that every needed outcome can be measured."""
         each = [self.chance_of_measuring(name, rows) for name in self.needed]
         # One brittle sample defeats several tests at once, so the chances are not multiplied.
-        return self.chance_of_no_failure(rows) * np.min([np.ones(len(rows)), *each], axis=0)
+        # Nor are these two, which may both have learnt from the same pastes.
+        made = np.minimum(self.chance_of_no_failure(rows), self.chance_of_mixing(rows))
+        return made * np.min([np.ones(len(rows)), *each], axis=0)
 
 
 class ExactQuantity:

@@ -79,7 +79,7 @@ def test_with_no_results_a_law_keeps_its_level_and_its_uncertainty(simplex):
     rows = simplex.rows([{"a": 0.5, "b": 0.25, "c": 0.25}])
     low, high = (about_law(simplex, at, lambda r: r[:, 0], 0)[0].predict(rows) for at in (0, 500))
     assert (low.mean[0], high.mean[0]) == pytest.approx((20, 520))
-    assert 1 < high.sd_measured[0] / np.sqrt(10**2 + 2**2 + 3**2) < 1.25
+    assert 1 < high.sd_measured[0] / np.sqrt(10**2 + 2**2 + 3**2) < 1.6
 
 
 def test_one_result_fixes_a_laws_level(simplex):
@@ -226,3 +226,22 @@ def test_results_overturn_a_reversed_direction():
     )
     low, high = (lab.predict({"a": a, "b": 1 - a}).predicted["y"]["mean"] for a in (0.1, 0.7))
     assert high - low == pytest.approx(18, abs=5)
+
+
+FILLED = """
+materials:
+  resin: {viscosity: 12000, density: 1.16}
+  silica: {particle_um: 20, shape: sphere, density: 2.2}
+space: {kind: formulation, parts: {base: {of: resin}, filler: {of: silica, wt_percent: 10..85}}}
+outcomes: [k]
+goal: {k: max}
+"""
+
+
+def test_a_paste_is_foreseen_until_one_has_been_mixed():
+    lab, thin, thick = write(FILLED), {"filler_wt_percent": 30}, {"filler_wt_percent": 80}
+    bring(lab, [thin, {"filler_wt_percent": 40}], lambda run: {"k": run["filler_wt_percent"]})
+    is_paste = lambda run: "paste" in " ".join(lab.predict(run).warnings)  # noqa: E731
+    assert (is_paste(thin), is_paste(thick)) == (False, True)
+    lab.add({"filler_wt_percent": 82}, {"k": 80})
+    assert not is_paste(thick)

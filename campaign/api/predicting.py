@@ -84,7 +84,7 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
     predicted = {n: fitted.intervals(n, rows) for n in names}
     measurable = {name: fitted.chance_of_measuring(name, rows) for name in names}
     allowed, working = space.allows(rows), fitted.chance_of_no_failure(rows)
-    answers = []
+    mixing, answers = fitted.chance_of_mixing(rows), []
     for i, row in enumerate(rows):
         beyond: dict[str, list[str]] = {}
         for name in names:
@@ -98,6 +98,8 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
             warnings.append("It lies outside the campaign's space.")
         if working[i] < 0.5:
             warnings.append("Runs like this one have failed.")
+        elif mixing[i] < 0.5:
+            warnings.append("With so much solid, it may be a paste that cannot be mixed.")
         for name in (name for name in names if measurable[name][i] < 0.5):
             warnings.append(f"On runs like this one, {name} could not be measured.")
         intervals = {name: each[i] for name, each in predicted.items()}

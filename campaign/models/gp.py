@@ -9,7 +9,6 @@ import numpy as np
 
 from campaign.laws import Coefficient
 from campaign.models.base import MOST_RESULTS, Doubt, Prediction, Results
-from campaign.models.calibration import variance_inflation
 from campaign.models.censoring import log_chance_between, pseudo_observations
 from campaign.models.chemistry import ChemistryEncoder
 from campaign.models.kernel import NOISE, FormulationKernel
@@ -24,6 +23,7 @@ MOST_FOR_HYPERPARAMETERS = 250
 MOST_WITH_INTERVALS = 900  # each round of expectation propagation inverts the whole covariance
 PROPAGATION_ROUNDS, DAMPING = 4, 0.7
 VAGUE_LEVEL = 100
+PRIOR_ERRORS, FURTHEST, MOST_OPTIMISM = 3, 4, 1.25
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
 
 
@@ -123,21 +123,20 @@ class GaussianProcess:
         return posterior, level + self.unit * y, added_variance
 
     def _fit_mean(
-        self, results: Results, values: np.ndarray, noise: np.ndarray, *, weigh: bool
+        self, results: Results, values: np.ndarray, noise: np.ndarray, *, resize: bool
     ) -> None:
-        """Fit the laws' coefficients; and to `weigh`, their weights and their residual's size."""
+        """Fit the laws' coefficients and weights, and to `resize`, the size of their residual."""
         x, features = self.mean.law.tensor(results.rows), self._residual_features(results.rows)
         shape = self.kernel.forward(features, features).detach().numpy()
         shape, root = shape + self.batch_variance * np.eye(len(x)), self._coefficient_root
         root[0] *= VAGUE_LEVEL  # a law that is off by a constant is still as related, and as exact
         self.mean.relinearise(x, values, self.unit**2 * shape + np.diag(noise), root)
-        if not weigh:
-            return
         slopes = self.mean.linearised(x)[1] @ root
         size = 1.0 if self.is_rating else self._residual_size
         others = slopes @ slopes.T + np.diag(noise)
         sd = self.mean.weigh(x, values, shape / size**2, others, is_sized=self.is_rating)
-        self.unit = sd / size
+        if resize or not self.mean.is_followed:
+            self.unit = sd / size
 
     def _fit(self, results: Results, is_exact: bool) -> None:
         """Pseudo-observations, coefficients and hyperparameters are found in turn."""
@@ -151,13 +150,13 @@ class GaussianProcess:
             noise = self.unit**2 * (self._known_noise(results.specimens) + added_variance)
             if has_law:
                 # A wrong coefficient gets its chance to explain the errors before the residual.
-                self._fit_mean(results, values, noise, weigh=step > 0)
+                self._fit_mean(results, values, noise, resize=step > 0)
             level, x = self.standardised(results.rows)
             self.batch_variance = fit_hyperparameters(
                 self.kernel, x, (values - level) / self.unit, noise / self.unit**2, NOISE
             )
         if has_law:
-            self._fit_mean(results, values, noise, weigh=True)
+            self._fit_mean(results, values, noise, resize=True)
 
     @cached_property
     def _estimates(self) -> list[Estimate]:
@@ -237,10 +236,17 @@ class GaussianProcess:
 
     @cached_property
     def sd_unit(self) -> float:
-        """What a standard deviation of 1 in `posterior` stands for on the scale, calibrated."""
+        """What a standard deviation of 1 in `posterior` stands for on the scale.
+
+        This is the one place where uncertainty is adjusted. The variance is the cross-validation
+        estimate (Bachoc 2013), if that is the larger. Those errors helped to choose p
+        hyperparameters, so new ones are larger by 2p/n, as in Akaike's final prediction error.
+        """
         if self.is_rating:
             return self.unit
-        return self.unit * math.sqrt(variance_inflation(self.misses[self.results.signs == 0]))
+        errors = np.r_[[1] * PRIOR_ERRORS, self.misses[self.results.signs == 0]].clip(max=FURTHEST)
+        optimism = min(2 * len(self.kernel.logs) / max(len(self.results), 1), MOST_OPTIMISM)
+        return self.unit * math.sqrt(max(np.mean(errors**2) * (1 + optimism), 1))
 
     def _observed(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "GaussianProcess":
         _ = self.sd_unit, self.spread  # of the real results alone

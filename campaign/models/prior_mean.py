@@ -14,7 +14,7 @@ from scipy.special import logsumexp, softmax
 
 from campaign.laws import Coefficient, Law
 
-# A law's weight is about 1 if this lab's results follow it, 0 if not, and -1 if they run against it.
+# A law's weight is about 1 if the results follow it, 0 if not, and -1 if they run against it.
 RELATIONS = 1, 0, -1
 LAW_RELATIONS, LAW_WEIGHT_SD = (0.89, 0.1, 0.01), 0.1  # their prior probabilities, and the "about"
 SOURCE_RELATIONS, SOURCE_WEIGHT_SD = (0.8, 0.15, 0.05), 0.5
@@ -111,6 +111,11 @@ class PriorMean(Mean):
         """The weights' prior means. The related sources share one between them."""
         sharing = max(np.count_nonzero(relations[self.is_source]), 1)
         return relations / np.where(self.is_source, sharing, 1)
+
+    @property
+    def is_followed(self) -> bool:
+        """Whether the results have neither dismissed nor reversed any of the laws."""
+        return bool((self.prior[self.weight_places] > 0).all())
 
     def linearised(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and its Jacobian (rows, coefficients), at `x` from `law.tensor`."""
