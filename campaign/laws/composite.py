@@ -77,10 +77,12 @@ def softening_matrix(
     prior, count = Coefficients(glass.coefficients), len(glass.coefficients)
     high = prior.own(f"{made_of.key} of the glass", math.log(glassy[0]), glassy[1])
     low = prior.own(f"{made_of.key} of the rubber", math.log(rubbery[0]), rubbery[1])
+    # A loose or undercured glass packs closer, and may well be the stiffer one.
+    drift = prior.own(f"{made_of.key} of the glass for 100 K of Tg", 0.0, 0.2)
     middle = prior.own(
         "Tg at which the matrix is half soft", TEST_C - 6, math.hypot(glass.level_sd, 8)
     )
-    width = prior.own("width of the transition", math.log(13.0), 0.4)
+    width = prior.own("width of the transition", math.log(9.0 if made_of.is_epoxy else 14.0), 0.4)
     # A cross-linker changes a rubber far more than it does a glass.
     links = prior.add(
         c.coefficient("effect on the rubber", 0.0, rubbery[1]) for c in made_of.liquids
@@ -89,7 +91,8 @@ def softening_matrix(
 
     def at(tg_c: Tensor, linking: Tensor, theta: Tensor) -> Tensor:
         hard = torch.special.ndtr((tg_c - theta[..., middle, None]) / theta[..., width, None].exp())
-        return torch.lerp(theta[..., low, None] + linking, theta[..., high, None], hard)
+        as_glass = theta[..., high, None] + theta[..., drift, None] * (tg_c / 100 - 1)
+        return torch.lerp(theta[..., low, None] + linking, as_glass, hard)
 
     def value(x: Tensor, theta: Tensor) -> Tensor:
         tg_c = glass.value(x[..., : glass.width], theta[..., :count])[..., None]
@@ -105,8 +108,8 @@ def softening_matrix(
         )
 
     usual = Law("", "log", prior, glass.width + len(made_of.liquids), inputs, value)
-    mean, sd = glass.unaided(glass.tensor(space.probe_rows))
-    soft = float(ndtr((TEST_C + 15 - mean) / sd).mean())
+    probed = glass(glass.tensor(space.probe_rows), glass.mean).numpy()
+    soft = float(ndtr((TEST_C + 10 - probed) / glass.level_sd).mean())
     return _with_own_figures(usual, made_of, sheet_sd, own_value), soft
 
 

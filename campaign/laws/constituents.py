@@ -152,6 +152,7 @@ class Constituents:
         """Whether there are liquids, and solids in them or a figure of their own."""
         self.is_agent = np.array([each.role in CURING_AGENTS for each in self.liquids])
         self.is_resin = np.array([each.role in RESINS for each in self.liquids])
+        self.is_epoxy = any(each.role == "resin" for each in self.liquids)
         self.is_network = bool(self.is_agent.any() and self.is_resin.any())
         """Whether two kinds of liquid cure each other. If not, each forms its own polymer."""
 

@@ -48,8 +48,7 @@ def gel_time(space: Sampler) -> Law | None:
     most, is_varied = probed.max(axis=0).clip(1e-9), np.ptp(probed, axis=0) > probed.max(axis=0) / 4
     is_catalyst = (most <= SMALL_DOSE) & [liquids[i].role == "other" for i in others]
     first = prior.add(map(_slope, (liquids[i] for i in others), is_catalyst, is_varied)).start
-    is_epoxy = any(each.role == "resin" for each in liquids)
-    prior.own("effect of the index on gel time", -0.6 * is_epoxy, 0.7)
+    prior.own("effect of the index on gel time", -0.6 * made_of.is_epoxy, 0.7)
     prior.own("effect of solids on gel time", 0.4, 1.0)
 
     def inputs(rows: np.ndarray) -> np.ndarray:

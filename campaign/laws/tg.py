@@ -107,7 +107,6 @@ def _figures(
 
 
 def _of_network(made_of: Constituents, literature: Literature | None) -> Law:
-    is_epoxy = any(each.role == "resin" for each in made_of.liquids)
     reference = float(literature.usual) if literature else _reference(made_of)
     places, figures, anchors = _figures(made_of, literature, reference)
     assumed = _inverse(torch.tensor(anchors, dtype=torch.float64))
@@ -120,7 +119,7 @@ def _of_network(made_of: Constituents, literature: Literature | None) -> Law:
     is_anhydride = any(each.role == "anhydride" for each in made_of.liquids)
     peak = prior.own("index of the highest Tg", -0.08 * is_anhydride, 0.05)
     lean = prior.own("fall of Tg below that index", 0.22 if is_anhydride else 0.33, 0.18)
-    rich = prior.own("fall of Tg above that index", 0.2 if is_epoxy else 0.06, 0.14)
+    rich = prior.own("fall of Tg above that index", 0.2 if made_of.is_epoxy else 0.06, 0.14)
     unusual = prior.own("error on unusual structures", 0.0, 1.0)
 
     def inputs(rows: np.ndarray) -> np.ndarray:

@@ -95,8 +95,7 @@ class Suspension:
         self.prior = prior = Coefficients()
         self._own = prior.add(map(_liquid, self.made_of.liquids))
         # Epoxies are thinned by more than the logarithmic rule says, whose power is 1.
-        is_epoxy = any(each.role == "resin" for each in self.made_of.liquids)
-        self._power = prior.own("mixing power", 0.3 if is_epoxy else 0.6, 0.45)
+        self._power = prior.own("mixing power", 0.3 if self.made_of.is_epoxy else 0.6, 0.45)
         self._intrinsic = prior.add(
             each.coefficient("intrinsic viscosity", math.log(shape.intrinsic), 0.12 + shape.sd)
             for each, shape in shapes
