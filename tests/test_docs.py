@@ -50,6 +50,10 @@ def test_a_two_part_product(cli):
     assert all("4:1 by volume" in sheet for sheet in follow("two-part.md", cli))
 
 
+def test_starting_from_data_sheets(cli):
+    assert "Fox's rule" in follow("laws.md", cli)[0]
+
+
 def test_results_of_every_kind(cli):
     assert "viscosity = 1200 mPa·s, gel_time = >240 min" in follow("results.md", cli)[1]
 
@@ -99,6 +103,7 @@ def test_the_schema_takes_every_example_and_no_misspelt_key():
         "pairs",
         "formulations",
         "two-part",
+        "laws",
         "results",
         "day",
         "head-start",

@@ -10,10 +10,12 @@ import pytest
 import torch
 import yaml
 
+from campaign.domain.outcome import PROPERTY_UNITS
 from campaign.extensions import registry
 from campaign.laws import chance_mixable, features_for, law_for
-from campaign.plugin import CampaignError, Law
+from campaign.plugin import CampaignError, Law, Prior
 from campaign.plugin.laws import Coefficient, MixingRule
+from campaign.plugin.protocols import PriorEstimate
 from campaign.spaces.sampler import Sampler
 from campaign.spec import Settings
 from tests.lab import EXAMPLES, MINIMAL, write
@@ -285,3 +287,61 @@ def test_a_plugin_adds_a_law_and_a_broken_one_is_named(monkeypatch):
         write(file(shelf, BLEND, "cured: {unit: s, property: depth}"), "unfit")
     with pytest.raises(CampaignError, match="'broken' from the package"):
         Case(shelf, BLEND, "broken: {unit: mm}")
+
+
+def test_a_hardener_that_is_dosed_without_an_equivalent_weight_is_still_one():
+    shelf = "r: {}, a: {tg: 90, gel_time: 280}, b: {tg: 150, gel_time: 60}"
+    parts = "parts: {resin: {of: [r]}, hardener: {of: [a, b], phr: 30}}"
+    assert Case(shelf, parts, GEL_TIME)(a=0.5, b=0.5) == pytest.approx(98.8, abs=0.05)
+    assert Case(shelf, parts, "tg: {}")(b=1) == pytest.approx(150)
+
+
+@pytest.mark.parametrize(
+    ("shelf", "parts"),
+    [
+        ("a: {particle_um: 3}, b: {particle_um: 30, tg: 50}", "{A: {of: [a, b]}}"),
+        (
+            "r: {eew: 187, tg: 160, gel_time: 30, cte: 60}, k: {}",
+            "{A: {of: [r]}, B: {of: [k], phr: 2..6}}",
+        ),
+        (
+            "r: {eew: 187}, q: {eew: 900, tg: 95}, h: {ahew: 21, particle_um: 8, gel_time: 900}, "
+            "n: {anhydride_ew: 166}, s: {shape: sphere}, g: {shape: fibre}",
+            "{A: {choose: [r, q]}, B: {choose: [h, n], index: 0.7..1}, "
+            "C: {choose: [s, g], phr: 1..10, optional: true}}",
+        ),
+    ],
+)
+def test_unusual_formulations_have_a_finite_law_or_none(shelf, parts):
+    for name, unit in PROPERTY_UNITS.items():
+        case = Case(shelf, f"parts: {parts}", f"{name}: {{unit: {unit}}}")
+        rows = case.space.probe_rows
+        assert not case.law or np.isfinite(case.law.unaided(case.law.tensor(rows))).all()
+    assert (chance_mixable(case.space, rows) > 0.5).all()
+
+
+class Counting:
+    """A prior as the manual of 0.2.0 describes one."""
+
+    def declines(self, reactant):
+        return None
+
+    def predict(self, reactants, equivalents):
+        index = equivalents[:, [r.role == "hardener" for r in reactants]].sum(axis=1)
+        index /= equivalents[:, [r.role == "resin" for r in reactants]].sum(axis=1)
+        return PriorEstimate(50 * index, np.full(len(index), 5.0), np.full(len(index), 3.0))
+
+
+STRENGTH = Prior("", f"{__name__}:Counting", "strength", "MPa")
+
+
+def test_a_plugins_prior_for_another_outcome_is_its_law(monkeypatch):
+    entries, others = {"count": EntryPoint("count", f"{__name__}:STRENGTH", "")}, registry._entries
+    monkeypatch.setattr(registry, "_entries", lambda g: entries if "priors" in g else others(g))
+    shelf = (
+        f"r: {{eew: 187, smiles: '{DGEBA}'}}, a: {{ahew: 43, smiles: '{IPDA}'}}, b: {{ahew: 60}}"
+    )
+    law = Case(shelf, EPOXY, "strength: {unit: GPa}")
+    assert law(a=1, hardener_index=1.2) == pytest.approx(0.06)
+    assert law.sd(a=1, hardener_index=1) == pytest.approx(0.005)
+    assert law.sd(b=1, hardener_index=1) > 0.015

@@ -185,7 +185,7 @@ class Planner:
         for name, outcome in self.settings.outcomes.items():
             if not self.state.live and (reasons := list(declined(self.settings.space, outcome))):
                 listed = " ".join(reasons[:MOST_DOUBTS])
-                notes.append(f"The built-in prior of {name} says nothing of runs with {listed}")
+                notes.append(f"The literature's model of {name} has to guess at {listed}")
         unknown = self.fitted.outcomes_without_model(phase.goal)
         if unknown and phase.strategy in AIMED:
             notes.append(

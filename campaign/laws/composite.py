@@ -82,7 +82,7 @@ def softening_matrix(
     middle = prior.own(
         "Tg at which the matrix is half soft", TEST_C - 6, math.hypot(glass.level_sd, 8)
     )
-    width = prior.own("width of the transition", math.log(9.0 if made_of.is_epoxy else 14.0), 0.4)
+    width = prior.own("width of the transition", math.log(9.0 if made_of.is_epoxy else 22.0), 0.4)
     # A cross-linker changes a rubber far more than it does a glass.
     links = prior.add(
         c.coefficient("effect on the rubber", 0.0, rubbery[1]) for c in made_of.liquids

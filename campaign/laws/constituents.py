@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -124,11 +124,29 @@ def _taken_apart(
         yield Constituent(material, role, density, max(moles, 0.0) / rest), rest
 
 
+def _roles_without_weights(space: SearchSpace) -> dict[int, dict[str, Any]]:
+    """By a part's position, what its liquids are where a hardener is dosed with no AHEW.
+
+    A gel time shows a hardener, and so does a Tg on side B. The base is then its resin.
+    """
+    if all(any(each.values()) for each in space.moles_per_gram):
+        return {}
+    hardeners = [
+        position
+        for position, part in list(enumerate(space.parts))[1:]
+        for each in part.materials.values()
+        if _states(each, "gel_time") or (part.side == "B" and _states(each, "tg"))
+    ]
+    found = {each: {"role": "amine", "moles_per_gram": 1 / 55} for each in hardeners}
+    return found and found | {0: {"role": "resin", "moles_per_gram": 1 / 187}}
+
+
 class Constituents:
     """The `liquids` and `solids` of a space, as the law for the figure `key` reads them."""
 
     def __init__(self, space: Space, key: str) -> None:
         found: dict[str, Constituent] = {}
+        unweighted = _roles_without_weights(space.spec)
         pieces: list[dict[str, list[tuple[Constituent, float]]]] = []
         for position, part in enumerate(space.spec.parts):
             materials = dict(part.materials)
@@ -141,12 +159,15 @@ class Constituents:
                 most = part.ingredients[name].most if name in part.ingredients else 0.0
                 is_minor = most <= 0.5 or (position > 0 and not part.is_indexed)
                 for each, _ in pieces[-1][name]:
-                    found.setdefault(each.material.name, replace(each, is_minor=is_minor))
+                    each = replace(each, is_minor=is_minor)
+                    if each.role == "other" and position in unweighted:
+                        each = replace(each, **unweighted[position])
+                    found.setdefault(each.material.name, each)
         self.space, self.key, self._pieces = space, key, pieces
         self.liquids = [each for each in found.values() if each.role != "solid"]
         self.solids = [each for each in found.values() if each.role == "solid"]
         self._column = {c.material.name: i for i, c in enumerate(self.liquids + self.solids)}
-        self.is_stated = np.array([getattr(c.sheet, key) is not None for c in self.liquids])
+        self.is_stated = np.array([getattr(c.sheet, key) is not None for c in self.liquids], bool)
         """(liquids,): whether each has the figure."""
         self.has_figures = bool(self.liquids and (self.solids or self.is_stated.any()))
         """Whether there are liquids, and solids in them or a figure of their own."""

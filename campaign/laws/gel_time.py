@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from campaign.laws.constituents import Constituent, Constituents
+from campaign.laws.constituents import Constituent, Constituents, shares_of
 from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.spaces.sampler import Sampler
 
@@ -25,7 +25,7 @@ def _slope(each: Constituent, is_catalyst: bool, is_varied: bool) -> Coefficient
 def _racing(made_of: Constituents) -> list[np.ndarray]:
     """The groups of liquids whose rates add: those kinds in which one has a gel time."""
     if not made_of.is_network:
-        kinds = [np.ones(len(made_of.liquids), dtype=bool)]
+        kinds = [made_of.is_stated | np.array([not c.is_minor for c in made_of.liquids], bool)]
     else:
         kinds = [made_of.is_agent, made_of.is_resin]
     return [kind for kind in kinds if (kind & made_of.is_stated).any()]
@@ -46,7 +46,7 @@ def gel_time(space: Sampler) -> Law | None:
     others = np.flatnonzero(~np.any(kinds, axis=0))
     probed = made_of.by_mass(made_of.grams(space.probe_rows))[:, others]
     most, is_varied = probed.max(axis=0).clip(1e-9), np.ptp(probed, axis=0) > probed.max(axis=0) / 4
-    is_catalyst = (most <= SMALL_DOSE) & [liquids[i].role == "other" for i in others]
+    is_catalyst = (most <= SMALL_DOSE) & np.array([c.role == "other" for c in liquids])[others]
     first = prior.add(map(_slope, (liquids[i] for i in others), is_catalyst, is_varied)).start
     prior.own("effect of the index on gel time", -0.6 * made_of.is_epoxy, 0.7)
     prior.own("effect of solids on gel time", 0.4, 1.0)
@@ -55,7 +55,9 @@ def gel_time(space: Sampler) -> Law | None:
         grams = made_of.grams(rows)
         mass = made_of.by_mass(grams)
         shares = [
-            made_of.by_equivalents(grams, kind)[:, kind] if made_of.is_network else mass
+            made_of.by_equivalents(grams, kind)[:, kind]
+            if made_of.is_network
+            else shares_of(mass, kind)[:, kind]
             for kind in kinds
         ]
         doses = np.log1p(SATURATION * mass[:, others] / most) / np.log1p(SATURATION)

@@ -35,14 +35,14 @@ def chance_mixable(space: Space, rows: np.ndarray) -> np.ndarray:
         return chance
     from campaign.laws.viscosity import Suspension
 
-    # A side B of powder alone is stirred into the other, and is no paste.
-    on_b = (
-        each for part in space.spec.parts if part.side == "B" for each in part.materials.values()
-    )
-    for side in ("", "A", "B") if any(not each.is_solid for each in on_b) else ("",):
-        if (suspension := Suspension(space, side)).made_of.liquids:
-            law = suspension.law("", _overload)
-            mean, sd = law.unaided(law.tensor(rows))
-            is_fluid = ndtr(-mean / np.hypot(sd, MIXER_SD))
-            chance = np.minimum(chance, is_fluid)
+    is_two_part = any(part.side == "B" for part in space.spec.parts)
+    for side in ("", "A", "B") if is_two_part else ("",):
+        suspension = Suspension(space, side)
+        if not (liquids := len(suspension.made_of.liquids)):
+            break
+        law = suspension.law("", _overload)
+        mean, sd = law.unaided(x := law.tensor(rows))
+        # A side of powder alone is stirred into the other, and is no paste.
+        is_powder = x[:, liquids:-1].sum(-1).numpy() > 1 - 1e-9
+        chance = np.minimum(chance, np.where(is_powder, 1, ndtr(-mean / np.hypot(sd, MIXER_SD))))
     return chance

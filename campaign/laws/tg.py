@@ -18,7 +18,7 @@ from campaign.laws.literature import LITERATURE, Literature
 from campaign.spaces.sampler import Sampler
 
 SHEET_SD = 14.0  # K: methods and partners differ
-PLASTICISER_C, POLYMER_C = -50.0, 60.0
+PLASTICISER, POLYMER = (-50.0, 50.0), (60.0, 70.0)  # °C, and its standard deviation
 PEAK_WIDTH = 0.06  # of the index's logarithm: the top is round
 
 
@@ -39,7 +39,7 @@ def _usual_for_agent(each: Constituent) -> tuple[float, float]:
 def _usual(each: Constituent, reference: float, is_standard: bool) -> tuple[float, float]:
     """A missing Tg in °C, and its standard deviation. The standard resin's is the `reference`."""
     if each.role == "other":
-        return PLASTICISER_C, 50.0
+        return PLASTICISER
     if each.role not in RESINS:
         return _usual_for_agent(each)
     if each.is_diluent:  # the thinnest have one epoxy group, and end the network's chains
@@ -66,7 +66,11 @@ def _reference(made_of: Constituents) -> float:
 
 def _of_polymers(made_of: Constituents) -> Law:
     """Fox's rule, where each liquid forms its own polymer."""
-    prior = [c.figure("tg", SHEET_SD, POLYMER_C, 70.0, is_log=False) for c in made_of.liquids]
+    usual = [_usual(c, 150.0, False) if c.role == "resin" else POLYMER for c in made_of.liquids]
+    prior = [
+        each.figure("tg", SHEET_SD, *missing, is_log=False)
+        for each, missing in zip(made_of.liquids, usual, strict=True)
+    ]
     return Law(
         "Fox's rule",
         "linear",
