@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -81,14 +82,12 @@ class YamlFile:
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
         """Parse `text` as if it were the file at `path`. Raises CampaignError, with the line."""
-        from ruamel.yaml import YAML, YAMLError
+        from ruamel.yaml import YAMLError
 
         # Text pasted from a page or a word processor brings no-break spaces, which look the same.
         text, file = text.replace("\u00a0", " "), cls(path)
-        yaml = YAML(typ="safe", pure=True)
-        yaml.max_depth = limits.YAML_DEPTH
         try:
-            root = yaml.compose(text)
+            root = _composed(text)
         except (YAMLError, AssertionError, ValueError, OverflowError) as error:
             raise _syntax_error(error, text, path) from None
         if root is None:
@@ -121,9 +120,8 @@ class YamlFile:
             if isinstance(value, list):  # `[a, {b: ...}]` is short for `{a: {}, b: ...}`
                 value = {k: v for item in value if isinstance(item, dict) for k, v in item.items()}
             found = value if isinstance(value, dict) else {}
-            value = found.get(
-                key, next((v for k, v in found.items() if _is_same_key(k, key)), None)
-            )
+            spellings = (v for k, v in found.items() if _is_same_key(k, key))
+            value = found[key] if key in found else next(spellings, None)
         return value
 
     @contextmanager
@@ -208,8 +206,17 @@ def _is_split_number(one: Any, following: Any) -> bool:
     )
 
 
+@lru_cache(maxsize=4)  # a command reads its file again under the lock, and parsing is slow
+def _composed(text: str) -> Any:
+    from ruamel.yaml import YAML
+
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = limits.YAML_DEPTH
+    return yaml.compose(text)
+
+
 def _is_same_key(typed: str | int, key: str | int) -> bool:
-    return re.sub("[ -]", "_", str(typed).lower()) == str(key).lower()
+    return str(typed).lower().replace(" ", "_").replace("-", "_") == str(key).lower()
 
 
 def _syntax_error(error: Exception, text: str, path: Path) -> CampaignError:
