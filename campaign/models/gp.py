@@ -23,7 +23,8 @@ MOST_FOR_HYPERPARAMETERS = 250
 MOST_WITH_INTERVALS = 900  # each round of expectation propagation inverts the whole covariance
 PROPAGATION_ROUNDS, DAMPING = 4, 0.7
 VAGUE_LEVEL = 100
-PRIOR_ERRORS, FURTHEST, MOST_OPTIMISM = 3, 4, 1.25
+PRIOR_ERRORS, FURTHEST = 3, 4  # leave-one-out errors of 1 granted in advance; the most one counts
+OPTIMISM, MOST_OPTIMISM = 2.5, 1.1  # times p/n, where theory has 2 for a model that is right
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
 
 
@@ -240,12 +241,12 @@ class GaussianProcess:
 
         This is the one place where uncertainty is adjusted. The variance is the cross-validation
         estimate (Bachoc 2013), if that is the larger. Those errors helped to choose p
-        hyperparameters, so new ones are larger by 2p/n, as in Akaike's final prediction error.
+        hyperparameters, so new ones are larger by some p/n, as in Akaike's final prediction error.
         """
         if self.is_rating:
             return self.unit
         errors = np.r_[[1] * PRIOR_ERRORS, self.misses[self.results.signs == 0]].clip(max=FURTHEST)
-        optimism = min(2 * len(self.kernel.logs) / max(len(self.results), 1), MOST_OPTIMISM)
+        optimism = min(OPTIMISM * len(self.kernel.logs) / max(len(self.results), 1), MOST_OPTIMISM)
         return self.unit * math.sqrt(max(np.mean(errors**2) * (1 + optimism), 1))
 
     def _observed(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "GaussianProcess":
