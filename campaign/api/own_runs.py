@@ -26,6 +26,12 @@ def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
             "A mass could be that of a masterbatch, or of its curing agent.",
             Message(Remedy("by-mass", leave_out=True), ", and give the shares."),
         )
+    in_full = {
+        f"{part.name}.{each.material.name}": name
+        for part in space.parts
+        for name, each in part.ingredients.items()
+    }
+    given = {in_full.get(str(name), name): value for name, value in given.items()}
     named = {known_name(str(n), names, "a material or a variable"): v for n, v in given.items()}
     masses = {name: number_in(named.pop(name), "") for name in space.materials if name in named}
     for part in space.parts:

@@ -26,7 +26,8 @@ from campaign.remedies import Message, Remedy
 
 MOST_MOVED = 0.05  # of an input's range
 MOST_MISSED = 3
-"""A dose over this many times its plan is no slip of the hand."""
+"""A dose that is off by this factor is no slip of the hand, unless by under `SPLASH`."""
+SPLASH = 0.02  # of the batch
 
 
 @dataclass
@@ -106,14 +107,13 @@ def _rescued(
     poured = {
         k: ln.grams for k, ln in on_record.items() if run.weighed_g and ln.grams != planned[k].grams
     }
-    poured |= typed_doses(sheet, typed)
+    earlier = {key: grams for key, grams in run.poured_g.items() if key in planned}
+    poured = earlier | poured | typed_doses(sheet, typed)
     for key, grams in poured.items():
         dose_g = planned[key].grams
-        if (
-            not (dose_g or sheet.total_g) / MOST_MISSED * bool(dose_g)
-            < grams
-            < MOST_MISSED * (dose_g or sheet.total_g)
-        ):
+        is_splash = abs(grams - dose_g) < SPLASH * sheet.total_g
+        is_near = dose_g / MOST_MISSED < grams < MOST_MISSED * (dose_g or sheet.total_g)
+        if grams < 0 or not (is_near or is_splash):
             hint = Message(
                 "Check the number. For another size of batch, ",
                 Remedy("batch-g", example="GRAMS"),
@@ -146,13 +146,15 @@ def _in_words(found: Rescue, planned_index: float | None) -> list[str]:
         notes.append(
             "Nothing that is left can restore the formulation. It goes on record as it is."
         )
+    if found.is_off_ratio:
+        notes.append("Its sides are off the mix ratio, so mix all of A with all of B.")
     if found.top_up_g:
         more = listed(found.top_up_g, "to ")
         notes.append(f"For the planned formulation, top up {more}, and say again what is poured.")
     keys = [line.key for line in lines(recipe)]
     last = max(position for position, key in enumerate(keys) if key not in found.remaining_g)
     if earlier := [key for key in keys[:last] if key in found.remaining_g]:
-        notes.append(f"If {', '.join(earlier)} is in the cup already, say that it is poured too.")
+        notes.append(f"If {' or '.join(earlier)} is in the cup already, say that it is poured too.")
     return [" ".join(notes)]
 
 
@@ -191,7 +193,8 @@ def sheets(
             found.rescue.recipe,
         )
         weighed = weighed_event(state, run, made.grams, made.in_b)
-        return [ev.Reissued(id=run.id, **fields_of(made)), weighed], found
+        reissued = ev.Reissued(id=run.id, poured_g=found.rescue.poured_g, **fields_of(made))
+        return [reissued, weighed], found
 
     events, found = decide(files.view(lenient=not reissue))
     if events:

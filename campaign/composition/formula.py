@@ -37,16 +37,25 @@ class Formula:
     steps: tuple[Step, ...]
 
     def evaluated(self, batch: Composition) -> tuple[Column, list[Column]]:
-        """Its value, which is NaN where it divides by 0; and everything that it divided by."""
-        stack, divisors = [], []
+        """Its value, which is NaN where it divides by 0; and the factors that it divided by.
+
+        A square only touches 0, so that no sample would show it. Its factors cross 0.
+        """
+        stack, factors, divisors = [], [], []
         for step in self.steps:
             if isinstance(step, float | str):
                 stack.append(batch.quantity(step) if isinstance(step, str) else step)
             elif isinstance(step, Mean):
                 stack.append(step(batch))
-            else:
-                divisors += stack[-1:] if step is quotient else []
-                stack[-2:] = [step(*stack[-2:])]
+            if isinstance(step, float | str | Mean):
+                factors.append(stack[-1:])
+                continue
+            right, left = factors.pop(), factors.pop()
+            is_inverse = step is power and isinstance(stack[-1], float) and stack[-1] < 0
+            divisors += right if step is quotient else left if is_inverse else []
+            stack[-2:] = [step(*stack[-2:])]
+            is_sum = step in (operator.add, operator.sub)
+            factors.append(stack[-1:] if is_sum else left + right * (step is operator.mul))
         return stack[0], divisors
 
     def __call__(self, batch: Composition) -> Column:

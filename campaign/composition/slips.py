@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from campaign.composition.allowed import Precision, keeps_limit
 from campaign.composition.lines import Line, all_lines, with_grams
 from campaign.composition.recipe import Recipe
 from campaign.domain import Bench
@@ -18,15 +19,22 @@ class Rescue:
 
     recipe: Recipe
     keeps: Literal["formulation", "index", "nothing"]
+    poured_g: dict[str, float]
     remaining_g: dict[str, float]
     """What is still to be weighed."""
     top_up_g: dict[str, float]
     """What to bring the poured doses up to, for the planned formulation after all."""
 
+    @property
+    def is_off_ratio(self) -> bool:
+        """Whether its sides miss the product's mix ratio."""
+        limits = (each for each in self.recipe.space.limits if "mix_ratio" in each.keys)
+        return not all(keeps_limit(each, self.recipe, Precision()) for each in limits)
+
 
 def _scale(plan: Mapping[str, Line], poured: Mapping[str, float], base: str) -> float:
     """How much larger the batch has become: as its base has, if any of that is poured."""
-    planned = [key for key in poured if plan[key].grams]
+    planned = [key for key in poured if plan[key].grams and poured[key]]
     keys = [key for key in planned if plan[key].part.name == base] or planned
     return sum(poured[key] for key in keys) / sum(plan[key].grams for key in keys) if keys else 1.0
 
@@ -42,6 +50,25 @@ def _at_index(recipe: Recipe, left: Mapping[str, Line], index: float) -> dict[st
         if supplied and (factor := 1 - recipe.total(surplus) / supplied) > 0:
             return {line.key: factor * line.grams for line in free}
     return None
+
+
+def _at_ratio(recipe: Recipe, left: Mapping[str, Line], plan: Recipe) -> dict[str, float]:
+    """The grams of the split part's doses that are left, for the plan's mix ratio if they can."""
+    space, every = plan.space, all_lines(recipe)
+    is_by_volume = bool(space.mix_ratio and space.mix_ratio.is_by_volume)
+    per_size = {"A": 1.0, "B": -plan.ratio(by_volume=is_by_volume)}
+    surplus = {
+        key: ln.grams * per_size[ln.side] * (space.ml_per_gram[ln.name] if is_by_volume else 1.0)
+        for key, ln in every.items()
+        if ln.grams
+    }
+    for side in "BA":
+        free = [
+            k for k in surplus if k in left and (left[k].part.side, left[k].side) == ("both", side)
+        ]
+        if free and (factor := 1 - sum(surplus.values()) / sum(surplus[k] for k in free)) > 0:
+            return {key: factor * every[key].grams for key in free}
+    return {}
 
 
 def rescue(plan: Recipe, poured: Mapping[str, float], bench: Bench) -> Rescue:
@@ -62,23 +89,24 @@ def rescue(plan: Recipe, poured: Mapping[str, float], bench: Bench) -> Rescue:
     left = {k: ln._replace(grams=scale * ln.grams) for k, ln in planned.items() if k not in poured}
     rest = {key: line.grams for key, line in left.items() if line.grams}
     if all(is_near(g, scale * planned[k].grams, bench.balance_g) for k, g in poured.items()):
-        return Rescue(
-            with_grams(plan, weighable(rest) | {**poured}), "formulation", weighable(rest), {}
-        )
+        recipe = with_grams(plan, weighable(rest) | {**poured})
+        return Rescue(recipe, "formulation", {**poured}, weighable(rest), {})
     if plan.index:
         rest |= _at_index(with_grams(plan, rest | {**poured}), left, plan.index) or {}
     recipe = with_grams(plan, rest | {**poured})
     keeps_index = plan.index and is_near(recipe.index or 0.0, plan.index, 0.0)
-    if not any(planned[key].part.side == "both" for key in poured):  # the ratio can still be kept
+    if any(planned[key].part.side == "both" for key in poured):
+        rest |= _at_ratio(recipe, left, plan)
+    else:
         split = all_lines(Recipe(plan.space, recipe.grams))
         rest = {
             k: ln.grams for k, ln in split.items() if k not in poured and (ln.grams or k in rest)
         }
     top_up = {}
     if all(planned[key].grams for key, grams in poured.items() if grams):
-        most = max(grams / planned[key].grams for key, grams in poured.items() if grams)
+        most = max([g / planned[key].grams for key, g in poured.items() if g], default=1.0)
         wanted = weighable({key: most * planned[key].grams for key in poured})
         top_up = {key: grams for key, grams in wanted.items() if grams > poured[key]}
     recipe = with_grams(plan, weighable(rest) | {**poured})
     remaining = {key: grams for key, grams in weighable(rest).items() if grams}
-    return Rescue(recipe, "index" if keeps_index else "nothing", remaining, top_up)
+    return Rescue(recipe, "index" if keeps_index else "nothing", {**poured}, remaining, top_up)

@@ -61,6 +61,15 @@ def mean_price(contents: Iterable[Content]) -> float | None:
     return sum(share * price for share, price in priced) if is_whole else None
 
 
+def mixed_weights(contents: Iterable[Content]) -> dict[Group, float]:
+    """The equivalent weights of what is made of these."""
+    moles: dict[Group, float] = {}
+    for each in contents:
+        for group, weight in each.material.equivalent_weights.items():
+            moles[group] = moles.get(group, 0.0) + each.share / weight
+    return {group: 1 / amount for group, amount in moles.items()}
+
+
 @dataclass(frozen=True)
 class Material:
     """One product in one lot. Only its equivalent weights make it react."""
@@ -98,6 +107,12 @@ class Material:
         """How many levels of materials it contains, or is like."""
         below = [*(each.material for each in self.contents), *filter(None, [self.like])]
         return max((each.depth + 1 for each in below), default=0)
+
+    @cached_property
+    def stated_groups(self) -> set[Group]:
+        """The groups whose equivalent weight is its own, and not worked out from its contents."""
+        mixed = mixed_weights(self.contents)
+        return {group for group, w in self.equivalent_weights.items() if w != mixed.get(group)}
 
     @property
     def is_solid(self) -> bool:

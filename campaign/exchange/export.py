@@ -22,12 +22,16 @@ def _weighing(state: State, run: Experiment) -> dict[str, Any]:
         for n, g in known.items()
         if n in space.materials and (g or space.part_of[n].is_blend)
     }
+    in_b = recipe.in_b if recipe and known else {}
+    for name in (name for name, part in space.part_of.items() if part.side == "both"):
+        header = f"B.{grams_header(space, name)}"
+        cells[header] = _rounded(in_b[name], 12) if name in in_b else cells.get(header)
     if space.reaction:
         cells["index"] = _rounded(recipe.index, 5) if recipe else None
     lots = recipe.lots if recipe and run.strategy != "imported" else run.stated_lots
     for name in space.materials:
         header = lot_header(space, name)
-        cells[header] = lots.get(name) or cells.get(header)
+        cells[header] = lots.get(space.materials[name].name) or cells.get(header)
     return cells
 
 

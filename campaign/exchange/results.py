@@ -44,7 +44,8 @@ def read_outcomes(space: SearchSpace, reading: TableReading) -> ResultTable:
     is_export, grams = bool(reading.column("id") and reading.column("strategy")), {}
     if is_export:  # it has grams and an index beside its inputs, which must not be taken for those
         reading.column("index")
-        for header in {grams_header(space, name) for name in space.materials} - set(space.inputs):
+        totals = {grams_header(space, name) for name in space.materials} - set(space.inputs)
+        for header in totals | {f"B.{each}" for each in totals if space.mix_ratio}:
             if column := reading.column(f"{header}, as weighed", header, fits=lambda c: not c.unit):
                 grams[header] = column
     rows = read_samples(space, reading, is_export=is_export)
@@ -119,8 +120,10 @@ def read_results(space: SearchSpace, reading: TableReading, source: str = "") ->
         for name in _materials_in(space, mixed.inputs) if grams or lots else ():
             if (cells := grams.get(grams_header(space, name))) and (mass := cells[i]) is not None:
                 row.grams[name] = mass
+            if (cells := grams.get(f"B.{grams_header(space, name)}")) and name in row.grams:
+                row.side_b_g |= {name: mass} if (mass := cells[i] or 0.0) <= row.grams[name] else {}
             if (texts := lots.get(lot_header(space, name))) and texts[i].strip("-"):
-                row.lots[name] = texts[i]
+                row.lots[space.materials[name].name] = texts[i]
     for row in rows:
         row.source = source or row.source
     if reading.can_ask:

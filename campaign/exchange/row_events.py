@@ -77,6 +77,7 @@ class RowEvents:
             source=row.source,
             label=row.label,
             weigh_g=row.grams if is_weighed else {},
+            side_b_g=row.side_b_g if is_weighed else {},
             parts_by_mass={} if is_weighed else row.masses,
             lots=row.lots,
             index=recipe.index if recipe else None,
@@ -138,7 +139,7 @@ class RowEvents:
         inputs, recipe = row.inputs or {}, self.state.recipe(run)
         event = ev.Weighed(id=run.id, weighed_g={}, inputs=inputs)
         if has_other_grams and recipe:
-            event = weighed_event(self.state, run, dict(recipe.grams) | row.grams)
+            event = weighed_event(self.state, run, dict(recipe.grams) | row.grams, row.side_b_g)
         elif row.masses:  # the run's own lots give its index, and parts are no grams
             event = weighed_event(self.state, run, row.masses).model_copy(update={"weighed_g": {}})
         settings = {n: inputs[n] for n in self.state.settings.space.variables if n in inputs}

@@ -73,6 +73,8 @@ class Row:
     """Whether other batches go by its label too, so that it does not say which run this is."""
     inputs: Inputs | None = None
     grams: dict[str, float] = field(default_factory=dict)
+    side_b_g: dict[str, float] = field(default_factory=dict)
+    """Those of its grams that an export has on side B, for the materials that are in both."""
     masses: dict[str, float] = field(default_factory=dict)
     rounding: dict[str, float] = field(default_factory=dict)
     lots: dict[str, str] = field(default_factory=dict)

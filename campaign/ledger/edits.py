@@ -108,7 +108,7 @@ def large_changes(state: State, new: Settings) -> Iterator[tuple[str, Keys]]:
 
 
 def consequences(state: State, new: Settings) -> Iterator[str]:
-    """What an edit of materials' equivalent weights, densities or lots means for the runs made."""
+    """What an edit of materials' weights, densities, contents or lots means for the runs made."""
     old = state.declared.space
     changed = {
         name: (before, now)
@@ -116,6 +116,7 @@ def consequences(state: State, new: Settings) -> Iterator[str]:
         if (before := old.materials.get(name))
         if repr(_weights(old, name)) != repr(_weights(new.space, name))
         or (before.density or now.density, before.lot) != (now.density, now.lot)
+        or before.shares != now.shares
     }
     kept = []
     for name, runs in _runs_by_material(state).items() if changed else ():

@@ -265,6 +265,8 @@ class Reissued(RunEvent):
     index: float | None = None
     lots: dict[str, str] = {}
     has_new_lots: bool = False
+    poured_g: dict[str, float] = {}
+    """After a slip, what is in the cup, by the names of the sheet's doses."""
 
 
 class Actual(RunEvent):

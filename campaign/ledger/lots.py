@@ -12,7 +12,13 @@ def lot_of(material: Material) -> tuple[object, ...] | None:
     if material.lot:
         return material.name, material.lot
     reactive = [lot_of(c.material) for c in material.contents if c.material.equivalent_weights]
-    return (material.name, *reactive) if reactive and all(reactive) else None
+    is_named = reactive and all(reactive) and not material.stated_groups
+    return (material.name, *reactive, *material.shares.items()) if is_named else None
+
+
+def _may_be(then: Material, now: Material) -> bool:
+    """Whether two versions can describe one material. A premix with other shares is a new one."""
+    return then.shares.items() <= now.shares.items() or now.shares.items() <= then.shares.items()
 
 
 def _groups(material: Material) -> set[object]:
@@ -26,7 +32,8 @@ def is_correction(then: Material, now: Material) -> bool:
 
     It does on the same named lot. So it does if it changes what reacts, which no lot can.
     """
-    return lot_of(then) == lot_of(now) is not None or _groups(then) != _groups(now)
+    is_same_lot = lot_of(then) == lot_of(now) is not None
+    return is_same_lot or (_groups(then) != _groups(now) and _may_be(then, now))
 
 
 class Lots:
@@ -51,8 +58,8 @@ class Lots:
     def as_known(self, stated_lots: Mapping[str, str], then: Material) -> Material:
         """The lot that a run had, with all corrections. `stated_lots` are those its table named."""
         then = replace(then, lot=stated_lots[then.name]) if then.name in stated_lots else then
-        lot, versions = lot_of(then), self._by_name.get(then.name, [then])
-        known = self._named.get(lot, then) if lot else then
+        known = self._named.get(lot, then) if (lot := lot_of(then)) else then
+        versions = [m for m in self._by_name.get(then.name, ()) if _may_be(known, m)] or [known]
         if _groups(known) == (groups := _groups(versions[-1])):
             return known
         return replace(next(each for each in versions if _groups(each) == groups), lot=known.lot)

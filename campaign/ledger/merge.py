@@ -201,6 +201,22 @@ class _Joining:
         )
         return replace(done, notes=[*self.notes, *self._cautions(done)])
 
+    def _other_lots(self) -> Iterator[str]:
+        """Only the lab knows from which sheet a run was made, if one copy had reissued it."""
+        copies = self.copies
+        for here, there in copies.reached:
+            run = self.joined.experiments[here.id]
+            if not run.results or here.weigh_g == there.weigh_g:
+                continue
+            versions = (self.joined, run), (copies.our_state, here), (copies.their_state, there)
+            kept, *lots = (made.lots if (made := s.as_made(r)) else {} for s, r in versions)
+            if lots[0] != lots[1]:
+                named = _listed([f"{name} {lot}" for name, lot in kept.items()]) or "unnamed lots"
+                yield (
+                    f"Experiment {run.name} has a sheet for other lots in each copy. It counts as "
+                    f"made with {named}: check that against the sample."
+                )
+
     def _cautions(self, done: Merge) -> Iterator[str]:
         copies = self.copies
         if set_aside := [
@@ -211,6 +227,7 @@ class _Joining:
             yield f"Undone or discarded there, and no longer counted: {_listed(set_aside)}."
         if other_source := [h.name for h, there in copies.reached if h.source != there.source]:
             yield f"These have another source there, and keep ours: {_listed(other_source)}."
+        yield from self._other_lots()
         if differences := settings_changes(self.settings.plain, copies.their_state.declared.plain):
             yield (
                 f"From this campaign file to the other's: {_listed(differences, '; ')}. Edit this "

@@ -127,9 +127,10 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
         run.weighed_g, run.inputs, run.inputs_order = event.weighed_g, event.inputs, settings_order
         run.weighed_b_g, run.parts_by_mass = event.side_b_g, {}
     elif isinstance(event, ev.Reissued):
-        if event.has_new_lots and run.status == "measured":
+        if event.has_new_lots and (run.status in ("measured", "failed") or run.weighed_g):
             return  # a merge brought it, from a copy that did not know that the run was made
         run.weigh_g, run.side_b_g = event.weigh_g, event.side_b_g
+        run.poured_g = event.poured_g
         run.lots_order = settings_order if event.has_new_lots else run.lots_order
     elif isinstance(event, ev.Actual):
         run.actual = run.actual | event.settings

@@ -8,7 +8,16 @@ from campaign.composition import Recipe
 from campaign.composition.lines import Line, lines
 from campaign.composition.recipe import values_of
 from campaign.document import Block, Grid, Note, Section, number
-from campaign.domain import Bench, CureStep, Experiment, Inputs, Measure, Part, SearchSpace
+from campaign.domain import (
+    Bench,
+    CureStep,
+    Experiment,
+    Inputs,
+    Material,
+    Measure,
+    Part,
+    SearchSpace,
+)
 from campaign.ledger import State
 from campaign.ledger.sheets import has_old_doses, sheet_of_run
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
@@ -48,11 +57,24 @@ def outside_space_notes(state: State, run: Experiment) -> list[str]:
     return ["It lies outside the campaign's space. The model learns from it all the same."]
 
 
+def _uncounted(premix: Material) -> Iterator[str]:
+    """What adds nothing to the equivalent weight of a premix, if that is from its contents."""
+    if premix.stated_groups:
+        return
+    for each in (content.material for content in premix.contents):
+        yield from (
+            _uncounted(each) if each.equivalent_weights else [f"{each.name} in {premix.name}"]
+        )
+    if (rest := 1 - sum(content.share for content in premix.contents)) > 1e-9:
+        yield f"the unnamed {100 * rest:.3g}% of {premix.name}"
+
+
 def _taken_as_inert(recipe: Recipe) -> list[str]:
-    """The materials of a batch with an index that the index does not count."""
-    groups = recipe.space.reacting_groups
-    unreactive = (line.material.name for line in lines(recipe) if not groups[line.name])
-    return list(dict.fromkeys(unreactive)) if recipe.index else []
+    """The materials and contents of a batch with an index that the index does not count."""
+    groups, found = recipe.space.reacting_groups, list[str]()
+    for line in lines(recipe) if recipe.index else ():
+        found += _uncounted(line.material) if groups[line.name] else [line.material.name]
+    return list(dict.fromkeys(found))
 
 
 def _part_json(recipe: Recipe, part: Part) -> dict[str, Any]:
@@ -208,10 +230,10 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
         name = state.reference(run)
         start = "This sheet is from before your edit of the campaign file. If you have not mixed "
         start += "it yet, do not: "
-        if _is_ruled_out(state, run):
-            yield f"{start}discard {name}, and run next again."
-        else:
+        if not run.weighed_g and has_old_doses(state, run):
             yield Message(start, Remedy("reissue", command=f"sheet {name}"))
+        else:
+            yield f"{start}discard {name}, and run next again."
     elif run.status != "waiting":
         yield Message(
             f"This run is {run.status}. To make it again, with today's lots, ",
@@ -265,6 +287,7 @@ def expectation_lines(
     for name, value in quantities.items():
         if name in settings.reported and name not in (
             *settings.space.inputs,
+            "index",
             ratio and ratio.quantity,
         ):
             shown = f"{number(value)} {settings.unit(name)}".strip()

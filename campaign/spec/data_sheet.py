@@ -82,6 +82,7 @@ def in_unit(unit: str) -> BeforeValidator:
 
 def named_figures(given: Any) -> Any:
     """'rubber 40%; 10% silica' as a mapping from names to figures. Other values stay."""
+    given = ";".join(map(str, given)) if isinstance(given, list) else given
     if not isinstance(given, str):
         return given
     found = {}

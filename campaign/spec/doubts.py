@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from campaign.domain import Material, Part, SearchSpace
+from campaign.domain import Group, Material, Part, SearchSpace
 from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE
 from campaign.errors import CampaignError
 from campaign.extensions import registry
@@ -23,13 +23,14 @@ SETTLE_IT = (
 _EITHER = (
     r"hardener|curing agent|curative|cross ?linker|\w*amine|ipda|[dt]eta|jeffamine|[dt] ?\d{3,4}"
 )
+WATER = re.compile(r"\b(water|h2o|wasser|eau|agua|aqua|acqua)\b")
 REACTIVE_NAMES = {
     EPOXY_CURE: re.compile(
         rf"\b({_EITHER}|\w*glycidyl\w*|\w*epox[yi]\w*|\w*dge[abf]?|novolac|reactive diluent"
         r"|\w*anhydride|\w*thiol|\w*mercaptan|dds|ddm)\b"
     ),
     URETHANE_CURE: re.compile(
-        rf"\b({_EITHER}|water|h2o|wasser|eau|agua|aqua|acqua|\w*(di|tri|poly)ol|glycol|glycer\w+"
+        rf"\b({_EITHER}|{WATER.pattern}|\w*(di|tri|poly)ol|glycol|glycer\w+"
         r"|bdo|tmp|castor|chain extender|\w*isocyanate|p?mdi|[th]di)\b"
     ),
 }
@@ -41,8 +42,8 @@ def _words(name: str) -> str:
     return re.sub(r"[\W_]+", " ", name.casefold())
 
 
-def _by_its_name(space: SearchSpace, part: Part, material: Material) -> str:
-    words = _words(f"{part.name} {material.name}")
+def _by_its_name(space: SearchSpace, name: str) -> str:
+    words = _words(name)
     pattern = REACTIVE_NAMES.get(space.reaction) if space.reaction else None
     found = pattern.search(words) if pattern and not UNREACTIVE_NAMES.search(words) else None
     return f"what is called {found[0]} usually reacts" if found else ""
@@ -68,15 +69,30 @@ def _by_the_shelf(entry: ShelfEntry) -> str:
     )
 
 
+def _uncovered(premix: Material) -> list[Material]:
+    """The contents that no equivalent weight of its own speaks for. An OH number omits water."""
+    contents = [each.material for each in premix.contents]
+    if premix.stated_groups == {Group.HYDROXYL}:
+        return [m for m in contents if WATER.search(_words(m.name)) or m.smiles == "O"]
+    return [] if premix.stated_groups else contents
+
+
 def _reasons_to_react(
     space: SearchSpace,
-    part: Part,
+    part: Part | None,
     material: Material,
     shelf: Mapping[str, ShelfEntry],
     folder: Path,
 ) -> Iterator[tuple[Material, str]]:
-    """Each unweighted thing in a material that could react, and what suggests that it does."""
-    if material.is_inert or material.equivalent_weights:
+    """Each unweighted thing in a material that could react, and what suggests that it does.
+
+    It has no `part` if it is inside a premix that reacts, which explains where that stands.
+    """
+    if material.is_inert:
+        return
+    if material.equivalent_weights:
+        for each in _uncovered(material):
+            yield from _reasons_to_react(space, None, each, shelf, folder)
         return
     if entry := shelf.get(material.name):
         yield material, _by_the_shelf(entry)
@@ -85,11 +101,12 @@ def _reasons_to_react(
         yield material, f"it is like {material.like.name}, which has one"
     for content in material.contents:
         yield from _reasons_to_react(space, part, content.material, shelf, folder)
+    part_name = part.name if part else ""
     is_declared = material.contents and all(each.material.is_inert for each in material.contents)
     if space.indexed and part in (space.parts[0], space.indexed) and not is_declared:
-        yield material, f"it stands in the {part.name}"
+        yield material, f"it stands in the {part_name}"
     if not material.is_solid:
-        yield material, _by_its_name(space, part, material)
+        yield material, _by_its_name(space, f"{part_name} {material.name}")
 
 
 def misplaced(space: SearchSpace) -> Iterator[tuple[str, str]]:

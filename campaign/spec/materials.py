@@ -98,9 +98,10 @@ class MaterialSpec(Product):
     @model_validator(mode="after")
     def _contents_fit(self) -> Self:
         shares = (self.contains or {}).values()
-        if min(shares, default=0) < 0 or sum(shares) > 1 + 1e-9:
+        if (is_negative := min(shares, default=0) < 0) or sum(shares) > 1 + 1e-9:
+            total = f"Its contents add up to {100 * sum(shares):.6g}%."
             raise invalid(
-                f"Its contents add up to {100 * sum(map(abs, shares)):.6g}%.",
+                "A share is below 0." if is_negative else total,
                 "contains",
                 hint="Give shares such as 40% or 0.4, which come to 100% at most.",
             )

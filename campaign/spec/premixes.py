@@ -4,22 +4,14 @@ from collections.abc import Mapping
 from dataclasses import fields, replace
 
 from campaign import limits
-from campaign.domain import Content, DataSheet, Group, Material
-from campaign.domain.material import mean_price
+from campaign.domain import Content, DataSheet, Material
+from campaign.domain.material import mean_price, mixed_weights
 from campaign.errors import choices_hint
 from campaign.spec.materials import MaterialSpec
 from campaign.tables import name_key
 from campaign.yaml_file import invalid
 
 SHEET_KEYS = [each.name for each in fields(DataSheet)]
-
-
-def _equivalent_weights(contents: tuple[Content, ...]) -> dict[Group, float]:
-    moles: dict[Group, float] = {}
-    for each in contents:
-        for group, weight in each.material.equivalent_weights.items():
-            moles[group] = moles.get(group, 0.0) + each.share / weight
-    return {group: 1 / amount for group, amount in moles.items()}
 
 
 def _density(contents: tuple[Content, ...]) -> float | None:
@@ -39,7 +31,7 @@ def _properties(contents: tuple[Content, ...]) -> dict[str, float]:
 
 def _stated(name: str, spec: MaterialSpec, contents: tuple[Content, ...]) -> Material:
     """The material with its own values, and those of its contents where it has none."""
-    weights = {} if spec.inert else _equivalent_weights(contents) | spec.equivalent_weights
+    weights = {} if spec.inert else mixed_weights(contents) | spec.equivalent_weights
     return Material(
         name,
         weights,

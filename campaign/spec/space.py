@@ -94,9 +94,12 @@ def _members(name: str, parts: list[Part], keys: Keys) -> dict[str, float]:
 
 def _sum_limit(rule: Constraint, parts: list[Part], keys: Keys) -> SumLimit | Limit:
     weights: dict[str, float] = {}
+    whole: dict[str, float] = {}  # a material that is named counts once, contents and all
     for name, weight in (rule.sum or {}).items():
         for member, share in _members(name, parts, keys).items():
-            weights[member] = weight * share + (weights.get(member, 0.0) if share < 1 else 0.0)
+            weights[member] = weights.get(member, 0.0) + weight * share
+            whole |= {member: weight} if share >= 1 else {}
+    weights |= whole
     low = -math.inf if rule.min is None else rule.min
     high = math.inf if rule.max is None else rule.max
     if rule.measure:

@@ -36,6 +36,11 @@ class MixRatioSpec(Strict):
     volume: Ratios | None = None
     mass: Ratios | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_basis(cls, data: Any) -> Any:
+        return data if isinstance(data, dict | cls) else {}
+
     @model_validator(mode="after")
     def _one_basis(self) -> Self:
         if (self.volume is None) == (self.mass is None):
