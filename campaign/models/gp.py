@@ -146,6 +146,9 @@ class GaussianProcess:
         if not len(results) or (np.ptp(results.y) == 0 and (self.is_rating or not has_law)):
             return
         for step in range(1 if is_exact and not has_law else 2):
+            if step and has_law and not self.is_rating:  # the residual grows as a whole, first
+                self.kernel.reset_residual()
+                self.batch_variance = NOISE.median
             if not is_exact:
                 _, values, added_variance = self._conditioned(results)
             noise = self.unit**2 * (self._known_noise(results.specimens) + added_variance)

@@ -72,6 +72,11 @@ class FormulationKernel(LogKernel):
         grown = torch.zeros_like(self.correlation_root[0]).masked_scatter(self.has_tails, tails)
         return (1 + grown).sqrt()[:, None] * self.correlation_root
 
+    def reset_residual(self) -> None:
+        """Put all hyperparameters but the coefficients' tails back at their prior medians."""
+        for others in (slice(self.width), slice(self.width + self.tail_count, None)):
+            self.logs.data[others] = self.centres[others]
+
     def features(self, rows: np.ndarray, slopes: np.ndarray) -> Any:
         """The tensor (rows, columns) that `forward` takes.
 

@@ -14,6 +14,8 @@ from campaign.models.scales import Scale
 from campaign.spaces.sampler import Sampler
 
 if TYPE_CHECKING:
+    from torch import Tensor
+
     from campaign.models.gp import GaussianProcess
 
 SOURCE_RESIDUAL = 0.8  # of a source's spread: how far another lab departs from its pattern
@@ -24,12 +26,15 @@ def _converted(law: Law, scale: Scale, probes: np.ndarray) -> Law:
     if scale.needs_positive == (law.scale == "log"):
         return law
     usual = float(np.median(law.unaided(law.tensor(probes))[0]))
-    if scale.needs_positive:
-        least = max(abs(usual), law.residual_sd) / 100
-        slope, value = 1 / (100 * least), lambda x, theta: law.value(x, theta).clamp(least).log()
-    else:
-        slope, value = math.exp(usual), lambda x, theta: law.value(x, theta).exp()
-    return replace(law.times(slope), value=value)
+    if not scale.needs_positive:
+        return replace(law.times(math.exp(usual)), value=lambda *x: law.value(*x).exp())
+    least = law.residual_sd  # within its own error of 0, the logarithm goes on as its tangent
+
+    def logarithm(x: "Tensor", theta: "Tensor") -> "Tensor":
+        value = law.value(x, theta)
+        return value.clamp(min=least).log() + (value / least - 1).clamp(max=0)
+
+    return replace(law.times(1 / max(usual, least)), value=logarithm)
 
 
 @dataclass(frozen=True)
