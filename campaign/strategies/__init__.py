@@ -57,8 +57,9 @@ class Chooser:
             return False
         if not directions(self.known):
             return True
-        search = self._specification
-        return search.best is None and search.chance_so_far(rng) < ENOUGH_HOPE
+        if self._optimizer.has_pass:
+            return False
+        return self._specification.chance_so_far(rng) < ENOUGH_HOPE
 
     def choose(self, rng: np.random.Generator) -> Choice:
         """The next run. Raises UsedUp if nothing is left to make."""

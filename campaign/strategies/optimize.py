@@ -13,6 +13,7 @@ from campaign.strategies.search import BatchSearch, Choice, best_row
 
 # Expected improvement looks one run ahead, and so explores too little for a campaign of dozens.
 OPTIMISM = 1.1
+EVEN_ODDS, LONG_SHOT = 0.5, 10  # a chance; the power by which less than that counts against a run
 
 
 class Improvement:
@@ -25,6 +26,7 @@ class Improvement:
     def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
         self.fitted, self.goal, self.waiting_count = fitted, goal, len(fitted.waiting)
         self.signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
+        self.ratings = {name for name, each in fitted.settings.outcomes.items() if each.levels}
         pending = fitted.pending
         models = {name: fitted.model(name).with_pending(pending(name)) for name in windows(goal)}
         self.limits = Limits(fitted, windows(goal), models)
@@ -101,7 +103,11 @@ class Improvement:
             # The limits come first. Among runs that may meet them, the goal still counts.
             promise = self.limits.log_chance_or_shortfall(rows)
             return promise + np.where(promise >= np.log(PLAUSIBLE), self.lead(rows), 0)
-        (mean, sd), value = self.expected(rows), self.limits.log_chance(rows)
+        (mean, sd), chances = self.expected(rows), self.limits.log_chances(rows)
+        value = sum(chances.values(), np.zeros(len(rows)))
+        # A failed rating does not say by how much, so long shots at it would never end.
+        for name in sorted(chances.keys() & self.ratings):
+            value += LONG_SHOT * np.minimum(chances[name] - np.log(EVEN_ODDS), 0)
         if len(self.signs) > 1:
             return value + self.gain(mean, OPTIMISM * sd)
         return value + log_expected_improvement(mean, OPTIMISM * sd, self.front.max())[:, 0]
@@ -152,6 +158,8 @@ class Optimizer:
     def __init__(self, fitted: FittedCampaign, goal: Goal, pool: int | None) -> None:
         self.fitted, self.pool = fitted, pool
         self.improvement, self.search = Improvement(fitted, goal), BatchSearch(fitted)
+        self.has_pass = bool(self.improvement.within[: len(fitted.succeeded)].any())
+        """Whether a run that was made meets the goal's limits."""
 
     def choose(self, rng: np.random.Generator) -> Choice:
         """The next run of the batch. The caller adds it to `fitted.waiting`."""
