@@ -9,7 +9,7 @@ from campaign.document import odds
 from campaign.domain import Goal, Window, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.strategies.limits import PLAUSIBLE, Limits, pass_or_fail
-from campaign.strategies.search import APART_FROM_MADE, Choice, Score, shortlist
+from campaign.strategies.search import APART_FROM_MADE, LAST_RESORT, Choice, Score, shortlist
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
@@ -18,6 +18,7 @@ DRAWS = 1000
 LUCKIEST = 0.15  # of its draws count as a run's passes, however unlikely it is to pass
 STILL_OPEN = 0.05  # the weight left to a draw once a run passes in it, as the model may be wrong
 FEWEST_FAILURES = 3
+WORTH_A_TRY = 0.25  # the least chance of working
 WIDER = 0.5  # standard deviations of a repeat
 MOST_WAITING = 200
 APART = 0.05  # of a range, between the runs of a batch
@@ -102,7 +103,9 @@ class SpecificationSearch:
             untried = _beyond_the_failures(self.gps[name], rows).clip(1e-9)
             each[name] = np.logaddexp(each[name], np.log(untried)) - np.log(2)
         value = sum(each.values(), np.zeros(len(rows)))
-        value += np.log(self.fitted.chance_of_working(rows).clip(1e-12))
+        working = np.log(self.fitted.chance_of_working(rows).clip(1e-12))
+        # Where nothing is likely to pass, the limits' tails would outweigh a sure failure.
+        value += working + LAST_RESORT * np.minimum(working - np.log(WORTH_A_TRY), 0)
         return value + self.preference(rows) if self.preference else value
 
     def _lucky_draws(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:

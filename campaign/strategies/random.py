@@ -10,13 +10,14 @@ from campaign.strategies.search import Choice, UsedUp, unmade
 def new_rows(fitted: FittedCampaign, count: int, rng: np.random.Generator) -> np.ndarray:
     """Allowed rows that are not made or waiting: all of a short list, or about `count` draws.
 
-    Raises UsedUp if there are none.
+    Likely pastes are left out. Raises UsedUp if there are no rows.
     """
     space = fitted.space
     rows = space.sample(count, rng) if space.all_rows is None else space.all_rows
     if not len(rows := unmade(fitted, rows)):
         raise UsedUp
-    return rows
+    chance = fitted.chance_of_mixing(rows)
+    return rows[chance >= chance.max() / 2]
 
 
 def at_random(fitted: FittedCampaign, rng: np.random.Generator) -> Choice:

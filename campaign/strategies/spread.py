@@ -8,6 +8,7 @@ from campaign.strategies.random import new_rows
 from campaign.strategies.search import Choice
 
 POOL, MOST_COMPARED = 400, 200
+SURE_TO_WORK = 0.9
 NEAR = 0.15  # of a range: nearer than this in one input is hardly worse than this
 
 
@@ -27,7 +28,7 @@ def least_crowded(fitted: FittedCampaign, rows: np.ndarray, rng: np.random.Gener
     made = np.vstack([fitted.made, fitted.waiting])[-MOST_COMPARED:]
     if fitted.has_setbacks:
         chance = fitted.chance_of_working(rows)
-        rows = rows[chance >= np.median(chance)]
+        rows = rows[chance >= min(np.median(chance), SURE_TO_WORK)]
     uses = _level_uses(space, rows, made)
     rows = rows[uses == uses.min()]
     numeric = [i for i in range(len(space.names)) if not (space.labels(i) or i in space.observed)]
