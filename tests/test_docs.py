@@ -54,6 +54,10 @@ def test_starting_from_data_sheets(cli):
     assert "Fox's rule" in follow("laws.md", cli)[0]
 
 
+def test_meeting_a_specification(cli):
+    assert follow("specification.md", cli)[0].count("Why:") == 4
+
+
 def test_results_of_every_kind(cli):
     assert "viscosity = 1200 mPa·s, gel_time = >240 min" in follow("results.md", cli)[1]
 

@@ -203,7 +203,7 @@ def test_a_lone_window_is_steered_and_meet_takes_no_direction():
 @pytest.mark.parametrize(("steps", "ends"), [((0, 0.02, 0.04, 0.06, 0.5), False), (None, True)])
 def test_no_gain_counts_the_cost_until_the_front_is_filled(steps, ends):
     lab = write(
-        "materials: {a: {price: 10}, b: {price: 1}}\nspace: {kind: mixture, components: [a, b]}\n"
+        "space: {kind: mixture, components: {a: {price: 10}, b: {price: 1}}}\n"
         "outcomes: {tg: {useful_gain: 5}}\ngoal: {cost: min, tg: max}\n"
         "phases: [{strategy: optimize, until: no_gain}]"
     )
@@ -222,7 +222,7 @@ class Joint(Model):
         super().__init__()
         self.gps, self.is_measured = gps, is_measured
 
-    def posterior(self, X, **_):  # noqa: N803
+    def posterior(self, X, **_):
         def normal(gp):
             means, covariances = zip(*map(gp.joint, X.numpy()), strict=True)
             if self.is_measured:

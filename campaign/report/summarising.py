@@ -32,7 +32,7 @@ from campaign.spaces.sampler import Sampler
 from campaign.strategies.recommend import Recommendation, Recommender
 from campaign.terminal import progress
 from campaign.validation import blind, crossval, effects, findings, maps
-from campaign.validation.outlook import exact_aims, outlooks
+from campaign.validation.outlook import chance_of_gain, exact_aims, outlooks
 from campaign.validation.replay import (
     COARSE_PACE,
     FINE_PACE,
@@ -293,6 +293,8 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
                     state, fitted, outcome, depth.all_models
                 )
             advance(1)
+    if len(directions(goal)) > 1 and any(each.outlook for each in analyses.values()):
+        return replace(summary, trade_off_chance=chance_of_gain(fitted, goal))
     exact = exact_aims(fitted, goal)
     if exact and runs and all(analyses[n].trust for n in state.settings.modelled(windows(goal))):
         return replace(summary, exact_outlook={n: outlooks(fitted, n, goal) for n in exact})

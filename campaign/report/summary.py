@@ -152,6 +152,8 @@ class Summary:
     """As `status`, without the results that the model doubts."""
     exact_outlook: dict[str, list[Outlook]] = field(default_factory=dict)
     """By quantity, the chance of a gain, if the goal pushes nothing else and has tested limits."""
+    trade_off_chance: float | None = None
+    """With several aims, the chance that ten more runs add to the Pareto front."""
 
     @property
     def leading(self) -> list[str]:

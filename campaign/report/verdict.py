@@ -123,6 +123,10 @@ def _go_on_or_stop(summary: Summary) -> str:
         return "Go on: it is too early to stop."
     modelled = limits if summary.exact_outlook else [name for name, _ in outlooks]
     likeliest = max(each.chance for _, each in outlooks)
+    chances = [_chance_of_a_gain(summary, *each) for each in outlooks]
+    if (trade_off := summary.trade_off_chance) is not None:
+        likeliest = max(likeliest, trade_off)
+        chances.append(f"The chance that they find a better trade-off is {odds(trade_off)}.")
     if not all(summary.outcomes[name].beats_mean for name in modelled if name in summary.outcomes):
         decision = "Go on: that comes from a model that has yet to prove itself."
     elif likeliest < UNLIKELY:
@@ -131,7 +135,7 @@ def _go_on_or_stop(summary: Summary) -> str:
         )
     else:
         decision = "Go on." if likeliest >= 0.5 else "More runs may pay."
-    return " ".join([*(_chance_of_a_gain(summary, *each) for each in outlooks), decision])
+    return " ".join([*chances, decision])
 
 
 def _confidence_lines(summary: Summary) -> Iterator[str]:
