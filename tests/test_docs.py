@@ -50,6 +50,12 @@ def test_a_two_part_product(cli):
     assert all("4:1 by volume" in sheet for sheet in follow("two-part.md", cli))
 
 
+def test_handing_over(cli):
+    assert "What the ratio does to shear is unknown" in " ".join(
+        follow("handover.md", cli)[2].split()
+    )
+
+
 def test_starting_from_data_sheets(cli):
     assert "Fox's rule" in follow("laws.md", cli)[0]
 

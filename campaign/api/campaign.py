@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from campaign.exchange.assignment import Alike
     from campaign.exchange.mapping import Amounts, Ids, Texts
     from campaign.exchange.plan import Plan
+    from campaign.handover.package import Handover
     from campaign.ledger.merge import Merge
     from campaign.report.summary import Summary
     from campaign.spaces.sampler import Sampler
@@ -409,6 +410,17 @@ class Campaign:
         return Recommender(
             FittedCampaign(state, self.space(state)), state.settings.main_goal
         ).recommendations()
+
+    def handover(self, id: int | str, *, batch_g: float | None = None) -> "Handover":
+        """A run's batch cards, data sheet and behaviour off ratio. Nothing is written.
+
+        `batch_g` is the grams of both sides together; by default, the run's own size. Raises
+        CampaignError for a discarded run, or a size that cannot be weighed.
+        """
+        from campaign.handover.package import handover
+
+        state = self._state_with_sources()
+        return handover(self.name, state, self.space(state), id, batch_g)
 
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
         """Predict one formulation, given by its inputs' names, with 95 % intervals and warnings."""

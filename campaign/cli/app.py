@@ -24,6 +24,7 @@ COMMANDS = {
     "log": ("views:log", "List every revision of the ledger."),
     "report": ("views:report", "Show progress and how far to trust the model."),
     "recommend": ("bench:recommend", "Say what to make if the campaign ended today."),
+    "handover": ("handover:handover", "Give batch cards and a data sheet for a run."),
     "predict": ("views:predict", "Predict any formulation, with its interval."),
     "import": ("transfer:import_table", "Bring in results from CSV or Excel."),
     "export": ("transfer:export", "Write the experiments as CSV, Excel or for Ax."),
