@@ -2,18 +2,20 @@
 
 import copy
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from campaign import models
-from campaign.domain import Experiment, Goal, Inputs, Observation, Outcome
+from campaign.domain import Experiment, Goal, Inputs, Observation, Outcome, Prediction
+from campaign.domain.prediction import Grounds
 from campaign.domain.units import same_unit
-from campaign.laws.grounds import Grounds, grounds
+from campaign.laws.grounds import grounds
 from campaign.laws.literature import LITERATURE
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
-from campaign.models import FEWEST_RESULTS, FittedModel, Prediction, Results
+from campaign.models import FEWEST_RESULTS, FittedModel, Predictive, Results
 from campaign.models.base import Doubt, SourceWeight
 from campaign.models.feasibility import Feasibility, Mixability
 from campaign.models.knowledge import Knowledge, knowledge_of
@@ -171,9 +173,9 @@ class FittedCampaign:
             agreement = "unrelated" if tests >= FEWEST_TO_DISMISS else "untested"
             if tests >= FEWEST_TO_AGREE and abs(each.z_score) > 2:
                 agreement = "agrees" if each.z_score > 0 else "reversed"
-            weight = (each.mean, each.sd) if tests >= FEWEST_RESULTS else (None, None)
+            weight, sd = (each.mean, each.sd) if tests >= FEWEST_RESULTS else (None, None)
             count = int((self.results[outcome].sources == name).sum())
-            found.append(SourceWeight(name, count, *weight, agreement))
+            found.append(SourceWeight(name, count, weight, sd, agreement))
         return found
 
     def model(self, outcome: str, name: str | None = None) -> FittedModel:
@@ -207,14 +209,13 @@ class FittedCampaign:
         law = self._knowledge(outcome).law
         return grounds(law, rows, self.own_count(outcome), together=together) if law else []
 
-    def intervals(self, outcome: str, rows: np.ndarray) -> list[dict[str, Any]]:
-        """Each row's prediction as `Prediction.intervals` gives it; with a law, `rests_on` too."""
-        found = self.model(outcome).predict(rows).intervals(self.settings.outcomes[outcome])
-        for each, basis in zip(found, self.rests_on(outcome, rows), strict=False):
-            each["rests_on"] = basis
-        return found
+    def intervals(self, outcome: str, rows: np.ndarray) -> list[Prediction]:
+        """Each row's prediction and interval; with a law, also what that rests on."""
+        found = self.model(outcome).predict(rows).predictions(self.settings.outcomes[outcome])
+        bases = zip(found, self.rests_on(outcome, rows), strict=False)
+        return [replace(each, rests_on=basis) for each, basis in bases] or found
 
-    def predictions(self, row: np.ndarray, fewest: int) -> dict[str, dict[str, Any]]:
+    def predictions(self, row: np.ndarray, fewest: int) -> dict[str, Prediction]:
         """One row's prediction and interval by outcome, as `intervals` gives them.
 
         An outcome is left out unless it has `fewest` results, or a law.
@@ -289,9 +290,9 @@ class ExactQuantity:
     def __init__(self, space: Space, name: str) -> None:
         self.space, self.name = space, name
 
-    def predict(self, rows: np.ndarray) -> Prediction:
+    def predict(self, rows: np.ndarray) -> Predictive:
         """Each row's value, with no uncertainty."""
-        return Prediction(self.space.quantity(self.name, rows), *np.zeros((2, len(rows))))
+        return Predictive(self.space.quantity(self.name, rows), *np.zeros((2, len(rows))))
 
     def with_pending(self, rows: np.ndarray) -> "ExactQuantity":
         """Itself, as waiting runs can teach it nothing."""

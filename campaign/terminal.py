@@ -4,7 +4,7 @@ import json
 import math
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields, is_dataclass
@@ -68,12 +68,12 @@ def to_plain(value: Any) -> Any:
 
     A dataclass field declared with `repr=False` is left out.
     """
+    if isinstance(value, Mapping):
+        return {str(key): to_plain(item) for key, item in value.items()}
     if is_dataclass(value):
         return {
             each.name: to_plain(getattr(value, each.name)) for each in fields(value) if each.repr
         }
-    if isinstance(value, dict):
-        return {str(key): to_plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [to_plain(item) for item in value]
     if hasattr(value, "tolist"):

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from campaign import Campaign
+from campaign.domain import Prediction
 from campaign.laws import Coefficient, Law
 from campaign.models import Results, fit
 from campaign.models.gp import GaussianProcess
@@ -245,3 +247,19 @@ def test_a_paste_is_foreseen_until_one_has_been_mixed():
     assert (is_paste(thin), is_paste(thick)) == (False, True)
     lab.add({"filler_wt_percent": 82}, {"k": 80})
     assert not is_paste(thick)
+
+
+def test_a_stored_prediction_keeps_its_scale_and_judges_a_result_by_it():
+    lab = write(RESIN)
+    run, other = lab.next(2)
+    stored = Campaign.open("lab.yaml").state().experiments[run.id].predicted["viscosity"]
+    assert stored == run.predicted["viscosity"]
+    assert (stored.scale, stored["mean"]) == ("log", stored.mean)
+    least = stored.mean * (stored.low / stored.mean) ** 1.5
+    assert "far from" in " ".join(lab.record(run.id, {"viscosity": 0.9 * least}).notes)
+    assert not lab.record(other.id, {"viscosity": other.predicted["viscosity"].low}).notes
+
+
+def test_an_interval_cut_off_at_its_floor_is_not_taken_for_a_logarithmic_one():
+    assert Prediction(10, 1, 30, "linear").widened(1.5) == (-20, 40)
+    assert Prediction(10, 1, 100, "log").widened(2) == pytest.approx((0.1, 1000))

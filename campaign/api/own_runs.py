@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from campaign.composition import Recipe
-from campaign.domain import Experiment, Inputs, Observation
+from campaign.domain import Experiment, Inputs, Observation, Prediction
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_in
 from campaign.ledger import Event, State
@@ -46,7 +46,7 @@ def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
     return inputs | named
 
 
-def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[str, dict[str, Any]]:
+def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[str, Prediction]:
     """What the model expects of a run that is yet to be made, where it has results enough."""
     from campaign.fitted_campaign import FittedCampaign
     from campaign.validation.replay import FIRST_FIT_RESULTS
@@ -105,7 +105,7 @@ def inputs_to_repeat(state: State, run: Experiment) -> Inputs:
 
 
 def repeated(
-    state: State, run: Experiment, count: int, predicted: dict[str, dict[str, Any]]
+    state: State, run: Experiment, count: int, predicted: dict[str, Prediction]
 ) -> list[Event]:
     """The events for `count` new runs of the same formulation as `run`."""
     inputs = inputs_to_repeat(state, run)

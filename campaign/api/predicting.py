@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.optimize import nnls
 
 from campaign.composition import Recipe
-from campaign.domain import Inputs
+from campaign.domain import Inputs, Prediction
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_inputs
 from campaign.exchange.reading import TableReading
@@ -33,7 +32,7 @@ class Predicted:
     """
 
     inputs: Inputs
-    predicted: dict[str, dict[str, Any]]
+    predicted: dict[str, Prediction]
     cost: float | None
     extrapolation: bool
     warnings: list[str]

@@ -236,16 +236,10 @@ class Recorder:
         )
 
     def _flag_surprise(self, name: str, result: Observation) -> None:
-        if not (predicted := self.run.predicted.get(name)) or "chances" in predicted:
+        if not (predicted := self.run.predicted.get(name)) or predicted.chances:
             return
-        low, mean, high = (predicted[end] for end in ("low", "mean", "high"))
-        is_log = low > 0 and high - mean > 1.01 * (mean - low)
-        half = max(high - mean, mean - low)
-        least, most = (
-            (mean * (low / mean) ** FAR, mean * (high / mean) ** FAR)
-            if is_log
-            else (mean - FAR * half, mean + FAR * half)
-        )
+        low, high = float(predicted.low), float(predicted.high)
+        least, most = predicted.widened(FAR)
         for sign, value in zip_longest(result.signs, result.specimens):
             if (value < least and sign != ">") or (value > most and sign != "<"):
                 likely = likely_value(value, low, high)

@@ -224,7 +224,7 @@ class Planner:
             goal=plain_goal(goal),
             asked=plain_goal(phase.goal) if goal != phase.goal else None,
             inputs=inputs,
-            predicted=predicted,
+            predicted={name: ev.Predicted(**each) for name, each in predicted.items()},
             why=why,
             model={name: self.settings.outcomes[name].model for name in predicted},
             engine=phase.engine,

@@ -157,7 +157,7 @@ def predict(
                 *a.other_columns.values(),
                 *map(a.inputs.get, settings.space.inputs),
                 *(
-                    a.predicted.get(n, {}).get(end)
+                    a.predicted[n][end] if n in a.predicted else None
                     for n in names
                     for end in ("mean", "low", "high")
                 ),

@@ -7,6 +7,7 @@ from campaign.domain.material import Content, DataSheet, Group, Material
 from campaign.domain.observation import Observation
 from campaign.domain.outcome import Outcome
 from campaign.domain.part import ABSENT, Ingredient, Inputs, Measure, Part, Portion, numeric
+from campaign.domain.prediction import Prediction
 from campaign.domain.quantity import Limit, Quantity
 from campaign.domain.search_space import AtMost, CureStep, MixRatio, SearchSpace, SumLimit
 from campaign.domain.variable import Variable
@@ -31,6 +32,7 @@ __all__ = [
     "Outcome",
     "Part",
     "Portion",
+    "Prediction",
     "Quantity",
     "SearchSpace",
     "SumLimit",

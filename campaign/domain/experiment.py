@@ -8,6 +8,7 @@ from typing import Any, Literal
 from campaign.domain.goal import Goal
 from campaign.domain.observation import Observation
 from campaign.domain.part import Inputs
+from campaign.domain.prediction import Prediction
 
 Status = Literal["waiting", "measured", "failed", "discarded", "undone"]
 WITHDRAWN = ("discarded", "undone")
@@ -56,7 +57,7 @@ class Experiment:
     """Of the materials that go in both sides, the planned grams for side B."""
     parts_by_mass: dict[str, float] = field(default_factory=dict)
     """The masses that its table gave, on any scale, if they were not the grams of a batch."""
-    predicted: dict[str, dict[str, Any]] = field(default_factory=dict)
+    predicted: dict[str, Prediction] = field(default_factory=dict)
     """By outcome, the prediction that was printed on its sheet."""
     phase: str | None = None
     position: int | None = None

@@ -45,7 +45,7 @@ def _row(state: State, run: Experiment) -> dict[str, Any]:
         result = run.results[name] if name in values else None
         extras[f"{name}_sd"] = result and _rounded(result.specimen_sd, 6)
         extras[f"{name}_specimens"] = result and result.stated_count
-        extras[f"{name}_predicted"] = run.predicted.get(name, {}).get("mean")
+        extras[f"{name}_predicted"] = run.predicted[name].mean if name in run.predicted else None
     recipe = state.as_made(run) if settings.reported else None
     extras |= {name: recipe and _rounded(recipe.value(name), 6) for name in settings.reported}
     extras |= {

@@ -1,22 +1,13 @@
 """What a law's predictions rest on: whose data sheets, and which figures are missing."""
 
 from collections.abc import Iterable
-from typing import TypedDict
 
 import numpy as np
 
+from campaign.domain.prediction import Grounds
 from campaign.laws.law import Coefficient, Law
 
 MATTERS = 0.25  # of the law's residual: a missing figure that adds less doubt is not worth a word
-
-
-class Grounds(TypedDict):
-    """The `law` in words, the lab's own count of `results`, and materials by data-sheet key."""
-
-    law: str
-    results: int
-    data_sheets: dict[str, list[str]]
-    missing: dict[str, list[str]]
 
 
 def _by_key(coefficients: Iterable[Coefficient]) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from campaign.domain import Observation
 from campaign.domain.observation import Sign
+from campaign.domain.prediction import Prediction, ScaleName
 
 FORMAT = 3
 PlainInputs = dict[str, float | str | None]
@@ -149,6 +150,43 @@ class RunEvent(Event):
     id: int
 
 
+class RestsOn(Record):
+    """A prediction's `Grounds`."""
+
+    law: str
+    results: int
+    data_sheets: dict[str, list[str]]
+    missing: dict[str, list[str]]
+
+
+class Predicted(Record):
+    """A `Prediction`, from which it can be made."""
+
+    mean: float | str
+    low: float | str
+    high: float | str
+    scale: ScaleName | None = None
+    chances: dict[str, float] | None = None
+    rests_on: RestsOn | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _of_prediction(cls, given: Any) -> Any:
+        return dict(given) if isinstance(given, Prediction) else given
+
+    @model_validator(mode="after")
+    def _has_levels_only_with_chances(self) -> Self:
+        ends = self.mean, self.low, self.high
+        if not all(end in self.chances if self.chances else isinstance(end, float) for end in ends):
+            raise ValueError("a prediction has numbers, or else levels with their chances")
+        return self
+
+    @property
+    def prediction(self) -> Prediction:
+        """The value that it stores."""
+        return Prediction(**self.model_dump(include=set(Predicted.model_fields)))
+
+
 class Issued(RunEvent):
     """A new experiment, with its inputs and its weigh sheet. The fields are `Experiment`'s."""
 
@@ -158,7 +196,7 @@ class Issued(RunEvent):
     side_b_g: dict[str, float] = {}
     index: float | None = None
     lots: dict[str, str] = {}
-    predicted: dict[str, dict[str, Any]] = {}
+    predicted: dict[str, Predicted] = {}
     why: str = ""
     label: str = ""
     former_id: int | None = None

@@ -102,7 +102,7 @@ def _issued(event: ev.Issued, order: int, settings_order: int) -> Experiment:
         inputs_order=settings_order,
         weigh_g=event.weigh_g,
         side_b_g=event.side_b_g,
-        predicted=event.predicted,
+        predicted={name: each.prediction for name, each in event.predicted.items()},
         why=event.why,
         label=event.label,
         former_id=event.former_id,

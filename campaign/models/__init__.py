@@ -1,7 +1,7 @@
 """Models of an outcome behind one interface. Each library is imported when its model is fitted."""
 
 from campaign.domain.outcome import FEWEST_RESULTS
-from campaign.models.base import FittedModel, Prediction, Results
+from campaign.models.base import FittedModel, Predictive, Results
 from campaign.spaces.sampler import Sampler
 
 PAPER_MODELS = (
@@ -26,7 +26,7 @@ __all__ = [
     "FEWEST_RESULTS",
     "PAPER_MODELS",
     "FittedModel",
-    "Prediction",
+    "Predictive",
     "Results",
     "fit",
 ]

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from campaign.domain import Observation, Outcome
+from campaign.domain import Observation, Outcome, Prediction
 from campaign.models.scales import RatingScale, Scale
 
 MOST_RESULTS = 2000  # that a GP is fitted to, as its time grows with their cube
@@ -106,11 +106,11 @@ class Results:
 
 
 @dataclass(frozen=True)
-class Prediction:
-    """A normal distribution for each of some rows. Every array is (rows,).
+class Predictive:
+    """The predictive distribution, a normal one, of each of some rows.
 
-    The fields are on the model's `scale`, which may be a logarithm. `mean`, `low` and `high` give
-    them in the outcome's unit.
+    The fields are (rows,) arrays on the model's `scale`, which may be a logarithm. `mean`, `low`
+    and `high` give them in the outcome's unit.
     """
 
     latent: np.ndarray
@@ -136,21 +136,18 @@ class Prediction:
         """The upper end of the 95 % interval for a new measurement, in the outcome's unit."""
         return self.scale.above(self.latent, Z95 * self.sd_measured)
 
-    def intervals(self, outcome: Outcome) -> list[dict[str, Any]]:
-        """Each row's `mean`, `low` and `high`, as the ledger and JSON hold them.
-
-        For a rating these are levels, and `chances` has each level's probability.
-        """
-        ends = np.column_stack([self.mean, self.low, self.high])
-        names = ("mean", "low", "high")
-        if not isinstance(self.scale, RatingScale):
-            return [{n: float(f"{v:.9g}") for n, v in zip(names, row, strict=True)} for row in ends]
-        ends[:, 0] = self.scale.value(self.latent)
-        chances = self.scale.chances(self.latent, self.sd_measured).round(4).tolist()
+    def predictions(self, outcome: Outcome) -> list[Prediction]:
+        """Each row's prediction, to nine digits or as a rating's levels."""
+        ends, scale = np.column_stack([self.mean, self.low, self.high]), self.scale
+        if not isinstance(scale, RatingScale):
+            rounded = ([float(f"{value:.9g}") for value in row] for row in ends)
+            return [Prediction(mean, low, high, scale.name) for mean, low, high in rounded]
+        ends[:, 0] = scale.value(self.latent)
+        levels = np.array(outcome.levels)[ends.astype(int)].tolist()
+        chances = scale.chances(self.latent, self.sd_measured).round(4).tolist()
         return [
-            {name: outcome.levels[int(value)] for name, value in zip(names, row, strict=True)}
-            | {"chances": dict(zip(outcome.levels, each, strict=True))}
-            for row, each in zip(ends, chances, strict=True)
+            Prediction(mean, low, high, scale.name, dict(zip(outcome.levels, each, strict=True)))
+            for (mean, low, high), each in zip(levels, chances, strict=True)
         ]
 
 
@@ -186,7 +183,7 @@ class SourceWeight:
 class FittedModel(Protocol):
     """What every fitted model of one outcome can do."""
 
-    def predict(self, rows: np.ndarray) -> Prediction:
+    def predict(self, rows: np.ndarray) -> Predictive:
         """Predict this lab's result for each of the (rows, inputs).
 
         A model that gives no intervals has standard deviations of 0.

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from campaign.models.base import Prediction, Results
+from campaign.models.base import Predictive, Results
 from campaign.models.encoding import Encoder
 from campaign.models.scales import scale_by_range
 from campaign.spaces.space import Space
@@ -83,10 +83,10 @@ class ClassicModel:
         x = self.encoder.flat(results.rows, results.sources)
         self.model = Standardised(name, x, self.scale.latent(results.y))
 
-    def predict(self, rows: np.ndarray) -> Prediction:
+    def predict(self, rows: np.ndarray) -> Predictive:
         """The prediction for each of the (rows, inputs)."""
         sd = np.zeros(len(rows))
-        return Prediction(self.model.predict(self.encoder.flat(rows)), sd, sd, self.scale)
+        return Predictive(self.model.predict(self.encoder.flat(rows)), sd, sd, self.scale)
 
     def with_pending(self, rows: np.ndarray) -> "ClassicModel":
         """Itself: it has no uncertainty for waiting runs to lessen."""

@@ -8,7 +8,7 @@ from campaign.errors import CampaignError
 from campaign.extensions import registry
 from campaign.extensions.declarations import Model
 from campaign.extensions.protocols import Formulations, Regressor
-from campaign.models.base import Prediction, Results
+from campaign.models.base import Predictive, Results
 from campaign.models.encoding import Encoder
 from campaign.models.scales import possible_scales
 from campaign.spaces.space import Space
@@ -33,7 +33,7 @@ class PluginModel:
         x, settings = self.encoder.inputs(rows), self.encoder.settings(rows)
         return Formulations(x, settings, sources, resins, hardeners, self.unit)
 
-    def predict(self, rows: np.ndarray) -> Prediction:
+    def predict(self, rows: np.ndarray) -> Predictive:
         """The plugin's prediction for each of the (rows, inputs).
 
         Raises CampaignError, naming the plugin, if it fails or gives no number.
@@ -43,7 +43,7 @@ class PluginModel:
             mean, sd = np.array(answer, dtype=float).reshape(2, len(rows))
         if not np.isfinite([mean, sd]).all():
             raise CampaignError(f"The model '{self.name}' gave no number.", "Use 'model: gp'.")
-        return Prediction(mean, sd, sd, self.scale)
+        return Predictive(mean, sd, sd, self.scale)
 
     def with_pending(self, rows: np.ndarray) -> "PluginModel":
         """Itself: a plugin is not told of waiting runs."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from campaign.laws import Coefficient
-from campaign.models.base import MOST_RESULTS, Doubt, Prediction, Results
+from campaign.models.base import MOST_RESULTS, Doubt, Predictive, Results
 from campaign.models.censoring import log_chance_between, pseudo_observations
 from campaign.models.chemistry import ChemistryEncoder
 from campaign.models.kernel import NOISE, FormulationKernel
@@ -206,12 +206,12 @@ class GaussianProcess:
         return self.scale.change(usual if len(usual) else self.latent(self.space.probe_rows), step)
 
     @cached_property
-    def left_out(self) -> Prediction:
+    def left_out(self) -> Predictive:
         """Each of `self.results` as predicted from all the others, before any inflation."""
         mean, variance = self.posterior.left_out()
         sd = self.unit * np.sqrt(np.maximum(variance - self._added_variance, JITTER))
         level = self.mean(self.mean.law.tensor(self.results.rows)).numpy()
-        return Prediction(level + self.unit * mean, sd, sd, self.scale)
+        return Predictive(level + self.unit * mean, sd, sd, self.scale)
 
     @cached_property
     def misses(self) -> np.ndarray:
@@ -265,7 +265,7 @@ class GaussianProcess:
         x = self.standardised(rows)[1]
         return self._observed(x, self.posterior.mean(x), self._known_noise(np.ones(len(rows))))
 
-    def predict_in_sequence(self, later: Results) -> Prediction:
+    def predict_in_sequence(self, later: Results) -> Predictive:
         """Predict each of the `later` results from this model's and the later ones before it.
 
         The hyperparameters stay as they are, which makes it much quicker than a fit for each.
@@ -294,19 +294,19 @@ class GaussianProcess:
         moves = self.latent(rows) - self.latent(self.space.unobserved(rows))
         return float(np.std(moves)) if len(rows) else 0.0
 
-    def _prediction(self, rows: np.ndarray, latent: np.ndarray, variance: np.ndarray) -> Prediction:
+    def _prediction(self, rows: np.ndarray, latent: np.ndarray, variance: np.ndarray) -> Predictive:
         sd = self.sd_unit * np.sqrt(variance)
         measured = np.hypot(sd, self.noise_sd * self.sd_unit / self.unit)
         if self.space.observed:
             measured = np.hypot(measured, self._unobserved_sd * self.space.is_unobserved(rows))
-        return Prediction(latent, sd, measured, self.scale)
+        return Predictive(latent, sd, measured, self.scale)
 
     def latent(self, rows: np.ndarray) -> np.ndarray:
         """The predicted mean (rows,) on the model's scale. It is quicker than `predict`."""
         level, x = self.standardised(rows)
         return level + self.unit * self.posterior.mean(x)
 
-    def predict(self, rows: np.ndarray) -> Prediction:
+    def predict(self, rows: np.ndarray) -> Predictive:
         """The prediction for each of the (rows, inputs), with its uncertainty."""
         level, x = self.standardised(rows)
         mean, variance = self.posterior.predict(x)

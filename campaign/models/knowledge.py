@@ -3,7 +3,7 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -48,12 +48,12 @@ class Knowledge:
         return bool(self.law or self.sources)
 
     @property
-    def law_scale(self) -> str | None:
+    def law_scale(self) -> Literal["linear", "log"] | None:
         """The scale of the law; None if there is none, or if it gives only directions."""
         return self.law.scale if self.law else None
 
     @property
-    def scale(self) -> str | None:
+    def scale(self) -> Literal["linear", "log"] | None:
         """The scale of the first law or source that gives a level; None if none does."""
         return self.law_scale or next((each.scale for each in self.sources), None)
 

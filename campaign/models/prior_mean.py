@@ -109,7 +109,7 @@ class PriorMean(Mean):
 
     def _weights(self, relations: np.ndarray) -> np.ndarray:
         """The weights' prior means. The related sources share one between them."""
-        sharing = max(np.count_nonzero(relations[self.is_source]), 1)
+        sharing = max(int(np.count_nonzero(relations[self.is_source])), 1)
         return relations / np.where(self.is_source, sharing, 1)
 
     @property

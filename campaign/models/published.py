@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from campaign.models.base import MOST_RESULTS, Prediction, Results
+from campaign.models.base import MOST_RESULTS, Predictive, Results
 from campaign.models.classic import Standardiser
 from campaign.models.encoding import Encoder
 from campaign.spaces.space import Space
@@ -44,7 +44,7 @@ class PublishedModel:
             warnings.simplefilter("ignore")  # of a length that ends at its bound
             self.estimator = _estimator(name, len(x)).fit(self.x(x), self.y(results.y))
 
-    def predict(self, rows: np.ndarray) -> Prediction:
+    def predict(self, rows: np.ndarray) -> Predictive:
         """The prediction for each of the (rows, inputs), in the outcome's unit."""
         x = self.x(self.encoder.flat(rows))
         if self.name == "paper_gp":
@@ -53,7 +53,7 @@ class PublishedModel:
                 mean, sd = self.estimator.predict(x, return_std=True)
         else:
             mean, sd = self.estimator.predict(x), np.zeros(len(rows))
-        return Prediction(self.y.mean + self.y.sd * mean, self.y.sd * sd, self.y.sd * sd)
+        return Predictive(self.y.mean + self.y.sd * mean, self.y.sd * sd, self.y.sd * sd)
 
     def with_pending(self, rows: np.ndarray) -> "PublishedModel":
         """Itself: it takes no account of waiting runs."""

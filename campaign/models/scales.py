@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
 from campaign.domain import Window
+from campaign.domain.prediction import ScaleName
 
 if TYPE_CHECKING:
     from campaign.models.base import Results
@@ -25,7 +26,7 @@ class Scale:
 
     least: float = -math.inf
     most: float = math.inf
-    name = "linear"
+    name: ClassVar[ScaleName] = "linear"
 
     @property
     def needs_positive(self) -> bool:

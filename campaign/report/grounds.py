@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from campaign.document import Block, Grid
+from campaign.domain.prediction import Grounds, Prediction
 from campaign.report.words import counted, first_few, rough
 from campaign.spec.materials import UNITS
 
 if TYPE_CHECKING:
-    from campaign.laws.grounds import Grounds
     from campaign.models.gp import GaussianProcess
     from campaign.models.prior_mean import Estimate
 
@@ -98,9 +98,9 @@ def _own(counts: Mapping[str, int]) -> str:
     return f"That is corrected by your results: {each}."
 
 
-def grounds_lines(predictions: Iterable[Mapping[str, Mapping[str, Any]]]) -> Iterator[str]:
+def grounds_lines(predictions: Iterable[Mapping[str, Prediction]]) -> Iterator[str]:
     """Say what these predictions, each by outcome, rest on, if any has a law."""
-    found = [(n, p["rests_on"]) for each in predictions for n, p in each.items() if "rests_on" in p]
+    found = [(n, p.rests_on) for each in predictions for n, p in each.items() if p.rests_on]
     if not found:
         return
     by_outcome: dict[str, Grounds] = dict(found)
@@ -115,7 +115,7 @@ def grounds_lines(predictions: Iterable[Mapping[str, Mapping[str, Any]]]) -> Ite
     yield text
 
 
-def grounds_blocks(rests_on: Mapping[str, "Grounds | None"]) -> Iterator[Block]:
+def grounds_blocks(rests_on: Mapping[str, Grounds | None]) -> Iterator[Block]:
     """A table of what each outcome with a law rests on."""
     if not any(rests_on.values()):
         return

@@ -16,6 +16,7 @@ from campaign.domain import (
     Material,
     Measure,
     Part,
+    Prediction,
     SearchSpace,
 )
 from campaign.ledger import State
@@ -278,7 +279,7 @@ def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
 
 
 def expectation_lines(
-    settings: Settings, predicted: Mapping[str, Mapping[str, Any]], quantities: Mapping[str, float]
+    settings: Settings, predicted: Mapping[str, Prediction], quantities: Mapping[str, float]
 ) -> Iterator[str]:
     """State each outcome's prediction, and the quantities that are not inputs."""
     for name, prediction in predicted.items():

@@ -1,9 +1,10 @@
 """Numbers, counts and predictions in words."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from campaign.document import number
+from campaign.domain import Prediction
 from campaign.remedies import Message, Remedy
 
 if TYPE_CHECKING:
@@ -39,17 +40,21 @@ def first_few(items: Sequence[object], most: int = 12) -> str:
     return f"{listed}, ..." if len(items) > most else listed
 
 
-def predicted_in_words(predicted: Mapping[str, Any], unit: str = "", *, brief: bool = False) -> str:
+def predicted_in_words(predicted: Prediction, unit: str = "", *, brief: bool = False) -> str:
     """Write one outcome's prediction, such as '96 °C (95% interval 90 to 102)'.
 
-    `predicted` has `mean`, `low` and `high`. For a rating it has `chances` by level, and the levels
-    with at least 5 % are listed, likeliest first. `brief` leaves out the words '95% interval'.
+    For a rating, the levels with at least 5 % are listed, likeliest first. `brief`
+    leaves out the words '95% interval'.
     """
-    if chances := predicted.get("chances"):
-        likely = sorted((level for level in chances if chances[level] >= 0.05), key=chances.get)
+    if chances := predicted.chances:
+        likely = sorted(
+            (level for level in chances if chances[level] >= 0.05), key=chances.__getitem__
+        )
         return ", ".join(f"{level} {min(chances[level], 0.99):.0%}" for level in reversed(likely))
-    interval = f"{number(predicted['low'])} to {number(predicted['high'])}"
-    return f"{with_unit(predicted['mean'], unit)} ({'' if brief else '95% interval '}{interval})"
+    interval = f"{number(float(predicted.low))} to {number(float(predicted.high))}"
+    return (
+        f"{with_unit(float(predicted.mean), unit)} ({'' if brief else '95% interval '}{interval})"
+    )
 
 
 def doubt_in_words(run: str, reference: str, outcome: str, doubt: "Doubt") -> Message:

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from campaign.composition import Composition, Recipe
 from campaign.composition.balance import rounded
 from campaign.composition.recipe import values_of
-from campaign.domain import Goal, Inputs, directions, windows
+from campaign.domain import Goal, Inputs, Prediction, directions, windows
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
@@ -38,7 +37,7 @@ class Recommendation:
     formulation: str
     weigh_g: dict[str, float]
     sides: dict[str, dict[str, float]]
-    predicted: dict[str, dict[str, Any]]
+    predicted: dict[str, Prediction]
     cost: float | None
     quantities: dict[str, float]
     chance: float

@@ -58,10 +58,10 @@ def blind_record(state: State, fitted: FittedCampaign, outcome: str) -> list[Bli
 
     def can_be_scored(run: Experiment) -> bool:
         """Its levels may have been renamed since."""
-        predicted = run.predicted.get(outcome, {})
-        has_levels = set(predicted.get("chances", ())) <= set(declared.levels)
-        is_alike = has_levels and bool(declared.levels) == ("chances" in predicted)
-        return bool(predicted) and is_alike
+        if not (predicted := run.predicted.get(outcome)):
+            return False
+        levels = set(predicted.chances or ())
+        return levels <= set(declared.levels) and bool(levels) == bool(declared.levels)
 
     runs = list(filter(can_be_scored, (state.experiments[id] for id in unseen)))
     groups: dict[str, list[Experiment]] = {}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, render_template, request
 
 from campaign.document import Block, Document
-from campaign.domain import Inputs, Window
+from campaign.domain import Inputs, Prediction, Window
 from campaign.report import sheet
 from campaign.report.grounds import grounds_lines
 from campaign.report.recommendation import assurance
@@ -54,12 +54,12 @@ class Gauge:
     limits: list[float]
 
 
-def _gauge(name: str, predicted: dict[str, Any]) -> Gauge:
+def _gauge(name: str, predicted: Prediction) -> Gauge:
     """Lay a prediction on a line that spans the results so far, the interval and the limits."""
     now, aim = lab().status_of(state()), state().settings.main_goal.get(name)
     ends = [each[name].value for each in (now.lowest, now.highest) if name in each]
     limits = [end for end in aim.ends if isinstance(end, float)] if isinstance(aim, Window) else []
-    interval = [predicted[key] for key in ("low", "mean", "high")]
+    interval = [float(each) for each in (predicted.low, predicted.mean, predicted.high)]
     every = [*interval, *limits, *(end for end in ends if isinstance(end, float))]
     first, last = min(every), max(every)
     low, mean, high, *marks = (
@@ -95,7 +95,7 @@ def _prediction(start: Inputs) -> dict[str, Any]:
         return campaign.what_if(now, inputs)
 
     answer, refusal = value_or_refusal(predicted)
-    numeric = {n: p for n, p in answer.predicted.items() if not p.get("chances")} if answer else {}
+    numeric = {n: p for n, p in answer.predicted.items() if not p.chances} if answer else {}
     gauges = {name: _gauge(name, each) for name, each in numeric.items()}
     grounds = list(grounds_lines([answer.predicted])) if answer else []
     return {"answer": answer, "refusal": refusal, "gauges": gauges, "grounds": grounds}
