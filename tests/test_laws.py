@@ -13,6 +13,7 @@ import yaml
 from campaign.domain.outcome import PROPERTY_UNITS
 from campaign.extensions import registry
 from campaign.laws import chance_mixable, features_for, law_for
+from campaign.models import Results, fit
 from campaign.plugin import CampaignError, Law, Prior
 from campaign.plugin.laws import Coefficient, MixingRule
 from campaign.plugin.protocols import PriorEstimate
@@ -343,5 +344,7 @@ def test_a_plugins_prior_for_another_outcome_is_its_law(monkeypatch):
     )
     law = Case(shelf, EPOXY, "strength: {unit: GPa}")
     assert law(a=1, hardener_index=1.2) == pytest.approx(0.06)
-    assert law.sd(a=1, hardener_index=1) == pytest.approx(0.005)
-    assert law.sd(b=1, hardener_index=1) > 0.015
+    assert law.sd(b=1, hardener_index=1) > 3 * law.sd(a=1, hardener_index=1)
+    said = fit("gp", law.space, Results.plain(law.rows({})[:0], np.empty(0), law.outcome))
+    row = law.rows({"a": 1, "hardener_index": 1})
+    assert said.predict(row).high - 0.05 == pytest.approx(1.96 * 0.005, rel=0.2)

@@ -79,9 +79,7 @@ def softening_matrix(
     low = prior.own(f"{made_of.key} of the rubber", math.log(rubbery[0]), rubbery[1])
     # A loose or undercured glass packs closer, and may well be the stiffer one.
     drift = prior.own(f"{made_of.key} of the glass for 100 K of Tg", 0.0, 0.2)
-    middle = prior.own(
-        "Tg at which the matrix is half soft", TEST_C - 6, math.hypot(glass.level_sd, 8)
-    )
+    middle = prior.own("Tg at which the matrix is half soft", TEST_C - 6, 12.0)
     width = prior.own("width of the transition", math.log(9.0 if made_of.is_epoxy else 22.0), 0.4)
     # A cross-linker changes a rubber far more than it does a glass.
     links = prior.add(
@@ -109,7 +107,7 @@ def softening_matrix(
 
     usual = Law("", "log", prior, glass.width + len(made_of.liquids), inputs, value)
     probed = glass(glass.tensor(space.probe_rows), glass.mean).numpy()
-    soft = float(ndtr((TEST_C + 10 - probed) / glass.level_sd).mean())
+    soft = float(ndtr((TEST_C + 10 - probed) / (2 * glass.level_sd)).mean())
     return _with_own_figures(usual, made_of, sheet_sd, own_value), soft
 
 

@@ -19,9 +19,13 @@ REACH = {"sphere": 1.0, "ground": 1.05, "platelet": 1.45, "fibre": 1.5, "fumed":
 """How much further than spheres the particles of each shape carry heat."""
 
 
+def _is_best(each: Constituent) -> bool:
+    return (each.sheet.conductivity or 0) > 100
+
+
 def _reach(each: Constituent) -> tuple[float, float]:
     """Its logarithm, and how uncertain. The best conductors depend most on how they touch."""
-    is_best = (each.sheet.conductivity or 0) > 100
+    is_best = _is_best(each)
     return math.log(REACH[each.sheet.shape]) + 0.1 * is_best, 0.3 if is_best else 0.18
 
 
@@ -49,6 +53,11 @@ def conductivity(space: Sampler) -> Law | None:
         rise = (volumes * contrast * (theta[..., reach] + shared).exp()).sum(-1)
         return matrix + rise + theta[..., bend] * loading * (loading - 0.4)
 
-    law = filled(plain_matrix(made_of, (0.2, 0.15), 0.15), made_of, prior, rule)
+    law = filled(plain_matrix(made_of, (0.2, 0.12), 0.1), made_of, prior, rule)
     name = "the rise of conductivity with the fillers' volume"
-    return replace(law, name=name, level_sd=0.1, residual_sd=0.1)
+    return replace(
+        law,
+        name=name,
+        level_sd=0.05,
+        residual_sd=0.2 if any(map(_is_best, made_of.solids)) else 0.08,
+    )

@@ -29,7 +29,7 @@ def under_cure(full: Law, space: Space) -> Law:
     if not (steps := space.spec.cure):
         return full
     prior, count = Coefficients(full.coefficients), len(full.coefficients)
-    lead = prior.own("lead of Tg over the cure", 20.0, 10.0)
+    lead = prior.own("lead of Tg over the cure", 20.0, 8.0)
     gain = prior.own("gain in Tg from a longer cure", 4.0, 2.5)  # K for each factor of e
     follows = prior.own("rise of Tg with the cure's temperature", 1.0, 0.15)
     # The lead is known best in the middle of the temperatures that it was taken from.

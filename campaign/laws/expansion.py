@@ -32,4 +32,4 @@ def expansion(space: Sampler) -> Law | None:
     matrix, soft = softening_matrix(space, made_of, GLASSY_PPM, RUBBERY_PPM, 0.12)
     law = filled(matrix, made_of, prior, rule)
     name = "the mixing of expansion by volume"
-    return replace(law, name=name, level_sd=0.1 + 0.2 * soft, residual_sd=0.05 + 0.15 * soft)
+    return replace(law, name=name, level_sd=0.05 + 0.1 * soft, residual_sd=0.05 + 0.15 * soft)

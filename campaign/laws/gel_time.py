@@ -9,7 +9,7 @@ from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.spaces.sampler import Sampler
 
 SHEET_SD, MISSING_SD = 0.35, 1.3  # of the logarithm
-LEVEL_SD = 0.8  # the data sheet's test may have had another mass, temperature and end point
+LEVEL_SD = 0.55  # the data sheet's test may have had another mass, temperature and end point
 SMALL_DOSE = 0.08  # of the liquids' mass: the most that a catalyst is used at
 SATURATION = 3.0  # the first of a catalyst does more than the last
 

@@ -18,6 +18,9 @@ from campaign.laws.law import Coefficient, Law
 from campaign.spaces.sampler import Sampler
 
 LITERATURE = "the literature"
+WIDENED = np.array([[1.5], [1.2]])
+"""A prior's errors have their tails in them, which the model adds again: before any result by the
+first factor, and afterwards by at least the second."""
 
 
 @cache
@@ -127,7 +130,7 @@ class Literature:
             found[:, is_said] = estimate.mean, estimate.sd, estimate.sd_within
         units = registry.declaration(Prior, self.prior).unit, self.unit
         zero, step = convert(0, *units), convert_difference(1, *units)
-        return PriorEstimate(zero + step * found[0], step * found[1], step * found[2])
+        return PriorEstimate(zero + step * found[0], *(step * found[1:] / WIDENED))
 
     def _estimate(self, rows: np.ndarray) -> tuple[PriorEstimate, np.ndarray]:
         """The estimates, and the largest share of a role's equivalents that others took over."""

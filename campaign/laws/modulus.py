@@ -52,4 +52,4 @@ def modulus(space: Sampler) -> Law | None:
     )
     name = "the matrix's Tg and stiffness" + " with Halpin-Tsai for solids" * bool(made_of.solids)
     law = filled(matrix, made_of, prior, rule)
-    return replace(law, name=name, level_sd=0.15 + soft, residual_sd=0.08 + 1.3 * soft)
+    return replace(law, name=name, level_sd=0.08 + 0.4 * soft, residual_sd=0.08 + 1.5 * soft)

@@ -17,7 +17,7 @@ from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.laws.literature import LITERATURE, Literature
 from campaign.spaces.sampler import Sampler
 
-SHEET_SD = 14.0  # K: methods and partners differ
+SHEET_SD = 12.0  # K: methods and partners differ
 PLASTICISER, POLYMER = (-50.0, 50.0), (60.0, 70.0)  # °C, and its standard deviation
 PEAK_WIDTH = 0.06  # of the index's logarithm: the top is round
 
@@ -44,7 +44,7 @@ def _usual(each: Constituent, reference: float, is_standard: bool) -> tuple[floa
         return _usual_for_agent(each)
     if each.is_diluent:  # the thinnest have one epoxy group, and end the network's chains
         return min(20 * math.log(each.sheet.viscosity or 1) - 60, reference - 20), 40.0
-    return reference - 15 * each.is_minor, 12.0 if is_standard else 40.0
+    return reference - 15 * each.is_minor, 7.0 if is_standard else 35.0
 
 
 def _standard_resin(made_of: Constituents) -> Constituent | None:
@@ -78,7 +78,7 @@ def _of_polymers(made_of: Constituents) -> Law:
         len(prior),
         lambda rows: made_of.by_mass(made_of.grams(rows)),
         lambda x, theta: 1 / (x * _inverse(theta)).sum(-1) - ZERO_C_K,
-        level_sd=22.0,
+        level_sd=10.0,
         residual_sd=13.0,
     )
 
@@ -145,7 +145,7 @@ def _of_network(made_of: Constituents, literature: Literature | None) -> Law:
         fall = lacks_index * slope * ((off**2 + PEAK_WIDTH**2).sqrt() - PEAK_WIDTH)
         return torch.exp(-fall) / inverse - ZERO_C_K
 
-    name, level_sd, residual_sd = "Fox's rule", 12.0, 7.0
+    name, level_sd, residual_sd = "Fox's rule", 6.0, 8.0
     if literature:
         name = f"{LITERATURE} with {name}" if made_of.is_stated.any() else LITERATURE
         level_sd, residual_sd = literature.level_sd, literature.residual_sd

@@ -14,7 +14,7 @@ from campaign.laws.law import Coefficient, Coefficients, Law
 from campaign.spaces.space import Space
 
 THINNEST = math.log(0.1)  # mPa·s: the zero of the mixing rule's scale
-SHEET_SD = 0.35  # of the logarithm: a data sheet's range, its lots, and a few kelvin
+SHEET_SD = 0.27  # of the logarithm: a data sheet's range, its lots, and a few kelvin
 USUAL: dict[Role, tuple[float, float]] = {
     "resin": (2000, 2.3),
     "amine": (60, 2.0),
@@ -136,4 +136,4 @@ def viscosity(space: Space, side: str = "") -> Law | None:
         return None
     name = "the mixing rule for viscosity" + " with Krieger-Dougherty" * bool(made_of.solids)
     law = suspension.law(name, lambda liquid, *solids: liquid + thickening(*solids))
-    return replace(law, level_sd=0.25, residual_sd=0.2 if made_of.solids else 0.12)
+    return replace(law, level_sd=0.12, residual_sd=0.2 if made_of.solids else 0.12)
