@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from campaign.exchange.plan import Plan
     from campaign.handover.package import Handover
     from campaign.ledger.merge import Merge
+    from campaign.report.advice import Advice
     from campaign.report.summary import Summary
     from campaign.spaces.sampler import Sampler
     from campaign.strategies.recommend import Recommendation
@@ -401,15 +402,18 @@ class Campaign:
         """Every revision of the ledger, oldest first."""
         return list(history.revisions(self.files.events()))
 
-    def recommend(self) -> "list[Recommendation]":
-        """What to make if the campaign ended today, best first."""
+    def advice(self) -> "Advice":
+        """What to make if the campaign ended today, what blocks, and what would have to give."""
         from campaign.fitted_campaign import FittedCampaign
-        from campaign.strategies.recommend import Recommender
+        from campaign.report.advice import advise, judge_with_doubts
 
         self.files.check_materials(state := self._state_with_sources())
-        return Recommender(
-            FittedCampaign(state, self.space(state)), state.settings.main_goal
-        ).recommendations()
+        fitted = FittedCampaign(state, self.space(state))
+        return advise(state, fitted, judge_with_doubts(state, fitted))
+
+    def recommend(self) -> "list[Recommendation]":
+        """What to make if the campaign ended today, best first: that part of `advice`."""
+        return self.advice().recommendations
 
     def handover(self, id: int | str, *, batch_g: float | None = None) -> "Handover":
         """A run's batch cards, data sheet and behaviour off ratio. Nothing is written.

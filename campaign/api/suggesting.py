@@ -1,10 +1,11 @@
 """What `next` does: which phase is open, how many runs it needs, and the events that say so."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from campaign.domain import Experiment, Goal, Inputs, directions, windows
+from campaign.domain import Goal, Inputs, directions
 from campaign.fitted_campaign import FittedCampaign
 from campaign.laws.literature import declined
 from campaign.ledger import Event, State
@@ -12,7 +13,9 @@ from campaign.ledger import events as ev
 from campaign.ledger.sheets import sheet_fields
 from campaign.models import FEWEST_RESULTS
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
-from campaign.report.runs import as_run, best_of
+from campaign.report.advice import judge_with_doubts
+from campaign.report.judgement import Judge
+from campaign.report.obstacle import obstacle
 from campaign.report.source_weights import borrowed_sentence
 from campaign.report.words import doubt_in_words
 from campaign.spaces.sampler import Sampler
@@ -59,7 +62,6 @@ class Planner:
         self.fitted = FittedCampaign(state, space)
         self.decision = Decision()
         self.next_id = state.next_id
-        self._best_runs: dict[str, Experiment | None] = {}
         self.turns = [(run.asked, run.goal) for run in state.live if run.asked != run.goal]
 
     def by_request(self, phase: Phase, count: int) -> Decision:
@@ -193,6 +195,10 @@ class Planner:
                 f"{FEWEST_RESULTS}. Until then, the search goes by the rest of the goal."
             )
         if phase.strategy != "random":
+            blocked = obstacle(self.state, self._judge, phase.goal)
+            if blocked and blocked.stalled_for:
+                what_to_ease = Remedy(command="recommend")
+                notes.append(Message(blocked.words, " For what would have to give, ", what_to_ease))
             notes += [
                 doubt_in_words(run.name, self.state.reference(run), name, doubt)
                 for name in self.settings.outcomes
@@ -207,11 +213,9 @@ class Planner:
         inputs, why = self.fitted.space.inputs(choice.row), choice.why
         fewest = FIRST_FIT_RESULTS if strategy == "random" else FEWEST_RESULTS
         predicted = self.fitted.predictions(choice.row, fewest) if self.predict else {}
-        if self.predict and strategy in AIMED and (best := self._best(goal)):
-            row = self.fitted.space.rows([self.state.inputs(best)])[0]
-            fails = (
-                "" if as_run(self.state, best).meets(windows(goal)) else ", which misses the limits"
-            )
+        if self.predict and strategy in AIMED and (best := self._judge.best(goal)):
+            row = self.fitted.space.rows([best.inputs])[0]
+            fails = ", which misses the limits" if self._judge.misses(best, goal) else ""
             why += f" {against_the_best(self.fitted, goal, choice.row, row, best.name + fails)}"
         source_weights = {name: self.fitted.source_weights(name) for name in goal if self.predict}
         if strategy != "random" and (borrowed := borrowed_sentence(source_weights)):
@@ -232,19 +236,6 @@ class Planner:
             **sheet_fields(self.settings, inputs),
         )
 
-    def _best(self, goal: Goal) -> Experiment | None:
-        """By the first of the goal's aims."""
-        if (key := repr(goal)) not in self._best_runs:
-            doubted = {doubt.id for name in goal for doubt in self.fitted.doubts(name)}
-            runs = [
-                as_run(self.state, run)
-                for run in self.state.own_measured()
-                if run.id not in doubted
-            ]
-            name = next(iter(directions(goal) or goal))
-            allowed = [run for run in runs if run.is_allowed]
-            best = best_of(allowed, name, goal) or best_of(
-                allowed or runs, name, {name: goal[name]}
-            )
-            self._best_runs[key] = self.state.experiments[best.id] if best else None
-        return self._best_runs[key]
+    @cached_property
+    def _judge(self) -> Judge:
+        return judge_with_doubts(self.state, self.fitted)

@@ -19,7 +19,7 @@ from campaign.ledger import State
 from campaign.options import HtmlOption, JsonOption
 from campaign.report import sheet as sheets
 from campaign.report.bench_page import bench_page
-from campaign.report.recommendation import recommendation_sections
+from campaign.report.recommendation import advice_sections
 from campaign.terminal import print_json, say, warn
 
 
@@ -196,14 +196,15 @@ def recommend(
 ) -> None:
     """Say what to make if the campaign ended today, and how sure that is. Nothing is written."""
     lab = common.for_reading(context, name, campaign)
-    found = lab.recommend()
+    advice = lab.advice()
+    found = advice.recommendations
     if as_json:
-        return print_json({"campaign": lab.name, "recommendations": found})
+        return print_json({"campaign": lab.name, **vars(advice)})
     words = [
         f"{name}={value if isinstance(value, str) else f'{value:.4g}'}"
         for name, value in found[0].inputs.items()
         if value != 0 or name not in found[0].weigh_g
     ]
     queue = common.command_line(["add", *words, "-c", locate.short_name(lab.path)])
-    sections = recommendation_sections(lab.state().settings, found)
+    sections = advice_sections(lab.state().settings, advice)
     show(Document(lab.name, [*sections, Section("To queue the first", [Lines(queue)])]))

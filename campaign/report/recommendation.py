@@ -1,16 +1,18 @@
 """Recommendations in words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from campaign.composition import Recipe
 from campaign.document import Block, Section, odds
 from campaign.domain import Goal, describe_goal, windows
 from campaign.report.sheet import expectation_lines, setting_lines, weighing_blocks
+from campaign.report.status import standing_blocks
 from campaign.report.words import counted
 from campaign.spec import Settings
 
 if TYPE_CHECKING:
+    from campaign.report.advice import Advice
     from campaign.strategies.recommend import Recommendation
 
 
@@ -54,9 +56,38 @@ def _blocks(settings: Settings, advice: "Recommendation") -> Iterator[Block]:
     yield assurance(settings.main_goal, advice)
 
 
-def recommendation_sections(settings: Settings, found: Sequence["Recommendation"]) -> list[Section]:
-    """Give each recommendation a numbered section: its grams, predictions and assurance."""
-    return [
-        Section(f"{rank}. {advice.why.rstrip('.')}", list(_blocks(settings, advice)))
-        for rank, advice in enumerate(found, 1)
+def _limit_text(settings: Settings, name: str, value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:.12g} {settings.unit(name)}".strip()
+
+
+def negotiation_lines(settings: Settings, advice: "Advice") -> Iterator[str]:
+    """Say how far each limit alone would have to give, and which bounds are in the way."""
+    for each in advice.relax:
+        old, new = (_limit_text(settings, each.outcome, end) for end in (each.limit, each.to))
+        yield (
+            f"Ease {each.outcome} from {old} to {new}, and this passes with a chance of "
+            f"{odds(each.chance)}: {each.formulation}."
+        )
+    if not (advice.is_likely or advice.relax):
+        yield (
+            "Easing any one limit would not make a pass likely, as far as the results show. It "
+            "takes more results, or several limits must give."
+        )
+    for bound in advice.bounds:
+        is_share = bound.input not in (*settings.space.variables, *settings.space.amounts)
+        value = _limit_text(settings, bound.input, bound.value)
+        yield (
+            f"The bound on {bound.input} is in the way: {'more' if bound.end == 'max' else 'less'} "
+            f"than {f'{100 * bound.value:g}%' if is_share else value} should help {bound.outcome}."
+        )
+
+
+def advice_sections(settings: Settings, advice: "Advice") -> list[Section]:
+    """Give each recommendation a numbered section, then the best run and what must give."""
+    sections = [
+        Section(f"{rank}. {each.why.rstrip('.')}", list(_blocks(settings, each)))
+        for rank, each in enumerate(advice.recommendations, 1)
     ]
+    sections.append(Section("So far", standing_blocks(advice.best_run, advice.obstacle)))
+    sections.append(Section("What would have to give", [*negotiation_lines(settings, advice)]))
+    return [section for section in sections if section.blocks]

@@ -1,4 +1,4 @@
-"""Runs as a reader sees them, and which of them is best."""
+"""Runs as a reader sees them."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from campaign.composition.allowed import is_allowed
 from campaign.composition.recipe import values_of
-from campaign.domain import Experiment, Goal, Inputs, Window, windows
+from campaign.domain import Experiment, Inputs, Window
 from campaign.ledger import State
 
 
@@ -143,16 +143,6 @@ def rank_key(run: Run, name: str, aim: object) -> tuple[float, float]:
             return abs(value - (aim.low + aim.high) / 2), high - low
         aim = "min" if math.isfinite(aim.high) else "max"
     return (value, low + high) if aim == "min" else (-value, -low - high)
-
-
-def best_of(runs: Sequence[Run], name: str, goal: Goal) -> Run | None:
-    """Find the best run for one outcome, among those that meet the goal's limits on the others.
-
-    If the goal has no aim for it, the highest is best. None if no run qualifies.
-    """
-    limits = {other: window for other, window in windows(goal).items() if other != name}
-    fitting = (run for run in runs if run.value(name) is not None and run.meets(limits))
-    return min(fitting, key=lambda run: rank_key(run, name, goal.get(name)), default=None)
 
 
 def repeat_groups(state: State, runs: Sequence[Run]) -> list[list[int]]:

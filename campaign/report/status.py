@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from campaign.document import Block, Document, Grid, Section
-from campaign.domain import Inputs, describe_goal, directions
+from campaign.document import Block, Document, Grid, Note, Section
+from campaign.domain import Goal, Inputs, describe_goal, directions, windows
 from campaign.ledger import State
 from campaign.remedies import Message, Remedy
-from campaign.report.runs import Run, as_run, best_of, repeat_groups, run_name
+from campaign.report.judgement import BestRun, Judge
+from campaign.report.obstacle import Obstacle, obstacle
+from campaign.report.runs import Run, as_run, rank_key, run_name
 from campaign.report.words import value_text, with_unit
 from campaign.spec.plan import AIMED
 
@@ -71,8 +72,15 @@ class Status:
     failed: list[Run]
     phases: list[PhaseProgress]
     units: dict[str, str]
+    best_run: BestRun | None
+    blocker: str | None
+    """The outcome of `obstacle`, which is None once a run has passed."""
+    obstacle: Obstacle | None
     best: dict[str, Extreme]
-    """The best of the runs that are allowed today and meet the goal's limits on other outcomes."""
+    """The best run's values, where it meets the goal's other limits.
+
+    One of several aims, or an outcome outside the goal, has the run that is best for it alone.
+    """
     best_outside: dict[str, Extreme]
     """Where a run that today's bounds rule out did better still."""
     highest: dict[str, Extreme]
@@ -111,17 +119,31 @@ def status(
     runs = runs or [as_run(state, run) for run in state.own_measured()]
     names = list(dict.fromkeys([*settings.outcomes, *goal]))
 
-    def extremes(among: Sequence[Run], aim: Any = None) -> dict[str, Extreme]:
-        found = {}
+    judge, by_id = Judge(state, runs, doubted), {run.id: run for run in runs}
+
+    def extreme(run: Run, outcome: str) -> Extreme:
+        return Extreme(run.id, run.label, run.reported(outcome), run.inputs, run.formulation)
+
+    def extremes(aim: str) -> dict[str, Extreme]:
+        tested = {outcome: [run for run in runs if judge.has(run, outcome)] for outcome in names}
+        return {
+            outcome: extreme(min(each, key=lambda run: rank_key(run, outcome, aim)), outcome)
+            for outcome, each in tested.items()
+            if each
+        }
+
+    def leaders(is_outside_too: bool) -> dict[str, Extreme]:
+        found, limits = {}, windows(goal)
         for outcome in names:
-            trusted = [run for run in among if (outcome, run.id) not in doubted]
-            if run := best_of(trusted, outcome, {outcome: aim} if aim else goal):
-                value = run.reported(outcome)
-                found[outcome] = Extreme(run.id, run.label, value, run.inputs, run.formulation)
+            own: Goal = goal if outcome in limits else {**limits, outcome: goal.get(outcome, "max")}
+            run = judge.best(own, is_outside_too=is_outside_too)
+            others = {other: window for other, window in limits.items() if other != outcome}
+            if run and judge.has(run, outcome) and run.meets(others):
+                found[outcome] = extreme(run, outcome)
         return found
 
-    best, by_id = extremes([run for run in runs if run.is_allowed]), {run.id: run for run in runs}
-    of_all = extremes(runs)
+    best, blocked = leaders(False), obstacle(state, judge, goal)
+    of_all = {} if all(run.is_allowed for run in runs) else leaders(True)
     return Status(
         campaign=name,
         rev=state.rev,
@@ -134,11 +156,18 @@ def status(
         failed=[as_run(state, run) for run in state.with_status("failed")],
         phases=_phases(state),
         units={each: settings.unit(each) for each in names},
+        best_run=judge.best_run(goal),
+        blocker=blocked.outcome if blocked else None,
+        obstacle=blocked,
         best=best,
-        best_outside={n: r for n, r in of_all.items() if n not in best or r.value != best[n].value},
-        highest=extremes(runs, "max"),
-        lowest=extremes(runs, "min"),
-        repeats=[[by_id[id] for id in group] for group in repeat_groups(state, runs)],
+        best_outside={
+            n: r
+            for n, r in of_all.items()
+            if not by_id[r.id].is_allowed and (n not in best or r.value != best[n].value)
+        },
+        highest=extremes("max"),
+        lowest=extremes("min"),
+        repeats=[[by_id[id] for id in group] for group in judge.repeats],
     )
 
 
@@ -231,6 +260,13 @@ def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
     return blocks
 
 
+def standing_blocks(best: BestRun | None, blocked: Obstacle | None) -> list[Block]:
+    """Name the best run or the nearest miss, and say what stands in the way."""
+    blocks: list[Block] = [best.words] if best else []
+    return [*blocks, Note(blocked.words)] if blocked else blocks
+
+
 def status_document(now: Status) -> Document:
     """Lay out what `campaign status` prints."""
-    return Document(now.campaign, [Section("", progress_blocks(now))], counts_line(now))
+    blocks = [*progress_blocks(now), *standing_blocks(now.best_run, now.obstacle)]
+    return Document(now.campaign, [Section("", blocks)], counts_line(now))

@@ -15,7 +15,9 @@ from campaign.ledger import State
 from campaign.models import BASELINE, Results
 from campaign.models.scales import Scale
 from campaign.remedies import Message, Remedy
+from campaign.report.advice import Advice, advise
 from campaign.report.grounds import disagreements
+from campaign.report.judgement import Judge
 from campaign.report.runs import Run, as_run
 from campaign.report.status import status
 from campaign.report.summary import (
@@ -29,7 +31,6 @@ from campaign.report.summary import (
 )
 from campaign.spaces.conflicts import Unreachable
 from campaign.spaces.sampler import Sampler
-from campaign.strategies.recommend import Recommendation, Recommender
 from campaign.terminal import progress
 from campaign.validation import blind, crossval, effects, findings, maps
 from campaign.validation.outlook import chance_of_gain, exact_aims, outlooks
@@ -229,9 +230,9 @@ def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
     return [complete[i] for i in sorted(on_front, key=lambda i: -values[i, 0])]
 
 
-def _recommendation(fitted: FittedCampaign, goal: Goal) -> Recommendation | None:
+def _advice(state: State, fitted: FittedCampaign, judge: Judge) -> Advice | None:
     try:
-        return Recommender(fitted, goal).recommendations(1)[0]
+        return advise(state, fitted, judge, most=1)
     except Unreachable:  # the results are still worth a report
         return None
 
@@ -273,7 +274,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         runs=runs,
         outcomes=analyses,
         pareto_front=_pareto_front(trusted, goal),
-        recommendation=_recommendation(fitted, goal) if can_advise else None,
+        advice=_advice(state, fitted, Judge(state, runs, doubted)) if can_advise else None,
         declared=dict(state.settings.outcomes),
         is_full=depth.full,
         is_as_published=depth.as_published,

@@ -8,6 +8,7 @@ from campaign.domain import Goal, Outcome, SearchSpace, directions
 from campaign.laws.grounds import Grounds
 from campaign.models import AS_PUBLISHED, PAPER_MODELS
 from campaign.models.base import Doubt, SourceWeight
+from campaign.report.advice import Advice
 from campaign.report.grounds import Disagreement
 from campaign.report.runs import Run
 from campaign.report.status import Status
@@ -131,7 +132,7 @@ class Analysis:
 class Summary:
     """A whole report as values: the status, the goal (`aims`), and an Analysis of each outcome.
 
-    `declared` has the outcomes as the campaign file declares them. `recommendation` is None until
+    `declared` has the outcomes as the campaign file declares them. `advice` is None until
     there is a goal with a model for each of its outcomes.
     """
 
@@ -144,7 +145,7 @@ class Summary:
     """The lab's own, in the order of their first results."""
     outcomes: dict[str, Analysis]
     pareto_front: list[Run]
-    recommendation: Recommendation | None
+    advice: Advice | None
     declared: dict[str, Outcome]
     is_full: bool
     is_as_published: bool
@@ -154,6 +155,11 @@ class Summary:
     """By quantity, the chance of a gain, if the goal pushes nothing else and has tested limits."""
     trade_off_chance: float | None = None
     """With several aims, the chance that ten more runs add to the Pareto front."""
+
+    @property
+    def recommendation(self) -> Recommendation | None:
+        """What to make if the campaign ended today."""
+        return self.advice.recommendations[0] if self.advice else None
 
     @property
     def leading(self) -> list[str]:
@@ -189,6 +195,11 @@ def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
         "runs": summary.runs,
         "pareto_front": summary.pareto_front,
         "recommendation": summary.recommendation,
+        "relax": summary.advice.relax if summary.advice else [],
+        "bounds": summary.advice.bounds if summary.advice else [],
+        "best_run": summary.trusted.best_run,
+        "blocker": summary.trusted.blocker,
+        "obstacle": summary.trusted.obstacle,
         "best_trusted": summary.trusted.best,
     }
     return to_plain({"verdict": verdict, **vars(summary.status), **by_analysis, **rest})

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,11 +16,15 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
 from campaign.models.base import Z95
 from campaign.remedies import IN_CAMPAIGN_FILE, Message
+from campaign.strategies.acquisition import log_expected_improvement
 from campaign.strategies.limits import Limits
 from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
 
+LIKELY, SAFE = 0.5, 0.8  # chances to meet every limit
+CLEARLY_SAFER = 0.15  # in that chance
 SURE_ENOUGH, COST_OF_DOUBT = 0.85, 10  # a chance; spreads of the goal for each e-fold below it
 CAUTION = 0.7  # standard deviations off a prediction, so that a guess does not beat a known good
+BEHIND_A_RUN = 1000  # what it costs to be worse than a run that was made
 FAVOURED = 4  # the weight of one goal among several
 WEIGHING_ERRORS, USUAL_ERROR = (0.005, 0.01, 0.02, 0.05, 0.1), 0.02
 DRAWS, TOLERATED_LOSS = 100, 0.05
@@ -45,7 +50,8 @@ class Recommendation:
     weighing_tolerance: float | None
     """The fraction by which each dose may be off, from 0.005 to 0.1; or 0 if even less is needed.
 
-    It is None if the model cannot tell, as when the index is fixed.
+    Within it the limits hold, so it is None if they may not hold anyway. It is also None if the
+    model cannot tell, as when the index is fixed.
     """
     fixed_parts: list[str]
     """The parts whose amounts never vary, so that the model cannot judge an error in them."""
@@ -60,9 +66,18 @@ class Recommender:
 
     An outcome with too few results, such as a slow test, is left out and named. Raises
     CampaignError if there is no goal, or too few results for all of its outcomes.
+
+    `best_id` is the best run, unless that misses a limit. `leaders` has, for each aim, the ID of
+    the run that serves it best within the limits.
     """
 
-    def __init__(self, fitted: FittedCampaign, goal: Goal) -> None:
+    def __init__(
+        self,
+        fitted: FittedCampaign,
+        goal: Goal,
+        best_id: int | None = None,
+        leaders: Mapping[str, int] | None = None,
+    ) -> None:
         if not goal:
             hint = Message("Add a goal ", IN_CAMPAIGN_FILE, ".")
             raise CampaignError("A recommendation needs a goal.", hint)
@@ -75,28 +90,68 @@ class Recommender:
             )
         self.fitted, self.goal = fitted.for_goal(goal), goal
         self.space = self.fitted.space
-        self.limits, self.rng = Limits(fitted, windows(goal)), np.random.default_rng(0)
-        made = self.space.unobserved(fitted.succeeded)
-        self.made = made[self.space.allows(made)]
-        every = self.space.all_rows
-        self.pool = self.space.sample(START, self.rng, edges=True) if every is None else every
+        limited = fitted.settings.modelled(windows(goal))
+        self.limits = Limits(fitted, {name: windows(goal)[name] for name in limited})
+        self.rng = np.random.default_rng(0)
+        self.made = self.space.unobserved(fitted.succeeded)
+        is_allowed, every = self.space.allows(self.made), self.space.all_rows
+        pool = self.space.sample(START, self.rng, edges=True) if every is None else every
+        self.starts = np.vstack([self.made[is_allowed], pool])
+        """The rows from which each search sets out."""
+        rows = {run.id: self.made[i] for i, run in enumerate(fitted.own) if is_allowed[i]}
+        self.best_row = rows.get(best_id or 0)
+        self.leaders = {name: rows[id] for name, id in (leaders or {}).items() if id in rows}
+
+    def _log_working(self, rows: np.ndarray) -> np.ndarray:
+        return np.log(self.fitted.chance_of_working(rows).clip(1e-9))
 
     def _score(self, weights: Mapping[str, float]) -> Score:
         fitted = self.fitted
         spreads = {name: fitted.spread(name) for name in weights}
+        floors = {
+            name: fitted.model(name).predict(self.leaders[name][None]).latent[0]
+            for name, weight in weights.items()
+            if name in self.leaders and abs(weight) > min(map(abs, weights.values()))
+        }
 
         def score(rows: np.ndarray) -> np.ndarray:
-            promise = self.limits.log_chance_or_shortfall(rows) + np.log(
-                fitted.chance_of_working(rows).clip(1e-9)
-            )
+            promise = self.limits.log_chance_or_shortfall(rows) + self._log_working(rows)
             value = promise + COST_OF_DOUBT * np.minimum(promise - math.log(SURE_ENOUGH), 0)
             for name, weight in weights.items():
                 predicted = fitted.model(name).predict(rows)
                 latent = predicted.latent.clip(*predicted.scale.possible)
                 value += (weight * latent - abs(weight) * CAUTION * predicted.sd) / spreads[name]
+                if name in floors:
+                    lead = weight * (predicted.latent - floors[name]) / spreads[name]
+                    value -= BEHIND_A_RUN * (lead < -1e-9) * (1 - lead)
             return np.nan_to_num(value, nan=-np.inf)
 
         return score
+
+    def _shortfalls(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """By outcome, how far a new result should fall outside its limits, in its spreads."""
+        found = {}
+        for name, low, high, sd in self.limits.gaps(rows):
+            ends = (each for each in (low, -high) if not np.isneginf(each).all())
+            expected = (np.exp(log_expected_improvement(past, sd, np.zeros(1))) for past in ends)
+            found[name] = sum(expected, np.zeros(len(rows))) / self.limits.spreads[name]
+        return found
+
+    def _nearness(self, rows: np.ndarray) -> np.ndarray:
+        """A score for when nothing is likely to pass.
+
+        The chance would then favour what is least known, whereas doubt adds to a shortfall.
+        """
+        squares = sum(each**2 for each in self._shortfalls(rows).values())
+        return np.nan_to_num(self._log_working(rows) - np.log(squares + 1e-12) / 2, nan=-np.inf)
+
+    def most_helped(self, rows: np.ndarray) -> str:
+        """The outcome or quantity of the goal that gains most from the first row to the second."""
+        gains = {name: each[0] - each[1] for name, each in self._shortfalls(rows).items()}
+        for name, weight in next(self._aims())[1].items() if self.is_likely else ():
+            change = np.diff(self.fitted.model(name).predict(rows).latent)[0]
+            gains[name] = weight * change / self.fitted.spread(name)
+        return max(gains, key=lambda name: gains[name], default=next(iter(self.goal)))
 
     def _aims(self) -> Iterator[tuple[str, dict[str, float]]]:
         ways = directions(self.goal)
@@ -116,28 +171,49 @@ class Recommender:
             yield "The likeliest to meet the limits.", {}
 
     def _best(self, score: Score) -> np.ndarray:
-        rows = np.vstack([self.made, self.pool])
+        values = score(self.starts)
         if self.space.all_rows is not None:
-            return rows[score(rows).argmax()]
-        row = hill_climb(self.space, rows, score(rows), score, self.rng)
+            return self.starts[values.argmax()]
+        row = hill_climb(self.space, self.starts, values, score, self.rng)
         return without_traces(self.space, row[None], score)[0]
 
-    def recommendations(self, most: int | None = None) -> list[Recommendation]:
-        """Up to `most` distinct formulations, best first.
+    @cached_property
+    def _best_for_the_goal(self) -> np.ndarray:
+        """Of the runs made it can only be the best run, unless another is clearly safer."""
+        row, best = self._best(self._score(next(self._aims())[1])), self.best_row
+        if best is None or self.space.distance_to_nearest(row[None], self.made)[0] > 1e-6:
+            return row
+        return row if self._chance(row[None]) > self._chance(best[None]) + CLEARLY_SAFER else best
 
-        The last is the best of the runs already made, if that is likely enough to meet the limits.
-        """
-        aims = list(self._aims())[:most]
-        found = [(why, self._best(self._score(weights))) for why, weights in aims]
-        if len(self.made):
-            best_made = self.made[self._score(aims[0][1])(self.made).argmax()]
-            if self._chance(best_made[None]) >= self._chance(found[0][1][None]) / 2:
-                found.append(
-                    (
-                        "The best of those already made, allowing for noise and the same margin.",
-                        best_made,
-                    )
-                )
+    @cached_property
+    def is_likely(self) -> bool:
+        """Whether some formulation is more likely than not to meet every limit."""
+        return not self.limits.windows or self._chance(self._best_for_the_goal[None]) >= LIKELY
+
+    @cached_property
+    def nearest_miss(self) -> np.ndarray:
+        """The row that should come nearest to the limits."""
+        return self._best(self._nearness)
+
+    @property
+    def first_score(self) -> Score:
+        """What the first recommendation was chosen by."""
+        return self._score(next(self._aims())[1]) if self.is_likely else self._nearness
+
+    @property
+    def first_row(self) -> np.ndarray:
+        """The first recommendation."""
+        return self._best_for_the_goal if self.is_likely else self.nearest_miss
+
+    def recommendations(self, most: int | None = None) -> list[Recommendation]:
+        """Up to `most` distinct formulations, best first. The best run, if it passed, is last."""
+        (why, _), *others = list(self._aims())[:most]
+        if not self.is_likely:
+            why, others = "Nothing is likely to meet every limit. This should come nearest.", []
+        found = [(why, self.first_row)]
+        found += [(why, self._best(self._score(weights))) for why, weights in others]
+        if self.best_row is not None:
+            found.append(("The best run so far.", self.best_row))
         rows = np.array([row for _, row in found])
         return [
             self._described(why, row)
@@ -177,7 +253,8 @@ class Recommender:
                 losses = {"max": latent[0] - latent, "min": latent - latent[0]}
                 if np.quantile(losses.get(way, np.abs(latent - latent[0])), 0.95) > gp.noise_sd:
                     return False
-        return self._chance(rows[1:]) >= self._chance(rows[:1]) - TOLERATED_LOSS
+        least = self._chance(rows[:1]) - TOLERATED_LOSS
+        return self._chance(rows[1:]) >= (max(least, SAFE) if self.limits.windows else least)
 
     def _repeats(self, row: np.ndarray) -> int | None:
         """For their mean to show each limit met, and to place each goal within a useful gain."""
@@ -207,7 +284,8 @@ class Recommender:
         is_known = all(
             fitted.own_count(n) >= FEWEST_FOR_TOLERANCE for n in settings.modelled(self.goal)
         )
-        can_judge_errors = is_known and varies and settings.space.indexed not in fixed
+        holds = not self.limits.windows or self._chance(row[None]) >= SAFE
+        can_judge_errors = holds and is_known and varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
         is_same = self.space.distance_to_nearest(fitted.succeeded, row[None]) < 1e-6
         if self.lacking:

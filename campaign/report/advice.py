@@ -1,0 +1,63 @@
+"""All that the campaign advises, decided once: the best run, what to make, and what must give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from campaign.domain import directions, windows
+from campaign.fitted_campaign import FittedCampaign
+from campaign.ledger import State
+from campaign.report.judgement import BestRun, Judge
+from campaign.report.obstacle import Obstacle, obstacle
+from campaign.report.runs import Run, as_run
+from campaign.strategies.negotiating import Bound, Relaxation, bounds_in_the_way, relaxations
+from campaign.strategies.recommend import Recommendation, Recommender
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What to make if the campaign ended today, and what stands in the way.
+
+    The field names are keys of `recommend --json`.
+    """
+
+    recommendations: list[Recommendation]
+    """Best first. Unless a pass `is_likely`, the first is the nearest miss that results support."""
+    is_likely: bool
+    """Whether some formulation is more likely than not to meet every limit."""
+    best_run: BestRun | None
+    blocker: str | None
+    """The outcome of `obstacle`, which is None once a run has passed."""
+    obstacle: Obstacle | None
+    relax: list[Relaxation]
+    bounds: list[Bound]
+
+
+def judge_with_doubts(state: State, fitted: FittedCampaign, runs: Sequence[Run] = ()) -> Judge:
+    """A judge that leaves out the results which the models take for typing errors.
+
+    Pass the lab's own measured `runs` if they are at hand.
+    """
+    runs = runs or [as_run(state, run) for run in state.own_measured()]
+    names = state.settings.modelled(state.settings.main_goal or state.settings.outcomes)
+    return Judge(state, runs, {(n, doubt.id) for n in names for doubt in fitted.doubts(n)})
+
+
+def advise(state: State, fitted: FittedCampaign, judge: Judge, most: int | None = None) -> Advice:
+    """The advice for the campaign's main goal, with up to `most` recommendations.
+
+    Raises CampaignError if there is no goal, or too few results for all of its outcomes.
+    """
+    goal = state.settings.main_goal
+    best, blocked = judge.best_run(goal), obstacle(state, judge, goal)
+    leaders = {n: judge.best({**windows(goal), n: way}) for n, way in directions(goal).items()}
+    passing = {n: run.id for n, run in leaders.items() if run and run.meets(windows(goal))}
+    recommender = Recommender(fitted, goal, best.id if best and not best.misses else None, passing)
+    return Advice(
+        recommender.recommendations(most),
+        recommender.is_likely,
+        best,
+        blocked.outcome if blocked else None,
+        blocked,
+        relaxations(recommender),
+        bounds_in_the_way(recommender),
+    )

@@ -1,0 +1,172 @@
+"""What keeps the runs from passing, and whether the search has stalled. From the results alone."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import StatisticsError, correlation
+
+from campaign.composition import Recipe
+from campaign.domain import Goal, Inputs, SearchSpace, windows
+from campaign.ledger import State
+from campaign.report.judgement import Judge
+from campaign.report.runs import Run
+from campaign.report.words import counted, rough
+
+STALL = 8  # runs that came no nearer: two rounds
+PROGRESS = 0.1  # of a standard deviation
+ROOM, MOST_NAMED = 0.2, 2  # of an input's range, for its untried end to be worth naming
+TREND = 0.3  # a correlation
+MOST_LOOKED_AT = 500  # runs, the latest, for the amounts that have been tried
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """The limit that most stands in the way while no run passes.
+
+    Of the `tested` runs that have a result for its `outcome`, it was `met` in so many, and so many
+    missed it `alone`.
+    """
+
+    outcome: str
+    tested: int
+    met: int
+    alone: int
+    untried: list[str]
+    """What might help and has not been tried, such as 'more than 3% of rubber'."""
+    stalled_for: int
+    """How many runs in a row came no nearer to passing; 0 unless that is a stall."""
+    words: str
+    """All that in a few sentences."""
+
+
+def _ranges(space: SearchSpace) -> dict[str, tuple[float, float]]:
+    """The least and the most that a new run may have of each numeric input."""
+    found = {n: v.span for n, v in space.variables.items() if not (v.is_label or v.observed)}
+    for part in space.parts:
+        if part.is_blend:
+            found |= part.share_ranges
+        if part.is_varied:
+            found[part.amount_name] = part.span
+    return {name: (low, high) for name, (low, high) in found.items() if high > low}
+
+
+def _carriers(space: SearchSpace, name: str) -> list[str]:
+    """The inputs that give more of a material, content, part or variable."""
+    if name in space.inputs and name not in (part.name for part in space.parts):
+        return [name]
+    held = space.members.get(name, {})
+    found = []
+    for part in space.parts:
+        own = [each for each in part.ingredients if held.get(each)]
+        found += [part.amount_name] if own == list(part.ingredients) else own
+    return found
+
+
+def _amount_in_words(space: SearchSpace, name: str, tried: Sequence[Inputs], sign: int) -> str:
+    furthest, word = (max, "more") if sign > 0 else (min, "less")
+    if name in space.variables or name in space.amounts:
+        values = [value for each in tried if isinstance(value := each[name], float | int)]
+        amount = f"{rough(furthest(values), 3)} {space.unit(name)}".strip()
+        return f"{name} {'above' if sign > 0 else 'below'} {amount}"
+    if name in space.inputs and name in space.part_of:
+        share = furthest(float(each[name] or 0) for each in tried)
+        where = f" in the {space.part_of[name].name}" if len(space.parts) > 1 else ""
+    else:
+        weights = dict.fromkeys(space.materials, 0.0) | space.members[name]
+        recipes = filter(None, (Recipe.of(space, each) for each in tried))
+        share, where = furthest((r.total(weights) / r.total_g for r in recipes), default=0), ""
+    return f"{word} than {rough(100 * share)}% of {name}{where}" if share else name
+
+
+def _trend(runs: Sequence[Run], outcome: str, name: str) -> float:
+    pairs = [(run.inputs[name], run.value(outcome)) for run in runs]
+    try:
+        return correlation(*zip(*(pair for pair in pairs if None not in pair), strict=True))
+    except (StatisticsError, TypeError):
+        return 0.0
+
+
+def _untried(state: State, runs: Sequence[Run], outcome: str, wanted: int) -> Iterator[str]:
+    """The ends of ranges that no run has reached, and that should move the outcome as `wanted`.
+
+    The stated directions say which those are, or else the results. If the results are all alike,
+    more of anything might.
+    """
+    space, declared = state.settings.space, state.settings.outcomes.get(outcome)
+    tried = [run.inputs for run in runs] + list(map(state.inputs, state.with_status("failed")))
+    ranges = _ranges(space)
+
+    def room(name: str, sign: int) -> float:
+        low, high = ranges[name]
+        values = [v for each in tried if isinstance(v := each.get(name), float | int)] or [low]
+        return (high - max(values) if sign > 0 else min(values) - low) / (high - low)
+
+    ways = {}
+    if declared:
+        ways = dict.fromkeys(declared.rises_with, wanted)
+        ways |= dict.fromkeys(declared.falls_with, -wanted)
+    if not ways and len({run.value(outcome) for run in runs}) == 1:
+        ways = dict.fromkeys(ranges, 1)
+    elif not ways:
+        trends = {name: wanted * _trend(runs, outcome, name) for name in ranges}
+        ways = {name: 1 if r > 0 else -1 for name, r in trends.items() if abs(r) > TREND}
+    rooms = {
+        name: max(
+            (room(each, sign) for each in _carriers(space, name) if each in ranges), default=0
+        )
+        for name, sign in ways.items()
+    }
+    for name in sorted(rooms, key=lambda name: -rooms[name])[:MOST_NAMED]:
+        if rooms[name] > ROOM:
+            yield _amount_in_words(space, name, tried[-MOST_LOOKED_AT:], ways[name])
+
+
+def _runs_since_progress(state: State, runs: Sequence[Run], shortfalls: dict[int, float]) -> int:
+    """Failed runs count, and those that await a test do not."""
+    ids = [run.id for run in runs if not run.awaited or len(run.awaited) < len(run.numbers)]
+    ids += [run.id for run in state.with_status("failed") if not run.source]
+    nearest, since = float("inf"), 0
+    for id in sorted(ids):
+        since += 1
+        if shortfalls.get(id, nearest) < nearest - PROGRESS:
+            nearest, since = shortfalls[id], 0
+    return since
+
+
+def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
+    """What most keeps the allowed runs from passing; None unless the best of them misses a limit.
+
+    It is one of the limits that the best run misses: the one that most runs miss alone, and then
+    the one that is missed most often.
+    """
+    if not (best := judge.best(goal)) or not (in_question := judge.misses(best, goal)):
+        return None
+    runs = [run for run in judge.runs if run.is_allowed]
+    missed = [judge.misses(run, goal) for run in runs]
+    alone = Counter(each[0] for each in missed if len(each) == 1)
+    often = Counter(name for each in missed for name in each)
+    name = max(in_question, key=lambda name: (alone[name], often[name]))
+    tested = [run for run in runs if judge.has(run, name)]
+    met = len(tested) - often[name]
+    wanted = 1 if (best.value(name) or 0.0) < windows(goal)[name].low else -1
+    untried = list(_untried(state, tested, name, wanted))
+    since = _runs_since_progress(state, runs, {run.id: judge.shortfall(run, goal) for run in runs})
+    stalled_for = since if since >= STALL else 0
+
+    sentences = []
+    if stalled_for:
+        sentences.append(f"The search has stalled: the last {since} runs came no nearer.")
+    if alone[name]:
+        sentences.append(f"Only {name} fails in {counted(alone[name], 'run')}.")
+    else:
+        sentences.append(f"What stands most in the way is {name}.")
+    record = "It passed in no run"
+    if met:
+        others = Counter(n for each in missed if name not in each for n in each).most_common(1)
+        but = f", but then {others[0][0]} most often failed" if others else ""
+        record = f"It passed in {met} of {counted(len(tested), 'run')}{but}"
+    hope = ""
+    if untried:
+        hope = f", and {' and '.join(untried)} {'have' if untried[1:] else 'has'} not been tried"
+    sentences.append(f"{record}{hope}.")
+    return Obstacle(name, len(tested), met, alone[name], untried, stalled_for, " ".join(sentences))
