@@ -69,6 +69,8 @@ def test_an_equivalent_weight_does_too(typed):
         ("{contains: {DGEBA: 70}}", "add up to 7000%"),
         ("{eew: 130, price: $7, like: y}, y: {price: 4 €}", "prices are in"),
         ("{eew: 130, like: y, properties: {bio: 30}}, y: {properties: {bio: 9%}}", "bare 30"),
+        ("{eew: 130, like: y, properties: {voc: 3 g/l}}, y: {properties: {voc: 1%}}", "one unit"),
+        ("{contains: {DGEBA: -5%}}", "below 0"),
     ],
 )
 def test_a_figure_that_cannot_be_right_is_refused_with_its_line(entry, words):
@@ -149,3 +151,33 @@ def test_a_bad_cell_of_a_shelf_is_refused_with_its_row_and_column():
     write_csv("shelf.csv", HEADER, [["DGEBA", "about right"], *ROWS[1:]])
     with pytest.raises(CampaignError, match=r"2, column 'EEW g/eq': 'about right' is no number"):
         write(text + "outcomes: [tg]\ngoal: {tg: max}")
+
+
+@pytest.mark.parametrize("typed", ["'DGEBA (60%); rubber (40 wt%)'", "[DGEBA 60 wt.%, 40% rubber]"])
+def test_contents_as_people_write_them(typed):
+    assert material(f"{{contains: {typed}}}").shares == {"x": 1, "DGEBA": 0.6, "rubber": 0.4}
+
+
+def test_a_figure_may_name_room_temperature_and_a_property_its_unit():
+    found = material("{eew: 130, viscosity: 20 cP @ 25 °C, properties: {voc: 20-40 g/l}}")
+    assert (found.data_sheet.viscosity, found.properties) == (20, {"voc": 30})
+
+
+def shelved(header, *cells):
+    rows = [["DGEBA", 187, ""], ["x", 130, ""], ["amine", "", 60]]
+    write_csv("shelf.csv", header, [[*row, cell] for row, cell in zip(rows, cells, strict=True)])
+    space = f"space: {{kind: formulation, parts: {{{PARTS}}}}}"
+    return write(
+        f"materials: shelf.csv\n{space}\nquantities: {{q: by_mass(bio)}}\n"
+        "outcomes: [y]\ngoal: {y: max}"
+    ).state()
+
+
+def test_a_shelf_may_not_mix_per_cents_and_bare_numbers_in_a_property():
+    with pytest.raises(CampaignError, match="row 3: bio is a bare 80"):
+        shelved(["name", "eew", "ahew", "bio"], "30%", 80, "")
+
+
+def test_a_refusal_names_the_columns_of_the_shelf_that_were_not_read():
+    with pytest.raises(CampaignError, match=r"'Amine eq\.' in shelf\.csv are not used"):
+        shelved(["Raw material", "eew", "Amine eq.", "bio"], "30%", "", "")

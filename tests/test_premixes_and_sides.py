@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from campaign import Campaign, CampaignError
-from tests.lab import edit, write
+from tests.lab import edit, write, write_csv
 
 FOAM = """\
 materials:
@@ -193,3 +193,32 @@ def test_a_divisor_that_only_touches_zero_is_refused(formula):
 def test_a_bare_mix_ratio_is_asked_for_its_basis():
     with pytest.raises(CampaignError, match="by volume or by mass"):
         write(ADHESIVE.replace("{volume: 2}", "2:1")).next()
+
+
+@pytest.mark.parametrize(
+    "sides", [("quartz", "quartz"), ("quartz A", "quartz B"), ("A.quartz", "B.quartz")]
+)
+def test_a_table_may_list_the_filler_under_each_side(sides):
+    header = [f"{name} (g)" for name in ("DGEBA", sides[0], "MTHPA", "BDMA", sides[1])]
+    (lab := write(CASTING)).import_table(
+        write_csv("old.csv", [*header, "y"], [[100, 120, 80, 1, 130, 6]])
+    )
+    assert made(lab).weigh_g == {"DGEBA": 100, "MTHPA": 80, "BDMA": 1, "quartz": 250}
+
+
+def test_the_printed_sheet_has_the_cure_and_the_quantities(cli):
+    more = (
+        "  cure: [{c: 80, h: 2}, {c: 140, h: 4}]\nquantities: {q: 2 * filler_vol_percent}\nbench:"
+    )
+    write(CASTING.replace("bench:", more)).add({"hardener_index": 0.9, "filler_vol_percent": 40})
+    cli("sheet", "--html", "sheet.html")
+    page = Path("sheet.html").read_text("utf-8")
+    assert "Cure: 2 h at 80 °C, then 4 h at 140 °C." in page and "q: 80." in page
+
+
+def test_predictions_have_the_quantities_and_read_an_export():
+    lab = write(f"{CASTING}quantities: {{q: 2 * filler_vol_percent}}\n")
+    for filler in (30, 40, 50):
+        lab.add({"hardener_index": 0.9, "filler_vol_percent": filler}, {"y": filler})
+    lab.export("runs.csv")
+    assert [each.quantities["q"] for each in lab.predict_table("runs.csv")] == [60, 80, 100]

@@ -8,10 +8,12 @@ import numpy as np
 from scipy.optimize import nnls
 
 from campaign.composition import Recipe
+from campaign.composition.recipe import values_of
 from campaign.domain import Inputs, Prediction
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_inputs
 from campaign.exchange.reading import TableReading
+from campaign.exchange.results import export_grams
 from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import State
 from campaign.ledger.events import MappingSettled
@@ -38,6 +40,8 @@ class Predicted:
     warnings: list[str]
     other_columns: dict[str, str] = field(default_factory=dict)
     """The other cells of its row, by header, if it came from a table."""
+    quantities: dict[str, float] = field(default_factory=dict)
+    """What is computed from its recipe, by name."""
 
 
 def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
@@ -104,7 +108,8 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
         intervals = {name: each[i] for name, each in predicted.items()}
         recipe = Recipe.of(space.spec, inputs[i])
         cost = recipe.cost if recipe else None
-        answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings))
+        exact = values_of(space.spec, inputs[i], recipe, state.settings.computed)
+        answers.append(Predicted(inputs[i], intervals, cost, bool(beyond), warnings, {}, exact))
     return answers
 
 
@@ -113,6 +118,8 @@ def predict_table(
 ) -> list[Predicted]:
     """A prediction for each row of a table. Columns that are no inputs are carried along."""
     reading = TableReading(state.settings, path, sheet, said, state.mappings)
+    if reading.named("id") and reading.named("strategy"):
+        export_grams(state.settings.space, reading)
     answers = predict(state, space, read_inputs(state.settings.space, reading))
     for column, texts in reading.unread.items():
         for answer, text in zip(answers, texts, strict=True):

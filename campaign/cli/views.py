@@ -7,7 +7,7 @@ from typer import Argument, Context, Option
 
 from campaign.cli import common
 from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument, SheetOption
-from campaign.document import Document, Grid, Note, Section, save_plots, show, write_page
+from campaign.document import Document, Grid, Note, Section, number, save_plots, show, write_page
 from campaign.errors import CampaignError
 from campaign.exchange.mapping import Amounts
 from campaign.files import check_writable
@@ -150,6 +150,8 @@ def predict(
         answers = [lab.predict(common.mapping(words, "arginine=0.5"))]
     settings = lab.state().settings
     names = [name for name in settings.outcomes if any(name in a.predicted for a in answers)]
+    taken = [*settings.space.inputs, *answers[0].other_columns]
+    exact = [name for name in settings.reported if name not in taken]
     if to:
         ends = [f"{name}_{end}" for name in names for end in ("predicted", "low", "high")]
         cells = [
@@ -162,11 +164,14 @@ def predict(
                     for end in ("mean", "low", "high")
                 ),
                 " ".join(a.warnings),
+                *map(a.quantities.get, exact),
             ]
             for a in answers
         ]
         write_table(
-            to, [*answers[0].other_columns, *settings.space.inputs, *ends, "warnings"], cells
+            to,
+            [*answers[0].other_columns, *settings.space.inputs, *ends, "warnings", *exact],
+            cells,
         )
     if as_json:
         return print_json({"campaign": lab.name, "predictions": answers})
@@ -176,10 +181,13 @@ def predict(
             predicted_in_words(p, brief=True) if (p := answer.predicted.get(n)) else "-"
             for n in names
         ]
+        + [number(answer.quantities[n]) if n in answer.quantities else "-" for n in exact]
         for i, answer in enumerate(answers, 1)
     ]
     grid = Grid(
-        ["Row", "Formulation", *map(settings.name_with_unit, names)], rows, "With 95% intervals."
+        ["Row", "Formulation", *map(settings.name_with_unit, [*names, *exact])],
+        rows,
+        "With 95% intervals.",
     )
     cautions = [
         Note(f"Row {i}: {' '.join(a.warnings)}") for i, a in enumerate(answers, 1) if a.warnings

@@ -215,6 +215,18 @@ def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list
     return found
 
 
+def _side_columns(reading: TableReading, name: str) -> dict[str, Column]:
+    """The columns of a material that a table lists under each side, by 'A.NAME' and 'B.NAME'."""
+    keys, named = [f"{side}.{name}" for side in "AB"], reading.table.named
+    for spellings in ([name], keys, [f"{name} {side}" for side in "AB"]):
+        columns = reading.given(name) or [column for each in spellings for column in named(each)]
+        if len(columns) == 2 and all(reading.is_free(column, name) for column in columns):
+            reading.use(name, columns)
+            reading.notes.append(f"The two columns of {name} are added up, as those of its sides.")
+            return dict(zip(keys, columns, strict=True))
+    return {}
+
+
 def part_columns(space: SearchSpace, reading: TableReading, part: Part) -> PartColumns:
     """Find and read one part's columns, and mark them as used in `reading`.
 
@@ -226,7 +238,9 @@ def part_columns(space: SearchSpace, reading: TableReading, part: Part) -> PartC
     if not part.composition_inputs and part.is_varied:
         reading.column(part.amount_name)  # 'rubber_phr' is this, before it can be rubber in phr
     names = () if found.choices else part.ingredients
-    columns = {name: column for name in names if (column := reading.column(name))}
+    sides = {n: two for n in names if part.side == "both" and (two := _side_columns(reading, n))}
+    columns = {n: column for n in names if n not in sides and (column := reading.column(n))}
+    columns |= {key: column for two in sides.values() for key, column in two.items()}
     if not columns and (found.choices or not part.composition_inputs):
         fits = (
             _has_unit_of(*UNIT_OF_QUANTITY)
@@ -237,7 +251,9 @@ def part_columns(space: SearchSpace, reading: TableReading, part: Part) -> PartC
             columns = {part.name: whole}
     if columns:
         _read_masses(reading, found, columns)
-    if columns.keys() - part.ingredients.keys():
+    for name, two in sides.items():
+        found.materials[name] = list(map(sum, zip(*map(found.materials.pop, two), strict=True)))
+    if found.materials.keys() - part.ingredients.keys():
         found.materials = {}
     if part is not space.parts[0]:
         _read_amount(reading, found)

@@ -38,16 +38,22 @@ def lot_header(space: SearchSpace, material: str) -> str:
     return grams_header(space, material).removesuffix("g") + "lot"
 
 
+def export_grams(space: SearchSpace, reading: TableReading) -> dict[str, Column]:
+    """Claim an export's grams and index, so that they are not taken for its inputs."""
+    reading.column("index")
+    totals = {grams_header(space, name) for name in space.materials} - set(space.inputs)
+    return {
+        header: column
+        for header in totals | {f"B.{each}" for each in totals if space.mix_ratio}
+        if (column := reading.column(f"{header}, as weighed", header, fits=lambda c: not c.unit))
+    }
+
+
 def read_outcomes(space: SearchSpace, reading: TableReading) -> ResultTable:
     """A table's samples without their formulations. Only those that say something stay in it."""
     reading.check_length(limits.IMPORT_ROWS)
-    is_export, grams = bool(reading.column("id") and reading.column("strategy")), {}
-    if is_export:  # it has grams and an index beside its inputs, which must not be taken for those
-        reading.column("index")
-        totals = {grams_header(space, name) for name in space.materials} - set(space.inputs)
-        for header in totals | {f"B.{each}" for each in totals if space.mix_ratio}:
-            if column := reading.column(f"{header}, as weighed", header, fits=lambda c: not c.unit):
-                grams[header] = column
+    is_export = bool(reading.column("id") and reading.column("strategy"))
+    grams = export_grams(space, reading) if is_export else {}
     rows = read_samples(space, reading, is_export=is_export)
     # A run that is only planned may have no amounts yet. An export has a row for every run.
     kept = [bool(row.results or row.status == "failed" or is_export) for row in rows]

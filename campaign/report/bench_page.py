@@ -22,7 +22,9 @@ def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[
     )
     grid = sheet.amounts_grid(state.settings.bench, recipe, to_fill_in=True)
     yield Grid(grid.header, grid.rows, caption, blanks=1)
-    if chemistry := " ".join(sheet.chemistry_lines(recipe)):
+    if chemistry := " ".join(
+        [*sheet.chemistry_lines(recipe), *sheet.quantity_lines(state, run, recipe)]
+    ):
         yield chemistry
 
 
@@ -39,6 +41,7 @@ def _tables_to_fill_in(state: State, run: Experiment) -> Iterator[Block]:
     ]
     if rows:
         yield Grid(["Setting", "Planned", "Actual"], rows, blanks=1)
+    yield from sheet.cure_lines(settings.space, run.planned)
     rows = [
         [
             settings.name_with_unit(name),

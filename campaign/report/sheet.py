@@ -274,8 +274,32 @@ def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
         elif name in inputs:
             shared = " (the same for the whole batch of runs)" if variable.per_batch else ""
             yield f"Set {name}: {cell_text(inputs[name])} {variable.unit}".strip() + shared
+    yield from cure_lines(space, inputs)
+
+
+def cure_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
+    """State the steps of the cure, if the space has any."""
     if steps := [_hold(space, inputs, step) for step in space.cure]:
         yield f"Cure: {', then '.join(steps)}."
+
+
+def _quantities_in_words(settings: Settings, quantities: Mapping[str, float]) -> Iterator[str]:
+    ratio = settings.space.mix_ratio
+    said_elsewhere = (*settings.space.inputs, "index", ratio and ratio.quantity)
+    for name, value in quantities.items():
+        if name in settings.reported and name not in said_elsewhere:
+            shown = f"{number(value)} {settings.unit(name)}".strip()
+            yield f"{TITLES.get(name, name)}: {shown}."
+
+
+def _quantities(state: State, run: Experiment, recipe: Recipe | None) -> dict[str, float]:
+    settings = state.settings
+    return values_of(settings.space, state.inputs(run, planned=True), recipe, settings.reported)
+
+
+def quantity_lines(state: State, run: Experiment, recipe: Recipe | None) -> Iterator[str]:
+    """State the quantities of a run's sheet that are not inputs."""
+    return _quantities_in_words(state.settings, _quantities(state, run, recipe))
 
 
 def expectation_lines(
@@ -284,15 +308,7 @@ def expectation_lines(
     """State each outcome's prediction, and the quantities that are not inputs."""
     for name, prediction in predicted.items():
         yield f"Predicted {name}: {predicted_in_words(prediction, settings.unit(name))}."
-    ratio = settings.space.mix_ratio
-    for name, value in quantities.items():
-        if name in settings.reported and name not in (
-            *settings.space.inputs,
-            "index",
-            ratio and ratio.quantity,
-        ):
-            shown = f"{number(value)} {settings.unit(name)}".strip()
-            yield f"{TITLES.get(name, name)}: {shown}."
+    yield from _quantities_in_words(settings, quantities)
     yield from grounds_lines([predicted])
 
 
@@ -320,10 +336,7 @@ def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Sectio
     if recipe := sheet_of_run(state, run, batch_g):
         blocks += weighing_blocks(settings.bench, recipe)
     blocks += setting_lines(settings.space, run.planned)
-    quantities = values_of(
-        settings.space, state.inputs(run, planned=True), recipe, settings.reported
-    )
-    blocks += expectation_lines(settings, run.predicted, quantities)
+    blocks += expectation_lines(settings, run.predicted, _quantities(state, run, recipe))
     if run.why:
         blocks.append(f"Why: {run.why}")
     return Section(title(run), blocks)

@@ -14,8 +14,11 @@ from campaign.yaml_file import invalid
 
 RANGE_MARK = re.compile(r"\.{2,3}|…|\sto\s|\s[-–—]\s|(?<=[\d%])\s?[-–—~]\s?(?=[-−.\d])")
 ROUGHLY = re.compile(r"(?i)^\s*(~|≈|ca?\.|approx\.?|about)\s*|\s*(±|\+/-)\s*[\d.,]+")
+AT_25_C = re.compile(r"(?i)\s*\(?(@|\bat)\s*(2[035]\s*°?\s*C|77\s*°?F)\)?$")
 CURRENCY = re.compile(r"[$€£¥₹]|(?<![A-Za-z])(?!KG|LB)[A-Z]{3}(?![A-Za-z])")
 PER_KG = "per kg"
+OWN = "any"
+"""The unit of a property of the lab's own, which is taken as written. Only 40% becomes 0.4."""
 LONGEST = 200
 
 
@@ -27,7 +30,7 @@ def _in_unit(value: float, typed: str, unit: str) -> float:
         return value / convert(1, per, "kg")
     if not unit and typed and quantity(typed) not in ("share", "mass share"):
         raise CampaignError(f"'{typed}' is a unit, and none is expected.", "Give just the number.")
-    if not unit:
+    if unit in ("", OWN):
         return round(value / 100, 12) if "%" in typed else value
     return convert(value, typed, unit)
 
@@ -37,7 +40,7 @@ def _ends(given: Any) -> list[str]:
         given = [given[key] for key in sorted(given, key=lower_case, reverse=True)]
     if isinstance(given, list):
         return list(map(str, given))
-    return RANGE_MARK.split(ROUGHLY.sub("", str(given)[:LONGEST]))
+    return RANGE_MARK.split(ROUGHLY.sub("", AT_25_C.sub("", str(given)[:LONGEST])))
 
 
 def figure(given: Any, unit: str, stated: str = "", decimal: str | None = None) -> float:
@@ -68,6 +71,12 @@ def figure(given: Any, unit: str, stated: str = "", decimal: str | None = None) 
     return float(f"{(values[0] + values[-1]) / 2:.12g}")
 
 
+def unit_of(given: Any) -> str:
+    """The unit that a figure is written with, or ''. All per cents are '%'."""
+    unit = split_unit(_ends(given)[-1].strip())[1].strip()
+    return "%" if "%" in unit else unit
+
+
 def _validated(unit: str, given: Any) -> float:
     try:
         return figure(given, unit) if not isinstance(given, float) else given
@@ -85,8 +94,9 @@ def named_figures(given: Any) -> Any:
     given = ";".join(map(str, given)) if isinstance(given, list) else given
     if not isinstance(given, str):
         return given
-    found = {}
-    for entry in filter(str.strip, re.split(r"[;\n]|\s\+\s|,(?!\d)", given.strip("{} "))):
+    found, text = {}, re.sub(r"(?i)\s*wt\.?\s*%", "%", given.strip("{} "))
+    text = re.sub(r"\(([\d.,\s–-]+%)\)", r" \1", text)
+    for entry in filter(str.strip, re.split(r"[;\n]|\s\+\s|,(?!\d)", text)):
         first = re.fullmatch(r"\s*(?P<value>\d[\d.,\s–-]*%)\s*(?P<name>\S.*)", entry)
         last = re.fullmatch(
             r"(?P<name>.*?\S)(\s*[:=]\s*|\s+)(?P<value>[-\d][\d.,–-]*\s*%?)\s*", entry
@@ -98,4 +108,5 @@ def named_figures(given: Any) -> Any:
 
 
 Fraction = Annotated[Number, in_unit("")]
+OwnFigure = Annotated[Number, in_unit(OWN)]
 EquivalentWeight = Annotated[Positive, in_unit("g/eq")]

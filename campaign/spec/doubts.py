@@ -12,7 +12,7 @@ from campaign.extensions import registry
 from campaign.spec.file import CampaignFile
 from campaign.spec.load import shelf_of
 from campaign.spec.settings import Settings
-from campaign.spec.shelf import ShelfEntry, may_be_equivalent_weight
+from campaign.spec.shelf import ShelfEntry, may_be_equivalent_weight, unused
 from campaign.spec.structures import EPOXY_ROLES, URETHANE_ROLES
 from campaign.yaml_file import YamlFile
 
@@ -161,7 +161,4 @@ def unread_columns(file: YamlFile, settings: Settings) -> list[str]:
     """A sentence on any numbers of a spreadsheet shelf that nothing uses."""
     if not (settings.file.space.parts and isinstance(file.typed("materials"), str)):
         return []
-    source, shelf = shelf_of(file.validate(CampaignFile), file)
-    headers = dict.fromkeys(header for each in shelf.values() for header in each.unread)
-    named = ", ".join(map(repr, headers))
-    return [f"The numbers under {named} in {source.path.name} are not used."] if headers else []
+    return list(filter(None, [unused(*shelf_of(file.validate(CampaignFile), file))]))

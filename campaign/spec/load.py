@@ -7,16 +7,18 @@ from typing import Any
 
 from pydantic_core import PydanticCustomError
 
+from campaign.domain.units import same_unit
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Model
 from campaign.extensions.protocols import MoleculeFeaturizer, Role
-from campaign.spec.data_sheet import CURRENCY, named_figures
+from campaign.remedies import Message
+from campaign.spec.data_sheet import CURRENCY, named_figures, unit_of
 from campaign.spec.file import CampaignFile
 from campaign.spec.premixes import shelf_materials
 from campaign.spec.quantities import averaged_names
 from campaign.spec.settings import Settings
-from campaign.spec.shelf import Shelf, ShelfEntry, YamlShelf, read_shelf
+from campaign.spec.shelf import Shelf, ShelfEntry, YamlShelf, read_shelf, unused
 from campaign.spec.structures import EPOXY_ROLES, URETHANE_ROLES, has_weight, with_structure
 from campaign.yaml_file import YamlFile
 
@@ -37,12 +39,18 @@ def load_settings(file: YamlFile) -> Settings:
         except CampaignError as error:
             raise error.at(file.place("outcomes", name, "model")) from None
     data = written.model_dump(exclude_none=True, by_alias=True, exclude={"materials"})
+    unread = ""
     if written.space.parts:
-        data["materials"] = _materials(written, file)
+        source, shelf = shelf_of(written, file)
+        data["materials"], unread = _materials(written, file, source, shelf), unused(source, shelf)
     for role in EPOXY_ROLES:
         _fill_in_structures(data["space"][f"{role}s"], role, written, file)
-    with file.locating_errors():
-        return Settings.of(data)
+    try:
+        with file.locating_errors():
+            return Settings.of(data)
+    except CampaignError as error:  # what it lacks may stand under a header that is not known
+        hint = Message.joined(filter(None, [error.hint, unread]), " ")
+        raise CampaignError(error.cause, hint, error.place, field=error.field) from None
 
 
 def _featurizer(written: CampaignFile, file: YamlFile) -> MoleculeFeaturizer:
@@ -111,7 +119,7 @@ def _check_references(shelf: Mapping[str, ShelfEntry]) -> None:
 
 
 def _check_written_alike(shelf: Mapping[str, ShelfEntry]) -> None:
-    """Refuse prices in two currencies, and a property of 98% beside one of 30."""
+    """Refuse prices in two currencies, a property in two units, and one of 98% beside one of 30."""
     currencies = {
         found[0]: each
         for each in shelf.values()
@@ -120,19 +128,25 @@ def _check_written_alike(shelf: Mapping[str, ShelfEntry]) -> None:
     if len(currencies) > 1:
         cause, last = f"The prices are in {' and '.join(currencies)}.", [*currencies.values()][-1]
         raise CampaignError(cause, "Use one currency.", last.place)
-    typed = (named_figures(each.typed.get("properties") or {}) for each in shelf.values())
-    in_per_cent = {name for each in typed for name, text in each.items() if "%" in str(text)}
-    for entry in shelf.values():
-        written = named_figures(entry.typed.get("properties") or {})
-        for name, value in (entry.spec.properties or {}).items():
-            if name in in_per_cent and value > 1 and "%" not in str(written.get(name)):
-                cause = f"{name} is a bare {value:g} here, and in per cent elsewhere."
-                raise CampaignError(cause, f"Write {value:g}%.", entry.place)
+    written = [
+        (entry, name, value, unit_of(named_figures(entry.typed["properties"]).get(name, "")))
+        for entry in shelf.values()
+        for name, value in (entry.spec.properties or {}).items()
+    ]
+    units = {name: unit for _, name, _, unit in reversed(written) if unit}
+    for entry, name, value, unit in written:
+        if units.get(name) == "%" and value > 1 and not unit:
+            cause = f"{name} is a bare {value:g} here, and in per cent elsewhere."
+            raise CampaignError(cause, f"Write {value:g}%.", entry.place)
+        if unit and not same_unit(unit, units[name]):
+            cause = f"{name} is in {unit} here, and in {units[name]} elsewhere."
+            raise CampaignError(cause, "Use one unit.", entry.place)
 
 
-def _materials(written: CampaignFile, file: YamlFile) -> Entries:
+def _materials(
+    written: CampaignFile, file: YamlFile, source: Shelf, shelf: Mapping[str, ShelfEntry]
+) -> Entries:
     """The settings of the materials that the parts use, with reactive structures resolved."""
-    source, shelf = shelf_of(written, file)
     _check_references(shelf)
     _check_written_alike(shelf)
     folder = source.path.parent

@@ -7,7 +7,14 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from campaign import limits
 from campaign.domain import Group
 from campaign.domain.material import KOH_MG_PER_MOLE, NCO_G_PER_100_MOLES, Shape
-from campaign.spec.data_sheet import PER_KG, EquivalentWeight, Fraction, in_unit, named_figures
+from campaign.spec.data_sheet import (
+    PER_KG,
+    EquivalentWeight,
+    Fraction,
+    OwnFigure,
+    in_unit,
+    named_figures,
+)
 from campaign.spec.values import Name, Number, Positive, Price, lower_case
 from campaign.yaml_file import Strict, invalid
 
@@ -74,7 +81,7 @@ class MaterialSpec(Product):
     )
     like: Name | None = None
     properties: (
-        Annotated[dict[Name, Fraction], Field(max_length=limits.QUANTITIES), Named] | None
+        Annotated[dict[Name, OwnFigure], Field(max_length=limits.QUANTITIES), Named] | None
     ) = None
 
     @field_validator("shape", mode="before")

@@ -12,7 +12,7 @@ from campaign import limits
 from campaign.bad_values import keys_of, refusal_of
 from campaign.domain.units import quantity
 from campaign.errors import CampaignError
-from campaign.spec.data_sheet import figure
+from campaign.spec.data_sheet import OWN, figure, named_figures
 from campaign.spec.file import Listing
 from campaign.spec.materials import UNITS, MaterialSpec
 from campaign.tables import Column, Table, name_key, read_table
@@ -21,15 +21,23 @@ from campaign.tables.headers import split_header, unit_after_name
 from campaign.tables.numbers import decimal_mark, split_unit
 from campaign.yaml_file import YamlFile
 
-NAME_HEADERS = ("name", "material", "materials", "material name", "product")
+NAME_HEADERS = (
+    "name",
+    "material",
+    "materials",
+    "material name",
+    "raw material",
+    "product",
+    "trade name",
+)
 OTHER_HEADERS = {
     "eew": ("epoxy equivalent weight", "epoxide equivalent weight", "wpe"),
     "ahew": ("active hydrogen equivalent weight", "amine hydrogen equivalent weight", "hew"),
     "anhydride_ew": ("anhydride equivalent weight",),
     "oh_number": ("oh value", "oh no", "ohv", "hydroxyl number", "hydroxyl value"),
     "nco_percent": ("%nco", "nco", "nco content"),
-    "price": ("price per kg", "price/kg"),
-    "density": ("specific gravity",),
+    "price": ("price per kg", "price/kg", "cost", "cost/kg"),
+    "density": ("specific gravity", "sg"),
     "gel_time": ("pot life",),
     "conductivity": ("thermal conductivity",),
     "particle_um": ("particle size", "particle", "d50"),
@@ -150,16 +158,17 @@ class TableShelf(Shelf):
         given = typed | {k: self._figure(row, filled[k], UNITS[k]) for k in filled.keys() & UNITS}
         # A sheet has 0 for what a material lacks.
         given = {key: value for key, value in given.items() if value != 0 or key == "price"}
-        if own := self._filled(row, self.properties):
-            given["properties"] = {
-                name: self._figure(row, each, "" if "%" in each.unit else each.unit)
-                for name, each in own.items()
-            }
+        own = self._filled(row, self.properties)
         try:
             spec = MaterialSpec.model_validate(given)
         except ValidationError as errors:
             column = filled.get(str(next(iter(keys_of(errors)), "")))
             raise refusal_of(errors, self.table.place(row, column)) from None
+        if own:
+            figures = {name: self._figure(row, each, OWN) for name, each in own.items()}
+            spec = spec.model_copy(update={"properties": (spec.properties or {}) | figures})
+            written = {n: f"{self.texts[c.index][row]} {c.unit}" for n, c in own.items()}
+            typed["properties"] = named_figures(typed.get("properties", {})) | written
         cells = {each.header: self.texts[each.index][row] for each in self.others}
         unread = {header: text for header, text in cells.items() if _is_figure(text)}
         return ShelfEntry(spec, self.table.place(row), typed, unread)
@@ -190,6 +199,12 @@ def may_be_equivalent_weight(header: str) -> bool:
     """Whether an unknown column could be one of reactive groups. Its unit may rule that out."""
     kind = quantity(split_header(header)[1])
     return kind in (None, "equivalent weight", "hydroxyl number", "share", "mass share")
+
+
+def unused(shelf: Shelf, entries: Mapping[str, ShelfEntry]) -> str:
+    """A sentence on the columns of numbers that nothing reads of these entries; or ''."""
+    named = ", ".join({repr(header): 0 for each in entries.values() for header in each.unread})
+    return f"The numbers under {named} in {shelf.path.name} are not used." if named else ""
 
 
 def read_shelf(path: Path, used: Collection[str], properties: Collection[str]) -> Shelf:

@@ -160,6 +160,9 @@ class _Wording:
         if number and (command, remedy.field) == ("next", "repeat"):
             url = url_for("run.repeat", id=int(number))
             return self._posting("repeat", url, remedy, f"queue a repeat of run {number}")
+        if remedy.field == "reissue" and (id := rest.removeprefix(BY_ID)).isdecimal():
+            url = url_for("run.reissue", id=int(id))
+            return self._posting("reissue", url, replace(remedy, value=id), "work it out anew")
         if command in PAGE_OF_COMMAND and "lab" in g and remedy.field != "confirm":
             words, title, endpoint = PAGE_OF_COMMAND[command]
             return words + _link(url_for(endpoint), title)

@@ -58,6 +58,8 @@ def show(id: int) -> str:
         recipe=recipe,
         batch_g=batch_g,
         chemistry=list(sheet.chemistry_lines(recipe)) if recipe else [],
+        cure=" ".join(sheet.cure_lines(state().settings.space, run.planned)),
+        quantities=" ".join(sheet.quantity_lines(state(), run, recipe)),
         weighed=weighed,
         doses=doses,
         on_record=on_record,
@@ -226,6 +228,14 @@ def repeat(id: int) -> Done:
     runs = lab().next(more=True, repeat=id)
     message = f"Run {runs.new[0]} is waiting, as a repeat of run {id}."
     return Done(url_for(".show", id=runs.new[0]), message, tuple(runs.notes))
+
+
+@pages.post("/runs/<int:id>/reissue")
+@submission(show)
+def reissue(id: int) -> Done:
+    """Work a waiting run's sheet out for today's lots."""
+    notes = lab().sheets([id], reissue=True).notes
+    return Done(url_for(".show", id=id), " ".join(notes) or "Its sheet is up to date.")
 
 
 @pages.get("/runs/<int:id>/files/<int:position>")
