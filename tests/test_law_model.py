@@ -1,5 +1,7 @@
 """The GP about a law: no results, wrong laws, slips, like materials and ratings. All simulated."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -152,6 +154,20 @@ def test_one_zero_leaves_a_log_scale_as_it_is(cli, seed):
     assert report["scale"] == {"v": "log"}
     assert [each["id"] for each in report["suspects"]["v"]] == [14]
     assert viscosity(lab.recommend()[0].inputs) < 3000
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_zero_among_the_first_results_leaves_a_law_its_scale(count):
+    space, results = measured(write(RESIN), resins(count, 0))
+    results.y[0] = 0
+    gp = fitted_to(space, results)
+    assert (gp.scale.name, [each.id for each in gp.doubts]) == ("log", [0])
+
+
+def test_a_limit_such_as_too_thick_corrects_a_law():
+    space, results = measured(write(RESIN), resins(4, 0))
+    thick = replace(results, y=3 * results.y, signs=np.ones(4))
+    assert (fitted_to(space, thick).predict(results.rows).mean > thick.y).all()
 
 
 def test_true_zeros_keep_a_linear_scale(cli):

@@ -294,12 +294,15 @@ class GaussianProcess:
         moves = self.latent(rows) - self.latent(self.space.unobserved(rows))
         return float(np.std(moves)) if len(rows) else 0.0
 
+    def measurement_sd(self, rows: np.ndarray) -> np.ndarray:
+        """(rows,): how far a new measurement may lie from the true value, on the scale."""
+        unobserved = self._unobserved_sd if self.space.observed else 0.0
+        noise = self.noise_sd * self.sd_unit / self.unit
+        return np.hypot(noise, unobserved * self.space.is_unobserved(rows))
+
     def _prediction(self, rows: np.ndarray, latent: np.ndarray, variance: np.ndarray) -> Predictive:
         sd = self.sd_unit * np.sqrt(variance)
-        measured = np.hypot(sd, self.noise_sd * self.sd_unit / self.unit)
-        if self.space.observed:
-            measured = np.hypot(measured, self._unobserved_sd * self.space.is_unobserved(rows))
-        return Predictive(latent, sd, measured, self.scale)
+        return Predictive(latent, sd, np.hypot(sd, self.measurement_sd(rows)), self.scale)
 
     def latent(self, rows: np.ndarray) -> np.ndarray:
         """The predicted mean (rows,) on the model's scale. It is quicker than `predict`."""

@@ -167,10 +167,18 @@ class Posterior:
         variances = covariance.diagonal() - (known**2).sum(axis=0)
         return self._whitened @ known, np.sqrt(variances.clip(1e-12 * covariance.diagonal()))
 
+    def moments(self, x: Any) -> tuple[Any, Any]:
+        """The true values' mean (..., rows) and covariance (..., rows, rows), as tensors."""
+        cross = self.kernel.forward(self._x, x)
+        known = torch.linalg.solve_triangular(torch.from_numpy(self._factor), cross, upper=False)
+        mean = torch.from_numpy(self._whitened) @ known
+        return mean, self.kernel.forward(x, x) - known.mT @ known
+
     def joint(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The mean (rows,) and covariance (rows, rows) of the true values."""
-        known = self._projected(x)
-        return self._whitened @ known, self.covariance(x, x) - known.T @ known
+        """As `moments`, in arrays."""
+        with torch.no_grad():
+            mean, covariance = self.moments(x)
+        return mean.numpy(), covariance.numpy()
 
     def left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each result's mean and variance, noise included, as predicted from all the others.

@@ -130,20 +130,18 @@ class _Screening:
         )
 
 
-def _most_zeros(results: Results) -> int:
-    """How many results of 0 may be slips, which do not rule out a log scale."""
-    return min(1 + len(results) // RESULTS_PER_ZERO, len(results) // FEWEST_TO_DOUBT)
-
-
 def _scales(results: Results, everyones: Results, knowledge: Knowledge) -> list[Scale]:
     """The scales to try: a law's own, or a source's until the lab's results can choose."""
-    scales = possible_scales(results, slips=_most_zeros(results))
+    # A lone 0 may be a slip, and does not rule out a log scale.
+    can_tell = len(results) >= FEWEST_TO_DOUBT or knowledge.law_scale
+    slips = 1 + len(results) // RESULTS_PER_ZERO if can_tell else 0
+    scales = possible_scales(results, slips)
     can_choose = len(scales) > 1 and len(results) >= FEWEST_TO_DOUBT and not knowledge.law_scale
     if can_choose or not knowledge.scale:
         return scales
     outcome = everyones.outcome
     declared = replace(outcome, scale=knowledge.scale) if outcome.scale == "auto" else outcome
-    (scale,) = possible_scales(replace(everyones, outcome=declared), slips=_most_zeros(everyones))
+    (scale,) = possible_scales(replace(everyones, outcome=declared), slips)
     # A law shows that errors multiply beyond the results too.
     return [replace(scale, largest=math.inf) if isinstance(scale, LogScale) else scale]
 
