@@ -193,6 +193,14 @@ def test_a_near_twin_is_predicted_like_its_sibling():
     assert strength["high"] - strength["low"] < 20
 
 
+def test_a_twin_shares_the_correction_of_a_figure_that_it_inherits():
+    text = RESIN.replace("tough: {max", "HDDGE: {max: 0.3}, tough: {max")
+    lab = write(text.replace("15}", "1500}\n  HDDGE: {like: BDDGE}"))
+    gp = fitted_to(*measured(lab, [run | {"HDDGE": 0.0} for run in resins(8, 0)]))
+    idea = {"DGEBA": 0.6, "DGEBF": 0.2, "BDDGE": 0.0, "HDDGE": 0.2, "tough": 0.0}
+    assert log_errors(gp, [idea])[0] < 0.3
+
+
 def test_the_next_campaign_knows_what_was_learnt_of_a_material_and_its_twin():
     def truth(run):
         return true_viscosity(run, TRUE_MPA_S | {"BDDGE": 200, "HDDGE": 200})

@@ -123,10 +123,8 @@ class GaussianProcess:
             posterior = Posterior(self.kernel, x, y, noise + added_variance)
         return posterior, level + self.unit * y, added_variance
 
-    def _fit_mean(
-        self, results: Results, values: np.ndarray, noise: np.ndarray, *, resize: bool
-    ) -> None:
-        """Fit the laws' coefficients and weights, and to `resize`, the size of their residual."""
+    def _fit_mean(self, results: Results, values: np.ndarray, noise: np.ndarray) -> None:
+        """Fit the laws' coefficients, and then their weights and the size of their residual."""
         x, features = self.mean.law.tensor(results.rows), self._residual_features(results.rows)
         shape = self.kernel.forward(features, features).detach().numpy()
         shape, root = shape + self.batch_variance * np.eye(len(x)), self._coefficient_root
@@ -135,9 +133,9 @@ class GaussianProcess:
         slopes = self.mean.linearised(x)[1] @ root
         size = 1.0 if self.is_rating else self._residual_size
         others = slopes @ slopes.T + np.diag(noise)
-        sd = self.mean.weigh(x, values, shape / size**2, others, is_sized=self.is_rating)
-        if resize or not self.mean.is_followed:
-            self.unit = sd / size
+        sd, wrong = self.mean.weigh(x, values, shape / size**2, others, is_sized=self.is_rating)
+        self.unit = sd / size
+        self.kernel.grow_tails(wrong)
 
     def _fit(self, results: Results, is_exact: bool) -> None:
         """Pseudo-observations, coefficients and hyperparameters are found in turn."""
@@ -145,22 +143,18 @@ class GaussianProcess:
         has_law = bool(self.knowledge.scale)
         if not len(results) or (np.ptp(results.y) == 0 and (self.is_rating or not has_law)):
             return
-        for step in range(1 if is_exact and not has_law else 2):
-            if step and has_law and not self.is_rating:  # the residual grows as a whole, first
-                self.kernel.reset_residual()
-                self.batch_variance = NOISE.median
+        for _ in range(1 if is_exact and not has_law else 2):
             if not is_exact:
                 _, values, added_variance = self._conditioned(results)
             noise = self.unit**2 * (self._known_noise(results.specimens) + added_variance)
             if has_law:
-                # A wrong coefficient gets its chance to explain the errors before the residual.
-                self._fit_mean(results, values, noise, resize=step > 0)
+                self._fit_mean(results, values, noise)
             level, x = self.standardised(results.rows)
             self.batch_variance = fit_hyperparameters(
                 self.kernel, x, (values - level) / self.unit, noise / self.unit**2, NOISE
             )
         if has_law:
-            self._fit_mean(results, values, noise, resize=True)
+            self._fit_mean(results, values, noise)
 
     @cached_property
     def _estimates(self) -> list[Estimate]:

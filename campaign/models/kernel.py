@@ -50,15 +50,16 @@ class FormulationKernel(LogKernel):
         trend = SEARCH_TREND if for_search else TREND
         priors = [
             *[length] * width,
-            *[TAIL] * int(mean.has_tails.sum()),
+            *[TAIL] * len(mean.tailed),
             SMOOTH,
             ADDITIVE,
             *trend,
         ]
         terms = 2 ** len(encoder.molecules) - 1  # each choice of a molecule, and their pairing
         super().__init__([*priors, *[MOLECULE] * terms, MOLECULE_LENGTH] if terms else priors)
-        self.has_tails, self.correlation_root = mean.has_tails, mean.correlation_root
-        self.tail_count = int(mean.has_tails.sum())
+        self.correlation_root = mean.correlation_root
+        self.tail_loadings = torch.from_numpy(mean.tail_loadings)
+        self.tail_count = len(mean.tailed)
         self.encoder, self.width, self.centre = encoder, width, inputs.mean(axis=0)
         coordinates = (torch.from_numpy(each.coordinates) for each in encoder.molecules)
         exactly = "donot_use_mm_for_euclid_dist"
@@ -66,16 +67,13 @@ class FormulationKernel(LogKernel):
 
     def coefficient_root(self) -> Any:
         """R, where R Rᵀ is the coefficients' prior covariance in units of their stated sds."""
-        if not self.tail_count:
-            return self.correlation_root
-        tails = self.logs[self.width : self.width + self.tail_count].exp()
-        grown = torch.zeros_like(self.correlation_root[0]).masked_scatter(self.has_tails, tails)
-        return (1 + grown).sqrt()[:, None] * self.correlation_root
+        sds = (self.logs[self.width : self.width + self.tail_count] / 2).exp()
+        return torch.hstack([self.correlation_root, sds * self.tail_loadings])
 
-    def reset_residual(self) -> None:
-        """Put all hyperparameters but the coefficients' tails back at their prior medians."""
-        for others in (slice(self.width), slice(self.width + self.tail_count, None)):
-            self.logs.data[others] = self.centres[others]
+    def grow_tails(self, variances: np.ndarray) -> None:
+        """Add to the variance of each heavy tail, in units of its coefficient's stated one."""
+        tails = self.logs.data[self.width : self.width + self.tail_count]
+        tails[:] = (tails.exp() + torch.from_numpy(variances)).log()
 
     def features(self, rows: np.ndarray, slopes: np.ndarray) -> Any:
         """The tensor (rows, columns) that `forward` takes.

@@ -20,6 +20,7 @@ LAW_RELATIONS, LAW_WEIGHT_SD = (0.89, 0.1, 0.01), 0.1  # their prior probabiliti
 SOURCE_RELATIONS, SOURCE_WEIGHT_SD = (0.8, 0.15, 0.05), 0.5
 # The logarithm of the residual's true size over its stated one is Student's t, so it can be large.
 SIZE_DEGREES, SIZE_CENTRE, SIZE_SCALE = 4, -0.25, 0.6  # the mean size is then the stated one
+WRONG_ODDS, WRONG_SDS = 0.02, 8  # that a data sheet's figure or a direction is off by so many sds
 LOG_SIZES = np.linspace(-4, 4, 81)
 
 
@@ -63,6 +64,11 @@ def _beyond(source: Law, law: Law | None) -> Law:
     return replace(source + Law("", None, [], 1, inputs, lambda x, _: x[..., 0]), name=source.name)
 
 
+def _moves_with(one: Coefficient, other: Coefficient) -> bool:
+    """Whether a gross error in `other` is in `one` too: it is itself, or its material is `like`."""
+    return one is other or (one.key == other.key and one.family == other.subject != "")
+
+
 class PriorMean(Mean):
     """A level, plus the outcome's `law`, plus what each of the `sources` adds to that.
 
@@ -100,7 +106,12 @@ class PriorMean(Mean):
         self.weight_places = np.array(places, dtype=int)
         self.law_places = 1 + is_absolute + np.arange(len(law.coefficients) if law else 0)
         self.sds = np.array([each.sd for each in self.law.coefficients])
-        self.has_tails = torch.tensor([each.basis != "law" for each in self.law.coefficients])
+        self.tailed = [each for each in self.law.coefficients if each.basis != "law"]
+        """The coefficients whose priors have heavy tails."""
+        moves = [
+            _moves_with(each, other) for each in self.law.coefficients for other in self.tailed
+        ]
+        self.tail_loadings = np.reshape(moves, (len(self.sds), len(self.tailed))).astype(float)
         correlation = self.law.covariance / torch.from_numpy(np.outer(self.sds, self.sds))
         self.correlation_root = torch.linalg.cholesky(correlation)
         self.prior = self.law.mean.numpy().copy()
@@ -111,11 +122,6 @@ class PriorMean(Mean):
         """The weights' prior means. The related sources share one between them."""
         sharing = max(int(np.count_nonzero(relations[self.is_source])), 1)
         return relations / np.where(self.is_source, sharing, 1)
-
-    @property
-    def is_followed(self) -> bool:
-        """Whether the results have neither dismissed nor reversed any of the laws."""
-        return bool((self.prior[self.weight_places] > 0).all())
 
     def linearised(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and its Jacobian (rows, coefficients), at `x` from `law.tensor`."""
@@ -142,13 +148,15 @@ class PriorMean(Mean):
             slopes = self.law.linearised(x, torch.from_numpy(self.prior + root @ z))[1].numpy()
             return np.vstack([whitening @ slopes @ root, np.eye(len(z))])
 
-        found = least_squares(errors, np.zeros(len(root)), jacobian, ftol=1e-2, max_nfev=12)
+        found = least_squares(errors, np.zeros(root.shape[1]), jacobian, ftol=1e-2, max_nfev=12)
         self.theta = self.prior + root @ found.x
 
     def weigh(
         self, x: Any, y: np.ndarray, shape: np.ndarray, others: np.ndarray, *, is_sized: bool
-    ) -> float:
-        """Decide which laws are related to the values `y`, and return the residual's sd.
+    ) -> tuple[float, np.ndarray]:
+        """Decide which laws the values `y` follow, and whether one stated coefficient is wrong.
+
+        It returns the residual's sd, and what the relative variances of `tailed` must grow by.
 
         `y` has the covariance sd² `shape` + `others`. The sd is averaged over its posterior, so
         that few results leave it room to be large. If it `is_sized` already, it is 1.
@@ -159,22 +167,34 @@ class PriorMean(Mean):
         variances = sds[:, None] ** 2 + eigenvalues.clip(0)
         log_priors = np.log(np.where(self.is_source[:, None], SOURCE_RELATIONS, LAW_RELATIONS))
 
+        # Each hypothesis but the first has one wrong coefficient, which is a rank-one update.
+        stated = [each.basis in ("data sheet", "direction") for each in self.tailed]
+        growths = WRONG_SDS**2 * np.vstack(
+            [np.zeros(len(stated)), np.diag(stated)[np.flatnonzero(stated)]]
+        )
+        effects = basis.T @ (slopes * self.sds) @ self.tail_loadings @ np.sqrt(growths.T)
+        precisions = 1 + (1 / variances) @ effects**2
+
         def log_posterior(relations: np.ndarray) -> np.ndarray:
+            """(sizes, hypotheses), up to a constant."""
             moved = self._weights(relations) - self.prior[self.weight_places]
             errors = (y - mean - slopes[:, self.weight_places] @ moved) @ basis
             # What an unrelated law was to explain falls to the residual.
             usual = math.hypot(self.residual_sd, self.spreads[relations == 0].max(initial=0))
             t = (np.log(sds / usual) - SIZE_CENTRE) / SIZE_SCALE
-            return (
+            as_stated = (
                 log_priors[relations[:, None] == RELATIONS].sum()
                 - (0 if is_sized else (SIZE_DEGREES + 1) / 2 * np.log1p(t**2 / SIZE_DEGREES))
                 - (errors**2 / variances + np.log(variances)).sum(axis=1) / 2
             )
+            gain = (((errors / variances) @ effects) ** 2 / precisions - np.log(precisions)) / 2
+            return as_stated[:, None] + gain + math.log(WRONG_ODDS) * growths.any(axis=1)
 
         relations = np.ones(len(log_priors))
         for is_it in np.eye(len(relations), dtype=bool)[::-1]:
             tried = (np.where(is_it, each, relations) for each in RELATIONS)
             relations = max(tried, key=lambda each: logsumexp(log_posterior(each)))
-        sd = float(softmax(log_posterior(relations)) @ sds)
+        posterior = softmax(log_posterior(relations))
         self.prior[self.weight_places] = self._weights(relations)
-        return sd
+        likeliest = posterior.sum(axis=0).argmax()
+        return float(np.average(sds, weights=posterior[:, likeliest])), growths[likeliest]
