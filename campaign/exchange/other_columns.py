@@ -9,7 +9,7 @@ from campaign.errors import CampaignError
 from campaign.exchange.reading import TableReading
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.tables import Column, name_key, split_header, split_unit
-from campaign.tables.headers import sure_unit
+from campaign.tables.headers import names_in, sure_unit
 
 MASS_QUANTITIES = ("mass", "parts", "mass share")
 NUMBER = r"[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?"
@@ -50,7 +50,7 @@ def _cannot_be_a_material(space: SearchSpace, reading: TableReading, column: Col
     summed = (part.name for part in space.parts if any(map(reading.named, part.ingredients)))
     own = [*summed, *reading.outcomes, *reading.quantities]
     ends = ("", "predicted", "low", "high", "min", "max", "mean", "sd", "error", "n", "specimens")
-    is_own = name_key(name) in {name_key(each + end) for each in own for end in ends}
+    is_own = names_in(column.header) & {name_key(each + end) for each in own for end in ends}
     # With no option to settle it, a name that is wholly that of a test must do.
     is_a_test = not reading.can_ask and TEST_NAME.fullmatch(name[:60])
     is_no_amount = unit and quantity(unit) not in (*MASS_QUANTITIES, "share")

@@ -15,6 +15,8 @@ from campaign.tables.numbers import looks_numeric
 from campaign.tables.sheets import read_sheets
 from campaign.tables.table import SAVE_AS_UTF_8, Table, too_many_cells
 
+EXPORT_SHEETS = ("Runs", "Recipes", "Specimens", "Materials")
+"""The sheets of an exported workbook. The first is the table, which the others only restate."""
 SIDE_COLUMNS = 6
 """Names down the side are looked for in this many columns."""
 HEADER_ROWS = 100
@@ -108,6 +110,13 @@ def _check_legible(sheet: Sheet) -> None:
             raise CampaignError(cause, SAVE_AS_UTF_8, sheet.place(index))
 
 
+def _without_restatements(sheets: list[Sheet]) -> list[Sheet]:
+    """The sheets of a workbook that could hold its table. An export has a column 'strategy'."""
+    tops = (row for each in sheets if each.name == EXPORT_SHEETS[0] for row in each.rows[:5])
+    is_export = any("strategy" in row for row in tops)
+    return [each for each in sheets if not (is_export and each.name in EXPORT_SHEETS[1:])]
+
+
 def read_table(
     path: Path, expect: Iterable[str] = (), sheet: str | None = None, labels: Iterable[str] = ()
 ) -> Table:
@@ -122,7 +131,7 @@ def read_table(
     values = set(map(name_key, labels := list(labels)))
     expected, every = set(map(name_key, expect)), read_sheets(path, hidden=True)
     if sheet is None:
-        sheets = [each for each in every if not each.is_hidden]
+        sheets = _without_restatements([each for each in every if not each.is_hidden])
     elif not (sheets := [each for each in every if name_key(each.name) == name_key(sheet)]):
         names = (each.name for each in every)
         raise CampaignError(

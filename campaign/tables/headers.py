@@ -5,7 +5,9 @@ import unicodedata
 
 from campaign.domain.units import is_unit, same_unit
 
-BRACKETED = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]", re.DOTALL)
+IN_BRACKETS = r"\s*[(\[]((?:[^()\[\]]|\([^()\[\]]*\))*)[)\]]"
+"""Brackets, which may hold one more pair, as in 'k (W/(m·K))'."""
+BRACKETED = re.compile(f"(.*?){IN_BRACKETS}", re.DOTALL)
 """A header that ends in brackets. Its groups are the text before them and in them."""
 MOLAR_MASS = re.compile(r"M\.?[Ww]\.?|m\.?w\.?")
 """'hardener MW' is a molecular weight. Only 'mW', with just this case, is milliwatts."""
@@ -67,7 +69,7 @@ def split_header(header: str) -> tuple[str, str]:
     """A header's name and its known unit: 'IPDA (g)' as ('IPDA', 'g'), or 'Tg (K) 2' as
     ('Tg 2', 'K'). With no such unit it comes back whole."""
     text = _with_ascii_signs(header[:300])
-    for found in re.finditer(r"\s*[(\[]([^()\[\]]*)[)\]]", text):
+    for found in re.finditer(IN_BRACKETS, text):
         if found.start() and _is_unit_in_header(found[1].strip()):
             return text[: found.start()] + text[found.end() :], found[1].strip()
     for gap in re.finditer(r"\s+in\s+|[\s_,/]+|(?=[%°])", text):

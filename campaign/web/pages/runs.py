@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 
 from flask import Blueprint, render_template, request, url_for
 
 from campaign import limits
 from campaign.api.browsing import RunQuery, find_runs
-from campaign.document import number
+from campaign.document import Document, number
 from campaign.domain import Experiment, windows
 from campaign.report import sheet
 from campaign.report.bench_page import bench_page
@@ -15,7 +16,15 @@ from campaign.report.runs import as_run
 from campaign.report.words import value_text
 from campaign.web.forms import at_field, show_refusal, typed, typed_number
 from campaign.web.pictures import qr_code
-from campaign.web.site import lab, link_for_devices, page_of, run_or_404, state, value_or_refusal
+from campaign.web.site import (
+    computed_once,
+    lab,
+    link_for_devices,
+    page_of,
+    run_or_404,
+    state,
+    value_or_refusal,
+)
 
 pages = Blueprint("runs", __name__)
 PAGE_SIZE, MOST_COMPARED = 50, 8
@@ -124,3 +133,25 @@ def sheets() -> str:
         masterbatches=sheet.masterbatches(state(), runs),
         only_labels=typed("what") == "labels",
     )
+
+
+@pages.get("/runs/<int:id>/handover")
+def handover(id: int) -> str:
+    """Show a run's batch cards, data sheet and behaviour off ratio, at the size asked for."""
+    from campaign.handover.pages import handover_document
+
+    run, campaign = run_or_404(id), lab()
+
+    def written() -> Document:
+        batch_g = typed_number("batch_g", "g")
+        found = computed_once(
+            "Fitting the models",
+            ("handover", campaign.path, id, batch_g),
+            (campaign.version(state()), date.today()),
+            lambda: campaign.handover(id, batch_g=batch_g),
+        )
+        return handover_document(found, {}, for_print=True)
+
+    document, refusal = value_or_refusal(written)
+    show_refusal("size", refusal)
+    return render_template("handover.html", run=run, document=document)
