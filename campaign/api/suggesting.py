@@ -209,14 +209,14 @@ class Planner:
     def _event(
         self, phase: Phase, chooser: Chooser, choice: Choice, position: int | None
     ) -> ev.Suggested:
-        goal, strategy = chooser.phase.goal, chooser.strategy
+        goal, known, strategy = chooser.phase.goal, chooser.known, chooser.strategy
         inputs, why = self.fitted.space.inputs(choice.row), choice.why
         fewest = FIRST_FIT_RESULTS if strategy == "random" else FEWEST_RESULTS
         predicted = self.fitted.predictions(choice.row, fewest) if self.predict else {}
-        if self.predict and strategy in AIMED and (best := self._judge.best(goal)):
+        if self.predict and strategy in AIMED and (best := self._judge.best(known)):
             row = self.fitted.space.rows([best.inputs])[0]
-            fails = ", which misses the limits" if self._judge.misses(best, goal) else ""
-            why += f" {against_the_best(self.fitted, goal, choice.row, row, best.name + fails)}"
+            fails = ", which misses the limits" if self._judge.misses(best, known) else ""
+            why += f" {against_the_best(self.fitted, known, choice.row, row, best.name + fails)}"
         source_weights = {name: self.fitted.source_weights(name) for name in goal if self.predict}
         if strategy != "random" and (borrowed := borrowed_sentence(source_weights)):
             why += f" {borrowed}"

@@ -13,7 +13,8 @@ from campaign.strategies.search import BatchSearch, Choice, best_row
 
 # Expected improvement looks one run ahead, and so explores too little for a campaign of dozens.
 OPTIMISM = 1.1
-EVEN_ODDS, LONG_SHOT = 0.5, 10  # a chance; the power by which less than that counts against a run
+LIKELY_RATING, LONG_SHOT = 0.7, 300  # a chance; the power by which less counts against a run
+WAITING_MISS = 0.3  # the chance that waiting runs miss limits that they were chosen to lie close to
 
 
 class Improvement:
@@ -28,8 +29,8 @@ class Improvement:
         self.signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
         self.ratings = {name for name, each in fitted.settings.outcomes.items() if each.levels}
         pending = fitted.pending
-        models = {name: fitted.model(name).with_pending(pending(name)) for name in windows(goal)}
-        self.limits = Limits(fitted, windows(goal), models)
+        # Waiting runs must not make the limits look surer around them, and so attract more.
+        self.limits = Limits(fitted, windows(goal))
         self.rankers = {name: self._ranker(name).with_pending(pending(name)) for name in self.signs}
         self.made, self.within = self._incumbents()
         values = self.expected(self.made)[0]
@@ -38,6 +39,9 @@ class Improvement:
         self.worst = usual.min(axis=0)
         self.spreads = np.array([fitted.spread(name) for name in self.signs])
         self.front = values[self.within & usable]
+        is_made = np.arange(len(values)) < len(fitted.succeeded)
+        self.assured = np.vstack([values[self.within & usable & is_made], self.worst]).max(axis=0)
+        """The best value of each aim among the runs that were made and met the limits."""
         if len(self.signs) > 1 and len(self.front):
             spread = np.ptp(values[usable], axis=0)
             self.gain = HypervolumeGain(self.front, values[usable].min(axis=0) - 0.1 * spread)
@@ -52,7 +56,6 @@ class Improvement:
         within = np.ones(len(rows), dtype=bool)
         for name in self.limits.windows:
             within &= self.limits.is_expected_within(name, rows)
-        self.limits.models = {n: m.with_pending(rows) for n, m in self.limits.models.items()}
         self.rankers = {n: m.with_pending(rows) for n, m in self.rankers.items()}
         points = self.expected(rows)[0][within]
         for point in points if len(self.signs) > 1 else ():
@@ -107,10 +110,14 @@ class Improvement:
         value = sum(chances.values(), np.zeros(len(rows)))
         # A failed rating does not say by how much, so long shots at it would never end.
         for name in sorted(chances.keys() & self.ratings):
-            value += LONG_SHOT * np.minimum(chances[name] - np.log(EVEN_ODDS), 0)
+            value += LONG_SHOT * np.minimum(chances[name] - np.log(LIKELY_RATING), 0)
         if len(self.signs) > 1:
             return value + self.gain(mean, OPTIMISM * sd)
-        return value + log_expected_improvement(mean, OPTIMISM * sd, self.front.max())[:, 0]
+        gains = log_expected_improvement(mean, OPTIMISM * sd, np.r_[self.front.max(), self.assured])
+        # If the waiting runs miss the limits, it is enough to beat the runs that were made.
+        if self.fitted.settings.modelled(chances) and self.front.max() > self.assured[0]:
+            return value + np.logaddexp(gains[:, 0], np.log(WAITING_MISS) + gains[:, 1])
+        return value + gains[:, 0]
 
     def explain(self, row: np.ndarray) -> str:
         """Why this row was chosen, in a sentence or two for the weigh sheet."""
