@@ -9,7 +9,7 @@ import numpy as np
 from campaign.domain import Outcome, Window, describe_goal
 from campaign.fitted_campaign import FittedCampaign
 from campaign.laws import law_for
-from campaign.models import FittedModel, Results
+from campaign.models import FittedModel, Predictive, Results
 from campaign.models.censoring import log_chance_between
 from campaign.models.knowledge import Knowledge
 from campaign.models.scales import RatingScale
@@ -36,19 +36,23 @@ def pass_or_fail(
     passing = int(np.isfinite(window.low))
     levels = passing - (results.y < window.low) * 1.0 + (results.y > window.high)
     rated = Results.plain(results.rows, levels, Outcome(levels=tuple("abc"[: len(ends) + 1])))
-    knowledge = Knowledge(
-        law_for(fitted.whole_space, results.outcome)
-        if fitted.settings.outcomes[name].model == "gp"
-        else None
-    )
+    law = law_for(fitted.whole_space, results.outcome)
+    knowledge = Knowledge(None if law and law.scale else law)
     gp = GaussianProcess(fitted.whole_space, rated, RatingScale.of(rated), knowledge)
     return gp, Window(passing, passing)
+
+
+def _repeat_sd(predicted: Predictive) -> np.ndarray:
+    """How much batches of one formulation differ."""
+    return np.sqrt((predicted.sd_measured**2 - predicted.sd**2).clip(TINY**2))
 
 
 class Limits:
     """Judges rows against a goal's limits, the `windows`, which are by outcome.
 
-    `models` are the models to ask; by default, each outcome's own.
+    `models` are the models to ask; by default, each outcome's own. The limits are drawn in by
+    `margin` standard deviations of a repeat. `doubt` scales the uncertainty of a true value, unless
+    that is a rating's.
     """
 
     def __init__(
@@ -56,12 +60,12 @@ class Limits:
         fitted: FittedCampaign,
         windows: Mapping[str, Window],
         models: Mapping[str, FittedModel] | None = None,
+        *,
+        margin: float = 0.0,
+        doubt: float = 1.0,
     ) -> None:
-        self.windows = windows
+        self.fitted, self.windows, self.margin, self.doubt = fitted, windows, margin, doubt
         self.models = models or {name: fitted.model(name) for name in windows}
-        self.fitted = fitted
-        self.wanted_margin = 0.0
-        """How far inside the limits a value must lie, in standard deviations of a repeat."""
 
     @cached_property
     def spreads(self) -> dict[str, float]:
@@ -72,23 +76,20 @@ class Limits:
         """Each outcome's two limits less its prediction, and the sd of a new result."""
         for name, window in self.windows.items():
             predicted = self.models[name].predict(rows)
-            low, high = predicted.scale.window(window)
-            if self.wanted_margin:
-                step = min(
-                    self.wanted_margin * self.fitted.gp(name).noise_sd, MOST_DRAWN_IN * (high - low)
-                )
-                low, high = low + step, high - step
-            yield (
-                name,
-                low - predicted.latent,
-                high - predicted.latent,
-                np.maximum(predicted.sd_measured, TINY),
-            )
+            (low, high), noise = predicted.scale.window(window), _repeat_sd(predicted)
+            step = np.minimum(self.margin * noise, MOST_DRAWN_IN * (high - low))
+            doubt = 1 if isinstance(predicted.scale, RatingScale) else self.doubt
+            sd = np.hypot(doubt * predicted.sd, noise)
+            yield name, low + step - predicted.latent, high - step - predicted.latent, sd
 
-    def margin(self, rows: np.ndarray) -> np.ndarray:
+    def least_margin(self, rows: np.ndarray) -> np.ndarray:
         """How far inside its nearest limit each row should lie, in sds of a repeat."""
-        gaps, gp = self.gaps(rows), self.fitted.gp
-        each = [np.minimum(-low, high) / gp(name).noise_sd for name, low, high, _ in gaps]
+        each = []
+        for name, window in self.windows.items():
+            predicted = self.models[name].predict(rows)
+            low, high = predicted.scale.window(window)
+            inside = np.minimum(predicted.latent - low, high - predicted.latent)
+            each.append(inside / _repeat_sd(predicted))
         return np.min(each, axis=0) if each else np.zeros(len(rows))
 
     def is_expected_within(self, name: str, rows: np.ndarray) -> np.ndarray:

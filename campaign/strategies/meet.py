@@ -19,7 +19,10 @@ LUCKIEST = 0.15  # of its draws count as a run's passes, however unlikely it is 
 STILL_OPEN = 0.05  # the weight left to a draw once a run passes in it, as the model may be wrong
 FEWEST_FAILURES = 3
 WORTH_A_TRY = 0.25  # the least chance of working
-WIDER = 0.5  # standard deviations of a repeat
+SAFETY = 0.25  # standard deviations of a repeat: a run must pass both in truth and as measured
+# Taken whole, the doubt in several limits at once rules out every change to what passes, and makes
+# the far corners look the best hope for what fails.
+DOUBT = 0.5
 MOST_WAITING = 200
 APART = 0.05  # of a range, between the runs of a batch
 
@@ -69,11 +72,6 @@ class SpecificationSearch:
         self.known = Limits(fitted, {n: w for n, w in wanted.items() if n not in unknown})
         stand_ins = {name: pass_or_fail(fitted, name, wanted[name]) for name in unknown}
         self.gps = {n: stand_ins[n][0] if n in unknown else fitted.gp(n) for n in wanted}
-        self.limits = Limits(
-            fitted,
-            wanted | {name: window for name, (_, window) in stand_ins.items()},
-            self.gps | self.known.models,
-        )
         self.never_passed = [
             name
             for name, window in self.known.windows.items()
@@ -83,22 +81,24 @@ class SpecificationSearch:
         ]
         has_passed, is_open = _passes(fitted, wanted)
         self.undecided = fitted.space.unobserved(fitted.succeeded[is_open])
-        self.best = self._widest(np.flatnonzero(has_passed))
+        self.best, margin = self._widest(np.flatnonzero(has_passed))
         """The position in `fitted.own` of the run that passed by the widest margin, if any."""
+        wanted |= {name: window for name, (_, window) in stand_ins.items()}
+        models = {**self.gps, **self.known.models}
+        self.limits = Limits(fitted, wanted, models, margin=margin)
+        self.aim = Limits(fitted, wanted, models, margin=margin + SAFETY, doubt=DOUBT)
         self.rows = fitted.waiting[:0]
 
-    def _widest(self, passed: np.ndarray) -> int | None:
-        """A pass that the models put down to luck does not count."""
-        if not len(passed):
-            return None
-        margins = self.known.margin(self.fitted.space.unobserved(self.fitted.succeeded[passed]))
-        if margins.max() < 0:
-            return None
-        self.limits.wanted_margin = margins.max() + WIDER
-        return int(passed[margins.argmax()])
+    def _widest(self, passed: np.ndarray) -> tuple[int | None, float]:
+        """The best of the runs that passed, and its margin. A pass by luck does not count."""
+        if len(passed):
+            rows = self.fitted.space.unobserved(self.fitted.succeeded[passed])
+            if (margins := self.known.least_margin(rows)).max() >= 0:
+                return int(passed[margins.argmax()]), margins.max()
+        return None, 0.0
 
     def _score(self, rows: np.ndarray) -> np.ndarray:
-        each = self.limits.log_chances(rows)
+        each = self.aim.log_chances(rows)
         for name in self.never_passed:
             untried = _beyond_the_failures(self.gps[name], rows).clip(1e-9)
             each[name] = np.logaddexp(each[name], np.log(untried)) - np.log(2)

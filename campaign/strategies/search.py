@@ -211,10 +211,13 @@ class BatchSearch:
         self.fitted, self.count = fitted, 0
 
     def _leaders(self, score: Score, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """At least `size` rows with their present scores, of which one is the best of all."""
+        """At least `size` rows with their present scores, of which one is all but the best."""
         order, done = np.argsort(-self.values, kind="stable"), 0
         while done < len(order):
-            if done and self.values[order[:done]].max() >= self.values[order[done]]:
+            if (
+                done
+                and self.values[order[:done]].max() >= self.values[order[done]] - NEXT_TO_NOTHING
+            ):
                 break
             stale = order[done : 2 * done + size]
             self.values[stale], done = score(self.rows[stale]), done + len(stale)
@@ -233,7 +236,7 @@ class BatchSearch:
         is_refined = space.all_rows is None and (count < EACH_REFINED or count.bit_count() == 1)
         self.count += 1
         if count:
-            rows, values = self._leaders(careful, 10 * KEPT if is_refined else KEPT)
+            rows, values = self._leaders(careful, (10 if is_refined else 3) * KEPT)
         if not count or values.max() < -LAST_RESORT:
             rows, values = scored_pool(fitted, careful, None, rng)
             if hints is not None and not space.listed and len(hints := new(hints)):
