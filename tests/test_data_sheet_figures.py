@@ -105,3 +105,19 @@ def test_right_data_sheets_and_a_true_direction_are_not_disputed(cli):
     assert not any(json.loads(cli("report", "--json").out)["disagreements"].values())
     rests_on = lab.predict({"a": 0.5, "c": 0.5}).predicted["viscosity"]["rests_on"]
     assert rests_on["data_sheets"] == {"viscosity": ["a", "c"]} and rests_on["results"] == 14
+
+
+def test_what_was_learnt_of_a_material_carries_over_to_one_that_is_like_it():
+    def predicted(twin):
+        lab = write(
+            f"materials: {{a: {{viscosity: 9000}}, b: {{viscosity: 15}}, c: {twin}}}\n"
+            "space: {kind: formulation, parts: {blend: {of: [a, b, c]}}}\n"
+            "outcomes: {viscosity: {unit: mPa·s}}\ngoal: {viscosity: min}",
+            name="twin" if "like" in twin else "stranger",
+        )
+        # b is four times as thick as its data sheet says.
+        rows = [[1 - b, b, 0, 9000 ** (1 - b) * 60**b] for b in np.linspace(0, 1, 8).round(3)]
+        lab.import_table(write_csv("old.csv", [*"abc", "viscosity"], rows))
+        return lab.predict({"c": 1}).predicted["viscosity"]["mean"]
+
+    assert 35 < predicted("{like: b}") > 1.4 * predicted("{viscosity: 15}")

@@ -115,6 +115,11 @@ class Material:
         return {group for group, w in self.equivalent_weights.items() if w != mixed.get(group)}
 
     @property
+    def family(self) -> str:
+        """The name of the material that it is `like`, at the end of the chain; or else its own."""
+        return self.like.family if self.like else self.name
+
+    @property
     def is_solid(self) -> bool:
         """Whether it is a powder or a fibre, which its particle size or its shape shows."""
         return bool(self.data_sheet.particle_um or self.data_sheet.shape)

@@ -56,10 +56,7 @@ class Constituent:
 
     def coefficient(self, key: str, mean: float, sd: float) -> Coefficient:
         """A number of this material's that no data sheet gives."""
-        first = self.material
-        while first.like:
-            first = first.like
-        return Coefficient(self.material.name, key, mean, sd, family=first.name)
+        return Coefficient(self.material.name, key, mean, sd, family=self.material.family)
 
     def figure(
         self, key: str, sd: float, usual: float, usual_sd: float, *, is_log: bool = True
@@ -118,7 +115,7 @@ def _taken_apart(
                 rest, ml = rest - share, ml - share / each.density
                 moles -= share * each.moles_per_gram
     if rest > TRACE:
-        role = next((role for group, role in ROLES.items() if group in weights), "other")
+        role: Role = next((role for group, role in ROLES.items() if group in weights), "other")
         role = "phenol" if role == "polyol" and space.reaction is EPOXY_CURE else role
         density = rest / ml if ml > 0 else LIQUID_DENSITY
         yield Constituent(material, role, density, max(moles, 0.0) / rest), rest

@@ -24,7 +24,7 @@ def grounds(law: Law, rows: np.ndarray, results: int, *, together: bool = False)
     least = {"data sheet": 1e-3 * law.residual_sd, "missing": MATTERS * law.residual_sd}
 
     def counting(basis: str, row: np.ndarray) -> dict[str, list[str]]:
-        weighty = (law.coefficients[i] for i in np.flatnonzero(row > least[basis]))
+        weighty = (law.coefficients[i] for i in np.flatnonzero(row > least[basis]).tolist())
         return _by_key(each for each in weighty if each.basis == basis)
 
     return [

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from campaign.domain import Material, Part
+from campaign.domain import Part
 from campaign.laws import features_for
 from campaign.models.base import Results
 from campaign.models.encoding import Encoder
@@ -12,16 +12,12 @@ TWIN = 0.15  # how far a material is from one that it is like, where any other i
 REDUNDANT = 0.98  # a correlation with an input, past which a derived feature adds nothing
 
 
-def _first_like(material: Material) -> str:
-    return _first_like(material.like) if material.like else material.name
-
-
 def _families(part: Part, names: list[str]) -> list[list[int]]:
     """The positions among `names` of each set of materials that are like one another."""
     found: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         if name in part.materials:
-            found.setdefault(_first_like(part.materials[name]), []).append(position)
+            found.setdefault(part.materials[name].family, []).append(position)
     return [each for each in found.values() if len(each) > 1]
 
 
