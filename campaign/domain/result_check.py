@@ -27,6 +27,10 @@ SLIPS = (0.1, 10, 0.01, 100, 0.001, 1000, -1)
 # An outcome's nature is told by words in its name, its property, or what its unit measures.
 BULK = re.compile("viscosity|modulus|density|conductivity")
 POSITIVE = re.compile(f"{BULK.pattern}|strength|stress|shear|force|time|pot.?life|energy per area")
+MAY_BE_NIL = re.compile(
+    "strength|stress|shear|force|energy per area|adhesion|peel|share|yield|activity|conversion"
+)
+"""A joint can fall apart, and a reaction give nothing. For these, 0 is an ordinary result."""
 SIGNED_NAMES = re.compile("change|shift|delta|diff(?!us)|drift|residual|stress|log")
 
 
@@ -94,6 +98,10 @@ class _OutcomeCheck:
             return True
         return self.spans_decades and 0 not in self.on_record
 
+    @cached_property
+    def may_be_nil(self) -> bool:
+        return bool(MAY_BE_NIL.search(self.words) and not BULK.search(self.words))
+
     def refuse_impossible(self, result: Observation) -> None:
         """Raise CampaignError for what the campaign file rules out, or leaves without meaning."""
         name, outcome, given = self.name, self.outcome, result.given_unit
@@ -135,6 +143,8 @@ class _OutcomeCheck:
             return convert_difference(high - low, self.outcome.unit, "K") > WIDEST_SPREAD_K
         others = self.others if len(self.others) >= FEWEST_FOR_A_RANGE else []
         reach = others[-1] - others[0] if others else 0.0
+        if low == 0 and self.is_positive:  # among weak specimens, one may well fall apart
+            return high > AGREEMENT * reach
         if low <= 0 <= high:
             return bool(reach) and high - low > 3 * reach
         small, large = sorted((abs(low), abs(high)))
@@ -153,7 +163,8 @@ class _OutcomeCheck:
         """Why the result, with the `earlier` specimens, looks like a slip; empty if it does not."""
         name, unit = self.name, self.outcome.unit
         for value, sign in zip_longest(result.specimens, result.signs):
-            if value <= 0 and sign != ">" and self.is_positive:
+            is_too_low = value < 0 or (value == 0 and not self.may_be_nil)
+            if is_too_low and sign != ">" and self.is_positive:
                 return (
                     f"{name} = {result.in_words(unit)}, but {name} lies above 0. Write a limit "
                     "such as <0.1 if it was too small to measure, or unmeasurable if the test "
@@ -162,7 +173,7 @@ class _OutcomeCheck:
         if result.sd and (
             convert_difference(result.sd, unit, "K") > WIDEST_SPREAD_K
             if self.outcome.is_temperature
-            else self.is_positive and result.sd > result.mean
+            else self.is_positive and POSITIVE.search(self.words) and result.sd > result.mean
         ):
             said = result.in_words(unit, with_sd=True)
             return f"The scatter of {name} = {said} is too wide for one batch."
