@@ -111,8 +111,8 @@ def test_the_report_has_a_map_of_measured_and_predicted_pairs(cli, model):
 
 
 def test_a_used_molecule_cannot_be_swapped_but_can_be_retired():
-    lab = measure(pairs(), 3)
-    edit(lab, DGEBA, RESPELT)
+    (lab := pairs()).add({"resin": "DGEBA", "hardener": "DETA"}, {"tg": 120})
+    edit(measure(lab, 2), DGEBA, RESPELT)
     edit(lab, "NCCNCCN'", "NCCNCCN', available: false")
     assert all(run.inputs["hardener"] != "DETA" for run in lab.next(9))
     edit(lab, "NCCNCCN", "NCCN")
