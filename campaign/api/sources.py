@@ -7,7 +7,7 @@ from campaign.api.files import CampaignFiles
 from campaign.errors import CampaignError
 from campaign.exchange.other_columns import numeric_columns
 from campaign.exchange.reading import TableReading
-from campaign.files import mark_as_input, sha256_of
+from campaign.files import mark_as_input
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
 from campaign.remedies import Message
@@ -72,17 +72,11 @@ def read_sources(state: State, own: Path) -> StateWithSources:
 
     One that cannot be read stays as last logged.
     """
-    fresh, troubles, kept = [], list[str](), dict(state.logged_sources)
-    imported = {run.table_sha256 for run in state.live}
+    fresh, troubles, kept = [], list[str](), state.logged_sources
     for listed in state.settings.learn_from:
-        logged = next(
-            (each for each in state.sources if each.is_listed and each.name == listed), None
-        )
+        logged = next((s for s in kept.values() if s.is_listed and s.name == listed), None)
         try:
-            if (path := _path(listed, own)).is_file() and sha256_of(path) in imported:
-                troubles.append(f"The source {listed} was imported, so its rows count already.")
-                kept.pop((listed, path.name), None)
-            elif not (source := _read(state, listed, own)).has_same_data(logged):
+            if not (source := _read(state, listed, own)).has_same_data(logged):
                 fresh.append(source)
         except CampaignError as error:
             place = f" ({error.place})" if isinstance(error.place, str) else ""
@@ -92,7 +86,5 @@ def read_sources(state: State, own: Path) -> StateWithSources:
             start = f"The source {listed} cannot be used{place}."
             troubles.append(Message.joined([start, error.cause, error.hint, instead]))
     sources = kept | {source.key: source for source in fresh}
-    is_same = not fresh and len(kept) == len(state.logged_sources)
-    return StateWithSources(
-        state if is_same else replace(state, logged_sources=sources), fresh, troubles
-    )
+    today = replace(state, logged_sources=sources) if fresh else state
+    return StateWithSources(today, fresh, troubles)

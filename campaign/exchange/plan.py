@@ -196,7 +196,7 @@ def plan_source(
 
     Such a table is logged as a whole, unless the ledger has it already under any name.
     """
-    is_known = any(map(source.has_same_data, state.sources))
+    is_known = any(map(source.has_same_data, state.whole_sources))
     what = "is already known" if is_known else "is kept whole, as a source to learn from"
     note = (
         f"Its rows cannot be experiments of this campaign. The table, with {source.count} "

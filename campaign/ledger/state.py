@@ -13,6 +13,7 @@ from campaign.errors import CampaignError
 from campaign.ledger.events import MappingSettled, SourceLogged
 from campaign.ledger.lots import Lots
 from campaign.ledger.naming import RunNames
+from campaign.ledger.source_overlap import beyond_runs
 from campaign.spec import Settings
 
 
@@ -57,13 +58,18 @@ class State:
     """What imports have settled about tables' columns, oldest first."""
 
     @property
-    def sources(self) -> list[SourceLogged]:
-        """The logged tables and campaigns to learn from today.
-
-        Rows that were imported as experiments with a `source` are not among them.
-        """
+    def whole_sources(self) -> list[SourceLogged]:
+        """The logged tables and campaigns that are in use today."""
         listed = self.declared.learn_from
         return [s for s in self.logged_sources.values() if not s.is_listed or s.name in listed]
+
+    @cached_property
+    def sources(self) -> list[SourceLogged]:
+        """What there is to learn from them, without the rows that were imported as experiments."""
+        found = self.whole_sources
+        imported = (r for r in self.experiments.values() if r.tables and r.status != "undone")
+        runs = [(run, self.inputs(run)) for run in imported] if found else []
+        return [rest for source in found if (rest := beyond_runs(source, runs)).count]
 
     def with_settings(self, settings: Settings) -> "State":
         """The same runs under other settings, such as a campaign file that is not logged yet."""
