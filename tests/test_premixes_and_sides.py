@@ -207,9 +207,8 @@ def test_a_table_may_list_the_filler_under_each_side(sides):
 
 
 def test_the_printed_sheet_has_the_cure_and_the_quantities(cli):
-    more = (
-        "  cure: [{c: 80, h: 2}, {c: 140, h: 4}]\nquantities: {q: 2 * filler_vol_percent}\nbench:"
-    )
+    more = "  cure: [{c: 176 °F, h: 120 min}, {c: 140, h: 4}]\n"
+    more += "quantities: {q: 2 * filler_vol_percent}\nbench:"
     write(CASTING.replace("bench:", more)).add({"hardener_index": 0.9, "filler_vol_percent": 40})
     cli("sheet", "--html", "sheet.html")
     page = Path("sheet.html").read_text("utf-8")

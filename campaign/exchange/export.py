@@ -22,7 +22,7 @@ def _weighing(state: State, run: Experiment) -> dict[str, Any]:
         for n, g in known.items()
         if n in space.materials and (g or space.part_of[n].is_blend)
     }
-    in_b = recipe.in_b if recipe and known else {}
+    in_b = run.weighed_b_g if run.weighed_g else run.side_b_g
     for name in (name for name, part in space.part_of.items() if part.side == "both"):
         header = f"B.{grams_header(space, name)}"
         cells[header] = _rounded(in_b[name], 12) if name in in_b else cells.get(header)

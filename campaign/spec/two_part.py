@@ -4,13 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from campaign.domain import CureStep, MixRatio, Part, Variable
-from campaign.domain.units import convert
+from campaign.domain.units import convert, quantity
 from campaign.errors import CampaignError, choices_hint
 from campaign.spec.values import Name, Number, with_decimal_point
 from campaign.spec.variables import Range, as_range
+from campaign.tables import split_unit
 from campaign.yaml_file import Strict, invalid
 
 HIGHEST_RATIO = 1000
@@ -78,6 +79,14 @@ class CureStepSpec(Strict):
 
     c: NumberOrName
     h: NumberOrName
+
+    @field_validator("c", "h", mode="before")
+    @classmethod
+    def _in_its_unit(cls, typed: Any, info: ValidationInfo) -> Any:
+        digits, unit = split_unit(str(typed))
+        wanted = "°C" if info.field_name == "c" else "h"
+        is_figure = re.fullmatch(r"-?\d+([.,]\d+)?", digits) and quantity(unit) == quantity(wanted)
+        return convert(float(with_decimal_point(digits)), unit, wanted) if is_figure else typed
 
     def to_domain(self, variables: Mapping[str, Variable], position: int) -> CureStep:
         """The CureStep that these settings describe. Raises the ValueError of `invalid`."""
