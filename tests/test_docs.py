@@ -51,7 +51,7 @@ def test_a_two_part_product(cli):
 
 
 def test_handing_over(cli):
-    assert "What the ratio does to shear is unknown" in " ".join(
+    assert "at other ratios show what becomes of shear" in " ".join(
         follow("handover.md", cli)[2].split()
     )
 

@@ -1,6 +1,6 @@
 """The export as a workbook to hand to a colleague. Its first sheet can be imported again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from itertools import zip_longest
@@ -19,6 +19,7 @@ from campaign.tables.write import Worksheet
 
 RUNS, RECIPES, SPECIMENS, MATERIALS = EXPORT_SHEETS
 MOST_RECIPES = 250
+STANDING = "Judged as"
 ONLY_TO_READ = f"Import reads only the sheet {RUNS}."
 DATES = {"issued_on": "Issued on", "measured_on": "Measured on"}
 
@@ -32,7 +33,7 @@ def _titled(name: str, unit: str) -> str:
 def _leading_titles(state: State) -> dict[str, str]:
     """The export's first columns in a reader's order, with their headers."""
     settings, space = state.settings, state.settings.space
-    titles = {"label": "Sample", "id": "ID", "status": "Status"}
+    titles = {"label": "Sample", "id": "ID", "status": "Status", STANDING: STANDING}
     for name in settings.outcomes:
         titles[name] = _titled(name, unit := settings.unit(name))
         titles[f"{name}_sd"] = _titled(f"{name} SD", unit)
@@ -46,13 +47,14 @@ def _leading_titles(state: State) -> dict[str, str]:
     return titles | {n: title for n, title in (DATES | {"note": "Note"}).items() if n not in titles}
 
 
-def _runs(state: State) -> Worksheet:
+def _runs(state: State, standing: Mapping[int, str]) -> Worksheet:
     """The rows of the export, without the columns that say nothing."""
     settings, space = state.settings, state.settings.space
     header, rows = export_table(state)
     columns = dict(
         zip(header, zip(*rows, strict=True) if rows else [()] * len(header), strict=True)
     )
+    columns[STANDING] = tuple(map(standing.get, columns["id"]))
     titles, own = _leading_titles(state), {*space.inputs, *settings.outcomes, *settings.reported}
     for name in (*settings.outcomes, *space.variables):
         if titles[name] != name and f"{name}_unit" not in own:
@@ -186,7 +188,15 @@ def _materials(state: State) -> Worksheet:
     return Worksheet(MATERIALS, header, rows, title, 1)
 
 
-def export_workbook(state: State) -> list[Worksheet]:
-    """The sheets of runs, recipes, specimens and materials. Undone runs are left out."""
+def export_workbook(state: State, standing: Mapping[int, str]) -> list[Worksheet]:
+    """The sheets of runs, recipes, specimens and materials. Undone runs are left out.
+
+    `standing` has words such as 'best run' for some runs, by ID.
+    """
     runs = [run for run in state.experiments.values() if run.status != "undone"]
-    return [_runs(state), _recipes(state, runs), _specimens(state, runs), _materials(state)]
+    return [
+        _runs(state, standing),
+        _recipes(state, runs),
+        _specimens(state, runs),
+        _materials(state),
+    ]

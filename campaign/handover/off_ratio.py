@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from campaign.composition import Recipe
 from campaign.composition.lines import lines, with_grams
 from campaign.composition.recipe import values_of
-from campaign.domain import Inputs, numeric, windows
+from campaign.domain import Inputs, Prediction, numeric, windows
 from campaign.domain.search_space import HELD_WITHIN
 from campaign.fitted_campaign import FittedCampaign
 from campaign.handover.measured import Measured, measured, runs_like
@@ -26,11 +25,11 @@ LEAST_VARIED = 0.25
 class Expected:
     """What the models expect of one mix, by outcome. Those that they cannot predict are left out.
 
-    `chances` are those of a new result meeting each limit, and `chance` that of meeting them all.
-    It is None unless the goal has limits on outcomes, and each of those has a prediction.
+    `chances` are those of a new result meeting each limit, and `chance` that of the batch not
+    failing and meeting them all. It is None unless there are such limits, each with a prediction.
     """
 
-    predicted: dict[str, dict[str, Any]]
+    predicted: dict[str, Prediction]
     chances: dict[str, float]
     chance: float | None
 
@@ -55,11 +54,16 @@ class OffRatio(Expected):
 
 
 def _with_chance(
-    fitted: FittedCampaign, predicted: dict[str, dict[str, Any]], chances: dict[str, float]
+    fitted: FittedCampaign,
+    inputs: Inputs,
+    predicted: dict[str, Prediction],
+    chances: dict[str, float],
 ) -> Expected:
     limited = fitted.settings.modelled(windows(fitted.settings.main_goal))
-    is_known = limited and chances.keys() >= set(limited)
-    return Expected(predicted, chances, float(np.prod([*chances.values()])) if is_known else None)
+    if not limited or set(limited) - chances.keys():
+        return Expected(predicted, chances, None)
+    working = fitted.chance_of_working(fitted.space.rows([inputs]))[0]
+    return Expected(predicted, chances, float(working * np.prod([*chances.values()])))
 
 
 def expected(fitted: FittedCampaign, inputs: Inputs, outcomes: Sequence[str]) -> Expected:
@@ -68,7 +72,9 @@ def expected(fitted: FittedCampaign, inputs: Inputs, outcomes: Sequence[str]) ->
     predicted = {n: fitted.intervals(n, rows)[0] for n in outcomes if n not in unknown}
     limits = {n: w for n, w in windows(fitted.settings.main_goal).items() if n in predicted}
     logs = Limits(fitted, limits).log_chances(rows)
-    return _with_chance(fitted, predicted, {n: float(np.exp(each[0])) for n, each in logs.items()})
+    return _with_chance(
+        fitted, inputs, predicted, {n: float(np.exp(each[0])) for n, each in logs.items()}
+    )
 
 
 def _mixed(exact: Recipe, error: float) -> Recipe:
@@ -120,6 +126,7 @@ def off_ratio(
         own = expected(fitted, inputs, known)
         whole = _with_chance(
             fitted,
+            inputs,
             own.predicted | {n: p for n, p in on_ratio.predicted.items() if n in of_sides},
             own.chances | {n: c for n, c in on_ratio.chances.items() if n in of_sides},
         )

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 from campaign.composition import Recipe
 from campaign.composition.recipe import values_of
-from campaign.domain import Experiment, Inputs
+from campaign.domain import Experiment, Inputs, Prediction
 from campaign.domain.experiment import WITHDRAWN
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
@@ -26,7 +25,7 @@ class Properties:
     """A data sheet. No name is in more than one of the three."""
 
     measured: dict[str, Measured]
-    predicted: dict[str, dict[str, Any]]
+    predicted: dict[str, Prediction]
     """The outcomes that were not measured on this formulation, with their 95 % intervals."""
     computed: dict[str, float]
     """The quantities that follow from the recipe."""

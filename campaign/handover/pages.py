@@ -176,7 +176,7 @@ def _expected_rows(found: Handover, mixes: Sequence[Expected]) -> Iterator[list[
         yield from [values, chances] if name in limits else [values]
     if any(mix.chance is not None for mix in mixes):
         each_chance = ("unknown" if mix.chance is None else odds(mix.chance) for mix in mixes)
-        yield ["All these limits", *each_chance]
+        yield ["All, with no failure", *each_chance]
 
 
 def _short(value: float | str) -> float | str:
@@ -212,10 +212,7 @@ def _off_ratio(found: Handover, recipe: Recipe, commands: Mapping[float, Block])
             caption += " * No result lies this far off ratio."
         yield Grid(["Predicted", *titles], rows, caption)
     if unknown := [n for n in settings.outcomes if any(n not in mix.predicted for mix in mixes)]:
-        yield (
-            f"What the ratio does to {', '.join(unknown)} is unknown: there are too few results at "
-            "other ratios to predict it."
-        )
+        yield (f"Too few results at other ratios show what becomes of {', '.join(unknown)}.")
     results = [mix.measured for mix in mixes]
     results.insert(2, found.properties.measured)
     rows = [
@@ -233,7 +230,7 @@ def _off_ratio(found: Handover, recipe: Recipe, commands: Mapping[float, Block])
         listed = first_few([f"run {run.name}, {run.status}" for run in made])
         yield f"{error_in_words(mix.error)}: {listed}."
     if to_make := [mix for mix in mixes if not mix.runs]:
-        ratios = ", ".join(number(mix.b_per_100_a["mass"], 1) for mix in to_make)
+        ratios = ", ".join(number(mix.b_per_100_a["mass"]) for mix in to_make)
         yield f"To confirm it, mix and test 100 g of A with each of {ratios} g of B."
         yield from (commands[mix.error] for mix in to_make if mix.error in commands)
 
