@@ -67,17 +67,8 @@ class FormulationKernel(LogKernel):
 
     def coefficient_root(self) -> Any:
         """R, where R Rᵀ is the coefficients' prior covariance in units of their stated sds."""
-<<<<<<< Updated upstream
         sds = (self.logs[self.width : self.width + self.tail_count] / 2).exp()
         return torch.hstack([self.correlation_root, sds * self.tail_loadings])
-=======
-        if not self.tail_count:
-            return self.correlation_root
-        tails = self.logs[self.width : self.width + self.tail_count].exp()
-        grown = torch.zeros_like(self.correlation_root[0]).masked_scatter(self.has_tails, tails)
-        # By columns, so that a figure which proves far off takes its like materials' with it.
-        return self.correlation_root * (1 + grown).sqrt()
->>>>>>> Stashed changes
 
     def grow_tails(self, variances: np.ndarray) -> None:
         """Add to the variance of each heavy tail, in units of its coefficient's stated one."""
