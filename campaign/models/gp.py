@@ -13,7 +13,7 @@ from campaign.models.censoring import log_chance_between, pseudo_observations
 from campaign.models.chemistry import ChemistryEncoder
 from campaign.models.kernel import NOISE, FormulationKernel
 from campaign.models.knowledge import Knowledge
-from campaign.models.posterior import Posterior, fit_hyperparameters
+from campaign.models.posterior import LogNormal, Posterior, fit_hyperparameters
 from campaign.models.prior_mean import Estimate, PriorMean
 from campaign.models.scales import RatingScale, Scale
 from campaign.spaces.sampler import Sampler
@@ -23,6 +23,7 @@ MOST_FOR_HYPERPARAMETERS = 250
 MOST_WITH_INTERVALS = 900  # each round of expectation propagation inverts the whole covariance
 PROPAGATION_ROUNDS, DAMPING = 4, 0.7
 VAGUE_LEVEL = 100
+USUAL_SCATTER, USUAL_SCATTER_K = 0.05, 3.0  # between batches: on a log scale; of a temperature
 PRIOR_ERRORS, FURTHEST = 3, 4  # leave-one-out errors of 1 granted in advance; the most one counts
 OPTIMISM, MOST_OPTIMISM = 2.5, 1.1  # times p/n, where theory has 2 for a model that is right
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
@@ -75,13 +76,13 @@ class GaussianProcess:
         self.kernel = FormulationKernel(
             ChemistryEncoder(space, results), around, self.mean, for_search
         )
-        self.batch_variance = NOISE.median
         self._specimen_variance = results.specimen_variance(scale)
         self.usual_specimens = float(np.median(results.specimens)) if len(results) else 1.0
         if knowledge.scale and not self.is_rating:
             x = self._residual_features(probes)
             self._residual_size = math.sqrt(self.kernel.forward(x, x, diag=True).mean().item())
             self.unit = self.mean.residual_sd / self._residual_size
+        self.batch_variance = self._noise_prior.median
         self._fit(results.thinned(MOST_FOR_HYPERPARAMETERS), is_exact)
         self.posterior, _, self._added_variance = self._conditioned(results)
         self.doubts: list[Doubt] = []
@@ -98,6 +99,15 @@ class GaussianProcess:
     @property
     def _coefficient_root(self) -> np.ndarray:
         return self.mean.sds[:, None] * self.kernel.coefficient_root().detach().numpy()
+
+    @property
+    def _noise_prior(self) -> LogNormal:
+        """On `batch_variance`. What a good law leaves over is mostly the scatter of repeats."""
+        if not self.knowledge.law_scale:
+            return NOISE
+        in_kelvin = USUAL_SCATTER_K * self.results.outcome.is_temperature
+        usual = USUAL_SCATTER if self.scale.needs_positive else in_kelvin
+        return NOISE._replace(median=min(max((usual / self.unit) ** 2, NOISE.median), 1.0))
 
     def _known_noise(self, specimens: Any) -> Any:
         return JITTER + self._specimen_variance / self.unit**2 / specimens
@@ -151,7 +161,11 @@ class GaussianProcess:
                 self._fit_mean(results, values, noise)
             level, x = self.standardised(results.rows)
             self.batch_variance = fit_hyperparameters(
-                self.kernel, x, (values - level) / self.unit, noise / self.unit**2, NOISE
+                self.kernel,
+                x,
+                (values - level) / self.unit,
+                noise / self.unit**2,
+                self._noise_prior,
             )
         if has_law:
             self._fit_mean(results, values, noise)
