@@ -119,7 +119,11 @@ def _recipes(state: State, runs: Sequence[Experiment]) -> Worksheet:
     """A column for each run: what was weighed and set, and what it gave."""
     settings, shown = state.settings, runs[-MOST_RECIPES:]
     recipes, inputs = [state.recipe(run) for run in shown], [state.inputs(run) for run in shown]
-    rows = [["ID", "", *(run.id for run in shown)], ["Status", "", *(r.status for r in shown)], []]
+    rows: list[list[Any]] = [
+        ["ID", "", *(run.id for run in shown)],
+        ["Status", "", *(r.status for r in shown)],
+        [],
+    ]
     rows += [*_doses(recipes, state), []]
     decimals = {i: settings.bench.decimals for i, row in enumerate(rows) if row[1:2] == ["g"]}
     computed = {
