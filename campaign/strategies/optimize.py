@@ -9,7 +9,7 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FittedModel
 from campaign.strategies.acquisition import TINY, HypervolumeGain, log_expected_improvement
 from campaign.strategies.limits import PLAUSIBLE, Limits
-from campaign.strategies.search import BatchSearch, Choice, best_row
+from campaign.strategies.search import CROWDED, BatchSearch, Choice, best_row
 
 # Expected improvement looks one run ahead, and so explores too little for a campaign of dozens.
 OPTIMISM = 1.1
@@ -32,6 +32,8 @@ class Improvement:
         # Waiting runs must not make the limits look surer around them, and so attract more.
         self.limits = Limits(fitted, windows(goal))
         self.rankers = {name: self._ranker(name).with_pending(pending(name)) for name in self.signs}
+        self.unseen = fitted.waiting[:0]
+        """Waiting runs that the `rankers` have yet to be told of."""
         self.made, self.within = self._incumbents()
         values = self.expected(self.made)[0]
         usable = np.isfinite(values).all(axis=1)
@@ -56,7 +58,11 @@ class Improvement:
         within = np.ones(len(rows), dtype=bool)
         for name in self.limits.windows:
             within &= self.limits.is_expected_within(name, rows)
-        self.rankers = {n: m.with_pending(rows) for n, m in self.rankers.items()}
+        # The front needs each run at once. In a crowd, one more hardly changes the uncertainty.
+        self.unseen = np.vstack([self.unseen, rows])
+        if len(self.unseen) > len(self.fitted.waiting) // CROWDED:
+            self.rankers = {n: m.with_pending(self.unseen) for n, m in self.rankers.items()}
+            self.unseen = rows[:0]
         points = self.expected(rows)[0][within]
         for point in points if len(self.signs) > 1 else ():
             self.gain.add(point)

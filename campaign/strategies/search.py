@@ -18,6 +18,7 @@ START, CHUNK = 3000, 50_000
 KEPT, OFFSPRING = 12, 30
 SCALES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.02, 0.01, 0.005)
 COARSE, EACH_REFINED = (0.2, 0.08, 0.03), 8
+NEAR_ENOUGH = 0.5  # to the best score, for a run that only fills a gap
 SHORTLIST, SHORTLIST_SCALES = 300, (0.3, 0.3, 0.2, 0.2, 0.12, 0.12, 0.08, 0.05)
 OWN_PEAK = 0.3  # of a range: rows that differ by more are climbed apart
 CROWDED = 12  # waiting runs: further ones only fill gaps, and need a less exact search
@@ -210,14 +211,11 @@ class BatchSearch:
     def __init__(self, fitted: FittedCampaign) -> None:
         self.fitted, self.count = fitted, 0
 
-    def _leaders(self, score: Score, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """At least `size` rows with their present scores, of which one is all but the best."""
+    def _leaders(self, score: Score, size: int, slack: float) -> tuple[np.ndarray, np.ndarray]:
+        """At least `size` rows with their present scores, the best of all to within `slack`."""
         order, done = np.argsort(-self.values, kind="stable"), 0
         while done < len(order):
-            if (
-                done
-                and self.values[order[:done]].max() >= self.values[order[done]] - NEXT_TO_NOTHING
-            ):
+            if done and self.values[order[:done]].max() >= self.values[order[done]] - slack:
                 break
             stale = order[done : 2 * done + size]
             self.values[stale], done = score(self.rows[stale]), done + len(stale)
@@ -236,7 +234,8 @@ class BatchSearch:
         is_refined = space.all_rows is None and (count < EACH_REFINED or count.bit_count() == 1)
         self.count += 1
         if count:
-            rows, values = self._leaders(careful, (10 if is_refined else 3) * KEPT)
+            slack = NEAR_ENOUGH if count >= EACH_REFINED else 0
+            rows, values = self._leaders(careful, (10 if is_refined else 3) * KEPT, slack)
         if not count or values.max() < -LAST_RESORT:
             rows, values = scored_pool(fitted, careful, None, rng)
             if hints is not None and not space.listed and len(hints := new(hints)):
