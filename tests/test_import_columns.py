@@ -43,7 +43,9 @@ def specimens(lab, name="shear"):
     return [run.results[name].specimens for run in lab.logged().live]
 
 
-@pytest.mark.parametrize("header", ["DDS", "DDS (phr)", "Hardener C", "Impact modifier", ""])
+@pytest.mark.parametrize(
+    "header", ["DDS", "DDS (phr)", "Hardener C", "Hardener (dicy)", "Impact modifier", ""]
+)
 @pytest.mark.parametrize("is_last", [False, True])
 def test_a_column_that_could_be_a_material_is_asked_about(header, is_last):
     rows = [["DGEBA", "IPDA", header, "Note", "tg"], ["100", "14", "13", "x", "170"]]

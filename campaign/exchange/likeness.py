@@ -37,7 +37,11 @@ def is_same_result(one: Observation, other: Observation) -> bool:
     """Whether two observations agree, as rounded. A mean equals the specimens behind it."""
     if not (one.specimens and other.specimens):
         return one.as_value == other.as_value
-    return one.sign == other.sign and abs(one.mean - other.mean) <= _slack(one, other, one.mean)
+    are_single = 1 in (len(one.specimens), len(other.specimens))
+    ours, theirs = ([each.mean] if are_single else sorted(each.specimens) for each in (one, other))
+    return (one.sign, len(ours)) == (other.sign, len(theirs)) and all(
+        abs(a - b) <= _slack(one, other, a) for a, b in zip(ours, theirs, strict=True)
+    )
 
 
 def has_further_specimens(longer: Observation, shorter: Observation) -> bool:

@@ -48,9 +48,12 @@ def _cannot_be_a_material(space: SearchSpace, reading: TableReading, column: Col
     unit = sure_unit(column.header)
     name = split_header(column.header)[0] if unit else column.header
     summed = (part.name for part in space.parts if any(map(reading.named, part.ingredients)))
-    own = [*summed, *reading.outcomes, *reading.quantities]
     ends = ("", "predicted", "low", "high", "min", "max", "mean", "sd", "error", "n", "specimens")
-    is_own = names_in(column.header) & {name_key(each + end) for each in own for end in ends}
+    own = {
+        name_key(each + end) for each in (*reading.outcomes, *reading.quantities) for end in ends
+    }
+    # A part's sum has its bare name. 'Hardener C' and 'Hardener (dicy)' are other materials.
+    is_own = names_in(column.header) & own or name_key(name) in map(name_key, summed)
     # With no option to settle it, a name that is wholly that of a test must do.
     is_a_test = not reading.can_ask and TEST_NAME.fullmatch(name[:60])
     is_no_amount = unit and quantity(unit) not in (*MASS_QUANTITIES, "share")

@@ -19,6 +19,7 @@ MEAN_WORDS = ("mean", "avg", "average")
 STILL_TO_COME = {"tbd", "pending", "not tested", "not measured", "n.t.", "n.m."}
 FAILURE = re.compile(
     r"(?i)(n['’]t|\bno|\bnot|\bnever|\bfailed to) (fully )?(cur|gel|set|harden)|\buncured|^fail"
+    r"|\b(stay|remain|still)\w* (liquid|wet|tacky)|^dnc$"
 )
 """How a lab writes that a batch came to nothing."""
 

@@ -218,7 +218,9 @@ def _read_choices(space: SearchSpace, reading: TableReading, part: Part) -> list
 def _side_columns(reading: TableReading, name: str) -> dict[str, Column]:
     """The columns of a material that a table lists under each side, by 'A.NAME' and 'B.NAME'."""
     keys, named = [f"{side}.{name}" for side in "AB"], reading.table.named
-    for spellings in ([name], keys, [f"{name} {side}" for side in "AB"]):
+    forms = ("{1} {0}", "part {0} {1}", "side {0} {1}", "component {0} {1}", "{1} part {0}")
+    headed = ([form.format(side, name) for side in "AB"] for form in forms)
+    for spellings in ([name], keys, *headed, [f"resin {name}", f"hardener {name}"]):
         columns = reading.given(name) or [column for each in spellings for column in named(each)]
         if len(columns) == 2 and all(reading.is_free(column, name) for column in columns):
             reading.use(name, columns)

@@ -12,6 +12,7 @@ from campaign.exchange.reading import TableReading, expected_names
 from campaign.exchange.samples import Row, read_samples
 from campaign.tables import Column, name_key
 from campaign.tables.dates import read_dates
+from campaign.tables.header_rows import LOT
 
 
 @dataclass
@@ -95,6 +96,23 @@ def _materials_in(space: SearchSpace, inputs: Inputs) -> list[str]:
     return [name for name in names if name != ABSENT and name in space.materials]
 
 
+def _lots(space: SearchSpace, reading: TableReading) -> dict[str, list[str]]:
+    """Each row's lots, by `lot_header`. Several columns headed Lot each follow their material."""
+    table, found = reading.table, {}
+    bare = [i for i, header in enumerate(table.header) if LOT.fullmatch(header)]
+    for header in {lot_header(space, name) for name in space.materials}:
+        name = header.removesuffix("_lot")
+        own = next((each.index for each in reading.named(name)), None)
+        column = reading.column(header, f"{header} no", f"lot {name}", f"{name} batch")
+        if not column and own is not None and own + 1 in bare and bare[1:]:
+            reading.use(header, [column := Column(own + 1, table.header[own + 1])])
+        if column:
+            found[header] = table.texts(column)
+        elif own is not None and table.lots:
+            found[header] = [table.lots[own]] * len(table)
+    return found
+
+
 def _read_dates(table: ResultTable) -> None:
     """Turn the rows' dates into YYYY-MM-DD. A lone date is the day of all that its row says."""
     texts = [text for row in table.rows for text in (row.made_on, row.measured_on)]
@@ -114,8 +132,7 @@ def read_results(space: SearchSpace, reading: TableReading, source: str = "") ->
     """
     found = read_outcomes(space, reading)
     table, rows = reading.table, found.rows
-    lot_columns = {h: reading.column(h) for h in {lot_header(space, n) for n in space.materials}}
-    lots = {header: table.texts(column) for header, column in lot_columns.items() if column}
+    lots = _lots(space, reading)
     grams = {header: table.numbers(column, "g") for header, column in found.gram_columns.items()}
     is_named = any(row.id or row.label for row in rows)
     has_inputs = not is_named or found.is_export or _describes_runs(space, reading)

@@ -15,7 +15,6 @@ from campaign.exchange.likeness import (
     NAMED_DOSE_TOLERANCE,
     Likeness,
     has_further_specimens,
-    has_had_result,
     is_same_label,
     is_same_result,
 )
@@ -172,11 +171,18 @@ class RowEvents:
         reason = self.answers.correct
         for name, result in self.row.results.items():
             now = run.results.get(name) if run.status in ("measured", "discarded") else None
+            is_old = any(  # a mean on record does not vouch for the specimens behind it
+                is_same_result(past, result) and len(past.specimens) >= len(result.specimens)
+                for each, past in run.past_results
+                if each == name
+            )
             if now and is_same_result(result, now) and not has_further_specimens(result, now):
-                if result.sd is not None and now.specimen_sd is None:
+                if result.specimens[1:] and not is_old:
+                    yield self._result(run.id, name, result, "correct", "its specimens were added")
+                elif result.sd is not None and now.specimen_sd is None:
                     with_sd = replace(now, sd=result.sd, count=result.count)
                     yield self._result(run.id, name, with_sd, "correct", "its scatter was added")
-            elif now and not is_same_result(result, now) and has_had_result(run, name, result):
+            elif now and not is_same_result(result, now) and is_old:
                 # An old table takes back no correction, nor any specimen that was added since.
                 if reason and not has_further_specimens(now, result):
                     yield self._result(run.id, name, result, "correct", reason)
@@ -185,7 +191,7 @@ class RowEvents:
                 yield self._result(run.id, name, further, "add")
             elif not now and run.status != "failed":
                 yield self._result(run.id, name, result, "new")
-            elif reason or not has_had_result(run, name, result):
+            elif reason or not is_old:
                 had = f"{name} = {now.in_words()}" if now else "a failure"
                 self._contradicts(
                     f"Experiment {run.name} is on record with {had}, not {result.in_words()}.",

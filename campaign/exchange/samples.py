@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial, reduce
+from itertools import chain
 from typing import Any, Literal
 
 from campaign.domain import Inputs, Observation, SearchSpace
@@ -44,6 +45,12 @@ HEADERS = {
     "note": ["notes", "comment", "comments", "remarks"],
 }
 """What a table may say about a run, with the other headers that each goes by."""
+BATCH_HEADERS = [
+    f"{thing} {kind}".strip()
+    for thing in ("trial", "batch", "mix", "blend", "compound", "system", "ref", "code")
+    for kind in ("", "id", "name", "no", "code")
+]
+"""Headers that may name the runs, in a table that has none of the usual ones."""
 KEPT_VALUES = "Rows that are marked as failed and have values count as measured, with a note."
 STATISTICS = {*SUMMARY_WORDS, *map(name_key, SD_WORDS), "cv"}
 CONTROL = re.compile(r"(?i)control|ctrl|ref\.?|reference|standard|std\.?|baseline|blank")
@@ -104,10 +111,32 @@ def _about_runs(space: SearchSpace, reading: TableReading) -> dict[str, list[str
         is_date = name in ("date", "measured_on")  # its brackets may hold a pattern
         column = reading.column(*free, fits=None if is_date else _is_bare) if free else None
         found[name] = reading.table.texts(column) if column else [""] * len(reading.table)
+    if not any(found["id"] + found["label"]):
+        names_batches = partial(_names_batches, reading, _amount_cells(space, reading))
+        free = [each for each in BATCH_HEADERS if name_key(each) not in own_names]
+        if column := next(filter(names_batches, chain(*map(reading.table.named, free))), None):
+            reading.use("label", [column])
+            found["label"] = reading.table.texts(column)
     for name in ("id", "label"):
         named = enumerate(found[name])
         found[name] = [text and reading.call_for_row(i, _sample_name, text) for i, text in named]
     return found
+
+
+def _amount_cells(space: SearchSpace, reading: TableReading) -> list[tuple[Cell, ...]]:
+    """For each row, its cells of amounts and settings."""
+    names = set(expected_names(space)) - set(space.observed)
+    columns = [column for name in names for column in reading.named(name)]
+    return list(zip(*map(reading.table.cells, columns), strict=True)) or [()] * len(reading.table)
+
+
+def _names_batches(reading: TableReading, amounts: list[tuple[Cell, ...]], column: Column) -> bool:
+    """Whether each text goes with one formulation. A Batch may also be a round, or a size."""
+    texts, first = reading.table.texts(column), dict[str, list[float | str]]()
+    if column.unit or not reading.is_free(column) or not all(t[:1].isalpha() for t in texts if t):
+        return False
+    mixed = ((t.casefold(), _plain(a)) for t, a in zip(texts, amounts, strict=True) if t and any(a))
+    return all(first.setdefault(text, cells) == cells for text, cells in mixed) and len(first) > 1
 
 
 def _is_bare(column: Column) -> bool:
@@ -118,7 +147,14 @@ def _outcome_columns(space: SearchSpace, reading: TableReading) -> list[OutcomeC
     every = [OutcomeColumns(reading, name) for name in reading.outcomes]
     if not (found := [each for each in every if each.columns]):
         raise reading.missing_column_error(every[0].name)
-    reading.notes += [f"There is no column for {each.name}." for each in every if not each.columns]
+    for name in (each.name for each in every if not each.columns):
+        alike = [c for c in reading.unsettled if name_key(name) in name_key(c.header)]
+        offer = [
+            Message(f" If it is '{c.header}', ", Remedy("column", f"{name}={c.header}"), ".")
+            for c in alike[:1]
+            if reading.can_ask
+        ]
+        reading.notes.append(Message(f"There is no column for {name}.", *offer))
     return found
 
 
@@ -162,9 +198,7 @@ def _groups(
     formulation are one sample, unless they stand apart and have other dates. For a control, either
     of the two makes a new batch.
     """
-    table, names = reading.table, set(expected_names(space)) - set(space.observed)
-    columns = [column for name in names for column in reading.named(name)]
-    amounts = list(zip(*map(table.cells, columns), strict=True)) or [()] * len(table)
+    table, amounts = reading.table, _amount_cells(space, reading)
     labels, dates, is_named = about["label"], about["date"], reading.mapping.ids != "ignore"
     unread = cache(lambda: reading.unread)
     others = cache(lambda: possible_materials(space, reading, None))

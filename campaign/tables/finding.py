@@ -18,7 +18,7 @@ from campaign.tables.table import SAVE_AS_UTF_8, Table, too_many_cells
 EXPORT_SHEETS = ("Runs", "Recipes", "Specimens", "Materials")
 """The sheets of an exported workbook. The first is the table, which the others only restate."""
 SIDE_COLUMNS = 6
-"""Names down the side are looked for in this many columns."""
+"""Names down the side are looked for in this many columns, and under the first name found."""
 HEADER_ROWS = 100
 """The header is looked for among this many filled rows."""
 # No western language has three such letters in a row; another script read as Windows-1252 does.
@@ -46,8 +46,9 @@ def _names_down_the_side(sheet: Sheet, header: list[Cell], expected: set[str]) -
         texts = (unguarded_text(cell) for cell in cells if isinstance(cell, str) and cell)
         return {name for text in texts for name in names_in(text) & expected}
 
-    found = [names(row[i] for row in sheet.rows if row[i:]) for i in range(SIDE_COLUMNS)]
-    best = max(range(SIDE_COLUMNS), key=lambda i: len(found[i]))
+    sides = [*range(SIDE_COLUMNS), next((i for i, c in enumerate(header) if names([c])), 0)]
+    found = {i: names(row[i] for row in sheet.rows if row[i:]) for i in sides}
+    best = max(sides, key=lambda i: len(found[i]))
     return best if found[best] > names(header[best:]) else None
 
 
@@ -110,6 +111,17 @@ def _check_legible(sheet: Sheet) -> None:
             raise CampaignError(cause, SAVE_AS_UTF_8, sheet.place(index))
 
 
+def _check_names_come_first(sheet: Sheet, side: int) -> None:
+    """Recipes in columns are read to the right of their names."""
+    with_numbers = [i for i, row in enumerate(sheet.rows) if any(map(looks_numeric, row))]
+    if sheet.is_turned and with_numbers and with_numbers[-1] <= side and with_numbers[0] < side:
+        raise CampaignError(
+            "The names of the materials and results stand to the right of their numbers.",
+            "Move this column to the left of the first recipe.",
+            sheet.place(side),
+        )
+
+
 def _without_restatements(sheets: list[Sheet]) -> list[Sheet]:
     """The sheets of a workbook that could hold its table. An export has a column 'strategy'."""
     tops = (row for each in sheets if each.name == EXPORT_SHEETS[0] for row in each.rows[:5])
@@ -154,6 +166,7 @@ def read_table(
         )
     chosen, index, _ = likely[0]
     _check_legible(chosen)
+    _check_names_come_first(chosen, index)
     table = Table(chosen, index, labels, expected)
     others = (each for each in every if each.name != chosen.name and each.rows and sheet is None)
     table.other_sheets = [f"{s.name} (hidden)" if s.is_hidden else s.name for s in others]

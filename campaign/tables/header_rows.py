@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
 
-from campaign.domain.units import is_unit
+from campaign.domain.units import is_unit, quantity
+from campaign.errors import CampaignError
 from campaign.tables.cells import GAPS, Cell, Sheet, cell_text, unguarded_text
 from campaign.tables.headers import header_unit, name_key, names_in, split_header
 from campaign.tables.numbers import looks_numeric
@@ -21,10 +22,15 @@ CORNER = re.compile(
     r"|propert\w+|parameters?|products?|systems?|trials?|batch|code)( ?(name|no\.?|id|#))?|"
 )
 """What stands where the names of the recipes, across the top, meet the names down the side."""
+RESULTS_TITLE = re.compile(r"(?i)(test )?results?|tests?|samples?")
 NO_NAMES = re.compile(r"(?i)date|operator|chemist|\bby\b|note|comment|status|source")
+LOT = re.compile(r"(lot|(lot|batch) ?(no\.?|number|#))", re.IGNORECASE)
+REQUIREMENT = re.compile(r"(spec(s?\.?|ifications?)|targets?|requirements?|limits?)", re.IGNORECASE)
 DESCRIPTION = re.compile(
-    r"(?i)eew|ahew|ew|eq\w*\.? ?(wt\.?|weight)|supplier|lot|cas|function|role|type|description"
-    r"|price|density|(test )?method|spec\w*|target|requirements?|limits?|notes?|comments?|remarks?"
+    r"eew|ahew|ew|eq\w*\.? ?(wt\.?|weight)|supplier|cas|function|role|type|description"
+    r"|price|density|(test )?method|notes?|comments?|remarks?"
+    f"|{LOT.pattern}|{REQUIREMENT.pattern}",
+    re.IGNORECASE,
 )
 """Among recipes that stand in columns, the heading of a column that describes the lines."""
 
@@ -39,6 +45,8 @@ class Header:
     """For each column, the unit in the heading of its group, such as 'Amounts (g)'."""
     descriptions: set[int] = field(default_factory=set)
     """The indices of a turned sheet's rows that are no recipes, such as suppliers or methods."""
+    lots: list[str] = field(default_factory=list)
+    """If one of those is headed Lot, its text for each column."""
 
 
 def read_header(sheet: Sheet, index: int, expected: set[str]) -> Header:
@@ -91,6 +99,12 @@ def _read_side(sheet: Sheet, header: Header, above: list[str], expected: set[str
         if UNITS_TITLE.fullmatch(cell_text(row[top])):
             _add_units(names, list(map(cell_text, row)))
             header.descriptions.add(index)
+    lots = (row for row in rows if LOT.fullmatch(cell_text(row[top])))
+    header.lots = list(map(cell_text, next(lots, [])))
+    recipes = [r for i, r in enumerate(rows, header.last_index + 1) if i not in header.descriptions]
+    lines = [[cell_text(row[i]) for row in recipes] for i in range(len(names))]
+    _check_one_order(sheet, names, lines, top)
+    line_unit = next(filter(None, map(_unit_across, names, lines)), "")
     for i in range(len(names) - 1):
         if not counts[i] and names[i] and i > top:
             above[i + 1], names[i] = names[i], ""
@@ -100,9 +114,35 @@ def _read_side(sheet: Sheet, header: Header, above: list[str], expected: set[str
     is_corner = all(map(CORNER.fullmatch, re.split(r" ?[/\\] ?", corner)))
     is_taken = names_in(corner) & expected or "name" in map(name_key, names)
     if is_taken or not (is_corner or (are_names and not NO_NAMES.search(corner))):
-        return ""
+        return line_unit
     names[top], above[top] = "name", ""
-    return unit
+    return line_unit or unit
+
+
+def _unit_across(name: str, line: list[str]) -> str:
+    """The unit of the amounts, if this line of a turned sheet gives one for each recipe."""
+    units = {text.strip("()[]") for text in line if text}
+    if (name and not UNITS_TITLE.fullmatch(name)) or not all(map(is_unit, units)):
+        return ""
+    is_by_mass = any(quantity(unit) in ("mass", "parts", "mass share") for unit in units)
+    return units.pop() if len(units) == 1 else "phr" if is_by_mass else ""
+
+
+def _check_one_order(sheet: Sheet, names: list[str], lines: list[list[str]], top: int) -> None:
+    """A lower block, such as the results, may name the recipes again. They must not have moved."""
+    for i in range(top + 1, len(names)):
+        again, first = ([text for text in lines[j] if text] for j in (i, top))
+        is_heading = CORNER.fullmatch(names[i]) or RESULTS_TITLE.fullmatch(names[i])
+        are_words = not any(map(looks_numeric, again))
+        has_moved = any(
+            text not in ("", above) for text, above in zip(lines[i], lines[top], strict=True)
+        )
+        if is_heading and has_moved and set(again) <= set(first) and (names[i] or are_words):
+            raise CampaignError(
+                f"Row {i + 1} names the recipes again, in other columns than row {top + 1} does.",
+                "Give each recipe one column, from top to bottom.",
+                sheet.path,
+            )
 
 
 def _stack(header: Header, upper: list[str], lower: list[str], expected: set[str]) -> None:

@@ -11,7 +11,7 @@ from campaign.domain.units import convert, convert_difference, is_unit, same_uni
 from campaign.errors import CampaignError, choices_hint
 from campaign.remedies import Field, Message
 from campaign.tables.cells import GAPS, Cell, Sheet, Uncalculated, cell_text, unguarded_text
-from campaign.tables.header_rows import read_header
+from campaign.tables.header_rows import REQUIREMENT, read_header
 from campaign.tables.headers import name_key, unit_after_name
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
 
@@ -60,7 +60,7 @@ class Table:
     ) -> None:
         self.sheet, self.path = sheet, sheet.path
         header = read_header(sheet, header_index, set(expect))
-        self.header, self.units_above = header.names, header.units_above
+        self.header, self.units_above, self.lots = header.names, header.units_above, header.lots
         repeated = [cell_text(cell) for cell in sheet.rows[header_index]]
         self._indices = [
             index
@@ -73,7 +73,9 @@ class Table:
         self.set_aside("hidden", [index in sheet.hidden_rows for index in self._indices])
         self.set_aside("no recipe", [index in header.descriptions for index in self._indices])
         self._set_struck_aside()
-        is_summary = _are_summaries(self.rows, set(map(name_key, labels)))
+        words = set(map(name_key, labels))
+        self.set_aside("no recipe", [_is_requirement(row, words) for row in self.rows])
+        is_summary = _are_summaries(self.rows, words)
         self.summary_rows = [index + 1 for index in compress(self._indices, is_summary)]
         self.set_aside("sums or averages", is_summary)
         for position, row in enumerate(self.rows):
@@ -341,6 +343,14 @@ def _is_data(row: list[Cell], header: list[str]) -> bool:
     is_comment = texts and texts[0].startswith("# ") and not any(map(looks_numeric, row))
     is_filled = any(text.strip("-–—=_`") for text in texts)  # a ruled line is an empty row
     return is_filled and texts != header and not is_comment
+
+
+def _is_requirement(row: list[Cell], labels: set[str]) -> bool:
+    """Whether it is headed Target or Spec, and has a gap where a run would have its amounts."""
+    texts = map(cell_text, row)
+    first = next(filter(None, texts))
+    is_headed = REQUIREMENT.fullmatch(first) and name_key(first) not in labels
+    return bool(is_headed) and next(texts, "") in GAPS
 
 
 def _are_summaries(rows: list[list[Cell]], labels: set[str]) -> list[bool]:
