@@ -250,15 +250,15 @@ def test_the_reports_first_page_stands_alone(cli):
     pages, first, text = printed_pages("report.html")
     assert first == 1
     assert pages <= 7
-    front = text[: text.index("Progress")]
+    front = text[: text.index("Next step") + 9]
     assert all(
         words in front
         for words in (
-            "Goal",
-            "Best tg so far",
+            "The goal",
+            "The best run is",
             "Recommendation",
             "Confidence",
-            "Go on or stop",
+            "Next step",
             "flow",
         )
     )

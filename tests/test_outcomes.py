@@ -8,8 +8,10 @@ import pytest
 from scipy import stats
 
 from campaign import CampaignError
+from campaign.fitted_campaign import FittedCampaign
 from campaign.models.censoring import pseudo_observations
 from campaign.simulation import simulate
+from campaign.validation.replay import replay
 from tests.lab import abc, abc_tg, blends, bring, write, write_csv
 
 KINDS = "{tg: {}, gel: {unit: min}, tack: {levels: [wet, tacky, dry]}, shear: {unit: MPa}}"
@@ -264,4 +266,6 @@ def test_a_model_without_intervals_has_no_coverage_on_a_log_scale():
         abc("[visc]", "{visc: min}"), blends(12), lambda r: {"visc": 10 ** (1 + 4 * r["a"])}
     )
     replays = lab.report().outcomes["visc"].one_step_ahead
+    fitted = FittedCampaign(lab.state(), lab.space(lab.state()))
+    replays["lasso"] = replay("lasso", fitted.space, fitted.results["visc"])
     assert (replays["mean"].coverage, replays["lasso"].coverage) == (None, None)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from campaign.fitted_campaign import FittedCampaign
-from campaign.report.verdict import confidence
+from campaign.report.confidence import confidence
 from campaign.validation.blind import blind_record
 from campaign.validation.crossval import can_split, cross_validate
 from campaign.validation.replay import replay

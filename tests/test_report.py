@@ -13,6 +13,7 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.models import BASELINE, PAPER_MODELS
 from campaign.report.sections import report_document
 from campaign.validation.crossval import cross_validate
+from campaign.validation.effects import lasso_equation
 from campaign.validation.replay import replay
 from tests.lab import MINIMAL, abc, abc_tg, blends, bring, example, fill, true_tg, write, write_csv
 
@@ -93,7 +94,8 @@ def test_the_full_report_has_every_model_and_all_views_agree(cli):
     for scores in data["one_step_ahead"]["tg"].values():
         assert f" {scores['mae']:.3g} " in text
         assert f">{scores['mae']:.3g}<" in page
-    assert len(list(Path("figures").glob("*.svg"))) == page.count("<figure>") == 8
+    assert len(list(Path("figures").glob("*.svg"))) == page.count("<figure>") == 9
+    assert "A linear fit (LASSO)" in text
 
 
 def test_a_report_as_it_stood(cli):
@@ -111,7 +113,11 @@ def test_effects_of_a_known_linear_blend():
     effects = {effect.input: effect for effect in analysis.effect_sizes}
     assert effects["a"].low < 4 < effects["a"].high
     assert effects["b"].high < 0
-    assert analysis.lasso.standardised == pytest.approx({"a": 0.9, "b": 0, "c": 0}, abs=0.01)
+    fitted = FittedCampaign(lab.state(), lab.space(lab.state()))
+    assert analysis.lasso is None
+    assert lasso_equation(fitted.space, fitted.gp("tg")).standardised == pytest.approx(
+        {"a": 0.9, "b": 0, "c": 0}, abs=0.01
+    )
 
 
 def test_synergy_needs_more_than_the_noise_and_pure_results():

@@ -5,9 +5,11 @@ import pytest
 from sklearn.preprocessing import scale
 
 from campaign.fitted_campaign import FittedCampaign
+from campaign.models import PAPER_MODELS
 from campaign.strategies.explore import Disagreement
 from campaign.strategies.optimize import Improvement
 from campaign.strategies.search import best_row
+from campaign.validation.blind import closing_check
 from tests.lab import MINIMAL, abc_tg, edit, example, fill, run_to_the_end, true_tg, write
 
 PRICED = MINIMAL.replace("[a, b, c]", "{a: {price: 10}, b: {price: 2}, c: {price: 1}}")
@@ -31,8 +33,9 @@ def test_the_example_runs_its_forty_experiments_in_a_simulated_lab(seed):
     assert table["tg"].min() < table["tg"][:5].min() - 5
     assert table[table["strategy"] == "steer"]["tg"].between(80, 100).sum() >= 5
     analysis = lab.report().outcomes["tg"]
+    fitted = fitted_campaign_of(lab)
     assert analysis.trust.beats_mean
-    assert len(analysis.closing_check) == 9
+    assert len(closing_check(lab.state(), fitted, "tg", PAPER_MODELS)) == 9
     assert analysis.blind_record[-1].n == 35
 
 

@@ -459,6 +459,7 @@ class Campaign:
         *,
         full: bool = False,
         as_published: bool = False,
+        first_page: bool = False,
         at: int | None = None,
         repeats: int = 10,
         folds: Sequence[int] = (5,),
@@ -469,6 +470,7 @@ class Campaign:
         With `full`, the amino-acid paper's eight models are compared, also in `repeats` rounds of
         cross-validation with each number of `folds`. `as_published` adds them with the paper's own
         settings, where those differ from ours. `workers` is how many cores that may use.
+        With `first_page`, the effects and maps that lie behind the first page are left out.
         """
         from campaign.report.summarising import summarise
         from campaign.report.summary import Depth
@@ -482,5 +484,5 @@ class Campaign:
             if at
             else self._state_with_sources()
         )
-        depth = Depth(full or as_published, repeats, folds, workers, as_published)
+        depth = Depth(full or as_published, repeats, folds, workers, as_published, first_page)
         return summarise(self.name, state, self.space(state), depth)

@@ -61,8 +61,11 @@ def _folds(text: str) -> range:
 def report(
     context: Context,
     name: NameArgument = None,
+    first_page: Annotated[
+        bool, Option("--first-page", help="Only the answer, which prints on one page.")
+    ] = False,
     full: Annotated[
-        bool, Option("--full", help="Test all eight models, with cross-validation too.")
+        bool, Option("--full", help="Every outcome in detail, and all eight models tested.")
     ] = False,
     as_published: Annotated[
         bool, Option("--as-published", help="As --full, with the amino-acid paper's settings too.")
@@ -83,7 +86,7 @@ def report(
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show progress, how far the model can be trusted, and what moves each outcome."""
+    """Show the runs against the goal, what to do next, and what moves each outcome."""
     from campaign.report.sections import report_document
     from campaign.report.summary import as_json as json_view
     from campaign.report.verdict import verdict
@@ -94,6 +97,7 @@ def report(
     summary = lab.report(
         full=bool(full or repeats or folds),
         as_published=as_published,
+        first_page=first_page,
         at=at,
         repeats=repeats or 10,
         folds=_folds(folds or "5"),

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 LINES_ON_A_PAGE = 60
 CHARACTERS_IN_A_LINE = 100
+LINES_IN_AN_INCH = 5.6
+TITLE_LINES = 7  # with room for US Letter, which is shorter than A4
 SMALLEST_ZOOM = 0.6
 
 
@@ -80,10 +82,18 @@ def _printed_lines(block: Block) -> float:
     if isinstance(block, Grid):
         row_height = 1.6 if block.blanks else 1.3
         return row_height * (len(block.rows) + 2) + (1 if block.caption else 0)
+    if size_in := getattr(block, "size_in", None):  # a plot, drawn already or not
+        return LINES_IN_AN_INCH * size_in[1] + 2
     if isinstance(block, Labels):
         return 2.5 * block.copies
     text = block if isinstance(block, str) else getattr(block, "text", "")
     return len(text) / CHARACTERS_IN_A_LINE + 1.2
+
+
+def _zoom(sections: Sequence["Section"], other_lines: float = 0) -> float:
+    """The scale, from 0.6 to 1, at which these sections should fit on one printed page."""
+    lines = other_lines + sum(sum(map(_printed_lines, s.blocks)) + 2 for s in sections if s.blocks)
+    return round(min(1, max(SMALLEST_ZOOM, LINES_ON_A_PAGE / max(lines, 1))), 2)
 
 
 @dataclass(frozen=True)
@@ -98,8 +108,7 @@ class Section:
     @property
     def zoom(self) -> float:
         """The scale, from 0.6 to 1, at which the section should fit on one printed page."""
-        lines = sum(map(_printed_lines, self.blocks)) + 2
-        return round(min(1, max(SMALLEST_ZOOM, LINES_ON_A_PAGE / lines)), 2)
+        return _zoom([self])
 
 
 @dataclass(frozen=True)
@@ -111,6 +120,16 @@ class Document:
     subtitle: str = ""
     is_form: bool = False
     """Whether its sections are sheets that each stand alone, under no common heading."""
+
+    @property
+    def zooms(self) -> list[float]:
+        """Each section's scale in print, so that a form's sheet, or a first page, fits one page."""
+        if self.is_form:
+            return [section.zoom for section in self.sections]
+        first = next((i for i, each in enumerate(self.sections, 1) if each.ends_page), 0)
+        return [_zoom(self.sections[:first], TITLE_LINES)] * first + [1] * len(
+            self.sections[first:]
+        )
 
     @property
     def plots(self) -> list[Plot]:

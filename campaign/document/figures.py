@@ -39,6 +39,7 @@ STYLE: Any = {
     "svg.hashsalt": "campaign",
     "text.parse_math": False,  # a $ in a name is a dollar
 }
+MOST_MARKS, DPI_OF_MARKS = 400, 150
 _drawing = Lock()  # Matplotlib's style is global
 
 
@@ -88,6 +89,16 @@ def _label_in_plain_numbers(axis: Any) -> None:
             return
 
 
+def _rasterise_crowds(axes: Any) -> None:
+    """A vector file spells out every mark, so thousands of them go in as one small image."""
+    for line in axes.lines:
+        if len(line.get_xydata()) > MOST_MARKS and str(line.get_marker()) != "None":
+            line.set_rasterized(True)
+    for each in axes.collections:
+        if max(len(each.get_paths()), len(each.get_offsets())) > MOST_MARKS:
+            each.set_rasterized(True)
+
+
 def _render(plot: Plot, kind: str, fonts: dict[str, Any]) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
@@ -99,11 +110,13 @@ def _render(plot: Plot, kind: str, fonts: dict[str, Any]) -> bytes:
         figure = Figure(figsize=plot.size_in, layout="constrained")
         plot.draw(figure)
         for axes in figure.axes:
+            _rasterise_crowds(axes)
             for axis in (axes.xaxis, axes.yaxis):
                 if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
                     _label_in_plain_numbers(axis)
         picture = io.BytesIO()
-        figure.savefig(picture, format=kind, metadata={"Date": None} if kind == "svg" else None)
+        svg: Any = {"metadata": {"Date": None}, "dpi": DPI_OF_MARKS} if kind == "svg" else {}
+        figure.savefig(picture, format=kind, **svg)
     return picture.getvalue()
 
 

@@ -46,6 +46,10 @@ def fit(name: str, space: Sampler, results: Results) -> FittedModel:
         from campaign.models.published import PublishedModel
 
         return PublishedModel(name, space, results)
+    if name == BASELINE:
+        from campaign.models.classic import MeanModel
+
+        return MeanModel(results)
     if name in BUILT_IN:
         from campaign.models.classic import ClassicModel
 

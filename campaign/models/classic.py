@@ -31,14 +31,13 @@ def estimator(name: str, shape: tuple[int, ...]) -> Any:
 
         kernel = "rbf" if name == "kernel_ridge" else "linear"
         return KernelRidge(RIDGE_ALPHA, kernel=kernel, gamma=0.25 / width)
-    from sklearn import dummy, ensemble, neighbors, svm
+    from sklearn import ensemble, neighbors, svm
 
     return {
         "knn": neighbors.KNeighborsRegressor(min(5, max(1, count // 2))),
         "gradient_boosting": ensemble.GradientBoostingRegressor(random_state=0),
         "svr": svm.SVR(),
         "random_forest": ensemble.RandomForestRegressor(random_state=0),
-        "mean": dummy.DummyRegressor(),
     }[name]
 
 
@@ -77,8 +76,6 @@ class ClassicModel:
     """
 
     def __init__(self, name: str, space: Space, results: Results) -> None:
-        if name == "mean" and results.is_own.any():
-            results = results[results.is_own]
         self.encoder, self.scale = Encoder(space, results), scale_by_range(results)
         x = self.encoder.flat(results.rows, results.sources)
         self.model = Standardised(name, x, self.scale.latent(results.y))
@@ -89,5 +86,24 @@ class ClassicModel:
         return Predictive(self.model.predict(self.encoder.flat(rows)), sd, sd, self.scale)
 
     def with_pending(self, rows: np.ndarray) -> "ClassicModel":
+        """Itself: it has no uncertainty for waiting runs to lessen."""
+        return self
+
+
+class MeanModel:
+    """Always guesses the mean of the lab's own results, or else of all. A model must beat that."""
+
+    def __init__(self, results: Results) -> None:
+        if results.is_own.any():
+            results = results[results.is_own]
+        self.scale = scale_by_range(results)
+        self.mean = self.scale.latent(results.y).mean()
+
+    def predict(self, rows: np.ndarray) -> Predictive:
+        """The same for each of the (rows, inputs)."""
+        sd = np.zeros(len(rows))
+        return Predictive(np.full(len(rows), self.mean), sd, sd, self.scale)
+
+    def with_pending(self, rows: np.ndarray) -> "MeanModel":
         """Itself: it has no uncertainty for waiting runs to lessen."""
         return self

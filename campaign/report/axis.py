@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from campaign.document import Plot
-from campaign.domain import windows
+from campaign.domain.goal import Direction, Window
 from campaign.report.summary import Summary
 
 WIDTH_IN = 6.8
@@ -19,35 +19,70 @@ def shortened(text: str, most: int = 28) -> str:
 
 @dataclass(frozen=True)
 class Axis:
-    """One outcome, or the cost, as the plots draw it.
+    """One outcome or quantity, as the plots draw it.
 
-    `title` is the name with its unit. A rating's `levels` stand at 0, 1, 2 and so on. `limits` are
-    the finite ends of the goal's window for it.
+    `title` is the name with its unit. A rating's `levels` stand at 0, 1, 2 and so on. `aim` is what
+    the goal asks of it.
     """
 
     name: str
     title: str
     is_log: bool = False
     levels: tuple[str, ...] = ()
-    limits: tuple[float, ...] = ()
+    aim: Direction | Window | None = None
 
     @classmethod
     def of(cls, summary: Summary, name: str) -> "Axis":
-        """Make the axis of an outcome, on the scale that its model uses, or that of 'cost'."""
+        """Make the axis of a quantity, or of an outcome on the scale that its model uses."""
+        title, aim = summary.settings.name_with_unit(name), summary.aims.get(name)
         if name not in summary.outcomes:
-            return cls(name, summary.titles[name])
-        window = windows(summary.aims).get(name)
-        return cls(
-            name,
-            summary.titles[name],
-            is_log=summary.outcomes[name].scale == "log",
-            levels=summary.declared[name].levels,
-            limits=tuple(filter(math.isfinite, (window.low, window.high))) if window else (),
-        )
+            return cls(name, title, aim=aim)
+        is_log = summary.outcomes[name].scale == "log"
+        return cls(name, title, is_log, summary.settings.outcomes[name].levels, aim)
+
+    @property
+    def window(self) -> Window | None:
+        """The goal's limits on it."""
+        return self.aim if isinstance(self.aim, Window) else None
+
+    @property
+    def wanted(self) -> Window:
+        """A rating's levels that count as success: within the limits, or else the best one."""
+        best = 0 if self.aim == "min" else len(self.levels) - 1
+        return self.window or Window(best, best)
+
+    @property
+    def success(self) -> str:
+        """The `wanted` levels in words, such as 'tacky or dry'."""
+        return " or ".join(each for i, each in enumerate(self.levels) if self.wanted.contains(i))
+
+    @property
+    def wish(self) -> str:
+        """The aim in words, such as 'at most 12' or 'pass'; empty if there is none."""
+        if self.aim and self.levels and self.aim != "extremes":
+            return self.success
+        words = {"max": "highest", "min": "lowest", "extremes": "highest and lowest"}
+        return words.get(str(self.aim), str(self.aim or ""))
+
+    def place(self, value: float | str) -> float:
+        """Where a number, or a rating's level, stands on the axis."""
+        return self.levels.index(value) if isinstance(value, str) else value
+
+    def within(self, view: tuple[float, float]) -> tuple[float, float]:
+        """The part of a stretch of the axis that the limits allow. A level reaches half way."""
+        window, reach = self.window or Window(*view), 0.5 if self.levels else 0
+        return max(view[0], window.low - reach), min(view[1], window.high + reach)
+
+    @property
+    def edges(self) -> list[float]:
+        """Where the limits divide the axis."""
+        whole = (-0.5, len(self.levels) - 0.5) if self.levels else (-math.inf, math.inf)
+        ends = (end for end in self.within(whole) if end not in whole)
+        return [end for end in ends if end > 0 or not self.is_log]
 
     @property
     def difference_title(self) -> str:
-        """The title for errors and effects, which for a rating are counted in levels."""
+        """The title for errors, which for a rating are counted in levels."""
         return f"{self.name} (levels)" if self.levels else self.title
 
     def apply(self, axes: Any, which: Literal["x", "y"], prefix: str = "") -> None:

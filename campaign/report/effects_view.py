@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from campaign.document import COLOURS, GREY, Block, Grid, Note, number
 from campaign.remedies import Message, Remedy
 from campaign.report.axis import Axis, shortened
-from campaign.report.summary import Analysis, Summary
-from campaign.report.words import counted, rough
+from campaign.report.summary import Summary
+from campaign.report.words import counted, rough, value_text
 from campaign.validation.effects import Effect, Lasso
 from campaign.validation.findings import Synergies
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_EFFECTS, MOST_IN_BRIEF, MOST_TERMS, MOST_BLENDS = 12, 4, 10, 8
+WORTH_A_HINT = 0.05  # of a rating's chance
 
 
 class _Interval(NamedTuple):
@@ -26,6 +27,8 @@ class _Interval(NamedTuple):
 
 def _signed_size(effect: Effect) -> float:
     """Measure an effect so that halving counts as much as doubling, on a log scale."""
+    if effect.chance:
+        return effect.chance.after - effect.chance.before
     return math.log(effect.factor) if effect.factor else effect.mean
 
 
@@ -34,7 +37,9 @@ def _largest(effects: Sequence[Effect], count: int) -> list[Effect]:
 
 
 def _intervals(outcome: Axis, effects: Sequence[Effect]) -> list[_Interval]:
-    """Return the effects in the outcome's unit, or on a log scale as factors."""
+    """Return the effects in the outcome's unit, as factors, or as points of a rating's chance."""
+    if shifts := [each.chance for each in effects if each.chance]:
+        return [_Interval(100 * (s.after - s.before), 100 * s.low, 100 * s.high) for s in shifts]
     changes = [_Interval(each.mean, each.low, each.high) for each in effects]
     if not outcome.is_log:
         return changes
@@ -45,21 +50,52 @@ def _intervals(outcome: Axis, effects: Sequence[Effect]) -> list[_Interval]:
 
 
 def _in_words(effect: Effect, unit: str) -> str:
-    if effect.factor:
-        return f"× {rough(effect.factor)}"
+    if shift := effect.chance:
+        before, after = (min(max(each, 0.01), 0.99) for each in (shift.before, shift.after))
+        return f"from {before:.0%} to {after:.0%}"
     sign = "+" if effect.mean > 0 else ""
-    return f"{sign}{rough(effect.mean, 3)} {unit}".strip()
+    if not effect.factor:
+        return f"{sign}{rough(effect.mean)} {unit}".strip()
+    if effect.factor >= 2:
+        return f"× {rough(effect.factor)}"
+    return f"{sign}{rough(100 * (effect.factor - 1))}%"
 
 
-def brief_effects(analysis: Analysis, unit: str) -> Iterator[Block]:
-    """Name the few largest effects that are clear of zero, once the model beats the mean."""
-    clear = [effect for effect in analysis.effect_sizes if effect.low * effect.high > 0]
-    if clear and analysis.beats_mean:
-        listed = "; ".join(
-            f"{each.input} {each.change}: {_in_words(each, unit)}"
-            for each in _largest(clear, MOST_IN_BRIEF)
-        )
-        yield f"What moves it most: {listed}."
+def _sole_result(summary: Summary, outcome: Axis) -> str:
+    """The result that every run had; empty if they differ."""
+    results = {run.reported(outcome.name) for run in summary.runs} - {None}
+    return value_text(*results) if len(results) == 1 else ""
+
+
+def _caution(summary: Summary, outcome: Axis) -> str:
+    """Say why the effects are no more than hints; empty if the model has proved itself."""
+    if result := _sole_result(summary, outcome):
+        return f"Every result is {result}, so they cannot show what moves it."
+    if summary.outcomes[outcome.name].beats_mean:
+        return ""
+    return "The model has not clearly beaten guessing yet, so take its effects as hints at most."
+
+
+def brief_effects(summary: Summary, outcome: Axis) -> Iterator[Block]:
+    """Name the few largest effects that are clear of zero; or for a rating, the likeliest."""
+    if not (every := summary.outcomes[outcome.name].effect_sizes):
+        return
+    shown = [effect for effect in every if effect.low * effect.high > 0]
+    subject = f"the chance of {outcome.success}" if outcome.levels else "it most"
+    start = (
+        f"What moves {subject}" if shown else f"What may move {subject}, though by no clear margin"
+    )
+    if outcome.levels and not shown:
+        shown = [effect for effect in every if abs(_signed_size(effect)) >= WORTH_A_HINT]
+    listed = "; ".join(
+        f"{each.input} {each.change}: {_in_words(each, summary.unit(outcome.name))}"
+        for each in _largest(shown, MOST_IN_BRIEF)
+    )
+    caution = _caution(summary, outcome)
+    if shown:
+        yield f"{start}: {listed}. {caution}".strip()
+    else:
+        yield caution if _sole_result(summary, outcome) else "No input has a clear effect yet."
 
 
 def _draw(figure: "Figure", outcome: Axis, effects: Sequence[Effect]) -> None:
@@ -79,8 +115,10 @@ def _draw(figure: "Figure", outcome: Axis, effects: Sequence[Effect]) -> None:
     axes.set_ylim(len(effects) - 0.5, -0.5)
     if outcome.is_log:
         axes.set(xscale="log", xlabel=f"Factor by which {outcome.name} is multiplied")
+    elif outcome.levels:
+        axes.set_xlabel(f"Change in the chance of {outcome.success} (percentage points)")
     else:
-        axes.set_xlabel(f"Change in {outcome.difference_title}")
+        axes.set_xlabel(f"Change in {outcome.title}")
 
 
 def _model_effects(
@@ -88,8 +126,15 @@ def _model_effects(
 ) -> Iterator[Block]:
     effects = sorted(_largest(every_effect, MOST_EFFECTS), key=lambda each: -_signed_size(each))
     times = "× " if outcome.is_log else ""
+    digits = 3 if outcome.is_log else 2
     rows = [
-        [effect.input, effect.change, f"{times}{rough(mean, 3)}", f"{rough(low)} to {rough(high)}"]
+        [
+            *(effect.input, effect.change),
+            _in_words(effect, "") if effect.chance else f"{times}{rough(mean, 3)}",
+            f"{low:+z.0f} to {high:+z.0f} points"
+            if effect.chance
+            else f"{rough(low, digits)} to {rough(high, digits)}",
+        ]
         for effect, (mean, low, high) in zip(effects, _intervals(outcome, effects), strict=True)
     ]
     caption = "What the model expects of each change, averaged over the runs."
@@ -98,8 +143,10 @@ def _model_effects(
         caption += " Near a blend's best ratio, more of any of its materials makes it worse."
     if any(" to " not in each.change and each.input not in shares for each in effects):
         caption += " A choice is compared with the average of all choices."
-    title = outcome.name if outcome.is_log else outcome.difference_title
-    yield Grid(["Input", "Change", f"Effect on {title}", "95% interval"], rows, caption)
+    title = f"Effect on {outcome.name if outcome.is_log else outcome.title}"
+    if outcome.levels:
+        title = f"Chance of {outcome.success}"
+    yield Grid(["Input", "Change", title, "95% interval"], rows, caption)
     caption = "The same effects. A grey one could be chance."
     yield outcome.plot("effects", caption, _draw, effects, height_in=0.7 + 0.2 * len(effects))
 
@@ -169,11 +216,11 @@ def effect_blocks(summary: Summary, outcome: Axis) -> Iterator[Block]:
     """Lay out an outcome's section 'what moves it'. It is empty until there is a model."""
     analysis = summary.outcomes[outcome.name]
     shares = {name for part in summary.space.parts if part.is_blend for name in part.ingredients}
-    if analysis.lasso and not analysis.beats_mean:
-        yield Note("The model has not beaten the mean yet, so take these as hints at most.")
     if analysis.effect_sizes:
+        if caution := _caution(summary, outcome):
+            yield Note(caution)
         yield from _model_effects(outcome, analysis.effect_sizes, shares)
     if analysis.lasso:
         yield from _lasso(outcome, analysis.lasso, shares)
-    if analysis.synergy:
-        yield from _synergy(outcome, analysis.synergy, summary.error_unit(outcome.name))
+    if analysis.synergy and (analysis.synergy.judged or summary.depth.full):
+        yield from _synergy(outcome, analysis.synergy, summary.unit(outcome.name))

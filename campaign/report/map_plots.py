@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from campaign.document import GREY
 from campaign.domain import SearchSpace
 from campaign.report.axis import Axis, shortened
 from campaign.report.runs import Run
-from campaign.report.words import rough
+from campaign.report.words import first_few, rough
 from campaign.validation.maps import PairMap, Slice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CORNERS = np.array([[0.5, np.sqrt(3) / 2], [0, 0], [1, 0]])
+VEIL, HATCH = "#ffffffb0", "//"
 STAR: Any = {
     "marker": "*",
     "ms": 14,
@@ -69,6 +71,23 @@ def _contours(
     _colour_bar(figure, axes, coloured, outcome, f"Predicted {outcome.title}")
 
 
+def _shade_ruled_out(axes: Any, xy: np.ndarray, cut: Slice) -> None:
+    """Veil where some limit should be missed, and name the limit along each border."""
+    from matplotlib.tri import Triangulation
+
+    if not cut.ruled_out.any():
+        return
+    mesh = Triangulation(xy[:, 0], xy[:, 1])
+    mesh.set_mask(np.isnan(cut.predicted)[mesh.triangles].any(axis=1))
+    nearest = np.min(list(cut.margins.values()), axis=0)
+    veil = axes.tricontourf(mesh, nearest, [nearest.min() - 1, 0], colors=[VEIL], hatches=[HATCH])
+    veil.set(edgecolor=GREY, linewidth=0)
+    for name, margin in cut.margins.items():
+        if (inside := margin[~np.isnan(cut.predicted)]).min() < 0 < inside.max():
+            border = axes.tricontour(mesh, margin, [0], colors="k", linewidths=0.9)
+            axes.clabel(border, fmt={0: shortened(name, 16)}, fontsize=7.5)
+
+
 def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
     """Frame and label a ternary map, where each share runs from its `least` to `free` more."""
     for corner, name in enumerate(cut.axes):
@@ -96,6 +115,11 @@ def slice_caption(cut: Slice) -> str:
     is_star_off_map = (cut.best < cut.points.min(axis=0) - 1e-9).any()
     if np.isnan(cut.predicted).any() or is_star_off_map:
         caption += " Blank areas lie outside the campaign's ranges or constraints."
+    if cut.ruled_out.any():
+        caption += " Hatched areas should miss a limit."
+        is_shown = ~np.isnan(cut.predicted)
+        if never := [name for name, each in cut.margins.items() if each[is_shown].max() < 0]:
+            caption += f" All of this map should miss {first_few(never)}."
     return caption
 
 
@@ -107,11 +131,13 @@ def slice_map(figure: "Figure", outcome: Axis, cut: Slice, titles: Mapping[str, 
     axes = figure.subplots()
     if cut.kind == "ternary":
         least, free = cut.points.min(axis=0), float(np.ptp(cut.points[:, 0]))
-        _contours(figure, axes, (cut.points - least) / free @ CORNERS, cut.predicted, outcome)
+        _contours(figure, axes, xy := (cut.points - least) / free @ CORNERS, cut.predicted, outcome)
+        _shade_ruled_out(axes, xy, cut)
         _triangle(axes, cut, least, free)
         axes.plot(*(cut.best - least) / free @ CORNERS, **STAR)
     elif cut.kind == "plane":
         _contours(figure, axes, cut.points, cut.predicted, outcome)
+        _shade_ruled_out(axes, cut.points, cut)
         axes.plot(*cut.best, **STAR)
         axes.set(xlabel=titles[cut.axes[0]], ylabel=titles[cut.axes[1]])
     else:
@@ -122,6 +148,8 @@ def slice_map(figure: "Figure", outcome: Axis, cut: Slice, titles: Mapping[str, 
             x, best = 100 * x, 100 * best
             axes.set_xlabel(f"Share of {cut.axes[0]} (%), in place of {cut.axes[1]}")
         axes.plot(x, cut.predicted)
+        style: Any = {"fc": VEIL, "ec": GREY, "lw": 0, "hatch": HATCH, "zorder": 0}
+        axes.fill_between(x, 0, 1, cut.ruled_out, transform=axes.get_xaxis_transform(), **style)
         axes.plot(best, np.interp(best, x, cut.predicted), **STAR)
         outcome.apply(axes, "y", "Predicted ")
 

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator
 
 from campaign.document import Block, Grid, Lines, Note, Section, number
-from campaign.domain import Window, windows
+from campaign.domain import windows
 from campaign.models import BASELINE
 from campaign.report import map_plots, plots
 from campaign.report.axis import Axis
 from campaign.report.chart import progress_chart
+from campaign.report.confidence import confidence
 from campaign.report.effects_view import brief_effects, effect_blocks
 from campaign.report.published_plot import lasso_panels
 from campaign.report.runs import Run, rank_key
 from campaign.report.summary import Summary
-from campaign.report.verdict import MOST_IN_SENTENCES, confidence
 from campaign.report.words import counted, doubt_in_words, rough, value_text, with_unit
 
 MOST_DOUBTS, BEST_RUNS, MOST_LOT_PANELS = 40, 8, 4
@@ -28,24 +28,29 @@ class OutcomeView:
 
     def __init__(self, summary: Summary, name: str) -> None:
         self.summary, self.name, self.analysis = summary, name, summary.outcomes[name]
-        self.unit, self.axis = summary.error_unit(name), Axis.of(summary, name)
+        self.unit, self.axis = summary.unit(name), Axis.of(summary, name)
         self.runs = [run for run in summary.runs if name in run.numbers]
         limits = {n: window for n, window in windows(summary.aims).items() if n != name}
         self.breaking = {run.id for run in self.runs if run.breaks(limits)}
         """The IDs of the runs that have a result outside the goal's other limits."""
         self.own_replay = next(iter(self.analysis.one_step_ahead.values()))
-        self.error_heading = f"Mean error ({self.unit})" if self.unit else "Mean error"
+        unit = "levels" if self.axis.levels else self.unit
+        self.error_heading = f"Mean error ({unit})" if unit else "Mean error"
+        self.shows_errors = summary.depth.full or not self.axis.levels
+        """A rating's errors are in parts of a level, which serve only to compare models."""
 
     def sections(self) -> list[Section]:
         """Return six sections for a leading outcome, some perhaps empty, or one for any other."""
+        if not self.runs and not self.analysis.unmeasurable and not self.analysis.effect_sizes:
+            return []
         if not self.summary.is_detailed(self.name):
-            blocks = [*self._introduction(), *brief_effects(self.analysis, self.unit)]
+            blocks = [*self._introduction(), *brief_effects(self.summary, self.axis)]
             return [Section(self.name, [*blocks, *self._wide_specimens(), *self._doubts()])]
         parts = {
             "results": [*self._introduction(), *self._results(), *self._maps()],
+            "what moves it": [*effect_blocks(self.summary, self.axis)],
             "how good the model is": [*self._one_step_ahead(), *self._model_comparison()],
             "the blind record": [*self._blind_record()],
-            "what moves it": [*effect_blocks(self.summary, self.axis)],
             "scatter and checks": [
                 *self._scatter(),
                 *self._wide_specimens(),
@@ -58,11 +63,11 @@ class OutcomeView:
 
     def _introduction(self) -> Iterator[Block]:
         analysis, name = self.analysis, self.name
-        if name not in self.summary.leading[:MOST_IN_SENTENCES]:  # or it is on the first page
+        if name not in self.summary.in_sentences:  # or it is on the first page
             yield confidence(self.summary, name)
         sentences = []
-        if analysis.scale == "linear" or (analysis.scale == "log" and not analysis.trust):
-            sentences.append(f"{name} is modelled on a {analysis.scale} scale.")
+        if analysis.scale == "log" and not analysis.trust:
+            sentences.append(f"{name} is modelled on a log scale.")
         if limits := [run for run in self.runs if run.limit_sign(name)]:
             sentences.append(f"Known only as a limit: {counted(len(limits), 'result')}.")
         if analysis.unmeasurable:
@@ -74,12 +79,19 @@ class OutcomeView:
     def _best_runs(self) -> tuple[list[Run], str]:
         """Pick the runs that best meet the aim for this outcome, and say which they are."""
         name, aim = self.name, self.summary.aims.get(self.name)
-        ranked = sorted(self.runs, key=lambda r: (r.id in self.breaking, rank_key(r, name, aim)))
-        if isinstance(aim, Window):
-            return ranked[:BEST_RUNS], f"that best meet the aim for {name} ({aim})"
+        best = None if aim == "extremes" else self.summary.trusted.best_run
+        limits = [{n: window} for n, window in windows(self.summary.aims).items()]
+
+        def rank(run: Run) -> tuple:
+            is_best = bool(best and run.id == best.id)
+            return not is_best, sum(map(run.breaks, limits)), rank_key(run, name, aim)
+
+        ranked = sorted(self.runs, key=rank)
+        if best:
+            return ranked[:BEST_RUNS], f"that do best, by the limits and then by {name}"
         if aim == "extremes" and len(ranked) > BEST_RUNS:
             return ranked[:5] + ranked[-3:], f"with the highest and lowest {name}"
-        return ranked[:BEST_RUNS], f"with the {'lowest' if aim == 'min' else 'highest'} {name}"
+        return ranked[:BEST_RUNS], f"with the highest {name}"
 
     def _results(self) -> Iterator[Block]:
         if not self.runs:
@@ -94,7 +106,7 @@ class OutcomeView:
             best, which = self._best_runs()
             caption = f"Composition of the runs {which}."
             if self.breaking:
-                caption += " Those that break another limit come last, marked ×."
+                caption += " Those that break another limit are marked ×."
             yield axis.plot(
                 "composition",
                 caption,
@@ -107,9 +119,10 @@ class OutcomeView:
             )
 
     def _maps(self) -> Iterator[Block]:
-        axis, titles, space = self.axis, self.summary.titles, self.summary.space
+        axis, space = self.axis, self.summary.space
         for key, cut in zip(("map", "second map", "third map"), self.analysis.slices, strict=False):
             caption = map_plots.slice_caption(cut)
+            titles = {name: self.summary.settings.name_with_unit(name) for name in cut.axes}
             yield axis.plot(key, caption, map_plots.slice_map, cut, titles, height_in=3.4)
         if grid := self.analysis.pair_map:
             caption = "Cells with a value are measured; the others are predicted."
@@ -119,20 +132,27 @@ class OutcomeView:
 
     def _one_step_ahead(self) -> Iterator[Block]:
         axis, own, replays = self.axis, self.own_replay, self.analysis.one_step_ahead
-        if not own.n:
+        if not (own.n and self.shows_errors):
+            return
+        caption = "Each result against its prediction from earlier results alone."
+        parity = axis.plot("parity", caption, plots.parity, self.runs, own, height_in=3.2)
+        count = counted(own.n, "new formulation")
+        tests = f"{count}, each predicted from the results before it"
+        if not self.summary.depth.full:
+            if own.coverage is not None:
+                yield f"Of {tests}, {own.coverage:.0%} came out within the 95% interval."
+            yield parity
             return
         rows = [
             [model, rough(steps.mae, 3), number(steps.r2, 2), _percent(steps.coverage)]
             for model, steps in replays.items()
         ]
         caption = (
-            f"One step ahead: {counted(own.n, 'new formulation')}, each predicted from the results "
-            "before it. "
+            f"One step ahead: {tests}. "
             f"The first model makes your predictions; '{BASELINE}' always guesses the mean."
         )
         yield Grid(["Model", self.error_heading, "R²", "In 95% interval"], rows, caption)
-        caption = "Each result against its prediction from earlier results alone."
-        yield axis.plot("parity", caption, plots.parity, self.runs, own, height_in=3.2)
+        yield parity
         caption = "How far those predictions were off, as results came in."
         yield axis.plot(
             "errors", caption, plots.errors, self.runs, own, replays[BASELINE], height_in=2.4
@@ -163,7 +183,7 @@ class OutcomeView:
             if len(own_tests) > 1:
                 caption = "Test error by number of folds."
                 yield axis.plot("folds", caption, plots.error_by_folds, analysis)
-        if self.own_replay.n and self.summary.is_full:
+        if self.own_replay.n and self.summary.depth.full:
             caption = (
                 "The models compared. Whiskers are one standard deviation over the repeats, and "
                 "the dotted line is guessing the mean."
@@ -172,12 +192,12 @@ class OutcomeView:
             yield axis.plot(
                 "models", caption, plots.model_comparison, analysis, height_in=height_in
             )
-        if self.own_replay.n and self.summary.is_as_published:
+        if self.own_replay.n and self.summary.depth.as_published:
             caption = "LASSO's predictions, in the tests of the amino-acid paper."
             yield axis.plot("lasso tests", caption, lasso_panels, analysis, height_in=5.6)
 
     def _blind_record(self) -> Iterator[Block]:
-        if records := self.analysis.blind_record:
+        if self.shows_errors and (records := self.analysis.blind_record):
             rows = [
                 [
                     record.phase,
@@ -203,7 +223,7 @@ class OutcomeView:
             yield Grid(["Model", self.error_heading, "R²"], rows, caption)
 
     def _scatter(self) -> Iterator[Block]:
-        if not (scatter := self.analysis.scatter):
+        if self.axis.levels or not (scatter := self.analysis.scatter):
             return
         where = ", at the median result" if self.axis.is_log else ""
         if scatter.specimen_sd is not None:
@@ -220,7 +240,11 @@ class OutcomeView:
     def _wide_specimens(self) -> Iterator[Block]:
         if scatter := self.analysis.scatter:
             for id, width in scatter.widest:
-                size = with_unit(width, self.unit)
+                size = (
+                    counted(int(width), "level")
+                    if self.axis.levels
+                    else with_unit(width, self.unit)
+                )
                 yield Note(f"The specimens of experiment {id} differ by {size}. Check them.")
 
     def _lots(self) -> Iterator[Block]:
@@ -249,19 +273,17 @@ class OutcomeView:
             self.axis.title: [value_text(run.values[self.name]) for run in runs],
             "Curing agent per kg": [number(run.agent_cost) for run in runs],
             "Mixture per kg": [number(run.cost) for run in runs],
-            "Saving": ["" if b.saving is None else f"{b.saving:.1%}" for b in bargains],
+            "Saving": [f"{bargain.saving:.1%}" for bargain in bargains],
             "Formulation": [run.formulation for run in runs],
         }
         if columns["Curing agent per kg"] == columns["Mixture per kg"]:
             del columns["Curing agent per kg"]
         caption = "The cheapest runs that are as good as the best within noise."
-        if bargains[0].saving is None:
-            caption = "The cheapest runs that meet the limits."
-            del columns["Saving"]
         yield Grid(list(columns), list(map(list, zip(*columns.values(), strict=True))), caption)
 
     def _cost_plot(self) -> Iterator[Block]:
-        if priced := [run for run in self.runs if run.agent_cost is not None]:
+        priced = [run for run in self.runs if run.agent_cost is not None]
+        if priced and (self.summary.depth.full or not self.axis.window):
             cheapest = [bargain.run.id for bargain in self.analysis.cheapest]
             caption = f"Cost against {self.name}."
             yield self.axis.plot("cost", caption, plots.cost, priced, cheapest, height_in=3)

@@ -51,7 +51,7 @@ def _points_by_phase(
             axes.plot(x[chosen], y[chosen], marker, color=colour, label=shortened(origin), **style)
 
 
-def _arrows_at_limits(
+def arrows_at_limits(
     axes: Any, runs: Sequence[Run], name: str, x: np.ndarray, y: np.ndarray, along: str = "y"
 ) -> None:
     """Give each result such as >240 an arrow towards where the true value lies."""
@@ -63,7 +63,7 @@ def _arrows_at_limits(
 
 
 def _lines_at_goal(axes: Any, outcome: Axis) -> None:
-    for i, limit in enumerate(outcome.limits):
+    for i, limit in enumerate(outcome.edges):
         axes.axhline(limit, color=GREY, ls=":", lw=1, label=None if i else "limit of the goal")
 
 
@@ -90,7 +90,7 @@ def progress(
     _points_by_phase(axes, runs, x, y)
     if misses.any():
         axes.plot(x[misses], y[misses], "kx", ms=7, mew=0.6, label="breaks a limit")
-    _arrows_at_limits(axes, runs, outcome.name, x, y)
+    arrows_at_limits(axes, runs, outcome.name, x, y)
     axes.set_xlabel(IN_ORDER)
     outcome.apply(axes, "y")
     axes.locator_params(axis="x", integer=True)
@@ -140,7 +140,7 @@ def parity(figure: "Figure", outcome: Axis, runs: Sequence[Run], steps: Replay) 
     else:
         axes.vlines(x, steps.low, steps.high, color="#cccccc", lw=0.7, label="95% interval")
     _points_by_phase(axes, predicted_runs, x, steps.predicted, runs)
-    _arrows_at_limits(axes, predicted_runs, outcome.name, x, steps.predicted, along="x")
+    arrows_at_limits(axes, predicted_runs, outcome.name, x, steps.predicted, along="x")
     both = np.r_[steps.measured, steps.predicted]
     if outcome.is_log:
         ends = both[both > 0].min() / 1.5, both.max() * 1.5
@@ -290,7 +290,7 @@ def cost(figure: "Figure", outcome: Axis, runs: Sequence[Run], cheapest: Sequenc
     x = np.array([run.cost if of_mixture else run.agent_cost for run in runs], dtype=float)
     y = np.array([run.numbers[outcome.name] for run in runs])
     _points_by_phase(axes, runs, x, y)
-    _arrows_at_limits(axes, runs, outcome.name, x, y)
+    arrows_at_limits(axes, runs, outcome.name, x, y)
     if (ringed := np.isin([run.id for run in runs], cheapest)).any():
         axes.plot(
             x[ringed], y[ringed], "ko", mfc="none", ms=10, mew=0.7, label="cheapest good runs"
@@ -326,8 +326,8 @@ def pareto(
             axes.plot(
                 x, y, "o", color=colour, label="Pareto front" if chosen is front else "others"
             )
-            _arrows_at_limits(axes, chosen, across.name, x, y, along="x")
-            _arrows_at_limits(axes, chosen, up.name, x, y)
+            arrows_at_limits(axes, chosen, across.name, x, y, along="x")
+            arrows_at_limits(axes, chosen, up.name, x, y)
         axes.margins(0.12)  # for the arrows and the IDs
         across.apply(axes, "x")
         up.apply(axes, "y")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from campaign.composition import Recipe
 from campaign.document import Block, Section, odds
-from campaign.domain import Goal, describe_goal, windows
+from campaign.domain import Goal, windows
 from campaign.report.sheet import expectation_lines, setting_lines, weighing_blocks
 from campaign.report.status import standing_blocks
 from campaign.report.words import counted
@@ -23,10 +23,8 @@ def assurance(goal: Goal, advice: "Recommendation") -> str:
     made, and how many batches would confirm it.
     """
     sentences = []
-    if limits := windows(goal):
-        sentences.append(
-            f"Its chance to meet every limit ({describe_goal(limits)}) is {odds(advice.chance)}."
-        )
+    if windows(goal):
+        sentences.append(f"Its chance to meet every limit is {odds(advice.chance)}.")
     elif advice.chance < 0.95:
         sentences.append(f"Its chance to work is {odds(advice.chance)}.")
     if advice.weighing_tolerance:

@@ -1,11 +1,12 @@
 """A summary as a document, for the terminal and the page alike."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from campaign.document import Block, Document, Grid, Plot, Section
 from campaign.domain import directions
-from campaign.report import plots
+from campaign.report import limit_plots, plots
 from campaign.report.axis import WIDTH_IN, Axis
 from campaign.report.grounds import grounds_blocks
 from campaign.report.outcome_view import OutcomeView
@@ -16,6 +17,16 @@ from campaign.report.verdict import first_page
 from campaign.report.words import value_text
 
 MOST_ROWS = 40
+
+
+def _conflict(summary: Summary) -> Iterator[Block]:
+    if pair := summary.conflict:
+        across, up = (Axis.of(summary, name) for name in pair)
+        caption = f"The runs against the limits on {across.name} and {up.name}."
+        if summary.advice and any(each.outcome in pair for each in summary.advice.relax):
+            caption += " A broken line shows how far that limit alone would have to give."
+        draw = partial(limit_plots.conflict, summary=summary, across=across, up=up)
+        yield Plot("conflict", caption, draw, (WIDTH_IN, 3.6))
 
 
 def _trade_offs(summary: Summary) -> Iterator[Block]:
@@ -44,22 +55,30 @@ def _notes(summary: Summary) -> Iterator[Block]:
         yield Grid(["ID", "Note"], rows[-MOST_ROWS:], caption)
 
 
-def report_document(summary: Summary) -> Document:
-    """Lay out the whole report: the first page, the progress, and each outcome's sections."""
+def _progress(summary: Summary) -> list[Block]:
+    """The first page has stated the goal, so a phase shows only one of its own."""
+    now = summary.status
+    phases = [replace(each, goal="") if each.goal == now.goal else each for each in now.phases]
+    is_brief = len(summary.outcomes) > 2 and not summary.depth.full
+    return progress_blocks(replace(now, phases=phases), brief=is_brief)
+
+
+def _details(summary: Summary) -> Iterator[Section]:
     source_weights = {name: analysis.borrowed for name, analysis in summary.outcomes.items()}
     rests_on = {name: analysis.rests_on for name, analysis in summary.outcomes.items()}
-    is_brief = len(summary.outcomes) > 2 and not summary.is_full
-    sections = [
-        *first_page(summary),
-        Section("Progress", progress_blocks(summary.status, brief=is_brief)),
-        Section("What the predictions rest on", list(grounds_blocks(rests_on))),
-        Section(
-            "Borrowed from elsewhere",
-            [source_weights_grid(source_weights)] if any(source_weights.values()) else [],
-        ),
-        Section("Trade-offs", list(_trade_offs(summary))),
-    ]
-    for name in summary.outcomes:
-        sections += OutcomeView(summary, name).sections()
-    sections.append(Section("Notes", list(_notes(summary))))
-    return Document(summary.status.campaign, sections, counts_line(summary.status))
+    yield Section("The limits that conflict most", list(_conflict(summary)))
+    yield Section("Trade-offs", list(_trade_offs(summary)))
+    for name in sorted(summary.outcomes, key=summary.is_detailed):
+        yield from OutcomeView(summary, name).sections()
+    yield Section("What the predictions rest on", list(grounds_blocks(rests_on)))
+    if any(source_weights.values()):
+        yield Section("Borrowed from elsewhere", [source_weights_grid(source_weights)])
+    yield Section("Progress", _progress(summary))
+    yield Section("Notes", list(_notes(summary)))
+
+
+def report_document(summary: Summary) -> Document:
+    """Lay out the first page and, unless that alone was asked for, all that lies behind it."""
+    sections = [*first_page(summary), *(() if summary.depth.first_page else _details(summary))]
+    counts = counts_line(replace(summary.status, goal=""))
+    return Document(summary.status.campaign, sections, counts)

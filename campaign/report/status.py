@@ -10,7 +10,7 @@ from campaign.remedies import Message, Remedy
 from campaign.report.judgement import BestRun, Judge
 from campaign.report.obstacle import Obstacle, obstacle
 from campaign.report.runs import Run, as_run, rank_key, run_name
-from campaign.report.words import value_text, with_unit
+from campaign.report.words import is_level, value_text, with_unit
 from campaign.spec.plan import AIMED
 
 MOST_REPEATS, MOST_INCOMPLETE, MOST_COLUMNS = 12, 24, 4
@@ -226,6 +226,8 @@ def phases_grid(now: Status) -> Grid:
 
 def _extreme_rows(now: Status) -> Iterator[list[str]]:
     for name in now.highest:
+        if is_level(now.highest[name].value):
+            continue
         leaders = {"Highest": now.highest[name], "Lowest": now.lowest[name]}
         best = now.best.get(name)
         if best and name in now.aimed and best not in leaders.values():
@@ -245,8 +247,8 @@ def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
     `brief` leaves out the extremes.
     """
     blocks: list[Block] = [phases_grid(now)]
-    if now.highest and not brief:
-        blocks.append(Grid(["So far", "Value", "ID", "Formulation"], list(_extreme_rows(now))))
+    if not brief and (extremes := list(_extreme_rows(now))):
+        blocks.append(Grid(["So far", "Value", "ID", "Formulation"], extremes))
         blocks += outside_lines(now, now.aimed)
     if now.repeats:
         blocks.append(_repeats_grid(now))

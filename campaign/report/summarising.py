@@ -16,6 +16,7 @@ from campaign.models import BASELINE, Results
 from campaign.models.scales import Scale
 from campaign.remedies import Message, Remedy
 from campaign.report.advice import Advice, advise
+from campaign.report.axis import Axis
 from campaign.report.grounds import disagreements
 from campaign.report.judgement import Judge
 from campaign.report.runs import Run, as_run
@@ -31,11 +32,11 @@ from campaign.report.summary import (
 )
 from campaign.spaces.conflicts import Unreachable
 from campaign.spaces.sampler import Sampler
+from campaign.strategies.limits import Limits
 from campaign.terminal import progress
 from campaign.validation import blind, crossval, effects, findings, maps
 from campaign.validation.outlook import chance_of_gain, exact_aims, outlooks
 from campaign.validation.replay import (
-    COARSE_PACE,
     FINE_PACE,
     FIRST_FIT_RESULTS,
     Pace,
@@ -50,7 +51,8 @@ if TYPE_CHECKING:
 FEWEST_RECENT = 15  # predictions, over which the expected error is averaged
 MOST_BARGAINS = 5
 WIDE_SPECIMENS = 6  # times the usual range of a run's specimens
-MOST_CLOSELY_REPLAYED = 3  # outcomes
+CLOSE_GROWTH, COARSE_GROWTH, GROWTH_WITH_A_LAW = 1.25, 2, 4  # of the results, between two fits
+MOST_REPLAYED = 200  # formulations, in a short report
 
 
 def _test_model(
@@ -63,20 +65,26 @@ def _test_model(
     return crossval.cross_validate(model, space, results[outcome], test, repeats)
 
 
-def _validate(fitted: FittedCampaign, summary: Summary, depth: Depth) -> None:
+def _pace(fitted: FittedCampaign, summary: Summary, outcome: str) -> Pace:
+    """A short report refits seldom, and least for a law, whose figures are learnt between fits."""
+    if summary.depth.full:
+        return FINE_PACE
+    growth = CLOSE_GROWTH if outcome in summary.in_sentences else COARSE_GROWTH
+    return Pace(0, GROWTH_WITH_A_LAW if fitted.has_law(outcome) else growth, MOST_REPLAYED)
+
+
+def _validate(fitted: FittedCampaign, summary: Summary) -> None:
     """Fill in each outcome's one-step-ahead replays and, in a full report, cross-validation."""
-    analyses = summary.outcomes
+    analyses, depth = summary.outcomes, summary.depth
     if depth.repeats < 1 or min(depth.folds, default=0) < 2:
         raise CampaignError(
             "Cross-validation needs a repeat and two folds.", Message(Remedy("folds", "5"), ".")
         )
     jobs: list[tuple[str, str, int | Pace]] = []
     for outcome, results in fitted.results.items():
-        chosen = depth.all_models if depth.full else ("gp", "lasso")
-        is_close = summary.is_detailed(outcome) or len(analyses) <= MOST_CLOSELY_REPLAYED
-        pace = FINE_PACE if is_close else COARSE_PACE
+        chosen = depth.all_models if depth.full else ("gp",)
         splits = depth.folds if depth.full and crossval.can_split(fitted.space, results) else ()
-        tests: list[int | Pace] = [pace, *splits]
+        tests: list[int | Pace] = [_pace(fitted, summary, outcome), *splits]
         names = dict.fromkeys([fitted.settings.outcomes[outcome].model, *chosen, BASELINE])
         jobs += [(outcome, model, folds) for model in names for folds in tests]
     work = partial(_test_model, fitted.space, fitted.results, depth.repeats)
@@ -178,40 +186,42 @@ def _cheapest_as_good(
 
 def _bargains(summary: Summary, outcome: str, gp: "GaussianProcess") -> list[Bargain]:
     limits, direction = windows(summary.aims), summary.outcomes[outcome].direction
+    if not (direction and (best := summary.trusted.best.get(outcome))):
+        return []
     runs = [r for r in summary.runs if outcome in r.numbers and r.is_allowed and r.meets(limits)]
-    if outcome in limits:
-        priced = sorted((run for run in runs if run.cost), key=lambda run: run.cost or 0)
-        return [Bargain(run, None) for run in priced[:MOST_BARGAINS]]
-    if direction and (best := summary.trusted.best.get(outcome)):
-        leader = next(run for run in summary.runs if run.id == best.id)
-        return _cheapest_as_good(runs, leader, outcome, direction, gp)
-    return []
+    leader = next(run for run in summary.runs if run.id == best.id)
+    return _cheapest_as_good(runs, leader, outcome, direction, gp)
 
 
-def _interpret(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
-    """Fill in what an outcome's fitted model shows: effects, maps, doubts and the outlook."""
-    space, results = fitted.space, fitted.results[outcome]
-    analysis = summary.outcomes[outcome]
-    gp, own = fitted.gp(outcome), results[results.is_own]
-    analysis.lasso = effects.lasso_equation(space, gp)
-    analysis.effect_sizes = effects.effects(gp)
+def _judge(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
+    """Fill in what the first page needs of an outcome's model: its doubts and the outlook."""
+    analysis, gp = summary.outcomes[outcome], fitted.gp(outcome)
     analysis.scale = gp.scale.name
     if analysis.count >= FIRST_FIT_RESULTS:
         analysis.suspects = gp.doubts
+    if analysis.trust and analysis.direction and np.ptp(fitted.results[outcome].y):
+        analysis.outlook = outlooks(fitted, outcome, summary.aims)
+
+
+def _interpret(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
+    """Fill in what an outcome's fitted model shows: effects, maps and bargains."""
+    space, results = fitted.space, fitted.results[outcome]
+    analysis, model = summary.outcomes[outcome], fitted.model(outcome)
+    gp, own = fitted.gp(outcome), results[results.is_own]
+    if summary.depth.full:
+        analysis.lasso = effects.lasso_equation(space, gp)
+    analysis.effect_sizes = effects.effects(gp, Axis.of(summary, outcome).wanted)
     if len(space.blends) == 1 and not gp.is_rating:
         analysis.synergy = findings.synergies(space.blends[0], own, gp)
-    if analysis.trust and analysis.direction and np.ptp(results.y):
-        analysis.outlook = outlooks(fitted, outcome, summary.aims)
-    best = summary.trusted.best.get(outcome)
+    best = summary.trusted.best_run or summary.trusted.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
     centre = space.unobserved(space.within_bounds(centre[None]))[0]
-    analysis.pair_map = maps.pair_map(space, fitted.model(outcome), own, centre)
+    analysis.pair_map = maps.pair_map(space, model, own, centre)
     if best and summary.is_detailed(outcome):
         by_size = sorted(analysis.effect_sizes, key=lambda effect: abs(effect.mean))
-        influence = {
-            effect.input: abs(effect.mean) for effect in by_size
-        }  # the larger of two stands
-        analysis.slices = maps.slices_around(space, fitted.model(outcome), centre, influence)
+        influence = {each.input: abs(each.mean) for each in by_size}  # the larger of two stands
+        limits = Limits(fitted, windows(fitted.predictable(summary.aims)))
+        analysis.slices = maps.slices_around(space, model, limits, centre, influence)
     analysis.cheapest = _bargains(summary, outcome, gp)
 
 
@@ -253,33 +263,27 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         )
         for outcome, results in fitted.results.items()
     }
-    titles = {
-        n: state.settings.name_with_unit(n)
-        for n in [*analyses, *space.spec.variables, *space.spec.amounts, *space.spec.quantities]
-    }
     doubted = set()
     with progress("Fitting models", len(analyses)) as advance:
         for outcome in analyses:
             doubted |= {(outcome, doubt.id) for doubt in fitted.doubts(outcome)}
             advance(1)
     trusted = [run for run in runs if not any((outcome, run.id) in doubted for outcome in goal)]
-    can_advise = goal and runs and all(map(fitted.has_gp, state.settings.modelled(goal)))
+    unpredicted = fitted.outcomes_without_model(goal)
+    can_advise = goal and runs and (not unpredicted or unpredicted != state.settings.modelled(goal))
     now = status(name, state, runs)
     summary = Summary(
         status=now,
         trusted=status(name, state, runs, doubted) if doubted else now,
-        aims=goal,
-        space=space.spec,
-        titles=titles,
+        settings=state.settings,
+        depth=depth,
         runs=runs,
         outcomes=analyses,
         pareto_front=_pareto_front(trusted, goal),
         advice=_advice(state, fitted, Judge(state, runs, doubted)) if can_advise else None,
-        declared=dict(state.settings.outcomes),
-        is_full=depth.full,
-        is_as_published=depth.as_published,
+        unpredicted=unpredicted,
     )
-    _validate(fitted, summary, depth)
+    _validate(fitted, summary)
     with progress("Reading the models", len(analyses)) as advance:
         for outcome, analysis in analyses.items():
             analysis.trust = _trust(fitted, outcome, analysis.one_step_ahead)
@@ -289,10 +293,12 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
             analysis.blind_record = blind.blind_record(state, fitted, outcome)
             analysis.scatter = _scatter(state, fitted, outcome)
             if len(fitted.results[outcome]) >= FIRST_FIT_RESULTS and fitted.has_gp(outcome):
-                _interpret(fitted, summary, outcome)
-                analysis.closing_check = blind.closing_check(
-                    state, fitted, outcome, depth.all_models
-                )
+                _judge(fitted, summary, outcome)
+                if not depth.first_page:
+                    _interpret(fitted, summary, outcome)
+                if depth.full:
+                    compared = depth.all_models
+                    analysis.closing_check = blind.closing_check(state, fitted, outcome, compared)
             advance(1)
     if len(directions(goal)) > 1 and any(each.outlook for each in analyses.values()):
         return replace(summary, trade_off_chance=chance_of_gain(fitted, goal))

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
-from campaign.domain import Goal, Outcome, SearchSpace, directions
+from campaign.domain import Goal, SearchSpace, directions, windows
 from campaign.laws.grounds import Grounds
 from campaign.models import AS_PUBLISHED, PAPER_MODELS
 from campaign.models.base import Doubt, SourceWeight
@@ -12,6 +13,7 @@ from campaign.report.advice import Advice
 from campaign.report.grounds import Disagreement
 from campaign.report.runs import Run
 from campaign.report.status import Status
+from campaign.spec import Settings
 from campaign.strategies.recommend import Recommendation
 from campaign.terminal import to_plain
 from campaign.validation import blind, crossval, effects, findings, maps
@@ -20,6 +22,7 @@ from campaign.validation.replay import Replay
 from campaign.validation.scores import HeldOut
 
 FEWEST_TO_JUDGE = 5  # one-step-ahead predictions
+MOST_DETAILED, MOST_IN_SENTENCES = 4, 2  # outcomes
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Depth:
 
     With `full`, all the models are replayed, and cross-validated `repeats` times at each number of
     `folds`, in `workers` processes (None chooses the number). `as_published` adds the models that
-    have the amino-acid paper's own settings.
+    have the amino-acid paper's own settings. With `first_page`, no effects or maps are worked out.
     """
 
     full: bool
@@ -36,6 +39,7 @@ class Depth:
     folds: Sequence[int]
     workers: int | None
     as_published: bool = False
+    first_page: bool = False
 
     @property
     def all_models(self) -> tuple[str, ...]:
@@ -80,11 +84,11 @@ class Scatter:
 
 @dataclass(frozen=True)
 class Bargain:
-    """A cheap run that is as good as the best, or that meets the goal's limits."""
+    """A cheap run that is as good as the best."""
 
     run: Run
-    saving: float | None
-    """The fraction saved against the best run; None where the outcome only has limits.
+    saving: float
+    """The fraction saved against the best run.
 
     It is of the mixture's cost if that is known, and otherwise of the curing agent's.
     """
@@ -130,25 +134,21 @@ class Analysis:
 
 @dataclass(frozen=True)
 class Summary:
-    """A whole report as values: the status, the goal (`aims`), and an Analysis of each outcome.
+    """A whole report as values: the status, the advice, and an Analysis of each outcome.
 
-    `declared` has the outcomes as the campaign file declares them. `advice` is None until
-    there is a goal with a model for each of its outcomes.
+    `advice` is None until there is a run, and a goal with a model for one of its outcomes.
     """
 
     status: Status
-    aims: Goal
-    space: SearchSpace
-    titles: dict[str, str]
-    """Outcomes, variables and cost, each with its unit."""
+    settings: Settings
+    depth: Depth
     runs: list[Run]
     """The lab's own, in the order of their first results."""
     outcomes: dict[str, Analysis]
     pareto_front: list[Run]
     advice: Advice | None
-    declared: dict[str, Outcome]
-    is_full: bool
-    is_as_published: bool
+    unpredicted: list[str]
+    """The goal's outcomes that have too few results for a model, and no law."""
     trusted: Status
     """As `status`, without the results that the model doubts."""
     exact_outlook: dict[str, list[Outlook]] = field(default_factory=dict)
@@ -162,24 +162,69 @@ class Summary:
         return self.advice.recommendations[0] if self.advice else None
 
     @property
-    def leading(self) -> list[str]:
-        """The outcomes or quantities that the report is chiefly about, at most four.
+    def proposal(self) -> str:
+        """What a table or a legend calls the recommendation."""
+        return "nearest in reach" if self.advice and not self.advice.is_likely else "recommended"
 
-        These are what the goal raises or lowers, or else what it limits. With no goal, it is the
-        first outcome.
+    @property
+    def aims(self) -> Goal:
+        """The campaign's main goal."""
+        return self.settings.main_goal
+
+    @property
+    def space(self) -> SearchSpace:
+        """What may be mixed and set."""
+        return self.settings.space
+
+    @property
+    def conflict(self) -> list[str]:
+        """The two limits that conflict most; empty unless two stand in the way of a pass."""
+        if not self.advice or self.advice.is_likely:
+            return []
+        best = self.trusted.best_run
+        names = [each.outcome for each in self.advice.relax]
+        names += [self.trusted.blocker] if self.trusted.blocker else []
+        names += [miss.outcome for miss in best.misses] if best else []
+        pair = list(dict.fromkeys(names))[:2]
+        return pair if len(pair) == 2 else []
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """The outcomes that the report is chiefly about, at most four.
+
+        These are what the goal raises or lowers; or else the blocker, or the limit that the runs
+        miss most often. With no goal, it is the first outcome.
         """
-        if not self.aims:
-            return list(self.outcomes)[:1]
-        return list(directions(self.aims) or self.aims)[:4]
+        if aimed := self.settings.modelled(directions(self.aims)):
+            return aimed[:MOST_DETAILED]
+        if self.trusted.blocker in self.outcomes:
+            return [self.trusted.blocker]
+        limits = windows(self.aims)
+        missed = {
+            name: sum(run.breaks({name: limits[name]}) for run in self.runs)
+            for name in self.settings.modelled(limits)
+        }
+        return [max(missed, key=missed.__getitem__)] if missed else list(self.outcomes)[:1]
+
+    @property
+    def in_sentences(self) -> list[str]:
+        """The outcomes whose model's record the first page spells out."""
+        is_specification = len(self.aims) > MOST_IN_SENTENCES and self.leading[0] in windows(
+            self.aims
+        )
+        return [] if is_specification else self.leading[:MOST_IN_SENTENCES]
 
     def is_detailed(self, name: str) -> bool:
         """Whether an outcome gets full sections with plots, and not just a paragraph."""
-        return self.is_full or name in self.leading or len(self.outcomes) <= 2
+        return self.depth.full or name in self.leading or len(self.outcomes) <= 2
 
-    def error_unit(self, name: str) -> str:
-        """Return the unit of a difference in an outcome or a quantity: 'level' for a rating."""
-        is_rating = name in self.declared and self.declared[name].levels
-        return "level" if is_rating else self.status.units[name]
+    def is_rating(self, name: str) -> bool:
+        """Whether this is an outcome with levels."""
+        return name in self.outcomes and bool(self.settings.outcomes[name].levels)
+
+    def unit(self, name: str) -> str:
+        """The unit of an outcome or a quantity; empty if it has none."""
+        return self.settings.unit(name)
 
 
 def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:

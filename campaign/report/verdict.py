@@ -1,127 +1,175 @@
-"""The report's first page, in plain words: it must stand alone."""
+"""The report's first page, which is the answer: it must stand alone."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from campaign.document import Block, Grid, Note, Section, odds
-from campaign.domain import describe_goal, directions, windows
-from campaign.models import BASELINE
+from campaign.document import Block, Grid, Note, Plot, Section, odds
+from campaign.domain import directions, windows
+from campaign.models import BASELINE, FEWEST_RESULTS
 from campaign.remedies import Message, Remedy
-from campaign.report.recommendation import assurance
-from campaign.report.status import outside_lines
-from campaign.report.summary import FEWEST_TO_JUDGE, Analysis, Summary
-from campaign.report.words import (
-    counted,
-    first_few,
-    predicted_in_words,
-    rough,
-    value_text,
-    with_unit,
-)
+from campaign.report.axis import WIDTH_IN, Axis
+from campaign.report.confidence import FEWEST_TO_TRUST, confidence, usual_miss
+from campaign.report.limit_plots import against_the_goal
+from campaign.report.recommendation import assurance, negotiation_lines
+from campaign.report.status import outside_lines, standing_blocks
+from campaign.report.summary import Summary
+from campaign.report.words import counted, first_few, predicted_in_words, value_text, with_unit
 from campaign.validation.outlook import Outlook
-from campaign.validation.replay import FIRST_FIT_RESULTS
 from campaign.validation.stopping import FEWEST_TO_STOP, UNLIKELY
 
-MOST_IN_SENTENCES = 2  # outcomes; the others stand only in the table
-PROMISING = 0.7  # of the error of guessing the mean
 HOPELESS = 0.02  # the recommendation's chance to meet the limits
+STRIP_IN = 0.5
 
 
 def _experiments(ids: list[int]) -> str:
     return f"{'experiment' if len(ids) == 1 else 'experiments'} {first_few(ids)}"
 
 
-def _best(summary: Summary) -> Iterator[str]:
+def _standing(summary: Summary) -> Iterator[Block]:
     now, limits = summary.trusted, windows(summary.aims)
-    if summary.pareto_front:
-        front = _experiments([run.id for run in summary.pareto_front])
-        yield f"The best trade-offs (the Pareto front): {front}."
-    if limits:
-        count = sum(run.meets(limits) for run in summary.runs)
-        have = "has" if count == 1 else "have"
-        allowed = sum(run.meets(limits) and run.is_allowed for run in summary.runs)
-        today = f" Today's bounds allow {allowed} of those." if allowed < count else ""
-        yield (
-            f"{count} of {counted(len(summary.runs), 'result')} {have} "
-            f"{describe_goal(limits)}.{today}"
-        )
-    for name in summary.leading[:MOST_IN_SENTENCES]:
-        is_both = summary.aims.get(name) == "extremes"
-        picks = {"Highest": now.best, "Lowest": now.lowest} if is_both else {"Best": now.best}
-        for word, runs in picks.items():
+    if passing := [run for run in summary.runs if limits and run.meets(limits)]:
+        allowed = sum(run.is_allowed for run in passing)
+        today = f" Today's bounds allow {allowed} of those." if allowed < len(passing) else ""
+        verb = "meets" if len(passing) == 1 else "meet"
+        yield f"{len(passing)} of {counted(len(summary.runs), 'run')} {verb} every limit.{today}"
+    name = summary.leading[0]
+    if summary.aims.get(name, "extremes") == "extremes":
+        for word, runs in {"Highest": now.best, "Lowest": now.lowest}.items():
             if run := runs.get(name):
                 value = with_unit(run.value, now.units[name])
                 yield f"{word} {name} so far: {value}, experiment {run.name}: {run.formulation}."
-    yield from outside_lines(now, summary.leading[:MOST_IN_SENTENCES])
+    else:
+        yield from standing_blocks(now.best_run, now.obstacle)
+    if summary.pareto_front:
+        front = _experiments([run.id for run in summary.pareto_front])
+        yield f"The best trade-offs (the Pareto front): {front}."
+    yield from outside_lines(now, directions(summary.aims) or [name])
 
 
-def _usual_miss(summary: Summary, name: str) -> str:
-    if not (trust := summary.outcomes[name].trust):
-        return "-"
-    if not trust.expected_factor:
-        return f"{rough(trust.expected_error)} {summary.error_unit(name)}".strip()
-    if trust.expected_factor < 2:
-        return f"{rough(100 * (trust.expected_factor - 1))}%"
-    return f"a factor of {rough(trust.expected_factor)}"
+def _goal_grid(summary: Summary) -> Grid:
+    """State each aim, beside the runs that meet it, the best run and the recommendation."""
+    advice, best = summary.recommendation, summary.trusted.best_run
+    run = next((run for run in summary.runs if best and run.id == best.id), None)
+    aims = [Axis.of(summary, name) for name in dict.fromkeys([*summary.aims, *summary.outcomes])]
+
+    def met_by(aim: Axis) -> str:
+        tested = [each for each in summary.runs if each.value(aim.name) is not None]
+        if not (aim.window and tested):
+            return "-"
+        return f"{sum(each.meets({aim.name: aim.window}) for each in tested)} of {len(tested)}"
+
+    def expected(name: str) -> str:
+        if advice and (predicted := advice.predicted.get(name)):
+            return predicted_in_words(predicted, brief=True)
+        return value_text(advice.quantities.get(name, advice.inputs.get(name)) if advice else None)
+
+    def measured(name: str) -> str:
+        is_missed = best and any(miss.outcome == name for miss in best.misses)
+        return f"{value_text(run.reported(name) if run else None)}{' ✗' if is_missed else ''}"
+
+    columns = {
+        "Outcome": [aim.title for aim in aims],
+        "Aim": [aim.wish or "-" for aim in aims],
+        "Met by": list(map(met_by, aims)),
+        f"Run {run.id if run else ''}": [measured(aim.name) for aim in aims],
+        f"{summary.proposal.capitalize()} (95%)": [expected(aim.name) for aim in aims],
+        "Usual miss": [usual_miss(summary, aim.name) for aim in aims],
+    }
+    filled = {title: cells for title, cells in columns.items() if set(cells) != {"-"}}
+    return Grid(list(filled), list(zip(*filled.values(), strict=True)))
 
 
-def _formulations(analysis: Analysis) -> int:
-    return analysis.one_step_ahead[BASELINE].formulations
+def _goal(summary: Summary) -> Iterator[Block]:
+    if summary.aims and summary.runs:
+        caption = "Each dot is a run."
+        if windows(summary.aims):
+            caption += " Green is within the limit; on the right, how many runs met it."
+        size_in = WIDTH_IN, 0.4 + STRIP_IN * len(summary.aims)
+        yield Plot("goal", caption, partial(against_the_goal, summary=summary), size_in)
+    yield _goal_grid(summary)
 
 
-def confidence(summary: Summary, name: str) -> str:
-    """Say how far off a new prediction is likely to be, and whether the model beats the mean."""
-    analysis = summary.outcomes[name]
-    made = _formulations(analysis)
-    has_repeats = made < analysis.count
-    if not (trust := analysis.trust):
-        count = counted(made, "formulation") if has_repeats else made
-        return (
-            f"There are too few results of {name} to say how far the model can be trusted: "
-            f"{count} so far, and it takes about {FIRST_FIT_RESULTS + FEWEST_TO_JUDGE}."
+def _recommendation(summary: Summary) -> Iterator[Block]:
+    if (advice := summary.advice) and (first := summary.recommendation):
+        if advice.is_likely:
+            yield Note(f"Make {first.formulation}. {assurance(summary.aims, first)}")
+        else:
+            yield Note(
+                "No formulation is likely to meet every limit yet. The nearest that the results "
+                f"support has a chance of {odds(first.chance)}: {first.formulation}."
+            )
+        yield from negotiation_lines(summary.settings, advice)
+    if summary.unpredicted and summary.runs:
+        start = "That leaves out" if advice else "There is none yet, for want of results of"
+        yield (
+            f"{start} {first_few(summary.unpredicted)}: a prediction takes {FEWEST_RESULTS} "
+            "results."
         )
-    own, guess = (analysis.one_step_ahead[model] for model in (trust.model, BASELINE))
-    errors = f"{rough(own.mae)} against {rough(guess.mae)} {summary.error_unit(name)}".strip()
-    judgement = "is no better than the mean so far: it does not clearly beat"
-    if trust.beats_mean:
-        judgement = "beats"
-    elif (own.mae or 0) < PROMISING * (guess.mae or 0):
-        judgement = "looks promising, but it could still be chance that it does better than"
-    scale = " It is modelled on a log scale." if analysis.scale == "log" else ""
-    lately = f", like its last {trust.over_last}" if trust.over_last < own.n else ""
-    tests = f"{own.n} formulations that it had not seen" if has_repeats else f"all {own.n} runs"
-    return (
-        f"Expect a new prediction of {name} to be off by about "
-        f"{_usual_miss(summary, name)}{lately}. "
-        f"The model {judgement} guessing the mean (average miss {errors}, over {tests}).{scale}"
-    )
+
+
+def _confidence(summary: Summary) -> Iterator[Block]:
+    yield from (confidence(summary, name) for name in summary.in_sentences)
+    rest = {
+        name: summary.outcomes[name]
+        for name in summary.settings.modelled(summary.aims)
+        if name not in summary.in_sentences
+    }
+    if proven := [name for name, each in rest.items() if each.beats_mean]:
+        yield f"The predictions of {first_few(proven)} have clearly beaten guessing."
+    if weak := [name for name, each in rest.items() if each.trust and not each.beats_mean]:
+        yield f"The predictions of {first_few(weak)} have not clearly beaten guessing so far."
+    if early := [name for name, each in rest.items() if not each.trust]:
+        yield (
+            f"There are too few results of {first_few(early)} to say how far the predictions can "
+            f"be trusted: it takes about {FEWEST_TO_TRUST} formulations."
+        )
+    doubted = [
+        f"{name} of {_experiments([doubt.id for doubt in analysis.suspects])}"
+        for name, analysis in summary.outcomes.items()
+        if analysis.suspects
+    ]
+    if doubted:
+        yield f"Check {'; '.join(doubted)} for a typing error. The model leaves that out."
+    for name, analysis in summary.outcomes.items():
+        yield from (each.in_words(name) for each in analysis.disagreements)
 
 
 def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
     verb = "raise" if outlook.direction == "max" else "lower"
-    gain = with_unit(outlook.useful_gain, summary.error_unit(name))
-    return (
-        f"The chance that {outlook.runs} more runs {verb} {name} by at least {gain} is "
-        f"{odds(outlook.chance)}."
-    )
+    change = f"{verb} {name} by at least {with_unit(outlook.useful_gain, summary.unit(name))}"
+    if summary.is_rating(name):
+        change = f"improve on the best rating of {name}"
+    return f"The chance that {outlook.runs} more runs {change} is {odds(outlook.chance)}."
 
 
-def _go_on_or_stop(summary: Summary) -> str:
-    advice, limits = summary.recommendation, windows(summary.aims)
-    if limits and not any(run.meets(limits) and run.is_allowed for run in summary.runs):
-        made = max(map(_formulations, summary.outcomes.values()))
-        if advice and advice.chance < HOPELESS and made >= FEWEST_TO_STOP:
-            return (
-                "Stop and rethink: no run meets the limits, and nothing in this space is likely "
-                "to. Widen the space, or ease the limits."
-            )
-        return "Go on: no run that is allowed meets the limits yet."
-    if limits and not directions(summary.aims):
-        return "The limits are met: confirm the recommendation, and stop."
+def _towards_a_pass(summary: Summary) -> str:
+    advice, first, now = summary.advice, summary.recommendation, summary.trusted
+    if (best := now.best_run) and not best.misses:
+        return f"Test experiment {best.name} for {first_few(best.untested)}: it misses no limit."
+    if advice and advice.is_likely and not summary.unpredicted:
+        return "Make the recommended formulation: it is likely to pass."
+    ways = []
+    if advice and advice.relax:
+        ways.append(f"ask whether {' or '.join(each.outcome for each in advice.relax)} can give")
+    if advice and advice.bounds:
+        ways.append(f"widen the range of {' or '.join(each.input for each in advice.bounds)}")
+    if now.obstacle and now.obstacle.untried:
+        ways.append(f"try {' or '.join(now.obstacle.untried)}")
+    made = max(each.one_step_ahead[BASELINE].formulations for each in summary.outcomes.values())
+    is_hopeless = first and first.chance < HOPELESS and made >= FEWEST_TO_STOP
+    if is_hopeless or (now.obstacle and now.obstacle.stalled_for):
+        start = "Stop and rethink" if is_hopeless else "Change course"
+        return f"{start}: {', or '.join(ways) or 'widen the space, or ease the limits'}."
+    meanwhile = f" Meanwhile, {', or '.join(ways)}." if ways else ""
+    return f"Go on: no run that is allowed meets the limits yet.{meanwhile}"
+
+
+def _towards_a_gain(summary: Summary) -> str:
     outlooks = [(name, each) for name, found in summary.outcomes.items() for each in found.outlook]
     outlooks += [(name, each) for name, found in summary.exact_outlook.items() for each in found]
     if not outlooks:
         return "Go on: it is too early to stop."
-    modelled = limits if summary.exact_outlook else [name for name, _ in outlooks]
+    modelled = windows(summary.aims) if summary.exact_outlook else [name for name, _ in outlooks]
     likeliest = max(each.chance for _, each in outlooks)
     chances = [_chance_of_a_gain(summary, *each) for each in outlooks]
     if (trade_off := summary.trade_off_chance) is not None:
@@ -138,79 +186,35 @@ def _go_on_or_stop(summary: Summary) -> str:
     return " ".join([*chances, decision])
 
 
-def _confidence_lines(summary: Summary) -> Iterator[str]:
-    for name in summary.leading[:MOST_IN_SENTENCES]:
-        if name in summary.outcomes:
-            yield confidence(summary, name)
-    doubted = [
-        f"{name} of {_experiments([doubt.id for doubt in analysis.suspects])}"
-        for name, analysis in summary.outcomes.items()
-        if analysis.suspects
-    ]
-    if doubted:
-        yield f"Check {'; '.join(doubted)} for a typing error. The model leaves that out."
-    for name, analysis in summary.outcomes.items():
-        yield from (each.in_words(name) for each in analysis.disagreements)
-
-
-def _topics(summary: Summary) -> dict[str, list[str]]:
-    """Return the first page's sentences, by their heading."""
-    now, advice = summary.status, summary.recommendation
-    if not now.measured:
+def _next_step(summary: Summary) -> str:
+    best, advice = summary.trusted.best_run, summary.advice
+    if not summary.runs:
         start = Message("Import some, or ", Remedy(command="next"))
-        step = "Record the waiting runs." if now.waiting else start
-        return {
-            "Verdict": ["There are no results of your own yet: too few to judge anything. " + step]
-        }
-    recommended = []
-    if advice:
-        recommended.append(f"Make {advice.formulation}. {assurance(summary.aims, advice)}")
-    return {
-        "Best so far": list(_best(summary)),
-        "Recommendation": recommended,
-        "Confidence": list(_confidence_lines(summary)),
-        "Go on or stop": [_go_on_or_stop(summary)],
-    }
+        step = "Record the waiting runs." if summary.status.waiting else start
+        return "There are no results of your own yet: too few to judge anything. " + step
+    if not windows(summary.aims):
+        return _towards_a_gain(summary)
+    if not (best and best.passes):
+        return _towards_a_pass(summary)
+    if directions(summary.aims):
+        return _towards_a_gain(summary)
+    if advice and advice.is_likely:
+        return "The limits are met: confirm the recommendation, and stop."
+    return f"Repeat experiment {best.name}: it met the limits, but may not do so again."
+
+
+def first_page(summary: Summary) -> list[Section]:
+    """Lay out where the campaign stands, the goal, what to make, and the next step."""
+    return [
+        Section("Where it stands", [*_standing(summary)]),
+        Section("The goal" if summary.aims else "The outcomes", [*_goal(summary)]),
+        Section("Recommendation", [*_recommendation(summary)]),
+        Section("Confidence", [*_confidence(summary)] if summary.runs else []),
+        Section("Next step", [Note(_next_step(summary))], ends_page=True),
+    ]
 
 
 def verdict(summary: Summary) -> list[str]:
     """Return the first page's sentences without their headings, as `--json` has them."""
-    return [line for lines in _topics(summary).values() for line in lines]
-
-
-def _outcomes_grid(summary: Summary) -> Grid:
-    """Set each outcome's aim beside the best run, the recommendation and its model's record."""
-    advice, best = summary.recommendation, summary.trusted.best.get(summary.leading[0])
-    run = next((run for run in summary.runs if best and run.id == best.id), None)
-    rows = []
-    for name, analysis in summary.outcomes.items():
-        predicted = advice.predicted.get(name) if advice else None
-        helps = "yes" if analysis.beats_mean else "not yet"
-        rows.append(
-            [
-                summary.titles[name],
-                str(summary.aims.get(name, "")),
-                value_text(run.reported(name)) if run else "-",
-                predicted_in_words(predicted, brief=True) if predicted else "-",
-                _usual_miss(summary, name),
-                helps if analysis.trust else "too early",
-            ]
-        )
-    caption = "A model helps once it clearly beats guessing the mean."
-    if run:
-        caption = f"The best run is experiment {run.name}, by {summary.leading[0]}. {caption}"
-    header = ["Outcome", "Aim", "Best run", "Recommended (95%)", "Usual miss", "Model helps"]
-    return Grid(header, rows, caption)
-
-
-def first_page(summary: Summary) -> list[Section]:
-    """Lay out the goal, the best run, the recommendation, the confidence, and whether to go on."""
-    blocks: dict[str, list[Block]] = {title: [*lines] for title, lines in _topics(summary).items()}
-    if summary.status.goal:
-        blocks = {"Goal": [f"{summary.status.goal[0].upper()}{summary.status.goal[1:]}."], **blocks}
-    for title in blocks.keys() & {"Recommendation", "Go on or stop", "Verdict"}:
-        blocks[title] = [Note(str(line)) for line in blocks[title]]
-    if summary.status.measured:
-        blocks["Confidence"].append(_outcomes_grid(summary))
-    last = list(blocks)[-1]
-    return [Section(title, each, ends_page=title == last) for title, each in blocks.items()]
+    blocks = (block for section in first_page(summary) for block in section.blocks)
+    return [b if isinstance(b, str) else b.text for b in blocks if isinstance(b, str | Note)]

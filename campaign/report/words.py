@@ -16,10 +16,14 @@ def value_text(value: float | str | None) -> str:
     return value if isinstance(value, str) else number(value)
 
 
+def is_level(value: float | str | None) -> bool:
+    """Whether a reported result is a rating's level, and no number or limit."""
+    return isinstance(value, str) and not value.startswith((">", "<"))
+
+
 def with_unit(value: float | str | None, unit: str) -> str:
     """Format a result with its unit, such as '>240 min'. A rating gets no unit."""
-    is_word = isinstance(value, str) and not value.startswith((">", "<"))
-    return f"{value_text(value)} {'' if is_word else unit}".strip()
+    return f"{value_text(value)} {'' if is_level(value) else unit}".strip()
 
 
 def rough(value: float | None, digits: int = 2) -> str:

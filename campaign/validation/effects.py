@@ -6,7 +6,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import ndtr
 
+from campaign.domain import Window
 from campaign.models.base import Z95
 from campaign.models.classic import Standardised
 from campaign.spaces.axes import Labels, Numbers
@@ -19,6 +21,20 @@ if TYPE_CHECKING:
 
 SHARE_STEP = 0.1
 BASE_ROWS, DRAWS, CURVE_POINTS = 30, 1000, 11
+ENDS = (0.025, 0.975)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """The chance of a rating's wanted levels `before` and `after` a change, from 0 to 1.
+
+    `low` and `high` bound the difference at 95 %.
+    """
+
+    before: float
+    after: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -36,6 +52,8 @@ class Effect:
     """The interval's upper end."""
     factor: float | None
     """On a log scale, what the outcome is multiplied by."""
+    chance: Shift | None = None
+    """For a rating, whose other figures are in levels."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +126,8 @@ def _along(
     they would cancel, and an index would seem to do nothing.
     """
     values = np.r_[low, axis.snap(np.linspace(low, high, CURVE_POINTS)[1:-1]), high]
-    means = np.array([gp.latent(gp.space.with_value(rows, column, each)).mean() for each in values])
+    curve = np.vstack([gp.space.with_value(rows, column, each) for each in values])
+    means = gp.latent(curve).reshape(len(values), -1).mean(axis=1)
     beyond_the_ends = np.maximum(means - means[[0, -1]].max(), means[[0, -1]].min() - means)
     stops = [low, high]
     if beyond_the_ends.max() > max(gp.noise_sd / 2, np.ptp(means) / 4):
@@ -159,27 +178,28 @@ def _contrasts(gp: "GaussianProcess", rows: np.ndarray) -> Iterator[Contrast]:
                 yield name, change, before, after
 
 
-def _in_levels(
-    gp: "GaussianProcess", mean: np.ndarray, covariance: np.ndarray, weights: np.ndarray
-) -> tuple[float, float, float]:
-    """A weighted sum of a rating's expected levels, and its 95 % interval.
+def _on_a_rating(
+    gp: "GaussianProcess", draws: np.ndarray, weights: np.ndarray, wanted: Window
+) -> tuple[float, float, float, None, Shift]:
+    """An Effect's figures, from joint `draws` (draws, rows) of the hidden quantity.
 
-    Levels are no straight line in the hidden quantity, so each row's is taken from joint draws.
+    Levels and chances are no straight line in it, so each draw's are worked out.
     """
-    rng = np.random.default_rng(0)
-    draws = rng.multivariate_normal(mean, covariance, DRAWS, method="eigh", check_valid="ignore")
     levels = gp.scale.centre(draws.ravel(), np.full(draws.size, gp.noise_sd))
     sizes = levels.reshape(draws.shape) @ weights
-    low, high = np.quantile(sizes, [0.025, 0.975])
-    return float(sizes.mean()), float(low), float(high)
+    low, high = (ndtr((end - draws) / gp.noise_sd) for end in gp.scale.window(wanted))
+    before, after = ((high - low) @ side.clip(0) for side in (-weights, weights))
+    shift = Shift(before.mean(), after.mean(), *np.quantile(after - before, ENDS))
+    least, most = np.quantile(sizes, ENDS)
+    return sizes.mean(), least, most, None, shift
 
 
-def effects(gp: "GaussianProcess") -> list[Effect]:
+def effects(gp: "GaussianProcess", wanted: Window) -> list[Effect]:
     """The effect of each input by the GP, averaged over a sample of the measured formulations.
 
     A share is raised by ten points, at the others' expense. An amount or setting goes from its
     least to its most, in two steps if the outcome peaks between. A label is set against the average
-    label.
+    label. `wanted` has the levels whose chance is given, if the outcome is a rating.
     """
     rows = np.random.default_rng(0).permutation(gp.results.rows)[:BASE_ROWS]
     found = []
@@ -187,7 +207,10 @@ def effects(gp: "GaussianProcess") -> list[Effect]:
         mean, covariance = gp.joint(np.vstack([before, after]))
         weights = np.r_[np.full(len(before), -1 / len(before)), np.full(len(after), 1 / len(after))]
         if gp.is_rating:
-            found.append(Effect(name, change, *_in_levels(gp, mean, covariance, weights), None))
+            draws = np.random.default_rng(0).multivariate_normal(
+                mean, covariance, DRAWS, method="eigh", check_valid="ignore"
+            )
+            found.append(Effect(name, change, *_on_a_rating(gp, draws, weights, wanted)))
             continue
         size, doubt = float(weights @ mean), Z95 * max(weights @ covariance @ weights, 0) ** 0.5
         mean_size, low, high = map(gp.in_unit, (size, size - doubt, size + doubt))

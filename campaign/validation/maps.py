@@ -1,7 +1,7 @@
 """The model's prediction over a slice of the space."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -10,8 +10,9 @@ from campaign.models import FittedModel, Results
 from campaign.spaces.axes import Numbers
 from campaign.spaces.blend import Blend
 from campaign.spaces.space import Space
+from campaign.strategies.limits import Limits
 
-STEPS = 40
+STEPS = 30
 THIN = 0.1  # of the widest share's range: a triangle would show it as a line
 MOST_MOLECULES = 40
 
@@ -31,6 +32,10 @@ class Slice:
     predicted: np.ndarray
     """(rows,) in the outcome's unit. NaN, or null in JSON, where the space forbids the point."""
     best: np.ndarray
+    margins: dict[str, np.ndarray] = field(repr=False)
+    """By limit, (rows,): how far inside it each point should lie; negative for a miss."""
+    ruled_out: np.ndarray
+    """(rows,): whether the point is allowed, and should miss one of the goal's limits."""
 
 
 @dataclass(frozen=True)
@@ -44,24 +49,26 @@ class PairMap:
     """The same shape. NaN, or null in JSON, where the pair was not measured."""
 
 
-def _slice(
-    space: Space,
-    model: FittedModel,
-    best: np.ndarray,
-    kind: str,
-    columns: list[int],
-    points: np.ndarray,
-) -> Slice:
+Cut = tuple[str, list[int], np.ndarray]
+"""The kind of a slice, its columns, and its points."""
+
+
+def _slice(space: Space, model: FittedModel, limits: Limits, best: np.ndarray, cut: Cut) -> Slice:
+    kind, columns, points = cut
     rows = np.tile(best, (len(points), 1))
     rows[:, columns] = points
     rows = space.coherent(rows)
-    predicted = np.where(space.meets_bounds(rows), model.predict(rows).mean, np.nan)
-    return Slice(kind, [space.names[i] for i in columns], points, predicted, best[columns])
+    predicted = np.where(is_allowed := space.meets_bounds(rows), model.predict(rows).mean, np.nan)
+    margins = {
+        name: np.nan_to_num(np.minimum(-low, high) / limits.spreads[name]).clip(-1e3, 1e3)
+        for name, low, high, _ in limits.gaps(rows)
+    }
+    ruled_out = is_allowed & (np.min([np.zeros(len(rows)), *margins.values()], axis=0) < 0)
+    names = [space.names[i] for i in columns]
+    return Slice(kind, names, points, predicted, best[columns], margins, ruled_out)
 
 
-def _over_shares(
-    space: Space, model: FittedModel, best: np.ndarray, blend: Blend, sizes: np.ndarray
-) -> Iterator[Slice]:
+def _over_shares(space: Space, best: np.ndarray, blend: Blend, sizes: np.ndarray) -> Iterator[Cut]:
     """Over the best run's largest shares: three, or as many as a run may have."""
     (least, most), shares = space.share_range(blend), best[blend.columns]
     order = np.lexsort((-sizes[blend.columns], -shares))
@@ -72,12 +79,10 @@ def _over_shares(
         grid = [p for p in product(range(STEPS + 1), repeat=len(free)) if sum(p) == STEPS]
         columns = [blend.columns.start + i for i in free]
         kind = "ternary" if len(free) == 3 else "line"
-        yield _slice(space, model, best, kind, columns, floor + room * np.array(grid) / STEPS)
+        yield kind, columns, floor + room * np.array(grid) / STEPS
 
 
-def _over_amounts(
-    space: Space, model: FittedModel, best: np.ndarray, sizes: np.ndarray
-) -> Iterator[Slice]:
+def _over_amounts(space: Space, best: np.ndarray, sizes: np.ndarray) -> Iterator[Cut]:
     """Over the two most influential amounts or process variables."""
     spans = {i: (a.low, a.high) for i, a in space.axes.items() if isinstance(a, Numbers)}
     for column, dose in space.doses.items():
@@ -86,11 +91,15 @@ def _over_amounts(
     varied = [i for i, (low, high) in spans.items() if high > low]
     if columns := sorted(varied, key=lambda i: -sizes[i])[:2]:
         points = np.array(list(product(*(np.linspace(*spans[i], STEPS + 1) for i in columns))))
-        yield _slice(space, model, best, "plane" if len(columns) == 2 else "line", columns, points)
+        yield "plane" if len(columns) == 2 else "line", columns, points
 
 
 def slices_around(
-    space: Space, model: FittedModel, best: np.ndarray, influence: Mapping[str, float]
+    space: Space,
+    model: FittedModel,
+    limits: Limits,
+    best: np.ndarray,
+    influence: Mapping[str, float],
 ) -> list[Slice]:
     """Slices through the `best` row: of two blends at most, and of two amounts or settings.
 
@@ -98,8 +107,9 @@ def slices_around(
     """
     sizes = np.array([influence.get(name, 0.0) for name in space.names])
     blends = sorted(space.blends, key=lambda blend: -sizes[blend.columns].max())
-    found = [each for blend in blends for each in _over_shares(space, model, best, blend, sizes)]
-    found = [*found[:2], *_over_amounts(space, model, best, sizes)]
+    cuts = [each for blend in blends for each in _over_shares(space, best, blend, sizes)]
+    cuts = [*cuts[:2], *_over_amounts(space, best, sizes)]
+    found = (_slice(space, model, limits, best, cut) for cut in cuts)
     return [each for each in found if np.isfinite(each.predicted).sum() > 2]
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,7 +13,7 @@ import numpy as np
 
 from campaign import models
 from campaign.cache import Cache
-from campaign.models import BUILT_IN, Results
+from campaign.models import BASELINE, BUILT_IN, Results
 from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import coverage, nearest_possible, score
 from campaign.validation.unseen import is_unseen, learnt_from
@@ -25,14 +26,15 @@ class Pace(NamedTuple):
     """How often a replay refits its model.
 
     It does so for each result up to `each_up_to` results, and then whenever their count has grown
-    by the factor `growth`.
+    by the factor `growth`. It predicts no more than the `latest` formulations.
     """
 
     each_up_to: int
     growth: float
+    latest: int = sys.maxsize
 
 
-FINE_PACE, COARSE_PACE, QUICK_MODEL_PACE = Pace(50, 1.1), Pace(0, 1.4), Pace(200, 1.1)
+FINE_PACE, QUICK_MODEL_PACE = Pace(50, 1.1), Pace(200, 1.1)
 MANY, GROWTH_OF_MANY = 200, 1.5  # results: past that, more of them hardly move hyperparameters
 
 
@@ -64,7 +66,7 @@ class Replay:
 def _blocks(start: int, count: int, pace: Pace, is_gp: bool) -> Iterator[slice]:
     """The stretches of the lab's formulations that share one fit to all before them."""
     while start < count:
-        growth = GROWTH_OF_MANY if is_gp and start >= MANY else pace.growth
+        growth = max(GROWTH_OF_MANY, pace.growth) if is_gp and start >= MANY else pace.growth
         end = (
             start + 1
             if start < max(pace.each_up_to, FIRST_FIT_RESULTS)
@@ -96,20 +98,23 @@ def replay(name: str, space: Sampler, results: Results, pace: Pace = FINE_PACE) 
     so a new result costs one fit.
     """
     store, found = Cache("replay"), np.zeros((len(results), 3))
-    if pace == FINE_PACE and name != "gp":
-        pace = QUICK_MODEL_PACE
+    if name == BASELINE or (pace == FINE_PACE and name != "gp"):
+        pace = QUICK_MODEL_PACE._replace(latest=pace.latest)
     digest = hashlib.sha256(repr((name, _libraries(), space.fingerprint, results.outcome)).encode())
     is_new, own = is_unseen(space, results), np.flatnonzero(results.is_own)
     is_asked = is_new & results.is_own & (np.cumsum(is_new) > FIRST_FIT_RESULTS)
-    tests = np.flatnonzero(is_asked)
+    tests = np.flatnonzero(is_asked)[-pace.latest :]
     early = int((is_new & results.is_own).sum()) - len(tests)
     for block in _blocks(early, early + len(tests), pace, name == "gp"):
         start, end = tests[block.start - early], tests[block.stop - early - 1]
         stretch = own[(start <= own) & (own <= end)]
         known, later = learnt_from(name, results[:start], is_new[:start]), results[stretch]
+        # A plugin's model may change without our knowing, and a mean is quicker than a file.
+        if name not in BUILT_IN or name == BASELINE:
+            found[stretch] = _predicted(name, space, known, later)
+            continue
         key = hashlib.sha256(digest.digest() + known.fingerprint + later.fingerprint).hexdigest()
-        # A plugin's model may change without our knowing, so it is never cached.
-        if name not in BUILT_IN or (stored := store.get(key)) is None:
+        if (stored := store.get(key)) is None:
             store.put(key, stored := _predicted(name, space, known, later))
         found[stretch] = stored
     asked, (predicted, low, high) = results[tests], found[tests].T

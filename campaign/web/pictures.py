@@ -14,10 +14,11 @@ CURVES = "The curves, with the points that were picked."
 
 @dataclass(frozen=True)
 class Picture:
-    """A plot that has been with_pictures, as a `data:` URL with its caption."""
+    """A plot that has been drawn, as a `data:` URL with its caption."""
 
     url: str
     caption: str
+    size_in: tuple[float, float] | None = None
 
     @classmethod
     def of(cls, svg: bytes, caption: str) -> "Picture":
@@ -30,7 +31,9 @@ def with_pictures(document: Document) -> Document:
     pictures: dict[int, Picture] = {}
     with progress("Drawing the plots", len(document.plots)) as advance:
         for plot in document.plots:
-            pictures[id(plot)] = Picture.of(render(plot, "svg"), plot.caption)
+            pictures[id(plot)] = Picture(
+                as_data_url(render(plot, "svg")), plot.caption, plot.size_in
+            )
             advance(1)
     sections = [
         replace(each, blocks=[pictures[id(b)] if isinstance(b, Plot) else b for b in each.blocks])  # type: ignore[misc]

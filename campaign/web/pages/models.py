@@ -24,19 +24,22 @@ pages = Blueprint("models", __name__)
 
 @pages.get("/report")
 def report() -> str:
-    """Show the report, or the full one if the address asks. It is kept until the data change."""
-    is_full, campaign = bool(typed("full")), lab()
+    """Show the report, as long as the address asks. It is kept until the data change."""
+    is_full, is_first_page, campaign = bool(typed("full")), bool(typed("first_page")), lab()
 
     def written() -> Document:
         from campaign.report.sections import report_document
 
-        return with_pictures(report_document(campaign.report(full=is_full, workers=1)))
+        summary = campaign.report(full=is_full, first_page=is_first_page, workers=1)
+        return with_pictures(report_document(summary))
 
     document = None
     if state().measured() or state().settings.learn_from or state().sources:
-        subject = "report", campaign.path, is_full
+        subject = "report", campaign.path, is_full, is_first_page
         document = computed_once("Writing the report", subject, campaign.version(state()), written)
-    return render_template("report.html", document=document, is_full=is_full)
+    return render_template(
+        "report.html", document=document, is_usual=not (is_full or is_first_page)
+    )
 
 
 @dataclass(frozen=True)
