@@ -67,6 +67,8 @@ class FormulationKernel(LogKernel):
 
     def coefficient_root(self) -> Any:
         """R, where R Rᵀ is the coefficients' prior covariance in units of their stated sds."""
+        if not self.tail_count:
+            return self.correlation_root
         sds = (self.logs[self.width : self.width + self.tail_count] / 2).exp()
         return torch.hstack([self.correlation_root, sds * self.tail_loadings])
 

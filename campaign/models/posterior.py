@@ -1,4 +1,4 @@
-"""The one Gaussian process: hyperparameters fitted by BoTorch, then one Cholesky factor.
+"""The one Gaussian process: hyperparameters fitted with BoTorch's optimiser, then one Cholesky factor.
 
 It knows nothing of formulations. Values are standardised, and the prior mean is 0.
 """
@@ -198,12 +198,6 @@ class Posterior:
     def sum_of_squares(self) -> float:
         """The results' squared Mahalanobis length, which should be about their count."""
         return float(self._whitened @ self._whitened)
-
-    @property
-    def log_evidence(self) -> float:
-        """The logarithm of the density of the results, at these hyperparameters."""
-        squares = self.sum_of_squares + len(self._y) * math.log(2 * math.pi)
-        return float(-squares / 2 - np.log(self._factor.diagonal()).sum())
 
     @property
     def weights(self) -> np.ndarray:

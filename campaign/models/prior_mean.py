@@ -125,6 +125,8 @@ class PriorMean(Mean):
 
     def linearised(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
         """The mean (rows,) and its Jacobian (rows, coefficients), at `x` from `law.tensor`."""
+        if len(self.prior) == 1:  # the level alone, for which autograd would double a call's time
+            return np.full(len(x), self.prior[0]), np.ones((len(x), 1))
         values, slopes = self.law.linearised(x, torch.from_numpy(self.theta))
         return values.numpy() + slopes.numpy() @ (self.prior - self.theta), slopes.numpy()
 
