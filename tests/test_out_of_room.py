@@ -55,9 +55,9 @@ def test_a_note_that_is_too_long_for_excel_is_said_to_be_cut(cli, note):
     (lab := write()).next(2)
     lab.record(1, note="y" * 32_767)
     lab.record(2, note=note)
-    assert "were cut: note in row 3. A .csv" in cli("export", "--to", "runs.xlsx").text
+    assert "were cut: Note in row 3. A .csv" in cli("export", "--to", "runs.xlsx").text
     header, *rows = openpyxl.load_workbook("runs.xlsx").active.values
-    whole, cut = (row[header.index("note")] for row in rows)
+    whole, cut = (row[header.index("Note")] for row in rows)
     assert (whole, cut[:9], "Cut here" in cut) == ("y" * 32_767, note[:9], True)
     assert len(cut.encode("utf-16-le")) <= 2 * 32_767
     assert not cli("export", "--to", "runs.csv").err

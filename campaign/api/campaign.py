@@ -25,6 +25,7 @@ from campaign.remedies import Field, Message
 from campaign.report.status import Status, status
 from campaign.tables import write_table
 from campaign.tables.dates import DateOrder
+from campaign.tables.write import write_workbook
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -378,12 +379,18 @@ class Campaign:
         return DataFrame(rows, columns=header)
 
     def export(self, path: str | Path, *, force: bool = False) -> None:
-        """Write `table()` as .csv, .tsv or .xlsx.
+        """Write `table()` as .csv or .tsv, or as .xlsx with recipes, specimens and materials too.
 
         A file is replaced only if it is an earlier export with nothing new in it, or with `force`.
         """
+        from campaign.exchange.workbook import export_workbook
+
         with guarding_files(force):
-            write_table(Path(path), *self.rows())
+            if Path(path).suffix.lower() != ".xlsx":
+                return write_table(Path(path), *self.rows())
+            best = status(self.name, state := self.state(lenient=True)).best_run
+            standing = {best.id: "nearest miss" if best.misses else "best run"} if best else {}
+            write_workbook(Path(path), export_workbook(state, standing))
 
     def ax_snapshot(self) -> str:
         """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`."""
