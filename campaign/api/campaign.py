@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from campaign.exchange.plan import Plan
     from campaign.handover.package import Handover
     from campaign.ledger.merge import Merge
+    from campaign.models.botorch_model import CampaignModel
     from campaign.report.advice import Advice
     from campaign.report.summary import Summary
     from campaign.spaces.sampler import Sampler
@@ -440,6 +441,16 @@ class Campaign:
         state = self._state_with_sources()
         check_held(state.settings.space, checked := checked_inputs(state.settings.space, inputs))
         return predict(state, self.space(state), [checked])[0]
+
+    def model(self, outcome: str | None = None) -> "CampaignModel":
+        """The GP behind `predict`, as a BoTorch model of one outcome, or of all that have one.
+
+        Raises CampaignError if the outcome is unknown, or has neither a law nor two results.
+        """
+        from campaign.api.fitted_model import fitted_model
+
+        state = self._state_with_sources()
+        return fitted_model(state, self.space(state), outcome)
 
     def predict_table(
         self,
