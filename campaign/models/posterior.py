@@ -1,4 +1,4 @@
-"""The one Gaussian process: hyperparameters fitted with BoTorch's optimiser, then one Cholesky factor.
+"""The one Gaussian process: hyperparameters by BoTorch's optimiser, then one Cholesky factor.
 
 It knows nothing of formulations. Values are standardised, and the prior mean is 0.
 """
