@@ -2,10 +2,11 @@
 
 import pytest
 
+from campaign.api.sources import read_sources
 from campaign.remedies import Remedy
 from tests.formulations import formulation
 from tests.lab import abc, edit
-from tests.test_import_columns import epoxy, question, specimens
+from tests.test_import_columns import epoxy, question, save, specimens
 from tests.test_import_sheets import imported
 
 
@@ -109,3 +110,28 @@ def test_specimens_with_the_same_mean_are_other_facts():
     assert "on record with" in question(lab, header, "A,1,0,0,22; 24; 26").cause
     lab.import_table("t.csv", correct="misread")
     assert specimens(lab) == [[22, 24, 26]]
+
+
+def test_a_unit_after_each_name_with_conditions_and_subtotals():
+    resin = "Material,Conditions,F1 (g),F2 (g)", "DGEBA,,50,40", "Sub-total,,50,40"
+    imported(lab := epoxy(), *resin, "IPDA,,11,9", "tg,10 K/min,150,140")
+    assert lab.table()["IPDA_g"].tolist() == [11, 9]
+
+
+def test_a_source_in_bare_parts_need_not_have_every_part():
+    lab = formulation(
+        "E: {eew: 187}, H: {ahew: 60}, talc: {density: 2.7}",
+        "resin: {of: [E]}, hardener: {of: [H], index: 0.8..1.2}, filler: {of: [talc], phr: 0..90}",
+        "learn_from: t.csv",
+    )
+    save("E,H,DDS,tg", "100,32,,90", "100,20,12,130", "100,30,,88", "100,28,,80")
+    (source,) = read_sources(lab.state(), lab.path).state.sources
+    assert source.results == {"tg": [90, 88, 80]}
+    indices = [phr / 60 * 1.87 for phr in (32, 30, 28)]
+    assert source.inputs["hardener_index"] == pytest.approx(indices)
+
+
+@pytest.mark.parametrize("names", ["G,H", "5 phr,10 phr"])
+def test_the_names_of_recipes_give_no_unit(names):
+    error = question(epoxy(), f",{names}", "DGEBA,50,40", "IPDA,11,9", "tg,150,140")
+    assert error.field == "amounts"

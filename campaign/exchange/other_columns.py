@@ -9,9 +9,9 @@ from campaign.errors import CampaignError
 from campaign.exchange.reading import TableReading
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.tables import Column, name_key, split_header, split_unit
+from campaign.tables.header_rows import MASS_QUANTITIES
 from campaign.tables.headers import names_in, sure_unit
 
-MASS_QUANTITIES = ("mass", "parts", "mass share")
 NUMBER = r"[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*(?:[eE][-+]?\d+)?"
 AMOUNT = re.compile(
     rf"(?i)^(?:[-+~≈<>]|ca\.)? ?({NUMBER}) ?(?:$|[*?(±%]|[-–] ?[\d.,]+$)"
@@ -19,10 +19,10 @@ AMOUNT = re.compile(
 )
 """A number alone, even a rough one such as '~10' or '10-12'; or a mass anywhere in a text."""
 DERIVED = re.compile(
-    r"(?i)(total|sum)\b.*|.*[ _](total|sum|ratio|lot)|(\w+[ _])?index|stoich\w*|ratio|cost|price"
+    r"(?i)((sub-?)?total|sum)\b.*|.*[ _](total|sum|ratio|lot)|(\w+[ _])?index|stoich\w*|ratio"
     r"|(batch|sample|specimen|run|test)[ _]?(mass|weight|size|id|name|no\.?|number|#)?"
     r"|mass|weight|lot|rep(licate)?|no\.?|nr\.?|#|id|label|name|former_id|repeat_of"
-    r"|date|notes?|comments?|remarks?|operator|mean|avg|average|sd|cv"
+    r"|date|notes?|comments?|remarks?|operator|mean|avg|average|sd|cv|min|max|cost|price"
 )
 """The whole name of a column that counts or sums up, or follows from the amounts."""
 PROPERTIES = (

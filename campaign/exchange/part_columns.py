@@ -43,7 +43,7 @@ UNIT_OF_OPTION = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class PartColumns:
     """What a table's columns say of one part. Every list has one entry a row.
 
@@ -63,7 +63,7 @@ class PartColumns:
     """The materials' sum, or the part's own mass."""
     amounts: list[float] | None = None
     measure: Measure | None = None
-    """The measure of `amounts`, a column that states the part's phr, wt% or index outright."""
+    """The measure of `amounts`, the part's phr, wt% or index: as stated, or from its `totals`."""
     amount_rounding: float = 0.0
 
     @property

@@ -41,7 +41,8 @@ def row_formulation(parts: TableParts, row: int) -> Formulation:
     portions, measures, left_open = [], [], []
     for found in parts.columns:
         part, shares = found.part, _shares(found, row)
-        if found is parts.base and found.has_composition and not shares:
+        is_nil = (found.has_composition and not shares) or (found.totals and not found.totals[row])
+        if found is parts.base and is_nil:
             raise CampaignError("The formulation is empty.", f"Give an amount of {part.name}.")
         if stated := _amount(parts, found, row, shares):
             amount, measure = stated
@@ -93,12 +94,7 @@ def _amount(
     parts: TableParts, found: PartColumns, row: int, shares: dict[str, float]
 ) -> tuple[float, Measure] | None:
     """A part's amount and what it is in; None if a partial table leaves it open."""
-    part, base = found.part, parts.base
-    if (meaning := parts.sum_meanings.get(part.name)) and found.totals:
-        base_total = base.totals[row] if meaning.is_relative and base.totals else 100
-        if not base_total:
-            raise CampaignError(f"There is no {base.part.name}.", "Give its amount.")
-        return 100 * found.totals[row] / base_total, meaning.measure
+    part = found.part
     if found.amounts and found.measure:
         amount = checked_amount(part.amount_name, found.measure, found.amounts[row])
         return amount, found.measure
@@ -113,9 +109,7 @@ def _amount(
         return 0.0, part.measure
     if dose.span[0] < dose.span[1]:
         raise parts.reading.missing_column_error(part.amount_name)
-    if shares or found is base or parts.partial:
-        return dose.span[0], part.measure
-    return 0.0, part.measure
+    return dose.span[0] if shares or found is parts.base or parts.partial else 0.0, part.measure
 
 
 def _grams(parts: TableParts, row: int, portions: list[Portion]) -> dict[str, float]:
@@ -143,14 +137,14 @@ def _rounding(parts: TableParts, row: int, inputs: Inputs) -> dict[str, float]:
         if part.is_blend and total:
             # Normalising adds the error of the sum: known for shares, and for masses kept under
             # one last digit, so that a neighbour on a grid is another formulation.
-            are_masses = found.unit in MASSES or parts.sum_meanings
+            are_masses = found.unit in MASSES or parts.summed
             sum_error = abs(total / intended_total([total]) - 1)
             for name in part.ingredients:
                 from_sum = (
                     0.9 * relative(found) if are_masses else numeric(inputs[name]) * sum_error
                 )
                 rounding[name] = relative(found) + from_sum
-        if part.amount_name in inputs and part.name in parts.sum_meanings:
+        if part.amount_name in inputs and found in parts.summed:
             of_sums = sum(
                 relative(each) * max(len(each.materials), 1) for each in (found, parts.base)
             )

@@ -2,7 +2,6 @@
 
 from difflib import get_close_matches
 from statistics import median
-from typing import NamedTuple
 
 from campaign.domain import Measure, SearchSpace
 from campaign.errors import CampaignError
@@ -26,14 +25,6 @@ EXACT_SUM_SLACK = 0.002
 WEIGH_MASTERBATCHES = "Give grams of each masterbatch (agent and resin together), or shares."
 
 
-class SumMeaning(NamedTuple):
-    """How the sum of a part's columns gives its amount."""
-
-    measure: Measure
-    is_relative: bool
-    """Whether the sum is in the base's unit, and so is divided by the base's sum."""
-
-
 def intended_total(totals: list[float], allowed: tuple[int, ...] = (1, 100)) -> int:
     """The total, 1 or 100, that these sums of shares are meant to have. Zeros do not count."""
     filled = [total for total in totals if total]
@@ -45,7 +36,7 @@ def _are_shares(totals: list[float], slack: float = SUM_SLACK) -> bool:
     return all(abs(total / whole - 1) <= slack for total in totals if total)
 
 
-def _has_amount_as_sum(found: PartColumns) -> bool:
+def has_amount_as_sum(found: PartColumns) -> bool:
     """Whether a part's amount is the sum of its columns, rather than stated or fixed."""
     if found.totals is None:
         return False
@@ -59,7 +50,7 @@ def shortfalls(columns: list[PartColumns]) -> list[float] | None:
     """What the base's shares lack of their whole in each row; None if the amounts are masses."""
     base, *others = columns
     is_derived = any(each.measure not in (None, each.part.measure) for each in others)
-    if is_derived or base.unit in MASSES or any(map(_has_amount_as_sum, others)):
+    if is_derived or base.unit in MASSES or any(map(has_amount_as_sum, others)):
         return None
     whole = intended_total(base.totals or [])
     return [whole - total for total in base.totals or ()]
@@ -76,9 +67,8 @@ class TableParts:
         self.space, self.reading, self.partial = space, reading, partial
         self.columns = [part_columns(space, reading, part) for part in space.parts]
         self.base, *self.others = self.columns
-        self.sum_meanings: dict[str, SumMeaning] = {}
-        """By name, for the parts whose amount is the sum of their columns."""
-        self._summed = list(filter(_has_amount_as_sum, self.others))
+        self.summed = list(filter(has_amount_as_sum, self.others))
+        """The parts whose amount is the sum of their columns."""
         self._is_premixed = 100 not in allowed_totals(self.base.part)
         if self._is_premixed and self.base.unit == AmountUnit.PARTS:
             raise self._error(
@@ -90,7 +80,7 @@ class TableParts:
             raise unknown_material_error(reading, unknown, advice)
         if others := ", ".join(column.header for column in numeric_columns(reading)):
             reading.notes.append(f"These have numbers, but cannot be materials: {others}.")
-        self._settle_sum_meanings()
+        self._take_sums_as_amounts()
 
     def _error(self, cause: str, hint: str) -> CampaignError:
         return CampaignError(cause, hint, self.reading.table.path)
@@ -114,32 +104,33 @@ class TableParts:
                         raise reading.missing_column_error(name)
                     reading.notes.append(f"There is no column for {name}: it is taken as 0.")
 
-    def _settle_sum_meanings(self) -> None:
-        base, notes, meanings = self.base, self.reading.notes, self.sum_meanings
-        for each in self._summed:
+    def _take_sums_as_amounts(self) -> None:
+        """Give each summed part its `amounts` and their measure, as if a column stated them."""
+        base, notes = self.base, self.reading.notes
+        for each in self.summed:
             if each.unit == AmountUnit.GRAMS and base.unit != AmountUnit.GRAMS:
                 raise self._error(
                     f"{each.part.name} is in grams, and {base.part.name} is not.",
                     f"Give the grams of {base.part.name} too.",
                 )
-            meanings[each.part.name] = SumMeaning(Measure.PHR, each.unit == base.unit)
-        unsettled = [each for each in self._summed if each.unit not in MASSES]
+        bare, of_batch = [each for each in self.summed if each.unit not in MASSES], []
         if base.totals and base.unit in MASSES:
             notes.append(f"Amounts were read as {base.unit}.")
-        elif base.totals and unsettled and not _are_shares(base.totals, EXACT_SUM_SLACK):
-            # The base is not a whole by itself, so these must be shares of the batch.
-            self._check_sums(base, unsettled)
-            meanings |= {each.part.name: SumMeaning(Measure.PHR, True) for each in unsettled}
-            unsettled = []
         elif base.totals:
-            self._check_sums(base, [])
+            # If the base is not a whole by itself, the bare numbers must be shares of the batch.
+            of_batch = [] if _are_shares(base.totals, EXACT_SUM_SLACK) else bare
+            self._check_sums(base, of_batch)
         for each in self.others:
-            if each.materials and each.part.is_blend and each not in self._summed and each.totals:
+            if each.materials and each.part.is_blend and each not in self.summed:
                 self._check_sums(each, [])
-        for each in unsettled:
-            measure = self._measure_beside_whole_base(each, unsettled)
-            meanings[each.part.name] = SumMeaning(measure, False)
-            notes.append(f"{each.part.name} was read in {measure.unit}.")
+        for each in self.summed:
+            each.amounts, each.measure = each.totals, Measure.PHR
+            if each.unit not in MASSES and not of_batch:
+                each.measure = self._measure_beside_whole_base(each, bare)
+                notes.append(f"{each.part.name} was read in {each.measure.unit}.")
+            elif base.totals and (each.unit == base.unit or each.unit not in MASSES):
+                pairs = zip(each.totals or (), base.totals, strict=True)
+                each.amounts = [whole and 100 * total / whole for total, whole in pairs]
 
     def _measure_beside_whole_base(
         self, found: PartColumns, unsettled: list[PartColumns]

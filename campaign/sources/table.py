@@ -10,13 +10,14 @@ from campaign.domain.part import Ingredient
 from campaign.domain.units import quantity
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_formulations
-from campaign.exchange.other_columns import MASS_QUANTITIES, numeric_columns, possible_materials
+from campaign.exchange.other_columns import numeric_columns, possible_materials
 from campaign.exchange.part_columns import MASSES, PartColumns, part_columns
 from campaign.exchange.reading import TableReading
 from campaign.exchange.results import read_outcomes
-from campaign.exchange.table_parts import shortfalls
+from campaign.exchange.table_parts import has_amount_as_sum, shortfalls
 from campaign.exchange.typed import SUM_SLACK, chosen_material, typed_setting
 from campaign.tables import Column, header_unit, split_header
+from campaign.tables.header_rows import MASS_QUANTITIES
 
 ANY_AMOUNT = Variable(0, 100)
 
@@ -89,7 +90,10 @@ def _with_other_materials(
     A column joins a blend whose sums it completes. One of masses joins the only part there is.
     None joins where an index is derived, since its equivalent weight is not known.
     """
-    has_masses = any(each.totals and each.unit in MASSES for each in found)
+    has_masses = any(
+        (each.totals and each.unit in MASSES) or (each.part.is_indexed and has_amount_as_sum(each))
+        for each in found
+    )
     is_by_mass = shortfalls(found) is None
     unknown, parts = possible_materials(space, reading, None if is_by_mass else []), []
     for each in found:

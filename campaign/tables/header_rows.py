@@ -8,9 +8,10 @@ from itertools import islice
 from campaign.domain.units import is_unit, quantity
 from campaign.errors import CampaignError
 from campaign.tables.cells import GAPS, Cell, Sheet, cell_text, unguarded_text
-from campaign.tables.headers import header_unit, name_key, names_in, split_header
+from campaign.tables.headers import BRACKETED, header_unit, name_key, names_in, split_header
 from campaign.tables.numbers import looks_numeric
 
+MASS_QUANTITIES = ("mass", "parts", "mass share")
 QUALIFIER = re.compile(
     r"(?i)(specimen|test|rep\w*|no\.?)? ?#?\d{1,2}|\d+ ?(°\w|[hd]|days?)|mean|avg\.?|average"
     r"|s\.?d\.?|std|st\w*\.? ?dev\w*|n"
@@ -28,7 +29,7 @@ LOT = re.compile(r"(lot|(lot|batch) ?(no\.?|number|#))", re.IGNORECASE)
 REQUIREMENT = re.compile(r"(spec(s?\.?|ifications?)|targets?|requirements?|limits?)", re.IGNORECASE)
 DESCRIPTION = re.compile(
     r"eew|ahew|ew|eq\w*\.? ?(wt\.?|weight)|supplier|cas|function|role|type|description"
-    r"|price|density|(test )?method|notes?|comments?|remarks?"
+    r"|price|density|(test )?(method|conditions?)|manufacturer|notes?|comments?|remarks?"
     f"|{LOT.pattern}|{REQUIREMENT.pattern}",
     re.IGNORECASE,
 )
@@ -104,7 +105,10 @@ def _read_side(sheet: Sheet, header: Header, above: list[str], expected: set[str
     recipes = [r for i, r in enumerate(rows, header.last_index + 1) if i not in header.descriptions]
     lines = [[cell_text(row[i]) for row in recipes] for i in range(len(names))]
     _check_one_order(sheet, names, lines, top)
-    line_unit = next(filter(None, map(_unit_across, names, lines)), "")
+    bracketed = (BRACKETED.fullmatch(text) for text in lines[top] if text)
+    after_names = [found[2] if found else "?" for found in bracketed]  # as in 'F1 (g)'
+    units = map(_unit_across, ["", *names[top + 1 :]], [after_names, *lines[top + 1 :]])
+    line_unit = next(filter(None, units), "")
     for i in range(len(names) - 1):
         if not counts[i] and names[i] and i > top:
             above[i + 1], names[i] = names[i], ""
@@ -122,10 +126,10 @@ def _read_side(sheet: Sheet, header: Header, above: list[str], expected: set[str
 def _unit_across(name: str, line: list[str]) -> str:
     """The unit of the amounts, if this line of a turned sheet gives one for each recipe."""
     units = {text.strip("()[]") for text in line if text}
-    if (name and not UNITS_TITLE.fullmatch(name)) or not all(map(is_unit, units)):
+    kinds = set(map(quantity, units))
+    if (name and not UNITS_TITLE.fullmatch(name)) or kinds - {*MASS_QUANTITIES, "share"}:
         return ""
-    is_by_mass = any(quantity(unit) in ("mass", "parts", "mass share") for unit in units)
-    return units.pop() if len(units) == 1 else "phr" if is_by_mass else ""
+    return units.pop() if len(units) == 1 else "phr" if kinds - {"share"} else ""
 
 
 def _check_one_order(sheet: Sheet, names: list[str], lines: list[list[str]], top: int) -> None:
