@@ -2,7 +2,7 @@
 
 python benchmarks/stopping.py [--seeds N]
 
-A stop is early if a formulation that truly meets the limit is cheaper than the best run by the
+A stop is early if a formulation that truly meets the limit is cheaper than the cheapest pass by the
 useful saving.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from campaign.fitted_campaign import FittedCampaign
+from campaign.report.runs import as_run
 from campaign.simulation.rehearse import RehearsedCampaign
 from campaign.spec import Settings
 from campaign.strategies.search import SCALES, hill_climb
@@ -41,7 +42,7 @@ def least_cost(space, problem, limit):
 
 def search(seed):
     """The runs made, the share of the cost left to save, whether that is useful, and how far the
-    best run truly falls short of the limit."""
+    cheapest pass truly falls short of the limit."""
     problem = Adhesive(seed)
     strengths = problem.truth(problem.draws(DRAWS, np.random.default_rng(0)))
     limit = round(float(np.quantile(strengths, STRONG_ENOUGH)), 1)
@@ -56,11 +57,12 @@ def search(seed):
     while waiting := lab.next():
         lab.record(waiting[0].id, {"y": problem.measure(waiting[0].inputs)})
     state = lab.state()
-    space, best = lab.space(state), lab.status().best["cost"]
+    space, runs = lab.space(state), (as_run(state, run) for run in state.own_measured())
+    best = min((run for run in runs if run.numbers["y"] >= limit), key=lambda run: run.cost)
     least = least_cost(space, problem, limit)
     (outlook,) = outlooks(FittedCampaign(state, space), "cost", state.settings.main_goal)
     short = limit - problem.truth(pd.DataFrame([best.inputs]))[0]
-    return len(lab.table()), 1 - least / best.value, best.value - least > outlook.useful_gain, short
+    return len(lab.table()), 1 - least / best.cost, best.cost - least > outlook.useful_gain, short
 
 
 def main():
@@ -70,7 +72,7 @@ def main():
     runs, left, is_early, short = found[found[:, 0] < MOST_RUNS].T
     row("Seeds", "Stopped", "Median runs", "Early", "Saving left: median", "most")
     row(len(found), len(runs), np.median(runs), int(is_early.sum()), np.median(left), left.max())
-    row("The best run's true shortfall from the limit, in noise: median", "most")
+    row("The cheapest pass's true shortfall from the limit, in noise: median", "most")
     row(np.median(short) / Adhesive.noise, short.max() / Adhesive.noise)
 
 

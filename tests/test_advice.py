@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import numpy as np
+import pytest
+
 from campaign import Campaign
 
 
@@ -59,3 +62,173 @@ def test_conflicting_limits_give_the_nearest_miss_and_how_far_each_must_give(cli
         assert each["chance"] >= 0.8
     text = cli("recommend").text
     assert "Ease viscosity from 12 Pa·s to" in text and "tolerates" not in text
+
+
+def test_a_limit_on_cost_can_be_what_gives():
+    advice = filled("{k: 1.3.., cost: ..7.5}").advice()
+    relax = {each.outcome: each.to for each in advice.relax}
+    assert 7.75 <= relax["cost"] < 7.8  # 75 % of filler at 9, and the rest at 4
+    assert 1.07 < relax["k"] <= 1.1  # 70 % is what 7.5 buys
+
+
+def test_a_bound_that_keeps_a_limit_out_of_reach_is_named(cli):
+    filled("{viscosity: ..100, k: 1.6..}", most=78)
+    (bound,) = cli("recommend", "--json").json["bounds"]
+    assert bound == {"input": "filler_wt_percent", "end": "max", "value": 78, "outcome": "k"}
+    assert "more than 78 wt% should help k" in cli("recommend").text
+
+
+def test_limits_that_can_be_met_need_no_easing_and_hold_within_the_tolerance():
+    advice = filled("{viscosity: ..25, k: 1.1..}").advice()
+    assert (advice.blocker, advice.relax, advice.bounds) == (None, [], [])
+    first = advice.recommendations[0]
+    filler, error = first.inputs["filler_wt_percent"], first.weighing_tolerance
+    assert error > 0
+    for off in (1 - error, 1 + error):
+        weighed = 100 * filler * off / (filler * off + 100 - filler)
+        assert viscosity(weighed) <= 25 and k(weighed) >= 1.1
+
+
+TOUGHENED = """
+materials:
+  DGEBA: {eew: 187}
+  tough: {eew: 311, contains: {rubber: 40%}}
+  IPDA: {ahew: 42.6}
+space:
+  kind: formulation
+  parts:
+    resin: {of: {DGEBA: {}, tough: {max: 40%}}}
+    hardener: {of: [IPDA], index: 0.8..1.2}
+outcomes: {tg: {unit: °C}, gel: {}, shock: {levels: [fail, pass], rises_with: [rubber]}}
+goal: {tg: 140.., gel: 50.., shock: pass}
+"""
+
+
+def test_one_test_that_blocks_is_named_with_the_nearest_miss_and_the_stall(cli):
+    def run(tough, index, tg, gel):
+        inputs = {"DGEBA": 1 - tough, "tough": tough, "hardener_index": index}
+        return inputs, {"tg": tg, "gel": gel, "shock": "fail"}
+
+    runs = [run(0.09, 0.8, 120, 40), run(0.05, 0.82, 126, 42)]
+    runs += [run(0.002 * i, 0.94 + 0.01 * i, 150 - i / 4, 55 + i) for i in range(14)]
+    lab = lab_of(TOUGHENED, runs)
+    now = cli("status", "--json").json
+    assert [miss["outcome"] for miss in now["best_run"]["misses"]] == ["shock"]
+    assert now["blocker"] == cli("recommend", "--json").json["blocker"] == "shock"
+    # The first run has 9 g of tough in 100 g of resin and 17.6 g of IPDA: 3.06 % of rubber.
+    why = "Only shock fails in 14 runs. It passed in no run, and more than 3.1% of rubber has not"
+    for text in (cli("status").text, cli("report").text, " ".join(lab.next().notes)):
+        assert f"The search has stalled: the last 13 runs came no nearer. {why}" in text
+
+
+LINE = """
+materials: {a: {price: 2}, b: {price: 10}}
+space: {kind: formulation, parts: {resin: {of: {a: {}, b: {}}}}}
+outcomes: {tg: {unit: °C}, shear: {}}
+goal: %s
+"""
+
+
+def test_every_view_names_one_best_run_which_was_tested_against_the_limit(cli):
+    shares = np.linspace(0, 0.95, 20)
+    runs = [({"a": 1 - b, "b": b}, {"tg": 150 - 60 * b, "shear": 10 + 20 * b}) for b in shares]
+    del runs[-1][1]["tg"]
+    lab = lab_of(LINE % "{shear: max, tg: 118.5..}", runs)
+    best = 11  # b = 0.5 gives a Tg of 120, and the next 117
+    for command in ("status", "report", "recommend"):
+        assert cli(command, "--json").json["best_run"]["id"] == best
+    assert lab.status().best["shear"].id == lab.status().best["tg"].id == best
+    assert {id for each in lab.recommend() for id in each.made_as} == {best}
+    assert f"best run, experiment {best}" in lab.next()[0].why
+
+
+def test_the_cheapest_pass_is_not_best_if_it_was_luck():
+    lucky = wrong = 0
+    for seed in range(8):
+        Path("lab.ledger.json").unlink(missing_ok=True)
+        rng, shares = np.random.default_rng(seed), np.linspace(0.35, 0.65, 24)
+        measured = 70 + 60 * shares + rng.normal(0, 3, len(shares))
+        runs = [({"a": 1 - b, "b": b}, {"tg": tg}) for b, tg in zip(shares, measured, strict=True)]
+        best = lab_of(LINE % "{cost: min, tg: 100..}", runs).status().best_run
+        lucky += shares[measured >= 100].min() < 0.5
+        wrong += best.inputs["b"] < 0.5
+        assert best.passes and best.inputs["b"] < 0.6
+    assert lucky >= 4 and wrong <= 1
+
+
+def test_the_choice_for_one_aim_is_never_worse_at_it_than_a_run_that_passed():
+    lab = filled("{viscosity: min, k: max, filler_wt_percent: 64..}")
+    by_why = {each.why: each.inputs["filler_wt_percent"] for each in lab.recommend()}
+    assert min(by_why.values()) <= 64.01 and max(by_why.values()) >= 82
+    assert by_why.get("If viscosity matters most.", 64) <= 64.01
+
+
+def test_with_one_result_the_refusal_says_what_is_missing_and_names_that_run(cli):
+    lab_of(LINE % "{shear: 20..}", [({"a": 1}, {"shear": 12})])
+    text = cli("recommend", code=2).text
+    assert "it takes 2 of shear" in text and "The nearest miss is experiment 1" in text
+
+
+DILUTED = """
+materials:
+  DGEBA: {eew: 187, viscosity: 12500}
+  BDDGE: {eew: 130, viscosity: 15, available: %s}
+  HDDGE: {like: BDDGE, eew: 147}
+  IPDA: {ahew: 42.6, viscosity: 18}
+  chalk: {inert: true}
+space:
+  kind: formulation
+  parts:
+    resin: {of: {DGEBA: {}, BDDGE: {max: 30%%}%s}}
+    hardener: {of: [IPDA], %s}
+outcomes: {viscosity: {unit: mPa·s}, tg: {unit: °C}}
+goal: {viscosity: ..900, tg: 120..}
+"""
+
+
+def with_a_diluent_gone(dose="index: 1"):
+    runs = [
+        ({"DGEBA": 1 - d, "BDDGE": d}, {"viscosity": 2500 * np.exp(-9 * d), "tg": 155 - 180 * d})
+        for d in (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
+    ]
+    lab = lab_of(DILUTED % ("true", "", dose), runs)
+    lab.path.write_text(DILUTED % ("false", ", HDDGE: {max: 30%}", dose), "utf-8")
+    return lab
+
+
+@pytest.mark.parametrize("dose", ["index: 1", "phr: 24"])
+def test_a_swap_keeps_the_share_and_the_index(cli, dose):
+    lab = with_a_diluent_gone(dose)
+    words = ("next", "--repeat", 4, "--swap", "bddge=HDDGE")
+    assert "Experiment 4 with HDDGE in place of BDDGE" in cli(*words).text
+    cli(*words)
+    (run,) = lab.state().with_status("waiting")
+    grams = run.weigh_g
+    index = grams["IPDA"] / 42.6 / (grams["DGEBA"] / 187 + grams["HDDGE"] / 147)
+    was = 1 if "index" in dose else 24 / 42.6 / (85 / 187 + 15 / 130)
+    assert index == pytest.approx(was, abs=0.002) and not grams.get("BDDGE")
+    assert grams["HDDGE"] / grams["DGEBA"] == pytest.approx(15 / 85, abs=0.001)
+    assert run.repeat_of is None
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--swap BDDGE=HDDGE", "Add --repeat ID"),
+        ("--repeat 1 --swap BDDGE=HDDGE", "not a material of experiment 1"),
+        ("--repeat 4 --swap BDDGE=chalk", "List it under resin"),
+        ("--repeat 4 --swap DGEBA=BDDGE", "BDDGE is not available"),
+        ("--repeat 4 --swap DGEBA=DGEBA", "swapped for itself"),
+    ],
+)
+def test_a_swap_that_cannot_be_made_is_refused(cli, words, cause):
+    lab = with_a_diluent_gone()
+    assert cause in cli("next", *words.split(), code=2).text
+    assert not lab.state().with_status("waiting")
+
+
+def test_the_recommendation_uses_the_twin_of_a_material_that_has_gone(cli):
+    first = with_a_diluent_gone().recommend()[0]
+    assert first.inputs["BDDGE"] == 0 and 0.11 < first.inputs["HDDGE"] < 0.2
+    assert "HDDGE in place of BDDGE" in first.why
+    assert "campaign next --repeat 4, and add --swap BDDGE=HDDGE" in cli("status").text

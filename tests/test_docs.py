@@ -69,8 +69,12 @@ def test_results_of_every_kind(cli):
 
 
 def test_a_day_in_the_lab(cli):
-    assert "campaign add" in follow("day.md", cli)[-1]
+    follow("day.md", cli)
     assert Campaign.open("oven").status().measured == 3
+
+
+def test_deciding(cli):
+    assert "campaign add" in follow("deciding.md", cli)[-1]
 
 
 def test_a_head_start(cli):

@@ -77,7 +77,7 @@ class Lab:
     def number(self, outcome, value):
         return self.levels[outcome].index(value) if outcome in self.levels else value
 
-    def _values(self, grams, inputs, rng=None):
+    def values(self, grams, inputs, rng=None):
         """Outcomes, cost and `paste`: true, or with `rng` as measured. Ratings are positions."""
         module = import_module(f".truths.{self.name}", __package__)
         grams = {name: np.asarray(grams.get(name, 0.0), float) for name in self.space.materials}
@@ -98,7 +98,7 @@ class Lab:
 
     def make(self, inputs, grams, rng):
         """One run. A paste has no `results`; `misses` and `truly_misses` name limits."""
-        true, measured = self._values(grams, inputs), self._values(grams, inputs, rng)
+        true, measured = self.values(grams, inputs), self.values(grams, inputs, rng)
         run = {"inputs": inputs, "grams": grams, "cost": float(true["cost"])}
         if true["paste"]:
             return run | {"results": None, "passes": False}
@@ -114,7 +114,7 @@ class Lab:
     def survey(self, count, rng):
         """The shares of uniform draws that are pastes, that pass, and that meet each limit."""
         inputs = self.space.draw(count, rng)
-        true = self._values(self.space.grams(inputs), inputs)
+        true = self.values(self.space.grams(inputs), inputs)
         met = {name: each & ~true["paste"] for name, each in self._met(true).items()}
         shares = {"paste": true["paste"], "passes": np.all(list(met.values()), axis=0)} | met
         return {name: float(each.mean()) for name, each in shares.items()}

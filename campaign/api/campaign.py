@@ -122,13 +122,15 @@ class Campaign:
         goal: Mapping[str, Any] | None = None,
         set: Mapping[str, Any] | None = None,
         repeat: int | str | None = None,
+        swap: Mapping[str, str] | None = None,
         confirm: bool = False,
     ) -> Suggestions:
         """Top the waiting runs up to `batch`, or with `more` add that many, and return them.
 
         `strategy` and `goal`, such as {"tg": "max"}, leave the plan for these runs. `set` holds
-        inputs at given values. `repeat` asks for an earlier run again. `confirm` vouches for a
-        large change of an equivalent weight in the campaign file.
+        inputs at given values. `repeat` asks for an earlier run again, and `swap`, such as
+        {"BDDGE": "HDDGE"}, changes materials in it at the same index. `confirm` vouches for a large
+        change of an equivalent weight in the campaign file.
         """
         if not 1 <= batch <= limits.BATCH:
             raise CampaignError(
@@ -145,7 +147,7 @@ class Campaign:
         for _ in range(TRIES):
             state = (before := self.files.view(confirmed=confirm)).state
             unread = self.files.check_materials(state)
-            request = Request.of(state, strategy, goal, set or {}, repeat)
+            request = Request.of(state, strategy, goal, set or {}, repeat, swap or {})
             waiting = list(filter(request.is_answered_by, state.with_status("waiting")))
             counted = [] if more else waiting
             events, notes = self._plan(state, request.joining(state, counted), batch - len(counted))

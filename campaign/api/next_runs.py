@@ -35,9 +35,10 @@ def plan_runs(
 
     found = read_sources(state, files.path)
     if run := request.repeat:
-        inputs = own_runs.inputs_to_repeat(state, run)
+        inputs = own_runs.inputs_to_repeat(state, run, request.swaps)
         predicted = own_runs.blind_predictions(found.state, space, inputs)
-        return [*found.unlogged, *own_runs.repeated(state, run, count, predicted)], found.troubles
+        repeats = own_runs.repeated(state, run, request.swaps, count, predicted)
+        return [*found.unlogged, *repeats], found.troubles
     from campaign.api.suggesting import Planner
 
     planner = Planner(found.state, space, request.held, files.stores_predictions)

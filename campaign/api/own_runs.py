@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from campaign.api.swaps import why_swapped
 from campaign.composition import Recipe
+from campaign.composition.swapping import swapped
 from campaign.domain import Experiment, Inputs, Observation, Prediction
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_in
@@ -98,20 +100,31 @@ def added(
     ]
 
 
-def inputs_to_repeat(state: State, run: Experiment) -> Inputs:
-    """A run's inputs as it was really made, since that is what its result belongs to."""
+def inputs_to_repeat(state: State, run: Experiment, swaps: Mapping[str, str]) -> Inputs:
+    """A run's inputs as it was really made, since that is what its result belongs to.
+
+    `swaps` has the materials to change: the new one by the old.
+    """
     check_can_express(state, run)
-    return {n: v for n, v in state.inputs(run).items() if n not in state.settings.space.observed}
+    space = state.settings.space
+    inputs = {n: v for n, v in state.inputs(run).items() if n not in space.observed}
+    return swapped(space, inputs, swaps) if swaps else inputs
 
 
 def repeated(
-    state: State, run: Experiment, count: int, predicted: dict[str, Prediction]
+    state: State,
+    run: Experiment,
+    swaps: Mapping[str, str],
+    count: int,
+    predicted: dict[str, Prediction],
 ) -> list[Event]:
-    """The events for `count` new runs of the same formulation as `run`."""
-    inputs = inputs_to_repeat(state, run)
-    why = f"A repeat of experiment {run.name}. It shows how much batches of one formulation differ."
-    fields = {"inputs": inputs, "predicted": predicted, "why": why, **_sheet(state, inputs)}
-    return [
-        ev.Added(id=state.next_id + i, strategy="repeat", source="", repeat_of=run.id, **fields)
-        for i in range(count)
-    ]
+    """The events for `count` new runs of the formulation of `run`, with any `swaps`."""
+    inputs = inputs_to_repeat(state, run, swaps)
+    fields = {"inputs": inputs, "predicted": predicted, **_sheet(state, inputs)}
+    if swaps:  # another formulation, so it says nothing of how batches differ
+        fields |= {"strategy": "swap", "why": why_swapped(run, swaps)}
+    else:
+        why = "It shows how much batches of one formulation differ."
+        fields |= {"strategy": "repeat", "repeat_of": run.id}
+        fields["why"] = f"A repeat of experiment {run.name}. {why}"
+    return [ev.Added(id=state.next_id + i, source="", **fields) for i in range(count)]

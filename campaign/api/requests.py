@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from campaign.api.swaps import checked_swaps, why_swapped
 from campaign.domain import Experiment, Inputs, SearchSpace, Variable
 from campaign.errors import CampaignError, about
 from campaign.exchange.typed import (
@@ -108,11 +109,15 @@ def _is_near(planned: Any, held: Any) -> bool:
 
 @dataclass(frozen=True)
 class Request:
-    """What `next` was asked for beyond the plan: a `phase`, `held` inputs, or a run to `repeat`."""
+    """What `next` was asked for beyond the plan: a `phase`, `held` inputs, or a run to `repeat`.
+
+    `swaps` has the materials that change in that repeat: the new one by the old.
+    """
 
     phase: Phase | None
     held: Inputs
     repeat: Experiment | None
+    swaps: dict[str, str]
 
     @classmethod
     def of(
@@ -122,6 +127,7 @@ class Request:
         goal: Mapping[str, Any] | None,
         held: Mapping[str, Any],
         repeat: int | str | None,
+        swap: Mapping[str, str],
     ) -> "Request":
         """Check what the user typed.
 
@@ -133,14 +139,17 @@ class Request:
         for name, typed in named.items():
             with about(name):
                 named[name] = _held_value(space, name, typed)
-        return cls(
-            phase,
-            named,
-            None if repeat is None else state.find(repeat),
-        )
+        if repeat is not None:
+            return cls(phase, named, run := state.find(repeat), checked_swaps(state, run, swap))
+        if swap:
+            hint = Message(Remedy("repeat", example="ID"), ".")
+            raise CampaignError("A swap changes an earlier run: say which.", hint, field="swap")
+        return cls(phase, named, None, {})
 
     def is_answered_by(self, run: Experiment) -> bool:
         """Whether a waiting run is what was asked for, so that asking twice adds no second one."""
+        if self.repeat and self.swaps:
+            return run.why == why_swapped(self.repeat, self.swaps)
         if self.repeat:
             return run.repeat_of == self.repeat.id
         if (phase := self.phase) and (

@@ -49,6 +49,10 @@ def next_runs(
         Option("--set", metavar="NAME=VALUE", help="Hold an input for these runs."),
     ] = None,
     repeat: Annotated[str | None, Option(metavar="ID", help="Make that run again.")] = None,
+    swap: Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="In that repeat, use another material, at the same index."),
+    ] = None,
     confirm: Annotated[
         bool, Option("--confirm", help="A large change of an equivalent weight is right.")
     ] = False,
@@ -73,6 +77,7 @@ def next_runs(
             goal=aims,
             set=held_at,
             repeat=repeat,
+            swap=common.mapping(swap, "--swap BDDGE=HDDGE"),
             confirm=confirm,
         )
     notes = runs.notes

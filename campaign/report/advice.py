@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from campaign.domain import directions, windows
+from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import State
+from campaign.remedies import Message
 from campaign.report.judgement import BestRun, Judge
-from campaign.report.obstacle import Obstacle, obstacle
+from campaign.report.obstacle import Obstacle, lost_run, obstacle
 from campaign.report.runs import Run, as_run
 from campaign.strategies.negotiating import Bound, Relaxation, bounds_in_the_way, relaxations
 from campaign.strategies.recommend import Recommendation, Recommender
@@ -28,6 +30,8 @@ class Advice:
     blocker: str | None
     """The outcome of `obstacle`, which is None once a run has passed."""
     obstacle: Obstacle | None
+    lost_run: str
+    """How to carry over the run that would be best but for a material that has gone; or empty."""
     relax: list[Relaxation]
     bounds: list[Bound]
 
@@ -51,13 +55,19 @@ def advise(state: State, fitted: FittedCampaign, judge: Judge, most: int | None 
     best, blocked = judge.best_run(goal), obstacle(state, judge, goal)
     leaders = {n: judge.best({**windows(goal), n: way}) for n, way in directions(goal).items()}
     passing = {n: run.id for n, run in leaders.items() if run and run.meets(windows(goal))}
-    recommender = Recommender(fitted, goal, best.id if best and not best.misses else None, passing)
+    try:
+        best_id = best.id if best and not best.misses else None
+        recommender = Recommender(fitted, goal, best_id, passing)
+    except CampaignError as error:
+        error.hint = Message.joined([error.hint, best.words if best else ""])
+        raise
     return Advice(
         recommender.recommendations(most),
         recommender.is_likely,
         best,
         blocked.outcome if blocked else None,
         blocked,
+        lost_run(state, judge, goal),
         relaxations(recommender),
         bounds_in_the_way(recommender),
     )

@@ -84,6 +84,7 @@ class Judge:
         by_id = {run.id: run for run in runs}
         self._alike = {id: [by_id[i] for i in group] for group in self.repeats for id in group}
         self._scales: dict[str, tuple[bool, float]] = {}
+        self._shortfalls: dict[str, dict[int, float]] = {}
         self._leaders: dict[str, Leader | None] = {}
         self._pooled: dict[tuple, dict[int, Estimate]] = {}
 
@@ -148,20 +149,29 @@ class Judge:
         """The goal's limits for which the run has no trusted result."""
         return [name for name in windows(goal) if not self.has(run, name)]
 
-    def shortfall(self, run: Run, goal: Goal) -> float:
-        """How far a run is from passing; 0 if it passes.
+    def shortfalls(self, goal: Goal) -> dict[int, float]:
+        """By ID, how far each run is from passing; 0 if it passes.
 
         Each limit that it misses counts 1, and the standard deviations by which it does. One that
         it was not tested for counts as missed by one.
         """
-        limits, total = windows(goal), 2.0 * len(self.untested(run, goal))
-        for name in self.misses(run, goal):
-            margin = min(self._margins(name, limits[name], self._measured(run, name).mean))
-            total += 1 + max(-margin, 0)
-        return total
+        limits = windows(goal)
+        if (key := repr(sorted(limits.items()))) not in self._shortfalls:
+            self._shortfalls[key] = {
+                run.id: sum(self._shortfall(run, name, window) for name, window in limits.items())
+                for run in self.runs
+            }
+        return self._shortfalls[key]
+
+    def _shortfall(self, run: Run, name: str, window: Window) -> float:
+        if not self.has(run, name):
+            return 2
+        if run.meets({name: window}):
+            return 0
+        return 1 - min(*self._margins(name, window, self._measured(run, name).mean), 0)
 
     def _rank(self, run: Run, goal: Goal, known: Known) -> tuple[float, ...]:
-        """A sort key, the best first."""
+        """A sort key for runs that are equally near to passing, the best first."""
 
         def value(name: str) -> float:
             return (known.get(name, {}).get(run.id) or self._measured(run, name)).mean
@@ -177,7 +187,6 @@ class Judge:
             if name in run.numbers and not self._is_rating(name)
         ]
         return (
-            self.shortfall(run, goal),
             len(signs) - len(aims),
             -min(chance, SURE),
             -sum(sign * value(name) for name, sign in aims.items()),
@@ -195,20 +204,22 @@ class Judge:
         return self._leaders[key]
 
     def _first(self, goal: Goal, is_outside_too: bool) -> Leader | None:
-        def contenders(runs: Sequence[Run]) -> list[Run]:
-            allowed = (run for run in runs if run.is_allowed or is_outside_too)
-            return [run for run in allowed if any(self.has(run, name) for name in goal)]
-
-        if not contenders(runs := self.runs):
+        shortfalls = self.shortfalls(goal)
+        allowed = (run for run in self.runs if run.is_allowed or is_outside_too)
+        if not (contenders := [run for run in allowed if any(self.has(run, n) for n in goal)]):
             return None
+        least = min(shortfalls[run.id] for run in contenders)
+        runs, contenders = self.runs, [run for run in contenders if shortfalls[run.id] == least]
         if len(runs) > MOST_POOLED:
             from campaign.report.pooling import nearest
 
-            first = min(contenders(runs), key=lambda run: self._rank(run, goal, {}))
+            first = min(contenders, key=lambda run: self._rank(run, goal, {}))
             centre = next(i for i, run in enumerate(runs) if run is first)
             runs = [runs[i] for i in nearest([run.inputs for run in runs], centre, MOST_POOLED)]
+            ids = {run.id for run in runs}
+            contenders = [run for run in contenders if run.id in ids]
         known = {name: self._estimates(name, runs) for name in goal}
-        return min(contenders(runs), key=lambda run: self._rank(run, goal, known)), known
+        return min(contenders, key=lambda run: self._rank(run, goal, known)), known
 
     def best(self, goal: Goal, *, is_outside_too: bool = False) -> Run | None:
         """The best run for a goal, or its nearest miss; None if no run has any of its values.
@@ -241,7 +252,11 @@ class Judge:
             return f"{name} {with_unit(run.reported(name), self.settings.unit(name))}"
 
         aims = ", ".join(result(name) for name in directions(goal) if self.has(run, name))
-        title = "No run passes yet. The nearest miss" if misses else "The best run"
+        title = "The best run"
+        if misses:
+            has_passed = 0 in self.shortfalls(goal).values()
+            which = "that is allowed today passes" if has_passed else "passes yet"
+            title = f"No run {which}. The nearest miss"
         gave = f", with {aims}" if aims else ""
         sentences = [f"{title} is experiment {run.name}{gave}: {run.formulation}."]
         if misses:

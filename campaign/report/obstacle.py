@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from statistics import StatisticsError, correlation
 
 from campaign.composition import Recipe
+from campaign.composition.swapping import gone, twins
 from campaign.domain import Goal, Inputs, SearchSpace, windows
 from campaign.ledger import State
+from campaign.remedies import Message, Remedy
 from campaign.report.judgement import Judge
 from campaign.report.runs import Run
 from campaign.report.words import counted, rough
@@ -122,7 +124,7 @@ def _untried(state: State, runs: Sequence[Run], outcome: str, wanted: int) -> It
 
 
 def _runs_since_progress(state: State, runs: Sequence[Run], shortfalls: dict[int, float]) -> int:
-    """Failed runs count, and those that await a test do not."""
+    """Failed runs count, and those that await most of their tests do not."""
     ids = [run.id for run in runs if not run.awaited or len(run.awaited) < len(run.numbers)]
     ids += [run.id for run in state.with_status("failed") if not run.source]
     nearest, since = float("inf"), 0
@@ -150,8 +152,9 @@ def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
     met = len(tested) - often[name]
     wanted = 1 if (best.value(name) or 0.0) < windows(goal)[name].low else -1
     untried = list(_untried(state, tested, name, wanted))
-    since = _runs_since_progress(state, runs, {run.id: judge.shortfall(run, goal) for run in runs})
+    since = _runs_since_progress(state, runs, judge.shortfalls(goal))
     stalled_for = since if since >= STALL else 0
+    instead = Counter(other for each in missed if name not in each for other in each)
 
     sentences = []
     if stalled_for:
@@ -162,11 +165,32 @@ def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
         sentences.append(f"What stands most in the way is {name}.")
     record = "It passed in no run"
     if met:
-        others = Counter(n for each in missed if name not in each for n in each).most_common(1)
-        but = f", but then {others[0][0]} most often failed" if others else ""
+        but = f", but then {instead.most_common()[0][0]} most often failed" if instead else ""
         record = f"It passed in {met} of {counted(len(tested), 'run')}{but}"
     hope = ""
     if untried:
         hope = f", and {' and '.join(untried)} {'have' if untried[1:] else 'has'} not been tried"
     sentences.append(f"{record}{hope}.")
-    return Obstacle(name, len(tested), met, alone[name], untried, stalled_for, " ".join(sentences))
+    words = " ".join(sentences)
+    return Obstacle(name, len(tested), met, alone[name], untried, stalled_for, words)
+
+
+def lost_run(state: State, judge: Judge, goal: Goal) -> Message:
+    """If the run that would be best has a material that has gone, how to make it with another."""
+    space = state.settings.space
+    run = judge.best(goal, is_outside_too=True)
+    if not (run and run.meets(windows(goal)) and (names := gone(space, run.inputs))):
+        return Message()
+    swaps = [
+        Remedy("swap", f"{name}={like[0]}")
+        if (like := twins(space, name))
+        else Remedy("swap", example=f"{name}=NEW")
+        for name in names
+    ]
+    return Message(
+        f"Experiment {run.name} would be the best run, but {' and '.join(names)} ",
+        f"{'have' if names[1:] else 'has'} gone. To make it with a substitute, ",
+        Remedy("repeat", run.reference, command="next"),
+        *(piece for swap in swaps for piece in (", and ", swap)),
+        ".",
+    )

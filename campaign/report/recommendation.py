@@ -80,12 +80,19 @@ def negotiation_lines(settings: Settings, advice: "Advice") -> Iterator[str]:
         )
 
 
-def advice_sections(settings: Settings, advice: "Advice") -> list[Section]:
-    """Give each recommendation a numbered section, then the best run and what must give."""
+def standing_sections(settings: Settings, advice: "Advice") -> list[Section]:
+    """Lay out the best run, what blocks, and what would have to give."""
     sections = [
+        Section("So far", standing_blocks(advice.best_run, advice.obstacle, advice.lost_run)),
+        Section("What would have to give", list(negotiation_lines(settings, advice))),
+    ]
+    return [section for section in sections if section.blocks]
+
+
+def advice_sections(settings: Settings, advice: "Advice") -> list[Section]:
+    """Give each recommendation a numbered section, and add the `standing_sections`."""
+    numbered = (
         Section(f"{rank}. {each.why.rstrip('.')}", list(_blocks(settings, each)))
         for rank, each in enumerate(advice.recommendations, 1)
-    ]
-    sections.append(Section("So far", standing_blocks(advice.best_run, advice.obstacle)))
-    sections.append(Section("What would have to give", [*negotiation_lines(settings, advice)]))
-    return [section for section in sections if section.blocks]
+    )
+    return [*numbered, *standing_sections(settings, advice)]

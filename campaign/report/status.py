@@ -8,7 +8,7 @@ from campaign.domain import Goal, Inputs, describe_goal, directions, windows
 from campaign.ledger import State
 from campaign.remedies import Message, Remedy
 from campaign.report.judgement import BestRun, Judge
-from campaign.report.obstacle import Obstacle, obstacle
+from campaign.report.obstacle import Obstacle, lost_run, obstacle
 from campaign.report.runs import Run, as_run, rank_key, run_name
 from campaign.report.words import is_level, value_text, with_unit
 from campaign.spec.plan import AIMED
@@ -76,6 +76,8 @@ class Status:
     blocker: str | None
     """The outcome of `obstacle`, which is None once a run has passed."""
     obstacle: Obstacle | None
+    lost_run: str
+    """How to carry over the run that would be best but for a material that has gone; or empty."""
     best: dict[str, Extreme]
     """The best run's values, where it meets the goal's other limits.
 
@@ -159,6 +161,7 @@ def status(
         best_run=judge.best_run(goal),
         blocker=blocked.outcome if blocked else None,
         obstacle=blocked,
+        lost_run=lost_run(state, judge, goal) if of_all else "",
         best=best,
         best_outside={
             n: r
@@ -262,13 +265,13 @@ def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
     return blocks
 
 
-def standing_blocks(best: BestRun | None, blocked: Obstacle | None) -> list[Block]:
+def standing_blocks(best: BestRun | None, blocked: Obstacle | None, lost: str = "") -> list[Block]:
     """Name the best run or the nearest miss, and say what stands in the way."""
-    blocks: list[Block] = [best.words] if best else []
+    blocks: list[Block] = [*filter(None, [best.words if best else "", lost])]
     return [*blocks, Note(blocked.words)] if blocked else blocks
 
 
 def status_document(now: Status) -> Document:
     """Lay out what `campaign status` prints."""
-    blocks = [*progress_blocks(now), *standing_blocks(now.best_run, now.obstacle)]
+    blocks = [*progress_blocks(now), *standing_blocks(now.best_run, now.obstacle, now.lost_run)]
     return Document(now.campaign, [Section("", blocks)], counts_line(now))

@@ -10,9 +10,10 @@ from scipy.special import ndtr, ndtri
 
 from campaign.domain import Inputs, Window, windows
 from campaign.fitted_campaign import FittedCampaign
+from campaign.models.censoring import log_chance_between
 from campaign.models.scales import RatingScale
 from campaign.spaces.sampler import Sampler
-from campaign.strategies.limits import Limits
+from campaign.strategies.acquisition import TINY
 from campaign.strategies.recommend import LIKELY, SAFE, Recommender
 from campaign.strategies.search import Score, hill_climb
 
@@ -29,7 +30,8 @@ MOST_BOUNDS = 3
 class Relaxation:
     """If the `limit` on `outcome` alone gave way `to` this value or level, `inputs` would pass.
 
-    `chance` is that a batch then meets every limit: 80 %, or less if the others allow no more.
+    `chance` is that its true values then meet every limit: 80 %, or less if the others allow no
+    more. One batch's results scatter about those.
     """
 
     outcome: str
@@ -65,15 +67,25 @@ class _Concession:
 
     def __init__(self, fitted: FittedCampaign, limits: dict[str, Window], name: str) -> None:
         self.fitted, self.name, self.window = fitted, name, limits[name]
-        others = {n: limits[n] for n in fitted.settings.modelled(limits) if n != name}
-        self.others, self.own = Limits(fitted, others), Limits(fitted, {name: self.window})
+        self.others = {n: limits[n] for n in fitted.settings.modelled(limits) if n != name}
+
+    def _gaps(self, name: str, window: Window, rows: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each end of the window less the prediction, and the sd of the true value."""
+        predicted = self.fitted.model(name).predict(rows)
+        low, high = predicted.scale.window(window)
+        return low - predicted.latent, high - predicted.latent, np.maximum(predicted.sd, TINY)
+
+    def _chance(self, limits: dict[str, Window], rows: np.ndarray) -> np.ndarray:
+        gaps = (self._gaps(name, window, rows) for name, window in limits.items())
+        each = (log_chance_between(low / sd, high / sd) for low, high, sd in gaps)
+        return np.exp(sum(each, np.zeros(len(rows))))
 
     def chance_of_the_rest(self, rows: np.ndarray) -> np.ndarray:
-        return np.exp(self.others.log_chance(rows)) * self.fitted.chance_of_working(rows)
+        return self._chance(self.others, rows) * self.fitted.chance_of_working(rows)
 
     def steps(self, rows: np.ndarray, share: np.ndarray) -> np.ndarray:
         """(2, rows): how far the lower or the upper end must move out, on the model's scale."""
-        _, low, high, sd = next(self.own.gaps(rows))
+        low, high, sd = self._gaps(self.name, self.window, rows)
         with np.errstate(invalid="ignore"):
             down = low - sd * ndtri(ndtr(high / sd) - share)
             up = sd * ndtri(ndtr(low / sd) + share) - high
@@ -102,7 +114,7 @@ class _Concession:
         elif not isinstance(scale, RatingScale):
             to = sign * math.ceil(sign * to)
         eased = replace(self.window, high=to) if end else replace(self.window, low=to)
-        own = np.exp(Limits(self.fitted, {self.name: eased}).log_chance(rows))
+        own = self._chance({self.name: eased}, rows)
         inputs = self.fitted.space.inputs(row)
         return Relaxation(
             self.name,

@@ -10,6 +10,7 @@ import numpy as np
 from campaign.composition import Composition, Recipe
 from campaign.composition.balance import rounded
 from campaign.composition.recipe import values_of
+from campaign.composition.swapping import gone, twins, used
 from campaign.domain import Goal, Inputs, Prediction, directions, windows
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
@@ -19,6 +20,7 @@ from campaign.remedies import IN_CAMPAIGN_FILE, Message
 from campaign.strategies.acquisition import log_expected_improvement
 from campaign.strategies.limits import Limits
 from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
+from campaign.strategies.substitutes import with_substitutes
 
 LIKELY, SAFE = 0.5, 0.8  # chances to meet every limit
 CLEARLY_SAFER = 0.15  # in that chance
@@ -96,7 +98,7 @@ class Recommender:
         self.made = self.space.unobserved(fitted.succeeded)
         is_allowed, every = self.space.allows(self.made), self.space.all_rows
         pool = self.space.sample(START, self.rng, edges=True) if every is None else every
-        self.starts = np.vstack([self.made[is_allowed], pool])
+        self.starts = np.vstack([self.made[is_allowed], with_substitutes(self.fitted), pool])
         """The rows from which each search sets out."""
         rows = {run.id: self.made[i] for i, run in enumerate(fitted.own) if is_allowed[i]}
         self.best_row = rows.get(best_id or 0)
@@ -179,9 +181,14 @@ class Recommender:
 
     @cached_property
     def _best_for_the_goal(self) -> np.ndarray:
-        """Of the runs made it can only be the best run, unless another is clearly safer."""
+        """The best run stands in for a near copy of it, or another run, unless clearly safer."""
         row, best = self._best(self._score(next(self._aims())[1])), self.best_row
-        if best is None or self.space.distance_to_nearest(row[None], self.made)[0] > 1e-6:
+        if best is None:
+            return row
+        from_best, from_any = (
+            self.space.distance_to_nearest(row[None], rows)[0] for rows in (best[None], self.made)
+        )
+        if from_best > APART_FROM_MADE and from_any > 1e-6:
             return row
         return row if self._chance(row[None]) > self._chance(best[None]) + CLEARLY_SAFER else best
 
@@ -273,6 +280,12 @@ class Recommender:
             needed = max(needed, REPEATS_OF_A_RATING if outcome.levels else count)
         return math.ceil(needed) if needed <= MOST_REPEATS else None
 
+    @cached_property
+    def _gone(self) -> list[str]:
+        """The materials that some run had, and that are no longer on offer."""
+        rows = self.made[~self.space.allows(self.made)]
+        return sorted({n for row in rows for n in gone(self.space.spec, self.space.inputs(row))})
+
     def _described(self, why: str, row: np.ndarray) -> Recommendation:
         fitted, settings = self.fitted, self.fitted.settings
         inputs = self.space.inputs(row)
@@ -288,6 +301,9 @@ class Recommender:
         can_judge_errors = holds and is_known and varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
         is_same = self.space.distance_to_nearest(fitted.succeeded, row[None]) < 1e-6
+        for new in used(settings.space, inputs):
+            if old := [name for name in self._gone if new in twins(settings.space, name)]:
+                why += f" It has {new} in place of {' and '.join(old)}, which has gone."
         if self.lacking:
             why += f" It leaves out {self.lacking}, with too few results to predict."
         return Recommendation(

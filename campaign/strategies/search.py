@@ -8,6 +8,7 @@ import numpy as np
 
 from campaign.fitted_campaign import FittedCampaign
 from campaign.spaces.sampler import Sampler
+from campaign.strategies.substitutes import with_substitutes
 
 Score = Callable[[np.ndarray], np.ndarray]
 """From (rows, inputs) to (rows,): the logarithm of each row's worth."""
@@ -88,9 +89,10 @@ def _pools(
     elif size is None:
         count = START // 4 if len(fitted.waiting) >= CROWDED else START
         start = space.sample(count, rng, edges=True)
-        seeds = fitted.succeeded[space.allows(fitted.succeeded)]
+        carried = with_substitutes(fitted)
+        seeds = np.vstack([fitted.succeeded[space.allows(fitted.succeeded)], carried])
         nearby = [space.near(rng.choice(seeds, count // 6), start, 0.1, rng)] if len(seeds) else []
-        yield np.vstack([start, *nearby])
+        yield np.vstack([start, carried, *nearby])
     else:
         for done in range(0, size, CHUNK):
             yield space.sample(min(CHUNK, size - done), rng)

@@ -9,7 +9,7 @@ from campaign.document import Block, Document
 from campaign.domain import Inputs, Prediction, Window
 from campaign.report import sheet
 from campaign.report.grounds import grounds_lines
-from campaign.report.recommendation import assurance
+from campaign.report.recommendation import assurance, standing_sections
 from campaign.web import formulation
 from campaign.web.forms import at_field, show_refusal, typed, typed_number
 from campaign.web.pictures import with_pictures
@@ -76,8 +76,7 @@ def _starting_inputs() -> Inputs:
     if like := typed("like"):
         return state().inputs(run_or_404(like))
     now = lab().status_of(state())
-    best = next((now.best[name] for name in [*now.aimed, *now.best] if name in now.best), None)
-    if not best:
+    if not (best := now.best_run or next(iter(now.best.values()), None)):
         return formulation.middle_inputs(state().settings.space)
     return state().inputs(state().experiments[best.id], planned=True)
 
@@ -130,7 +129,7 @@ def recommendation() -> str:
     campaign, settings = lab(), state().settings
     subject, version = ("recommend", campaign.path), campaign.version(state())
     found, refusal = value_or_refusal(
-        lambda: computed_once("Finding the best formulation", subject, version, campaign.recommend)
+        lambda: computed_once("Finding the best formulation", subject, version, campaign.advice)
     )
 
     def described(advice: "Recommendation") -> dict[str, Any]:
@@ -147,5 +146,6 @@ def recommendation() -> str:
             "fields": formulation.as_fields(settings.space, advice.inputs),
         }
 
-    cards = list(map(described, found or ()))
-    return render_template("recommendation.html", cards=cards, refusal=refusal)
+    cards = list(map(described, found.recommendations)) if found else []
+    sections = standing_sections(settings, found) if found else []
+    return render_template("recommendation.html", cards=cards, sections=sections, refusal=refusal)

@@ -1,0 +1,232 @@
+"""How far the advice holds in the simulated labs.
+
+python benchmarks/advice.py run KEEP NAME OUT [--labs ...] [--seeds N] [--tests ...]
+python benchmarks/advice.py summary OUT
+
+It starts from the campaigns that specification.py kept in KEEP/NAME.jsonl, and adds a line to OUT
+for each test of each, so a stopped run resumes. The files have data sheets and a true direction.
+
+chance  The chance stated for a recommendation, at the end and a round before, against the share
+        of simulated batches that pass.
+relax   One limit is set 20 % beyond the best that the lab can do within the others, and the
+        campaign has two more rounds. Are the relaxed limits met in truth, and how much do they
+        give away?
+twin    The passing run's second resin goes, and a twin comes: nine parts of it and one of the
+        first resin. Does the next round of four have a pass? Does the swap?
+luck    Thirty runs near the passing one are added, and the goal becomes the least cost within the
+        limits. Does the best run truly pass, and does the cheapest that passed as measured?
+"""
+
+import argparse
+import json
+import tempfile
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import yaml
+from scipy.stats import binomtest
+
+from campaign import Campaign
+from labs import LABS
+from labs.lab import NEEDED_TO_WEIGH
+from specification import GROUPS, ROUND, kept
+
+BATCHES, BEYOND_REACH, OF_THE_FIRST = 200, 0.2, 0.1
+
+
+def opened(file, runs, folder):
+    (path := Path(folder) / "lab.yaml").write_text(yaml.safe_dump(file, sort_keys=False), "utf-8")
+    campaign = Campaign.open(path, warn=lambda text: None)
+    for run in runs:
+        failed = None if run["results"] else "a paste"
+        campaign.add(run["inputs"], run["results"], failed=failed, confirm=True)
+    return campaign
+
+
+def values(lab, inputs, rng=None):
+    return lab.values(lab.space.grams(inputs), inputs, rng)
+
+
+def within(found, limits):
+    met = [(low <= found[name]) & (found[name] <= high) for name, (low, high) in limits.items()]
+    return np.all(met, axis=0) & ~found["paste"]
+
+
+def share_passing(lab, inputs, limits, rng):
+    return float(np.mean([within(values(lab, inputs, rng), limits) for _ in range(BATCHES)]))
+
+
+def chance(lab, runs, seed, rng):
+    for count in (len(runs) - ROUND, len(runs)):
+        with tempfile.TemporaryDirectory() as folder:
+            for each in opened(lab.campaign("direction"), runs[:count], folder).recommend():
+                passing = share_passing(lab, each.inputs, lab.limits, rng)
+                yield {"stated": each.chance, "passing": passing}
+
+
+def best_within_the_rest(lab, name, sign, rng):
+    """The furthest that an outcome truly goes while the other limits hold."""
+    rest = {other: ends for other, ends in lab.limits.items() if other != name}
+    inputs = lab.space.draw(100_000, rng)
+    for spread in [*np.geomspace(0.2, 0.005, 25), 0]:
+        found = values(lab, inputs)
+        worth = np.where(within(found, rest), sign * found[name], -np.inf)
+        leaders = np.argsort(-worth)[: min(40, np.isfinite(worth).sum())]
+        parents = {n: each[leaders].repeat(50) for n, each in inputs.items()}
+        moved = lab.space.near(parents, spread, rng)
+        inputs = {n: np.r_[each[leaders], moved[n]] for n, each in inputs.items()}
+    return sign * worth.max()
+
+
+def relax(lab, runs, seed, rng):
+    file = lab.campaign("direction")
+    numbers = [name for name in file["outcomes"] if name not in lab.levels]
+    name = numbers[seed % len(numbers)]
+    end = int(not np.isfinite(lab.limits[name][0]))
+    reach = best_within_the_rest(lab, name, sign := 1 - 2 * end, rng)
+    limit = float(f"{reach + sign * BEYOND_REACH * abs(reach):.3g}")
+    file["goal"][name] = {("min", "max")[end]: limit}
+    limits = lab.limits | {name: (-np.inf, limit) if end else (limit, np.inf)}
+    with tempfile.TemporaryDirectory() as folder:
+        campaign = opened(file, runs, folder)
+        for run in (run for _ in range(2) for run in campaign.next(ROUND)):
+            results = lab.make(run.inputs, run.weigh_g, rng)["results"]
+            campaign.record(run.id, results, failed=None if results else "a paste", confirm=True)
+        advice = campaign.advice()
+    yield {"case": name, "offers": len(advice.relax), "blocker": advice.blocker}
+    for each in advice.relax:
+        old, new = (lab.number(each.outcome, value) for value in (each.limit, each.to))
+        eased = limits | {each.outcome: [new if e == old else e for e in limits[each.outcome]]}
+        found = {"outcome": each.outcome, "said": each.chance}
+        found["met"] = bool(within(values(lab, each.inputs), eased))
+        if each.outcome == name:
+            found["given"] = float((new - limit) / (reach - limit))
+        yield found
+
+
+def twin(lab, runs, seed, rng):
+    if not (passed := [id for id, run in enumerate(runs, 1) if run["passes"]]):
+        return
+    file = lab.campaign("direction")
+    base, shelf = next(iter(file["space"]["parts"].values()))["of"], file["materials"]
+    first, *others = base
+    old = max(others, key=runs[passed[0] - 1]["inputs"].get)
+
+    def made(run):
+        grams = dict(run.weigh_g)
+        of_twin = grams.pop("twin", 0)
+        grams[old] = (1 - OF_THE_FIRST) * of_twin
+        grams[first] = grams.get(first, 0) + OF_THE_FIRST * of_twin
+        return lab.make(run.inputs, grams, rng)
+
+    with tempfile.TemporaryDirectory() as folder:
+        campaign = opened(file, runs, folder)
+        shelf["twin"] = {"like": old} | {
+            key: (1 - OF_THE_FIRST) * shelf[old][key] + OF_THE_FIRST * shelf[first][key]
+            for key in NEEDED_TO_WEIGH & shelf[old].keys() & shelf[first].keys()
+        }
+        shelf[old]["available"], base["twin"] = False, dict(base[old])
+        campaign.path.write_text(yaml.safe_dump(file, sort_keys=False), "utf-8")
+        next_round = [made(run) for run in campaign.next(ROUND)]
+        swap = made(campaign.next(more=True, repeat=passed[0], swap={old: "twin"})[0])
+    yield {"round": any(run["passes"] for run in next_round), "swap": swap["passes"]}
+
+
+def luck(lab, runs, seed, rng):
+    if not (passed := [run["inputs"] for run in runs if run["passes"]]):
+        return
+    nearby = lab.space.near({n: np.full(30, value) for n, value in passed[0].items()}, 0.06, rng)
+    each = [{name: float(column[i]) for name, column in nearby.items()} for i in range(30)]
+    runs = [*runs, *(lab.make(inputs, lab.space.grams(inputs), rng) for inputs in each)]
+    file = lab.campaign("direction")
+    file["goal"]["cost"] = "min"
+    with tempfile.TemporaryDirectory() as folder:
+        best = runs[opened(file, runs, folder).status().best_run.id - 1]
+    cheapest = min(
+        (run for run in runs if run["results"] and not run["misses"]), key=lambda run: run["cost"]
+    )
+    yield {
+        "best": best["passes"],
+        "cheapest": cheapest["passes"],
+        "dearer": best["cost"] / cheapest["cost"] - 1,
+    }
+
+
+TESTS = {"chance": chance, "relax": relax, "twin": twin, "luck": luck}
+
+
+def lines(path):
+    return [*map(json.loads, path.read_text("utf-8").splitlines())] if path.exists() else []
+
+
+def run(options):
+    campaigns = {}
+    for (lab, setting, seed), each in kept(options.keep, options.name).items():
+        if setting == "direction" or (lab, seed) not in campaigns:
+            campaigns[lab, seed] = each["runs"]
+    labs = [lab for word in options.labs for lab in GROUPS.get(word, [word])]
+    done = [each["of"] for each in lines(options.out)]
+    for seed, lab, test in product(range(options.seeds), labs, options.tests):
+        if (lab, seed) in campaigns and [test, lab, seed] not in done:
+            rng = np.random.default_rng([seed, 3])
+            found = list(TESTS[test](LABS[lab], campaigns[lab, seed], seed, rng))
+            with options.out.open("a", encoding="utf-8") as file:
+                file.write(json.dumps({"of": [test, lab, seed], "found": found}) + "\n")
+
+
+def share(successes):
+    if not successes:
+        return "none"
+    low, high = binomtest(sum(successes), len(successes)).proportion_ci(method="wilson")
+    return f"{sum(successes)} of {len(successes)} ({low:.0%} to {high:.0%})"
+
+
+def summary(options):
+    found = [each for line in lines(options.out) for each in line["found"]]
+
+    def column(key):
+        return [each[key] for each in found if key in each]
+
+    stated, passing = np.array(column("stated")), np.array(column("passing"))
+    for low, high in ((0, 0.3), (0.3, 0.5), (0.5, 0.7), (0.7, 0.9), (0.9, 1.01)):
+        if (inside := (low <= stated) & (stated < high)).any():
+            draws = np.random.default_rng(0).choice(passing[inside], (4000, inside.sum()))
+            ends = np.percentile(draws.mean(axis=1), [2.5, 97.5])
+            print(
+                f"Stated {stated[inside].mean():.0%} for {inside.sum()} recommendations: "
+                f"{passing[inside].mean():.0%} of batches pass ({ends[0]:.0%} to {ends[1]:.0%})"
+            )
+    cases = [each for each in found if "case" in each]
+    print("The blocker is the tightened limit:", share([c["case"] == c["blocker"] for c in cases]))
+    print("Conflicts with an offer:", share([count > 0 for count in column("offers")]))
+    print("Relaxed limits truly met:", share(column("met")))
+    print("Given over needed, at most 1.5:", share([each <= 1.5 for each in column("given")]))
+    print("Given over needed:", np.round(sorted(column("given")), 2))
+    print("A pass in the round after a twin:", share(column("round")))
+    print("The swap alone passes:", share(column("swap")))
+    print("The best run truly passes:", share(column("best")))
+    print("The cheapest measured pass does:", share(column("cheapest")))
+    print(f"The best run costs more by {np.mean(column('dearer') or [np.nan]):.1%} on average")
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    commands = parser.add_subparsers(required=True)
+    running, summing = commands.add_parser("run"), commands.add_parser("summary")
+    running.add_argument("keep", type=Path)
+    running.add_argument("name")
+    running.add_argument("--labs", nargs="+", choices=[*LABS, *GROUPS], default=["tuning"])
+    running.add_argument("--seeds", type=int, default=8)
+    running.add_argument("--tests", nargs="+", choices=list(TESTS), default=list(TESTS))
+    for command, action in ((running, run), (summing, summary)):
+        command.add_argument("out", type=Path)
+        command.set_defaults(action=action)
+    options = parser.parse_args()
+    options.action(options)
+
+
+if __name__ == "__main__":
+    main()
