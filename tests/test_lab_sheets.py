@@ -1,11 +1,13 @@
 """Sheets as formulators keep them: units under the recipes, lots, targets and trial names."""
 
 import pytest
+from xlsxwriter import Workbook
 
+from campaign import Campaign
 from campaign.api.sources import read_sources
 from campaign.remedies import Remedy
 from tests.formulations import formulation
-from tests.lab import abc, edit
+from tests.lab import MINIMAL, abc, edit, write
 from tests.test_import_columns import epoxy, question, save, specimens
 from tests.test_import_sheets import imported
 
@@ -135,3 +137,15 @@ def test_a_source_in_bare_parts_need_not_have_every_part():
 def test_the_names_of_recipes_give_no_unit(names):
     error = question(epoxy(), f",{names}", "DGEBA,50,40", "IPDA,11,9", "tg,150,140")
     assert error.field == "amounts"
+
+
+def test_hidden_candidates_are_named():
+    with Workbook("list.xlsx") as book:
+        sheet = book.add_worksheet()
+        for i, row in enumerate(["abc", (1, 0, 0), (0, 1, 0), (0, 0, 1)]):
+            sheet.write_row(i, 0, row)
+        sheet.set_row(2, options={"hidden": True})
+    path, said = write(MINIMAL.replace("c]}", "c], candidates: list.xlsx}")).path, []
+    lab = Campaign.open(path, said.append)
+    lab.space(lab.state())
+    assert said == ["list.xlsx: Left out as hidden: row 3."]

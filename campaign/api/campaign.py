@@ -111,7 +111,8 @@ class Campaign:
         from campaign.exchange.formulations import read_candidates
         from campaign.spaces.sampler import Sampler
 
-        return Sampler(state.settings, read_candidates(state.settings, self.path.parent))
+        candidates = read_candidates(state.settings, self.path.parent, self.files.warn)
+        return Sampler(state.settings, candidates)
 
     def next(
         self,

@@ -4,6 +4,7 @@
 `row_formulation` reads a row. This module adds the process variables.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -114,14 +115,19 @@ def read_inputs(space: SearchSpace, reading: TableReading, partial: bool = False
     return found
 
 
-def read_candidates(settings: Settings, folder: Path) -> list[Inputs] | None:
+def read_candidates(
+    settings: Settings, folder: Path, warn: Callable[[str], None]
+) -> list[Inputs] | None:
     """The only formulations allowed; None if the campaign file names no table of them.
 
     `folder` is the campaign file's. Inputs that the table has no columns for are left out.
+    `warn` is told of the rows that were set aside.
     """
     if (name := settings.space.candidates) is None:
         return None
     reading = TableReading(settings, folder / name.replace("\\", "/"), can_ask=False)
     if not any(listed := read_inputs(settings.space, reading, partial=True)):
         raise reading.missing_column_error(settings.space.inputs[0])
+    for note in reading.table.left_out:
+        warn(f"{name}: {note}")
     return listed

@@ -163,10 +163,12 @@ def simulate(
     settings = lab.state().declared
     stand_in: Truth
     if function := truth if callable(truth) else function_in(str(truth)):
-        candidates = read_candidates(settings, lab.path.parent)
+        candidates = read_candidates(settings, lab.path.parent, lab.files.warn)
         stand_in = FunctionTruth(function, next(iter(settings.outcomes)), candidates)
     else:
         stand_in = TableTruth(settings, Path(str(truth)), amounts, columns or {})
+        for note in stand_in.left_out:
+            lab.files.warn(f"{truth}: {note}")
     planned = [phase.runs or 0 for phase in settings.plan]
     runs = runs or (sum(planned) if all(planned) else max(USUAL_RUNS, sum(planned)))
     if not (0 < runs <= limits.SIMULATED_RUNS and 0 < seeds <= limits.SEEDS):

@@ -58,6 +58,7 @@ class TableTruth:
                 inputs.setdefault(key := _key(chosen), chosen)
                 for name, result in row.results.items():
                     repeats[key][name].append(result)
+        self.left_out = reading.table.left_out
         if not inputs:
             raise CampaignError("The table has no formulation with a result.", "Check it.", path)
         self.candidates: list[Inputs] | None = list(inputs.values())
