@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from campaign.spaces.sampler import Sampler
     from campaign.strategies.recommend import Recommendation
 
+MOST_JUDGED = 5_000  # runs in a workbook: finding the best takes half as long as writing them
 TRIES = 20  # of `next`, while others keep writing
 
 
@@ -392,7 +393,9 @@ class Campaign:
         with guarding_files(force):
             if Path(path).suffix.lower() != ".xlsx":
                 return write_table(Path(path), *self.rows())
-            best = status(self.name, state := self.state(lenient=True)).best_run
+            state = self.state(lenient=True)
+            is_judged = len(state.experiments) <= MOST_JUDGED
+            best = status(self.name, state).best_run if is_judged else None
             standing = {best.id: "nearest miss" if best.misses else "best run"} if best else {}
             write_workbook(Path(path), export_workbook(state, standing))
 
