@@ -193,6 +193,18 @@ def test_a_pass_is_confirmed_once_and_then_its_margin_is_widened():
     assert lab.next()[0].inputs != pytest.approx(narrow)
 
 
+def test_a_run_that_is_too_dear_has_not_passed():
+    lab = write(
+        "space: {kind: mixture, components: {a: {price: 9}, b: {price: 1}, c: {price: 1}}}\n"
+        "outcomes: [tg, strength]\ngoal: {tg: 100.., strength: 45.., cost: ..3.5}"
+    )
+    runs = [{"a": 0.5, "b": 0, "c": 0.5}, {"a": 0.1, "b": 0.8, "c": 0.1}, {"a": 0, "b": 0, "c": 1}]
+    (run,) = bring(
+        lab, [*runs, {"a": 1, "b": 0, "c": 0}, {"a": 0, "b": 1, "c": 0}], two_outcomes
+    ).next()
+    assert "which passed" not in run.why and run.inputs["a"] <= 2.5 / 8 + 1e-6
+
+
 def test_a_lone_window_is_steered_and_meet_takes_no_direction():
     lab = bring(abc("[tg, strength]", "{tg: 100..110}"), blends(6), two_outcomes)
     assert lab.next()[0].strategy == "steer"

@@ -32,10 +32,11 @@ def pass_or_fail(
     """
     from campaign.models.gp import GaussianProcess
 
-    results, ends = fitted.results[name], [e for e in (window.low, window.high) if np.isfinite(e)]
-    passing = int(np.isfinite(window.low))
-    levels = passing - (results.y < window.low) * 1.0 + (results.y > window.high)
-    rated = Results.plain(results.rows, levels, Outcome(levels=tuple("abc"[: len(ends) + 1])))
+    results, passing = fitted.results[name], int(np.isfinite(window.low))
+    has_top = window.high < (len(results.outcome.levels) - 1 if results.outcome.levels else np.inf)
+    sides = passing - (results.y < window.low) * 1.0 + (results.y > window.high)
+    outcome = Outcome(levels=tuple("abc"[: max(1 + passing + has_top, 2)]))
+    rated = Results.plain(results.rows, sides, outcome)
     law = law_for(fitted.whole_space, results.outcome)
     knowledge = Knowledge(None if law and law.scale else law)
     gp = GaussianProcess(fitted.whole_space, rated, RatingScale.of(rated), knowledge)

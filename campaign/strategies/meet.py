@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from campaign.document import odds
-from campaign.domain import Goal, Window, windows
+from campaign.domain import Goal, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.strategies.limits import PLAUSIBLE, Limits, pass_or_fail
 from campaign.strategies.search import APART_FROM_MADE, LAST_RESORT, Choice, Score, shortlist
@@ -27,8 +27,10 @@ MOST_WAITING = 200
 APART = 0.05  # of a range, between the runs of a batch
 
 
-def _passes(fitted: FittedCampaign, limits: dict[str, Window]) -> tuple[np.ndarray, np.ndarray]:
+def _passes(fitted: FittedCampaign, goal: Goal) -> tuple[np.ndarray, np.ndarray]:
     """Which of the lab's runs met every limit, and which have missed none but await a test."""
+    limits = {name: windows(goal)[name] for name in fitted.settings.modelled(windows(goal))}
+    allowed = fitted.whole_space.limited(fitted.settings.exact_limits(goal))
     has_missed, is_tested, is_awaited = np.zeros((3, len(limits), len(fitted.own)), dtype=bool)
     for i, (name, window) in enumerate(limits.items()):
         outcome, doubted = fitted.settings.outcomes[name], {d.id for d in fitted.doubts(name)}
@@ -37,7 +39,7 @@ def _passes(fitted: FittedCampaign, limits: dict[str, Window]) -> tuple[np.ndarr
             if result := run.results.get(name):
                 is_tested[i, j] = run.id not in doubted
                 has_missed[i, j] = result.unmeasurable or not window.contains(*outcome.span(result))
-    is_clear = ~has_missed.any(axis=0) & fitted.whole_space.allows(fitted.succeeded)
+    is_clear = ~has_missed.any(axis=0) & allowed.allows(fitted.succeeded)
     return is_clear & is_tested.all(axis=0), is_clear & is_awaited.any(axis=0)
 
 
@@ -79,7 +81,7 @@ class SpecificationSearch:
             and len(levels := self.gps[name].results.y) >= FEWEST_FAILURES
             and not any(map(window.contains, levels))
         ]
-        has_passed, is_open = _passes(fitted, wanted)
+        has_passed, is_open = _passes(fitted, goal)
         self.undecided = fitted.space.unobserved(fitted.succeeded[is_open])
         self.best, margin = self._widest(np.flatnonzero(has_passed))
         """The position in `fitted.own` of the run that passed by the widest margin, if any."""
