@@ -128,12 +128,6 @@ class FittedCampaign:
         knowledge = self._knowledge(outcome)
         return bool(knowledge.scale or (knowledge and self.settings.outcomes[outcome].levels))
 
-    def is_informed(self, outcome: str) -> bool:
-        """Whether the outcome has a model. A rating's GP needs no results to be unsure."""
-        declared = self.settings.outcomes[outcome]
-        is_rating = bool(declared.levels) and declared.model == "gp"
-        return len(self.results[outcome]) >= FEWEST_RESULTS or is_rating or self.has_law(outcome)
-
     def outcomes_without_model(self, goal: Iterable[str]) -> list[str]:
         """The goal's outcomes that have neither a law nor enough results for a model."""
         return [
@@ -191,7 +185,7 @@ class FittedCampaign:
         )
 
     def gp(self, outcome: str) -> "GaussianProcess":
-        """The outcome's GP, whatever its own model is. Ask `is_informed` first."""
+        """The outcome's GP, whatever its own model is. Ask `has_gp` first, but for a rating."""
         return cast("GaussianProcess", self.model(outcome, "gp"))
 
     def has_gp(self, outcome: str) -> bool:
@@ -228,10 +222,9 @@ class FittedCampaign:
 
     def doubts(self, outcome: str) -> list[Doubt]:
         """The outcome's results that look mistyped, which its model leaves out."""
-        has_gp = outcome in self.results and self.settings.outcomes[outcome].model == "gp"
-        return (
-            self.gp(outcome).doubts if has_gp and self.own_count(outcome) >= FEWEST_RESULTS else []
-        )
+        is_gp = outcome in self.results and self.settings.outcomes[outcome].model == "gp"
+        can_judge = is_gp and self.own_count(outcome) and self.has_gp(outcome)
+        return self.gp(outcome).doubts if can_judge else []
 
     def spread(self, outcome: str) -> float:
         """The standard deviation of the outcome over the campaign, on its model's scale."""

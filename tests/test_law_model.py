@@ -164,6 +164,12 @@ def test_a_zero_among_the_first_results_leaves_a_law_its_scale(count):
     assert (gp.scale.name, [each.id for each in gp.doubts]) == ("log", [0])
 
 
+def test_a_first_result_of_zero_is_named_as_doubted():
+    lab = write(RESIN)
+    lab.add(resins(1, 0)[0], {"viscosity": 0}, confirm=True)
+    assert any("viscosity = 0" in note for note in lab.next(strategy="steer").notes)
+
+
 def test_a_limit_such_as_too_thick_corrects_a_law():
     space, results = measured(write(RESIN), resins(4, 0))
     thick = replace(results, y=3 * results.y, signs=np.ones(4))
