@@ -7,6 +7,7 @@ import copy
 import math
 import warnings
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ import torch
 from botorch.optim.core import scipy_minimize
 from gpytorch.kernels import Kernel
 from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.lapack import dtrtri
 
 CHUNK_CELLS = 250_000
+KERNEL_CELLS = 60_000  # at a time, so that the kernel's temporary arrays stay in the CPU's cache
 LOG_NOISE_BOUNDS = (-12.0, 3.0)
 
 
@@ -111,19 +114,31 @@ class Posterior:
         """The prior covariance between two sets of rows, or with `diag` each row's prior
         variance."""
         with torch.no_grad():
-            return self.kernel.forward(one, other, diag=diag).numpy()
+            if diag or len(one) * len(other) <= CHUNK_CELLS:
+                return self.kernel.forward(one, other, diag=diag).numpy()
+            found, size = np.empty((len(one), len(other))), math.isqrt(KERNEL_CELLS)
+            for i, j in product(range(0, len(one), size), range(0, len(other), size)):
+                block = self.kernel.forward(one[i : i + size], other[j : j + size])
+                found[i : i + size, j : j + size] = block.numpy()
+            return found
 
     def _projected(self, x: Any) -> np.ndarray:
         cross = self.covariance(x, self._x).T
-        return solve_triangular(self._factor, cross, lower=True, check_finite=False)
+        return solve_triangular(
+            self._factor, cross, lower=True, overwrite_b=True, check_finite=False
+        )
 
     def _extend(self, x: Any, y: np.ndarray, noise: np.ndarray) -> None:
-        known = self._projected(x)
-        corner = cholesky(self.covariance(x, x) + np.diag(noise) - known.T @ known, lower=True)
+        known, covariance = self._projected(x), self.covariance(x, x)
+        covariance[np.diag_indices(len(y))] += noise
+        if len(self._y):
+            covariance -= known.T @ known
+        factor = corner = cholesky(covariance.T, lower=True, overwrite_a=True)
         surprise = solve_triangular(corner, y - known.T @ self._whitened, lower=True)
-        factor = np.zeros((len(self._y) + len(y),) * 2, order="F")
-        factor[: len(self._y), : len(self._y)] = self._factor
-        factor[len(self._y) :] = np.hstack([known.T, corner])
+        if len(self._y):
+            factor = np.zeros((len(self._y) + len(y),) * 2, order="F")
+            factor[: len(self._y), : len(self._y)] = self._factor
+            factor[len(self._y) :] = np.hstack([known.T, corner])
         self._factor, self._whitened = factor, np.r_[self._whitened, surprise]
         self._x, self._y = torch.cat([self._x, x]), np.r_[self._y, y]
 
@@ -180,13 +195,16 @@ class Posterior:
             mean, covariance = self.moments(x)
         return mean.numpy(), covariance.numpy()
 
+    def _inverse_factor(self) -> np.ndarray:
+        return dtrtri(self._factor, lower=True)[0] if len(self._y) else self._factor
+
     def left_out(self) -> tuple[np.ndarray, np.ndarray]:
         """Each result's mean and variance, noise included, as predicted from all the others.
 
         Rasmussen and Williams, section 5.4.2.
         """
-        inverse = solve_triangular(self._factor, np.eye(len(self._y)), lower=True)
-        precision = (inverse**2).sum(axis=0)
+        inverse = self._inverse_factor()
+        precision = np.einsum("ij,ij->j", inverse, inverse)
         return self._y - (self._whitened @ inverse) / precision, 1 / precision
 
     def one_step_ahead(self) -> tuple[np.ndarray, np.ndarray]:
@@ -208,7 +226,7 @@ class Posterior:
 
     def groups_left_out(self, groups: np.ndarray) -> np.ndarray:
         """Each result's mean, as predicted from the results that have another label in `groups`."""
-        inverse = solve_triangular(self._factor, np.eye(len(self._y)), lower=True)
+        inverse = self._inverse_factor()
         weights, mean = self.weights, self._y.copy()
         for group in np.unique(groups):
             rows = np.flatnonzero(groups == group)

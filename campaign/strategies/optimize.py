@@ -35,9 +35,9 @@ class Improvement:
         self.unseen = fitted.waiting[:0]
         """Waiting runs that the `rankers` have yet to be told of."""
         self.made, self.within = self._incumbents()
-        values = self.expected(self.made)[0]
+        self.values = values = self.means(self.made)
         usable = np.isfinite(values).all(axis=1)
-        usual = values[usable] if usable.any() else self.expected(fitted.whole_space.probe_rows)[0]
+        usual = values[usable] if usable.any() else self.means(fitted.whole_space.probe_rows)
         self.worst = usual.min(axis=0)
         self.spreads = np.array([fitted.spread(name) for name in self.signs])
         self.front = values[self.within & usable]
@@ -63,7 +63,7 @@ class Improvement:
         if len(self.unseen) > len(self.fitted.waiting) // CROWDED:
             self.rankers = {n: m.with_pending(self.unseen) for n, m in self.rankers.items()}
             self.unseen = rows[:0]
-        points = self.expected(rows)[0][within]
+        points = self.means(rows)[within]
         for point in points if len(self.signs) > 1 else ():
             self.gain.add(point)
         self.front, self.waiting_count = np.vstack([self.front, points]), len(self.fitted.waiting)
@@ -95,6 +95,14 @@ class Improvement:
         allowed = fitted.whole_space.allows(rows)
         return rows, within & allowed if allowed.any() else within
 
+    def means(self, rows: np.ndarray) -> np.ndarray:
+        """The means of `expected` alone, which a GP of many results gives far more quickly."""
+        each = [
+            model.latent(rows) if hasattr(model, "latent") else model.predict(rows).latent
+            for model in self.rankers.values()
+        ]
+        return np.column_stack(each) * list(self.signs.values())
+
     def expected(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The predicted means and sds, each (rows, goals), signed so that larger is better."""
         each = [self.rankers[name].predict(rows) for name in self.signs]
@@ -103,7 +111,7 @@ class Improvement:
 
     def lead(self, rows: np.ndarray) -> np.ndarray:
         """A mild preference, as a logarithm, for rows that should be ahead in the goal's aims."""
-        ahead = np.nan_to_num((self.expected(rows)[0] - self.worst) / self.spreads).clip(0)
+        ahead = np.nan_to_num((self.means(rows) - self.worst) / self.spreads).clip(0)
         return np.log1p(ahead).mean(axis=1)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
@@ -156,7 +164,7 @@ class Improvement:
         best = sign * (sign * values).max()
         ahead = sign * (predicted.latent - predicted.scale.latent(np.array([best])))[0]
         beats = ndtr(ahead / max(predicted.sd_measured[0], TINY))
-        is_gamble = self.expected(row[None])[0][0, 0] < self.front.max()
+        is_gamble = self.means(row[None])[0, 0] < self.front.max()
         doubt = ", because the model is unsure there" if is_gamble else ""
         return (
             f"It promises the most toward the {aim}{doubt}. Its chance to beat the best result so "

@@ -29,6 +29,7 @@ CAUTION = 0.7  # standard deviations off a prediction, so that a guess does not 
 BEHIND_A_RUN = 1000  # what it costs to be worse than a run that was made
 FAVOURED = 4  # the weight of one goal among several
 WEIGHING_ERRORS, USUAL_ERROR = (0.005, 0.01, 0.02, 0.05, 0.1), 0.02
+MOST_MADE = 500  # runs that a search sets out from: those nearest the best
 DRAWS, TOLERATED_LOSS = 100, 0.05
 FEWEST_REPEATS, MOST_REPEATS, REPEATS_OF_A_RATING = 2, 12, 3
 FEWEST_FOR_TOLERANCE = 10  # results: a model of fewer is flat for want of knowing better
@@ -98,11 +99,17 @@ class Recommender:
         self.made = self.space.unobserved(fitted.succeeded)
         is_allowed, every = self.space.allows(self.made), self.space.all_rows
         pool = self.space.sample(START, self.rng, edges=True) if every is None else every
-        self.starts = np.vstack([self.made[is_allowed], with_substitutes(self.fitted), pool])
-        """The rows from which each search sets out."""
         rows = {run.id: self.made[i] for i, run in enumerate(fitted.own) if is_allowed[i]}
         self.best_row = rows.get(best_id or 0)
         self.leaders = {name: rows[id] for name, id in (leaders or {}).items() if id in rows}
+        made = self.made[is_allowed]
+        if len(made) > MOST_MADE:
+            best = np.array(
+                [made[-1], *(rows[id] for id in (best_id, *(leaders or {}).values()) if id in rows)]
+            )
+            made = made[np.argsort(self.space.distance_to_nearest(made, best))[:MOST_MADE]]
+        self.starts = np.vstack([made, with_substitutes(self.fitted), pool])
+        """The rows from which each search sets out."""
 
     def _log_working(self, rows: np.ndarray) -> np.ndarray:
         return np.log(self.fitted.chance_of_working(rows).clip(1e-9))

@@ -81,10 +81,10 @@ def chance_of_gain(fitted: FittedCampaign, goal: Goal) -> float:
 
 def _leaders(aim: Improvement) -> np.ndarray:
     """The made runs within the limits that may truly be the best, or on the Pareto front."""
-    made = aim.made[aim.within & (np.arange(len(aim.made)) < len(aim.fitted.succeeded))]
+    counts = aim.within & (np.arange(len(aim.made)) < len(aim.fitted.succeeded))
+    made, values = aim.made[counts], aim.values[counts]
     if not len(made):
         return made
-    values = aim.expected(made)[0]
     on_front = pareto_front(values)
     order = np.lexsort((-(values / aim.spreads).sum(axis=1), ~on_front))
     return made[order[: min(max(LEADERS, on_front.sum()), CONTENDERS)]]
@@ -107,10 +107,10 @@ def _chance_of_saving(aim: Improvement, leaders: np.ndarray, margin: float) -> S
 
     Expected improvement would prefer a long shot at a large saving.
     """
-    to_beat = aim.expected(leaders)[0].max() + margin
+    to_beat = aim.means(leaders).max() + margin
 
     def score(rows: np.ndarray) -> np.ndarray:
-        is_saving = aim.expected(rows)[0][:, 0] >= to_beat
+        is_saving = aim.means(rows)[:, 0] >= to_beat
         return np.where(is_saving, aim.limits.log_chance(rows), -np.inf)
 
     return score
