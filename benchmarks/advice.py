@@ -6,8 +6,8 @@ python benchmarks/advice.py summary OUT
 It starts from the campaigns that specification.py kept in KEEP/NAME.jsonl, and adds a line to OUT
 for each test of each, so a stopped run resumes. The files have data sheets and a true direction.
 
-chance  The chance stated for a recommendation, at the end and a round before, against the share
-        of simulated batches that pass.
+chance  The chance stated for a recommendation, after each round but the first, against the
+        share of simulated batches that pass.
 relax   One limit is set 20 % beyond the best that the lab can do within the others, and the
         campaign has two more rounds. Are the relaxed limits met in truth, and how much do they
         give away?
@@ -58,7 +58,7 @@ def share_passing(lab, inputs, limits, rng):
 
 
 def chance(lab, runs, seed, rng):
-    for count in (len(runs) - ROUND, len(runs)):
+    for count in range(1 + 2 * ROUND, len(runs) + 1, ROUND):
         with tempfile.TemporaryDirectory() as folder:
             for each in opened(lab.campaign("direction"), runs[:count], folder).recommend():
                 passing = share_passing(lab, each.inputs, lab.limits, rng)

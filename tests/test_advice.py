@@ -232,3 +232,24 @@ def test_the_recommendation_uses_the_twin_of_a_material_that_has_gone(cli):
     assert first.inputs["BDDGE"] == 0 and 0.11 < first.inputs["HDDGE"] < 0.2
     assert "HDDGE in place of BDDGE" in first.why
     assert "campaign next --repeat 4, and add --swap BDDGE=HDDGE" in cli("status").text
+
+
+def test_a_test_that_keeps_failing_blocks_while_the_latest_run_awaits_it():
+    runs = [({"a": 1 - b, "b": b}, {"tg": 90 + b, "shear": 25}) for b in (0, 0.2, 0.4)]
+    lab = lab_of(LINE % "{tg: 120.., shear: 20..}", [*runs, ({"b": 1}, {"shear": 25})])
+    now = lab.status()
+    assert (now.blocker, now.best_run.passes, now.best_run.untested) == ("tg", False, ["tg"])
+
+
+def test_a_rating_gives_way_by_a_level_and_a_window_at_the_end_that_is_in_the_way():
+    text = LINE.replace("shear: {}", "surface: {levels: [wet, tacky, dry]}")
+    runs = [
+        ({"a": 1 - b, "b": b}, {"tg": 80 + 60 * b, "surface": level})
+        for b, level in zip(
+            np.linspace(0, 1, 15), ["dry"] * 4 + ["tacky"] * 9 + ["wet"] * 2, strict=True
+        )
+    ]
+    relax = lab_of(text % "{tg: 112..130, surface: dry}", runs).advice().relax
+    eased = {each.outcome: (each.limit, each.to) for each in relax}
+    assert eased["surface"] == ("dry", "tacky")
+    assert eased["tg"][0] == 112 and 86 < eased["tg"][1] < 97  # dry ends at 93 to 97

@@ -28,7 +28,7 @@ class Advice:
     """Whether some formulation is more likely than not to meet every limit."""
     best_run: BestRun | None
     blocker: str | None
-    """The outcome of `obstacle`, which is None once a run has passed."""
+    """The outcome of `obstacle`. With none, the models' view, which is None if a pass is likely."""
     obstacle: Obstacle | None
     lost_run: str
     """How to carry over the run that would be best but for a material that has gone; or empty."""
@@ -65,7 +65,7 @@ def advise(state: State, fitted: FittedCampaign, judge: Judge, most: int | None 
         recommender.recommendations(most),
         recommender.is_likely,
         best,
-        blocked.outcome if blocked else None,
+        blocked.outcome if blocked else recommender.furthest_off,
         blocked,
         lost_run(state, judge, goal),
         relaxations(recommender),

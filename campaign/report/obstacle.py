@@ -136,21 +136,25 @@ def _runs_since_progress(state: State, runs: Sequence[Run], shortfalls: dict[int
 
 
 def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
-    """What most keeps the allowed runs from passing; None unless the best of them misses a limit.
+    """What most keeps the allowed runs from passing; None if one passes, or none has missed.
 
-    It is one of the limits that the best run misses: the one that most runs miss alone, and then
-    the one that is missed most often.
+    It is one of the limits that the best run has not met: the one that most runs miss alone, and
+    then the one that is missed most often.
     """
-    if not (best := judge.best(goal)) or not (in_question := judge.misses(best, goal)):
+    if not (best := judge.best(goal)) or not judge.shortfalls(goal)[best.id]:
         return None
     runs = [run for run in judge.runs if run.is_allowed]
     missed = [judge.misses(run, goal) for run in runs]
     alone = Counter(each[0] for each in missed if len(each) == 1)
     often = Counter(name for each in missed for name in each)
+    in_question = judge.misses(best, goal) or [n for n in judge.untested(best, goal) if often[n]]
+    if not in_question:
+        return None
     name = max(in_question, key=lambda name: (alone[name], often[name]))
     tested = [run for run in runs if judge.has(run, name)]
     met = len(tested) - often[name]
-    wanted = 1 if (best.value(name) or 0.0) < windows(goal)[name].low else -1
+    too_low = sum((run.value(name) or 0.0) < windows(goal)[name].low for run in tested)
+    wanted = 1 if 2 * too_low > often[name] else -1
     untried = list(_untried(state, tested, name, wanted))
     since = _runs_since_progress(state, runs, judge.shortfalls(goal))
     stalled_for = since if since >= STALL else 0

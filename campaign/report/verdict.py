@@ -39,7 +39,7 @@ def _standing(summary: Summary) -> Iterator[Block]:
                 value = with_unit(run.value, now.units[name])
                 yield f"{word} {name} so far: {value}, experiment {run.name}: {run.formulation}."
     else:
-        yield from standing_blocks(now.best_run, now.obstacle)
+        yield from standing_blocks(now.best_run, now.obstacle, now.lost_run)
     if summary.pareto_front:
         front = _experiments([run.id for run in summary.pareto_front])
         yield f"The best trade-offs (the Pareto front): {front}."

@@ -10,12 +10,11 @@ from scipy.special import ndtr, ndtri
 
 from campaign.domain import Inputs, Window, windows
 from campaign.fitted_campaign import FittedCampaign
-from campaign.models.censoring import log_chance_between
 from campaign.models.scales import RatingScale
 from campaign.spaces.sampler import Sampler
-from campaign.strategies.acquisition import TINY
 from campaign.strategies.recommend import LIKELY, SAFE, Recommender
 from campaign.strategies.search import Score, hill_climb
+from campaign.strategies.true_values import true_chance, true_gaps
 
 SCALES = (0.3, 0.15, 0.08, 0.03, 0.01)
 WORTH_A_CLIMB = 0.1  # the best chance that the other limits have before any search
@@ -69,23 +68,12 @@ class _Concession:
         self.fitted, self.name, self.window = fitted, name, limits[name]
         self.others = {n: limits[n] for n in fitted.settings.modelled(limits) if n != name}
 
-    def _gaps(self, name: str, window: Window, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Each end of the window less the prediction, and the sd of the true value."""
-        predicted = self.fitted.model(name).predict(rows)
-        low, high = predicted.scale.window(window)
-        return low - predicted.latent, high - predicted.latent, np.maximum(predicted.sd, TINY)
-
-    def _chance(self, limits: dict[str, Window], rows: np.ndarray) -> np.ndarray:
-        gaps = (self._gaps(name, window, rows) for name, window in limits.items())
-        each = (log_chance_between(low / sd, high / sd) for low, high, sd in gaps)
-        return np.exp(sum(each, np.zeros(len(rows))))
-
     def chance_of_the_rest(self, rows: np.ndarray) -> np.ndarray:
-        return self._chance(self.others, rows) * self.fitted.chance_of_working(rows)
+        return true_chance(self.fitted, self.others, rows) * self.fitted.chance_of_working(rows)
 
     def steps(self, rows: np.ndarray, share: np.ndarray) -> np.ndarray:
         """(2, rows): how far the lower or the upper end must move out, on the model's scale."""
-        low, high, sd = self._gaps(self.name, self.window, rows)
+        low, high, sd = true_gaps(self.fitted, self.name, self.window, rows)
         with np.errstate(invalid="ignore"):
             down = low - sd * ndtri(ndtr(high / sd) - share)
             up = sd * ndtri(ndtr(low / sd) + share) - high
@@ -114,7 +102,7 @@ class _Concession:
         elif not isinstance(scale, RatingScale):
             to = sign * math.ceil(sign * to)
         eased = replace(self.window, high=to) if end else replace(self.window, low=to)
-        own = self._chance({self.name: eased}, rows)
+        own = true_chance(self.fitted, {self.name: eased}, rows)
         inputs = self.fitted.space.inputs(row)
         return Relaxation(
             self.name,

@@ -21,6 +21,7 @@ from campaign.strategies.acquisition import log_expected_improvement
 from campaign.strategies.limits import Limits
 from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
 from campaign.strategies.substitutes import with_substitutes
+from campaign.strategies.true_values import true_chance
 
 LIKELY, SAFE = 0.5, 0.8  # chances to meet every limit
 CLEARLY_SAFER = 0.15  # in that chance
@@ -201,8 +202,18 @@ class Recommender:
 
     @cached_property
     def is_likely(self) -> bool:
-        """Whether some formulation is more likely than not to meet every limit."""
-        return not self.limits.windows or self._chance(self._best_for_the_goal[None]) >= LIKELY
+        """Whether some formulation is more likely than not to meet every limit, in truth."""
+        if not self.limits.windows:
+            return True
+        rows = self._best_for_the_goal[None]
+        chance = true_chance(self.fitted, self.limits.windows, rows)
+        return bool(chance[0] * self.fitted.chance_of_working(rows)[0] >= LIKELY)
+
+    @property
+    def furthest_off(self) -> str | None:
+        """The limit that the nearest miss should fall shortest of; None if a pass is likely."""
+        shortfalls = {} if self.is_likely else self._shortfalls(self.nearest_miss[None])
+        return max(shortfalls, key=lambda name: shortfalls[name][0], default=None)
 
     @cached_property
     def nearest_miss(self) -> np.ndarray:
