@@ -26,6 +26,8 @@ class Advice:
     """Best first. Unless a pass `is_likely`, the first is the nearest miss that results support."""
     is_likely: bool
     """Whether some formulation is more likely than not to meet every limit."""
+    measured: int
+    """How many runs of the lab's own it rests on."""
     best_run: BestRun | None
     blocker: str | None
     """The outcome of `obstacle`. With none, the models' view, which is None if a pass is likely."""
@@ -64,6 +66,7 @@ def advise(state: State, fitted: FittedCampaign, judge: Judge, most: int | None 
     return Advice(
         recommender.recommendations(most),
         recommender.is_likely,
+        len(judge.runs),
         best,
         blocked.outcome if blocked else recommender.furthest_off,
         blocked,

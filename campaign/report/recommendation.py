@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from campaign.report.advice import Advice
     from campaign.strategies.recommend import Recommendation
 
+FEWEST_TO_NEGOTIATE = 10  # results
+
 
 def assurance(goal: Goal, advice: "Recommendation") -> str:
     """Say how safe a recommendation is.
@@ -60,6 +62,11 @@ def _limit_text(settings: Settings, name: str, value: float | str) -> str:
 
 def negotiation_lines(settings: Settings, advice: "Advice") -> Iterator[str]:
     """Say how far each limit alone would have to give, and which bounds are in the way."""
+    if not advice.is_likely and advice.measured < FEWEST_TO_NEGOTIATE:
+        yield (
+            f"With {counted(advice.measured, 'result')}, much of this is doubt and not conflict: "
+            f"make at least {FEWEST_TO_NEGOTIATE} runs before you ask for other limits."
+        )
     for each in advice.relax:
         old, new = (_limit_text(settings, each.outcome, end) for end in (each.limit, each.to))
         yield (

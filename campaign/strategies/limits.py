@@ -48,6 +48,11 @@ def _repeat_sd(predicted: Predictive) -> np.ndarray:
     return np.sqrt((predicted.sd_measured**2 - predicted.sd**2).clip(TINY**2))
 
 
+def _expected_shortfall(low: np.ndarray, high: np.ndarray, sd: np.ndarray) -> np.ndarray:
+    ends = (past for past in (low, -high) if not np.isneginf(past).all())
+    return sum((np.exp(log_expected_improvement(past, sd, np.zeros(1))) for past in ends), 0 * sd)
+
+
 class Limits:
     """Judges rows against a goal's limits, the `windows`, which are by outcome.
 
@@ -107,6 +112,10 @@ class Limits:
         """The logarithm of each row's chance that a new result meets every limit."""
         return sum(self.log_chances(rows).values(), np.zeros(len(rows)))
 
+    def shortfalls(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """By outcome, how far a new result should fall outside its limits, in its spreads."""
+        return {n: _expected_shortfall(*gap) / self.spreads[n] for n, *gap in self.gaps(rows)}
+
     def log_chance_or_shortfall(self, rows: np.ndarray) -> np.ndarray:
         """A score for meeting the limits: `log_chance`, where that chance is 2 % or more.
 
@@ -116,10 +125,7 @@ class Limits:
         chance, shortfall = np.zeros((2, len(rows)))
         for name, low, high, sd in self.gaps(rows):
             chance += log_chance_between(low / sd, high / sd)
-            for past in (each for each in (low, -high) if not np.isneginf(each).all()):
-                shortfall += (
-                    np.exp(log_expected_improvement(past, sd, np.zeros(1))) / self.spreads[name]
-                )
+            shortfall += _expected_shortfall(low, high, sd) / self.spreads[name]
         return np.where(chance >= np.log(PLAUSIBLE), chance, np.log(PLAUSIBLE) - shortfall)
 
     @property

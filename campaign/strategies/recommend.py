@@ -17,7 +17,6 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
 from campaign.models.base import Z95
 from campaign.remedies import IN_CAMPAIGN_FILE, Message
-from campaign.strategies.acquisition import log_expected_improvement
 from campaign.strategies.limits import Limits
 from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
 from campaign.strategies.substitutes import with_substitutes
@@ -138,26 +137,17 @@ class Recommender:
 
         return score
 
-    def _shortfalls(self, rows: np.ndarray) -> dict[str, np.ndarray]:
-        """By outcome, how far a new result should fall outside its limits, in its spreads."""
-        found = {}
-        for name, low, high, sd in self.limits.gaps(rows):
-            ends = (each for each in (low, -high) if not np.isneginf(each).all())
-            expected = (np.exp(log_expected_improvement(past, sd, np.zeros(1))) for past in ends)
-            found[name] = sum(expected, np.zeros(len(rows))) / self.limits.spreads[name]
-        return found
-
     def _nearness(self, rows: np.ndarray) -> np.ndarray:
         """A score for when nothing is likely to pass.
 
         The chance would then favour what is least known, whereas doubt adds to a shortfall.
         """
-        squares = sum(each**2 for each in self._shortfalls(rows).values())
+        squares = sum(each**2 for each in self.limits.shortfalls(rows).values())
         return np.nan_to_num(self._log_working(rows) - np.log(squares + 1e-12) / 2, nan=-np.inf)
 
     def most_helped(self, rows: np.ndarray) -> str:
         """The outcome or quantity of the goal that gains most from the first row to the second."""
-        gains = {name: each[0] - each[1] for name, each in self._shortfalls(rows).items()}
+        gains = {name: each[0] - each[1] for name, each in self.limits.shortfalls(rows).items()}
         for name, weight in next(self._aims())[1].items() if self.is_likely else ():
             change = np.diff(self.fitted.model(name).predict(rows).latent)[0]
             gains[name] = weight * change / self.fitted.spread(name)
@@ -212,7 +202,7 @@ class Recommender:
     @property
     def furthest_off(self) -> str | None:
         """The limit that the nearest miss should fall shortest of; None if a pass is likely."""
-        shortfalls = {} if self.is_likely else self._shortfalls(self.nearest_miss[None])
+        shortfalls = {} if self.is_likely else self.limits.shortfalls(self.nearest_miss[None])
         return max(shortfalls, key=lambda name: shortfalls[name][0], default=None)
 
     @cached_property
