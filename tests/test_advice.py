@@ -1,5 +1,7 @@
 """The best run, what blocks, and what would have to give."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -253,3 +255,33 @@ def test_a_rating_gives_way_by_a_level_and_a_window_at_the_end_that_is_in_the_wa
     eased = {each.outcome: (each.limit, each.to) for each in relax}
     assert eased["surface"] == ("dry", "tacky")
     assert eased["tg"][0] == 112 and 86 < eased["tg"][1] < 97  # dry ends at 93 to 97
+
+
+def test_status_judges_without_the_models():
+    filled("{viscosity: ..12, k: 1.3..}")
+    command = [sys.executable, "-X", "importtime", "-m", "campaign", "status"]
+    finished = subprocess.run(command, capture_output=True, check=True, encoding="utf-8")
+    loaded = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert "nearest miss" in finished.stdout and not loaded & {"torch", "scipy", "pandas"}
+
+
+def test_a_choice_is_swapped_and_what_is_listed_can_be_eased():
+    text = """
+materials: {R: {eew: 187}, A: {ahew: 40}, B: {ahew: 60}, C: {ahew: 100}}
+space:
+  kind: formulation
+  parts: {resin: {of: [R]}, hardener: {choose: [A, B, C], index: 1}}
+outcomes: {tg: {unit: °C}, gel: {}}
+goal: {tg: 140.., gel: 100..}
+"""
+    results = {"A": (150, 30), "B": (110, 120), "C": (60, 400)}
+    runs = [
+        ({"hardener": name}, {"tg": tg + off, "gel": gel + off})
+        for name, (tg, gel) in results.items()
+        for off in (-1, 0, 1)
+    ]
+    lab = lab_of(text, runs)
+    eased = {each.outcome: each.inputs["hardener"] for each in lab.advice().relax}
+    assert eased == {"tg": "B", "gel": "A"}
+    grams = lab.next(repeat=1, swap={"A": "C"})[0].weigh_g
+    assert grams["C"] / grams["R"] == pytest.approx(100 / 187, abs=0.001)
