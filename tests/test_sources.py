@@ -83,9 +83,9 @@ def test_import_with_a_source_feeds_the_same_model():
     listed = own_results(learning(earlier()), 3).predict({"a": 0.5, "b": 0.5}).predicted["tg"]
     lab = write(name="other")
     lab.import_table("earlier.csv", source="supplier")
-    assert own_results(lab, 3).predict({"a": 0.5, "b": 0.5}).predicted["tg"] == pytest.approx(
-        listed, rel=1e-3
-    )
+    imported = own_results(lab, 3).predict({"a": 0.5, "b": 0.5}).predicted["tg"]
+    for end in ("mean", "low", "high"):
+        assert imported[end] == pytest.approx(listed[end], rel=1e-3)
     assert listed["mean"] == pytest.approx(125, abs=4)
 
 
