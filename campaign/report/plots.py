@@ -70,7 +70,7 @@ def _lines_at_goal(axes: Any, outcome: Axis) -> None:
 def progress(
     figure: "Figure", outcome: Axis, runs: Sequence[Run], breaking: Collection[int]
 ) -> None:
-    """Draw each result in order, with steps for the highest and the lowest so far.
+    """Draw each result in order, and unless it has limits, the highest and the lowest so far.
 
     The runs whose IDs are in `breaking` break a limit. They are crossed out, and set no record.
     """
@@ -79,7 +79,7 @@ def progress(
     y = np.array([run.numbers[outcome.name] for run in runs])
     x = np.arange(1, len(y) + 1)
     misses = np.array([run.id in breaking for run in runs])
-    if not outcome.levels and not misses.all():
+    if not (outcome.levels or outcome.window or misses.all()):
         counted = np.where(misses, np.nan, y)
         axes.step(
             x, np.fmax.accumulate(counted), "k-", where="post", lw=0.9, label="highest so far"

@@ -10,7 +10,7 @@ from campaign.remedies import Message, Remedy
 from campaign.report.axis import WIDTH_IN, Axis
 from campaign.report.confidence import FEWEST_TO_TRUST, confidence, usual_miss
 from campaign.report.limit_plots import against_the_goal
-from campaign.report.recommendation import assurance, negotiation_lines
+from campaign.report.recommendation import FEWEST_TO_NEGOTIATE, assurance, negotiation_lines
 from campaign.report.status import outside_lines, standing_blocks
 from campaign.report.summary import Summary
 from campaign.report.words import counted, first_few, predicted_in_words, value_text, with_unit
@@ -92,7 +92,9 @@ def _goal(summary: Summary) -> Iterator[Block]:
 def _recommendation(summary: Summary) -> Iterator[Block]:
     if (advice := summary.advice) and (first := summary.recommendation):
         if advice.is_likely:
-            yield Note(f"Make {first.formulation}. {assurance(summary.aims, first)}")
+            ways = list(directions(summary.aims).values())
+            why = f"{first.why} " if ways[1:] or "extremes" in ways else ""
+            yield Note(f"{why}Make {first.formulation}. {assurance(summary.aims, first)}")
         else:
             yield Note(
                 "No formulation is likely to meet every limit yet. The nearest that the results "
@@ -149,7 +151,7 @@ def _towards_a_pass(summary: Summary) -> str:
     if advice and advice.is_likely and not summary.unpredicted:
         return "Make the recommended formulation: it is likely to pass."
     ways = []
-    if advice and advice.relax:
+    if advice and advice.relax and advice.measured >= FEWEST_TO_NEGOTIATE:
         ways.append(f"ask whether {' or '.join(each.outcome for each in advice.relax)} can give")
     if advice and advice.bounds:
         ways.append(f"widen the range of {' or '.join(each.input for each in advice.bounds)}")
