@@ -47,7 +47,7 @@ def _legend(figure: "Figure", columns: int) -> None:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     if entries:
-        style: Any = {"ncols": columns, "handletextpad": 0.2, "columnspacing": 1}
+        style: Any = {"ncols": columns, "handletextpad": 0.6, "columnspacing": 0.8}
         figure.legend(entries.values(), entries, loc="outside upper center", **style)
 
 
