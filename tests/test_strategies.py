@@ -39,7 +39,8 @@ def test_the_example_runs_its_forty_experiments_in_a_simulated_lab(seed):
     assert analysis.blind_record[-1].n == 35
 
 
-def test_the_default_search_scores_at_least_as_well_as_a_million_draws():
+def test_the_default_search_scores_at_least_as_well_as_a_million_draws(monkeypatch):
+    monkeypatch.setattr("campaign.strategies.search.TRACE", 0)  # dropping one costs a little
     fitted = fitted_campaign_of(fill(example(), 20, true_tg))
     score, rng = Improvement(fitted, {"tg": "max"}), np.random.default_rng(0)
     default, pooled = score(np.array([best_row(fitted, score, n, rng) for n in (None, 10**6)]))
