@@ -1,4 +1,4 @@
-"""Four simulated labs, each with a specification to meet. They need only NumPy and PyYAML.
+"""Six simulated labs, each with a specification to meet. They need only NumPy and PyYAML.
 
 They were written without sight of the product's mixing laws. Tune on those that are not held out,
 and leave `truths/` unread.
@@ -41,7 +41,7 @@ INFUSION = Lab(
 )
 ADHESIVE = Lab(
     "adhesive",
-    held_out=True,
+    held_out=False,
     existing={
         **{"DGEBA": 0.8, "CTBN_adduct": 0.2, "core_shell": 0, "NPGDGE": 0},
         **{"polyamide": 0.7, "ether_amine": 0.2, "MXDA": 0.1, "hardener_index": 1},
@@ -57,7 +57,7 @@ ADHESIVE = Lab(
 )
 POLYURETHANE = Lab(
     "polyurethane",
-    held_out=True,
+    held_out=False,
     existing={
         **{"castor_oil": 0.9, "PPG-2000": 0, "triol": 0.1, "extender_phr": 1},
         **{"plasticiser_phr": 10, "catalyst_phr": 0.25},
@@ -71,4 +71,36 @@ POLYURETHANE = Lab(
         "ATH": {"shape": "sphere"},
     },
 )
-LABS = {lab.name: lab for lab in (CASTING, INFUSION, ADHESIVE, POLYURETHANE)}
+ENCAPSULANT = Lab(
+    "encapsulant",
+    held_out=True,
+    existing={
+        **{"DGEBA": 0.8, "HDDGE": 0.15, "PPGDGE": 0.05},
+        **{"D-230": 0.5, "amidoamine": 0.4, "TETA": 0.1, "hardener_index": 1},
+        **{"round_alumina": 0.4, "fine_alumina": 0.3, "ATH": 0.3, "boron_nitride": 0},
+        **{"additive_phr": 0.5, "filler_wt_percent": 66, "cure_c": 70},
+    },
+    wrong={
+        "PPGDGE": {"viscosity": 900},
+        "amidoamine": {"tg": 105},
+        "TETA": {"gel_time": 110},
+        "ATH": {"conductivity": 1.5},
+    },
+)
+TOOLING = Lab(
+    "tooling",
+    held_out=True,
+    existing={
+        **{"DGEBA": 0.65, "novolac": 0.25, "TGAP": 0, "BDDGE": 0.1},
+        **{"IPDA": 0.3, "DMDC": 0.7, "DETDA": 0, "hardener_index": 1},
+        **{"aluminium": 0.7, "quartz": 0.2, "milled_glass": 0.1, "filler_wt_percent": 60},
+        **{"set_c": 40, "post_c": 150},
+    },
+    wrong={
+        "novolac": {"viscosity": 6000},
+        "DMDC": {"tg": 130},
+        "DETDA": {"gel_time": 300},
+        "milled_glass": {"shape": "sphere"},
+    },
+)
+LABS = {lab.name: lab for lab in (CASTING, INFUSION, ADHESIVE, POLYURETHANE, ENCAPSULANT, TOOLING)}
