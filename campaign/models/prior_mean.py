@@ -17,7 +17,10 @@ from campaign.laws import Coefficient, Law
 # A law's weight is about 1 if the results follow it, 0 if not, and -1 if they run against it.
 RELATIONS = 1, 0, -1
 LAW_RELATIONS, LAW_WEIGHT_SD = (0.89, 0.1, 0.01), 0.1  # their prior probabilities, and the "about"
-SOURCE_RELATIONS, SOURCE_WEIGHT_SD = (0.8, 0.15, 0.05), 0.5
+SOURCE_RELATIONS, SOURCE_WEIGHT_SD = (0.8, 0.15, 0.05), 0.7
+# What a related source keeps of its weight once there are results. With all of it, a search stays
+# too long where a misleading source points.
+SOURCE_SHRINKAGE = 0.6
 # The logarithm of the residual's true size over its stated one is Student's t, so it can be large.
 SIZE_DEGREES, SIZE_CENTRE, SIZE_SCALE = 4, -0.25, 0.6  # the mean size is then the stated one
 WRONG_ODDS, WRONG_SDS = 0.02, 8  # that a data sheet's figure or a direction is off by so many sds
@@ -177,9 +180,11 @@ class PriorMean(Mean):
         effects = basis.T @ (slopes * self.sds) @ self.tail_loadings @ np.sqrt(growths.T)
         precisions = 1 + (1 / variances) @ effects**2
 
+        shrinkage = np.where(self.is_source, SOURCE_SHRINKAGE, 1)
+
         def log_posterior(relations: np.ndarray) -> np.ndarray:
             """(sizes, hypotheses), up to a constant."""
-            moved = self._weights(relations) - self.prior[self.weight_places]
+            moved = shrinkage * self._weights(relations) - self.prior[self.weight_places]
             errors = (y - mean - slopes[:, self.weight_places] @ moved) @ basis
             # What an unrelated law was to explain falls to the residual.
             usual = math.hypot(self.residual_sd, self.spreads[relations == 0].max(initial=0))
@@ -197,6 +202,6 @@ class PriorMean(Mean):
             tried = (np.where(is_it, each, relations) for each in RELATIONS)
             relations = max(tried, key=lambda each: logsumexp(log_posterior(each)))
         posterior = softmax(log_posterior(relations))
-        self.prior[self.weight_places] = self._weights(relations)
+        self.prior[self.weight_places] = shrinkage * self._weights(relations)
         likeliest = posterior.sum(axis=0).argmax()
         return float(np.average(sds, weights=posterior[:, likeliest])), growths[likeliest]
