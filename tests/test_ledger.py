@@ -135,14 +135,14 @@ def test_ctrl_c_during_a_fit_changes_nothing(cli, monkeypatch):
 
 
 def test_a_suggestion_overtaken_by_another_is_not_written_twice(monkeypatch):
-    lab, choose = write(), suggesting.choose
+    lab, choose = write(), suggesting.Chooser.choose
 
     def overtaken(*arguments, **options):
-        monkeypatch.setattr(suggesting, "choose", choose)
+        monkeypatch.setattr(suggesting.Chooser, "choose", choose)
         Campaign.open("lab").next()
         return choose(*arguments, **options)
 
-    monkeypatch.setattr(suggesting, "choose", overtaken)
+    monkeypatch.setattr(suggesting.Chooser, "choose", overtaken)
     assert [run.id for run in lab.next()] == [1]
     assert len(lab.table()) == 1
 
