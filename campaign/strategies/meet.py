@@ -23,6 +23,9 @@ SAFETY = 0.25  # standard deviations of a repeat: a run must pass both in truth 
 # Taken whole, the doubt in several limits at once rules out every change to what passes, and makes
 # the far corners look the best hope for what fails.
 DOUBT = 0.5
+# A law may hold an input at one end for its own outcome's sake, so that no other outcome learns of
+# it. As results come without a pass, a run's information gain counts up to this many times.
+CURIOSITY, RIDGE = 4, 0.1
 MOST_WAITING = 200
 APART = 0.05  # of a range, between the runs of a batch
 
@@ -110,6 +113,18 @@ class SpecificationSearch:
         value += working + LAST_RESORT * np.minimum(working - np.log(WORTH_A_TRY), 0)
         return value + self.preference(rows) if self.preference else value
 
+    def _curiosity(self, rows: np.ndarray) -> np.ndarray:
+        """A bonus for each row's leverage in a linear model of the runs so far (D-optimality)."""
+        fitted, led = self.fitted, [gp for gp in self.gps.values() if gp.knowledge.law_scale]
+        if self.best is not None or not (led and len(fitted.succeeded)):
+            return np.zeros(len(rows))
+        encode = led[0].kernel.encoder.inputs
+        tried = encode(np.vstack([fitted.succeeded, fitted.waiting]))
+        centre, width = tried.mean(axis=0), tried.shape[1]
+        x, tried = encode(rows) - centre, tried - centre
+        leverage = (x @ np.linalg.inv(tried.T @ tried + RIDGE * np.eye(width)) * x).sum(axis=1)
+        return CURIOSITY * min(len(fitted.succeeded) / width, 1) * np.log1p(leverage) / 2
+
     def _lucky_draws(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """(DRAWS, rows): by how many standard deviations each row clears its worst limit."""
         working = self.fitted.chance_of_working(rows).clip(1e-9, 1 - 1e-9)
@@ -123,7 +138,10 @@ class SpecificationSearch:
 
     def _draw_up(self, rng: np.random.Generator) -> None:
         """Make the shortlist, and set aside the draws in which a waiting run passes."""
-        self.rows, self.values = shortlist(self.fitted, self._score, rng)
+        self.rows, values = shortlist(
+            self.fitted, lambda rows: self._score(rows) + self._curiosity(rows), rng
+        )
+        self.values = values - self._curiosity(self.rows)
         waiting = np.vstack([self.undecided, self.fitted.waiting])[-MOST_WAITING:]
         worst = self._lucky_draws(np.vstack([waiting, self.rows]), rng)
         is_lucky = worst >= np.quantile(worst, 1 - LUCKIEST, axis=0).clip(max=0)
@@ -147,12 +165,13 @@ class SpecificationSearch:
             return confirmation
         self.chance_so_far(rng)
         is_new = self.weights @ self.is_lucky / self.is_lucky.sum(axis=0)
-        gains = self.values + np.log(is_new.clip(1e-300))
-        best = int(np.lexsort((gains, self._is_free()))[-1])
+        gains, is_free = self.values + np.log(is_new.clip(1e-300)), self._is_free()
+        best = int(np.lexsort((gains + self._curiosity(self.rows), is_free))[-1])
+        is_curious = bool((gains[is_free] > gains[best] + np.log(2)).any())
         self.weights = self.weights * STILL_OPEN ** self.is_lucky[:, best]
         self.weights /= self.weights.max()
         self.is_met = self.is_met | self.is_pass[:, best]
-        return Choice(self.rows[best], self._reason(self.rows[best]))
+        return Choice(self.rows[best], self._reason(self.rows[best], is_curious))
 
     def _confirmation(self) -> Choice | None:
         """A repeat of the run that passed, unless it has one or cannot be made in this batch."""
@@ -168,17 +187,19 @@ class SpecificationSearch:
         why = f"Experiment {fitted.own[self.best].name} met every limit. This repeat confirms it."
         return Choice(row[0], why)
 
-    def _purpose(self, chance: float) -> str:
+    def _purpose(self, chance: float, is_curious: bool) -> str:
         if self.best is not None:
             passed = self.fitted.own[self.best].name
             return f"It tries for a wider margin than experiment {passed}, which passed."
+        if is_curious:
+            return "Others are likelier to pass, but this one tries what the runs so far have not."
         if len(self.fitted.waiting) or len(self.undecided):
             return "It has the best chance where the runs that are waiting would miss."
         if chance < PLAUSIBLE:
             return "Nothing is likely to pass yet, and this is the best hope."
         return "It is the likeliest to pass."
 
-    def _reason(self, row: np.ndarray) -> str:
+    def _reason(self, row: np.ndarray, is_curious: bool) -> str:
         each = {n: float(np.exp(c[0])) for n, c in self.known.log_chances(row[None]).items()}
         chance = np.prod([*each.values()]) * self.fitted.chance_of_working(row[None])[0]
         unknown = " and ".join(name for name in self.gps if name not in each)
@@ -187,6 +208,7 @@ class SpecificationSearch:
             return f"There are too few results of {unknown} to predict, so it tries something new."
         weakest = min(each, key=lambda name: each[name])
         return (
-            f"{self._purpose(chance)} Its chance to meet the limits is {odds(chance)}.{aside} The "
-            f"least sure is {weakest} {self.known.windows[weakest]} ({odds(each[weakest])})."
+            f"{self._purpose(chance, is_curious)} Its chance to meet the limits is {odds(chance)}."
+            f"{aside} The least sure is {weakest} {self.known.windows[weakest]} "
+            f"({odds(each[weakest])})."
         )
