@@ -112,6 +112,8 @@ def twin(lab, runs, seed, rng):
     base, shelf = next(iter(file["space"]["parts"].values()))["of"], file["materials"]
     first, *others = base
     old = max(others, key=runs[passed[0] - 1]["inputs"].get)
+    if runs[passed[0] - 1]["inputs"][old] < 1e-6:  # it has only the first
+        first, old = old, first
 
     def made(run):
         grams = dict(run.weigh_g)
