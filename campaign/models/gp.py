@@ -26,6 +26,7 @@ VAGUE_LEVEL = 100
 USUAL_SCATTER, USUAL_SCATTER_K = 0.05, 3.0  # between batches: on a log scale; of a temperature
 PRIOR_ERRORS, FURTHEST = 3, 4  # leave-one-out errors of 1 granted in advance; the most one counts
 OPTIMISM, MOST_OPTIMISM = 2.5, 1.1  # times p/n, where theory has 2 for a model that is right
+MOST_SEARCH_OPTIMISM = 2  # a search that took honest intervals would explore too much
 WILD = 12  # standard deviations: between two fits, such a result is not learnt from
 
 
@@ -63,6 +64,7 @@ class GaussianProcess:
         is_exact = not (self.is_rating or results.signs.any())
         self.results = results = results.thinned(MOST_RESULTS if is_exact else MOST_WITH_INTERVALS)
         self.knowledge, self.unit = knowledge, _sample_sd(results, scale)
+        self.for_search = for_search
         latent = scale.latent(results.y)
         is_centred = bool(knowledge.scale) or self.is_rating
         # A law's residual belongs to the whole space; any other trend, to where the results are.
@@ -256,8 +258,11 @@ class GaussianProcess:
         """
         if self.is_rating:
             return self.unit
+        per_result = len(self.kernel.logs) / max(len(self.results), 1)
+        if self.for_search:
+            return self.unit * math.sqrt(1 + min(per_result, MOST_SEARCH_OPTIMISM))
         errors = np.r_[[1] * PRIOR_ERRORS, self.misses[self.results.signs == 0]].clip(max=FURTHEST)
-        optimism = min(OPTIMISM * len(self.kernel.logs) / max(len(self.results), 1), MOST_OPTIMISM)
+        optimism = min(OPTIMISM * per_result, MOST_OPTIMISM)
         return self.unit * math.sqrt(max(np.mean(errors**2) * (1 + optimism), 1))
 
     def _observed(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "GaussianProcess":
