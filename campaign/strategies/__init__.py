@@ -14,7 +14,7 @@ from campaign.strategies.meet import SpecificationSearch
 from campaign.strategies.optimize import Optimizer
 from campaign.strategies.random import at_random, covering
 from campaign.strategies.search import Choice, UsedUp
-from campaign.strategies.spread import spread
+from campaign.strategies.spread import spread, spread_over_the_best
 from campaign.strategies.steer import steer
 
 __all__ = ["Choice", "Chooser", "UsedUp"]
@@ -79,5 +79,7 @@ class Chooser:
         ):
             return self._specification.choose(rng)
         if self.strategy == "optimize" and directions(self.known):
+            if phase.spread and len(fitted.made) + len(fitted.waiting):
+                return spread_over_the_best(fitted, self._optimizer.improvement.promise, rng)
             return self._optimizer.choose(rng)
         return steer(fitted, phase, rng)

@@ -114,6 +114,11 @@ class Improvement:
         ahead = np.nan_to_num((self.means(rows) - self.worst) / self.spreads).clip(0)
         return np.log1p(ahead).mean(axis=1)
 
+    def promise(self, rows: np.ndarray) -> np.ndarray:
+        """The expected aims in standard deviations, plus a score for meeting the limits."""
+        aims = np.nan_to_num(self.means(rows) / self.spreads).sum(axis=1)
+        return aims + self.limits.log_chance_or_shortfall(rows)
+
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """Its logarithm for each row. Until some run meets the limits, they come first."""
         if not len(self.front):

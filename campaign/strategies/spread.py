@@ -5,10 +5,11 @@ import numpy as np
 from campaign.fitted_campaign import FittedCampaign
 from campaign.spaces.space import Space
 from campaign.strategies.random import new_rows
-from campaign.strategies.search import Choice
+from campaign.strategies.search import START, Choice, Score
 
 POOL, MOST_COMPARED = 400, 200
 SURE_TO_WORK = 0.9
+WIDENING, WIDEST = 0.05, 0.3  # of the space, best first: for each run so far, and at most
 NEAR = 0.15  # of a range: nearer than this in one input is hardly worse than this
 
 
@@ -41,3 +42,15 @@ def spread(fitted: FittedCampaign, rng: np.random.Generator) -> Choice:
     """Choose an opening run that fills the space."""
     why = "Chosen to cover the space, away from the other runs, so that the model has a start."
     return Choice(least_crowded(fitted, new_rows(fitted, POOL, rng), rng), why)
+
+
+def spread_over_the_best(fitted: FittedCampaign, score: Score, rng: np.random.Generator) -> Choice:
+    """An opening run that scores well and differs from the others.
+
+    What is known beforehand may be wrong, and only runs that differ can show that.
+    """
+    values = score(rows := new_rows(fitted, START, rng))
+    share = min(WIDENING * (len(fitted.made) + len(fitted.waiting)), WIDEST)
+    best = rows[values >= np.quantile(values, 1 - share, method="lower")]
+    why = "What is known so far favours it, and it differs from the other runs."
+    return Choice(least_crowded(fitted, best, rng), why)
