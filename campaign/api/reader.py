@@ -1,0 +1,224 @@
+"""All that can be asked of a campaign. What `record` does not need is imported where it is used."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from campaign.api import locate
+from campaign.api.files import CampaignFiles
+from campaign.errors import CampaignError
+from campaign.exchange.typed import check_held, checked_inputs
+from campaign.files import guarding_files
+from campaign.ledger import State, history
+from campaign.report.status import Status, status
+from campaign.tables import write_table
+from campaign.tables.write import write_workbook
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from campaign.api.predicting import Predicted
+    from campaign.exchange.mapping import Amounts, Texts
+    from campaign.handover.package import Handover
+    from campaign.models.botorch_model import CampaignModel
+    from campaign.report.advice import Advice
+    from campaign.report.summary import Summary
+    from campaign.spaces.sampler import Sampler
+    from campaign.strategies.recommend import Recommendation
+
+MOST_JUDGED = 5_000  # runs in a workbook: finding the best takes half as long as writing them
+
+
+class CampaignReader:
+    """The methods of `Campaign` that leave its ledger as it is."""
+
+    def __init__(self, files: CampaignFiles) -> None:
+        self.files, self.path, self.name = files, files.path, files.path.stem
+        self.ledger_path = locate.ledger_of(files.path)
+
+    @classmethod
+    def open(
+        cls, path: str | Path, warn: Callable[[str], None] = warnings.warn, user: str | None = None
+    ) -> Self:
+        """Open a campaign by the path of its YAML file, or by its name as on the command line.
+
+        `warn` is called with each warning. `user` is the name that the ledger keeps with each
+        change; by default, the login.
+        """
+        lab = cls(CampaignFiles(locate.by_name(str(path)).absolute(), warn, user))
+        if not (events := lab.files.events()):
+            lab.files.view()
+        for copy in locate.stray_copies(lab.ledger_path, events):
+            warn(locate.stray_copy_warning(copy))
+        return lab
+
+    def state(self, *, lenient: bool = False) -> State:
+        """The campaign's settings and experiments, under the campaign file as it is now.
+
+        With `lenient`, a broken file gives a warning and the settings last logged.
+        """
+        return self.files.view(lenient=lenient or not self.path.exists()).state
+
+    def _state_with_sources(self, *, lenient: bool = False) -> State:
+        """As `state`, with the sources as they read today."""
+        from campaign.api.sources import read_sources
+
+        found = read_sources(self.state(lenient=lenient), self.path)
+        for trouble in found.troubles:
+            self.files.warn(trouble)
+        return found.state
+
+    def logged(self) -> State:
+        """The state as last written, whatever the YAML file says now."""
+        events = self.files.events()
+        return self.files.logged(events) if events else self.state()
+
+    def space(self, state: State) -> "Sampler":
+        """The state's search space as arrays, with its table of candidates read in."""
+        from campaign.exchange.formulations import read_candidates
+        from campaign.spaces.sampler import Sampler
+
+        candidates = read_candidates(state.settings, self.path.parent, self.files.warn)
+        return Sampler(state.settings, candidates)
+
+    def rows(self) -> tuple[list[str], list[list[Any]]]:
+        """Every experiment as the header and rows of the table that `export` writes."""
+        from campaign.exchange.export import export_table
+
+        return export_table(self.state(lenient=True))
+
+    def table(self) -> "DataFrame":
+        """Every experiment as a pandas DataFrame, one a row."""
+        from pandas import DataFrame
+
+        header, rows = self.rows()
+        return DataFrame(rows, columns=header)
+
+    def export(self, path: str | Path, *, force: bool = False) -> None:
+        """Write `table()` as .csv or .tsv, or as .xlsx with recipes, specimens and materials too.
+
+        A file is replaced only if it is an earlier export with nothing new in it, or with `force`.
+        """
+        from campaign.exchange.workbook import export_workbook
+
+        with guarding_files(force):
+            if Path(path).suffix.lower() != ".xlsx":
+                return write_table(Path(path), *self.rows())
+            state = self.state(lenient=True)
+            is_judged = len(state.experiments) <= MOST_JUDGED
+            best = status(self.name, state).best_run if is_judged else None
+            standing = {best.id: "nearest miss" if best.misses else "best run"} if best else {}
+            write_workbook(Path(path), export_workbook(state, standing))
+
+    def ax_snapshot(self) -> str:
+        """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`."""
+        from campaign.fitted_campaign import FittedCampaign
+        from campaign.strategies.ax_handoff import AxHandoff
+
+        state = self.state(lenient=True)
+        fitted = FittedCampaign(state, self.space(state))
+        return AxHandoff(fitted, state.settings.main_goal, state.settings.seed).snapshot()
+
+    def status(self) -> Status:
+        """The phases, the best results so far and the waiting runs. It fits no model."""
+        return status(self.name, self.state())
+
+    def log(self) -> list[history.Revision]:
+        """Every revision of the ledger, oldest first."""
+        return list(history.revisions(self.files.events()))
+
+    def advice(self) -> "Advice":
+        """What to make if the campaign ended today, what blocks, and what would have to give."""
+        from campaign.fitted_campaign import FittedCampaign
+        from campaign.report.advice import advise, judge_with_doubts
+
+        self.files.check_materials(state := self._state_with_sources())
+        fitted = FittedCampaign(state, self.space(state))
+        return advise(state, fitted, judge_with_doubts(state, fitted))
+
+    def recommend(self) -> "list[Recommendation]":
+        """What to make if the campaign ended today, best first: that part of `advice`."""
+        return self.advice().recommendations
+
+    def handover(self, id: int | str, *, batch_g: float | None = None) -> "Handover":
+        """A run's batch cards, data sheet and behaviour off ratio. Nothing is written.
+
+        `batch_g` is the grams of both sides together; by default, the run's own size. Raises
+        CampaignError for a discarded run, or a size that cannot be weighed.
+        """
+        from campaign.handover.package import handover
+
+        state = self._state_with_sources()
+        return handover(self.name, state, self.space(state), id, batch_g)
+
+    def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
+        """Predict one formulation, given by its inputs' names, with 95 % intervals and warnings."""
+        from campaign.api.predicting import predict
+
+        state = self._state_with_sources()
+        check_held(state.settings.space, checked := checked_inputs(state.settings.space, inputs))
+        return predict(state, self.space(state), [checked])[0]
+
+    def model(self, outcome: str | None = None) -> "CampaignModel":
+        """The GP behind `predict`, as a BoTorch model of one outcome, or of all that have one.
+
+        Raises CampaignError if the outcome is unknown, or has neither a law nor two results.
+        """
+        from campaign.api.fitted_model import fitted_model
+
+        state = self._state_with_sources()
+        return fitted_model(state, self.space(state), outcome)
+
+    def predict_table(
+        self,
+        path: str | Path,
+        *,
+        amounts: "Amounts | None" = None,
+        ignore: "Texts" = (),
+        sheet: str | None = None,
+    ) -> "list[Predicted]":
+        """Predict each row of a CSV or Excel table.
+
+        `amounts` says what the materials' columns hold, where their headers do not. `ignore` sets
+        aside columns that could be materials.
+        """
+        from campaign.api.predicting import predict_table
+        from campaign.exchange.mapping import mapping_of
+
+        state = self._state_with_sources()
+        said = mapping_of(ignore=ignore, amounts=amounts)
+        return predict_table(state, self.space(state), Path(path), said, sheet)
+
+    def report(
+        self,
+        *,
+        full: bool = False,
+        as_published: bool = False,
+        first_page: bool = False,
+        at: int | None = None,
+        repeats: int = 10,
+        folds: Sequence[int] = (5,),
+        workers: int | None = None,
+    ) -> "Summary":
+        """Work out all that the report says, as it stands or as it stood `at` a revision.
+
+        With `full`, the amino-acid paper's eight models are compared, also in `repeats` rounds of
+        cross-validation with each number of `folds`. `as_published` adds them with the paper's own
+        settings, where those differ from ours. `workers` is how many cores that may use.
+        With `first_page`, the effects and maps that lie behind the first page are left out.
+        """
+        from campaign.report.summarising import summarise
+        from campaign.report.summary import Depth
+
+        events = self.files.events()
+        last = events[-1].rev if events else 0
+        if at is not None and not 1 <= at <= last:
+            raise CampaignError(f"There is no revision {at}.", f"The log ends at {last}.")
+        state = (
+            self.files.logged([e for e in events if e.rev <= at])
+            if at
+            else self._state_with_sources()
+        )
+        depth = Depth(full or as_published, repeats, folds, workers, as_published, first_page)
+        return summarise(self.name, state, self.space(state), depth)
