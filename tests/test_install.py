@@ -78,6 +78,7 @@ def test_the_wheel_holds_the_examples_and_nothing_private(wheel):
         "campaign_tg/prior/coefficients.json",
         "campaign/examples/epoxy_adhesive.yaml",
         "campaign/examples/polyurethane.yaml",
+        "campaign/examples/potting_compound.yaml",
         "campaign/document/page.html",
         "campaign/examples/amino_acids.yaml",
         "campaign/examples/resin_hardener.yaml",
@@ -144,7 +145,7 @@ goal: {conductivity: max}
 """)
     report = json.loads(call(installed.python, "-c", ROUNDS, input=json.dumps([*truth.items()])))
     means = sorted(sum(values) / len(values) for values in truth.values())
-    best = report["best"]["conductivity"]["value"]
+    best = report["highest"]["conductivity"]["value"]
     print(f"best {best}, from {max(float(row[-1]) for row in rows[:20])}; top {means[-5:]}")
     assert report["measured"] == 35
     assert best > max(float(row[-1]) for row in rows[:20])

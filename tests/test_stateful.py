@@ -64,12 +64,18 @@ class Loop(RuleBasedStateMachine):
     def add_specimen(self, id, value):
         after = {id: ("measured", [*self.runs.get(id, (None, []))[1], value])}
         allowed = self.is_open(id) or self.status(id) == "measured"
-        self.attempt(allowed, lambda: self.lab.record(id, {"tg": value}, add=True), after)
+        self.attempt(
+            allowed, lambda: self.lab.record(id, {"tg": value}, add=True, confirm=True), after
+        )
 
     @rule(id=IDS, value=VALUES)
     def correct(self, id, value):
         allowed, after = self.status(id) in ("measured", "failed"), {id: ("measured", [value])}
-        self.attempt(allowed, lambda: self.lab.record(id, {"tg": value}, correct="slip"), after)
+        self.attempt(
+            allowed,
+            lambda: self.lab.record(id, {"tg": value}, correct="slip", specimen="all"),
+            after,
+        )
 
     @rule(id=IDS)
     def fail(self, id):

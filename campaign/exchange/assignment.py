@@ -97,7 +97,7 @@ class Assignment:
                     run.id: run
                     for run in search(row)
                     if run.id not in self.claimed
-                    and (run.source == row.source or run.id in self._edited)
+                    and (run.source == row.source or run.tables & self._earlier)
                     and (how == RENAMED or is_same_label(row, run))
                 }
                 if runs and (found := self._among(row, how, list(runs.values()))):
@@ -238,6 +238,7 @@ class Assignment:
         # Earlier versions of this table are the files that its known rows came from. A run from one
         # of those that no row has claimed may be here still, as a row that was edited.
         earlier = {name for id in self.claimed for name in self.state.experiments[id].tables}
+        self._earlier = earlier
         free = [run for run in self.state.live if run.id not in self.claimed]
         self._edited = {run.id for run in free if run.tables & {*earlier, file}}
         by_values = {_said(run): [run] for run in free if run.values and run.tables & earlier}

@@ -170,10 +170,11 @@ def _specimens(outcome: Outcome, cell: Any, unit: str, decimal: str | None) -> l
     decimal = decimal_mark(pieces) or decimal
     found = [_specimen(outcome, piece, unit, decimal) for piece in pieces]
     units = {written for _, written in found}
-    if "" in units and any(not same_unit(each, unit or outcome.unit) for each in units - {""}):
+    has_other_unit = any(not same_unit(each, unit or outcome.unit) for each in units - {""})
+    if ("" in units and has_other_unit) or len({each.sd is None for each, _ in found}) > 1:
         raise CampaignError(
             f"The specimens in '{text[:40]}' are not written alike.",
-            "Give each as a number, all with the unit or all without.",
+            "Give each as a plain number, all with the unit or all without. A count is (n=3).",
         )
     return [each for each, _ in found]
 

@@ -7,7 +7,6 @@ import copy
 import math
 import warnings
 from collections.abc import Sequence
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -116,10 +115,10 @@ class Posterior:
         with torch.no_grad():
             if diag or len(one) * len(other) <= CHUNK_CELLS:
                 return self.kernel.forward(one, other, diag=diag).numpy()
-            found, size = np.empty((len(one), len(other))), math.isqrt(KERNEL_CELLS)
-            for i, j in product(range(0, len(one), size), range(0, len(other), size)):
-                block = self.kernel.forward(one[i : i + size], other[j : j + size])
-                found[i : i + size, j : j + size] = block.numpy()
+            # By rows alone: a plugin's kernel may count on getting all of `other`.
+            found, size = np.empty((len(one), len(other))), max(KERNEL_CELLS // len(other), 64)
+            for i in range(0, len(one), size):
+                found[i : i + size] = self.kernel.forward(one[i : i + size], other).numpy()
             return found
 
     def _projected(self, x: Any) -> np.ndarray:
