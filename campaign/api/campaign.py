@@ -11,7 +11,6 @@ from campaign.api.files import View
 from campaign.api.next_runs import Suggestions, plan_runs, write_if_still_valid
 from campaign.api.reader import CampaignReader
 from campaign.api.requests import Request
-from campaign.api.sheets import Sheets, sheets
 from campaign.api.undoing import undo_revision
 from campaign.domain import Experiment, Observation
 from campaign.domain.result_check import ResultCheck
@@ -24,6 +23,7 @@ from campaign.remedies import Field, Message
 from campaign.tables.dates import DateOrder
 
 if TYPE_CHECKING:
+    from campaign.api.sheets import Sheets
     from campaign.exchange.assignment import Alike
     from campaign.exchange.mapping import Amounts, Ids, Texts
     from campaign.exchange.plan import Plan
@@ -229,12 +229,14 @@ class Campaign(CampaignReader):
         batch_g: float | None = None,
         poured: Mapping[str, Any] | None = None,
         reissue: bool = False,
-    ) -> Sheets:
+    ) -> "Sheets":
         """These runs, or those that wait, with any change to a waiting one's sheet stored.
 
         `batch_g` is its new size in grams, and `reissue` gives it today's lots. After a slip at the
         balance, `poured` has the grams in the cup by material, and the rest is worked out anew.
         """
+        from campaign.api.sheets import sheets
+
         return sheets(self.files, ids, batch_g, poured or {}, reissue)
 
     def discard(self, id: int | str, reason: str = "") -> Experiment:

@@ -8,19 +8,16 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from campaign.api.checking import check_edit
 from campaign.api.locate import ledger_of, ledgers_without_file
 from campaign.bad_values import refusal_of
 from campaign.domain import Outcome
 from campaign.errors import CampaignError
 from campaign.files import mark_as_input
 from campaign.ledger import Event, FileStore, MemoryStore, State, Store
-from campaign.ledger.edits import consequences
 from campaign.ledger.events import SettingsLogged
 from campaign.ledger.replay import replay
 from campaign.ledger.store import damaged, login_name
 from campaign.spec import Settings
-from campaign.spec.doubts import doubts, unread_columns
 from campaign.spec.load import load_settings
 from campaign.yaml_file import YamlFile
 
@@ -98,6 +95,9 @@ class CampaignFiles:
         before, plain = self._checked or (None, None)
         is_checked = before is logged and plain == settings.plain
         if not (is_checked or (logged and settings.plain == logged.declared.plain)):
+            from campaign.api.checking import check_edit
+            from campaign.ledger.edits import consequences
+
             check_edit(file, settings, logged, confirmed)
             self._checked = logged, settings.plain
             for text in consequences(logged, settings) if logged else ():
@@ -106,6 +106,8 @@ class CampaignFiles:
 
     def check_materials(self, state: State) -> list[str]:
         """Raise CampaignError if a sheet could have a false index; else say what is not read."""
+        from campaign.spec.doubts import doubts, unread_columns
+
         file = YamlFile.read(self.path)
         for doubt in doubts(file, state.declared):
             raise doubt

@@ -11,7 +11,6 @@ from campaign.errors import CampaignError
 from campaign.exchange.typed import check_held, checked_inputs
 from campaign.files import guarding_files
 from campaign.ledger import State, history
-from campaign.report.status import Status, status
 from campaign.tables import write_table
 from campaign.tables.write import write_workbook
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from campaign.handover.package import Handover
     from campaign.models.botorch_model import CampaignModel
     from campaign.report.advice import Advice
+    from campaign.report.status import Status
     from campaign.report.summary import Summary
     from campaign.spaces.sampler import Sampler
     from campaign.strategies.recommend import Recommendation
@@ -101,6 +101,7 @@ class CampaignReader:
         A file is replaced only if it is an earlier export with nothing new in it, or with `force`.
         """
         from campaign.exchange.workbook import export_workbook
+        from campaign.report.status import status
 
         with guarding_files(force):
             if Path(path).suffix.lower() != ".xlsx":
@@ -120,8 +121,10 @@ class CampaignReader:
         fitted = FittedCampaign(state, self.space(state))
         return AxHandoff(fitted, state.settings.main_goal, state.settings.seed).snapshot()
 
-    def status(self) -> Status:
+    def status(self) -> "Status":
         """The phases, the best results so far and the waiting runs. It fits no model."""
+        from campaign.report.status import status
+
         return status(self.name, self.state())
 
     def log(self) -> list[history.Revision]:
