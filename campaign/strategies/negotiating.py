@@ -12,7 +12,7 @@ from campaign.domain import Inputs, Window, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models.scales import RatingScale
 from campaign.spaces.sampler import Sampler
-from campaign.strategies.recommend import LIKELY, SAFE, Recommender
+from campaign.strategies.recommend import FEWEST_FOR_TOLERANCE, LIKELY, SAFE, Recommender
 from campaign.strategies.search import Score, hill_climb
 from campaign.strategies.true_values import true_chance, true_gaps
 
@@ -173,6 +173,8 @@ def _steps_outside(space: Sampler, row: np.ndarray) -> Iterator[tuple[str, int, 
 
 def bounds_in_the_way(recommender: Recommender) -> list[Bound]:
     """The bounds on which the first recommendation lies, and beyond which it would do better."""
+    if len(recommender.fitted.succeeded) < FEWEST_FOR_TOLERANCE:
+        return []
     row, found = recommender.first_row, []
     exact = recommender.fitted.settings.exact_limits(recommender.goal)
     for name, sign, bound, beyond in _steps_outside(recommender.space, row):
