@@ -98,6 +98,25 @@ def test_a_test_that_always_failed_sends_the_search_to_more_rubber():
     assert max(run.inputs["tough"] for run in rounds(lab, potting, 1)) > 0.2
 
 
+def test_one_failure_sends_a_whole_round_further_in_the_stated_direction():
+    lab = write(POTTING.replace("[fail, pass]", "[fail, pass], rises_with: [rubber]"))
+    lab.add(x := potted(0.2, 0.15, 78), potting(x))
+    assert all(run.inputs["tough"] > 0.2 for run in lab.next(4))
+
+
+def test_an_input_that_a_law_holds_at_zero_is_tried_for_an_outcome_without_one():
+    file = POTTING.replace("shock: {levels: [fail, pass]}", "peel: {}")
+    lab, rng = (
+        write(file.replace("shock: pass", "peel: 5..").replace("..20000", "..3500")),
+        np.random.default_rng(0),
+    )
+    for _ in range(14):
+        x = potted(rng.uniform(0.15, 0.25), 0, *rng.uniform([76, 0.9, 60], [80, 1.1, 120]))
+        measured = {name: potting(x)[name] for name in ("viscosity", "k")}
+        lab.add(x, measured | {"peel": 4.7 + rng.normal(0, 0.1)})
+    assert sum(run.inputs["tough"] > 0.15 for run in lab.next(4)) >= 2
+
+
 def test_after_pastes_the_search_works_its_way_up_in_filler():
     lab = write(POTTING.replace(", shock: pass}", "}").replace("1.2..", "1.3.."))
     for x in (potted(0.1, 0, 56), potted(0.2, 0.1, 60), potted(0.05, 0.3, 58)):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from campaign.document import odds
-from campaign.domain import Goal, windows
+from campaign.domain import Goal, Window, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.strategies.limits import PLAUSIBLE, Limits, pass_or_fail
 from campaign.strategies.search import APART_FROM_MADE, LAST_RESORT, Choice, Score, shortlist
@@ -18,6 +18,7 @@ DRAWS = 1000
 LUCKIEST = 0.15  # of its draws count as a run's passes, however unlikely it is to pass
 STILL_OPEN = 0.05  # the weight left to a draw once a run passes in it, as the model may be wrong
 FEWEST_FAILURES = 3
+AS_STATED = 0.9  # that a test which always failed needs more of what the lab says helps
 WORTH_A_TRY = 0.25  # the least chance of working
 SAFETY = 0.25  # standard deviations of a repeat: a run must pass both in truth and as measured
 # Taken whole, the doubt in several limits at once rules out every change to what passes, and makes
@@ -60,6 +61,20 @@ def _beyond_the_failures(gp: "GaussianProcess", rows: np.ndarray) -> np.ndarray:
     return beyond.clip(max=room).sum(axis=1) / max(room.sum(), 1)
 
 
+def _further_as_stated(gp: "GaussianProcess", window: Window, rows: np.ndarray) -> np.ndarray:
+    """Each row's chance in a test that has always failed, if it takes more of what is said to help.
+
+    Every threshold beyond what was tried is equally likely.
+    """
+    assert (law := gp.knowledge.law)
+    sign = 1 if gp.results.y[0] < window.low else -1
+    tried, ends, x = (
+        sign * law.unaided(law.tensor(each))[0]
+        for each in (gp.results.rows, gp.space.probe_rows, rows)
+    )
+    return ((x - tried.max()) / max(ends.max() - tried.max(), 1e-9)).clip(0, 1)
+
+
 class SpecificationSearch:
     """Chooses the runs of one batch for the chance that at least one meets every limit.
 
@@ -77,18 +92,19 @@ class SpecificationSearch:
         self.known = Limits(fitted, {n: w for n, w in wanted.items() if n not in unknown})
         stand_ins = {name: pass_or_fail(fitted, name, wanted[name]) for name in unknown}
         self.gps = {n: stand_ins[n][0] if n in unknown else fitted.gp(n) for n in wanted}
-        self.never_passed = [
-            name
-            for name, window in self.known.windows.items()
-            if self.gps[name].is_rating
-            and len(levels := self.gps[name].results.y) >= FEWEST_FAILURES
-            and not any(map(window.contains, levels))
-        ]
         has_passed, is_open = _passes(fitted, goal)
         self.undecided = fitted.space.unobserved(fitted.succeeded[is_open])
         self.best, margin = self._widest(np.flatnonzero(has_passed))
         """The position in `fitted.own` of the run that passed by the widest margin, if any."""
         wanted |= {name: window for name, (_, window) in stand_ins.items()}
+        self.never_passed = {
+            name: window
+            for name, window in wanted.items()
+            if (gp := self.gps[name]).is_rating
+            and (gp.knowledge.law or name not in unknown)
+            and len(gp.results) >= (1 if gp.knowledge.law else FEWEST_FAILURES)
+            and not any(map(window.contains, gp.results.y))
+        }
         models = {**self.gps, **self.known.models}
         self.limits = Limits(fitted, wanted, models, margin=margin)
         self.aim = Limits(fitted, wanted, models, margin=margin + SAFETY, doubt=DOUBT)
@@ -104,9 +120,12 @@ class SpecificationSearch:
 
     def _score(self, rows: np.ndarray) -> np.ndarray:
         each = self.aim.log_chances(rows)
-        for name in self.never_passed:
-            untried = _beyond_the_failures(self.gps[name], rows).clip(1e-9)
-            each[name] = np.logaddexp(each[name], np.log(untried)) - np.log(2)
+        for name, window in self.never_passed.items():
+            untried = _beyond_the_failures(gp := self.gps[name], rows)
+            if gp.knowledge.law:
+                stated = _further_as_stated(gp, window, rows)
+                untried = AS_STATED * stated + (1 - AS_STATED) * untried
+            each[name] = np.logaddexp(each[name], np.log(untried.clip(1e-9))) - np.log(2)
         value = sum(each.values(), np.zeros(len(rows)))
         working = np.log(self.fitted.chance_of_working(rows).clip(1e-12))
         # Where nothing is likely to pass, the limits' tails would outweigh a sure failure.
