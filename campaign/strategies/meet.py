@@ -66,7 +66,8 @@ def _further_as_stated(gp: "GaussianProcess", window: Window, rows: np.ndarray) 
 
     Every threshold beyond what was tried is equally likely.
     """
-    assert (law := gp.knowledge.law)
+    law = gp.knowledge.law
+    assert law
     sign = 1 if gp.results.y[0] < window.low else -1
     tried, ends, x = (
         sign * law.unaided(law.tensor(each))[0]
