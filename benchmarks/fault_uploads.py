@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from campaign.api.uploads import Uploads
-from campaign.api.workspace import Workspace
 from campaign.web.access import Access
 from campaign.web.app import create_app
+from campaign.web.services.uploads import Uploads
+from campaign.web.services.workspace import Workspace
 from campaign.web.sessions import Sessions
 from campaign.web.site import Site
 from fault_inputs import (

@@ -10,7 +10,6 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from campaign import limits
-from campaign.api.visitors import Visitor, acting_as
 from campaign.document import number
 from campaign.errors import CampaignError
 from campaign.report import words
@@ -31,6 +30,7 @@ from campaign.web.pages import (
     starting,
     transfer,
 )
+from campaign.web.services.visitors import Visitor, acting_as
 from campaign.web.sessions import SESSION_S
 from campaign.web.site import Site, site, this_page, this_path, visitor
 

@@ -11,10 +11,10 @@ from urllib.parse import parse_qsl, urlencode
 from flask import g, request
 from werkzeug.datastructures import ImmutableMultiDict
 
-from campaign.api.visitors import Stale
 from campaign.errors import CampaignError
 from campaign.exchange.typed import number_in
 from campaign.remedies import Remedy
+from campaign.web.services.visitors import Stale
 from campaign.web.site import site
 
 LONGEST_NAME = 60

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import segno
 
-from campaign.api.analyses import Findings
 from campaign.document import Document, Plot
 from campaign.document.figures import as_data_url, render
 from campaign.terminal import progress
+from campaign.web.services.analyses import Findings
 
 CURVES = "The curves, with the points that were picked."
 

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from waitress.server import create_server
 
-from campaign.api.shared import load_numerics
-from campaign.api.uploads import Uploads
-from campaign.api.workspace import Workspace
 from campaign.errors import CampaignError
 from campaign.remedies import Field, Message, Remedy
 from campaign.web.access import Access, is_loopback
 from campaign.web.app import UPLOAD_BYTES, create_app
+from campaign.web.services.shared import load_numerics
+from campaign.web.services.uploads import Uploads
+from campaign.web.services.workspace import Workspace
 from campaign.web.sessions import Sessions
 from campaign.web.site import Site
 

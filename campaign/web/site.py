@@ -11,15 +11,15 @@ from urllib.parse import quote, urlencode
 from flask import abort, current_app, g, make_response, render_template, request
 from werkzeug import Response
 
-from campaign.api.shared import SharedCampaign
-from campaign.api.uploads import Uploads
-from campaign.api.visitors import Visitor, acting_as, warn_visitor
-from campaign.api.workspace import Workspace
 from campaign.domain import Experiment
 from campaign.errors import CampaignError
 from campaign.ledger import State
 from campaign.ledger.naming import BY_ID
 from campaign.web.access import Access, host_name, is_loopback
+from campaign.web.services.shared import SharedCampaign
+from campaign.web.services.uploads import Uploads
+from campaign.web.services.visitors import Visitor, acting_as, warn_visitor
+from campaign.web.services.workspace import Workspace
 from campaign.web.tasks import Recent, Task, Tasks
 
 PATIENCE_S = 1.5

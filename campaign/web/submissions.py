@@ -10,9 +10,9 @@ from urllib.parse import urlencode
 from flask import g, make_response, redirect, request, url_for
 from werkzeug import Response
 
-from campaign.api.visitors import Stale, Watched
 from campaign.errors import CampaignError
 from campaign.web.forms import UNDO_FIRST, show_refusal
+from campaign.web.services.visitors import Stale, Watched
 from campaign.web.site import PATIENCE_S, Done, lab, progress_page, site, visitor
 from campaign.web.tasks import Task
 

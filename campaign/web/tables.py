@@ -6,11 +6,11 @@ from itertools import count, takewhile
 
 from flask import request
 
-from campaign.api.editing import Listing, Row, Rows, sample_recipe
 from campaign.document import Block
 from campaign.errors import CampaignError
 from campaign.report import sheet
 from campaign.spec import Settings
+from campaign.web.services.editing import Listing, Row, Rows, sample_recipe
 
 MORE_ROWS = 3
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from werkzeug.serving import make_server
 
-from campaign.api.uploads import Uploads
-from campaign.api.workspace import Workspace
 from campaign.web.access import Access
 from campaign.web.app import create_app
+from campaign.web.services.uploads import Uploads
+from campaign.web.services.workspace import Workspace
 from campaign.web.sessions import Sessions
 from campaign.web.site import Site
 from tests.lab import example, write, write_csv

@@ -10,9 +10,9 @@ from threading import Event
 import pytest
 
 from campaign import Campaign
-from campaign.api.shared import SharedCampaign
 from campaign.web import submissions
 from campaign.web.pictures import qr_code
+from campaign.web.services.shared import SharedCampaign
 from tests.lab import edit, example, write
 from tests.web.visitor import PNG, Visitor
 

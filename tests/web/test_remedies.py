@@ -5,9 +5,9 @@ The visitor checks every page that any test opens for an option spelt as a flag.
 
 import pytest
 
-from campaign.api.shared import SharedCampaign
 from campaign.errors import CampaignError
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
+from campaign.web.services.shared import SharedCampaign
 from tests.web.test_instruments import SWEEP
 
 BENCH = "/c/epoxy_adhesive/"

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from campaign import Campaign, CampaignError
-from campaign.api.editing import Draft, Row
-from campaign.api.editing.splice import spliced
 from campaign.api.locate import EXAMPLES, example_file
+from campaign.web.services.editing import Draft, Row
+from campaign.web.services.editing.splice import spliced
 from campaign.yaml_file import YamlFile
 from tests.lab import edit, example, write
 

@@ -6,12 +6,12 @@ from typing import Any
 from flask import Blueprint, abort, render_template, url_for
 from werkzeug import Response
 
-from campaign.api.analyses import Analysis, Findings, analyses, run_analysis
 from campaign.document import Document
 from campaign.errors import CampaignError
 from campaign.web.downloads import download
 from campaign.web.forms import show_refusal, typed, typed_under, uploaded
 from campaign.web.pictures import pictures_of, with_pictures
+from campaign.web.services.analyses import Analysis, Findings, analyses, run_analysis
 from campaign.web.site import Done, computed_once, site
 from campaign.web.submissions import submission
 

@@ -5,10 +5,10 @@ from functools import partial
 from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
-from campaign.api.shared import SharedCampaign
 from campaign.errors import CampaignError
 from campaign.report.status import Status
 from campaign.web.forms import tidy_name
+from campaign.web.services.shared import SharedCampaign
 from campaign.web.site import Done, site, value_or_refusal, visitor
 from campaign.web.submissions import respond, submission
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from flask import Blueprint, abort, render_template, url_for
 
-from campaign.api.analyses import analyses, resolve_uploads, run_analysis
 from campaign.domain import Observation
 from campaign.errors import CampaignError
 from campaign.extensions.declarations import Measurement
@@ -17,6 +16,7 @@ from campaign.web.forms import (
 )
 from campaign.web.pages import run as run_page
 from campaign.web.pictures import Picture, pictures_of
+from campaign.web.services.analyses import analyses, resolve_uploads, run_analysis
 from campaign.web.site import Done, computed_once, lab, run_or_404, site, state, value_or_refusal
 from campaign.web.submissions import refuse_if_changed, submission
 

@@ -7,7 +7,6 @@ from datetime import date
 from flask import Blueprint, render_template, request, url_for
 
 from campaign import limits
-from campaign.api.browsing import RunQuery, find_runs
 from campaign.document import Document, number
 from campaign.domain import Experiment, windows
 from campaign.report import sheet
@@ -16,6 +15,7 @@ from campaign.report.runs import as_run
 from campaign.report.words import value_text
 from campaign.web.forms import at_field, show_refusal, typed, typed_number
 from campaign.web.pictures import qr_code
+from campaign.web.services.browsing import RunQuery, find_runs
 from campaign.web.site import (
     computed_once,
     lab,

@@ -2,11 +2,11 @@
 
 from flask import Blueprint, abort, g, render_template, request, url_for
 
-from campaign.api.editing import Draft, Listing, Rows
-from campaign.api.visitors import Stale
 from campaign.spec import Settings
 from campaign.web import tables
 from campaign.web.forms import typed
+from campaign.web.services.editing import Draft, Listing, Rows
+from campaign.web.services.visitors import Stale
 from campaign.web.site import Done, lab, state, value_or_refusal
 from campaign.web.submissions import submission
 

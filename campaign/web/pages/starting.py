@@ -4,9 +4,6 @@ from typing import Any
 
 from flask import Blueprint, render_template, request, url_for
 
-from campaign.api import proposing
-from campaign.api.editing import Draft, Rows
-from campaign.api.editing.listings import OF_A_NEW_CAMPAIGN as LISTINGS
 from campaign.api.locate import EXAMPLES
 from campaign.spec import Settings
 from campaign.web import tables
@@ -17,6 +14,9 @@ from campaign.web.forms import (
     typed,
     typed_under,
 )
+from campaign.web.services import proposing
+from campaign.web.services.editing import Draft, Rows
+from campaign.web.services.editing.listings import OF_A_NEW_CAMPAIGN as LISTINGS
 from campaign.web.site import Done, site, value_or_refusal
 from campaign.web.submissions import submission
 

@@ -13,7 +13,6 @@ from campaign.api import attachments, instruments, locate
 from campaign.api.campaign import Campaign
 from campaign.api.files import Answer, CampaignFiles, View
 from campaign.api.recording import Recorder
-from campaign.api.visitors import check_unchanged, revisions_of_run, visitor_name, warn_visitor
 from campaign.composition import Recipe
 from campaign.domain import Experiment, Inputs, Observation
 from campaign.errors import CampaignError
@@ -26,6 +25,12 @@ from campaign.ledger import events as ev
 from campaign.ledger.sheets import sheet_for_batch, sheet_of_run
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
+from campaign.web.services.visitors import (
+    check_unchanged,
+    revisions_of_run,
+    visitor_name,
+    warn_visitor,
+)
 
 if TYPE_CHECKING:
     from campaign.api.predicting import Predicted

@@ -8,18 +8,18 @@ from typing import Any
 
 from campaign import limits
 from campaign.api.checking import checked_settings
-from campaign.api.editing import listings as known
-from campaign.api.editing.entries import Entry, get, key_as_written, put
-from campaign.api.editing.listings import NAME, ORDER, Listing, Row, Rows
-from campaign.api.editing.splice import spliced
-from campaign.api.shared import SharedCampaign
-from campaign.api.visitors import Stale
 from campaign.composition import Recipe
 from campaign.errors import CampaignError
 from campaign.files import read_bytes, read_text
 from campaign.ledger import State
 from campaign.spec import Settings
 from campaign.spec.values import lower_case
+from campaign.web.services.editing import listings as known
+from campaign.web.services.editing.entries import Entry, get, key_as_written, put
+from campaign.web.services.editing.listings import NAME, ORDER, Listing, Row, Rows
+from campaign.web.services.editing.splice import spliced
+from campaign.web.services.shared import SharedCampaign
+from campaign.web.services.visitors import Stale
 from campaign.yaml_file import Keys, YamlFile
 
 SKELETON = """\

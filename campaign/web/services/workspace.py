@@ -6,7 +6,6 @@ from pathlib import Path
 from threading import Lock
 
 from campaign.api import locate
-from campaign.api.shared import SharedCampaign
 from campaign.errors import CampaignError, choices_hint
 from campaign.files import (
     LEDGER_ENDING,
@@ -16,6 +15,7 @@ from campaign.files import (
     replace_file,
     writing,
 )
+from campaign.web.services.shared import SharedCampaign
 
 NAME = re.compile(r"\w([\w -]{0,78}\w)?")
 

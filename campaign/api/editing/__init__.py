@@ -1,7 +1,0 @@
-"""The campaign file as tables of text, and the way from edited tables back to the file."""
-
-from campaign.api.editing.cells import Cells, Column
-from campaign.api.editing.draft import Draft, sample_recipe
-from campaign.api.editing.listings import Listing, Row, Rows
-
-__all__ = ["Cells", "Column", "Draft", "Listing", "Row", "Rows", "sample_recipe"]

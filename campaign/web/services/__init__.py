@@ -1,0 +1,1 @@
+"""What the page needs beyond `Campaign`, free of Flask: shared campaigns, editing and uploads."""
