@@ -31,7 +31,7 @@ FEWEST_TO_AGREE, FEWEST_TO_DISMISS = 6, 12
 def _logged_results(space: Space, source: SourceLogged, name: str, outcome: Outcome) -> Results:
     """One outcome's results from a source that the ledger has logged.
 
-    They are no experiments, so their IDs are negative. Those that a later change of unit or levels
+    They are no runs, so their IDs are negative. Those that a later change of unit or levels
     has left without meaning are dropped.
     """
     said, inputs = [], []
@@ -59,7 +59,7 @@ class FittedCampaign:
 
     The strategies and the report read this and not the ledger. These attributes are (runs, inputs)
     rows of the space: `succeeded`, the lab's runs that have a result, in the order of the
-    experiments in `own`; `failed`; `waiting`; and `made`, all that should not be suggested again.
+    runs in `own`; `failed`; `waiting`; and `made`, all that should not be suggested again.
     `results` and `unmeasurable` are by outcome.
     """
 

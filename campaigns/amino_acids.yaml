@@ -44,7 +44,7 @@ outcomes:
   # A value outside the plausible range is refused as a typing error.
   tg: {unit: °C, plausible: [-50, 300], method: dma_tan_delta}
 
-# The paper's sequence of 40 experiments.
+# The paper's sequence of 40 runs.
 #   random    any blend, all equally likely
 #   optimize  the blend most likely to set a record; extremes takes highest and lowest in turn
 #   explore   the blend that the model is least sure of

@@ -141,7 +141,7 @@ def test_every_view_names_one_best_run_which_was_tested_against_the_limit(cli):
         assert cli(command, "--json").json["best_run"]["id"] == best
     assert lab.status().best["shear"].id == lab.status().best["tg"].id == best
     assert {id for each in lab.recommend() for id in each.made_as} == {best}
-    assert f"best run, experiment {best}" in lab.next()[0].why
+    assert f"run {best}, the best so far" in lab.next()[0].why
 
 
 def test_the_cheapest_pass_is_not_best_if_it_was_luck():
@@ -168,7 +168,7 @@ def test_the_choice_for_one_aim_is_never_worse_at_it_than_a_run_that_passed():
 def test_with_one_result_the_refusal_says_what_is_missing_and_names_that_run(cli):
     lab_of(LINE % "{shear: 20..}", [({"a": 1}, {"shear": 12})])
     text = cli("recommend", code=2).text
-    assert "it takes 2 of shear" in text and "The nearest miss is experiment 1" in text
+    assert "it takes 2 of shear" in text and "The nearest miss is run 1" in text
 
 
 DILUTED = """
@@ -202,7 +202,7 @@ def with_a_diluent_gone(dose="index: 1"):
 def test_a_swap_keeps_the_share_and_the_index(cli, dose):
     lab = with_a_diluent_gone(dose)
     words = ("next", "--repeat", 4, "--swap", "bddge=HDDGE")
-    assert "Experiment 4 with HDDGE in place of BDDGE" in cli(*words).text
+    assert "Run 4 with HDDGE in place of BDDGE" in cli(*words).text
     cli(*words)
     (run,) = lab.state().with_status("waiting")
     grams = run.weigh_g
@@ -217,7 +217,7 @@ def test_a_swap_keeps_the_share_and_the_index(cli, dose):
     ("words", "cause"),
     [
         ("--swap BDDGE=HDDGE", "Add --repeat ID"),
-        ("--repeat 1 --swap BDDGE=HDDGE", "not a material of experiment 1"),
+        ("--repeat 1 --swap BDDGE=HDDGE", "not a material of run 1"),
         ("--repeat 4 --swap BDDGE=chalk", "List it under resin"),
         ("--repeat 4 --swap DGEBA=BDDGE", "BDDGE is not available"),
         ("--repeat 4 --swap DGEBA=DGEBA", "swapped for itself"),

@@ -165,7 +165,7 @@ def test_the_best_run_is_one_that_is_still_allowed(cli):
     edit(lab, "[a, b, c]", "{a: {max: 0.6}, b: {}, c: {}}")
     assert (lab.status().best["tg"].id, lab.status().best_outside["tg"].id) == (2, 3)
     for command in ("status", "report"):
-        assert "Experiment 3 gave tg 145 °C, but it lies outside" in cli(command).text
+        assert "Run 3 gave tg 145 °C, but it lies outside" in cli(command).text
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -189,7 +189,7 @@ def test_why_names_what_differs_from_the_best_run_and_what_that_should_do():
         write(), [r for r in blends(20) if r["a"] < 0.6], lambda r: {"tg": 100 + 50 * r["a"]}
     )
     why = lab.next()[0].why
-    assert f"best run, experiment {lab.status().best['tg'].id}: a up from" in why
+    assert f"run {lab.status().best['tg'].id}, the best so far: a up from" in why
     assert "raise tg by about" in why
 
 

@@ -43,7 +43,7 @@ def test_formulations(cli):
     sheet, recorded, control = follow("formulations.md", cli)
     assert "Mix A:B" in sheet
     assert "its index is" in recorded
-    assert "Experiment 2, control" in control
+    assert "Run 2, control" in control
 
 
 def test_a_two_part_product(cli):

@@ -16,7 +16,8 @@ def expected(request, monkeypatch):
     for ending in (".yaml", ".ledger.json"):
         shutil.copy(STORED / f"{request.param}{ending}", f"old{ending}")
     monkeypatch.setenv("LOGNAME", "lab")
-    return json.loads((STORED / f"{request.param}.expected.json").read_text(encoding="utf-8"))
+    text = (STORED / f"{request.param}.expected.json").read_text(encoding="utf-8")
+    return json.loads(text.replace('"experiment ', '"run '))  # as the history now calls one
 
 
 def old_columns(cli, expected_rows):

@@ -25,7 +25,8 @@ def expected(request, monkeypatch):
         shutil.copy(STORED / f"{request.param}{ending}", f"old{ending}")
     shutil.copy(STORED / "paper.csv", ".")
     monkeypatch.setenv("LOGNAME", "lab")
-    return json.loads((STORED / f"{request.param}.expected.json").read_text(encoding="utf-8"))
+    text = (STORED / f"{request.param}.expected.json").read_text(encoding="utf-8")
+    return json.loads(text.replace('"experiment ', '"run '))  # as the history now calls one
 
 
 def differences(now, then, path=""):

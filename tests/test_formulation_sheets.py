@@ -93,7 +93,7 @@ def test_the_mixing_ratio_by_volume_needs_every_density(cli):
 
 def test_the_printed_grams_give_the_stated_index_phr_and_total(cli):
     lab = write(ADHESIVE + "bench: {batch_g: 20, min_dose_g: 0.1}\nphases: [{strategy: random}]")
-    sheets = cli("next", "--batch", 40).out.split("Experiment ")[1:]
+    sheets = cli("next", "--batch", 40).out.split("Run ")[1:]
     names = "|".join(lab.state().settings.space.materials)
     for sheet, run in zip(sheets, lab.logged().live, strict=True):
         grams = {n: float(g) for n, g in re.findall(rf"(?m)\b({names}) .* ([\d.]+)$", sheet)}

@@ -55,7 +55,7 @@ def test_a_misspelt_component_is_not_taken_for_zero():
 def test_printed_suggestions_can_be_pasted_back(cli):
     lab = example()
     edit(lab, "random,   runs: 5}\n  - {strategy: opt", "random, runs: 100}\n  - {strategy: opt")
-    sheets = cli("next", "--batch", 100).out.split("Experiment ")[1:]
+    sheets = cli("next", "--batch", 100).out.split("Run ")[1:]
     rows = [dict(re.findall(r"(?m)^(\w+) +([\d.]+%)", sheet)) | {"tg": 100} for sheet in sheets]
     pd.DataFrame(rows).to_csv("pasted.csv", index=False)
     assert lab.import_table("pasted.csv").recorded == list(range(1, 101))
@@ -77,7 +77,7 @@ def test_no_row_counts_twice_and_true_repeats_stay():
     assert lab.import_table(write_csv("repeat.csv", HEADER, [[1, 0, 0, 93]])).added == [8]
 
 
-def test_a_value_edited_in_a_known_sheet_is_not_a_new_experiment():
+def test_a_value_edited_in_a_known_sheet_is_not_a_new_run():
     lab = write()
     lab.import_table(write_csv("t.csv", HEADER, ROWS))
     with pytest.raises(CampaignError, match=r"row 2.*--correct"):
@@ -115,7 +115,7 @@ def test_an_export_filled_in_records_and_a_changed_one_is_refused():
         lab.import_table("t.csv")
     table.loc[0, ["tg", "a", "b", "c"]] = [100, 1, 0, 0]
     table.to_csv("t.csv", index=False)
-    with pytest.raises(CampaignError, match="not the formulation of experiment 1"):
+    with pytest.raises(CampaignError, match="not the formulation of run 1"):
         lab.import_table("t.csv")
 
 

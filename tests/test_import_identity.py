@@ -30,7 +30,7 @@ def test_numbers_that_are_both_labels_and_ids_are_asked_about(ids, gainers):
     (lab := write(TWO)).next(3)
     assert imported(lab, *OLD).added == [4, 5]
     strengths = "ID,shear", "1,20", "2,21"
-    refused(lab, "experiment 1, or 4.*--ids ours.*--ids labels", *strengths)
+    refused(lab, "run 1, or 4.*--ids ours.*--ids labels", *strengths)
     assert imported(lab, *strengths, ids=ids).recorded == gainers
 
 
@@ -92,7 +92,7 @@ def test_a_mended_value_in_a_renamed_file_is_a_conflict_until_it_is_corrected():
     lab = write()
     imported(lab, "a,b,c,tg", "50,30,20,120", "10,10,80,90")
     mended = "a,b,c,tg", "50,30,20,120", "10,10,80,99"
-    refused(lab, "row 3.*experiment 2.*--correct.*--alike new", *mended, name="v2.csv")
+    refused(lab, "row 3.*run 2.*--correct.*--alike new", *mended, name="v2.csv")
     plan = imported(lab, *mended, name="v2.csv", correct="misread")
     assert [row.action for row in plan.rows] == ["known", "corrects"]
     assert runs(lab) == [(1, "", {"tg": 120}), (2, "", {"tg": 99})]
@@ -102,7 +102,7 @@ def test_a_mended_value_in_a_renamed_file_is_a_conflict_until_it_is_corrected():
 def test_a_second_outcome_with_no_names_is_asked_about(alike, count):
     imported(lab := write(TWO), "a,b,c,tg", "50,30,20,120")
     strengths = "a,b,c,shear", "50,30,20,18"
-    refused(lab, "experiment 1.*--alike same.*--alike new", *strengths, name="s.csv")
+    refused(lab, "run 1.*--alike same.*--alike new", *strengths, name="s.csv")
     imported(lab, *strengths, name="s.csv", alike=alike)
     assert len(runs(lab)) == count
 
@@ -112,7 +112,7 @@ def test_another_dose_of_catalyst_under_a_waiting_id_is_refused_or_stored_as_mad
     a, b, _ = lab.next()[0].weigh_g.values()
     for unit in ("%", "g"):
         lines = f"id,a ({unit}),b ({unit}),c ({unit}),tg", f"1,{a - 0.5:.2f},{b},0.97,100"
-        refused(lab, "nearly the formulation of experiment 1.*--ids ours", *lines)
+        refused(lab, "nearly the formulation of run 1.*--ids ours", *lines)
     imported(lab, *lines, ids="ours")
     assert lab.table()["c"].tolist() == pytest.approx([0.0097])
 
@@ -120,7 +120,7 @@ def test_another_dose_of_catalyst_under_a_waiting_id_is_refused_or_stored_as_mad
 def test_grams_that_fit_two_waiting_sheets_need_an_id():
     lab = write(MINIMAL.replace("[a, b, c]", "{a: {min: 49.9%, max: 50%}, b: {}}"))
     lab.next(2)
-    refused(lab, "experiment 1 or 2.*its ID", "a (g),b (g),tg", "49.95,50.05,100")
+    refused(lab, "run 1 or 2.*its ID", "a (g),b (g),tg", "49.95,50.05,100")
 
 
 @pytest.mark.parametrize("written", ["3.00", "3.0", "003", "#3"])
@@ -240,13 +240,13 @@ def test_a_conflict_names_what_differs_with_both_values(header, row, said):
     lab = write(OVEN)
     imported(lab, IN_GRAMS, "S-1,50,30,20,120,old,100")
     (planned,) = imported(lab, header, f"S-1,{row},100", preview=True).rows
-    assert planned.reason == f"This is not the formulation of experiment 1 (S-1): {said}."
+    assert planned.reason == f"This is not the formulation of run 1 (S-1): {said}."
 
 
 def test_a_doubt_names_what_differs_too():
     lab = write()
     lab.add({"a": 0.5, "b": 0.3, "c": 0.2})
     grams = "a (g),b (g),c (g),tg", "50,32,20,100"
-    refused(lab, "close to the sheet of experiment 1: b is 32 g here and 30 g on record", *grams)
+    refused(lab, "close to the sheet of run 1: b is 32 g here and 30 g on record", *grams)
     shares = "id,a,b,c,tg", "1,0.52,0.28,0.2,100"
-    refused(lab, "nearly the formulation of experiment 1, but . is .*b is 28% here", *shares)
+    refused(lab, "nearly the formulation of run 1, but . is .*b is 28% here", *shares)

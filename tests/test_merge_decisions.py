@@ -70,8 +70,8 @@ def test_a_correction_against_a_further_specimen_is_a_conflict(keep, kept):
     ours, theirs = parted([20, 21])
     ours.record(1, {"shear": [20]}, correct="21 slipped in the grips", specimen="all")
     theirs.record(1, {"shear": 22}, add=True)
-    assert "experiment 1: shear = 20 here, shear = 20, 21, 22 there" in str(refusal(ours, theirs))
-    assert "experiment 1" in str(refusal(theirs, ours))
+    assert "run 1: shear = 20 here, shear = 20, 21, 22 there" in str(refusal(ours, theirs))
+    assert "run 1" in str(refusal(theirs, ours))
     merge_both_ways(ours, theirs, keep=keep)
     assert specimens(ours) == specimens(theirs) == kept
 
@@ -82,7 +82,7 @@ def test_a_discard_against_a_result_is_a_conflict(had, keep, ends):
     ours, theirs = parted(had)
     ours.discard(1, reason="wrong hardener")
     theirs.record(1, {"tg": 104})
-    assert "experiment 1: discarded here, tg = 104 there" in str(refusal(ours, theirs))
+    assert "run 1: discarded here, tg = 104 there" in str(refusal(ours, theirs))
     assert "cannot both be kept" in str(refusal(ours, theirs, keep="both"))
     merge_both_ways(ours, theirs, keep=keep)
     for lab in (ours, theirs):
@@ -97,7 +97,7 @@ def test_their_undo_of_a_result_that_we_added_to_is_a_conflict(keep, values):
     ours, theirs = parted([20])
     ours.record(1, {"shear": 21}, add=True)
     theirs.undo()
-    assert "experiment 1: shear = 20, 21 here, no shear there" in str(refusal(ours, theirs))
+    assert "run 1: shear = 20, 21 here, no shear there" in str(refusal(ours, theirs))
     merge_both_ways(ours, theirs, keep=keep)
     assert results(ours) == results(theirs) == {1: values}
 
@@ -213,7 +213,7 @@ def test_specimens_that_a_merge_would_pool_are_checked_like_typed_ones(cli, had,
     for lab, value in zip((ours, theirs), values, strict=True):
         lab.record(1, {"tg": value}, add=bool(had))
     said = cli("merge", theirs.path, *keep, code=2).text
-    assert all(words in said for words in ("experiment 1", "too far apart", "--confirm"))
+    assert all(words in said for words in ("run 1", "too far apart", "--confirm"))
     cli("merge", theirs.path, *keep, "--confirm")
     theirs.merge(ours.ledger_path)
     for lab in (ours, theirs):
@@ -224,7 +224,7 @@ def test_their_result_must_be_plausible_here():
     ours, theirs = parted(text=MINIMAL)
     edit(ours, "[tg]", "{tg: {unit: °C, plausible: [0, 300]}}")
     theirs.record(1, {"tg": 410})
-    assert "experiment 1, tg = 410 is outside the plausible" in str(refusal(ours, theirs))
+    assert "run 1, tg = 410 is outside the plausible" in str(refusal(ours, theirs))
 
 
 @pytest.mark.parametrize("first", [0, 1], ids=["labelled", "unlabelled"])
@@ -264,7 +264,7 @@ def test_one_sample_with_two_results_in_two_sheets_is_a_conflict():
     ours, theirs = parted()
     import_rows(ours, ROWS)
     import_rows(theirs, [["S1", 0.5, 0.5, 0, 110, ""]])
-    assert "experiment 2 (S1): tg = 101 here, tg = 110 there" in str(refusal(ours, theirs))
+    assert "run 2 (S1): tg = 101 here, tg = 110 there" in str(refusal(ours, theirs))
 
 
 def test_repeats_and_namesakes_stay_apart():
@@ -329,7 +329,7 @@ def test_two_weighings_need_a_choice(keep):
     grams = {"ours": round(planned + 0.2, 2), "theirs": round(planned - 0.2, 2)}
     ours.record(1, weighed={"IPDA": grams["ours"]})
     theirs.record(1, weighed={"IPDA": grams["theirs"]})
-    assert "experiment 1: weighed" in str(refusal(ours, theirs))
+    assert "run 1: weighed" in str(refusal(ours, theirs))
     merge_both_ways(ours, theirs, keep=keep)
     for lab in (ours, theirs):
         row = lab.table().iloc[0]

@@ -64,7 +64,7 @@ def test_a_merge_keeps_all_and_renumbers_with_a_note(cli):
     ours.record(1, {"tg": 90})
     theirs.record(1, {"shear": 20}, note="from the laptop")
     untouched = theirs.ledger_path.read_bytes()
-    assert "Its experiment 3 is now 4" in cli("merge", theirs.ledger_path).out
+    assert "Its run 3 is now 4" in cli("merge", theirs.ledger_path).out
     assert results(ours) == {1: {"tg": 90, "shear": 20}, 2: {}, 3: {"tg": 100}, 4: {"tg": 120}}
     assert ours.table()["former_id"][3] == 3
     assert [revision.by for revision in ours.log()].count("kim") == 3
@@ -89,8 +89,8 @@ def test_two_values_for_one_result_need_a_choice(cli, keep, specimens):
         lab.record(2, {"tg": 90})
     before = ours.ledger_path.read_bytes()
     said = cli("merge", theirs.ledger_path, code=2).text
-    assert "experiment 1: tg = 100 here, tg = 104 there" in said
-    assert "experiment 2" not in said
+    assert "run 1: tg = 100 here, tg = 104 there" in said
+    assert "run 2" not in said
     assert ours.ledger_path.read_bytes() == before
     cli("merge", theirs.ledger_path, "--keep", keep)
     theirs.merge(ours.ledger_path)

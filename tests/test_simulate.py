@@ -27,7 +27,7 @@ def test_a_function_as_truth_saves_experiments_and_leaves_no_ledger(cli):
     lab = write()
     Path("lab.py").write_text(TRUTH)
     words = "simulate", "--truth", "lab.py:truth", "--seeds", 3, "--runs", 15, "--workers", 1
-    assert "experiments saved" in cli(*words, "--plot", "curves.png").text
+    assert "runs saved" in cli(*words, "--plot", "curves.png").text
     assert Path("curves.png").stat().st_size > 10_000
     assert not lab.ledger_path.exists()
     assert "No function" in cli("simulate", "--truth", "lab.py:other", code=2).text

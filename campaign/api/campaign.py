@@ -34,7 +34,7 @@ TRIES = 20  # of `next`, while others keep writing
 
 @dataclass(frozen=True)
 class Recorded:
-    """The experiment as it stands after `record`, and cautions that the user should see."""
+    """The run as it stands after `record`, and cautions that the user should see."""
 
     experiment: Experiment
     notes: list[str]

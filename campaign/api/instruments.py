@@ -129,7 +129,7 @@ def check_results(
         for file in entry.files:
             if file["sha256"] in seen:
                 raise CampaignError(
-                    f"The same file is already given for experiment {seen[file['sha256']]}.",
+                    f"The same file is already given for run {seen[file['sha256']]}.",
                     "Check the file. If the earlier entry is the wrong one, correct it first.",
                     file["name"],
                 )

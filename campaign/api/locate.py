@@ -216,10 +216,10 @@ def for_writing(retry: Retry, experiment: str | None = None) -> Path:
         return _only(begun, "Several campaigns are under way here", retry)
     if not (holders := [path for path in begun if _has_had(path, experiment, retry)]):
         raise CampaignError(
-            f"No campaign here has an experiment {experiment}.",
+            f"No campaign here has a run {experiment}.",
             Message("To see a campaign's runs, ", Remedy(command="status", example="NAME")),
         )
-    return _only(holders, f"Experiment {experiment} is in several campaigns", retry)
+    return _only(holders, f"Run {experiment} is in several campaigns", retry)
 
 
 def for_merging(retry: Retry, other: Path) -> Path:

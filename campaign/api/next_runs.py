@@ -19,7 +19,7 @@ HARMLESS = ("result", "note", "weighed", "reissued", "actual", "labelled", "atta
 
 
 class Suggestions(list[Experiment]):
-    """The waiting experiments, the IDs of the `new` ones, and `notes` on phases or a short
+    """The waiting runs, the IDs of the `new` ones, and `notes` on phases or a short
     batch."""
 
     def __init__(self, runs: Iterable[Experiment], new: Sequence[int], notes: Sequence[str]):

@@ -126,5 +126,5 @@ def repeated(
     else:
         why = "It shows how much batches of one formulation differ."
         fields |= {"strategy": "repeat", "repeat_of": run.id}
-        fields["why"] = f"A repeat of experiment {run.name}. {why}"
+        fields["why"] = f"A repeat of run {run.name}. {why}"
     return [ev.Added(id=state.next_id + i, source="", **fields) for i in range(count)]

@@ -54,7 +54,7 @@ class CampaignReader:
         return lab
 
     def state(self, *, lenient: bool = False) -> State:
-        """The campaign's settings and experiments, under the campaign file as it is now.
+        """The campaign's settings and runs, under the campaign file as it is now.
 
         With `lenient`, a broken file gives a warning and the settings last logged.
         """
@@ -83,13 +83,13 @@ class CampaignReader:
         return Sampler(state.settings, candidates)
 
     def rows(self) -> tuple[list[str], list[list[Any]]]:
-        """Every experiment as the header and rows of the table that `export` writes."""
+        """Every run as the header and rows of the table that `export` writes."""
         from campaign.exchange.export import export_table
 
         return export_table(self.state(lenient=True))
 
     def table(self) -> "DataFrame":
-        """Every experiment as a pandas DataFrame, one a row."""
+        """Every run as a pandas DataFrame, one a row."""
         from pandas import DataFrame
 
         header, rows = self.rows()

@@ -34,7 +34,7 @@ def free_label(state: State, text: str, source: str = "") -> str:
         raise CampaignError("The label is empty.", "Give the sample's name.", field="label")
     if other := state.labelled.get((source, label.casefold())):
         raise CampaignError(
-            f"Experiment {other.id} is labelled {other.label}.", "Choose another.", field="label"
+            f"Run {other.id} is labelled {other.label}.", "Choose another.", field="label"
         )
     return label
 
@@ -85,7 +85,7 @@ class Recorder:
         """
         run, bench = self.run, self.state.settings.bench
         if not (sheet := sheet_of_run(self.state, run, batch_g)):
-            raise CampaignError(f"Experiment {run.id} has no grams to weigh.", USE_A_NOTE)
+            raise CampaignError(f"Run {run.id} has no grams to weigh.", USE_A_NOTE)
         if batch_g not in (None, run.batch_g) and run.weigh_g:
             self.events.append(ev.Reissued(id=run.id, **fields_of(sheet)))
         on_record = self.state.as_made(run) if run.weighed_g else None
@@ -152,9 +152,7 @@ class Recorder:
             self.events.append(ev.Labelled(id=run.id, label=checked_label(text)))
             return
         if run.label and not self.correct:
-            raise CampaignError(
-                f"Experiment {run.id} is labelled {run.label}.", TO_REPLACE, field="label"
-            )
+            raise CampaignError(f"Run {run.id} is labelled {run.label}.", TO_REPLACE, field="label")
         label = free_label(self.state, text, run.source)
         self.events.append(ev.Labelled(id=run.id, label=label, reason=self.correct))
 
@@ -184,19 +182,19 @@ class Recorder:
         check_takes_results(self.state, run)
         if run.status == "failed" and not self.correct:
             raise CampaignError(
-                f"Experiment {run.id} is on record as failed.",
+                f"Run {run.id} is on record as failed.",
                 Message("If it was not, ", CORRECT, "."),
             )
         if before and not (self.add or self.correct):
             raise CampaignError(
-                f"Experiment {run.id} already has {name} = {before.in_words(with_sd=True)}. "
+                f"Run {run.id} already has {name} = {before.in_words(with_sd=True)}. "
                 "Nothing was changed.",
                 Message("For one more specimen, ", Remedy("add"), ". ", TO_REPLACE),
                 field=name,
             )
         if self.correct and not before and run.status != "failed":
             raise CampaignError(
-                f"Experiment {run.id} has no {name} to correct.",
+                f"Run {run.id} has no {name} to correct.",
                 Message(
                     "Check the number; for a first result, ", Remedy("correct", leave_out=True), "."
                 ),
@@ -219,7 +217,7 @@ class Recorder:
                 return mended
         listed = ", ".join(f"{text} (no. {n})" for n, text in zip(numbers, had, strict=True))
         raise CampaignError(
-            f"Experiment {self.run.id} has {name} = {listed or before.in_words()}, and "
+            f"Run {self.run.id} has {name} = {listed or before.in_words()}, and "
             + (
                 f"{new.in_words(with_sd=True)} cannot stand in for no. {chosen[:20]}."
                 if chosen
@@ -255,7 +253,7 @@ class Recorder:
         check_takes_results(self.state, self.run)
         if self.run.status == "measured" and not self.correct:
             raise CampaignError(
-                f"Experiment {self.run.id} is on record as measured, and a failure would set its "
+                f"Run {self.run.id} is on record as measured, and a failure would set its "
                 f"{' and '.join(self.run.results)} aside.",
                 Message(
                     "To keep that, mark each other test as ",
@@ -266,7 +264,7 @@ class Recorder:
             )
         if self.run.status == "failed" and not self.correct:
             raise CampaignError(
-                f"Experiment {self.run.id} is on record as {self.run.status}.",
+                f"Run {self.run.id} is on record as {self.run.status}.",
                 TO_REPLACE,
             )
         self.events.append(
@@ -293,18 +291,16 @@ class Recorder:
         revives = any(getattr(event, "type", "") in ("result", "failed") for event in self.events)
         if revives and self.run.status in WITHDRAWN:
             self.note(f"recorded after the run was {self.run.status}")
-            self.notes.append(
-                f"Experiment {self.run.id} had been {self.run.status}; it counts again."
-            )
+            self.notes.append(f"Run {self.run.id} had been {self.run.status}; it counts again.")
 
 
 def discard_event(run: Experiment, reason: str) -> Event:
     """The event that sets a run aside. One that has a result or failed needs a `reason`."""
     if run.status in WITHDRAWN:
-        raise CampaignError(f"Experiment {run.id} is already {run.status}.", "Nothing was changed.")
+        raise CampaignError(f"Run {run.id} is already {run.status}.", "Nothing was changed.")
     if run.status != "waiting" and not reason:
         raise CampaignError(
-            f"Experiment {run.id} is on record as {run.status}.",
+            f"Run {run.id} is on record as {run.status}.",
             Message("To set it aside all the same, ", Remedy("reason", example="TEXT"), "."),
             field="reason",
         )

@@ -61,7 +61,7 @@ def _within_limits(state: State, run: Experiment, sheet: Recipe) -> Recipe:
     row = space.nearest(space.rows([state.inputs(run, planned=True)])[0], MOST_MOVED)
     if row is None or not (exact := Recipe.of(sheet.space, space.inputs(row))):
         raise CampaignError(
-            f"In {sheet.total_g:.10g} g, experiment {run.name} would not keep to the limits.",
+            f"In {sheet.total_g:.10g} g, run {run.name} would not keep to the limits.",
             "Make more of it, or discard it and ask for another.",
         )
     return exact.rounded(bench)
@@ -73,15 +73,11 @@ def _reissued(
     """The event that gives a run another sheet, if it would differ from the one that it has."""
     if has_new_lots and not _is_unmixed(run):
         hint = Message("To make it again, ", Remedy("repeat", state.reference(run), command="next"))
-        raise CampaignError(
-            f"Experiment {run.name} has been mixed, with the lots that it has.", hint
-        )
+        raise CampaignError(f"Run {run.name} has been mixed, with the lots that it has.", hint)
     bench = state.settings.bench
     size_g = (run.batch_g or bench.batch_g) if batch_g is None else batch_g
     if has_new_lots and (has_old_doses(state, run) or size_g != run.batch_g):
-        sheet = sheet_for_batch(
-            with_todays_lots(state, run), bench, size_g, f"experiment {run.name}"
-        )
+        sheet = sheet_for_batch(with_todays_lots(state, run), bench, size_g, f"run {run.name}")
     elif _is_unmixed(run) and run.batch_g not in (0, size_g):
         sheet = sheet_of_run(state, run, size_g)
     else:
@@ -99,9 +95,7 @@ def _rescued(
         hint = Message(
             "For what was weighed, ", Remedy("weighed", command="record", example="NAME=GRAMS")
         )
-        raise CampaignError(
-            f"Experiment {run.name} has no doses left to weigh.", hint, field="poured"
-        )
+        raise CampaignError(f"Run {run.name} has no doses left to weigh.", hint, field="poured")
     planned, on_record = all_lines(sheet), all_lines(state.as_made(run) or sheet)
     # A dose that is on record as other than its plan is in the cup too.
     poured = {
@@ -179,7 +173,7 @@ def sheets(
             for event in (each for each in events if isinstance(each, ev.Reissued)):
                 lots = ", with today's lots" if reissue else ""
                 size = f"{sum(event.weigh_g.values()):.10g} g"
-                found.notes.append(f"Experiment {event.id} now has this sheet, for {size}{lots}.")
+                found.notes.append(f"Run {event.id} now has this sheet, for {size}{lots}.")
             return events, found
         if reissue or len(found.runs) != 1:
             raise CampaignError(

@@ -37,7 +37,7 @@ def checked_swaps(state: State, run: Experiment, typed: Mapping[str, str]) -> di
     names = dict.fromkeys([*has, *(space.materials[name].name for name in has)])
     for old, new in typed.items():
         with about("swap"):
-            old = known_name(old, names, f"a material of experiment {run.name}")
+            old = known_name(old, names, f"a material of run {run.name}")
             for name in (name for name in has if old in (name, space.materials[name].name)):
                 found[name] = _in_its_part(space, name, str(new))
     return found
@@ -46,4 +46,4 @@ def checked_swaps(state: State, run: Experiment, typed: Mapping[str, str]) -> di
 def why_swapped(run: Experiment, swaps: Mapping[str, str]) -> str:
     """The reason on the sheet of a swap, by which a waiting one is known again."""
     changes = " and ".join(f"{new} in place of {old}" for old, new in sorted(swaps.items()))
-    return f"Experiment {run.id} with {changes}."
+    return f"Run {run.id} with {changes}."

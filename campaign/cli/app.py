@@ -27,7 +27,7 @@ COMMANDS = {
     "handover": ("handover:handover", "Give batch cards and a data sheet for a run."),
     "predict": ("views:predict", "Predict any formulation, with its interval."),
     "import": ("transfer:import_table", "Bring in results from CSV or Excel."),
-    "export": ("transfer:export", "Write the experiments as CSV, Excel or for Ax."),
+    "export": ("transfer:export", "Write the runs as CSV, Excel or for Ax."),
     "merge": ("merge:merge", "Take in another copy of the ledger."),
     "serve": ("serve:serve", "Open the bench page: all of this in a browser."),
     "simulate": ("simulate:simulate", "Rehearse the plan against known results."),

@@ -134,7 +134,7 @@ def add(
         return show_sheets(
             lab, state, [run], as_json, new=[run.id], notes=outside if as_json else []
         )
-    say(" ".join([f"{lab.name}: experiment {run.name} is added, as {run.status}.", *outside]))
+    say(" ".join([f"{lab.name}: run {run.name} is added, as {run.status}.", *outside]))
 
 
 add.command_class = AddCommand  # type: ignore[attr-defined]

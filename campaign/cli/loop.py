@@ -102,7 +102,7 @@ def discard(
     run = lab.discard(id, reason)
     if as_json:
         return print_json({"campaign": lab.name, "id": run.id, "status": "discarded"})
-    say(f"{lab.name}: experiment {run.name} is discarded{with_its_results(run)}.")
+    say(f"{lab.name}: run {run.name} is discarded{with_its_results(run)}.")
 
 
 def undo(

@@ -37,14 +37,14 @@ def merge(
         return say(f"{lab.name}: {ledger.name} has nothing that this ledger lacks.")
     say(f"{lab.name}: took in {counted(done.revisions, 'revision')} of {ledger.name}.")
     for words, ids in (
-        ("New experiments", done.added),
+        ("New runs", done.added),
         ("Already here, and counted once", done.known),
-        ("Experiments with new entries", done.changed),
+        ("Runs with new entries", done.changed),
     ):
         if ids:
             say(f"{words}: {', '.join(common.abridged(list(map(str, ids)), 40))}.")
     for there, here in done.renumbered.items():
         advice = "" if done.has_other_numbers else " Write that on the sample."
-        say(f"Its experiment {there} is now {here}.{advice}")
+        say(f"Its run {there} is now {here}.{advice}")
     for note in done.notes:
         say(note)

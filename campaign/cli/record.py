@@ -216,7 +216,7 @@ def record(
             {"campaign": lab.name, **said, "specimens": specimens, **made, "notes": done.notes}
         )
     told = [_in_words(run, name, state.settings.unit(name)) for name in run.values]
-    say(f"{lab.name}: experiment {run.name} recorded: {', '.join(told) or run.status}.")
+    say(f"{lab.name}: run {run.name} recorded: {', '.join(told) or run.status}.")
     if attach:
         for path in run.attachments[-len(attach) :]:
             say(f"Kept a copy: {lab.ledger_path.parent / path}")

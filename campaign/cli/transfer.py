@@ -66,7 +66,7 @@ def import_table(
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Bring in results, one experiment a row or a column. All rows are imported, or none.
+    """Bring in results, one run a row or a column. All rows are imported, or none.
 
     Rows already in the ledger are not counted twice, so a growing sheet can be imported again.
     What you say about its columns is remembered.
@@ -110,7 +110,7 @@ def export(
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write every experiment as a row, which 'import' can read again. Alone, it prints CSV."""
+    """Write every run as a row, which 'import' can read again. Alone, it prints CSV."""
     lab = common.for_reading(context, name, campaign)
     if to:
         if format == "table":
@@ -127,7 +127,7 @@ def export(
     if as_json:
         records = [dict(zip(header, row, strict=True)) for row in rows]
         return print_json({"campaign": lab.name, "experiments": records})
-    warn(f"{lab.name}: {len(rows)} experiments")
+    warn(f"{lab.name}: {len(rows)} runs")
     text = csv_text(header, rows)
     if sys.stdout.isatty():
         sys.stdout.write(printable(text))

@@ -146,10 +146,10 @@ class Assignment:
         for row, each in (pair for pair in meanings if "labels" in pair[1]):
             doubt = f"ID {ours.id} in {ours.name} is our own, and this ID {row.id} is not."
             if "ours" in each and (other := self.state.labelled.get((row.source, row.id))):
-                doubt = f"This could be experiment {row.id}, or {other.id}, labelled {row.id}."
+                doubt = f"This could be run {row.id}, or {other.id}, labelled {row.id}."
             elif "ours" in each and (run := self._with_its_id(row)):
                 apart = contrast(self.likeness, row, run)
-                doubt = f"This is nearly the formulation of experiment {row.id}, but {apart}."
+                doubt = f"This is nearly the formulation of run {row.id}, but {apart}."
             self._settle(row, Identity(None, doubt, ASK_IDS))
         return "ours"
 
@@ -166,7 +166,7 @@ class Assignment:
             hint = "Check the name, or add its formulation." + (
                 as_ids + "." if row.label.isdecimal() else ""
             )
-            return Identity(None, f"There is no experiment {id or row.label}.", hint)
+            return Identity(None, f"There is no run {id or row.label}.", hint)
         is_free = id and id not in self.state.experiments
         return Identity(None, "no run has its ID", new_id=id) if is_free else None
 
@@ -281,7 +281,7 @@ class Assignment:
             return Identity(sure[0], "it has that run's formulation")
         if self.answers.alike == "new":
             return None
-        doubt = f"This {how} of experiment {' or '.join(str(run.id) for run in runs[:5])}"
+        doubt = f"This {how} of run {' or '.join(str(run.id) for run in runs[:5])}"
         if runs[1:]:
             return Identity(
                 None, f"{doubt}.", Message("Give it its ID; or if it is new, ", IS_NEW, ".")

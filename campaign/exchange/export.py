@@ -1,4 +1,4 @@
-"""The experiments as a table that can be imported again."""
+"""The runs as a table that can be imported again."""
 
 from typing import Any
 

@@ -192,15 +192,14 @@ def plan_import(
 def plan_source(
     state: State, source: SourceLogged, reading: TableReading
 ) -> tuple[Plan, list[Event]]:
-    """The plan and the events for a source whose rows cannot be experiments of this campaign.
+    """The plan and the events for a source whose rows cannot be runs of this campaign.
 
     Such a table is logged as a whole, unless the ledger has it already under any name.
     """
     is_known = any(map(source.has_same_data, state.whole_sources))
     what = "is already known" if is_known else "is kept whole, as a source to learn from"
     note = (
-        f"Its rows cannot be experiments of this campaign. The table, with {source.count} "
-        f"results, {what}."
+        f"Its rows cannot be runs of this campaign. The table, with {source.count} results, {what}."
     )
     notes = list(dict.fromkeys([*reading.notes, *source.notes, note]))
     plan = Plan([], reading.read_as, reading.ignored, notes)

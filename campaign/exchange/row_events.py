@@ -57,7 +57,7 @@ class RowEvents:
         return ev.Result.of(result, **about, action=action, reason=reason, table=self.provenance)
 
     def new_run(self, id: int) -> Iterator[Event]:
-        """The events that add the row as the experiment `id`, with its results and its note."""
+        """The events that add the row as the run `id`, with its results and its note."""
         row, space, inputs = self.row, self.state.settings.space, self.row.inputs or {}
         if row.status == "failed" and row.results:
             raise CampaignError("This is marked as failed, and has a result.", "Clear one of them.")
@@ -130,7 +130,7 @@ class RowEvents:
         elif not (run.status == "waiting" and (answers.ids == "ours" or answers.alike == "same")):
             apart = contrast(self.likeness, row, run) or "its grams do not match its amounts"
             self._contradicts(
-                f"This is not the formulation of experiment {run.name}: {apart}.",
+                f"This is not the formulation of run {run.name}: {apart}.",
                 " If it is another run, ",
                 "give it another name" if row.label else Remedy("ids", "labels"),
                 ".",
@@ -161,7 +161,7 @@ class RowEvents:
         }
         for name in (n for n in news if n in space.observed and had[n] is not None):
             self._contradicts(
-                f"Experiment {run.name} is on record with {name} = {cell_text(had[name])}, "
+                f"Run {run.name} is on record with {name} = {cell_text(had[name])}, "
                 f"not {cell_text(said[name])}."
             )
         if news:
@@ -194,7 +194,7 @@ class RowEvents:
             elif reason or not is_old:
                 had = f"{name} = {now.in_words()}" if now else "a failure"
                 self._contradicts(
-                    f"Experiment {run.name} is on record with {had}, not {result.in_words()}.",
+                    f"Run {run.name} is on record with {had}, not {result.in_words()}.",
                     " If it is a repeat, give it a name of its own.",
                 )
                 yield self._result(run.id, name, result, "correct" if now else "new", reason)
@@ -203,9 +203,9 @@ class RowEvents:
         if not (label := self.row.label) or (run.label and is_same_label(self.row, run)):
             return
         if other := self.state.labelled.get((run.source, label.casefold())):
-            raise CampaignError(f"{label} is experiment {other.id}, not {run.id}.", "Mend the row.")
+            raise CampaignError(f"{label} is run {other.id}, not {run.id}.", "Mend the row.")
         if run.label and self.answers.alike != "same":
-            self._contradicts(f"Experiment {run.id} is labelled {run.label}, not {label}.")
+            self._contradicts(f"Run {run.id} is labelled {run.label}, not {label}.")
         yield ev.Labelled(id=run.id, label=label)
 
     def _dates(self, run: Experiment, has_results: bool) -> Iterator[Event]:
@@ -219,7 +219,7 @@ class RowEvents:
                 later.add(f"tested on {day}")
                 continue
             if had:
-                self._contradicts(f"Experiment {run.name} is dated {had}, not {day}.")
+                self._contradicts(f"Run {run.name} is dated {had}, not {day}.")
             news[name] = day
         yield from (ev.Remark(type="note", id=run.id, text=text) for text in sorted(later))
         if news:
@@ -244,6 +244,6 @@ class RowEvents:
                 yield ev.Remark(type="note", id=run.id, text=note)
             return
         if row.results or run.status in ("measured", "failed"):
-            cause = f"Experiment {run.name} has a result, and is marked as {row.status} here."
+            cause = f"Run {run.name} has a result, and is marked as {row.status} here."
             self._contradicts(cause, " If not, clear the status.")
         yield ev.Remark(type=row.status, id=run.id, text=note, reason=self.answers.correct)

@@ -111,11 +111,11 @@ def handover(
     """The work of `Campaign.handover`, which describes the arguments."""
     settings, run = state.settings, state.find(id)
     if run.status in WITHDRAWN:
-        raise CampaignError(f"Experiment {run.name} is {run.status}.", "Hand over one that counts.")
+        raise CampaignError(f"Run {run.name} is {run.status}.", "Hand over one that counts.")
     inputs = state.inputs(run)
     exact = Recipe.of(state.space_with_lots_of(run).varying(inputs), inputs)
     size_g = (run.batch_g or settings.bench.batch_g) if batch_g is None else batch_g
-    recipe = sheet_for_batch(exact, settings.bench, size_g, f"experiment {run.name}")
+    recipe = sheet_for_batch(exact, settings.bench, size_g, f"run {run.name}")
     alike = [] if run.source else runs_like(state, inputs, state.inputs(run, planned=True))
     runs = [run, *(each for each in alike if each.id != run.id)]
     fitted, tested = FittedCampaign(state, space), measured(state, runs)

@@ -22,7 +22,7 @@ def check_takes_results(state: State, run: Experiment) -> None:
     if run.status == "discarded" and run.results:
         had = ", ".join(f"{name} = {result.in_words()}" for name, result in run.results.items())
         raise CampaignError(
-            f"Experiment {run.name} was discarded, with {had}.",
+            f"Run {run.name} was discarded, with {had}.",
             Message(
                 "To count it again, first ", Remedy("rev", str(run.status_rev), command="undo")
             ),
@@ -38,7 +38,7 @@ def check_can_express(state: State, run: Experiment) -> None:
     """
     if not state.can_express(run):
         raise CampaignError(
-            f"The campaign file can no longer state experiment {run.name}.",
+            f"The campaign file can no longer state run {run.name}.",
             "Put its materials back in the file first.",
         )
 

@@ -181,7 +181,7 @@ def _regrouping(state: State, new: Settings) -> Iterator[Objection]:
     edited = state.with_settings(new)
     for run in edited.live:
         if edited.restated(run) is None:
-            cause = f"Earlier runs cannot be stated in these parts: see experiment {run.id}."
+            cause = f"Earlier runs cannot be stated in these parts: see run {run.id}."
             yield Objection(cause, PUT_BACK_OR_START_ANEW, ("space", "parts"))
 
 

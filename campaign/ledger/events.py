@@ -145,7 +145,7 @@ class TableRow(Record):
 
 
 class RunEvent(Event):
-    """Any event about one experiment."""
+    """Any event about one run."""
 
     id: int
 
@@ -188,7 +188,7 @@ class Predicted(Record):
 
 
 class Issued(RunEvent):
-    """A new experiment, with its inputs and its weigh sheet. The fields are `Experiment`'s."""
+    """A new run, with its inputs and its weigh sheet. The fields are `Experiment`'s."""
 
     inputs: PlainInputs
     strategy: str
@@ -205,7 +205,7 @@ class Issued(RunEvent):
 
 
 class Suggested(Issued):
-    """A new experiment that a strategy chose, with the goal, phase and models behind it."""
+    """A new run that a strategy chose, with the goal, phase and models behind it."""
 
     type: Literal["suggested"] = "suggested"
     goal: PlainGoal
@@ -218,7 +218,7 @@ class Suggested(Issued):
 
 
 class Added(Issued):
-    """A new experiment that the user imported, typed in or repeated."""
+    """A new run that the user imported, typed in or repeated."""
 
     type: Literal["added"] = "added"
     source: str

@@ -139,7 +139,7 @@ def _in_words(event: Event) -> str:
             noun = "revision" if count == 1 else "revisions"
             return f"merged {event.file}, with {count} {noun}"
     assert isinstance(event, ev.RunEvent)
-    text = f"experiment {event.id}: {_about_a_run(event)}"
+    text = f"run {event.id}: {_about_a_run(event)}"
     return f"{text} ({reason})" if (reason := getattr(event, "reason", None)) else text
 
 
@@ -184,7 +184,7 @@ def _check_nothing_rests_on(reversed_events: list[Event], later: list[Event]) ->
             continue
         if subjects.get(event.id, set()) & {"", subject}:
             raise CampaignError(
-                f"Revision {event.rev} builds on it, for experiment {event.id}.",
+                f"Revision {event.rev} builds on it, for run {event.id}.",
                 Message("To undo that first, ", _undoing(event.rev)),
             )
 

@@ -28,16 +28,16 @@ class Merge:
 
     revisions: int = 0
     added: list[int] = field(default_factory=list)
-    """The other copy's new experiments, by their IDs here."""
+    """The other copy's new runs, by their IDs here."""
     renumbered: dict[int, int] = field(default_factory=dict)
     """From the ID in the other copy to the ID here, where they differ."""
     changed: list[int] = field(default_factory=list)
-    """Experiments of both copies that the other had recorded or undone something for."""
+    """Runs of both copies that the other had recorded or undone something for."""
     notes: list[str] = field(default_factory=list)
     has_other_numbers: bool = False
     """Whether an earlier merge has left some runs with different IDs in the two copies."""
     known: list[int] = field(default_factory=list)
-    """Experiments that came into each copy by itself, as from one sheet, and count once."""
+    """Runs that came into each copy by itself, as from one sheet, and count once."""
 
 
 def _listed(items: Sequence[object], separator: str = ", ", most: int = 8) -> str:
@@ -105,7 +105,7 @@ class _Joining:
     def _refusal(self, unsettled: Mapping[int, RunMerge]) -> CampaignError:
         state = self.copies.our_state
         lines = [
-            f"experiment {state.experiments[id].name}: {'; '.join(run.conflicts.values())}"
+            f"run {state.experiments[id].name}: {'; '.join(run.conflicts.values())}"
             for id, run in unsettled.items()
         ]
         first = state.reference(state.experiments[next(iter(unsettled))])
@@ -141,7 +141,7 @@ class _Joining:
             try:
                 check.check(taken)
             except CampaignError as error:
-                cause = Message(f"In the other copy's experiment {there.name}, ", error.cause)
+                cause = Message(f"In the other copy's run {there.name}, ", error.cause)
                 raise CampaignError(cause, error.hint, field=error.field) from None
 
     def _label(self, id: int) -> str:
@@ -159,7 +159,7 @@ class _Joining:
                 self.wanted[run.id] = self._facts(run.id) | {LABEL: (new := f"{label} ({run.id})")}
                 self.choices.append(ev.Chosen(id=run.id, fact=LABEL.kind, kept="both"))
                 self.notes.append(
-                    f"{holder.label} is experiment {holder.id} here, so theirs is now '{new}'."
+                    f"{holder.label} is run {holder.id} here, so theirs is now '{new}'."
                 )
 
     def settling_events(self) -> Iterator[Event]:
@@ -213,7 +213,7 @@ class _Joining:
             if lots[0] != lots[1]:
                 named = _listed([f"{name} {lot}" for name, lot in kept.items()]) or "unnamed lots"
                 yield (
-                    f"Experiment {run.name} has a sheet for other lots in each copy. It counts as "
+                    f"Run {run.name} has a sheet for other lots in each copy. It counts as "
                     f"made with {named}: check that against the sample."
                 )
 

@@ -57,8 +57,8 @@ class RunNames:
         if id is not None and id in self._runs and not (own and label != str(id)):
             for other in self._namesakes(id) if label else ():
                 raise CampaignError(
-                    f"{label} could be experiment {self._runs[id].name}, or the sample labelled "
-                    f"{other.label}, which is experiment {other.id}.",
+                    f"{label} could be run {self._runs[id].name}, or the sample labelled "
+                    f"{other.label}, which is run {other.id}.",
                     f"Write {BY_ID}{id} for the first, or {BY_LABEL}{other.label} for the second.",
                 )
             return self._runs[id]
@@ -67,9 +67,9 @@ class RunNames:
         if found:
             ids = " and ".join(str(run.id) for run in found)
             raise CampaignError(
-                f"Experiments {ids} are labelled {found[0].label}.",
+                f"Runs {ids} are labelled {found[0].label}.",
                 f"Give the ID, such as {self.reference(found[0])}.",
             )
         waiting = ", ".join(run.name for run in self._runs.values() if run.status == "waiting")
         hint = f"Waiting: {waiting}." if waiting else "Get one with 'next', or 'import' your own."
-        raise CampaignError(f"There is no experiment {str(name).strip()}.", hint)
+        raise CampaignError(f"There is no run {str(name).strip()}.", hint)

@@ -77,13 +77,13 @@ def advanced(
         if is_undone:
             return run
         if run is None:
-            raise ValueError(f"revision {event.rev} is about an experiment that was never issued")
+            raise ValueError(f"revision {event.rev} is about a run that was never issued")
         _apply(run, event, order, settings_order)
     elif run is None:
         run = _issued(event, order, settings_order)
         run.status = "undone" if is_undone else "waiting"
     elif not event.is_known:
-        raise ValueError(f"experiment {event.id} is issued twice")
+        raise ValueError(f"run {event.id} is issued twice")
     elif run.status == "undone" and not is_undone:
         run.status = "waiting"
     return run

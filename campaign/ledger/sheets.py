@@ -42,7 +42,7 @@ def sheet_of_run(state: State, run: Experiment, batch_g: float | None) -> Recipe
     if batch_g is None or batch_g == run.batch_g:
         return state.recipe(run, planned=True)
     exact = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
-    return sheet_for_batch(exact, state.settings.bench, batch_g, f"experiment {run.name}")
+    return sheet_for_batch(exact, state.settings.bench, batch_g, f"run {run.name}")
 
 
 def sheet_for_batch(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Recipe | None:

@@ -1,4 +1,4 @@
-"""Where a campaign stands: its settings, and its experiments in today's terms."""
+"""Where a campaign stands: its settings, and its runs in today's terms."""
 
 import math
 from collections.abc import Mapping
@@ -65,7 +65,7 @@ class State:
 
     @cached_property
     def sources(self) -> list[SourceLogged]:
-        """What there is to learn from them, without the rows that were imported as experiments."""
+        """What there is to learn from them, without the rows that were imported as runs."""
         found = self.whole_sources
         imported = (r for r in self.experiments.values() if r.tables and r.status != "undone")
         runs = [(run, self.inputs(run)) for run in imported] if found else []
@@ -99,7 +99,7 @@ class State:
         return self.with_status("waiting", "measured", "failed")
 
     def measured(self, outcome: str | None = None) -> list[Experiment]:
-        """Experiments with a result (for one outcome), in the order of their first results."""
+        """Runs with a result (for one outcome), in the order of their first results."""
         runs = [
             run for run in self.with_status("measured") if not outcome or outcome in run.results
         ]
@@ -166,7 +166,7 @@ class State:
             return inputs and self._corrected(run, inputs)
         except KeyError as missing:
             raise CampaignError(
-                f"The ledger is damaged (experiment {run.id} has no value for {missing}).",
+                f"The ledger is damaged (run {run.id} has no value for {missing}).",
                 "Restore it from a backup or version control, or mend that spot.",
             ) from None
 

@@ -26,7 +26,7 @@ class Results:
     y: np.ndarray
     """The values in the outcome's unit; for a rating, the level's position from 0."""
     ids: np.ndarray
-    """The experiments' IDs. A result of another source has a negative one."""
+    """The runs' IDs. A result of another source has a negative one."""
     sources: np.ndarray
     """The name of each result's source; empty for the lab's own."""
     specimens: np.ndarray

@@ -53,7 +53,7 @@ def _counts(plan: Plan) -> str:
     ids = f" (IDs {plan.added[0]} to {plan.added[-1]})" if len(plan.added) > 1 else ""
     conflicts = f", {plan.conflicts} in conflict" if plan.conflicts else ""
     return (
-        f"{len(plan.added)} added{ids}, {len(plan.recorded)} recorded for existing experiments, "
+        f"{len(plan.added)} added{ids}, {len(plan.recorded)} recorded for existing runs, "
         f"{plan.known} already known, {plan.skipped} skipped (no result){conflicts}."
     )
 

@@ -258,7 +258,7 @@ class Judge:
             which = "that is allowed today passes" if has_passed else "passes yet"
             title = f"No run {which}. The nearest miss"
         gave = f", with {aims}" if aims else ""
-        sentences = [f"{title} is experiment {run.name}{gave}: {run.formulation}."]
+        sentences = [f"{title} is run {run.name}{gave}: {run.formulation}."]
         if misses:
             each = (f"{result(miss.outcome)}, against {miss.limit}" for miss in misses)
             sentences.append(f"It has {'; '.join(each)}.")

@@ -192,7 +192,7 @@ def lost_run(state: State, judge: Judge, goal: Goal) -> Message:
         for name in names
     ]
     return Message(
-        f"Experiment {run.name} would be the best run, but {' and '.join(names)} ",
+        f"Run {run.name} would be the best run, but {' and '.join(names)} ",
         f"{'have' if names[1:] else 'has'} gone. To make it with a substitute, ",
         Remedy("repeat", run.reference, command="next"),
         *(piece for swap in swaps for piece in (", and ", swap)),

@@ -245,7 +245,7 @@ class OutcomeView:
                     if self.axis.levels
                     else with_unit(width, self.unit)
                 )
-                yield Note(f"The specimens of experiment {id} differ by {size}. Check them.")
+                yield Note(f"The specimens of run {id} differ by {size}. Check them.")
 
     def _lots(self) -> Iterator[Block]:
         lots = sorted({pair for run in self.runs for pair in run.lots.items()})

@@ -123,7 +123,7 @@ def by_lot(
             title=f"Lot of {shortened(material)}", loc="upper left", bbox_to_anchor=(1.02, 1)
         )
         axes.locator_params(axis="x", integer=True)
-    figure.supxlabel("Experiment", fontsize=9)
+    figure.supxlabel("Run", fontsize=9)
     if outcome.is_log:
         figure.supylabel(f"Measured ÷ predicted {outcome.name}", fontsize=9)
     else:

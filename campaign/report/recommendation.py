@@ -38,7 +38,7 @@ def assurance(goal: Goal, advice: "Recommendation") -> str:
     elif advice.weighing_tolerance == 0:
         sentences.append("It tolerates next to no weighing error: use a larger batch.")
     ids = ", ".join(map(str, advice.made_as))
-    sentences.append(f"It was made as experiment {ids}." if ids else "It has not been made yet.")
+    sentences.append(f"It was made as run {ids}." if ids else "It has not been made yet.")
     if advice.repeats:
         sentences.append(f"To confirm it, make {counted(advice.repeats, 'batch', 'batches')}.")
     else:

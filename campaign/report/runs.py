@@ -17,7 +17,7 @@ def run_name(id: int, label: str) -> str:
 
 @dataclass(frozen=True)
 class Run:
-    """One experiment in today's terms, with all that lists and reports show of it.
+    """One run in today's terms, with all that lists and reports show of it.
 
     `origin` is its phase and strategy, or its source. `formulation` is `inputs` in words. `cost` is
     per kg of the mixture and `agent_cost` per kg of the curing agent; each is None if a price is
@@ -101,7 +101,7 @@ def is_run_allowed(state: State, run: Experiment) -> bool:
 
 
 def as_run(state: State, run: Experiment) -> Run:
-    """Work out what a reader sees of an experiment, at today's settings and prices."""
+    """Work out what a reader sees of a run, at today's settings and prices."""
     settings, inputs = state.settings, state.inputs(run)
     recipe = state.as_made(run)
     lots = recipe.lots if recipe and run.strategy != "imported" and run.weigh_g else {}

@@ -313,7 +313,7 @@ def expectation_lines(
 
 
 def title(run: Experiment) -> str:
-    """Name a run and its origin, such as 'Experiment 7, A-12 (phase 2, optimize)'."""
+    """Name a run and its origin, such as 'Run 7, A-12 (phase 2, optimize)'."""
     if run.repeat_of:
         origin = f"a repeat of {run.repeat_of}"
     elif not run.is_suggested:
@@ -323,7 +323,7 @@ def title(run: Experiment) -> str:
     else:
         origin = f"{run.strategy}, off the plan"
     label = f", {run.label}" if run.label else ""
-    return f"Experiment {run.id}{label} ({origin})"
+    return f"Run {run.id}{label} ({origin})"
 
 
 def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Section:

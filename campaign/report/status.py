@@ -64,7 +64,7 @@ class Status:
     aimed: list[str]
     """What the goal raises or lowers."""
     measured: int
-    """The lab's own experiments with a result."""
+    """The lab's own runs with a result."""
     other_sources: int
     waiting: list[Run]
     incomplete: list[Run]
@@ -179,7 +179,7 @@ def outside_lines(now: Status, names: Iterable[str]) -> Iterator[str]:
     for name in names:
         if run := now.best_outside.get(name):
             yield (
-                f"Experiment {run.name} gave {name} {with_unit(run.value, now.units[name])}, "
+                f"Run {run.name} gave {name} {with_unit(run.value, now.units[name])}, "
                 "but it lies outside today's bounds."
             )
 

@@ -22,7 +22,7 @@ STRIP_IN = 0.5
 
 
 def _experiments(ids: list[int]) -> str:
-    return f"{'experiment' if len(ids) == 1 else 'experiments'} {first_few(ids)}"
+    return f"{'run' if len(ids) == 1 else 'runs'} {first_few(ids)}"
 
 
 def _standing(summary: Summary) -> Iterator[Block]:
@@ -37,7 +37,7 @@ def _standing(summary: Summary) -> Iterator[Block]:
         for word, runs in {"Highest": now.best, "Lowest": now.lowest}.items():
             if run := runs.get(name):
                 value = with_unit(run.value, now.units[name])
-                yield f"{word} {name} so far: {value}, experiment {run.name}: {run.formulation}."
+                yield f"{word} {name} so far: {value}, run {run.name}: {run.formulation}."
     else:
         yield from standing_blocks(now.best_run, now.obstacle, now.lost_run)
     if summary.pareto_front:
@@ -147,7 +147,7 @@ def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
 def _towards_a_pass(summary: Summary) -> str:
     advice, first, now = summary.advice, summary.recommendation, summary.trusted
     if (best := now.best_run) and not best.misses:
-        return f"Test experiment {best.name} for {first_few(best.untested)}: it misses no limit."
+        return f"Test run {best.name} for {first_few(best.untested)}: it misses no limit."
     if advice and advice.is_likely and not summary.unpredicted:
         return "Make the recommended formulation: it is likely to pass."
     ways = []
@@ -202,7 +202,7 @@ def _next_step(summary: Summary) -> str:
         return _towards_a_gain(summary)
     if advice and advice.is_likely:
         return "The limits are met: confirm the recommendation, and stop."
-    return f"Repeat experiment {best.name}: it met the limits, but may not do so again."
+    return f"Repeat run {best.name}: it met the limits, but may not do so again."
 
 
 def first_page(summary: Summary) -> list[Section]:

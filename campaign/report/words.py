@@ -68,7 +68,7 @@ def doubt_in_words(run: str, reference: str, outcome: str, doubt: "Doubt") -> Me
     """
     perhaps = "" if doubt.perhaps is None else f" Was it {doubt.perhaps:g}?"
     return Message(
-        f"Experiment {run} has {outcome} = {doubt.value:g}, where the other results point to "
+        f"Run {run} has {outcome} = {doubt.value:g}, where the other results point to "
         f"{number(doubt.expected)}.{perhaps} The model doubts it, and leaves it out until it is "
         "corrected or a repeat confirms it. For a repeat, ",
         Remedy("repeat", reference, command="next"),

@@ -1,4 +1,4 @@
-"""Many rehearsals of a plan beside random choice, and the experiments that the plan saves."""
+"""Many rehearsals of a plan beside random choice, and the runs that the plan saves."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ Rehearsals = Sequence[Sequence[Run]]
 
 @dataclass(frozen=True)
 class Band:
-    """The spread of a figure over the seeds. Each array has one entry an experiment.
+    """The spread of a figure over the seeds. Each array has one entry a run.
 
     An entry is NaN, or null in JSON, until there is something to show.
     """
@@ -46,20 +46,20 @@ class Progress:
     plan: Band
     random: Band
     needed: int | None
-    """How many experiments the plan's median takes to match random choice's last; None if never."""
+    """How many runs the plan's median takes to match random choice's last; None if never."""
     saved: int | None
     """How many fewer that is than random choice took to get there."""
 
 
 @dataclass(frozen=True)
 class Simulation:
-    """The outcome of rehearsing a campaign `seeds` times, for up to `runs` experiments each."""
+    """The outcome of rehearsing a campaign `seeds` times, for up to `runs` runs each."""
 
     campaign: str
     seeds: int
     runs: int
     plan_runs: float
-    """The median count of experiments; fewer than `runs` if the plan ends first."""
+    """The median count of runs; fewer than `runs` if the plan ends first."""
     progress: list[Progress]
 
 

@@ -39,7 +39,7 @@ def rehearse(
     strategy: str | None = None,
     path: Path = Path("rehearsal"),
 ) -> list[Run]:
-    """Run one campaign of `runs` experiments against `truth`, and return its runs.
+    """Run one campaign of `runs` runs against `truth`, and return its runs.
 
     They are fewer if the plan ends or the space is used up. `strategy` replaces the plan.
     """

@@ -24,7 +24,7 @@ def _draw(figure: "Figure", progress: list[Progress]) -> None:
         ):
             axes.fill_between(x, band.low, band.high, step="post", color=colour, alpha=0.2, lw=0)
             axes.step(x, band.median, where="post", color=colour, label=label)
-        axes.set(xlabel="Experiments", ylabel=each.title)
+        axes.set(xlabel="Runs", ylabel=each.title)
         axes.locator_params(axis="x", integer=True)
     figure.axes[0].legend()
 
@@ -32,13 +32,13 @@ def _draw(figure: "Figure", progress: list[Progress]) -> None:
 def _saving(each: Progress, runs: int) -> str:
     level = number(each.random.median[-1])
     if np.isnan(each.random.median[-1]):
-        return f"{each.title}: random choice finds nothing within the limits in {runs} experiments."
+        return f"{each.title}: random choice finds nothing within the limits in {runs} runs."
     if each.needed is None or each.saved is None:
         return f"{each.title}: the plan does not reach random choice's {level}, and saves nothing."
-    saved = counted(each.saved, "experiment") if each.saved > 0 else "no experiments"
+    saved = counted(each.saved, "run") if each.saved > 0 else "no runs"
     return (
         f"{each.title}: random choice ends at {level}, reached after "
-        f"{counted(each.needed + each.saved, 'experiment')}. The plan takes {each.needed}: "
+        f"{counted(each.needed + each.saved, 'run')}. The plan takes {each.needed}: "
         f"{saved} saved."
     )
 
@@ -49,16 +49,14 @@ def _after(band: Band, step: int) -> str:
 
 
 def simulation_document(result: Simulation) -> Document:
-    """The experiments saved, a table of progress and its plot, for the terminal or a page."""
+    """The runs saved, a table of progress and its plot, for the terminal or a page."""
     blocks: list[Block] = [Note(_saving(each, result.runs)) for each in result.progress]
     if result.plan_runs < result.runs:
-        blocks.append(f"The plan typically ends after {result.plan_runs:g} experiments.")
+        blocks.append(f"The plan typically ends after {result.plan_runs:g} runs.")
     steps = sorted({*range(0, result.runs, max(5, result.runs // 35 * 5))[1:], result.runs})
     for each in result.progress:
         rows = [[str(step), _after(each.plan, step), _after(each.random, step)] for step in steps]
-        blocks.append(
-            Grid(["Experiments", "This plan", "Random choice"], rows, f"{each.title} so far.")
-        )
+        blocks.append(Grid(["Runs", "This plan", "Random choice"], rows, f"{each.title} so far."))
     caption = "Simulated progress: the median over the seeds, and their middle 80%."
     size = 6.8, 0.8 + 2.6 * len(result.progress)
     blocks.append(Plot("progress", caption, partial(_draw, progress=result.progress), size))

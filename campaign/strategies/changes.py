@@ -50,9 +50,9 @@ def against_the_best(
         i for i in np.argsort(-sizes, kind="stable") if sizes[i] >= min(WORTH_NAMING, sizes.max())
     ]
     if not sizes.any():
-        return f"It is the formulation of the best run, experiment {name}."
+        return f"It is the formulation of run {name}, the best so far."
     changes = [_change(space, i, best[i], row[i]) for i in order[:MOST_NAMED]]
     rest = ", and smaller changes" if len(order) > MOST_NAMED else ""
     effects = ", ".join(_effects(fitted, goal, rows))
     should = f" The model expects that to {effects}." if effects else ""
-    return f"Against the best run, experiment {name}: {', '.join(changes)}{rest}.{should}"
+    return f"Against run {name}, the best so far: {', '.join(changes)}{rest}.{should}"

@@ -204,13 +204,13 @@ class SpecificationSearch:
         )
         if space.distance_to_nearest(row, others)[0] <= APART_FROM_MADE or not space.allows(row)[0]:
             return None
-        why = f"Experiment {fitted.own[self.best].name} met every limit. This repeat confirms it."
+        why = f"Run {fitted.own[self.best].name} met every limit. This repeat confirms it."
         return Choice(row[0], why)
 
     def _purpose(self, chance: float, is_curious: bool) -> str:
         if self.best is not None:
             passed = self.fitted.own[self.best].name
-            return f"It tries for a wider margin than experiment {passed}, which passed."
+            return f"It tries for a wider margin than run {passed}, which passed."
         if is_curious:
             return "Others are likelier to pass, but this one tries what the runs so far have not."
         if len(self.fitted.waiting) or len(self.undecided):

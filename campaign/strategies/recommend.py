@@ -61,7 +61,7 @@ class Recommendation:
     repeats: int | None
     """How many batches would confirm it; None if it is too near a limit for a dozen to."""
     made_as: list[int]
-    """The IDs of the experiments that had this formulation."""
+    """The IDs of the runs that had this formulation."""
 
 
 class Recommender:

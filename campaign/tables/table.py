@@ -354,7 +354,7 @@ def _is_requirement(row: list[Cell], labels: set[str]) -> bool:
 
 
 def _are_summaries(rows: list[list[Cell]], labels: set[str]) -> list[bool]:
-    """For each row, whether it holds sums or means, which would pass for one more experiment."""
+    """For each row, whether it holds sums or means, which would pass for one more run."""
     known, words = (SUMMARY_WORDS | SPREAD_WORDS) - labels, [""]
     for row in rows:
         first = next(filter(None, map(cell_text, row)))

@@ -43,7 +43,7 @@ def _reached(fitted: FittedCampaign, phase: Phase, targets: dict[str, float]) ->
         is_met = all(n in spans and window.contains(*spans[n]) for n, window in wanted.items())
         if is_met and not any(doubt.id == run.id for n in wanted for doubt in fitted.doubts(n)):
             reached = ", ".join(f"{name} {number(values[name])}" for name in targets)
-            return f"experiment {run.id} reached the target, with {reached}"
+            return f"run {run.id} reached the target, with {reached}"
     return None
 
 

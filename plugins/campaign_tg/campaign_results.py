@@ -42,7 +42,7 @@ def read_campaign(name: str | None, outcome: str | None) -> Dataset:
     results = []
     for row in found.rows:
         tg_c = convert(row.value, found.unit, "°C")
-        check_plausible(tg_c, f"{found.name}, experiment {row.run}")
+        check_plausible(tg_c, f"{found.name}, run {row.run}")
         amounts = ((_compound(each), each.role, moles) for each, moles in row.equivalents.items())
         results.append(Result(Mixture.of(amounts), tg_c, row.source))
     resins, hardeners = ([_compound(e) for e in found.shelf if e.role == role] for role in ROLES)
@@ -53,7 +53,7 @@ def read_campaign(name: str | None, outcome: str | None) -> Dataset:
             "count as scatter."
         )
     dataset.left_out.extend(
-        f"Experiment {run}: A reactive material in it has no structure or no equivalent weight."
+        f"Run {run}: A reactive material in it has no structure or no equivalent weight."
         for run in found.undescribed
     )
     # Unmeasured pairs are predicted as near to stoichiometry as the campaign allows.

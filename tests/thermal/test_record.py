@@ -91,8 +91,8 @@ def test_one_file_counts_once_under_any_name(cli, start, refused):
     shutil.copy(dma_file("a.txt"), "copy.txt")
     assert "same file" in refused(1, "--dma", "a.txt", "--dma", "copy.txt")
     cli("record", 1, "--dma", "a.txt")
-    assert "experiment 1" in refused(2, "--dma", "copy.txt")
-    assert "experiment 1" in refused(1, "--dma", "copy.txt", "--add")
+    assert "run 1" in refused(2, "--dma", "copy.txt")
+    assert "run 1" in refused(1, "--dma", "copy.txt", "--add")
 
 
 def test_a_bad_second_specimen_records_neither(start, refused):

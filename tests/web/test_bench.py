@@ -176,12 +176,12 @@ def test_a_stale_form_is_told_what_changed(ana, ben, adhesive):
     ana.send(RUN, "record", {"result0.tg": "96"})
     ana.send(BENCH, "next")
     stale = ben.send(run, "record", {"result0.shear": "21"})
-    assert (stale.status, "Ana: experiment 1: tg = 96" in stale.text) == (409, True)
+    assert (stale.status, "Ana: run 1: tg = 96" in stale.text) == (409, True)
     assert first(adhesive).values == {"tg": 96}
     ben.send(stale, "record")
     assert first(adhesive).values == {"tg": 96, "shear": 21}
     assert ben.send(other, "record", {"result0.tg": "80"}).status == 200
-    assert "Ana: experiment 3: suggested" in ben.send(bench, "next").text
+    assert "Ana: run 3: suggested" in ben.send(bench, "next").text
 
 
 def test_ten_people_and_a_terminal_lose_nothing(link, adhesive):
@@ -197,7 +197,7 @@ def test_ten_people_and_a_terminal_lose_nothing(link, adhesive):
     with ThreadPoolExecutor(len(names)) as pool:
         list(pool.map(work, names))
     assert sorted((each.by, each.changes[0]) for each in adhesive.log()[1:]) == sorted(
-        (name, f"experiment 1: note: {name} {i}") for name in names for i in range(2)
+        (name, f"run 1: note: {name} {i}") for name in names for i in range(2)
     )
 
 

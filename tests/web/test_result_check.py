@@ -41,7 +41,7 @@ def test_a_link_names_a_run_by_its_id_whatever_the_labels(ana):
     lab = write()
     lab.add({"a": 1}, label="2")
     lab.add({"b": 1}, label="1")
-    assert "Experiment 2, 1" in ana.open("/c/lab/sheets?id=2").text
+    assert "Run 2, 1" in ana.open("/c/lab/sheets?id=2").text
     ana.send(RUN, "record", {"result0.tg": "121"})
     assert specimens(lab) == [121]
 

@@ -16,7 +16,7 @@ class RunQuery:
     words: str = ""
     """Each must be in the run's number, label, formulation, lots, origin or notes."""
     status: str = ""
-    """An experiment's status, or 'incomplete' for the measured ones that await more results."""
+    """A run's status, or 'incomplete' for the measured ones that await more results."""
     bounded: str = ""
     """The outcome, or 'cost', that must be known to lie from `low` to `high`."""
     low: float = -math.inf
