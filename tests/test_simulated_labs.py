@@ -28,8 +28,11 @@ def test_the_product_weighs_what_the_other_contenders_do(lab, tmp_path):
 def test_settings_differ_only_in_what_is_told(lab):
     direction, sheets, neither, misleading = map(lab.campaign, SETTINGS)
     (rating,) = lab.levels
-    helps = direction["outcomes"][rating].pop("rises_with")
-    assert misleading["outcomes"][rating].pop("falls_with") == helps
+    told, reversed_ = direction["outcomes"][rating], misleading["outcomes"][rating]
+    ways = {"rises_with", "falls_with"}
+    (way,) = ways & told.keys()
+    (opposite,) = ways - {way}
+    assert told.pop(way) == reversed_.pop(opposite)
     assert direction == sheets
     assert misleading | {"materials": sheets["materials"]} == sheets
     changed = [
@@ -40,4 +43,4 @@ def test_settings_differ_only_in_what_is_told(lab):
     ]
     assert len(changed) == 4
     told = {key for sheet in neither["materials"].values() for key in sheet}
-    assert told <= {"eew", "ahew", "oh_number", "nco_percent", "density", "price"}
+    assert told <= {"eew", "ahew", "anhydride_ew", "oh_number", "nco_percent", "density", "price"}

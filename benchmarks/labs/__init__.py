@@ -1,4 +1,4 @@
-"""Six simulated labs, each with a specification to meet. They need only NumPy and PyYAML.
+"""Nine simulated labs, each with a specification to meet. They need only NumPy and PyYAML.
 
 They were written without sight of the product's mixing laws. Tune on those that are not held out,
 and leave `truths/` unread.
@@ -73,7 +73,7 @@ POLYURETHANE = Lab(
 )
 ENCAPSULANT = Lab(
     "encapsulant",
-    held_out=True,
+    held_out=False,
     existing={
         **{"DGEBA": 0.8, "HDDGE": 0.15, "PPGDGE": 0.05},
         **{"D-230": 0.5, "amidoamine": 0.4, "TETA": 0.1, "hardener_index": 1},
@@ -89,7 +89,7 @@ ENCAPSULANT = Lab(
 )
 TOOLING = Lab(
     "tooling",
-    held_out=True,
+    held_out=False,
     existing={
         **{"DGEBA": 0.65, "novolac": 0.25, "TGAP": 0, "BDDGE": 0.1},
         **{"IPDA": 0.3, "DMDC": 0.7, "DETDA": 0, "hardener_index": 1},
@@ -103,4 +103,59 @@ TOOLING = Lab(
         "milled_glass": {"shape": "sphere"},
     },
 )
-LABS = {lab.name: lab for lab in (CASTING, INFUSION, ADHESIVE, POLYURETHANE, ENCAPSULANT, TOOLING)}
+GLOB_TOP = Lab(
+    "glob_top",
+    held_out=True,
+    existing={
+        **{"DGEBF": 0.65, "cycloaliphatic": 0.25, "naphthalene": 0.1, "core_shell": 0},
+        **{"MHHPA": 0.9, "DDSA": 0.1, "hardener_index": 0.9},
+        **{"accelerator_phr": 1.2, "coupling_phr": 0.5},
+        **{"coarse_silica": 0.6, "fine_silica": 0.1, "ground_silica": 0.3},
+        **{"filler_wt_percent": 68, "cure_c": 150},
+    },
+    wrong={
+        "naphthalene": {"viscosity": 3000},
+        "cycloaliphatic": {"tg": 130},
+        "DDSA": {"tg": 130},
+        "ground_silica": {"shape": "sphere"},
+    },
+)
+FLOOR = Lab(
+    "floor",
+    held_out=True,
+    existing={
+        **{"DGEBA": 0.85, "DGEBF": 0, "alkyl_ether": 0.15},
+        **{"IPDA": 0.85, "MXDA": 0.15, "phenalkamine": 0, "hardener_index": 1},
+        **{"modifier_phr": 16, "accelerator_phr": 1},
+        **{"quartz_flour": 0.4, "sand": 0.4, "baryte": 0.2, "filler_wt_percent": 62},
+    },
+    wrong={
+        "DGEBF": {"viscosity": 900},
+        "MXDA": {"gel_time": 140},
+        "phenalkamine": {"viscosity": 300},
+        "sand": {"particle_um": 20},
+    },
+)
+GAP_FILLER = Lab(
+    "gap_filler",
+    held_out=True,
+    existing={
+        **{"PPG-1000": 0.3, "PPG_triol": 0.5, "castor_oil": 0.2},
+        **{"plasticiser_phr": 35, "wetting_phr": 3, "catalyst_phr": 3},
+        **{"coarse_ATH": 0.6, "fine_ATH": 0.2, "round_alumina": 0.2, "fine_alumina": 0},
+        **{"filler_wt_percent": 81, "HDI_trimer": 0.7, "prepolymer": 0.3, "isocyanate_index": 1},
+    },
+    wrong={
+        "PPG_triol": {"viscosity": 2500},
+        "adipate": {"viscosity": 150},
+        "coarse_ATH": {"conductivity": 2},
+        "fine_alumina": {"shape": "sphere"},
+    },
+)
+LABS = {
+    lab.name: lab
+    for lab in (
+        *(CASTING, INFUSION, ADHESIVE, POLYURETHANE, ENCAPSULANT, TOOLING),
+        *(GLOB_TOP, FLOOR, GAP_FILLER),
+    )
+}

@@ -8,6 +8,7 @@ import numpy as np
 GRAMS_PER_EQUIVALENT = {
     "eew": lambda value: value,
     "ahew": lambda value: value,
+    "anhydride_ew": lambda value: value,
     "oh_number": lambda value: 56106 / value,
     "nco_percent": lambda value: 4202 / value,
 }
