@@ -121,7 +121,7 @@ def command(*words):
 truth = json.load(sys.stdin)
 command("import", "first.csv")
 for _ in range(15):
-    (sheet,) = command("next")["runs"]
+    (sheet,) = command("next")["experiments"]
     shares = list(sheet["inputs"].values())
     (values,) = [y for x, y in truth if max(abs(a - b) for a, b in zip(x, shares)) < 1e-9]
     command("record", sheet["id"], f"conductivity={sum(values) / len(values)}")
