@@ -9,10 +9,9 @@ from campaign.document.blocks import (
     Note,
     Plot,
     Section,
-    number,
-    odds,
 )
 from campaign.document.figures import COLOURS, GREY, MARKERS, save_plot, save_plots
+from campaign.document.numbers import number, odds, same_digits
 from campaign.document.page import write_page
 from campaign.document.screen import show
 
@@ -30,6 +29,7 @@ __all__ = [
     "Section",
     "number",
     "odds",
+    "same_digits",
     "save_plot",
     "save_plots",
     "show",

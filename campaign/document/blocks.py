@@ -1,6 +1,5 @@
 """The blocks that a document is made of. A plain string is a paragraph."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -135,20 +134,3 @@ class Document:
     def plots(self) -> list[Plot]:
         """The plots of all sections, in order."""
         return [b for section in self.sections for b in section.blocks if isinstance(b, Plot)]
-
-
-def number(value: float | None, decimals: int | None = None) -> str:
-    """Format a number with fixed `decimals`, or else to four significant digits.
-
-    From 1,000 to ten million, all whole digits are kept. None, NaN and infinity give a dash.
-    """
-    if value is None or not math.isfinite(value):
-        return "-"
-    if decimals is not None:
-        return f"{value:z.{decimals}f}"
-    return f"{value:.0f}" if 1e3 <= abs(value) < 1e7 else f"{value:z.4g}"
-
-
-def odds(chance: float) -> str:
-    """A chance from 0 to 1 in words. It is never 0 or 100 per cent, which no model knows."""
-    return "under 1%" if chance < 0.01 else f"about {min(chance, 0.99):.0%}"

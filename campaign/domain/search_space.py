@@ -1,7 +1,7 @@
 """All that a campaign may mix and set."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -234,15 +234,15 @@ class SearchSpace:
             return self.variables[name].unit
         return self.amounts[name].measure.unit if name in self.amounts else ""
 
-    def describe(self, inputs: Mapping[str, Any]) -> str:
-        """A run in one line, with the largest share of each blend first."""
+    def describe(self, inputs: Mapping[str, Any], term: Callable[[str], str] = str) -> str:
+        """A run in one line, each blend's largest share first. `term` words a variable's name."""
         parts = [
             _in_words(part, portion)
             for part, portion in zip(self.parts, self.portions(inputs), strict=True)
             if portion.amount and (part.composition_inputs or part.is_varied)
         ]
         settings = [
-            f"{name} {_plain(inputs[name])} {variable.unit}".strip()
+            f"{term(name)} {_plain(inputs[name])} {variable.unit}".strip()
             for name, variable in self.variables.items()
             if inputs.get(name) is not None
         ]

@@ -12,11 +12,13 @@ from campaign.document import (
     Plot,
     Section,
     number,
+    same_digits,
     save_plot,
     save_plots,
     show,
     write_page,
 )
+from campaign.domain.titles import method_title
 from campaign.options import HtmlOption, JsonOption, SchedulerOption, WorkersOption
 from campaign.terminal import print_json, progress, say, to_plain, warn
 
@@ -35,9 +37,11 @@ __all__ = [
     "SchedulerOption",
     "Section",
     "WorkersOption",
+    "method_title",
     "number",
     "print_json",
     "progress",
+    "same_digits",
     "save_plot",
     "save_plots",
     "say",

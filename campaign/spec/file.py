@@ -13,7 +13,7 @@ from campaign.domain.units import same_unit, units_fit
 from campaign.spec.materials import MaterialSpec
 from campaign.spec.plan import Aim, Phase
 from campaign.spec.space import SpaceSpec
-from campaign.spec.values import AnyCase, Listed, Name, Number, Positive
+from campaign.spec.values import AnyCase, Listed, Name, Number, Positive, TitleText
 from campaign.yaml_file import Strict, invalid
 
 PLAUSIBLE_TG = {"°C": (-150.0, 500.0), "K": (120.0, 780.0)}
@@ -52,6 +52,7 @@ Names = Annotated[list[Name], Field(max_length=limits.COMPONENTS), BeforeValidat
 class OutcomeSpec(Strict):
     """A property that is measured: a number in `unit`, or a rating with `levels`, lowest first."""
 
+    title: TitleText | None = None
     unit: str = ""
     plausible: tuple[Number, Number] | None = None
     method: Annotated[str | None, AnyCase] = None
@@ -80,8 +81,8 @@ class OutcomeSpec(Strict):
             return self
         if self.unit or self.plausible or self.scale or self.useful_gain or self.model != "gp":
             raise invalid(
-                "A rating has only levels:, and perhaps method:, rises_with: and falls_with:. "
-                "Remove the rest."
+                "A rating has only levels:, and perhaps title:, method:, rises_with: and "
+                "falls_with:. Remove the rest."
             )
         words = [level.casefold() for level in self.levels]
         if len({*words, UNMEASURABLE}) <= len(words) or any(";" in word for word in words):

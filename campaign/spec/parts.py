@@ -10,7 +10,7 @@ from campaign import limits
 from campaign.domain import ABSENT, Group, Ingredient, Material, Measure, Part, Variable
 from campaign.domain.part import BASE_PARTS
 from campaign.errors import choices_hint
-from campaign.spec.values import Listed, Name, Share
+from campaign.spec.values import Listed, Name, Share, TitleText
 from campaign.spec.variables import Index, Phr, Range, VolPercent, WtPercent
 from campaign.yaml_file import Keys, Strict, invalid
 
@@ -61,6 +61,7 @@ class PartSpec(Dose):
 
     of: Annotated[dict[Name, Bounds], Listed, Field(max_length=limits.COMPONENTS)] | None = None
     choose: Annotated[dict[Name, Dose], Listed, Field(max_length=limits.CHOICES)] | None = None
+    title: TitleText | None = None
     optional: bool = False
     max_components: Annotated[int, Field(ge=1)] | None = None
     side: Annotated[Literal["A", "B", "both"], BeforeValidator(_side)] | None = None

@@ -19,12 +19,14 @@ from campaign.domain import (
     directions,
     windows,
 )
+from campaign.domain.titles import Title, readable
 from campaign.errors import choices_hint
 from campaign.spec.directions import check_against_space
 from campaign.spec.file import CampaignFile
 from campaign.spec.plan import Phase, resolve_aim, strategy_for
 from campaign.spec.premixes import shelf_materials
 from campaign.spec.quantities import own_quantities
+from campaign.spec.titles import check_titles, titles_of
 from campaign.spec.weighable import check_weighable
 from campaign.yaml_file import Keys, invalid
 
@@ -97,6 +99,7 @@ class Settings:
         ]
         settings = cls(file.seed, space, bench, outcomes, goal, phases, file)
         settings._check_names()
+        check_titles(file, space)
         settings._check_volumes()
         check_weighable(space, bench, file.space)
         settings._check_plan()
@@ -286,6 +289,29 @@ class Settings:
         if name in self.outcomes:
             return self.outcomes[name].unit
         return self.quantities[name].unit if name in self.quantities else self.space.unit(name)
+
+    @cached_property
+    def _titles(self) -> dict[str, Title]:
+        return titles_of(self.file, self.space)
+
+    def _title(self, name: str) -> Title:
+        return self._titles.get(name) or Title.of(readable(name))
+
+    def title(self, name: str, *, unit: bool = True) -> str:
+        """The heading of an input, outcome or quantity: 'Cure temperature (°C)' for cure_c.
+
+        No two names of a campaign have the same, with their `unit` or without.
+        """
+        heading, its_unit = self._title(name).heading, self.unit(name)
+        return f"{heading} ({its_unit})" if unit and its_unit else heading
+
+    def term(self, name: str) -> str:
+        """What a sentence calls an input, outcome or quantity: 'cure temperature', or 'Tg'."""
+        return self._title(name).term
+
+    def describe(self, inputs: Mapping[str, Any]) -> str:
+        """A run in one line, as by `SearchSpace.describe`, with its settings by their titles."""
+        return self.space.describe(inputs, self.term)
 
     def name_with_unit(self, name: str) -> str:
         """A name with its unit, such as 'tg (°C)', for a header or an axis."""

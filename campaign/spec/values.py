@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from campaign import limits
 from campaign.tables.numbers import AMBIGUOUS
@@ -13,6 +13,11 @@ Number = Annotated[float, Field(ge=-limits.MAGNITUDE, le=limits.MAGNITUDE)]
 Positive = Annotated[float, Field(gt=0, le=limits.MAGNITUDE)]
 Price = Annotated[float, Field(ge=0, le=limits.MAGNITUDE, description="Per kg.")]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
+TitleText = Annotated[
+    str,
+    Field(max_length=60, description="What sheets, reports and the page call it, without a unit."),
+    AfterValidator(lambda text: " ".join(text.split())),
+]
 
 
 def lower_case(value: Any) -> Any:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from campaign import limits
 from campaign.domain import Measure, Variable
-from campaign.spec.values import AnyCase, Number, Positive, with_decimal_point
+from campaign.spec.values import AnyCase, Number, Positive, TitleText, with_decimal_point
 from campaign.tables.numbers import looks_numeric, split_unit
 from campaign.yaml_file import Strict, invalid
 
@@ -48,6 +48,7 @@ class Range(Strict):
 class VariableSpec(Range):
     """A process setting: a range, perhaps in steps, or a list of numbers or labels."""
 
+    title: TitleText | None = None
     unit: str = ""
     earlier: Any = None
     per: Annotated[Literal["run", "batch"] | None, AnyCase] = None
