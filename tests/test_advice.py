@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 
 from campaign import Campaign
+from campaign.report.pooling import Pool
 
 
 def lab_of(text, runs):
@@ -285,3 +287,43 @@ goal: {tg: 140.., gel: 100..}
     assert eased == {"tg": "B", "gel": "A"}
     grams = lab.next(repeat=1, swap={"A": "C"})[0].weigh_g
     assert grams["C"] / grams["R"] == pytest.approx(100 / 187, abs=0.001)
+
+
+def test_every_view_leaves_out_a_mistyped_result_until_a_repeat_confirms_it(cli):
+    rng, shares = np.random.default_rng(0), np.linspace(0, 0.95, 20)
+    shear = np.round(10 + 20 * shares + rng.normal(0, 0.3, 20), 1)
+    shear[[2, 7]] *= 10
+    runs = [({"a": 1 - b, "b": b}, {"tg": 150 - 60 * b}) for b in shares]
+    runs = [(inputs, tg | {"shear": each}) for (inputs, tg), each in zip(runs, shear, strict=True)]
+    lab = lab_of(LINE % "{shear: max, tg: 118.5..}", runs)
+    for command in ("status", "report", "recommend"):
+        best = cli(command, "--json").json["best_run"]
+        assert (
+            best["id"] == 11
+            and "leaves out the shear of run 3, the shear of run 8" in best["words"]
+        )
+    lab.export("out.xlsx")
+    assert [row[1] for row in openpyxl.load_workbook("out.xlsx")["Runs"].values if row[3]][1:] == [
+        11
+    ]
+    lab.record(lab.next(repeat=8)[0].id, {"tg": 129, "shear": shear[7] + 1}, confirm=True)
+    assert lab.status().best_run.id in (8, 21)
+
+
+def test_the_run_that_next_repeats_is_the_best_run():
+    shares = (0, 0.15, 0.35, 0.45, 0.55, 0.8, 1)
+    runs = [({"a": 1 - b, "b": b}, {"tg": 150 - 60 * b, "shear": 10 + 20 * b}) for b in shares]
+    runs[3][1]["tg"] = 110.5
+    lab = lab_of(LINE % "{shear: 15.., tg: 110..}", runs)
+    best = lab.status().best_run
+    assert best.passes and lab.next()[0].inputs == pytest.approx(best.inputs)
+
+
+def test_a_result_is_predicted_from_the_others_as_a_pool_without_it_would():
+    rng = np.random.default_rng(0)
+    inputs = [{"x": x, "y": y} for x, y in rng.random((25, 2))]
+    values = [np.sin(3 * each["x"]) + each["y"] + rng.normal(0, 0.02) for each in inputs]
+    truth = values[4]
+    values[4] = 40
+    mean, sd = Pool(inputs).left_out(values)[4]
+    assert abs(mean - truth) < 3 * sd < 0.3

@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from campaign.spaces.sampler import Sampler
     from campaign.strategies.recommend import Recommendation
 
-MOST_JUDGED = 5_000  # runs in a workbook: finding the best takes half as long as writing them
-
 
 class CampaignReader:
     """The methods of `Campaign` that leave its ledger as it is."""
@@ -101,14 +99,13 @@ class CampaignReader:
         A file is replaced only if it is an earlier export with nothing new in it, or with `force`.
         """
         from campaign.exchange.workbook import export_workbook
-        from campaign.report.status import status
+        from campaign.report.judgement import Judge
 
         with guarding_files(force):
             if Path(path).suffix.lower() != ".xlsx":
                 return write_table(Path(path), *self.rows())
             state = self.state(lenient=True)
-            is_judged = len(state.experiments) <= MOST_JUDGED
-            best = status(self.name, state).best_run if is_judged else None
+            best = Judge(state).best_run(state.settings.main_goal)
             standing = {best.id: "nearest miss" if best.misses else "best run"} if best else {}
             write_workbook(Path(path), export_workbook(state, standing))
 
@@ -134,11 +131,11 @@ class CampaignReader:
     def advice(self) -> "Advice":
         """What to make if the campaign ended today, what blocks, and what would have to give."""
         from campaign.fitted_campaign import FittedCampaign
-        from campaign.report.advice import advise, judge_with_doubts
+        from campaign.report.advice import advise
+        from campaign.report.judgement import Judge
 
         self.files.check_materials(state := self._state_with_sources())
-        fitted = FittedCampaign(state, self.space(state))
-        return advise(state, fitted, judge_with_doubts(state, fitted))
+        return advise(Judge(state), FittedCampaign(state, self.space(state)))
 
     def recommend(self) -> "list[Recommendation]":
         """What to make if the campaign ended today, best first: that part of `advice`."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from campaign.domain import Goal, Inputs, directions
+from campaign.domain import Goal, Inputs, directions, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.laws.literature import declined
 from campaign.ledger import Event, State
@@ -13,7 +13,6 @@ from campaign.ledger import events as ev
 from campaign.ledger.sheets import sheet_fields
 from campaign.models import FEWEST_RESULTS
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
-from campaign.report.advice import judge_with_doubts
 from campaign.report.judgement import Judge
 from campaign.report.obstacle import obstacle
 from campaign.report.source_weights import borrowed_sentence
@@ -160,7 +159,10 @@ class Planner:
                 )
                 if repr(goal) not in choosers:
                     turn = phase.model_copy(update={"goal": goal})
-                    choosers[repr(goal)] = Chooser(fitted, turn, opening=position == 0)
+                    best = self._judge.best(goal) if windows(goal) else None
+                    choosers[repr(goal)] = Chooser(
+                        fitted, turn, opening=position == 0, best_id=best.id if best else None
+                    )
                 chooser = choosers[repr(goal)]
                 rng = np.random.default_rng([self.settings.seed, self.next_id])
                 try:
@@ -238,4 +240,4 @@ class Planner:
 
     @cached_property
     def _judge(self) -> Judge:
-        return judge_with_doubts(self.state, self.fitted)
+        return Judge(self.state)

@@ -10,6 +10,7 @@ from campaign.domain.units import quantity
 from campaign.errors import CampaignError
 
 FEWEST_RESULTS = 2  # of an outcome, for a model of it
+ENOUGH_RESULTS = 10  # for a tolerance or a conflict: a model of fewer is flat for want of knowing
 PROPERTY_UNITS = {
     "viscosity": "mPa·s",
     "gel_time": "min",

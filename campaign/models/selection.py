@@ -2,34 +2,29 @@
 mistyped."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from campaign.domain.outcome import FEWEST_RESULTS
+from campaign.domain.typing_errors import (
+    BEYOND_BELIEF,
+    FEWEST_TO_DOUBT,
+    IF_A_SLIP_EXPLAINS_IT,
+    SLIP_FITS,
+    as_meant,
+)
 from campaign.models.base import Doubt, Results
 from campaign.models.gp import MOST_FOR_HYPERPARAMETERS, GaussianProcess
 from campaign.models.knowledge import Knowledge, knowledge_of
 from campaign.models.scales import CompressedScale, LogScale, Scale, possible_scales, spans_a_decade
 from campaign.spaces.sampler import Sampler
 
-FEWEST_TO_DOUBT = 5
 FAR_FROM_ALL = 6  # robust standard deviations of the results: kept out of the first fit
 WORTH_A_REFIT, MOST_REFITS, SMALL_CAMPAIGN = 3.3, 3, 80
-BEYOND_BELIEF, IF_A_SLIP_EXPLAINS_IT = 8, 4  # standard deviations from a model without it
 SLIP_RATE, RESULTS_PER_ZERO = 0.01, 30
 LEANING = 2.0  # in the log odds: to a log scale past a decade, and to a linear one within it
 SAME_FORMULATION = 0.03
-
-
-def _slips(value: float) -> Iterator[float]:
-    """A moved decimal point, a lost sign, or two neighbouring digits swapped."""
-    yield from (value * 10, value / 10, value * 100, value / 100, -value)
-    text = f"{value:.10g}"
-    for i in range(len(text) - 1):
-        if text[i : i + 2].isdigit():
-            yield float(text[:i] + text[i + 1] + text[i] + text[i + 2 :])
 
 
 class _Screening:
@@ -101,9 +96,9 @@ class _Screening:
         without, found = gp.predict(self.results.rows[positions]), {}
         for i, expected, sd in zip(positions, without.latent, without.sd_measured, strict=True):
             value = float(self.results.y[i])
-            slips = np.array(list(_slips(value)))
+            slips = np.array(list(as_meant(value)))
             gaps = np.abs(self.scale.latent(slips) - expected)
-            is_slip = value == float(f"{value:.6g}") and gaps.min() < 2 * sd
+            is_slip = value == float(f"{value:.6g}") and gaps.min() < SLIP_FITS * sd
             bar = IF_A_SLIP_EXPLAINS_IT if is_slip else BEYOND_BELIEF
             is_far = abs(self.latent[i] - expected) > bar * sd
             if self.is_impossible[i] or (is_far and not self._is_confirmed(i, expected)):

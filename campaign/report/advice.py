@@ -1,16 +1,14 @@
 """All that the campaign advises, decided once: the best run, what to make, and what must give."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from campaign.domain import directions, windows
+from campaign.domain.outcome import ENOUGH_RESULTS
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
-from campaign.ledger import State
 from campaign.remedies import Message
 from campaign.report.judgement import BestRun, Judge
 from campaign.report.obstacle import Obstacle, lost_run, obstacle
-from campaign.report.runs import Run, as_run
 from campaign.strategies.negotiating import Bound, Relaxation, bounds_in_the_way, relaxations
 from campaign.strategies.recommend import Recommendation, Recommender
 
@@ -37,23 +35,18 @@ class Advice:
     relax: list[Relaxation]
     bounds: list[Bound]
 
-
-def judge_with_doubts(state: State, fitted: FittedCampaign, runs: Sequence[Run] = ()) -> Judge:
-    """A judge that leaves out the results which the models take for typing errors.
-
-    Pass the lab's own measured `runs` if they are at hand.
-    """
-    runs = runs or [as_run(state, run) for run in state.own_measured()]
-    names = state.settings.modelled(state.settings.main_goal or state.settings.outcomes)
-    return Judge(state, runs, {(n, doubt.id) for n in names for doubt in fitted.doubts(n)})
+    @property
+    def is_early(self) -> bool:
+        """Whether there are too few results to tell a conflict from doubt."""
+        return self.measured < ENOUGH_RESULTS
 
 
-def advise(state: State, fitted: FittedCampaign, judge: Judge, most: int | None = None) -> Advice:
+def advise(judge: Judge, fitted: FittedCampaign, most: int | None = None) -> Advice:
     """The advice for the campaign's main goal, with up to `most` recommendations.
 
     Raises CampaignError if there is no goal, or too few results for all of its outcomes.
     """
-    goal = state.settings.main_goal
+    state, goal = judge.state, judge.settings.main_goal
     best, blocked = judge.best_run(goal), obstacle(state, judge, goal)
     leaders = {n: judge.best({**windows(goal), n: way}) for n, way in directions(goal).items()}
     passing = {n: run.id for n, run in leaders.items() if run and run.meets(windows(goal))}

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from campaign.document import Plot
 from campaign.domain.goal import Direction, Window
-from campaign.report.summary import Summary
+
+if TYPE_CHECKING:
+    from campaign.report.summary import Summary
 
 WIDTH_IN = 6.8
 
@@ -32,7 +34,7 @@ class Axis:
     aim: Direction | Window | None = None
 
     @classmethod
-    def of(cls, summary: Summary, name: str) -> "Axis":
+    def of(cls, summary: "Summary", name: str) -> "Axis":
         """Make the axis of a quantity, or of an outcome on the scale that its model uses."""
         title, aim = summary.settings.name_with_unit(name), summary.aims.get(name)
         if name not in summary.outcomes:

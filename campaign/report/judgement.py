@@ -4,20 +4,17 @@ Every view and export takes its best run from here.
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, fmean, pstdev
-from typing import NamedTuple
+from statistics import NormalDist, fmean
 
 from campaign.domain import Goal, Inputs, Window, directions, windows
 from campaign.ledger import State
-from campaign.report.runs import Run, repeat_groups, run_name
-from campaign.report.words import with_unit
+from campaign.report.estimates import MOST_POOLED, Estimate, Neighbours, Results
+from campaign.report.runs import Run, as_run, repeat_groups, run_name
+from campaign.report.words import first_few, with_unit
 
-FEWEST_TO_POOL, MOST_POOLED = 8, 150  # results: fewer cannot show their noise
 SURE = 0.8  # the chance that a run truly passes, from which the aims decide
-FACTOR_FOR_LOGS = 5  # between the results, from which their errors are taken to multiply
-LEVEL = 0.5  # what a level of a rating counts for, in standard deviations
 
 
 @dataclass(frozen=True)
@@ -58,78 +55,44 @@ class BestRun:
         return run_name(self.id, self.label)
 
 
-class Estimate(NamedTuple):
-    """A run's true value, on the scale that the judge uses for that outcome."""
-
-    mean: float
-    sd: float
-
-
 Known = dict[str, dict[int, Estimate]]
 """Estimates by outcome and ID."""
 Leader = tuple[Run, Known]
 
 
 class Judge:
-    """Ranks the lab's own measured `runs`, with no model fitted.
+    """Ranks the lab's own measured `runs`. A result that looks mistyped counts as not measured.
 
-    Results that are `doubted`, as pairs of outcome and ID, count as not measured.
+    It goes by the ledger alone, and by none of `models/`, so that a view which fits no model has
+    the same answer as one that does. Pass the `runs` if they are at hand.
     """
 
-    def __init__(
-        self, state: State, runs: Sequence[Run], doubted: Collection[tuple[str, int]] = ()
-    ) -> None:
-        self.settings, self.runs, self.doubted = state.settings, runs, doubted
-        self.repeats = repeat_groups(state, runs)
-        by_id = {run.id: run for run in runs}
-        self._alike = {id: [by_id[i] for i in group] for group in self.repeats for id in group}
-        self._scales: dict[str, tuple[bool, float]] = {}
+    def __init__(self, state: State, runs: Sequence[Run] = ()) -> None:
+        self.state, self.settings = state, state.settings
+        self.runs = list(runs) or [as_run(state, run) for run in state.own_measured()]
+        self.repeats = repeat_groups(state, self.runs)
+        self._neighbours = Neighbours(self.runs, self.repeats)
+        self._results: dict[str, Results] = {}
         self._shortfalls: dict[str, dict[int, float]] = {}
         self._leaders: dict[str, Leader | None] = {}
-        self._pooled: dict[tuple, dict[int, Estimate]] = {}
+
+    def results(self, name: str) -> Results:
+        """The runs' values of an outcome or a quantity."""
+        if name not in self._results:
+            outcome = self.settings.outcomes.get(name)
+            self._results[name] = Results(name, outcome, self.runs, self._neighbours)
+        return self._results[name]
 
     def has(self, run: Run, name: str) -> bool:
         """Whether the run has a value of this outcome or quantity that can be trusted."""
-        return run.value(name) is not None and (name, run.id) not in self.doubted
-
-    def _is_rating(self, name: str) -> bool:
-        return name in self.settings.outcomes and bool(self.settings.outcomes[name].levels)
-
-    def _scale(self, name: str) -> tuple[bool, float]:
-        """Whether the values are compared as logarithms, and their standard deviation if so."""
-        if name not in self._scales:
-            values = [run.value(name) or 0.0 for run in self.runs if self.has(run, name)] or [0.0]
-            outcome = self.settings.outcomes.get(name)
-            is_log = bool(outcome and outcome.scale != "linear" and not outcome.is_temperature)
-            is_log &= 0 < FACTOR_FOR_LOGS * min(values) < max(values)
-            spread = pstdev(map(math.log, values) if is_log else values) or abs(values[0]) or 1.0
-            self._scales[name] = (False, 1 / LEVEL) if self._is_rating(name) else (is_log, spread)
-        return self._scales[name]
-
-    def _scaled(self, name: str, value: float) -> float:
-        is_log, spread = self._scale(name)
-        if is_log:
-            return math.log(value) / spread if value > 0 else -math.inf
-        return value / spread
+        return run.id in self.results(name).trusted
 
     def _measured(self, run: Run, name: str) -> Estimate:
-        return Estimate(self._scaled(name, run.value(name) or 0.0), 0.0)
-
-    def _estimates(self, name: str, runs: Sequence[Run]) -> dict[int, Estimate]:
-        """By ID, the true values of a measured number; empty if there are too few to pool."""
-        tested = [run for run in runs if name in run.numbers and self.has(run, name)]
-        if len(tested) < FEWEST_TO_POOL or self._is_rating(name):
-            return {}
-        if (key := (name, *(run.id for run in tested))) not in self._pooled:
-            from campaign.report.pooling import pooled
-
-            values = [self._measured(run, name).mean for run in tested]
-            found = zip(tested, pooled([run.inputs for run in tested], values), strict=True)
-            self._pooled[key] = {r.id: Estimate(*e) for r, e in found if not r.limit_sign(name)}
-        return self._pooled[key]
+        return Estimate(self.results(name).scaled(run.value(name) or 0.0), 0.0)
 
     def _margins(self, name: str, window: Window, value: float) -> tuple[float, float]:
-        return value - self._scaled(name, window.low), self._scaled(name, window.high) - value
+        scaled = self.results(name).scaled
+        return value - scaled(window.low), scaled(window.high) - value
 
     def _chance(self, run: Run, name: str, window: Window, estimate: Estimate | None) -> float:
         """That a run which met the limit truly does: by its estimate, or else by its repeats."""
@@ -137,7 +100,7 @@ class Judge:
             above, below = self._margins(name, window, estimate.mean)
             error = NormalDist(0, estimate.sd)
             return error.cdf(above) - error.cdf(-below)
-        alike = self._alike.get(run.id, [run])
+        alike = self._neighbours.alike(run)
         return fmean(each.meets({name: window}) for each in alike if self.has(each, name))
 
     def misses(self, run: Run, goal: Goal) -> list[str]:
@@ -184,7 +147,7 @@ class Judge:
         margins = [
             min(self._margins(name, window, value(name)))
             for name, window in met.items()
-            if name in run.numbers and not self._is_rating(name)
+            if self.results(name).is_number
         ]
         return (
             len(signs) - len(aims),
@@ -209,16 +172,14 @@ class Judge:
         if not (contenders := [run for run in allowed if any(self.has(run, n) for n in goal)]):
             return None
         least = min(shortfalls[run.id] for run in contenders)
-        runs, contenders = self.runs, [run for run in contenders if shortfalls[run.id] == least]
+        runs: Sequence[Run] = self.runs
+        contenders = [run for run in contenders if shortfalls[run.id] == least]
         if len(runs) > MOST_POOLED:
-            from campaign.report.pooling import nearest
-
             first = min(contenders, key=lambda run: self._rank(run, goal, {}))
-            centre = next(i for i, run in enumerate(runs) if run is first)
-            runs = [runs[i] for i in nearest([run.inputs for run in runs], centre, MOST_POOLED)]
+            runs = self._neighbours.around(first, runs)
             ids = {run.id for run in runs}
             contenders = [run for run in contenders if run.id in ids]
-        known = {name: self._estimates(name, runs) for name in goal}
+        known = {name: self.results(name).estimates(runs) for name in goal}
         return min(contenders, key=lambda run: self._rank(run, goal, known)), known
 
     def best(self, goal: Goal, *, is_outside_too: bool = False) -> Run | None:
@@ -268,4 +229,21 @@ class Judge:
             sentences.append("It meets every limit.")
         if by_luck:
             sentences.append(f"It may have met {' and '.join(by_luck)} by luck: repeat it.")
+        if doubted := list(self._flattering_doubts(run, goal)):
+            sentences.append(
+                f"That leaves out {first_few(doubted, 3)} as a likely typing error: correct it, or "
+                "repeat the run."
+            )
         return " ".join(sentences)
+
+    def _flattering_doubts(self, best: Run, goal: Goal) -> Iterator[str]:
+        """The doubted results that would meet a limit or beat the best run, in words."""
+        for name, aim in goal.items():
+            for run in (run for run in self.runs if run.id in self.results(name).doubted):
+                is_lower = run.numbers[name] < best.numbers.get(name, math.inf)
+                if (
+                    run.meets({name: aim})
+                    if isinstance(aim, Window)
+                    else is_lower == (aim == "min")
+                ):
+                    yield f"the {name} of run {run.name}"

@@ -36,7 +36,7 @@ def _dots(axes: Any, runs: list[Run], kinds: list[str], x: np.ndarray, y: np.nda
 
 
 def _mark_best(axes: Any, summary: Summary, runs: list[Run], x: np.ndarray, y: np.ndarray) -> None:
-    if (best := summary.trusted.best_run) and best.id in (ids := [run.id for run in runs]):
+    if (best := summary.status.best_run) and best.id in (ids := [run.id for run in runs]):
         label = f"{'nearest miss' if best.misses else 'best run'} ({best.id})"
         axes.plot(x[ids.index(best.id)], y[ids.index(best.id)], label=label, **STAR | {"ms": 11})
 
@@ -83,7 +83,7 @@ def _strip(axes: Any, summary: Summary, aim: Axis, passing: set[int]) -> None:
         met = f"{len(runs) - kinds.count(MISSES)} of {len(runs)}" if runs else "not tested"
         axes.text(1.01, 0.5, met, transform=axes.transAxes, va="center", fontsize=8)
     axes.set(xlabel="", ylim=(-0.85, 1.3), yticks=[])
-    weight = "bold" if aim.name == summary.trusted.blocker else "normal"
+    weight = "bold" if aim.name == summary.status.blocker else "normal"
     title = fill(shortened(aim.title, 36), 18)
     axes.set_ylabel(title, rotation=0, ha="right", va="center", weight=weight)
     axes.tick_params(labelsize=7, length=2, pad=1)

@@ -79,7 +79,7 @@ class OutcomeView:
     def _best_runs(self) -> tuple[list[Run], str]:
         """Pick the runs that best meet the aim for this outcome, and say which they are."""
         name, aim = self.name, self.summary.aims.get(self.name)
-        best = None if aim == "extremes" else self.summary.trusted.best_run
+        best = None if aim == "extremes" else self.summary.status.best_run
         limits = [{n: window} for n, window in windows(self.summary.aims).items()]
 
         def rank(run: Run) -> tuple:

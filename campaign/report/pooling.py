@@ -10,10 +10,11 @@ import numpy as np
 
 from campaign.domain import Inputs
 
-LENGTHS = (0.25, 0.5, 1, 2, 4)  # of the usual distance between two runs
-CURVATURES = (0.03, 0.3, 1)  # the variance beside a straight trend, which has 1
-NOISES = np.geomspace(0.002, 1, 14)  # standard deviations, of the signal's
+LENGTHS = np.array([0.25, 0.5, 1, 2, 4])  # of the usual distance between two runs
+CURVATURES = np.array([0.03, 0.3, 1])  # the variance beside a straight trend, which has 1
+NOISES = np.geomspace(0.002, 1, 14)[:, None]  # standard deviations, of the signal's
 USUAL_NOISE, NOISE_SPREAD = 0.05, 1.5  # the prior: a median, and the sd of its logarithm
+TINY = 1e-12
 
 
 def coordinates(inputs: Sequence[Inputs]) -> np.ndarray:
@@ -38,37 +39,62 @@ def nearest(inputs: Sequence[Inputs], centre: int, count: int) -> list[int]:
     return sorted(np.argsort(gaps, kind="stable")[:count].tolist())
 
 
-def pooled(inputs: Sequence[Inputs], values: Sequence[float]) -> list[tuple[float, float]]:
-    """The mean and the standard deviation of each run's true value.
+class Pool:
+    """A Gaussian process over some runs' `inputs`, for any values measured on them.
 
-    It is a Gaussian process with a linear and a Matérn kernel, averaged over a grid of lengths and
-    noise levels by their marginal likelihoods. Results that need no noise stay as they are.
+    It has a linear and a Matérn kernel, and is averaged over a grid of lengths and noise levels by
+    their marginal likelihoods.
     """
-    x, measured, count = coordinates(inputs), np.array(values), len(values)
-    if not (unit := measured.std()):
-        return [(value, 0.0) for value in values]
-    y, products = (measured - measured.mean()) / unit, x @ x.T
-    squares = np.diag(products)
-    usual = squares.mean() or 1
-    distances = np.sqrt((squares[:, None] + squares - 2 * products).clip(0) / (2 * usual))
-    noises = NOISES[:, None] ** 2
-    prior = -0.5 * (np.log(NOISES / USUAL_NOISE) / NOISE_SPREAD) ** 2
-    fits = []
-    for length in LENGTHS:
-        reach = np.sqrt(5) * distances / length
+
+    def __init__(self, inputs: Sequence[Inputs]) -> None:
+        x = coordinates(inputs)
+        products = x @ x.T
+        squares = np.diag(products)
+        usual = squares.mean() or 1
+        distances = np.sqrt((squares[:, None] + squares - 2 * products).clip(0) / (2 * usual))
+        reach = np.sqrt(5) * distances / LENGTHS[:, None, None, None]
         matern = (1 + reach + reach**2 / 3) * np.exp(-reach)
-        for curvature in CURVATURES:
-            signals, axes = np.linalg.eigh(1 + products / usual + curvature * matern)
-            totals, along = signals.clip(0) + noises, axes.T @ y
-            size = (along**2 / totals).mean(axis=1, keepdims=True)
-            likelihood = -0.5 * (count * np.log(size[:, 0]) + np.log(totals).sum(axis=1))
-            kept = 1 - noises / totals
-            fits.append(
-                (likelihood + prior, (kept * along) @ axes.T, size * noises * (kept @ axes.T**2))
-            )
-    scores, means, variances = (np.concatenate(each) for each in zip(*fits, strict=True))
-    weights = np.exp(scores - scores.max())
-    weights /= weights.sum()
-    mean = weights @ means
-    sd = np.sqrt(weights @ (variances + (means - mean) ** 2))
-    return list(zip((measured.mean() + unit * mean).tolist(), (unit * sd).tolist(), strict=True))
+        kernels = 1 + products / usual + CURVATURES[:, None, None] * matern
+        signals, axes = np.linalg.eigh(kernels.reshape(-1, *products.shape))
+        self._axes = axes.transpose(0, 2, 1)
+        # From here on, arrays are (kernels, noises, runs), or broadcast to that.
+        totals = signals.clip(0)[:, None] + NOISES**2
+        self._inverses, self._precisions = 1 / totals, (1 / totals) @ self._axes**2
+        surprise = (np.log(NOISES / USUAL_NOISE) / NOISE_SPREAD) ** 2
+        self._penalty = surprise + np.log(totals).sum(axis=2, keepdims=True)
+
+    def _solved(self, values: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
+        """K⁻¹y, and the sum of squares yᵀK⁻¹y, for the values about their median."""
+        along = (self._axes @ (np.array(values) - np.median(values)))[:, None]
+        squares = (along**2 * self._inverses).sum(axis=2, keepdims=True)
+        return (along * self._inverses) @ self._axes, squares
+
+    def true_values(self, values: Sequence[float]) -> list[tuple[float, float]]:
+        """The mean and the standard deviation of each run's true value."""
+        weights, squares = self._solved(values)
+        size = squares.clip(TINY) / len(values)
+        variances = size * NOISES**2 * (1 - NOISES**2 * self._precisions)
+        deviance = self._penalty + len(values) * np.log(size)
+        return _averaged(deviance, values - NOISES**2 * weights, variances)
+
+    def left_out(self, values: Sequence[float]) -> list[tuple[float, float]]:
+        """The mean and the standard deviation of each result, as predicted from the others.
+
+        It has no say in the lengths and the noise either (Rasmussen and Williams, 5.4.2).
+        """
+        weights, squares = self._solved(values)
+        errors, others = weights / self._precisions, len(values) - 1
+        size = (squares - weights * errors).clip(TINY) / others
+        deviance = self._penalty + np.log(self._precisions) + others * np.log(size)
+        student = others / max(others - 3, 1)  # few results leave the size itself in doubt
+        return _averaged(deviance, values - errors, student * size / self._precisions)
+
+
+def _averaged(
+    deviance: np.ndarray, means: np.ndarray, variances: np.ndarray
+) -> list[tuple[float, float]]:
+    weights = np.exp((deviance.min(axis=(0, 1)) - deviance) / 2)
+    weights /= weights.sum(axis=(0, 1))
+    mean = (weights * means).sum(axis=(0, 1))
+    sd = np.sqrt((weights * (variances.clip(0) + (means - mean) ** 2)).sum(axis=(0, 1)))
+    return list(zip(mean.tolist(), sd.tolist(), strict=True))

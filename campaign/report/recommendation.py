@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from campaign.composition import Recipe
 from campaign.document import Block, Section, odds
 from campaign.domain import Goal, windows
+from campaign.domain.outcome import ENOUGH_RESULTS
 from campaign.report.sheet import expectation_lines, setting_lines, weighing_blocks
 from campaign.report.status import standing_blocks
 from campaign.report.words import counted
@@ -13,9 +14,8 @@ from campaign.spec import Settings
 
 if TYPE_CHECKING:
     from campaign.report.advice import Advice
+    from campaign.strategies.negotiating import Bound
     from campaign.strategies.recommend import Recommendation
-
-FEWEST_TO_NEGOTIATE = 10  # results
 
 
 def assurance(goal: Goal, advice: "Recommendation") -> str:
@@ -56,35 +56,45 @@ def _blocks(settings: Settings, advice: "Recommendation") -> Iterator[Block]:
     yield assurance(settings.main_goal, advice)
 
 
-def _limit_text(settings: Settings, name: str, value: float | str) -> str:
+def limit_text(settings: Settings, name: str, value: float | str) -> str:
+    """Write a limit or a bound with all its digits and its unit; or a rating's level."""
     return value if isinstance(value, str) else f"{value:.12g} {settings.unit(name)}".strip()
 
 
-def negotiation_lines(settings: Settings, advice: "Advice") -> Iterator[str]:
-    """Say how far each limit alone would have to give, and which bounds are in the way."""
-    if not advice.is_likely and advice.measured < FEWEST_TO_NEGOTIATE:
+def offer_caveats(advice: "Advice") -> Iterator[str]:
+    """Say if it is too early to ask for other limits, or if easing no single one would do."""
+    if not advice.is_likely and advice.is_early:
         yield (
             f"With {counted(advice.measured, 'result')}, much of this is doubt and not conflict: "
-            f"make at least {FEWEST_TO_NEGOTIATE} runs before you ask for other limits."
+            f"make at least {ENOUGH_RESULTS} runs before you ask for other limits."
         )
-    for each in advice.relax:
-        old, new = (_limit_text(settings, each.outcome, end) for end in (each.limit, each.to))
-        yield (
-            f"Ease {each.outcome} from {old} to {new}, and this passes with a chance of "
-            f"{odds(each.chance)}: {each.formulation}."
-        )
-    if not (advice.is_likely or advice.relax):
+    elif not (advice.is_likely or advice.relax):
         yield (
             "Easing any one limit would not make a pass likely, as far as the results show. It "
             "takes more results, or several limits must give."
         )
-    for bound in advice.bounds:
-        is_share = bound.input not in (*settings.space.variables, *settings.space.amounts)
-        value = _limit_text(settings, bound.input, bound.value)
+
+
+def bound_in_words(settings: Settings, bound: "Bound") -> str:
+    """Say which bound of the space is in the way, and what going beyond it should help."""
+    is_share = bound.input not in (*settings.space.variables, *settings.space.amounts)
+    value = limit_text(settings, bound.input, bound.value)
+    return (
+        f"The bound on {bound.input} is in the way: {'more' if bound.end == 'max' else 'less'} "
+        f"than {f'{100 * bound.value:g}%' if is_share else value} should help {bound.outcome}."
+    )
+
+
+def negotiation_lines(settings: Settings, advice: "Advice") -> Iterator[str]:
+    """Say how far each limit alone would have to give, and which bounds are in the way."""
+    yield from offer_caveats(advice)
+    for each in advice.relax:
+        old, new = (limit_text(settings, each.outcome, end) for end in (each.limit, each.to))
         yield (
-            f"The bound on {bound.input} is in the way: {'more' if bound.end == 'max' else 'less'} "
-            f"than {f'{100 * bound.value:g}%' if is_share else value} should help {bound.outcome}."
+            f"Ease {each.outcome} from {old} to {new}, and this passes with a chance of "
+            f"{odds(each.chance)}: {each.formulation}."
         )
+    yield from (bound_in_words(settings, bound) for bound in advice.bounds)
 
 
 def standing_sections(settings: Settings, advice: "Advice") -> list[Section]:

@@ -72,8 +72,11 @@ class Run:
 
     def meets(self, limits: Mapping[str, Window]) -> bool:
         """Whether the run is known to meet all these limits. A missing result meets none."""
-        spans = self.spans | {name: (value, value) for name, value in self.quantities.items()}
-        return all(n in spans and window.contains(*spans[n]) for n, window in limits.items())
+        for name, window in limits.items():
+            span = (self.quantities[name],) if name in self.quantities else self.spans.get(name)
+            if not (span and window.contains(*span)):
+                return False
+        return True
 
     def breaks(self, limits: Mapping[str, Window]) -> bool:
         """Whether it has a result that does not meet these limits. A missing one breaks none."""

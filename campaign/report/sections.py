@@ -19,7 +19,8 @@ from campaign.report.words import value_text
 MOST_ROWS = 40
 
 
-def _conflict(summary: Summary) -> Iterator[Block]:
+def conflict_plots(summary: Summary) -> Iterator[Plot]:
+    """Plot the runs against the two limits that conflict most, if two do."""
     if pair := summary.conflict:
         across, up = (Axis.of(summary, name) for name in pair)
         caption = f"The runs against the limits on {across.name} and {up.name}."
@@ -66,7 +67,7 @@ def _progress(summary: Summary) -> list[Block]:
 def _details(summary: Summary) -> Iterator[Section]:
     source_weights = {name: analysis.borrowed for name, analysis in summary.outcomes.items()}
     rests_on = {name: analysis.rests_on for name, analysis in summary.outcomes.items()}
-    yield Section("The limits that conflict most", list(_conflict(summary)))
+    yield Section("The limits that conflict most", list(conflict_plots(summary)))
     yield Section("Trade-offs", list(_trade_offs(summary)))
     for name in sorted(summary.outcomes, key=summary.is_detailed):
         yield from OutcomeView(summary, name).sections()

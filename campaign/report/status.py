@@ -1,6 +1,6 @@
 """Where a campaign stands, with no model fitted."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from campaign.document import Block, Document, Grid, Note, Section
@@ -87,6 +87,8 @@ class Status:
     """Where a run that today's bounds rule out did better still."""
     highest: dict[str, Extreme]
     lowest: dict[str, Extreme]
+    doubted: dict[str, list[int]]
+    """By outcome, the IDs of results that look mistyped, which count for none of the above."""
     repeats: list[list[Run]]
     """The runs of each formulation that was made more than once."""
 
@@ -109,19 +111,16 @@ def _phases(state: State) -> list[PhaseProgress]:
     return found
 
 
-def status(
-    name: str, state: State, runs: Sequence[Run] = (), doubted: Collection[tuple[str, int]] = ()
-) -> Status:
-    """Work out where the campaign called `name` stands.
+def status(name: str, state: State, runs: Sequence[Run] = ()) -> Status:
+    """Work out where the campaign called `name` stands. `runs` are as for a Judge."""
+    return judged_status(name, Judge(state, runs))
 
-    Pass the lab's own measured `runs` if they are at hand, to save making them again. Results that
-    are `doubted`, as pairs of outcome and ID, are never counted as best, highest or lowest.
-    """
-    settings, goal = state.settings, state.settings.main_goal
-    runs = runs or [as_run(state, run) for run in state.own_measured()]
-    names = list(dict.fromkeys([*settings.outcomes, *goal]))
 
-    judge, by_id = Judge(state, runs, doubted), {run.id: run for run in runs}
+def judged_status(name: str, judge: Judge) -> Status:
+    """As `status`, for a caller that has further questions for the judge."""
+    state, settings, goal = judge.state, judge.settings, judge.settings.main_goal
+    runs, names = judge.runs, list(dict.fromkeys([*settings.outcomes, *goal]))
+    by_id = {run.id: run for run in runs}
 
     def extreme(run: Run, outcome: str) -> Extreme:
         return Extreme(run.id, run.label, run.reported(outcome), run.inputs, run.formulation)
@@ -170,6 +169,7 @@ def status(
         },
         highest=extremes("max"),
         lowest=extremes("min"),
+        doubted={n: sorted(ids) for n in names if (ids := judge.results(n).doubted)},
         repeats=[[by_id[id] for id in group] for group in judge.repeats],
     )
 

@@ -19,8 +19,8 @@ from campaign.report.advice import Advice, advise
 from campaign.report.axis import Axis
 from campaign.report.grounds import disagreements
 from campaign.report.judgement import Judge
-from campaign.report.runs import Run, as_run
-from campaign.report.status import status
+from campaign.report.runs import Run
+from campaign.report.status import judged_status
 from campaign.report.summary import (
     FEWEST_TO_JUDGE,
     Analysis,
@@ -186,7 +186,7 @@ def _cheapest_as_good(
 
 def _bargains(summary: Summary, outcome: str, gp: "GaussianProcess") -> list[Bargain]:
     limits, direction = windows(summary.aims), summary.outcomes[outcome].direction
-    if not (direction and (best := summary.trusted.best.get(outcome))):
+    if not (direction and (best := summary.status.best.get(outcome))):
         return []
     runs = [r for r in summary.runs if outcome in r.numbers and r.is_allowed and r.meets(limits)]
     leader = next(run for run in summary.runs if run.id == best.id)
@@ -213,7 +213,7 @@ def _interpret(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
     analysis.effect_sizes = effects.effects(gp, Axis.of(summary, outcome).wanted)
     if len(space.blends) == 1 and not gp.is_rating:
         analysis.synergy = findings.synergies(space.blends[0], own, gp)
-    best = summary.trusted.best_run or summary.trusted.best.get(outcome)
+    best = summary.status.best_run or summary.status.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
     centre = space.unobserved(space.within_bounds(centre[None]))[0]
     analysis.pair_map = maps.pair_map(space, model, own, centre)
@@ -225,13 +225,13 @@ def _interpret(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
     analysis.cheapest = _bargains(summary, outcome, gp)
 
 
-def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
+def _pareto_front(judge: Judge, goal: Goal) -> list[Run]:
     """List the allowed runs within the limits that no other beats on every aim."""
     signs = {name: 1 if way == "max" else -1 for name, way in directions(goal).items()}
     complete = [
         r
-        for r in runs
-        if r.is_allowed and None not in map(r.value, signs) and r.meets(windows(goal))
+        for r in judge.runs
+        if r.is_allowed and all(judge.has(r, name) for name in goal) and r.meets(windows(goal))
     ]
     if len(signs) < 2 or not complete:
         return []
@@ -240,9 +240,9 @@ def _pareto_front(runs: list[Run], goal: Goal) -> list[Run]:
     return [complete[i] for i in sorted(on_front, key=lambda i: -values[i, 0])]
 
 
-def _advice(state: State, fitted: FittedCampaign, judge: Judge) -> Advice | None:
+def _advice(judge: Judge, fitted: FittedCampaign) -> Advice | None:
     try:
-        return advise(state, fitted, judge, most=1)
+        return advise(judge, fitted, most=1)
     except Unreachable:  # the results are still worth a report
         return None
 
@@ -254,7 +254,7 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
     folds raises CampaignError.
     """
     fitted, goal = FittedCampaign(state, space), state.settings.main_goal
-    runs = [as_run(state, run) for run in state.own_measured()]
+    runs = (judge := Judge(state)).runs
     analyses = {
         outcome: Analysis(
             int(results.is_own.sum()),
@@ -263,24 +263,20 @@ def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
         )
         for outcome, results in fitted.results.items()
     }
-    doubted = set()
     with progress("Fitting models", len(analyses)) as advance:
         for outcome in analyses:
-            doubted |= {(outcome, doubt.id) for doubt in fitted.doubts(outcome)}
+            fitted.doubts(outcome)
             advance(1)
-    trusted = [run for run in runs if not any((outcome, run.id) in doubted for outcome in goal)]
     unpredicted = fitted.outcomes_without_model(goal)
     can_advise = goal and runs and (not unpredicted or unpredicted != state.settings.modelled(goal))
-    now = status(name, state, runs)
     summary = Summary(
-        status=now,
-        trusted=status(name, state, runs, doubted) if doubted else now,
+        status=judged_status(name, judge),
         settings=state.settings,
         depth=depth,
         runs=runs,
         outcomes=analyses,
-        pareto_front=_pareto_front(trusted, goal),
-        advice=_advice(state, fitted, Judge(state, runs, doubted)) if can_advise else None,
+        pareto_front=_pareto_front(judge, goal),
+        advice=_advice(judge, fitted) if can_advise else None,
         unpredicted=unpredicted,
     )
     _validate(fitted, summary)

@@ -149,8 +149,6 @@ class Summary:
     advice: Advice | None
     unpredicted: list[str]
     """The goal's outcomes that have too few results for a model, and no law."""
-    trusted: Status
-    """As `status`, without the results that the model doubts."""
     exact_outlook: dict[str, list[Outlook]] = field(default_factory=dict)
     """By quantity, the chance of a gain, if the goal pushes nothing else and has tested limits."""
     trade_off_chance: float | None = None
@@ -181,9 +179,9 @@ class Summary:
         """The two limits that conflict most; empty unless two stand in the way of a pass."""
         if not self.advice or self.advice.is_likely:
             return []
-        best = self.trusted.best_run
+        best = self.status.best_run
         names = [each.outcome for each in self.advice.relax]
-        names += [self.trusted.blocker] if self.trusted.blocker else []
+        names += [self.status.blocker] if self.status.blocker else []
         names += [miss.outcome for miss in best.misses] if best else []
         pair = list(dict.fromkeys(names))[:2]
         return pair if len(pair) == 2 else []
@@ -197,8 +195,8 @@ class Summary:
         """
         if aimed := self.settings.modelled(directions(self.aims)):
             return aimed[:MOST_DETAILED]
-        if self.trusted.blocker in self.outcomes:
-            return [self.trusted.blocker]
+        if self.status.blocker in self.outcomes:
+            return [self.status.blocker]
         limits = windows(self.aims)
         missed = {
             name: sum(run.breaks({name: limits[name]}) for run in self.runs)
@@ -242,9 +240,6 @@ def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
         "recommendation": summary.recommendation,
         "relax": summary.advice.relax if summary.advice else [],
         "bounds": summary.advice.bounds if summary.advice else [],
-        "best_run": summary.trusted.best_run,
-        "blocker": summary.trusted.blocker,
-        "obstacle": summary.trusted.obstacle,
-        "best_trusted": summary.trusted.best,
+        "best_trusted": summary.status.best,
     }
     return to_plain({"verdict": verdict, **vars(summary.status), **by_analysis, **rest})

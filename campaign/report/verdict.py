@@ -10,7 +10,7 @@ from campaign.remedies import Message, Remedy
 from campaign.report.axis import WIDTH_IN, Axis
 from campaign.report.confidence import FEWEST_TO_TRUST, confidence, usual_miss
 from campaign.report.limit_plots import against_the_goal
-from campaign.report.recommendation import FEWEST_TO_NEGOTIATE, assurance, negotiation_lines
+from campaign.report.recommendation import assurance, negotiation_lines
 from campaign.report.status import outside_lines, standing_blocks
 from campaign.report.summary import Summary
 from campaign.report.words import counted, first_few, predicted_in_words, value_text, with_unit
@@ -26,7 +26,7 @@ def _experiments(ids: list[int]) -> str:
 
 
 def _standing(summary: Summary) -> Iterator[Block]:
-    now, limits = summary.trusted, windows(summary.aims)
+    now, limits = summary.status, windows(summary.aims)
     if passing := [run for run in summary.runs if limits and run.meets(limits)]:
         allowed = sum(run.is_allowed for run in passing)
         today = f" Today's bounds allow {allowed} of those." if allowed < len(passing) else ""
@@ -48,7 +48,7 @@ def _standing(summary: Summary) -> Iterator[Block]:
 
 def _goal_grid(summary: Summary) -> Grid:
     """State each aim, beside the runs that meet it, the best run and the recommendation."""
-    advice, best = summary.recommendation, summary.trusted.best_run
+    advice, best = summary.recommendation, summary.status.best_run
     run = next((run for run in summary.runs if best and run.id == best.id), None)
     aims = [Axis.of(summary, name) for name in dict.fromkeys([*summary.aims, *summary.outcomes])]
 
@@ -145,13 +145,13 @@ def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
 
 
 def _towards_a_pass(summary: Summary) -> str:
-    advice, first, now = summary.advice, summary.recommendation, summary.trusted
+    advice, first, now = summary.advice, summary.recommendation, summary.status
     if (best := now.best_run) and not best.misses:
         return f"Test run {best.name} for {first_few(best.untested)}: it misses no limit."
     if advice and advice.is_likely and not summary.unpredicted:
         return "Make the recommended formulation: it is likely to pass."
     ways = []
-    if advice and advice.relax and advice.measured >= FEWEST_TO_NEGOTIATE:
+    if advice and advice.relax and not advice.is_early:
         ways.append(f"ask whether {' or '.join(each.outcome for each in advice.relax)} can give")
     if advice and advice.bounds:
         ways.append(f"widen the range of {' or '.join(each.input for each in advice.bounds)}")
@@ -188,8 +188,9 @@ def _towards_a_gain(summary: Summary) -> str:
     return " ".join([*chances, decision])
 
 
-def _next_step(summary: Summary) -> str:
-    best, advice = summary.trusted.best_run, summary.advice
+def next_step(summary: Summary) -> str:
+    """Say what to do now: go on, test or repeat a run, confirm and stop, or change course."""
+    best, advice = summary.status.best_run, summary.advice
     if not summary.runs:
         start = Message("Import some, or ", Remedy(command="next"))
         step = "Record the waiting runs." if summary.status.waiting else start
@@ -212,7 +213,7 @@ def first_page(summary: Summary) -> list[Section]:
         Section("The goal" if summary.aims else "The outcomes", [*_goal(summary)]),
         Section("Recommendation", [*_recommendation(summary)]),
         Section("Confidence", [*_confidence(summary)] if summary.runs else []),
-        Section("Next step", [Note(_next_step(summary))], ends_page=True),
+        Section("Next step", [Note(next_step(summary))], ends_page=True),
     ]
 
 

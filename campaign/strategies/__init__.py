@@ -30,11 +30,18 @@ class Chooser:
     """Chooses the runs of one batch by a phase's strategy, toward the phase's goal.
 
     In that goal, `extremes` has become max or min. `opening` says that it is the plan's first
-    phase. The caller adds each run to `fitted.waiting`.
+    phase. `best_id` is the best run for the goal. The caller adds each run to `fitted.waiting`.
     """
 
-    def __init__(self, fitted: FittedCampaign, phase: Phase, *, opening: bool = False) -> None:
-        self.fitted, self.phase, self.opening = fitted, phase, opening
+    def __init__(
+        self,
+        fitted: FittedCampaign,
+        phase: Phase,
+        *,
+        opening: bool = False,
+        best_id: int | None = None,
+    ) -> None:
+        self.fitted, self.phase, self.opening, self.best_id = fitted, phase, opening, best_id
         self.strategy: Strategy = phase.strategy
         """The phase's, unless what is known beforehand lets an opening aim at the goal."""
         if phase.spread and any(map(fitted.has_law, phase.goal)):
@@ -50,7 +57,7 @@ class Chooser:
     def _specification(self) -> SpecificationSearch:
         has_aims = self.strategy == "optimize" and directions(self.known)
         preference = self._optimizer.improvement.lead if has_aims else None
-        return SpecificationSearch(self.fitted, self.phase.goal, preference)
+        return SpecificationSearch(self.fitted, self.phase.goal, preference, self.best_id)
 
     def _limits_come_first(self, rng: np.random.Generator) -> bool:
         if self.phase.pool or not is_specification(self.phase.goal, self.fitted.settings.outcomes):

@@ -81,12 +81,19 @@ class SpecificationSearch:
 
     The outcomes are drawn jointly over one shortlist. Each run is the one that passes most often
     where no waiting run does, which spreads a batch over the ways in which the models may be wrong.
-    Once a run has passed it is repeated, and the limits are drawn in beyond its margin.
+    Once the best run, `best_id`, has passed it is repeated, and the limits are drawn in beyond its
+    margin.
 
     `preference` is added to the logarithm of a row's chance, for a goal that has other aims too.
     """
 
-    def __init__(self, fitted: FittedCampaign, goal: Goal, preference: Score | None = None) -> None:
+    def __init__(
+        self,
+        fitted: FittedCampaign,
+        goal: Goal,
+        preference: Score | None = None,
+        best_id: int | None = None,
+    ) -> None:
         self.fitted, self.preference = fitted, preference
         wanted = {name: windows(goal)[name] for name in fitted.settings.modelled(windows(goal))}
         unknown = fitted.outcomes_without_model(wanted)
@@ -95,8 +102,8 @@ class SpecificationSearch:
         self.gps = {n: stand_ins[n][0] if n in unknown else fitted.gp(n) for n in wanted}
         has_passed, is_open = _passes(fitted, goal)
         self.undecided = fitted.space.unobserved(fitted.succeeded[is_open])
-        self.best, margin = self._widest(np.flatnonzero(has_passed))
-        """The position in `fitted.own` of the run that passed by the widest margin, if any."""
+        self.best, margin = self._passed(best_id, has_passed)
+        """The position in `fitted.own` of the best run, if it passed."""
         wanted |= {name: window for name, (_, window) in stand_ins.items()}
         self.never_passed = {
             name: window
@@ -111,12 +118,14 @@ class SpecificationSearch:
         self.aim = Limits(fitted, wanted, models, margin=margin + SAFETY, doubt=DOUBT)
         self.rows = fitted.waiting[:0]
 
-    def _widest(self, passed: np.ndarray) -> tuple[int | None, float]:
-        """The best of the runs that passed, and its margin. A pass by luck does not count."""
-        if len(passed):
-            rows = self.fitted.space.unobserved(self.fitted.succeeded[passed])
-            if (margins := self.known.least_margin(rows)).max() >= 0:
-                return int(passed[margins.argmax()]), margins.max()
+    def _passed(self, best_id: int | None, has_passed: np.ndarray) -> tuple[int | None, float]:
+        """The best run's position and its margin, if it passed. A pass by luck does not count."""
+        for i in (
+            i for i, run in enumerate(self.fitted.own) if run.id == best_id and has_passed[i]
+        ):
+            rows = self.fitted.space.unobserved(self.fitted.succeeded[[i]])
+            if (margin := self.known.least_margin(rows)[0]) >= 0:
+                return i, margin
         return None, 0.0
 
     def _score(self, rows: np.ndarray) -> np.ndarray:

@@ -9,10 +9,11 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from campaign.domain import Inputs, Window, windows
+from campaign.domain.outcome import ENOUGH_RESULTS
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models.scales import RatingScale
 from campaign.spaces.sampler import Sampler
-from campaign.strategies.recommend import FEWEST_FOR_TOLERANCE, LIKELY, SAFE, Recommender
+from campaign.strategies.recommend import LIKELY, SAFE, Recommender
 from campaign.strategies.search import Score, hill_climb
 from campaign.strategies.true_values import true_chance, true_gaps
 
@@ -173,7 +174,7 @@ def _steps_outside(space: Sampler, row: np.ndarray) -> Iterator[tuple[str, int, 
 
 def bounds_in_the_way(recommender: Recommender) -> list[Bound]:
     """The bounds on which the first recommendation lies, and beyond which it would do better."""
-    if len(recommender.fitted.succeeded) < FEWEST_FOR_TOLERANCE:
+    if len(recommender.fitted.succeeded) < ENOUGH_RESULTS:
         return []
     row, found = recommender.first_row, []
     exact = recommender.fitted.settings.exact_limits(recommender.goal)

@@ -12,6 +12,7 @@ from campaign.composition.balance import rounded
 from campaign.composition.recipe import values_of
 from campaign.composition.swapping import gone, twins, used
 from campaign.domain import Goal, Inputs, Prediction, directions, windows
+from campaign.domain.outcome import ENOUGH_RESULTS
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
@@ -32,7 +33,6 @@ WEIGHING_ERRORS, USUAL_ERROR = (0.005, 0.01, 0.02, 0.05, 0.1), 0.02
 MOST_MADE = 500  # runs that a search sets out from: those nearest the best
 DRAWS, TOLERATED_LOSS = 100, 0.05
 FEWEST_REPEATS, MOST_REPEATS, REPEATS_OF_A_RATING = 2, 12, 3
-FEWEST_FOR_TOLERANCE = 10  # results: a model of fewer is flat for want of knowing better
 Z95_ONE_SIDED = 1.645
 
 
@@ -302,9 +302,7 @@ class Recommender:
         # The model has seen one amount of a fixed part. If that is the index, any error moves it.
         fixed = [part for part in settings.space.parts[1:] if not part.is_varied]
         varies = any(part.is_blend or part.is_varied for part in settings.space.parts)
-        is_known = all(
-            fitted.own_count(n) >= FEWEST_FOR_TOLERANCE for n in settings.modelled(self.goal)
-        )
+        is_known = all(fitted.own_count(n) >= ENOUGH_RESULTS for n in settings.modelled(self.goal))
         holds = not self.limits.windows or self._chance(row[None]) >= SAFE
         can_judge_errors = holds and is_known and varies and settings.space.indexed not in fixed
         tolerated = (error for error in reversed(WEIGHING_ERRORS) if self._tolerates(row, error))
