@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,37 @@ class _InCampaignFile(Field):
 
 IN_CAMPAIGN_FILE: Field = _InCampaignFile("campaign file")
 """Where a setting is changed: 'in the campaign file', which the bench page calls Setup."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change to the campaign file that settles a refusal, and the `words` of its button.
+
+    Its `action` concerns the entry that `keys` lead to: set it to `value`; put it back as it was;
+    keep both the old and the new one; vouch that it corrects a mistake; or go on with it in a copy
+    of the campaign.
+    """
+
+    words: str
+    action: Literal["set", "put back", "keep both", "vouch", "copy"]
+    keys: tuple[str | int, ...]
+    value: str = ""
+
+    @property
+    def name(self) -> str:
+        """What tells it from any other edit."""
+        return ":".join(map(str, (self.action, *self.keys, self.value)))
+
+
+@dataclass(frozen=True)
+class HowToEdit(Field):
+    """Advice on the campaign file: `name` for an editor; `in_form` and `edits` for the page."""
+
+    in_form: str = ""
+    edits: tuple[Edit, ...] = ()
+
+    def __str__(self) -> str:
+        return self.name
 
 
 @dataclass(frozen=True)

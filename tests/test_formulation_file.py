@@ -123,7 +123,6 @@ def test_a_bare_bound_among_per_cents_is_asked_about():
     ("old", "new", "said"),
     [
         ("silica", "talc", "contain silica"),
-        ("wt_percent: 30", "wt_percent: 20", r"wt_percent: 30.*\[20\]"),
         ("{of: [IPDA, D-230],", "{choose: [IPDA, D-230],", "cannot be stated"),
     ],
 )
@@ -141,13 +140,14 @@ def test_an_additive_swapped_at_the_same_level_is_refused():
         lab.next()
 
 
-def test_old_runs_keep_their_amounts_when_a_held_one_is_freed_or_a_free_one_held():
+@pytest.mark.parametrize(("written", "amount"), [("[20]", 20), ("20", 20), ("30.5", 30.5)])
+def test_old_runs_keep_their_amounts_when_a_held_one_changes_or_a_free_one_is_held(written, amount):
     lab = measured(write(ADHESIVE), 3)
     indices = lab.table()["hardener_index"].tolist()
-    edit(lab, "wt_percent: 30", "wt_percent: [20]")
+    edit(lab, "wt_percent: 30", f"wt_percent: {written}")
     edit(lab, "{min: 0.85, max: 1.1}", "1")
     lab.next()
-    assert lab.table()["filler_wt_percent"].tolist() == [30, 30, 30, 20]
+    assert lab.table()["filler_wt_percent"].tolist() == [30, 30, 30, amount]
     assert lab.table()["hardener_index"].tolist() == pytest.approx([*indices, 1])
 
 

@@ -128,10 +128,8 @@ def test_a_broken_file_does_not_block_a_result(cli):
     assert ",99.0," in cli("export").out
 
 
-@pytest.mark.parametrize(
-    ("old", "new"), [("204.229, active_h: 3", "204.229, active_h: 4"), ("percent: 1", "percent: 5")]
-)
-def test_the_recipe_is_fixed_once_something_is_measured(old, new):
+def test_a_masterbatch_is_fixed_once_something_is_measured():
+    old, new = "204.229, active_h: 3", "204.229, active_h: 4"
     lab = example()
     lab.next()
     edit(lab, old, new)

@@ -1,6 +1,6 @@
 """All that is checked before a campaign file counts, and before it issues a weigh sheet."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from campaign.composition.formula import Formula, faults
@@ -14,7 +14,7 @@ from campaign.spec.doubts import doubts
 from campaign.spec.figures import doubtful_figures
 from campaign.spec.load import load_settings
 from campaign.spec.questions import ambiguities
-from campaign.yaml_file import YamlFile
+from campaign.yaml_file import Keys, YamlFile
 
 
 @contextmanager
@@ -42,12 +42,17 @@ def _check_computable(file: YamlFile, settings: Settings) -> None:
 
 
 def check_edit(
-    file: YamlFile, settings: Settings, logged: State | None, confirmed: bool | None = None
+    file: YamlFile,
+    settings: Settings,
+    logged: State | None,
+    confirmed: bool | None = None,
+    vouched: Collection[Keys] = (),
 ) -> None:
     """Raise CampaignError, with the line, unless a new or edited campaign file can count.
 
     It cannot if it would change the meaning of the results that are `logged`. `confirmed` says
-    whether the user vouches for a large change; it is None where they have no way to.
+    whether the user vouches for a large change; it is None where they have no way to. The
+    entries that they have `vouched` for, by their keys, correct a mistake in the earlier file.
     """
     for question in ambiguities(file, settings, logged.declared if logged else None):
         raise question
@@ -56,7 +61,8 @@ def check_edit(
     for doubt in () if logged else doubts(file, settings):
         raise doubt
     for cause, remedy, keys in objections(logged, settings) if logged else ():
-        raise CampaignError(cause, remedy, file.place(*keys))
+        if not any(edit.action == "vouch" and edit.keys in vouched for edit in remedy.edits):
+            raise CampaignError(cause, remedy, file.place(*keys))
     for cause, keys in large_changes(logged, settings) if logged and not confirmed else ():
         remedy_at_hand = Remedy("confirm", command="next" if confirmed is None else "")
         hint = Message("If that is a slip, mend it. If it is right, ", remedy_at_hand, ".")

@@ -31,7 +31,14 @@ class Restatement:
 
     @cached_property
     def _with_old_lots(self) -> SearchSpace:
-        return with_lots(self.now, self.then)
+        """Today's space with the old lots. An equivalent weight that they lacked is today's."""
+        today = {each.name: each for each in self.now.materials.values()}
+
+        def as_known(then: Material) -> Material:
+            weights = then.equivalent_weights or today[then.name].equivalent_weights
+            return replace(then, equivalent_weights=weights)
+
+        return with_lots(self.now, self.then, as_known)
 
     @cached_property
     def _shelf_names(self) -> dict[str, str]:
@@ -104,10 +111,11 @@ class Restatement:
         variables = self.now.variables.items()
         settings = {n: v.earlier if inputs.get(n) is None else inputs[n] for n, v in variables}
         # What a run has on record stands, however close it is to the amount now held.
+        had = {name: part.span[0] for name, part in self.then.amounts.items()} | dict(inputs)
         recorded = {
             part.amount_name: part.inputs(portion)[part.amount_name]
             for part, portion in zip(self.now.parts, portions, strict=True)
-            if inputs.get(part.amount_name, part.span[0]) != part.span[0]
+            if had.get(part.amount_name, part.span[0]) != part.span[0]
         }
         return self.now.ordered(self.now.inputs_of(portions) | recorded | settings)
 

@@ -3,27 +3,46 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from campaign.domain import Experiment, Material, Measure, Part, SearchSpace
+from campaign.domain import Experiment, Material, Part, SearchSpace, Variable
 from campaign.domain.units import same_unit
 from campaign.extensions import registry
 from campaign.ledger.lots import is_correction
 from campaign.ledger.state import State
-from campaign.remedies import Field, Message
+from campaign.remedies import Edit, HowToEdit
 from campaign.spec import Settings
 from campaign.spec.doubts import misplaced
 from campaign.yaml_file import Keys
 
 LARGE_CHANGE = 0.25
-PUT_BACK_OR_START_ANEW = "Put it back, or start a new campaign and import this one's export."
+MOST_OFFERED = 6  # values of a variable, each with a button
 
 
 class Objection(NamedTuple):
     """One reason to refuse an edit of the campaign file, and what to do instead."""
 
     cause: str
-    remedy: str
+    remedy: HowToEdit
     keys: Keys
     """The keys that lead to the line at fault."""
+
+
+def _objection(cause: str, in_file: str, keys: Keys, *edits: Edit) -> Objection:
+    """An objection that these `edits` settle, as does putting the entry back."""
+    back = Edit("Put it back", "put back", keys)
+    return Objection(cause, HowToEdit(in_file, edits=(*edits, back)), keys)
+
+
+def _needs_a_new_start(cause: str, keys: Keys, *edits: Edit) -> Objection:
+    in_file = "Put it back, or start a new campaign and import this one's export."
+    return _objection(cause, in_file, keys, *edits, _in_a_copy(keys))
+
+
+def _in_a_copy(keys: Keys) -> Edit:
+    return Edit("Go on in a copy that learns from this campaign", "copy", keys)
+
+
+def _mistake(keys: Keys, words: str = "That was a mistake: correct those runs") -> Edit:
+    return Edit(words, "vouch", keys)
 
 
 def objections(state: State, new: Settings) -> Iterator[Objection]:
@@ -37,7 +56,6 @@ def objections_of_runs(state: State, new: Settings) -> Iterator[Objection]:
     if state.live:
         yield from _materials(state, new)
         yield from _regrouping(state, new)
-        yield from _held_amounts(state, new)
         yield from _imported_units(state, new)
         yield from _variables(state, new)
         yield from _outcomes(state, new)
@@ -50,10 +68,10 @@ def _phases(state: State, new: Settings) -> Iterator[Objection]:
         if name in state.ended and before != now:
             remedy = "Put it back, and add or change a later phase instead."
             cause = f"Phase {name} has ended, so it cannot change."
-            yield Objection(cause, remedy, ("phases", position))
+            yield _objection(cause, remedy, ("phases", position))
 
 
-def _runs_by_material(state: State) -> dict[str, list[Experiment]]:
+def runs_by_material(state: State) -> dict[str, list[Experiment]]:
     """The runs that hold each material of the shelf."""
     space = state.settings.space
     found: dict[str, list[Experiment]] = {}
@@ -71,7 +89,7 @@ def _how_to_retire(part: Part, old: Settings) -> str:
         return "add 'available: false'"
     if old.file.space.parts or part.amount_name in old.file.space.variables:
         return "give it the amount [0]"
-    return Message("start a new campaign and import this one's export with ", Field("source"))
+    return "start a new campaign and import this one's export as a source"
 
 
 def _agent_g(space: SearchSpace, name: str) -> float:
@@ -108,6 +126,13 @@ def large_changes(state: State, new: Settings) -> Iterator[tuple[str, Keys]]:
 
 
 def consequences(state: State, new: Settings) -> Iterator[str]:
+    """What an edit that is accepted means for the runs made, a sentence each."""
+    yield from _of_lots(state, new)
+    if state.live:
+        yield from _of_held_amounts(state, new)
+
+
+def _of_lots(state: State, new: Settings) -> Iterator[str]:
     """What an edit of materials' weights, densities, contents or lots means for the runs made."""
     old = state.declared.space
     changed = {
@@ -119,7 +144,7 @@ def consequences(state: State, new: Settings) -> Iterator[str]:
         or before.shares != now.shares
     }
     kept = []
-    for name, runs in _runs_by_material(state).items() if changed else ():
+    for name, runs in runs_by_material(state).items() if changed else ():
         if name not in changed:
             continue
         before, now = changed[name]
@@ -138,34 +163,32 @@ def consequences(state: State, new: Settings) -> Iterator[str]:
 
 def _materials(state: State, new: Settings) -> Iterator[Objection]:
     old = state.settings
-    for name, runs in _runs_by_material(state).items():
+    for name, runs in runs_by_material(state).items():
         part, before = old.space.part_of[name], old.space.materials[name]
         now, is_made = new.space.materials.get(name), any(r.status != "waiting" for r in runs)
         keys = new.keys_of_material(name) if now else old.keys_of(name)
+        both = Edit(
+            "Keep the old one on record, and list this as a new material", "keep both", keys
+        )
         if now is None:
-            remedy = (
-                "Put it back under that name; to stop using it, " + _how_to_retire(part, old) + "."
-            )
+            remedy = f"Put it back under that name; to stop using it, {_how_to_retire(part, old)}."
             if not is_made:
                 ids = ", ".join(str(run.id) for run in runs)
                 remedy += f" Or discard the runs that are waiting with it: {ids}."
-            yield Objection(f"Earlier runs contain {name}.", remedy, keys)
+            yield _objection(f"Earlier runs contain {name}.", remedy, keys, _in_a_copy(keys))
         elif bool(part.grams_per_share) != bool(new.space.part_of[name].grams_per_share):
-            yield Objection(
-                "Earlier runs were made on another basis.",
-                PUT_BACK_OR_START_ANEW,
-                ("space", "basis"),
-            )
+            yield _needs_a_new_start("Earlier runs were made on another basis.", ("space", "basis"))
         elif part.grams_per_share:
             if is_made and abs(_agent_g(new.space, name) / _agent_g(old.space, name) - 1) > 0.02:
                 remedy = "Put it back with 'max: 0', and list the new masterbatch under a new name."
-                yield Objection(
-                    f"Earlier runs used another ratio of {name} to resin.", remedy, keys
+                yield _objection(
+                    f"Earlier runs used another ratio of {name} to resin.", remedy, keys, both
                 )
         elif is_made and _has_lost_groups(old.space, name, now):
             had = " and ".join(before.equivalent_weights)
             remedy = "Put it back, and list the other material under a new name."
-            yield Objection(f"Earlier runs used {name} for its {had}.", remedy, keys)
+            cause = f"Earlier runs used {name} for its {had}."
+            yield _objection(cause, remedy, keys, both, _mistake(keys))
         elif before.smiles and now.smiles and before.smiles != now.smiles:
             identity = before.smiles
             if part.role and part.structure(name):
@@ -174,7 +197,8 @@ def _materials(state: State, new: Settings) -> Iterator[Objection]:
                 identity = featurizer.describe(before.smiles, part.role).identity
             if identity != now.smiles:
                 remedy = "Put it back, and list the new molecule under a new name."
-                yield Objection(f"Earlier runs used {name} with another structure.", remedy, keys)
+                cause = f"Earlier runs used {name} with another structure."
+                yield _objection(cause, remedy, keys, both, _mistake(keys))
 
 
 def _regrouping(state: State, new: Settings) -> Iterator[Objection]:
@@ -182,7 +206,7 @@ def _regrouping(state: State, new: Settings) -> Iterator[Objection]:
     for run in edited.live:
         if edited.restated(run) is None:
             cause = f"Earlier runs cannot be stated in these parts: see run {run.id}."
-            yield Objection(cause, PUT_BACK_OR_START_ANEW, ("space", "parts"))
+            yield _needs_a_new_start(cause, ("space", "parts"))
 
 
 def _is_other_amount(before: Part, now: Part) -> bool:
@@ -192,69 +216,74 @@ def _is_other_amount(before: Part, now: Part) -> bool:
     return is_alike and abs(old / new - 1) > 1e-3
 
 
-def _held_amounts(state: State, new: Settings) -> Iterator[Objection]:
-    """Object to a changed or new fixed amount, which the model could not see."""
-    if all(run.source for run in state.with_status("measured", "failed")):
-        return
+def _of_held_amounts(state: State, new: Settings) -> Iterator[str]:
+    """A fixed amount that is changed or new becomes an input, as `State.settings` has it."""
     old = state.declared.space
     for part in (each for each in new.space.amounts.values() if not each.is_varied):
         before = next((old.part_of[name] for name in part.ingredients if name in old.part_of), None)
         if before is None:
-            cause = f"Earlier runs were made without {part.name}."
-        elif before.is_varied or before is old.parts[0]:
-            continue
-        elif _is_other_amount(before, part):
-            cause = (
-                f"Earlier runs were made with {part.name} at {before.measure}: {before.span[0]:g}."
-            )
-        else:
-            continue
-        measure = Measure.INDEX if part.is_indexed else part.measure
-        as_list = f"write it as a list, {measure}: [{part.measure.as_index(part.typical.amount):g}]"
-        where = "" if new.file.space.parts else "use 'kind: formulation' and "
-        remedy = f"Put it back; or {where}{as_list}, and the model sees the change."
-        yield Objection(cause, remedy, new.keys_of(part.name))
+            yield f"Earlier runs were made without {part.name}, and count so."
+        elif not (before.is_varied or before is old.parts[0]) and _is_other_amount(before, part):
+            had = f"{before.span[0]:g} {before.measure.unit}".strip()
+            yield f"Earlier runs keep {part.name} at {had}, and the model sees the change."
 
 
 def _imported_units(state: State, new: Settings) -> Iterator[Objection]:
     for name, unit in {pair for run in state.live for pair in run.units.items()}:
         if _is_other_unit(new.unit(name), unit):
             keys = ("outcomes", name) if name in new.outcomes else new.keys_of(name)
-            yield Objection(f"{name} was imported in {unit}.", f"Write 'unit: {unit}'.", keys)
+            use_it = Edit(f"Use {unit}", "set", (*keys, "unit"), unit)
+            advice = HowToEdit(f"Write 'unit: {unit}'.", edits=(use_it,))
+            yield Objection(f"{name} was imported in {unit}.", advice, use_it.keys)
+
+
+def _lacks_earlier_value(name: str, variable: Variable) -> Objection:
+    keys = ("space", "variables", name, "earlier")
+    listed = [each if isinstance(each, str) else f"{each:.12g}" for each in variable.values]
+    edits = [Edit(f"It was {each} {variable.unit}".strip(), "set", keys, each) for each in listed]
+    advice = HowToEdit(
+        "State it, as in {min: 1, max: 9, earlier: 5} or {values: [a, b], earlier: a}.",
+        "Fill it in here.",
+        tuple(edits[:MOST_OFFERED]),
+    )
+    return Objection(f"What was {name} in the earlier runs?", advice, keys)
 
 
 def _variables(state: State, new: Settings) -> Iterator[Objection]:
     old, keys = state.settings.space.variables, ("space", "variables")
     for name in old.keys() - new.space.variables.keys():
         remedy = "Put it back under that name; to hold it fixed, list one value."
-        yield Objection(f"Earlier runs set {name}.", remedy, keys)
+        yield _objection(f"Earlier runs set {name}.", remedy, (*keys, name))
     for name, now in new.space.variables.items():
         before, place = old.get(name), (*keys, name)
         if not now.observed and any(
             (run.planned | run.actual).get(name) is None for run in state.live
         ):
             if now.earlier is None:
-                remedy = (
-                    "State it, as in {min: 1, max: 9, earlier: 5} or {values: [a, b], earlier: a}."
-                )
-                yield Objection(f"What was {name} in the earlier runs?", remedy, place)
+                yield _lacks_earlier_value(name, now)
             elif before and before.earlier not in (None, now.earlier):
-                yield Objection(
-                    f"Earlier runs had {name} = {before.earlier}.", PUT_BACK_OR_START_ANEW, place
-                )
-        if before and (before.is_label != now.is_label or _is_other_unit(before.unit, now.unit)):
-            yield Objection(
-                f"Earlier runs gave {name} in another unit or form.", PUT_BACK_OR_START_ANEW, place
-            )
+                cause, at = f"Earlier runs had {name} = {before.earlier}.", (*place, "earlier")
+                yield _needs_a_new_start(cause, at, _mistake(at))
+        cause = f"Earlier runs gave {name} in another unit or form."
+        if before and before.is_label != now.is_label:
+            yield _needs_a_new_start(cause, place)
+        elif before and _is_other_unit(before.unit, now.unit):
+            yield _needs_a_new_start(cause, place, _wrong_unit(place, now.unit))
         elif before and now.is_label and set(now.values) - set(before.values):
             used = {(run.inputs | run.actual).get(name) for run in state.live}
             for label in used & set(before.values) - set(now.values):
                 remedy = "Keep that name. To replace it, remove it and add the other in two edits."
-                yield Objection(f"Earlier runs used {name} = {label}.", remedy, place)
+                other = Edit(f"Stop using {label}: the new one is something else", "vouch", place)
+                yield _objection(f"Earlier runs used {name} = {label}.", remedy, place, other)
 
 
 def _is_other_unit(before: str, now: str) -> bool:
     return bool(before) and not same_unit(before, now)
+
+
+def _wrong_unit(keys: Keys, unit: str) -> Edit:
+    really = f"were always in {unit}" if unit else "never had a unit"
+    return _mistake((*keys, "unit"), f"The numbers on record {really}: keep them as they are")
 
 
 def _outcomes(state: State, new: Settings) -> Iterator[Objection]:
@@ -264,24 +293,28 @@ def _outcomes(state: State, new: Settings) -> Iterator[Objection]:
         ]
         now, remedy = new.outcomes.get(name), "Put it back, and declare a second outcome."
         keys = ("outcomes", name)
+        both = Edit("Keep those results, and measure this as a new outcome", "keep both", keys)
         if not results:
             continue
         if now is None:
-            yield Objection(f"{name} has results.", "Put it back under that name.", keys)
-        elif _is_other_unit(before.unit, now.unit):
-            yield Objection(f"The results for {name} are in {before.unit}.", remedy, keys)
+            yield _objection(f"{name} has results.", "Put it back under that name.", keys)
         elif bool(now.levels) != bool(before.levels):
-            yield Objection(f"The results for {name} are of another kind.", remedy, keys)
+            yield _objection(f"The results for {name} are of another kind.", remedy, keys, both)
+        elif _is_other_unit(before.unit, now.unit):
+            cause = f"The results for {name} are in {before.unit}."
+            yield _objection(cause, remedy, keys, both, _wrong_unit(keys, now.unit))
         elif now.levels != before.levels:
             used = [each for each in before.levels if any(each in r.ratings for r in results)]
             if [each for each in now.levels if each in used] != used:
                 cause = f"Results for {name} use the levels {', '.join(used)}, in this order."
-                yield Objection(cause, "Keep those; others may be added.", (*keys, "levels"))
+                edits = [both]
+                if set(used) <= set(now.levels):
+                    edits.append(_mistake(keys, "That order was a mistake: use this one"))
+                yield _objection(cause, "Keep those; others may be added.", keys, *edits)
         elif now.scale == "log" and any(min(r.specimens, default=1) <= 0 for r in results):
             cause = f"{name} has a result of 0 or less, which has no logarithm."
-            yield Objection(
-                cause, "Use 'scale: auto', or correct it to a limit such as <0.1.", keys
-            )
+            remedy = "Use 'scale: auto', or correct it to a limit such as <0.1."
+            yield _objection(cause, remedy, (*keys, "scale"))
         elif now.method and now.method != before.method:
             for method in {result.method for result in results} - {None, now.method}:
-                yield Objection(f"The results for {name} are by {method}.", remedy, keys)
+                yield _objection(f"The results for {name} are by {method}.", remedy, keys, both)

@@ -9,6 +9,7 @@ from campaign.domain import Group, Material, Part, SearchSpace
 from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE
 from campaign.errors import CampaignError
 from campaign.extensions import registry
+from campaign.remedies import Edit, HowToEdit
 from campaign.spec.file import CampaignFile
 from campaign.spec.load import shelf_of
 from campaign.spec.settings import Settings
@@ -36,6 +37,12 @@ REACTIVE_NAMES = {
 }
 """What a material or its part is called if it reacts, by the chemistry."""
 UNREACTIVE_NAMES = re.compile(r"cataly|accelerat|tertiary|scaveng|silane|free|non ?reactive|drier")
+
+
+def _how_to_settle(name: str) -> HowToEdit:
+    inert = Edit("It does not react", "set", ("materials", name, "inert"), "true")
+    in_form = "Fill it in from its data sheet. Water has an AHEW of 9.01."
+    return HowToEdit(SETTLE_IT, in_form, (inert,))
 
 
 def _words(name: str) -> str:
@@ -152,7 +159,7 @@ def doubts(file: YamlFile, settings: Settings) -> Iterator[CampaignError]:
                 if why:
                     yield CampaignError(
                         f"{each.name} has no equivalent weight, but {why}.",
-                        SETTLE_IT,
+                        _how_to_settle(each.name),
                         shelf.get(each.name, shelf[whole.name]).place,
                     )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from campaign.domain import Group, Material, SearchSpace
 from campaign.domain.units import convert
 from campaign.errors import CampaignError
+from campaign.remedies import Edit, HowToEdit
 from campaign.spec.file import CampaignFile
 from campaign.spec.load import shelf_of
 from campaign.spec.materials import UNITS
@@ -86,11 +87,19 @@ def doubtful_figures(file: YamlFile, settings: Settings) -> Iterator[CampaignErr
                 continue
             powder = " If it is a powder, give its particle_um: or shape:."
             could_be_powder = key in ("modulus", "conductivity") and not used[name].solids
+            readings = (f"{value:g} {unit}" for unit in (likely, UNITS[key]))
+            edits = [
+                Edit(f"It is {each}", "set", ("materials", name, key), each) for each in readings
+            ]
             yield CampaignError(
                 f"The {key} of {name} reads as {value:g} {UNITS[key]}, which is {why}.",
-                f"Write it with its unit: '{value:g} {likely}' is "
-                f"{convert(value, likely, UNITS[key]):g} {UNITS[key]}. If it is right, "
-                f"write '{value:g} {UNITS[key]}'." + powder * could_be_powder,
+                HowToEdit(
+                    f"Write it with its unit: '{value:g} {likely}' is "
+                    f"{convert(value, likely, UNITS[key]):g} {UNITS[key]}. If it is right, "
+                    f"write '{value:g} {UNITS[key]}'." + powder * could_be_powder,
+                    "If it is a powder, give its particle size or shape." * could_be_powder,
+                    tuple(edits),
+                ),
                 shelf[name].place,
                 field=name,
             )

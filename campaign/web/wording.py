@@ -17,6 +17,7 @@ from campaign.ledger.naming import BY_ID
 from campaign.remedies import (
     IN_CAMPAIGN_FILE,
     Field,
+    HowToEdit,
     Message,
     Remedy,
     capitalised,
@@ -102,6 +103,8 @@ class _Wording:
         return sorted(self.forms.values(), key=lambda form: (form is not own, form.writes))
 
     def _field(self, field: Field, own: Form | None) -> str:
+        if isinstance(field, HowToEdit):
+            return self._how_to_edit(field)
         if field == IN_CAMPAIGN_FILE:
             is_elsewhere = "lab" in g and request.blueprint != "setup"
             return "under " + (_link(url_for("setup.form"), "Setup") if is_elsewhere else "Setup")
@@ -110,6 +113,16 @@ class _Wording:
                 control, value = found
                 return f"“{control.choices[value]}”" if value else _label(form, control)
         return f"“{field.name}”"
+
+    def _how_to_edit(self, advice: HowToEdit) -> str:
+        """The advice with a button for each edit; or, away from the setup, with a link to it."""
+        if form := self.forms.get("setup"):
+            pressing = ((form.pressing(edit.name, ON), edit.words) for edit in advice.edits)
+            buttons = (_button(form.name, PRESSED, *each) for each in pressing)
+            return Markup(" ").join([advice.in_form, *buttons])
+        if advice.edits and "lab" in g:
+            return "Settle it under " + _link(url_for("setup.form"), "Setup") + "."
+        return advice.in_form or str(advice)
 
     def _do(self, remedy: Remedy, own: Form | None) -> str:
         if remedy.command:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from campaign.domain import Window
+from campaign.spec.entries import Entry, get, put
 from campaign.spec.plan import parse_aim
 from campaign.spec.values import lower_case, names_as_keys, with_decimal_point
 from campaign.tables.numbers import PLAIN
-from campaign.web.services.editing.entries import Entry, get, put
 
 Cells = dict[str, str]
 """The text of one row's cells, by column name."""

@@ -13,9 +13,9 @@ from campaign.errors import CampaignError
 from campaign.files import read_bytes, read_text
 from campaign.ledger import State
 from campaign.spec import Settings
+from campaign.spec.entries import Entry, get, key_as_written, put
 from campaign.spec.values import lower_case
 from campaign.web.services.editing import listings as known
-from campaign.web.services.editing.entries import Entry, get, key_as_written, put
 from campaign.web.services.editing.listings import NAME, ORDER, Listing, Row, Rows
 from campaign.web.services.editing.splice import spliced
 from campaign.web.services.shared import SharedCampaign

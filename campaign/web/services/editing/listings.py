@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from campaign.spec.entries import Entry, get
 from campaign.spec.plan import Strategy
 from campaign.spec.values import lower_case, names_as_keys
 from campaign.web.services.editing import cells as cell
 from campaign.web.services.editing.cells import Cells, Column, Group
-from campaign.web.services.editing.entries import Entry, get
 
 # The columns for a row's name and position. No setting's name starts with #.
 NAME, ORDER = "#name", "#order"
