@@ -65,7 +65,7 @@ def test_meeting_a_specification(cli):
 
 
 def test_results_of_every_kind(cli):
-    assert "viscosity = 1200 mPa·s, gel_time = >240 min" in follow("results.md", cli)[1]
+    assert "viscosity = 1200 mPa·s, gel time = >240 min" in follow("results.md", cli)[1]
 
 
 def test_a_day_in_the_lab(cli):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from campaign import Campaign
+from tests.old_words import in_todays_words
 
 STORED = Path(__file__).parent / "fixtures" / "format_1"
 
@@ -17,7 +18,7 @@ def expected(request, monkeypatch):
         shutil.copy(STORED / f"{request.param}{ending}", f"old{ending}")
     monkeypatch.setenv("LOGNAME", "lab")
     text = (STORED / f"{request.param}.expected.json").read_text(encoding="utf-8")
-    return json.loads(text.replace('"experiment ', '"run '))  # as the history now calls one
+    return json.loads(in_todays_words(text))
 
 
 def old_columns(cli, expected_rows):

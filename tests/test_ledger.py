@@ -180,6 +180,6 @@ def test_a_merge_does_not_pool_opposite_limits():
     theirs = Campaign.open("laptop/lab.yaml")
     ours.record(1, {"tg": ">200"})
     theirs.record(1, {"tg": "<20"})
-    with pytest.raises(CampaignError, match=r">200 here, tg = <20 there, which cannot both"):
+    with pytest.raises(CampaignError, match=r">200 here, Tg = <20 there, which cannot both"):
         ours.merge(theirs.ledger_path, keep={None: "both"})
     assert ours.logged().experiments[1].values == {"tg": ">200"}

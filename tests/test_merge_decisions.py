@@ -82,7 +82,7 @@ def test_a_discard_against_a_result_is_a_conflict(had, keep, ends):
     ours, theirs = parted(had)
     ours.discard(1, reason="wrong hardener")
     theirs.record(1, {"tg": 104})
-    assert "run 1: discarded here, tg = 104 there" in str(refusal(ours, theirs))
+    assert "run 1: discarded here, Tg = 104 there" in str(refusal(ours, theirs))
     assert "cannot both be kept" in str(refusal(ours, theirs, keep="both"))
     merge_both_ways(ours, theirs, keep=keep)
     for lab in (ours, theirs):
@@ -138,7 +138,7 @@ def test_merges_in_one_direction_follow_later_corrections_and_keep_earlier_choic
     ours.merge(theirs.ledger_path)
     assert results(ours) == {1: {"shear": 20, "tg": 100}}
     theirs.record(1, {"tg": 105}, add=True)
-    assert "tg = 100 here, tg = 104, 105 there" in str(refusal(ours, theirs))
+    assert "Tg = 100 here, Tg = 104, 105 there" in str(refusal(ours, theirs))
 
 
 def test_opposite_choices_made_at_the_same_time_are_asked_about():
@@ -224,7 +224,7 @@ def test_their_result_must_be_plausible_here():
     ours, theirs = parted(text=MINIMAL)
     edit(ours, "[tg]", "{tg: {unit: °C, plausible: [0, 300]}}")
     theirs.record(1, {"tg": 410})
-    assert "run 1, tg = 410 is outside the plausible" in str(refusal(ours, theirs))
+    assert "run 1, Tg = 410 is outside the plausible" in str(refusal(ours, theirs))
 
 
 @pytest.mark.parametrize("first", [0, 1], ids=["labelled", "unlabelled"])
@@ -264,7 +264,7 @@ def test_one_sample_with_two_results_in_two_sheets_is_a_conflict():
     ours, theirs = parted()
     import_rows(ours, ROWS)
     import_rows(theirs, [["S1", 0.5, 0.5, 0, 110, ""]])
-    assert "run 2 (S1): tg = 101 here, tg = 110 there" in str(refusal(ours, theirs))
+    assert "run 2 (S1): Tg = 101 here, Tg = 110 there" in str(refusal(ours, theirs))
 
 
 def test_repeats_and_namesakes_stay_apart():

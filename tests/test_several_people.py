@@ -89,7 +89,7 @@ def test_two_values_for_one_result_need_a_choice(cli, keep, specimens):
         lab.record(2, {"tg": 90})
     before = ours.ledger_path.read_bytes()
     said = cli("merge", theirs.ledger_path, code=2).text
-    assert "run 1: tg = 100 here, tg = 104 there" in said
+    assert "run 1: Tg = 100 here, Tg = 104 there" in said
     assert "run 2" not in said
     assert ours.ledger_path.read_bytes() == before
     cli("merge", theirs.ledger_path, "--keep", keep)
@@ -104,7 +104,7 @@ def test_a_failure_against_a_result_needs_a_choice(keep, status):
     ours, theirs = parted()
     ours.record(1, failed="porous")
     theirs.record(1, {"tg": 104})
-    with pytest.raises(CampaignError, match="failed here, tg = 104 there"):
+    with pytest.raises(CampaignError, match="failed here, Tg = 104 there"):
         ours.merge(theirs.ledger_path)
     ours.merge(theirs.ledger_path, keep=keep)
     assert ours.logged().experiments[1].status == status

@@ -5,6 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from campaign.domain import Experiment, Observation
+from campaign.domain.titles import capitalised
 from campaign.domain.units import convert
 from campaign.errors import CampaignError
 from campaign.extensions import registry
@@ -35,7 +36,9 @@ def methods_for(state: State, name: str) -> dict[str, str]:
         elif usual:
             clashes.append(
                 Message(
-                    f"{outcome} is measured by {method}, and ", Field(name), f" gives {usual[0]}."
+                    f"{capitalised(declared.term)} is measured by {method}, and ",
+                    Field(name),
+                    f" gives {usual[0]}.",
                 )
             )
     if clashes and not wanted:

@@ -20,6 +20,7 @@ from campaign.ledger.events import MappingSettled
 from campaign.models import FEWEST_RESULTS
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
+from campaign.spec import Settings
 
 MARGIN = 0.02  # of an input's range
 FAR_FROM_HULL = 0.15
@@ -44,7 +45,7 @@ class Predicted:
     """What is computed from its recipe, by name."""
 
 
-def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
+def _beyond(settings: Settings, space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
     """How a formulation lies outside what was measured."""
     if not len(measured):
         return []
@@ -55,12 +56,13 @@ def _beyond(space: Space, row: np.ndarray, measured: np.ndarray) -> list[str]:
             continue
         if labels := space.labels(column):
             if value not in seen:
-                found.append(f"No result has {name} {labels[int(value)]}.")
+                found.append(f"No result has {settings.term(name)} {labels[int(value)]}.")
             continue
         numeric.append(column)
         margin = MARGIN * space.widths[column]
         if not seen.min() - margin <= value <= seen.max() + margin:
-            found.append(f"{name} was measured only from {seen.min():.3g} to {seen.max():.3g}.")
+            tried = f"{seen.min():.3g} to {seen.max():.3g} {settings.unit(name)}".strip()
+            found.append(f"{settings.title(name, unit=False)} was measured only from {tried}.")
     if numeric and not found:
         # The distance to the nearest weighted average of the measured rows.
         offsets = ((measured - row) / space.widths)[:, numeric]
@@ -77,7 +79,7 @@ def predict(state: State, space: Sampler, inputs: Sequence[Inputs]) -> list[Pred
 
 def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs]) -> list[Predicted]:
     """As `predict`, with models that are fitted to this state already."""
-    space = fitted.space
+    space, settings = fitted.space, state.settings
     rows = space.rows(inputs)
     names = [name for name in fitted.results if not fitted.outcomes_without_model([name])]
     if not names:
@@ -91,10 +93,10 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
     for i, row in enumerate(rows):
         beyond: dict[str, list[str]] = {}
         for name in names:
-            for how in _beyond(space, row, fitted.results[name].rows):
-                beyond.setdefault(how, []).append(name)
+            for how in _beyond(settings, space, row, fitted.results[name].rows):
+                beyond.setdefault(how, []).append(settings.term(name))
         warnings = [
-            f"Extrapolation{'' if each == names else ' of ' + ', '.join(each)}: {how}"
+            f"Extrapolation{'' if len(each) == len(names) else ' of ' + ', '.join(each)}: {how}"
             for how, each in beyond.items()
         ]
         if not allowed[i]:
@@ -104,7 +106,7 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
         elif mixing[i] < 0.5:
             warnings.append("With so much solid, it may be a paste that cannot be mixed.")
         for name in (name for name in names if measurable[name][i] < 0.5):
-            warnings.append(f"On runs like this one, {name} could not be measured.")
+            warnings.append(f"On runs like this one, {settings.term(name)} could not be measured.")
         intervals = {name: each[i] for name, each in predicted.items()}
         recipe = Recipe.of(space.spec, inputs[i])
         cost = recipe.cost if recipe else None

@@ -11,6 +11,7 @@ from campaign.document import number
 from campaign.domain import Experiment, Observation, Outcome
 from campaign.domain.experiment import WITHDRAWN, other_size_g
 from campaign.domain.result_check import CORRECT, ResultCheck, likely_value
+from campaign.domain.titles import capitalised
 from campaign.errors import CampaignError
 from campaign.exchange.typed import checked_label, known_name, number_in, typed_setting
 from campaign.ledger import Event, State
@@ -117,6 +118,9 @@ class Recorder:
         event = weighed_event(self.state, run, made.grams, made.in_b)
         self.events.append(event.model_copy(update={"reason": self.correct}))
 
+    def _term(self, name: str) -> str:
+        return self.state.settings.term(name)
+
     def actual(self, values: Mapping[str, Any]) -> None:
         """Record what process variables really were, or what was observed, by name."""
         run, variables, settings = self.run, self.state.settings.space.variables, {}
@@ -135,13 +139,15 @@ class Recorder:
             before = self.state.inputs(run)[name] if variable.observed else run.actual.get(name)
             if before not in (None, value) and not self.correct:
                 raise CampaignError(
-                    f"{name} is on record as {cell_text(before)}.", TO_REPLACE, field=name
+                    f"{capitalised(self._term(name))} is on record as {cell_text(before)}.",
+                    TO_REPLACE,
+                    field=name,
                 )
             if not isinstance(value, str):
                 (low, high), slack = variable.span, variable.width / 5
                 if not low - slack <= value <= high + slack:
                     self.notes.append(
-                        f"Check {name}: {value:g} is far outside {low:g} to {high:g}."
+                        f"Check {self._term(name)}: {value:g} is far outside {low:g} to {high:g}."
                     )
         self.events.append(ev.Actual(id=run.id, settings=settings, reason=self.correct))
 
@@ -187,14 +193,14 @@ class Recorder:
             )
         if before and not (self.add or self.correct):
             raise CampaignError(
-                f"Run {run.id} already has {name} = {before.in_words(with_sd=True)}. "
-                "Nothing was changed.",
+                f"Run {run.id} already has {self._term(name)} = "
+                f"{before.in_words(with_sd=True)}. Nothing was changed.",
                 Message("For one more specimen, ", Remedy("add"), ". ", TO_REPLACE),
                 field=name,
             )
         if self.correct and not before and run.status != "failed":
             raise CampaignError(
-                f"Run {run.id} has no {name} to correct.",
+                f"Run {run.id} has no {self._term(name)} to correct.",
                 Message(
                     "Check the number; for a first result, ", Remedy("correct", leave_out=True), "."
                 ),
@@ -217,7 +223,7 @@ class Recorder:
                 return mended
         listed = ", ".join(f"{text} (no. {n})" for n, text in zip(numbers, had, strict=True))
         raise CampaignError(
-            f"Run {self.run.id} has {name} = {listed or before.in_words()}, and "
+            f"Run {self.run.id} has {self._term(name)} = {listed or before.in_words()}, and "
             + (
                 f"{new.in_words(with_sd=True)} cannot stand in for no. {chosen[:20]}."
                 if chosen
@@ -243,9 +249,9 @@ class Recorder:
                 likely = likely_value(value, low, high)
                 guess = "" if likely is None or sign else f" Was it {likely:g}?"
                 self.notes.append(
-                    f"{name} = {sign or ''}{value:g} is far from the prediction, {number(low)} to "
-                    f"{number(high)}.{guess} It is stored; if it is a slip, record it again and "
-                    + Message(CORRECT, ".")
+                    f"{capitalised(self._term(name))} = {sign or ''}{value:g} is far from the "
+                    f"prediction, {number(low)} to {number(high)}.{guess} It is stored; if it is a "
+                    "slip, record it again and " + Message(CORRECT, ".")
                 )
 
     def failed(self, reason: str) -> None:
@@ -254,7 +260,7 @@ class Recorder:
         if self.run.status == "measured" and not self.correct:
             raise CampaignError(
                 f"Run {self.run.id} is on record as measured, and a failure would set its "
-                f"{' and '.join(self.run.results)} aside.",
+                f"{' and '.join(map(self._term, self.run.results))} aside.",
                 Message(
                     "To keep that, mark each other test as ",
                     Field("unmeasurable"),

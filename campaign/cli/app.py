@@ -25,7 +25,7 @@ COMMANDS = {
     "report": ("views:report", "Show progress and how far to trust the model."),
     "recommend": ("bench:recommend", "Say what to make if the campaign ended today."),
     "handover": ("handover:handover", "Give batch cards and a data sheet for a run."),
-    "predict": ("views:predict", "Predict any formulation, with its interval."),
+    "predict": ("predict:predict", "Predict any formulation, with its interval."),
     "import": ("transfer:import_table", "Bring in results from CSV or Excel."),
     "export": ("transfer:export", "Write the runs as CSV, Excel or for Ax."),
     "merge": ("merge:merge", "Take in another copy of the ledger."),

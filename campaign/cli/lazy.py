@@ -14,7 +14,7 @@ from campaign.files import expand_wildcards, guarding_files
 from campaign.options import wording_bad_options
 
 ForceOption = Annotated[
-    bool, typer.Option("--force", help="Replace an output file even if campaign did not write it.")
+    bool, typer.Option("--force", help="Replace a file that campaign did not write.")
 ]
 
 

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from difflib import get_close_matches
 from pathlib import Path
+from textwrap import wrap
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Context, Exit, Option
 from typer.core import TyperCommand
 
 from campaign.cli import common
-from campaign.cli.common import BatchOption, CampaignOption, LabelOption, NoteOption, RunArgument
+from campaign.cli.common import BatchOption, CampaignOption, LabelOption, NoteOption
 from campaign.domain import Experiment
 from campaign.domain.observation import UNMEASURABLE
 from campaign.errors import CampaignError, choices_hint
@@ -19,9 +20,10 @@ from campaign.files import expand_wildcards
 from campaign.options import JsonOption
 from campaign.remedies import Field, Message
 from campaign.report.words import with_unit
+from campaign.spec import Settings
 from campaign.terminal import print_json, say, warn
 
-FLAGS = ("add", "confirm", "json", "help")
+FLAGS = ("add", "confirm", "json", "help", "help-instruments")
 VALUED = (
     "weighed",
     "batch-g",
@@ -98,28 +100,56 @@ class RecordCommand(OutcomeOptions):
     """The parser of `record`."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        """Add the installed plugins' options for instrument files to the help."""
-        files = [(f"--{n} FILE", d.help) for n, d in registry.loadable(Measurement).items()]
-        options = [(f"--{name} VALUE", text) for name, text in _plugin_options().items()]
-        if files:
-            with formatter.section("From instrument files"):
-                formatter.write_dl([*files, *options])
+        """Add the installed instruments to the help, with only the names of their options."""
+        instruments = registry.loadable(Measurement)
+        if not instruments:
+            return
+        with formatter.section("From instrument files"):
+            formatter.write_dl(
+                [
+                    (f"--{name} FILE", each.help.partition(";")[0])
+                    for name, each in instruments.items()
+                ]
+            )
+            listed = ", ".join(f"--{name}" for name in _plugin_options())
+            indent = " " * formatter.current_indent
+            text = f"--help-instruments says more, and explains {listed or 'them'}."
+            lines = wrap(text, formatter.width - len(indent), break_on_hyphens=False)
+            formatter.write("".join(f"{indent}{line}\n" for line in lines))
 
 
-def _in_words(run: Experiment, name: str, unit: str) -> str:
+def _explain_instruments(context: Context, asked: bool) -> None:
+    """Print each instrument and each of their options, with the instruments that take it."""
+    if not asked:
+        return
+    instruments, formatter = registry.loadable(Measurement), context.make_formatter()
+    takers = defaultdict(list)
+    for name, instrument in instruments.items():
+        for option in instrument.options.items():
+            takers[option].append(f"--{name}")
+    with formatter.section("From instrument files"):
+        formatter.write_dl([(f"--{name} FILE", each.help) for name, each in instruments.items()])
+    for names in dict.fromkeys(map(tuple, takers.values())):
+        with formatter.section(f"With {', '.join(names)}"):
+            own = (option for option, taken in takers.items() if tuple(taken) == names)
+            formatter.write_dl([(f"--{name} VALUE", text) for name, text in own])
+    print(formatter.getvalue(), end="")
+    raise Exit
+
+
+def _in_words(settings: Settings, run: Experiment, name: str) -> str:
+    term, unit = settings.term(name), settings.unit(name)
     value, count = run.values[name], len(run.results[name].specimens)
     shown = with_unit(value, unit) if isinstance(value, str) else f"{value:.6g} {unit}".strip()
     if run.results[name].sd is not None:
         shown = run.results[name].in_words(unit, with_sd=True)
-    return f"{name} = {shown} (mean of {count})" if count > 1 else f"{name} = {shown}"
+    return f"{term} = {shown} (mean of {count})" if count > 1 else f"{term} = {shown}"
 
 
 def record(
     context: Context,
-    id: RunArgument,
-    results: Annotated[
-        list[str] | None, Argument(metavar="[NAME=VALUE]...", help="The same as --NAME VALUE.")
-    ] = None,
+    id: Annotated[str, Argument(metavar="ID", hidden=True)],
+    results: Annotated[list[str] | None, Argument(metavar="[NAME=VALUE]...", hidden=True)] = None,
     weighed: Annotated[
         list[str] | None, Option(metavar="NAME=GRAMS", help="Where it differs from the plan.")
     ] = None,
@@ -143,7 +173,7 @@ def record(
     ] = None,
     specimen: Annotated[
         str | None,
-        Option(metavar="NUMBER", help="Which specimen a correction replaces: 1, 2, ... or all."),
+        Option(metavar="NUMBER", help="The specimen to correct: 1, 2, ... or all."),
     ] = None,
     confirm: ConfirmOption = False,
     failed: Annotated[
@@ -151,12 +181,16 @@ def record(
     ] = None,
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
+    help_instruments: Annotated[
+        bool,
+        Option("--help-instruments", hidden=True, is_eager=True, callback=_explain_instruments),
+    ] = False,
 ) -> None:
-    """Log results. Each outcome of the campaign is an option; repeat it for each specimen.
+    """Log the results of a run, given by its number or label. Give each outcome as --NAME VALUE
+    or NAME=VALUE, once for each specimen.
 
     \b
     campaign record 17 --tg 130.6 --tg 131.0
-    campaign record 17 --tg 130.8 --correct "typed 103.8"
     campaign record 17 --tg 131.2 --correct "misread" --specimen 2
     campaign record 19 --gel_time ">240" --tack dry --unmeasurable shear
     campaign record 18 --failed porous
@@ -215,7 +249,7 @@ def record(
         return print_json(
             {"campaign": lab.name, **said, "specimens": specimens, **made, "notes": done.notes}
         )
-    told = [_in_words(run, name, state.settings.unit(name)) for name in run.values]
+    told = [_in_words(state.settings, run, name) for name in run.values]
     say(f"{lab.name}: run {run.name} recorded: {', '.join(told) or run.status}.")
     if attach:
         for path in run.attachments[-len(attach) :]:

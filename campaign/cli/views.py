@@ -1,21 +1,17 @@
-"""status, log, report and predict: the commands that only read."""
+"""status, log and report: where a campaign stands."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Context, Option
+from typer import Context, Option
 
 from campaign.cli import common
-from campaign.cli.common import AMOUNTS_HELP, CampaignOption, NameArgument, SheetOption
-from campaign.document import Document, Grid, Note, Section, number, save_plots, show, write_page
+from campaign.cli.common import CampaignOption, NameArgument
+from campaign.document import save_plots, show, write_page
 from campaign.errors import CampaignError
-from campaign.exchange.mapping import Amounts
 from campaign.files import check_writable
 from campaign.options import HtmlOption, JsonOption, WorkersOption
-from campaign.report.grounds import grounds_lines
 from campaign.report.status import status_document
-from campaign.report.words import predicted_in_words
-from campaign.tables import write_table
 from campaign.terminal import print_json, say, warn
 
 
@@ -117,84 +113,3 @@ def report(
         show(document)
     for line in written:
         warn(line)
-
-
-def predict(
-    context: Context,
-    inputs: Annotated[
-        list[str] | None,
-        Argument(metavar="[NAME=VALUE]...", help="A formulation; components left out are 0."),
-    ] = None,
-    table: Annotated[Path | None, Option(metavar="FILE", help="Predict each row instead.")] = None,
-    amounts: Annotated[Amounts | None, Option(case_sensitive=False, help=AMOUNTS_HELP)] = None,
-    ignore: Annotated[
-        list[str] | None, Option(metavar="HEADER", help="A column of the table to set aside.")
-    ] = None,
-    sheet: SheetOption = None,
-    to: Annotated[Path | None, Option(metavar="FILE", help="Also write .csv or .xlsx.")] = None,
-    campaign: CampaignOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Predict a formulation, with its 95 % interval.
-
-    \b
-    campaign predict arginine=0.5 gaba=0.5
-    campaign predict --table ideas.xlsx
-    """
-    words = list(inputs or ())
-    name = words.pop(0) if words and "=" not in words[0] and (table or len(words) > 1) else None
-    if bool(words) == bool(table):
-        raise CampaignError(
-            "Predict needs one formulation or one table.", "Give NAME=VALUE... or --table FILE."
-        )
-    lab = common.for_reading(context, name, campaign)
-    if table:
-        answers = lab.predict_table(table, amounts=amounts, ignore=ignore or (), sheet=sheet)
-    else:
-        answers = [lab.predict(common.mapping(words, "arginine=0.5"))]
-    settings = lab.state().settings
-    names = [name for name in settings.outcomes if any(name in a.predicted for a in answers)]
-    taken = [*settings.space.inputs, *answers[0].other_columns]
-    exact = [name for name in settings.reported if name not in taken]
-    if to:
-        ends = [f"{name}_{end}" for name in names for end in ("predicted", "low", "high")]
-        cells = [
-            [
-                *a.other_columns.values(),
-                *map(a.inputs.get, settings.space.inputs),
-                *(
-                    a.predicted[n][end] if n in a.predicted else None
-                    for n in names
-                    for end in ("mean", "low", "high")
-                ),
-                " ".join(a.warnings),
-                *map(a.quantities.get, exact),
-            ]
-            for a in answers
-        ]
-        write_table(
-            to,
-            [*answers[0].other_columns, *settings.space.inputs, *ends, "warnings", *exact],
-            cells,
-        )
-    if as_json:
-        return print_json({"campaign": lab.name, "predictions": answers})
-    rows = [
-        [str(i), settings.space.describe(answer.inputs)]
-        + [
-            predicted_in_words(p, brief=True) if (p := answer.predicted.get(n)) else "-"
-            for n in names
-        ]
-        + [number(answer.quantities[n]) if n in answer.quantities else "-" for n in exact]
-        for i, answer in enumerate(answers, 1)
-    ]
-    grid = Grid(
-        ["Row", "Formulation", *map(settings.name_with_unit, [*names, *exact])],
-        rows,
-        "With 95% intervals.",
-    )
-    cautions = [
-        Note(f"Row {i}: {' '.join(a.warnings)}") for i, a in enumerate(answers, 1) if a.warnings
-    ]
-    basis = grounds_lines(answer.predicted for answer in answers)
-    show(Document(lab.name, [Section("", [grid, *basis, *cautions])]))

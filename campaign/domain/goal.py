@@ -1,7 +1,7 @@
 """What a campaign aims for."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -50,8 +50,9 @@ def windows(goal: Goal) -> dict[str, Window]:
     return {name: aim for name, aim in goal.items() if isinstance(aim, Window)}
 
 
-def describe_goal(goal: Goal) -> str:
-    """A goal in words, such as 'highest shear, tg at least 125'."""
+def describe_goal(goal: Goal, term: Callable[[str], str] = str) -> str:
+    """A goal in words, such as 'highest shear, Tg at least 125'. `term` words a name."""
     words = {"max": "highest", "min": "lowest", "extremes": "highest and lowest"}
-    aims = [f"{words[way]} {name}" for name, way in directions(goal).items()]
-    return ", ".join([*aims, *(f"{name} {window}" for name, window in windows(goal).items())])
+    aims = [f"{words[way]} {term(name)}" for name, way in directions(goal).items()]
+    limits = [f"{term(name)} {window}" for name, window in windows(goal).items()]
+    return ", ".join([*aims, *limits])

@@ -1,7 +1,7 @@
 """A property that is measured on each run."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median_low
 from typing import Literal
 
@@ -44,6 +44,8 @@ class Outcome:
     """'A' or 'B' if it is measured on that side alone."""
     rises_with: tuple[str, ...] = ()
     falls_with: tuple[str, ...] = ()
+    term: str = field(default="", compare=False)
+    """What a sentence calls it, such as 'Tg'."""
 
     @property
     def is_temperature(self) -> bool:

@@ -10,6 +10,7 @@ from statistics import median
 from campaign.domain.experiment import Experiment
 from campaign.domain.observation import Observation
 from campaign.domain.outcome import Outcome
+from campaign.domain.titles import capitalised
 from campaign.domain.units import convert_difference, quantity, same_unit
 from campaign.errors import CampaignError
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
@@ -67,6 +68,14 @@ class _OutcomeCheck:
     units: set[str]
     """If it declares no unit, those in which its results were given; '' stands for none."""
 
+    @property
+    def term(self) -> str:
+        return self.outcome.term or self.name
+
+    @property
+    def heading(self) -> str:
+        return capitalised(self.term)
+
     @cached_property
     def words(self) -> str:
         return f"{self.name.casefold()} {self.outcome.measures} {quantity(self.outcome.unit) or ''}"
@@ -110,8 +119,8 @@ class _OutcomeCheck:
                 here, before = (f"in {each}" if each else "bare numbers" for each in (given, unit))
                 which = f"'unit: {unit}'" if unit else "the unit of those results"
                 raise CampaignError(
-                    f"{name} has no declared unit. Its results so far are {before}, and the new "
-                    f"ones are {here}.",
+                    f"{self.heading} has no declared unit. Its results so far are {before}, and "
+                    f"the new ones are {here}.",
                     Message(
                         f"Give it {which} ", IN_CAMPAIGN_FILE, ". Other units are then converted."
                     ),
@@ -120,7 +129,7 @@ class _OutcomeCheck:
         for value in result.specimens:
             if outcome.scale == "log" and value <= 0:
                 raise CampaignError(
-                    f"{name} = {value:g} has no logarithm, and its scale is log.",
+                    f"{self.heading} = {value:g} has no logarithm, and its scale is log.",
                     "If it was too small to measure, write the limit, such as <0.1. Else change "
                     + Message("its scale ", IN_CAMPAIGN_FILE, "."),
                     field=name,
@@ -129,7 +138,7 @@ class _OutcomeCheck:
                 likely = likely_value(value, *bounds)
                 guess = "" if likely is None else f"Did you mean {likely:g}? "
                 raise CampaignError(
-                    f"{name} = {value:g} is outside the plausible range, {bounds[0]:g} to "
+                    f"{self.heading} = {value:g} is outside the plausible range, {bounds[0]:g} to "
                     f"{bounds[1]:g}.",
                     Message(
                         f"{guess}If it is right, widen its plausible range ", IN_CAMPAIGN_FILE, "."
@@ -161,14 +170,14 @@ class _OutcomeCheck:
 
     def doubt(self, result: Observation, earlier: Observation | None) -> str:
         """Why the result, with the `earlier` specimens, looks like a slip; empty if it does not."""
-        name, unit = self.name, self.outcome.unit
+        term, unit = self.term, self.outcome.unit
         for value, sign in zip_longest(result.specimens, result.signs):
             is_too_low = value < 0 or (value == 0 and not self.may_be_nil)
             if is_too_low and sign != ">" and self.is_positive:
                 return (
-                    f"{name} = {result.in_words(unit)}, but {name} lies above 0. Write a limit "
-                    "such as <0.1 if it was too small to measure, or unmeasurable if the test "
-                    "could not be run."
+                    f"{self.heading} = {result.in_words(unit)}, but {term} lies above 0. Write a "
+                    "limit such as <0.1 if it was too small to measure, or unmeasurable if the "
+                    "test could not be run."
                 )
         if result.sd and (
             convert_difference(result.sd, unit, "K") > WIDEST_SPREAD_K
@@ -176,7 +185,7 @@ class _OutcomeCheck:
             else self.is_positive and POSITIVE.search(self.words) and result.sd > result.mean
         ):
             said = result.in_words(unit, with_sd=True)
-            return f"The scatter of {name} = {said} is too wide for one batch."
+            return f"The scatter of {term} = {said} is too wide for one batch."
         parts = [earlier, result] if earlier else [result]
         signed = [pair for each in parts for pair in zip_longest(each.specimens, each.signs)]
         values = [value for value, _ in signed]
@@ -188,7 +197,7 @@ class _OutcomeCheck:
         odd, likely = _odd_one(values, median(self.others) if self.others else None)
         guess = "" if likely is None else f" Should {odd:g} be {likely:g}?"
         listed = ", ".join(_listed(each, unit) for each in parts)
-        return f"The specimens of {name} disagree: {listed} are too far apart to average.{guess}"
+        return f"The specimens of {term} disagree: {listed} are too far apart to average.{guess}"
 
 
 class ResultCheck:
@@ -240,8 +249,9 @@ class ResultCheck:
         for name, result in results.items():
             earlier = added_to.get(name) if added_to else None
             if earlier and not earlier.can_pool_with(result):
+                term = self._outcomes[name].term or name
                 raise CampaignError(
-                    f"{result.in_words()} cannot be pooled with {name} = {earlier.in_words()}.",
+                    f"{result.in_words()} cannot be pooled with {term} = {earlier.in_words()}.",
                     Message("Give all its specimens, and ", CORRECT, "."),
                     field=name,
                 )

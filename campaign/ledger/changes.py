@@ -20,7 +20,8 @@ def check_takes_results(state: State, run: Experiment) -> None:
     was discarded with results needs `undo` first.
     """
     if run.status == "discarded" and run.results:
-        had = ", ".join(f"{name} = {result.in_words()}" for name, result in run.results.items())
+        term = state.settings.term
+        had = ", ".join(f"{term(name)} = {each.in_words()}" for name, each in run.results.items())
         raise CampaignError(
             f"Run {run.name} was discarded, with {had}.",
             Message(

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from campaign.domain import Experiment, Observation
 from campaign.ledger import events as ev
 from campaign.ledger.events import Event
-from campaign.ledger.history import fact_name, weighing_in_words
+from campaign.ledger.history import Term, fact_name, weighing_in_words
 from campaign.ledger.state import State
 
 REASON = "as merged"
@@ -74,17 +74,17 @@ def agree(fact: Fact, one: Any, other: Any) -> bool:
     return contents(fact, one) == contents(fact, other)
 
 
-def in_words(fact: Fact, value: Any) -> str:
-    """A fact with its value, or with None for none, such as 'tg = 130.8' or 'no tg'."""
+def in_words(fact: Fact, value: Any, term: Term) -> str:
+    """A fact with its value, or with None for none, such as 'Tg = 130.8' or 'no Tg'."""
     if fact == STATUS:
         return value or "counted"
     if value is None:
-        return f"no {fact_name(*fact)}"
+        return f"no {fact_name(*fact, term)}"
     if isinstance(value, Weighing):
-        listed = ", ".join(f"{name} {amount}" for name, amount in value.amounts.items() if amount)
+        listed = ", ".join(f"{term(name)} {size}" for name, size in value.amounts.items() if size)
         return weighing_in_words(value.amounts) if value.is_grams else f"made with {listed}"
     text = value.in_words() if isinstance(value, Observation) else value
-    return f"{fact.name} = {text}" if fact.name else f"the label {text}"
+    return f"{term(fact.name)} = {text}" if fact.name else f"the label {text}"
 
 
 def restating(

@@ -1,17 +1,24 @@
 """The ledger's revisions in words, and which one `undo` may reverse."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
 from campaign.domain import Window
+from campaign.domain.titles import readable, strategy_title
 from campaign.errors import CampaignError
 from campaign.ledger import events as ev
 from campaign.ledger.events import Event
 from campaign.ledger.replay import undone_revisions
 from campaign.remedies import Message, Remedy
+from campaign.spec import Settings
+from campaign.tables import cell_text
+
+Term = Callable[[str], str]
+"""From the name of an input or outcome to what a sentence calls it."""
 
 
 @dataclass(frozen=True)
@@ -57,9 +64,9 @@ def weighing_in_words(grams: Mapping[str, float]) -> str:
     return "weighed " + ", ".join(f"{name} {mass:g} g" for name, mass in grams.items() if mass)
 
 
-def fact_name(kind: ev.FactKind, name: str) -> str:
+def fact_name(kind: ev.FactKind, name: str, term: Term) -> str:
     """What to call a fact of a run: its outcome, variable or date, or else its kind."""
-    return name or {"weighed": "weighing", "labelled": "label"}.get(kind, kind)
+    return term(name) if name else {"weighed": "weighing", "labelled": "label"}.get(kind, kind)
 
 
 def _table(table: ev.TableRow) -> str:
@@ -68,9 +75,9 @@ def _table(table: ev.TableRow) -> str:
     return f"{table.file}{sheet}, {line} {table.row}" if table.row else table.file
 
 
-def _result(event: ev.Result) -> str:
+def _result(event: ev.Result, term: Term) -> str:
     verb = {"new": "=", "add": "gained the specimen", "correct": "corrected to"}[event.action]
-    text = f"{event.outcome} {verb} {event.observation.in_words(event.unit)}"
+    text = f"{term(event.outcome)} {verb} {event.observation.in_words(event.unit)}"
     if event.files:
         text += f" from {', '.join(file['name'] for file in event.files)}"
     elif event.table and event.table.row:
@@ -80,11 +87,11 @@ def _result(event: ev.Result) -> str:
 
 def _issued(event: ev.Issued) -> str:
     if not isinstance(event, ev.Added):
-        text = f"suggested by {event.strategy}"
+        text = f"suggested, {strategy_title(event.strategy)}"
     elif event.table:
         text = f"imported from {_table(event.table)}"
     else:
-        text = f"added as a repeat of {event.repeat_of}" if event.repeat_of else "added"
+        text = f"added as a repeat of run {event.repeat_of}" if event.repeat_of else "added"
     if event.is_known:
         return f"also {text} in another copy"
     if event.label:
@@ -92,10 +99,10 @@ def _issued(event: ev.Issued) -> str:
     return f"{text}; it was {event.former_id} in another copy" if event.former_id else text
 
 
-def _about_a_run(event: ev.RunEvent) -> str:
+def _about_a_run(event: ev.RunEvent, term: Term) -> str:
     match event:
         case ev.Result():
-            return _result(event)
+            return _result(event, term)
         case ev.Issued():
             return _issued(event)
         case ev.Weighed(weighed_g=grams) if grams:
@@ -104,7 +111,8 @@ def _about_a_run(event: ev.RunEvent) -> str:
             lots = ", with the lots of that day" if event.has_new_lots else ""
             return f"got a new sheet for {sum(event.weigh_g.values()):.10g} g{lots}"
         case ev.Actual():
-            return "really had " + ", ".join(f"{n} = {v}" for n, v in event.settings.items())
+            had = (f"{term(name)} = {cell_text(value)}" for name, value in event.settings.items())
+            return f"really had {', '.join(had)}"
         case ev.Labelled():
             return f"labelled {event.label}"
         case ev.Dated():
@@ -117,14 +125,14 @@ def _about_a_run(event: ev.RunEvent) -> str:
         case ev.Cleared(fact="status"):
             return "no longer set aside (as merged)"
         case ev.Cleared():
-            return f"{fact_name(event.fact, event.name)} taken off the record (as merged)"
+            return f"{fact_name(event.fact, event.name, term)} taken off the record (as merged)"
         case ev.Chosen():
-            name = fact_name(event.fact, event.name)
+            name = fact_name(event.fact, event.name, term)
             return f"two copies disagreed on its {name}; the merge kept {event.kept}"
     return "was made with other amounts"
 
 
-def _in_words(event: Event) -> str:
+def _in_words(event: Event, term: Term) -> str:
     match event:
         case ev.Undo():
             return f"undid revision {event.undoes}"
@@ -139,13 +147,25 @@ def _in_words(event: Event) -> str:
             noun = "revision" if count == 1 else "revisions"
             return f"merged {event.file}, with {count} {noun}"
     assert isinstance(event, ev.RunEvent)
-    text = f"run {event.id}: {_about_a_run(event)}"
+    text = f"run {event.id}: {_about_a_run(event, term)}"
     return f"{text} ({reason})" if (reason := getattr(event, "reason", None)) else text
 
 
-def revisions(events: Sequence[Event]) -> Iterator[Revision]:
-    """Each revision of the ledger in words, oldest first."""
-    undone, settings = undone_revisions(events), None
+def latest_terms(events: Sequence[Event]) -> Term:
+    """What the settings that were logged last call each name.
+
+    The history is also read to find what damaged a ledger, so it does without them if it must.
+    """
+    for event in reversed(events):
+        if isinstance(event, ev.SettingsLogged):
+            with suppress(ValueError):
+                return Settings.of(event.settings).term
+    return readable
+
+
+def revisions(events: Sequence[Event], term: Term | None = None) -> Iterator[Revision]:
+    """Each revision in words, oldest first. Give `term` if the events are only part of a ledger."""
+    undone, settings, term = undone_revisions(events), None, term or latest_terms(events)
     for rev, group in groupby(events, key=lambda event: event.rev):
         lines = []
         for event in group:
@@ -154,7 +174,7 @@ def revisions(events: Sequence[Event]) -> Iterator[Revision]:
                 lines.append(f"settings: {'; '.join(edits)}")
                 settings = event.settings
             else:
-                lines.append(_in_words(event))
+                lines.append(_in_words(event, term))
         yield Revision(rev, event.at, event.by, rev in undone, lines)
 
 
@@ -212,7 +232,7 @@ def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None)
             Message("To see the revisions, ", Remedy(command="log")),
             field="rev",
         )
-    revision = next(revisions(chosen))
+    revision = next(revisions(chosen, latest_terms(events)))
     if rev is None and revision.by != user:
         mine = [event.rev for event in standing if event.by == user]
         own = Message("\nFor your own last one, ", _undoing(mine[-1])) if mine else ""

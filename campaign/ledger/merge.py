@@ -87,7 +87,9 @@ class _Joining:
             if all(_are_alike(replayed, facts_of(run)) for run in (here, there)):
                 continue
             side = self.keep.get(here.id) or self.keep.get(None)
-            run = RunMerge(copies.parting(here.id, there.id), replayed, side, check)
+            run = RunMerge(
+                copies.parting(here.id, there.id), replayed, side, check, self.settings.term
+            )
             self.wanted[here.id] = run.wanted()
             self.choices += [
                 ev.Chosen(id=here.id, fact=fact.kind, name=fact.name, kept=side or "both")

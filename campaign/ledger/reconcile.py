@@ -12,6 +12,7 @@ from campaign.domain import Observation
 from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
 from campaign.ledger.facts import STATUS, Fact, Facts, agree, contents, in_words
+from campaign.ledger.history import Term
 from campaign.ledger.parting import UNKNOWN, Parting, RunHistory, Step, chosen_facts
 
 Side = Literal["ours", "theirs", "both"]
@@ -122,13 +123,14 @@ class RunMerge:
     """Settles one run that both copies have.
 
     `replayed` has its facts after our events and then theirs. `side` wins its conflicts, and
-    `check` judges the specimens that are pooled.
+    `check` judges the specimens that are pooled. `term` words the names in a conflict.
     """
 
     parting: Parting
     replayed: Facts
     side: Side | None
     check: ResultCheck
+    term: Term
     conflicts: dict[Fact, str] = field(default_factory=dict)
     """What still needs a choice, in words."""
     doubts: list[Fact] = field(default_factory=list)
@@ -151,7 +153,8 @@ class RunMerge:
         for one, other in ((ours, theirs), (theirs, ours)):
             if not (other.is_changed or one.reverses(other) or self._undoes_twice(one, other)):
                 return one.value
-        clash = f"{in_words(fact, ours.value)} here, {in_words(fact, theirs.value)} there"
+        here, there = (in_words(fact, each.value, self.term) for each in (ours, theirs))
+        clash = f"{here} here, {there} there"
         if fact.kind == "result" and (parts := _to_pool(ours, theirs)):
             has_grown = _have_only_grown(ours, theirs)
             if has_grown or self.side == "both":
@@ -197,7 +200,7 @@ class RunMerge:
             if not (one.value and one.is_changed) or other.value:
                 continue
             unseen = [
-                in_words(fact, value)
+                in_words(fact, value, self.term)
                 for fact, value in other.history.facts.items()
                 if fact.kind == "result"
                 and not agree(fact, value, one.history.facts.get(fact))

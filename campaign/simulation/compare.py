@@ -10,7 +10,7 @@ import numpy as np
 
 from campaign import limits
 from campaign.api import Campaign
-from campaign.domain import describe_goal, directions, windows
+from campaign.domain import directions, windows
 from campaign.errors import CampaignError
 from campaign.exchange.formulations import read_candidates
 from campaign.exchange.mapping import Amounts
@@ -117,7 +117,8 @@ def _compare(settings: Settings, both: Sequence[Rehearsals], runs: int) -> list[
             plan, random = (
                 np.maximum.accumulate(np.where(np.isnan(s), -np.inf, s), axis=1) for s in signed
             )
-            title = f"{'Highest' if sign > 0 else 'Lowest'} {settings.name_with_unit(name)}"
+            unit = f" ({settings.unit(name)})" if settings.unit(name) else ""
+            title = f"{'Highest' if sign > 0 else 'Lowest'} {settings.term(name)}{unit}"
             found.append(_progress(title, plan, random, sign))
         columns.append(np.stack(signed))
     if len(columns) > 1 and not np.isnan(columns).any(axis=0).all():
@@ -130,7 +131,7 @@ def _compare(settings: Settings, both: Sequence[Rehearsals], runs: int) -> list[
         plan, random = (
             _scores(each, runs, lambda r: r.meets(within), 0.0).cumsum(axis=1) for each in both
         )
-        found.append(_progress(f"Runs with {describe_goal(within)}", plan, random))
+        found.append(_progress(f"Runs with {settings.describe_goal(within)}", plan, random))
     return found
 
 

@@ -16,6 +16,7 @@ from campaign.domain import (
     Outcome,
     Quantity,
     SearchSpace,
+    describe_goal,
     directions,
     windows,
 )
@@ -72,6 +73,8 @@ class Settings:
     phases: list[Phase]
     file: CampaignFile
     """The file as it was written, with its shelf and structures filled in."""
+    titles: Mapping[str, Title]
+    """By name. `title` and `term` read them."""
 
     @classmethod
     def of(cls, data: CampaignFile | Mapping[str, Any]) -> "Settings":
@@ -87,6 +90,9 @@ class Settings:
         space, bench = file.space.to_domain(shelf), file.bench.to_domain()
         own = own_quantities(file.quantities or {}, space, space.quantities)
         space = replace(space, quantities={**space.quantities, **own})
+        check_titles(file, space)
+        titles = titles_of(file, space)
+        outcomes = {name: replace(each, term=titles[name].term) for name, each in outcomes.items()}
         for name, outcome in outcomes.items():
             check_against_space(name, outcome, space)
         goal = resolved_goal(outcomes, space, file.goal, "goal")
@@ -97,9 +103,8 @@ class Settings:
             )
             for i, phase in enumerate(file.phases)
         ]
-        settings = cls(file.seed, space, bench, outcomes, goal, phases, file)
+        settings = cls(file.seed, space, bench, outcomes, goal, phases, file, titles)
         settings._check_names()
-        check_titles(file, space)
         settings._check_volumes()
         check_weighable(space, bench, file.space)
         settings._check_plan()
@@ -290,12 +295,8 @@ class Settings:
             return self.outcomes[name].unit
         return self.quantities[name].unit if name in self.quantities else self.space.unit(name)
 
-    @cached_property
-    def _titles(self) -> dict[str, Title]:
-        return titles_of(self.file, self.space)
-
     def _title(self, name: str) -> Title:
-        return self._titles.get(name) or Title.of(readable(name))
+        return self.titles.get(name) or Title.of(readable(name))
 
     def title(self, name: str, *, unit: bool = True) -> str:
         """The heading of an input, outcome or quantity: 'Cure temperature (°C)' for cure_c.
@@ -312,6 +313,10 @@ class Settings:
     def describe(self, inputs: Mapping[str, Any]) -> str:
         """A run in one line, as by `SearchSpace.describe`, with its settings by their titles."""
         return self.space.describe(inputs, self.term)
+
+    def describe_goal(self, goal: Goal) -> str:
+        """A goal in words, such as 'highest shear, Tg at least 125'."""
+        return describe_goal(goal, self.term)
 
     def name_with_unit(self, name: str) -> str:
         """A name with its unit, such as 'tg (°C)', for a header or an axis."""

@@ -42,7 +42,7 @@ def _reached(fitted: FittedCampaign, phase: Phase, targets: dict[str, float]) ->
             spans[name] = values[name], values[name]
         is_met = all(n in spans and window.contains(*spans[n]) for n, window in wanted.items())
         if is_met and not any(doubt.id == run.id for n in wanted for doubt in fitted.doubts(n)):
-            reached = ", ".join(f"{name} {number(values[name])}" for name in targets)
+            reached = ", ".join(f"{fitted.settings.term(n)} {number(values[n])}" for n in targets)
             return f"run {run.id} reached the target, with {reached}"
     return None
 
@@ -56,7 +56,9 @@ def _accurate(fitted: FittedCampaign, wanted: dict[str, float]) -> str | None:
         steps = replay(fitted.settings.outcomes[name].model, fitted.space, results)
         if steps.n < WINDOW or steps.moving_mae[-1] >= most:
             return None
-        errors.append(f"{name} by {steps.moving_mae[-1]:.2g} (below {most:g})")
+        errors.append(
+            f"{fitted.settings.term(name)} by {steps.moving_mae[-1]:.2g} (below {most:g})"
+        )
     return f"the last {WINDOW} predictions missed {', '.join(errors)} on average"
 
 

@@ -142,7 +142,7 @@ def test_the_inflection_of_the_storage_modulus_is_an_outcome(cli, noise):
     outcomes = "outcomes: {tg: {unit: °C, method: dma_inflection}}\ngoal: {tg: max}"
     write(f"space: {{kind: mixture, components: [a, b]}}\n{outcomes}", "resin.yaml")
     cli("next", "resin")
-    assert f"tg = {round(result['inflection_c'], 2):g} °C" in cli("record", 1, "--dma", path).text
+    assert f"Tg = {round(result['inflection_c'], 2):g} °C" in cli("record", 1, "--dma", path).text
 
 
 def is_in_order(*values):

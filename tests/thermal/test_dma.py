@@ -263,7 +263,7 @@ def test_specimens_that_disagree_are_not_averaged(cli):
         write(table(DMA_HEADER, sweep(tg_c=tg_c)), name)
     refusal = cli("record", 1, "--dma", "a.txt", "--dma", "b.txt", code=2).text
     assert "a.txt 100 °C, b.txt 125 °C" in refusal
-    assert "tg = 103" in cli("record", 1, "--dma", "a.txt", "--dma", "c.txt").text
+    assert "Tg = 103" in cli("record", 1, "--dma", "a.txt", "--dma", "c.txt").text
 
 
 def test_the_shared_under_cured_specimens(cli, shared_data):

@@ -51,7 +51,7 @@ def results():
 def test_two_specimens_with_method_conditions_and_hashes(cli, start):
     start("{tg: {unit: °C, method: dma_tan_delta}}")
     paths = dma_file("a.txt", 120), dma_file("b.txt", 122)
-    assert "tg = 121 °C (mean of 2)" in cli("record", 1, "--dma", "a.txt", "--dma", "b.txt").text
+    assert "Tg = 121 °C (mean of 2)" in cli("record", 1, "--dma", "a.txt", "--dma", "b.txt").text
     logged = results()["tg"]
     assert (logged["method"], logged["specimens"]) == ("dma_tan_delta", [120, 122])
     hashes = [(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) for path in paths]
@@ -147,4 +147,4 @@ def test_an_added_specimen_must_agree_with_those_on_record(cli, start, refused, 
     cli("record", 1, "--dma", dma_file("a.txt", 100))
     assert "disagree" in refused(1, "--dma", dma_file("b.txt", 116), "--add")
     assert "different frequencies" in refused(1, "--dma", dma_file("c.txt", 102, 10), "--add")
-    assert f"tg = {mean} " in cli("record", 1, "--dma", dma_file("d.txt", 110), "--add").text
+    assert f"Tg = {mean} " in cli("record", 1, "--dma", dma_file("d.txt", 110), "--add").text

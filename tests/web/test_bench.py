@@ -176,7 +176,7 @@ def test_a_stale_form_is_told_what_changed(ana, ben, adhesive):
     ana.send(RUN, "record", {"result0.tg": "96"})
     ana.send(BENCH, "next")
     stale = ben.send(run, "record", {"result0.shear": "21"})
-    assert (stale.status, "Ana: run 1: tg = 96" in stale.text) == (409, True)
+    assert (stale.status, "Ana: run 1: Tg = 96" in stale.text) == (409, True)
     assert first(adhesive).values == {"tg": 96}
     ben.send(stale, "record")
     assert first(adhesive).values == {"tg": 96, "shear": 21}

@@ -73,7 +73,8 @@ def revisions_of_run(events: Sequence[Event], id: int) -> list[history.Revision]
         or (isinstance(event, ev.Undo) and event.undoes in revs)
     ]
     undone = undone_revisions(events)
-    return [replace(each, undone=each.rev in undone) for each in history.revisions(own)]
+    revisions = history.revisions(own, history.latest_terms(events))
+    return [replace(each, undone=each.rev in undone) for each in revisions]
 
 
 def check_unchanged(events: Sequence[Event]) -> None:
