@@ -3,7 +3,7 @@
 CHANGED = {
     '"experiment ': '"run ',
     ": tg ": ": Tg ",
-    "really had cure_c": "really had cure temperature",
+    "really had cure_c = 95.0": "really had cure temperature = 95",
     "as a repeat of ": "as a repeat of run ",
     "suggested by random": "suggested, covering the space",
     "suggested by optimize": "suggested, seeking the best",

@@ -1,5 +1,6 @@
 """record, whose options depend on the campaign's outcomes and on the installed plugins."""
 
+import re
 from collections import defaultdict
 from difflib import get_close_matches
 from pathlib import Path
@@ -105,12 +106,8 @@ class RecordCommand(OutcomeOptions):
         if not instruments:
             return
         with formatter.section("From instrument files"):
-            formatter.write_dl(
-                [
-                    (f"--{name} FILE", each.help.partition(";")[0])
-                    for name, each in instruments.items()
-                ]
-            )
+            briefs = {name: re.sub(";.*", ".", each.help) for name, each in instruments.items()}
+            formatter.write_dl([(f"--{name} FILE", text) for name, text in briefs.items()])
             listed = ", ".join(f"--{name}" for name in _plugin_options())
             indent = " " * formatter.current_indent
             text = f"--help-instruments says more, and explains {listed or 'them'}."
