@@ -13,11 +13,12 @@ from campaign.domain.experiment import WITHDRAWN, other_size_g
 from campaign.domain.result_check import CORRECT, ResultCheck, likely_value
 from campaign.domain.titles import capitalised
 from campaign.errors import CampaignError
-from campaign.exchange.typed import checked_label, known_name, number_in, typed_setting
+from campaign.exchange.balance_lines import grams_in
+from campaign.exchange.typed import checked_label, known_name, typed_setting
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
 from campaign.ledger.changes import check_takes_results, weighed_event
-from campaign.ledger.sheets import by_line, fields_of, named_lines, sheet_of_run
+from campaign.ledger.sheets import by_line, fields_of, named_lines, readings_of, sheet_of_run
 from campaign.remedies import Field, Message, Remedy
 from campaign.tables import cell_text
 
@@ -42,10 +43,12 @@ def free_label(state: State, text: str, source: str = "") -> str:
 
 def typed_doses(sheet: Recipe, amounts: Mapping[str, Any]) -> dict[str, float]:
     """Typed grams by the keys of a sheet's lines. Raises CampaignError for an unknown name."""
-    names = dict.fromkeys([*named_lines(sheet), *sheet.space.materials])
-    grams = {
-        known_name(n, names, "on its weigh sheet"): number_in(g, "g") for n, g in amounts.items()
-    }
+    doses, grams = named_lines(sheet), {}
+    for typed, weight in amounts.items():
+        name = known_name(typed, {**doses, **sheet.space.materials}, "on its weigh sheet")
+        grams[name] = grams_in(
+            weight, doses[name].grams if name in doses else sheet.grams.get(name, 0.0)
+        )
     return by_line(sheet, grams)
 
 
@@ -95,8 +98,7 @@ class Recorder:
         if on_record and not batch_g and other_size_g(run.weighed_g, sheet.grams):
             sheet = on_record  # it is on record at another size
         planned = {key: line.grams for key, line in all_lines(sheet).items()}
-        before = {key: line.grams for key, line in all_lines(on_record or sheet).items()}
-        given = typed_doses(sheet, amounts)
+        before, given = readings_of(self.state, run), typed_doses(sheet, amounts)
         is_partial = any(grams and name not in given for name, grams in planned.items())
         if is_partial and sum(given.values()) > sum(planned.values()):
             raise CampaignError(
@@ -109,13 +111,13 @@ class Recorder:
                 field="weighed",
             )
         for name, grams in given.items():
-            if before[name] not in (grams, dose := planned[name]) and not self.correct:
+            if before.get(name, grams) not in (grams, dose := planned[name]) and not self.correct:
                 cause = f"{name} is on record as {before[name]:g} g."
                 raise CampaignError(cause, TO_REPLACE, field=name)
             if abs(grams - dose) > bench.tolerance_g(dose, FAR_FROM_THE_SHEET):
                 self.notes.append(f"Check {name}: {grams:g} g, against {dose:g} planned.")
         made = with_grams(on_record or sheet, given)
-        event = weighed_event(self.state, run, made.grams, made.in_b)
+        event = weighed_event(self.state, run, made.grams, made.in_b, before | given)
         self.events.append(event.model_copy(update={"reason": self.correct}))
 
     def _term(self, name: str) -> str:

@@ -9,7 +9,7 @@ from campaign.api.recording import typed_doses
 from campaign.composition import Recipe
 from campaign.composition.allowed import Precision, keeps_rules
 from campaign.composition.lines import all_lines, lines
-from campaign.composition.slips import Rescue, rescue
+from campaign.composition.slips import Rescue, is_slip_of_the_hand, rescue
 from campaign.domain import Experiment
 from campaign.errors import CampaignError
 from campaign.ledger import Event, State
@@ -18,6 +18,7 @@ from campaign.ledger.changes import weighed_event
 from campaign.ledger.sheets import (
     fields_of,
     has_old_doses,
+    readings_of,
     sheet_for_batch,
     sheet_of_run,
     with_todays_lots,
@@ -25,9 +26,6 @@ from campaign.ledger.sheets import (
 from campaign.remedies import Message, Remedy
 
 MOST_MOVED = 0.05  # of an input's range
-MOST_MISSED = 3
-"""A dose that is off by this factor is no slip of the hand, unless by under `SPLASH`."""
-SPLASH = 0.02  # of the batch
 
 
 @dataclass
@@ -40,7 +38,8 @@ class Sheets:
     rescue: Rescue | None = None
 
 
-def _is_unmixed(run: Experiment) -> bool:
+def is_unmixed(run: Experiment) -> bool:
+    """Whether a run waits with nothing weighed yet."""
     return run.status == "waiting" and not run.weighed_g
 
 
@@ -67,22 +66,33 @@ def _within_limits(state: State, run: Experiment, sheet: Recipe) -> Recipe:
     return exact.rounded(bench)
 
 
+def resized(state: State, run: Experiment, batch_g: float) -> Recipe | None:
+    """The sheet that a run would get for `batch_g` grams; None if it has nothing to weigh.
+
+    Raises CampaignError if that size cannot be weighed, or would take the run past a limit.
+    """
+    sheet = sheet_of_run(state, run, batch_g)
+    is_new = batch_g != run.batch_g and is_unmixed(run)
+    return _within_limits(state, run, sheet) if sheet and is_new else sheet
+
+
 def _reissued(
     state: State, run: Experiment, batch_g: float | None, has_new_lots: bool
 ) -> list[Event]:
     """The event that gives a run another sheet, if it would differ from the one that it has."""
-    if has_new_lots and not _is_unmixed(run):
+    if has_new_lots and not is_unmixed(run):
         hint = Message("To make it again, ", Remedy("repeat", state.reference(run), command="next"))
         raise CampaignError(f"Run {run.name} has been mixed, with the lots that it has.", hint)
     bench = state.settings.bench
     size_g = (run.batch_g or bench.batch_g) if batch_g is None else batch_g
     if has_new_lots and (has_old_doses(state, run) or size_g != run.batch_g):
         sheet = sheet_for_batch(with_todays_lots(state, run), bench, size_g, f"run {run.name}")
-    elif _is_unmixed(run) and run.batch_g not in (0, size_g):
-        sheet = sheet_of_run(state, run, size_g)
+        sheet = sheet and _within_limits(state, run, sheet)
+    elif is_unmixed(run) and run.batch_g not in (0, size_g):
+        sheet = resized(state, run, size_g)
     else:
         return []
-    fields = fields_of(_within_limits(state, run, sheet)) if sheet else {}
+    fields = fields_of(sheet) if sheet else {}
     return [ev.Reissued(id=run.id, has_new_lots=has_new_lots, **fields)] if fields else []
 
 
@@ -90,24 +100,15 @@ def _rescued(
     state: State, run: Experiment, typed: Mapping[str, Any], batch_g: float | None
 ) -> Rescue:
     sheet = sheet_of_run(state, run, batch_g)
-    exact = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
-    if run.status != "waiting" or not (sheet and exact):
+    plan = sheet and state.exact_plan(run, sheet.total_g)
+    if run.status != "waiting" or not (sheet and plan):
         hint = Message(
             "For what was weighed, ", Remedy("weighed", command="record", example="NAME=GRAMS")
         )
         raise CampaignError(f"Run {run.name} has no doses left to weigh.", hint, field="poured")
-    planned, on_record = all_lines(sheet), all_lines(state.as_made(run) or sheet)
-    # A dose that is on record as other than its plan is in the cup too.
-    poured = {
-        k: ln.grams for k, ln in on_record.items() if run.weighed_g and ln.grams != planned[k].grams
-    }
-    earlier = {key: grams for key, grams in run.poured_g.items() if key in planned}
-    poured = earlier | poured | typed_doses(sheet, typed)
+    planned, poured = all_lines(sheet), readings_of(state, run) | typed_doses(sheet, typed)
     for key, grams in poured.items():
-        dose_g = planned[key].grams
-        is_splash = abs(grams - dose_g) < SPLASH * sheet.total_g
-        is_near = dose_g / MOST_MISSED < grams < MOST_MISSED * (dose_g or sheet.total_g)
-        if grams < 0 or not (is_near or is_splash):
+        if not is_slip_of_the_hand(grams, dose_g := planned[key].grams, sheet.total_g):
             hint = Message(
                 "Check the number. For another size of batch, ",
                 Remedy("batch-g", example="GRAMS"),
@@ -116,40 +117,44 @@ def _rescued(
             raise CampaignError(
                 f"{key} is {grams:g} g, against {dose_g:g} planned.", hint, field=key
             )
-    scale = sheet.total_g / exact.total_g
-    plan = Recipe(exact.space, {name: scale * g for name, g in exact.grams.items()}, exact.given)
     return rescue(plan, poured, state.settings.bench)
 
 
-def _in_words(found: Rescue, planned_index: float | None) -> list[str]:
-    def listed(grams: Mapping[str, float], link: str) -> str:
-        return ", ".join(f"{key} {link}{mass:g} g" for key, mass in grams.items())
+def _listed(grams: Mapping[str, float], link: str = "") -> str:
+    return ", ".join(f"{key} {link}{mass:g} g" for key, mass in grams.items())
 
-    recipe, rest = found.recipe, listed(found.remaining_g, "")
-    notes = [f"The batch is now {recipe.total_g:.10g} g. Left to weigh: {rest or 'nothing'}."]
+
+def rescue_in_words(state: State, run: Experiment, found: Rescue) -> str:
+    """Say what the doses after a slip keep of a run's plan, and how to top up instead."""
+    recipe, plan = found.recipe, state.exact_plan(run)
     if found.keeps == "formulation":
-        notes.append("That keeps the formulation.")
+        notes = ["That keeps the formulation."]
     elif found.keeps == "index":
-        notes.append("That keeps the index. The formulation differs, and goes on record as it is.")
-    elif recipe.index and planned_index:
-        notes.append(
+        notes = ["That keeps the index. The formulation differs, and goes on record as it is."]
+    elif recipe.index and plan and plan.index:
+        notes = [
             f"Nothing that is left to weigh can restore the index: it is {recipe.index:.3f}, for a "
-            f"planned {planned_index:.3f}. The run goes on record as it is."
-        )
+            f"planned {plan.index:.3f}. The run goes on record as it is."
+        ]
     else:
-        notes.append(
-            "Nothing that is left can restore the formulation. It goes on record as it is."
-        )
+        notes = ["Nothing that is left can restore the formulation. It goes on record as it is."]
     if found.is_off_ratio:
         notes.append("Its sides are off the mix ratio, so mix all of A with all of B.")
     if found.top_up_g:
-        more = listed(found.top_up_g, "to ")
-        notes.append(f"For the planned formulation, top up {more}, and say again what is poured.")
-    keys = [line.key for line in lines(recipe)]
+        more = _listed(found.top_up_g, "to ")
+        notes.append(f"For the planned formulation, top up {more}, and give the new weights.")
+    return " ".join(notes)
+
+
+def _slip_note(state: State, run: Experiment, found: Rescue) -> str:
+    rest = _listed(found.remaining_g) or "nothing"
+    notes = [f"The batch is now {found.recipe.total_g:.10g} g. Left to weigh: {rest}."]
+    notes.append(rescue_in_words(state, run, found))
+    keys = [line.key for line in lines(found.recipe)]
     last = max(position for position, key in enumerate(keys) if key not in found.remaining_g)
     if earlier := [key for key in keys[:last] if key in found.remaining_g]:
         notes.append(f"If {' or '.join(earlier)} is in the cup already, say that it is poured too.")
-    return [" ".join(notes)]
+    return " ".join(notes)
 
 
 def sheets(
@@ -165,10 +170,10 @@ def sheets(
         state = view.state
         named = list({run.id: run for run in map(state.find, names)}.values())
         found = Sheets(state, named or state.with_status("waiting"))
-        if any(map(_is_unmixed, found.runs)) and not view.is_fallback:
+        if any(map(is_unmixed, found.runs)) and not view.is_fallback:
             files.check_materials(state)
         if not poured:
-            runs = found.runs if named else list(filter(_is_unmixed, found.runs))
+            runs = found.runs if named else list(filter(is_unmixed, found.runs))
             events = [event for run in runs for event in _reissued(state, run, batch_g, reissue)]
             for event in (each for each in events if isinstance(each, ev.Reissued)):
                 lots = ", with today's lots" if reissue else ""
@@ -181,14 +186,9 @@ def sheets(
             )
         (run,) = found.runs
         found.rescue = _rescued(state, run, poured, batch_g)
-        plan = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
-        found.notes, made = (
-            _in_words(found.rescue, plan.index if plan else None),
-            found.rescue.recipe,
-        )
-        weighed = weighed_event(state, run, made.grams, made.in_b)
-        reissued = ev.Reissued(id=run.id, poured_g=found.rescue.poured_g, **fields_of(made))
-        return [reissued, weighed], found
+        found.notes, made = [_slip_note(state, run, found.rescue)], found.rescue.recipe
+        weighed = weighed_event(state, run, made.grams, made.in_b, found.rescue.poured_g)
+        return [ev.Reissued(id=run.id, **fields_of(made)), weighed], found
 
     events, found = decide(files.view(lenient=not reissue))
     if events:

@@ -11,6 +11,9 @@ from campaign.domain import Bench
 
 IN_PROPORTION = 0.005
 """A dose or an index within this fraction of its plan, or a step of the balance, has kept it."""
+MOST_MISSED = 3
+"""A dose that is off by this factor is no slip of the hand, unless by under `SPLASH`."""
+SPLASH = 0.02  # of the batch
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,12 @@ class Rescue:
         """Whether its sides miss the product's mix ratio."""
         limits = (each for each in self.recipe.space.limits if "mix_ratio" in each.keys)
         return not all(keeps_limit(each, self.recipe, Precision()) for each in limits)
+
+
+def is_slip_of_the_hand(poured_g: float, dose_g: float, batch_g: float) -> bool:
+    """Whether pouring could miss a dose by so much. A mistyped number misses it by more."""
+    is_near = dose_g / MOST_MISSED < poured_g < MOST_MISSED * (dose_g or batch_g)
+    return poured_g >= 0 and (is_near or abs(poured_g - dose_g) < SPLASH * batch_g)
 
 
 def _scale(plan: Mapping[str, Line], poured: Mapping[str, float], base: str) -> float:

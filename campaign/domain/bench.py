@@ -45,3 +45,7 @@ class Bench:
     def tolerance_g(self, dose_g: float, fraction: float = 0.02) -> float:
         """How far a weighing may miss its dose: `fraction` of it, and at least two steps."""
         return max(2 * self.balance_g, fraction * dose_g)
+
+    def is_within_tolerance(self, read_g: float, dose_g: float) -> bool:
+        """Whether a reading meets its dose, to the tolerance as a sheet prints it."""
+        return round(abs(read_g - dose_g), 9) <= round(self.tolerance_g(dose_g), self.decimals)

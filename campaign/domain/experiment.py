@@ -93,8 +93,8 @@ class Experiment:
     weighed_g: dict[str, float] = field(default_factory=dict)
     """The grams that were really weighed, by material. Empty unless they were recorded."""
     weighed_b_g: dict[str, float] = field(default_factory=dict)
-    poured_g: dict[str, float] = field(default_factory=dict)
-    """What was in the cup at its latest slip, by the names of its sheet's doses."""
+    read_g: dict[str, float] = field(default_factory=dict)
+    """The doses that were read off the balance, by their keys on its sheet."""
     actual: Inputs = field(default_factory=dict)
     """What process settings really were, where that is not as planned."""
     repeat_of: int | None = None

@@ -74,11 +74,12 @@ def weighed_event(
     run: Experiment,
     grams: Mapping[str, float],
     in_b: Mapping[str, float] | None = None,
+    read_g: Mapping[str, float] | None = None,
 ) -> Weighed:
     """The event that records the grams really weighed for a run, and the inputs they mean.
 
-    It uses the lots of the day that the run was planned. Raises CampaignError if the grams are no
-    formulation of this campaign.
+    `read_g` has those of the sheet's doses that were read off the balance. It uses the lots of the
+    day that the run was planned. Raises CampaignError if the grams are no formulation here.
     """
     space = state.space_with_lots_of(run)
     recipe = checked_recipe(space, grams)
@@ -89,6 +90,7 @@ def weighed_event(
         id=run.id,
         weighed_g=dict(grams),
         side_b_g=dict(in_b or {}),
+        read_g=dict(read_g or {}),
         inputs=inputs,
         index=recipe.index,
     )

@@ -287,6 +287,8 @@ class Weighed(RunEvent):
     type: Literal["weighed"] = "weighed"
     weighed_g: dict[str, float]
     side_b_g: dict[str, float] = {}
+    read_g: dict[str, float] = {}
+    """The doses that were read off the balance, by their keys on the sheet. The rest is assumed."""
     inputs: PlainInputs
     index: float | None = None
     table: TableRow | None = None
@@ -303,8 +305,6 @@ class Reissued(RunEvent):
     index: float | None = None
     lots: dict[str, str] = {}
     has_new_lots: bool = False
-    poured_g: dict[str, float] = {}
-    """After a slip, what is in the cup, by the names of the sheet's doses."""
 
 
 class Actual(RunEvent):
@@ -360,12 +360,22 @@ class Remark(RunEvent):
         return f"{self.type}: {self.text}" if self.text and self.type != "note" else self.text
 
 
+class Retracted(RunEvent):
+    """The `note` with this text, or the attached `file` of this name, was taken off a run."""
+
+    type: Literal["retracted"] = "retracted"
+    note: str = ""
+    file: str = ""
+    """The name of the copy, which starts with its hash. The copy itself stays."""
+
+
 class Cleared(RunEvent):
-    """A merge took a `fact` off a run's record. `name` is its outcome, variable or date."""
+    """A `fact` was taken off a run's record. `name` is its outcome, variable or date."""
 
     type: Literal["cleared"] = "cleared"
     fact: FactKind
     name: str = ""
+    reason: str | None = None
 
 
 class Chosen(RunEvent):
@@ -397,6 +407,7 @@ AnyEvent = (
     | Dated
     | Attached
     | Remark
+    | Retracted
     | Cleared
     | Chosen
 )

@@ -99,10 +99,10 @@ def restating(
     # A result for a run that is set aside would start it afresh, so its status is lifted first.
     restates_status = any(fact.kind in ("status", "result") for fact in stale)
     if restates_status and STATUS in has:
-        yield ev.Cleared(id=run.id, fact="status")
+        yield ev.Cleared(id=run.id, fact="status", reason=REASON)
     for fact in (fact for fact in stale if fact != STATUS):
         if (value := wanted.get(fact)) is None:
-            yield ev.Cleared(id=run.id, fact=fact.kind, name=fact.name)
+            yield ev.Cleared(id=run.id, fact=fact.kind, name=fact.name, reason=REASON)
         elif isinstance(value, Observation):
             about = {"id": run.id, "outcome": fact.name, "unit": joined.settings.unit(fact.name)}
             yield ev.Result.of(value, **about, action="correct", reason=REASON)
@@ -113,6 +113,7 @@ def restating(
                 id=run.id,
                 weighed_g=made.weighed_g,
                 side_b_g=made.weighed_b_g,
+                read_g=made.read_g,
                 inputs=inputs,
                 reason=REASON,
             )

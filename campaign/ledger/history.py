@@ -106,7 +106,7 @@ def _about_a_run(event: ev.RunEvent, term: Term) -> str:
         case ev.Issued():
             return _issued(event)
         case ev.Weighed(weighed_g=grams) if grams:
-            return weighing_in_words(grams)
+            return weighing_in_words(event.read_g or grams)
         case ev.Reissued():
             lots = ", with the lots of that day" if event.has_new_lots else ""
             return f"got a new sheet for {sum(event.weigh_g.values()):.10g} g{lots}"
@@ -122,10 +122,12 @@ def _about_a_run(event: ev.RunEvent, term: Term) -> str:
             return f"attached {event.name}"
         case ev.Remark():
             return f"{event.type}: {event.text}" if event.text else event.type
+        case ev.Retracted():
+            return f"removed {event.file.partition('-')[2] or f'the note: {event.note}'}"
         case ev.Cleared(fact="status"):
-            return "no longer set aside (as merged)"
+            return "no longer set aside"
         case ev.Cleared():
-            return f"{fact_name(event.fact, event.name, term)} taken off the record (as merged)"
+            return f"{fact_name(event.fact, event.name, term)} taken off the record"
         case ev.Chosen():
             name = fact_name(event.fact, event.name, term)
             return f"two copies disagreed on its {name}; the merge kept {event.kept}"
@@ -186,7 +188,7 @@ def _subject(event: ev.RunEvent) -> str | None:
         return event.type
     if isinstance(event, ev.Cleared) and event.fact != "status":
         return f"result {event.name}" if event.fact == "result" else event.fact
-    is_aside = isinstance(event, ev.Attached) or getattr(event, "type", "") == "note"
+    is_aside = isinstance(event, ev.Attached | ev.Retracted) or getattr(event, "type", "") == "note"
     return None if is_aside else ""
 
 

@@ -125,12 +125,11 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
         _apply_result(run, event, order)
     elif isinstance(event, ev.Weighed):
         run.weighed_g, run.inputs, run.inputs_order = event.weighed_g, event.inputs, settings_order
-        run.weighed_b_g, run.parts_by_mass = event.side_b_g, {}
+        run.weighed_b_g, run.read_g, run.parts_by_mass = event.side_b_g, event.read_g, {}
     elif isinstance(event, ev.Reissued):
         if event.has_new_lots and (run.status in ("measured", "failed") or run.weighed_g):
             return  # a merge brought it, from a copy that did not know that the run was made
         run.weigh_g, run.side_b_g = event.weigh_g, event.side_b_g
-        run.poured_g = event.poured_g
         run.lots_order = settings_order if event.has_new_lots else run.lots_order
     elif isinstance(event, ev.Actual):
         run.actual = run.actual | event.settings
@@ -147,6 +146,9 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
             run.past_statuses |= {event.type}
         if event.text and not (event.is_known and event.as_note in run.notes):
             run.notes.append(event.as_note)
+    elif isinstance(event, ev.Retracted):
+        run.notes = [note for note in run.notes if note != event.note]
+        run.attachments = tuple(p for p in run.attachments if p.rpartition("/")[2] != event.file)
     elif isinstance(event, ev.Cleared):
         _clear(run, event)
 
@@ -156,7 +158,7 @@ def _clear(run: Experiment, event: ev.Cleared) -> None:
         run.results.pop(event.name, None)
         run.result_orders.pop(event.name, None)
     elif event.fact == "weighed":
-        run.weighed_b_g = {}
+        run.weighed_b_g, run.read_g = {}, {}
         run.weighed_g, run.inputs, run.inputs_order = {}, run.planned, run.settings_order
     elif event.fact == "actual":
         run.actual = {name: value for name, value in run.actual.items() if name != event.name}

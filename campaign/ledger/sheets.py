@@ -41,8 +41,21 @@ def sheet_of_run(state: State, run: Experiment, batch_g: float | None) -> Recipe
     """
     if batch_g is None or batch_g == run.batch_g:
         return state.recipe(run, planned=True)
-    exact = Recipe.of(state.space_with_lots_of(run), state.inputs(run, planned=True))
-    return sheet_for_batch(exact, state.settings.bench, batch_g, f"run {run.name}")
+    return sheet_for_batch(state.exact_plan(run), state.settings.bench, batch_g, f"run {run.name}")
+
+
+def readings_of(state: State, run: Experiment) -> dict[str, float]:
+    """The doses of a run that were read off the balance, in grams by the keys of its lines.
+
+    Where the ledger does not tell them from the assumed, they are those that differ from the sheet.
+    """
+    sheet, made = state.recipe(run, planned=True), state.recipe(run)
+    if not (run.weighed_g and sheet and made):
+        return {}
+    planned = all_lines(sheet)
+    if run.read_g and run.read_g.keys() <= planned.keys():
+        return run.read_g
+    return {key: ln.grams for key, ln in all_lines(made).items() if ln.grams != planned[key].grams}
 
 
 def sheet_for_batch(exact: Recipe | None, usual: Bench, batch_g: float, what: str) -> Recipe | None:

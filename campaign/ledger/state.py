@@ -244,6 +244,17 @@ class State:
             return recipe.rounded(self.settings_at(run.settings_order).bench)
         return recipe
 
+    def exact_plan(self, run: Experiment, batch_g: float | None = None) -> Recipe | None:
+        """A run's plan with its own lots, unrounded; None if there is nothing to weigh.
+
+        It is for `batch_g` grams in all, or else for 100 g of the base.
+        """
+        plan = Recipe.of(self.space_with_lots_of(run), self.inputs(run, planned=True))
+        if not (plan and batch_g):
+            return plan
+        scale = batch_g / plan.total_g
+        return Recipe(plan.space, {name: scale * g for name, g in plan.grams.items()}, plan.given)
+
     def as_made(self, run: Experiment, *, planned: bool = False) -> Recipe | None:
         """As `recipe`, but on any scale and unrounded where no grams are on record."""
         space, inputs = self.space_with_lots_of(run), self.inputs(run, planned=planned)
