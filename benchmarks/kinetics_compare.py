@@ -19,9 +19,10 @@ import numpy as np
 import pandas as pd
 from scipy.integrate import cumulative_trapezoid
 
-from campaign_thermal.kinetics.analysis import ENERGY_METHODS, Settings
-from campaign_thermal.kinetics.command import analyse_files
-from campaign_thermal.kinetics.loading import Sources, load_runs
+from campaign_thermal.kinetics.analysis import ENERGY_METHODS
+from campaign_thermal.kinetics.findings import kinetics_of
+from campaign_thermal.kinetics.inputs import KineticsInputs
+from campaign_thermal.kinetics.loading import load_runs
 from kinetics_curves import RATES_K_MIN, Truth, worst_error, write_all
 from timing import CAMPAIGN, ONE_THREAD, alternate, cold_suggestion
 
@@ -42,8 +43,8 @@ def write_seed(cures, seed, folder):
 
 def ours(signals, tables):
     """For each of our methods, its worst error in kJ/mol and its CPU time in s."""
-    runs, _ = load_runs(Sources(tables))
-    whole = analyse_files(Sources(signals), Settings()).energies
+    runs, _ = load_runs(KineticsInputs(tables))
+    whole = kinetics_of(KineticsInputs(signals)).energies
     results = {}
     for name, method in ENERGY_METHODS.items():
         fresh = [replace(run) for run in runs]  # so that each method pays for the smoothing

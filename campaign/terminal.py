@@ -19,9 +19,8 @@ _CONTROL_CHARACTER = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066
 
 @dataclass
 class Transcript:
-    """The documents, warnings and progress of a command that the bench page runs."""
+    """The warnings and progress of work that the bench page runs."""
 
-    documents: list[Any] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     step: str = ""
     """The label of the latest progress bar, which has reached `done` of `total`."""
@@ -34,7 +33,7 @@ class Transcript:
 
 
 transcript: ContextVar[Transcript | None] = ContextVar("transcript", default=None)
-"""While it is set, documents, warnings and progress go there, and nothing is printed."""
+"""While it is set, warnings and progress go there, and nothing is printed."""
 
 
 def printable(text: str) -> str:

@@ -9,7 +9,7 @@ import typer
 from campaign.cli.lazy import LazyCommand, add_command
 from campaign.errors import CampaignError
 from campaign.extensions import registry
-from campaign.extensions.declarations import Command
+from campaign.extensions.declarations import Analysis, Command
 from campaign.version import VERSION
 
 COMMANDS = {
@@ -59,6 +59,16 @@ def _root(
     context.meta["campaign"] = campaign
 
 
+def _plugin_command(entry: str) -> Any:
+    declared = registry.declaration(Command, entry)
+    if not isinstance(declared, Analysis):
+        return registry.load(Command, entry)
+    from campaign.cli.analyze import command_of
+
+    with registry.naming_plugin_in_errors(Command, entry):
+        return command_of(entry, declared)
+
+
 def root_command() -> Any:
     """Build the `campaign` command as a Click group, without importing any command's code.
 
@@ -80,5 +90,5 @@ def root_command() -> Any:
         except CampaignError as error:
             summary = error.cause
         *path, name = entry.split(".")
-        add_command(root, path, LazyCommand(name, summary, partial(registry.load, Command, entry)))
+        add_command(root, path, LazyCommand(name, summary, partial(_plugin_command, entry)))
     return root

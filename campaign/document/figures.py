@@ -5,6 +5,7 @@ import io
 import math
 import re
 import warnings
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from threading import Lock
@@ -13,6 +14,7 @@ from typing import Any
 from campaign.document.blocks import Document, Plot
 from campaign.errors import CampaignError
 from campaign.files import check_writable, write_file, writing
+from campaign.remedies import Message, Remedy
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
@@ -40,6 +42,7 @@ STYLE: Any = {
     "text.parse_math": False,  # a $ in a name is a dollar
 }
 MOST_MARKS, DPI_OF_MARKS = 400, 150
+MOST_PANELS = 24
 _drawing = Lock()  # Matplotlib's style is global
 
 
@@ -135,6 +138,22 @@ def figure_format(path: Path) -> str:
 def save_plot(plot: Plot, path: Path) -> None:
     """Write a plot as SVG, PNG or PDF, by the file's ending."""
     write_file(path, render(plot, figure_format(path)))
+
+
+def stacked(plots: Sequence[Plot]) -> Plot:
+    """The plots as one, each above the next. Raises CampaignError for none, or for too many."""
+    if not 0 < len(plots) <= MOST_PANELS:
+        cause = f"One figure holds 1 to {MOST_PANELS} panels, and these files need {len(plots)}."
+        hint = Message("For a file each, ", Remedy("plots", example="FOLDER"), ".")
+        raise CampaignError(cause, hint if plots else "", field="plot")
+    widths, heights = zip(*(plot.size_in for plot in plots), strict=True)
+
+    def draw(figure: Any) -> None:
+        panels = figure.subfigures(len(plots), squeeze=False, height_ratios=heights)
+        for plot, panel in zip(plots, panels.flat, strict=True):
+            plot.draw(panel)
+
+    return Plot("plots", "", draw, (max(widths), sum(heights)))
 
 
 def save_plots(document: Document, folder: Path, kind: str) -> list[Path]:

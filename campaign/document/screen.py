@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from campaign.document.blocks import Document, Grid, Lines, Note
-from campaign.terminal import console, printable, transcript
+from campaign.terminal import console, printable
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -36,13 +36,7 @@ def _print_block(block: str | Note | Lines | Grid) -> None:
 
 
 def show(document: Document) -> None:
-    """Print a document, without its plots and labels.
-
-    When the bench page runs the command, the document is handed to the page instead.
-    """
-    if collecting := transcript.get():
-        collecting.documents.append(document)
-        return
+    """Print a document, without its plots and labels."""
     out = console()
     out.print(printable(document.title), style="bold")
     if document.subtitle:

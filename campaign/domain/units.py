@@ -39,6 +39,12 @@ _SCALES: dict[str, dict[str, float]] = {
         "w/(mk) w/mk w/m/k wm1k1 wm−1k−1 w/(mc) w/mc": 1,
         "mw/(mk) mw/mk": 1e-3,
     },
+    "heat transfer coefficient": {"w/(m2k) w/m2k w/m2/k w/(m2c) w/m2c": 1},
+    "heat capacity": {
+        "j/(gk) j/gk j/g/k j/(gc) j/gc kj/(kgk) kj/kgk kj/kg/k": 1,
+        "j/(kgk) j/kgk j/kg/k j/(kgc) j/kgc": 1e-3,
+    },
+    "heating rate": {"k/min c/min degc/min": 1, "k/h c/h": 1 / 60, "k/s c/s": 60, "f/min": 5 / 9},
     "expansion": {"ppm/k ppm/c um/(mk) um/mk um/m/k um/(mc) um/mc um/m/c 106/k": 1, "1/k /k": 1e6},
     "parts": {"phr parts pbw": 1},
     "stress": {

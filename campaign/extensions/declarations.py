@@ -1,6 +1,6 @@
 """What an entry point names. `target` is "module:name", imported only when it is used."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -18,6 +18,40 @@ class Command(Declaration):
 
     The target is a function with Typer parameters. Its docstring is the command's full help.
     """
+
+
+@dataclass(frozen=True)
+class Task:
+    """An analysis as the bench page offers it: a job in the user's words, with its own form.
+
+    `name` is its address; an analysis's first task has the name of its command. The other
+    arguments name settings by their options, such as 'max-ramp'. `asks` are expert settings that
+    are everyday ones here, and `needs` those that must be filled in. `starts_with` fills fields in,
+    and `omits` leaves whole groups of settings out. `button` is what the form's button says.
+    """
+
+    name: str
+    title: str
+    help: str
+    asks: Sequence[str] = ()
+    needs: Sequence[str] = ()
+    starts_with: Mapping[str, str] = field(default_factory=dict)
+    omits: Sequence[str] = ()
+    button: str = "Analyse"
+
+
+@dataclass(frozen=True)
+class Analysis(Command):
+    """A Command that is also on the bench page. See `campaign.plugin.analyses`.
+
+    `inputs` is a dataclass whose fields are annotated with a Setting, and whose docstring is the
+    command's full help. The target takes one, and returns Findings. `saves` says what kind of file
+    those can hold, such as 'cure model', for a Setting that `takes` it.
+    """
+
+    inputs: type
+    tasks: Sequence[Task]
+    saves: str = ""
 
 
 @dataclass(frozen=True)

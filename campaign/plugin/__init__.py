@@ -1,6 +1,7 @@
 """All that a plugin may import. This module is light; so are the submodules until they are used.
 
 campaign.plugin            the declarations that entry points name, and the error type
+campaign.plugin.analyses   what an analysis returns
 campaign.plugin.protocols  what a featurizer, a model and a measurement receive and return
 campaign.plugin.laws       what a law receives and returns
 campaign.plugin.tables     reading and writing text, CSV and Excel; units
@@ -13,13 +14,24 @@ campaign.plugin.results    a campaign's results
 """
 
 from campaign.errors import CampaignError, NoFeatures, choices_hint, missing_extra
-from campaign.extensions.declarations import Command, Featurizer, Law, Measurement, Model, Prior
+from campaign.extensions.declarations import (
+    Analysis,
+    Command,
+    Featurizer,
+    Law,
+    Measurement,
+    Model,
+    Prior,
+    Task,
+)
+from campaign.extensions.inputs import Setting, options_help
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.version import VERSION
 
 __all__ = [
     "IN_CAMPAIGN_FILE",
     "VERSION",
+    "Analysis",
     "CampaignError",
     "Command",
     "Featurizer",
@@ -31,6 +43,9 @@ __all__ = [
     "NoFeatures",
     "Prior",
     "Remedy",
+    "Setting",
+    "Task",
     "choices_hint",
     "missing_extra",
+    "options_help",
 ]

@@ -7,9 +7,6 @@ import segno
 from campaign.document import Document, Plot
 from campaign.document.figures import as_data_url, render
 from campaign.terminal import progress
-from campaign.web.services.analyses import Findings
-
-CURVES = "The curves, with the points that were picked."
 
 
 @dataclass(frozen=True)
@@ -21,9 +18,9 @@ class Picture:
     size_in: tuple[float, float] | None = None
 
     @classmethod
-    def of(cls, svg: bytes, caption: str) -> "Picture":
-        """Make a picture of an SVG file's bytes."""
-        return cls(as_data_url(svg), caption)
+    def of(cls, plot: Plot) -> "Picture":
+        """Draw a plot."""
+        return cls(as_data_url(render(plot, "svg")), plot.caption, plot.size_in)
 
 
 def with_pictures(document: Document) -> Document:
@@ -31,22 +28,13 @@ def with_pictures(document: Document) -> Document:
     pictures: dict[int, Picture] = {}
     with progress("Drawing the plots", len(document.plots)) as advance:
         for plot in document.plots:
-            pictures[id(plot)] = Picture(
-                as_data_url(render(plot, "svg")), plot.caption, plot.size_in
-            )
+            pictures[id(plot)] = Picture.of(plot)
             advance(1)
     sections = [
         replace(each, blocks=[pictures[id(b)] if isinstance(b, Plot) else b for b in each.blocks])  # type: ignore[misc]
         for each in document.sections
     ]
     return replace(document, sections=sections)
-
-
-def pictures_of(findings: Findings) -> list[Picture]:
-    """Draw the plot that an analysis saved, and those in its documents."""
-    saved = [Picture.of(findings.plot_svg, CURVES)] if findings.plot_svg else []
-    plots = (plot for document in findings.documents for plot in document.plots)
-    return saved + [Picture.of(render(plot, "svg"), plot.caption) for plot in plots]
 
 
 def qr_code(url: str) -> str:

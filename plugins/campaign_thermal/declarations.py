@@ -1,30 +1,32 @@
-"""The DMA and DSC commands and measurements, as the entry points name them."""
+"""The DMA and DSC analyses and measurements, as the entry points name them."""
 
-from campaign.plugin import Command, Measurement
+from campaign.plugin import Analysis, Measurement, Task, options_help
+from campaign_thermal.dma.inputs import DmaInputs
+from campaign_thermal.dsc.inputs import DscInputs
 
-READ_OPTIONS = {
-    "column": "Where signals are in an instrument file: temperature=Ts,heat_flow=3.",
-    "unit": "Units that an instrument file does not state: time=min,heat_flow=mW.",
-    "sheet": "The sheet or named result to read.",
-    "segment": "The leg of the temperature programme to use.",
-    "rate": "The heating rate in K/min, if the file has no time column.",
-}
-DSC_OPTIONS = READ_OPTIONS | {
-    "mass": "The DSC sample's mass in mg.",
-    "exotherm": "Which way released heat points in the file: up or down.",
-    "hold": "The temperature of an isotherm in °C, if the file has no such column.",
-    "baseline": "Under an exotherm: conversion (weighted) or straight.",
-    "limits": "Integrate LOW..HIGH: °C on a ramp, minutes into a hold.",
-    "blank": "A DSC run of the same programme to subtract.",
-}
-
-ANALYZE_DMA = Command(
-    "Tg, moduli and crosslink density from DMA exports.",
-    "campaign_thermal.dma.command:analyze_dma",
+_READING = ("column", "unit", "sheet", "segment", "rate")
+DSC_OPTIONS = options_help(
+    DscInputs, *_READING, "mass", "exotherm", "hold", "baseline", "limits", "blank"
 )
-ANALYZE_DSC = Command(
+
+ANALYZE_DMA = Analysis(
+    "Tg, moduli and crosslink density from DMA exports.",
+    "campaign_thermal.dma.findings:analyze_dma",
+    DmaInputs,
+    [Task("dma", "Tg from a DMA sweep", "With the moduli and the crosslink density.")],
+)
+ANALYZE_DSC = Analysis(
     "Glass transition, cure exotherm and degree of cure from DSC exports.",
-    "campaign_thermal.dsc.command:analyze_dsc",
+    "campaign_thermal.dsc.findings:analyze_dsc",
+    DscInputs,
+    [
+        Task(
+            "dsc",
+            "Tg and residual cure from a DSC scan",
+            "The glass transition, the heat that is left, and how far the sample has cured.",
+            asks=["total-heat"],
+        )
+    ],
 )
 DMA = Measurement(
     "Take Tg or the moduli from a DMA export; repeat it for more specimens.",
@@ -38,14 +40,9 @@ DMA = Measurement(
         "dma_rubbery_modulus": "rubbery_modulus",
         "dma_crosslink_density": "crosslink_density",
     },
-    options=READ_OPTIONS
-    | {
-        "frequency": "Use the DMA frequency nearest this, in Hz (default 1).",
-        "window": "Look for Tg only from LOW..HIGH, in °C.",
-        "modulus": "Whether a DMA file holds E′ or G′: tensile or shear.",
-        "glassy-at": "Read the glassy modulus at this temperature, in °C.",
-        "rubbery-at": "Read the rubbery modulus at this temperature, in °C.",
-    },
+    options=options_help(
+        DmaInputs, *_READING, "frequency", "window", "modulus", "glassy-at", "rubbery-at"
+    ),
     check_specimens="campaign_thermal.dma.measure:check_specimens",
 )
 DSC = Measurement(
@@ -60,5 +57,5 @@ DSC = Measurement(
         "dsc_reversing": "tg",
         "dsc_enthalpy": "enthalpy",
     },
-    options=DSC_OPTIONS | {"window": "Take Tg from the step between LOW..HIGH, in °C."},
+    options=DSC_OPTIONS | options_help(DscInputs, "window"),
 )

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from campaign.plugin import CampaignError
+from campaign_thermal.settings import Direction, ModulusKind
 
 Floats = NDArray[np.float64]
-Direction = Literal["up", "down"]
-ModulusKind = Literal["tensile", "shear"]  # E′ or G′
 SegmentKind = Literal["heating", "cooling", "isothermal"]
 
 

@@ -7,10 +7,8 @@ from campaign.plugin import CampaignError, Remedy
 from campaign_thermal.dsc import view
 from campaign_thermal.dsc.analysis import analyse
 from campaign_thermal.dsc.measure import measure
-from campaign_thermal.kinetics.analysis import Settings
-from campaign_thermal.kinetics.command import analyse_files
-from campaign_thermal.kinetics.document import document
-from campaign_thermal.kinetics.loading import Sources
+from campaign_thermal.kinetics.findings import analyze_kinetics
+from campaign_thermal.kinetics.inputs import KineticsInputs
 from campaign_thermal.readers import read_run
 
 from .exports import DSC_HEADER, partly_cured, scan, table, write
@@ -20,7 +18,7 @@ def test_a_candidate_keeps_its_window_in_the_document_and_in_a_refusal():
     rows = scan(lambda c: -0.12 * norm.cdf(c, 120, 8))
     path = write(table(DSC_HEADER, rows, above=["Sample mass: 10 mg", "Exotherm: up"]))
     (section,) = view.as_document([(analyse(read_run(path, "dsc")), None)]).sections
-    assert section.blocks[-1].remedies == (Remedy("window", "104..134"),)
+    assert section.blocks[-2].remedies == (Remedy("window", "104..134"),)
     with pytest.raises(CampaignError) as refusal:
         measure([path], ["dsc_midpoint"], {})
     assert refusal.value.remedy == Remedy("window", "104..134")
@@ -28,8 +26,8 @@ def test_a_candidate_keeps_its_window_in_the_document_and_in_a_refusal():
 
 def test_the_warnings_of_kinetics_keep_their_remedies():
     path = write(table(DSC_HEADER, partly_cured(), above=["Sample mass: 10 mg"]))
-    notes = document(analyse_files(Sources([path]), Settings())).sections[-1].blocks
-    assert [each.field for note in notes for each in note.text.remedies] == ["ea", "exotherm"]
+    notes = analyze_kinetics(KineticsInputs([path])).cautions
+    assert [each.field for note in notes for each in note.remedies] == ["ea", "exotherm"]
 
 
 @pytest.mark.parametrize(

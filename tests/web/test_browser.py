@@ -198,8 +198,8 @@ def test_from_a_spreadsheet_through_the_setup_and_an_analysis(browser, link, scr
     assert Campaign.open("glue").state().settings.space.materials["DGEBA"].lot == "A1182"
     me.press("Analyses")
     me.looks_at("analyses")
-    me.press("dma")
-    me.choose("Files", *SWEEP[0])
+    me.press("Tg from a DMA sweep With the moduli and the crosslink density.")
+    me.choose("DMA exports", *SWEEP[0])
     me.press("Analyse")
     assert me.reads("120.3")
     me.looks_at("analysis")

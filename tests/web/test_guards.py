@@ -175,9 +175,13 @@ def test_an_option_cannot_name_a_file_that_was_not_uploaded(served, ana):
         analysed = ana.send(
             "/analyses/dsc", "analysis", {"file.files": files, "option.total-heat": path}
         )
-        for page in (ana.send(preview, "options", {"option.blank": path}), analysed):
-            assert "Only uploaded files can be used" in page.text
-            assert "accept" not in page.forms
+        assert (analysed.invalid, "is not a number" in analysed.text) == (
+            ["option.total-heat"],
+            True,
+        )
+        page = ana.send(preview, "options", {"option.blank": path})
+        assert "Only uploaded files can be used" in page.text
+        assert "accept" not in page.forms
 
 
 def test_the_command_says_what_is_wrong(served, cli):

@@ -3,10 +3,8 @@
 from importlib.metadata import EntryPoint
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-from benchmarks.kinetics_paper import RESIN
 from campaign.extensions import registry
 from campaign.plugin import Measurement
 from campaign.plugin.protocols import Reading
@@ -60,38 +58,3 @@ def test_a_plugins_measurement_appears_by_itself(ana, monkeypatch):
     )
     ana.send(ana.send(preview, "options", {"option.add-on": "1"}), "accept")
     assert lab.state().experiments[1].values == {"hardness": 83}
-
-
-def test_every_thermal_analysis_has_a_form_with_no_way_to_the_network(ana):
-    links = ana.open("/analyses").links
-    for name in ("dma", "dsc", "kinetics", "gel", "tg-cure", "cure-cycle"):
-        assert f"/analyses/{name}" in links
-        page = ana.open(f"/analyses/{name}")
-        assert not {"option.scheduler", "file.html", "file.save"} & page.forms["analysis"].offered
-        assert len(ana.send(page, "analysis").invalid) == 1
-
-
-def test_an_analysis_keeps_its_files_while_its_options_change(ana):
-    page = ana.send("/analyses/dma", "analysis", {"file.files": SWEEP})
-    assert ("120.3" in page.text, len(pictures(page))) == (True, 1)
-    refused = ana.send(page, "analysis", {"option.frequency": "fast"})
-    assert refused.invalid == ["option.frequency"]
-    assert "120.3" in ana.send(refused, "analysis", {"option.frequency": "1"}).text
-
-
-def test_a_fitted_curve_can_be_downloaded(ana):
-    alphas = [0, 0.2, 0.4, 0.6, 0.8, 0.9, 1]
-    rows = "".join(f"{a},{-20 + 170 * 0.5 * a / (1 - 0.5 * a):.1f}\n" for a in alphas)
-    table = [("points.csv", f"alpha,tg_c\n{rows}".encode())]
-    page = ana.send("/analyses/tg-cure", "analysis", {"file.tables": table})
-    assert pictures(page)
-    saved = ana.open(next(link for link in page.links if "/saved" in link))
-    assert (saved.content[:1], saved.headers["Content-Type"]) == (b"{", "application/octet-stream")
-
-
-def test_ramps_too_few_for_a_model_still_show_their_heat(ana):
-    ramp = RESIN.heat_flow(RESIN.ramp(10), np.random.default_rng(0), noise=0.003)
-    files = [("ramp.csv", ramp.to_csv(index=False).encode())]
-    page = ana.send("/analyses/kinetics", "analysis", {"file.files": files})
-    assert "138." in page.text
-    assert not any("/saved" in link for link in page.links)

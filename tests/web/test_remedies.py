@@ -8,7 +8,6 @@ import pytest
 from campaign.errors import CampaignError
 from campaign.remedies import IN_CAMPAIGN_FILE, Field, Message, Remedy
 from campaign.web.services.shared import SharedCampaign
-from tests.web.test_instruments import SWEEP
 
 BENCH = "/c/epoxy_adhesive/"
 
@@ -103,23 +102,3 @@ def test_a_plain_string_is_shown_as_it_is(ana, refusing):
 )
 def test_a_refusal_marks_the_field_that_the_error_names(ana, adhesive, page, form, field, typed):
     assert ana.send(BENCH + page, form, {field: typed}).invalid == [field]
-
-
-@pytest.mark.parametrize(
-    ("option", "typed", "words"),
-    [
-        ("glassy-at", "160 °C", "Write the number alone, without its unit."),
-        ("frequency", "95%", "Write 95, without the % sign."),
-        ("segment", "0", "Give a number of 1 or more."),
-    ],
-)
-def test_an_analysis_refuses_a_value_at_its_field_in_plain_words(ana, option, typed, words):
-    page = ana.send("/analyses/dma", "analysis", {"file.files": SWEEP, f"option.{option}": typed})
-    assert page.invalid == [f"option.{option}"]
-    assert words in page.text
-
-
-def test_no_form_of_an_analysis_shows_a_flag(ana):
-    links = [link for link in ana.open("/analyses").links if link.startswith("/analyses/")]
-    assert len(links) > 5
-    assert all("analysis" in ana.open(link).forms for link in links)

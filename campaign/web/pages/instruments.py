@@ -15,8 +15,12 @@ from campaign.web.forms import (
     typed_under,
 )
 from campaign.web.pages import run as run_page
-from campaign.web.pictures import Picture, pictures_of
-from campaign.web.services.analyses import analyses, resolve_uploads, run_analysis
+from campaign.web.pictures import Picture
+from campaign.web.services.analyses import (
+    inputs_of_measurement,
+    plots_of_measurement,
+    resolve_uploads,
+)
 from campaign.web.site import Done, computed_once, lab, run_or_404, site, state, value_or_refusal
 from campaign.web.submissions import refuse_if_changed, submission
 
@@ -39,26 +43,14 @@ def _declared(measurement: str) -> Measurement:
     return declared
 
 
-def _pictures(measurement: str, paths: list[Path], options: dict[str, str]) -> list[Picture]:
-    """Draw the plots of the analysis that has the measurement's name, if there is one."""
-    if not (analysis := analyses().get(measurement)):
-        return []
-    inputs = [each for each in analysis.parameters if each.kind == "file"]
-    files = {each.name: [p for p in paths if p.name == options.get(each.name)] for each in inputs}
-    named = {path for each in files.values() for path in each}
-    files[inputs[0].name] = [path for path in paths if path not in named]
-    rest = {name: value for name, value in options.items() if name not in files}
-    with site().uploads.scratch() as scratch:
-        return pictures_of(run_analysis(analysis, files, rest, scratch))
-
-
 def _preview(measurement: str, paths: list[Path], options: dict[str, str]) -> Preview:
     def read() -> tuple[list[tuple[str, Observation]], list[str]]:
         return lab().preview_reading(state(), measurement, *resolve_uploads(paths, options))
 
     found, refusal = value_or_refusal(read)
     results, warnings = found or ([], [])
-    return Preview(results, warnings, _pictures(measurement, paths, options), refusal)
+    plots = plots_of_measurement(measurement, paths, options)
+    return Preview(results, warnings, list(map(Picture.of, plots)), refusal)
 
 
 @pages.post("/runs/<int:id>/instrument")
@@ -88,6 +80,7 @@ def preview(id: int, measurement: str, key: str) -> str:
         run=run,
         measurement=measurement,
         declared=declared,
+        inputs=inputs_of_measurement(measurement),
         paths=paths,
         options=options,
         found=found,

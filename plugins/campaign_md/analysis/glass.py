@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Literal
 
 import numpy as np
 from scipy.special import fdtrc, stdtrit
@@ -16,10 +15,9 @@ from campaign_md.analysis.curves import (
     fit_polynomial,
     fit_two_lines,
 )
+from campaign_md.analysis.inputs import Quantity
 from campaign_md.analysis.scan import Scan
 from campaign_md.arrays import Floats
-
-Quantity = Literal["density", "volume"]
 
 QUANTITY_NAMES: dict[Quantity, str] = {"density": "density", "volume": "specific volume"}
 

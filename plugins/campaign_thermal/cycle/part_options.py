@@ -1,52 +1,24 @@
-"""The options of `analyze cure-cycle` that describe a thick part."""
+"""The thick part that the inputs of a cure cycle describe."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Annotated
-
-from typer import Option
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
-from campaign.plugin.tables import parse_number
+from campaign.plugin.tables import convert, parse_number, split_unit
+from campaign_thermal.cycle.inputs import CycleInputs
 from campaign_thermal.cycle.part import Part
-from campaign_thermal.kinetics.options import number_option
-
-ThicknessOption = Annotated[
-    float | None, number_option("MM", 0.01, 500, "Of a part that heats itself as it cures.")
-]
-ConductivityOption = Annotated[
-    float | None, number_option("W_MK", 0.01, 100, "The part's, in W/(m K); resin has about 0.2.")
-]
-HeatCapacityOption = Annotated[
-    float | None, number_option("J_GK", 0.2, 5, "The part's, in J/(g K); resin has about 1.8.")
-]
-DensityOption = Annotated[
-    float | None, number_option("KG_M3", 20, 10000, "The part's, in kg/m³; resin has about 1150.")
-]
-HeatTransferOption = Annotated[
-    list[str] | None,
-    Option(
-        metavar="W_M2K",
-        help="From the oven to the faces, in W/(m² K), or `held` at its temperature. Give it twice "
-        "if the faces differ.",
-    ),
-]
 
 
-def part_from_options(
-    thickness_mm: float | None,
-    conductivity_w_mk: float | None,
-    heat_capacity_j_gk: float | None,
-    density_kg_m3: float | None,
-    heat_transfer: Sequence[str] | None,
-) -> Part | None:
-    """The thick part that the options describe; None if they give no thickness.
+def part_of(inputs: CycleInputs) -> Part | None:
+    """The thick part that the inputs describe; None if they give no thickness.
 
     Raises CampaignError if only some are given. Nothing is assumed, since each can move the peak by
     tens of kelvin.
     """
+    thickness_mm, heat_transfer = inputs.thickness, inputs.heat_transfer
+    conductivity_w_mk, heat_capacity_j_gk = inputs.conductivity, inputs.heat_capacity
+    density_kg_m3 = inputs.density
     values_by_example = {
         Remedy("conductivity", example="0.2"): conductivity_w_mk,
         Remedy("heat-capacity", example="1.8"): heat_capacity_j_gk,
@@ -86,7 +58,8 @@ def _coefficient(typed: str) -> float:
     if typed.strip().casefold() in ("held", "inf"):
         return math.inf
     try:
-        value = parse_number(typed)
+        digits, unit = split_unit(typed)
+        value = convert(parse_number(digits), unit, "W/(m² K)")
     except CampaignError:
         value = math.nan
     if not value >= 0:

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 from campaign.plugin import CampaignError
 from campaign.plugin.tables import UNITS, convert, parse_number
-from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
+from campaign_thermal.bounds import ROOM_C, TEMPERATURE_BOUNDS_C
 
 MOST_STEPS = 50
 _MOST_CHARACTERS = 5000
-ROOM_C = 25.0
 LONGEST_S = 10 * 365 * 86400.0
 
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
@@ -96,6 +95,16 @@ def duration_words(seconds: float) -> str:
     hours, rest = divmod(round(seconds), 3600)
     parts = zip((hours, *divmod(rest, 60)), ("h", "min", "s"), strict=True)
     return " ".join(f"{count} {unit}" for count, unit in parts if count) or "0 s"
+
+
+def time_words(seconds: float) -> str:
+    """A time to three digits in the unit that suits it, such as "12.5 min"; a dash for NaN."""
+    if not math.isfinite(seconds):
+        return "-"
+    units = ((86400, "d"), (3600, "h"), (60, "min"))
+    size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "s"))
+    count = seconds / size
+    return f"{count:.0f} {unit}" if count >= 100 else f"{count:.3g} {unit}"
 
 
 def _checked(temperature_c: float) -> float:

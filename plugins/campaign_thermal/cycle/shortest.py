@@ -15,10 +15,10 @@ from functools import cache
 import numpy as np
 
 from campaign.plugin import CampaignError
+from campaign_thermal.bounds import TEMPERATURE_BOUNDS_C
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.cycle.schedule import LONGEST_S, Leg
 from campaign_thermal.cycle.simulation import cure_during
-from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
 from campaign_thermal.run import Floats
 
 _SWEEP_STEP_K = 0.25
@@ -84,6 +84,7 @@ def shortest_schedule(resin: Resin, target: float, limits: Limits) -> list[Leg]:
         raise CampaignError(
             f"The target is out of reach at up to {max(levels):g} °C: it would take years.",
             "Allow a higher temperature, or lower the target.",
+            field="max-temperature",
         )
     return plan(levels)
 

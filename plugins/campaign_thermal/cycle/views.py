@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from campaign.plugin import Field
+from campaign.plugin.analyses import Answer
 from campaign.plugin.output import (
     Block,
     Document,
@@ -25,7 +26,7 @@ from campaign_thermal.cycle.cautions import extrapolates, is_outside_fitted_rang
 from campaign_thermal.cycle.conduction import PartHistory
 from campaign_thermal.cycle.outcome import Outcome, PotLife, TttDiagram
 from campaign_thermal.cycle.resin import Resin
-from campaign_thermal.cycle.schedule import duration_words, schedule_words
+from campaign_thermal.cycle.schedule import duration_words, schedule_words, time_words
 from campaign_thermal.kinetics.model_file import KineticModel
 
 _PROFILE_ROWS = 9
@@ -81,7 +82,7 @@ def as_json(cycles: CycleResults) -> dict[str, Any]:
 
 
 def document(cycles: CycleResults) -> Document:
-    """The schedules, the holds at one temperature, and the warnings."""
+    """The schedules, and the holds at one temperature."""
     sections = []
     if cycles.asked:
         sections.append(Section("Your schedule", _outcome_blocks(cycles.resin, cycles.asked)))
@@ -100,9 +101,33 @@ def document(cycles: CycleResults) -> Document:
         alpha = cycles.resin.gel_alpha
         holds.insert(0, f"The resin gels at α = {alpha:.3f}, where its Tg is {gel_tg_c:.1f} °C.")
     sections.append(Section("Holding a thin layer at one temperature", holds))
-    if cycles.warnings:
-        sections.append(Section("Take care", [Note(warning) for warning in cycles.warnings]))
     return Document("Cure cycle", sections)
+
+
+def answers(cycles: CycleResults) -> list[Answer]:
+    """For each schedule, its time, the cure that it reaches and a thick part's peak."""
+    found = []
+    for title, outcome in (("Your schedule", cycles.asked), ("Shortest schedule", cycles.shortest)):
+        if not outcome:
+            continue
+        history = outcome.history
+        steps = schedule_words(outcome.legs)
+        found.append(Answer(title, duration_words(history.time_s[-1]), steps))
+        if part := outcome.part:
+            found.append(_peak_answer(part))
+        cure = "Cure at the least cured depth" if part else "Degree of cure"
+        remark = "At most" if outcome.tg_c is None else f"Tg {outcome.tg_c[-1]:.0f} °C"
+        found.append(Answer(cure, f"{history.conversion[-1]:.1%}", remark))
+    return found
+
+
+def _peak_answer(part: PartHistory) -> Answer:
+    hottest_c = part.temperature_c.max(axis=1)
+    over_k = (hottest_c - part.oven_c).max()
+    remark = f"Up to {over_k:.0f} K above the oven" if over_k >= 0.5 else "No hotter than the oven"
+    if hottest_c[-1] > hottest_c[:-1].max():
+        remark = "Still rising when the schedule ends: try a longer one"
+    return Answer("Hottest inside the part", f"{hottest_c.max():.0f} °C", remark)
 
 
 def _outcome_json(cycles: CycleResults, outcome: Outcome) -> dict[str, Any]:
@@ -153,7 +178,7 @@ def _part_json(resin: Resin, part: PartHistory) -> dict[str, Any]:
 def _part_blocks(resin: Resin, part: PartHistory) -> list[Block]:
     peaks_c, final = part.temperature_c.max(axis=0), part.conversion[-1]
     peak_c, peak_s = part.peak_of(part.centre)
-    text = f"The centre peaks at {peak_c:.1f} °C after {_time_words(peak_s)}."
+    text = f"The centre peaks at {peak_c:.1f} °C after {time_words(peak_s)}."
     if peaks_c.max() > peak_c + 0.1:
         hottest_c, depth_mm = peaks_c.max(), part.depth_mm[peaks_c.argmax()]
         text += f" The hottest point reaches {hottest_c:.1f} °C, {depth_mm:.3g} mm in."
@@ -177,7 +202,7 @@ def _part_blocks(resin: Resin, part: PartHistory) -> list[Block]:
 
 def _pot_life_words(cycles: CycleResults) -> str:
     pot = cycles.pot_life
-    time = "over ten years" if pot.time_s is None else _time_words(pot.time_s)
+    time = "over ten years" if pot.time_s is None else time_words(pot.time_s)
     text = f"Pot life at {pot.temperature_c:g} °C, taken as the time to α = {pot.alpha:g}: {time}"
     if is_outside_fitted_range(cycles.model, pot.temperature_c):
         text += " (outside the temperatures of the runs)"
@@ -209,7 +234,7 @@ def _outcome_blocks(resin: Resin, outcome: Outcome) -> list[Block]:
         if known and time_s is None:
             text += f" {pronoun} does not {verb}."
         elif time_s is not None:
-            text += f" {pronoun} will {verb} after {_time_words(time_s)}."
+            text += f" {pronoun} will {verb} after {time_words(time_s)}."
     if resin.enthalpy_j_g:
         text += f" It releases up to {outcome.rate_per_s.max() * resin.enthalpy_j_g:.3g} W/g."
     caption = "Oven temperature, Tg, conversion and its rate against time."
@@ -234,7 +259,7 @@ def _hold_table(cycles: CycleResults) -> Grid:
     rows = [
         [
             number(diagram.temperature_c[row], 0),
-            *(_time_words(line[row]) for line in lines.values()),
+            *(time_words(line[row]) for line in lines.values()),
         ]
         for row in shown
     ]
@@ -243,12 +268,3 @@ def _hold_table(cycles: CycleResults) -> Grid:
         for cells, is_beyond in zip(rows, outside, strict=True):
             cells.append("outside" if is_beyond else "inside")
     return Grid(header, rows, "A dash means never, or more than 100 days.")
-
-
-def _time_words(seconds: float) -> str:
-    if not np.isfinite(seconds):
-        return "-"
-    units = ((86400, "d"), (3600, "h"), (60, "min"))
-    size, unit = next((each for each in units if seconds >= 2 * each[0]), (1, "s"))
-    count = seconds / size
-    return f"{count:.0f} {unit}" if count >= 100 else f"{count:.3g} {unit}"

@@ -3,26 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
+from campaign.plugin.analyses import read_inputs
 from campaign.plugin.protocols import Reading
-from campaign_thermal.dma.analysis import (
-    OFF_FREQUENCY,
-    DmaAnalysis,
-    DmaOptions,
-    analyse,
-)
-from campaign_thermal.dma.moduli import CROSSLINKS, GLASSY, RUBBERY, ModuliOptions
-from campaign_thermal.read_options import (
-    from_record,
-    parse_limits,
-    record_number,
-    record_segment,
-    record_word,
-)
+from campaign_thermal.dma.analysis import OFF_FREQUENCY, DmaAnalysis, analyse
+from campaign_thermal.dma.findings import options_of
+from campaign_thermal.dma.inputs import DmaInputs
+from campaign_thermal.dma.moduli import CROSSLINKS, GLASSY, RUBBERY
 from campaign_thermal.readers import read_run
-from campaign_thermal.run import ModulusKind
 
 _MODULUS_METHODS = {
     "dma_glassy_modulus": GLASSY,
@@ -39,7 +28,10 @@ def measure(
     Raises CampaignError if a file gives no Tg, or the specimens cannot be averaged. A modulus that
     a scan does not give is left out with a warning, so that its Tg is still stored.
     """
-    specimens = {path: _analyse(path, options) for path in paths}
+    inputs = read_inputs(DmaInputs, options, {"files": paths})
+    specimens = {
+        path: analyse(read_run(path, "dma", inputs.reading), options_of(inputs)) for path in paths
+    }
     readings, gaps = [], []
     for method in methods:
         own = []
@@ -62,23 +54,6 @@ def measure(
             ),
         )
     return [replace(each, warnings=[*each.warnings, *gaps]) for each in readings]
-
-
-def _analyse(path: Path, options: Mapping[str, str]) -> DmaAnalysis:
-    run = read_run(path, "dma", from_record(options))
-    frequency_hz = record_number(options, "frequency")
-    moduli = ModuliOptions(
-        record_word(options, "modulus", get_args(ModulusKind)),
-        record_number(options, "glassy-at"),
-        record_number(options, "rubbery-at"),
-    )
-    chosen = DmaOptions(
-        record_segment(options),
-        1.0 if frequency_hz is None else frequency_hz,
-        parse_limits(options.get("window"), "window"),
-        moduli,
-    )
-    return analyse(run, chosen)
 
 
 def _conditions(analysis: DmaAnalysis) -> dict[str, object]:

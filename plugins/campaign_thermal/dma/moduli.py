@@ -7,16 +7,16 @@ import numpy as np
 
 from campaign.plugin import Field, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K, convert
+from campaign_thermal.bounds import ROOM_C
 from campaign_thermal.coherence import STIFFNESS, out_of_order
 from campaign_thermal.dma.storage import last_sound_c
 from campaign_thermal.dma.trace import Trace
 from campaign_thermal.dma.transition import Transition
 from campaign_thermal.gas_constant import GAS_CONSTANT_J
-from campaign_thermal.run import ModulusKind
+from campaign_thermal.settings import ModulusKind
 from campaign_thermal.shapes import Line
 
 GLASSY, RUBBERY, CROSSLINKS = "glassy modulus", "rubbery modulus", "crosslink density"
-ROOM_C = 25.0
 USUAL_GAP_K = 40.0  # between Tg and where a modulus is read
 LEAST_GAP_K = 25.0
 WIDEST_GAP_K = 100.0

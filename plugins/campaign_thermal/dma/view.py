@@ -1,12 +1,14 @@
 """A DMA analysis as JSON, as a table and as a plot."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from campaign.plugin.output import COLOURS, GREY, Document, Grid, Note, Section, number
+from campaign.plugin.analyses import Answer
+from campaign.plugin.output import COLOURS, GREY, Document, Grid, Note, Plot, Section, number
 from campaign.plugin.tables import convert
 from campaign_thermal.dma.analysis import DmaAnalysis, Sweep
 from campaign_thermal.dma.moduli import Moduli
@@ -14,6 +16,7 @@ from campaign_thermal.dma.transition import Transition
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 COLUMNS = {  # title: key, decimals
     "Frequency, Hz": ("frequency_hz", None),
@@ -64,8 +67,21 @@ def as_json(analyses: Sequence[DmaAnalysis]) -> dict[str, Any]:
     }
 
 
+def answers(analyses: Sequence[DmaAnalysis]) -> list[Answer]:
+    """The Tg of each specimen that has one."""
+    return [
+        Answer(
+            f"Tg, {_feature(found)}",
+            f"{found.tan_delta_c:.1f} °C",
+            f"{Path(each.run.label).name}: {_conditions(each)}",
+        )
+        for each in analyses
+        if isinstance(found := each.chosen.transition, Transition)
+    ]
+
+
 def as_document(analyses: Sequence[DmaAnalysis]) -> Document:
-    """What the terminal shows: a section for each specimen, with its Tg, tables and notes."""
+    """A section for each specimen, with its Tg, tables, notes and plot."""
     return Document("DMA", [_section(analysis) for analysis in analyses])
 
 
@@ -81,7 +97,9 @@ def _section(analysis: DmaAnalysis) -> Section:
         ]
     moduli = _moduli_table(analysis.chosen.moduli)
     notes = [*analysis.notes, *_moduli_notes(analysis)]
-    return Section(analysis.run.label, [*verdict, table, *moduli, *notes])
+    caption = "tan δ and the moduli, with the points that were picked."
+    plot = Plot("dma", caption, partial(_draw, analysis), (7.5, 4.0))
+    return Section(analysis.run.label, [*verdict, table, *moduli, *notes, plot])
 
 
 def _moduli_table(moduli: Moduli) -> list[Grid]:
@@ -114,9 +132,9 @@ def _conditions(analysis: DmaAnalysis) -> str:
     return f"{frequency}, {sweep.leg.kind}{rate}"
 
 
-def draw(axes: "Axes", analysis: DmaAnalysis) -> None:
+def _draw(analysis: DmaAnalysis, figure: "Figure") -> None:
     """Plot tan δ and the moduli against temperature, with every picked point."""
-    run, chosen = analysis.run, analysis.chosen
+    axes, run, chosen = figure.subplots(), analysis.run, analysis.chosen
     assert run.temperature_c is not None and run.tan_delta is not None
     axes.set(xlabel="Temperature, °C", ylabel="tan δ")
     axes.set_title(f"{Path(run.label).name}\n{_conditions(analysis)}", loc="left")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from campaign.plugin import CampaignError, Message, Remedy
-from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Span
 from campaign_thermal.dsc.leg import LIMITS, Leg
 from campaign_thermal.dsc.prepare import ASK_FOR_MASS, curves_of, reversing_curves
-from campaign_thermal.run import Direction, Run
+from campaign_thermal.run import Run
+from campaign_thermal.settings import BaselineKind, Direction
 
 ASK_TO_PLOT = Message("To look at it, ", Remedy("plot", example="FILE", command="analyze dsc"), ".")
 LEAST_GAP_K = 15.0  # temperatures nearer than this count as one point of the programme

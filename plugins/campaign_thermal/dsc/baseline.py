@@ -1,7 +1,6 @@
 """The heat flow that a ramp would have shown had the sample not reacted."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from campaign_thermal.dsc.trace import BOW, Trace
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import first, smooth
 
-BaselineKind = Literal["conversion", "straight"]
-BASELINES: tuple[BaselineKind, ...] = ("conversion", "straight")
 SHIFT_J_GK = 0.1  # how far heat capacity usually changes in a cure
 HIDDEN = 0.1  # how far off the height of a step may be, where a peak hides its end
 DIP_SHARE = 0.2  # of a doubtful fall: how far above its valley the baseline is put

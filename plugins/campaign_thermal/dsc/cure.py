@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from campaign.plugin import CampaignError
-from campaign_thermal.dsc.baseline import BaselineKind, bridge, under_peak
+from campaign_thermal.dsc.baseline import bridge, under_peak
 from campaign_thermal.dsc.curve import Curve, Span
 from campaign_thermal.dsc.events import events_of
 from campaign_thermal.dsc.exotherm import Exotherm, integrate
@@ -15,6 +15,7 @@ from campaign_thermal.dsc.explain import explain
 from campaign_thermal.dsc.hold import hold_exotherm
 from campaign_thermal.dsc.terms import Term, total
 from campaign_thermal.run import Run
+from campaign_thermal.settings import BaselineKind
 from campaign_thermal.shapes import smooth
 
 CUT_OFF = 0.04  # of a peak's height, where the scan ends

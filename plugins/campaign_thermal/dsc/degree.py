@@ -5,13 +5,12 @@ from itertools import groupby
 from pathlib import Path
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
-from campaign.plugin.tables import looks_numeric, parse_number
 from campaign_thermal.dsc.analysis import DscAnalysis, analyse
-from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.events import DECOMPOSES_C
 from campaign_thermal.dsc.prepare import ASK_FOR_MASS
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import read_run
+from campaign_thermal.settings import BaselineKind
 
 PAST_TG_K = 30.0  # residual cure starts once the sample is above its Tg
 SAME_TOP_K = 20.0  # heatings that end so near each other are repeats of one scan
@@ -64,19 +63,19 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
     return Degree(f"Degree of cure {value:.1%} ({left}).", value, residual, tg_c)
 
 
-def total_heat_j_g(typed: str, options: ReadOptions, kind: BaselineKind = "conversion") -> float:
-    """The heat of full cure that was typed: a number, or the uncured resin's export.
+def total_heat_j_g(
+    given: float | Path, options: ReadOptions, kind: BaselineKind = "conversion"
+) -> float:
+    """The heat of full cure in J/g, `given` as a number or as the uncured resin's export.
 
     An export is analysed with this `kind` of baseline. Raises CampaignError if it gives no
     enthalpy.
     """
-    if looks_numeric(typed):
-        if (total_j_g := parse_number(typed)) <= 0:
-            raise CampaignError("The total heat must be above 0 J/g.", field="total-heat")
-        return total_j_g
-    uncured = analyse(read_run(Path(typed), "dsc", options.for_another_sample()), None, kind)
+    if not isinstance(given, Path):
+        return given
+    uncured = analyse(read_run(given, "dsc", options.for_another_sample()), None, kind)
     if not uncured.per_mass:
-        raise lacks_mass(Path(typed))
+        raise lacks_mass(given)
     return uncured.enthalpy_j_g()
 
 

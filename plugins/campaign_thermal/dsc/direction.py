@@ -10,7 +10,7 @@ from campaign_thermal.dsc.cure import find_exotherms
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.events import CLEAR, events_of
 from campaign_thermal.dsc.explain import explain
-from campaign_thermal.run import Direction
+from campaign_thermal.settings import Direction
 
 LEAST_CP_J_GK, MOST_CP_J_GK = 0.2, 4.0
 LEAST_CURE_J_G, WIDE_K = 15.0, 15.0  # the width is at half height

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from campaign.plugin import CampaignError, Message
+from campaign.plugin.analyses import read_inputs
 from campaign.plugin.protocols import Reading
-from campaign_thermal.dsc.analysis import ASK_TO_PLOT, DscAnalysis, analyse
-from campaign_thermal.dsc.baseline import BASELINES
+from campaign_thermal.dsc.analysis import ASK_TO_PLOT, DscAnalysis
+from campaign_thermal.dsc.findings import analyser
+from campaign_thermal.dsc.inputs import DscInputs
 from campaign_thermal.dsc.leg import Leg
-from campaign_thermal.read_options import from_record, parse_limits, record_segment, record_word
 from campaign_thermal.readers import read_run
 
 POINTS = {"dsc_midpoint": "midpoint_c", "dsc_onset": "onset_c", "dsc_inflection": "inflection_c"}
@@ -21,15 +22,13 @@ def measure(
 
     Raises CampaignError if a value is missing or in doubt, with the option that would settle it.
     """
-    reading, blank_path = from_record(options), options.get("blank")
-    baseline = record_word(options, "baseline", BASELINES) or "conversion"
-    limits, segment = parse_limits(options.get("limits")), record_segment(options)
-    window = parse_limits(options.get("window"), "window")
-    blank = read_run(Path(blank_path), "dsc", reading.for_another_sample()) if blank_path else None
-    integration = {"baseline": baseline, "limits": limits, "blank": blank_path}
+    inputs = read_inputs(DscInputs, options, {"files": paths})
+    analyse, segment, window = analyser(inputs), inputs.segment, inputs.window
+    blank = options.get("blank")
+    integration = {"baseline": inputs.baseline, "limits": inputs.limits, "blank": blank}
     readings = []
     for path in paths:
-        analysis = analyse(read_run(path, "dsc", reading), segment, baseline, limits, blank, window)
+        analysis = analyse(read_run(path, "dsc", inputs.reading))
         for method in methods:
             details: dict[str, object]
             if method == "dsc_enthalpy":

@@ -1,38 +1,39 @@
 """A DSC leg with its baselines, limits and picked points."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from campaign.plugin.output import COLOURS, GREY
+from campaign.plugin.output import COLOURS, GREY, Plot
 from campaign_thermal.dsc.analysis import DscAnalysis
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.exotherm import Exotherm
 from campaign_thermal.dsc.leg import Leg
-from campaign_thermal.panels import save_panels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
-def save(analyses: Sequence[DscAnalysis], path: Path) -> None:
-    """Save a figure with a panel for each leg that shows an event.
+def plots_of(analysis: DscAnalysis) -> list[Plot]:
+    """A plot for each leg that shows an event.
 
-    A run with no event gets a panel for each ramp, or for each leg if it has no ramp.
+    A run with no event gets one for each ramp, or for each leg if it has no ramp.
     """
-    panels = []
-    for analysis in analyses:
-        legs = [*analysis.legs, *analysis.reversing]
-        eventful = [leg for leg in legs if leg.events or leg.exotherm]
-        ramps = [leg for leg in legs if leg.curve.is_ramp]
-        panels += [(analysis, leg) for leg in eventful or ramps or legs]
-    save_panels(panels, _draw, path)
+    legs = [*analysis.legs, *analysis.reversing]
+    eventful = [leg for leg in legs if leg.events or leg.exotherm]
+    ramps = [leg for leg in legs if leg.curve.is_ramp]
+    caption = "Heat flow, with the points that were picked."
+    return [
+        Plot("dsc", caption, partial(_draw, analysis, leg), (7.5, 3.6))
+        for leg in eventful or ramps or legs
+    ]
 
 
-def _draw(axes: "Axes", panel: tuple[DscAnalysis, Leg]) -> None:
-    analysis, leg = panel
+def _draw(analysis: DscAnalysis, leg: Leg, figure: "Figure") -> None:
+    axes = figure.subplots()
     curve, segment, x = leg.curve, leg.curve.segment, leg.curve.axis
     rate = abs(segment.rate_k_min or 0)
     how = f"{segment.kind} at " + (f"{rate:.3g} K/min" if rate else f"{segment.start_c:.1f} °C")

@@ -8,7 +8,8 @@ import numpy as np
 from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.dsc.curve import LEAST_ROWS, Curve
 from campaign_thermal.dsc.direction import infer_direction
-from campaign_thermal.run import Direction, Floats, Run
+from campaign_thermal.run import Floats, Run
+from campaign_thermal.settings import Direction
 from campaign_thermal.shapes import noise_of
 
 ASK_FOR_MASS = Message("Give it in mg: ", Remedy("mass", example="10.2"), ".")

@@ -1,13 +1,16 @@
 """A DSC analysis as JSON and as tables."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+from campaign.plugin.analyses import Answer
 from campaign.plugin.output import Block, Document, Grid, Note, Section, number
 from campaign_thermal.dsc.analysis import DscAnalysis
 from campaign_thermal.dsc.degree import Degree
 from campaign_thermal.dsc.exotherm import Exotherm
 from campaign_thermal.dsc.leg import Leg
+from campaign_thermal.dsc.plot import plots_of
 
 Analysed = Sequence[tuple[DscAnalysis, Degree | None]]
 SEGMENT_KEYS = ("number", "kind", "start_c", "end_c", "rate_k_min", "duration_s")
@@ -73,8 +76,26 @@ def _exotherm(leg: Leg, exotherm: Exotherm) -> dict[str, Any]:
     }
 
 
+def answers(analysis: DscAnalysis, degree: Degree | None) -> list[Answer]:
+    """A run's Tg, exotherm and degree of cure, as far as they are beyond doubt."""
+    found, name = _result(analysis, degree), Path(analysis.run.label).name
+    shown = [
+        ("Tg, midpoint", "{:.1f} °C", found["tg_c"]),
+        ("Exotherm's peak", "{:.1f} °C", found["peak_c"]),
+        ("Heat of cure", "{:.1f} J/g", found["enthalpy_j_g"]),
+        ("Degree of cure", "{:.1%}", found["degree_of_cure"]),
+    ]
+    if degree:
+        shown[2] = ("Residual heat", "{:.1f} J/g", degree.residual_j_g)
+    if analysis.cure_leg and not analysis.cure_leg.curve.is_ramp:
+        del shown[1]  # a hold has one temperature
+    return [
+        Answer(title, form.format(value), name) for title, form, value in shown if value is not None
+    ]
+
+
 def as_document(analysed: Analysed) -> Document:
-    """What the terminal shows: a section for each run, with its tables and notes."""
+    """A section for each run, with its tables, notes and plots."""
     return Document("DSC", [_section(*each) for each in analysed])
 
 
@@ -109,7 +130,7 @@ def _section(analysis: DscAnalysis, degree: Degree | None) -> Section:
     blocks += [f"No {what} was found." for what, leg in missing if not leg]
     if degree:
         blocks.append(Note(degree.note))
-    return Section(run.label, [*blocks, *analysis.notes])
+    return Section(run.label, [*blocks, *analysis.notes, *plots_of(analysis)])
 
 
 def _cure_cells(leg: Leg, exotherm: Exotherm) -> list[str]:

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from campaign.plugin import CampaignError, Message, Remedy
+from campaign.plugin.analyses import read_inputs
 from campaign.plugin.protocols import Reading
 from campaign_thermal.gel.analysis import Gel, cautions, find_gels
+from campaign_thermal.gel.inputs import GelInputs
 from campaign_thermal.gel.views import CRITERIA
-from campaign_thermal.read_options import from_record
 from campaign_thermal.readers import read_run
 
 
@@ -21,7 +22,7 @@ def measure(
     Each file is a specimen, unless each holds one frequency of the same sample. Raises
     CampaignError if a method finds no gel point.
     """
-    reading = from_record(options)
+    reading = read_inputs(GelInputs, options, {"files": paths}).reading
     gels = find_gels([read_run(path, "rheometer", reading) for path in paths])
     files = [[path] for path in paths] if len(gels) == len(paths) else [list(paths)]
     return [

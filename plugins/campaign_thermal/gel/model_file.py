@@ -9,9 +9,9 @@ from typing import Literal
 from pydantic import BaseModel, FiniteFloat
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
+from campaign_thermal.bounds import GEL_ALPHA_BOUNDS
 from campaign_thermal.kinetics.saved import Saved
 
-GEL_ALPHA_BOUNDS = (0.001, 0.999)
 _MADE_BY = Remedy("save", example="gel.json", command="analyze gel FILE")
 _WIDEST_SPREAD = 0.1  # in conversion, between samples of one resin
 

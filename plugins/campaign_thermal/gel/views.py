@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from campaign.plugin.output import COLOURS, Block, Document, Grid, Note, Plot, Section, number
+from campaign.plugin.analyses import Answer
+from campaign.plugin.output import COLOURS, Block, Document, Grid, Plot, Section, number
+from campaign_thermal.cycle.schedule import time_words
 from campaign_thermal.gel.analysis import Gel
 from campaign_thermal.gel.conversion import GelConversion
 from campaign_thermal.gel.model_file import GelPoint, GelPoints
@@ -42,7 +44,18 @@ def as_saved(results: Sequence[Result]) -> GelPoints:
     return GelPoints(samples=tuple(samples))
 
 
-def document(results: Sequence[Result], warnings: Sequence[str]) -> Document:
+def answers(results: Sequence[Result]) -> list[Answer]:
+    """Each sample's gel time by its most trustworthy criterion, and the conversion then."""
+    found = []
+    for each in as_saved(results).samples:
+        how = f"{each.sample}: {CRITERIA[each.criterion]}"
+        found.append(Answer("Gel time", time_words(each.time_s), how))
+        if each.alpha is not None:
+            found.append(Answer("Conversion at gel", f"{each.alpha:.0%}", each.sample))
+    return found
+
+
+def document(results: Sequence[Result]) -> Document:
     """The table of gel times, and a plot for each sample."""
     rows = [[_title(gel), *(number(s, 1) for s in gel.times_s.values())] for gel, _ in results]
     header = ["Sample", *(f"{name}, s" for name in CRITERIA.values())]
@@ -56,7 +69,6 @@ def document(results: Sequence[Result], warnings: Sequence[str]) -> Document:
         ]
         blocks.append(Grid(["Conversion at gel", *CRITERIA.values()], rows))
     blocks += [_details(gel, alpha) for gel, alpha in results if len(gel.traces) > 1]
-    blocks += map(Note, warnings)
     for gel, alpha in [each for each in results if len(each[0].traces[0].time_s)][:_MOST_PLOTS]:
         blocks.append(Plot("gel", _title(gel), partial(_draw, gel), (6.8, 2.8)))
         if alpha:

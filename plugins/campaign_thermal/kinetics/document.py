@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from campaign.plugin import Field, Message
-from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
+from campaign.plugin.analyses import Answer
+from campaign.plugin.output import Block, Document, Grid, Plot, Section, number
 from campaign_thermal.kinetics import plots
 from campaign_thermal.kinetics.analysis import Kinetics, Modelling
 from campaign_thermal.kinetics.isoconversional import Estimate
@@ -16,7 +16,6 @@ from campaign_thermal.kinetics.malek import Malek
 from campaign_thermal.kinetics.model_free_fit import ModelFreeFit
 from campaign_thermal.kinetics.refinement import FittedRun
 from campaign_thermal.kinetics.scores import RunScore, left_out_rmse_conversion
-from campaign_thermal.kinetics.summary import all_warnings
 
 _MODELS = {
     "nth-order": ("Nth order", "dα/dt = k1 (1 - α)^n"),
@@ -46,9 +45,28 @@ def document(result: Kinetics) -> Document:
         sections.append(_model(result.modelling, not result.predicts_model_free))
     if result.model_free:
         sections.append(_model_free(result.model_free, result.predicts_model_free))
-    if warnings := all_warnings(result):
-        sections.append(Section("Take care", [Note(warning) for warning in warnings]))
     return Document("Cure kinetics", sections)
+
+
+def answers(result: Kinetics) -> list[Answer]:
+    """The model that predicts, the activation energy and the heat of cure, where they are known."""
+    found = []
+    if modelling := result.modelling:
+        name, scores = _MODELS[modelling.chosen.fit.family.key][0], modelling.chosen.scores
+        is_adequate = modelling.adequate
+        if (free := result.model_free) and result.predicts_model_free:
+            name, scores, is_adequate = "Model-free", free.scores, free.adequate
+        error = left_out_rmse_conversion(scores)
+        remark = "" if error is None else f"Off by {error:.1%} of cure on a run it has not seen"
+        found.append(Answer("Cure model", name, remark if is_adequate else "A poor fit"))
+    if ea := result.ea_kj_mol:
+        interval = f"95 %: {ea.low:.0f} to {ea.high:.0f}"
+        found.append(Answer("Activation energy", f"{ea.value:.0f} kJ/mol", interval))
+    if result.modelling and result.enthalpy_j_g:
+        found.append(
+            Answer("Heat of full cure", f"{result.enthalpy_j_g:.0f} J/g", "The runs' median")
+        )
+    return found
 
 
 def _runs(result: Kinetics) -> Section:
@@ -145,12 +163,8 @@ def _model_free(model_free: ModelFreeFit, predicts: bool) -> Section:
     if not predicts:
         return Section("Model-free prediction (not chosen)", [error])
     blocks: list[Block] = [
-        Message(
-            f"The rate comes from Friedman's line at each conversion, with no rate law. {error} "
-            "This is what ",
-            Field("save"),
-            " keeps.",
-        ),
+        f"The rate comes from Friedman's line at each conversion, with no rate law. {error} "
+        "This is the model that is saved.",
         _scores(model_free.runs, model_free.scores),
         *_fit_plots(model_free.runs, "model-free", "the model-free prediction"),
     ]

@@ -10,7 +10,6 @@ import numpy as np
 from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.dsc.analysis import ASK_TO_PLOT
-from campaign_thermal.dsc.baseline import BaselineKind
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.events import events_of
@@ -22,6 +21,7 @@ from campaign_thermal.kinetics.cure_run import CureRun, Landmarks, integrate_rat
 from campaign_thermal.kinetics.faint_tail import with_faint_tail
 from campaign_thermal.kinetics.start_up import equivalent_hold_s, without_start_up
 from campaign_thermal.run import Run
+from campaign_thermal.settings import BaselineKind
 
 _MARGIN = 0.5  # of the exotherm's width: how much baseline on either side the global fit sees
 _QUIET_START = 0.15  # of a scan

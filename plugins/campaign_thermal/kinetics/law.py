@@ -14,7 +14,6 @@ from campaign_thermal.kinetics.model_free import ModelFreeLaw
 from campaign_thermal.run import Floats
 
 TYPICAL_EA_KJ_MOL = 70.0
-TEMPERATURE_BOUNDS_C = (-200.0, 600.0)  # what a user may give for an oven or a Tg
 
 # Conversion as a logit: fine around the peak, and reaching 1e-11 from either end.
 _LOGITS = 1.5 * np.sinh(np.linspace(-3.5, 3.5, 601))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign_thermal.kinetics.cure_run import CureRun
-from campaign_thermal.kinetics.delivery import merged_notes
 from campaign_thermal.kinetics.from_dsc import from_cut_scan, from_exotherm
 from campaign_thermal.kinetics.from_table import curing_rows, from_table
+from campaign_thermal.kinetics.inputs import KineticsInputs
 from campaign_thermal.kinetics.layouts import read_cures
+from campaign_thermal.notes import merged_notes
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import read_run
 from campaign_thermal.run import Floats, Run
@@ -22,32 +23,15 @@ from campaign_thermal.run import Floats, Run
 MOST_RUNS = 30
 _MOST_ROWS = 10_000  # more are averaged in blocks
 
-Baseline = Literal["fitted", "conversion", "straight"]
 _Value = TypeVar("_Value")
 
 
-@dataclass(frozen=True)
-class Sources:
-    """The files, and what the user said about them."""
-
-    paths: Sequence[Path]
-    options: ReadOptions = field(default_factory=ReadOptions)
-    masses_mg: Sequence[float] = ()  # each of these four: none, one for all files, or one a file
-    rates_k_min: Sequence[float] = ()
-    holds_c: Sequence[float] = ()
-    blanks: Sequence[Path] = ()
-    segment: int | None = None
-    baseline: Baseline = "fitted"
-    limits: tuple[float, float] | None = None
-    full_heat_j_g: float | None = None
-
-
-def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
+def load_runs(inputs: KineticsInputs) -> tuple[list[CureRun], list[str]]:
     """The files' runs, slowest ramp first and holds last, and notes on what was assumed.
 
     Raises CampaignError for a file that is given twice or shows no cure, and for too many runs.
     """
-    paths = sources.paths
+    paths = inputs.files
     _check_count(len(paths))
     for index, path in enumerate(paths):
         if path.resolve() in [other.resolve() for other in paths[:index]]:
@@ -55,19 +39,22 @@ def load_runs(sources: Sources) -> tuple[list[CureRun], list[str]]:
     runs: list[CureRun] = []
     notes_by_run = []
     for index, path in enumerate(paths):
-        options = replace(
-            sources.options,
-            mass_mg=_for_file(sources.masses_mg, index, paths, "mass"),
-            rate_k_min=_for_file(sources.rates_k_min, index, paths, "rate"),
-            hold_c=_for_file(sources.holds_c, index, paths, "hold"),
+        options = ReadOptions(
+            inputs.column or (),
+            inputs.unit or (),
+            exotherm=inputs.exotherm,
+            sheet=inputs.sheet,
+            mass_mg=_for_file(inputs.mass, index, paths, "mass"),
+            rate_k_min=_for_file(inputs.rate, index, paths, "rate"),
+            hold_c=_for_file(inputs.hold, index, paths, "hold"),
         )
-        blank = _for_file(sources.blanks, index, paths, "blank")
+        blank = _for_file(inputs.blank, index, paths, "blank")
         for run in read_cures(path, options):
-            loaded, notes = _load(run, sources, blank, options)
+            loaded, notes = _load(run, inputs, blank, options)
             runs.append(_checked(_thinned(loaded)))
             notes_by_run.append((run.label, notes))
             _check_count(len(runs))
-    runs, heat_notes = _on_full_heat(runs, sources.full_heat_j_g)
+    runs, heat_notes = _on_full_heat(runs, inputs.full_heat)
     runs.sort(key=lambda run: (not run.is_ramp, run.heating_rate_k_min or run.hold_c))
     return runs, merged_notes(notes_by_run) + heat_notes
 
@@ -78,10 +65,10 @@ def _check_count(count: int) -> None:
 
 
 def _for_file(
-    values: Sequence[_Value], index: int, paths: Sequence[Path], option: str
+    values: Sequence[_Value] | None, index: int, paths: Sequence[Path], option: str
 ) -> _Value | None:
     """One file's value of an option that is given never, once for all, or once for each."""
-    if len(values) not in (0, 1, len(paths)):
+    if values and len(values) not in (1, len(paths)):
         raise CampaignError(
             Message(Field(option), f" is given {len(values)} times for {len(paths)} files."),
             "Give it once for all, or once for each file in the same order.",
@@ -91,16 +78,16 @@ def _for_file(
 
 
 def _load(
-    run: Run, sources: Sources, blank_path: Path | None, options: ReadOptions
+    run: Run, inputs: KineticsInputs, blank_path: Path | None, options: ReadOptions
 ) -> tuple[CureRun, Sequence[str]]:
     if run.conversion is not None or run.conversion_rate_per_s is not None:
         return from_table(run), run.notes
     blank = read_run(blank_path, "dsc", options.for_another_sample()) if blank_path else None
-    baseline = None if sources.baseline == "fitted" else sources.baseline
+    baseline = None if inputs.baseline == "fitted" else inputs.baseline
     try:
-        return from_exotherm(run, sources.segment, baseline, sources.limits, blank)
+        return from_exotherm(run, inputs.segment, baseline, inputs.limits, blank)
     except CampaignError:
-        if baseline or sources.limits or not (guess := from_cut_scan(run, sources.segment, blank)):
+        if baseline or inputs.limits or not (guess := from_cut_scan(run, inputs.segment, blank)):
             raise
         return guess
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import get_args
 
 from campaign.plugin import CampaignError, Message, Remedy
+from campaign.plugin.analyses import read_inputs
 from campaign.plugin.protocols import Reading
-from campaign_thermal.kinetics.analysis import Kinetics, Settings
-from campaign_thermal.kinetics.command import analyse_files
-from campaign_thermal.kinetics.loading import Baseline, Sources
+from campaign_thermal.kinetics.analysis import Kinetics
+from campaign_thermal.kinetics.findings import kinetics_of
+from campaign_thermal.kinetics.inputs import KineticsInputs
 from campaign_thermal.kinetics.summary import all_warnings
-from campaign_thermal.read_options import from_record, parse_limits, record_segment, record_word
 
 
 def measure(
@@ -22,24 +21,8 @@ def measure(
 
     All the files together are one specimen. Raises CampaignError if a method finds no value.
     """
-    reading = from_record(options)
-    sources = Sources(
-        paths=paths,
-        options=reading,
-        masses_mg=_as_list(reading.mass_mg),
-        rates_k_min=_as_list(reading.rate_k_min),
-        holds_c=_as_list(reading.hold_c),
-        blanks=[Path(options["blank"])] if "blank" in options else (),
-        segment=record_segment(options),
-        baseline=record_word(options, "baseline", get_args(Baseline)) or "fitted",
-        limits=parse_limits(options.get("limits")),
-    )
-    result = analyse_files(sources, Settings())
+    result = kinetics_of(read_inputs(KineticsInputs, options, {"files": paths}))
     return [_reading(result, method, paths) for method in methods]
-
-
-def _as_list(value: float | None) -> list[float]:
-    return [] if value is None else [value]
 
 
 def _reading(result: Kinetics, method: str, paths: Sequence[Path]) -> Reading:

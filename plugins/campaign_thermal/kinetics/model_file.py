@@ -14,8 +14,9 @@ from pydantic import Field, model_validator
 
 from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K
+from campaign_thermal.bounds import TEMPERATURE_BOUNDS_C
 from campaign_thermal.kinetics.holds import Stall
-from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C, RateLaw
+from campaign_thermal.kinetics.law import RateLaw
 from campaign_thermal.kinetics.model_free import ModelFreeLaw
 from campaign_thermal.kinetics.saved import Celsius, Saved, read_saved
 

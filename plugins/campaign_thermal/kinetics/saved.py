@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from campaign.plugin import VERSION, CampaignError, Message, Remedy
 from campaign.plugin.settings import refusal_of
-from campaign.plugin.tables import read_text, write_file
+from campaign.plugin.tables import read_text
 
 Celsius = Annotated[float, Field(gt=-273, lt=1600)]
 
@@ -24,11 +24,10 @@ class Saved(BaseModel):
     format: Literal[1] = 1
     made_with: str = f"campaign {VERSION}"
 
-    def write(self, path: Path) -> None:
-        """Write the file. Raises CampaignError unless its name ends in .json and is no ledger's."""
-        if path.suffix.lower() != ".json" or path.name.lower().endswith(".ledger.json"):
-            raise CampaignError("A model cannot be saved so.", "Name it like resin.json.", path)
-        write_file(path, self.model_dump_json(indent=2) + "\n")
+    @property
+    def text(self) -> str:
+        """The file's content."""
+        return self.model_dump_json(indent=2) + "\n"
 
     @classmethod
     def read(cls, path: Path, made_by: Remedy) -> Self:

@@ -53,11 +53,12 @@ class Column:
 def assignments(option: str, typed: Sequence[str]) -> dict[str, str]:
     """The values of the `option` 'column' or 'unit', typed like 'time=min', by signal.
 
-    Raises CampaignError for any other form, and for a signal that does not exist.
+    Commas may part several in one text. Raises CampaignError for any other form, and for a signal
+    that does not exist.
     """
     signals = {name_key(signal): signal for signal in NAMES}
     chosen = {}
-    for text in typed:
+    for text in (each for line in typed for each in re.split(r",\s*(?=\w+ ?=|$)", line) if each):
         name, _, value = text.partition("=")
         if not value.strip():
             example = "temperature=2" if option == "column" else "time=min"

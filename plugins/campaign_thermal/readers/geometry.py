@@ -3,7 +3,7 @@
 import re
 
 from campaign_thermal.readers.signals import PRIMES
-from campaign_thermal.run import ModulusKind
+from campaign_thermal.settings import ModulusKind
 
 # The lookbehinds pass over a unit's or a word's last letter, and a quoted cell.
 _SHEAR_SYMBOL = re.compile(r"(?<![\w/'])G ?'")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from campaign_thermal.readers.signals import DIRECTION, UNITS, unit_key
-from campaign_thermal.run import Direction
+from campaign_thermal.settings import Direction
 
 NUMBER = r"(?P<value>\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)"
 MASS_UNIT = r"(?P<unit>[mµμu]?g)"

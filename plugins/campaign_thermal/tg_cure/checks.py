@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
-from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS
+from campaign_thermal.bounds import LAMBDA_BOUNDS
 from campaign_thermal.tg_cure.fusion import FusedCurve
 from campaign_thermal.tg_cure.points import End, Points
 

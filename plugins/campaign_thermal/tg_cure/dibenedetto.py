@@ -10,8 +10,6 @@ from numpy.typing import ArrayLike
 
 from campaign_thermal.run import Floats
 
-LAMBDA_BOUNDS = (0.02, 5.0)
-
 
 @dataclass(frozen=True)
 class DiBenedetto:

@@ -9,7 +9,7 @@ from pathlib import Path
 from campaign.plugin import CampaignError
 from campaign_thermal.dsc.analysis import ASK_TO_PLOT, analyse
 from campaign_thermal.dsc.degree import degree_of_cure, lacks_mass
-from campaign_thermal.kinetics.delivery import merged_notes
+from campaign_thermal.notes import merged_notes
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import read_run, read_runs
 from campaign_thermal.tg_cure.points import Point

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.tables import ZERO_C_K, read_text
-from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
+from campaign_thermal.bounds import TEMPERATURE_BOUNDS_C
+from campaign_thermal.tg_cure.inputs import MdLeg
 from campaign_thermal.tg_cure.points import Point, standard_error
-
-MdLeg = Literal["cooling", "heating"]
 
 _LOWEST_K, _HIGHEST_K = (celsius + ZERO_C_K for celsius in TEMPERATURE_BOUNDS_C)
 _IntervalEnd = Annotated[float, Field(ge=0, lt=1e4)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from campaign.plugin import CampaignError, Field, Message
 from campaign.plugin.tables import Column, Table, read_table
-from campaign_thermal.kinetics.law import TEMPERATURE_BOUNDS_C
+from campaign_thermal.bounds import TEMPERATURE_BOUNDS_C
 from campaign_thermal.kinetics.layouts import CONVERSION_NAMES
 from campaign_thermal.tg_cure.points import Point, standard_error
 

@@ -14,9 +14,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from campaign_thermal.bounds import LAMBDA_BOUNDS
 from campaign_thermal.kinetics.regression import r_squared
 from campaign_thermal.run import Floats
-from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS, DiBenedetto
+from campaign_thermal.tg_cure.dibenedetto import DiBenedetto
 from campaign_thermal.tg_cure.points import (
     MD_OFFSET_SD_K,
     End,

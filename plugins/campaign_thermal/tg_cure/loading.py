@@ -9,8 +9,9 @@ from pathlib import Path
 from campaign.plugin import CampaignError, Field, Message
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.tg_cure.from_dsc import is_dsc_export, partial_cure_points, read_uncured
-from campaign_thermal.tg_cure.from_md import MdLeg, md_points
+from campaign_thermal.tg_cure.from_md import md_points
 from campaign_thermal.tg_cure.from_table import TableOptions, read_tg_table, table_points
+from campaign_thermal.tg_cure.inputs import MdLeg
 from campaign_thermal.tg_cure.points import Point, Points
 
 MOST_ROWS = 10_000

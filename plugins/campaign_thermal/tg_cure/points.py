@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
+from campaign_thermal.bounds import LAMBDA_BOUNDS
 from campaign_thermal.run import Floats
-from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS, DiBenedetto
+from campaign_thermal.tg_cure.dibenedetto import DiBenedetto
 
 MD_OFFSET_SD_K = 30.0  # a simulation cools 10^10 times faster than a calorimeter
 # What the scatter of one value is taken to be until the points say otherwise.

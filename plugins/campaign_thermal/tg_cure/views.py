@@ -14,7 +14,6 @@ from campaign.plugin.output import (
     Block,
     Document,
     Grid,
-    Note,
     Plot,
     Section,
     number,
@@ -53,8 +52,8 @@ def as_json(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> dict[
     }
 
 
-def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Document:
-    """The points, the fit in words, the curve as a table and a plot, and the warnings."""
+def document(points: Points, curve: FusedCurve) -> Document:
+    """The points, the fit in words, and the curve as a table and a plot."""
     trend, (low, high) = curve.trend, curve.lambda_interval
     blocks: list[Block] = [
         f"Tg rises from {trend.tg0_c:.1f} to {trend.tg_inf_c:.1f} °C, with DiBenedetto's "
@@ -81,8 +80,6 @@ def document(points: Points, curve: FusedCurve, warnings: Sequence[str]) -> Docu
     sections = [Section("Curve", blocks)]
     if len(points.alpha) <= _MOST_LISTED:
         sections.insert(0, Section("Points", [_point_table(points)]))
-    if warnings:
-        sections.append(Section("Take care", [Note(warning) for warning in warnings]))
     return Document("Tg against cure", sections)
 
 

@@ -1,18 +1,18 @@
-"""`campaign analyze cure-cycle`."""
+"""The analysis `cure-cycle`: from a cure model to oven schedules."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
 
 import numpy as np
-from typer import Argument, Option
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
-from campaign.plugin.output import HtmlOption, JsonOption
+from campaign.plugin.analyses import Findings, Step
+from campaign_thermal.bounds import HIGHEST_TARGET_ALPHA
 from campaign_thermal.cycle.cautions import cautions
+from campaign_thermal.cycle.inputs import CycleInputs
 from campaign_thermal.cycle.outcome import (
     Outcome,
     outcome_of,
@@ -20,158 +20,110 @@ from campaign_thermal.cycle.outcome import (
     thick_outcome_of,
     ttt_diagram,
 )
-from campaign_thermal.cycle.part_options import (
-    ConductivityOption,
-    DensityOption,
-    HeatCapacityOption,
-    HeatTransferOption,
-    ThicknessOption,
-    needs_thickness,
-    part_from_options,
-)
+from campaign_thermal.cycle.part_options import needs_thickness, part_of
 from campaign_thermal.cycle.resin import GlassModel, Resin
-from campaign_thermal.cycle.schedule import ROOM_C, Leg, parse_schedule
+from campaign_thermal.cycle.schedule import Leg, parse_schedule, schedule_words
 from campaign_thermal.cycle.shortest import Limits, shortest_schedule
 from campaign_thermal.cycle.shortest_thick import shortest_thick_schedule
-from campaign_thermal.cycle.views import CycleResults, as_json, document
-from campaign_thermal.gel.model_file import GEL_ALPHA_BOUNDS, read_gel_alpha
-from campaign_thermal.kinetics.delivery import deliver
+from campaign_thermal.cycle.views import CycleResults, answers, as_json, document
+from campaign_thermal.gel.model_file import read_gel_alpha
 from campaign_thermal.kinetics.model_file import KineticModel, read_model
-from campaign_thermal.kinetics.options import (
-    PoorFitOption,
-    Tg0Option,
-    TgInfOption,
-    number_option,
-    temperature_option,
-)
-from campaign_thermal.tg_cure.dibenedetto import LAMBDA_BOUNDS, DiBenedetto
+from campaign_thermal.tg_cure.dibenedetto import DiBenedetto
 from campaign_thermal.tg_cure.model_file import read_tg_curve
 
-_HIGHEST_TARGET = 0.9999
-_USUAL_RAMP_K_MIN = 5.0
-_USUAL_POT_LIFE_ALPHA = 0.1
 _ASK_FOR_HEAT = Message(Remedy("enthalpy", example="J_G"), ".")
 
 
-def analyze_cure_cycle(
-    model: Annotated[Path, Argument(help="A model saved by the kinetic analysis.")],
-    schedule: Annotated[
-        str | None, Option(metavar="STEPS", help='Such as "2 h at 120 °C, 2 h at 170 °C".')
-    ] = None,
-    tg_curve: Annotated[
-        Path | None,
-        Option(metavar="FILE", help="A curve saved by the analysis of Tg against cure."),
-    ] = None,
-    tg0: Tg0Option = None,
-    tg_inf: TgInfOption = None,
-    lambda_: Annotated[
-        float | None,
-        number_option("LAMBDA", *LAMBDA_BOUNDS, "DiBenedetto's λ, with the ends.", "--lambda"),
-    ] = None,
-    gel_point: Annotated[
-        Path | None, Option(metavar="FILE", help="A gel point saved by the gel analysis.")
-    ] = None,
-    gel_alpha: Annotated[
-        float | None, number_option("ALPHA", *GEL_ALPHA_BOUNDS, "Or the conversion at gel.")
-    ] = None,
-    pot_life_alpha: Annotated[
-        float, number_option("ALPHA", 0.01, 0.9, "The conversion that ends the pot life.")
-    ] = _USUAL_POT_LIFE_ALPHA,
-    start: Annotated[
-        float, temperature_option("Of the fresh resin: for the first ramp, and the pot life.")
-    ] = ROOM_C,
-    ramp: Annotated[
-        float | None, number_option("K_MIN", 0.001, 1000, "Between your holds (default: at once).")
-    ] = None,
-    target_alpha: Annotated[
-        float | None,
-        number_option(
-            "ALPHA", 0.01, _HIGHEST_TARGET, "Find the shortest schedule to this conversion."
-        ),
-    ] = None,
-    target_tg: Annotated[float | None, temperature_option("Or to this Tg.")] = None,
-    max_temperature: Annotated[float | None, temperature_option("The hottest allowed.")] = None,
-    max_ramp: Annotated[
-        float, number_option("K_MIN", 0.001, 1000, "The fastest ramp allowed.")
-    ] = _USUAL_RAMP_K_MIN,
-    max_heat: Annotated[
-        float | None, number_option("W_G", 1e-6, 1e4, "The most heat release allowed.")
-    ] = None,
-    max_holds: Annotated[int, Option(min=1, max=6, help="The most hold temperatures.")] = 3,
-    enthalpy: Annotated[
-        float | None, number_option("J_G", 0.1, 5000, "The heat of cure, in place of the model's.")
-    ] = None,
-    thickness: ThicknessOption = None,
-    conductivity: ConductivityOption = None,
-    heat_capacity: HeatCapacityOption = None,
-    density: DensityOption = None,
-    heat_transfer: HeatTransferOption = None,
-    max_peak: Annotated[
-        float | None,
-        temperature_option("The hottest allowed inside a thick part, if not the same."),
-    ] = None,
-    allow_poor_fit: PoorFitOption = False,
-    html: HtmlOption = None,
-    json: JsonOption = False,
-) -> None:
-    """Predict conversion and Tg along an oven schedule, or find the shortest schedule to a target.
+def analyze_cure_cycle(inputs: CycleInputs) -> Findings:
+    """What a schedule does to a resin, the shortest one to a target, and the TTT diagram.
 
-    Give Tg against cure (--tg-curve, or --tg0, --tg-inf and --lambda) so that the cure slows as the
-    resin turns to glass. Without --thickness, the part is taken to follow the oven.
+    Raises CampaignError if a saved file is damaged, the inputs contradict each other, or no
+    schedule reaches the target.
     """
-    kinetics = read_model(model, allow_poor_fit)
-    glass = _glass(tg_curve, (tg0, tg_inf, lambda_))
-    if gel_point and gel_alpha:
+    cycles = _cycles(inputs)
+    return Findings(
+        document(cycles),
+        as_json(cycles),
+        answers(cycles),
+        cycles.warnings,
+        next_steps=list(_next_steps(cycles)),
+    )
+
+
+def _next_steps(cycles: CycleResults) -> Iterator[Step]:
+    if cycles.resin.glass is None:
+        yield Step("tg-cure", "Allow for the resin turning to glass, and see the Tg it reaches.")
+    main = cycles.asked or cycles.shortest
+    if main and not main.part:
+        schedule = {"schedule": schedule_words(main.legs)}
+        yield Step("thick-part", "This is for a thin layer. Try it on a casting.", schedule)
+    elif not cycles.shortest and main:
+        yield Step("thick-schedule", "Keep the inside of this part below a limit.")
+    if cycles.resin.gel_alpha is None:
+        yield Step("gel", "See when in the schedule the resin gels.")
+
+
+def _cycles(inputs: CycleInputs) -> CycleResults:
+    kinetics = read_model(inputs.model, inputs.allow_poor_fit)
+    glass = _glass(inputs.tg_curve, (inputs.tg0, inputs.tg_inf, inputs.lambda_))
+    if inputs.gel_point and inputs.gel_alpha:
         hint = Message("Give ", Field("gel-point"), " or ", Field("gel-alpha"), ".")
         raise CampaignError("The gel point is given twice.", hint, field="gel-alpha")
     resin = Resin(
         kinetics.law,
         glass.fitted_to(kinetics.stalls) if glass else None,
-        read_gel_alpha(gel_point) if gel_point else gel_alpha,
-        enthalpy or kinetics.enthalpy_j_g,
+        read_gel_alpha(inputs.gel_point) if inputs.gel_point else inputs.gel_alpha,
+        inputs.enthalpy or kinetics.enthalpy_j_g,
     )
-    part = part_from_options(thickness, conductivity, heat_capacity, density, heat_transfer)
+    part = part_of(inputs)
     if part and resin.enthalpy_j_g is None:
         raise CampaignError("A thick part needs the heat of cure.", _ASK_FOR_HEAT, field="enthalpy")
-    if max_peak is not None and part is None:
+    if inputs.max_peak is not None and part is None:
         raise needs_thickness("max-peak")
 
     def outcome(legs: Sequence[Leg]) -> Outcome:
-        return thick_outcome_of(resin, part, legs, start) if part else outcome_of(resin, legs)
+        return (
+            thick_outcome_of(resin, part, legs, inputs.start) if part else outcome_of(resin, legs)
+        )
 
-    asked = None if schedule is None else outcome(parse_schedule(schedule, start, ramp))
+    asked = (
+        None
+        if inputs.schedule is None
+        else outcome(parse_schedule(inputs.schedule, inputs.start, inputs.ramp))
+    )
     shortest = None
-    if (target := _target(resin, target_alpha, target_tg)) is not None:
-        oven_c = _hottest_oven_c(start, max_temperature, max_peak)
+    if (target := _target(resin, inputs.target_alpha, inputs.target_tg)) is not None:
+        oven_c = _hottest_oven_c(inputs.start, inputs.max_temperature, inputs.max_peak)
         limits = Limits(
-            start_c=start,
+            start_c=inputs.start,
             max_c=oven_c,
-            ramp_k_min=max_ramp,
-            max_rate_per_s=_max_rate(resin, max_heat),
-            holds=max_holds,
-            max_peak_c=oven_c if max_peak is None else max_peak,
+            ramp_k_min=inputs.max_ramp,
+            max_rate_per_s=_max_rate(resin, inputs.max_heat),
+            holds=inputs.max_holds,
+            max_peak_c=oven_c if inputs.max_peak is None else inputs.max_peak,
         )
         if part:
             shortest = outcome(shortest_thick_schedule(resin, part, target, limits))
         else:
             shortest = outcome(shortest_schedule(resin, target, limits))
-    elif (max_temperature, max_heat, max_peak) != (None, None, None):
+    elif (inputs.max_temperature, inputs.max_heat, inputs.max_peak) != (None, None, None):
         hint = Message("Give ", Field("target-alpha"), " or ", Field("target-tg"), ".")
         raise CampaignError("Limits need a target.", hint, field="target-alpha")
     outcomes = [each for each in (asked, shortest) if each]
     if part and not outcomes:
         hint = Message("Give ", Field("schedule"), ", or a target.")
         raise CampaignError("A thick part needs a schedule.", hint, field="schedule")
-    cycles = CycleResults(
+    return CycleResults(
         model=kinetics,
         resin=resin,
         asked=asked,
         shortest=shortest,
-        diagram=ttt_diagram(resin, *_diagram_range_c(kinetics, resin, outcomes), pot_life_alpha),
-        pot_life=pot_life(resin, start, pot_life_alpha),
+        diagram=ttt_diagram(
+            resin, *_diagram_range_c(kinetics, resin, outcomes), inputs.pot_life_alpha
+        ),
+        pot_life=pot_life(resin, inputs.start, inputs.pot_life_alpha),
         warnings=cautions(kinetics, resin, outcomes),
     )
-    deliver(document(cycles), as_json(cycles) if json else None, html)
 
 
 def _hottest_oven_c(start_c: float, max_c: float | None, max_peak_c: float | None) -> float:
@@ -217,7 +169,7 @@ def _target(resin: Resin, alpha: float | None, tg_c: float | None) -> float | No
             hint = Message(Remedy("tg-curve", example="FILE"), ".")
             raise CampaignError(cause, hint, field="tg-curve")
         targets.append(float(resin.glass.alpha_at(tg_c)))
-        if not 0 < targets[-1] <= _HIGHEST_TARGET:
+        if not 0 < targets[-1] <= HIGHEST_TARGET_ALPHA:
             low, high = resin.glass.tg_c[[0, -1]]
             raise CampaignError(
                 f"This resin's Tg starts at {low:.1f} °C and only approaches {high:.1f} °C.",
