@@ -10,8 +10,9 @@ from campaign.composition.lines import all_lines, with_grams
 from campaign.document import number
 from campaign.domain import Experiment, Observation, Outcome
 from campaign.domain.experiment import WITHDRAWN, other_size_g
-from campaign.domain.result_check import CORRECT, ResultCheck, likely_value
+from campaign.domain.result_check import CORRECT, ResultCheck
 from campaign.domain.titles import capitalised
+from campaign.domain.typing_errors import likely_value
 from campaign.errors import CampaignError
 from campaign.exchange.balance_lines import grams_in
 from campaign.exchange.typed import checked_label, known_name, typed_setting

@@ -19,7 +19,6 @@ OPERATIONS: dict[type, Callable[[Column, Column], Column]] = {
     ast.Div: quotient,
     ast.Pow: power,
 }
-MEANS = ("by_mass", "by_volume")
 OF_A_MEAN = re.compile(r"\bby_(?:mass|volume)\s*\(\s*['\"]?([^()]*?)['\"]?\s*\)")
 TYPOGRAPHY = str.maketrans({"^": "**", "×": "*", "·": "*", "−": "-", "\n": " "})
 WHAT_IT_MAY_HOLD = (

@@ -21,6 +21,8 @@ PROPERTY_UNITS = {
     "cte": "ppm/K",
 }
 """The properties that have a built-in law, and the unit that each law works in."""
+PLAUSIBLE_TG = {"°C": (-150.0, 500.0), "K": (120.0, 780.0)}
+"""By unit, the range outside which a Tg is a typing error."""
 
 
 @dataclass(frozen=True)

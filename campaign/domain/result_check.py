@@ -11,6 +11,7 @@ from campaign.domain.experiment import Experiment
 from campaign.domain.observation import Observation
 from campaign.domain.outcome import Outcome
 from campaign.domain.titles import capitalised
+from campaign.domain.typing_errors import likely_value
 from campaign.domain.units import convert_difference, quantity, same_unit
 from campaign.errors import CampaignError
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
@@ -22,8 +23,6 @@ WIDEST_SPREAD_K, WIDEST_BULK_RATIO, WIDEST_RATIO = 15.0, 2.5, 5.0
 AGREEMENT = 0.25
 """Values agree if they differ by less than this share."""
 FEWEST_FOR_A_RANGE = 3
-SLIPS = (0.1, 10, 0.01, 100, 0.001, 1000, -1)
-"""The factors that mend a slipped decimal point, prefix or sign, the likeliest first."""
 
 # An outcome's nature is told by words in its name, its property, or what its unit measures.
 BULK = re.compile("viscosity|modulus|density|conductivity")
@@ -33,11 +32,6 @@ MAY_BE_NIL = re.compile(
 )
 """A joint can fall apart, and a reaction give nothing. For these, 0 is an ordinary result."""
 SIGNED_NAMES = re.compile("change|shift|delta|diff(?!us)|drift|residual|stress|log")
-
-
-def likely_value(value: float, low: float, high: float) -> float | None:
-    """What was meant, if one slip in typing would put `value` between `low` and `high`."""
-    return next((value * slip for slip in SLIPS if value and low <= value * slip <= high), None)
 
 
 def _odd_one(values: Sequence[float], usual: float | None) -> tuple[float, float | None]:

@@ -82,6 +82,8 @@ class Reactant:
     smiles: str
     role: Role
     equivalent_weight: float | None
+    name: str = ""
+    """The material's, in a campaign's results. A prior is given structures alone."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from campaign.models.knowledge import Knowledge
 from campaign.models.posterior import LogNormal, Posterior, fit_hyperparameters
 from campaign.models.prior_mean import Estimate, PriorMean
 from campaign.models.scales import RatingScale, Scale
+from campaign.scoring import variance_calibration
 from campaign.spaces.sampler import Sampler
 
 JITTER = 1e-4
@@ -261,9 +262,10 @@ class GaussianProcess:
         per_result = len(self.kernel.logs) / max(len(self.results), 1)
         if self.for_search:
             return self.unit * math.sqrt(1 + min(per_result, MOST_SEARCH_OPTIMISM))
-        errors = np.r_[[1] * PRIOR_ERRORS, self.misses[self.results.signs == 0]].clip(max=FURTHEST)
+        errors = self.misses[self.results.signs == 0].clip(max=FURTHEST)
         optimism = min(OPTIMISM * per_result, MOST_OPTIMISM)
-        return self.unit * math.sqrt(max(np.mean(errors**2) * (1 + optimism), 1))
+        factor = variance_calibration(errors, PRIOR_ERRORS)
+        return self.unit * math.sqrt(max(factor * (1 + optimism), 1))
 
     def _observed(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "GaussianProcess":
         _ = self.sd_unit, self.spread  # of the real results alone

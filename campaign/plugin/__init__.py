@@ -9,6 +9,7 @@ campaign.plugin.output     the terminal, `--json`, plots and the HTML page
 campaign.plugin.settings   a YAML file to a validated model
 campaign.plugin.jobs       many jobs, on local cores or a Dask cluster; the cache
 campaign.plugin.gp         the core's Gaussian process, for a kernel of one's own
+campaign.plugin.scoring    R², folds and the calibration of intervals
 campaign.plugin.groups     SMARTS patterns for the reactive groups of thermosets
 campaign.plugin.results    a campaign's results
 """

@@ -7,19 +7,9 @@ from campaign.composition import Composition
 from campaign.composition.composition import equivalents
 from campaign.domain import Experiment, Part, SearchSpace
 from campaign.exchange.typed import known_name
-from campaign.extensions.protocols import Role
+from campaign.extensions.protocols import Reactant
 from campaign.ledger import State
 from campaign.terminal import warn
-
-
-@dataclass(frozen=True)
-class Reagent:
-    """A resin or a hardener. `equivalent_weight` is the lot's, in g/eq; None if it is not known."""
-
-    name: str
-    smiles: str
-    role: Role
-    equivalent_weight: float | None
 
 
 @dataclass(frozen=True)
@@ -31,7 +21,7 @@ class BlendResult:
     """
 
     run: str
-    equivalents: dict[Reagent, float]
+    equivalents: dict[Reactant, float]
     value: float
     source: str
     """Empty for the lab's own."""
@@ -47,7 +37,7 @@ class BlendResults:
     name: str
     outcome: str
     unit: str
-    shelf: list[Reagent] = field(default_factory=list)
+    shelf: list[Reactant] = field(default_factory=list)
     """The available molecules."""
     rows: list[BlendResult] = field(default_factory=list)
     undescribed: list[str] = field(default_factory=list)
@@ -91,7 +81,7 @@ def blend_results(name: str | None = None, outcome: str | None = None) -> BlendR
                 rows.append(BlendResult(run.name, moles, value, run.source))
             else:
                 undescribed.append(run.name)
-    shelf = (_reagent(space, part, each) for part in parts for each in part.offered)
+    shelf = (_reactant(space, part, each) for part in parts for each in part.offered)
     modelled = {each for part in parts for each in (*part.composition_inputs, part.amount_name)}
     low, high = sorted(map(space.indexed.measure.as_index, space.indexed.span))
     others = [each for each in space.inputs if each not in modelled]
@@ -100,29 +90,25 @@ def blend_results(name: str | None = None, outcome: str | None = None) -> BlendR
     )
 
 
-def _reagent(space: SearchSpace, part: Part, name: str) -> Reagent | None:
-    """A material as a Reagent; None if it has no structure."""
+def _reactant(space: SearchSpace, part: Part, name: str) -> Reactant | None:
+    """A material as a Reactant; None if it has no structure."""
     hardener_moles, epoxy_moles = (each.get(name, 0.0) for each in space.moles_per_gram)
     if not (smiles := part.structure(name) if part.role else part.materials[name].smiles):
         return None
     role = part.role or ("resin" if epoxy_moles else "hardener")
-    return Reagent(
-        name,
-        smiles,
-        role,
-        1 / (hardener_moles + epoxy_moles) if hardener_moles + epoxy_moles > 0 else None,
-    )
+    moles = hardener_moles + epoxy_moles
+    return Reactant(smiles, role, 1 / moles if moles > 0 else None, name)
 
 
-def _equivalents(state: State, run: Experiment) -> dict[Reagent, float]:
-    """A run's moles by reagent; empty if something reactive has no structure or no amount."""
+def _equivalents(state: State, run: Experiment) -> dict[Reactant, float]:
+    """A run's moles by reactant; empty if something reactive has no structure or no amount."""
     space, inputs = state.space_with_lots_of(run), state.inputs(run)
     moles = equivalents(Composition.solved(space, space.portions(inputs), given=inputs))
     amounts = [
-        (_reagent(space, part, name) if amount > 0 else None, amount)
+        (_reactant(space, part, name) if amount > 0 else None, amount)
         for part, each in zip(space.parts, moles, strict=True)
         for name, amount in each.items()
         if amount
     ]
-    known = {reagent: amount for reagent, amount in amounts if reagent}
+    known = {reactant: amount for reactant, amount in amounts if reactant}
     return known if len(known) == len(amounts) and len({r.role for r in known}) == 2 else {}

@@ -82,7 +82,7 @@ class _Scale:
         return value / self.spread
 
 
-class Results:
+class RunValues:
     """The values that the `runs` have of one quantity, or of a declared `outcome`."""
 
     def __init__(

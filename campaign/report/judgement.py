@@ -10,7 +10,7 @@ from statistics import NormalDist, fmean
 
 from campaign.domain import Goal, Inputs, Window, directions, windows
 from campaign.ledger import State
-from campaign.report.estimates import MOST_POOLED, Estimate, Neighbours, Results
+from campaign.report.estimates import MOST_POOLED, Estimate, Neighbours, RunValues
 from campaign.report.runs import Run, as_run, repeat_groups, run_name
 from campaign.report.words import first_few, with_unit
 
@@ -72,15 +72,15 @@ class Judge:
         self.runs = list(runs) or [as_run(state, run) for run in state.own_measured()]
         self.repeats = repeat_groups(state, self.runs)
         self._neighbours = Neighbours(self.runs, self.repeats)
-        self._results: dict[str, Results] = {}
+        self._results: dict[str, RunValues] = {}
         self._shortfalls: dict[str, dict[int, float]] = {}
         self._leaders: dict[str, Leader | None] = {}
 
-    def results(self, name: str) -> Results:
+    def results(self, name: str) -> RunValues:
         """The runs' values of an outcome or a quantity."""
         if name not in self._results:
             outcome = self.settings.outcomes.get(name)
-            self._results[name] = Results(name, outcome, self.runs, self._neighbours)
+            self._results[name] = RunValues(name, outcome, self.runs, self._neighbours)
         return self._results[name]
 
     def has(self, run: Run, name: str) -> bool:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from campaign.document import Block, Grid, Lines, Note, Section, number
 from campaign.domain import windows
 from campaign.models import BASELINE
-from campaign.report import map_plots, plots
+from campaign.report import map_plots, plots, validation_plots
 from campaign.report.axis import Axis
 from campaign.report.chart import progress_chart
 from campaign.report.confidence import confidence
 from campaign.report.effects_view import brief_effects, effect_blocks
-from campaign.report.published_plot import lasso_panels
 from campaign.report.runs import Run, rank_key
 from campaign.report.summary import Summary
 from campaign.report.words import counted, doubt_in_words, rough, value_text, with_unit
@@ -135,7 +134,9 @@ class OutcomeView:
         if not (own.n and self.shows_errors):
             return
         caption = "Each result against its prediction from earlier results alone."
-        parity = axis.plot("parity", caption, plots.parity, self.runs, own, height_in=3.2)
+        parity = axis.plot(
+            "parity", caption, validation_plots.parity, self.runs, own, height_in=3.2
+        )
         count = counted(own.n, "new formulation")
         tests = f"{count}, each predicted from the results before it"
         if not self.summary.depth.full:
@@ -155,7 +156,13 @@ class OutcomeView:
         yield parity
         caption = "How far those predictions were off, as results came in."
         yield axis.plot(
-            "errors", caption, plots.errors, self.runs, own, replays[BASELINE], height_in=2.4
+            "errors",
+            caption,
+            validation_plots.errors,
+            self.runs,
+            own,
+            replays[BASELINE],
+            height_in=2.4,
         )
 
     def _model_comparison(self) -> Iterator[Block]:
@@ -182,7 +189,7 @@ class OutcomeView:
             )
             if len(own_tests) > 1:
                 caption = "Test error by number of folds."
-                yield axis.plot("folds", caption, plots.error_by_folds, analysis)
+                yield axis.plot("folds", caption, validation_plots.error_by_folds, analysis)
         if self.own_replay.n and self.summary.depth.full:
             caption = (
                 "The models compared. Whiskers are one standard deviation over the repeats, and "
@@ -190,11 +197,13 @@ class OutcomeView:
             )
             height_in = 1.2 + 0.35 * len(analysis.one_step_ahead)
             yield axis.plot(
-                "models", caption, plots.model_comparison, analysis, height_in=height_in
+                "models", caption, validation_plots.model_comparison, analysis, height_in=height_in
             )
         if self.own_replay.n and self.summary.depth.as_published:
             caption = "LASSO's predictions, in the tests of the amino-acid paper."
-            yield axis.plot("lasso tests", caption, lasso_panels, analysis, height_in=5.6)
+            yield axis.plot(
+                "lasso tests", caption, validation_plots.lasso_panels, analysis, height_in=5.6
+            )
 
     def _blind_record(self) -> Iterator[Block]:
         if self.shows_errors and (records := self.analysis.blind_record):
@@ -256,7 +265,9 @@ class OutcomeView:
             caption = "Each result against its prediction from earlier results, by lot."
             given = self.runs, self.own_replay, changed
             height_in = 1.4 + 1.6 * len(changed)
-            yield self.axis.plot("lots", caption, plots.by_lot, *given, height_in=height_in)
+            yield self.axis.plot(
+                "lots", caption, validation_plots.by_lot, *given, height_in=height_in
+            )
 
     def _doubts(self) -> Iterator[Block]:
         references = {run.id: run.reference for run in self.runs}

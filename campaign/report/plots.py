@@ -1,11 +1,10 @@
-"""Plots of the results and of the models' errors.
+"""Plots of the results.
 
-Each public function draws on an empty Matplotlib figure. `runs` are in the order of their results,
-and a Replay holds each result's prediction from those before it.
+Each public function draws on an empty Matplotlib figure. `runs` are in the order of their results.
 """
 
 from collections.abc import Collection, Sequence
-from itertools import combinations, cycle
+from itertools import combinations
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +13,9 @@ import numpy as np
 from campaign.composition import Recipe
 from campaign.document import COLOURS, GREY, MARKERS
 from campaign.domain import SearchSpace
-from campaign.models import BASELINE
 from campaign.report.axis import Axis, shortened
 from campaign.report.runs import Run
-from campaign.report.summary import Analysis
 from campaign.report.words import with_unit
-from campaign.validation.replay import WINDOW, Replay
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +29,7 @@ IN_ORDER = "Result, in the order recorded"
 ARROW = np.array([(0.3, 0), (1, 0), (0.7, 0.22), (1, 0), (0.7, -0.22), (1, 0)])
 
 
-def _points_by_phase(
+def points_by_phase(
     axes: Any, runs: Sequence[Run], x: np.ndarray, y: np.ndarray, all_runs: Sequence[Run] = ()
 ) -> None:
     """Plot runs with a colour for each strategy, and a marker for each of its phases.
@@ -87,7 +83,7 @@ def progress(
         axes.step(
             x, np.fmin.accumulate(counted), "k--", where="post", lw=0.9, label="lowest so far"
         )
-    _points_by_phase(axes, runs, x, y)
+    points_by_phase(axes, runs, x, y)
     if misses.any():
         axes.plot(x[misses], y[misses], "kx", ms=7, mew=0.6, label="breaks a limit")
     arrows_at_limits(axes, runs, outcome.name, x, y)
@@ -95,142 +91,6 @@ def progress(
     outcome.apply(axes, "y")
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside right upper", labelspacing=0.9)
-
-
-def _measured_over_predicted(steps: Replay) -> np.ndarray:
-    """Return each miss as a ratio. It is NaN where a model predicted 0 or less."""
-    predicted = np.where(steps.predicted > 0, steps.predicted, np.nan)
-    return (predicted - steps.errors) / predicted
-
-
-def by_lot(
-    figure: "Figure", outcome: Axis, runs: Sequence[Run], steps: Replay, materials: Sequence[str]
-) -> None:
-    """Draw each result against its prediction, by lot, in a panel for each of the `materials`.
-
-    The prediction is taken out so that an odd lot stands out, and a good recipe does not.
-    """
-    by_id = {run.id: run for run in runs}
-    misses = _measured_over_predicted(steps) if outcome.is_log else -steps.errors
-    panels = figure.subplots(len(materials), sharex=True, squeeze=False).flat
-    for axes, material in zip(panels, materials, strict=True):
-        lots = np.array([by_id[id].lots.get(material, "") for id in steps.ids])
-        axes.axhline(1 if outcome.is_log else 0, color="k", lw=0.8)
-        for lot, marker in zip(filter(None, dict.fromkeys(lots)), cycle(MARKERS)):
-            axes.plot(steps.ids[lots == lot], misses[lots == lot], marker, label=shortened(lot))
-        axes.set_yscale("log" if outcome.is_log else "linear")
-        axes.legend(
-            title=f"Lot of {shortened(material)}", loc="upper left", bbox_to_anchor=(1.02, 1)
-        )
-        axes.locator_params(axis="x", integer=True)
-    figure.supxlabel("Run", fontsize=9)
-    if outcome.is_log:
-        figure.supylabel(f"Measured ÷ predicted {outcome.name}", fontsize=9)
-    else:
-        figure.supylabel(f"Measured less predicted {outcome.difference_title}", fontsize=9)
-
-
-def parity(figure: "Figure", outcome: Axis, runs: Sequence[Run], steps: Replay) -> None:
-    """Draw each prediction and its 95 % interval against the result that followed."""
-    axes = figure.subplots()
-    by_id = {run.id: run for run in runs}
-    predicted_runs, x = [by_id[id] for id in steps.ids], steps.measured
-    if outcome.levels:  # side by side, or they would hide each other
-        x = x + 0.06 * (np.arange(len(x)) % 5 - 2)
-    else:
-        axes.vlines(x, steps.low, steps.high, color="#cccccc", lw=0.7, label="95% interval")
-    _points_by_phase(axes, predicted_runs, x, steps.predicted, runs)
-    arrows_at_limits(axes, predicted_runs, outcome.name, x, steps.predicted, along="x")
-    both = np.r_[steps.measured, steps.predicted]
-    if outcome.is_log:
-        ends = both[both > 0].min() / 1.5, both.max() * 1.5
-    elif outcome.levels:
-        ends = -0.25, len(outcome.levels) - 0.75
-    else:
-        margin = 0.12 * (np.ptp(both) or 1)
-        ends = both.min() - margin, both.max() + margin
-    axes.plot(ends, ends, "k-", lw=0.8, zorder=1)
-    outcome.apply(axes, "x", "Measured ")
-    outcome.apply(axes, "y", "Predicted ")
-    axes.set(xlim=ends, ylim=ends, box_aspect=1)
-    axes.legend(loc="upper left", bbox_to_anchor=(1.02, 1))
-
-
-def _miss_factors(steps: Replay) -> tuple[np.ndarray, np.ndarray]:
-    """Return the factor by which each prediction was off, and its moving geometric mean."""
-    logs = np.abs(np.log(_measured_over_predicted(steps)))
-    moving = [logs[max(0, end - WINDOW) : end].mean() for end in range(1, len(logs) + 1)]
-    return np.exp(logs), np.exp(moving)
-
-
-def errors(
-    figure: "Figure", outcome: Axis, runs: Sequence[Run], own: Replay, guess: Replay
-) -> None:
-    """Draw each miss of the outcome's `own` model, and its trend beside that of guessing the mean.
-
-    On a log scale a miss is a factor, or the largest results would drown all the others.
-    """
-    axes = figure.subplots()
-    position = {run.id: i for i, run in enumerate(runs, 1)}
-    x = [position[id] for id in own.ids]
-    if outcome.is_log:
-        (misses, trend), guess_trend = _miss_factors(own), _miss_factors(guess)[1]
-        no_miss, title = 1, f"Factor by which {outcome.name} was missed"
-        axes.set_yscale("log")
-    else:
-        misses, trend, guess_trend = np.abs(own.errors), own.moving_mae, guess.moving_mae
-        no_miss, title = 0, f"Error of {outcome.difference_title}"
-    width = min(4, 300 / len(x))
-    axes.vlines(x, no_miss, misses, color=COLOURS[5], alpha=0.6, lw=width, label="each prediction")
-    axes.plot(x, trend, color=COLOURS[0], label=f"mean of the last {WINDOW}")
-    axes.plot(x, guess_trend, "--", color=GREY, label="the same, guessing the mean")
-    axes.set(xlabel=IN_ORDER, ylabel=fill(title, 24))
-    axes.locator_params(axis="x", integer=True)
-    figure.legend(loc="outside upper center", ncols=3)
-
-
-def model_comparison(figure: "Figure", outcome: Axis, analysis: Analysis) -> None:
-    """Draw bars of each model's mean error: one step ahead, in cross-validation and in training."""
-    axes = figure.subplots()
-    ahead = {model: steps.mae or 0.0 for model, steps in analysis.one_step_ahead.items()}
-    models = sorted(ahead, key=ahead.__getitem__)
-    series = {"one step ahead": [ahead[model] for model in models]}
-    spreads = {}
-    if analysis.cross_validation:
-        tests = [analysis.cross_validation[model][-1] for model in models]
-        tested = f"{tests[0].folds}-fold test"
-        series[tested] = [test.mae for test in tests]
-        series["training"] = [test.train_mae for test in tests]
-        spreads[tested] = [test.mae_sd for test in tests]
-        spreads["training"] = [test.train_mae_sd for test in tests]
-    height = 0.8 / len(series)
-    for i, (label, values) in enumerate(series.items()):
-        places = np.arange(len(models)) + (i - (len(series) - 1) / 2) * height
-        colour, whiskers = (*COLOURS[:2], "#bbbbbb")[i], {"elinewidth": 0.8}
-        axes.barh(
-            places,
-            values,
-            height,
-            xerr=spreads.get(label),
-            error_kw=whiskers,
-            label=label,
-            color=colour,
-        )
-    axes.axvline(ahead[BASELINE], color="k", ls=":", lw=0.8)
-    axes.set_yticks(range(len(models)), [model.replace("_", " ") for model in models])
-    axes.invert_yaxis()
-    axes.set_xlabel(f"Mean absolute error of {outcome.difference_title}")
-    figure.legend(loc="outside upper center", ncols=3)
-
-
-def error_by_folds(figure: "Figure", outcome: Axis, analysis: Analysis) -> None:
-    """Draw each model's cross-validated error against the number of folds."""
-    axes = figure.subplots()
-    for (model, tests), marker in zip(analysis.cross_validation.items(), cycle(MARKERS[:7])):
-        folds, values = [test.folds for test in tests], [test.mae for test in tests]
-        axes.plot(folds, values, marker=marker, label=model.replace("_", " "))
-    axes.set(xlabel="Folds, k", ylabel=f"Mean absolute error of {outcome.difference_title}")
-    figure.legend(loc="outside right upper")
 
 
 def _mass_fractions(space: SearchSpace, run: Run) -> dict[str, float]:
@@ -289,7 +149,7 @@ def cost(figure: "Figure", outcome: Axis, runs: Sequence[Run], cheapest: Sequenc
     of_mixture = runs[0].cost is not None
     x = np.array([run.cost if of_mixture else run.agent_cost for run in runs], dtype=float)
     y = np.array([run.numbers[outcome.name] for run in runs])
-    _points_by_phase(axes, runs, x, y)
+    points_by_phase(axes, runs, x, y)
     arrows_at_limits(axes, runs, outcome.name, x, y)
     if (ringed := np.isin([run.id for run in runs], cheapest)).any():
         axes.plot(

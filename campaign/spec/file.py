@@ -8,15 +8,13 @@ from pydantic import BeforeValidator, Field, WrapValidator, field_validator, mod
 from campaign import limits
 from campaign.domain import Bench, Outcome
 from campaign.domain.observation import UNMEASURABLE
-from campaign.domain.outcome import PROPERTY_UNITS
+from campaign.domain.outcome import PLAUSIBLE_TG, PROPERTY_UNITS
 from campaign.domain.units import same_unit, units_fit
 from campaign.spec.materials import MaterialSpec
 from campaign.spec.plan import Aim, Phase
 from campaign.spec.space import SpaceSpec
 from campaign.spec.values import AnyCase, Listed, Name, Number, Positive, TitleText
 from campaign.yaml_file import Strict, invalid
-
-PLAUSIBLE_TG = {"°C": (-150.0, 500.0), "K": (120.0, 780.0)}
 
 
 class BenchSpec(Strict):

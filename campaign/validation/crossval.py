@@ -6,6 +6,7 @@ import numpy as np
 
 from campaign import models
 from campaign.models import Results
+from campaign.scoring import group_folds
 from campaign.spaces.sampler import Sampler
 from campaign.validation.scores import HeldOut, nearest_possible, score
 from campaign.validation.unseen import first_of_formulation, is_unseen, learnt_from
@@ -53,7 +54,7 @@ def cross_validate(
     by_inputs = own[np.lexsort(results.rows[own].round(6).T[::-1])]
     predicted, training = np.zeros((repeats, len(results))), []
     for repeat in range(repeats):
-        fold_of = np.random.default_rng([folds, repeat]).permutation(len(own)) % folds
+        fold_of = group_folds(own, folds, np.random.default_rng([folds, repeat]))
         for fold in range(min(folds, len(own))):
             seen = ~(np.isin(first, by_inputs[fold_of == fold]) & results.is_own)
             model = models.fit(name, space, learnt_from(name, results[seen], is_first[seen]))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from campaign.scoring import r_squared
+
 
 @dataclass(frozen=True)
 class Score:
@@ -42,9 +44,8 @@ def score(measured: np.ndarray, predicted: np.ndarray) -> Score:
     """Score the (results,) predictions against the measured values."""
     if not len(measured):
         return Score(0, None, None)
-    errors = predicted - measured
-    r2 = float(1 - np.mean(errors**2) / measured.var()) if np.ptp(measured) > 0 else None
-    return Score(len(measured), float(np.abs(errors).mean()), r2)
+    mae = float(np.abs(predicted - measured).mean())
+    return Score(len(measured), mae, r_squared(measured, predicted))
 
 
 def coverage(measured: np.ndarray, low: np.ndarray, high: np.ndarray) -> float | None:

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from campaign.plugin import CampaignError, Field, Message
-from campaign.plugin.results import Reagent, blend_results
+from campaign.plugin.protocols import Reactant
+from campaign.plugin.results import blend_results
 from campaign.plugin.tables import convert
-from campaign_tg.dataset import Dataset, Result, check_plausible
+from campaign_tg.dataset import Dataset, MeasuredTg, check_plausible
 from campaign_tg.mixture import INDEX_TOLERANCE, ROLES, Compound, Mixture
 
 
@@ -13,8 +14,8 @@ class NothingToLearn(CampaignError):
     """The campaign is not about the Tg of epoxies with structures."""
 
 
-def _compound(reagent: Reagent) -> Compound:
-    return Compound(reagent.name, reagent.smiles, True, reagent.equivalent_weight)
+def _compound(reactant: Reactant) -> Compound:
+    return Compound(reactant.name, reactant.smiles, True, reactant.equivalent_weight)
 
 
 def read_campaign(name: str | None, outcome: str | None) -> Dataset:
@@ -44,7 +45,7 @@ def read_campaign(name: str | None, outcome: str | None) -> Dataset:
         tg_c = convert(row.value, found.unit, "°C")
         check_plausible(tg_c, f"{found.name}, run {row.run}")
         amounts = ((_compound(each), each.role, moles) for each, moles in row.equivalents.items())
-        results.append(Result(Mixture.of(amounts), tg_c, row.source))
+        results.append(MeasuredTg(Mixture.of(amounts), tg_c, row.source))
     resins, hardeners = ([_compound(e) for e in found.shelf if e.role == role] for role in ROLES)
     dataset = Dataset(found.name, results, resins, hardeners, source="")
     if found.other_inputs:

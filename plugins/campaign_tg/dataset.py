@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from campaign.plugin import CampaignError, Field, Message, Remedy, choices_hint
+from campaign.plugin.scoring import PLAUSIBLE_TG
 from campaign.plugin.tables import name_key
 from campaign_tg import limits
 from campaign_tg.mixture import INDEX_TOLERANCE, Compound, Mixture
 
 LEAST_PAIRS = 4
-PLAUSIBLE_TG_C = (-150.0, 500.0)
 
 
 @dataclass(frozen=True)
-class Result:
+class MeasuredTg:
     """One measured Tg, in °C. Its `source` names the lab and method; '' is the user's own."""
 
     mixture: Mixture
@@ -46,7 +46,7 @@ class Dataset:
     """The results to learn from, perhaps none, and the resins and hardeners at hand."""
 
     name: str
-    results: list[Result]
+    results: list[MeasuredTg]
     resins: list[Compound]
     hardeners: list[Compound]
     """The shelf: the molecules whose unmeasured pairs are predicted. One may have several names."""
@@ -148,7 +148,7 @@ def distinct(compounds: list[Compound]) -> list[Compound]:
 
 def check_plausible(tg_c: float, place: str | None = None) -> None:
     """Raise CampaignError at `place` if no epoxy could have this Tg."""
-    low, high = PLAUSIBLE_TG_C
+    low, high = PLAUSIBLE_TG["°C"]
     if not low <= tg_c <= high:
         raise CampaignError(
             f"A Tg of {tg_c:g} °C is outside {low:g} to {high:g} °C.",

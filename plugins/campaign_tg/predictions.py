@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from campaign_tg.dataset import Idea, Result
+from campaign_tg.dataset import Idea, MeasuredTg
 from campaign_tg.ensemble.folds import MEASURED
 from campaign_tg.ensemble.rows import Estimate, Rows
 from campaign_tg.mixture import LABEL_IN_MESSAGE, ROLES, Mixture
@@ -137,7 +137,7 @@ def decline_non_pairs(ideas: Sequence[Idea]) -> list[Idea]:
     ]
 
 
-def decline_uncovered(ideas: Sequence[Idea], results: Sequence[Result]) -> list[Idea]:
+def decline_uncovered(ideas: Sequence[Idea], results: Sequence[MeasuredTg]) -> list[Idea]:
     """Return the ideas, with a reason on each that neither the prior nor the results cover.
 
     That is one with a molecule that the prior declines and no result has, or one too far from

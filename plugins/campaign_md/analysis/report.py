@@ -7,7 +7,7 @@ from campaign.plugin import Field, Message
 from campaign.plugin.output import Block, Document, Grid, Note, Plot, Section, number
 from campaign_md.analysis.glass import MOST_SHIFT_K, QUANTITY_NAMES, Quantity, Transition
 from campaign_md.analysis.plots import scan_plot
-from campaign_md.analysis.results import Result
+from campaign_md.analysis.results import GlassFits
 
 MOST_PLOTS = 40
 RATE_CAUTION = (
@@ -16,7 +16,7 @@ RATE_CAUTION = (
 )
 
 
-def as_json(results: Sequence[Result], pooled: Sequence[Result]) -> dict[str, object]:
+def as_json(results: Sequence[GlassFits], pooled: Sequence[GlassFits]) -> dict[str, object]:
     """The value that `--json` prints: each scan, each set of replicas, and how many gave no Tg."""
     return {
         "results": [_row(result) for result in results],
@@ -26,7 +26,7 @@ def as_json(results: Sequence[Result], pooled: Sequence[Result]) -> dict[str, ob
 
 
 def as_document(
-    results: Sequence[Result], pooled: Sequence[Result], quantity: Quantity
+    results: Sequence[GlassFits], pooled: Sequence[GlassFits], quantity: Quantity
 ) -> Document:
     """The tables and plots for single scans (`results`) and for sets of replicas (`pooled`)."""
     files = {result.file for result in results}
@@ -71,7 +71,7 @@ def expansion_texts(found: Transition) -> list[str]:
     return [number(None if per_k is None else 1e6 * per_k, 0) for per_k in expansions]
 
 
-def _row(result: Result) -> dict[str, object]:
+def _row(result: GlassFits) -> dict[str, object]:
     scan = result.fits[0].scan
     return {
         "file": result.file,
@@ -83,7 +83,7 @@ def _row(result: Result) -> dict[str, object]:
     }
 
 
-def _blocks(results: Sequence[Result], quantity: Quantity, prefix: str) -> list[Block]:
+def _blocks(results: Sequence[GlassFits], quantity: Quantity, prefix: str) -> list[Block]:
     other = "Volume" if quantity == "density" else "Density"
     header = ["Scan", "Leg", "Tg (K)", "95 %", "Glass", "Rubber", other, "Hyperb."]
     rows = []
@@ -120,7 +120,7 @@ def _blocks(results: Sequence[Result], quantity: Quantity, prefix: str) -> list[
     return [Grid(header, rows, caption), *notes]
 
 
-def _plot(result: Result) -> Plot:
+def _plot(result: GlassFits) -> Plot:
     name = result.name if result.direction in result.name else f"{result.name}, {result.direction}"
     source = result.source
     return scan_plot(name, result.fits, result.transition, source.in_g_cm3, source.smoke)

@@ -25,7 +25,7 @@ SMOKE_REASON = "a smoke run is too small and too fast to have a Tg"
 
 
 @dataclass(frozen=True)
-class Result:
+class GlassFits:
     """The fits to one scan, or to a set of replicas, and where they came from."""
 
     name: str
@@ -57,7 +57,7 @@ class Result:
 
 def analyze(
     files: Sequence[Path], quantity: Quantity, window_k: tuple[float, float] | None
-) -> list[Result]:
+) -> list[GlassFits]:
     """Fit each leg of each curve in the files, and return one result for each leg.
 
     `window_k` is the range of temperature to fit; None fits it all. Raises CampaignError if a file
@@ -78,17 +78,18 @@ def analyze(
                 f"The files are over the limit of {MOST_SCANS:,} scans.", "Give fewer.", path
             )
     return [
-        Result(name, path, record, [fit_scan(scan, quantity)]) for name, path, record, scan in legs
+        GlassFits(name, path, record, [fit_scan(scan, quantity)])
+        for name, path, record, scan in legs
     ]
 
 
-def pool_replicas(results: Sequence[Result], count: int | None) -> list[Result]:
+def pool_replicas(results: Sequence[GlassFits], count: int | None) -> list[GlassFits]:
     """One result for each set of two or more replicas among these scans.
 
     With a `count`, that many successive scans of one direction are a set, and CampaignError is
     raised if some are left over. With None, the `replica` columns of the tables make the sets.
     """
-    sets: dict[object, list[Result]] = defaultdict(list)
+    sets: dict[object, list[GlassFits]] = defaultdict(list)
     seen: Counter[Direction] = Counter()
     for result in results:
         if count:
@@ -106,7 +107,7 @@ def pool_replicas(results: Sequence[Result], count: int | None) -> list[Result]:
     return [_pooled(members, by_order=bool(count)) for members in sets.values() if len(members) > 1]
 
 
-def _pooled(members: Sequence[Result], by_order: bool) -> Result:
+def _pooled(members: Sequence[GlassFits], by_order: bool) -> GlassFits:
     first, last = members[0], members[-1]
     name = first.source.replica_of or ""
     if by_order:
@@ -114,7 +115,7 @@ def _pooled(members: Sequence[Result], by_order: bool) -> Result:
         name = f"{first.name} to {rest}"
     smoke = any(member.source.smoke for member in members)
     fits = [fit for member in members for fit in member.fits]
-    return Result(name, first.file, replace(first.source, smoke=smoke), fits)
+    return GlassFits(name, first.file, replace(first.source, smoke=smoke), fits)
 
 
 def _legs(record: Record, path: Path) -> list[Scan]:

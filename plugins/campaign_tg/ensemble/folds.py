@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from campaign.plugin.scoring import group_folds
 from campaign_tg.ensemble.rows import Rows
 
 FOLDS = 5
@@ -31,12 +32,6 @@ class Fold:
     test: np.ndarray
 
 
-def _random_parts(groups: np.ndarray, parts: int, rng: np.random.Generator) -> np.ndarray:
-    """A random part, from 0 to `parts` - 1, for each row. Rows of one group share theirs."""
-    distinct, of_row = np.unique(groups, return_inverse=True)
-    return rng.permutation(len(distinct))[of_row] % parts
-
-
 def folds(rows: Rows, scheme: str, rng: np.random.Generator, least_mixtures: int = 3) -> list[Fold]:
     """Split the rows once for a test: one of CASES, NEW_SOURCE, LEAVE_ONE_OUT or HOLDOUT.
 
@@ -45,14 +40,14 @@ def folds(rows: Rows, scheme: str, rng: np.random.Generator, least_mixtures: int
     """
     mixtures = rows.mixture_of_row
     if scheme == NEW_BOTH:
-        resin, hardener = (_random_parts(side.molecule_of_row, FOLDS, rng) for side in rows.sides)
+        resin, hardener = (group_folds(side.molecule_of_row, FOLDS, rng) for side in rows.sides)
         masks = [
             ((resin != r) & (hardener != h), (resin == r) & (hardener == h))
             for r, h in np.ndindex(FOLDS, FOLDS)
         ]
     elif scheme == HOLDOUT:
         count = len(np.unique(mixtures))
-        test = _random_parts(mixtures, count, rng) < np.ceil(HOLDOUT_SHARE * count)
+        test = group_folds(mixtures, count, rng) < np.ceil(HOLDOUT_SHARE * count)
         masks = [(~test, test)]
     else:
         groups = {
@@ -61,7 +56,7 @@ def folds(rows: Rows, scheme: str, rng: np.random.Generator, least_mixtures: int
             NEW_SOURCE: rows.sources,
         }
         parts = len(rows) if scheme == LEAVE_ONE_OUT else FOLDS
-        part = _random_parts(groups.get(scheme, mixtures), parts, rng)
+        part = group_folds(groups.get(scheme, mixtures), parts, rng)
         masks = [(part != each, part == each) for each in range(parts)]
     return [
         Fold(np.flatnonzero(train), np.flatnonzero(test))

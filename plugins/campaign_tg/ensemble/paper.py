@@ -19,10 +19,10 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.svm import SVR
 
+from campaign.plugin.scoring import r_squared
 from campaign_tg.ensemble.folds import NEW_PAIR, folds
 from campaign_tg.ensemble.rows import Estimate, Rows
 from campaign_tg.ensemble.selection import USUAL_DESCRIPTORS, Selection
-from campaign_tg.ensemble.validation import r_squared
 from campaign_tg.ensemble.weights import least_mae_weights
 
 DESCRIPTOR_COUNTS = [30, USUAL_DESCRIPTORS, 480, 1613]
@@ -106,7 +106,7 @@ class _Trials:
             ]
         )
         mae_k = float(np.abs(predicted - self.held_out).mean()) * self._kelvin_per_unit
-        return Trial(model, settings, predicted, mae_k, r_squared(predicted, self.held_out))
+        return Trial(model, settings, predicted, mae_k, r_squared(self.held_out, predicted))
 
     def tuned(self, screened: Trial) -> Trial:
         """Return the best trial on the model's grid of settings, or `screened` if none beats it."""

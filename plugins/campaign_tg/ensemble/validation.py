@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from campaign.plugin.scoring import r_squared, variance_calibration
 from campaign_tg.ensemble.folds import (
     CASES,
     NEW_BOTH,
@@ -47,13 +48,6 @@ class Score:
     """The share of results in their 95 % interval, each sized without that fold's errors."""
     pairs: int
     """How many different mixtures were predicted."""
-
-
-def r_squared(predicted: np.ndarray, measured: np.ndarray) -> float | None:
-    """Return the coefficient of determination, or None if all measured values are equal."""
-    if not np.ptp(measured):
-        return None
-    return float(1 - np.mean((predicted - measured) ** 2) / measured.var())
 
 
 def hold_out(method: Method, mixtures: Rows, tg_c: np.ndarray, job: tuple[str, Fold]) -> HeldOut:
@@ -121,8 +115,7 @@ class Validation:
         """
         used = ~np.isin(self.rows, without_rows)
         count = len(np.unique(self._mixture_of_row[used]))
-        mean_square = np.mean(self._z[used] ** 2) if count else 0.0
-        scale = np.sqrt((count * mean_square + self._own_weight) / (count + self._own_weight))
+        scale = np.sqrt(variance_calibration(self._z[used], self._own_weight, count))
         freedom = len(np.unique(self._evidence[used])) + self._own_weight
         return float(scale * stdtrit(freedom, 0.975))  # the quantile of Student's t
 
@@ -135,7 +128,7 @@ class Validation:
             return None, None
         predicted_c = np.concatenate([each.estimate.members_c[model] for each in self._held_out])
         mae_k = float(np.abs(predicted_c - self.measured_c).mean())
-        return mae_k, r_squared(predicted_c, self.measured_c)
+        return mae_k, r_squared(self.measured_c, predicted_c)
 
     def score(self) -> Score | None:
         """Return the test's errors, or None if there were too few molecules to run it."""
@@ -148,7 +141,7 @@ class Validation:
         return Score(
             mae=float(errors_k.mean()),
             mape=float(100 * np.mean(errors_k / size_c)) if size_c.min() >= 1 else None,
-            r2=r_squared(self.predicted_c, self.measured_c),
+            r2=r_squared(self.measured_c, self.predicted_c),
             mae_of_mean=float(np.abs(means_c - self.measured_c).mean()),
             coverage=float(np.mean(np.abs(self._z) <= factors)),
             pairs=len(np.unique(self._mixture_of_row)),

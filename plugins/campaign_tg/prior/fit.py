@@ -19,7 +19,7 @@ from sklearn.cluster import KMeans
 
 from campaign.plugin.protocols import Reactant
 from campaign_tg.blends import RIGIDITY, fragments_per_kg, profile_of, resin_shape
-from campaign_tg.dataset import Result
+from campaign_tg.dataset import MeasuredTg
 from campaign_tg.ensemble import blend_kernels as kernels
 from campaign_tg.ensemble.gaussian_process import LEVEL_VARIANCE, Groups, SumOfTerms
 from campaign_tg.ensemble.rows import Rows
@@ -44,7 +44,7 @@ LEAST_IN_CENTRE = 3
 USUAL_VARIANCES = np.array([3e-3, 1e-2, 1e-3, 3e-3])
 
 
-def papers_with(results: Sequence[Result], pairs: Collection[tuple[str, str]]) -> set[str]:
+def papers_with(results: Sequence[MeasuredTg], pairs: Collection[tuple[str, str]]) -> set[str]:
     """Return the papers with a mixture that has both molecules of one of these pairs."""
     return {
         result.source
@@ -53,7 +53,7 @@ def papers_with(results: Sequence[Result], pairs: Collection[tuple[str, str]]) -
     }
 
 
-def fit(results: Sequence[Result]) -> EpoxyTgPrior:
+def fit(results: Sequence[MeasuredTg]) -> EpoxyTgPrior:
     """Fit the prior to these results. Each result's source must name its paper."""
     mixtures, papers = [each.mixture for each in results], [each.source for each in results]
     rows = Rows.of(mixtures, papers, with_descriptors=False)
@@ -155,7 +155,7 @@ def _regress(
     return float(level), effects, log_tg - left_out
 
 
-def _papers_by_fragment(results: Sequence[Result]) -> Counter[str]:
+def _papers_by_fragment(results: Sequence[MeasuredTg]) -> Counter[str]:
     seen = {
         (result.source, name)
         for result in results

@@ -6,7 +6,7 @@ from pathlib import Path
 from campaign.plugin import CampaignError, Message
 from campaign.plugin.tables import Table, read_table
 from campaign_tg import limits
-from campaign_tg.dataset import Dataset, Idea, Result, check_plausible, distinct
+from campaign_tg.dataset import Dataset, Idea, MeasuredTg, check_plausible, distinct
 from campaign_tg.mixture import ROLES, Compound
 from campaign_tg.tables.columns import (
     MOLECULE_HEADERS,
@@ -60,7 +60,7 @@ def read_results(path: Path, layout: Layout = USUAL_LAYOUT) -> Dataset:
                 mixtures.compounds(row)
             else:
                 check_plausible(tg_c, table.place(row))
-                results[row] = Result(mixtures.mixture(row), tg_c, sources.labels[row])
+                results[row] = MeasuredTg(mixtures.mixture(row), tg_c, sources.labels[row])
         except CampaignError as error:
             errors.append(error)
     if errors and not (mixtures.are_blends and results):

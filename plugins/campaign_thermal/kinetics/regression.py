@@ -59,11 +59,6 @@ class Regression:
         return np.asarray(np.ma.masked_invalid(values).mean(axis=0).filled(np.nan))
 
 
-def r_squared(measured: Floats, predicted: Floats) -> float:
-    """The share of the measured values' variance that a prediction explains; 1 is perfect."""
-    return float(1 - np.mean((measured - predicted) ** 2) / (measured.var() + 1e-300))
-
-
 def _median(values: Floats) -> Floats:
     """Over the first axis; unlike `np.nanmedian`, silent where all are NaN."""
     return np.asarray(np.ma.median(np.ma.masked_invalid(values), axis=0).filled(np.nan))

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from campaign.plugin.scoring import r_squared
 from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.fitting import Fit
 from campaign_thermal.kinetics.holds import fit_hold
 from campaign_thermal.kinetics.law import RateLaw
 from campaign_thermal.kinetics.refinement import FittedRun
-from campaign_thermal.kinetics.regression import r_squared
 from campaign_thermal.run import Floats
 
 
@@ -51,8 +51,8 @@ def score_prediction(run: CureRun, predicted: Floats, left_out: Floats | None) -
     if left_out is not None:
         rmse = float(np.sqrt(np.mean((left_out - run.conversion)[rows] ** 2)))
     return RunScore(
-        r2_conversion=r_squared(run.conversion[rows], predicted[rows]),
-        r2_rate=r_squared(run.rate_per_s[rows], np.gradient(predicted, run.time_s)[rows]),
+        r2_conversion=r_squared(run.conversion[rows], predicted[rows]) or 0.0,
+        r2_rate=r_squared(run.rate_per_s[rows], np.gradient(predicted, run.time_s)[rows]) or 0.0,
         left_out_rmse_conversion=rmse,
     )
 

@@ -14,7 +14,7 @@ from campaign_thermal.readers.blocks import Block
 from campaign_thermal.readers.columns import CHOSEN_BY_USER, Column, one_each
 from campaign_thermal.readers.geometry import stated_modulus_kind
 from campaign_thermal.readers.own_axes import on_one_axis
-from campaign_thermal.readers.results import Result
+from campaign_thermal.readers.results import StoredTest
 from campaign_thermal.readers.signals import BY_UNIT_ALONE, UNITS, ZERO_C, is_per_mass, unit_key
 from campaign_thermal.readers.techniques import SIGNALS, Technique
 from campaign_thermal.run import Floats, Run
@@ -46,7 +46,7 @@ class Assembly:
     `unitless` the signals that are kept as exported because no unit is known.
     """
 
-    result: Result
+    result: StoredTest
     technique: Technique
     vendor: vendors.Vendor
     options: ReadOptions

@@ -12,7 +12,7 @@ from campaign_thermal.readers import vendors
 from campaign_thermal.readers.assemble import Assembly
 from campaign_thermal.readers.blocks import Block, find_blocks, is_number, text_of
 from campaign_thermal.readers.columns import assignments, columns_of
-from campaign_thermal.readers.results import Result, group
+from campaign_thermal.readers.results import StoredTest, group
 from campaign_thermal.readers.side_by_side import frequency_pairs, netzsch_legs
 from campaign_thermal.readers.signals import recognise, unit_at_end
 from campaign_thermal.readers.ta_binary import read_ta_binary
@@ -105,10 +105,10 @@ def _with_full_headers(
     return [replace(max(blocks, key=lambda block: len(block.rows)), headers=headers)]
 
 
-def _results_named(results: list[Result], name: str) -> list[Result]:
+def _results_named(results: list[StoredTest], name: str) -> list[StoredTest]:
     """The results that `--sheet` names, by their sheet or any part of their title."""
 
-    def names(result: Result) -> list[str]:
+    def names(result: StoredTest) -> list[str]:
         return [result.name, *result.name.split(": "), result.tables[0][0].sheet.name]
 
     kept = [result for result in results if name_key(name) in map(name_key, names(result))]
@@ -181,7 +181,7 @@ def _check_width(block: Block) -> None:
         )
 
 
-def _check_whole(result: Result, vendor: vendors.Vendor) -> None:
+def _check_whole(result: StoredTest, vendor: vendors.Vendor) -> None:
     """Refuse a file that stops in mid-row, or short of the rows that its header announces."""
     block = result.tables[-1][0]
     rows, last = block.sheet.rows, block.rows[-1]

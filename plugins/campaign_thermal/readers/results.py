@@ -21,7 +21,7 @@ Table = tuple[Block, list[Column]]
 
 
 @dataclass
-class Result:
+class StoredTest:
     """One measurement in a file: its tables, and the text that describes it."""
 
     name: str
@@ -36,13 +36,13 @@ def group(
     vendor: vendors.Vendor,
     technique: Technique,
     named: Mapping[str, str],
-) -> list[Result]:
+) -> list[StoredTest]:
     """Gather the tables that have the technique's signals into results, one for each measurement.
 
     `texts` holds each sheet's lines of text by its name, and `named` the columns that the user
     chose, by signal. A new sheet, title or sample name starts a new result.
     """
-    results: list[Result] = []
+    results: list[StoredTest] = []
     titles = [""] * len(vendor.titles)
     one_run = vendor.steps_are_one_run and technique != "rheometer"
     is_plain = vendor is vendors.PLAIN_TABLE and technique in ("dsc", "dma")
@@ -73,7 +73,7 @@ def group(
             if not results or label or (is_new and not one_run):
                 name = ": ".join(filter(None, titles)) or sheet.name
                 name = ": ".join(filter(None, [name, label]))
-                results.append(Result(name, text, "" if label else mass_text))
+                results.append(StoredTest(name, text, "" if label else mass_text))
             results[-1].tables.append((part, columns))
         is_new = False
     if len(results) > MOST_TABLES:

@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from campaign.plugin.scoring import r_squared
 from campaign_thermal.bounds import LAMBDA_BOUNDS
-from campaign_thermal.kinetics.regression import r_squared
 from campaign_thermal.run import Floats
 from campaign_thermal.tg_cure.dibenedetto import DiBenedetto
 from campaign_thermal.tg_cure.points import (
