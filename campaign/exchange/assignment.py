@@ -104,10 +104,10 @@ class Assignment:
                     self._settle(row, found)
 
     def _unsettled(self) -> list[Row]:
-        return [row for row in self.rows if row.number not in self.of_row]
+        return [row for row in self.rows if row.position not in self.of_row]
 
     def _settle(self, row: Row, identity: Identity) -> None:
-        self.of_row[row.number] = identity
+        self.of_row[row.position] = identity
         if identity.run and not identity.remedy:
             self.claimed.add(identity.run.id)
 

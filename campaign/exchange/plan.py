@@ -67,9 +67,14 @@ class Plan:
         self.known, self.skipped = len(ids("known")), len(ids("skipped"))
         self.conflicts = len(ids("conflict"))
 
+    @property
+    def in_conflict(self) -> list[PlannedRow]:
+        """The rows that stand in the way of the import."""
+        return [row for row in self.rows if row.action == "conflict"]
+
     def check(self) -> None:
         """Raise CampaignError if any row is in conflict."""
-        for row in (row for row in self.rows if row.action == "conflict"):
+        for row in self.in_conflict:
             more = Message(f" To see all {self.conflicts} such rows, ", Remedy("preview"), ".")
             hint = Message(
                 row.remedy, "\nNothing was imported.", more if self.conflicts > 1 else ""
@@ -101,7 +106,7 @@ def _number_shared_labels(state: State, rows: list[Row], found: dict[int, Identi
     """A further batch of Control is labelled 'Control (2)', so that each label names one run."""
     taken, numbers = set(state.labelled), count(2)
     for row in (row for row in rows if row.shares_label and row.label):
-        run, name = found[row.number].run, row.label
+        run, name = found[row.position].run, row.label
         while (row.source, row.label.casefold()) in taken and not (run and run.label):
             row.label = f"{name} ({next(numbers)})"
         taken.add((row.source, row.label.casefold()))
@@ -166,10 +171,12 @@ def plan_import(
     file: dict[str, object] = {"file": path.name, "sha256": sha256_of(path), "sheet": sheet.name}
     file |= {"is_turned": sheet.is_turned}
     next_id = max([state.next_id - 1, *(each.new_id or 0 for each in found.values())]) + 1
-    planned = [PlannedRow(row.number, "skipped", NO_RESULT, name=row.name) for row in table.blank]
+    planned = {
+        r.position: PlannedRow(r.number, "skipped", NO_RESULT, name=r.name) for r in table.blank
+    }
     events: list[Event] = []
     for row in rows:
-        identity, remedy, at_fault = found[row.number], "", ""
+        identity, remedy, at_fault = found[row.position], "", ""
         id = identity.run.id if identity.run else identity.new_id or next_id
         try:
             writer = RowEvents(likeness, table, answers, door, file, row)
@@ -181,11 +188,10 @@ def plan_import(
         next_id += action == "new" and id == next_id
         made = next((each.inputs for each in more if isinstance(each, Weighed)), row.inputs)
         said = row.label, made, row.values, remedy, row.place, row.name, at_fault
-        planned.append(
-            PlannedRow(row.number, action, reason, id if identity.run or more else None, *said)
-        )
-    planned.sort(key=lambda each: each.row)
-    plan = Plan(planned, reading.read_as, reading.ignored, list(dict.fromkeys(reading.notes)))
+        run_id = id if identity.run or more else None
+        planned[row.position] = PlannedRow(row.number, action, reason, run_id, *said)
+    in_order = [planned[position] for position in sorted(planned)]
+    plan = Plan(in_order, reading.read_as, reading.ignored, list(dict.fromkeys(reading.notes)))
     return plan, events + remembering(state, reading)
 
 

@@ -61,10 +61,12 @@ CONTROL = re.compile(r"(?i)control|ctrl|ref\.?|reference|standard|std\.?|baselin
 class Row:
     """What a table says of one sample. `number` and `name` are those of its first row in the file.
 
+    `position` orders the samples, where each block of a sheet has its own numbers.
     `inputs` is None if the table has no formulations. It, `grams`, `masses` and `rounding` are as
     in a Formulation. Dates are YYYY-MM-DD or empty, once `read_results` has read them.
     """
 
+    position: int
     number: int
     name: str
     place: str
@@ -282,6 +284,7 @@ def read_samples(space: SearchSpace, reading: TableReading, *, is_export: bool) 
             status, notes = status or "failed", [*words, *notes]
         rows.append(
             Row(
+                position=first,
                 number=table.row_number(first),
                 name=table.row_name(first),
                 place=table.place(first),

@@ -5,7 +5,8 @@ from campaign.tables.finding import read_table
 from campaign.tables.headers import header_unit, name_key, split_header
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
 from campaign.tables.sheets import WORKBOOKS, read_sheets
-from campaign.tables.table import SPREAD_WORDS, SUMMARY_WORDS, Column, Table
+from campaign.tables.summaries import SPREAD_WORDS, SUMMARY_WORDS
+from campaign.tables.table import Column, Table
 from campaign.tables.write import csv_text, write_table
 
 __all__ = [

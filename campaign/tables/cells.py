@@ -59,10 +59,17 @@ class Sheet:
     """The filled cells that are struck out, as (row, column) from 0."""
     is_turned: bool = False
     """Whether `rows` are the file's columns."""
+    block_start: int = 0
+    """How many of the file's rows lie above it, if it is a lower block of a turned sheet."""
+    amounts_unit: str = ""
+    """The unit of its amounts, if the file had them all under one header."""
+    remarks: tuple[str, ...] = ()
+    """Sentences for the user on how the file was rearranged."""
 
     def row_name(self, index: int) -> str:
         """What the file calls `rows[index]`: 'row 3', or 'column C' if the sheet is turned."""
-        return f"column {_letters(index)}" if self.is_turned else f"row {index + 1}"
+        block = f" from row {self.block_start + 1}" if self.block_start else ""
+        return f"column {_letters(index)}{block}" if self.is_turned else f"row {index + 1}"
 
     def place(self, index: int) -> str:
         """Where `rows[index]` is, for an error."""

@@ -9,8 +9,10 @@ from pathlib import Path
 from campaign import limits
 from campaign.errors import CampaignError, choices_hint
 from campaign.remedies import Field, Message
+from campaign.tables.blocks import blocks_of
 from campaign.tables.cells import Cell, Sheet, cell_text, fill_down, unguarded_text
 from campaign.tables.headers import name_key, names_in
+from campaign.tables.long_format import check_not_long, widened
 from campaign.tables.numbers import looks_numeric
 from campaign.tables.sheets import read_sheets
 from campaign.tables.table import SAVE_AS_UTF_8, Table, too_many_cells
@@ -86,6 +88,8 @@ def _find_header(
     sheet: Sheet, expected: set[str], values: set[str]
 ) -> tuple[Sheet, int, int] | None:
     """The sheet with a run in each row, its header's index, and its count of expected names."""
+    if wide := widened(sheet, expected):
+        return *wide, _header_score(wide[0].rows[wide[1]], expected)[0]
     filled = (i for i, row in enumerate(sheet.rows) if any(map(cell_text, row)))
     scores = {i: _header_score(sheet.rows[i], expected) for i in islice(filled, HEADER_ROWS)}
     if not scores:
@@ -137,8 +141,8 @@ def read_table(
     `expect` names columns that it may have: they show which row, and which sheet, is the header. If
     they stand down the side, the table is turned, so that the file's columns are its rows. `labels`
     are words that its cells may hold: they never turn it, and a row that starts with one is no
-    Total or Mean. A hidden sheet is read only if `sheet` names it. Raises CampaignError if there is
-    no table, or several.
+    Total or Mean. Stacked blocks are joined, and a long table is widened. A hidden sheet is read
+    only if `sheet` names it. Raises CampaignError if there is no table, or several.
     """
     values = set(map(name_key, labels := list(labels)))
     expected, every = set(map(name_key, expect)), read_sheets(path, hidden=True)
@@ -167,7 +171,12 @@ def read_table(
     chosen, index, _ = likely[0]
     _check_legible(chosen)
     _check_names_come_first(chosen, index)
-    table = Table(chosen, index, labels, expected)
+    if chosen.is_turned:
+        check_not_long(chosen, index, expected)
+    blocks = blocks_of(chosen, index, expected - values)
+    table, *lower = (Table(block, header, labels, expected) for block, header in blocks)
+    for each in lower:
+        table.extend(each)
     others = (each for each in every if each.name != chosen.name and each.rows and sheet is None)
     table.other_sheets = [f"{s.name} (hidden)" if s.is_hidden else s.name for s in others]
     return table

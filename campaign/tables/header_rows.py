@@ -63,6 +63,7 @@ def read_header(sheet: Sheet, index: int, expected: set[str]) -> Header:
         above = [""] * len(names)
     header = Header(names, index, [""] * len(names))
     corner_unit = _read_side(sheet, header, above, expected) if sheet.is_turned else ""
+    corner_unit = corner_unit or sheet.amounts_unit
     _stack(header, above, list(names), expected)
     filled = (
         i

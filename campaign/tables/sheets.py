@@ -27,6 +27,12 @@ def read_sheets(path: Path, *, hidden: bool = False) -> list[Sheet]:
     return [sheet for sheet in read_workbook(path) if hidden or not sheet.is_hidden]
 
 
+def sheet_names(path: Path) -> list[str]:
+    """The names of a workbook's filled sheets, the hidden too; none for a text file."""
+    sheets = read_workbook(path) if path.suffix.lower() in WORKBOOKS else []
+    return [sheet.name for sheet in sheets if any(map(any, sheet.rows))]
+
+
 def _digits(cell: str) -> int:
     """The length of the number in a cell, or of its specimens as in '18.8; 19.5'; else 0."""
     numbers = [each.strip() for each in cell.split(";")]

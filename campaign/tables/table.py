@@ -10,27 +10,16 @@ from itertools import compress, takewhile
 from campaign.domain.units import convert, convert_difference, is_unit, same_unit
 from campaign.errors import CampaignError, choices_hint
 from campaign.remedies import Field, Message
+from campaign.tables.blocks import column_keys, joined_keys
 from campaign.tables.cells import GAPS, Cell, Sheet, Uncalculated, cell_text, unguarded_text
-from campaign.tables.header_rows import REQUIREMENT, read_header
+from campaign.tables.header_rows import read_header
 from campaign.tables.headers import name_key, unit_after_name
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
+from campaign.tables.summaries import are_summaries, is_requirement
 
-SUMMARY_WORDS = {"total", "totals", "grandtotal", "sum", "mean", "average", "avg", "median"}
-"""A row that starts with one of these, as `name_key` spells it, sums up other rows."""
-SPREAD_WORDS = {
-    "min",
-    "max",
-    "minimum",
-    "maximum",
-    "range",
-    "count",
-    "sd",
-    "std",
-    "stdev",
-    "stddev",
-}
-"""These mark a summary row only beside another: alone, one may be an operator or a sample."""
 MOST_NAMED = 20
+BLOCK_STRIDE = 10**9
+"""A row of a lower block has an index that is higher by a multiple of this."""
 SAVE_AS_UTF_8 = "Save it as 'CSV UTF-8', or as .xlsx."
 
 
@@ -69,13 +58,14 @@ class Table:
         ]
         self.rows = [sheet.rows[index] for index in self._indices]
         self.other_sheets: list[str] = []
+        self._blocks = [sheet]
         self._set_aside: dict[str, list[str]] = defaultdict(list)
         self.set_aside("hidden", [index in sheet.hidden_rows for index in self._indices])
         self.set_aside("no recipe", [index in header.descriptions for index in self._indices])
         self._set_struck_aside()
         words = set(map(name_key, labels))
-        self.set_aside("no recipe", [_is_requirement(row, words) for row in self.rows])
-        is_summary = _are_summaries(self.rows, words)
+        self.set_aside("no recipe", [is_requirement(row, words) for row in self.rows])
+        is_summary = are_summaries(self.rows, words)
         self.summary_rows = [index + 1 for index in compress(self._indices, is_summary)]
         self.set_aside("sums or averages", is_summary)
         for position, row in enumerate(self.rows):
@@ -99,6 +89,41 @@ class Table:
                 ]
         self.set_aside("struck out", is_struck)
 
+    def extend(self, block: "Table") -> None:
+        """Add the rows of a block that stands lower on the sheet, matching columns by header."""
+        own, theirs = column_keys(self.header), column_keys(block.header)
+        keys = joined_keys(own, theirs)
+
+        def joined(ours: list[str], others: list[str], what: str = "") -> list[str]:
+            first, second = (
+                dict(zip(own, ours, strict=False)),
+                dict(zip(theirs, others, strict=False)),
+            )
+            for key in (
+                k for k in first if what and first[k] and second.get(k) not in (None, "", first[k])
+            ):
+                cause = f"The {what} is {first[key]} in one block, and {second[key]} in another."
+                raise CampaignError(cause, "Put each block on a sheet of its own.", self.path)
+            return [first.get(key) or second.get(key, "") for key in keys]
+
+        self.header = joined(self.header, block.header)
+        self.units_above = joined(self.units_above, block.units_above, "unit")
+        self.lots = joined(self.lots, block.lots, "lot") if self.lots or block.lots else []
+        by_key = [dict(zip(own, row, strict=False)) for row in self.rows]
+        by_key += [dict(zip(theirs, row, strict=False)) for row in block.rows]
+        self.rows = [[row.get(key, "") for key in keys] for row in by_key]
+        self._indices += [len(self._blocks) * BLOCK_STRIDE + index for index in block._indices]
+        self._blocks.append(block.sheet)
+        for why, names in block._set_aside.items():
+            self._set_aside[why] += names
+        for cached in ("titles", "_initials", "decimal"):
+            vars(self).pop(cached, None)
+
+    def _line(self, position: int) -> tuple[Sheet, int]:
+        """The block that a data row comes from, and its index there."""
+        block, index = divmod(self._indices[position], BLOCK_STRIDE)
+        return self._blocks[block], index
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -109,13 +134,13 @@ class Table:
 
     def set_aside(self, why: str, unwanted: Sequence[bool]) -> None:
         """Drop the rows for which `unwanted` is true, and name them in `notes` as `why`."""
-        self._set_aside[why] += map(self.sheet.row_name, compress(self._indices, unwanted))
+        self._set_aside[why] += map(self.row_name, compress(range(len(self)), unwanted))
         self.keep([not each for each in unwanted])
 
     @property
     def left_out(self) -> list[str]:
         """Sentences for the user about the rows that were set aside."""
-        notes = []
+        notes = list(self.sheet.remarks)
         for why, names in self._set_aside.items():
             more = f", and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else ""
             notes += [f"Left out as {why}: {', '.join(names[:MOST_NAMED])}{more}."] if names else []
@@ -125,6 +150,7 @@ class Table:
     def notes(self) -> list[str]:
         """Sentences for the user about the layout, and about all that was passed over."""
         notes = ["The table was read column by column."] if self.sheet.is_turned else []
+        notes += [f"Its {len(self._blocks)} blocks were read as one."] if self._blocks[1:] else []
         notes += self.left_out
         if self.other_sheets:
             others = ", ".join(self.other_sheets)
@@ -140,15 +166,15 @@ class Table:
 
     def row_number(self, position: int) -> int:
         """The number that a data row has in the file, from 1."""
-        return self._indices[position] + 1
+        return self._line(position)[1] + 1
 
     def row_name(self, position: int) -> str:
         """What the file calls a data row, such as 'row 3' or 'column C'."""
-        return self.sheet.row_name(self._indices[position])
+        return Sheet.row_name(*self._line(position))
 
     def place(self, position: int, column: Column | None = None) -> str:
         """Where a data row is in the file, or its cell in `column`, for an error."""
-        place = self.sheet.place(self._indices[position])
+        place = Sheet.place(*self._line(position))
         return f"{place}, {self._column_word} '{self.titles[column.index]}'" if column else place
 
     @property
@@ -343,25 +369,3 @@ def _is_data(row: list[Cell], header: list[str]) -> bool:
     is_comment = texts and texts[0].startswith("# ") and not any(map(looks_numeric, row))
     is_filled = any(text.strip("-–—=_`") for text in texts)  # a ruled line is an empty row
     return is_filled and texts != header and not is_comment
-
-
-def _is_requirement(row: list[Cell], labels: set[str]) -> bool:
-    """Whether it is headed Target or Spec, and has a gap where a run would have its amounts."""
-    texts = map(cell_text, row)
-    first = next(filter(None, texts))
-    is_headed = REQUIREMENT.fullmatch(first) and name_key(first) not in labels
-    return bool(is_headed) and next(texts, "") in GAPS
-
-
-def _are_summaries(rows: list[list[Cell]], labels: set[str]) -> list[bool]:
-    """For each row, whether it holds sums or means, which would pass for one more run."""
-    known, words = (SUMMARY_WORDS | SPREAD_WORDS) - labels, [""]
-    for row in rows:
-        first = next(filter(None, map(cell_text, row)))
-        word = name_key(first).rstrip(":") if first[0].isalpha() else ""
-        words.append(word if word in known else "")
-    # A word such as Min counts only beside another such word.
-    return [
-        word in SUMMARY_WORDS or bool(word and {before, after} - {word, ""})
-        for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False)
-    ]
