@@ -69,7 +69,8 @@ def uploading(url, form, field, target, *confirmations, fields=None):
         for name in confirmations:
             is_read = is_read and name in page.forms
             if is_read:
-                page = visitor.send(page, name)
+                is_import = "do" in page.forms[name].offered and name == "import"
+                page = visitor.send(page, name, {"do": "import"} if is_import else {})
                 is_read = not _is_refusal(page)
         check_ledgers(before, is_refused=not is_read)
         return is_read
@@ -86,7 +87,7 @@ def upload_readers():
     started = folder({"lab.yaml": MATERIALS + PARTS}, "next lab")
     for target in ("table.csv", "table.xlsx"):
         files = started | {target: FORMULATIONS.encode()}
-        use = uploading("/c/lab/data", "upload", "table", target, "confirm")
+        use = uploading("/c/lab/data", "upload", "table", target, "import")
         yield Reader("Page: a table to import", target, files, use, 0.5)
         use = uploading("/new", "sheet", "table", target, "roles")
         yield Reader("Page: a sheet to start from", target, files, use, 0.5)

@@ -102,7 +102,9 @@ def test_it_imports_as_the_csv_does(cli, example):
         fresh.append(write(kind, lab.path.read_text(encoding="utf-8")))
         assert fresh[-1].import_table(f"out.{kind}", confirm=True).added[:2] == [1, 2]
     assert lab.ledger_path.read_bytes() == before
-    assert without_origin(fresh[1]) == [approx(row) for row in without_origin(fresh[0])]
+    from_csv = without_origin(fresh[0])
+    from_csv[0] |= {} if example else {"life_specimens": 2}  # behind a limit, only a workbook has
+    assert without_origin(fresh[1]) == [approx(row) for row in from_csv]
 
 
 def test_results_are_filled_in_on_the_first_sheet_and_a_sheet_of_ones_own_is_asked_about():

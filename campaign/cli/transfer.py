@@ -93,8 +93,8 @@ def import_table(
         )
     if as_json:
         return print_json({"campaign": lab.name, "preview": preview, **vars(plan)})
-    space = lab.state().settings.space
-    show(plan_document(f"{lab.name}: {table.name}", space, plan, preview=preview))
+    settings = lab.state().settings
+    show(plan_document(f"{lab.name}: {table.name}", settings, plan, preview=preview))
 
 
 def export(

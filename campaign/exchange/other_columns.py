@@ -49,9 +49,8 @@ def _cannot_be_a_material(space: SearchSpace, reading: TableReading, column: Col
     name = split_header(column.header)[0] if unit else column.header
     summed = (part.name for part in space.parts if any(map(reading.named, part.ingredients)))
     ends = ("", "predicted", "low", "high", "min", "max", "mean", "sd", "error", "n", "specimens")
-    own = {
-        name_key(each + end) for each in (*reading.outcomes, *reading.quantities) for end in ends
-    }
+    known = (*reading.outcomes, *reading.settings.quantities, *reading.printed.values())
+    own = {name_key(each + end) for each in known for end in ends}
     # A part's sum has its bare name. 'Hardener C' and 'Hardener (dicy)' are other materials.
     is_own = names_in(column.header) & own or name_key(name) in map(name_key, summed)
     # With no option to settle it, a name that is wholly that of a test must do.

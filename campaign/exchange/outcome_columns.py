@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, takewhile
+from itertools import count, product, takewhile
 
 from campaign.domain import Observation
 from campaign.domain.units import convert_difference
@@ -37,12 +37,12 @@ class OutcomeColumns:
         unit, bare_sd = self.outcome.unit, SD_WORDS if len(reading.outcomes) == 1 else ()
         self.sd = reading.column(f"{name}_sd", *self._spellings(*SD_WORDS), *bare_sd, unit=unit)
         self.count = reading.column(f"{name}_specimens", *self._spellings(*COUNT_WORDS))
-        found, self.mean = reading.given(name), None
+        found, self.mean = reading.given(name), next(iter(reading.given(f"{name}_mean")), None)
         if not found:
             single = reading.column(name, *self._spellings(*MEAN_WORDS), unit=unit)
             from_first = self._numbered(1)
             found = from_first or ([single, *self._numbered(2)] if single else [])
-            self.mean = single if from_first else None
+            self.mean = self.mean or (single if from_first else None)
         if len(found) == 1:  # under a merged header, only the first has a name
             found += takewhile(self._holds_specimens, reading.table.continuing(found[0]))
         reading.use(name, found)
@@ -52,8 +52,8 @@ class OutcomeColumns:
         self.columns = [reading.with_unit(name, column, unit) for column in found]
 
     def _spellings(self, *words: object) -> Iterator[str]:
-        name, unit = self.name, self.outcome.unit
-        for word in words:
+        names, unit = (self.name, self.reading.printed.get(self.name)), self.outcome.unit
+        for name, word in product(filter(None, names), words):
             yield from (f"{name} {word}", f"{name} ({word})", f"{name} ({unit}) {word}")
 
     def _numbered(self, start: int) -> list[Column]:

@@ -10,7 +10,7 @@ from campaign.domain import Measure, Part, SearchSpace
 from campaign.domain.units import quantity, same_unit
 from campaign.errors import CampaignError
 from campaign.exchange.other_columns import amounts_in
-from campaign.exchange.reading import TableReading
+from campaign.exchange.reading import TableReading, whole_part_name
 from campaign.exchange.typed import chosen_material
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.tables import GAPS, Column, name_key, split_unit
@@ -249,7 +249,7 @@ def part_columns(space: SearchSpace, reading: TableReading, part: Part) -> PartC
             if part is space.parts[0]
             else _has_unit_of("mass", "share")
         )
-        if whole := reading.column(f"{part.name}, in all", part.name, fits=fits):
+        if whole := reading.column(whole_part_name(part.name), part.name, fits=fits):
             columns = {part.name: whole}
     if columns:
         _read_masses(reading, found, columns)

@@ -13,11 +13,20 @@ from campaign.exchange.typed import CLOCK_FORMATS
 from campaign.ledger.events import MappingSettled
 from campaign.remedies import Message, Piece, Remedy
 from campaign.spec import Settings
-from campaign.tables import Column, header_unit, read_table
+from campaign.tables import Column, header_unit, name_key, read_table
 from campaign.tables.headers import BRACKETED, sure_unit
 
 RECALLED = "It was read as you settled in an earlier import."
-ABOUT_A_RUN = ("id", "label", "date", "measured_on", "status", "source", "note")
+ABOUT_A_RUN = {
+    "label": "Sample name",
+    "id": "Run number",
+    "date": "Date made",
+    "measured_on": "Date tested",
+    "status": "Status",
+    "source": "Source",
+    "note": "Note",
+}
+OF_A_RESULT = {"mean": "mean", "sd": "standard deviation", "specimens": "number of specimens"}
 
 
 def expected_names(space: SearchSpace) -> list[str]:
@@ -26,11 +35,32 @@ def expected_names(space: SearchSpace) -> list[str]:
     return list(dict.fromkeys([*space.inputs, *space.materials, *space.amounts, *structures]))
 
 
-def column_names(settings: Settings) -> list[str]:
-    """Everything that the user can say a column holds."""
-    scatter = [f"{name}_{end}" for name in settings.outcomes for end in ("sd", "specimens")]
-    names = [*expected_names(settings.space), *settings.outcomes, *scatter, *ABOUT_A_RUN]
-    return list(dict.fromkeys(names))
+def whole_part_name(part: str) -> str:
+    """The name for a column with a part's whole mass, beside one that names its material."""
+    return f"{part}, in all"
+
+
+def column_titles(settings: Settings) -> dict[str, str]:
+    """Everything that the user can say a column holds, with its title."""
+    space = settings.space
+    titles = {name: settings.title(name) for name in settings.outcomes}
+    for name in expected_names(space):
+        titles[name] = name if name in space.materials else settings.title(name)
+    for name in (part.name for part in space.parts if part.is_choice):
+        titles[whole_part_name(name)] = f"{settings.title(name)}: its mass"
+    for name in settings.outcomes:
+        title = settings.title(name, unit=False)
+        titles |= {f"{name}_{end}": f"{title}: {words}" for end, words in OF_A_RESULT.items()}
+    return titles | {name: title for name, title in ABOUT_A_RUN.items() if name not in titles}
+
+
+def printed_titles(settings: Settings) -> dict[str, str]:
+    """What sheets and pages call the outcomes and settings, where that is no other name."""
+    taken = set(map(name_key, [*expected_names(settings.space), *settings.outcomes]))
+    titles = {
+        n: settings.title(n, unit=False) for n in (*settings.outcomes, *settings.space.variables)
+    }
+    return {name: title for name, title in titles.items() if name_key(title) not in taken}
 
 
 class TableReading:
@@ -51,7 +81,7 @@ class TableReading:
         can_ask: bool = True,
     ) -> None:
         space, self.outcomes, self.can_ask = settings.space, settings.outcomes, can_ask
-        self.quantities = list(settings.quantities)
+        self.settings = settings
         # A cell may hold any of these words, so none makes a summary row or turns the table.
         values = [
             UNMEASURABLE,
@@ -60,10 +90,13 @@ class TableReading:
         values += [v for each in space.variables.values() if each.is_label for v in each.values]
         values += [name for part in space.parts if part.is_choice for name in part.ingredients]
         expect = [*expected_names(space), *self.outcomes, "id", "label", "sample"]
+        self.printed = printed_titles(settings)
+        """The other headers that an outcome or a setting is known by."""
+        expect += self.printed.values()
         table = self.table = read_table(
             path, expect + named_headers([said, *earlier]), sheet, values
         )
-        self.mapping = settled_mapping(table, said, earlier, column_names(settings))
+        self.mapping = settled_mapping(table, said, earlier, list(column_titles(settings)))
         self.is_told = said != NOTHING_SAID
         self._once_ignored = {title for each in earlier for title in each.ignored}
         self.used = {
@@ -95,12 +128,14 @@ class TableReading:
             bracketed = BRACKETED.fullmatch(header)
             clock = bracketed[2] if bracketed and bracketed[2] in CLOCK_FORMATS else ""
             unit = sure_unit(header) if titles[1:] else header_unit(header)
-            found.append(Column(index, header, clock or unit))
+            is_its_name = name_key(header) == name_key(name)  # the C of 'Hardener C' is no unit
+            found.append(Column(index, header, "" if is_its_name else clock or unit))
         return found
 
     def named(self, name: str) -> list[Column]:
         """The columns that are given for a name or headed by it, whether or not they are used."""
-        return self.given(name) or self.table.named(name)
+        by_title = self.table.named(self.printed[name]) if name in self.printed else []
+        return self.given(name) or self.table.named(name) or by_title
 
     def is_free(self, column: Column, name: str = "") -> bool:
         """Whether a column is neither ignored nor used for another name than this."""
@@ -119,7 +154,7 @@ class TableReading:
         It is then marked as used for `name`. A header that the user gave for `name` always wins.
         """
         found = self.given(name)
-        for spelling in (name, *aliases):
+        for spelling in filter(None, (name, self.printed.get(name), *aliases)):
             named = filter(fits, self.table.named(spelling, unit))
             found = found or [each for each in named if self.is_free(each, name)]
             found = [each for each in found if each.header == spelling] or found

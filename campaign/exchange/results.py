@@ -6,6 +6,7 @@ from itertools import compress
 from campaign import limits
 from campaign.domain import ABSENT, Inputs, SearchSpace, numeric
 from campaign.errors import CampaignError
+from campaign.exchange.exported_specimens import restore_specimens
 from campaign.exchange.formulations import read_formulations
 from campaign.exchange.other_columns import possible_materials
 from campaign.exchange.reading import TableReading, expected_names
@@ -56,6 +57,8 @@ def read_outcomes(space: SearchSpace, reading: TableReading) -> ResultTable:
     is_export = bool(reading.column("id") and reading.column("strategy"))
     grams = export_grams(space, reading) if is_export else {}
     rows = read_samples(space, reading, is_export=is_export)
+    if is_export:
+        restore_specimens(reading, rows)
     # A run that is only planned may have no amounts yet. An export has a row for every run.
     kept = [bool(row.results or row.status == "failed" or is_export) for row in rows]
     reading.table.keep(kept)

@@ -1,6 +1,6 @@
 """The export as a workbook to hand to a colleague. Its first sheet can be imported again."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import date
 from itertools import zip_longest
@@ -10,17 +10,19 @@ from campaign.composition import Recipe
 from campaign.composition.lines import Line, lines
 from campaign.domain import Experiment, Observation
 from campaign.exchange.export import export_table
+from campaign.exchange.reading import printed_titles
 from campaign.exchange.results import grams_header
 from campaign.ledger import State
+from campaign.spec import Settings
 from campaign.spec.materials import UNITS
 from campaign.tables.finding import EXPORT_SHEETS
-from campaign.tables.headers import unit_after_name
+from campaign.tables.headers import name_key, unit_after_name
 from campaign.tables.write import Worksheet
 
 RUNS, RECIPES, SPECIMENS, MATERIALS = EXPORT_SHEETS
 MOST_RECIPES = 250
 STANDING = "Judged as"
-ONLY_TO_READ = f"Import reads only the sheet {RUNS}."
+ONLY_TO_READ = f"To import results, fill them in on the sheet {RUNS}."
 DATES = {"issued_on": "Issued on", "measured_on": "Measured on"}
 
 
@@ -30,18 +32,29 @@ def _titled(name: str, unit: str) -> str:
     return title if unit and unit_after_name(title, name, unit) == unit else name
 
 
+def _heading(settings: Settings, name: str) -> str:
+    """An outcome's or a setting's readable title, unless import would take it for another name."""
+    title = settings.title(name, unit=False)
+    return title if name in printed_titles(settings) or name_key(title) == name_key(name) else name
+
+
+def _outcome_header(settings: Settings, name: str, ending: str = "") -> str:
+    return _titled(_heading(settings, name) + ending, settings.unit(name))
+
+
 def _leading_titles(state: State) -> dict[str, str]:
     """The export's first columns in a reader's order, with their headers."""
     settings, space = state.settings, state.settings.space
     titles = {"label": "Sample", "id": "ID", "status": "Status", STANDING: STANDING}
     for name in settings.outcomes:
-        titles[name] = _titled(name, unit := settings.unit(name))
-        titles[f"{name}_sd"] = _titled(f"{name} SD", unit)
-        titles[f"{name}_specimens"] = f"{name} specimens"
+        titles[name] = _outcome_header(settings, name)
+        titles[f"{name}_sd"] = _outcome_header(settings, name, " SD")
+        titles[f"{name}_specimens"] = f"{_heading(settings, name)} specimens"
     for name in space.inputs:
         is_share = name in space.part_of and space.part_of[name].is_blend
         unit = space.unit(name) if name in space.variables else ""  # an amount's name has its own
-        titles[name] = _titled(name, "fraction" if is_share else unit)
+        heading = _heading(settings, name) if name in space.variables else name
+        titles[name] = _titled(heading, "fraction" if is_share else unit)
     for name in settings.reported:
         titles.setdefault(name, _titled(name, settings.unit(name)))
     return titles | {n: title for n, title in (DATES | {"note": "Note"}).items() if n not in titles}
@@ -57,7 +70,7 @@ def _runs(state: State, standing: Mapping[int, str]) -> Worksheet:
     columns[STANDING] = tuple(map(standing.get, columns["id"]))
     titles, own = _leading_titles(state), {*space.inputs, *settings.outcomes, *settings.reported}
     for name in (*settings.outcomes, *space.variables):
-        if titles[name] != name and f"{name}_unit" not in own:
+        if titles[name] != _heading(settings, name) and f"{name}_unit" not in own:
             columns.pop(f"{name}_unit", None)
         if f"{name}_specimens" not in own and set(columns.get(f"{name}_specimens", ())) <= {
             1,
@@ -70,7 +83,7 @@ def _runs(state: State, standing: Mapping[int, str]) -> Worksheet:
     grams |= {f"B.{name}" for name in grams}
     titles |= {name: f"{name[:-2]} g" for name in columns if name in grams}
     titles |= {
-        f"{name}_predicted": _titled(f"{name} predicted", settings.unit(name))
+        f"{name}_predicted": _outcome_header(settings, name, " predicted")
         for name in settings.outcomes
         if f"{name}_predicted" not in own
     }
@@ -133,10 +146,14 @@ def _recipes(state: State, runs: Sequence[Experiment]) -> Worksheet:
     }
     for name in (name for name in settings.reported if name not in settings.space.inputs):
         computed[name] = [each and each.value(name) for each in recipes]
-    rows += [[n, settings.unit(n), *cells] for n, cells in computed.items() if any(cells)]
-    rows += [[n, settings.unit(n), *(each[n] for each in inputs)] for n in settings.space.variables]
+
+    def line(name: str, cells: Iterable[Any]) -> list[Any]:
+        return [settings.title(name, unit=False), settings.unit(name), *cells]
+
+    rows += [line(name, cells) for name, cells in computed.items() if any(cells)]
+    rows += [line(name, (each[name] for each in inputs)) for name in settings.space.variables]
     rows.append([])
-    rows += [[n, settings.unit(n), *(r.values.get(n) for r in shown)] for n in settings.outcomes]
+    rows += [line(name, (run.values.get(name) for run in shown)) for name in settings.outcomes]
     title = "As made; with no grams on record, for the usual batch. "
     if len(shown) < len(runs):
         title += f"These are the last {len(shown)} of {len(runs):,} runs. "
@@ -159,7 +176,7 @@ def _specimens(state: State, runs: Sequence[Experiment]) -> Worksheet:
     for run in (run for run in runs if run.status == "measured"):
         specimens = zip_longest(*(_specimens_of(run.results.get(name)) for name in names))
         rows += [[run.label, run.id, i, *each] for i, each in enumerate(specimens, 1)]
-    header = ["Sample", "ID", "Specimen", *map(state.settings.name_with_unit, names)]
+    header = ["Sample", "ID", "Specimen", *(_outcome_header(state.settings, n) for n in names)]
     title = f"A result that came as a mean and SD has none. {ONLY_TO_READ}"
     return Worksheet(SPECIMENS, header, rows, title, 2)
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from campaign.document import Block, Document, Grid, Note, Section
-from campaign.domain import SearchSpace
 from campaign.exchange.plan import Plan, PlannedRow
 from campaign.remedies import Message
 from campaign.report.words import first_few
+from campaign.spec import Settings
 from campaign.tables import cell_text
 
 SHOWN_ROWS = 40
@@ -16,12 +16,12 @@ def _number(row: PlannedRow) -> str:
     return row.name.split()[1]
 
 
-def _cells(space: SearchSpace, row: PlannedRow) -> list[str]:
+def _cells(settings: Settings, row: PlannedRow) -> list[str]:
     results = ", ".join(
-        f"{name} {value:.6g}" if isinstance(value, float) else f"{name} {cell_text(value)}"
+        f"{settings.term(name)} {f'{value:.6g}' if isinstance(value, float) else cell_text(value)}"
         for name, value in row.values.items()
     )
-    formulation = space.describe(row.inputs) if row.inputs else ""
+    formulation = settings.describe(row.inputs) if row.inputs else ""
     run = str(row.id or "")
     if row.label:
         run = f"{run} ({row.label})".strip()
@@ -29,18 +29,11 @@ def _cells(space: SearchSpace, row: PlannedRow) -> list[str]:
     return [_number(row), row.action, run, read_as, row.reason]
 
 
-def _rows(space: SearchSpace, plan: Plan, preview: bool) -> Iterator[Block]:
-    """List every row in a preview; after an import, only the first that call for a look."""
-    rows, caption = plan.rows, ""
-    if not preview:
-        is_quiet = ("known", "skipped")
-        rows = [r for r in rows if r.action not in is_quiet or Message(r.reason).remedies]
-    listed = rows if preview else rows[:SHOWN_ROWS]
-    if len(listed) < len(rows):
-        caption = f"The first {len(listed)} of {len(rows)} rows that changed something."
+def _rows(settings: Settings, rows: list[PlannedRow], most: int, which: str) -> Iterator[Block]:
+    """The first rows, which are described as `which` if some are cut; then what all call for."""
+    caption = f"The first {most} of {len(rows)} rows{which}." if rows[most:] else ""
     word = rows[0].name.split()[0].capitalize() if rows else ""
-    if listed:
-        cells = [_cells(space, row) for row in listed]
+    if cells := [_cells(settings, row) for row in rows[:most]]:
         yield Grid([word, "Is", "Run", "Read as", "Why"], cells, caption)
     by_remedy: dict[str, list[str]] = {}
     for row in (row for row in rows if row.remedy):
@@ -49,7 +42,12 @@ def _rows(space: SearchSpace, plan: Plan, preview: bool) -> Iterator[Block]:
         yield Note(Message(f"{word} {first_few(numbers)}: ", remedy))
 
 
-def _counts(plan: Plan) -> str:
+def _notes(plan: Plan) -> list[str]:
+    return [f"Ignored: {', '.join(plan.ignored) or 'no columns'}.", *plan.notes]
+
+
+def plan_counts(plan: Plan) -> str:
+    """A sentence that counts the rows by what becomes of them."""
     ids = f" (IDs {plan.added[0]} to {plan.added[-1]})" if len(plan.added) > 1 else ""
     conflicts = f", {plan.conflicts} in conflict" if plan.conflicts else ""
     return (
@@ -58,20 +56,27 @@ def _counts(plan: Plan) -> str:
     )
 
 
-def plan_document(title: str, space: SearchSpace, plan: Plan, *, preview: bool) -> Document:
+def plan_blocks(settings: Settings, plan: Plan, most: int) -> list[Block]:
+    """A preview's notes and up to `most` of its rows. If some are cut, the conflicts come first."""
+    rows = sorted(plan.rows, key=lambda row: len(plan.rows) > most and row.action != "conflict")
+    which = ", conflicts first" if plan.conflicts else ""
+    return [*_notes(plan), *_rows(settings, rows, most, which)]
+
+
+def plan_document(title: str, settings: Settings, plan: Plan, *, preview: bool) -> Document:
     """Show how a table's columns and rows were read. The last block counts what was done.
 
-    With `preview`, it says that nothing was written.
+    A `preview` lists every row, and says that nothing was written. After an import, only the first
+    rows that call for a look are listed.
     """
     read = (n if header == n else f"'{header}' as {n}" for header, n in plan.columns.items())
-    blocks: list[Block] = [
-        f"Read: {', '.join(read)}.",
-        f"Ignored: {', '.join(plan.ignored) or 'no columns'}.",
-        *plan.notes,
-        *_rows(space, plan, preview),
-    ]
+    blocks: list[Block] = [f"Read: {', '.join(read)}."]
     if preview:
-        blocks.append(Note(f"A preview; nothing was written. It would be: {_counts(plan)}"))
+        blocks += plan_blocks(settings, plan, len(plan.rows))
+        blocks.append(Note(f"A preview; nothing was written. It would be: {plan_counts(plan)}"))
     else:
-        blocks.append(_counts(plan))
+        is_quiet = ("known", "skipped")
+        rows = [r for r in plan.rows if r.action not in is_quiet or Message(r.reason).remedies]
+        blocks += _notes(plan)
+        blocks += [*_rows(settings, rows, SHOWN_ROWS, " that changed something"), plan_counts(plan)]
     return Document(title, [Section("", blocks)])

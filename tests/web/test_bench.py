@@ -1,8 +1,6 @@
 """The day at the bench, through forms alone."""
 
-import csv
 import html
-import io
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from threading import Event
@@ -245,30 +243,6 @@ def test_runs_are_sorted_filtered_and_compared(ana, blends):
     assert listed(ana.send("/c/lab/runs", "filter", {"status": "waiting"})) == [13]
     assert ana.send("/c/lab/runs", "filter", {"low": "warm"}).invalid == ["low"]
     assert f"tg (°C) {tg[3]:g} {tg[5]:g}" in ana.open("/c/lab/compare?id=3&id=5").text
-
-
-def test_an_import_goes_through_its_preview(ana, ben, blends):
-    table = [("new.csv", b"a,b,c,glass\n0.2,0.3,0.5,91\n0.6,0.2,0.2,122\n")]
-    unread = ana.send("/c/lab/data", "upload", {"table": table})
-    assert "confirm" not in unread.forms
-    preview = ana.send(unread, "options", {"column.tg": "glass"})
-    assert ("new 2" in preview.text, blends.status().measured) == (True, 12)
-    ben.send("/c/lab/runs/1", "record", {"note": "meanwhile"})
-    stale = ana.send(preview, "confirm")
-    assert (stale.status, blends.status().measured) == (409, 12)
-    assert "Imported: 2 new" in ana.send(stale, "confirm").text
-    assert "new.csv" in blends.log()[-1].changes[0]
-
-
-def test_an_export_comes_back_as_known_and_a_conflict_needs_its_reason(ana, blends):
-    workbook = ana.open("/c/lab/export.xlsx").content
-    assert "known 12" in ana.send("/c/lab/data", "upload", {"table": [("a.xlsx", workbook)]}).text
-    text = ana.open("/c/lab/export.csv").content.decode("utf-8-sig")
-    changed = text.replace(next(csv.DictReader(io.StringIO(text)))["tg"], "77.7", 1).encode()
-    conflict = ana.send("/c/lab/data", "upload", {"table": [("a.csv", changed)]})
-    assert "in conflict 1" in conflict.text
-    ana.send(ana.send(conflict, "options", {"correct": "remeasured"}), "confirm")
-    assert first(blends).values == {"tg": 77.7}
 
 
 def test_what_if_agrees_with_predict_and_follows_the_ledger(ana, blends):

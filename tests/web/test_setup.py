@@ -237,7 +237,7 @@ def test_a_campaign_from_an_old_spreadsheet(ana, kind):
     text, formulation = SHEETS[kind]
     columns = ana.send("/new", "sheet", {"table": [("old.csv", text.encode())]})
     preview = ana.send(ana.send(columns, "roles"), "campaign", {"name": "old"})
-    assert "Imported: 3 new" in ana.send(preview, "confirm").text
+    assert "Imported: 3 new" in ana.send(preview, "import", {"do": "import"}).text
     state = (lab := Campaign.open("old")).state()
     assert formulation in state.settings.space.describe(state.inputs(state.experiments[1]))
     assert lab.status().best_outside == {}

@@ -1,33 +1,34 @@
 """Importing a table through its preview, and exporting the runs."""
 
-from dataclasses import replace
+import hashlib
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 from urllib.parse import urlencode
 
 from flask import Blueprint, render_template, request, url_for
 from werkzeug import Response
 
-from campaign.document import Block, Grid
-from campaign.exchange.assignment import Alike
-from campaign.exchange.mapping import Amounts, Ids, mapping_of
+from campaign.exchange.mapping import mapping_of, recipe_names
 from campaign.exchange.plan import Plan
-from campaign.exchange.reading import TableReading, expected_names
+from campaign.exchange.reading import TableReading, column_titles
 from campaign.files import read_bytes
-from campaign.report.import_plan import plan_document
-from campaign.spec import Settings
+from campaign.report.import_plan import plan_blocks
 from campaign.tables import Column, Table
-from campaign.tables.dates import DateOrder
+from campaign.tables.sheets import sheet_names
 from campaign.web.downloads import download
 from campaign.web.forms import show_refusal, store_upload, typed, typed_under
+from campaign.web.import_options import as_options, first_values, remedy_buttons, typed_fields
 from campaign.web.site import Done, computed_once, lab, site, state, value_or_refusal
 from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("transfer", __name__)
 SHOWN_ROWS = 300
-MOST_TICKS = 100
-CHOICES = {"amounts": Amounts, "ids": Ids, "alike": Alike, "dates": DateOrder}
-TEXTS = ("correct", "source", "sheet")
+MOST_COLUMNS = 200
+READ_AS, LEFT_OUT = "read.", "-"
+"""A column's field is this prefix and its title. It holds a name, or this mark."""
+NOT_AS_PREVIEWED = (
+    "Nothing is imported yet. This is how it is read now: check it, and press Import."
+)
 
 
 @pages.get("/data")
@@ -37,53 +38,58 @@ def data() -> str:
 
 
 @pages.post("/data")
-@submission(data, needs_name=False)
+@submission(data)
 def upload() -> Done:
     """Store the chosen table, and go on to its preview."""
     return Done(url_for(".preview", key=store_upload("table")))
 
 
-def _several(field: str) -> list[str]:
-    """A field's ticks, or its texts with '; ' between them, as a remedy's button sends them."""
-    texts = (text.strip() for each in request.values.getlist(field) for text in each.split("; "))
-    return list(filter(None, texts))
+def _said_of_columns() -> dict[str, str]:
+    """What each column is to be read as, by its title, with what a remedy's button has said."""
+    if request.form.get("shown_sheet", typed("sheet")) != typed("sheet"):
+        return {}  # it was said of another sheet
+    said = typed_under(READ_AS)
+    if typed("column"):
+        name, _, title = typed("column").partition("=")
+        said = {other: each for other, each in said.items() if each != name} | {title: name}
+    return said | ({typed("ignore"): LEFT_OUT} if typed("ignore") else {})
 
 
 def _options() -> dict[str, Any]:
-    return {
-        **{name: typed(name) for name, kind in CHOICES.items() if typed(name) in get_args(kind)},
-        **{name: typed(name) for name in TEXTS if typed(name)},
-        "columns": {name: _several(f"column.{name}") for name in typed_under("column.")},
-        "ignore": _several("ignore"),
-        "failed": _several("failed"),
-        "confirm": bool(typed("confirm")),
-    }
+    columns: dict[str, list[str]] = {}
+    for title, name in _said_of_columns().items():
+        columns.setdefault(name, []).append(title)
+    ignore = sorted(columns.pop(LEFT_OUT, []))
+    return as_options(typed_fields()) | {"columns": columns, "ignore": ignore}
 
 
-def _shortened(block: Block) -> Block:
-    if not isinstance(block, Grid) or len(block.rows) <= SHOWN_ROWS:
-        return block
-    rows = sorted(block.rows, key=lambda row: row[1] != "conflict")[:SHOWN_ROWS]
-    return replace(block, rows=rows, caption=f"{SHOWN_ROWS} of {len(block.rows)}, conflicts first.")
+def _digest(said: dict[str, str]) -> str:
+    """Tells one way of reading the table from any other, under today's settings."""
+    terms = sorted(said.items()), sorted(typed_fields().items()), state().settings.plain
+    return hashlib.sha256(repr(terms).encode()).hexdigest()
 
 
-def _choosable(settings: Settings, table: Table | None) -> dict[str, dict[str, str]]:
-    """The titles of the table's columns by what names each: all, and those that are no input."""
+def _choosable(table: Table | None, said: dict[str, str]) -> dict[str, Any]:
+    """The table's columns with a few of their values, and what is `said`, by their titles."""
     if table is None:
-        return {"headers": {}, "spare": {}}
-    inputs = {c.index for name in expected_names(settings.space) for c in table.named(name)}
-    filled = [
-        i
-        for i, header in enumerate(table.header[:MOST_TICKS])
-        if header or any(table.texts(Column(i, ""), allow_uncalculated=True))
-    ]
+        return {"columns": {}, "recipes": [], "said": said}
+    texts = {
+        title: table.texts(Column(i, title), allow_uncalculated=True)
+        for i, title in enumerate(table.titles[:MOST_COLUMNS])
+    }
+    recipes = list(dict.fromkeys(filter(None, recipe_names(table))))
+    by_title = {}
+    for text, name in said.items():
+        meant = () if name == LEFT_OUT and text in recipes else table.meant_by(text)
+        by_title |= dict.fromkeys([table.titles[each.index] for each in meant] or [text], name)
     return {
-        "headers": {table.handle(i): table.titles[i] for i in filled},
-        "spare": {table.handle(i): table.titles[i] for i in filled if i not in inputs},
+        "columns": {title: first_values(each) for title, each in texts.items() if any(each)},
+        "recipes": [name for name in recipes if name not in texts],
+        "said": by_title,
     }
 
 
-def _previewed(path: Path, options: dict[str, Any]) -> dict[str, Any]:
+def _previewed(path: Path, options: dict[str, Any], said: dict[str, str]) -> dict[str, Any]:
     settings = state().settings
     # A choice that is refused must not take away the columns to choose from.
     earlier = [*state().mappings, mapping_of(options["columns"])]
@@ -91,37 +97,34 @@ def _previewed(path: Path, options: dict[str, Any]) -> dict[str, Any]:
         lambda: TableReading(settings, path, options.get("sheet"), earlier=earlier).table
     )
     plan, refusal = value_or_refusal(lambda: lab().import_table(path, preview=True, **options))
-    sections = plan_document("", settings.space, plan, preview=True).sections if plan else ()
+    messages = [*plan.notes, *(row.remedy for row in plan.rows)] if plan else []
     return {
-        **_choosable(settings, table),
+        **_choosable(table, said),
+        "sheets": value_or_refusal(lambda: sheet_names(path))[0],
         "plan": plan,
         "refusal": refusal,
-        "blocks": [_shortened(block) for each in sections for block in each.blocks[:-1]],
+        "blocks": plan_blocks(settings, plan, SHOWN_ROWS) if plan else [],
+        "buttons": remedy_buttons([refusal.hint] if refusal else messages),
         "rev": state().rev,
     }
-
-
-def _as_fields(options: dict[str, Any]) -> dict[str, str]:
-    """The options as the form's fields hold them."""
-    lists = {f"column.{name}": titles for name, titles in options["columns"].items()}
-    lists |= {name: options[name] for name in ("ignore", "failed")}
-    texts = {name: typed(name) for name in (*CHOICES, *TEXTS, "confirm")}
-    return texts | {name: "; ".join(each) for name, each in lists.items()}
 
 
 @pages.get("/data/<key>")
 def preview(key: str) -> str:
     """Show how the upload `key` would be imported with the chosen options. Nothing is written."""
-    path, options, settings = site().uploads.files(key)[0], _options(), state().settings
+    path, options, said = site().uploads.files(key)[0], _options(), _said_of_columns()
     subject, version = ("import", key, repr(options)), lab().version(state())
-    found = computed_once("Reading the table", subject, version, lambda: _previewed(path, options))
-    show_refusal("options", found["refusal"])
+    found = computed_once(
+        "Reading the table", subject, version, lambda: _previewed(path, options, said)
+    )
+    show_refusal("import", found["refusal"])
     return render_template(
         "import.html",
         name=path.name,
-        names=dict.fromkeys(["id", "label", "date", *expected_names(settings.space)]),
-        outcomes=settings.outcomes,
-        chosen=_as_fields(options),
+        titles=column_titles(state().settings),
+        chosen=typed_fields(),
+        reading_as=["", *(each.removeprefix("column=") for each in found["buttons"])],
+        previewed=_digest(found["said"]),
         **found,
     )
 
@@ -136,10 +139,12 @@ def _summary(plan: Plan) -> str:
 @pages.post("/data/<key>")
 @submission(preview, slow="Importing")
 def confirm(key: str) -> Done:
-    """Import the table as the form says, unless the ledger has changed; or preview it again."""
-    if typed("do") == "preview":
-        fields = {name: value for name, value in _as_fields(_options()).items() if value}
-        return Done(f"{url_for('.preview', key=key)}?{urlencode(fields)}")
+    """Import the table as it was previewed. If anything else was chosen, preview that instead."""
+    said, is_importing = _said_of_columns(), typed("do") == "import"
+    if not is_importing or typed("previewed") != _digest(said):
+        query = urlencode(typed_fields() | {READ_AS + title: name for title, name in said.items()})
+        url = f"{url_for('.preview', key=key)}?{query}".rstrip("?")
+        return Done(url, cautions=(NOT_AS_PREVIEWED,) if is_importing else ())
     refuse_if_changed("everything")
     plan = lab().import_table(site().uploads.files(key)[0], **_options())
     return Done(url_for("runs.listing"), _summary(plan), tuple(plan.notes))
