@@ -32,6 +32,16 @@ def ledger_of(path: Path) -> Path:
     return path.with_name(path.stem + LEDGER)
 
 
+def archive_note(path: Path) -> Path:
+    """The file beside a campaign file that says, by being there, that the campaign is archived."""
+    return path.with_name(f"{path.stem}.archived")
+
+
+def _in_use(paths: list[Path]) -> list[Path]:
+    """The campaigns among these that a command may mean without naming one."""
+    return [path for path in paths if not archive_note(path).exists()]
+
+
 def yaml_of(ledger: Path) -> Path:
     """Where the campaign file of a ledger is, or would be."""
     files = [ledger.with_name(ledger.name.removesuffix(LEDGER) + ending) for ending in ENDINGS]
@@ -209,9 +219,9 @@ def for_writing(retry: Retry, experiment: str | None = None) -> Path:
     That is the only one under way, or the only one that has this `experiment`. If there are
     several, it raises CampaignError with the command to `retry` for each.
     """
-    begun = started()
+    begun = _in_use(started())
     if len(begun) <= 1:
-        return _only(begun or all_here(), "Several campaigns are here", retry)
+        return _only(begun or _in_use(all_here()) or all_here(), "Several campaigns are here", retry)
     if experiment is None:
         return _only(begun, "Several campaigns are under way here", retry)
     if not (holders := [path for path in begun if _has_had(path, experiment, retry)]):
@@ -233,9 +243,9 @@ def for_merging(retry: Retry, other: Path) -> Path:
 def for_reading(retry: Retry) -> Path:
     """The campaign that a command which only reads means, when it names none: the last written
     to."""
-    if begun := started():
+    if begun := _in_use(started()):
         return max(begun, key=lambda path: ledger_of(path).lstat().st_mtime_ns)
-    return _only(all_here(), "Several campaigns are here", retry)
+    return _only(_in_use(all_here()) or all_here(), "Several campaigns are here", retry)
 
 
 def example_file(example: str | None) -> Path:
