@@ -45,7 +45,7 @@ def keys_of(errors: "ValidationError") -> Keys:
 
 
 def refusal_of(errors: "ValidationError", place: object = None, name: Piece = "") -> CampaignError:
-    """The first of a model's validation errors as a CampaignError at `place`.
+    """The first of a model's validation `errors` as a CampaignError at `place`.
 
     `name` is what the user calls the value, such as its column's header. By default it is the last
     of its keys.

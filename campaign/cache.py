@@ -27,19 +27,19 @@ class Cache:
         return self.folder / hashlib.sha256(json.dumps([VERSION, key]).encode()).hexdigest()
 
     def get(self, key: Any) -> Any:
-        """The value stored under this key, or None if there is none."""
+        """The value stored under `key`, or None if there is none."""
         with suppress(OSError, ValueError):
             return json.loads(self._path(key).read_bytes())
         return None
 
     def put(self, key: Any, value: Any) -> None:
-        """Store a value in place of any other under this key, if the folder can be written."""
+        """Store `value` in place of any other under `key`, if the folder can be written."""
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
             self._path(key).write_text(json.dumps(value), encoding="ascii")
 
     def remember(self, key: Any, compute: Callable[[], Any]) -> Any:
-        """The stored value, computed and stored first if there is none."""
+        """The value under `key`. If there is none, what `compute` returns is stored first."""
         if (value := self.get(key)) is None:
             value = compute()
             self.put(key, value)

@@ -32,7 +32,7 @@ class CampaignError(Exception):
         return next(iter(self.remedies), None)
 
     def at(self, place: object = None, *, field: str = "") -> "CampaignError":
-        """A copy of the error that says where it is. A place or field that it has is kept."""
+        """A copy of the error with this `place` and `field`. One that it has already is kept."""
         return CampaignError(self.cause, self.hint, self.place or place, self.field or field)
 
     @property
@@ -64,7 +64,7 @@ def about(field: str) -> Iterator[None]:
 
 
 def choices_hint(typed: str, choices: Iterable[str]) -> str:
-    """A remedy that names the nearest valid choice, or else lists them."""
+    """A remedy that names the one of the `choices` nearest to what was `typed`, or lists them."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if near := get_close_matches(typed.casefold()[:200], by_folded, n=1):
         return f"Did you mean '{by_folded[near[0]]}'?"
@@ -74,7 +74,7 @@ def choices_hint(typed: str, choices: Iterable[str]) -> str:
 
 
 def missing_extra(feature: str, extra: str) -> CampaignError:
-    """The error for a feature whose optional packages are not installed, with the remedy."""
+    """The error for a `feature` that needs the packages of this `extra`, with the remedy."""
     return CampaignError(
         f"{feature} needs the '{extra}' extra, which is not installed.",
         f'In the folder you installed from, run: pip install ".[{extra}]" '

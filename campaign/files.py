@@ -173,7 +173,7 @@ def mark_as_input(path: Path) -> None:
 
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
-    """The content of a file, which the running command may then no longer write to.
+    """The content of the file `path`, which the running command may then no longer write to.
 
     Raises CampaignError if it cannot be read or is larger than `limit` bytes.
     """
@@ -202,7 +202,10 @@ def sha256_of(path: Path) -> str:
 
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
-    """A text file saved as UTF-8, UTF-16 or Windows-1252, with its line ends as newlines."""
+    """The text at `path`, saved as UTF-8, UTF-16 or Windows-1252, with newlines as line ends.
+
+    Raises CampaignError if it cannot be read or is larger than `limit` bytes.
+    """
     return read_text_and_encoding(path, limit)[0]
 
 
@@ -228,7 +231,7 @@ def read_text_and_encoding(path: Path, limit: int = limits.FILE_BYTES) -> tuple[
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """A context that turns any OSError into a CampaignError: `path` cannot be written."""
+    """A context that raises any OSError as a CampaignError: `path` cannot be written."""
     try:
         yield
     except OSError as error:
@@ -249,7 +252,7 @@ def _is_unchanged_output(target: Path) -> bool:
 
 
 def check_writable(path: Path) -> None:
-    """Raise CampaignError if `write_file` would refuse this path. Call it before slow work."""
+    """Raise CampaignError if `write_file` would refuse `path`. Call it before slow work."""
     if on_windows():
         # Or 'run:2.csv' would go into a hidden stream of 'run', and 'nul.csv' nowhere.
         check_portable(path)
@@ -283,7 +286,7 @@ def check_writable(path: Path) -> None:
 
 
 def write_file(path: Path, content: bytes | str) -> None:
-    """Write an output file, with text as UTF-8.
+    """Write `content` to the output file `path`, with text as UTF-8.
 
     It replaces only an earlier output that nobody has changed, unless the user gave --force, and
     never a ledger, a campaign file or an input. A refusal raises CampaignError.
@@ -295,7 +298,7 @@ def write_file(path: Path, content: bytes | str) -> None:
 
 
 def replace_file(path: Path, content: bytes | str, like: Path | None = None) -> None:
-    """Write a program's own state, such as a ledger, without the checks of `write_file`.
+    """Write a program's own `content` to `path`, without the checks of `write_file`.
 
     It is atomic and durable, so a crash leaves the old content or the new. The new file has the
     group and mode of the old, or of `like`. A refusal by the disk raises CampaignError.

@@ -20,12 +20,19 @@ def run_jobs(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> list[Result]:
-    """Return `function(job)` for each job, in order, with a progress bar named `label`.
+    """Return `function(job)` for each job, in order.
 
-    They run on `workers` local cores (all by default; 1 stays in this process), or on the Dask
-    cluster at the address `scheduler`. Each gets one thread, so the backend changes no number.
-    The function and the jobs must be picklable. A job's exception is raised here, and
-    CampaignError if the cluster cannot be used.
+    Each job gets one thread, so the backend changes no number. A job's exception is raised here.
+
+    Args:
+        function: What to call. It must be picklable.
+        jobs: Its arguments, one a call. They must be picklable.
+        label: The name of the progress bar.
+        workers: How many local cores; all by default, and 1 stays in this process.
+        scheduler: The address of a Dask cluster to use instead.
+
+    Raises:
+        CampaignError: If the cluster cannot be used.
     """
     finished = (
         _on_cluster(function, jobs, scheduler) if scheduler else _locally(function, jobs, workers)

@@ -139,7 +139,7 @@ class Message(str):
 
     @classmethod
     def joined(cls, texts: Iterable[Piece], separator: str = " ") -> "Message":
-        """The texts that are not empty, with the separator between them."""
+        """The `texts` that are not empty, with the `separator` between them."""
         pieces = [piece for text in texts if text for piece in (separator, text)]
         return cls(*pieces[1:])
 

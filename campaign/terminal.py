@@ -49,13 +49,13 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    """Print a line in a Rich `style`. It is never wrapped, so that a command can be copied."""
+    """Print a `text` in a Rich `style`. It is never wrapped, so that a command can be copied."""
     if not transcript.get():
         console().print(printable(text), style=style, soft_wrap=True)
 
 
 def warn(text: str) -> None:
-    """Print a warning on standard error, or add it to the transcript if one is set."""
+    """Print a warning `text` on standard error, or add it to the transcript if one is set."""
     if kept := transcript.get():
         kept.warnings.append(text)
     else:
@@ -63,7 +63,7 @@ def warn(text: str) -> None:
 
 
 def to_plain(value: Any) -> Any:
-    """Dataclasses, arrays and paths as JSON values; NaN and infinity become null.
+    """A `value` of dataclasses, arrays and paths as JSON values; NaN and infinity become null.
 
     A dataclass field declared with `repr=False` is left out.
     """
@@ -83,13 +83,13 @@ def to_plain(value: Any) -> Any:
 
 
 def print_json(value: Any) -> None:
-    """Print anything that `to_plain` takes as indented JSON, in ASCII, on standard output."""
+    """Print any `value` that `to_plain` takes as indented JSON, in ASCII, on standard output."""
     print(json.dumps(to_plain(value), indent=2))
 
 
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Show a bar on standard error, if that is a terminal.
+    """Show a bar named `label` on standard error, if that is a terminal.
 
     Yields a function that advances the bar by an amount, in the units of `total`.
     """

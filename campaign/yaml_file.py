@@ -76,7 +76,7 @@ class YamlFile:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        """Read and parse a file. Raises CampaignError if it is unreadable or not YAML."""
+        """Read and parse the file `path`. Raises CampaignError if it is unreadable or not YAML."""
         return cls.parse(read_text(path, limits.YAML_BYTES), path)
 
     @classmethod
@@ -96,7 +96,7 @@ class YamlFile:
         return file
 
     def place(self, *keys: str | int) -> str:
-        """'FILE, line N' for an error: the line of the deepest of these keys that the file has."""
+        """'FILE, line N' for an error: the line of the deepest of the `keys` that the file has."""
         found: Keys = ()
         for key in keys:
             spellings = (
@@ -114,7 +114,7 @@ class YamlFile:
         return value
 
     def typed(self, *keys: str) -> Any:
-        """The raw text, list or mapping under these keys, in any letter case; None if missing."""
+        """The raw text, list or mapping under these `keys`, in any case; None if missing."""
         value = self.data
         for key in keys:
             if isinstance(value, list):  # `[a, {b: ...}]` is short for `{a: {}, b: ...}`

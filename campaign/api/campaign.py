@@ -34,7 +34,7 @@ TRIES = 20  # of `next`, while others keep writing
 
 @dataclass(frozen=True)
 class Recorded:
-    """The run as it stands after `record`, and cautions that the user should see."""
+    """The run, `experiment`, as it stands after `record`, and `notes` for the user to see."""
 
     experiment: Experiment
     notes: list[str]
@@ -48,8 +48,10 @@ def _check_reasons(*reasons: str | None) -> None:
 class Campaign(CampaignReader):
     """One campaign. Each method reads the ledger afresh, and each change is one revision of it.
 
-    A run is named by its ID or its label. A user's mistake raises CampaignError and changes
-    nothing. Threads may share a Campaign.
+    Inputs and outcomes go by their names in the campaign file. A number is in the unit declared
+    there, and a share is a fraction; text may bring its own unit, as in "25%" or "3100 psi". A run
+    is named by its ID, or by its label as text. A user's mistake raises CampaignError and changes
+    nothing, as does a broken campaign file or ledger. Threads may share a Campaign.
     """
 
     def next(
@@ -64,12 +66,21 @@ class Campaign(CampaignReader):
         swap: Mapping[str, str] | None = None,
         confirm: bool = False,
     ) -> Suggestions:
-        """Top the waiting runs up to `batch`, or with `more` add that many, and return them.
+        """Suggest what to make next, and return all the runs that wait for their results.
 
-        `strategy` and `goal`, such as {"tg": "max"}, leave the plan for these runs. `set` holds
-        inputs at given values. `repeat` asks for an earlier run again, and `swap`, such as
-        {"BDDGE": "HDDGE"}, changes materials in it at the same index. `confirm` vouches for a large
-        change of an equivalent weight in the campaign file.
+        Args:
+            batch: How many runs should be waiting.
+            more: Add `batch` runs to those that wait, and return only the new ones.
+            strategy: "random", "optimize", "explore", "steer" or "meet", to leave the plan.
+            goal: Aims for these runs alone, such as {"tg": "max", "viscosity": "..5000"}.
+            set: Inputs to hold at given values.
+            repeat: An earlier run to make again. It excludes `strategy`, `goal` and `set`.
+            swap: Materials to change in that repeat, at the same index: {"BDDGE": "HDDGE"}.
+            confirm: Vouch for a large change of an equivalent weight in the campaign file.
+
+        Raises:
+            CampaignError: If a name is unknown, a held value is out of bounds, no formulation keeps
+                to the limits, or a material's figures are in doubt.
         """
         if not 1 <= batch <= limits.BATCH:
             raise CampaignError(
@@ -122,17 +133,29 @@ class Campaign(CampaignReader):
         files: Mapping[str, Sequence[Path | str]] | None = None,
         options: Mapping[str, str] | None = None,
     ) -> Recorded:
-        """Log what became of the run `id`: an int is an ID, and text is read as a command reads it.
+        """Log what became of a run: all of it, or nothing.
 
-        `values` maps outcomes to a value or a list of specimens: numbers, or text such as ">240",
-        "3100 ± 120 psi", a level or "unmeasurable". `add` pools them with an earlier result, and
-        `correct` gives the reason for replacing one. To give fewer specimens than are on record,
-        say which `specimen` is replaced: its number from 1, or "all". `confirm` vouches for a value
-        that looks like a slip. `failed` gives the reason why the chemistry failed.
+        Args:
+            id: The run.
+            values: By outcome, a value or a list of specimens: numbers, or text such as ">240",
+                "3100 ± 120 psi", a level or "unmeasurable".
+            weighed: Grams by material, where they differ from the sheet.
+            batch_g: The grams of the batch that was made, if not those of its sheet.
+            actual: By process variable, what it really was.
+            attach: Files to keep a copy of, beside the ledger.
+            label: The lab's own name for the sample.
+            note: A remark to keep.
+            add: Pool `values` with the earlier specimens.
+            correct: The reason for replacing what is on record.
+            specimen: Which specimen a correction replaces: its number from 1, or "all".
+            confirm: Vouch for a value that looks like a typing error.
+            failed: Why the chemistry failed. It excludes `values` and `files`.
+            files: Instrument files by measurement, such as {"dma": ["bar.txt"]}.
+            options: How to read those files, such as {"frequency": "1"}.
 
-        `weighed` maps materials to grams, in a batch of `batch_g`. `actual` maps process variables
-        to what they really were. `attach` lists files to keep. `files` maps measurements such as
-        "dma" to instrument files, which are read with `options`.
+        Raises:
+            CampaignError: If a name is unknown, a file cannot be read, or a value is implausible,
+                looks mistyped, or is on record already.
         """
         if failed is not None and (values or files):
             raise CampaignError("A failed run has no result.", recording.USE_A_NOTE, field="failed")
@@ -185,12 +208,22 @@ class Campaign(CampaignReader):
         label: str | None = None,
         confirm: bool = False,
     ) -> Experiment:
-        """Add a run of the user's own, which waits for its results unless it has `values` or
-        `failed`.
+        """Add a run of the user's own. It waits for results, unless it has some or failed.
 
-        `inputs` are by name, and materials left out are 0. With `by_mass`, each material is given
-        in phr or grams. With a `source`, the run is someone else's, and only trains the model.
-        `batch_g` is the size of its sheet. `values` and `confirm` are as for `record`.
+        Args:
+            inputs: The formulation. Materials that are left out are 0.
+            values: Its results, as for `record`.
+            by_mass: Whether `inputs` has each material in phr, or each in grams.
+            batch_g: The size of its sheet in grams; by default, the bench's.
+            failed: Why the chemistry failed.
+            source: Whose run it is, if not this lab's. It then only trains the model.
+            note: A remark to keep.
+            label: The lab's own name for the sample.
+            confirm: Vouch for a value that looks like a typing error.
+
+        Raises:
+            CampaignError: If an input is unknown or missing, the shares do not add up, the label is
+                taken, or `record` would refuse a value.
         """
         _check_reasons(failed)
         if values and failed:
@@ -230,17 +263,29 @@ class Campaign(CampaignReader):
         poured: Mapping[str, Any] | None = None,
         reissue: bool = False,
     ) -> "Sheets":
-        """These runs, or those that wait, with any change to a waiting one's sheet stored.
+        """Give runs with their weigh sheets, and store any change to a waiting run's.
 
-        `batch_g` is its new size in grams, and `reissue` gives it today's lots. After a slip at the
-        balance, `poured` has the grams in the cup by material, and the rest is worked out anew.
+        Args:
+            ids: The runs; by default, those that wait.
+            batch_g: A new size, in grams.
+            poured: After a slip at the balance, the grams in the cup by material. The rest is
+                worked out anew.
+            reissue: Work a waiting run out again with today's lots.
+
+        Raises:
+            CampaignError: If a run is unknown, cannot be weighed at that size, or is mixed already
+                and cannot change.
         """
         from campaign.api.sheets import sheets
 
         return sheets(self.files, ids, batch_g, poured or {}, reissue)
 
     def discard(self, id: int | str, reason: str = "") -> Experiment:
-        """Set a run aside, so that the model learns nothing from it."""
+        """Set the run `id` aside, so that the model learns nothing from it, and return it.
+
+        Raises:
+            CampaignError: If it is set aside already, or has results and no `reason` is given.
+        """
 
         def decide(view: View) -> tuple[list[Event], int]:
             run = view.state.find(id)
@@ -253,6 +298,10 @@ class Campaign(CampaignReader):
         """Reverse the user's latest revision, or the one numbered `rev`, and return it.
 
         Nothing is erased: the reversal is a new revision.
+
+        Raises:
+            CampaignError: If a later revision builds on it, or without `rev` if the latest is
+                another person's.
         """
         return undo_revision(self.files, rev)
 
@@ -275,11 +324,26 @@ class Campaign(CampaignReader):
     ) -> "Plan":
         """Import all of a table or none of it, and return what was done with each row.
 
-        With `preview`, nothing is written and rows in conflict raise no error. `columns` maps an
-        input or outcome to a header or a position from 1, or to several for specimens. `ignore`
-        sets columns aside, `failed` has words that mark a failed run, and `dates` is the order in
-        a date like 03/04/24. Those, `amounts` and `ids` are remembered. `alike`, `correct` and
-        `confirm` settle rows that are in doubt.
+        `amounts`, `columns`, `ignore`, `failed`, `dates` and `ids` are remembered for the next
+        import.
+
+        Args:
+            path: A CSV, TSV or Excel file, with a run in each row or in each column.
+            preview: Write nothing, and report the rows in conflict instead of raising.
+            amounts: What the materials' columns hold: "shares", "percent", "grams" or "phr".
+            columns: By input or outcome, its header or its position from 1; several for specimens.
+            ignore: Headers to set aside.
+            failed: Words that mark a failed run.
+            dates: The order in a date like 03/04/24: "dmy", "mdy" or "ymd".
+            source: Whose results they are, if not this lab's.
+            sheet: Which sheet of a workbook.
+            ids: What its ID column holds: "ours", "labels", or "ignore".
+            alike: Whether a row that resembles a run is the "same" run, or a "new" one.
+            correct: The reason why the table wins where it differs from the ledger.
+            confirm: Vouch for values that look like typing errors.
+
+        Raises:
+            CampaignError: If the file or a row cannot be read, or a row conflicts with the ledger.
         """
         from campaign.api import transfers
         from campaign.exchange.assignment import Answers
@@ -301,8 +365,14 @@ class Campaign(CampaignReader):
     ) -> "Merge":
         """Take in what another copy of this campaign recorded since the two parted.
 
-        Where they disagree, `keep` is "ours", "theirs" or "both"; or one of these by run, with
-        None for all other runs. `confirm` lets their specimens join ours though they lie far apart.
+        Args:
+            ledger: The other copy's ledger file, which is only read.
+            keep: Where they disagree, "ours", "theirs" or "both"; or one of these by run, with None
+                for all other runs.
+            confirm: Let their specimens join ours though they lie far apart.
+
+        Raises:
+            CampaignError: If it is no copy of this campaign, or `keep` leaves a disagreement open.
         """
         from campaign.api import merging
 

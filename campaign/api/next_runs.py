@@ -19,8 +19,11 @@ HARMLESS = ("result", "note", "weighed", "reissued", "actual", "labelled", "atta
 
 
 class Suggestions(list[Experiment]):
-    """The waiting runs, the IDs of the `new` ones, and `notes` on phases or a short
-    batch."""
+    """The runs that wait, as a list.
+
+    `new` has the IDs of those just issued, and `notes` are sentences for the user, on phases or a
+    short batch.
+    """
 
     def __init__(self, runs: Iterable[Experiment], new: Sequence[int], notes: Sequence[str]):
         super().__init__(runs)

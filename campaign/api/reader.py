@@ -39,10 +39,15 @@ class CampaignReader:
     def open(
         cls, path: str | Path, warn: Callable[[str], None] = warnings.warn, user: str | None = None
     ) -> Self:
-        """Open a campaign by the path of its YAML file, or by its name as on the command line.
+        """Open a campaign.
 
-        `warn` is called with each warning. `user` is the name that the ledger keeps with each
-        change; by default, the login.
+        Args:
+            path: Its YAML file, or its name as on the command line.
+            warn: Called with the text of each warning.
+            user: The name that the ledger keeps with each change; by default, the login.
+
+        Raises:
+            CampaignError: If there is no such campaign, or it cannot be read.
         """
         lab = cls(CampaignFiles(locate.by_name(str(path)).absolute(), warn, user))
         if not (events := lab.files.events()):
@@ -73,7 +78,7 @@ class CampaignReader:
         return self.files.logged(events) if events else self.state()
 
     def space(self, state: State) -> "Sampler":
-        """The state's search space as arrays, with its table of candidates read in."""
+        """The search space of a `state` as arrays, with its table of candidates read in."""
         from campaign.exchange.formulations import read_candidates
         from campaign.spaces.sampler import Sampler
 
@@ -87,16 +92,22 @@ class CampaignReader:
         return export_table(self.state(lenient=True))
 
     def table(self) -> "DataFrame":
-        """Every run as a pandas DataFrame, one a row."""
+        """Every run as a pandas DataFrame, one a row, in the campaign file's names and units."""
         from pandas import DataFrame
 
         header, rows = self.rows()
         return DataFrame(rows, columns=header)
 
     def export(self, path: str | Path, *, force: bool = False) -> None:
-        """Write `table()` as .csv or .tsv, or as .xlsx with recipes, specimens and materials too.
+        """Write every run to a file that `import_table` can read again.
 
-        A file is replaced only if it is an earlier export with nothing new in it, or with `force`.
+        Args:
+            path: A .csv or .tsv file for `table()`, or .xlsx for recipes, specimens and materials
+                too.
+            force: Replace any file. Without it, only an earlier export that nobody has changed.
+
+        Raises:
+            CampaignError: If the file has another ending, or may not be written.
         """
         from campaign.exchange.workbook import export_workbook
         from campaign.report.judgement import Judge
@@ -110,7 +121,11 @@ class CampaignReader:
             write_workbook(Path(path), export_workbook(state, standing))
 
     def ax_snapshot(self) -> str:
-        """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`."""
+        """The space, goal and runs as JSON for Ax's `Client.load_from_json_file`.
+
+        Raises:
+            CampaignError: If Ax is not installed, or cannot express the space.
+        """
         from campaign.fitted_campaign import FittedCampaign
         from campaign.strategies.ax_handoff import AxHandoff
 
@@ -129,7 +144,11 @@ class CampaignReader:
         return list(history.revisions(self.files.events()))
 
     def advice(self) -> "Advice":
-        """What to make if the campaign ended today, what blocks, and what would have to give."""
+        """What to make if the campaign ended today, what blocks, and what would have to give.
+
+        Raises:
+            CampaignError: If there is no goal, too few results, or a doubt about a material.
+        """
         from campaign.fitted_campaign import FittedCampaign
         from campaign.report.advice import advise
         from campaign.report.judgement import Judge
@@ -142,10 +161,14 @@ class CampaignReader:
         return self.advice().recommendations
 
     def handover(self, id: int | str, *, batch_g: float | None = None) -> "Handover":
-        """A run's batch cards, data sheet and behaviour off ratio. Nothing is written.
+        """Give a run's batch cards, data sheet and behaviour off ratio. Nothing is written.
 
-        `batch_g` is the grams of both sides together; by default, the run's own size. Raises
-        CampaignError for a discarded run, or a size that cannot be weighed.
+        Args:
+            id: The run.
+            batch_g: The grams of both sides together; by default, the run's own size.
+
+        Raises:
+            CampaignError: For a discarded run, or a size that cannot be weighed.
         """
         from campaign.handover.package import handover
 
@@ -153,7 +176,15 @@ class CampaignReader:
         return handover(self.name, state, self.space(state), id, batch_g)
 
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
-        """Predict one formulation, given by its inputs' names, with 95 % intervals and warnings."""
+        """Predict one formulation, with 95 % intervals in each outcome's unit.
+
+        Args:
+            inputs: The formulation, as for `add`.
+
+        Raises:
+            CampaignError: If an input is unknown or missing, or no outcome has a law or two
+                results.
+        """
         from campaign.api.predicting import predict
 
         state = self._state_with_sources()
@@ -161,9 +192,13 @@ class CampaignReader:
         return predict(state, self.space(state), [checked])[0]
 
     def model(self, outcome: str | None = None) -> "CampaignModel":
-        """The GP behind `predict`, as a BoTorch model of one outcome, or of all that have one.
+        """Give the Gaussian process behind `predict` as a BoTorch model.
 
-        Raises CampaignError if the outcome is unknown, or has neither a law nor two results.
+        Args:
+            outcome: Its one output; by default, every outcome that has a model is one.
+
+        Raises:
+            CampaignError: If the outcome is unknown, or has neither a law nor two results.
         """
         from campaign.api.fitted_model import fitted_model
 
@@ -178,10 +213,16 @@ class CampaignReader:
         ignore: "Texts" = (),
         sheet: str | None = None,
     ) -> "list[Predicted]":
-        """Predict each row of a CSV or Excel table.
+        """Predict each row of a table, as `predict` does.
 
-        `amounts` says what the materials' columns hold, where their headers do not. `ignore` sets
-        aside columns that could be materials.
+        Args:
+            path: A CSV, TSV or Excel file.
+            amounts: What the materials' columns hold, as for `import_table`.
+            ignore: Headers to set aside that could be materials.
+            sheet: Which sheet of a workbook.
+
+        Raises:
+            CampaignError: If the file or a row cannot be read, or `predict` would refuse.
         """
         from campaign.api.predicting import predict_table
         from campaign.exchange.mapping import mapping_of
@@ -201,12 +242,19 @@ class CampaignReader:
         folds: Sequence[int] = (5,),
         workers: int | None = None,
     ) -> "Summary":
-        """Work out all that the report says, as it stands or as it stood `at` a revision.
+        """Work out all that the report says.
 
-        With `full`, the amino-acid paper's eight models are compared, also in `repeats` rounds of
-        cross-validation with each number of `folds`. `as_published` adds them with the paper's own
-        settings, where those differ from ours. `workers` is how many cores that may use.
-        With `first_page`, the effects and maps that lie behind the first page are left out.
+        Args:
+            full: Compare the amino-acid paper's eight models too, and cross-validate them.
+            as_published: As `full`, and with the paper's own settings where ours differ.
+            first_page: Leave out the effects and maps that lie behind the first page.
+            at: The revision to report on; by default, the latest.
+            repeats: How many rounds of cross-validation.
+            folds: Each number of folds to cross-validate with.
+            workers: How many cores that may use; by default, all.
+
+        Raises:
+            CampaignError: If there is no revision `at`, no repeat, or fewer than two folds.
         """
         from campaign.report.summarising import summarise
         from campaign.report.summary import Depth

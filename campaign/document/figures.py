@@ -136,7 +136,11 @@ def figure_format(path: Path) -> str:
 
 
 def save_plot(plot: Plot, path: Path) -> None:
-    """Write a plot as SVG, PNG or PDF, by the file's ending."""
+    """Write a `plot` to `path`, as SVG, PNG or PDF by its ending.
+
+    Raises:
+        CampaignError: For another ending, or if `write_file` refuses.
+    """
     write_file(path, render(plot, figure_format(path)))
 
 
@@ -157,9 +161,15 @@ def stacked(plots: Sequence[Plot]) -> Plot:
 
 
 def save_plots(document: Document, folder: Path, kind: str) -> list[Path]:
-    """Write each plot of a document into a folder as NN-NAME.KIND, and return the paths.
+    """Write each plot of a document as NN-NAME.KIND, and return the paths.
 
-    If one of them may not be written, CampaignError is raised before any is.
+    Args:
+        document: What holds the plots.
+        folder: Where they go. It is made if need be.
+        kind: "svg", "png" or "pdf".
+
+    Raises:
+        CampaignError: If one of them may not be written, before any is.
     """
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)

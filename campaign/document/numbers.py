@@ -7,7 +7,7 @@ MOST_EXTRA_DECIMALS = 3  # that a column's small numbers may add to what its lar
 
 
 def number(value: float | None, decimals: int | None = None) -> str:
-    """Format a number with fixed `decimals`, or else to four significant digits.
+    """Format a `value` with fixed `decimals`, or else to four significant digits.
 
     From 1,000 to ten million, all whole digits are kept. None, NaN and infinity give a dash.
     """
@@ -24,7 +24,7 @@ def _decimals(value: float, significant: int) -> int:
 
 
 def same_digits(values: Iterable[float | str | None], significant: int = 4) -> list[str]:
-    """Format a column so that all its numbers have the same decimals: 96.0, 131.2, 104.5.
+    """Format a column of `values` with the same decimals in each: 96.0, 131.2, 104.5.
 
     The largest has up to `significant` digits, the smallest at least two, and no decimal is shown
     that is 0 in all of them. Text, such as '>240' or a rating, stays as it is. None, NaN and

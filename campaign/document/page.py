@@ -14,7 +14,11 @@ def _embedded(plot: Plot) -> str:
 
 
 def write_page(document: Document, path: Path) -> None:
-    """Save a document as HTML. A path that does not end in .html raises CampaignError."""
+    """Save a `document` at `path` as one HTML file, with its plots inside.
+
+    Raises:
+        CampaignError: If the name does not end in .html, or `write_file` refuses.
+    """
     from jinja2 import Environment, PackageLoader
 
     if path.suffix.lower() not in (".html", ".htm"):

@@ -36,7 +36,7 @@ def _print_block(block: str | Note | Lines | Grid) -> None:
 
 
 def show(document: Document) -> None:
-    """Print a document, without its plots and labels."""
+    """Print a `document`, without its plots and labels."""
     out = console()
     out.print(printable(document.title), style="bold")
     if document.subtitle:

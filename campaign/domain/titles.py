@@ -80,7 +80,7 @@ def readable(name: str, unit: str = "") -> str:
 
 
 def method_title(method: str | None) -> str:
-    """A test method within a sentence: 'DMA, tan δ peak' for dma_tan_delta. None gives ''."""
+    """A test `method` within a sentence: 'DMA, tan δ peak' for dma_tan_delta. None gives ''."""
     if not method:
         return ""
     first, _, rest = method.partition("_")

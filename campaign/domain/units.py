@@ -133,7 +133,7 @@ def is_read_in_thousands(unit: str) -> bool:
 
 
 def convert(value: float, unit: str, wanted: str) -> float:
-    """A value in `unit` converted to `wanted`. If either is empty, the value stays as it is.
+    """A `value` in `unit` converted to `wanted`. If either is empty, the value stays as it is.
 
     Raises CampaignError if the two differ and are not known units of one quantity, or if one is
     MPa·s, which is far more often a mistyped mPa·s.

@@ -30,16 +30,18 @@ class MoleculeFeaturizer(Protocol):
     """Checks molecules, and turns them into numbers for a model."""
 
     def describe(self, structure: str | Path, role: Role) -> Molecule:
-        """Check a SMILES or a structure file for its role, or raise CampaignError.
+        """Check a `structure`, which is a SMILES or a file, for its `role`.
 
-        Raise NoFeatures for a real product that cannot be described, such as a salt.
+        Raises:
+            NoFeatures: For a real product that cannot be described, such as a salt.
+            CampaignError: For anything else that cannot play that role.
         """
 
     def molecule_features(self, identities: Sequence[str]) -> "ndarray":
-        """Finite descriptors of shape (molecules, features), unscaled, from their identities."""
+        """Finite descriptors of shape (molecules, features), unscaled, from their `identities`."""
 
     def pair_features(self, resins: Sequence[str], hardeners: Sequence[str]) -> "ndarray":
-        """A few finite descriptors of each cured network: shape (resins, hardeners, features)."""
+        """A few finite descriptors of each network: shape (`resins`, `hardeners`, features)."""
 
 
 @dataclass(frozen=True)
@@ -63,13 +65,13 @@ class Regressor(Protocol):
     """A model of one outcome, which a campaign can use in place of its Gaussian process."""
 
     def fit(self, rows: Formulations, y: "ndarray") -> None:
-        """Learn from two or more results. The same data must give the same model.
+        """Learn from two or more `rows`. The same data must give the same model.
 
         `y` has shape (rows,), and is in `rows.unit`.
         """
 
     def predict(self, rows: Formulations) -> "tuple[ndarray, ndarray]":
-        """The mean and the standard deviation of a new measurement of each row.
+        """The mean and the standard deviation of a new measurement of each of the `rows`.
 
         Both have shape (rows,), and are in the unit of `y`.
         """
@@ -101,10 +103,10 @@ class OutcomePrior(Protocol):
     """Predicts an outcome of an epoxy from its structures, before the campaign has results."""
 
     def declines(self, reactant: Reactant) -> str | None:
-        """Why it cannot predict mixtures that hold this, in a sentence; None if it can."""
+        """Why it cannot predict mixtures that hold `reactant`, in a sentence; None if it can."""
 
     def predict(self, reactants: Sequence[Reactant], equivalents: "ndarray") -> PriorEstimate:
-        """Predict each mixture of the reactants. It is called with thousands at a time.
+        """Predict each mixture of the `reactants`. It is called with thousands at a time.
 
         `equivalents` has shape (mixtures, reactants). It holds the moles of epoxy groups for a
         resin, and of the groups that react with them for a hardener. Each row may have any scale.

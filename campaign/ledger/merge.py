@@ -24,7 +24,7 @@ LISTED_CONFLICTS = 40
 
 @dataclass
 class Merge:
-    """What a merge brought in."""
+    """What a merge brought in: how many `revisions`, which runs, and `notes` for the user."""
 
     revisions: int = 0
     added: list[int] = field(default_factory=list)

@@ -29,7 +29,7 @@ class LogNormal(NamedTuple):
 
 
 def matern(distance: Any) -> Any:
-    """The Matérn 5/2 correlation at a distance in lengths, for tensors."""
+    """The Matérn 5/2 correlation at a `distance` in length scales, for tensors."""
     scaled = math.sqrt(5) * distance
     return (1 + scaled + scaled * scaled / 3) * torch.exp(-scaled)
 
@@ -68,10 +68,17 @@ class _LogEvidence(torch.autograd.Function):
 def fit_hyperparameters(
     kernel: LogKernel, x: Any, y: np.ndarray, known_noise: np.ndarray, noise: LogNormal
 ) -> float:
-    """Set the kernel to its most probable hyperparameters, starting from those that it has.
+    """Set a kernel to its most probable hyperparameters (MAP), starting from those that it has.
 
-    `x` is (results, columns). Each result's noise variance is its `known_noise` plus one that is
-    learned under the prior `noise`, and returned.
+    Args:
+        kernel: It is changed in place.
+        x: (results, columns) inputs, as a tensor.
+        y: (results,) values.
+        known_noise: (results,) variances that are known.
+        noise: The prior of a further variance, which all results share.
+
+    Returns:
+        That further variance.
     """
     log_noise = torch.tensor([math.log(noise.median)], dtype=torch.double, requires_grad=True)
     values, known = torch.from_numpy(y), torch.from_numpy(known_noise)
@@ -110,8 +117,7 @@ class Posterior:
         self._extend(x, y, noise)
 
     def covariance(self, one: Any, other: Any, diag: bool = False) -> np.ndarray:
-        """The prior covariance between two sets of rows, or with `diag` each row's prior
-        variance."""
+        """The prior covariance between the rows `one` and `other`; with `diag`, its diagonal."""
         with torch.no_grad():
             if diag or len(one) * len(other) <= CHUNK_CELLS:
                 return self.kernel.forward(one, other, diag=diag).numpy()
@@ -142,13 +148,16 @@ class Posterior:
         self._x, self._y = torch.cat([self._x, x]), np.r_[self._y, y]
 
     def with_results(self, x: Any, y: np.ndarray, noise: np.ndarray) -> "Posterior":
-        """A copy that knows these results too. The Cholesky factor is extended, not made anew."""
+        """A copy that also knows the values `y` at `x`, with `noise` as their variances.
+
+        The Cholesky factor is extended, not made anew.
+        """
         more = copy.copy(self)
         more._extend(x, y, noise)
         return more
 
     def predict(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and the variance of the true value at each row."""
+        """The mean and the variance of the true value at each row of `x` (rows, columns)."""
         mean, variance = np.empty(len(x)), np.empty(len(x))
         size = max(CHUNK_CELLS // max(len(self._x), 1), 500)
         for start in range(0, len(x), size):
@@ -160,9 +169,7 @@ class Posterior:
         return mean, variance.clip(1e-12)
 
     def mean(self, x: Any) -> np.ndarray:
-        """The mean that `predict` gives, without the variance, which is much quicker with many
-        results.
-        """
+        """The mean that `predict` gives at the rows `x`, which alone is much quicker."""
         size, weights = max(CHUNK_CELLS // max(len(self._x), 1), 500), self.weights
         parts = (
             self.covariance(x[i : i + size], self._x) @ weights for i in range(0, len(x), size)
@@ -182,14 +189,14 @@ class Posterior:
         return self._whitened @ known, np.sqrt(variances.clip(1e-12 * covariance.diagonal()))
 
     def moments(self, x: Any) -> tuple[Any, Any]:
-        """The true values' mean (..., rows) and covariance (..., rows, rows), as tensors."""
+        """At the rows `x`, the mean (..., rows) and covariance (..., rows, rows), as tensors."""
         cross = self.kernel.forward(self._x, x)
         known = torch.linalg.solve_triangular(torch.from_numpy(self._factor), cross, upper=False)
         mean = torch.from_numpy(self._whitened) @ known
         return mean, self.kernel.forward(x, x) - known.mT @ known
 
     def joint(self, x: Any) -> tuple[np.ndarray, np.ndarray]:
-        """As `moments`, in arrays."""
+        """As `moments` of the rows `x`, in arrays."""
         with torch.no_grad():
             mean, covariance = self.moments(x)
         return mean.numpy(), covariance.numpy()

@@ -23,6 +23,6 @@ WATER = "[OH2]"
 
 
 def first_atom_of(*patterns: str) -> str:
-    """A SMARTS of one atom, which matches the first atom of any of these patterns."""
+    """A SMARTS of one atom, which matches the first atom of any of these `patterns`."""
     alternatives = ",".join(f"$({pattern})" for pattern in patterns)
     return f"[{alternatives}]"

@@ -64,11 +64,14 @@ def _open(name: str | None, outcome: str | None) -> tuple[str, State, str]:
 
 
 def blend_results(name: str | None = None, outcome: str | None = None) -> BlendResults:
-    """The resins and hardeners of each run that has a plain number for an outcome.
+    """The resins and hardeners of each run that has a plain number, and no limit such as '>240'.
 
-    Limits such as '>240' are left out. By default the campaign is the one that `campaign status`
-    would read, and the outcome is its `tg`, or else its first. Raises CampaignError for an unknown
-    name.
+    Args:
+        name: The campaign; by default, the one that `campaign status` would read.
+        outcome: By default its `tg`, or else its first.
+
+    Raises:
+        CampaignError: If either is unknown.
     """
     name, state, outcome = _open(name, outcome)
     space, unit = state.settings.space, state.settings.outcomes[outcome].unit

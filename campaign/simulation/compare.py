@@ -155,11 +155,22 @@ def simulate(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Simulation:
-    """Rehearse the campaign's plan from its start, beside random choice. Its ledger is not touched.
+    """Rehearse a campaign's plan from its start, beside random choice.
 
-    `truth` stands in for the lab: a table of results, a function, or FILE.py:FUNCTION. `amounts`
-    and `columns` are as in `Campaign.import_table`. `batch` runs are made at a time. `workers` and
-    `scheduler` are as in `jobs.run_jobs`.
+    Args:
+        lab: The campaign. Its ledger is not touched.
+        truth: What stands in for the lab: a table of results, a function of the inputs, or
+            "FILE.py:FUNCTION".
+        seeds: How many rehearsals.
+        runs: How many runs in each; by default, the plan's, or 35.
+        batch: How many runs are made at a time.
+        amounts: What the table's materials are in, as for `Campaign.import_table`.
+        columns: The table's headers by input or outcome, likewise.
+        workers: How many local cores; by default, all.
+        scheduler: The address of a Dask cluster to use instead.
+
+    Raises:
+        CampaignError: If the truth cannot be read or raises, or the rehearsal is too large.
     """
     settings = lab.state().declared
     stand_in: Truth

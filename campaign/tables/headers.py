@@ -18,7 +18,7 @@ NOT_A_UNIT = re.compile(
 
 
 def name_key(name: str) -> str:
-    """A name without its case, blanks, dots, hyphens and underscores, for comparing names."""
+    """A `name` without its case, blanks, dots, hyphens and underscores, for comparing names."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"[\s_.\-]+", "", folded) or folded
 

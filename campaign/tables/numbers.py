@@ -24,7 +24,7 @@ def _tidy(text: str) -> str:
 
 
 def looks_numeric(cell: str | float) -> bool:
-    """Whether a cell is a bare number, with either decimal mark and perhaps grouped thousands."""
+    """Whether a `cell` is a bare number, with either decimal mark or grouped thousands."""
     if not isinstance(cell, str):
         return True
     text = _tidy(cell)
@@ -32,7 +32,7 @@ def looks_numeric(cell: str | float) -> bool:
 
 
 def decimal_mark(cells: Iterable[str | float]) -> str | None:
-    """'.' or ',' if the cells that can be read only one way agree on it, else None."""
+    """'.' or ',' if the `cells` that can be read only one way agree on it, else None."""
     marks: set[str] = set()
     for cell in cells:
         text = split_unit(cell)[0] if isinstance(cell, str) else ""
@@ -42,13 +42,13 @@ def decimal_mark(cells: Iterable[str | float]) -> str | None:
 
 
 def split_unit(text: str) -> tuple[str, str]:
-    """'130.8 °C' as ('130.8', '°C'). Text that starts with no number comes back whole."""
+    """'130.8 °C' as ('130.8', '°C'). A `text` that starts with no number comes back whole."""
     found = NUMBER_THEN_REST.fullmatch(_tidy(text))
     return (found[1], found[2]) if found else (text, "")
 
 
 def parse_number(cell: str | float, decimal: str | None = None) -> float:
-    """A cell as a finite number. Raises CampaignError if it is none, or could be either of two.
+    """A `cell` as a finite number. Raises CampaignError if it is none, or could be either of two.
 
     `decimal` is the mark that its neighbours use, by default a point. '1,234' is accepted only if
     that is a comma, and '1.234' only if it is a point.

@@ -152,7 +152,16 @@ def write_workbook(path: Path, sheets: Sequence[Worksheet]) -> None:
 
 
 def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
-    """Write .csv, .tsv or .xlsx, by the file's ending. None and NaN are empty cells."""
+    """Write a table, in which text stays text for a spreadsheet.
+
+    Args:
+        path: A .csv, .tsv or .xlsx file.
+        header: A title for each column.
+        rows: Their cells. None and NaN are empty.
+
+    Raises:
+        CampaignError: For another ending, or if `write_file` refuses.
+    """
     kind = path.suffix.lower()
     if kind == ".xlsx":
         write_workbook(path, [Worksheet("Sheet1", header, list(rows))])
