@@ -1,4 +1,4 @@
-"""Sizes past which input is refused at once. docs/limits.md lists them."""
+"""Sizes past which input is refused at once. docs/commands.md lists them."""
 
 FILE_BYTES = 200_000_000
 TABLE_ROWS = 2_000_000

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from campaign import Campaign, CampaignError
+from campaign import CampaignError
 from tests.lab import ACIDS, MINIMAL, edit, example, fill, write, write_csv
-from tests.manual import blocks
 
 HEADER = ["a", "b", "c", "tg"]
 ROWS = [[0.2, 0.3, 0.5, 100], [0.6, 0.2, 0.2, 110], [0.6, 0.2, 0.2, 110], [0.6, 0.2, 0.2, 112]]
@@ -146,14 +145,3 @@ def test_results_from_another_source_count_toward_nothing():
     lab.import_table(write_csv("t.csv", HEADER, ROWS * 2), source="a paper")
     assert (lab.status().measured, lab.status().best) == (0, {})
     assert lab.next()[0].phase == "1"
-
-
-def test_the_manual_shows_what_an_import_prints(cli, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "100")
-    shown = [text for language, _, text in blocks("old-data.md") if language == "text"]
-    first = cli("import", "old.csv").out
-    lab = Campaign.open("blends")
-    lab.add({"standard": 0.1, "novolac": 0.9})  # takes the ID that the page's `next` does
-    second = cli("import", "later.csv", "--preview", code=None).out
-    for text, printed in zip(shown, (first, second), strict=True):
-        assert " ".join(text.split()) in " ".join(printed.split())

@@ -78,7 +78,7 @@ def test_unknown_fields_survive(indent):
 
 
 def test_the_manual_has_every_event_and_field():
-    manual = (FIXTURES.parents[1] / "docs" / "ledger-format.md").read_text(encoding="utf-8")
+    manual = (FIXTURES.parents[1] / "docs" / "ledger.md").read_text(encoding="utf-8")
     for kind in get_args(AnyEvent):
         names = [*kind.model_fields, *get_args(kind.model_fields["type"].annotation)]
         assert [name for name in names if f"`{name}`" not in manual] == []

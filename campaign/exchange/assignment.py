@@ -1,4 +1,4 @@
-"""Which run each row of a table is. docs/tables.md gives the rules."""
+"""Which run each row of a table is. docs/old-data.md gives the rules."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator

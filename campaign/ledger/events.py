@@ -1,4 +1,4 @@
-"""The types of event. docs/ledger-format.md explains their fields; unknown ones are kept."""
+"""The types of event. docs/ledger.md explains their fields; unknown ones are kept."""
 
 from dataclasses import asdict, fields
 from functools import cache

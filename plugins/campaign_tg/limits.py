@@ -1,4 +1,4 @@
-"""Sizes past which input is refused at once. docs/tg-tables.md lists them."""
+"""Sizes past which input is refused at once. docs/tg.md lists them."""
 
 SMILES_CHARACTERS = 1_000
 STRUCTURE_FILE_BYTES = 1_000_000

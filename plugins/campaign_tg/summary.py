@@ -28,7 +28,7 @@ LEAST_FOR_HISTOGRAM = 5
 
 
 def as_plain(analysis: Analysis, listing: Listing) -> dict[str, Any]:
-    """Return what --json prints. docs/tg-tables.md describes the keys."""
+    """Return what --json prints. docs/tg.md describes the keys."""
     nearest = [] if listing.target_c is None else listing.top_positions(analysis.predictions)
     return {
         "name": analysis.dataset.name,

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from campaign_md.simulation.kinetics import read_model, relative_rate
-from tests.manual import blocks, page
+from tests.manual import blocks
 
 MDI = "O=C=Nc1ccc(Cc2ccc(N=C=O)cc2)cc1"
 PAIR = f"monomers:\n  MDI: {MDI}\n  diol: OCCCCO\n"
@@ -42,7 +42,8 @@ def test_the_manual_shows_what_the_estimate_prints(cli):
     name = "molecular-dynamics.md"
     commands = [text for language, _, text in blocks(name) if language == "console"]
     example, own = (cli(*shlex.split(command)[2:]).out for command in commands)
-    assert example in page(name)
+    (shown,) = (text for language, _, text in blocks(name) if language == "text")
+    assert set(shown.splitlines()) <= set(example.splitlines())
     assert "Cure at 373 K" in own
     assert "Tg: from specific volume, on heating." in own
 

@@ -17,7 +17,7 @@ def words_and_numbers(line):
 
 def test_the_page_shows_what_its_commands_print(cli):
     printed, checked = [], 0
-    for language, _, text in blocks("tg-ensemble.md"):
+    for language, _, text in blocks("tg.md"):
         if language == "console":
             printed = list(map(words_and_numbers, cli(*shlex.split(text)[2:]).out.splitlines()))
         elif language == "text":
@@ -25,4 +25,4 @@ def test_the_page_shows_what_its_commands_print(cli):
                 # The last digit may round the other way with other versions of the libraries.
                 assert (words, pytest.approx(numbers, abs=1)) in printed
                 checked += 1
-    assert checked > 20
+    assert checked == 6

@@ -110,7 +110,7 @@ def fuse(points: Points, ends: tuple[End, End]) -> FusedCurve:
     """Fit one rising curve to measured and MD points. `ends` are Tg0 and Tg∞.
 
     The Gaussian process, and the choice of λ by cross-validation with a penalty on curvature,
-    follow the paper that docs/kinetics-methods.md names.
+    follow the paper that docs/papers.md names.
     """
     if np.any(points.alpha_error):
         points = points.with_errors_in_tg(fit_dibenedetto(points, ends).curve)

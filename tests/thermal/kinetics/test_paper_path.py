@@ -21,8 +21,7 @@ def saved(name):
 
 def test_the_published_parameters_are_recovered(cli, tmp_path):
     write_raw_files(tmp_path, np.random.default_rng(0))
-    follow("kinetics.md", cli)
-    follow("cure-cycles.md", cli)
+    follow("cure.md", cli)
 
     model = saved("resin.json")
     assert (model["e1_kj_mol"], model["enthalpy_j_g"]) == pytest.approx((46.12, 138.1), rel=0.005)
