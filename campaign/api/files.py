@@ -1,6 +1,7 @@
 """A campaign's ledger and its YAML file, kept in step."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import RLock
@@ -15,10 +16,12 @@ from campaign.errors import CampaignError
 from campaign.files import mark_as_input
 from campaign.ledger import Event, FileStore, MemoryStore, State, Store
 from campaign.ledger.events import SettingsLogged
+from campaign.ledger.renaming import TodaysNames
 from campaign.ledger.replay import replay
 from campaign.ledger.store import damaged, login_name
 from campaign.spec import Settings
 from campaign.spec.load import load_settings
+from campaign.spec.renaming import Renames
 from campaign.yaml_file import YamlFile
 
 Answer = TypeVar("Answer")
@@ -61,7 +64,7 @@ class CampaignFiles:
     def __init__(self, path: Path, warn: Callable[[str], None], user: str | None = None) -> None:
         self.path, self.warn, self._user = path, warn, user
         self._store: Store = FileStore(ledger_of(path))
-        self._turn = RLock()
+        self._turn, self._names = RLock(), TodaysNames()
         self._checked: tuple[State | None, dict[str, Any]] | None = None
         """The last edit that was accepted: the state before it, and its settings' values."""
         self._replayed: tuple[list[Event], State] | None = None
@@ -76,9 +79,9 @@ class CampaignFiles:
         return state.settings.outcomes
 
     def events(self) -> list[Event]:
-        """All the ledger's events; none if the campaign has not started."""
+        """All the ledger's events, under today's names; none if the campaign has not started."""
         with self._turn:
-            return self._store.read()
+            return self._names.of(self._store.read())
 
     def logged(self, events: list[Event]) -> State:
         """The state by these events alone. Only those new since the last call are replayed."""
@@ -135,6 +138,20 @@ class CampaignFiles:
         state = logged.with_settings(settings) if logged else State(settings)
         return View(state, events, [SettingsLogged(settings=settings.plain)])
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """A context in which no other thread or process can write the ledger. It does not nest."""
+        with self._turn, self._store.locked():
+            yield
+
+    def log_settings(self, settings: Settings, renames: Renames) -> None:
+        """Log settings that have been checked, with any new names in them. Call it `locked`."""
+        renamed = {kind: dict(names) for kind, names in renames.items() if names}
+        if (events := self.events()) and self.logged(events).declared.plain != settings.plain:
+            self._store.append(
+                [SettingsLogged(settings=settings.plain, renamed=renamed)], self.user
+            )
+
     def write(
         self, decide: Callable[[View], tuple[Sequence[Event], Answer]], *, lenient: bool = False
     ) -> Answer:
@@ -143,7 +160,7 @@ class CampaignFiles:
         `decide` gives the events and an answer, which is passed on. If it raises, nothing is
         written.
         """
-        with self._turn, self._store.locked():
+        with self.locked():
             view = self.view(lenient=lenient)
             events, answer = decide(view)
             if not view.events and events:

@@ -12,6 +12,7 @@ from campaign.ledger import Event, FileStore
 from campaign.ledger.events import Attached
 from campaign.ledger.merge import Merge, merged
 from campaign.ledger.reconcile import Side
+from campaign.ledger.renaming import in_names_of
 
 
 def merge_ledger(
@@ -40,7 +41,12 @@ def merge_ledger(
         }
         try:
             events, done = merged(
-                view.events, theirs, view.state.declared, path.name, chosen, confirm=confirm
+                view.events,
+                in_names_of(view.events, theirs),
+                view.state.declared,
+                path.name,
+                chosen,
+                confirm=confirm,
             )
         except CampaignError as error:
             raise error.at(path) from None

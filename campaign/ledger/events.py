@@ -48,6 +48,8 @@ class SettingsLogged(Event):
 
     type: Literal["settings"] = "settings"
     settings: dict[str, Any]
+    renamed: dict[str, dict[str, str]] = {}
+    """New names by the old, for each kind of name. All earlier events are read with them."""
 
 
 class SourceLogged(Event):

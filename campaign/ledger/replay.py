@@ -28,7 +28,8 @@ def replay(events: Sequence[Event], earlier: State | None = None) -> State:
     """
     fresh = events[earlier.events :] if earlier else events
     undone = undone_revisions(fresh)
-    if earlier and undone:
+    is_renamed = any(isinstance(event, ev.SettingsLogged) and event.renamed for event in fresh)
+    if earlier and (undone or is_renamed):
         return replay(events)
     runs, ended = (dict(earlier.experiments), dict(earlier.ended)) if earlier else ({}, {})
     sources = dict(earlier.logged_sources) if earlier else {}
