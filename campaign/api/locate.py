@@ -221,7 +221,9 @@ def for_writing(retry: Retry, experiment: str | None = None) -> Path:
     """
     begun = _in_use(started())
     if len(begun) <= 1:
-        return _only(begun or _in_use(all_here()) or all_here(), "Several campaigns are here", retry)
+        return _only(
+            begun or _in_use(all_here()) or all_here(), "Several campaigns are here", retry
+        )
     if experiment is None:
         return _only(begun, "Several campaigns are under way here", retry)
     if not (holders := [path for path in begun if _has_had(path, experiment, retry)]):

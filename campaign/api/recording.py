@@ -1,6 +1,6 @@
 """The events for a result, a failure, weighed amounts or a discard, and the checks before them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
@@ -51,6 +51,22 @@ def typed_doses(sheet: Recipe, amounts: Mapping[str, Any]) -> dict[str, float]:
             weight, doses[name].grams if name in doses else sheet.grams.get(name, 0.0)
         )
     return by_line(sheet, grams)
+
+
+def surprises(state: State, run: Experiment, name: str, result: Observation) -> Iterator[str]:
+    """Name each specimen of a result that lies far from what was predicted for the run."""
+    if not (predicted := run.predicted.get(name)) or predicted.chances:
+        return
+    low, high = float(predicted.low), float(predicted.high)
+    least, most = predicted.widened(FAR)
+    for sign, value in zip_longest(result.signs, result.specimens):
+        if (value < least and sign != ">") or (value > most and sign != "<"):
+            likely = likely_value(value, low, high)
+            guess = "" if likely is None or sign else f" Was it {likely:g}?"
+            yield (
+                f"{state.settings.title(name, unit=False)} = {sign or ''}{value:g} is far from the "
+                f"prediction, {number(low)} to {number(high)}.{guess}"
+            )
 
 
 @dataclass
@@ -174,19 +190,21 @@ class Recorder:
         """
         run, stored = self.run, {}
         on_record = run.results if run.status == "measured" else {}
+        corrects_any = bool(results.keys() & on_record.keys()) or run.status == "failed"
         for name, result in results.items():
-            self._check_may_record(name, before := on_record.get(name))
+            self._check_may_record(name, before := on_record.get(name), corrects_any)
             stored[name] = self._corrected(name, before, result) if self.correct else result
             action = "new" if not before else "add" if self.add else "correct"
             about = {"id": run.id, "outcome": name, "unit": self.state.settings.unit(name)}
             self.events.append(
                 ev.Result.of(stored[name], **about, action=action, reason=self.correct)
             )
-            self._flag_surprise(name, result)
+            again = Message(" It is stored; if it is a slip, record it again and ", CORRECT, ".")
+            self.notes += [text + again for text in surprises(self.state, run, name, result)]
         check = ResultCheck(outcomes, self.state.live, confirmed=confirm)
         check.check(stored, on_record if self.add else None)
 
-    def _check_may_record(self, name: str, before: Observation | None) -> None:
+    def _check_may_record(self, name: str, before: Observation | None, corrects_any: bool) -> None:
         run = self.run
         check_takes_results(self.state, run)
         if run.status == "failed" and not self.correct:
@@ -201,7 +219,7 @@ class Recorder:
                 Message("For one more specimen, ", Remedy("add"), ". ", TO_REPLACE),
                 field=name,
             )
-        if self.correct and not before and run.status != "failed":
+        if self.correct and not corrects_any:
             raise CampaignError(
                 f"Run {run.id} has no {self._term(name)} to correct.",
                 Message(
@@ -241,21 +259,6 @@ class Recorder:
             ),
             field=name,
         )
-
-    def _flag_surprise(self, name: str, result: Observation) -> None:
-        if not (predicted := self.run.predicted.get(name)) or predicted.chances:
-            return
-        low, high = float(predicted.low), float(predicted.high)
-        least, most = predicted.widened(FAR)
-        for sign, value in zip_longest(result.signs, result.specimens):
-            if (value < least and sign != ">") or (value > most and sign != "<"):
-                likely = likely_value(value, low, high)
-                guess = "" if likely is None or sign else f" Was it {likely:g}?"
-                self.notes.append(
-                    f"{capitalised(self._term(name))} = {sign or ''}{value:g} is far from the "
-                    f"prediction, {number(low)} to {number(high)}.{guess} It is stored; if it is a "
-                    "slip, record it again and " + Message(CORRECT, ".")
-                )
 
     def failed(self, reason: str) -> None:
         """Record that the chemistry failed."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from campaign.composition.lines import Line, all_lines, with_grams
@@ -23,6 +24,11 @@ class Dose:
     """'good' is within the tolerance. 'far' is too far off for a slip of the hand."""
 
     @property
+    def grams(self) -> float:
+        """What it counts as: its reading, or else its target."""
+        return self.target_g if self.read_g is None else self.read_g
+
+    @property
     def is_anew(self) -> bool:
         """Whether a slip before it has changed its target."""
         return self.target_g != self.line.grams
@@ -38,6 +44,18 @@ class Weighing:
     doses: dict[str, Dose]
     made: Recipe
     rescue: Rescue | None = None
+
+    @property
+    def latest(self) -> str:
+        """The key of the last dose that has been read; '' if none has."""
+        return next((k for k in reversed(self.doses) if self.doses[k].read_g is not None), "")
+
+    @property
+    def next(self) -> str:
+        """The key of the dose to weigh now; '' if there is none after the last one read."""
+        keys = [key for key, dose in self.doses.items() if dose.target_g]
+        left = takewhile(lambda key: self.doses[key].read_g is None, reversed(keys))
+        return ["", *left][-1]
 
     @property
     def slips(self) -> int:
@@ -88,7 +106,7 @@ def weigh(
     for key in [*order[:reached], *extras]:
         verdict = _verdict(readings.get(key), targets[key], sheet.total_g, bench)
         judged[key] = Dose(every[key], targets[key], readings.get(key), verdict)
-        cup[key] = readings.get(key, targets[key])
+        cup[key] = judged[key].grams
         if verdict == "far":
             plan = latest = None  # most likely a typing error, on which no dose should rest
         elif plan and verdict in ("over", "short"):

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 LINES_ON_A_PAGE = 60
 CHARACTERS_IN_A_LINE = 100
 LINES_IN_AN_INCH = 5.6
+LINES_IN_A_LABEL = 10
 TITLE_LINES = 7  # with room for US Letter, which is shorter than A4
 SMALLEST_ZOOM = 0.6
 
@@ -63,17 +64,30 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """A line of a printed sheet that must be read at arm's length. The terminal leaves it out."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Label:
+    """What goes on a cup or a sample: what is in it, how to mix or cure it, and its `side`."""
+
+    title: str
+    contents: Sequence[str]
+    instruction: str = ""
+    side: str = ""
+
+
+@dataclass(frozen=True)
 class Labels:
-    """Copies of a sample's label, to print and cut out. The first line is its heading.
+    """Labels to print and cut out, two to a row. The terminal leaves them out."""
 
-    The terminal leaves them out.
-    """
-
-    lines: Sequence[str]
-    copies: int
+    labels: Sequence[Label]
 
 
-Block = str | Note | Lines | Grid | Plot | Labels
+Block = str | Note | Lines | Grid | Plot | Headline | Labels
 
 
 def _printed_lines(block: Block) -> float:
@@ -83,16 +97,20 @@ def _printed_lines(block: Block) -> float:
         return row_height * (len(block.rows) + 2) + (1 if block.caption else 0)
     if size_in := getattr(block, "size_in", None):  # a plot, drawn already or not
         return LINES_IN_AN_INCH * size_in[1] + 2
-    if isinstance(block, Labels):
-        return 2.5 * block.copies
+    if isinstance(block, Headline):
+        return 2.6 * (1 + len(block.text) // 50)
     text = block if isinstance(block, str) else getattr(block, "text", "")
     return len(text) / CHARACTERS_IN_A_LINE + 1.2
 
 
 def _zoom(sections: Sequence["Section"], other_lines: float = 0) -> float:
     """The scale, from 0.6 to 1, at which these sections should fit on one printed page."""
-    lines = other_lines + sum(sum(map(_printed_lines, s.blocks)) + 2 for s in sections if s.blocks)
-    return round(min(1, max(SMALLEST_ZOOM, LINES_ON_A_PAGE / max(lines, 1))), 2)
+    blocks = [block for section in sections for block in section.blocks]
+    labels = sum(len(block.labels) for block in blocks if isinstance(block, Labels))
+    room = LINES_ON_A_PAGE - LINES_IN_A_LABEL * labels / 2  # they keep their size
+    lines = sum(_printed_lines(block) for block in blocks if not isinstance(block, Labels))
+    lines += other_lines + 2 * sum(bool(section.blocks) for section in sections)
+    return round(min(1, max(SMALLEST_ZOOM, room / max(lines, 1))), 2)
 
 
 @dataclass(frozen=True)

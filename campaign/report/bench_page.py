@@ -1,60 +1,107 @@
 """A run's printed sheet for the bench: what to weigh, blanks to fill in, and labels to cut out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from campaign.document import Block, Grid, Labels, Note, Section
+from campaign.composition import Recipe
+from campaign.composition.lines import Line, lines
+from campaign.document import Block, Grid, Headline, Label, Labels, Note, Section, number
 from campaign.domain import Experiment
+from campaign.domain.titles import method_title
 from campaign.ledger import State
-from campaign.ledger.sheets import sheet_of_run
 from campaign.report import sheet
 from campaign.report.words import predicted_in_words
 from campaign.tables import cell_text
 
-LABEL_COPIES = 4
+LABELS = 4
 
 
-def _weighing(state: State, run: Experiment, batch_g: float | None) -> Iterator[Block]:
-    yield from map(Note, sheet.cautions(state, run))
-    if not (recipe := sheet_of_run(state, run, batch_g)):
-        return
-    caption = (
-        "In mixing order. If a dose is outside its tolerance, go on, and record what you weighed."
-    )
-    grid = sheet.amounts_grid(state.settings.bench, recipe, to_fill_in=True)
-    yield Grid(grid.header, grid.rows, caption, blanks=1)
-    if chemistry := " ".join(
-        [*sheet.chemistry_lines(recipe), *sheet.quantity_lines(state, run, recipe)]
-    ):
-        yield chemistry
+def _cups(recipe: Recipe) -> dict[str, list[Line]]:
+    """The weighings by side for a two-part product, and otherwise all of them under ''."""
+    if not recipe.space.mix_ratio:
+        return {"": lines(recipe)}
+    return {side: [line for line in lines(recipe) if line.side == side] for side in "AB"}
+
+
+def _weighing(state: State, run: Experiment, recipe: Recipe) -> Iterator[Block]:
+    bench, cups = state.settings.bench, _cups(recipe)
+    decimals = sheet.decimals_of(bench, recipe)
+    read = run.read_g if run.status == "waiting" else {}
+    for side, own in cups.items():
+        total = number(sum(line.grams for line in own), decimals)
+        yield Headline(f"Side {side}: {total} g" if side else f"Weigh {total} g")
+        rows = [
+            [
+                line.material.name,
+                line.part.name,
+                line.material.lot or "",
+                number(line.grams, decimals),
+                f"± {number(bench.tolerance_g(line.grams), bench.decimals)}",
+                number(line.grams, decimals) if read.get(line.key) == line.grams else "",
+            ]
+            for line in own
+        ]
+        caption = "In this order. After a slip, type what is in the cup: the rest is given anew."
+        header = ["Material", "Part", "Lot", "Grams", "Tolerance", "Weighed (g)"]
+        yield Grid(header, rows, "" if side == "A" else caption, blanks=1)
+    if said := [*sheet.chemistry_lines(recipe), *sheet.quantity_lines(state, run, recipe)]:
+        yield " ".join(said)
+
+
+def _process(state: State, run: Experiment) -> list[str]:
+    """The cure, and each setting that is no part of it, such as 'Post-cure time 2 h'."""
+    settings, space = state.settings, state.settings.space
+    in_cure = {each for step in space.cure for each in (step.c, step.h)}
+    others = [
+        f"{settings.title(name, unit=False)} {cell_text(run.planned[name])} {each.unit}".strip()
+        for name, each in space.variables.items()
+        if name in run.planned and name not in in_cure and not each.observed
+    ]
+    cure = sheet.cure_in_words(space, run.planned)
+    return [f"Cure {cure}", *others] if cure else others
 
 
 def _tables_to_fill_in(state: State, run: Experiment) -> Iterator[Block]:
     settings = state.settings
+    if process := _process(state, run):
+        yield Headline(" · ".join(process))
+    if names := [n for n, each in settings.space.variables.items() if each.observed]:
+        yield Grid(["To note", "As found"], [[settings.title(n), ""] for n in names], blanks=1)
     rows = [
         [
-            settings.name_with_unit(name),
-            "as found" if each.observed else cell_text(run.planned[name]),
-            "",
-        ]
-        for name, each in settings.space.variables.items()
-        if each.observed or name in run.planned
-    ]
-    if rows:
-        yield Grid(["Setting", "Planned", "Actual"], rows, blanks=1)
-    yield from sheet.cure_lines(settings.space, run.planned)
-    rows = [
-        [
-            settings.name_with_unit(name),
-            " / ".join(outcome.levels) or outcome.method or "",
-            "",
-            "",
-            "",
+            settings.title(name),
+            " / ".join(outcome.levels) or method_title(outcome.method or ""),
+            predicted_in_words(run.predicted[name], brief=True) if name in run.predicted else "",
+            *["", "", ""],
         ]
         for name, outcome in settings.outcomes.items()
     ]
+    header = ["Result", "", "Predicted" * bool(run.predicted), *(f"Specimen {n}" for n in "123")]
     caption = "A limit goes as >240 or <0.1, and a test that could not be run as unmeasurable."
-    yield Grid(["Result", "", "Specimen 1", "Specimen 2", "Specimen 3"], rows, caption, blanks=3)
-    yield Grid(["Mixed by", "Date", "Notes"], [["", "", ""]], blanks=3)
+    yield Grid(header, rows, caption, blanks=3)
+    header = ["Mixed by", "Date", *["Settings, if otherwise"] * bool(process), "Notes"]
+    yield Grid(header, [[""] * len(header)], blanks=len(header))
+
+
+def _contents(weighings: Sequence[Line], decimals: int) -> list[str]:
+    grams: dict[str, float] = {}
+    for line in weighings:
+        grams[line.material.name] = grams.get(line.material.name, 0.0) + line.grams
+    return [f"{name} {number(mass, decimals)} g" for name, mass in grams.items()]
+
+
+def _labels(campaign: str, state: State, run: Experiment, batch_g: float | None) -> Labels:
+    """A label for each side of a two-part product, and the rest for the mixed samples."""
+    title, process = f"{campaign} {run.name}", " · ".join(_process(state, run))
+    recipe = state.recipe(run) if batch_g is None else sheet.current_sheet(state, run, batch_g)
+    if not recipe:
+        contents = [state.settings.space.describe(state.inputs(run, planned=True))]
+        return Labels([Label(title, contents * bool(state.settings.space.parts), process)] * LABELS)
+    decimals, ratio = sheet.decimals_of(state.settings.bench, recipe), recipe.mixing_ratio()
+    mixing = f"A:B = 100:{ratio:.1f} by mass" if ratio else ""
+    cups = _cups(recipe).items()
+    sides = [Label(title, _contents(own, decimals), mixing, side) for side, own in cups if side]
+    mixed = Label(title, _contents(lines(recipe), decimals), process, "A+B" if sides else "")
+    return Labels([*sides, *[mixed] * (LABELS - len(sides))])
 
 
 def bench_page(
@@ -65,17 +112,11 @@ def bench_page(
     `batch_g` rescales the sheet; None keeps the size that it was issued at. `command` is printed as
     the way to record the run: a command line, or the address of the run's page.
     """
-    settings = state.settings
-    blocks = [*_weighing(state, run, batch_g), *_tables_to_fill_in(state, run)]
-    if run.predicted:
-        expected = (
-            f"{name} {predicted_in_words(predicted, settings.unit(name), brief=True)}"
-            for name, predicted in run.predicted.items()
-        )
-        blocks.append(f"Predicted: {'; '.join(expected)}.")
+    blocks: list[Block] = list(map(Note, sheet.cautions(state, run)))
+    if recipe := sheet.current_sheet(state, run, batch_g):
+        blocks += _weighing(state, run, recipe)
+    blocks += _tables_to_fill_in(state, run)
     if run.why:
         blocks.append(f"Why: {run.why}")
-    formulation = settings.space.describe(state.inputs(run, planned=True))
-    blocks.append(f"To record it: {command}")
-    blocks.append(Labels([f"{campaign} {run.name}", formulation, "Date:"], LABEL_COPIES))
+    blocks += [f"To record it: {command}", _labels(campaign, state, run, batch_g)]
     return Section(f"{campaign}: {sheet.title(run)}", blocks, ends_page=True)

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from campaign.composition import Recipe
-from campaign.composition.lines import Line, lines
+from campaign.composition.lines import Line, all_lines, lines
 from campaign.composition.recipe import values_of
 from campaign.document import Block, Grid, Note, Section, number
 from campaign.domain import (
@@ -138,7 +138,7 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
     }
 
 
-def _decimals(bench: Bench, recipe: Recipe) -> int:
+def decimals_of(bench: Bench, recipe: Recipe) -> int:
     """Count the decimals to show: the balance's, or more if the sheet was made for a finer one."""
     used = (len(f"{grams:.9f}".rstrip("0").split(".")[1]) for grams in recipe.grams.values())
     return max(bench.decimals, *used)
@@ -165,31 +165,21 @@ def _line_rows(recipe: Recipe, weighings: list[Line], decimals: int) -> Iterator
             }
 
 
-def amounts_grid(bench: Bench, recipe: Recipe, *, to_fill_in: bool = False) -> Grid:
+def amounts_grid(bench: Bench, recipe: Recipe) -> Grid:
     """Tabulate the weighings in their order, with the total, and each side's if there is a ratio.
 
-    Empty columns are left out. A table `to_fill_in` keeps that of lots, and has two more for each
-    dose's tolerance and what was weighed.
+    Empty columns are left out.
     """
-    decimals, rows = _decimals(bench, recipe), list[dict[str, str]]()
+    decimals, rows = decimals_of(bench, recipe), list[dict[str, str]]()
     for side, group in groupby(
         lines(recipe), key=lambda ln: ln.side if recipe.space.mix_ratio else ""
     ):
         weighings = list(group)
-        for line, row in zip(weighings, _line_rows(recipe, weighings, decimals), strict=True):
-            rows.append(
-                row
-                | {"Tolerance (g)": f"± {number(bench.tolerance_g(line.grams), bench.decimals)}"}
-            )
+        rows += _line_rows(recipe, weighings, decimals)
         if side:
             grams = number(sum(line.grams for line in weighings), decimals)
             rows.append({"Part": f"Side {side}", "Grams": grams})
-    header = [
-        title
-        for title in rows[0]
-        if any(row.get(title) for row in rows) or (to_fill_in and title == "Lot")
-    ]
-    header = [*header, "Weighed (g)"] if to_fill_in else header[:-1]
+    header = [title for title in rows[0] if any(row.get(title) for row in rows)]
     rows.append({header[0]: "Total", "Grams": number(recipe.total_g, decimals)})
     return Grid(header, [[row.get(title, "") for title in header] for row in rows])
 
@@ -224,8 +214,41 @@ def weighing_blocks(bench: Bench, recipe: Recipe) -> list[Block]:
     return [amounts_grid(bench, recipe), *chemistry_lines(recipe)]
 
 
+def current_sheet(state: State, run: Experiment, batch_g: float | None) -> Recipe | None:
+    """What to weigh for a run: its sheet, or while it waits, the doses as they stand after a slip.
+
+    `batch_g` gives its plan at that size instead.
+    """
+    is_under_way = run.status == "waiting" and run.read_g and batch_g in (None, run.batch_g)
+    return state.recipe(run) if is_under_way else sheet_of_run(state, run, batch_g)
+
+
+def _was_made_otherwise(state: State, run: Experiment) -> bool:
+    """Whether a setting differs from the run's plan, or a dose by more than its tolerance."""
+    if any(run.planned.get(name) not in (None, value) for name, value in run.actual.items()):
+        return True
+    shown, made = current_sheet(state, run, None), state.recipe(run)
+    if not (run.weighed_g and shown and made):
+        return run.inputs is not run.planned
+    planned, is_within = all_lines(shown), state.settings.bench.is_within_tolerance
+    return not all(is_within(ln.grams, planned[key].grams) for key, ln in all_lines(made).items())
+
+
 def cautions(state: State, run: Experiment) -> Iterator[str]:
-    """Say what someone must know before mixing from this sheet, such as that it is outdated."""
+    """Say what someone must know of this sheet, such as that the run was made otherwise."""
+    if run.status != "waiting":
+        yield Message(
+            f"This run is {run.status}. To make it again, with today's lots, ",
+            Remedy("repeat", state.reference(run), command="next"),
+        )
+    if _was_made_otherwise(state, run):
+        made = state.settings.describe(state.inputs(run))
+        yield f"This sheet is the plan. It was really made as {made}."
+    yield from cautions_before_mixing(state, run)
+
+
+def cautions_before_mixing(state: State, run: Experiment) -> Iterator[str]:
+    """Say why a run should not be mixed as it stands, such as that its sheet is outdated."""
     space = state.settings.space
     if run.status == "waiting" and is_outdated(state, run):
         name = state.reference(run)
@@ -235,14 +258,6 @@ def cautions(state: State, run: Experiment) -> Iterator[str]:
             yield Message(start, Remedy("reissue", command=f"sheet {name}"))
         else:
             yield f"{start}discard {name}, and run next again."
-    elif run.status != "waiting":
-        yield Message(
-            f"This run is {run.status}. To make it again, with today's lots, ",
-            Remedy("repeat", state.reference(run), command="next"),
-        )
-    is_other = run.inputs is not run.planned and run.weighed_g != run.weigh_g
-    if is_other or run.actual.keys() - set(space.observed):
-        yield f"This sheet is the plan. It was really made as {space.describe(state.inputs(run))}."
     if run.status == "waiting" and not run.is_suggested:
         yield from outside_space_notes(state, run)
     if space.parts and not state.recipe(run, planned=True):
@@ -277,10 +292,15 @@ def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
     yield from cure_lines(space, inputs)
 
 
+def cure_in_words(space: SearchSpace, inputs: Inputs) -> str:
+    """The steps of the cure, such as '2 h at 80 °C, then 1 h at 150 °C'; '' if there are none."""
+    return ", then ".join(_hold(space, inputs, step) for step in space.cure)
+
+
 def cure_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
     """State the steps of the cure, if the space has any."""
-    if steps := [_hold(space, inputs, step) for step in space.cure]:
-        yield f"Cure: {', then '.join(steps)}."
+    if steps := cure_in_words(space, inputs):
+        yield f"Cure: {steps}."
 
 
 def _quantities_in_words(settings: Settings, quantities: Mapping[str, float]) -> Iterator[str]:
@@ -333,7 +353,7 @@ def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Sectio
     """
     settings = state.settings
     blocks: list[Block] = list(map(Note, cautions(state, run)))
-    if recipe := sheet_of_run(state, run, batch_g):
+    if recipe := current_sheet(state, run, batch_g):
         blocks += weighing_blocks(settings.bench, recipe)
     blocks += setting_lines(settings.space, run.planned)
     blocks += expectation_lines(settings, run.predicted, _quantities(state, run, recipe))

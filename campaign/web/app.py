@@ -27,6 +27,7 @@ from campaign.web.pages import (
     run,
     runs,
     setup,
+    sheets,
     starting,
     transfer,
 )
@@ -37,7 +38,7 @@ from campaign.web.site import Site, site, this_page, this_path, visitor
 UPLOAD_BYTES = limits.ATTACHMENT_BYTES
 FORM_BYTES = 5_000_000
 NAME_COOKIE, YEAR_S = "campaign-name", 365 * 24 * 3600
-CAMPAIGN_PAGES = (queue, run, runs, instruments, models, transfer, history, setup)
+CAMPAIGN_PAGES = (queue, run, runs, sheets, instruments, models, transfer, history, setup)
 
 
 def _plain(text: str, status: int) -> Response:

@@ -92,9 +92,9 @@ class Form:
 
     A field named `batch_g` or `option.batch-g` stands for the option `batch-g`, one named
     `input.DGEBA` for the material, and `column.id` for the option `column` with `id=...`.
-    `stands_for` gives the field of any other: {"weighed": "grams", "add": "mode=add"}. `buttons`
+    `stands_for` gives the field of any other: {"weighed": "grams", "add": "do=add"}. `buttons`
     gives the words of a remedy's button, by its option or by 'option=value'. Such an option needs
-    no field: the button sends it under its own name.
+    no field: the button sends it under its own name. `values` stand before what was typed.
     """
 
     def __init__(
@@ -103,10 +103,12 @@ class Form:
         in_address: bool = False,
         stands_for: Mapping[str, str] | None = None,
         buttons: Mapping[str, str] | None = None,
+        values: Mapping[str, str] | None = None,
     ) -> None:
         self.name, self.in_address = name, in_address
         self._stands_for, self._buttons = stands_for or {}, buttons or {}
         self._controls: dict[str, Control] = {}
+        self._values = values or {}
         self.is_sent, self.writes = request.form.get("form") == name, True
         self._typed = request.form if self.is_sent else request.args if in_address else None
         problem: Problem | None = g.get("problem")
@@ -166,7 +168,7 @@ class Form:
 
     def value(self, field: str, default: Any = "") -> Any:
         """Return what was typed in a field if this form was sent, and otherwise `default`."""
-        return self._typed.get(field, default) if self._typed else default
+        return self._values.get(field, self._typed.get(field, default) if self._typed else default)
 
     def error(self, field: str) -> Problem | None:
         """Return the problem with this field, if it has one that has not been shown yet."""

@@ -2,7 +2,7 @@
 
 import hashlib
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial, wraps
 from typing import Any
 from urllib.parse import urlencode
@@ -11,7 +11,8 @@ from flask import g, make_response, redirect, request, url_for
 from werkzeug import Response
 
 from campaign.errors import CampaignError
-from campaign.web.forms import UNDO_FIRST, show_refusal
+from campaign.ledger.replay import undone_revisions
+from campaign.web.forms import UNDO_FIRST, show_refusal, typed
 from campaign.web.services.visitors import Stale, Watched
 from campaign.web.site import PATIENCE_S, Done, lab, progress_page, site, visitor
 from campaign.web.tasks import Task
@@ -33,15 +34,11 @@ def undo_revision(rev: int | None) -> str:
     return f"Undid revision {revision.rev}: {revision.changes[0]}{more}."
 
 
-def _fingerprint() -> str:
-    """Hash all that was sent, so that a form which was changed and sent again is another one."""
-    if not request.form.get("once"):
-        return secrets.token_hex(8)
-    digest = hashlib.sha256(repr([request.path, *request.form.items(True)]).encode())
-    for _, file in request.files.items(True):
-        digest.update(hashlib.sha256(file.read()).digest())
-        file.seek(0)
-    return digest.hexdigest()
+def _form_key() -> Hashable:
+    """What tells a form that is sent again from any other. An undo since makes it a new one."""
+    seen, events = request.form.get("seen", 0, int), lab().files.events() if "lab" in g else []
+    undone = frozenset(rev for rev in undone_revisions(events) if rev > seen > 0)
+    return hashlib.sha256(repr([request.path, *request.form.items(True)]).encode()).digest(), undone
 
 
 def respond(task: Task) -> Response:
@@ -67,8 +64,6 @@ def _attempt(
     try:
         if needs_name and not visitor().name:
             raise CampaignError("Give your name.", "It is kept with what you record.", field="who")
-        if not request.form.get("once", site().start_id).startswith(site().start_id):
-            refuse_if_changed("everything")  # it may have been sent before the restart too
         if UNDO_FIRST in request.form and "lab" in g:
             said = undo_revision(request.form.get(UNDO_FIRST, 0, int))
             g.notice = Done("", f"{said} What you typed is kept, and not saved yet.")
@@ -90,20 +85,30 @@ def _ended_undone(task: Task) -> bool:
 
 
 def submission(
-    page: Callable[..., Any], *, slow: str = "", needs_name: bool = True
+    page: Callable[..., Any],
+    *,
+    slow: str = "",
+    needs_name: bool = True,
+    is_repeatable: bool = False,
 ) -> Callable[[View], Callable[..., Response]]:
     """Decorate a view that takes a form, and returns Done or a page to show.
 
-    If it raises CampaignError, `page` is shown with the refusal and with what was typed. The same
-    form sent again gets the first answer. With a title in `slow`, the view runs in the background
-    behind a progress page, where it can read no uploaded file. `needs_name` refuses a visitor who
-    has not given theirs.
+    If it raises CampaignError, `page` is shown with the refusal and with what was typed. With a
+    title in `slow`, the view runs in the background behind a progress page, where it can read no
+    uploaded file. `needs_name` refuses a visitor who has not given theirs.
+
+    The same form sent again gets the first answer, unless doing it twice does no harm: the view
+    `is_repeatable`, or the form has files, which a view must only put aside for a preview.
     """
 
     def decorate(view: View) -> Callable[..., Response]:
         @wraps(view)
         def once(**arguments: Any) -> Response:
-            tasks, key, new = site().tasks, _fingerprint(), Task(slow or "Saving")
+            tasks, new = site().tasks, Task(slow or "Saving")
+            stamp = "" if is_repeatable or any(request.files.values()) else typed("once")
+            if stamp and not stamp.startswith(site().start_id):
+                refuse_if_changed("everything")  # it may have been sent before the restart too
+            key = _form_key() if stamp else new.id
             task = tasks.forms.setdefault(key, new)
             if task is new:
                 work = partial(_attempt, view, page, needs_name, arguments)

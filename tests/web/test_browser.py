@@ -117,12 +117,12 @@ def test_from_an_empty_folder_to_a_recommendation(browser, link, screen):
     me.press("Run 1")
     me.fill("silica", "10.4")
     page.get_by_text("As weighed: 50.40 g").wait_for()
-    me.fill("shear, specimen 1", "21.4")
-    me.fill("tg, specimen 1", "960")
+    me.fill("Shear, specimen 1", "21.4")
+    me.fill("Tg, specimen 1", "960")
     me.press("Save")
     assert page.evaluate("document.activeElement.name") == "result0.tg"
     me.looks_at("run-refused")
-    me.fill("tg, specimen 1", "")
+    me.fill("Tg, specimen 1", "")
     me.choose("Photo or file", "cup.png", PNG)
     me.press("Save")
     me.choose("Exports", *SWEEP[0])
@@ -213,7 +213,7 @@ def test_a_result_is_recorded_by_keyboard_with_no_scripts(browser, link, adhesiv
     page = Chemist(browser, "desktop", java_script_enabled=False).page
     page.goto(re.sub(r"/\?", "/c/epoxy_adhesive/runs/1?", link))
     page.get_by_label("Your name").first.fill("Ana")
-    page.get_by_label("shear, specimen 1").focus()
+    page.get_by_label("Shear, specimen 1").focus()
     for keys in ("21.4", "21.8"):
         page.keyboard.type(keys)
         page.keyboard.press("Tab")

@@ -112,7 +112,8 @@ def test_text_stays_text_under_a_strict_policy(served):
     pages = [visitor.open(f"/c/lab/{path}") for path in paths]
     for page in [*pages, visitor.send(RUN, "record", {"result0.tg": MARKUP})]:
         assert MARKUP[:25] in page.text
-        assert [has["src"] for tag, has in page.tags if tag == "script"] == ["/static/bench.js"]
+        scripts = {has["src"] for tag, has in page.tags if tag == "script"}
+        assert scripts <= {"/static/bench.js", "/static/weighing.js"}
         assert not any(key.startswith(("on", "style")) for _, has in page.tags for key in has)
         policy = page.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy

@@ -31,10 +31,12 @@ def test_uploaded_specimens_are_asked_about_and_mended_singly(ana):
     ana.press(ana.send(preview, "accept"), "as it is")
     assert specimens(lab) == [100, 125]
     preview = ana.send(RUN, "instrument", {"measurement": "dma", "files": sweeps(103)})
-    page = ana.send(preview, "accept", {"correct": "another sample's file"})
-    assert "would replace them all" in page.text
-    ana.send(page, "accept", {"specimen": "2"})
+    ana.send(RUN, "record", {"result1.tg": ""})
+    ana.send(preview, "accept")
     assert specimens(lab) == [100, 103]
+    preview = ana.send(RUN, "instrument", {"measurement": "dma", "files": sweeps(110)})
+    ana.send(preview, "accept", {"remedy": "replace=yes"})
+    assert specimens(lab) == [110]
 
 
 def test_a_link_names_a_run_by_its_id_whatever_the_labels(ana):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from flask import Blueprint, abort, render_template, url_for
 
+from campaign.api.recording import ALL_SPECIMENS
 from campaign.domain import Observation
 from campaign.errors import CampaignError
 from campaign.extensions.declarations import Measurement
@@ -74,7 +75,6 @@ def preview(id: int, measurement: str, key: str) -> str:
         lambda: _preview(measurement, paths, options),
     )
     show_refusal("options", found.refusal)
-    most = max((len(run_page.specimens_of(run, name)) for name, _ in found.results), default=0)
     return render_template(
         "instrument.html",
         run=run,
@@ -84,29 +84,28 @@ def preview(id: int, measurement: str, key: str) -> str:
         paths=paths,
         options=options,
         found=found,
-        specimens=[str(number) for number in range(1, most + 1)],
     )
 
 
 @pages.post("/runs/<int:id>/instrument/<measurement>/<key>")
 @submission(preview, slow="Recording the file")
 def accept(id: int, measurement: str, key: str) -> Done:
-    """Record the previewed values for the run, and attach the files to it."""
+    """Record the previewed values beside the run's own or in their place, and attach the files."""
     paths, options = site().uploads.files(key), typed_under("option.")
     specimens, options = resolve_uploads(paths, options)
     # `record` may read any file, so first check that these options lead to nothing but the upload.
     lab().preview_reading(state(), measurement, specimens, options)
-    refuse_if_changed(id)
+    if replaces := bool(typed("replace")):
+        refuse_if_changed(id)
     done = lab().record(
         id,
         files={measurement: specimens},
         options=options,
         attach=paths,
-        add=typed("mode") == "add",
-        correct=run_page.correction_reason(),
-        specimen=typed("specimen") or None,
+        add=not replaces,
+        correct="replaced by an instrument's reading" if replaces else None,
+        specimen=ALL_SPECIMENS if replaces else None,
         confirm=bool(typed("confirm")),
     )
-    return Done(
-        url_for("run.show", id=id), run_page.saved_message(done.experiment), tuple(done.notes)
-    )
+    message = f"The reading is saved for run {done.experiment.name}."
+    return Done(url_for("run.show", id=id), message, tuple(done.notes))

@@ -1,25 +1,20 @@
-"""Many runs: the list, a few side by side, and sheets and labels to print."""
+"""Many runs: the list, and a few side by side."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, request
 
-from campaign import limits
 from campaign.document import Document, number
 from campaign.domain import Experiment, windows
-from campaign.report import sheet
-from campaign.report.bench_page import bench_page
 from campaign.report.runs import as_run
 from campaign.report.words import value_text
-from campaign.web.forms import at_field, show_refusal, typed, typed_number
-from campaign.web.pictures import qr_code
+from campaign.web.forms import show_refusal, typed, typed_number
 from campaign.web.services.browsing import RunQuery, find_runs
 from campaign.web.site import (
     computed_once,
     lab,
-    link_for_devices,
     page_of,
     run_or_404,
     state,
@@ -110,29 +105,6 @@ def compare() -> str:
     """Show the ticked runs side by side."""
     runs = (ticked := _ticked())[:MOST_COMPARED]
     return render_template("compare.html", runs=runs, asked=len(ticked), groups=_comparison(runs))
-
-
-@pages.get("/sheets")
-def sheets() -> str:
-    """Show printable sheets and QR labels for the ticked runs, or else for the waiting ones."""
-    runs = (_ticked() or state().with_status("waiting"))[: limits.BATCH]
-    size = typed("batch_g") or None
-    links = [link_for_devices(url_for("run.show", id=run.id, batch_g=size)) for run in runs]
-
-    def sections(batch_g: float | None) -> list[object]:
-        with at_field("batch_g"):
-            pairs = zip(runs, links, strict=True)
-            return [bench_page(lab().name, state(), run, batch_g, link) for run, link in pairs]
-
-    sized, refusal = value_or_refusal(lambda: sections(typed_number("batch_g", "g")))
-    show_refusal("size", refusal)
-    return render_template(
-        "sheets.html",
-        runs=runs,
-        sheets=list(zip(sized or (), map(qr_code, links), strict=False)),
-        masterbatches=sheet.masterbatches(state(), runs),
-        only_labels=typed("what") == "labels",
-    )
 
 
 @pages.get("/runs/<int:id>/handover")

@@ -12,7 +12,6 @@ from campaign import limits
 from campaign.api import attachments, instruments, locate
 from campaign.api.campaign import Campaign
 from campaign.api.files import Answer, CampaignFiles, View
-from campaign.api.recording import Recorder
 from campaign.composition import Recipe
 from campaign.domain import Experiment, Inputs, Observation
 from campaign.errors import CampaignError
@@ -21,8 +20,7 @@ from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
 from campaign.files import confined_to, read_bytes, replace_file
 from campaign.ledger import Event, State, history
-from campaign.ledger import events as ev
-from campaign.ledger.sheets import sheet_for_batch, sheet_of_run
+from campaign.ledger.sheets import sheet_for_batch
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
 from campaign.web.services.visitors import (
@@ -171,21 +169,6 @@ class SharedCampaign(Campaign):
             answer = predict_with(kept.fitted, kept.state, [checked])[0]
             self._fitted = kept  # only now, as the models are fitted on first use
         return answer
-
-    def preview_weighing(
-        self, state: State, run: Experiment, grams: Mapping[str, Any], batch_g: float | None
-    ) -> tuple[Recipe | None, list[str]]:
-        """Return the recipe and cautions that `record` would make of these grams.
-
-        Nothing is written. A dose that is not given counts as planned, for a batch of `batch_g`.
-        """
-        recorder = Recorder(state, run, correct="a preview")
-        recorder.weighed(grams, batch_g)
-        weighed = (each for each in recorder.events if isinstance(each, ev.Weighed))
-        made = next(
-            (Recipe(state.space_with_lots_of(run), each.weighed_g) for each in weighed), None
-        )
-        return made or sheet_of_run(state, run, batch_g), recorder.notes
 
     def measurements(self, state: State) -> dict[str, Measurement]:
         """Find the plugins' measurements that give one of this campaign's outcomes."""

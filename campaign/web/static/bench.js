@@ -82,20 +82,19 @@ for (const form of all("form[data-most-mb]")) {
   });
 }
 
-// Typed numbers are not left behind without a word.
-const unsaved = new Set();
+// What is typed into any form is not left behind without a word. A form that comes back from a
+// refusal or a check holds typing that is not saved either.
+const typingIn = (form) =>
+  JSON.stringify(
+    all("input, select, textarea", form)
+      .filter((field) => field.name && field.name !== "who" && field.type !== "hidden")
+      .map((field) => (/checkbox|radio/.test(field.type) ? field.checked : field.value)),
+  );
+const saved = new Map();
 for (const form of all("form[data-guard]")) {
-  form.addEventListener("input", () => unsaved.add(form));
-  form.addEventListener("submit", () => unsaved.delete(form));
+  saved.set(form, form.dataset.guard === "unsaved" ? "[]" : typingIn(form));
+  form.addEventListener("submit", () => saved.set(form, typingIn(form)));
 }
-window.addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
-
-// Enter moves on to the next dose, as a balance that types its reading expects.
-const doses = all(".weigh input");
-doses.slice(0, -1).forEach((field, position) =>
-  field.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    doses[position + 1].focus();
-  }),
-);
+window.addEventListener("beforeunload", (event) => {
+  if ([...saved].some(([form, typing]) => typing !== typingIn(form))) event.preventDefault();
+});
