@@ -13,7 +13,7 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.models import BASELINE, PAPER_MODELS
 from campaign.report.sections import report_document
 from campaign.validation.crossval import cross_validate
-from campaign.validation.effects import lasso_equation
+from campaign.validation.lasso import lasso_equation
 from campaign.validation.replay import replay
 from tests.lab import MINIMAL, abc, abc_tg, blends, bring, example, fill, true_tg, write, write_csv
 

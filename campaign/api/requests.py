@@ -21,6 +21,7 @@ from campaign.exchange.typed import (
 from campaign.ledger import State
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.spec import Phase
+from campaign.spec.checks import check_phase
 from campaign.spec.plan import AIMED, Strategy, parse_aim, plain_goal, strategy_for
 from campaign.spec.settings import resolved_goal
 
@@ -42,9 +43,9 @@ def requested_phase(state: State, strategy: str | None, goal: Mapping[str, Any] 
             later = [settings.plan[position].goal for position in state.open_phases]
             for fallback in filter(None, [*later[:1], settings.goal, *later, settings.main_goal]):
                 with suppress(ValueError):
-                    settings.check_phase(found := phase.model_copy(update={"goal": fallback}))
+                    check_phase(settings, found := phase.model_copy(update={"goal": fallback}))
                     return found
-        settings.check_phase(phase)
+        check_phase(settings, phase)
     except ValidationError:
         hint = f"Choose from: {', '.join(get_args(Strategy))}."
         raise CampaignError(f"'{strategy}' is not a strategy.", hint, field="strategy") from None

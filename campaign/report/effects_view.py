@@ -9,8 +9,9 @@ from campaign.remedies import Message, Remedy
 from campaign.report.axis import Axis, shortened
 from campaign.report.summary import Summary
 from campaign.report.words import counted, rough, value_text
-from campaign.validation.effects import Effect, Lasso
-from campaign.validation.findings import Synergies
+from campaign.validation.effects import Effect
+from campaign.validation.lasso import LassoEquation
+from campaign.validation.synergy import Synergies
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -151,7 +152,7 @@ def _model_effects(
     yield outcome.plot("effects", caption, _draw, effects, height_in=0.7 + 0.2 * len(effects))
 
 
-def _lasso(outcome: Axis, lasso: Lasso, shares: Collection[str]) -> Iterator[Block]:
+def _lasso(outcome: Axis, lasso: LassoEquation, shares: Collection[str]) -> Iterator[Block]:
     slopes = {term: slope for term, slope in lasso.slopes.items() if slope}
     weights = lasso.standardised
     fitted = f"ln({outcome.name})" if lasso.is_logarithm else outcome.name

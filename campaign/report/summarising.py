@@ -34,12 +34,12 @@ from campaign.spaces.conflicts import Unreachable
 from campaign.spaces.sampler import Sampler
 from campaign.strategies.limits import Limits
 from campaign.terminal import progress
-from campaign.validation import blind, crossval, effects, findings, maps
+from campaign.validation import blind, crossval, effects, lasso, maps, pareto, synergy
 from campaign.validation.outlook import chance_of_gain, exact_aims, outlooks
 from campaign.validation.replay import (
-    FINE_PACE,
+    FINE_SCHEDULE,
     FIRST_FIT_RESULTS,
-    Pace,
+    RefitSchedule,
     Replay,
     replay,
 )
@@ -56,21 +56,24 @@ MOST_REPLAYED = 200  # formulations, in a short report
 
 
 def _test_model(
-    space: Sampler, results: Mapping[str, Results], repeats: int, job: tuple[str, str, int | Pace]
+    space: Sampler,
+    results: Mapping[str, Results],
+    repeats: int,
+    job: tuple[str, str, int | RefitSchedule],
 ) -> Any:
-    """Replay a model if the job ends in a Pace, or cross-validate it with that many folds."""
+    """Replay a model if the job ends in a schedule, or cross-validate it with that many folds."""
     outcome, model, test = job
-    if isinstance(test, Pace):
+    if isinstance(test, RefitSchedule):
         return replay(model, space, results[outcome], test)
     return crossval.cross_validate(model, space, results[outcome], test, repeats)
 
 
-def _pace(fitted: FittedCampaign, summary: Summary, outcome: str) -> Pace:
+def _schedule(fitted: FittedCampaign, summary: Summary, outcome: str) -> RefitSchedule:
     """A short report refits seldom, and least for a law, whose figures are learnt between fits."""
     if summary.depth.full:
-        return FINE_PACE
+        return FINE_SCHEDULE
     growth = CLOSE_GROWTH if outcome in summary.in_sentences else COARSE_GROWTH
-    return Pace(0, GROWTH_WITH_A_LAW if fitted.has_law(outcome) else growth, MOST_REPLAYED)
+    return RefitSchedule(0, GROWTH_WITH_A_LAW if fitted.has_law(outcome) else growth, MOST_REPLAYED)
 
 
 def _validate(fitted: FittedCampaign, summary: Summary) -> None:
@@ -80,11 +83,11 @@ def _validate(fitted: FittedCampaign, summary: Summary) -> None:
         raise CampaignError(
             "Cross-validation needs a repeat and two folds.", Message(Remedy("folds", "5"), ".")
         )
-    jobs: list[tuple[str, str, int | Pace]] = []
+    jobs: list[tuple[str, str, int | RefitSchedule]] = []
     for outcome, results in fitted.results.items():
         chosen = depth.all_models if depth.full else ("gp",)
         splits = depth.folds if depth.full and crossval.can_split(fitted.space, results) else ()
-        tests: list[int | Pace] = [_pace(fitted, summary, outcome), *splits]
+        tests: list[int | RefitSchedule] = [_schedule(fitted, summary, outcome), *splits]
         names = dict.fromkeys([fitted.settings.outcomes[outcome].model, *chosen, BASELINE])
         jobs += [(outcome, model, folds) for model in names for folds in tests]
     work = partial(_test_model, fitted.space, fitted.results, depth.repeats)
@@ -92,7 +95,7 @@ def _validate(fitted: FittedCampaign, summary: Summary) -> None:
         work, jobs, label="Testing models", workers=depth.workers if depth.full else 1
     )
     for (outcome, model, folds), answer in zip(jobs, answers, strict=True):
-        if isinstance(folds, Pace):
+        if isinstance(folds, RefitSchedule):
             analyses[outcome].one_step_ahead[model] = answer
         else:
             analyses[outcome].cross_validation.setdefault(model, []).append(answer)
@@ -172,7 +175,7 @@ def _cheapest_as_good(
 
     # A best of '>240' may lie far beyond 240, so a run just short of 240 is not near it.
     is_exact = not (gp.is_rating or best.limit_sign(outcome))
-    margin = findings.beyond_noise(gp.noise_sd) if is_exact else 0
+    margin = synergy.repeatability_limit(gp.noise_sd) if is_exact else 0
     worse = ">" if direction == "min" else "<"
     values = gp.scale.latent(np.array([run.numbers[outcome] for run in [best, *runs]]))
     as_good = [
@@ -209,10 +212,10 @@ def _interpret(fitted: FittedCampaign, summary: Summary, outcome: str) -> None:
     analysis, model = summary.outcomes[outcome], fitted.model(outcome)
     gp, own = fitted.gp(outcome), results[results.is_own]
     if summary.depth.full:
-        analysis.lasso = effects.lasso_equation(space, gp)
+        analysis.lasso = lasso.lasso_equation(space, gp)
     analysis.effect_sizes = effects.effects(gp, Axis.of(summary, outcome).wanted)
     if len(space.blends) == 1 and not gp.is_rating:
-        analysis.synergy = findings.synergies(space.blends[0], own, gp)
+        analysis.synergy = synergy.synergies(space.blends[0], own, gp)
     best = summary.status.best_run or summary.status.best.get(outcome)
     centre = space.rows([best.inputs])[0] if best else results.rows[0]
     centre = space.unobserved(space.within_bounds(centre[None]))[0]
@@ -236,7 +239,7 @@ def _pareto_front(judge: Judge, goal: Goal) -> list[Run]:
     if len(signs) < 2 or not complete:
         return []
     values = np.array([list(map(run.value, signs)) for run in complete]) * list(signs.values())
-    on_front = np.flatnonzero(findings.pareto_front(values))
+    on_front = np.flatnonzero(pareto.pareto_front(values))
     return [complete[i] for i in sorted(on_front, key=lambda i: -values[i, 0])]
 
 

@@ -16,7 +16,8 @@ from campaign.report.status import Status
 from campaign.spec import Settings
 from campaign.strategies.recommend import Recommendation
 from campaign.terminal import to_plain
-from campaign.validation import blind, crossval, effects, findings, maps
+from campaign.validation import blind, crossval, effects, maps, synergy
+from campaign.validation.lasso import LassoEquation
 from campaign.validation.outlook import Outlook
 from campaign.validation.replay import Replay
 from campaign.validation.scores import HeldOut
@@ -117,9 +118,9 @@ class Analysis:
     blind_record: list[blind.BlindRecord] = field(default_factory=list)
     closing_check: dict[str, HeldOut] = field(default_factory=dict)
     outlook: list[Outlook] = field(default_factory=list)
-    lasso: effects.Lasso | None = None
+    lasso: LassoEquation | None = None
     effect_sizes: list[effects.Effect] = field(default_factory=list)
-    synergy: findings.Synergies | None = None
+    synergy: synergy.Synergies | None = None
     scatter: Scatter | None = None
     suspects: list[Doubt] = field(default_factory=list)
     cheapest: list[Bargain] = field(default_factory=list)

@@ -1,17 +1,14 @@
-"""A campaign's settings as domain values, and the checks that span the file's sections."""
+"""A campaign's settings as domain values."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from campaign import limits
-from campaign.composition.quantities import missing_densities
 from campaign.domain import (
     Bench,
     Goal,
     Limit,
-    Measure,
     Observation,
     Outcome,
     Quantity,
@@ -21,17 +18,15 @@ from campaign.domain import (
     windows,
 )
 from campaign.domain.titles import Title, readable
-from campaign.errors import choices_hint
+from campaign.spec.checks import check_settings
 from campaign.spec.directions import check_against_space
 from campaign.spec.file import CampaignFile
 from campaign.spec.plan import Phase, resolve_aim, strategy_for
 from campaign.spec.premixes import shelf_materials
 from campaign.spec.quantities import own_quantities
 from campaign.spec.titles import check_titles, titles_of
-from campaign.spec.weighable import check_weighable
 from campaign.yaml_file import Keys, invalid
 
-RESERVED = ("id", "status", "strategy")
 OPENING_RUNS = 5
 
 
@@ -104,54 +99,8 @@ class Settings:
             for i, phase in enumerate(file.phases)
         ]
         settings = cls(file.seed, space, bench, outcomes, goal, phases, file, titles)
-        settings._check_names()
-        settings._check_volumes()
-        check_weighable(space, bench, file.space)
-        settings._check_plan()
+        check_settings(settings)
         return settings
-
-    def _check_names(self) -> None:
-        space = self.space
-        if len(space.inputs) == len(space.observed):
-            raise invalid("Nothing varies. Give a part a range, a blend or a choice.", "space")
-        seen = {name for name in space.materials if name not in space.inputs}
-        seen -= {*space.amounts, *(part.name for part in space.parts)}
-        for name in [*space.inputs, *self.outcomes]:
-            if name.lower() in RESERVED or name in seen:
-                keys = ("outcomes", name) if name in self.outcomes else self.keys_of(name)
-                raise invalid(f"The name '{name}' is taken. Choose another.", *keys)
-            seen.add(name)
-
-    def _check_volumes(self) -> None:
-        space = self.space
-        places = [
-            ("space", "parts", p.name) for p in space.parts if p.measure == Measure.VOL_PERCENT
-        ]
-        if space.mix_ratio and space.mix_ratio.is_by_volume:
-            places.append(("space", "mix_ratio"))  # type: ignore[arg-type]
-        if places and (lacks := missing_densities(space)):
-            raise invalid(f"A volume needs {lacks}.", *places[0], hint="Add that, in g/cm³.")
-
-    def _check_plan(self) -> None:
-        if self.file.space.max_cost is not None:
-            self._check_computable("cost", "space", "max_cost")
-        if not self.goal and not self.phases:
-            first = next(iter(self.outcomes))
-            raise invalid(f"Say what to aim for, such as 'goal: {{{first}: max}}'.", "outcomes")
-        self.check_goal(self.goal, "goal")
-        for position, phase in enumerate(self.phases):
-            self.check_phase(phase, "phases", position)
-            if self.phase_names.count(self.phase_names[position]) > 1:
-                raise invalid("Two phases have this name. Rename one.", "phases", position)
-            if not (phase.runs or phase.until) and position < len(self.phases) - 1:
-                raise invalid("This phase never ends. Give it runs: or until:.", "phases", position)
-
-    def _check_computable(self, name: str, *keys: str | int) -> None:
-        if lacks := self.space.quantities[name].lacks:
-            resin = self.file.space.resin
-            if resin and resin.price is None and "price" in lacks:
-                lacks = f"a price: (per kg) for {resin.name}"
-            raise invalid(f"{name} needs {lacks}.", *keys, hint="Add that.")
 
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
@@ -188,52 +137,6 @@ class Settings:
     def modelled(self, names: Iterable[str]) -> list[str]:
         """Those of a goal's names that are outcomes, and not quantities."""
         return [name for name in names if name in self.outcomes]
-
-    def check_goal(self, goal: Goal, *keys: str | int) -> None:
-        """Raise ValueError unless this campaign can pursue the goal."""
-        for name in goal:
-            if name in self.quantities:
-                self._check_computable(name, *keys, name)
-            elif name not in self.outcomes:
-                hint = choices_hint(name, [*self.outcomes, *self.quantities])
-                raise invalid(f"'{name}' is not an outcome or a quantity.", *keys, name, hint=hint)
-        ways = directions(goal)
-        if "extremes" in ways.values() and len(ways) > 1:
-            raise invalid("extremes cannot be combined with another max or min.", *keys)
-        if len(ways) > limits.GOALS:
-            raise invalid(f"At most {limits.GOALS} goals at once. Make the rest limits.", *keys)
-
-    def check_phase(self, phase: Phase, *keys: str | int) -> None:
-        """Raise ValueError unless the phase's strategy, goal and ending fit together."""
-        self.check_goal(phase.goal, *keys, "goal")
-        goal = phase.goal or self.goal
-        if phase.strategy == "optimize" and not directions(goal):
-            raise invalid("optimize needs a goal of max, min or extremes.", *keys)
-        if phase.strategy == "steer" and not self.modelled(windows(goal)):
-            raise invalid("steer needs a window as its goal, such as 80..100.", *keys)
-        if phase.strategy == "meet" and (directions(goal) or not self.modelled(windows(goal))):
-            raise invalid("meet needs a goal of limits alone, such as 125.. and ..90.", *keys)
-        if phase.engine == "ax" and (exact := goal.keys() & self.quantities):
-            raise invalid(
-                f"Ax would model the {min(exact)}, which is exact. Remove engine:.", *keys
-            )
-        if phase.engine == "ax" and any(self.outcomes[name].levels for name in goal):
-            raise invalid("Ax has no model of a rating. Remove engine:.", *keys)
-        if until := phase.until:
-            for name in until.error_below.keys() - self.outcomes.keys():
-                hint = choices_hint(name, self.outcomes)
-                raise invalid(f"'{name}' is not an outcome. {hint}", *keys, "until")
-            for name in until.reached:
-                if goal.get(name) not in ("max", "min") or (
-                    name in self.outcomes and self.outcomes[name].levels
-                ):
-                    raise invalid(
-                        f"reached: needs a number with a goal of max or min: not {name}.",
-                        *keys,
-                        "until",
-                    )
-            if until.no_gain and not directions(goal):
-                raise invalid("no_gain needs a goal of max, min or extremes.", *keys, "until")
 
     @cached_property
     def plain(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The predictions that were written down before their results were known."""
+"""Prospective validation: the predictions written down before their results were known."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

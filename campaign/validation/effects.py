@@ -1,4 +1,4 @@
-"""What each input does to an outcome."""
+"""Main effects: what each input does to an outcome, averaged over the space."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,11 +10,10 @@ from scipy.special import ndtr
 
 from campaign.domain import Window
 from campaign.models.base import Z95
-from campaign.models.classic import Standardised
 from campaign.spaces.axes import Labels, Numbers
 from campaign.spaces.blend import Blend
 from campaign.spaces.doses import Dose
-from campaign.spaces.space import UNKNOWN, Space
+from campaign.spaces.space import Space
 
 if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
@@ -54,50 +53,6 @@ class Effect:
     """On a log scale, what the outcome is multiplied by."""
     chance: Shift | None = None
     """For a rating, whose other figures are in levels."""
-
-
-@dataclass(frozen=True)
-class Lasso:
-    """A LASSO fit of an outcome to the inputs, by name. Inputs that it drops have a weight of 0."""
-
-    standardised: dict[str, float]
-    """Standard deviations of the outcome per standard deviation of each input."""
-    intercept: float
-    slopes: dict[str, float]
-    """With the intercept, the equation in the inputs' and the outcome's own units."""
-    is_logarithm: bool
-    """Whether the equation gives the natural logarithm of the outcome."""
-
-
-def lasso_equation(space: Space, gp: "GaussianProcess") -> Lasso:
-    """Fit a LASSO to the GP's results, on standardised inputs and outcome.
-
-    This is how the amino-acid paper reads off effects. Each label, and each other source, is a term
-    of its own.
-    """
-    results, is_logarithm = gp.results, gp.scale.name == "log"
-    terms: dict[str, np.ndarray] = {}
-    for column, name in enumerate(space.names):
-        values, labels = results.rows[:, column], space.labels(column)
-        known = values[values != UNKNOWN]
-        if labels:
-            terms |= {f"[{name} {labels[int(i)]}]": values == i for i in np.unique(known)}
-        elif len(known):
-            terms[name] = np.where(values == UNKNOWN, known.mean(), values)
-    terms |= {f"[source {s}]": results.sources == s for s in sorted(set(results.sources) - {""})}
-    model = Standardised(
-        "lasso",
-        np.column_stack(list(terms.values())).astype(float),
-        np.log(results.y) if is_logarithm else results.y,
-    )
-    weights = model.estimator.coef_.round(10) + 0.0
-    slopes = weights * model.y.sd / model.x.sd
-    return Lasso(
-        dict(zip(terms, weights.tolist(), strict=True)),
-        float(model.y.mean - slopes @ model.x.mean),
-        dict(zip(terms, slopes.tolist(), strict=True)),
-        is_logarithm,
-    )
 
 
 Contrast = tuple[str, str, np.ndarray, np.ndarray]

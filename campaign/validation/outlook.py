@@ -1,4 +1,4 @@
-"""The chance that more runs bring a useful gain."""
+"""The chance that more runs bring a useful gain: a probability of improvement, by Monte Carlo."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +16,7 @@ from campaign.strategies.search import (
     unmade,
     with_safeguards,
 )
-from campaign.validation.findings import pareto_front
+from campaign.validation.pareto import pareto_front
 
 RUNS = 10
 CONTENDERS, DRAWS = 300, 4000

@@ -1,4 +1,4 @@
-"""One step ahead: each formulation as predicted from earlier results, and from nothing later."""
+"""Prequential validation: each formulation as predicted one step ahead, from earlier results."""
 
 import hashlib
 import math
@@ -22,7 +22,7 @@ FIRST_FIT_RESULTS = 5
 WINDOW = 5
 
 
-class Pace(NamedTuple):
+class RefitSchedule(NamedTuple):
     """How often a replay refits its model.
 
     It does so for each result up to `each_up_to` results, and then whenever their count has grown
@@ -34,7 +34,7 @@ class Pace(NamedTuple):
     latest: int = sys.maxsize
 
 
-FINE_PACE, QUICK_MODEL_PACE = Pace(50, 1.1), Pace(200, 1.1)
+FINE_SCHEDULE, QUICK_MODEL_SCHEDULE = RefitSchedule(50, 1.1), RefitSchedule(200, 1.1)
 MANY, GROWTH_OF_MANY = 200, 1.5  # results: past that, more of them hardly move hyperparameters
 
 
@@ -63,13 +63,15 @@ class Replay:
     moving_mae: np.ndarray
 
 
-def _blocks(start: int, count: int, pace: Pace, is_gp: bool) -> Iterator[slice]:
+def _blocks(start: int, count: int, schedule: RefitSchedule, is_gp: bool) -> Iterator[slice]:
     """The stretches of the lab's formulations that share one fit to all before them."""
     while start < count:
-        growth = max(GROWTH_OF_MANY, pace.growth) if is_gp and start >= MANY else pace.growth
+        growth = (
+            max(GROWTH_OF_MANY, schedule.growth) if is_gp and start >= MANY else schedule.growth
+        )
         end = (
             start + 1
-            if start < max(pace.each_up_to, FIRST_FIT_RESULTS)
+            if start < max(schedule.each_up_to, FIRST_FIT_RESULTS)
             else math.ceil(round(start * growth, 6))
         )
         yield slice(start, min(end, count))
@@ -91,21 +93,23 @@ def _predicted(name: str, space: Sampler, known: Results, later: Results) -> lis
     return np.column_stack([prediction.mean, prediction.low, prediction.high]).tolist()
 
 
-def replay(name: str, space: Sampler, results: Results, pace: Pace = FINE_PACE) -> Replay:
+def replay(
+    name: str, space: Sampler, results: Results, schedule: RefitSchedule = FINE_SCHEDULE
+) -> Replay:
     """Predict each formulation's first result, from the sixth on, from the results before it.
 
     Repeats and other sources' results are learnt from, but not predicted. Fits are cached on disk,
     so a new result costs one fit.
     """
     store, found = Cache("replay"), np.zeros((len(results), 3))
-    if name == BASELINE or (pace == FINE_PACE and name != "gp"):
-        pace = QUICK_MODEL_PACE._replace(latest=pace.latest)
+    if name == BASELINE or (schedule == FINE_SCHEDULE and name != "gp"):
+        schedule = QUICK_MODEL_SCHEDULE._replace(latest=schedule.latest)
     digest = hashlib.sha256(repr((name, _libraries(), space.fingerprint, results.outcome)).encode())
     is_new, own = is_unseen(space, results), np.flatnonzero(results.is_own)
     is_asked = is_new & results.is_own & (np.cumsum(is_new) > FIRST_FIT_RESULTS)
-    tests = np.flatnonzero(is_asked)[-pace.latest :]
+    tests = np.flatnonzero(is_asked)[-schedule.latest :]
     early = int((is_new & results.is_own).sum()) - len(tests)
-    for block in _blocks(early, early + len(tests), pace, name == "gp"):
+    for block in _blocks(early, early + len(tests), schedule, name == "gp"):
         start, end = tests[block.start - early], tests[block.stop - early - 1]
         stretch = own[(start <= own) & (own <= end)]
         known, later = learnt_from(name, results[:start], is_new[:start]), results[stretch]

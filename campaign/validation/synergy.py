@@ -1,4 +1,4 @@
-"""What stands out among the results: blends beyond their components, and the Pareto front."""
+"""Synergy and antagonism: blends that lie beyond all their components."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 PURE, TRACE = 0.99, 0.01
 
 
-def beyond_noise(noise_sd: float) -> float:
-    """The difference that two results of one formulation exceed one time in twenty."""
+def repeatability_limit(noise_sd: float) -> float:
+    """The difference that two results of one formulation exceed one time in twenty (ISO 5725)."""
     return Z95 * np.sqrt(2) * noise_sd
 
 
@@ -48,7 +48,7 @@ def synergies(blend: Blend, results: Results, gp: "GaussianProcess") -> Synergie
     shares, settings = rows[:, blend.columns], np.delete(rows, blend.columns, axis=1)
     names = list(blend.part.ingredients)
     is_pure = (shares >= PURE).any(axis=1)
-    judged, found, threshold = 0, [], beyond_noise(gp.noise_sd)
+    judged, found, threshold = 0, [], repeatability_limit(gp.noise_sd)
     if not is_pure.any():
         return Synergies(0, gp.in_unit(threshold), [])
     for i in np.flatnonzero(~is_pure):
@@ -65,12 +65,3 @@ def synergies(blend: Blend, results: Results, gp: "GaussianProcess") -> Synergie
                 alone_value = float(gp.scale.value(np.array(value)))
                 found.append(Synergy(int(results.ids[i]), float(results.y[i]), name, alone_value))
     return Synergies(judged, gp.in_unit(threshold), found)
-
-
-def pareto_front(values: np.ndarray) -> np.ndarray:
-    """For (rows, goals) values, whether each row is one that no other beats. Larger is better."""
-    on_front = np.ones(len(values), dtype=bool)
-    for i in np.argsort(-values.sum(axis=1)):
-        if on_front[i]:
-            on_front &= ~((values <= values[i]).all(axis=1) & (values < values[i]).any(axis=1))
-    return on_front
