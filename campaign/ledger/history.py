@@ -211,6 +211,11 @@ def _check_nothing_rests_on(reversed_events: list[Event], later: list[Event]) ->
             )
 
 
+def can_be_undone(event: Event) -> bool:
+    """Whether `undo` reverses events of this kind. Settings are changed back in the file."""
+    return not isinstance(event, ev.SettingsLogged | ev.Undo | ev.Chosen)
+
+
 def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None) -> Revision:
     """The revision that `undo` would reverse: `rev`, or else the latest that still counts.
 
@@ -218,12 +223,7 @@ def revision_to_undo(events: Sequence[Event], user: str, rev: int | None = None)
     and the latest is not `user`'s own.
     """
     undone = undone_revisions(events)
-    standing = [
-        event
-        for event in events
-        if not isinstance(event, ev.SettingsLogged | ev.Undo | ev.Chosen)
-        and event.rev not in undone
-    ]
+    standing = [event for event in events if can_be_undone(event) and event.rev not in undone]
     if not standing:
         raise CampaignError("There is nothing to undo.", "To change settings, edit the YAML file.")
     chosen = [event for event in standing if event.rev == (rev or standing[-1].rev)]

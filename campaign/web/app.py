@@ -10,12 +10,15 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from campaign import limits
-from campaign.document import number
+from campaign.document import number, odds
+from campaign.domain import windows
+from campaign.domain.titles import origin_title, strategy_title
 from campaign.errors import CampaignError
+from campaign.remedies import capitalised
 from campaign.report import words
 from campaign.tables import cell_text
 from campaign.version import VERSION
-from campaign.web import access, wording
+from campaign.web import access, formulation, wording
 from campaign.web.forms import Form, take_pressed, tidy_name
 from campaign.web.pages import (
     analyses,
@@ -31,6 +34,7 @@ from campaign.web.pages import (
     starting,
     transfer,
 )
+from campaign.web.services.strips import interval_texts
 from campaign.web.services.visitors import Visitor, acting_as
 from campaign.web.sessions import SESSION_S
 from campaign.web.site import Site, site, this_page, this_path, visitor
@@ -155,11 +159,18 @@ def create_app(shared: Site) -> Flask:
         this_page=this_page,
         this_path=this_path,
         words=words,
+        windows=windows,
+        formulation=formulation,
         version=VERSION,
         upload_mb=UPLOAD_BYTES // 10**6,
     )
     app.jinja_env.filters.update(
         number=number,
+        odds=odds,
+        interval_texts=interval_texts,
+        capitalised=capitalised,
+        origin_title=origin_title,
+        strategy_title=strategy_title,
         plain=cell_text,
         worded=wording.worded,
         without_paths=wording.without_paths,

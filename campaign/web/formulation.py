@@ -1,13 +1,64 @@
-"""A run's inputs as the controls of a form, and back."""
+"""A run's inputs: part by part for the eye, and as the controls of a form and back."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from campaign.domain import ABSENT, Inputs, Part, SearchSpace, Variable, numeric
+from campaign.domain import ABSENT, Inputs, Part, Portion, SearchSpace, numeric
+from campaign.domain.titles import spelt_out
+from campaign.remedies import capitalised
+from campaign.report.words import rough, with_unit
+from campaign.spec import Settings
 from campaign.tables import cell_text
 from campaign.web.forms import typed_under
 
 PREFIX = "input."
+
+
+@dataclass(frozen=True)
+class Group:
+    """A part with its `amount`, or the process. `lines` pair a material or setting with a value."""
+
+    title: str
+    amount: str
+    lines: list[tuple[str, str]]
+    is_process: bool = False
+
+
+def part_title(settings: Settings, part: Part) -> str:
+    """Return the heading of a part, such as 'Hardener'."""
+    stated = (settings.file.space.parts or {}).get(part.name)
+    return capitalised((stated and stated.title) or spelt_out(part.name))
+
+
+def _group(settings: Settings, part: Part, portion: Portion) -> Group:
+    title, amount = part_title(settings, part), ""
+    if not portion.amount:
+        return Group(title, "none", [])
+    if part.measure.is_stoichiometric:
+        amount = f"{part.measure} {portion.amount:.2f}"
+    elif part is not settings.space.parts[0]:
+        amount = f"{rough(portion.amount, 3)} {part.measure.unit}"
+    if list(part.ingredients) == [part.name]:
+        return Group(part.name, amount, [])
+    shares = ((part.ingredients.get(name), name, share) for name, share in portion.shares.items())
+    lines = [
+        (each.material.name if each else name, f"{share:.1%}" if part.is_blend else "")
+        for each, name, share in shares
+    ]
+    return Group(title, amount, lines)
+
+
+def groups(settings: Settings, inputs: Inputs) -> list[Group]:
+    """Lay out a whole formulation: every part, whether it varies or not, and then the process."""
+    space = settings.space
+    portions = zip(space.parts, space.portions(inputs), strict=True)
+    found = [_group(settings, part, portion) for part, portion in portions]
+    process = [
+        (settings.title(name, unit=False), with_unit(inputs[name], variable.unit))
+        for name, variable in space.variables.items()
+        if inputs.get(name) is not None
+    ]
+    return [*found, Group("Process", "", process, is_process=True)] if process else found
 
 
 @dataclass(frozen=True)
@@ -25,7 +76,8 @@ class Control:
     high: float = 0.0
     step: float | None = None
     choices: list[str] = field(default_factory=list)
-    is_share: bool = False
+    part: str = ""
+    """The blend that it is a share of, if it is one."""
 
     @property
     def field(self) -> str:
@@ -39,38 +91,40 @@ def _as_text(value: object) -> str:
     return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
-def _of_part(part: Part, inputs: Inputs) -> Iterator[Control]:
+def _of_part(settings: Settings, part: Part, inputs: Inputs) -> Iterator[Control]:
     if part.is_choice:
         choices, chosen = list(part.offered), _as_text(inputs.get(part.name))
         if part.optional:
             choices.append(ABSENT)
         if chosen and chosen not in choices:
             choices.append(chosen)  # an old run may have had what is no longer in stock
-        yield Control(part.name, part.name, chosen, choices=choices)
+        yield Control(part.name, settings.title(part.name), chosen, choices=choices)
     if part.is_blend:
         for name, each in part.ingredients.items():
             value = _as_text(round(100.0 * numeric(inputs[name]), 2)) if name in inputs else ""
             low, high = 100 * each.least, 100 * each.most
-            yield Control(name, name, value, "%", low, high, step=0.1, is_share=True)
+            yield Control(name, name, value, "%", low, high, step=0.1, part=part.name)
     if part.is_varied:
-        noun = part.measure if part.is_indexed else "amount"
+        title = settings.title(part.amount_name, unit=False)
         value = _as_text(inputs.get(part.amount_name))
         low, high = 0 if part.optional else part.span[0], part.span[1]
-        yield Control(part.amount_name, f"{part.name} {noun}", value, part.measure.unit, low, high)
+        yield Control(part.amount_name, title, value, part.measure.unit, low, high)
 
 
-def _of_variable(name: str, variable: Variable, value: object) -> Control:
+def _of_variable(settings: Settings, name: str, value: object) -> Control:
+    variable, title = settings.space.variables[name], settings.title(name, unit=False)
     if variable.is_label:
-        return Control(name, name, _as_text(value), choices=list(map(cell_text, variable.values)))
-    return Control(name, name, _as_text(value), variable.unit, *variable.span, variable.step)
+        return Control(name, title, _as_text(value), choices=list(map(cell_text, variable.values)))
+    return Control(name, title, _as_text(value), variable.unit, *variable.span, variable.step)
 
 
-def controls(space: SearchSpace, inputs: Inputs) -> list[tuple[str, list[Control]]]:
+def controls(settings: Settings, inputs: Inputs) -> list[tuple[str, list[Control]]]:
     """Make titled groups of controls, set to `inputs`: one for each part, then the process."""
-    chosen = {name: each for name, each in space.variables.items() if not each.observed}
-    groups = [(part.name, list(_of_part(part, inputs))) for part in space.parts]
-    groups.append(("process", [_of_variable(n, v, inputs.get(n)) for n, v in chosen.items()]))
-    return [(title, each) for title, each in groups if each]
+    space = settings.space
+    chosen = [name for name, each in space.variables.items() if not each.observed]
+    found = [(part_title(settings, p), list(_of_part(settings, p, inputs))) for p in space.parts]
+    found.append(("Process", [_of_variable(settings, name, inputs.get(name)) for name in chosen]))
+    return [(title, each) for title, each in found if each]
 
 
 def middle_inputs(space: SearchSpace) -> Inputs:

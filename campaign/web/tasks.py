@@ -83,12 +83,16 @@ class Tasks:
         self._warming = Thread(target=load, daemon=True)
         self._warming.start()
 
+    def wait_until_warm(self) -> None:
+        """Call this before importing the numerics: two threads that do can trip each other."""
+        if self._warming:
+            self._warming.join()
+
     def start(self, task: Task, work: Callable[[], Any]) -> None:
         """Run a task in a thread of its own, which still sees the request that asked for it."""
 
         def when_warm() -> None:
-            if self._warming:  # two threads that import the numerics at once can trip each other
-                self._warming.join()
+            self.wait_until_warm()
             task.run(work)
 
         Thread(target=copy_context().run, args=[when_warm], daemon=True).start()

@@ -76,6 +76,15 @@ def _button(form: str, name: str, value: str, words: str) -> Markup:
     ).format(form, name, value, words)
 
 
+def _swapping(remedy: Remedy) -> str:
+    """A repeat with a swap is one action, which has a page of its own."""
+    if remedy.field == "repeat":
+        url = url_for("queue.swap", like=remedy.value.removeprefix(BY_ID))
+        return "go to " + _link(url, "Swap a material")
+    old, _, new = (remedy.value or remedy.example).partition("=")
+    return f"choose {new if remedy.value else 'another'} in place of {old}"
+
+
 class _Wording:
     """The words for the messages of one page, whose `forms` are all known."""
 
@@ -86,9 +95,12 @@ class _Wording:
     def of(self, message: Message, form: str) -> str:
         """The HTML of a message, which is the refusal of the named `form` if there is one."""
         own, html = self.forms.get(form), ""
+        is_swap = any(isinstance(p, Remedy) and p.field == "swap" for p in message.pieces)
         for piece, opens_sentence in with_sentence_starts(message.pieces):
             if isinstance(piece, str):
                 words: str = without_paths(piece)
+            elif is_swap and isinstance(piece, Remedy):
+                words = _swapping(piece)
             else:
                 words = (
                     self._field(piece, own) if isinstance(piece, Field) else self._do(piece, own)

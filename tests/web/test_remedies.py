@@ -35,7 +35,7 @@ def test_a_known_answer_is_a_button_that_keeps_what_was_typed(ana, refusing):
     asked = refusing(Remedy("strategy", "random"), ".", field="count")
     page = ana.send(BENCH, "next", {"count": "3"})
     assert page.invalid == ["count"]
-    assert "3 new runs" in ana.press(page, "Set “Strategy” to “random”").text
+    assert "3 new runs" in ana.press(page, "Set “Strategy” to “covering the space”").text
     assert asked == [(3, None), (3, "random")]
 
 

@@ -1,18 +1,28 @@
 """The ledger's revisions, and undoing one."""
 
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, abort, render_template, request, url_for
 
 from campaign.web.site import Done, lab, page_of
 from campaign.web.submissions import submission, undo_revision
 
 pages = Blueprint("history", __name__)
-PAGE_SIZE = 30
+PAGE_SIZE, RUNS_ON_A_PAGE = 30, 200
 
 
 @pages.get("/history")
 def listing() -> str:
     """Show a page of revisions, the latest first."""
-    return render_template("history.html", paged=page_of(lab().log()[::-1], PAGE_SIZE))
+    return render_template("history.html", paged=page_of(lab().history_entries(), PAGE_SIZE))
+
+
+@pages.get("/history/<int:rev>")
+def revision(rev: int) -> str:
+    """Show all that one revision changed, which for an import can be thousands of runs."""
+    found = (each for each in lab().history_entries() if each.revision.rev == rev)
+    if not (entry := next(found, None)):
+        abort(404, f"There is no revision {rev} here.")
+    paged = page_of(entry.changes, RUNS_ON_A_PAGE)
+    return render_template("revision.html", revision=entry.revision, paged=paged)
 
 
 @pages.post("/history")

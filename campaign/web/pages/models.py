@@ -1,25 +1,71 @@
-"""What the models say: the report, what-if, and the recommendation."""
+"""What the models say: the next step, what must give, what-if, the recommendation, the report."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template
 
-from campaign.document import Block, Document
-from campaign.domain import Inputs, Prediction, Window
+from campaign.document import Block, Document, Section
+from campaign.domain import Inputs
+from campaign.errors import CampaignError
+from campaign.report import recommendation as advice_in_words
 from campaign.report import sheet
 from campaign.report.grounds import grounds_lines
-from campaign.report.recommendation import assurance, standing_sections
 from campaign.web import formulation
 from campaign.web.forms import at_field, show_refusal, typed, typed_number
 from campaign.web.pictures import with_pictures
 from campaign.web.site import computed_once, lab, run_or_404, state, value_or_refusal
 
 if TYPE_CHECKING:
-    from campaign.api.predicting import Predicted
+    from campaign.report.summary import Summary
     from campaign.strategies.recommend import Recommendation
+    from campaign.web.services.what_if import WhatIf
 
 pages = Blueprint("models", __name__)
+
+
+def first_page() -> "Summary":
+    """Return the report's first page as values, behind a progress page if it takes long."""
+    campaign = lab()
+    subject, version = ("first page", campaign.path), campaign.version(state())
+    return computed_once("Consulting the models", subject, version, campaign.first_page)
+
+
+def next_step_values(summary: "Summary | None", refusal: CampaignError | None) -> dict[str, Any]:
+    """Return what next_step.html shows. With neither argument, the advice is still to come."""
+    step = ""
+    if summary:
+        from campaign.report.verdict import next_step
+
+        step = next_step(summary)
+    return {"step": step, "advice": summary.advice if summary else None, "refusal": refusal}
+
+
+@pages.get("/next-step")
+def next_step() -> str:
+    """Give the first screen's script the part of it that needs the models."""
+    return render_template("next_step.html", **next_step_values(*value_or_refusal(first_page)))
+
+
+@pages.get("/negotiate")
+def negotiation() -> str:
+    """Show how far each limit alone would have to give, the conflict, and the bounds in the way."""
+    campaign = lab()
+
+    def drawn() -> tuple["Summary", Document]:
+        from campaign.report.sections import conflict_plots
+
+        summary = campaign.first_page()
+        return summary, with_pictures(Document("", [Section("", list(conflict_plots(summary)))]))
+
+    subject, version = ("negotiation", campaign.path), campaign.version(state())
+    summary, plots = computed_once("Looking for what could give", subject, version, drawn)
+    return render_template(
+        "negotiation.html",
+        advice=summary.advice,
+        obstacle=summary.status.obstacle,
+        plots=plots.sections[0].blocks,
+        say=advice_in_words,
+    )
 
 
 @pages.get("/report")
@@ -42,35 +88,6 @@ def report() -> str:
     )
 
 
-@dataclass(frozen=True)
-class Gauge:
-    """A prediction drawn on a line that runs from `first` to `last`, in the outcome's unit.
-
-    `low`, `mean`, `high` and the goal's `limits` are places on it, in per cent of its length.
-    """
-
-    first: float
-    last: float
-    low: float
-    mean: float
-    high: float
-    limits: list[float]
-
-
-def _gauge(name: str, predicted: Prediction) -> Gauge:
-    """Lay a prediction on a line that spans the results so far, the interval and the limits."""
-    now, aim = lab().status_of(state()), state().settings.main_goal.get(name)
-    ends = [each[name].value for each in (now.lowest, now.highest) if name in each]
-    limits = [end for end in aim.ends if isinstance(end, float)] if isinstance(aim, Window) else []
-    interval = [float(each) for each in (predicted.low, predicted.mean, predicted.high)]
-    every = [*interval, *limits, *(end for end in ends if isinstance(end, float))]
-    first, last = min(every), max(every)
-    low, mean, high, *marks = (
-        round(2 + 96 * (value - first) / (last - first or 1), 1) for value in [*interval, *limits]
-    )
-    return Gauge(first, last, low, mean, high, marks)
-
-
 def _starting_inputs() -> Inputs:
     """Take the run that the address names, or the best so far, or the ranges' middle."""
     if like := typed("like"):
@@ -86,7 +103,7 @@ def _prediction(start: Inputs) -> dict[str, Any]:
     campaign, now, space = lab(), state(), state().settings.space
     inputs: Inputs = {**(formulation.typed_inputs(space) or start)}
 
-    def predicted() -> "Predicted":
+    def predicted() -> "WhatIf":
         if not campaign.is_fitted(now):
             computed_once(
                 "Fitting the models",
@@ -96,23 +113,29 @@ def _prediction(start: Inputs) -> dict[str, Any]:
             )
         return campaign.what_if(now, inputs)
 
-    answer, refusal = value_or_refusal(predicted)
-    numeric = {n: p for n, p in answer.predicted.items() if not p.chances} if answer else {}
-    gauges = {name: _gauge(name, each) for name, each in numeric.items()}
-    grounds = list(grounds_lines([answer.predicted])) if answer else []
-    return {"answer": answer, "refusal": refusal, "gauges": gauges, "grounds": grounds}
+    found, refusal = value_or_refusal(predicted)
+    return {
+        "found": found,
+        "refusal": refusal,
+        "strips": campaign.strips_of(now),
+        "grounds": list(grounds_lines([found.answer.predicted])) if found else [],
+    }
 
 
 @pages.get("/what-if")
 def what_if() -> str:
-    """Show a formulation's controls and its predictions, or for the script only the latter."""
-    found = _prediction(start := _starting_inputs())
-    if request.headers.get("X-Fragment"):
-        return render_template("prediction.html", **found)
-    if found["refusal"] and found["refusal"].field:
-        show_refusal("what-if", found["refusal"])
-    groups = formulation.controls(state().settings.space, start)
-    return render_template("what_if.html", groups=groups, **found)
+    """Show a formulation's controls, its predictions, and its chance to meet each limit."""
+    values = _prediction(start := _starting_inputs())
+    if values["refusal"] and values["refusal"].field:
+        show_refusal("what-if", values["refusal"])
+    groups = formulation.controls(state().settings, start)
+    return render_template("what_if.html", groups=groups, **values)
+
+
+@pages.get("/what-if/prediction")
+def prediction() -> str:
+    """Give the script the predictions alone. With the page's address, Back could show only them."""
+    return render_template("prediction.html", **_prediction({}))
 
 
 def _weighing(advice: "Recommendation", batch_g: float | None) -> list[Block]:
@@ -139,13 +162,15 @@ def recommendation() -> str:
 
         blocks, too_small = value_or_refusal(weighing)
         show_refusal("size", too_small)
-        return {
-            "advice": advice,
-            "weighing": blocks or [],
-            "assurance": assurance(settings.main_goal, advice),
-            "fields": formulation.as_fields(settings.space, advice.inputs),
-        }
+        assurance = advice_in_words.assurance(settings.main_goal, advice)
+        return {"advice": advice, "weighing": blocks or [], "assurance": assurance}
 
     cards = list(map(described, found.recommendations)) if found else []
-    sections = standing_sections(settings, found) if found else []
-    return render_template("recommendation.html", cards=cards, sections=sections, refusal=refusal)
+    return render_template(
+        "recommendation.html",
+        cards=cards,
+        found=found,
+        sections=advice_in_words.standing_sections(settings, found) if found else [],
+        refusal=refusal,
+        strips=campaign.strips_of(state()),
+    )

@@ -1,33 +1,42 @@
-"""What is waiting, and asking for more: the model's runs, and ideas of one's own."""
+"""A campaign's first screen, and asking for runs: the model's, one's own, or with a swap."""
 
 from flask import Blueprint, render_template, request, url_for
 
 from campaign.api.locate import stray_copy_warning
+from campaign.composition.swapping import twins, used
+from campaign.domain import Experiment
 from campaign.errors import CampaignError
 from campaign.report.sheet import outside_space_notes
-from campaign.report.status import phases_grid
 from campaign.report.words import counted
 from campaign.web import formulation
-from campaign.web.forms import typed, typed_number
-from campaign.web.site import Done, lab, run_or_404, state, visitor
+from campaign.web.forms import typed, typed_number, typed_under
+from campaign.web.pages.models import first_page, next_step_values
+from campaign.web.site import Done, lab, run_or_404, state, value_or_refusal, visitor
 from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("queue", __name__)
-MOST_CARDS = 48
+MOST_ROWS, MOST_LISTED = 24, 200
 
 
 @pages.get("/")
 def bench() -> str:
-    """Show the waiting runs, the plan, the best so far, and the form that asks for more."""
+    """Show where the campaign stands, its queue, and the form that asks for more.
+
+    The models' advice is shown if it is at hand. It is waited for only if the address asks.
+    """
+    summary, refusal = lab().first_page_if_ready(state()), None
+    if "advised" in request.args:
+        summary, refusal = value_or_refusal(first_page)
     now = lab().status_of(state())
     visitor().warnings += map(stray_copy_warning, lab().stray_copies())
     return render_template(
         "bench.html",
         now=now,
-        waiting=now.waiting[:MOST_CARDS],
-        incomplete=now.incomplete[-MOST_CARDS:],
-        phases=phases_grid(now),
-        groups=formulation.controls(state().settings.space, {}),
+        strips=lab().strips_of(state()),
+        waiting=now.waiting[:MOST_ROWS],
+        incomplete=now.incomplete[-MOST_ROWS:],
+        groups=formulation.controls(state().settings, {}),
+        **next_step_values(summary, refusal),
     )
 
 
@@ -54,11 +63,11 @@ def suggest() -> Done:
 
 @pages.get("/idea")
 def idea() -> str:
-    """Show the form for one's own formulation, starting from the run that `like` names, if any."""
-    space = state().settings.space
+    """Show the form for one's own formulation: as sent, as the run that `like` names, or new."""
+    settings = state().settings
     like = request.args.get("like")
-    inputs = state().inputs(run_or_404(like)) if like else formulation.middle_inputs(space)
-    return render_template("idea.html", groups=formulation.controls(space, inputs))
+    inputs = state().inputs(run_or_404(like)) if like else formulation.middle_inputs(settings.space)
+    return render_template("idea.html", groups=formulation.controls(settings, inputs))
 
 
 @pages.post("/idea")
@@ -76,4 +85,49 @@ def add() -> Done:
         url_for("run.show", id=run.id),
         f"Run {run.name} is waiting.",
         tuple(outside_space_notes(lab().logged(), run)),
+    )
+
+
+def _run_to_swap_in() -> Experiment | None:
+    """The run that `like` names, or the best, or the latest."""
+    if like := typed("like"):
+        return run_or_404(like)
+    if best := lab().status_of(state()).best_run:
+        return state().experiments[best.id]
+    return next((run for run in reversed(state().live) if not run.source), None)
+
+
+@pages.get("/swap")
+def swap() -> str:
+    """Show a run's materials, each with a list of those that could take its place."""
+    space, run = state().settings.space, _run_to_swap_in()
+    inputs = state().inputs(run) if run else {}
+    substitutes = {
+        old: dict.fromkeys([*twins(space, old), *space.part_of[old].offered])
+        for old in (used(space, inputs) if run else ())
+    }
+    listed = [*state().live[-MOST_LISTED:], *filter(None, [run])]
+    return render_template(
+        "swap.html",
+        run=run,
+        inputs=inputs,
+        runs={str(each.id): f"Run {each.name}" for each in reversed(listed)},
+        substitutes={old: [n for n in new if n != old] for old, new in substitutes.items()},
+        twins={old: twins(space, old) for old in substitutes},
+    )
+
+
+@pages.post("/swap")
+@submission(swap, slow="Working out the weigh sheet")
+def add_swapped() -> Done:
+    """Queue a run again with the chosen materials in place of its own, at the same index."""
+    run = run_or_404(typed("like"))
+    if not (swaps := typed_under("swap.")):
+        raise CampaignError("Nothing is swapped.", "Choose a substitute for a material.")
+    runs = lab().next(more=True, repeat=run.id, swap=swaps)
+    new = runs[0]
+    return Done(
+        url_for("run.show", id=new.id),
+        f"Run {new.name} is waiting. {new.why}",
+        (*runs.notes, *outside_space_notes(lab().logged(), new)),
     )

@@ -1,25 +1,29 @@
 """Many runs: the list, and a few side by side."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
 from flask import Blueprint, render_template, request
 
-from campaign.document import Document, number
+from campaign.document import same_digits
 from campaign.domain import Experiment, windows
 from campaign.report.runs import as_run
-from campaign.report.words import value_text
 from campaign.web.forms import show_refusal, typed, typed_number
 from campaign.web.services.browsing import RunQuery, find_runs
+from campaign.web.services.comparing import comparison
 from campaign.web.site import (
     computed_once,
     lab,
     page_of,
     run_or_404,
+    site,
     state,
     value_or_refusal,
 )
+
+if TYPE_CHECKING:
+    from campaign.handover.package import Handover
 
 pages = Blueprint("runs", __name__)
 PAGE_SIZE, MOST_COMPARED = 50, 8
@@ -31,9 +35,13 @@ def _bound(name: str, open_end: float) -> float:
     return open_end if value is None else value
 
 
+def _ticked() -> list[Experiment]:
+    return [run_or_404(id) for id in dict.fromkeys(request.args.getlist("id"))]
+
+
 @pages.get("/runs")
 def listing() -> str:
-    """Show a page of the runs, filtered and sorted as the address says."""
+    """Show a page of the runs, filtered, sorted and ticked as the address says."""
     query = RunQuery(
         words=typed("words"),
         status=typed("status"),
@@ -44,86 +52,54 @@ def listing() -> str:
         descending=typed("order") != "up",
     )
     found = find_runs(state(), every := lab().runs(state()), query)
-    settings = state().settings
+    settings, paged = state().settings, page_of(found, PAGE_SIZE)
+    names = [*settings.outcomes, *settings.reported]
     return render_template(
         "runs.html",
         query=query,
-        names=[*settings.outcomes, *settings.reported],
+        columns={n: same_digits(run.reported(n) for run in paged["items"]) for n in names},
         limits=windows(settings.main_goal),
         count=len(found),
         total=len(every),
-        paged=page_of(found, PAGE_SIZE),
+        paged=paged,
+        ticked={run.id: run for run in _ticked()},
     )
-
-
-def _ticked() -> list[Experiment]:
-    return [run_or_404(id) for id in dict.fromkeys(request.args.getlist("id"))]
-
-
-def _comparison(runs: Sequence[Experiment]) -> dict[str, list[tuple[str, list[str]]]]:
-    """Tabulate runs side by side: (title, a cell for each run) by heading, with no empty row."""
-    now, settings = state(), state().settings
-    seen = {run.id: as_run(now, run) for run in runs}
-    recipes = {run.id: recipe for run in runs if (recipe := now.recipe(run))}
-
-    def rows(names: Iterable[str], cell: Callable[[str, int], str]) -> list[tuple[str, list[str]]]:
-        every = ((name, [cell(name, id) for id in seen]) for name in names)
-        return [(name, cells) for name, cells in every if set(cells) - {"-", "0", "0%", ""}]
-
-    def titled(found: list[tuple[str, list[str]]]) -> list[tuple[str, list[str]]]:
-        return [(settings.name_with_unit(name), cells) for name, cells in found]
-
-    def given(name: str, id: int) -> str:
-        value = seen[id].inputs[name]
-        if name in settings.space.materials and isinstance(value, float | int):
-            return f"{number(100 * value)}%"
-        return value_text(value)
-
-    def grams(name: str, id: int) -> str:
-        value = recipes[id].grams.get(name) if id in recipes else None
-        return number(value or None, settings.bench.decimals)
-
-    return {
-        "Results": titled(
-            rows(
-                [*settings.outcomes, *settings.reported],
-                lambda n, id: value_text(seen[id].reported(n)),
-            )
-        ),
-        "Formulation": titled(rows(settings.space.inputs, given)),
-        "Grams": rows(settings.space.materials, grams),
-        "Lots": rows(settings.space.materials, lambda name, id: seen[id].lots.get(name, "-")),
-        "Record": [
-            *rows(["Status"], lambda _, id: now.experiments[id].status),
-            *rows(["Notes"], lambda _, id: "; ".join(seen[id].notes)),
-        ],
-    }
 
 
 @pages.get("/compare")
 def compare() -> str:
-    """Show the ticked runs side by side."""
-    runs = (ticked := _ticked())[:MOST_COMPARED]
-    return render_template("compare.html", runs=runs, asked=len(ticked), groups=_comparison(runs))
+    """Show the ticked runs against a control: the one that the address names, or the earliest."""
+    ticked = sorted(_ticked(), key=lambda run: (str(run.id) != typed("control"), run.id))
+    runs, groups = [as_run(state(), run) for run in ticked[:MOST_COMPARED]], {}
+    if runs:
+        site().tasks.wait_until_warm()
+        groups = comparison(state(), runs, lab().status_of(state()).repeats)
+    return render_template("compare.html", runs=runs, ticked=ticked, groups=groups)
 
 
 @pages.get("/runs/<int:id>/handover")
 def handover(id: int) -> str:
     """Show a run's batch cards, data sheet and behaviour off ratio, at the size asked for."""
-    from campaign.handover.pages import handover_document
-
     run, campaign = run_or_404(id), lab()
 
-    def written() -> Document:
+    def prepared() -> "Handover":
         batch_g = typed_number("batch_g", "g")
-        found = computed_once(
+        return computed_once(
             "Fitting the models",
             ("handover", campaign.path, id, batch_g),
             (campaign.version(state()), date.today()),
             lambda: campaign.handover(id, batch_g=batch_g),
         )
-        return handover_document(found, {}, for_print=True)
 
-    document, refusal = value_or_refusal(written)
+    found, refusal = value_or_refusal(prepared)
     show_refusal("size", refusal)
-    return render_template("handover.html", run=run, document=document)
+    if not found:
+        return render_template("handover.html", run=run, document=None, untested={})
+    from campaign.handover.pages import error_in_words, handover_document
+
+    return render_template(
+        "handover.html",
+        run=run,
+        document=handover_document(found, {}, for_print=True),
+        untested={error_in_words(mix.error): mix.inputs for mix in found.off_ratio if not mix.runs},
+    )

@@ -1,11 +1,13 @@
-"""Filtering and sorting a campaign's runs."""
+"""Looking through a campaign: its runs, filtered and sorted, and its history."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from campaign.domain import Window
-from campaign.ledger import State
+from campaign.ledger import Event, State, history
+from campaign.ledger import events as ev
 from campaign.report.runs import Run
 
 
@@ -57,3 +59,25 @@ def find_runs(state: State, runs: Mapping[int, Run], query: RunQuery) -> list[Ru
         key=lambda run: (isinstance(values[run.id], str), values[run.id]), reverse=query.descending
     )
     return valued + [run for run in found if values[run.id] is None]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A revision, with its changes gathered by the run that they are about: an ID, or None."""
+
+    revision: history.Revision
+    changes: list[tuple[int | None, list[str]]]
+    can_undo: bool
+
+
+def entries(events: Sequence[Event]) -> list[Entry]:
+    """List a ledger's revisions, the latest first."""
+    found, groups = [], (list(group) for _, group in groupby(events, lambda event: event.rev))
+    for revision, own in zip(history.revisions(events), groups, strict=True):
+        by_run: dict[int | None, list[str]] = {}
+        for event, change in zip(own, revision.changes, strict=True):
+            id = event.id if isinstance(event, ev.RunEvent) else None
+            by_run.setdefault(id, []).append(change.removeprefix(f"run {id}: "))
+        can_undo = not revision.undone and any(map(history.can_be_undone, own))
+        found.append(Entry(revision, list(by_run.items()), can_undo))
+    return found[::-1]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from campaign import limits
 from campaign.api import attachments, instruments, locate
@@ -23,6 +23,8 @@ from campaign.ledger import Event, State, history
 from campaign.ledger.sheets import sheet_for_batch
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
+from campaign.web.services.browsing import Entry, entries
+from campaign.web.services.strips import Strip, strips
 from campaign.web.services.visitors import (
     check_unchanged,
     revisions_of_run,
@@ -31,13 +33,16 @@ from campaign.web.services.visitors import (
 )
 
 if TYPE_CHECKING:
-    from campaign.api.predicting import Predicted
     from campaign.fitted_campaign import FittedCampaign
+    from campaign.report.summary import Summary
+    from campaign.web.services.what_if import WhatIf
+
+Value = TypeVar("Value")
 
 
 def load_numerics() -> None:
     """Import what models need, so that the first suggestion need not wait for it."""
-    for module in ("api.suggesting", "api.predicting", "models.gp", "report.sections"):
+    for module in ("api.suggesting", "web.services.what_if", "models.gp", "report.sections"):
         import_module(f"campaign.{module}")
 
 
@@ -84,10 +89,25 @@ def _time_and_size(path: Path) -> tuple[int, int] | None:
     return about.st_mtime_ns, about.st_size
 
 
-class _FittedModels(NamedTuple):
-    version: tuple[object, ...]
-    state: State
-    fitted: "FittedCampaign"
+class Kept(Generic[Value]):
+    """A value for the latest version of a campaign. Of the threads that want it, one makes it."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, Value] | None = None
+        self._making = Lock()
+
+    def if_ready(self, version: object) -> Value | None:
+        """Return the value of this version if it has been made; it never waits."""
+        kept = self._kept
+        return kept[1] if kept and kept[0] == version else None
+
+    def get(self, version: Callable[[], object], make: Callable[[], Value]) -> Value:
+        """Return the value, from `make` if need be. The `version` is asked after any wait."""
+        with self._making:
+            if (value := self.if_ready(now := version())) is None:
+                self._kept = None  # so that two sets of models are never held at once
+                self._kept = now, (value := make())
+            return value
 
 
 class SharedCampaign(Campaign):
@@ -102,9 +122,9 @@ class SharedCampaign(Campaign):
     def __init__(self, path: Path) -> None:
         super().__init__(SharedFiles(path))
         self._runs: tuple[Any, dict[int, tuple[Experiment, Run]]] = (None, {})
-        self._status: tuple[State, Status] | None = None
-        self._fitted: _FittedModels | None = None
-        self._fitting = Lock()
+        self._status, self._strips = Kept[Status](), Kept[dict[str, Strip]]()
+        self._history, self._first_page = Kept[list[Entry]](), Kept["Summary"]()
+        self._fitted = Kept[tuple["FittedCampaign", State]]()
 
     def version(self, state: State) -> tuple[object, ...]:
         """Return a cache key that changes with the ledger, the settings or any source file."""
@@ -132,13 +152,39 @@ class SharedCampaign(Campaign):
         self._runs = terms, pairs
         return {id: run for id, (_, run) in pairs.items()}
 
+    def _own_measured(self, state: State) -> list[Run]:
+        runs = self.runs(state)
+        return [runs[run.id] for run in state.own_measured()]
+
     def status_of(self, state: State) -> Status:
-        """Return the status at this state, which is kept until the state changes."""
-        if not (kept := self._status) or kept[0] is not state:
-            runs = self.runs(state)
-            own = [runs[run.id] for run in state.own_measured()]
-            self._status = kept = state, status(self.name, state, own)
-        return kept[1]
+        """Return the status at this state."""
+        return self._status.get(
+            lambda: self.version(state), lambda: status(self.name, state, self._own_measured(state))
+        )
+
+    def strips_of(self, state: State) -> dict[str, Strip]:
+        """Return the runs against each of the goal's aims, and each other outcome, by name."""
+        best = self.status_of(state).best_run
+        return self._strips.get(
+            lambda: self.version(state),
+            lambda: strips(state.settings, self._own_measured(state), best.id if best else None),
+        )
+
+    def history_entries(self) -> list[Entry]:
+        """List the revisions, the latest first."""
+        events = self.files.events()
+        return self._history.get(lambda: (len(events), events[-1:]), lambda: entries(events))
+
+    def first_page(self) -> "Summary":
+        """Work out the report's first page as the campaign now stands, unless that is at hand."""
+        return self._first_page.get(
+            lambda: self.version(self.state(lenient=True)),
+            lambda: self.report(first_page=True, workers=1),
+        )
+
+    def first_page_if_ready(self, state: State) -> "Summary | None":
+        """Return the `first_page` of this state if it is at hand."""
+        return self._first_page.if_ready(self.version(state))
 
     def log_of(self, id: int) -> list[history.Revision]:
         """List the revisions that touch a run, each with only its changes to that run."""
@@ -150,25 +196,22 @@ class SharedCampaign(Campaign):
 
     def is_fitted(self, state: State) -> bool:
         """Whether `what_if` can answer at once."""
-        return bool(self._fitted and self._fitted.version == self.version(state))
+        return bool(self._fitted.if_ready(self.version(state)))
 
-    def what_if(self, state: State, inputs: Mapping[str, Any]) -> "Predicted":
-        """Predict one formulation's outcomes, and keep the models for the next question."""
-        from campaign.api.predicting import predict_with
+    def what_if(self, state: State, inputs: Mapping[str, Any]) -> "WhatIf":
+        """Predict and judge one formulation, and keep the models for the next question."""
         from campaign.fitted_campaign import FittedCampaign
+        from campaign.web.services.what_if import what_if
+
+        def fit() -> tuple[FittedCampaign, State]:
+            with_sources = self._state_with_sources(lenient=True)
+            fitted = FittedCampaign(with_sources, self.space(with_sources))
+            what_if(fitted, with_sources, checked)  # the models are fitted on first use
+            return fitted, with_sources
 
         checked = checked_inputs(state.settings.space, inputs)
         check_held(state.settings.space, checked)
-        with self._fitting:
-            kept, version = self._fitted, self.version(state)
-            if not kept or kept.version != version:
-                with_sources = self._state_with_sources(lenient=True)
-                kept = _FittedModels(
-                    version, with_sources, FittedCampaign(with_sources, self.space(with_sources))
-                )
-            answer = predict_with(kept.fitted, kept.state, [checked])[0]
-            self._fitted = kept  # only now, as the models are fitted on first use
-        return answer
+        return what_if(*self._fitted.get(lambda: self.version(state), fit), checked)
 
     def measurements(self, state: State) -> dict[str, Measurement]:
         """Find the plugins' measurements that give one of this campaign's outcomes."""
