@@ -16,11 +16,12 @@ from campaign.report.status import Status
 from campaign.spec import Settings
 from campaign.strategies.recommend import Recommendation
 from campaign.terminal import to_plain
-from campaign.validation import blind, crossval, effects, maps, synergy
+from campaign.validation import blind, crossval, effects, maps
 from campaign.validation.lasso import LassoEquation
 from campaign.validation.outlook import Outlook
 from campaign.validation.replay import Replay
 from campaign.validation.scores import HeldOut
+from campaign.validation.synergy import Synergies
 
 FEWEST_TO_JUDGE = 5  # one-step-ahead predictions
 MOST_DETAILED, MOST_IN_SENTENCES = 4, 2  # outcomes
@@ -120,7 +121,7 @@ class Analysis:
     outlook: list[Outlook] = field(default_factory=list)
     lasso: LassoEquation | None = None
     effect_sizes: list[effects.Effect] = field(default_factory=list)
-    synergy: synergy.Synergies | None = None
+    synergy: Synergies | None = None
     scatter: Scatter | None = None
     suspects: list[Doubt] = field(default_factory=list)
     cheapest: list[Bargain] = field(default_factory=list)
