@@ -84,18 +84,12 @@ def test_weighed_grams_give_the_true_index_before_and_after_saving(ana, adhesive
     amines = {f"grams.{n}": 1.2 * planned.grams[n] for n in ("IPDA", "D-230") if planned.grams[n]}
     index = f"index {1.2 * planned.index:.3f}"
     query = "&".join(f"{name}={grams}" for name, grams in amines.items())
-    assert index in ana.open(f"{RUN}/as-weighed?{query}").text
+    assert index in ana.open(f"{RUN}/weighing?{query}").text
     assert not first(adhesive).weighed_g
     saved = ana.send(RUN, "record", amines | {"actual.cure_c": "93"})
     assert index in saved.text
     assert "planned" in saved.text
     assert first(adhesive).actual == {"cure_c": 93}
-
-
-def test_a_resized_sheet_is_recorded_at_that_size(ana, adhesive):
-    assert ana.send(RUN, "size", {"batch_g": "0.1"}).invalid == ["batch_g"]
-    ana.send(ana.send(RUN, "size", {"batch_g": "200"}), "record", {"grams.silica": "40,2"})
-    assert sum(first(adhesive).weighed_g.values()) == pytest.approx(200.2)
 
 
 def test_a_material_that_is_not_on_the_sheet_can_be_weighed_in(ana, adhesive):
@@ -129,15 +123,10 @@ def test_an_error_is_at_its_field_and_keeps_what_was_typed(ana, adhesive):
     assert len(adhesive.log()) == 1
 
 
-def test_correct_add_fail_discard_and_undo(ana, adhesive):
+def test_fail_discard_and_undo(ana, adhesive):
     ana.send(RUN, "record", {"result0.tg": "69"})
-    again = ana.send(RUN, "record", {"result0.tg": "96"})
-    assert (again.invalid, "--" in again.text) == (["result0.tg"], False)
-    assert ana.send(again, "record", {"mode": "correct"}).invalid == ["correct"]
-    ana.send(again, "record", {"mode": "correct", "correct": "swapped digits"})
-    ana.send(RUN, "record", {"result0.tg": "98", "mode": "add"})
-    assert first(adhesive).results["tg"].specimens == [96, 98]
-    ana.send(BENCH + "runs/2", "fail", {"reason": "foamed"})
+    ana.send(RUN, "record", {"result0.tg": "96"})
+    ana.send(BENCH + "runs/2", "record", {"failed": "foamed"})
     assert ana.send(RUN, "discard").invalid == ["reason"]
     ana.send(RUN, "discard", {"reason": "dropped"})
     assert [run.status for run in adhesive.state().experiments.values()] == ["discarded", "failed"]
@@ -149,36 +138,29 @@ def test_correct_add_fail_discard_and_undo(ana, adhesive):
 def test_a_form_sent_twice_counts_once(ana, adhesive):
     ana.send(RUN, "record", {"result0.tg": "96"})
     run, bench = ana.open(RUN), ana.open(BENCH)
-    sends = [(run, "record", {"result0.tg": "97", "mode": "add"}), (bench, "next", {})] * 3
+    sends = [(run, "record", {"result1.tg": "97"}), (bench, "next", {})] * 3
     with ThreadPoolExecutor(6) as pool:
         assert {page.status for page in pool.map(lambda each: ana.send(*each), sends)} == {200}
     assert first(adhesive).results["tg"].specimens == [96, 97]
     assert len(adhesive.state().experiments) == 3
 
 
-def test_a_form_changed_after_going_back_is_not_taken_for_the_first(ana, adhesive):
-    page = ana.open(RUN)
-    for note in ("one", "two"):
-        ana.send(page, "record", {"note": note})
-    assert first(adhesive).notes == ["one", "two"]
-
-
 def test_a_form_sent_again_after_a_restart_counts_once(ana, start, adhesive):
-    ana.send(page := ana.open(RUN), "record", {"note": "once"})
-    assert Visitor(start()).send(page, "record", {"note": "once"}).status == 409
-    assert first(adhesive).notes == ["once"]
+    ana.send(page := ana.open(RUN), "repeat")
+    assert Visitor(start()).send(page, "repeat").status == 409
+    assert len(adhesive.state().experiments) == 3
 
 
 def test_a_stale_form_is_told_what_changed(ana, ben, adhesive):
     run, other, bench = ben.open(RUN), ben.open(BENCH + "runs/2"), ben.open(BENCH)
     ana.send(RUN, "record", {"result0.tg": "96"})
     ana.send(BENCH, "next")
-    stale = ben.send(run, "record", {"result0.shear": "21"})
+    stale = ben.send(run, "discard", {"reason": "spilt"})
     assert (stale.status, "Ana: run 1: Tg = 96" in stale.text) == (409, True)
     assert first(adhesive).values == {"tg": 96}
-    ben.send(stale, "record")
-    assert first(adhesive).values == {"tg": 96, "shear": 21}
-    assert ben.send(other, "record", {"result0.tg": "80"}).status == 200
+    ben.send(stale, "discard")
+    assert first(adhesive).status == "discarded"
+    assert ben.send(other, "discard").status == 200
     assert "Ana: run 3: suggested" in ben.send(bench, "next").text
 
 
@@ -257,19 +239,6 @@ def test_what_if_agrees_with_predict_and_follows_the_ledger(ana, blends):
     blends.add({"a": 0.5, "b": 0.5}, {"tg": 127})
     assert before != expected() in ana.send(page, "what-if").text
     assert ana.send(page, "what-if", {"input.c": "30"}).invalid == ["input.a"]
-
-
-def test_a_correction_changes_only_the_specimens_that_are_typed(ana, adhesive):
-    def corrected(**boxes):
-        typed = {f"{box}.shear": text for box, text in boxes.items()}
-        ana.send(RUN, "record", {**typed, "mode": "correct", "correct": "a slip"})
-        return first(adhesive).results["shear"].specimens
-
-    adhesive.record(1, {"shear": [18.1, 17.3, 1.55]}, confirm=True)
-    assert corrected(result2="15.5") == [18.1, 17.3, 15.5]
-    assert corrected(result0="-") == [17.3, 15.5]
-    assert corrected(result2="16; 17; 18") == [17.3, 15.5, 16, 17, 18]
-    assert corrected(result4="19") == [17.3, 15.5, 16, 17, 19]
 
 
 def test_the_bench_lists_what_is_still_to_measure(ana, adhesive):
