@@ -8,7 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from campaign import Campaign
-from campaign.cli.app import COMMANDS
+from campaign.cli.app import COMMANDS, plugin_command
 from campaign.cli.lazy import as_command
 from campaign.extensions import registry
 from campaign.extensions.declarations import Command
@@ -109,7 +109,7 @@ def test_the_reference_names_every_command_and_option():
 def test_the_manual_names_every_option_of_an_analysis(entry):
     pages = ["instrument-files.md", "cure.md", "tg.md", "molecular-dynamics.md"]
     written = set(re.findall(r"--[\w-]+", " ".join(map(page, pages))))
-    command = as_command(registry.load(Command, entry), entry)
+    command = as_command(plugin_command(entry), entry)
     options = {each.opts[0] for each in command.params if each.opts[0].startswith("--")}
     assert options - written <= {"--campaign", "--force"}
 

@@ -106,11 +106,14 @@ def _number(each: Input, text: str) -> float:
         return number
     if unit == FRACTION and not same_unit(written, "%") and low <= number / 100 <= high:
         raise CampaignError(f"{number:g} is more than the whole.", f"Write {number:g}% for that.")
-    hint = f"Give {each.as_typed(low)} to {each.as_typed(high)}."
     if high == float("inf"):
-        hint = f"Give {each.as_typed(low)} or more."
-    size = "low" if number < low else "high"
-    raise CampaignError(f"{each.as_typed(number)} is too {size}.", hint)
+        raise CampaignError(
+            f"{each.as_typed(number)} is too low.", f"Give {each.as_typed(low)} or more."
+        )
+    raise CampaignError(
+        f"{each.as_typed(number)} is not between {each.as_typed(low)} and {each.as_typed(high)}.",
+        "Check the number and its unit.",
+    )
 
 
 def _range(each: Input, text: str) -> tuple[float, float]:

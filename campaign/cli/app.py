@@ -59,7 +59,8 @@ def _root(
     context.meta["campaign"] = campaign
 
 
-def _plugin_command(entry: str) -> Any:
+def plugin_command(entry: str) -> Any:
+    """The function with Typer parameters behind an entry point such as 'analyze.dma'."""
     declared = registry.declaration(Command, entry)
     if not isinstance(declared, Analysis):
         return registry.load(Command, entry)
@@ -90,5 +91,5 @@ def root_command() -> Any:
         except CampaignError as error:
             summary = error.cause
         *path, name = entry.split(".")
-        add_command(root, path, LazyCommand(name, summary, partial(_plugin_command, entry)))
+        add_command(root, path, LazyCommand(name, summary, partial(plugin_command, entry)))
     return root

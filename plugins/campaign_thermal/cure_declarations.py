@@ -8,7 +8,7 @@ from campaign_thermal.kinetics.inputs import KineticsInputs
 from campaign_thermal.settings import CURE_MODEL, GEL_POINT, TG_CURVE
 from campaign_thermal.tg_cure.inputs import TgCureInputs
 
-# Shown in the form, never assumed. Still air carries heat away worst, so it errs on the hot side.
+# Shown in the form, never assumed. Still air is worst at carrying the exotherm's heat away.
 _RESIN_IN_AN_OVEN = {
     "heat-transfer": "10",
     "conductivity": "0.2",
@@ -79,7 +79,7 @@ ANALYZE_CURE_CYCLE = Analysis(
             "thick-part",
             "Will a thick part overheat?",
             "How hot a casting gets inside, from the heat of its own cure.",
-            asks=["schedule", "thickness", *_RESIN_IN_AN_OVEN],
+            asks=["schedule", "ramp", "thickness", *_RESIN_IN_AN_OVEN],
             needs=["schedule", "thickness"],
             starts_with=_RESIN_IN_AN_OVEN,
             omits=[SEARCH, THICK_SEARCH],
@@ -87,7 +87,7 @@ ANALYZE_CURE_CYCLE = Analysis(
         ),
         Task(
             "thick-schedule",
-            "Find a schedule for a thick part",
+            "A schedule for a thick part",
             "The shortest one that keeps its inside below a limit.",
             asks=["target-alpha", "max-temperature", "max-peak", "thickness", *_RESIN_IN_AN_OVEN],
             needs=["thickness"],

@@ -85,9 +85,7 @@ def test_one_road_leads_from_ramps_to_a_schedule_and_a_thick_part(ana, cli):
     thick = ana.open(link_to(found, "thick-part"))
     assert thick.forms["analysis"].values["option.schedule"] == schedule
     assert ana.send(thick, "analysis").invalid == ["option.thickness"]
-    hot = ana.send(
-        thick, "analysis", {"option.thickness": "2,5 cm", "option.schedule": "2 h at 100 °C"}
-    )
+    hot = ana.send(thick, "analysis", {"option.thickness": "2,5 cm"})
     peak_c = int(re.search(r"Hottest inside the part (\d+)", hot.text)[1])
     assert 100 < peak_c < 100 + 138.1 / 1.8  # the most that its heat could give
 
@@ -96,13 +94,21 @@ def test_fields_take_units(ana):
     typed = {"option.target-alpha": "95 %", "option.max-temperature": "320 °F"}
     typed |= {"option.start": "433,15 K", "file.model": model()}
     page = ana.send("/analyses/cure-cycle", "analysis", typed)
-    assert "Shortest schedule 3 h 3 h at 160 °C" in page.text  # ln 20 hours
+    assert "Shortest schedule 3 h at 160 °C" in page.text  # ln 20 hours
+
+
+def test_a_result_can_be_downloaded_as_a_report_in_the_pages_words(ana):
+    typed = {"file.model": model(), "option.schedule": "2 h at 160 °C"}
+    page = ana.send("/analyses/own-schedule", "analysis", typed)
+    report = ana.open(link_to(page, "own-schedule/report")).content.decode()
+    assert all(each in report for each in ("86.5%", "resin.json", "“Tg against cure”", "image/svg"))
+    assert not re.search(r" --[a-z]+-|uploads", report)
 
 
 def test_a_step_aside_comes_back_with_the_model_the_curve_and_what_was_typed(ana):
     typed = {"file.model": model(), "option.schedule": "2 h at 160 °C"}
     first = ana.send("/analyses/own-schedule", "analysis", typed)
-    assert "Degree of cure 86.5% At most" in first.text  # 1 - exp(-2)
+    assert "Degree of cure, at most 86.5%" in first.text  # 1 - exp(-2)
     table = {"file.tables": [("points.csv", TG_POINTS.encode())]}
     curve = ana.send(link_to(first, "tg-cure"), "analysis", table)
     assert "Go on where you were" in curve.text
@@ -118,7 +124,7 @@ def test_a_task_with_no_model_leads_to_the_one_that_makes_it(ana):
     ("option", "typed", "words"),
     [
         ("target-alpha", "95", "Write 95% for that."),
-        ("target-alpha", "120%", "120% is too high. Give 1% to 99.99%."),
+        ("target-alpha", "120%", "120% is not between 1% and 99.99%."),
         ("max-temperature", "2 h", "'2 h' is not in °C."),
         ("max-temperature", "hot", "'hot' is not a number."),
         ("max-temperature", "", "needs a limit on temperature"),

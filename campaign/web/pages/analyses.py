@@ -8,17 +8,19 @@ from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
 from campaign.analyses.findings import Findings
+from campaign.document import Document, write_page
 from campaign.errors import CampaignError
 from campaign.extensions.inputs import Input
-from campaign.files import read_bytes
+from campaign.files import read_bytes, read_text
 from campaign.web.downloads import download
 from campaign.web.forms import show_refusal, uploaded
 from campaign.web.pictures import with_pictures
-from campaign.web.services.analyses import maker_of, offers
+from campaign.web.services.analyses import Files, maker_of, offers
 from campaign.web.services.drafts import Draft
 from campaign.web.services.uploads import file_name
 from campaign.web.site import Done, computed_once, site
 from campaign.web.submissions import submission
+from campaign.web.wording import without_paths
 
 pages = Blueprint("analyses", __name__)
 
@@ -108,23 +110,42 @@ def start(name: str) -> Done:
     return Done(_address(replace(draft, uploads=uploads), ".result"))
 
 
+def _findings(draft: Draft, files: Files) -> tuple[Findings, Document, str]:
+    """The draft's findings, their document with its plots drawn, and the key of the saved file."""
+    offer, uploads = draft.offer, site().uploads
+
+    def work() -> tuple[Findings, Document, str]:
+        found = offer.run(draft.typed, files)
+        saved_as = f"{offer.analysis.saves}.json".replace(" ", "-").lower()
+        key = uploads.store([(saved_as, found.saved.encode())]) if found.saved else ""
+        return found, with_pictures(found.document), key
+
+    subject = (offer.task.name, *draft.uploads.items(), *draft.typed.items())
+    return computed_once("Analysing", subject, None, work)
+
+
 @pages.get("/analyses/<name>/result")
 def result(name: str) -> str:
     """Run the task on what the address holds, and show its findings beside its form."""
-    draft, uploads = _draft(name), site().uploads
+    draft = _draft(name)
     if len(files := _files(draft)) < len(draft.uploads):
         return _page(draft)
-
-    def work() -> tuple[Findings, str]:
-        found = draft.offer.run(draft.typed, files)
-        saved_as = f"{draft.offer.analysis.saves}.json".replace(" ", "-").lower()
-        key = uploads.store([(saved_as, found.saved.encode())]) if found.saved else ""
-        return replace(found, document=with_pictures(found.document), values={}), key
-
-    subject = (name, *draft.uploads.items(), *draft.typed.items())
-    found, saved_key = computed_once("Analysing", subject, None, work)
+    found, drawn, saved_key = _findings(draft, files)
     show_refusal("analysis", found.refusal)
-    return _page(draft, found, saved_key)
+    return _page(draft, replace(found, document=drawn), saved_key)
+
+
+@pages.get("/analyses/<name>/report")
+def report(name: str) -> Response:
+    """Send the same findings as one HTML file, to keep or pass on."""
+    draft = _draft(name)
+    files = {option: site().uploads.files(key) for option, key in draft.uploads.items()}
+    if (found := _findings(draft, files)[0]).refusal:
+        raise found.refusal
+    with site().uploads.scratch() as scratch:
+        path = scratch / f"{name}.html"
+        write_page(draft.offer.report(found, draft.offer.given_in_words(draft.typed, files)), path)
+        return download(path.name, without_paths(read_text(path)).encode())
 
 
 @pages.get("/analyses/saved/<key>")

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from campaign.analyses.findings import Findings, analyse
 from campaign.analyses.reading import missing, read_inputs
-from campaign.document import Document, Plot, Section
+from campaign.document import Block, Document, Grid, Note, Plot, Section
 from campaign.errors import CampaignError
 from campaign.extensions import registry
 from campaign.extensions.declarations import Analysis, Command, Task
 from campaign.extensions.inputs import Input, inputs_of
 from campaign.files import confined_to
+from campaign.remedies import Field, Message, Remedy
 from campaign.terminal import transcript
 
 MOST_PLOTS = 40
@@ -84,6 +85,38 @@ class Offer:
         return replace(
             found, document=_to_show(found), cautions=cautions, saved=saved, refusal=refusal
         )
+
+    def given_in_words(self, typed: Mapping[str, str], files: Files) -> str:
+        """What a result was worked out from, for paper, where the form is not seen."""
+        names = {option: ", ".join(path.name for path in own) for option, own in files.items()}
+        given = {**typed, **names}
+        return " ".join(f"{e.label}: {given[o]}." for o, e in self.inputs.items() if o in given)
+
+    def report(self, found: Findings, given_in_words: str) -> Document:
+        """The findings as a document that stands alone, and names settings by their titles."""
+
+        def title(piece: Field | Remedy) -> str:
+            option = piece.name if isinstance(piece, Field) else piece.field
+            name = f"“{each.setting.title if (each := self.inputs.get(option)) else option}”"
+            if isinstance(piece, Field):
+                return name
+            if piece.command:
+                return "use another analysis"
+            verb = "clear" if piece.leave_out else "set"
+            return f"{verb} {name} to {piece.value}" if piece.value else f"{verb} {name}"
+
+        def worded(block: Block) -> Block:
+            if isinstance(block, Note):
+                return Note(Message(block.text).worded(title))
+            return block.worded(title) if isinstance(block, Message) else block
+
+        rows = [[each.title, each.value, each.remark] for each in found.answers]
+        first = [*([Grid(["Result", "", ""], rows)] if rows else []), *map(Note, found.cautions)]
+        sections = [
+            replace(each, blocks=list(map(worded, each.blocks)))
+            for each in (Section("", first), *found.document.sections)
+        ]
+        return Document(self.task.title, sections, f"{given_in_words} {found.document.subtitle}")
 
 
 def _at_its_file(error: CampaignError, files: Files) -> CampaignError:

@@ -83,15 +83,15 @@ def cautions(model: KineticModel, resin: Resin, outcomes: Sequence[Outcome]) -> 
 def _part_cautions(outcome: Outcome) -> list[str]:
     if (part := outcome.part) is None:
         return []
-    found, hottest_c = [], part.temperature_c.max(axis=1)
-    if hottest_c.max() > max(_DECOMPOSITION_C, part.oven_c.max()):
+    found = []
+    if outcome.peak_c > max(_DECOMPOSITION_C, part.oven_c.max()):
         found.append(
-            f"The part heats itself to {hottest_c.max():.0f} °C. Most resins decompose there, "
+            f"The part heats itself to {outcome.peak_c:.0f} °C. Most resins decompose there, "
             "which is not modelled."
         )
-    if hottest_c[-1] > max(hottest_c[-2], part.oven_c[-1] + _SLACK_K):
+    if outcome.later_peak_c:
         found.append(
-            "The part is still heating itself when the schedule ends, so its peak comes later and "
-            "is higher than shown."
+            "The part is still heating itself when the schedule ends, so its peak comes later: "
+            f"{outcome.later_peak_c:.0f} °C, if it stays at {part.oven_c[-1]:g} °C."
         )
     return found

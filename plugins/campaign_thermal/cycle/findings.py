@@ -51,14 +51,14 @@ def analyze_cure_cycle(inputs: CycleInputs) -> Findings:
 
 
 def _next_steps(cycles: CycleResults) -> Iterator[Step]:
-    if cycles.resin.glass is None:
-        yield Step("tg-cure", "Allow for the resin turning to glass, and see the Tg it reaches.")
     main = cycles.asked or cycles.shortest
     if main and not main.part:
         schedule = {"schedule": schedule_words(main.legs)}
         yield Step("thick-part", "This is for a thin layer. Try it on a casting.", schedule)
     elif not cycles.shortest and main:
         yield Step("thick-schedule", "Keep the inside of this part below a limit.")
+    if cycles.resin.glass is None:
+        yield Step("tg-cure", "Allow for the resin turning to glass, and see the Tg it reaches.")
     if cycles.resin.gel_alpha is None:
         yield Step("gel", "See when in the schedule the resin gels.")
 

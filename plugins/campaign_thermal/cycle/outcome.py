@@ -16,6 +16,7 @@ from campaign_thermal.run import Floats
 
 TTT_LEVELS = (0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 0.99)
 TTT_LONGEST_S = 1e7
+_STAY_S, _NOTABLE_RISE_K = 7 * 86400.0, 1.0  # in the oven after a schedule; above the oven
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,13 @@ class Outcome:
     gel_s: float | None
     vitrification_s: float | None  # when Tg first reaches the resin's temperature, at any depth
     part: PartHistory | None = None
+    later_peak_c: float | None = None
+    """If the schedule ends before a thick part's exotherm: its peak if it stays in the oven."""
+
+    @property
+    def peak_c(self) -> float:
+        """The highest temperature anywhere in the resin, which may come after the schedule."""
+        return self.later_peak_c or float((self.part or self.history).temperature_c.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +94,14 @@ def thick_outcome_of(resin: Resin, part: Part, legs: Sequence[Leg], start_c: flo
         over_k = resin.glass.tg_at(inside.conversion) - inside.temperature_c
         vitrification_s = history.first_time_s(over_k.max(axis=1))
     gel_s = None if resin.gel_alpha is None else history.time_to_s(resin.gel_alpha)
-    return Outcome(legs, history, tg_c, inside.mean_rate_per_s, gel_s, vitrification_s, inside)
+    later_peak_c, hottest_c = None, inside.temperature_c.max(axis=1)
+    if hottest_c[-1] > hottest_c[-2]:
+        stay = Leg(legs[-1].end_c, legs[-1].end_c, _STAY_S)
+        peak_c = float(simulate_part(resin, part, [*legs, stay], start_c).temperature_c.max())
+        if peak_c > max(hottest_c.max(), stay.end_c + _NOTABLE_RISE_K):
+            later_peak_c = peak_c
+    rate = inside.mean_rate_per_s
+    return Outcome(legs, history, tg_c, rate, gel_s, vitrification_s, inside, later_peak_c)
 
 
 def pot_life(resin: Resin, temperature_c: float, alpha: float) -> PotLife:

@@ -20,6 +20,7 @@ from campaign.plugin.output import (
     Plot,
     Section,
     number,
+    same_digits,
 )
 from campaign_thermal.cycle import plots
 from campaign_thermal.cycle.cautions import extrapolates, is_outside_fitted_range
@@ -28,6 +29,7 @@ from campaign_thermal.cycle.outcome import Outcome, PotLife, TttDiagram
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.cycle.schedule import duration_words, schedule_words, time_words
 from campaign_thermal.kinetics.model_file import KineticModel
+from campaign_thermal.run import Floats
 
 _PROFILE_ROWS = 9
 
@@ -101,33 +103,42 @@ def document(cycles: CycleResults) -> Document:
         alpha = cycles.resin.gel_alpha
         holds.insert(0, f"The resin gels at α = {alpha:.3f}, where its Tg is {gel_tg_c:.1f} °C.")
     sections.append(Section("Holding a thin layer at one temperature", holds))
-    return Document("Cure cycle", sections)
+    fitted_to = ", ".join(cycles.model.files)
+    return Document("Cure cycle", sections, fitted_to and f"By the cure model of {fitted_to}")
 
 
 def answers(cycles: CycleResults) -> list[Answer]:
-    """For each schedule, its time, the cure that it reaches and a thick part's peak."""
-    found = []
-    for title, outcome in (("Your schedule", cycles.asked), ("Shortest schedule", cycles.shortest)):
-        if not outcome:
-            continue
-        history = outcome.history
-        steps = schedule_words(outcome.legs)
-        found.append(Answer(title, duration_words(history.time_s[-1]), steps))
-        if part := outcome.part:
-            found.append(_peak_answer(part))
-        cure = "Cure at the least cured depth" if part else "Degree of cure"
-        remark = "At most" if outcome.tg_c is None else f"Tg {outcome.tg_c[-1]:.0f} °C"
-        found.append(Answer(cure, f"{history.conversion[-1]:.1%}", remark))
+    """The shortest schedule; and a thick part's peak, the time, and the cure that is reached."""
+    if not (outcome := cycles.asked or cycles.shortest):
+        return []
+    found, history = [], outcome.history
+    if not cycles.asked:
+        found.append(Answer("Shortest schedule", schedule_words(outcome.legs)))
+    if outcome.part:
+        found.append(_peak_answer(outcome, outcome.part))
+    found.append(Answer("Time in all", duration_words(history.time_s[-1])))
+    cure = "Degree of cure, at most" if outcome.tg_c is None else "Degree of cure"
+    where = "At the least cured depth" if outcome.part else ""
+    found.append(Answer(cure, f"{history.conversion[-1]:.1%}", where))
+    if outcome.tg_c is not None:
+        found.append(Answer("Tg", f"{outcome.tg_c[-1]:.0f} °C", where))
     return found
 
 
-def _peak_answer(part: PartHistory) -> Answer:
-    hottest_c = part.temperature_c.max(axis=1)
-    over_k = (hottest_c - part.oven_c).max()
+def _peak_answer(outcome: Outcome, part: PartHistory) -> Answer:
+    over_k = (part.temperature_c.max(axis=1) - part.oven_c).max()
     remark = f"Up to {over_k:.0f} K above the oven" if over_k >= 0.5 else "No hotter than the oven"
-    if hottest_c[-1] > hottest_c[:-1].max():
-        remark = "Still rising when the schedule ends: try a longer one"
-    return Answer("Hottest inside the part", f"{hottest_c.max():.0f} °C", remark)
+    if outcome.later_peak_c:
+        remark = "After the schedule ends, if it stays in the oven"
+    return Answer("Hottest inside the part", f"{outcome.peak_c:.0f} °C", remark)
+
+
+def _cure_grid(resin: Resin, first: dict[str, list[str]], alpha: Floats, caption: str = "") -> Grid:
+    """The `first` columns by title, then the conversions `alpha`, and their Tg if it is known."""
+    columns = first | {"α" if resin.glass else "α, at most": [number(each, 3) for each in alpha]}
+    if resin.glass:
+        columns["Tg °C"] = [number(each, 1) for each in resin.glass.tg_at(alpha)]
+    return Grid(list(columns), list(zip(*columns.values(), strict=True)), caption)
 
 
 def _outcome_json(cycles: CycleResults, outcome: Outcome) -> dict[str, Any]:
@@ -146,6 +157,7 @@ def _outcome_json(cycles: CycleResults, outcome: Outcome) -> dict[str, Any]:
         "peak_heat_w_g": peak * resin.enthalpy_j_g if resin.enthalpy_j_g else None,
         "extrapolates": extrapolates(cycles.model, outcome),
         "part": _part_json(resin, outcome.part) if outcome.part else None,
+        "later_peak_c": outcome.later_peak_c,
         "curve": [
             dict(zip(("time_s", "temperature_c", "alpha", "tg_c"), row, strict=True))
             for row in columns
@@ -182,20 +194,17 @@ def _part_blocks(resin: Resin, part: PartHistory) -> list[Block]:
     if peaks_c.max() > peak_c + 0.1:
         hottest_c, depth_mm = peaks_c.max(), part.depth_mm[peaks_c.argmax()]
         text += f" The hottest point reaches {hottest_c:.1f} °C, {depth_mm:.3g} mm in."
-    rows = [
-        [
-            number(float(part.depth_mm[column])),
-            number(peaks_c[column], 1),
-            number(final[column], 3),
-            number(float(resin.glass.tg_at(final[column])) if resin.glass else None, 1),
-        ]
-        for column in np.linspace(0, len(final) - 1, _PROFILE_ROWS).astype(int)
-    ]
-    header = ["Depth, mm", "Highest °C", "α" if resin.glass else "α, at most", "Tg °C"]
+    shown = np.linspace(0, len(final) - 1, _PROFILE_ROWS).astype(int)
+    first = {
+        "Depth, mm": same_digits(part.depth_mm[shown].tolist()),
+        "Highest °C": [number(each, 1) for each in peaks_c[shown]],
+    }
     caption = "Through the part: the highest temperature, and the conversion at four times."
     return [
         Note(text),
-        Grid(header, rows, "From the first face; α and Tg are at the end of the schedule."),
+        _cure_grid(
+            resin, first, final[shown], "From the first face; the cure is at the schedule's end."
+        ),
         Plot("part", caption, partial(plots.draw_profiles, part), (6.8, 3.0)),
     ]
 
@@ -211,15 +220,11 @@ def _pot_life_words(cycles: CycleResults) -> str:
 
 def _outcome_blocks(resin: Resin, outcome: Outcome) -> list[Block]:
     history, tg_c = outcome.history, outcome.tg_c
-    rows = [
-        [
-            leg.words,
-            number(history.time_s[row] / 60, 1),
-            number(history.conversion[row], 3),
-            number(None if tg_c is None else tg_c[row], 1),
-        ]
-        for leg, row in zip(outcome.legs, history.leg_ends, strict=True)
-    ]
+    ends = list(history.leg_ends)
+    first = {
+        "Step": [leg.words for leg in outcome.legs],
+        "Ends at, min": [number(each / 60, 1) for each in history.time_s[ends]],
+    }
     final = f"α = {history.conversion[-1]:.3f}"
     reached = f"at most {final}" if tg_c is None else f"{final} and Tg = {tg_c[-1]:.1f} °C"
     subject, pronoun, gel, glass = "the resin", "It", "gel", "turn to glass"
@@ -237,10 +242,10 @@ def _outcome_blocks(resin: Resin, outcome: Outcome) -> list[Block]:
             text += f" {pronoun} will {verb} after {time_words(time_s)}."
     if resin.enthalpy_j_g:
         text += f" It releases up to {outcome.rate_per_s.max() * resin.enthalpy_j_g:.3g} W/g."
-    caption = "Oven temperature, Tg, conversion and its rate against time."
+    caption = "Temperature, conversion and its rate against time."
     return [
         text,
-        Grid(["Step", "Ends at, min", "α" if resin.glass else "α, at most", "Tg °C"], rows),
+        _cure_grid(resin, first, history.conversion[ends]),
         Plot("cycle", caption, partial(plots.draw_outcome, resin, outcome), (6.8, 5.2)),
         *(_part_blocks(resin, outcome.part) if outcome.part else ()),
     ]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from campaign.plugin.analyses import Answer
-from campaign.plugin.output import Block, Document, Grid, Note, Section, number
+from campaign.plugin.output import Block, Document, Grid, Note, Section, method_title, number
 from campaign_thermal.dsc.analysis import DscAnalysis
 from campaign_thermal.dsc.degree import Degree
 from campaign_thermal.dsc.exotherm import Exotherm
@@ -79,8 +79,9 @@ def _exotherm(leg: Leg, exotherm: Exotherm) -> dict[str, Any]:
 def answers(analysis: DscAnalysis, degree: Degree | None) -> list[Answer]:
     """A run's Tg, exotherm and degree of cure, as far as they are beyond doubt."""
     found, name = _result(analysis, degree), Path(analysis.run.label).name
+    method = next(iter(analysis.glass_legs), "dsc_midpoint")
     shown = [
-        ("Tg, midpoint", "{:.1f} °C", found["tg_c"]),
+        (f"Tg by {method_title(method)}", "{:.1f} °C", found["tg_c"]),
         ("Exotherm's peak", "{:.1f} °C", found["peak_c"]),
         ("Heat of cure", "{:.1f} J/g", found["enthalpy_j_g"]),
         ("Degree of cure", "{:.1%}", found["degree_of_cure"]),

@@ -83,6 +83,8 @@ def test_the_peak_is_kept_after_an_early_target_too(cycle):
 def test_a_schedule_that_ends_before_the_peak_says_so(cycle):
     result = cycle("--schedule", "7 min at 50 °C", "--thickness", 20, *RESIN, *HELD)
     assert "still heating itself" in result["warnings"][-1]
+    _, celsius, _ = slab_temperature_c(Truth(), lambda _: 50.0, 3000, 20, (np.inf,) * 2)
+    assert result["later_peak_c"] == pytest.approx(celsius.max(), abs=0.5)
 
 
 @pytest.mark.parametrize(
