@@ -1,6 +1,6 @@
 """The bench page's speed, safety with many writers, and memory. Data are simulated.
 
-python benchmarks/web.py --peers PYTHON [--rounds 3]
+python benchmarks/web.py --peers PYTHON [--rounds 3] [--only pages rounds large memory writers]
 
 A page's CPU seconds are the server's. They are set against whole commands, each on one thread.
 """
@@ -17,19 +17,28 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+import pandas as pd
 import psutil
 
 from campaign import Campaign
-from speed import ADHESIVE, MIXTURE, prepared, with_random_runs
+from labs import LABS
+from labs.contenders import Product, Random
+from specification import ROUND, TIMED_RESULTS, noise
+from speed import MIXTURE, prepared
 from timing import ONE_THREAD, alternate, cold_suggestion, measure
 
 COMMAND = [sys.executable, "-m", "campaign"]
-PEOPLE, WRITES, REQUESTS = 10, 20, 1000
+PEOPLE, WRITES, MANY = 10, 20, 5000
+CASTING = LABS["casting"]
+PLAIN = ["", "runs", "runs?sort=status&words=1", "runs/1", "compare?id=1&id=2", "swap", "idea"]
+PLAIN += ["sheets?id=1", "history", "history/1", "data", "setup"]
+MODELLED = ["next-step", "negotiate", "what-if", "recommendation", "runs/1/handover", "report"]
 
 
 class Visitor:
@@ -46,7 +55,7 @@ class Visitor:
         response = self.browser.open(self.root + path, body)
         if response.status == 202:
             return self.open(response.headers["Refresh"].partition("url=")[2])
-        return response.read().decode()
+        return response.read().decode(errors="replace")
 
     def send(self, path, **values):
         """Post a form with these fields, and return the page that follows."""
@@ -63,7 +72,7 @@ def serving(lab):
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD) as process:
         try:
             visitor = Visitor(json.loads(process.stdout.readline())["url"])
-            visitor.open("/analyses")  # it waits for the numerics to be loaded
+            visitor.open(f"/c/{lab.name}/compare?id=1")  # it waits for the numerics
             yield psutil.Process(process.pid), visitor
         finally:
             process.terminate()
@@ -90,50 +99,96 @@ def print_row(name, used, against, seconds):
     print(f"| {name} | {cpu:.3f} | {waited:.3f} | {cpu / seconds:.3f} of {against} |", flush=True)
 
 
-def plain_pages(lab, status_s):
-    """Time the pages that need no model."""
+def casting_runs(count):
+    """Random runs of the casting lab, the same as `specification.py time` has."""
+    drawn = Random(CASTING, "neither", 0, None).ask(count)
+    return [CASTING.make(*each, noise(0, number)) for number, each in enumerate(drawn)]
+
+
+def casting(root, runs):
+    """The casting lab, with six outcomes and seven limits, and these runs told one by one."""
+    (folder := root / "casting").mkdir()
+    chooser = Product(CASTING, "direction", 0, folder)
+    for each in runs:
+        chooser.tell(each)
+    return chooser.campaign
+
+
+def large_casting(root):
+    """The casting lab with thousands of imported results."""
+    made = [each for each in casting_runs(2 * MANY) if each["results"]][:MANY]
+    table = pd.DataFrame(each["inputs"] | each["results"] for each in made)
+    table.to_csv(path := root / "casting.csv", index=False)
+    lab = prepared(root, "large", CASTING.campaign_yaml("direction"))
+    lab.import_table(path, confirm=True)
+    return lab
+
+
+def change_a_result(lab):
+    """So that all is worked out afresh, for as many results as before."""
+    for run in lab.state().with_status("waiting"):
+        lab.discard(run.id)
+    run = lab.state().own_measured()[0]
+    name, value = next(iter(run.values.items()))
+    lab.record(run.id, {name: value - 0.01}, correct="timing", confirm=True)
+
+
+def plain_pages(lab, rounds, times=10):
+    """Time the pages that need no model, and the first screen straight after a change."""
+    status_s = alternate({"": [*COMMAND, "status", lab.path]}, rounds)[""][0]
+    against, base = f"status ({status_s:.2f} s)", f"/c/{lab.name}/"
     with serving(lab) as (server, ana):
-        for path in ("/", *(f"/c/lab/{end}" for end in ("", "runs", "runs/1", "history", "setup"))):
-            print_row(path, timed(server, lambda path=path: ana.open(path), 30), "status", status_s)
+        for path in ["/", *(base + end for end in PLAIN)]:
+            print_row(path, timed(server, partial(ana.open, path), times), against, status_s)
+        changes = {
+            "a note on the page": lambda: ana.send(f"{base}runs/1", note=secrets.token_hex(4)),
+            "a result from a terminal": partial(change_a_result, lab),
+        }
+        for name, change in changes.items():
+            used = timed(server, partial(ana.open, base), times // 2, change)
+            print_row(f"{base} after {name}", used, against, status_s)
 
 
-def model_pages(lab, name, baybe_s):
-    """Time a suggestion, a what-if, and the first what-if after a new result."""
+def model_pages(lab, baybe, rounds):
+    """Time a round of four against the command `baybe`, and the pages that follow a result."""
+    baybe_s = alternate({"": baybe}, rounds)[""][0]
+    against, base = f"BayBE ({baybe_s:.1f} s)", f"/c/{lab.name}/"
     with serving(lab) as (server, ana):
-
-        def change_a_result():
-            """So that each model is fitted afresh, to as many results as before."""
-            for run in lab.state().with_status("waiting"):
-                lab.discard(run.id)
-            values = lab.state().experiments[1].values
-            lab.record(1, {n: value - 0.01 for n, value in values.items()}, correct="timing")
 
         def suggest():
-            assert "1 new run to make" in ana.send("/c/lab/next", count=1)
+            assert f"{ROUND} new runs to make" in ana.send(f"{base}next", count=ROUND)
 
-        used = timed(server, suggest, 7, change_a_result)
-        print_row(f"a suggestion, {name}", used, "BayBE", baybe_s)
-        ids = iter(range(1, 35))
-        used = timed(server, lambda: ana.open(f"/c/lab/what-if?like={next(ids)}"), 30)
-        print_row(f"a what-if, {name}", used, "BayBE", baybe_s)
-        used = timed(server, lambda: ana.open("/c/lab/what-if"), 5, change_a_result)
-        print_row("the first what-if after a new result", used, "BayBE", baybe_s)
+        change = partial(change_a_result, lab)
+        print_row(f"{base}: a round of four", timed(server, suggest, 5, change), against, baybe_s)
+        for end in ("next-step", "what-if"):
+            used = timed(server, partial(ana.open, base + end), 3, change)
+            print_row(f"{base}{end} after a result", used, against, baybe_s)
+        used = timed(server, partial(ana.open, f"{base}what-if/prediction?like=2"), 20)
+        print_row(f"{base}what-if, a control moved", used, against, baybe_s)
 
 
-def long_list(lab):
-    """Time the list of runs of a large campaign, also straight after a write."""
-    status_s = measure([*COMMAND, "status", lab.path])[0]
+def memory(lab):
+    """Visit every page and ask for a round, twice with a change between. It needs Linux."""
+    base = f"/c/{lab.name}/"
     with serving(lab) as (server, ana):
-        for name, query in {"": "", ", sorted and filtered": "sort=y&low=90&words=%25"}.items():
-            used = timed(server, lambda query=query: ana.open(f"/c/lab/runs?{query}"), 10)
-            print_row(f"the list of 5,000 runs{name}", used, "their status", status_s)
-        writers = {
-            "the page": lambda: ana.send("/c/lab/runs/1", note="x"),
-            "a terminal": lambda: lab.record(1, note="x"),
-        }
-        for name, write in writers.items():
-            used = timed(server, lambda: ana.open("/c/lab/runs"), 5, write)
-            print_row(f"the same, after a write by {name}", used, "their status", status_s)
+
+        def report(after):
+            status = Path(f"/proc/{server.pid}/status").read_text("utf-8")
+            now, peak = (int(re.search(rf"{key}:\s+(\d+)", status)[1]) for key in ("RSS", "HWM"))
+            cpu_s = sum(server.cpu_times()[:2])
+            print(f"| {after} | {cpu_s:.0f} | {now / 1024:.0f} | {peak / 1024:.0f} |", flush=True)
+
+        print("\n| After | CPU so far (s) | MiB | Peak MiB |\n|---|---|---|---|")
+        for _ in range(2):
+            for end in PLAIN:
+                ana.open(base + end)
+            report("the pages with no model")
+            for end in [*MODELLED, "export.csv", "export.xlsx"]:
+                ana.open(base + end)
+                report(end)
+            ana.send(f"{base}next", count=ROUND)
+            report("a round of four")
+            change_a_result(lab)
 
 
 def many_writers(lab):
@@ -147,7 +202,7 @@ def many_writers(lab):
                 if person == PEOPLE:
                     measure([*COMMAND, "record", 1, "--note", note, "-c", lab.path])
                 else:
-                    visitor.send("/c/lab/runs/1", note=note)
+                    visitor.send(f"/c/{lab.name}/runs/1", note=note)
 
         with ThreadPoolExecutor(PEOPLE + 1) as pool:
             list(pool.map(write, range(PEOPLE + 1)))
@@ -157,44 +212,35 @@ def many_writers(lab):
     print(f"Ten people and a terminal: {len(sent)} writes, {lost} lost, {doubled} doubled.")
 
 
-def memory(lab):
-    """Print the server's resident memory after each thousand requests."""
-    ends = ["", "runs", "runs/1", "history", "setup", "data", "compare?id=1&id=2", "report"]
-    paths = [f"/c/lab/{end}" for end in (*ends, "recommendation", "what-if")]
-    with serving(lab) as (server, ana):
-        mib = []
-        for _ in range(3):
-            for i in range(REQUESTS):
-                ana.open(paths[i % len(paths)])
-            mib.append(server.memory_info().rss / 2**20)
-    print(f"Memory after each {REQUESTS} requests (MiB): {', '.join(f'{m:.1f}' for m in mib)}.")
-
-
 def main():
     """Run every measurement in a temporary folder, and print the table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", required=True, help="A Python that has BayBE.")
     parser.add_argument("--rounds", type=int, default=3)
+    parts = ["pages", "rounds", "large", "memory", "writers"]
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CAMPAIGN_CACHE"] = str((root := Path(folder)) / "cache")
-        mixture = prepared(root, "mixture", MIXTURE, 35)
-        adhesive = with_random_runs(prepared(root, "glue", ADHESIVE.read_text("utf-8")), 35)
-        commands = {
-            "BayBE": cold_suggestion(options.peers, root),
-            "status": [*COMMAND, "status", adhesive.path],
-        }
-        seconds = {name: used[0] for name, used in alternate(commands, options.rounds).items()}
-        print(
-            f"BayBE's cold suggestion: {seconds['BayBE']:.2f} s; status: {seconds['status']:.2f} s"
-        )
+        lab = casting(root, runs := casting_runs(TIMED_RESULTS))
         print("| Page | CPU (s) | Wait (s) | CPU ratio |\n|---|---|---|---|")
-        plain_pages(adhesive, seconds["status"])
-        model_pages(mixture, "BayBE's problem", seconds["BayBE"])
-        model_pages(adhesive, "the adhesive example", seconds["BayBE"])
-        long_list(prepared(root, "long", MIXTURE, 5000))
-        many_writers(adhesive)
-        memory(mixture)
+        if "pages" in options.only:
+            plain_pages(lab, options.rounds)
+        if "rounds" in options.only:
+            (path := root / "runs.json").write_text(json.dumps(runs), "utf-8")
+            script = Path(__file__).with_name("specification.py")
+            model_pages(lab, [options.peers, script, "cold-baybe", "casting", path], options.rounds)
+            baybe = cold_suggestion(options.peers, root, batch=ROUND)
+            model_pages(prepared(root, "mixture", MIXTURE, 35), baybe, options.rounds)
+        if {"large", "memory"} & set(options.only):
+            large = large_casting(root)
+        if "large" in options.only:
+            plain_pages(large, options.rounds, times=4)
+        if "memory" in options.only:
+            memory(prepared(root, "long", MIXTURE, MANY))
+            memory(large)
+        if "writers" in options.only:
+            many_writers(lab)
 
 
 if __name__ == "__main__":
