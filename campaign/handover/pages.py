@@ -39,9 +39,8 @@ def _without_empty_columns(grid: Grid) -> Grid:
 
 def _use(found: Handover) -> Iterator[str]:
     """How the product is mixed and cured."""
-    space = found.state.settings.space
     yield from sheet.chemistry_lines(found.recipe) if found.recipe else ()
-    yield from sheet.setting_lines(space, found.inputs)
+    yield from sheet.setting_lines(found.state.settings, found.inputs)
 
 
 def _card(found: Handover, recipe: Recipe, side: str, to_fill_in: bool) -> Iterator[Block]:
@@ -138,10 +137,10 @@ def _is_within(limit: Window, value: float) -> bool:
 
 
 def _computed(found: Handover) -> Iterator[Block]:
-    limits, unit = _limits(found), found.state.settings.unit
+    limits, title = _limits(found), found.state.settings.title
     rows = [
         [
-            sheet.TITLES.get(name, name) + (f" ({unit(name)})" if unit(name) else ""),
+            title(name),
             number(value),
             str(limits.get(name, "")),
             ("met" if _is_within(limits[name], value) else "not met") if name in limits else "",

@@ -1,6 +1,7 @@
 """A run's printed sheet for the bench: what to weigh, blanks to fill in, and labels to cut out."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from campaign.composition import Recipe
 from campaign.composition.lines import Line, lines
@@ -19,7 +20,7 @@ def _cups(recipe: Recipe) -> dict[str, list[Line]]:
     """The weighings by side for a two-part product, and otherwise all of them under ''."""
     if not recipe.space.mix_ratio:
         return {"": lines(recipe)}
-    return {side: [line for line in lines(recipe) if line.side == side] for side in "AB"}
+    return {side: list(own) for side, own in groupby(lines(recipe), lambda line: line.side)}
 
 
 def _weighing(state: State, run: Experiment, recipe: Recipe) -> Iterator[Block]:
@@ -32,7 +33,7 @@ def _weighing(state: State, run: Experiment, recipe: Recipe) -> Iterator[Block]:
         rows = [
             [
                 line.material.name,
-                line.part.name,
+                sheet.role_of(recipe.space, line),
                 line.material.lot or "",
                 number(line.grams, decimals),
                 f"± {number(bench.tolerance_g(line.grams), bench.decimals)}",
@@ -75,18 +76,22 @@ def _tables_to_fill_in(state: State, run: Experiment) -> Iterator[Block]:
         ]
         for name, outcome in settings.outcomes.items()
     ]
-    header = ["Result", "", "Predicted" * bool(run.predicted), *(f"Specimen {n}" for n in "123")]
+    header = ["Result", "Test", "Predicted", *(f"Specimen {n}" for n in "123")]
+    used = [i for i in range(len(header)) if i > 2 or any(row[i] for row in rows)]
+    header, *rows = ([row[i] for i in used] for row in [header, *rows])
     caption = "A limit goes as >240 or <0.1, and a test that could not be run as unmeasurable."
     yield Grid(header, rows, caption, blanks=3)
     header = ["Mixed by", "Date", *["Settings, if otherwise"] * bool(process), "Notes"]
     yield Grid(header, [[""] * len(header)], blanks=len(header))
 
 
-def _contents(weighings: Sequence[Line], decimals: int) -> list[str]:
+def _contents(recipe: Recipe, weighings: Sequence[Line], decimals: int) -> list[str]:
     grams: dict[str, float] = {}
     for line in weighings:
         grams[line.material.name] = grams.get(line.material.name, 0.0) + line.grams
-    return [f"{name} {number(mass, decimals)} g" for name, mass in grams.items()]
+    doses = [f"{name} {number(mass, decimals)} g" for name, mass in grams.items()]
+    are_premixed = sheet.is_masterbatch(recipe.space, weighings[0].material)
+    return ["Masterbatches:", *doses] if are_premixed else doses
 
 
 def _labels(campaign: str, state: State, run: Experiment, batch_g: float | None) -> Labels:
@@ -99,8 +104,12 @@ def _labels(campaign: str, state: State, run: Experiment, batch_g: float | None)
     decimals, ratio = sheet.decimals_of(state.settings.bench, recipe), recipe.mixing_ratio()
     mixing = f"A:B = 100:{ratio:.1f} by mass" if ratio else ""
     cups = _cups(recipe).items()
-    sides = [Label(title, _contents(own, decimals), mixing, side) for side, own in cups if side]
-    mixed = Label(title, _contents(lines(recipe), decimals), process, "A+B" if sides else "")
+    sides = [
+        Label(title, _contents(recipe, own, decimals), mixing, side) for side, own in cups if side
+    ]
+    mixed = Label(
+        title, _contents(recipe, lines(recipe), decimals), process, "A+B" if sides else ""
+    )
     return Labels([*sides, *[mixed] * (LABELS - len(sides))])
 
 
@@ -119,4 +128,4 @@ def bench_page(
     if run.why:
         blocks.append(f"Why: {run.why}")
     blocks += [f"To record it: {command}", _labels(campaign, state, run, batch_g)]
-    return Section(f"{campaign}: {sheet.title(run)}", blocks, ends_page=True)
+    return Section(f"{campaign}: {sheet.title(state.settings, run)}", blocks, ends_page=True)

@@ -51,7 +51,7 @@ def _blocks(settings: Settings, advice: "Recommendation") -> Iterator[Block]:
         yield from weighing_blocks(settings.bench, exact.rounded(settings.bench))
     elif settings.space.parts:
         yield f"Mix {advice.formulation}."
-    yield from setting_lines(settings.space, advice.inputs)
+    yield from setting_lines(settings, advice.inputs)
     yield from expectation_lines(settings, advice.predicted, advice.quantities)
     yield assurance(settings.main_goal, advice)
 

@@ -19,6 +19,7 @@ from campaign.domain import (
     Prediction,
     SearchSpace,
 )
+from campaign.domain.titles import origin_title
 from campaign.ledger import State
 from campaign.ledger.sheets import has_old_doses, sheet_of_run
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
@@ -28,13 +29,6 @@ from campaign.report.words import predicted_in_words
 from campaign.spec import Settings
 from campaign.spec.plan import plain_goal
 from campaign.tables import cell_text
-
-TITLES = {
-    "cost": "Cost",
-    "cost_per_l": "Cost",
-    "density": "Density",
-    "solids_vol_percent": "Solids",
-}
 
 
 def is_outdated(state: State, run: Experiment) -> bool:
@@ -118,7 +112,7 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
     `batch_g` rescales the grams; None keeps the size that it was issued at. The cost is per kg, at
     today's prices.
     """
-    recipe, space = sheet_of_run(state, run, batch_g), state.settings.space
+    recipe, space = current_sheet(state, run, batch_g), state.settings.space
     names = state.settings.computed
     return {
         "id": run.id,
@@ -163,6 +157,18 @@ def _line_rows(recipe: Recipe, weighings: list[Line], decimals: int) -> Iterator
                 "phr": number(recipe.phr(line.grams), 2) if has_parts else "",
                 "Grams": number(line.grams, decimals),
             }
+
+
+def is_masterbatch(space: SearchSpace, material: Material) -> bool:
+    """Whether it is a curing agent that comes premixed with the resin."""
+    return any(content.material.name in space.agents for content in material.contents)
+
+
+def role_of(space: SearchSpace, line: Line) -> str:
+    """What a dose is there as, such as 'hardener'; '' where that would only repeat its name."""
+    if is_masterbatch(space, line.material):
+        return "masterbatch"
+    return "" if line.part.name == line.material.name else line.part.name
 
 
 def amounts_grid(bench: Bench, recipe: Recipe) -> Grid:
@@ -262,9 +268,9 @@ def cautions_before_mixing(state: State, run: Experiment) -> Iterator[str]:
         yield from outside_space_notes(state, run)
     if space.parts and not state.recipe(run, planned=True):
         yield Message(
-            f"Mix {space.describe(state.inputs(run, planned=True))}. The structure does not settle "
-            "the equivalent weight, so the grams are unknown: add ahew: (or eew:) from the "
-            "data sheet ",
+            f"Mix {state.settings.describe(state.inputs(run, planned=True))}. The structure does "
+            "not settle the equivalent weight, so the grams are unknown: add ahew: (or eew:) "
+            "from the data sheet ",
             IN_CAMPAIGN_FILE,
             ". Then ",
             Remedy(command="next"),
@@ -281,26 +287,22 @@ def _hold(space: SearchSpace, inputs: Inputs, step: CureStep) -> str:
     return f"{time} at {heat}"
 
 
-def setting_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
+def setting_lines(settings: Settings, inputs: Inputs) -> Iterator[str]:
     """Say what to set each process variable to, and which ones are only to be noted."""
-    for name, variable in space.variables.items():
+    for name, variable in settings.space.variables.items():
+        term = settings.term(name)
         if variable.observed:
-            yield f"Note the {name} ({variable.unit})." if variable.unit else f"Note the {name}."
+            yield f"Note the {term} ({variable.unit})." if variable.unit else f"Note the {term}."
         elif name in inputs:
             shared = " (the same for the whole batch of runs)" if variable.per_batch else ""
-            yield f"Set {name}: {cell_text(inputs[name])} {variable.unit}".strip() + shared
-    yield from cure_lines(space, inputs)
+            yield f"Set {term}: {cell_text(inputs[name])} {variable.unit}".strip() + shared
+    if steps := cure_in_words(settings.space, inputs):
+        yield f"Cure: {steps}."
 
 
 def cure_in_words(space: SearchSpace, inputs: Inputs) -> str:
     """The steps of the cure, such as '2 h at 80 °C, then 1 h at 150 °C'; '' if there are none."""
     return ", then ".join(_hold(space, inputs, step) for step in space.cure)
-
-
-def cure_lines(space: SearchSpace, inputs: Inputs) -> Iterator[str]:
-    """State the steps of the cure, if the space has any."""
-    if steps := cure_in_words(space, inputs):
-        yield f"Cure: {steps}."
 
 
 def _quantities_in_words(settings: Settings, quantities: Mapping[str, float]) -> Iterator[str]:
@@ -309,7 +311,7 @@ def _quantities_in_words(settings: Settings, quantities: Mapping[str, float]) ->
     for name, value in quantities.items():
         if name in settings.reported and name not in said_elsewhere:
             shown = f"{number(value)} {settings.unit(name)}".strip()
-            yield f"{TITLES.get(name, name)}: {shown}."
+            yield f"{settings.title(name, unit=False)}: {shown}."
 
 
 def _quantities(state: State, run: Experiment, recipe: Recipe | None) -> dict[str, float]:
@@ -327,21 +329,17 @@ def expectation_lines(
 ) -> Iterator[str]:
     """State each outcome's prediction, and the quantities that are not inputs."""
     for name, prediction in predicted.items():
-        yield f"Predicted {name}: {predicted_in_words(prediction, settings.unit(name))}."
+        expected = predicted_in_words(prediction, settings.unit(name))
+        yield f"Predicted {settings.term(name)}: {expected}."
     yield from _quantities_in_words(settings, quantities)
     yield from grounds_lines([predicted])
 
 
-def title(run: Experiment) -> str:
-    """Name a run and its origin, such as 'Run 7, A-12 (phase 2, optimize)'."""
-    if run.repeat_of:
-        origin = f"a repeat of {run.repeat_of}"
-    elif not run.is_suggested:
-        origin = run.strategy
-    elif run.phase:
-        origin = f"phase {run.phase}, {run.strategy}"
-    else:
-        origin = f"{run.strategy}, off the plan"
+def title(settings: Settings, run: Experiment) -> str:
+    """Name a run and its origin, such as 'Run 7, A-12 (phase 2, seeking the best)'."""
+    origin = origin_title(run)
+    if run.is_suggested and settings.file.phases:
+        origin = f"phase {run.phase}, {origin}" if run.phase else f"{origin}, off the plan"
     label = f", {run.label}" if run.label else ""
     return f"Run {run.id}{label} ({origin})"
 
@@ -355,20 +353,18 @@ def sheet(state: State, run: Experiment, batch_g: float | None = None) -> Sectio
     blocks: list[Block] = list(map(Note, cautions(state, run)))
     if recipe := current_sheet(state, run, batch_g):
         blocks += weighing_blocks(settings.bench, recipe)
-    blocks += setting_lines(settings.space, run.planned)
+    blocks += setting_lines(settings, run.planned)
     blocks += expectation_lines(settings, run.predicted, _quantities(state, run, recipe))
     if run.why:
         blocks.append(f"Why: {run.why}")
-    return Section(title(run), blocks)
+    return Section(title(settings, run), blocks)
 
 
 def masterbatches(state: State, runs: Sequence[Experiment]) -> Section:
     """Show how to make 100 g of each masterbatch that these runs use, if they use any."""
     space = state.settings.space
     used = [m for n, m in space.materials.items() if any(run.weigh_g.get(n) for run in runs)]
-    premixes = [
-        each for each in used if any(c.material.name in space.agents for c in each.contents)
-    ]
+    premixes = [each for each in used if is_masterbatch(space, each)]
     header = [f"{c.material.name} (g)" for each in premixes[:1] for c in each.contents]
     rows = [[each.name, *(number(100 * c.share, 2) for c in each.contents)] for each in premixes]
     grid = Grid(["Masterbatch", *header], rows)

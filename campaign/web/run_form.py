@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from urllib.parse import parse_qsl
 
 from flask import g, request
 
@@ -22,12 +23,18 @@ from campaign.web.services.run_record import (
 from campaign.web.services.uploads import file_name
 from campaign.web.site import lab, site
 
-NEW_NOTE, KEPT_FILES = "note", "kept"
+NEW_NOTE, KEPT_FILES, SENT_BEFORE = "note", "kept", "sent-before"
 
 
 def drawn_record(now: RunRecord) -> Record:
-    """The record that the form which was sent had shown."""
-    return now.as_of(lab().files.events(), request.form.get("seen", now.state.rev, int)).stored
+    """The record that the form which was sent had shown.
+
+    A page that Back has brought back whole says what it had sent before.
+    """
+    drawn = now.as_of(lab().files.events(), request.form.get("seen", now.state.rev, int)).stored
+    if before := dict(parse_qsl(typed(SENT_BEFORE), keep_blank_values=True)):
+        return now.after_own_save(drawn, filled_in(drawn, before))
+    return drawn
 
 
 def _boxes(entry: Entry, drawn: Boxes, sent: Mapping[str, str]) -> Boxes:

@@ -1,9 +1,14 @@
 """Weighing on a run's page, with no scripts."""
 
+import random
 import re
 
 import pytest
 
+from campaign.composition.lines import all_lines
+from campaign.errors import CampaignError
+from campaign.web.services.run_record import Entry, RunRecord
+from campaign.web.services.saving import save
 from tests.formulations import ADHESIVE, index_of
 from tests.lab import example, write
 
@@ -156,3 +161,27 @@ def test_side_a_comes_first_and_a_slip_in_it_keeps_the_mix_ratio(ana):
     assert a / b == pytest.approx(planned.ratio(by_volume=True), rel=0.01)
     epoxy = sides["A"]["DGEBA"] / 188.5 + sides["A"]["BDDGE"] / 130
     assert sides["B"]["D-230"] / 60 / epoxy == pytest.approx(planned.index, rel=3e-3)
+
+
+@pytest.mark.parametrize("name", ["potting_compound", "epoxy_adhesive", "amino_acids"])
+def test_any_readings_are_stored_as_typed_and_only_once(name):
+    (lab := example(name)).next(strategy="random")
+    rng, stored = random.Random(0), 0
+    for _ in range(12):
+        now = RunRecord(lab.state(), run(lab))
+        doses, typed = all_lines(now.sheet), dict(now.stored)
+        for key in rng.sample(sorted(doses), 3):
+            factor = rng.choice([None, 0, 0.5, 0.99, 1, 1.1, 2, 10])
+            text = "" if factor is None else f"{factor * (doses[key].grams or 0.1):.2f}"
+            typed[Entry("grams", key)] = (text,)
+        try:
+            stored += bool(save(lab, 1, now.stored, typed, confirm=True).events)
+        except CampaignError:
+            assert run(lab) == now.run
+            continue
+        read = {e.name: float(t[0]) for e, t in typed.items() if e.kind == "grams" and any(t)}
+        made = all_lines(lab.state().recipe(run(lab)))
+        assert run(lab).read_g == read
+        assert {key: made[key].grams for key in read} == pytest.approx(read)
+        assert save(lab, 1, now.stored, typed, confirm=True).events == []
+    assert stored > 5

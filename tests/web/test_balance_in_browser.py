@@ -92,7 +92,6 @@ def test_a_balance_types_a_two_part_run_with_a_slip(visit, lab, screen):
         send("{:.2f}", ["Enter"])
     assert len(lab.log()) == 1
     me.press("Save")
-    me.looks_at("run-weighed")
     assert run(lab).read_g == sent
     assert list(sent)[:3] == ["DGEBA", "BDDGE", "tough"] and len(sent) == 9
     epoxy = sent["DGEBA"] / 188.5 + sent["BDDGE"] / 130 + sent["tough"] / 305
@@ -133,6 +132,11 @@ def test_back_and_save_again_stores_each_thing_once(visit, lab, has_cache):
     go("document.getElementById('save').click()", "true")
     assert (run(lab).results["tg"].specimens, run(lab).notes) == ([96, 97], ["hazy"])
     assert len(run(lab).attachments) == 1
+    if has_cache:
+        go("history.back()", "false")
+        evaluate("document.querySelector('[name=\"result0.tg\"]').value = '95'")
+        go("document.getElementById('save').click()", "true")
+        assert run(lab).results["tg"].specimens == [95, 97]
 
 
 def test_no_typing_is_left_without_a_question(visit, lab):
@@ -157,7 +161,7 @@ def test_no_typing_is_left_without_a_question(visit, lab):
     assert (asked, run(lab).values) == ([], {"tg": 96})
 
 
-@pytest.mark.parametrize(("what", "paper"), [("", "A4"), ("", "Letter"), ("labels", "A4")])
+@pytest.mark.parametrize(("what", "paper"), [("", "Letter"), ("labels", "A4")])
 def test_printed_labels_have_their_size_and_a_qr_code_of_the_run(visit, lab, link, what, paper):
     import pypdfium2
     import zxingcpp

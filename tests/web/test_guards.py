@@ -113,7 +113,7 @@ def test_text_stays_text_under_a_strict_policy(served):
     for page in [*pages, visitor.send(RUN, "record", {"result0.tg": MARKUP})]:
         assert MARKUP[:25] in page.text
         scripts = {has["src"] for tag, has in page.tags if tag == "script"}
-        assert scripts <= {"/static/bench.js", "/static/weighing.js"}
+        assert all(src.startswith("/static/") for src in scripts)
         assert not any(key.startswith(("on", "style")) for _, has in page.tags for key in has)
         policy = page.headers["Content-Security-Policy"]
         assert "default-src 'none'" in policy

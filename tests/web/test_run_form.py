@@ -74,7 +74,7 @@ def test_a_form_sent_again_after_a_restart_counts_once(ana, start, lab):
 def test_after_an_undo_elsewhere_it_is_stored_again_or_said(ana, lab):
     saved = ana.send(page := ana.open(RUN), "record", {"result0.tg": "96"})
     lab.undo(lab.log()[-1].rev)
-    assert "nothing is on record now, and your page had 96" in ana.send(saved, "record").text
+    assert "now has nothing, but your page had 96" in ana.send(saved, "record").text
     assert not run(lab).results
     ana.send(page, "record", {"result0.tg": "96"})
     assert tg(lab) == [96]
@@ -147,7 +147,7 @@ def test_a_clash_shows_both_values_and_keeps_the_typing(ana, ben, lab):
     page = ben.open(RUN)
     ana.send(RUN, "record", {"result0.tg": "96", "result0.gel": "20"})
     clash = ben.send(page, "record", {"result0.tg": "98", "note": "his"} | PHOTO)
-    assert (clash.status, "96 is on record now, and you typed 98" in clash.text) == (409, True)
+    assert (clash.status, "now has 96, but you typed 98" in clash.text) == (409, True)
     assert {"result0.tg": "98", "result0.gel": "20", "note": "his"}.items() <= shown(clash).items()
     assert (tg(lab), run(lab).notes) == ([96], [])
     ben.send(clash, "record")
@@ -159,7 +159,7 @@ def test_a_clash_is_shown_even_if_the_form_is_refused_for_something_else(ana, be
     page = ben.open(RUN)
     ana.send(RUN, "record", {"result0.tg": "96"})
     nameless = ben.send(page, "record", {"result0.tg": "98", "who": ""})
-    assert "96 is on record now, and you typed 98" in nameless.text
+    assert "now has 96, but you typed 98" in nameless.text
 
 
 def test_a_refusal_keeps_an_edited_and_a_removed_note(ana, lab):

@@ -143,7 +143,7 @@ def _weighing(advice: "Recommendation", batch_g: float | None) -> list[Block]:
     grams: list[Block] = []
     if recipe := lab().recipe_for(state(), advice.inputs, batch_g):
         grams = sheet.weighing_blocks(settings.bench, recipe)
-    return [*grams, *sheet.setting_lines(settings.space, advice.inputs)]
+    return [*grams, *sheet.setting_lines(settings, advice.inputs)]
 
 
 @pages.get("/recommendation")

@@ -6,8 +6,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
 from campaign.api.sheets import is_unmixed, rescue_in_words
-from campaign.composition.lines import all_lines
-from campaign.domain.titles import origin_title
+from campaign.domain.titles import capitalised, method_title, origin_title
 from campaign.errors import CampaignError
 from campaign.report import sheet
 from campaign.report.runs import with_its_results
@@ -37,7 +36,8 @@ def _at_the_balance(now: RunRecord, record: Record) -> dict[str, Any]:
         "size_refusal": size_refusal,
         "weighing": weighing,
         "refused": {entry.name: error for entry, error in now.readings(record)[1].items()},
-        "titles": {key: now.title(Entry("grams", key)) for key in all_lines(recipe)},
+        "titles": now.dose_titles,
+        "role_of": sheet.role_of,
         "advice": weighing.rescue and rescue_in_words(now.state, now.run, weighing.rescue),
         "asks_about_rest": anew.has_unread_anew,
         "chemistry": [
@@ -67,10 +67,12 @@ def show(id: int) -> str:
         clashes=clashes,
         Entry=Entry,
         kept=kept,
-        origin=origin_title(run),
+        origin=capitalised(origin_title(run)),
         cure=sheet.cure_in_words(state().settings.space, run.planned),
         cautions=list(sheet.cautions_before_mixing(state(), run)) if is_unmixed(run) else [],
-        measurements=lab().measurements(state()),
+        measurements={
+            name: capitalised(method_title(name)) for name in lab().measurements(state())
+        },
         revisions=lab().log_of(id)[::-1],
         is_photo=downloads.is_named_as_photo,
     )

@@ -164,13 +164,20 @@ class RunRecord:
         text = f"{grams:.{self.state.settings.bench.decimals}f}"
         return text if float(text) == grams else cell_text(grams)
 
+    @cached_property
+    def dose_titles(self) -> dict[str, str]:
+        """By its key, a name for each dose that can mean no other."""
+        return {
+            line.key: f"{line.material.name} in side {line.side}"
+            if line.part.side == "both"
+            else name
+            for name, line in (named_lines(self.sheet) if self.sheet else {}).items()
+        }
+
     def title(self, entry: Entry) -> str:
         """What a message calls an entry."""
-        if entry.kind == "grams" and self.sheet:
-            line = all_lines(self.sheet)[entry.name]
-            if line.part.side == "both":
-                return f"{line.material.name} in side {line.side}"
-            return next(name for name, each in named_lines(self.sheet).items() if each == line)
+        if entry.kind == "grams":
+            return self.dose_titles[entry.name]
         if entry.name:
             return self.state.settings.term(entry.name)
         titles = {SIZE: "batch size", REST: "empty doses", LABEL: "sample name", FAILURE: "failure"}
@@ -209,6 +216,20 @@ class RunRecord:
         """What an entry's boxes say, in any order, for comparing."""
         return Counter(each for text in boxes for each in self._meaning(entry, text))
 
+    def after_own_save(self, drawn: Record, sent: Record) -> Record:
+        """What a form shows of today's record, once its earlier contents, `sent`, have been saved.
+
+        Typing over those is then a correction, and no clash. Notes and files only add up.
+        """
+        return {
+            entry: sent[entry]
+            if entry not in (NOTES, FILES)
+            and self.contents(entry, sent[entry]) == self.contents(entry, self.stored[entry])
+            else boxes
+            for entry, boxes in drawn.items()
+            if entry in self.stored
+        }
+
     def merged(self, drawn: Record, typed: Record) -> Merged:
         """Apply to today's record what was `typed` over the record that the form was `drawn` from.
 
@@ -225,11 +246,11 @@ class RunRecord:
             elif wanted - was <= has - was and was - wanted <= was - has:
                 found.record[entry] = now
                 if wanted - has:
-                    found.outdated.append(self._contrast(entry, "your page had", typed))
+                    found.outdated.append(self._contrast(entry, "your page had", mine))
             else:
                 found.record[entry], is_clash = self._box_by_box(entry, old, mine, now)
                 if is_clash:
-                    found.clashes[entry] = self._contrast(entry, "you typed", typed)
+                    found.clashes[entry] = self._contrast(entry, "you typed", mine)
         return found
 
     def _box_by_box(self, entry: Entry, old: Boxes, mine: Boxes, now: Boxes) -> tuple[Boxes, bool]:
@@ -241,9 +262,10 @@ class RunRecord:
             is_clash |= len({was, wanted, has}) == 3
         return tuple(chosen), is_clash
 
-    def _contrast(self, entry: Entry, link: str, other: Record) -> str:
-        has, had = (text_of(record, entry) or "nothing" for record in (self.stored, other))
-        return f"For {self.title(entry)}, {has} is on record now, and {link} {had}."
+    def _contrast(self, entry: Entry, link: str, other: Boxes) -> str:
+        boxes = (filter(str.strip, each) for each in (self.stored[entry], other))
+        has, had = (" and ".join(texts) or "nothing" for texts in boxes)
+        return f"For {self.title(entry)}, the record now has {has}, but {link} {had}."
 
     def sheet_for(self, record: Record) -> Recipe | None:
         """Its sheet at the record's batch size. Raises CampaignError if that cannot be weighed."""

@@ -236,11 +236,12 @@ class Difference:
 
     def _remarks(self) -> list[str]:
         """What was written beside specimens whose numbers stay, such as '21.7 (CF)'."""
-        results = (each for each in self.wanted if each.kind == "result")
+        changed, stored = self._changed("result"), self.now.stored
+        results = (each for each in stored if each.kind == "result" and each not in changed)
         return [
             f"{entry.name}: {remark}"
             for entry in results
-            if text_of(self.wanted, entry) and entry not in self._changed("result")
+            if text_of(self.wanted, entry) != text_of(stored, entry)
             for remark in self.now.observation(entry.name, self.wanted[entry]).remarks
         ]
 

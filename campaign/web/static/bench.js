@@ -8,36 +8,6 @@ for (const button of all("[data-print]")) {
   button.addEventListener("click", () => window.print());
 }
 
-// One question at a time, and always a last one for what the form holds by then.
-for (const region of all("[data-live]")) {
-  const target = document.getElementById(region.dataset.into);
-  let isAsking = false;
-  let isOutdated = false;
-
-  async function ask(form) {
-    isOutdated = true;
-    if (isAsking) return;
-    isAsking = true;
-    target.setAttribute("aria-busy", "true");
-    try {
-      while (isOutdated) {
-        isOutdated = false;
-        const sent = [...new FormData(form)].filter(([name]) => /^(input\.|grams\.|batch_g)/.test(name));
-        const address = `${region.dataset.live}?${new URLSearchParams(sent)}`;
-        const answer = await fetch(address, { headers: { "X-Fragment": "1" } });
-        if (answer.status === 202) isOutdated = true; // the models are being fitted
-        else if (answer.ok) target.innerHTML = await answer.text();
-        else throw new Error(answer.statusText);
-      }
-    } catch {
-      target.textContent = "The page cannot be reached. Is campaign serve still running?";
-    }
-    target.removeAttribute("aria-busy");
-    isAsking = false;
-  }
-  region.addEventListener("input", (event) => ask(event.target.form));
-}
-
 for (const form of all("form[data-most-mb]")) {
   form.addEventListener("change", () => {
     const fields = all("input[type=file]", form);

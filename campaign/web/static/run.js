@@ -1,5 +1,17 @@
-// The run's page at the balance. The server reads every weight and works out every dose.
+// A run's page. The server reads every weight and works out every dose.
 "use strict";
+
+// Only a page that Back brings back whole remembers what it has sent, and so may correct that.
+{
+  const form = document.getElementById("record");
+  let sent = "";
+  let sentBefore = "";
+  form.addEventListener("submit", () => {
+    const texts = [...new FormData(form)].filter(([name]) => !["attach", "sent-before"].includes(name));
+    [sentBefore, sent] = [sent, `${new URLSearchParams(texts)}`];
+  });
+  form.addEventListener("formdata", (event) => event.formData.set("sent-before", sentBefore));
+}
 
 for (const card of document.querySelectorAll("[data-weighing]")) {
   const PAUSE_MS = 350; // so that the 1 of 16.72 is not marked
