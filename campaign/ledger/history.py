@@ -173,6 +173,8 @@ def revisions(events: Sequence[Event], term: Term | None = None) -> Iterator[Rev
         for event in group:
             if isinstance(event, ev.SettingsLogged):
                 edits = settings_changes(settings, event.settings) if settings else ["logged"]
+                for names in event.renamed.values():
+                    edits += [f"{old} renamed to {new}" for old, new in names.items()]
                 lines.append(f"settings: {'; '.join(edits)}")
                 settings = event.settings
             else:

@@ -183,16 +183,16 @@ def test_from_a_spreadsheet_through_the_setup_and_an_analysis(browser, link, scr
     me.press("Read its columns")
     me.looks_at("columns")
     me.press("Draft the campaign")
+    me.press("Continue")
+    me.press("Continue")
     me.fill("Campaign name", "glue")
     me.fill("Your name", "Ben")
-    me.press("Check with a sample sheet")
-    me.looks_at("new-form")
     me.press("Create the campaign")
     me.press("Import")
     me.press("Setup")
-    me.fill("Lot, Materials and lots, row 1", "A1182")
+    me.fill("Lot", "A1182")
     me.press("Save")
-    for title in ("Parts", "Limits", "Process", "Outcomes and goal", "Phases"):
+    for title in ("Today's product", "Specification", "What may vary", "Plan"):
         me.press(title)
         me.looks_at(f"setup-{title}")
     assert Campaign.open("glue").state().settings.space.materials["DGEBA"].lot == "A1182"

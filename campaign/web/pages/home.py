@@ -8,6 +8,7 @@ from werkzeug import Response
 from campaign.errors import CampaignError
 from campaign.report.status import Status
 from campaign.web.forms import tidy_name
+from campaign.web.pages.new_campaign import setups
 from campaign.web.services.shared import SharedCampaign
 from campaign.web.site import Done, site, value_or_refusal, visitor
 from campaign.web.submissions import respond, submission
@@ -21,11 +22,20 @@ def _status(lab: SharedCampaign) -> Status:
 
 @pages.get("/")
 def campaigns() -> str:
-    """Show each campaign of the folder with its counts, or with why it cannot be opened."""
+    """Show each campaign of the folder with where it stands, or with why it cannot be opened."""
     workspace = site().workspace
-    found = {n: value_or_refusal(partial(_status, lab)) for n, lab in workspace.campaigns().items()}
+    every = workspace.campaigns()
+    archived = [name for name, lab in every.items() if workspace.is_archived(lab)]
+    found = {
+        n: value_or_refusal(partial(_status, lab)) for n, lab in every.items() if n not in archived
+    }
     return render_template(
-        "home.html", found=found, folder=workspace.folder, linked=workspace.linked_elsewhere()
+        "home.html",
+        found=found,
+        archived=archived,
+        unfinished=setups().waiting(),
+        folder=workspace.folder,
+        linked=workspace.linked_elsewhere(),
     )
 
 

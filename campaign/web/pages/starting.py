@@ -1,22 +1,16 @@
 """Starting a campaign: from an example, from a form, or from an old spreadsheet."""
 
-from typing import Any
-
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, url_for
 
 from campaign.api.locate import EXAMPLES
-from campaign.spec import Settings
-from campaign.web import tables
 from campaign.web.forms import (
     at_field,
     show_refusal,
     store_upload,
     typed,
-    typed_under,
 )
+from campaign.web.pages.new_campaign import begin
 from campaign.web.services import proposing
-from campaign.web.services.editing import Draft, Rows
-from campaign.web.services.editing.listings import OF_A_NEW_CAMPAIGN as LISTINGS
 from campaign.web.site import Done, site, value_or_refusal
 from campaign.web.submissions import submission
 
@@ -27,11 +21,6 @@ DESCRIPTIONS = {
     "polyurethane": "Polyols and an isocyanate, dosed by the NCO index.",
     "amino_acids": "Blends of seven amino acids as curing agents, in a plan of 40 runs.",
     "resin_hardener": "Which of 304 pairs of resin and hardener gives the highest Tg?",
-}
-FIRST_ROWS = {
-    "space": {"parts": {"resin": {}, "hardener": {"index": {"min": "0.9", "max": "1.1"}}}},
-    "outcomes": {"tg": {"unit": "°C"}},
-    "goal": {"tg": "max"},
 }
 
 
@@ -52,48 +41,6 @@ def from_example() -> Done:
         f"{name} is ready.",
         ("Its equivalent weights and prices are examples. Put in your own under Setup.",),
     )
-
-
-@pages.get("/new/form")
-def form(rows: Rows | None = None, checked: Settings | None = None, **hidden: str) -> str:
-    """Show the form for a new campaign, with the `rows` proposed for a spreadsheet, if any.
-
-    `checked` are its settings after a check. `hidden` are the values that lead on to the import of
-    that spreadsheet.
-    """
-    if rows is None and request.method == "POST":
-        rows, hidden = tables.typed_rows(LISTINGS), typed_under("then.")
-    shown = tables.with_blanks(LISTINGS, rows or {e.name: e.rows(FIRST_ROWS) for e in LISTINGS})
-    if rows is None:
-        shown = {**shown, **tables.with_blanks(LISTINGS[:1], shown, 4)}
-    sample = tables.sample_blocks(checked) if checked else []
-    return render_template(
-        "new_form.html",
-        listings=LISTINGS,
-        rows=shown,
-        hidden=hidden,
-        sample=sample,
-        is_checked=checked is not None,
-    )
-
-
-@pages.post("/new/form")
-@submission(form)
-def from_form() -> Done | str:
-    """Create the typed campaign, or only check it, or add empty rows."""
-    if typed("do").startswith("more"):
-        return form()
-    with at_field("name"):
-        path = site().workspace.path_for_new(name := typed("name"))
-    draft, settings = Draft.of_new_campaign(path, tables.typed_rows(LISTINGS))
-    if typed("do") == "check":
-        return form(checked=settings)
-    site().workspace.create(name, draft.text)
-    if key := typed("then.key"):
-        said: Any = {name: typed(f"then.{name}") or None for name in ("amounts", "sheet", "ignore")}
-        url = url_for("transfer.preview", campaign=name, key=key, **said)
-        return Done(url, f"{name} is ready. Now check how its old results are read.")
-    return Done(url_for("queue.bench", campaign=name), f"{name} is ready.")
 
 
 @pages.post("/new/sheet")
@@ -121,11 +68,16 @@ def columns(key: str) -> str:
 
 @pages.post("/new/sheet/<key>")
 @submission(columns, needs_name=False)
-def from_columns(key: str) -> str:
+def from_columns(key: str) -> Done:
     """Draft a campaign from the roles that were chosen, and show it in the form."""
     found = proposing.read_columns(site().uploads.files(key)[0], typed("sheet") or None)
     roles = {column.header: typed(f"role.{i}") for i, column in enumerate(found)}
     values, amounts = proposing.proposal(found, roles)
-    rows = {listing.name: listing.rows(values) for listing in LISTINGS}
     ignore = "; ".join(proposing.set_aside(found, roles))
-    return form(rows, key=key, amounts=amounts or "", sheet=typed("sheet"), ignore=ignore)
+    sheet = {
+        "key": key,
+        "amounts": amounts,
+        "sheet": typed("sheet") or None,
+        "ignore": ignore or None,
+    }
+    return Done(begin(values, sheet=sheet))

@@ -18,7 +18,7 @@ from campaign.errors import CampaignError
 from campaign.exchange.typed import check_held, checked_inputs
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
-from campaign.files import confined_to, read_bytes, replace_file
+from campaign.files import confined_to, read_bytes
 from campaign.ledger import Event, State, history
 from campaign.ledger.sheets import sheet_for_batch
 from campaign.report.runs import Run, as_run
@@ -67,18 +67,6 @@ class SharedFiles(CampaignFiles):
             return decide(view)
 
         return super().write(if_unchanged, lenient=lenient)
-
-    def rewrite(self, compose: Callable[[State | None], str]) -> None:
-        """Replace the campaign file with the text from `compose`, under the ledger's lock.
-
-        `compose` is given the logged state, or None before the first run, and checks the edit. If
-        there is a ledger, it is logged at once, so that it bears its author's name.
-        """
-        with self._turn, self._store.locked():
-            events = self.events()
-            replace_file(self.path, compose(self.logged(events) if events else None))
-            if events and (unlogged := self.view(confirmed=True).unlogged):
-                self._store.append(unlogged, self.user)
 
 
 def _time_and_size(path: Path) -> tuple[int, int] | None:

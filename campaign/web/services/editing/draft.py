@@ -1,42 +1,46 @@
-"""A campaign file with edits that are not saved yet."""
+"""A campaign's setup as values, with its shelf's materials in place: saved, or not saved yet."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from campaign import limits
-from campaign.api.checking import checked_settings
+from campaign.api.checking import check_edit
 from campaign.composition import Recipe
 from campaign.errors import CampaignError
-from campaign.files import read_bytes, read_text
 from campaign.ledger import State
+from campaign.remedies import Edit, HowToEdit, Piece
 from campaign.spec import Settings
-from campaign.spec.entries import Entry, get, key_as_written, put
-from campaign.spec.values import lower_case
-from campaign.web.services.editing import listings as known
-from campaign.web.services.editing.listings import NAME, ORDER, Listing, Row, Rows
-from campaign.web.services.editing.splice import spliced
-from campaign.web.services.shared import SharedCampaign
-from campaign.web.services.visitors import Stale
+from campaign.spec.doubts import doubts
+from campaign.spec.entries import Entry, get, key_as_written, members, named, put
+from campaign.spec.figures import doubtful_figures
+from campaign.spec.load import load_settings
+from campaign.web.services.editing.documents import Document
+from campaign.web.services.editing.shelves import Shelf, as_listed, path_from, seen_from
 from campaign.yaml_file import Keys, YamlFile
 
-SKELETON = """\
-# Edit this file on the bench page or in any text editor. Lines that start with # are comments.
-
-seed: 1   # the same seed and the same results give the same suggestions
-"""
-IN_AN_EDITOR = "Make this change in a text editor."
+OUTLINED = ("kind", "parts", "mix_ratio", "basis", "resin", "components", "resins", "hardeners")
 
 
-def _cell(listing: Listing, row: int | None = None, column: str = "") -> str:
-    """A refusal's `field` for a cell: LISTING.ROW.COLUMN, or the listing if no row is known."""
-    return listing.name if row is None else f"{listing.name}.{row}.{column}"
+class Refusal(CampaignError):
+    """A mistake in a setup, with the `keys` that lead to it, in place of a line."""
+
+    def __init__(self, cause: Piece, hint: Piece = "", keys: Keys = ()) -> None:
+        super().__init__(cause, hint)
+        self.keys = tuple(map(str, keys))
+
+    @property
+    def edits(self) -> list[Edit]:
+        """The changes that would each settle it."""
+        advice = (piece for piece in self.hint.pieces if isinstance(piece, HowToEdit))
+        return [edit for each in advice for edit in each.edits]
 
 
 class _Place(str):
-    """A place in a message, such as 'lab.yaml, line 7', that also has the keys that lead there."""
+    """A place in a message that is the keys which lead there."""
 
     keys: Keys
 
@@ -45,9 +49,20 @@ class _TracedFile(YamlFile):
     """A file whose refusals can be traced to a cell, though one line may hold several."""
 
     def place(self, *keys: str | int) -> str:
-        place = _Place(super().place(*keys))
+        place = _Place(self.path.name)
         place.keys = keys
         return place
+
+
+@contextmanager
+def _tracing() -> Iterator[None]:
+    try:
+        yield
+    except CampaignError as error:
+        if isinstance(error.place, _Place):
+            raise Refusal(error.cause, error.hint, error.place.keys) from None
+        place = f"{error.place}: " if error.place else ""
+        raise Refusal(place + error.cause, error.hint, ("materials",) if place else ()) from None
 
 
 def sample_recipe(settings: Settings) -> Recipe | None:
@@ -60,279 +75,111 @@ def sample_recipe(settings: Settings) -> Recipe | None:
     return exact.rounded(settings.bench) if exact else None
 
 
-def _named_paths(data: Entry) -> set[str]:
-    """Collect every setting that names a file, since a form must not add one."""
-    space = get(data, "space")
-    shelves = [get(data, "materials"), get(space, "resins"), get(space, "hardeners")]
-    products = [each for shelf in shelves if isinstance(shelf, dict) for each in shelf.values()]
-    named = [shelves[0] if isinstance(shelves[0], str) else None, get(space, "candidates")]
-    named += [get(data, "learn_from"), *(get(each, "structure") for each in products)]
-    return {str(each) for each in named if each}
-
-
-def _position(listing: Listing, index: int, row: Row) -> float:
-    try:
-        return float(row.cells.get(ORDER, "").replace(",", ".") or index + 1)
-    except ValueError:
-        raise CampaignError(
-            "This is no number.", "Write 1, 2, 3.", field=_cell(listing, index, ORDER)
-        ) from None
-
-
-def _rows_to_write(listing: Listing, rows: Sequence[Row]) -> list[tuple[int, Row]]:
-    """List the rows that become entries, in order, each with its index in the form."""
-    kept = [
-        (index, row)
-        for index, row in enumerate(rows)
-        if not row.is_removed and (row.key or row.cells != listing.blank)
-    ]
-    # A row that was given another's number goes before it, if it came from further down.
-    return sorted(kept, key=lambda each: (_position(listing, *each), -each[0]))
-
-
-def _edited_entry(listing: Listing, index: int, row: Row, written: Any, before: Row | None) -> Any:
-    """Write only the cells that were changed, so that the others keep their spelling."""
-    entry, is_changed = listing.as_mapping(written), False
-    for group in listing.groups:
-        names = [column.name for column in group.columns]
-        if not before or any(row.cells[name] != before.cells[name] for name in names):
-            try:
-                group.write(entry, row.cells)
-            except ValueError as error:
-                raise CampaignError(str(error), field=_cell(listing, index, names[-1])) from None
-            is_changed = True
-    if not is_changed:
-        return written
-    return entry["aim"] if listing.shorthand == "aim" else entry
-
-
-def _write_rows(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
-    """Change the file's `data` in place, so that this listing has these rows."""
-    written, before = listing.entries_in(data), {row.key: row for row in listing.rows(data)}
-    entries: Entry = {}
-    for index, row in _rows_to_write(listing, rows):
-        old = before.get(row.key)
-        name = row.cells.get(NAME, str(len(entries)))
-        if old and old.cells.get(NAME) == name:
-            name = row.key  # with the file's own spacing
-        if not name or name in entries:
-            cause = f"'{name}' is listed twice." if name else "This row has no name."
-            raise CampaignError(
-                cause, "Give each row its own name.", field=_cell(listing, index, NAME)
-            )
-        entries[name] = _edited_entry(listing, index, row, written.get(row.key), old)
-    if list(entries.items()) == list(written.items()):
-        return
-    value: Any = entries if listing.shape == "named" else list(entries.values())
-    parent = data
-    for key in listing.keys[:-1]:
-        if not isinstance(get(parent, key), dict):
-            parent[key_as_written(parent, key)] = {}
-        parent = get(parent, key)
-    put(parent, listing.keys[-1], value[0] if listing.shape == "record" and value else value)
-
-
-def _renamed(value: Any, names: Mapping[str, str]) -> Any:
-    if isinstance(value, dict):
-        return {names.get(key, key): each for key, each in value.items()}
-    if isinstance(value, list):
-        return [_renamed(each, names) for each in value]
-    return names.get(value, value)
-
-
-def _follow_renames(listing: Listing, rows: Sequence[Row], data: Entry) -> None:
-    """Give a renamed material or outcome its new name wherever else the file has it."""
-    names = {row.key: row.cells[NAME] for row in rows if row.key and row.cells.get(NAME)}
-    if listing in (known.MATERIALS, known.COMPONENTS):
-        users = [
-            *known.PARTS.entries_in(data).values(),
-            *known.CONSTRAINTS.entries_in(data).values(),
-        ]
-    elif listing is known.OUTCOMES:
-        phases = list(known.PHASES.entries_in(data).values())
-        users = [data, *phases, *(get(phase, "until") for phase in phases)]
-    else:
-        return
-    for user in users:
-        for key in ("of", "choose", "sum", "goal", "reached", "error_below"):
-            if value := get(user, key):
-                put(user, key, _renamed(value, names))
-
-
-def _differences(listing: Listing, seen: Sequence[Row], now: Sequence[Row]) -> Iterator[str]:
-    """Describe each change from the rows that were `seen` to those that the file has `now`."""
-    before, after = ({row.key: row.cells for row in rows} for rows in (seen, now))
-    for key in before | after:
-        name = f"{listing.title}, {key}" if listing.shape == "named" else listing.title
-        if key not in before or key not in after:
-            yield f"{name}: {'added' if key in after else 'removed'}"
-            continue
-        for column in listing.columns:
-            if (old := before[key].get(column.name)) != (new := after[key][column.name]):
-                yield f"{name}: {column.title} went from '{old}' to '{new}'"
+def mixed_in(data: Entry) -> list[str]:
+    """The materials that the parts of a file's `data` name."""
+    parts = named(data, "space", "parts").values()
+    return list(dict.fromkeys(name for part in parts for name in members(part)))
 
 
 @dataclass(frozen=True)
 class Draft:
-    """The campaign file at `path`, as it is or as it would be after an edit.
+    """The `data` that the campaign `file` is to hold, with the entries of its `shelf` in it."""
 
-    `text` is its YAML, and `data` is what that holds, with every value as text. In the methods,
-    `seen` are the rows that the form started with, and `typed` are those that it sent back.
-    """
-
-    path: Path
-    text: str
+    file: Document
     data: Entry
+    shelf: Shelf | None = None
 
     @classmethod
-    def read(cls, path: Path) -> "Draft":
-        """Read the file as it is. Raises CampaignError if the forms cannot show it."""
-        text = read_text(path, limits.YAML_BYTES)
-        file = YamlFile.parse(text, path)
-        try:
-            for listing in (each for page in known.pages(file.data).values() for each in page):
-                listing.rows(file.data)
-        except (ValueError, TypeError, AttributeError):
-            checked_settings(file, None)  # it says what is wrong, and on which line
-            raise CampaignError("The forms cannot show this file.", IN_AN_EDITOR, path) from None
-        return cls(path, text, file.data)
-
-    @classmethod
-    def of_new_campaign(cls, path: Path, rows: Rows) -> tuple["Draft", Settings]:
-        """Draft and check a new file from the rows of the listings `OF_A_NEW_CAMPAIGN`.
-
-        Nothing is written. A refusal's `field` is its cell, if it has one.
-        """
-        listings, data = known.OF_A_NEW_CAMPAIGN, dict[str, Any](seed="1")
-        for listing in listings:
-            _write_rows(listing, [replace(row, key="") for row in rows[listing.name]], data)
-        if not (known.PARTS.entries_in(data) or known.VARIABLES.entries_in(data)):
-            raise CampaignError(
-                "Nothing is mixed or set yet.", "Add a part.", field=_cell(known.PARTS)
-            )
-        if known.PARTS.entries_in(data):
-            data["space"] = {"kind": "formulation", **data["space"]}
-        draft = cls(path, SKELETON, {"seed": "1"})._with_data(data)
-        return draft, draft.settings(None, listings, rows)
+    def of(cls, file: Document, root: Path, data: Entry | None = None) -> Self:
+        """The draft of a file in the served folder `root`, as it is or with other `data`."""
+        data, folder = file.data if data is None else data, file.path.parent
+        if not isinstance(listed := get(data, "materials"), str):
+            return cls(file, data)
+        shelf = Shelf.open(path_from(folder, listed), root, mixed_in(data))
+        entries = seen_from(folder, shelf.entries, shelf.path.parent)
+        return cls(file, data | {key_as_written(data, "materials"): entries}, shelf)
 
     @property
-    def pages(self) -> dict[str, list[Listing]]:
-        """The listings that suit this file, by the title of their page."""
-        return known.pages(self.data)
+    def own_data(self) -> Entry:
+        """What the campaign file itself is to hold, in which a shelf is its path."""
+        if not self.shelf:
+            return self.data
+        folder, listed = self.file.path.parent, get(self.file.data, "materials")
+        if not (isinstance(listed, str) and path_from(folder, listed) == self.shelf.path):
+            listed = as_listed(folder, self.shelf.path)
+        return self.data | {key_as_written(self.data, "materials"): listed}
 
     @property
-    def shelf(self) -> str | None:
-        """The file that the materials come from, if they are not listed here."""
-        return shelf if isinstance(shelf := get(self.data, "materials"), str) else None
+    def shelf_changes(self) -> list[tuple[Document, Document]]:
+        """The shelf's document as it is and as it is to be, if they differ."""
+        if not (shelf := self.shelf):
+            return []
+        entries = seen_from(shelf.path.parent, named(self.data, "materials"), self.file.path.parent)
+        if entries == shelf.entries:
+            return []
+        return [(shelf.document or Document(shelf.path), shelf.holding(entries))]
 
-    def rows(self, listings: Sequence[Listing]) -> dict[str, list[Row]]:
-        """Return the rows of these listings, by each listing's name."""
-        return {listing.name: listing.rows(self.data) for listing in listings}
+    def as_copy(self, *, learns: bool) -> Document:
+        """The text for a new campaign beside this one, which may list this one as a source."""
+        data = copy.deepcopy(self.data if self.shelf_changes else self.own_data)
+        for variable in named(data, "space", "variables").values():
+            if get(variable, "earlier") and not learns:
+                put(variable, "earlier", None)
+        if learns:
+            put(data, "learn_from", [*named(data, "learn_from"), self.file.path.name])
+        return self.file.with_data(data)
 
-    def rebased(self, listings: Sequence[Listing], seen: Rows, typed: Rows) -> Rows:
-        """Put the user's edits on top of the file's rows, after somebody else changed it."""
-        found = self.rows(listings)
-        for name, rows in found.items():
-            before = {row.key: row.cells for row in seen.get(name, ())}
-            mine = {row.key: row for row in typed[name] if row.key in before}
-            for i, row in enumerate(rows):
-                if own := mine.get(row.key):
-                    edits = {k: v for k, v in own.cells.items() if v != before[row.key].get(k)}
-                    rows[i] = Row(row.key, row.cells | edits, own.is_removed)
-            rows += [row for row in typed[name] if not row.key]
-        return found
-
-    def edited(self, listings: Sequence[Listing], seen: Rows, typed: Rows) -> "Draft":
-        """Return the draft with the typed rows. Raises Stale if the seen ones have changed."""
-        now, data = self.rows(listings), copy.deepcopy(self.data)
-        for listing in listings:
-            before, after = seen.get(listing.name, ()), now[listing.name]
-            if changes := list(_differences(listing, before, after)):
-                raise Stale(changes)
-            if {row.key for row in typed[listing.name]} - {""} != {row.key for row in after}:
-                raise Stale([f"{listing.title}: its rows are not those of the file"])
-            _write_rows(listing, typed[listing.name], data)
-        for listing in listings:
-            _follow_renames(listing, typed[listing.name], data)
-        return self._with_data(data)
-
-    def _with_data(self, data: Entry) -> "Draft":
-        """Splice `data` into the text, and check that the result reads back as `data`."""
-        if _named_paths(data) - _named_paths(self.data):
-            raise CampaignError("A form cannot name a file.", IN_AN_EDITOR)
-        text = spliced(self.text, self.data, data)
-        if len(text.encode()) > limits.YAML_BYTES:
-            raise CampaignError("The campaign file would be too large.", "Leave something out.")
-        try:
-            is_faithful = YamlFile.parse(text, self.path).data == data
-        except CampaignError:
-            is_faithful = False
-        if not is_faithful:
-            raise CampaignError(
-                "This cannot be written without changing something else in the file, which may "
-                "repeat the value through an alias.",
-                IN_AN_EDITOR,
-            )
-        return Draft(self.path, text, data)
+    def _as_file(self) -> YamlFile:
+        data = self.data
+        if self.shelf and not self.shelf.document:
+            data = data | {key_as_written(data, "materials"): str(self.shelf.path)}
+        return _TracedFile(self.file.path, data)
 
     def settings(
-        self,
-        logged: State | None,
-        listings: Sequence[Listing],
-        typed: Rows,
-        confirmed: bool = False,
+        self, logged: State | None, confirmed: bool = False, vouched: Collection[Keys] = ()
     ) -> Settings:
-        """Check the draft as any edit of the file is checked, and return its settings.
+        """Check the draft as `check_edit` does, and return its settings. Raises Refusal.
 
-        `logged` is the ledger's state, or None before the first run. A refusal's `field` is its
-        cell, if it belongs to one of these listings.
+        `logged` is the ledger's state, or None before the first run.
         """
-        try:
-            return checked_settings(_TracedFile.parse(self.text, self.path), logged, confirmed)
-        except CampaignError as error:
-            keys = [str(key) for key in getattr(error.place, "keys", ())]
-            if not keys:
-                raise
-            for listing in sorted(listings, key=lambda each: -len(each.keys)):
-                depth = len(listing.keys)
-                if list(map(lower_case, keys[:depth])) == list(map(lower_case, listing.keys)):
-                    cell = _cell_at(listing, typed[listing.name], keys[depth:])
-                    raise CampaignError(error.cause, error.hint, field=cell) from None
-            raise CampaignError(error.cause, error.hint) from None
+        file = self._as_file()
+        with _tracing():
+            settings = load_settings(file)
+            if not (logged and logged.declared.plain == settings.plain):
+                check_edit(file, settings, logged, confirmed, vouched)
+            for doubt in doubts(file, settings) if logged else ():
+                raise doubt
+        return settings
 
-    @classmethod
-    def save(
-        cls,
-        lab: SharedCampaign,
-        listings: Sequence[Listing],
-        seen: Rows,
-        typed: Rows,
-        confirmed: bool = False,
-    ) -> None:
-        """Make the edit in the campaign's file as it is now, under the ledger's lock.
+    def _outlined(self, parts: Entry | None) -> YamlFile:
+        file = self._as_file()
+        space = {"kind": "formulation", "parts": parts}
+        if not parts:
+            space = {key: get(get(file.data, "space"), key) for key in OUTLINED}
+        # Something must vary and be measured, and the balance must stand in nobody's way.
+        variables = {"#": ["a", "b"], **({} if parts else named(file.data, "space", "variables"))}
+        rest = {"outcomes": ["##"], "goal": {"##": "max"}, "bench": {"batch_g": "1000000"}}
+        file.data = {
+            "materials": get(file.data, "materials"),
+            "space": space | {"variables": variables},
+            **rest,
+        }
+        return file
 
-        If it is refused, or raises Stale, nothing is written. `confirmed` vouches for a large
-        change of an equivalent weight.
+    def outline(self, parts: Entry | None = None) -> Settings:
+        """Settings with just its materials, parts and variables, for a setup that is unfinished.
+
+        `parts` stand in for its own. Raises Refusal if those settings are wrong.
         """
+        with _tracing():
+            return load_settings(self._outlined(parts))
 
-        def compose(logged: State | None) -> str:
-            content = read_bytes(lab.path, limits.YAML_BYTES)
-            draft = cls.read(lab.path).edited(listings, seen, typed)
-            draft.settings(logged, listings, typed, confirmed)
-            if read_bytes(lab.path, limits.YAML_BYTES) != content:
-                raise Stale(["The file was saved in an editor just now."])
-            return draft.text.replace("\n", "\r\n") if b"\r\n" in content else draft.text
-
-        lab.files.rewrite(compose)
-
-
-def _cell_at(listing: Listing, rows: Sequence[Row], keys: list[str]) -> str:
-    """Find the cell that `keys` lead to from the listing, as far as it is known."""
-    written = _rows_to_write(listing, rows)
-    index_of = {row.cells.get(NAME, str(i)): index for i, (index, row) in enumerate(written)}
-    if listing.shape == "record":
-        keys = ["0", *keys]
-    row = index_of.get(keys[0] if keys else "")
-    setting = lower_case(keys[1]) if len(keys) > 1 else None
-    columns = (each.name for each in listing.columns if setting in (each.name, *each.keys))
-    return _cell(listing, row, next(columns, ""))
+    def check_data_sheets(self) -> None:
+        """Raise Refusal for a mistake in the materials themselves, before they are in any part."""
+        names = list(named(self.data, "materials"))[: limits.COMPONENTS]
+        if not names or mixed_in(self.data) or (self.shelf and not self.shelf_changes):
+            return
+        with _tracing():
+            file = self._outlined({"#all": {"of": names}})
+            for question in doubtful_figures(file, load_settings(file)):
+                raise question

@@ -40,6 +40,11 @@ def _fresh_entry(key: str, value: Any, indent: int) -> str:
     return line
 
 
+def written_out(data: dict[str, Any]) -> str:
+    """A mapping of dictionaries, lists and strings as the text of a new file."""
+    return "\n\n".join(_fresh_entry(key, value, 0) for key, value in data.items()) + "\n"
+
+
 def _is_block(node: Any) -> bool:
     return node.id != "scalar" and not node.flow_style
 
