@@ -118,12 +118,37 @@ class FileStore:
         damaged or was written by a newer release.
         """
         content = read_bytes(self.path) if os.path.lexists(self.path) else None
-        if content != self._content:
+        if content == self._content:
+            return self._events
+        if added := self._added_in(content or b""):
+            self._events = [*self._events, *added]
+        else:
             document, self._format = self._document(content)
             self._events = self._validated(document["events"])
             self._is_appendable = self._format == FORMAT and [*document][-1] == "events"
-            self._content = content
+        self._content = content
         return self._events
+
+    @property
+    def _before_next_event(self) -> bytes:
+        """The bytes that an append keeps; none if the file has to be written anew."""
+        if self._content and self._is_appendable and self._content.endswith(_LAST_LINE):
+            return self._content.removesuffix(_LAST_LINE) + b",\n"
+        return b""
+
+    def _added_in(self, content: bytes) -> list[Event]:
+        """The events that another process has appended, if that is all that has changed.
+
+        The earlier ones stay the same objects, so a long-lived reader need not replay them.
+        """
+        start = self._before_next_event
+        if start and content.startswith(start) and content.endswith(_LAST_LINE):
+            lines = content[len(start) : -len(_LAST_LINE)]
+            # Reading the whole file gives any damage its right place.
+            with suppress(ValueError, RecursionError, CampaignError):
+                plain = json.loads(b"[%b]" % lines, parse_constant=_refuse_constant)
+                return self._validated(plain, self._events[-1].rev)
+        return []
 
     def _document(self, content: bytes | None) -> tuple[dict[str, Any], int]:
         """The file's values in today's format, and the format that it has on disk."""
@@ -149,7 +174,7 @@ class FileStore:
             raise damaged(self.path, "it has no format or no events")
         return migrated(document), int(document["format"])
 
-    def _validated(self, plain: list[dict[str, Any]]) -> list[Event]:
+    def _validated(self, plain: list[dict[str, Any]], rev: int = 0) -> list[Event]:
         try:
             events: list[Event] = event_reader().validate_python(plain)
         except ValidationError as errors:
@@ -163,7 +188,6 @@ class FileStore:
                     place,
                 ) from None
             raise damaged(place, refusal_of(errors).cause.removesuffix(".")) from None
-        rev = 0
         for position, event in enumerate(events, 1):
             if event.rev - rev not in (0, 1) or not event.rev:
                 raise damaged(self.path, f"revision {event.rev} follows revision {rev}")
@@ -189,9 +213,7 @@ class FileStore:
         the file would become too large to be read again.
         """
         stamped = _stamped(events, self._events, by)
-        if self._content and self._is_appendable and self._content.endswith(_LAST_LINE):
-            start = self._content.removesuffix(_LAST_LINE) + b",\n"
-        else:
+        if not (start := self._before_next_event):
             document, _ = self._document(self._content)
             earlier = document.pop("events")
             try:

@@ -9,21 +9,20 @@ from campaign.document import same_digits
 from campaign.domain import Prediction
 from campaign.report.axis import Axis
 from campaign.report.runs import Run
-from campaign.report.words import rough, value_text
+from campaign.report.words import rough
 from campaign.spec import Settings
 
 MARGIN = 4  # per cent of the line, at each end
-LANES, PLACES = 5, 120  # dots that fall on one place are drawn once, so thousands stay light
+LANES, PLACES = 5, 80  # dots that fall on one place are drawn once, so thousands stay light
 CLEAR_OF_A_LIMIT = 14  # per cent of the line, within which two labels would overlap
 FACTOR_FOR_LOGS, MOST_DIGITS = 10, 5
 
 
 class Dot(NamedTuple):
-    """A run's `value` as reported. `is_within` its limit is None if the goal sets none."""
+    """A run, `at` so many per cent of the line. `is_within` its limit is None if the goal sets none."""
 
     run: Run
-    value: str
-    place: float
+    at: float
     lane: int
     is_within: bool | None
 
@@ -110,19 +109,17 @@ def _strip(settings: Settings, name: str, runs: Sequence[Run], best_id: int | No
     axis = _axis(settings, name, values)
     ends = [-0.5, len(axis.levels) - 0.5] if axis.levels else []
     line = Strip(axis).reaching([*values, *axis.edges, *ends])
-    drawn: dict[tuple, Dot] = {}
-    best, met = None, 0
-    for count, (run, value) in enumerate(tested):
-        is_within = run.meets({name: axis.window}) if axis.window else None
-        met += bool(is_within)
-        # A rating's runs would all lie on one another.
-        place = value + 0.6 * (count * 3**0.5 % 1 - 0.5) if axis.levels else value
-        dot = Dot(run, value_text(run.reported(name)), place, 2 * count % LANES, is_within)
+    limit, drawn, best, met = {name: axis.window} if axis.window else {}, {}, None, 0
+    for count, (run, place) in enumerate(tested):
+        if axis.levels:  # its runs would all lie on one another
+            place += 0.6 * (count * 3**0.5 % 1 - 0.5)
+        dot = Dot(run, line.at(place), 2 * count % LANES, run.meets(limit) if limit else None)
+        met += bool(dot.is_within)
         if run.id == best_id:
             best = dot
         else:
-            spot = round(line.at(place) * PLACES / 100) if len(tested) > PLACES else count
-            drawn[spot, dot.lane, is_within] = dot
+            spot = round(dot.at * PLACES / 100) if len(tested) > PLACES else count
+            drawn[spot, dot.lane, dot.is_within] = dot
     return replace(line, dots=list(drawn.values()), best=best, tested=len(tested), met=met)
 
 
