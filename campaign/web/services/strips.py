@@ -19,7 +19,7 @@ FACTOR_FOR_LOGS, MOST_DIGITS = 10, 5
 
 
 class Dot(NamedTuple):
-    """A run, `at` so many per cent of the line. `is_within` its limit is None if the goal sets none."""
+    """A run, `at` so many per cent of the line. `is_within` is None if there is no limit."""
 
     run: Run
     at: float
