@@ -21,11 +21,16 @@ class Answer:
 
 @dataclass(frozen=True)
 class Step:
-    """A task that can follow, by its name. It gets the saved file, and `starts_with` by option."""
+    """A task that can follow, by its name. It gets the file that was saved.
+
+    `starts_with` fills in its fields, by option. `passes` gives it what this task was given, files
+    too: {"files": "tables"} makes these 'files' its 'tables'.
+    """
 
     task: str
     why: str
     starts_with: Mapping[str, str] = field(default_factory=dict)
+    passes: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

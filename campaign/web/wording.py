@@ -24,6 +24,7 @@ from campaign.remedies import (
     with_sentence_starts,
 )
 from campaign.web.forms import ON, PRESSED, UNDO_FIRST, Control, Form
+from campaign.web.services.analyses import offers
 from campaign.web.site import site
 
 MARK = re.compile(r"<message (\d+)>")
@@ -191,8 +192,9 @@ class _Wording:
         if command in PAGE_OF_COMMAND and "lab" in g and remedy.field != "confirm":
             words, title, endpoint = PAGE_OF_COMMAND[command]
             return words + _link(url_for(endpoint), title)
-        if command == "analyze" and remedy.field != "json" and (name := rest.partition(" ")[0]):
-            return "use " + _link(url_for("analyses.form", name=name), f"the {name} analysis")
+        if command == "analyze" and (offer := offers().get(rest.partition(" ")[0])):
+            url = url_for("analyses.form", name=offer.task.name)
+            return "use " + Markup("“{}”").format(_link(url, offer.task.title))
         if command == "init":
             return "go to " + _link(url_for("starting.ways"), "Start a campaign")
         if remedy.field:

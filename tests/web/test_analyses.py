@@ -171,6 +171,11 @@ def test_an_upload_that_is_gone_is_asked_for_again(ana):
     assert "120.3" in ana.send(page, "analysis", {"file.files": SWEEP}).text
 
 
+def test_scans_go_along_from_one_task_to_the_next(ana):
+    scanned = ana.send("/analyses/dsc", "analysis", {"file.files": ramps(10)})
+    assert "10.csv" in ana.open(link_to(scanned, "kinetics")).text
+
+
 def test_ramps_too_few_for_a_model_still_show_their_heat(ana):
     page = ana.send("/analyses/kinetics", "analysis", {"file.files": ramps(10)})
     assert "138." in page.text

@@ -19,6 +19,7 @@ from campaign.remedies import Field, Message, Remedy
 from campaign.terminal import transcript
 
 MOST_PLOTS = 40
+MOST_ANSWERS = 8  # more are read better in the document's tables
 LEAVES_THE_FOLDER = re.compile(r"^\s*([/\\~]|[A-Za-z]:[/\\])|\.\.[/\\]")
 Files = Mapping[str, Sequence[Path]]
 
@@ -81,9 +82,15 @@ class Offer:
         for folder in folders:  # it leaves the server, whose folders are no one's business
             saved = saved and saved.replace(json.dumps(f"{folder}{os.sep}")[1:-1], "")
         refusal = found.refusal and _at_its_file(found.refusal, files)
+        answers = found.answers if len(found.answers) <= MOST_ANSWERS else ()
         cautions = [*found.cautions, *(kept.warnings if (kept := transcript.get()) else ())]
         return replace(
-            found, document=_to_show(found), cautions=cautions, saved=saved, refusal=refusal
+            found,
+            document=_to_show(found),
+            answers=answers,
+            cautions=cautions,
+            saved=saved,
+            refusal=refusal,
         )
 
     def given_in_words(self, typed: Mapping[str, str], files: Files) -> str:
@@ -111,7 +118,10 @@ class Offer:
             return block.worded(title) if isinstance(block, Message) else block
 
         rows = [[each.title, each.value, each.remark] for each in found.answers]
-        first = [*([Grid(["Result", "", ""], rows)] if rows else []), *map(Note, found.cautions)]
+        first = [
+            *([Grid(["Result", "Value", "Remark"], rows)] if rows else []),
+            *map(Note, found.cautions),
+        ]
         sections = [
             replace(each, blocks=list(map(worded, each.blocks)))
             for each in (Section("", first), *found.document.sections)

@@ -13,6 +13,7 @@ from campaign.analyses.findings import Findings, Step
 from campaign.web.services.analyses import Offer, offers
 
 TYPED, UPLOAD, CARRIED, EARLIER = "option.", "upload.", "carried.", "earlier."
+_PLAIN_STEP = Step("", "")
 
 
 def _under(prefix: str, query: Mapping[str, str]) -> dict[str, str]:
@@ -67,12 +68,10 @@ class Draft:
         others = {name: query for name, query in self.earlier.items() if name != command}
         return others | {command: urlencode(rest | own | {"task": self.offer.task.name})}
 
-    def onward(
-        self, to: Offer, starts_with: Mapping[str, str] = {}, saved_key: str = ""
-    ) -> "Draft":
+    def onward(self, to: Offer, step: Step = _PLAIN_STEP, saved_key: str = "") -> "Draft":
         """The draft of another task, with the files so far and what was typed there before.
 
-        `starts_with` fills its fields in, and `saved_key` is that of the file this task saved.
+        The `step` to it may fill its fields in. `saved_key` is that of the file this task saved.
         """
         carried = {kind: key for kind, key in self.carried.items() if kind not in self.offer.takes}
         for kind, each in self.offer.takes.items():
@@ -83,8 +82,12 @@ class Draft:
         earlier = self._remembered()
         then = Draft.read(to, dict(parse_qsl(earlier.get(to.command, ""))))
         taken = {each.option: carried[kind] for kind, each in to.takes.items() if kind in carried}
-        typed = {**to.task.starts_with, **then.typed, **starts_with}
-        return Draft(to, typed, {**then.uploads, **taken}, carried, earlier)
+        typed, uploads = (
+            {option: given[own] for own, option in step.passes.items() if own in given}
+            for given in (self.typed, self.uploads)
+        )
+        typed = {**to.task.starts_with, **then.typed, **typed, **step.starts_with}
+        return Draft(to, typed, {**then.uploads, **taken, **uploads}, carried, earlier)
 
     def next_steps(self, found: Findings, saved_key: str) -> list[tuple[str, "Draft"]]:
         """Why to go on to each task that can follow, with its draft.
@@ -99,7 +102,7 @@ class Draft:
                 back = replace(own, why=f"Go on where you were, with this {kind}.")
                 steps = [back, *(each for each in steps if each.task != name)]
         return [
-            (each.why, self.onward(installed[each.task], each.starts_with, saved_key))
+            (each.why, self.onward(installed[each.task], each, saved_key))
             for each in steps
             if each.task in installed
         ]

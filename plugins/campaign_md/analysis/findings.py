@@ -18,7 +18,7 @@ def analyze_md_tg(inputs: MdTgInputs) -> Findings:
         Answer(
             f"Tg on {each.direction}",
             f"{found.tg_k:.0f} K",
-            f"{each.name}: {interval_text(found)} K",
+            f"{each.name}: {interval_text(found)} K, as simulated",
         )
         for each in pooled or results
         if (found := each.transition).tg_k is not None

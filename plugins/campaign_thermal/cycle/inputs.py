@@ -50,7 +50,7 @@ class CycleInputs:
     max_holds: Annotated[int, Setting("Most holds", between=(1, 6), group=SEARCH)] = 3
     max_peak: Annotated[
         float | None,
-        temperature("Hottest inside the part", "If not the same as the oven's.", THICK_SEARCH),
+        temperature("Limit inside the part", "Without one, it is the hottest oven.", THICK_SEARCH),
     ] = None
     schedule: Annotated[
         str | None,

@@ -113,10 +113,11 @@ def answers(cycles: CycleResults) -> list[Answer]:
         return []
     found, history = [], outcome.history
     if not cycles.asked:
-        found.append(Answer("Shortest schedule", schedule_words(outcome.legs)))
+        found.append(Answer("Shortest schedule", ",\n".join(leg.words for leg in outcome.legs)))
     if outcome.part:
         found.append(_peak_answer(outcome, outcome.part))
-    found.append(Answer("Time in all", duration_words(history.time_s[-1])))
+    time_s = history.time_s[-1]
+    found.append(Answer("Time in all", duration_words(60 * round(time_s / 60) or time_s)))
     cure = "Degree of cure, at most" if outcome.tg_c is None else "Degree of cure"
     where = "At the least cured depth" if outcome.part else ""
     found.append(Answer(cure, f"{history.conversion[-1]:.1%}", where))

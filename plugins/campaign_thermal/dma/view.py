@@ -161,7 +161,9 @@ def _draw(analysis: DmaAnalysis, figure: "Figure") -> None:
                 label = f"{name} {number(level.modulus_mpa)} MPa"
                 point = (level.temperature_c, convert(level.modulus_mpa, "MPa", "Pa"))
                 panels[1].plot(*point, mark, color="black", label=label)
-        panels[1].set_ylabel("Modulus, Pa" if run.modulus_unit_known else "Modulus, as exported")
+        panels[1].set_ylabel("Modulus, MPa" if run.modulus_unit_known else "Modulus, as exported")
+        per_unit = 1e6 if run.modulus_unit_known else 1
+        panels[1].yaxis.set_major_formatter(lambda value, _: f"{value / per_unit:g}")
     entries = {str(line.get_label()): line for panel in panels for line in panel.lines}
     shown = {label: line for label, line in entries.items() if not label.startswith("_")}
     axes.legend(
@@ -176,7 +178,6 @@ def _draw_moduli(
     if not (storage > 0).any():
         return
     axes.set_yscale("log", nonpositive="mask")
-    axes.yaxis.set_major_formatter("{x:.0e}")
     axes.plot(x, storage, color=COLOURS[1], label="Storage modulus")
     axes.plot(x, loss, color=COLOURS[2], label="Loss modulus")
     marks = (

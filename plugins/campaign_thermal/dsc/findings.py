@@ -39,8 +39,14 @@ def analyze_dsc(inputs: DscInputs) -> Findings:
         return Findings(view.as_document([(each, None) for each in analyses]), {}, refusal=refusal)
     steps = []
     if total_j_g:
-        steps.append(Step("tg-cure", "Fit a curve through several partly cured samples."))
+        passes = {"files": "tables", "total-heat": "total-heat", "exotherm": "exotherm"}
+        steps.append(
+            Step("tg-cure", "Fit a curve through several partly cured samples.", {}, passes)
+        )
     elif any(each.cure_leg for each in analyses):
-        steps.append(Step("kinetics", "Scans at three heating rates give a cure model."))
-    answers = [answer for each in analysed for answer in view.answers(*each)]
+        passes = {each: each for each in ("files", "exotherm", "column", "unit")}
+        steps.append(
+            Step("kinetics", "Scans at three heating rates give a cure model.", {}, passes)
+        )
+    answers = [answer for each in analysed for answer in view.answers(*each, len(runs) > 1)]
     return Findings(view.as_document(analysed), view.as_json(analysed), answers, next_steps=steps)

@@ -76,9 +76,9 @@ def _exotherm(leg: Leg, exotherm: Exotherm) -> dict[str, Any]:
     }
 
 
-def answers(analysis: DscAnalysis, degree: Degree | None) -> list[Answer]:
+def answers(analysis: DscAnalysis, degree: Degree | None, with_name: bool) -> list[Answer]:
     """A run's Tg, exotherm and degree of cure, as far as they are beyond doubt."""
-    found, name = _result(analysis, degree), Path(analysis.run.label).name
+    found, name = _result(analysis, degree), Path(analysis.run.label).name if with_name else ""
     method = next(iter(analysis.glass_legs), "dsc_midpoint")
     shown = [
         (f"Tg by {method_title(method)}", "{:.1f} °C", found["tg_c"]),

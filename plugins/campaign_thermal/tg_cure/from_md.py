@@ -62,7 +62,7 @@ def md_points(path: Path, leg: MdLeg | None) -> tuple[list[Point], list[str]]:
         raise CampaignError(
             "This is not the output of the analysis of MD scans.",
             Message(
-                "To make it, ", Remedy("json", example="> md.json", command="analyze md-tg SCANS")
+                "To make it, ", Remedy("save", example="md.json", command="analyze md-tg SCANS")
             ),
             path,
         ) from None

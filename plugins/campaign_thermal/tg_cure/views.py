@@ -72,10 +72,10 @@ def document(points: Points, curve: FusedCurve) -> Document:
         )
     columns = np.column_stack([CURVE_ALPHA, curve.tg_c, curve.low_c, curve.high_c])[::10]
     blocks += [
-        Grid(["α", "Tg °C", "95 % from", "to"], [[number(x, 1) for x in row] for row in columns]),
         Plot(
             "tg-against-cure", "Tg against cure, with its 95 % band.", partial(_draw, points, curve)
         ),
+        Grid(["α", "Tg °C", "95 % from", "to"], [[number(x, 1) for x in row] for row in columns]),
     ]
     sections = [Section("Curve", blocks)]
     if len(points.alpha) <= _MOST_LISTED:
