@@ -46,7 +46,7 @@ def _notes(plan: Plan) -> list[str]:
     return [f"Ignored: {', '.join(plan.ignored) or 'no columns'}.", *plan.notes]
 
 
-def plan_counts(plan: Plan) -> str:
+def _counts(plan: Plan) -> str:
     """A sentence that counts the rows by what becomes of them."""
     ids = f" (IDs {plan.added[0]} to {plan.added[-1]})" if len(plan.added) > 1 else ""
     conflicts = f", {plan.conflicts} in conflict" if plan.conflicts else ""
@@ -73,10 +73,10 @@ def plan_document(title: str, settings: Settings, plan: Plan, *, preview: bool) 
     blocks: list[Block] = [f"Read: {', '.join(read)}."]
     if preview:
         blocks += plan_blocks(settings, plan, len(plan.rows))
-        blocks.append(Note(f"A preview; nothing was written. It would be: {plan_counts(plan)}"))
+        blocks.append(Note(f"A preview; nothing was written. It would be: {_counts(plan)}"))
     else:
         is_quiet = ("known", "skipped")
         rows = [r for r in plan.rows if r.action not in is_quiet or Message(r.reason).remedies]
         blocks += _notes(plan)
-        blocks += [*_rows(settings, rows, SHOWN_ROWS, " that changed something"), plan_counts(plan)]
+        blocks += [*_rows(settings, rows, SHOWN_ROWS, " that changed something"), _counts(plan)]
     return Document(title, [Section("", blocks)])

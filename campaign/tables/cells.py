@@ -10,7 +10,7 @@ from campaign import limits
 from campaign.errors import CampaignError
 
 Cell = str | float
-GAPS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
+GAPS = {"", "-", "--", "–", "—", "/", "na", "n/a", "n.a.", "#n/a", "nan", "null", "n.d."}
 """What people write in a cell that has no value, in lower case."""
 Span = tuple[tuple[int, int], tuple[int, int]]
 """The first and the last cell of a merged range, each as (row, column) from 0."""

@@ -27,6 +27,7 @@ from campaign.web.pages import (
     instruments,
     models,
     new_campaign,
+    old_sheet,
     queue,
     run,
     runs,
@@ -187,7 +188,7 @@ def create_app(shared: Site) -> Flask:
     app.register_error_handler(CampaignError, _refusal_page)
     app.register_error_handler(HTTPException, _error_page)
     app.add_url_rule("/sign-out", "sign_out", _sign_out, methods=["POST"])
-    for module in (home, starting, new_campaign, analyses):
+    for module in (home, starting, new_campaign, old_sheet, analyses):
         app.register_blueprint(module.pages)
     for module in CAMPAIGN_PAGES:
         app.register_blueprint(module.pages, url_prefix="/c/<campaign>")

@@ -13,8 +13,8 @@ import pytest
 
 from campaign import Campaign
 from tests.lab import write_csv
+from tests.web.old_sheets import adhesives
 from tests.web.test_instruments import SWEEP
-from tests.web.test_setup import SHEETS
 from tests.web.visitor import PNG
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
@@ -179,23 +179,31 @@ def test_from_a_spreadsheet_through_the_setup_and_an_analysis(browser, link, scr
     me = Chemist(browser, screen)
     me.page.goto(link)
     me.press("Start a campaign")
-    me.choose("Spreadsheet", "old.csv", SHEETS["grams"][0].encode())
+    me.choose("Spreadsheet", "old.csv", adhesives())
     me.press("Read its columns")
     me.looks_at("columns")
-    me.press("Draft the campaign")
+    me.press("Continue")
+    me.looks_at("weights")
+    me.press("Go on without them")
+    me.page.locator("[name='outcomes.1.way']").select_option("max")
     me.press("Continue")
     me.press("Continue")
     me.fill("Campaign name", "glue")
     me.fill("Your name", "Ben")
+    me.looks_at("old-runs")
     me.press("Create the campaign")
-    me.press("Import")
+    me.press("Data")
+    me.choose("Spreadsheet", "old.csv", adhesives())
+    me.press("Preview")
+    me.page.get_by_text("Columns").click()
+    me.looks_at("import")
     me.press("Setup")
     me.fill("Lot", "A1182")
     me.press("Save")
     for title in ("Today's product", "Specification", "What may vary", "Plan"):
         me.press(title)
         me.looks_at(f"setup-{title}")
-    assert Campaign.open("glue").state().settings.space.materials["DGEBA"].lot == "A1182"
+    assert Campaign.open("glue").state().settings.space.materials["Epikote 828"].lot == "A1182"
     me.press("Analyses")
     me.looks_at("analyses")
     me.press("Tg from a DMA sweep With the moduli and the crosslink density.")

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from campaign import Campaign
 from campaign.api.locate import EXAMPLES, example_file
 from campaign.web.services.editing.change import Change
 from campaign.web.services.editing.documents import Document
@@ -211,40 +210,6 @@ def test_any_change_is_written_faithfully_and_keeps_the_lines_of_comment(data):
     text = spliced(WRITTEN, old, new)
     assert YamlFile.parse(text, Path("x")).data == new
     assert {"top", "inside", "between", "among", "end"} <= set(re.findall(r"# (\w+)", text))
-
-
-SHEETS = {
-    "grams": (
-        "Sample;DGEBA (g);novolac (g);IPDA (g);silica (g);Cure (°C);Tg (°C);Shear (MPa);Notes\n"
-        "A1;40;10;11,5;0;80;121;18,2;ok\nA2;30;20;12;5;100;133;20,1;\nA3;50;0;11;10;120;>140;15;\n",
-        "DGEBA 80%, novolac 20% + IPDA at 23 phr, Cure 80 °C",
-    ),
-    "shares": (
-        "id,x,y,z,haze\n1,0.5,0.3,0.2,4\n2,0.1,0.1,0.8,9\n3,0.3,0.7,0,2\n",
-        "x 50%, y 30%, z 20%",
-    ),
-    "words": (
-        "extender,hardener grade,peel\n1-butanol,230,3\n"
-        "glycol,400,5\nglycol,230,4\n1-butanol,400,\n",
-        "extender 1-butanol, hardener grade 230",
-    ),
-    "phr": (
-        "rubber (phr),oven time (h),peel\n5,1,30\n10,2,44\n15,4,41\n",
-        "rubber at 5 phr, oven time 1 h",
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", SHEETS)
-def test_a_campaign_from_an_old_spreadsheet(ana, kind):
-    text, formulation = SHEETS[kind]
-    columns = ana.send("/new", "sheet", {"table": [("old.csv", text.encode())]})
-    review = save(ana, ana.send(columns, "roles"), row("outcomes", 0, way="max"), "go plan")
-    preview = save(ana, review, lambda _: {"name": "old"}, "create")
-    assert "Imported: 3 new" in ana.send(preview, "import", {"do": "import"}).text
-    state = (lab := Campaign.open("old")).state()
-    assert formulation in state.settings.space.describe(state.inputs(state.experiments[1]))
-    assert lab.status().best_outside == {}
 
 
 def test_a_range_may_be_typed_with_a_hyphen(ana):

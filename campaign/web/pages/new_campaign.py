@@ -11,6 +11,7 @@ from campaign.spec import Settings
 from campaign.spec.entries import Entry
 from campaign.web import tables
 from campaign.web.forms import at_field, show_refusal, typed
+from campaign.web.services import proposing
 from campaign.web.services.editing import product
 from campaign.web.services.editing.draft import Draft, Refusal
 from campaign.web.services.editing.listing import Listing, Rows
@@ -19,6 +20,7 @@ from campaign.web.services.editing.overview import overview
 from campaign.web.services.editing.product import Product
 from campaign.web.services.editing.steps import STEPS, earlier_work, step_of
 from campaign.web.services.editing.unfinished import KEY, Unfinished, UnfinishedSetups
+from campaign.web.services.shared import SharedCampaign
 from campaign.web.site import Done, site, value_or_refusal
 from campaign.web.submissions import submission
 
@@ -93,7 +95,9 @@ def _listings(setup: Unfinished, draft: Draft, step: str) -> list[Listing]:
 
 
 def _old_results(setup: Unfinished, settings: Settings) -> list[Block]:
-    return []
+    if not setup.sheet:
+        return []
+    return proposing.preview_rows(settings, site().uploads, setup.sheet, setup.renamed)
 
 
 def _review(setup: Unfinished) -> dict[str, Any]:
@@ -141,10 +145,12 @@ def _create(key: str, setup: Unfinished) -> Done:
     with at_field("name"):
         workspace.path_for_new(name)
 
-    setup.create(workspace, name, lambda lab: None)
+    def import_old_results(lab: SharedCampaign) -> None:
+        if setup.sheet:
+            said.append(proposing.import_rows(lab, site().uploads, setup.sheet, setup.renamed))
+
+    setup.create(workspace, name, import_old_results)
     setups().put(key, Unfinished(setup.folder, created=name))
-    if setup.sheet:
-        return Done(url_for("transfer.preview", campaign=name, **setup.sheet))
     return Done(url_for("queue.bench", campaign=name), " ".join([f"{name} is ready.", *said]))
 
 

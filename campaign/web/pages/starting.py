@@ -3,15 +3,8 @@
 from flask import Blueprint, render_template, url_for
 
 from campaign.api.locate import EXAMPLES
-from campaign.web.forms import (
-    at_field,
-    show_refusal,
-    store_upload,
-    typed,
-)
-from campaign.web.pages.new_campaign import begin
-from campaign.web.services import proposing
-from campaign.web.site import Done, site, value_or_refusal
+from campaign.web.forms import at_field, store_upload, typed
+from campaign.web.site import Done, site
 from campaign.web.submissions import submission
 
 pages = Blueprint("starting", __name__)
@@ -47,37 +40,4 @@ def from_example() -> Done:
 @submission(ways, needs_name=False)
 def upload() -> Done:
     """Store an old spreadsheet, and go on to its columns."""
-    return Done(url_for(".columns", key=store_upload("table")))
-
-
-@pages.get("/new/sheet/<key>")
-def columns(key: str) -> str:
-    """Show the role that is proposed for each column of the upload `key`."""
-    path = site().uploads.files(key)[0]
-    with_roles, refusal = value_or_refusal(
-        lambda: proposing.read_columns(path, typed("sheet") or None)
-    )
-    show_refusal("sheet", refusal)
-    return render_template(
-        "new_columns.html",
-        name=path.name,
-        columns=with_roles,
-        roles=proposing.ROLES,
-    )
-
-
-@pages.post("/new/sheet/<key>")
-@submission(columns, needs_name=False)
-def from_columns(key: str) -> Done:
-    """Draft a campaign from the roles that were chosen, and show it in the form."""
-    found = proposing.read_columns(site().uploads.files(key)[0], typed("sheet") or None)
-    roles = {column.header: typed(f"role.{i}") for i, column in enumerate(found)}
-    values, amounts = proposing.proposal(found, roles)
-    ignore = "; ".join(proposing.set_aside(found, roles))
-    sheet = {
-        "key": key,
-        "amounts": amounts,
-        "sheet": typed("sheet") or None,
-        "ignore": ignore or None,
-    }
-    return Done(begin(values, sheet=sheet))
+    return Done(url_for("old_sheet.columns", key=store_upload("table")))
