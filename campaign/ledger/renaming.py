@@ -26,14 +26,14 @@ def _changed_fields(event: Event, renaming: Renaming) -> dict[str, Any]:
     fields, terms = vars(event), renaming.terms
     found = {key: with_names(fields[key], terms) for key in BY_MATERIAL if fields.get(key)}
     found |= {key: with_names(fields[key], renaming.aims) for key in BY_AIM if fields.get(key)}
+    if isinstance(event, ev.Weighed):
+        halves = {f"{side}.{old}": f"{side}.{new}" for side in "AB" for old, new in terms.items()}
+        found["read_g"] = with_names(event.read_g, terms | halves)
     match event:
         case ev.SettingsLogged():
             found["settings"] = renaming.file()
         case ev.Issued() | ev.Weighed() | ev.SourceLogged():
             found["inputs"] = _inputs(event.inputs, renaming)
-        case ev.Reissued():
-            halves = {f"{s}.{old}": f"{s}.{new}" for s in "AB" for old, new in terms.items()}
-            found["poured_g"] = with_names(event.poured_g, terms | halves)
         case ev.Actual():
             found["settings"] = with_names(event.settings, terms)
         case ev.Result():

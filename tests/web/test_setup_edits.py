@@ -57,7 +57,9 @@ RENAMES = [
 @pytest.mark.parametrize(("step", "listing", "old", "new"), RENAMES)
 def test_what_runs_have_is_renamed_in_all_of_them(ana, lab, step, listing, old, new):
     before, stored = repr(numbers(lab)), lab.ledger_path.read_text().removesuffix("\n]}\n")
+    read = repr(lab.state().experiments[2])
     assert "Saved." in save(ana, step, row(listing, old, name=new)).text
+    assert repr(lab.state().experiments[2]) == read.replace(old, new)
     assert repr(numbers(Campaign.open(lab.path))) == before.replace(old, new)
     assert lab.ledger_path.read_text().startswith(stored)
     assert f"{old} renamed to {new}" in lab.log()[-1].changes[0]
