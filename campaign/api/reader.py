@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from campaign.api.predicting import Predicted
     from campaign.exchange.mapping import Amounts, Texts
+    from campaign.fitted_campaign import FittedCampaign
     from campaign.handover.package import Handover
     from campaign.models.botorch_model import CampaignModel
     from campaign.report.advice import Advice
@@ -85,6 +86,12 @@ class CampaignReader:
         candidates = read_candidates(state.settings, self.path.parent, self.files.warn)
         return Sampler(state.settings, candidates)
 
+    def _fitted(self, state: State) -> "FittedCampaign":
+        """The models of a state with its sources. A long-lived subclass keeps them."""
+        from campaign.fitted_campaign import FittedCampaign
+
+        return FittedCampaign(state, self.space(state))
+
     def rows(self) -> tuple[list[str], list[list[Any]]]:
         """Every run as the header and rows of the table that `export` writes."""
         from campaign.exchange.export import export_table
@@ -149,12 +156,11 @@ class CampaignReader:
         Raises:
             CampaignError: If there is no goal, too few results, or a doubt about a material.
         """
-        from campaign.fitted_campaign import FittedCampaign
         from campaign.report.advice import advise
         from campaign.report.judgement import Judge
 
         self.files.check_materials(state := self._state_with_sources())
-        return advise(Judge(state), FittedCampaign(state, self.space(state)))
+        return advise(Judge(state), self._fitted(state))
 
     def recommend(self) -> "list[Recommendation]":
         """What to make if the campaign ended today, best first: that part of `advice`."""
@@ -173,7 +179,7 @@ class CampaignReader:
         from campaign.handover.package import handover
 
         state = self._state_with_sources()
-        return handover(self.name, state, self.space(state), id, batch_g)
+        return handover(self.name, state, self._fitted(state), id, batch_g)
 
     def predict(self, inputs: Mapping[str, Any]) -> "Predicted":
         """Predict one formulation, with 95 % intervals in each outcome's unit.
@@ -269,4 +275,4 @@ class CampaignReader:
             else self._state_with_sources()
         )
         depth = Depth(full or as_published, repeats, folds, workers, as_published, first_page)
-        return summarise(self.name, state, self.space(state), depth)
+        return summarise(self.name, state, self._fitted(state), depth)

@@ -17,7 +17,6 @@ from campaign.ledger.sheets import sheet_for_batch
 from campaign.remedies import IN_CAMPAIGN_FILE, Message
 from campaign.report.runs import is_run_allowed
 from campaign.report.words import doubt_in_words
-from campaign.spaces.sampler import Sampler
 
 
 @dataclass(frozen=True)
@@ -106,7 +105,7 @@ def _notes(
 
 
 def handover(
-    campaign: str, state: State, space: Sampler, id: int | str, batch_g: float | None
+    campaign: str, state: State, fitted: FittedCampaign, id: int | str, batch_g: float | None
 ) -> Handover:
     """The work of `Campaign.handover`, which describes the arguments."""
     settings, run = state.settings, state.find(id)
@@ -118,7 +117,7 @@ def handover(
     recipe = sheet_for_batch(exact, settings.bench, size_g, f"run {run.name}")
     alike = [] if run.source else runs_like(state, inputs, state.inputs(run, planned=True))
     runs = [run, *(each for each in alike if each.id != run.id)]
-    fitted, tested = FittedCampaign(state, space), measured(state, runs)
+    tested = measured(state, runs)
     on_ratio = expected(fitted, inputs, list(settings.outcomes))
     quantities = [name for name in settings.computed if name not in settings.space.inputs]
     return Handover(

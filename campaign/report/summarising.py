@@ -250,13 +250,13 @@ def _advice(judge: Judge, fitted: FittedCampaign) -> Advice | None:
         return None
 
 
-def summarise(name: str, state: State, space: Sampler, depth: Depth) -> Summary:
+def summarise(name: str, state: State, fitted: FittedCampaign, depth: Depth) -> Summary:
     """Fit and test every outcome's model, and gather the report of the campaign `name`.
 
     This is the slow part of a report, and shows its progress. A `depth` with no repeat or under two
     folds raises CampaignError.
     """
-    fitted, goal = FittedCampaign(state, space), state.settings.main_goal
+    space, goal = fitted.space, state.settings.main_goal
     runs = (judge := Judge(state)).runs
     analyses = {
         outcome: Analysis(

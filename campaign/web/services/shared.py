@@ -12,6 +12,7 @@ from campaign import limits
 from campaign.api import attachments, instruments, locate
 from campaign.api.campaign import Campaign
 from campaign.api.files import Answer, CampaignFiles, View
+from campaign.api.requests import Request
 from campaign.composition import Recipe
 from campaign.domain import Experiment, Inputs, Observation
 from campaign.errors import CampaignError
@@ -23,6 +24,7 @@ from campaign.ledger import Event, State, history
 from campaign.ledger.sheets import sheet_for_batch
 from campaign.report.runs import Run, as_run
 from campaign.report.status import Status, status
+from campaign.terminal import progress
 from campaign.web.services.browsing import Entry, entries
 from campaign.web.services.strips import Strip, strips
 from campaign.web.services.visitors import (
@@ -89,11 +91,15 @@ class Kept(Generic[Value]):
         kept = self._kept
         return kept[1] if kept and kept[0] == version else None
 
+    def forget(self) -> None:
+        """Let go of the value."""
+        self._kept = None
+
     def get(self, version: Callable[[], object], make: Callable[[], Value]) -> Value:
         """Return the value, from `make` if need be. The `version` is asked after any wait."""
         with self._making:
             if (value := self.if_ready(now := version())) is None:
-                self._kept = None  # so that two sets of models are never held at once
+                self.forget()  # so that two sets of models are never held at once
                 self._kept = now, (value := make())
             return value
 
@@ -112,7 +118,7 @@ class SharedCampaign(Campaign):
         self._runs: tuple[Any, dict[int, tuple[Experiment, Run]]] = (None, {})
         self._status, self._strips = Kept[Status](), Kept[dict[str, Strip]]()
         self._history, self._first_page = Kept[list[Entry]](), Kept["Summary"]()
-        self._fitted = Kept[tuple["FittedCampaign", State]]()
+        self._models, self._with_sources = Kept["FittedCampaign"](), Kept[State]()
 
     def version(self, state: State) -> tuple[object, ...]:
         """Return a cache key that changes with the ledger, the settings or any source file."""
@@ -182,24 +188,40 @@ class SharedCampaign(Campaign):
         """Find copies of the ledger, as syncing leaves them, with entries that it lacks."""
         return locate.stray_copies(self.ledger_path, self.files.events())
 
+    def _fitted(self, state: State) -> "FittedCampaign":
+        """One set of models serves every page: at 5,000 results, an outcome's is 30 MB."""
+
+        def fit() -> "FittedCampaign":
+            fitted = Campaign._fitted(self, state)
+            unknown = fitted.outcomes_without_model(fitted.results)
+            with progress("Fitting the models", len(fitted.results)) as advance:
+                for name in fitted.results:  # now, so that no two threads fit the same one
+                    if name not in unknown:
+                        fitted.model(name)
+                    advance(1)
+            return fitted
+
+        return self._models.get(lambda: self.version(state), fit)
+
     def is_fitted(self, state: State) -> bool:
         """Whether `what_if` can answer at once."""
-        return bool(self._fitted.if_ready(self.version(state)))
+        with_sources = self._with_sources.if_ready(self.version(state))
+        return bool(with_sources and self._models.if_ready(self.version(with_sources)))
+
+    def _plan(self, state: State, request: Request, count: int) -> tuple[list[Event], list[str]]:
+        self._models.forget()  # the search fits its own, and new runs will outdate these
+        return super()._plan(state, request, count)
 
     def what_if(self, state: State, inputs: Mapping[str, Any]) -> "WhatIf":
         """Predict and judge one formulation, and keep the models for the next question."""
-        from campaign.fitted_campaign import FittedCampaign
         from campaign.web.services.what_if import what_if
-
-        def fit() -> tuple[FittedCampaign, State]:
-            with_sources = self._state_with_sources(lenient=True)
-            fitted = FittedCampaign(with_sources, self.space(with_sources))
-            what_if(fitted, with_sources, checked)  # the models are fitted on first use
-            return fitted, with_sources
 
         checked = checked_inputs(state.settings.space, inputs)
         check_held(state.settings.space, checked)
-        return what_if(*self._fitted.get(lambda: self.version(state), fit), checked)
+        with_sources = self._with_sources.get(
+            lambda: self.version(state), lambda: self._state_with_sources(lenient=True)
+        )
+        return what_if(self._fitted(with_sources), with_sources, checked)
 
     def measurements(self, state: State) -> dict[str, Measurement]:
         """Find the plugins' measurements that give one of this campaign's outcomes."""
