@@ -144,6 +144,7 @@ def computed_once(
     new = Task(title, subject=subject)
     task = awaited.get(request.args.get("task", "")) or views.setdefault(key, new)
     if task is new:
+        views.drop(lambda each: each.subject == subject and each.is_delivered)
         site().tasks.start(task, with_warnings)
     # A refused form must come back with its page, and has no address to be asked for again.
     if not task.is_done_within(PATIENCE_S if request.method != "POST" else None):

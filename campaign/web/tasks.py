@@ -35,6 +35,11 @@ class Recent(Generic[Value]):
         with self._lock:
             return self._values.pop(key, None)
 
+    def drop(self, is_outdated: Callable[[Value], bool]) -> None:
+        """Remove the values for which this is true."""
+        with self._lock:
+            self._values = OrderedDict(p for p in self._values.items() if not is_outdated(p[1]))
+
     def values(self) -> list[Value]:
         """List the values, oldest first."""
         with self._lock:
