@@ -92,7 +92,7 @@ class Form:
 
     A field named `batch_g` or `option.batch-g` stands for the option `batch-g`, one named
     `input.DGEBA` for the material, and `column.id` for the option `column` with `id=...`.
-    `stands_for` gives the field of any other: {"weighed": "grams", "add": "do=add"}. `buttons`
+    `stands_for` gives the field of any other: {"weighed": "grams", "batch": "count"}. `buttons`
     gives the words of a remedy's button, by its option or by 'option=value'. Such an option needs
     no field: the button sends it under its own name. `values` stand before what was typed.
     """
@@ -135,17 +135,17 @@ class Form:
 
     def _stands(self, name: str, option: str) -> bool:
         own = self._stands_for.get(option, option)
-        spellings = (own, own.partition("=")[0], own.replace("-", "_"))
+        spellings = (own, own.replace("-", "_"))
         return bool(own) and (name in spellings or name.partition(".")[2] == own)
 
     def control_for(self, remedy: Remedy) -> tuple[Control, str] | None:
         """Return the field that a remedy sets, and its value if known; None if it has none."""
-        own, _, implied = self._stands_for.get(remedy.field, remedy.field).partition("=")
+        own = self._stands_for.get(remedy.field, remedy.field)
         key, is_keyed, _ = (remedy.value or remedy.example).partition("=")
         if is_keyed and (control := self._controls.get(f"{own}.{key}")):
             value = remedy.value.partition("=")[2]
         else:
-            option, value = remedy.field or key, remedy.value or implied
+            option, value = remedy.field or key, remedy.value
             control = next((c for n, c in self._controls.items() if self._stands(n, option)), None)
         if not control:
             return None

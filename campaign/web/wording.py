@@ -123,8 +123,7 @@ class _Wording:
             return "under " + (_link(url_for("setup.form"), "Setup") if is_elsewhere else "Setup")
         for form in self._nearest_first(own):
             if found := form.control_for(Remedy(field.name)):
-                control, value = found
-                return f"“{control.choices[value]}”" if value else _label(form, control)
+                return _label(form, found[0])
         return f"“{field.name}”"
 
     def _how_to_edit(self, advice: HowToEdit) -> str:

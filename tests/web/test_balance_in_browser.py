@@ -159,6 +159,10 @@ def test_no_typing_is_left_without_a_question(visit, lab):
     me.press("Save")
     me.press("Back to the bench")
     assert (asked, run(lab).values) == ([], {"tg": 96})
+    me.press("Setup")
+    page.locator("main form input:visible").nth(1).fill("190")
+    me.press("Check without saving")
+    assert is_asked(page.get_by_role("link", name="History", exact=True))
 
 
 @pytest.mark.parametrize(("what", "paper"), [("", "Letter"), ("labels", "A4")])
@@ -185,10 +189,11 @@ def test_printed_labels_have_their_size_and_a_qr_code_of_the_run(visit, lab, lin
         _, bottom, _, top = characters.get_charbox(text.rindex(words))
         return (top - bottom) / MM
 
-    labels = text[text.rindex("To record it") if not what else 0 :]
+    top_of_labels = printed.get_height() - (min(down) / per_mm - 14) * MM
+    labels = characters.get_text_bounded(top=top_of_labels)
     counts = {name: labels.count(name) for name in ("DGEBA", "IPDA", "alumina", "ATH")}
     assert counts == {"DGEBA": 3, "IPDA": 3, "alumina": 4, "ATH": 4}
     assert height_mm("DGEBA") > 2
     assert height_mm("Cure 2 h at 80 °C") > 2.8
     assert height_mm("A+B") > 6
-    assert what or height_mm("Side B") > 3
+    assert what or height_mm("Side B") > 3.5

@@ -191,3 +191,9 @@ def test_a_failure_sets_results_aside_only_when_that_is_confirmed(ana, lab):
     assert run(lab).status == "failed"
     ana.send(page, "record", {"failed": ""})
     assert run(lab).values == {"tg": 96}
+
+
+def test_the_command_too_takes_a_first_result_beside_a_correction(lab):
+    lab.record(1, {"tg": 69})
+    lab.record(1, {"tg": 96, "gel": 20}, correct="swapped digits")
+    assert run(lab).values == {"tg": 96, "gel": 20}
