@@ -16,7 +16,8 @@ HtmlOption = Annotated[
     Path | None, Option("--html", metavar="FILE", help="Also write a page with the plots.")
 ]
 WorkersOption = Annotated[
-    int | None, Option("--workers", min=1, help="How many cores to use (default: all).")
+    int | None,
+    Option("--workers", min=1, metavar="N", help="How many cores to use (default: all)."),
 ]
 SchedulerOption = Annotated[
     str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")

@@ -114,6 +114,9 @@ class Planner:
         modelled = self.settings.modelled(goal or self.settings.outcomes)
         return modelled if self.fitted.outcomes_without_model(modelled) == modelled else []
 
+    def _terms(self, names: list[str]) -> str:
+        return " and ".join(map(self.settings.term, names))
+
     def _is_ready(self, phase: Phase) -> bool:
         lacking = self._lacks_results(phase.goal)
         if phase.engine == "ax":
@@ -123,7 +126,7 @@ class Planner:
         self.decision.notes.append(
             Message(
                 f"There are too few results for {phase.strategy}: it needs {FEWEST_RESULTS} of "
-                f"{' and '.join(lacking)}. Record or import some, or ",
+                f"{self._terms(lacking)}. Record or import some, or ",
                 Remedy("strategy", "random"),
                 ".",
             )
@@ -186,14 +189,14 @@ class Planner:
     def _add_cautions(self, phase: Phase) -> None:
         """Notes on what the built-in prior cannot judge, and on results that look mistyped."""
         notes = self.decision.notes
-        for name, outcome in self.settings.outcomes.items():
+        for outcome in self.settings.outcomes.values():
             if not self.state.live and (reasons := list(declined(self.settings.space, outcome))):
                 listed = " ".join(reasons[:MOST_DOUBTS])
-                notes.append(f"The literature's model of {name} has to guess at {listed}")
+                notes.append(f"The literature's model of {outcome.term} has to guess at {listed}")
         unknown = self.fitted.outcomes_without_model(phase.goal)
         if unknown and phase.strategy in AIMED:
             notes.append(
-                f"There are too few results of {' and '.join(unknown)} to predict: it takes "
+                f"There are too few results of {self._terms(unknown)} to predict: it takes "
                 f"{FEWEST_RESULTS}. Until then, the search goes by the rest of the goal."
             )
         if phase.strategy != "random":

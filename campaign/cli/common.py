@@ -40,7 +40,9 @@ BatchOption = Annotated[
 ]
 LabelOption = Annotated[str | None, Option(metavar="TEXT", help="Your own name for the sample.")]
 NoteOption = Annotated[list[str] | None, Option(metavar="TEXT", help="Anything worth keeping.")]
-SheetOption = Annotated[str | None, Option("--sheet", help="Which sheet of a workbook.")]
+SheetOption = Annotated[
+    str | None, Option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
+]
 AMOUNTS_HELP = "What the materials' columns hold, if their headers do not say."
 
 

@@ -22,9 +22,11 @@ def simulate(
         str, Option(metavar="FILE", help="A table of results, or FILE.py:FUNCTION, which is run.")
     ],
     name: NameArgument = None,
-    seeds: Annotated[int, Option(min=1, help="How many times to rehearse.")] = 20,
-    runs: Annotated[int | None, Option(min=1, help="Runs each time (the plan's, or 35).")] = None,
-    batch: Annotated[int, Option(min=1, max=BATCH, help="Runs mixed at once.")] = 1,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="How many times to rehearse.")] = 20,
+    runs: Annotated[
+        int | None, Option(min=1, metavar="N", help="Runs each time (the plan's, or 35).")
+    ] = None,
+    batch: Annotated[int, Option(min=1, metavar="N", max=BATCH, help="Runs mixed at once.")] = 1,
     amounts: Annotated[Amounts | None, Option(case_sensitive=False, help=AMOUNTS_HELP)] = None,
     column: Annotated[
         list[str] | None, Option(metavar="NAME=HEADER", help="A column with another name.")

@@ -127,5 +127,5 @@ def inputs_of(inputs: type) -> dict[str, Input]:
 
 
 def options_help(inputs: type, *options: str) -> dict[str, str]:
-    """The help of these options of an analysis's `inputs`, for a Measurement that shares them."""
+    """The help of these `options` of an analysis's `inputs`, for a Measurement that shares them."""
     return {option: inputs_of(inputs)[option].line for option in options}

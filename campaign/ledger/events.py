@@ -4,24 +4,16 @@ from dataclasses import asdict, fields
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import Field, TypeAdapter, model_validator
 
 from campaign.domain import Observation
 from campaign.domain.observation import Sign
-from campaign.domain.prediction import Prediction, ScaleName
+from campaign.ledger.records import Predicted, Record, TableRow
 
 FORMAT = 3
 PlainInputs = dict[str, float | str | None]
 FactKind = Literal["result", "status", "weighed", "actual", "labelled", "dated"]
 PlainGoal = dict[str, str | list[float | str | None]]
-
-
-class Record(BaseModel):
-    """A value in the ledger: immutable, strictly typed, and keeping fields it does not know."""
-
-    model_config = ConfigDict(
-        extra="allow", frozen=True, strict=True, allow_inf_nan=False, defer_build=True
-    )
 
 
 class Event(Record):
@@ -135,58 +127,10 @@ class Merged(Event):
     """The revisions that it brought in. Undoing the merge undoes them."""
 
 
-class TableRow(Record):
-    """Where in which file something was imported from. Format 1 kept only the file's name."""
-
-    file: str
-    sha256: str = ""
-    sheet: str = ""
-    row: int = 0
-    is_turned: bool = False
-    """Whether the recipes stood in columns, so that `row` counts those."""
-
-
 class RunEvent(Event):
     """Any event about one run."""
 
     id: int
-
-
-class RestsOn(Record):
-    """A prediction's `Grounds`."""
-
-    law: str
-    results: int
-    data_sheets: dict[str, list[str]]
-    missing: dict[str, list[str]]
-
-
-class Predicted(Record):
-    """A `Prediction`, from which it can be made."""
-
-    mean: float | str
-    low: float | str
-    high: float | str
-    scale: ScaleName | None = None
-    chances: dict[str, float] | None = None
-    rests_on: RestsOn | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _of_prediction(cls, given: Any) -> Any:
-        return dict(given) if isinstance(given, Prediction) else given
-
-    @model_validator(mode="after")
-    def _has_levels_only_with_chances(self) -> Self:
-        ends = self.mean, self.low, self.high
-        if not all(end in self.chances if self.chances else isinstance(end, float) for end in ends):
-            raise ValueError("a prediction has numbers, or else levels with their chances")
-        return self
-
-    @property
-    def prediction(self) -> Prediction:
-        """The value that it stores."""
-        return Prediction(**self.model_dump(include=set(Predicted.model_fields)))
 
 
 class Issued(RunEvent):

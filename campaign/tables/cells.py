@@ -67,12 +67,12 @@ class Sheet:
     """Sentences for the user on how the file was rearranged."""
 
     def row_name(self, index: int) -> str:
-        """What the file calls `rows[index]`: 'row 3', or 'column C' if the sheet is turned."""
+        """What the file calls the row at `index`: 'row 3', or 'column C' if it is turned."""
         block = f" from row {self.block_start + 1}" if self.block_start else ""
         return f"column {_letters(index)}{block}" if self.is_turned else f"row {index + 1}"
 
     def place(self, index: int) -> str:
-        """Where `rows[index]` is, for an error."""
+        """Where the row at `index` is, for an error."""
         sheet = f", sheet {self.name}" if self.name else ""
         return f"{self.path}{sheet}, {self.row_name(index)}"
 
@@ -94,7 +94,7 @@ def fill_down(rows: list[list[Cell]], merged: Iterable[Span]) -> None:
 
 
 def cell_text(cell: Cell | None) -> str:
-    """A cell as text without outer blanks. A number has up to 15 digits, and any unit it shows."""
+    """A `cell` as text, with no outer blanks. A number has up to 15 digits, and its unit."""
     if cell is None or isinstance(cell, str):
         return (cell or "").strip()
     unit = getattr(cell, "unit", "")

@@ -136,7 +136,7 @@ def _without_restatements(sheets: list[Sheet]) -> list[Sheet]:
 def read_table(
     path: Path, expect: Iterable[str] = (), sheet: str | None = None, labels: Iterable[str] = ()
 ) -> Table:
-    """The table in a CSV, TSV or Excel file. Titles above the header and empty rows are skipped.
+    """The table in the CSV, TSV or Excel file `path`, without titles above it and empty rows.
 
     `expect` names columns that it may have: they show which row, and which sheet, is the header. If
     they stand down the side, the table is turned, so that the file's columns are its rows. `labels`

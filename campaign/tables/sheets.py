@@ -17,7 +17,7 @@ END = "\0"
 
 
 def read_sheets(path: Path, *, hidden: bool = False) -> list[Sheet]:
-    """A workbook's visible sheets, or with `hidden` all of them; or a text file as one sheet.
+    """The visible sheets at `path`, or with `hidden` all of them. A text file is one sheet.
 
     A text file's encoding and separator are detected. Raises CampaignError if the file cannot be
     read or is too large.

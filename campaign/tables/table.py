@@ -165,15 +165,15 @@ class Table:
         return f" If the headers look garbled, the file is not in UTF-8. {SAVE_AS_UTF_8}"
 
     def row_number(self, position: int) -> int:
-        """The number that a data row has in the file, from 1."""
+        """The number that the data row at `position` has in the file, from 1."""
         return self._line(position)[1] + 1
 
     def row_name(self, position: int) -> str:
-        """What the file calls a data row, such as 'row 3' or 'column C'."""
+        """What the file calls the data row at `position`, such as 'row 3' or 'column C'."""
         return Sheet.row_name(*self._line(position))
 
     def place(self, position: int, column: Column | None = None) -> str:
-        """Where a data row is in the file, or its cell in `column`, for an error."""
+        """Where the data row at `position` is, or its cell in `column`, for an error."""
         place = Sheet.place(*self._line(position))
         return f"{place}, {self._column_word} '{self.titles[column.index]}'" if column else place
 
@@ -191,25 +191,25 @@ class Table:
         ]
 
     def handle(self, index: int) -> str:
-        """The shortest way for a user to name a column: its header, or else its position."""
+        """The shortest way for a user to name the column at `index`: its header or position."""
         return self.header[index] if self.titles[index] == self.header[index] else str(index + 1)
 
     def meant_by(self, text: str) -> list[Column]:
-        """The columns that a user means by a title, a header or a position from 1; maybe none."""
+        """The columns that `text` means: a title, a header or a position from 1; maybe none."""
         indices = [i for i, title in enumerate(self.titles) if text in (title, self.header[i])]
         indices = indices or [column.index for column in self.named(text)]
         indices = indices or [i for i in range(len(self.header)) if str(i + 1) == text]
         return [Column(i, self.header[i]) for i in indices]
 
     def continuing(self, column: Column) -> list[Column]:
-        """The filled columns with no header that follow this one, as under a merged header."""
+        """The filled columns with no header that follow `column`, as under a merged one."""
         after = range(column.index + 1, len(self.header))
         blank = (Column(i, column.header, column.unit) for i in after if not self.header[i])
         adjoining = (c for n, c in enumerate(blank, column.index + 1) if c.index == n)
         return list(takewhile(lambda each: any(map(cell_text, self._cells(each))), adjoining))
 
     def named(self, name: str, unit: str = "") -> list[Column]:
-        """The columns of this name, in any letter case, with or without a unit: 'Tg (°C)', 'tg_C'.
+        """The columns of this `name`, in any case, with or without a unit: 'Tg (°C)', 'tg_C'.
 
         `unit` is the one expected, which is recognised even if it is not a known unit.
         """
@@ -225,8 +225,8 @@ class Table:
     def only(self, name: str, columns: list[Column]) -> Column | None:
         """The one column among `columns`, or None if there is none.
 
-        A header that is `name` to the letter wins over the others. If several remain, that is a
-        CampaignError.
+        A header that is `name` to the letter wins over the others. Raises CampaignError if
+        several remain.
         """
         if len(columns := _exact_first(name, columns)) > 1:
             raise CampaignError(
@@ -238,11 +238,14 @@ class Table:
         return next(iter(columns), None)
 
     def find(self, *names: str, unit: str = "") -> Column | None:
-        """The column with the first of these names that the table has; None if it has none."""
+        """The column with the first of these `names` that the table has, or None.
+
+        `unit` is as for `named`. Raises CampaignError if several columns could be meant.
+        """
         return next(filter(None, (self.only(n, self.named(n, unit)) for n in names)), None)
 
     def require(self, *names: str, unit: str = "", hint: str = "") -> Column:
-        """As `find`, but a missing column is a CampaignError, whose remedy ends in `hint`."""
+        """As `find` of `names` and `unit`, but raise CampaignError with `hint` if there is none."""
         if column := self.find(*names, unit=unit):
             return column
         known = choices_hint(names[0], filter(None, self.header))
@@ -253,7 +256,7 @@ class Table:
         return [row[column.index] if column.index < len(row) else "" for row in self.rows]
 
     def cells(self, column: Column) -> list[Cell]:
-        """A column's cells, one a row. Raises CampaignError for a formula with no stored value."""
+        """A `column`'s cells, one a row. Raises CampaignError for a formula with no value."""
         cells = self._cells(column)
         for position, cell in enumerate(cells):
             if isinstance(cell, Uncalculated):
@@ -265,7 +268,7 @@ class Table:
         return cells
 
     def texts(self, column: Column, *, allow_uncalculated: bool = False) -> list[str]:
-        """A column's cells as text, one a row.
+        """A `column`'s cells as text, one a row.
 
         A formula with no stored value is a CampaignError, unless `allow_uncalculated` is set.
         """
@@ -274,7 +277,7 @@ class Table:
         )
 
     def rounding(self, column: Column, unit: str = "") -> float:
-        """Half of the last digit that the column shows, in `unit`; 0 if it has all its digits."""
+        """Half of the last digit that `column` shows, in `unit`; 0 if it has all its digits."""
         places: dict[str, int] = {}
         for text in self.texts(column)[:2000]:
             digits, after = split_unit(text.lstrip("<>≤≥= "))
@@ -298,7 +301,7 @@ class Table:
         return shown or ("," if self.sheet.separator == ";" else None)
 
     def check_unit(self, column: Column, unit: str) -> None:
-        """Raise CampaignError if a header's brackets hold neither a known unit nor `unit`."""
+        """Raise CampaignError if a `column`'s brackets hold neither a known unit nor `unit`."""
         if unit and column.unit and not is_unit(column.unit) and not same_unit(column.unit, unit):
             raise CampaignError(
                 f"The header '{column.header}' has '{column.unit}' where {unit} is expected.",
@@ -313,7 +316,7 @@ class Table:
     def numbers(
         self, column: Column, unit: str = "", cells: list[Cell] | None = None
     ) -> list[float | None]:
-        """A column's numbers, one a row, with None for an empty cell.
+        """A `column`'s numbers, one a row, with None for an empty cell.
 
         With `unit`, they are converted to it from the unit of the cell or the header. `cells` stand
         in for the column's own. Raises CampaignError with the row of a cell that is no number.
