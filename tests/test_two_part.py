@@ -226,7 +226,7 @@ def test_a_formula_reads_as_a_spreadsheet_does(cli):
     [
         ("[4, 2]", "20", r"line 12: No formulation has ratio_volume 20\..*runs from about"),
         ("[4, 2]", "0", "line 12: '0' is no mix ratio"),
-        ("density: 2.42, ", "", "line 13: A volume needs a density: for ATH"),
+        ("density: 2.42, ", "", "line 13: A volume needs a density for ATH"),
         ("mix_ratio: {volume: [4, 2]}", "", "line 13: Only a mix ratio"),
         ("[alumina, ATH]", "[alumina, BDDGE]", "line 13: BDDGE would react"),
         ("40..60", "40..100", "line 13: 100 vol% leaves no room"),

@@ -55,17 +55,17 @@ def _missing(space: SearchSpace, what: str, values: Mapping[str, float]) -> str:
 
 def missing_densities(space: SearchSpace) -> str:
     """What the space lacks to compute a volume; or ''."""
-    return _missing(space, "a density:", space.ml_per_gram)
+    return _missing(space, "a density", space.ml_per_gram)
 
 
 def built_in(space: SearchSpace) -> dict[str, Quantity]:
     """The quantities of any space, by name, each with what this space lacks for it."""
-    prices, volumes = _missing(space, "a price: (per kg)", space.prices), missing_densities(space)
-    sides = "" if {part.side for part in space.parts} - {"A"} else "a part with 'side: B'"
+    prices, volumes = _missing(space, "a price (per kg)", space.prices), missing_densities(space)
+    sides = "" if {part.side for part in space.parts} - {"A"} else "a part on side B"
     has_groups = all(any(kind.values()) for kind in space.moles_per_gram)
-    solids = _missing(space, "a density: of the solids", space.solids_ml_per_gram)
+    solids = _missing(space, "a density of the solids", space.solids_ml_per_gram)
     if not any(each.solids for each in space.materials.values()):
-        solids = "a material with a particle_um: or a shape:"
+        solids = "a material with a particle size or shape"
     return {
         "cost": Quantity(cost, "per kg", prices),
         "cost_per_l": Quantity(cost_per_l, "per l", prices or volumes),
@@ -117,7 +117,7 @@ class Mean:
     def lacks(self, space: SearchSpace) -> str:
         """What the space lacks to compute it; or ''."""
         volumes = missing_densities(space) if self.is_by_volume else ""
-        what = f"a density: of {self.name}" if self.is_by_volume else f"a {self.name}:"
+        what = f"a density of {self.name}" if self.is_by_volume else f"a {self.name}"
         return volumes or _missing(space, what, self._per_gram(space))
 
     def __call__(self, batch: Composition) -> Column:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence, Sized
 from campaign.domain import Limit
 from campaign.errors import CampaignError
 from campaign.remedies import IN_CAMPAIGN_FILE, Message
+from campaign.spec.weighable import BATCH, LEAST_DOSE
 
 
 class Unreachable(CampaignError):
@@ -30,7 +31,9 @@ def conflict(
     if not needed:
         return Unreachable(
             "No formulation keeps to the bounds and can be weighed.",
-            Message("Loosen them or min_dose_g, or raise batch_g, ", IN_CAMPAIGN_FILE, "."),
+            Message(
+                "Loosen them or ", LEAST_DOSE, ", or raise ", BATCH, ", ", IN_CAMPAIGN_FILE, "."
+            ),
         )
     *others, last = needed
     low, high = reach(last, others)

@@ -6,6 +6,7 @@ from campaign import limits
 from campaign.composition.quantities import missing_densities
 from campaign.domain import Goal, Measure, directions, windows
 from campaign.errors import choices_hint
+from campaign.remedies import HowToEdit
 from campaign.spec.plan import Phase
 from campaign.spec.weighable import check_weighable
 from campaign.yaml_file import invalid
@@ -51,7 +52,13 @@ def _check_plan(settings: "Settings") -> None:
         _check_computable(settings, "cost", "space", "max_cost")
     if not settings.goal and not settings.phases:
         first = next(iter(settings.outcomes))
-        raise invalid(f"Say what to aim for, such as 'goal: {{{first}: max}}'.", "outcomes")
+        raise invalid(
+            HowToEdit(
+                f"Say what to aim for, such as 'goal: {{{first}: max}}'.",
+                "Say what to aim for: give a property a limit, or seek its highest or lowest.",
+            ),
+            "outcomes",
+        )
     check_goal(settings, settings.goal, "goal")
     for position, phase in enumerate(settings.phases):
         check_phase(settings, phase, "phases", position)
@@ -65,7 +72,7 @@ def _check_computable(settings: "Settings", name: str, *keys: str | int) -> None
     if lacks := settings.space.quantities[name].lacks:
         resin = settings.file.space.resin
         if resin and resin.price is None and "price" in lacks:
-            lacks = f"a price: (per kg) for {resin.name}"
+            lacks = f"a price (per kg) for {resin.name}"
         raise invalid(f"{name} needs {lacks}.", *keys, hint="Add that.")
 
 

@@ -10,6 +10,7 @@ from campaign.domain import Bench, Outcome
 from campaign.domain.observation import UNMEASURABLE
 from campaign.domain.outcome import PLAUSIBLE_TG, PROPERTY_UNITS
 from campaign.domain.units import same_unit, units_fit
+from campaign.remedies import HowToEdit, Message
 from campaign.spec.materials import MaterialSpec
 from campaign.spec.plan import Aim, Phase
 from campaign.spec.space import SpaceSpec
@@ -28,7 +29,9 @@ class BenchSpec(Strict):
     def _on_grid(self) -> Self:
         steps = self.batch_g / self.balance_g
         if not 1 <= steps <= 1e9 or abs(steps - round(steps)) > 1e-6:
-            raise invalid("batch_g must be a whole number of balance steps, at most a billion.")
+            raise invalid(
+                "A batch must be a whole number of balance steps, at most a billion.", "batch_g"
+            )
         return self
 
     def to_domain(self) -> Bench:
@@ -79,8 +82,11 @@ class OutcomeSpec(Strict):
             return self
         if self.unit or self.plausible or self.scale or self.useful_gain or self.model != "gp":
             raise invalid(
-                "A rating has only levels:, and perhaps title:, method:, rises_with: and "
-                "falls_with:. Remove the rest."
+                HowToEdit(
+                    "A rating has only levels:, and perhaps title:, method:, rises_with: and "
+                    "falls_with:. Remove the rest.",
+                    "A rating has no unit, plausible range, scale or useful gain. Clear those.",
+                )
             )
         words = [level.casefold() for level in self.levels]
         if len({*words, UNMEASURABLE}) <= len(words) or any(";" in word for word in words):
@@ -104,10 +110,17 @@ class OutcomeSpec(Strict):
         if self.levels or not units_fit(self.unit, unit):
             has = f"is in {self.unit}" if self.unit else "has no unit"
             raise invalid(
-                f"{name} {'is a rating' if self.levels else has}, which does not fit "
-                f"'property: {self.property}'.",
+                Message(
+                    f"{name} {'is a rating' if self.levels else has}, which does not fit ",
+                    HowToEdit(f"'property: {self.property}'", "its mixing law"),
+                    ".",
+                ),
                 *("outcomes", name, "unit" if self.unit else "property"),
-                hint=f"Give it a unit such as {unit or 'none'}, or remove property:.",
+                hint=Message(
+                    f"Give it a unit such as {unit or 'none'}, or remove ",
+                    HowToEdit("property:", "the law"),
+                    ".",
+                ),
             )
 
     def to_domain(self, name: str) -> Outcome:
@@ -119,7 +132,10 @@ class OutcomeSpec(Strict):
         if measured in PROPERTY_UNITS:
             self.check_unit(name, PROPERTY_UNITS[measured])
         if self.of and measured != "viscosity":
-            hint = "Add 'property: viscosity' and its unit, or remove of:."
+            hint = HowToEdit(
+                "Add 'property: viscosity' and its unit, or remove of:.",
+                "Give it the mixing law of viscosity, or measure it on the mixture.",
+            )
             raise invalid("Only a viscosity is of one side.", "outcomes", name, "of", hint=hint)
         return Outcome(
             unit=self.unit,

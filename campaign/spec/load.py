@@ -12,7 +12,7 @@ from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Model
 from campaign.extensions.protocols import MoleculeFeaturizer, Role
-from campaign.remedies import Message
+from campaign.remedies import HowToEdit, Message
 from campaign.spec.data_sheet import CURRENCY, named_figures, unit_of
 from campaign.spec.file import CampaignFile
 from campaign.spec.premixes import shelf_materials
@@ -169,7 +169,10 @@ def _materials(
             if not has_weight(entries[name]):
                 raise CampaignError(
                     "Its structure does not settle its equivalent weight.",
-                    "Add ahew: or the like from its data sheet. Or give it 'inert: true'.",
+                    HowToEdit(
+                        "Add ahew: or the like from its data sheet. Or give it 'inert: true'.",
+                        "Fill it in from its data sheet, or say that it does not react.",
+                    ),
                 )
     return entries
 

@@ -10,6 +10,7 @@ from campaign import limits
 from campaign.domain import ABSENT, Group, Ingredient, Material, Measure, Part, Variable
 from campaign.domain.part import BASE_PARTS
 from campaign.errors import choices_hint
+from campaign.remedies import HowToEdit, Message
 from campaign.spec.values import Listed, Name, Share, TitleText
 from campaign.spec.variables import Index, Phr, Range, VolPercent, WtPercent
 from campaign.yaml_file import Keys, Strict, invalid
@@ -112,14 +113,22 @@ def _doses(name: str, spec: PartSpec, is_base: bool, keys: Keys) -> tuple[Measur
     if is_base:
         if measures or spec.optional:
             raise invalid(
-                f"The first part, {name}, is the base: always there, as 100 parts by mass. "
-                "Remove its amount or optional:, or put the base first.",
+                f"The first part, {name}, is the base: always there, as 100 parts by mass.",
                 *keys,
+                hint=HowToEdit(
+                    "Remove its amount or optional:, or put the base first.",
+                    "Dose it as the base, and never leave it out; or move the base to position 1.",
+                ),
             )
         return Measure.PHR, [Range(min=BASE_PARTS, max=BASE_PARTS)] * len(own)
     if not all(amounts):
         raise invalid(
-            f"{name} has no amount. Give it phr:, wt_percent:, vol_percent: or index:.", *keys
+            f"{name} has no amount.",
+            *keys,
+            hint=HowToEdit(
+                "Give it phr:, wt_percent:, vol_percent: or index:.",
+                "Say what it is dosed by, and how much. Only the first part is the base.",
+            ),
         )
     if len(measures) > 1:
         stated = " and ".join(sorted(measures))
@@ -167,7 +176,8 @@ def _part(name: str, spec: PartSpec, earlier: list[Part], shelf: Mapping[str, Ma
 def _optional_if_zero(part: Part, keys: Keys) -> Part:
     """An amount that can be 0 is a part that can be left out."""
     if any(dose.span[1] == 0 for dose in part.doses):
-        raise invalid("A choice's dose is 0. To stop using it, give it 'available: false'.", *keys)
+        how = HowToEdit("give it 'available: false'", "take it out of the part")
+        raise invalid("A choice's dose is 0.", *keys, hint=Message("To stop using it, ", how, "."))
     return replace(part, optional=True) if part.span[0] == 0 else part
 
 
@@ -206,7 +216,7 @@ def formulation_parts(specs: Mapping[str, PartSpec], shelf: Mapping[str, Materia
     indexed = [part.name for part in parts if part.measure == Measure.INDEX]
     if len(indexed) > 1:
         raise invalid(
-            f"{indexed[0]} has the index already. Blend the two in one part, or give this phr:.",
+            f"{indexed[0]} has the index already. Blend the two in one part, or give this in phr.",
             *("space", "parts", indexed[1], "index"),
         )
     return _with_roles(parts)

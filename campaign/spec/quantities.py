@@ -33,7 +33,7 @@ def _resolved(mean: Mean, space: SearchSpace) -> Mean:
     known = {n for m in space.materials.values() for n in (*m.shares, *m.figures)}
     alike = [name for name in known if name_key(name) == name_key(mean.name)]
     if mean.name not in known and len(alike) != 1:
-        hint = f"{choices_hint(mean.name, sorted(known))} Or give materials it under properties:."
+        hint = f"{choices_hint(mean.name, sorted(known))} Or list it among materials' properties."
         raise CampaignError(f"No material has or contains '{mean.name}'.", hint.strip())
     return Mean(mean.name if mean.name in known else alike[0], mean.is_by_volume)
 

@@ -8,6 +8,7 @@ from campaign.domain.outcome import PROPERTY_UNITS
 from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Law, Measurement
+from campaign.remedies import HowToEdit
 from campaign.spec.settings import Settings
 from campaign.spec.short_forms import DOSE_ENDING
 from campaign.tables import name_key
@@ -83,9 +84,12 @@ def _dose_as_variable(file: YamlFile, part: Part) -> CampaignError:
     name, (low, high) = DOSE_ENDING.sub("", part.amount_name), part.span
     return CampaignError(
         f"{part.amount_name} is an amount to weigh, not a process setting.",
-        "Use 'kind: formulation', and list it under parts: as "
-        f"{name}: {{of: [MATERIAL], {part.measure}: {{min: {low:g}, max: {high:g}}}}}. "
-        "If it is not weighed into the batch, give it another name or unit.",
+        HowToEdit(
+            "Use 'kind: formulation', and list it under parts: as "
+            f"{name}: {{of: [MATERIAL], {part.measure}: {{min: {low:g}, max: {high:g}}}}}. "
+            "If it is not weighed into the batch, give it another name or unit.",
+            "Make it a part of the recipe. If it is not weighed in, give it another name or unit.",
+        ),
         file.place("space", "variables", part.amount_name),
     )
 

@@ -13,6 +13,7 @@ from campaign.composition.sides import RATIO_TOLERANCE
 from campaign.domain import AtMost, Limit, Material, Measure, Part, SearchSpace, SumLimit, Variable
 from campaign.domain.search_space import members_of
 from campaign.errors import choices_hint
+from campaign.remedies import HowToEdit
 from campaign.spec import short_forms
 from campaign.spec.parts import PartSpec, formulation_parts
 from campaign.spec.quantities import of_inputs
@@ -109,7 +110,11 @@ def _sum_limit(rule: Constraint, parts: list[Part], keys: Keys) -> SumLimit | Li
         return Dosage(others | weights, measure).limit(name, low, high, keys)
     if not any(p.is_blend and weights.keys() <= p.ingredients.keys() for p in parts):
         raise invalid(
-            "These are not shares of one blend. Add 'in: phr' or 'in: wt_percent'.", *keys
+            "These are not shares of one blend.",
+            *keys,
+            hint=HowToEdit(
+                "Add 'in: phr' or 'in: wt_percent'.", "Limit their sum in phr or in wt%."
+            ),
         )
     return SumLimit(weights, low, high)
 

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from campaign.domain import CureStep, MixRatio, Part, Variable
 from campaign.domain.units import convert, quantity
 from campaign.errors import CampaignError, choices_hint
+from campaign.remedies import HowToEdit
 from campaign.spec.values import Name, Number, with_decimal_point
 from campaign.spec.variables import Range, as_range
 from campaign.tables import split_unit
@@ -61,13 +62,16 @@ def check_sides(parts: Sequence[Part], ratio: MixRatio | None) -> None:
     for part in (each for each in parts if each.side == "both"):
         keys = ("space", "parts", part.name, "side")
         if not ratio:
-            hint = "Add one to the space, such as mix_ratio: {volume: 2}."
+            hint = HowToEdit(
+                "Add one to the space, such as mix_ratio: {volume: 2}.",
+                "Give one under “Two-part product”, or put the part on one side.",
+            )
             raise invalid(f"Only a mix ratio can say how to split {part.name}.", *keys, hint=hint)
         if reactive := [m.name for m in part.materials.values() if m.equivalent_weights]:
             cause = f"{reactive[0]} would react in one of the two sides."
             raise invalid(cause, *keys, hint="Put it in a part of its own, on side A or B.")
     if ratio and (empty := {"A", "B"} - {s for p in parts for s in p.side.replace("both", "AB")}):
-        hint = f"Give a part 'side: {min(empty)}'."
+        hint = HowToEdit(f"Give a part 'side: {min(empty)}'.", "Put a part on it.")
         raise invalid(f"Side {min(empty)} is empty.", "space", "mix_ratio", hint=hint)
 
 

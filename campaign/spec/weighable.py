@@ -4,10 +4,16 @@ import math
 
 from campaign.composition import Recipe
 from campaign.domain import Bench, Measure, Part, Portion, SearchSpace
+from campaign.remedies import HowToEdit, Message
 from campaign.spec.space import SpaceSpec
 from campaign.yaml_file import invalid
 
-WEIGHT_KEYS = "eew:, ahew:, anhydride_ew:, oh_number: or nco_percent:"
+A_WEIGHT = HowToEdit(
+    "eew:, ahew:, anhydride_ew:, oh_number: or nco_percent:",
+    "its equivalent weight, under Materials",
+)
+GIVE_IT_A_WEIGHT = Message("Give it ", A_WEIGHT, ".")
+BATCH, LEAST_DOSE = HowToEdit("batch_g", "the batch"), HowToEdit("min_dose_g", "the least dose")
 COUNTED, AGAINST = 0, 1  # positions in SearchSpace.moles_per_gram
 
 
@@ -40,9 +46,9 @@ def check_weighable(space: SearchSpace, bench: Bench, spec: SpaceSpec) -> None:
     needed = max(1, sum(each.least > 0 for each in base.ingredients.values()))
     if needed * max(1, bench.dose_steps) > bench.batch_steps * (1 - least_wt_percent / 100) + 0.5:
         raise invalid(
-            "The batch is too small to hold the least dose of each required component. "
-            "Raise batch_g or lower min_dose_g.",
+            "The batch is too small to hold the least dose of each required component.",
             "bench",
+            hint=Message("Raise ", BATCH, " or lower ", LEAST_DOSE, "."),
         )
 
 
@@ -50,28 +56,33 @@ def _check_index(space: SearchSpace, indexed: Part, spec: SpaceSpec) -> None:
     keys, moles = (*spec.keys_of(indexed.name), "index"), space.moles_per_gram
     if space.reaction is None:
         raise invalid(
-            f"The index of {indexed.name} needs one kind of group to react with: epoxy (eew:) or "
-            "isocyanate (nco_percent:), and not both. Check the materials, or use phr:.",
+            f"The index of {indexed.name} needs one kind of group to react with: epoxy or "
+            "isocyanate, and not both.",
             *keys,
+            hint=HowToEdit(
+                "Check the materials' eew: or nco_percent:, or use phr:.",
+                "Give the materials their equivalent weights first, or dose it in phr.",
+            ),
         )
     has_counted = any(moles[COUNTED][name] for name in indexed.offered)
     if not (has_counted or any(moles[AGAINST][name] for name in indexed.offered)):
-        raise invalid(f"No material of {indexed.name} reacts here. Give it {WEIGHT_KEYS}.", *keys)
+        raise invalid(f"No material of {indexed.name} reacts here.", *keys, hint=GIVE_IT_A_WEIGHT)
     opposite = AGAINST if has_counted else COUNTED
     others = [name for part in space.parts if part is not indexed for name in part.offered]
     if not any(moles[opposite][name] for name in others):
         raise invalid(
             f"{indexed.name} has nothing to react with: the index is the "
-            f"{space.reaction.index_means}. Give a material of another part {WEIGHT_KEYS}.",
+            f"{space.reaction.index_means}.",
             *keys,
+            hint=Message("Give a material of another part ", A_WEIGHT, "."),
         )
     for part in (space.parts[0], indexed):
         inert = [name for name in part.offered if not space.reacting_groups[name]]
         if part.is_choice and 0 < len(inert) < len(part.offered):
             raise invalid(
-                f"{inert[0]} has no equivalent weight, so no index can be met with it. "
-                f"Give it {WEIGHT_KEYS}.",
+                f"{inert[0]} has no equivalent weight, so no index can be met with it.",
                 *spec.keys_of(inert[0]),
+                hint=GIVE_IT_A_WEIGHT,
             )
 
 
@@ -94,7 +105,7 @@ def _check_dose(space: SearchSpace, part: Part, bench: Bench, spec: SpaceSpec) -
     if grams < bench.balance_g * (1 - 1e-9 if spec.parts else 0.5):
         raise invalid(
             f"The balance cannot weigh so little {part.name}: {least.amount:g} "
-            f"{part.measure.unit} is about {grams:.2g} g, below its step of {bench.balance_g:g} g. "
-            "Raise batch_g or that amount, or dilute it in a masterbatch.",
+            f"{part.measure.unit} is about {grams:.2g} g, below its step of {bench.balance_g:g} g.",
             *spec.keys_of(part.name),
+            hint=Message("Raise ", BATCH, " or that amount, or dilute it in a masterbatch."),
         )
