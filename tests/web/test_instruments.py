@@ -29,7 +29,7 @@ def pictures(page):
 
 def test_the_picked_point_is_shown_before_it_is_recorded(ana, adhesive):
     preview = ana.send(RUN, "instrument", {"measurement": "dma", "files": SWEEP})
-    assert ("tg 120.3" in preview.text, len(pictures(preview))) == (True, 1)
+    assert ("Tg 120.3" in preview.text, len(pictures(preview))) == (True, 1)
     assert len(adhesive.log()) == 1
     assert "accept" not in ana.send(preview, "options", {"option.window": "20..60"}).forms
     ana.send(preview, "accept")

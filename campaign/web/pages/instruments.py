@@ -7,6 +7,7 @@ from flask import Blueprint, abort, render_template, url_for
 
 from campaign.api.recording import ALL_SPECIMENS
 from campaign.domain import Observation
+from campaign.domain.titles import method_title
 from campaign.errors import CampaignError
 from campaign.extensions.declarations import Measurement
 from campaign.web.forms import (
@@ -84,6 +85,7 @@ def preview(id: int, measurement: str, key: str) -> str:
         paths=paths,
         options=options,
         found=found,
+        method_title=method_title,
     )
 
 

@@ -82,9 +82,11 @@ class Merged:
 
 def _joined(drawn: Boxes, typed: Boxes, now: Boxes) -> Boxes:
     """Today's notes or files, with the form's edits in their places and then its new ones."""
-    edits = dict(zip(drawn, typed, strict=False))
-    joined = [edits.pop(text, text) for text in now]
-    for text in [*(new for old, new in edits.items() if new != old), *typed[len(drawn) :]]:
+    edits = {old: new for old, new in zip(drawn, typed, strict=False) if new != old}
+    joined = [edits.get(text, text) for text in now]
+    for text in [*edits.values(), *typed[len(drawn) :]]:
+        if text in joined:
+            continue
         for saved in (each for each in now if each not in drawn):  # saved, then written on
             if text.startswith(saved) and not text[len(saved) :][:1].isalnum():
                 text = text.removeprefix(saved).lstrip(",.; \n")
