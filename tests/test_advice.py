@@ -78,7 +78,7 @@ def test_a_limit_on_cost_can_be_what_gives():
 def test_a_bound_that_keeps_a_limit_out_of_reach_is_named(cli):
     filled("{viscosity: ..100, k: 1.6..}", most=78)
     (bound,) = cli("recommend", "--json").json["bounds"]
-    assert bound == {"input": "filler_wt_percent", "end": "max", "value": 78, "outcome": "k"}
+    assert bound.items() >= {"input": "filler_wt_percent", "end": "max", "value": 78}.items()
     assert "more than 78 wt% should help k" in cli("recommend").text
 
 
@@ -120,7 +120,7 @@ def test_one_test_that_blocks_is_named_with_the_nearest_miss_and_the_stall(cli):
     assert [miss["outcome"] for miss in now["best_run"]["misses"]] == ["shock"]
     assert now["blocker"] == cli("recommend", "--json").json["blocker"] == "shock"
     # The first run has 9 g of tough in 100 g of resin and 17.6 g of IPDA: 3.06 % of rubber.
-    why = "Only shock fails in 14 runs. It passed in no run, and more than 3.1% of rubber has not"
+    why = "In 14 runs, only shock fails. It passed in no run, and more than 3.1% of rubber has not"
     for text in (cli("status").text, cli("report").text, " ".join(lab.next().notes)):
         assert f"The search has stalled: the last 13 runs came no nearer. {why}" in text
 
@@ -327,3 +327,52 @@ def test_a_result_is_predicted_from_the_others_as_a_pool_without_it_would():
     values[4] = 40
     mean, sd = Pool(inputs).left_out(values)[4]
     assert abs(mean - truth) < 3 * sd < 0.3
+
+
+RETARDED = """
+materials: {resin: {}, ATH: {}, APP: {}}
+space:
+  kind: formulation
+  parts:
+    base: {of: [resin]}
+    filler: {of: [ATH, APP], wt_percent: 40}
+  constraints: [%s]
+outcomes: {loi: {rises_with: [APP]}}
+goal: {loi: 34..}
+"""
+
+
+@pytest.mark.parametrize(
+    ("constraint", "kind", "words"),
+    [
+        ("{sum: [APP], max: 30%}", "shares", "on APP is in the way: more than 30% should help LOI"),
+        ("{sum: [APP], in: wt_percent, max: 12}", "quantity", "in wt% is in the way: more than 12"),
+    ],
+)
+def test_a_constraint_in_the_way_is_named_and_not_offered_as_untried(cli, constraint, kind, words):
+    runs = [({"ATH": 1 - s, "APP": s}, {"loi": 24 + 20 * s}) for s in np.linspace(0, 0.3, 11)]
+    advice = lab_of(RETARDED % constraint, runs).advice()
+    assert [(each.kind, each.end, each.outcome) for each in advice.bounds] == [(kind, "max", "loi")]
+    assert advice.obstacle.untried == [] and words in cli("recommend").text
+
+
+def test_two_runs_show_no_trend_and_get_no_offer(cli):
+    runs = [({"a": 1 - b, "b": b}, {"tg": 90 + 10 * b, "shear": 25}) for b in (0.4, 0.5)]
+    advice = lab_of(LINE % "{tg: 120.., shear: 20..}", runs).advice()
+    assert advice.obstacle.words == "Only Tg fails. It failed in both runs tested."
+    assert advice.relax == [] and "too early to tell" in cli("recommend").text
+
+
+def test_the_status_of_a_specification_states_each_limit_and_one_formulation_once(cli):
+    filled("{viscosity: ..12, k: 1.3..}")
+    text = cli("status").text
+    assert text.count("alumina at") == 1 and "at most 12 7 of 12" in text
+    assert cli("status", "--json").json["met"]["k"] == {"met": 4, "tested": 12}
+
+
+def test_a_run_that_repeats_have_confirmed_is_to_be_handed_over(cli):
+    shares = (0, 0.1, 0.2, 0.45, 0.45, 0.45, 0.7, 0.8, 0.9, 1)
+    runs = [({"a": 1 - b, "b": b}, {"tg": 150 - 60 * b, "shear": 10 + 20 * b}) for b in shares]
+    (first,) = lab_of(LINE % "{shear: 15.., tg: 110..}", runs).recommend()
+    assert first.made_as == [4, 5, 6] and first.is_confirmed
+    assert "run: campaign handover 4" in cli("report", "--first-page").text

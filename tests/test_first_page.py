@@ -82,7 +82,7 @@ def test_two_limits_in_conflict_are_drawn_with_how_far_each_must_give():
     lab = bring(abc("[visc, k, tg]", "{visc: ..700, k: 1.6.., tg: 70..}"), blends(20), numbers)
     summary = lab.report()
     (axes,) = drawn(summary, "conflict")
-    assert (axes.get_xlabel(), axes.get_ylabel()) == ("visc", "k")
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Visc", "k")
     eased = {
         line.get_label().split()[0]: line for line in axes.lines if "eased" in line.get_label()
     }
@@ -103,7 +103,7 @@ def test_with_few_results_the_first_page_says_what_is_missing(cli, count):
     assert "too few" in text
     assert "81.5 to 143.5" in text
     assert not re.search(r"\b(nan|None|inf)\b", text)
-    assert not count or re.search(r"tg(, shock)?: a prediction takes", text)
+    assert not count or re.search(r"Tg( and shock)?: a prediction takes", text)
 
 
 def test_a_limit_on_a_setting_has_its_strip():
@@ -114,7 +114,7 @@ def test_a_limit_on_a_setting_has_its_strip():
     bring(lab, [{"cure_c": c} for c in range(60, 141, 20)], lambda x: {"tg": x["cure_c"] + 20})
     sections = report_document(summary := lab.report(first_page=True)).sections
     (grid,) = (block for each in sections for block in each.blocks if isinstance(block, Grid))
-    assert grid.rows[1][:3] == ("cure_c", "at most 100", "3 of 5")
+    assert grid.rows[1][:3] == ("Cure C", "at most 100", "3 of 5")
     assert list(dots(drawn(summary, "goal")[1], "misses this limit")) == [120, 140]
 
 

@@ -52,7 +52,7 @@ def test_cards_at_any_size_leave_the_ledger_alone(cli):
     page = Path("a.html").read_text(encoding="utf-8")
     assert page.count("lab, run 1 (&lt;b&gt;C-4)</h2>") == page.count(str(date.today())) == 4
     assert "R-31" in page
-    assert "too few results to predict: shear, flow" in page
+    assert "too few results to predict: shear and flow" in page
     assert lab.ledger_path.read_bytes() == before
 
 

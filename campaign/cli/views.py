@@ -11,7 +11,7 @@ from campaign.document import save_plots, show, write_page
 from campaign.errors import CampaignError
 from campaign.files import check_writable
 from campaign.options import HtmlOption, JsonOption, WorkersOption
-from campaign.report.status import status_document
+from campaign.report.status_view import status_document
 from campaign.terminal import print_json, say, warn
 
 
@@ -21,7 +21,7 @@ def status(
     campaign: CampaignOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show the phases, the highest and lowest results so far, and the runs that are waiting."""
+    """Show the results against the goal, the best run, and the runs that are waiting."""
     now = common.for_reading(context, name, campaign).status()
     if as_json:
         return print_json(now)

@@ -1,6 +1,7 @@
 """Names as a reader should see them: 'Cure temperature (°C)' for cure_c."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from campaign.domain.experiment import Experiment
@@ -55,6 +56,12 @@ def capitalised(text: str) -> str:
     """The text with a capital first letter, unless it starts with a symbol such as k or pH."""
     is_word = re.match(r"[^\W\d_]{2}|a ", text) and text.split()[0].islower()
     return text[0].upper() + text[1:] if is_word else text
+
+
+def listed(items: Iterable[object], word: str = "and") -> str:
+    """Write 'a', 'a and b' or 'a, b and c', or likewise with another `word`."""
+    *first, last = [*map(str, items)] or [""]
+    return f"{', '.join(first)} {word} {last}" if first else last
 
 
 def spelt_out(name: str) -> str:

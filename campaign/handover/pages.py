@@ -1,18 +1,21 @@
 """A handover as pages: a batch card for each side, the data sheet, and mixing off ratio."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from campaign.composition import Recipe
 from campaign.composition.lines import lines
-from campaign.document import Block, Document, Grid, Note, Section, number, odds
-from campaign.domain import Window, windows
+from campaign.document import Block, Document, Grid, Note, Section, number, odds, same_digits
+from campaign.domain import Bench, Window, windows
+from campaign.domain.titles import listed, method_title
 from campaign.handover.measured import Measured
 from campaign.handover.off_ratio import Expected, OffRatio
 from campaign.handover.package import Handover
 from campaign.report import sheet
 from campaign.report.grounds import grounds_lines
 from campaign.report.words import first_few, predicted_in_words, rough, value_text
+from campaign.strategies.recommend import SAFE
 
 STATED_WITH_THE_MIX = ("index", "ratio_mass", "ratio_volume")
 
@@ -30,6 +33,10 @@ def _runs(found: Handover, ids: Sequence[int]) -> str:
     return first_few([found.state.experiments[id].name for id in ids])
 
 
+def _terms(found: Handover, names: Iterable[str]) -> str:
+    return listed(map(found.state.settings.term, names))
+
+
 def _without_empty_columns(grid: Grid) -> Grid:
     count = len(grid.header)
     kept = [i for i in range(count) if i >= count - grid.blanks or any(r[i] for r in grid.rows)]
@@ -43,6 +50,13 @@ def _use(found: Handover) -> Iterator[str]:
     yield from sheet.setting_lines(found.state.settings, found.inputs)
 
 
+def _tolerance_g(bench: Bench, grams: float) -> float:
+    """The bench's tolerance, rounded down to two digits unless the balance is coarser."""
+    exact = bench.tolerance_g(grams)
+    step = max(10.0 ** math.floor(math.log10(exact) - 1), bench.balance_g)
+    return math.floor(exact / step + 1e-9) * step
+
+
 def _card(found: Handover, recipe: Recipe, side: str, to_fill_in: bool) -> Iterator[Block]:
     bench, blanks = found.state.settings.bench, ["Lot used", "Weighed (g)"] * to_fill_in
     own = [line for line in lines(recipe) if line.side == side]
@@ -53,7 +67,7 @@ def _card(found: Handover, recipe: Recipe, side: str, to_fill_in: bool) -> Itera
             found.lots.get(line.material.name, ""),
             number(100 * line.grams / total_g, 2),
             number(line.grams, bench.decimals),
-            f"± {number(bench.tolerance_g(line.grams), bench.decimals)}",
+            f"± {_tolerance_g(bench, line.grams):.10g}",
             *empty,
         ]
         for line in own
@@ -85,12 +99,12 @@ def _measured(found: Handover) -> Iterator[Block]:
     settings, limits, tested = found.state.settings, _limits(found), found.properties.measured
     rows = [
         [
-            settings.name_with_unit(name),
+            settings.title(name),
             _measured_value(each),
             "-" if each.sd is None else rough(each.sd),
             str(each.count or "-"),
             str(len(each.runs)),
-            each.method.replace("_", " ").upper() if each.method else "not stated",
+            method_title(each.method) or "not stated",
             str(limits.get(name, "")),
             _verdict(each),
         ]
@@ -107,14 +121,14 @@ def _measured(found: Handover) -> Iterator[Block]:
         yield _without_empty_columns(Grid(header, rows, caption))
     for name, each in tested.items():
         for id, result in each.apart.items():
-            yield f"Not in that mean: run {_runs(found, [id])} has {name} {result}."
+            yield f"Not in that mean: run {_runs(found, [id])} has {settings.term(name)} {result}."
 
 
 def _predicted(found: Handover) -> Iterator[Block]:
     settings, limits, sheet_values = found.state.settings, _limits(found), found.properties
     rows = [
         [
-            settings.name_with_unit(name),
+            settings.title(name),
             predicted_in_words(each, brief=True),
             str(limits.get(name, "")),
             odds(found.on_ratio.chances[name]) if name in limits else "",
@@ -128,7 +142,7 @@ def _predicted(found: Handover) -> Iterator[Block]:
         yield from grounds_lines([sheet_values.predicted])
     known = {*sheet_values.measured, *sheet_values.predicted}
     if missing := [name for name in settings.outcomes if name not in known]:
-        yield f"Not measured, and with too few results to predict: {', '.join(missing)}."
+        yield f"Not measured, and with too few results to predict: {_terms(found, missing)}."
 
 
 def _is_within(limit: Window, value: float) -> bool:
@@ -166,12 +180,14 @@ def _data_sheet(found: Handover) -> Iterator[Block]:
 def _expected_rows(found: Handover, mixes: Sequence[Expected]) -> Iterator[list[str]]:
     settings, limits = found.state.settings, _limits(found)
     for name in (name for name in settings.outcomes if any(name in m.predicted for m in mixes)):
-        values, chances = [settings.name_with_unit(name)], [f"… {limits.get(name)}"]
-        for mix in mixes:
-            mark = "*" if isinstance(mix, OffRatio) and name in mix.extrapolated else ""
-            each = mix.predicted.get(name)
-            values.append(value_text(_short(each["mean"])) + mark if each else "unknown")
-            chances.append(odds(mix.chances[name]) if name in mix.chances else "unknown")
+        means = same_digits(
+            (_short(m.predicted[name].mean) if name in m.predicted else "unknown" for m in mixes),
+            3,
+        )
+        marks = ("*" if isinstance(m, OffRatio) and name in m.extrapolated else "" for m in mixes)
+        values = [settings.title(name), *map(str.__add__, means, marks)]
+        each = (odds(mix.chances[name]) if name in mix.chances else "unknown" for mix in mixes)
+        chances = [f"… {limits.get(name)}", *each]
         yield from [values, chances] if name in limits else [values]
     if any(mix.chance is not None for mix in mixes):
         each_chance = ("unknown" if mix.chance is None else odds(mix.chance) for mix in mixes)
@@ -196,14 +212,36 @@ def _computed_rows(found: Handover, recipe: Recipe) -> Iterator[list[str]]:
         if name in found.properties.computed:
             values = [mix.quantities[name] for mix in mixes]
             values.insert(2, found.properties.computed[name])
-            cells = (number(v) + ("" if _is_within(limit, v) else ", not met") for v in values)
-            yield [f"{settings.name_with_unit(name)}, {limit}", *cells]
+            marks = ("" if _is_within(limit, value) else ", not met" for value in values)
+            cells = map(str.__add__, same_digits(values), marks)
+            yield [f"{settings.title(name)}, {limit}", *cells]
+
+
+def _ratio_verdict(found: Handover) -> str:
+    """Say which errors the limits on outcomes should survive; empty if that is unknown."""
+    on_ratio, mixes = found.on_ratio, found.off_ratio
+    chances = [mix.chance for mix in mixes if mix.chance is not None]
+    if not on_ratio.chances or on_ratio.chance is None or len(chances) < len(mixes):
+        return ""
+    if on_ratio.chance < SAFE:
+        return f"Even on ratio, its chance to pass is {odds(on_ratio.chance)}."
+    risky = [mix for mix, chance in zip(mixes, chances, strict=True) if chance < SAFE]
+    least_risky = min((abs(mix.error) for mix in risky), default=1)
+    borne = max((abs(mix.error) for mix in mixes if abs(mix.error) < least_risky), default=0)
+    sentences = [f"It should pass with B up to {borne:.0%} short or over."] if borne else []
+    if risky:
+        weakest = dict.fromkeys(min(mix.chances, key=mix.chances.__getitem__) for mix in risky)
+        errors = listed((error_in_words(mix.error) for mix in risky), "or")
+        sentences.append(f"With {errors}, it may miss {_terms(found, weakest)}.")
+    return " ".join(sentences)
 
 
 def _off_ratio(found: Handover, recipe: Recipe, commands: Mapping[float, Block]) -> Iterator[Block]:
     settings, mixes = found.state.settings, found.off_ratio
     titles = [error_in_words(mix.error) for mix in mixes]
     titles.insert(2, "On ratio")
+    if verdict := _ratio_verdict(found):
+        yield Note(verdict)
     yield Grid(["Computed", *titles], list(_computed_rows(found, recipe)))
     if rows := list(_expected_rows(found, [*mixes[:2], found.on_ratio, *mixes[2:]])):
         caption = "By the model, on ratio too. A per cent is the chance that a new result passes."
@@ -211,12 +249,12 @@ def _off_ratio(found: Handover, recipe: Recipe, commands: Mapping[float, Block])
             caption += " * No result lies this far off ratio."
         yield Grid(["Predicted", *titles], rows, caption)
     if unknown := [n for n in settings.outcomes if any(n not in mix.predicted for mix in mixes)]:
-        yield (f"Too few results at other ratios show what becomes of {', '.join(unknown)}.")
+        yield f"Too few results at other ratios show what becomes of {_terms(found, unknown)}."
     results = [mix.measured for mix in mixes]
     results.insert(2, found.properties.measured)
     rows = [
         [
-            settings.name_with_unit(name),
+            settings.title(name),
             *(_measured_value(each[name]) if name in each else "" for each in results),
         ]
         for name in settings.outcomes
@@ -226,10 +264,10 @@ def _off_ratio(found: Handover, recipe: Recipe, commands: Mapping[float, Block])
         yield Grid(["Measured", *titles], rows)
     for mix in (mix for mix in mixes if mix.runs):
         made = (found.state.experiments[id] for id in mix.runs)
-        listed = first_few([f"run {run.name}, {run.status}" for run in made])
-        yield f"{error_in_words(mix.error)}: {listed}."
+        runs = first_few([f"run {run.name}, {run.status}" for run in made])
+        yield f"{error_in_words(mix.error)}: {runs}."
     if to_make := [mix for mix in mixes if not mix.runs]:
-        ratios = ", ".join(number(mix.b_per_100_a["mass"]) for mix in to_make)
+        ratios = listed(same_digits(mix.b_per_100_a["mass"] for mix in to_make))
         yield f"To confirm it, mix and test 100 g of A with each of {ratios} g of B."
         yield from (commands[mix.error] for mix in to_make if mix.error in commands)
 
@@ -240,11 +278,11 @@ def handover_document(
     """Lay out a handover. `commands` has, by error, what queues the run that would confirm it.
 
     With `for_print`, each section is a page that stands alone: it names the campaign, the run and
-    the date, and a batch card has blanks to fill in.
+    the date, a batch card has blanks to fill in, and there are no commands.
     """
-    run, recipe, space = found.state.experiments[found.id], found.recipe, found.state.settings.space
+    run, recipe = found.state.experiments[found.id], found.recipe
     title = f"{found.campaign}, run {run.name}"
-    subtitle = f"{found.date}. {space.describe(found.inputs)}"
+    subtitle = f"{found.date}. {found.state.settings.describe(found.inputs)}"
     notes: list[Block] = list(map(Note, found.notes))
     pages: dict[str, Sequence[Block]] = {}
     for side in (side for side, grams in found.sides.items() if grams):
@@ -257,7 +295,7 @@ def handover_document(
             pages[heading] = [*pages[heading], f"{premixes.title}:", *premixes.blocks]
     pages["Data sheet"] = list(_data_sheet(found))
     if recipe and found.off_ratio:
-        pages["Mixing off ratio"] = list(_off_ratio(found, recipe, commands))
+        pages["Mixing off ratio"] = list(_off_ratio(found, recipe, {} if for_print else commands))
     elif recipe:
         pages["Data sheet"] = [*pages["Data sheet"], "It has no side B, and so no ratio to miss."]
     if not for_print:

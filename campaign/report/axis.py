@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from campaign.document import Plot
 from campaign.domain.goal import Direction, Window
+from campaign.domain.titles import capitalised
+from campaign.spec import Settings
 
 if TYPE_CHECKING:
     from campaign.report.summary import Summary
@@ -32,15 +34,26 @@ class Axis:
     is_log: bool = False
     levels: tuple[str, ...] = ()
     aim: Direction | Window | None = None
+    term: str = ""
+    """What a sentence calls it."""
+
+    @classmethod
+    def declared(cls, settings: Settings, name: str) -> "Axis":
+        """Make the linear axis of an outcome or a quantity, with the main goal's aim for it."""
+        levels = settings.outcomes[name].levels if name in settings.outcomes else ()
+        aim = settings.main_goal.get(name)
+        return cls(name, settings.title(name), False, levels, aim, settings.term(name))
 
     @classmethod
     def of(cls, summary: "Summary", name: str) -> "Axis":
-        """Make the axis of a quantity, or of an outcome on the scale that its model uses."""
-        title, aim = summary.settings.name_with_unit(name), summary.aims.get(name)
-        if name not in summary.outcomes:
-            return cls(name, title, aim=aim)
-        is_log = summary.outcomes[name].scale == "log"
-        return cls(name, title, is_log, summary.settings.outcomes[name].levels, aim)
+        """As `declared`, but on the scale that the outcome's model uses."""
+        is_log = name in summary.outcomes and summary.outcomes[name].scale == "log"
+        return replace(cls.declared(summary.settings, name), is_log=is_log)
+
+    @property
+    def heading(self) -> str:
+        """Its title without the unit."""
+        return capitalised(self.term)
 
     @property
     def window(self) -> Window | None:
@@ -85,7 +98,7 @@ class Axis:
     @property
     def difference_title(self) -> str:
         """The title for errors, which for a rating are counted in levels."""
-        return f"{self.name} (levels)" if self.levels else self.title
+        return f"{self.heading} (levels)" if self.levels else self.title
 
     def apply(self, axes: Any, which: Literal["x", "y"], prefix: str = "") -> None:
         """Give one side of Matplotlib's `axes` this scale, these ticks, and the title."""

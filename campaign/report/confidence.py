@@ -30,20 +30,20 @@ def usual_miss(summary: Summary, name: str) -> str:
 
 def confidence(summary: Summary, name: str) -> str:
     """Say how far off a new prediction is likely to be, and whether the model beats the mean."""
-    analysis = summary.outcomes[name]
+    analysis, term = summary.outcomes[name], summary.settings.term(name)
     guess = analysis.one_step_ahead[BASELINE]
     has_repeats = guess.formulations < analysis.count
     if not (trust := analysis.trust):
         count = counted(guess.formulations, "formulation") if has_repeats else guess.formulations
         return (
-            f"There are too few results of {name} to say how far the model can be trusted: "
+            f"There are too few results of {term} to say how far the model can be trusted: "
             f"{count} so far, and it takes about {FEWEST_TO_TRUST}."
         )
     own = analysis.one_step_ahead[trust.model]
     tests = f"{own.n} {'formulations' if has_repeats else 'runs'} that it had not seen"
     if summary.is_rating(name):
         return (
-            f"The model called {name} wrongly in {_wrong_ratings(own)} of {tests}. Guessing the "
+            f"The model called {term} wrongly in {_wrong_ratings(own)} of {tests}. Guessing the "
             f"usual result would have been wrong in {_wrong_ratings(guess)}."
         )
     errors = f"{rough(own.mae)} against {rough(guess.mae)} {summary.unit(name)}".strip()
@@ -55,7 +55,7 @@ def confidence(summary: Summary, name: str) -> str:
     scale = " It is modelled on a log scale." if analysis.scale == "log" else ""
     lately = f", like its last {trust.over_last}" if trust.over_last < own.n else ""
     return (
-        f"Expect a new prediction of {name} to be off by about "
+        f"Expect a new prediction of {term} to be off by about "
         f"{usual_miss(summary, name)}{lately}. "
         f"The model {judgement} guessing the mean (average miss {errors}, over {tests}).{scale}"
     )

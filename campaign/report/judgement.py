@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean
 
 from campaign.domain import Goal, Inputs, Window, directions, windows
+from campaign.domain.titles import listed
 from campaign.ledger import State
 from campaign.report.estimates import MOST_POOLED, Estimate, Neighbours, RunValues
 from campaign.report.runs import Run, as_run, repeat_groups, run_name
@@ -39,6 +40,7 @@ class BestRun:
     formulation: str
     values: dict[str, float | str]
     cost: float | None
+    quantities: dict[str, float]
     passes: bool
     """Whether its results meet every limit."""
     misses: list[Miss]
@@ -201,6 +203,7 @@ class Judge:
         by_luck = [n for n, chance in self._chances(run, met, known).items() if chance < 0.5]
         return BestRun(
             *(run.id, run.label, run.inputs, run.formulation, run.values, run.cost),
+            quantities=run.quantities,
             passes=not (misses or untested),
             misses=misses,
             untested=untested,
@@ -209,10 +212,12 @@ class Judge:
         )
 
     def _in_words(self, run: Run, goal: Goal, misses: list[Miss], by_luck: list[str]) -> str:
-        def result(name: str) -> str:
-            return f"{name} {with_unit(run.reported(name), self.settings.unit(name))}"
+        term = self.settings.term
 
-        aims = ", ".join(result(name) for name in directions(goal) if self.has(run, name))
+        def result(name: str) -> str:
+            return with_unit(run.reported(name), self.settings.unit(name))
+
+        aims = listed(f"{term(n)} {result(n)}" for n in directions(goal) if self.has(run, n))
         title = "The best run"
         if misses:
             has_passed = 0 in self.shortfalls(goal).values()
@@ -221,14 +226,14 @@ class Judge:
         gave = f", with {aims}" if aims else ""
         sentences = [f"{title} is run {run.name}{gave}: {run.formulation}."]
         if misses:
-            each = (f"{result(miss.outcome)}, against {miss.limit}" for miss in misses)
-            sentences.append(f"It has {'; '.join(each)}.")
+            each = (f"{term(m.outcome)} ({result(m.outcome)}, needs {m.limit})" for m in misses)
+            sentences.append(f"It misses {listed(each)}.")
         if untested := self.untested(run, goal):
-            sentences.append(f"It has yet to show that it meets {' and '.join(untested)}.")
+            sentences.append(f"It has yet to show that it meets {listed(map(term, untested))}.")
         elif windows(goal) and not misses:
             sentences.append("It meets every limit.")
         if by_luck:
-            sentences.append(f"It may have met {' and '.join(by_luck)} by luck: repeat it.")
+            sentences.append(f"It may have met {listed(map(term, by_luck))} by luck: repeat it.")
         if doubted := list(self._flattering_doubts(run, goal)):
             sentences.append(
                 f"That leaves out {first_few(doubted, 3)} as a likely typing error: correct it, or "
@@ -246,4 +251,4 @@ class Judge:
                     if isinstance(aim, Window)
                     else is_lower == (aim == "min")
                 ):
-                    yield f"the {name} of run {run.name}"
+                    yield f"the {self.settings.term(name)} of run {run.name}"

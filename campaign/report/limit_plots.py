@@ -123,7 +123,7 @@ def conflict(figure: "Figure", summary: Summary, across: Axis, up: Axis) -> None
         for edge in aim.edges:
             line(edge, color=GREEN, lw=1)
         if (to := eased.get(aim.name)) is not None:
-            label = f"{shortened(aim.name)} eased to {to if aim.levels else number(float(to))}"
+            label = f"{shortened(aim.term)} eased to {to if aim.levels else number(float(to))}"
             place = aim.place(to)
             if aim.levels:
                 place += PAST_THE_DOTS * np.sign(place - aim.edges[0])

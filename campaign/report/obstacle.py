@@ -6,19 +6,24 @@ from dataclasses import dataclass
 from statistics import StatisticsError, correlation
 
 from campaign.composition import Recipe
+from campaign.composition.nudging import broken_constraints, input_ranges, with_input
 from campaign.composition.swapping import gone, twins
 from campaign.domain import Goal, Inputs, SearchSpace, windows
+from campaign.domain.titles import listed
 from campaign.ledger import State
 from campaign.remedies import Message, Remedy
 from campaign.report.judgement import Judge
 from campaign.report.runs import Run
 from campaign.report.words import counted, rough
+from campaign.spec import Settings
 
 STALL = 8  # runs that came no nearer: two rounds
 PROGRESS = 0.1  # of a standard deviation
 ROOM, MOST_NAMED = 0.2, 2  # of an input's range, for its untried end to be worth naming
-TREND = 0.3  # a correlation
+TREND, CLEAR_TREND = 0.3, 2  # a correlation; and in standard errors, which are 1 / √runs
 MOST_LOOKED_AT = 500  # runs, the latest, for the amounts that have been tried
+MOST_NUDGED = 10  # runs, the latest, to see whether the constraints allow more
+FEWEST_FOR_A_PATTERN = 3  # runs
 
 
 @dataclass(frozen=True)
@@ -41,17 +46,6 @@ class Obstacle:
     """All that in a few sentences."""
 
 
-def _ranges(space: SearchSpace) -> dict[str, tuple[float, float]]:
-    """The least and the most that a new run may have of each numeric input."""
-    found = {n: v.span for n, v in space.variables.items() if not (v.is_label or v.observed)}
-    for part in space.parts:
-        if part.is_blend:
-            found |= part.share_ranges
-        if part.is_varied:
-            found[part.amount_name] = part.span
-    return {name: (low, high) for name, (low, high) in found.items() if high > low}
-
-
 def _carriers(space: SearchSpace, name: str) -> list[str]:
     """The inputs that give more of a material, content, part or variable."""
     if name in space.inputs and name not in (part.name for part in space.parts):
@@ -64,12 +58,13 @@ def _carriers(space: SearchSpace, name: str) -> list[str]:
     return found
 
 
-def _amount_in_words(space: SearchSpace, name: str, tried: Sequence[Inputs], sign: int) -> str:
+def _amount_in_words(settings: Settings, name: str, tried: Sequence[Inputs], sign: int) -> str:
+    space = settings.space
     furthest, word = (max, "more") if sign > 0 else (min, "less")
     if name in space.variables or name in space.amounts:
         values = [value for each in tried if isinstance(value := each[name], float | int)]
         amount = f"{rough(furthest(values), 3)} {space.unit(name)}".strip()
-        return f"{name} {'above' if sign > 0 else 'below'} {amount}"
+        return f"{settings.term(name)} {'above' if sign > 0 else 'below'} {amount}"
     if name in space.inputs and name in space.part_of:
         share = furthest(float(each[name] or 0) for each in tried)
         where = f" in the {space.part_of[name].name}" if len(space.parts) > 1 else ""
@@ -96,22 +91,31 @@ def _untried(state: State, runs: Sequence[Run], outcome: str, wanted: int) -> It
     """
     space, declared = state.settings.space, state.settings.outcomes.get(outcome)
     tried = [run.inputs for run in runs] + list(map(state.inputs, state.with_status("failed")))
-    ranges = _ranges(space)
+    ranges = input_ranges(space)
 
     def room(name: str, sign: int) -> float:
         low, high = ranges[name]
         values = [v for each in tried if isinstance(v := each.get(name), float | int)] or [low]
-        return (high - max(values) if sign > 0 else min(values) - low) / (high - low)
+        furthest, end = (max(values), high) if sign > 0 else (min(values), low)
+        if (free := sign * (end - furthest) / (high - low)) <= ROOM:
+            return 0
+        further = furthest + sign * ROOM * (high - low)
+        nudged = (with_input(space, each, name, further) for each in tried[-MOST_NUDGED:])
+        return free if any(broken_constraints(space, each) == [] for each in nudged) else 0
 
     ways = {}
     if declared:
         ways = dict.fromkeys(declared.rises_with, wanted)
         ways |= dict.fromkeys(declared.falls_with, -wanted)
     if not ways and len({run.value(outcome) for run in runs}) == 1:
-        ways = dict.fromkeys(ranges, 1)
+        ways = dict.fromkeys(ranges, 1) if len(runs) >= FEWEST_FOR_A_PATTERN else {}
     elif not ways:
         trends = {name: wanted * _trend(runs, outcome, name) for name in ranges}
-        ways = {name: 1 if r > 0 else -1 for name, r in trends.items() if abs(r) > TREND}
+        least = max(TREND, CLEAR_TREND / len(runs) ** 0.5)
+        ways = {name: 1 if r > 0 else -1 for name, r in trends.items() if abs(r) > least}
+        # Less of one material is more of another, which is the plainer thing to say.
+        raised = [space.part_of[n] for n, way in ways.items() if way > 0 and n in space.part_of]
+        ways = {n: way for n, way in ways.items() if way > 0 or space.part_of.get(n) not in raised}
     rooms = {
         name: max(
             (room(each, sign) for each in _carriers(space, name) if each in ranges), default=0
@@ -119,8 +123,8 @@ def _untried(state: State, runs: Sequence[Run], outcome: str, wanted: int) -> It
         for name, sign in ways.items()
     }
     for name in sorted(rooms, key=lambda name: -rooms[name])[:MOST_NAMED]:
-        if rooms[name] > ROOM:
-            yield _amount_in_words(space, name, tried[-MOST_LOOKED_AT:], ways[name])
+        if rooms[name]:
+            yield _amount_in_words(state.settings, name, tried[-MOST_LOOKED_AT:], ways[name])
 
 
 def _runs_since_progress(state: State, runs: Sequence[Run], shortfalls: dict[int, float]) -> int:
@@ -135,11 +139,24 @@ def _runs_since_progress(state: State, runs: Sequence[Run], shortfalls: dict[int
     return since
 
 
+def _record(tested: int, met: int, instead: Counter[str]) -> str:
+    """How often a limit was met. `instead` counts, by term, the limits that those runs missed."""
+    if not met:
+        few = {1: "It has been tested only once", 2: "It failed in both runs tested"}
+        return few.get(tested, "It passed in no run")
+    record = f"It passed in {met} of {counted(tested, 'run')}"
+    if not instead:
+        return record
+    other, count = instead.most_common()[0]
+    which = f"{count} of those" if count < met else "those" if met > 1 else "that one"
+    return f"{record}, but {which} missed {other}"
+
+
 def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
     """What most keeps the allowed runs from passing; None if one passes, or none has missed.
 
     It is one of the limits that the best run has not met: the one that most runs miss alone, and
-    then the one that is missed most often.
+    then the one that is missed most often, and furthest.
     """
     if not (best := judge.best(goal)) or not judge.shortfalls(goal)[best.id]:
         return None
@@ -150,7 +167,9 @@ def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
     in_question = judge.misses(best, goal) or [n for n in judge.untested(best, goal) if often[n]]
     if not in_question:
         return None
-    name = max(in_question, key=lambda name: (alone[name], often[name]))
+    name = max(
+        in_question, key=lambda n: (alone[n], often[n], judge.shortfalls({n: goal[n]})[best.id])
+    )
     tested = [run for run in runs if judge.has(run, name)]
     met = len(tested) - often[name]
     too_low = sum((run.value(name) or 0.0) < windows(goal)[name].low for run in tested)
@@ -158,23 +177,22 @@ def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
     untried = list(_untried(state, tested, name, wanted))
     since = _runs_since_progress(state, runs, judge.shortfalls(goal))
     stalled_for = since if since >= STALL else 0
-    instead = Counter(other for each in missed if name not in each for other in each)
+    term = state.settings.term
+    passing = (each for run, each in zip(runs, missed, strict=True) if judge.has(run, name))
+    instead = Counter(term(other) for each in passing if name not in each for other in each)
 
     sentences = []
     if stalled_for:
         sentences.append(f"The search has stalled: the last {since} runs came no nearer.")
-    if alone[name]:
-        sentences.append(f"Only {name} fails in {counted(alone[name], 'run')}.")
+    if often.keys() == {name}:
+        sentences.append(f"Only {term(name)} fails.")
+    elif alone[name] >= FEWEST_FOR_A_PATTERN:
+        sentences.append(f"In {alone[name]} runs, only {term(name)} fails.")
     else:
-        sentences.append(f"What stands most in the way is {name}.")
-    record = "It passed in no run"
-    if met:
-        but = f", but then {instead.most_common()[0][0]} most often failed" if instead else ""
-        record = f"It passed in {met} of {counted(len(tested), 'run')}{but}"
-    hope = ""
-    if untried:
-        hope = f", and {' and '.join(untried)} {'have' if untried[1:] else 'has'} not been tried"
-    sentences.append(f"{record}{hope}.")
+        so_far = " so far" if len(runs) < STALL else ""
+        sentences.append(f"What stands most in the way{so_far} is {term(name)}.")
+    hope = f", and {listed(untried)} {'have' if untried[1:] else 'has'} not been tried"
+    sentences.append(f"{_record(len(tested), met, instead)}{hope if untried else ''}.")
     words = " ".join(sentences)
     return Obstacle(name, len(tested), met, alone[name], untried, stalled_for, words)
 

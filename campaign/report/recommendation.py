@@ -8,13 +8,13 @@ from campaign.document import Block, Section, odds
 from campaign.domain import Goal, windows
 from campaign.domain.outcome import ENOUGH_RESULTS
 from campaign.report.sheet import expectation_lines, setting_lines, weighing_blocks
-from campaign.report.status import standing_blocks
-from campaign.report.words import counted
+from campaign.report.status_view import standing_blocks
+from campaign.report.words import counted, first_few
 from campaign.spec import Settings
 
 if TYPE_CHECKING:
     from campaign.report.advice import Advice
-    from campaign.strategies.negotiating import Bound
+    from campaign.strategies.negotiating import Bound, Relaxation
     from campaign.strategies.recommend import Recommendation
 
 
@@ -37,12 +37,15 @@ def assurance(goal: Goal, advice: "Recommendation") -> str:
         )
     elif advice.weighing_tolerance == 0:
         sentences.append("It tolerates next to no weighing error: use a larger batch.")
-    ids = ", ".join(map(str, advice.made_as))
-    sentences.append(f"It was made as run {ids}." if ids else "It has not been made yet.")
-    if advice.repeats:
-        sentences.append(f"To confirm it, make {counted(advice.repeats, 'batch', 'batches')}.")
-    else:
-        sentences.append("It lies too near a limit, or past it, for repeats to confirm it.")
+    made = f"It was made as run{'s' * (len(advice.made_as) > 1)} {first_few(advice.made_as)}"
+    if advice.is_confirmed:
+        return " ".join([*sentences, f"{made}, which confirm it."])
+    sentences.append(f"{made}." if advice.made_as else "It has not been made yet.")
+    if advice.chance >= 0.5 and advice.repeats:
+        more, count = "more " * bool(advice.made_as), max(advice.repeats - len(advice.made_as), 1)
+        sentences.append(f"To confirm it, make {counted(count, f'{more}batch', f'{more}batches')}.")
+    elif advice.chance >= 0.5:
+        sentences.append("It lies too near a limit for repeats to confirm it.")
     return " ".join(sentences)
 
 
@@ -64,9 +67,10 @@ def limit_text(settings: Settings, name: str, value: float | str) -> str:
 def offer_caveats(advice: "Advice") -> Iterator[str]:
     """Say if it is too early to ask for other limits, or if easing no single one would do."""
     if not advice.is_likely and advice.is_early:
+        results = counted(advice.measured, "result") if advice.measured else "no results"
         yield (
-            f"With {counted(advice.measured, 'result')}, much of this is doubt and not conflict: "
-            f"make at least {ENOUGH_RESULTS} runs before you ask for other limits."
+            f"With {results}, it is too early to tell whether the limits conflict: make at least "
+            f"{ENOUGH_RESULTS} runs before you ask for others."
         )
     elif not (advice.is_likely or advice.relax):
         yield (
@@ -77,21 +81,36 @@ def offer_caveats(advice: "Advice") -> Iterator[str]:
 
 def bound_in_words(settings: Settings, bound: "Bound") -> str:
     """Say which bound of the space is in the way, and what going beyond it should help."""
-    is_share = bound.input not in (*settings.space.variables, *settings.space.amounts)
+    is_share = bound.input in settings.space.part_of and bound.kind == "range"
     value = limit_text(settings, bound.input, bound.value)
+    if is_share or bound.kind == "shares":
+        value = f"{100 * bound.value:g}%"
+    elif bound.kind == "count":
+        value = f"{bound.value:g} of them"
     return (
-        f"The bound on {bound.input} is in the way: {'more' if bound.end == 'max' else 'less'} "
-        f"than {f'{100 * bound.value:g}%' if is_share else value} should help {bound.outcome}."
+        f"The {'bound' if bound.kind == 'range' else 'constraint'} on {bound.subject} is in the "
+        f"way: {'more' if bound.end == 'max' else 'less'} than {value} should help "
+        f"{settings.term(bound.outcome)}."
     )
+
+
+def offer_in_words(settings: Settings, offer: "Relaxation") -> str:
+    """Say how a limit would change: 'Ease Tg from 120 °C to 112 °C', or 'Drop the limit on sag'."""
+    term, declared = settings.term(offer.outcome), settings.outcomes.get(offer.outcome)
+    if declared and declared.levels and offer.to in (declared.levels[0], declared.levels[-1]):
+        window = windows(settings.main_goal)[offer.outcome]
+        if window.low <= 0 or window.high >= len(declared.levels) - 1:
+            return f"Drop the limit on {term}"
+    old, new = (limit_text(settings, offer.outcome, end) for end in (offer.limit, offer.to))
+    return f"Ease {term} from {old} to {new}"
 
 
 def negotiation_lines(settings: Settings, advice: "Advice") -> Iterator[str]:
     """Say how far each limit alone would have to give, and which bounds are in the way."""
     yield from offer_caveats(advice)
     for each in advice.relax:
-        old, new = (limit_text(settings, each.outcome, end) for end in (each.limit, each.to))
         yield (
-            f"Ease {each.outcome} from {old} to {new}, and this passes with a chance of "
+            f"{offer_in_words(settings, each)}, and this passes with a chance of "
             f"{odds(each.chance)}: {each.formulation}."
         )
     yield from (bound_in_words(settings, bound) for bound in advice.bounds)

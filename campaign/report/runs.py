@@ -118,7 +118,7 @@ def as_run(state: State, run: Experiment) -> Run:
         reference=state.reference(run),
         origin=run.origin,
         inputs=inputs,
-        formulation=settings.space.describe(inputs),
+        formulation=settings.describe(inputs),
         values=run.values,
         cost=recipe.cost if recipe else None,
         agent_cost=recipe.agent_cost if recipe else None,

@@ -1,7 +1,6 @@
 """A summary as a document, for the terminal and the page alike."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from campaign.document import Block, Document, Grid, Plot, Section
@@ -11,7 +10,13 @@ from campaign.report.axis import WIDTH_IN, Axis
 from campaign.report.grounds import grounds_blocks
 from campaign.report.outcome_view import OutcomeView
 from campaign.report.source_weights import source_weights_grid
-from campaign.report.status import counts_line, progress_blocks
+from campaign.report.status_view import (
+    counts_line,
+    extremes_blocks,
+    has_many_outcomes,
+    phase_grids,
+    run_grids,
+)
 from campaign.report.summary import Summary
 from campaign.report.verdict import first_page
 from campaign.report.words import value_text
@@ -23,7 +28,7 @@ def conflict_plots(summary: Summary) -> Iterator[Plot]:
     """Plot the runs against the two limits that conflict most, if two do."""
     if pair := summary.conflict:
         across, up = (Axis.of(summary, name) for name in pair)
-        caption = f"The runs against the limits on {across.name} and {up.name}."
+        caption = f"The runs against the limits on {across.term} and {up.term}."
         if summary.advice and any(each.outcome in pair for each in summary.advice.relax):
             caption += " A broken line shows how far that limit alone would have to give."
         draw = partial(limit_plots.conflict, summary=summary, across=across, up=up)
@@ -57,11 +62,9 @@ def _notes(summary: Summary) -> Iterator[Block]:
 
 
 def _progress(summary: Summary) -> list[Block]:
-    """The first page has stated the goal, so a phase shows only one of its own."""
     now = summary.status
-    phases = [replace(each, goal="") if each.goal == now.goal else each for each in now.phases]
-    is_brief = len(summary.outcomes) > 2 and not summary.depth.full
-    return progress_blocks(replace(now, phases=phases), brief=is_brief)
+    is_brief = has_many_outcomes(now) and not summary.depth.full
+    return [*phase_grids(now), *(() if is_brief else extremes_blocks(now)), *run_grids(now)]
 
 
 def _details(summary: Summary) -> Iterator[Section]:
@@ -81,5 +84,4 @@ def _details(summary: Summary) -> Iterator[Section]:
 def report_document(summary: Summary) -> Document:
     """Lay out the first page and, unless that alone was asked for, all that lies behind it."""
     sections = [*first_page(summary), *(() if summary.depth.first_page else _details(summary))]
-    counts = counts_line(replace(summary.status, goal=""))
-    return Document(summary.status.campaign, sections, counts)
+    return Document(summary.status.campaign, sections, counts_line(summary.status))

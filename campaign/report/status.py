@@ -1,19 +1,15 @@
 """Where a campaign stands, with no model fitted."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from campaign.document import Block, Document, Grid, Note, Section
 from campaign.domain import Goal, Inputs, describe_goal, directions, windows
 from campaign.ledger import State
-from campaign.remedies import Message, Remedy
 from campaign.report.judgement import BestRun, Judge
 from campaign.report.obstacle import Obstacle, lost_run, obstacle
 from campaign.report.runs import Run, as_run, rank_key, run_name
-from campaign.report.words import is_level, value_text, with_unit
+from campaign.spec import Settings
 from campaign.spec.plan import AIMED
-
-MOST_REPEATS, MOST_INCOMPLETE, MOST_COLUMNS = 12, 24, 4
 
 
 @dataclass(frozen=True)
@@ -33,11 +29,20 @@ class Extreme:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """So many runs `met` a limit, of those that were `tested` for it."""
+
+    met: int
+    tested: int
+
+
+@dataclass(frozen=True)
 class PhaseProgress:
     """How far one phase of the plan has come.
 
     `runs` is how many it is to have, or None for no end. `state` is 'open', 'to come', 'full' or
-    'ended', the last with its reason if a stopping rule ended it.
+    'ended', the last with its reason if a stopping rule ended it. An opening that the laws aimed
+    has the `strategy` of its runs.
     """
 
     name: str
@@ -91,6 +96,9 @@ class Status:
     """By outcome, the IDs of results that look mistyped, which count for none of the above."""
     repeats: list[list[Run]]
     """The runs of each formulation that was made more than once."""
+    met: dict[str, Tally]
+    """For each limit, the runs that met it."""
+    settings: Settings = field(repr=False)
 
 
 def _phases(state: State) -> list[PhaseProgress]:
@@ -106,8 +114,10 @@ def _phases(state: State) -> list[PhaseProgress]:
         else:
             stage = "to come" if state.runs_left(position) else "full"
         aims = phase.goal or (settings.goal if phase.strategy in AIMED else {})
+        made_by = (run.strategy for run in state.runs_of(position) if run.is_suggested)
+        strategy = next(made_by, phase.strategy) if phase.spread else phase.strategy
         goal = describe_goal(aims)
-        found.append(PhaseProgress(name, phase.strategy, goal, phase.runs, state=stage, **counts))
+        found.append(PhaseProgress(name, strategy, goal, phase.runs, state=stage, **counts))
     return found
 
 
@@ -171,107 +181,12 @@ def judged_status(name: str, judge: Judge) -> Status:
         lowest=extremes("min"),
         doubted={n: sorted(ids) for n in names if (ids := judge.results(n).doubted)},
         repeats=[[by_id[id] for id in group] for group in judge.repeats],
-    )
-
-
-def outside_lines(now: Status, names: Iterable[str]) -> Iterator[str]:
-    """For each of these outcomes, name a run that beat the best but is no longer allowed."""
-    for name in names:
-        if run := now.best_outside.get(name):
-            yield (
-                f"Run {run.name} gave {name} {with_unit(run.value, now.units[name])}, "
-                "but it lies outside today's bounds."
+        met={
+            name: Tally(
+                sum(judge.has(run, name) and run.meets({name: window}) for run in runs),
+                len(judge.results(name).trusted),
             )
-
-
-def _repeats_grid(now: Status) -> Grid:
-    names = [n for n in now.highest if n not in now.repeats[0][0].quantities][:MOST_COLUMNS]
-    rows = [
-        [
-            ", ".join(run.name for run in group),
-            *(", ".join(value_text(run.reported(name)) for run in group) for name in names),
-            group[0].formulation,
-        ]
-        for group in now.repeats[-MOST_REPEATS:]
-    ]
-    cut = Message(f"The last {MOST_REPEATS}. For all, ", Remedy("json"), ".")
-    caption = cut if len(now.repeats) > MOST_REPEATS else ""
-    return Grid(["Repeats", *names, "Formulation"], rows, caption)
-
-
-def counts_line(now: Status) -> str:
-    """Give the revision, the counts of runs and the goal in one line."""
-    partly = f" ({len(now.incomplete)} in part)" if now.incomplete else ""
-    counts = (
-        f"{now.measured} measured{partly}, {len(now.waiting)} waiting, {len(now.failed)} failed"
+            for name, window in windows(goal).items()
+        },
+        settings=settings,
     )
-    others = f", {now.other_sources} from other sources" if now.other_sources else ""
-    goal = f" Goal: {now.goal}." if now.goal else ""
-    return f"Revision {now.rev}: {counts}{others}.{goal}"
-
-
-def phases_grid(now: Status) -> Grid:
-    """Tabulate the plan's phases, with the runs that each has had."""
-    rows = [
-        [
-            phase.name,
-            phase.strategy,
-            phase.goal,
-            f"{phase.measured}/{phase.runs}" if phase.runs else str(phase.measured),
-            str(phase.waiting or ""),
-            str(phase.failed or ""),
-            phase.state,
-        ]
-        for phase in now.phases
-    ]
-    return Grid(["Phase", "Strategy", "Goal", "Measured", "Waiting", "Failed", "State"], rows)
-
-
-def _extreme_rows(now: Status) -> Iterator[list[str]]:
-    for name in now.highest:
-        if is_level(now.highest[name].value):
-            continue
-        leaders = {"Highest": now.highest[name], "Lowest": now.lowest[name]}
-        best = now.best.get(name)
-        if best and name in now.aimed and best not in leaders.values():
-            leaders = {"Best": best, **leaders}
-        for word, run in leaders.items():
-            yield [
-                f"{word} {name}",
-                with_unit(run.value, now.units[name]),
-                run.name,
-                run.formulation,
-            ]
-
-
-def progress_blocks(now: Status, *, brief: bool = False) -> list[Block]:
-    """Show the phases, each outcome's extremes, the repeats, and the waiting and failed runs.
-
-    `brief` leaves out the extremes.
-    """
-    blocks: list[Block] = [phases_grid(now)]
-    if not brief and (extremes := list(_extreme_rows(now))):
-        blocks.append(Grid(["So far", "Value", "ID", "Formulation"], extremes))
-        blocks += outside_lines(now, now.aimed)
-    if now.repeats:
-        blocks.append(_repeats_grid(now))
-    if latest := now.incomplete[-MOST_INCOMPLETE:]:
-        rows = [[run.name, ", ".join(run.awaited), run.formulation] for run in latest]
-        blocks.append(Grid(["In part", "Still to measure", "Formulation"], rows))
-    for title, runs in (("Waiting", now.waiting), ("Failed", now.failed)):
-        if runs:
-            rows = [[run.name, run.formulation, "; ".join(run.notes)] for run in runs]
-            blocks.append(Grid([title, "Formulation", "Notes"], rows))
-    return blocks
-
-
-def standing_blocks(best: BestRun | None, blocked: Obstacle | None, lost: str = "") -> list[Block]:
-    """Name the best run or the nearest miss, and say what stands in the way."""
-    blocks: list[Block] = [*filter(None, [best.words if best else "", lost])]
-    return [*blocks, Note(blocked.words)] if blocked else blocks
-
-
-def status_document(now: Status) -> Document:
-    """Lay out what `campaign status` prints."""
-    blocks = [*progress_blocks(now), *standing_blocks(now.best_run, now.obstacle, now.lost_run)]
-    return Document(now.campaign, [Section("", blocks)], counts_line(now))

@@ -271,7 +271,8 @@ def summarise(name: str, state: State, fitted: FittedCampaign, depth: Depth) -> 
             fitted.doubts(outcome)
             advance(1)
     unpredicted = fitted.outcomes_without_model(goal)
-    can_advise = goal and runs and (not unpredicted or unpredicted != state.settings.modelled(goal))
+    modelled = state.settings.modelled(goal)
+    can_advise = unpredicted != modelled if modelled else goal and runs
     summary = Summary(
         status=judged_status(name, judge),
         settings=state.settings,

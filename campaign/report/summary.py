@@ -138,7 +138,7 @@ class Analysis:
 class Summary:
     """A whole report as values: the status, the advice, and an Analysis of each outcome.
 
-    `advice` is None until there is a run, and a goal with a model for one of its outcomes.
+    `advice` is None until the goal has a model or a law for one of its outcomes.
     """
 
     status: Status
@@ -244,4 +244,4 @@ def as_json(summary: Summary, verdict: list[str]) -> dict[str, Any]:
         "bounds": summary.advice.bounds if summary.advice else [],
         "best_trusted": summary.status.best,
     }
-    return to_plain({"verdict": verdict, **vars(summary.status), **by_analysis, **rest})
+    return to_plain({"verdict": verdict, **to_plain(summary.status), **by_analysis, **rest})

@@ -1,17 +1,24 @@
 """The report's first page, which is the answer: it must stand alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from campaign.document import Block, Grid, Note, Plot, Section, odds
 from campaign.domain import directions, windows
+from campaign.domain.titles import listed
 from campaign.models import BASELINE, FEWEST_RESULTS
 from campaign.remedies import Message, Remedy
-from campaign.report.axis import WIDTH_IN, Axis
+from campaign.report.axis import WIDTH_IN
 from campaign.report.confidence import FEWEST_TO_TRUST, confidence, usual_miss
 from campaign.report.limit_plots import against_the_goal
 from campaign.report.recommendation import assurance, negotiation_lines
-from campaign.report.status import outside_lines, standing_blocks
+from campaign.report.status_view import (
+    filled_grid,
+    goal_columns,
+    goal_rows,
+    outside_lines,
+    standing_blocks,
+)
 from campaign.report.summary import Summary
 from campaign.report.words import counted, first_few, predicted_in_words, value_text, with_unit
 from campaign.validation.outlook import Outlook
@@ -21,7 +28,7 @@ HOPELESS = 0.02  # the recommendation's chance to meet the limits
 STRIP_IN = 0.5
 
 
-def _experiments(ids: list[int]) -> str:
+def _runs(ids: list[int]) -> str:
     return f"{'run' if len(ids) == 1 else 'runs'} {first_few(ids)}"
 
 
@@ -37,46 +44,34 @@ def _standing(summary: Summary) -> Iterator[Block]:
         for word, runs in {"Highest": now.best, "Lowest": now.lowest}.items():
             if run := runs.get(name):
                 value = with_unit(run.value, now.units[name])
-                yield f"{word} {name} so far: {value}, run {run.name}: {run.formulation}."
+                what = f"{word} {summary.settings.term(name)} so far"
+                yield f"{what}: {value}, run {run.name}: {run.formulation}."
     else:
         yield from standing_blocks(now.best_run, now.obstacle, now.lost_run)
     if summary.pareto_front:
-        front = _experiments([run.id for run in summary.pareto_front])
+        front = _runs([run.id for run in summary.pareto_front])
         yield f"The best trade-offs (the Pareto front): {front}."
     yield from outside_lines(now, directions(summary.aims) or [name])
 
 
 def _goal_grid(summary: Summary) -> Grid:
     """State each aim, beside the runs that meet it, the best run and the recommendation."""
-    advice, best = summary.recommendation, summary.status.best_run
-    run = next((run for run in summary.runs if best and run.id == best.id), None)
-    aims = [Axis.of(summary, name) for name in dict.fromkeys([*summary.aims, *summary.outcomes])]
-
-    def met_by(aim: Axis) -> str:
-        tested = [each for each in summary.runs if each.value(aim.name) is not None]
-        if not (aim.window and tested):
-            return "-"
-        return f"{sum(each.meets({aim.name: aim.window}) for each in tested)} of {len(tested)}"
+    advice, names = summary.recommendation, [aim.name for aim in goal_rows(summary.status)]
 
     def expected(name: str) -> str:
         if advice and (predicted := advice.predicted.get(name)):
             return predicted_in_words(predicted, brief=True)
         return value_text(advice.quantities.get(name, advice.inputs.get(name)) if advice else None)
 
-    def measured(name: str) -> str:
-        is_missed = best and any(miss.outcome == name for miss in best.misses)
-        return f"{value_text(run.reported(name) if run else None)}{' ✗' if is_missed else ''}"
+    return filled_grid(
+        goal_columns(summary.status)
+        | {f"{summary.proposal.capitalize()} (95%)": list(map(expected, names))}
+        | {"Usual miss": [usual_miss(summary, name) for name in names]}
+    )
 
-    columns = {
-        "Outcome": [aim.title for aim in aims],
-        "Aim": [aim.wish or "-" for aim in aims],
-        "Met by": list(map(met_by, aims)),
-        f"Run {run.id if run else ''}": [measured(aim.name) for aim in aims],
-        f"{summary.proposal.capitalize()} (95%)": [expected(aim.name) for aim in aims],
-        "Usual miss": [usual_miss(summary, aim.name) for aim in aims],
-    }
-    filled = {title: cells for title, cells in columns.items() if set(cells) != {"-"}}
-    return Grid(list(filled), list(zip(*filled.values(), strict=True)))
+
+def _terms(summary: Summary, names: Iterable[str], word: str = "and") -> str:
+    return listed(map(summary.settings.term, names), word)
 
 
 def _goal(summary: Summary) -> Iterator[Block]:
@@ -94,17 +89,19 @@ def _recommendation(summary: Summary) -> Iterator[Block]:
         if advice.is_likely:
             ways = list(directions(summary.aims).values())
             why = f"{first.why} " if ways[1:] or "extremes" in ways else ""
-            yield Note(f"{why}Make {first.formulation}. {assurance(summary.aims, first)}")
+            verb = "Keep to" if first.is_confirmed else "Make"
+            yield Note(f"{why}{verb} {first.formulation}. {assurance(summary.aims, first)}")
         else:
+            basis = "results support" if summary.runs else "data sheets point to"
             yield Note(
-                "No formulation is likely to meet every limit yet. The nearest that the results "
-                f"support has a chance of {odds(first.chance)}: {first.formulation}."
+                f"No formulation is likely to meet every limit yet. The nearest that the {basis} "
+                f"has a chance of {odds(first.chance)}: {first.formulation}."
             )
         yield from negotiation_lines(summary.settings, advice)
     if summary.unpredicted and summary.runs:
         start = "That leaves out" if advice else "There is none yet, for want of results of"
         yield (
-            f"{start} {first_few(summary.unpredicted)}: a prediction takes {FEWEST_RESULTS} "
+            f"{start} {_terms(summary, summary.unpredicted)}: a prediction takes {FEWEST_RESULTS} "
             "results."
         )
 
@@ -117,44 +114,51 @@ def _confidence(summary: Summary) -> Iterator[Block]:
         if name not in summary.in_sentences
     }
     if proven := [name for name, each in rest.items() if each.beats_mean]:
-        yield f"The predictions of {first_few(proven)} have clearly beaten guessing."
+        yield f"The predictions of {_terms(summary, proven)} have clearly beaten guessing."
     if weak := [name for name, each in rest.items() if each.trust and not each.beats_mean]:
-        yield f"The predictions of {first_few(weak)} have not clearly beaten guessing so far."
+        yield f"The predictions of {_terms(summary, weak)} have not clearly beaten guessing so far."
     if early := [name for name, each in rest.items() if not each.trust]:
         yield (
-            f"There are too few results of {first_few(early)} to say how far the predictions can "
-            f"be trusted: it takes about {FEWEST_TO_TRUST} formulations."
+            f"There are too few results of {_terms(summary, early)} to say how far the "
+            f"predictions can be trusted: it takes about {FEWEST_TO_TRUST} formulations."
         )
+    suspects = {
+        name: sorted(
+            {*(doubt.id for doubt in each.suspects), *summary.status.doubted.get(name, ())}
+        )
+        for name, each in summary.outcomes.items()
+    }
     doubted = [
-        f"{name} of {_experiments([doubt.id for doubt in analysis.suspects])}"
-        for name, analysis in summary.outcomes.items()
-        if analysis.suspects
+        f"{summary.settings.term(name)} of {_runs(ids)}" for name, ids in suspects.items() if ids
     ]
     if doubted:
-        yield f"Check {'; '.join(doubted)} for a typing error. The model leaves that out."
+        yield f"Check {'; '.join(doubted)} for a typing error."
     for name, analysis in summary.outcomes.items():
         yield from (each.in_words(name) for each in analysis.disagreements)
 
 
 def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:
     verb = "raise" if outlook.direction == "max" else "lower"
-    change = f"{verb} {name} by at least {with_unit(outlook.useful_gain, summary.unit(name))}"
+    term = summary.settings.term(name)
+    change = f"{verb} {term} by at least {with_unit(outlook.useful_gain, summary.unit(name))}"
     if summary.is_rating(name):
-        change = f"improve on the best rating of {name}"
+        change = f"improve on the best rating of {term}"
     return f"The chance that {outlook.runs} more runs {change} is {odds(outlook.chance)}."
 
 
 def _towards_a_pass(summary: Summary) -> str:
     advice, first, now = summary.advice, summary.recommendation, summary.status
     if (best := now.best_run) and not best.misses:
-        return f"Test run {best.name} for {first_few(best.untested)}: it misses no limit."
+        return f"Test run {best.name} for {_terms(summary, best.untested)}: it misses no limit."
     if advice and advice.is_likely and not summary.unpredicted:
         return "Make the recommended formulation: it is likely to pass."
     ways = []
     if advice and advice.relax and not advice.is_early:
-        ways.append(f"ask whether {' or '.join(each.outcome for each in advice.relax)} can give")
+        ways.append(
+            f"ask whether {_terms(summary, (r.outcome for r in advice.relax), 'or')} can give"
+        )
     if advice and advice.bounds:
-        ways.append(f"widen the range of {' or '.join(each.input for each in advice.bounds)}")
+        ways.append(f"loosen the bound on {listed((each.subject for each in advice.bounds), 'or')}")
     if now.obstacle and now.obstacle.untried:
         ways.append(f"try {' or '.join(now.obstacle.untried)}")
     made = max(each.one_step_ahead[BASELINE].formulations for each in summary.outcomes.values())
@@ -163,7 +167,7 @@ def _towards_a_pass(summary: Summary) -> str:
         start = "Stop and rethink" if is_hopeless else "Change course"
         return f"{start}: {', or '.join(ways) or 'widen the space, or ease the limits'}."
     meanwhile = f" Meanwhile, {', or '.join(ways)}." if ways else ""
-    return f"Go on: no run that is allowed meets the limits yet.{meanwhile}"
+    return f"Go on: no run meets every limit yet.{meanwhile}"
 
 
 def _towards_a_gain(summary: Summary) -> str:
@@ -201,6 +205,11 @@ def next_step(summary: Summary) -> str:
         return _towards_a_pass(summary)
     if directions(summary.aims):
         return _towards_a_gain(summary)
+    first = summary.recommendation
+    if advice and advice.is_likely and first and first.is_confirmed:
+        reference = next(run.reference for run in summary.runs if run.id == first.made_as[0])
+        step = Remedy(value=reference, command="handover")
+        return Message("The limits are met, and repeats confirm it. To hand it over, ", step)
     if advice and advice.is_likely:
         return "The limits are met: confirm the recommendation, and stop."
     return f"Repeat run {best.name}: it met the limits, but may not do so again."

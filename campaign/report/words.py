@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from campaign.document import number
+from campaign.document import number, same_digits
 from campaign.domain import Prediction
 from campaign.remedies import Message, Remedy
 
 if TYPE_CHECKING:
     from campaign.models.base import Doubt
+
+WIDE = 0.05  # of its ends: such an interval is good for three digits at most
 
 
 def value_text(value: float | str | None) -> str:
@@ -40,8 +42,8 @@ def counted(count: int, thing: str, things: str = "") -> str:
 
 def first_few(items: Sequence[object], most: int = 12) -> str:
     """List up to `most` items with commas, ending in '...' if there are more."""
-    listed = ", ".join(map(str, items[:most]))
-    return f"{listed}, ..." if len(items) > most else listed
+    shown = ", ".join(map(str, items[:most]))
+    return f"{shown}, ..." if len(items) > most else shown
 
 
 def predicted_in_words(predicted: Prediction, unit: str = "", *, brief: bool = False) -> str:
@@ -55,10 +57,13 @@ def predicted_in_words(predicted: Prediction, unit: str = "", *, brief: bool = F
             (level for level in chances if chances[level] >= 0.05), key=chances.__getitem__
         )
         return ", ".join(f"{level} {min(chances[level], 0.99):.0%}" for level in reversed(likely))
-    interval = f"{number(float(predicted.low))} to {number(float(predicted.high))}"
-    return (
-        f"{with_unit(float(predicted.mean), unit)} ({'' if brief else '95% interval '}{interval})"
-    )
+    ends = [float(each) for each in (predicted.mean, predicted.low, predicted.high)]
+    size = max(map(abs, ends))
+    digits = 3 if ends[2] - ends[1] > WIDE * size else 4
+    if size >= 10**digits:  # whole numbers are otherwise shown in full
+        ends = [float(f"{each:.{digits}g}") for each in ends]
+    mean, low, high = same_digits(ends, digits)
+    return f"{mean} {unit}".strip() + f" ({'' if brief else '95% interval '}{low} to {high})"
 
 
 def doubt_in_words(run: str, reference: str, outcome: str, doubt: "Doubt") -> Message:

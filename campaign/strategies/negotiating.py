@@ -4,12 +4,17 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
+from typing import Literal
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from campaign.domain import Inputs, Window, windows
+from campaign.composition import Composition
+from campaign.composition.nudging import Constraint, broken_constraints, input_ranges, with_input
+from campaign.domain import AtMost, Inputs, SearchSpace, SumLimit, Window, windows
 from campaign.domain.outcome import ENOUGH_RESULTS
+from campaign.domain.titles import listed
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models.scales import RatingScale
 from campaign.spaces.sampler import Sampler
@@ -24,6 +29,7 @@ UNREACHED = 1e6
 AT_BOUND, BEYOND = 0.02, 0.1  # of an input's range
 WORTH_WIDENING = 0.1  # of a recommendation's score
 MOST_BOUNDS = 3
+FEWEST_FOR_AN_OFFER = 5  # runs: with fewer, it would be all doubt and no conflict
 
 
 @dataclass(frozen=True)
@@ -46,13 +52,17 @@ class Relaxation:
 class Bound:
     """A bound of the space beyond which the models expect better: the `end`, 'min' or 'max'.
 
-    `value` is in the terms of a run's inputs. Going beyond would chiefly help `outcome`.
+    `value` is in the terms of a run's inputs. Going beyond would chiefly help `outcome`. Its `kind`
+    is an input's own range, or a constraint on a sum of shares, a quantity or a count of materials.
+    `input` then describes that sum, quantity or list, and `subject` is `input` within a sentence.
     """
 
     input: str
     end: str
     value: float
-    outcome: str
+    outcome: str = ""
+    kind: Literal["range", "shares", "quantity", "count"] = "range"
+    subject: str = ""
 
 
 def _outward(value: float, sign: int, limit: float) -> float:
@@ -111,7 +121,7 @@ class _Concession:
             levels[int(to)] if levels else to,
             float((rest * own)[0]),
             inputs,
-            self.fitted.settings.space.describe(inputs),
+            self.fitted.settings.describe(inputs),
         )
 
 
@@ -125,9 +135,9 @@ def _climbed(space: Sampler, rows: np.ndarray, score: Score) -> np.ndarray:
 def relaxations(recommender: Recommender) -> list[Relaxation]:
     """For each limit that alone could make a pass likely, how far it must give.
 
-    It is empty if a formulation is likely to pass as the limits are.
+    It is empty if a formulation is likely to pass as the limits are, or with under five runs.
     """
-    if recommender.is_likely:
+    if recommender.is_likely or len(recommender.fitted.succeeded) < FEWEST_FOR_AN_OFFER:
         return []
     fitted, limits, found = recommender.fitted, windows(recommender.goal), []
     exact = fitted.settings.exact_limits(recommender.goal)
@@ -148,41 +158,73 @@ def relaxations(recommender: Recommender) -> list[Relaxation]:
     return [each for each in found if each]
 
 
-def _steps_outside(space: Sampler, row: np.ndarray) -> Iterator[tuple[str, int, float, np.ndarray]]:
-    """For each bound that the row lies on: the input, the way out, the bound, and a row beyond."""
-    spec = space.spec
-    bounds = {n: v.span for n, v in spec.variables.items() if not (v.is_label or v.observed)}
-    bounds |= {part.amount_name: part.span for part in spec.parts if part.is_varied}
-    shares = {n: b for b in space.free_blends for n in b.part.offered}
-    bounds |= {n: (i.least, i.most) for n, b in shares.items() for i in [b.part.ingredients[n]]}
-    for name, ends in bounds.items():
-        column, step = space.column[name], BEYOND * (ends[1] - ends[0])
-        for sign, bound in zip((-1, 1), ends, strict=True):
-            beyond = row.copy()
-            beyond[column] = bound + sign * step
-            is_possible = not bound >= 0 > beyond[column] and column not in space.listed
-            if not (step and is_possible and abs(row[column] - bound) <= AT_BOUND / BEYOND * step):
-                continue
-            if blend := shares.get(name):
-                if beyond[column] > 1 or row[column] >= 1:
-                    continue
-                share = beyond[column]
-                beyond[blend.columns] *= (1 - share) / (1 - row[column])
-                beyond[column] = share
-            yield name, sign, bound, beyond
+def _past_ranges(space: SearchSpace, inputs: Inputs) -> Iterator[tuple[Bound, Inputs]]:
+    """For each end of a range that the inputs lie on, a step beyond it."""
+    for name, ends in input_ranges(space).items():
+        part, width = space.part_of.get(name), ends[1] - ends[0]
+        if is_share := bool(part and part.is_blend):
+            assert part
+            ends = part.ingredients[name].least, part.ingredients[name].most
+        for end, sign, bound in zip(("min", "max"), (-1, 1), ends, strict=True):
+            beyond = bound + sign * BEYOND * width
+            is_possible = not (bound >= 0 > beyond or (is_share and beyond > 1))
+            if is_possible and abs(float(inputs[name] or 0) - bound) <= AT_BOUND * width:
+                yield Bound(name, end, bound), with_input(space, inputs, name, beyond)
+
+
+def _as_bound(space: SearchSpace, constraint: Constraint, inputs: Inputs) -> Bound:
+    """The end of a constraint that the inputs are past."""
+    if isinstance(constraint, AtMost):
+        groups = (
+            each[0] if len(each) == 1 else f"({' or '.join(each)})" for each in constraint.groups
+        )
+        return Bound(listed(groups), "max", constraint.count, kind="count")
+    if isinstance(constraint, SumLimit):
+        weights = constraint.weights.items()
+        name = " + ".join(
+            name if weight == 1 else f"{weight:g} × {name}" for name, weight in weights
+        )
+        bound = Bound(name, "min", constraint.low, kind="shares")
+        value = sum(weight * float(inputs[name] or 0) for name, weight in weights)
+    else:
+        bound = Bound(constraint.name, "min", constraint.low, kind="quantity")
+        value = constraint.of(Composition.solved(space, space.portions(inputs), given=inputs))
+    return bound if value < constraint.low else replace(bound, end="max", value=constraint.high)
+
+
+def _past_constraints(space: SearchSpace, inputs: Inputs) -> Iterator[tuple[Bound, Inputs]]:
+    """The steps of one input, within its range, that break one constraint and no other."""
+    for (name, (low, high)), sign in product(input_ranges(space).items(), (-1, 1)):
+        if low <= (value := float(inputs[name] or 0) + sign * BEYOND * (high - low)) <= high:
+            stepped = with_input(space, inputs, name, value)
+            if len(broken := broken_constraints(space, stepped) or []) == 1:
+                yield _as_bound(space, broken[0], stepped), stepped
 
 
 def bounds_in_the_way(recommender: Recommender) -> list[Bound]:
-    """The bounds on which the first recommendation lies, and beyond which it would do better."""
+    """The bounds and constraints that the first recommendation lies on, and would gain beyond."""
+    space, settings, row = recommender.space, recommender.fitted.settings, recommender.first_row
     if len(recommender.fitted.succeeded) < ENOUGH_RESULTS:
         return []
-    row, found = recommender.first_row, []
-    exact = recommender.fitted.settings.exact_limits(recommender.goal)
-    for name, sign, bound, beyond in _steps_outside(recommender.space, row):
-        rows = np.vstack([row, beyond])
-        quantities = [(each, recommender.space.quantity(each.name, rows)[1]) for each in exact]
-        gain = np.diff(recommender.first_score(rows))[0]
-        if gain > WORTH_WIDENING and all(q.low <= value <= q.high for q, value in quantities):
-            helped = recommender.most_helped(rows)
-            found.append((gain, Bound(name, "max" if sign > 0 else "min", bound, helped)))
-    return [each for _, each in sorted(found, key=lambda pair: -pair[0])[:MOST_BOUNDS]]
+    inputs, found = space.inputs(row), dict[Bound, np.ndarray]()
+    fixed = {space.names[column] for column in space.listed}
+    steps = [each for each in _past_ranges(space.spec, inputs) if each[0].input not in fixed]
+    steps += [] if fixed else _past_constraints(space.spec, inputs)
+    if not steps:
+        return []
+    rows = np.vstack([row, space.rows([stepped for _, stepped in steps])])
+    scores = recommender.first_score(rows)
+    gains = scores[1:] - scores[0]
+    for limit in settings.exact_limits(recommender.goal):
+        values = space.quantity(limit.name, rows[1:])
+        gains[(values < limit.low) | (values > limit.high)] = 0
+    for i in np.argsort(-gains, kind="stable")[: (gains > WORTH_WIDENING).sum()]:
+        found.setdefault(steps[i][0], rows[[0, i + 1]])
+    return [
+        replace(
+            bound,
+            outcome=recommender.most_helped(pair),
+            subject=settings.term(bound.input) if bound.input in settings.titles else bound.input,
+        )
+        for bound, pair in list(found.items())[:MOST_BOUNDS]
+    ]

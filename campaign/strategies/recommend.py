@@ -13,11 +13,12 @@ from campaign.composition.recipe import values_of
 from campaign.composition.swapping import gone, twins, used
 from campaign.domain import Goal, Inputs, Prediction, directions, windows
 from campaign.domain.outcome import ENOUGH_RESULTS
+from campaign.domain.titles import listed
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FEWEST_RESULTS
 from campaign.models.base import Z95
-from campaign.remedies import IN_CAMPAIGN_FILE, Message
+from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.strategies.limits import Limits
 from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
 from campaign.strategies.substitutes import with_substitutes
@@ -63,6 +64,11 @@ class Recommendation:
     made_as: list[int]
     """The IDs of the runs that had this formulation."""
 
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether it is safe, and has been made as often as it takes to confirm that."""
+        return self.chance >= SAFE and len(self.made_as) >= (self.repeats or math.inf)
+
 
 class Recommender:
     """Finds the formulations that the models expect to serve a goal best, with no exploring.
@@ -85,11 +91,11 @@ class Recommender:
             hint = Message("Add a goal ", IN_CAMPAIGN_FILE, ".")
             raise CampaignError("A recommendation needs a goal.", hint)
         lacking, goal = fitted.outcomes_without_model(goal), fitted.predictable(goal)
-        self.lacking = " and ".join(lacking)
+        self.lacking = listed(map(fitted.settings.term, lacking))
         if lacking and not fitted.settings.modelled(goal):
             raise CampaignError(
                 f"There are too few results: it takes {FEWEST_RESULTS} of {self.lacking}.",
-                "Record or import some first.",
+                Message("Record or import some first. For runs to make, ", Remedy(command="next")),
             )
         self.fitted, self.goal = fitted.for_goal(goal), goal
         self.space = self.fitted.space
@@ -154,17 +160,17 @@ class Recommender:
         return max(gains, key=lambda name: gains[name], default=next(iter(self.goal)))
 
     def _aims(self) -> Iterator[tuple[str, dict[str, float]]]:
-        ways = directions(self.goal)
+        ways, term = directions(self.goal), self.fitted.settings.term
         signs = {name: -1.0 if way == "min" else 1.0 for name, way in ways.items()}
         if len(signs) > 1:
             yield "The best balance of the goals.", {n: s / len(signs) for n, s in signs.items()}
             for name in signs:
                 total = len(signs) - 1 + FAVOURED
                 weights = {n: s * (FAVOURED if n == name else 1) / total for n, s in signs.items()}
-                yield f"If {name} matters most.", weights
+                yield f"If {term(name)} matters most.", weights
         elif "extremes" in ways.values():
-            yield f"For the highest {next(iter(signs))}.", signs
-            yield f"For the lowest {next(iter(signs))}.", dict.fromkeys(signs, -1.0)
+            yield f"For the highest {term(next(iter(signs)))}.", signs
+            yield f"For the lowest {term(next(iter(signs)))}.", dict.fromkeys(signs, -1.0)
         elif signs:
             yield "The best that the model expects, with a margin for safety.", signs
         else:
@@ -179,14 +185,18 @@ class Recommender:
 
     @cached_property
     def _best_for_the_goal(self) -> np.ndarray:
-        """The best run stands in for a near copy of it, or another run, unless clearly safer."""
+        """Unless it is clearly less safe, the best run stands in for a near copy or another run.
+
+        With limits alone it does so for any formulation, if it is safe: else there is no end.
+        """
         row, best = self._best(self._score(next(self._aims())[1])), self.best_row
         if best is None:
             return row
         from_best, from_any = (
             self.space.distance_to_nearest(row[None], rows)[0] for rows in (best[None], self.made)
         )
-        if from_best > APART_FROM_MADE and from_any > 1e-6:
+        will_do = not directions(self.goal) and self._chance(best[None]) >= SAFE
+        if from_best > APART_FROM_MADE and from_any > 1e-6 and not will_do:
             return row
         return row if self._chance(row[None]) > self._chance(best[None]) + CLEARLY_SAFER else best
 
@@ -225,6 +235,8 @@ class Recommender:
         (why, _), *others = list(self._aims())[:most]
         if not self.is_likely:
             why, others = "Nothing is likely to meet every limit. This should come nearest.", []
+        elif self.first_row is self.best_row and not directions(self.goal):
+            why = "The best run so far."
         found = [(why, self.first_row)]
         found += [(why, self._best(self._score(weights))) for why, weights in others]
         if self.best_row is not None:
@@ -315,7 +327,7 @@ class Recommender:
         return Recommendation(
             why=why,
             inputs=inputs,
-            formulation=settings.space.describe(inputs),
+            formulation=settings.describe(inputs),
             weigh_g=recipe.weigh_g if recipe else {},
             sides=recipe.sides if recipe else {},
             predicted=fitted.predictions(row, FEWEST_RESULTS),
