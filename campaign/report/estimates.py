@@ -17,6 +17,8 @@ from campaign.domain.typing_errors import (
 from campaign.report.runs import Run
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from campaign.report.pooling import Pool
 
 FEWEST_TO_POOL, MOST_POOLED = 8, 150  # results: fewer cannot show their noise
@@ -36,8 +38,9 @@ class Neighbours:
     """Which runs lie near each other, for all outcomes. `repeats` are groups of their IDs."""
 
     def __init__(self, runs: Sequence[Run], repeats: Sequence[Sequence[int]]) -> None:
-        by_id = {run.id: run for run in runs}
-        self._alike = {id: [by_id[i] for i in group] for group in repeats for id in group}
+        self._runs, self._places = runs, {run.id: i for i, run in enumerate(runs)}
+        groups = ([runs[self._places[id]] for id in group] for group in repeats)
+        self._alike = {run.id: group for group in groups for run in group}
         self._pools: dict[tuple[int, ...], Pool] = {}
 
     def alike(self, run: Run) -> list[Run]:
@@ -50,8 +53,15 @@ class Neighbours:
             return runs
         from campaign.report.pooling import nearest
 
-        place = [run.id for run in runs].index(centre.id)
-        return [runs[i] for i in nearest([run.inputs for run in runs], place, MOST_POOLED)]
+        among = [self._places[run.id] for run in runs]
+        found = nearest(self._coordinates, self._places[centre.id], among, MOST_POOLED)
+        return [self._runs[i] for i in found]
+
+    @cached_property
+    def _coordinates(self) -> "np.ndarray":
+        from campaign.report.pooling import coordinates
+
+        return coordinates([run.inputs for run in self._runs])
 
     def pool(self, runs: Sequence[Run]) -> "Pool":
         """The runs' pool, which outcomes that were tested on the same runs share."""

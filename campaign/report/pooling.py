@@ -31,12 +31,11 @@ def coordinates(inputs: Sequence[Inputs]) -> np.ndarray:
     return found - found.mean(axis=0)
 
 
-def nearest(inputs: Sequence[Inputs], centre: int, count: int) -> list[int]:
-    """The positions, in order, of so many formulations that lie nearest the one at `centre`."""
-    x = coordinates(inputs)
-    gaps = np.square(x - x[centre]).sum(axis=1)
-    gaps[centre] = -1
-    return sorted(np.argsort(gaps, kind="stable")[:count].tolist())
+def nearest(x: np.ndarray, centre: int, among: Sequence[int], count: int) -> list[int]:
+    """So many of the positions `among`, in order, whose `coordinates` lie nearest the centre's."""
+    places = np.array(among)
+    gaps = np.where(places == centre, -1, np.square(x[places] - x[centre]).sum(axis=1))
+    return np.sort(places[np.argsort(gaps, kind="stable")[:count]]).tolist()
 
 
 class Pool:
