@@ -165,7 +165,7 @@ def test_the_best_run_is_one_that_is_still_allowed(cli):
     edit(lab, "[a, b, c]", "{a: {max: 0.6}, b: {}, c: {}}")
     assert (lab.status().best["tg"].id, lab.status().best_outside["tg"].id) == (2, 3)
     for command in ("status", "report"):
-        assert "Run 3 gave tg 145 °C, but it lies outside" in cli(command).text
+        assert "Run 3 gave Tg 145 °C, but it lies outside" in cli(command).text
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -259,7 +259,7 @@ def test_the_reports_first_page_stands_alone(cli):
             "Recommendation",
             "Confidence",
             "Next step",
-            "flow",
+            "Flow",
         )
     )
 

@@ -102,7 +102,7 @@ def test_a_report_as_it_stood(cli):
     lab = fill(write(), 11)
     then = cli("report", "--json").json
     lab.record(3, {"tg": 200}, correct="slip")
-    assert cli("report", "--json").json["best"]["tg"]["id"] == 3
+    assert cli("report", "--json").json["runs"][2]["values"]["tg"] == 200
     assert cli("report", "--at", 1, "--json").json == then
     assert "no revision 9" in cli("report", "--at", 9, code=2).text
 
