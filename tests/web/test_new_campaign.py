@@ -74,12 +74,18 @@ def test_a_two_part_product_from_its_data_sheets_to_its_first_run(ana, specifica
     settings, first = state.settings, state.experiments[1]
     index = (33 / 60) / (90 / 188 + 10 / 130)
     assert first.values == {"tg": 79, "shock": "fail"}
-    assert (first.inputs["hardener_index"], first.inputs["cure_c"]) == (pytest.approx(index), 80)
+    assert (first.inputs["hardener_index"], first.inputs["cure temperature"]) == (
+        pytest.approx(index),
+        80,
+    )
     parts = {part.name: part for part in settings.space.parts}
     assert parts["hardener"].span == pytest.approx((index - 0.1, index + 0.1), abs=0.005)
     assert (parts["filler"].span, parts["defoamer"].span) == ((49, 70), (0.5, 0.5))
     assert parts["resin"].share_ranges["BDDGE"] == pytest.approx((0, 0.2))
-    assert (settings.space.variables["cure_c"].span, settings.space.cure[0].h) == ((60, 100), 2)
+    assert (settings.space.variables["cure temperature"].span, settings.space.cure[0].h) == (
+        (60, 100),
+        2,
+    )
     assert (settings.outcomes["thin"].side, settings.title("shock")) == ("B", "Thermal shock")
     assert (settings.goal["cost_per_l"].high, settings.goal["silicone share"].high) == (12, 0.01)
     assert (settings.space.mix_ratio.listed, lab.log()[0].by) == ((2,), "Ana")

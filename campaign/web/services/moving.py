@@ -13,7 +13,7 @@ from campaign.api.locate import archive_note, ledger_of
 from campaign.errors import CampaignError
 from campaign.files import read_text, replace_file, writing
 from campaign.ledger import lock
-from campaign.spec.entries import get, key_as_written
+from campaign.spec.entries import key_as_written, named
 from campaign.web.services.editing.documents import Document, write_all
 from campaign.web.services.editing.shelves import as_listed, path_from
 
@@ -42,20 +42,26 @@ def new_names(folder: Path) -> dict[Path, Path]:
     return {old: new for old, new in found.items() if new.exists() and not old.exists()}
 
 
-def _learning_from(learner: Path, old: Path, new: Path) -> list[tuple[Document, Document]]:
-    """A campaign's file as it is and as it is to be, if it learns from the one at `old`."""
-    try:
-        document = Document.read(learner)
-        listed = get(document.data, "learn_from") or []
-    except CampaignError:
-        return []  # it names nothing until it is mended
-    before = [listed] if isinstance(listed, str) else listed
-    after = [
-        as_listed(learner.parent, new) if path_from(learner.parent, str(each)) == old else each
-        for each in before
-    ]
-    changed = document.data | {key_as_written(document.data, "learn_from"): after}
-    return [(document, document.with_data(changed))] if after != before else []
+def sources_of(learner: Path) -> dict[str, Path]:
+    """The files that a campaign file learns from, by what it writes; none if it cannot be read."""
+    with suppress(CampaignError, ValueError):
+        listed = named(Document.read(learner).data, "learn_from")
+        return {each: path_from(learner.parent, each) for each in listed}
+    return {}
+
+
+def _follow(learner: Path, old: Path, new: Path, undo: ExitStack) -> None:
+    """Have a campaign that learns from the file at `old` learn from that at `new`."""
+    if old in (sources := sources_of(learner)).values():
+        listed = [as_listed(learner.parent, new) if p == old else n for n, p in sources.items()]
+        before = Document.read(learner)
+        after = before.with_data(before.data | {key_as_written(before.data, "learn_from"): listed})
+        write_all([(before, after)], undo)
+
+
+def _is_another(new: Path, old: Path) -> bool:
+    """Whether there is a file at `new`, other than that at `old` under other capitals."""
+    return new.exists() and not (old.exists() and new.samefile(old))
 
 
 def _move(old: Path, new: Path, undo: ExitStack) -> None:
@@ -68,10 +74,10 @@ def _move(old: Path, new: Path, undo: ExitStack) -> None:
 def _carry_out(old: Path, new: Path, others: Sequence[Path], undo: ExitStack) -> None:
     """Do what is left to do. A ledger without its file lets nothing be written in between."""
     for place in (ledger_of, Path, archive_note):
-        if not place(new).exists() or old.name.casefold() == new.name.casefold():
+        if not _is_another(place(new), place(old)):
             _move(place(old), place(new), undo)
     for learner in others:
-        write_all(_learning_from(learner, old, new), undo)
+        _follow(learner, old, new, undo)
     with writing(old):
         _note(old, UNDER_WAY).replace(_note(old, DONE))
 
@@ -93,10 +99,7 @@ def rename(old: Path, new: Path, others: Sequence[Path]) -> None:
     as it was.
     """
     with _locked(old, new), ExitStack() as undo:
-        is_taken = any(
-            p(new).exists() and not p(new).samefile(p(old)) if p(old).exists() else p(new).exists()
-            for p in (Path, ledger_of)
-        )
+        is_taken = _is_another(new, old) or _is_another(ledger_of(new), ledger_of(old))
         if is_taken or not old.exists():
             raise CampaignError("Somebody has just changed the campaigns here.", "Look again.")
         replace_file(note := _note(old, UNDER_WAY), new.name)

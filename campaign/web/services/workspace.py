@@ -122,18 +122,17 @@ class Workspace:
 
     def shelves(self) -> list[Path]:
         """The shelves here: those that a campaign uses, and other files that look like one."""
-        used = set(map(_shelf_of, self.campaigns().values()))
-        return [
-            p for p in self._other_files() if p.resolve() in used or _lists_materials(p)
-        ] + sorted(
-            p
-            for p in used
-            if p and p.is_relative_to(self.folder) and p.parent not in self._folders and p.is_file()
-        )
+        listed = filter(None, map(_shelf_of, self.campaigns().values()))
+        used = [path for path in listed if path.is_relative_to(self.folder) and path.is_file()]
+        return sorted({*used, *filter(_lists_materials, self._other_files())})
 
     def using_shelf(self, path: Path) -> list[SharedCampaign]:
         """The campaigns here that take their materials from this shelf."""
         return [lab for lab in self.campaigns().values() if _shelf_of(lab) == path.resolve()]
+
+    def is_learnt_from(self, lab: SharedCampaign) -> bool:
+        """Whether any campaign here lists this one as a source."""
+        return any(lab.path in moving.sources_of(path).values() for path in self._paths())
 
     def sources(self) -> dict[Path, str]:
         """The campaigns and tables here that one could learn from, with what to call each."""

@@ -194,6 +194,8 @@ def _write_part(entry: Entry, cells: Cells) -> None:
             put(entry, before["form"], None)
         put(entry, form, own if any(own.values()) else list(own))
     if is_remeasured:
+        if before["measure"] == "index" and not get(entry, "side"):
+            put(entry, "side", "B")  # where its index had put it
         put(entry, before["measure"], None)
     if is_remeasured or cells["amount"] != before["amount"]:
         put(entry, measure, parse_range(cells["amount"]))
@@ -204,7 +206,7 @@ def part(materials: Sequence[str]) -> Group:
     forms = {"of": "a blend", "choose": "one of them"}
     measures = {"": "the base: 100 parts", **MEASURES}
     lines = [
-        Column("name", "Material", "choice", choices=column.listed(materials)),
+        Column("name", "Material", "choice", choices=column.listed(materials, "add a material")),
         Column("min", "At least", "number", "% of the part", example="0"),
         Column("max", "At most", "number", "% of the part", example="100"),
         Column("own", "Its own amount", example="as the part's"),
@@ -268,8 +270,8 @@ def constraint(names: Sequence[str]) -> Group:
 
 WAYS = {"": "–", "max": "highest", "min": "lowest", "extremes": "both extremes"}
 AIM_COLUMNS = (
-    Column("low", "At least", "number"),
-    Column("high", "At most", "number"),
+    Column("low", "At least", "number", listed_in="levels"),
+    Column("high", "At most", "number", listed_in="levels"),
     Column("way", "Or seek the", "choice", choices=WAYS),
 )
 
@@ -290,6 +292,9 @@ def aim_of(cells: Cells) -> Any:
     """The aim that these cells state; '' if they are empty. Raises ValueError."""
     ends = zip(ENDS, (cells["low"], cells["high"]), strict=True)
     limits = {key: plain_number(typed) for key, typed in ends if typed}
+    numbers = [float(each) for each in limits.values() if re.fullmatch(r"-?\d*\.?\d+", each)]
+    if len(numbers) == 2 and numbers[0] >= numbers[1] and not cells.get("levels"):
+        raise ValueError("“At least” must lie below “At most”.")
     if limits and cells["way"]:
         raise ValueError("Give it limits, or seek its highest or lowest, but not both.")
     return limits or cells["way"]
@@ -339,6 +344,6 @@ def number_or_variable(key: str, title: str, unit: str, variables: Sequence[str]
     choices = column.listed(variables, "fixed")
     shown = [
         Column(varied, title, "choice", choices=choices, keys=(key,), named_in="variables"),
-        Column(key, f"Fixed {title.lower()}", "number", unit),
+        Column(key, "Fixed at", "number", unit),
     ]
     return Group(shown, read, write)

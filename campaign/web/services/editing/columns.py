@@ -5,7 +5,7 @@ These only translate. Whether a value is allowed is for `spec/` to say, as for a
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from campaign.spec.entries import Entry, get, put
@@ -41,6 +41,10 @@ class Column:
     """Its text in a new row."""
     is_further: bool = False
     """Whether it is folded away until the user asks for more."""
+    is_for_new_rows: bool = False
+    """Whether a saved row only shows it if it is filled in."""
+    listed_in: str = ""
+    """The cell of the same row that lists its choices, if that is filled in."""
     is_path: bool = False
     """Whether it names a file, so that nothing but one of its choices is taken."""
     named_in: str = ""
@@ -50,6 +54,12 @@ class Column:
     def label(self) -> str:
         """Its title with its unit."""
         return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def in_row(self, cells: Cells) -> "Column":
+        """The column as a row with these cells shows it."""
+        if not (choices := split_list(cells.get(self.listed_in, ""))):
+            return self
+        return replace(self, kind="choice", choices=listed(choices))
 
     def stated(self, cell: Any) -> str:
         """What its cell says, in a few words, for when it is folded away."""

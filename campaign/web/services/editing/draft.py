@@ -135,6 +135,14 @@ class Draft:
             data = data | {key_as_written(data, "materials"): str(self.shelf.path)}
         return _TracedFile(self.file.path, data)
 
+    def _check_begun(self) -> None:
+        """Refuse a step that is still empty."""
+        space, has_materials = named(self.data, "space"), bool(get(self.data, "materials"))
+        if not named(self.data, "outcomes"):
+            raise Refusal("Nothing is measured yet.", "Add a property.", ("outcomes",))
+        if not (get(space, "parts") or (not has_materials and space.keys() - {"kind"})):
+            raise Refusal("Nothing is mixed yet.", "Add a part.", ("space", "parts"))
+
     def settings(
         self, logged: State | None, confirmed: bool = False, vouched: Collection[Keys] = ()
     ) -> Settings:
@@ -142,6 +150,7 @@ class Draft:
 
         `logged` is the ledger's state, or None before the first run.
         """
+        self._check_begun()
         file = self._as_file()
         with _tracing():
             settings = load_settings(file)
@@ -175,11 +184,12 @@ class Draft:
             return load_settings(self._outlined(parts))
 
     def check_data_sheets(self) -> None:
-        """Raise Refusal for a mistake in the materials themselves, before they are in any part."""
+        """Raise Refusal for a mistake in the materials themselves, whatever parts they are in."""
         names = list(named(self.data, "materials"))[: limits.COMPONENTS]
-        if not names or mixed_in(self.data) or (self.shelf and not self.shelf_changes):
+        if not names or (self.shelf and not self.shelf_changes):
             return
         with _tracing():
             file = self._outlined({"#all": {"of": names}})
-            for question in doubtful_figures(file, load_settings(file)):
+            settings = load_settings(file)
+            for question in () if mixed_in(self.data) else doubtful_figures(file, settings):
                 raise question

@@ -79,10 +79,20 @@ class Listing:
             *[order] * self.is_ordered,
         ]
 
-    @property
+    @cached_property
     def blank(self) -> Row:
         """A new, untouched row."""
         return Row("", blank_cells(self.columns))
+
+    @property
+    def has_further(self) -> bool:
+        """Whether any of its columns is folded away."""
+        return any(column.is_further for column in self.columns)
+
+    def folded_away(self, row: Row) -> list[str]:
+        """What a row states in those columns, in a few words each."""
+        further = (each for each in self.columns if each.is_further and each.name != ORDER)
+        return [c.stated(row.cells[c.name]) for c in further if _differ(row, self.blank, [c])]
 
     def entries_in(self, data: Entry) -> Entry:
         """Return its entries as the file's `data` has them, by their rows' keys."""

@@ -18,6 +18,10 @@ WEIGHTS = {
     "nco_percent": "NCO (wt%)",
 }
 SHAPES = ("sphere", "ground", "platelet", "fibre", "fumed")
+ON_LOTS = (
+    " For a new lot, change the lot with its figures: earlier runs keep theirs. A change on the "
+    "same lot corrects them."
+)
 NAMES = Column(NAME, "Material", "wide")
 
 
@@ -83,8 +87,7 @@ def _shelf(offered: Offered) -> Listing:
         ],
         noun="material",
         help="Copy each figure as the data sheet prints it, such as 185-192 or 12 Pa·s, and leave "
-        "out what it lacks. For a new lot, change the lot with its figures: earlier runs keep "
-        "theirs. A change on the same lot corrects them.",
+        "out what it lacks." + ON_LOTS * offered.draft.file.path.exists(),
         names=NAMES,
         declares="materials",
         leaves=offered.unshown,

@@ -3,7 +3,6 @@
 from campaign.domain import Part, Variable
 from campaign.domain.titles import capitalised
 from campaign.spec import Settings
-from campaign.web.services.editing.cells import MEASURES
 from campaign.web.services.editing.product import Product
 
 
@@ -23,16 +22,16 @@ def _part(part: Part) -> str:
             f"{n} {round(100 * low, 2):g}–{round(100 * high, 2):g} %"
             for n, (low, high) in zip(names, spans, strict=True)
         ]
-    materials = (" or " if part.is_choice else ", ").join(names)
+    materials = (" or " if part.is_choice else "\n").join(names)
     if not (names and part.amount_name):
         return materials or "not used"
     amount = " or ".join(map(_values, part.doses))
-    amount = f"index {amount}" if part.is_indexed else f"{amount} {MEASURES.get(part.measure, '')}"
-    return f"{materials}; {amount}{', or none' if part.optional and part.span[0] else ''}"
+    amount = f"index {amount}" if part.is_indexed else f"{amount} {part.measure.unit}"
+    return f"{materials}\n{amount}{', or none' if part.optional and part.span[0] else ''}"
 
 
 def overview(settings: Settings, product: Product) -> dict[str, list[tuple[str, str]]]:
-    """Pairs of a title and words, under the heading of the step that they are from."""
+    """Pairs of a title and lines of text, under the heading of the step that they are from."""
     space, first_run = settings.space, product.first_run(settings)
     aims = {n: settings.goal.get(n, "recorded") for n in [*settings.outcomes, *settings.goal]}
     words = {"max": "highest", "min": "lowest", "extremes": "both extremes"}
@@ -50,7 +49,7 @@ def overview(settings: Settings, product: Product) -> dict[str, list[tuple[str, 
         "This may vary": ranges,
     }
     if first_run:
-        masses = ", ".join(f"{name} {mass:g}" for name, mass in product.masses.items())
+        masses = "\n".join(f"{name} {mass:g}" for name, mass in product.masses.items())
         results = [(settings.title(name), value) for name, value in first_run["values"].items()]
         found["Run 1 is today's product"] = [
             ("Recipe", masses),

@@ -38,7 +38,7 @@ ROLES = {
 """What a material can be there for, in mixing order. Each is a part, but for the additives."""
 USUAL_LABEL = "today's product"
 MOST_LISTED = 40  # materials, each with a row of its own
-AMBIENT_C, CURE_SPREAD_C = 35, 20
+CURE_SETTING, AMBIENT_C, CURE_SPREAD_C = "cure temperature", 35, 20
 RECIPE, CURE, RESULTS = (("product", key) for key in ("recipe", "cure", "results"))
 
 
@@ -208,8 +208,8 @@ class Product:
             steps.append({k: f"{_number(step[k], u, *CURE, position, k):g}" for k, u in units})
         if steps and (last := float(steps[-1]["c"])) > AMBIENT_C:
             ends = {"min": f"{last - CURE_SPREAD_C:g}", "max": f"{last + CURE_SPREAD_C:g}"}
-            variables["cure_c"] = ends | {"step": "5", "unit": "°C", "earlier": f"{last:g}"}
-            steps[-1]["c"] = "cure_c"
+            variables[CURE_SETTING] = ends | {"step": "5", "unit": "°C", "earlier": f"{last:g}"}
+            steps[-1]["c"] = CURE_SETTING
         return steps, variables
 
     def propose(self, earlier: "Product", draft: Draft, data: Entry) -> None:
@@ -241,7 +241,7 @@ class Product:
             {name: parts[name] for name in sorted(parts, key=ranks.__getitem__)},
         )
         if (cure := self.cure()) != earlier.cure():
-            put_at(data, ["space", "variables", "cure_c"], cure[1].get("cure_c"))
+            put_at(data, ["space", "variables", CURE_SETTING], cure[1].get(CURE_SETTING))
             put_at(data, ["space", "cure"], cure[0])
         outcomes = named(data, "outcomes")
         for name, result in named(self.data, *RESULTS).items():

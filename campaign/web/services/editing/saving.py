@@ -189,7 +189,10 @@ def save(
             raise Stale(changes)
         under_way.type_in(change, sent, sent.typed)
         own = _Checked(lab, change, change.settings(sent.pressed, sent.confirmed))
-        return own.settings, own.notes if is_trial else under_way.write(change, sent, own)
+        notes = own.notes if is_trial else under_way.write(change, sent, own)
+    if change.renames and (own.settings.learn_from or workspace.is_learnt_from(lab)):
+        notes.append("Campaigns that learn from one another go by names, so rename it there too.")
+    return own.settings, notes
 
 
 def centre_on(workspace: Workspace, lab: SharedCampaign, id: int) -> list[str]:

@@ -12,7 +12,7 @@ from campaign.web.services.editing.listing import NAME, Listing
 from campaign.web.services.editing.offered import Offered
 from campaign.web.services.editing.specification import TITLE, further
 
-SIDES = {"": "A, or B by index", "A": "A", "B": "B", "both": "both, to fit the ratio"}
+SIDES = {"": "automatic", "A": "A", "B": "B", "both": "both"}
 MIX_RATIO = Listing(
     "Two-part product",
     ("space", "mix_ratio"),
@@ -57,7 +57,8 @@ def _parts(offered: Offered) -> Listing:
         ],
         noun="part",
         help="In mixing order, the base first. An amount is fixed (20), a range (5 to 20) or a "
-        "list (1; 2; 4). The index is active hydrogens per epoxy group, or NCO per OH.",
+        "list (1; 2; 4). The index is active hydrogens per epoxy group, or NCO per OH. "
+        "A part with an index goes on side B by itself, and any other on side A.",
         names=Column(NAME, "Part"),
         declares="parts",
         is_ordered=True,
@@ -73,7 +74,11 @@ def _variables(offered: Offered) -> Listing:
         [
             cells.variable_values(values),
             column.text("unit", "Unit"),
-            *([column.number("earlier", offered.earlier)] if offered.earlier else []),
+            *(
+                [column.number("earlier", offered.earlier, is_for_new_rows=True)]
+                if offered.earlier
+                else []
+            ),
             TITLE,
             column.choice("per", "Chosen for", per, **further("A round may share one oven.")),
             column.switch("observed", "Only observed", **further("Noted, and never chosen.")),
