@@ -206,7 +206,7 @@ def _is_split_number(one: Any, following: Any) -> bool:
     )
 
 
-@lru_cache(maxsize=4)  # a command reads its file again under the lock, and parsing is slow
+@lru_cache(maxsize=32)  # parsing is slow, and a page reads every campaign of its folder again
 def _composed(text: str) -> Any:
     from ruamel.yaml import YAML
 

@@ -91,9 +91,11 @@ def _check_least_doses(exact: Recipe, bench: Bench, what: str) -> None:
 
 
 def with_todays_lots(state: State, run: Experiment) -> Recipe | None:
-    """A run's plan under today's campaign file, unrounded; None if it has nothing to weigh."""
-    space, inputs = state.declared.space, state.inputs(run, planned=True)
-    return Recipe.of(space, {n: value for n, value in inputs.items() if n in space.inputs})
+    """A run's plan with today's lots, unrounded; None if it has nothing to weigh.
+
+    It keeps a fixed amount that has been changed since, as the run's inputs do.
+    """
+    return Recipe.of(state.settings.space, state.inputs(run, planned=True))
 
 
 def has_old_doses(state: State, run: Experiment) -> bool:

@@ -40,6 +40,7 @@ def test_a_fixed_amount_is_changed_and_old_runs_keep_theirs(ana, lab):
     before = grams(lab)
     page = save(ana, RANGES, row("parts", "filler", amount="25"))
     assert "Earlier runs keep filler at 20 wt%" in page.text
+    lab.sheets(reissue=True)
     run = lab.next(more=True, strategy="random")[0]
     assert run.weigh_g["silica"] == pytest.approx(12.5, abs=0.02)
     assert grams(lab)[:3] == before

@@ -1,12 +1,18 @@
 """The folder's campaigns, the visitor's name, and work in progress."""
 
 from functools import partial
+from typing import NamedTuple
 
 from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
+from campaign.domain import windows
+from campaign.domain.titles import capitalised
 from campaign.errors import CampaignError
+from campaign.report.judgement import BestRun
 from campaign.report.status import Status
+from campaign.report.words import with_unit
+from campaign.spec import Settings
 from campaign.web.forms import tidy_name
 from campaign.web.pages.new_campaign import setups
 from campaign.web.services.shared import SharedCampaign
@@ -16,8 +22,29 @@ from campaign.web.submissions import respond, submission
 pages = Blueprint("home", __name__)
 
 
-def _status(lab: SharedCampaign) -> Status:
-    return lab.status_of(lab.state(lenient=True))
+class Standing(NamedTuple):
+    """Where a campaign stands, with its goal and its best run in words."""
+
+    status: Status
+    goal: str
+    has_limits: bool
+    best_run: str
+
+
+def _best_run(settings: Settings, best: BestRun) -> str:
+    if best.misses:
+        missed = ", ".join(settings.term(miss.outcome) for miss in best.misses)
+        return f"The nearest is run {best.name}, which misses on {missed}."
+    shown = (pair for pair in best.values.items() if pair[0] in settings.main_goal)
+    values = (f"{settings.term(n)} {with_unit(value, settings.unit(n))}" for n, value in shown)
+    return f"The best is run {best.name}: {', '.join(values)}."
+
+
+def _standing(lab: SharedCampaign) -> Standing:
+    status = lab.status_of(state := lab.state(lenient=True))
+    settings, goal = state.settings, state.settings.main_goal
+    best = _best_run(settings, status.best_run) if status.best_run else ""
+    return Standing(status, capitalised(settings.describe_goal(goal)), bool(windows(goal)), best)
 
 
 @pages.get("/")
@@ -27,7 +54,9 @@ def campaigns() -> str:
     every = workspace.campaigns()
     archived = [name for name, lab in every.items() if workspace.is_archived(lab)]
     found = {
-        n: value_or_refusal(partial(_status, lab)) for n, lab in every.items() if n not in archived
+        n: value_or_refusal(partial(_standing, lab))
+        for n, lab in every.items()
+        if n not in archived
     }
     return render_template(
         "home.html",

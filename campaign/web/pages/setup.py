@@ -83,7 +83,7 @@ def form(step: str = "materials", checked: Settings | None = None, rows: Rows | 
         step=step,
         question=STEPS[step].question,
         sample=tables.sample_blocks(settings) if settings and step == "ranges" else [],
-        outdated=saving.with_old_sheets(now) if now else [],
+        outdated=saving.with_old_sheets(now) if now and step in ("materials", "ranges") else [],
     )
 
 
@@ -186,7 +186,7 @@ def keeping() -> str:
 
 
 @pages.post("/setup/rename")
-@submission(keeping)
+@submission(keeping, needs_name=False)
 def rename() -> Done:
     """Give the campaign the typed name."""
     with at_field("name"):
@@ -195,7 +195,7 @@ def rename() -> Done:
 
 
 @pages.post("/setup/copy")
-@submission(keeping)
+@submission(keeping, needs_name=False)
 def copy() -> Done:
     """Make a new campaign with this one's setup and no runs, which may learn from this one."""
     file = _draft().as_copy(learns=bool(typed("learn")))
@@ -206,7 +206,7 @@ def copy() -> Done:
 
 
 @pages.post("/setup/<any(archive, restore):action>")
-@submission(lambda action: keeping())
+@submission(lambda action: keeping(), needs_name=False)
 def archive(action: str) -> Done:
     """Put the campaign away, or bring it back."""
     site().workspace.set_archived(lab(), action == "archive")

@@ -201,5 +201,5 @@ class Workspace:
         with writing(note := locate.archive_note(lab.path)):
             note.unlink(missing_ok=True)
             if is_archived:
-                said = f"Archived on {date.today()} by {lab.files.user}. Delete this to restore it."
+                said = f"Archived on {date.today()}. Delete this to restore it."
                 replace_file(note, f"{said}\n")

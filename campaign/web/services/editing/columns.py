@@ -66,8 +66,14 @@ class Column:
         if self.kind == "switch":
             return self.title.lower() if cell else f"not {self.title.lower()}"
         if self.lines:
+            is_labelled = len(self.lines) > 2  # a lone figure needs no title
             words = (
-                c.stated_value(line[c.name]) for line in cell for c in self.lines if line[c.name]
+                f"{c.title.lower()} {line[c.name]}"
+                if is_labelled and c.kind == "number"
+                else c.stated_value(line[c.name])
+                for line in cell
+                for c in self.lines
+                if line[c.name]
             )
             return f"{self.title} {' '.join(words)}"
         return f"{self.title} {self.stated_value(cell)}"
