@@ -109,7 +109,7 @@ def test_values_as_typed(cli, typed, stored):
         (["--tgg", "130"], "Did you mean 'tg'"),
         (["--tg"], "no value"),
         (["--tg", "130", "131"], "not NAME=VALUE"),
-        (["--tg", "130", "--correct", "oops"], "no tg to correct"),
+        (["--tg", "130", "--correct", "oops"], "no Tg to correct"),
         (["--tg", "130", "--failed", "porous"], "no result"),
         (["--weighed", "z=1"], "not on its weigh sheet"),
         ([], "nothing to record"),
