@@ -1,8 +1,10 @@
 """The page on a socket, served by Waitress."""
 
+import ctypes
 import gc
 import logging
 import mimetypes
+import platform
 import socket
 import sys
 import tempfile
@@ -24,6 +26,7 @@ from campaign.web.sessions import Sessions
 from campaign.web.site import Site
 
 THREADS = 16
+M_ARENA_MAX = -8  # from glibc's malloc.h
 STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
@@ -119,6 +122,9 @@ class Server:
         (spool := self.site.uploads.root.with_name("spool")).mkdir(mode=0o700, exist_ok=True)
         tempfile.tempdir = str(spool)
         sys.setswitchinterval(0.0005)  # a page gets its turn often while a model is fitted
+        if platform.libc_ver()[0] == "glibc":
+            # Or each thread keeps a heap of its own, as large as the largest model that it fitted.
+            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self.site.tasks.warm_up(_warm_up)
         self._waitress.run()

@@ -185,6 +185,8 @@ class _Wording:
         if number and (command, remedy.field) == ("next", "repeat"):
             url = url_for("run.repeat", id=int(number))
             return self._posting("repeat", url, remedy, f"queue a repeat of run {number}")
+        if number and command == "handover":
+            return "open " + _link(url_for("runs.handover", id=int(number)), "its handover")
         if remedy.field == "reissue" and (id := rest.removeprefix(BY_ID)).isdecimal():
             url = url_for("run.reissue", id=int(id))
             return self._posting("reissue", url, replace(remedy, value=id), "work it out anew")

@@ -134,7 +134,7 @@ def test_an_offer_is_shown_with_the_conflict_and_can_be_queued(ana):
     ana.send(page, "offer-2")
     run = lab.state().experiments[13]
     assert run.inputs == pytest.approx(offers[1].inputs)
-    assert "eased to" in run.notes[0]
+    assert "For the offer: Ease" in run.notes[0]
 
 
 def test_a_recommendation_queued_at_two_kilograms_keeps_its_size(ana, blends):

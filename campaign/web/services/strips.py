@@ -31,7 +31,7 @@ class Dot(NamedTuple):
 class Strip:
     """A line from `first` to `last`, in the outcome's unit or a rating's positions.
 
-    Of the runs that were `tested`, so many `met` the limit. The `best` run's dot is not in `dots`.
+    The `best` run's dot is not among the `dots`.
     """
 
     axis: Axis
@@ -39,8 +39,6 @@ class Strip:
     last: float = -math.inf
     dots: list[Dot] = field(default_factory=list)
     best: Dot | None = None
-    tested: int = 0
-    met: int = 0
 
     def reaching(self, values: Sequence[float]) -> "Strip":
         """The same strip, lengthened to hold these values."""
@@ -109,18 +107,17 @@ def _strip(settings: Settings, name: str, runs: Sequence[Run], best_id: int | No
     axis = _axis(settings, name, values)
     ends = [-0.5, len(axis.levels) - 0.5] if axis.levels else []
     line = Strip(axis).reaching([*values, *axis.edges, *ends])
-    limit, drawn, best, met = {name: axis.window} if axis.window else {}, {}, None, 0
+    limit, drawn, best = {name: axis.window} if axis.window else {}, {}, None
     for count, (run, place) in enumerate(tested):
         if axis.levels:  # its runs would all lie on one another
             place += 0.6 * (count * 3**0.5 % 1 - 0.5)
         dot = Dot(run, line.at(place), 2 * count % LANES, run.meets(limit) if limit else None)
-        met += bool(dot.is_within)
         if run.id == best_id:
             best = dot
         else:
             spot = round(dot.at * PLACES / 100) if len(tested) > PLACES else count
             drawn[spot, dot.lane, dot.is_within] = dot
-    return replace(line, dots=list(drawn.values()), best=best, tested=len(tested), met=met)
+    return replace(line, dots=list(drawn.values()), best=best)
 
 
 def strips(settings: Settings, runs: Sequence[Run], best_id: int | None) -> dict[str, Strip]:
