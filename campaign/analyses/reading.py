@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from campaign.bad_values import not_a_choice
 from campaign.domain.units import is_unit, same_unit, units_fit
@@ -34,7 +34,7 @@ def read_inputs(
     in the wrong unit or out of bounds.
     """
     given = {}
-    for option, each in inputs_of(inputs).items():
+    for option, each in inputs_of(cast(type, inputs)).items():
         texts = typed.get(option, ())
         if isinstance(texts, str):
             parts = filter(str.strip, re.split("[;\n]", texts))

@@ -71,7 +71,7 @@ class Offer:
         typed = {option: text for option, text in typed.items() if option in self.inputs}
         folders = {path.parent for each in files.values() for path in each}
         try:
-            inputs = read_inputs(self.analysis.inputs, typed, files, may_name_files=False)
+            inputs: object = read_inputs(self.analysis.inputs, typed, files, may_name_files=False)
             for option in (each for each in self.task.needs if each not in typed):
                 raise missing(self.inputs[option])
             with confined_to(*folders):
@@ -118,7 +118,7 @@ class Offer:
             return block.worded(title) if isinstance(block, Message) else block
 
         rows = [[each.title, each.value, each.remark] for each in found.answers]
-        first = [
+        first: list[Block] = [
             *([Grid(["Result", "Value", "Remark"], rows)] if rows else []),
             *map(Note, found.cautions),
         ]

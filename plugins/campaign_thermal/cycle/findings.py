@@ -12,20 +12,21 @@ from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign.plugin.analyses import Findings, Step
 from campaign_thermal.bounds import HIGHEST_TARGET_ALPHA
 from campaign_thermal.cycle.cautions import cautions
+from campaign_thermal.cycle.document import answers, document
 from campaign_thermal.cycle.inputs import CycleInputs
-from campaign_thermal.cycle.outcome import (
-    Outcome,
-    outcome_of,
+from campaign_thermal.cycle.part_inputs import needs_thickness, part_of
+from campaign_thermal.cycle.prediction import (
+    PredictedCure,
     pot_life,
-    thick_outcome_of,
+    predict_cure,
+    predict_thick_cure,
     ttt_diagram,
 )
-from campaign_thermal.cycle.part_options import needs_thickness, part_of
 from campaign_thermal.cycle.resin import GlassModel, Resin
 from campaign_thermal.cycle.schedule import Leg, parse_schedule, schedule_words
-from campaign_thermal.cycle.shortest import Limits, shortest_schedule
+from campaign_thermal.cycle.shortest import OvenLimits, shortest_schedule
 from campaign_thermal.cycle.shortest_thick import shortest_thick_schedule
-from campaign_thermal.cycle.views import CycleResults, answers, as_json, document
+from campaign_thermal.cycle.summary import CycleResults, as_json
 from campaign_thermal.gel.model_file import read_gel_alpha
 from campaign_thermal.kinetics.model_file import KineticModel, read_model
 from campaign_thermal.tg_cure.dibenedetto import DiBenedetto
@@ -81,20 +82,22 @@ def _cycles(inputs: CycleInputs) -> CycleResults:
     if inputs.max_peak is not None and part is None:
         raise needs_thickness("max-peak")
 
-    def outcome(legs: Sequence[Leg]) -> Outcome:
+    def prediction(legs: Sequence[Leg]) -> PredictedCure:
         return (
-            thick_outcome_of(resin, part, legs, inputs.start) if part else outcome_of(resin, legs)
+            predict_thick_cure(resin, part, legs, inputs.start)
+            if part
+            else predict_cure(resin, legs)
         )
 
     asked = (
         None
         if inputs.schedule is None
-        else outcome(parse_schedule(inputs.schedule, inputs.start, inputs.ramp))
+        else prediction(parse_schedule(inputs.schedule, inputs.start, inputs.ramp))
     )
     shortest = None
     if (target := _target(resin, inputs.target_alpha, inputs.target_tg)) is not None:
         oven_c = _hottest_oven_c(inputs.start, inputs.max_temperature, inputs.max_peak)
-        limits = Limits(
+        limits = OvenLimits(
             start_c=inputs.start,
             max_c=oven_c,
             ramp_k_min=inputs.max_ramp,
@@ -103,14 +106,14 @@ def _cycles(inputs: CycleInputs) -> CycleResults:
             max_peak_c=oven_c if inputs.max_peak is None else inputs.max_peak,
         )
         if part:
-            shortest = outcome(shortest_thick_schedule(resin, part, target, limits))
+            shortest = prediction(shortest_thick_schedule(resin, part, target, limits))
         else:
-            shortest = outcome(shortest_schedule(resin, target, limits))
+            shortest = prediction(shortest_schedule(resin, target, limits))
     elif (inputs.max_temperature, inputs.max_heat, inputs.max_peak) != (None, None, None):
         hint = Message("Give ", Field("target-alpha"), " or ", Field("target-tg"), ".")
         raise CampaignError("Limits need a target.", hint, field="target-alpha")
-    outcomes = [each for each in (asked, shortest) if each]
-    if part and not outcomes:
+    predictions = [each for each in (asked, shortest) if each]
+    if part and not predictions:
         hint = Message("Give ", Field("schedule"), ", or a target.")
         raise CampaignError("A thick part needs a schedule.", hint, field="schedule")
     return CycleResults(
@@ -119,10 +122,10 @@ def _cycles(inputs: CycleInputs) -> CycleResults:
         asked=asked,
         shortest=shortest,
         diagram=ttt_diagram(
-            resin, *_diagram_range_c(kinetics, resin, outcomes), inputs.pot_life_alpha
+            resin, *_diagram_range_c(kinetics, resin, predictions), inputs.pot_life_alpha
         ),
         pot_life=pot_life(resin, inputs.start, inputs.pot_life_alpha),
-        warnings=cautions(kinetics, resin, outcomes),
+        warnings=cautions(kinetics, resin, predictions),
     )
 
 
@@ -191,11 +194,11 @@ def _max_rate(resin: Resin, max_heat_w_g: float | None) -> float:
 
 
 def _diagram_range_c(
-    kinetics: KineticModel, resin: Resin, outcomes: Sequence[Outcome]
+    kinetics: KineticModel, resin: Resin, predictions: Sequence[PredictedCure]
 ) -> tuple[float, float]:
     """From room temperature to past the runs, the schedules and Tg∞."""
     marks = [20.0, *(kinetics.temperature_range_c or (150.0,))]
-    marks += [leg.end_c for outcome in outcomes for leg in outcome.legs]
+    marks += [leg.end_c for prediction in predictions for leg in prediction.legs]
     if resin.glass:
         marks += [max(resin.glass.tg_c[0], -20.0), resin.glass.tg_c[-1] + 10]
     return min(marks), max(marks)

@@ -8,22 +8,22 @@ import numpy as np
 
 from campaign.plugin.output import COLOURS, GREY
 from campaign_thermal.cycle.conduction import PartHistory
-from campaign_thermal.cycle.outcome import Outcome, TttDiagram
+from campaign_thermal.cycle.prediction import PredictedCure, TttDiagram
 from campaign_thermal.cycle.resin import Resin
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def draw_outcome(resin: Resin, outcome: Outcome, figure: Figure) -> None:
+def draw_prediction(resin: Resin, prediction: PredictedCure, figure: Figure) -> None:
     """Draw temperatures, conversion and heat release against time."""
-    history, part = outcome.history, outcome.part
+    history, part = prediction.history, prediction.part
     size, unit = (3600, "h") if history.time_s[-1] > 6 * 3600 else (60, "min")
     time = history.time_s / size
     top, middle, bottom = figure.subplots(3, sharex=True, height_ratios=(3, 2, 2))
     top.plot(time, history.temperature_c, color="black", label="Oven", zorder=1)
-    if outcome.tg_c is not None:
-        top.plot(time, outcome.tg_c, color=COLOURS[0], label="Lowest Tg" if part else "Tg")
+    if prediction.tg_c is not None:
+        top.plot(time, prediction.tg_c, color=COLOURS[0], label="Lowest Tg" if part else "Tg")
     if part:
         # Dashed, so that the oven shows through a face that is held at its temperature.
         depths = (("Centre", part.centre, COLOURS[3], "-"), ("First face", 0, COLOURS[4], "--"))
@@ -32,8 +32,8 @@ def draw_outcome(resin: Resin, outcome: Outcome, figure: Figure) -> None:
             middle.plot(time, part.conversion[:, column], style, color=colour)
     else:
         middle.plot(time, history.conversion)
-    bottom.plot(time, outcome.rate_per_s * (resin.enthalpy_j_g or 60))
-    events = (("Gel", outcome.gel_s), ("Vitrification", outcome.vitrification_s))
+    bottom.plot(time, prediction.rate_per_s * (resin.enthalpy_j_g or 60))
+    events = (("Gel", prediction.gel_s), ("Vitrification", prediction.vitrification_s))
     for colour, (name, time_s) in zip(COLOURS[1:], events, strict=False):
         if time_s is not None:
             for axes in (top, middle, bottom):

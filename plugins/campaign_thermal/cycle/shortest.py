@@ -27,7 +27,7 @@ LEAST_SAVING_PER_HOLD = 0.02  # the share of the time that one more hold must sa
 
 
 @dataclass(frozen=True)
-class Limits:
+class OvenLimits:
     """The limits within which a shortest schedule is sought. `holds` is the most holds."""
 
     start_c: float
@@ -44,7 +44,7 @@ def rounded_hold(temperature_c: float, seconds: float) -> Leg:
     return Leg(temperature_c, temperature_c, math.ceil(seconds / unit_s) * unit_s)
 
 
-def shortest_schedule(resin: Resin, target: float, limits: Limits) -> list[Leg]:
+def shortest_schedule(resin: Resin, target: float, limits: OvenLimits) -> list[Leg]:
     """The shortest schedule found that takes a thin part to the conversion `target`.
 
     Raises CampaignError if none keeps the limits.
@@ -96,7 +96,7 @@ def _levels_between(first_c: float, last_c: float) -> list[float]:
     return [float(level) for level in levels if level > first_c]
 
 
-def _ceiling_c(resin: Resin, alpha: Floats, limits: Limits) -> Floats:
+def _ceiling_c(resin: Resin, alpha: Floats, limits: OvenLimits) -> Floats:
     """At each conversion, the hottest hold that keeps to the limits from there to the target."""
     low, high = (np.full_like(alpha, c) for c in (TEMPERATURE_BOUNDS_C[0], limits.max_c + 1))
     for _ in range(24):
@@ -107,7 +107,7 @@ def _ceiling_c(resin: Resin, alpha: Floats, limits: Limits) -> Floats:
 
 
 def _staircase(
-    resin: Resin, levels: Sequence[float], alpha: Floats, ceiling: Floats, limits: Limits
+    resin: Resin, levels: Sequence[float], alpha: Floats, ceiling: Floats, limits: OvenLimits
 ) -> list[Leg]:
     """The schedule that climbs through `levels` in °C, leaving each as early as is safe."""
     legs: list[Leg] = []

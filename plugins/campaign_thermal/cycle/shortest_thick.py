@@ -18,7 +18,7 @@ from campaign_thermal.cycle.conduction import PartSimulator
 from campaign_thermal.cycle.part import Part
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.cycle.schedule import LONGEST_S, Leg
-from campaign_thermal.cycle.shortest import LEAST_SAVING_PER_HOLD, Limits, rounded_hold
+from campaign_thermal.cycle.shortest import LEAST_SAVING_PER_HOLD, OvenLimits, rounded_hold
 from campaign_thermal.run import Floats
 
 _POPULATION = 60
@@ -39,7 +39,7 @@ class _Staircase:
     levels_c: Floats
     holds_s: Floats
 
-    def legs(self, limits: Limits) -> list[Leg]:
+    def legs(self, limits: OvenLimits) -> list[Leg]:
         """The schedule, whose last hold is left to run for ten years."""
         legs, now_c = [], limits.start_c
         for level_c, hold_s in zip(self.levels_c.tolist(), [*self.holds_s, LONGEST_S], strict=True):
@@ -59,7 +59,7 @@ class _Search:
     resin: Resin
     part: Part
     target: float
-    limits: Limits
+    limits: OvenLimits
 
     def rounded_c(self, levels_c: Floats) -> Floats:
         """Whole degrees, unless the user's own limit is not one."""
@@ -98,7 +98,9 @@ class _Search:
         return np.where(times_s <= LONGEST_S, times_s, LONGEST_S * (3 - ovens.conversion @ share))
 
 
-def shortest_thick_schedule(resin: Resin, part: Part, target: float, limits: Limits) -> list[Leg]:
+def shortest_thick_schedule(
+    resin: Resin, part: Part, target: float, limits: OvenLimits
+) -> list[Leg]:
     """The shortest schedule found that takes every depth of a part to the conversion `target`.
 
     It has ramps at the full rate and rising holds. Raises CampaignError if none keeps the limits.

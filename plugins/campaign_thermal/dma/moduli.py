@@ -35,7 +35,7 @@ class ModuliOptions:
 
 
 @dataclass(frozen=True)
-class Level:
+class ModulusPoint:
     """The storage modulus at one temperature."""
 
     temperature_c: float
@@ -50,8 +50,8 @@ class Moduli:
     """
 
     kind: ModulusKind | None = None
-    glassy: Level | None = None
-    rubbery: Level | None = None
+    glassy: ModulusPoint | None = None
+    rubbery: ModulusPoint | None = None
     crosslink_density_mol_m3: float | None = None
     missing: Mapping[str, str] = field(default_factory=dict)
 
@@ -68,10 +68,12 @@ def read_moduli(found: Transition, log_storage: Trace, options: ModuliOptions) -
 
     The crosslink density is that of rubber elasticity, E′/3RT or G′/RT, in mol of network chains
     per m³.
+
+    `found` is the transition, and `options` say where to read. The moduli are in MPa.
     """
     glassy = _glassy(found, log_storage, options.glassy_at_c)
     rubbery = _rubbery(found, log_storage, options.rubbery_at_c)
-    if isinstance(glassy, Level) and isinstance(rubbery, Level):
+    if isinstance(glassy, ModulusPoint) and isinstance(rubbery, ModulusPoint):
         levels = {GLASSY: glassy.modulus_mpa, RUBBERY: rubbery.modulus_mpa}
         if out_of_order(STIFFNESS, levels):
             return no_moduli("the specimen would be stiffer as a rubber than as a glass")
@@ -102,7 +104,7 @@ def read_moduli(found: Transition, log_storage: Trace, options: ModuliOptions) -
     )
 
 
-def _glassy(found: Transition, log_storage: Trace, asked_c: float | None) -> Level | str:
+def _glassy(found: Transition, log_storage: Trace, asked_c: float | None) -> ModulusPoint | str:
     """The modulus where the glass is still level, or a clause that says why there is none."""
     start_c, tg_c = float(log_storage.x[0]), found.tan_delta_c
     if asked_c is not None:
@@ -119,7 +121,7 @@ def _glassy(found: Transition, log_storage: Trace, asked_c: float | None) -> Lev
     return f"the specimen is already softening when the scan starts, at {start_c:.0f} °C"
 
 
-def _rubbery(found: Transition, log_storage: Trace, asked_c: float | None) -> Level | str:
+def _rubbery(found: Transition, log_storage: Trace, asked_c: float | None) -> ModulusPoint | str:
     """The modulus on the rubbery plateau, or a clause that says why there is none."""
     tg_c = found.tan_delta_c
     end_c = last_sound_c(log_storage, tg_c + LEAST_GAP_K / 2)
@@ -158,6 +160,6 @@ def _steepness(log_storage: Trace, at_c: float) -> float:
     return abs(_line_near(log_storage, at_c, 2 * _REACH_K).slope)
 
 
-def _level(log_storage: Trace, at_c: float) -> Level:
+def _level(log_storage: Trace, at_c: float) -> ModulusPoint:
     storage_pa = 10 ** _line_near(log_storage, at_c, _REACH_K).at(at_c)
-    return Level(float(at_c), convert(storage_pa, "Pa", "MPa"))
+    return ModulusPoint(float(at_c), convert(storage_pa, "Pa", "MPa"))

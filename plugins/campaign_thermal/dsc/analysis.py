@@ -7,7 +7,7 @@ from itertools import pairwise
 from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Span
-from campaign_thermal.dsc.leg import LIMITS, Leg
+from campaign_thermal.dsc.leg import LIMITS, LegAnalysis
 from campaign_thermal.dsc.prepare import ASK_FOR_MASS, curves_of, reversing_curves
 from campaign_thermal.run import Run
 from campaign_thermal.settings import BaselineKind, Direction
@@ -26,12 +26,12 @@ class DscAnalysis:
 
     run: Run
     direction: Direction | None
-    legs: Sequence[Leg]
-    reversing: Sequence[Leg]  # the same legs in the reversing signal of a modulated run
+    legs: Sequence[LegAnalysis]
+    reversing: Sequence[LegAnalysis]  # the same legs in the reversing signal of a modulated run
     reading_notes: Sequence[str]
 
     @property
-    def glass_legs(self) -> dict[str, Leg]:
+    def glass_legs(self) -> dict[str, LegAnalysis]:
         """The leg that gives Tg, for each method that finds one. The preferred method is first."""
         heatings = [leg for leg in self.legs if leg.curve.segment.kind == "heating"]
         reheatings = [
@@ -49,12 +49,12 @@ class DscAnalysis:
         return {name: legs[0] for name, legs in found.items() if legs}
 
     @property
-    def glass_leg(self) -> Leg | None:
+    def glass_leg(self) -> LegAnalysis | None:
         """The leg that gives the run's Tg by the preferred method; None if no leg has one."""
         return next(iter(self.glass_legs.values()), None)
 
     @property
-    def cure_leg(self) -> Leg | None:
+    def cure_leg(self) -> LegAnalysis | None:
         """The leg with the largest cure exotherm; None if no leg has one."""
         curing = (leg for leg in self.legs if leg.exotherms)
         return max(curing, key=lambda leg: leg.exotherms[0].heat, default=None)
@@ -95,7 +95,7 @@ class DscAnalysis:
         return leg.exotherms[0].heat
 
 
-def _is_first_heating(leg: Leg, heatings: list[Leg]) -> bool:
+def _is_first_heating(leg: LegAnalysis, heatings: list[LegAnalysis]) -> bool:
     """Whether this heating shows a Tg that no earlier heating could have shown.
 
     An earlier one, such as a dash up to a hold, does not count if it missed that Tg and stopped
@@ -119,12 +119,23 @@ def analyse(
 ) -> DscAnalysis:
     """Find the glass transitions, exotherms and other events of every leg, or only of `segment`.
 
-    `limits` fix where the cure is integrated: °C on a ramp, minutes into a hold. `window_c` is
-    where to look for Tg. `blank` is a run to subtract first. Raises CampaignError if the run is too
-    short, an option does not fit it, or it reads both ways up.
+    Args:
+        run: A DSC run.
+        segment: The number of the one leg to analyse, from 1.
+        baseline: Under an exotherm: weighted by 'conversion', or 'straight'.
+        limits: Where the cure is integrated: °C on a ramp, minutes into a hold.
+        blank: A run of the same programme, to subtract first.
+        window_c: Where to look for Tg, in °C.
+
+    Raises:
+        CampaignError: If the run is too short, an option does not fit it, or it reads both ways up.
     """
     curves, direction, notes = curves_of(run, blank)
     found = dict(exotherms_by_leg(run, curves, segment, baseline, limits))
-    legs = [Leg.of(curve, exotherms, window_c, [*found]) for curve, exotherms in found.items()]
-    reversing = [Leg.of(each, [], window_c) for each in reversing_curves(run, found, direction)]
+    legs = [
+        LegAnalysis.of(curve, exotherms, window_c, [*found]) for curve, exotherms in found.items()
+    ]
+    reversing = [
+        LegAnalysis.of(each, [], window_c) for each in reversing_curves(run, found, direction)
+    ]
     return DscAnalysis(run, direction, legs, reversing, notes)

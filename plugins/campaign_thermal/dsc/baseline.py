@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.deconvolution import deconvolve
 from campaign_thermal.dsc.events import events_of
-from campaign_thermal.dsc.explain import explain
 from campaign_thermal.dsc.terms import Term, total
-from campaign_thermal.dsc.trace import BOW, Trace
+from campaign_thermal.dsc.trace import Thermogram
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import first, smooth
 
-SHIFT_J_GK = 0.1  # how far heat capacity usually changes in a cure
 HIDDEN = 0.1  # how far off the height of a step may be, where a peak hides its end
 DIP_SHARE = 0.2  # of a doubtful fall: how far above its valley the baseline is put
 TAIL = 0.003  # of its height: what a peak may still add, unfitted, just beyond its limits
@@ -26,7 +26,7 @@ def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
     Returns the baseline at each point of the ramp's trace in J/(g K), whether it is uneven, and the
     slice of points that the peak spans.
     """
-    trace, terms = explain(curve).trace, explain(curve).best.terms
+    trace, terms = deconvolve(curve).trace, deconvolve(curve).best.terms
     x, peak = trace.x, total(own, trace.x)
     # A wide hump beside a sharp peak is low, yet may hold much of the heat: it has its own foot.
     parts = (total([term], x) for term in own)
@@ -59,7 +59,7 @@ def under_peak(curve: Curve, own: Sequence[Term]) -> tuple[Floats, bool, slice]:
 
 
 def bridge(
-    trace: Trace, others: Floats, peak: Floats, inside: slice, hidden: Floats | None
+    trace: Thermogram, others: Floats, peak: Floats, inside: slice, hidden: Floats | None
 ) -> tuple[Floats, bool]:
     """The baseline at `trace.x` in J/(g K), carried across the points `inside`; and if it is
     uneven.
@@ -76,7 +76,7 @@ def bridge(
     x, known = trace.x, np.ones(len(trace.x), dtype=bool)
     known[inside] = False
     low, high = np.minimum.outer(x, x), np.maximum.outer(x, x)
-    rough = BOW**2 * low**2 * (3 * high - low) / 6 + (1.5 * trace.wander) ** 2 * low
+    rough = priors.BOW_J_GK2**2 * low**2 * (3 * high - low) / 6 + (1.5 * trace.wander) ** 2 * low
     shift = np.zeros_like(x) if hidden is None else hidden
     known[: inside.start] &= shift[: inside.start] >= 0.02 * shift.min()  # nor a step's own flank
     rest = (trace.y - others - peak)[known]
@@ -94,5 +94,9 @@ def bridge(
             options.append((cost, others + rest.mean() + prior @ weights, share == 1))
         _, baseline, is_uneven = min(options, key=lambda option: option[0])
         released = np.where(known, 0, np.maximum(trace.y - baseline, 0))
-        shift = SHIFT_J_GK * (np.cumsum(released) - released / 2) / max(released.sum(), 1e-12)
+        shift = (
+            priors.CURE_CP_SHIFT_J_GK
+            * (np.cumsum(released) - released / 2)
+            / max(released.sum(), 1e-12)
+        )
     return baseline, is_uneven

@@ -9,9 +9,9 @@ import numpy as np
 from campaign.plugin import CampaignError
 from campaign_thermal.dsc.baseline import bridge, under_peak
 from campaign_thermal.dsc.curve import Curve, Span
+from campaign_thermal.dsc.deconvolution import deconvolve
 from campaign_thermal.dsc.events import events_of
 from campaign_thermal.dsc.exotherm import Exotherm, integrate
-from campaign_thermal.dsc.explain import explain
 from campaign_thermal.dsc.hold import hold_exotherm
 from campaign_thermal.dsc.terms import Term, total
 from campaign_thermal.run import Run
@@ -68,7 +68,7 @@ def find_exotherms(curve: Curve, baseline: BaselineKind = "conversion") -> list[
 
 def _exotherm_of_peak(curve: Curve, own: Sequence[Term], kind: BaselineKind) -> Exotherm | None:
     """Integrate the peak that the terms `own` make up, between limits found from the curve."""
-    trace, terms = explain(curve).trace, explain(curve).best.terms
+    trace, terms = deconvolve(curve).trace, deconvolve(curve).best.terms
     under, is_uneven, inside = under_peak(curve, own)
     low, high = trace.x[[inside.start - 1, inside.stop]]
     near = (low - 30 < trace.x) & (trace.x < high + 30)
@@ -92,9 +92,9 @@ def _exotherm_between(curve: Curve, limits_s: Span, kind: BaselineKind) -> Exoth
     if not curve.is_ramp:
         level = np.interp(limits_s[1], time_s, smooth(heat_flow, len(time_s) / 120))
         return integrate(curve, limits_s, level)
-    trace, ends = explain(curve).trace, np.interp(limits_s, time_s, curve.travel_k)
+    trace, ends = deconvolve(curve).trace, np.interp(limits_s, time_s, curve.travel_k)
     start, end = np.rint((ends - trace.x[0]) / trace.cell_k).clip(0, len(trace.x) - 1).astype(int)
-    steps = [t for t in explain(curve).best.terms if t.kind == "step" and t.centre < ends[0]]
+    steps = [t for t in deconvolve(curve).best.terms if t.kind == "step" and t.centre < ends[0]]
     under, _ = bridge(
         trace, total(steps, trace.x), np.zeros_like(trace.x), slice(start + 1, end), None
     )

@@ -5,18 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
+from campaign_thermal.dsc import priors
 from campaign_thermal.run import Floats, Segment
 from campaign_thermal.segments import LEAST_RAMP_K
 from campaign_thermal.shapes import evenly, first, noise_after, noise_of, smooth
 
 OUTLINE_POINTS = 1200
-START_UP_S = {"heating": 180.0, "cooling": 180.0, "isothermal": 30.0}  # the longest transient
-JOLT_S = 20.0  # a transient is at its steepest this soon after the programme changes
 TURN_K = 2.0
 DASH_S = 120.0  # a heat-up to a hold that is over so soon is all transient
 SLOWED = 0.96  # of its rate: a sample that is slower has left the ramp
 LEAST_ROWS = 12
-TYPICAL_MASS_MG = 10.0
 
 Span = tuple[float, float]
 
@@ -54,7 +52,7 @@ class Curve:
 
         With no mass known, it assumes a typical one. It never enters a reported value.
         """
-        return 1.0 if self.per_mass else TYPICAL_MASS_MG
+        return 1.0 if self.per_mass else priors.TYPICAL_MASS_MG
 
     @property
     def per_j_gk(self) -> float:
@@ -126,7 +124,7 @@ class Curve:
         """The first row after the transient that follows every change of heating rate."""
         if not self.is_analysable:
             return 0
-        row = settling_row(self.time_s, self.heat_flow, START_UP_S[self.segment.kind])
+        row = settling_row(self.time_s, self.heat_flow, priors.START_UP_S[self.segment.kind])
         return row if replace(self, time_s=self.time_s[row:]).is_analysable else 0
 
     @cached_property
@@ -134,7 +132,7 @@ class Curve:
         """The settled rows, up to where the next leg makes itself felt."""
         stop = len(self.time_s)
         if self.next_leg and self.is_analysable:
-            turn_s = TURN_K / self.rate_k_s if self.rate_k_s else JOLT_S
+            turn_s = TURN_K / self.rate_k_s if self.rate_k_s else priors.JOLT_S
             turns_at_s = self._slows_at_s(turn_s) if self.rate_k_s else self.time_s[-1]
             stop = max(int(np.searchsorted(self.time_s, turns_at_s)) + 1, self.settled + LEAST_ROWS)
             stop = min(stop, len(self.time_s))
@@ -177,11 +175,13 @@ def settling_row(time_s: Floats, heat_flow: Floats, longest_s: float) -> int:
     if abs(trend) > 3 * _largest_ahead(np.abs(slope), ahead)[: len(x) // 2].min():
         trend = 0.0  # it is steeper later on: that is the foot of a peak, not the baseline
     swing = np.abs(slope - trend)
-    jolt = int(swing[: max(2, np.searchsorted(x, x[0] + JOLT_S))].argmax())
+    jolt = int(swing[: max(2, np.searchsorted(x, x[0] + priors.JOLT_S))].argmax())
     coming = _largest_ahead(swing, ahead)[jolt : len(x) // 2 + 1]
     if not len(coming) or swing[jolt] < 6 * noise_after(noise_of(y), 1.0):
         return 0
-    is_hold = longest_s <= START_UP_S["isothermal"]  # where the cure itself may start at once
+    is_hold = (
+        longest_s <= priors.START_UP_S["isothermal"]
+    )  # where the cure itself may start at once
     if coming.min() > swing[jolt] * (0.05 if is_hold else 0.25):
         return 0
     is_calm = coming <= max(1.5 * coming.min(), (0.002 if is_hold else 0.01) * swing[jolt])

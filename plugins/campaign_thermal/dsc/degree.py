@@ -5,20 +5,19 @@ from itertools import groupby
 from pathlib import Path
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.analysis import DscAnalysis, analyse
-from campaign_thermal.dsc.events import DECOMPOSES_C
 from campaign_thermal.dsc.prepare import ASK_FOR_MASS
 from campaign_thermal.read_options import ReadOptions
 from campaign_thermal.readers import read_run
 from campaign_thermal.settings import BaselineKind
 
-PAST_TG_K = 30.0  # residual cure starts once the sample is above its Tg
 SAME_TOP_K = 20.0  # heatings that end so near each other are repeats of one scan
 MOST_ERROR = 0.02  # of the total heat
 
 
 @dataclass(frozen=True)
-class Degree:
+class DegreeOfCure:
     """A degree of cure from 0 to 1, which is 1 - residual heat / total heat.
 
     `note` says it in a sentence. Where the run cannot show it, `value` is None and `note` says why.
@@ -30,7 +29,7 @@ class Degree:
     tg_c: float | None = None  # of the sample at that degree of cure
 
 
-def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
+def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> DegreeOfCure:
     """The sample's degree of cure, given the heat `total_j_g` of the uncured resin.
 
     The residual heat is that of the first scan to reach the run's top temperature, between one
@@ -51,16 +50,18 @@ def degree_of_cure(analysis: DscAnalysis, total_j_g: float) -> Degree:
     doubts = [doubt for leg in legs for doubt in leg.heat_doubts(MOST_ERROR * total_j_g)]
     if residual > 1.05 * total_j_g:
         doubts.append(f"{residual:.0f} J/g is more than the total of {total_j_g:.0f}")
-    if not residual and (tg_c is None or min(top_c, DECOMPOSES_C) < tg_c + PAST_TG_K):
+    if not residual and (
+        tg_c is None or min(top_c, priors.DECOMPOSITION_C) < tg_c + priors.RESIDUAL_CURE_PAST_TG_K
+    ):
         doubts.append("no residual heat was seen, but neither was a scan well past Tg")
     if doubts:
-        return Degree(f"No degree of cure: {doubts[0]}.")
+        return DegreeOfCure(f"No degree of cure: {doubts[0]}.")
     if not residual:
         note = f"Degree of cure 100%, as far as DSC can tell: no heat is seen up to {top_c:.0f} °C."
-        return Degree(note, 1.0, 0.0, tg_c)
+        return DegreeOfCure(note, 1.0, 0.0, tg_c)
     value = max(0.0, 1 - residual / total_j_g)
     left = f"{residual:.1f} of {total_j_g:.1f} J/g left, up to {top_c:.0f} °C"
-    return Degree(f"Degree of cure {value:.1%} ({left}).", value, residual, tg_c)
+    return DegreeOfCure(f"Degree of cure {value:.1%} ({left}).", value, residual, tg_c)
 
 
 def total_heat_j_g(

@@ -6,14 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from campaign.plugin import CampaignError, Message, Remedy
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.cure import find_exotherms
 from campaign_thermal.dsc.curve import Curve
-from campaign_thermal.dsc.events import CLEAR, events_of
-from campaign_thermal.dsc.explain import explain
+from campaign_thermal.dsc.deconvolution import deconvolve
+from campaign_thermal.dsc.events import events_of
 from campaign_thermal.settings import Direction
 
-LEAST_CP_J_GK, MOST_CP_J_GK = 0.2, 4.0
-LEAST_CURE_J_G, WIDE_K = 15.0, 15.0  # the width is at half height
 LEAST_LEG_S = 45.0
 LARGEST_GAP_K = 15.0  # between legs; beyond it, something was not recorded
 Curves = Sequence[Curve]
@@ -27,7 +26,7 @@ def infer_direction(up: Curves, down: Curves, label: str) -> tuple[Direction, st
     weak or conflicts.
     """
     up, down = ([curve for curve in each if curve.is_analysable] for each in (up, down))
-    jumps = [cp for cp in _heat_capacities(up) if abs(cp) > LEAST_CP_J_GK]
+    jumps = [cp for cp in _heat_capacities(up) if abs(cp) > priors.LEAST_CP_J_GK]
     if jumps and (max(jumps) < 0 or min(jumps) > 0):
         return "up" if jumps[0] < 0 else "down", "the signal shifts the other way as heating starts"
     for_up, for_down = next(_reasons(up, down), ""), next(_reasons(down, up), "")
@@ -47,7 +46,7 @@ def _heat_capacities(curves: Curves) -> Iterator[float]:
     """
     if (curve := curves[0]).is_ramp and curve.settled:  # from rest, where it is near zero
         level = float(np.median(curve.outline.heat_flow[:10]))
-        if abs(curve.heat_flow[0]) / 0.3 < abs(level) < MOST_CP_J_GK * curve.per_j_gk:
+        if abs(curve.heat_flow[0]) / 0.3 < abs(level) < priors.MOST_CP_J_GK * curve.per_j_gk:
             yield level * 60 / (curve.segment.rate_k_min or 1) / curve.scale
     for earlier, later in pairwise(curves):
         change_k_s = ((later.segment.rate_k_min or 0) - (earlier.segment.rate_k_min or 0)) / 60
@@ -65,17 +64,23 @@ def _reasons(curves: Curves, flipped: Curves) -> Iterator[str]:
     for own, other in zip(curves, flipped, strict=True):
         events = [event for event in events_of(own) if not event.doubt]
         has_step = any(event.name == "glass transition" for event in events)
-        if has_step and explain(other).best.cost - explain(own).best.cost > CLEAR:
+        if (
+            has_step
+            and deconvolve(other).best.cost - deconvolve(own).best.cost > priors.STRONG_EVIDENCE
+        ):
             yield "it then shows a glass transition, which absorbs heat"
         largest = max((abs(event.heat) for event in events + events_of(other)), default=0)
         for event in (event for event in events if abs(event.heat) > largest / 2):
             # A melt is narrow or ends steeply, and points the way of the heat capacity under it.
-            cp, width_k = -np.median(explain(own).trace.y[:10]), event.rise_k + event.fall_k
-            has_cp, is_wide = LEAST_CP_J_GK < abs(cp) < MOST_CP_J_GK, width_k > WIDE_K
+            cp, width_k = -np.median(deconvolve(own).trace.y[:10]), event.rise_k + event.fall_k
+            has_cp, is_wide = (
+                priors.LEAST_CP_J_GK < abs(cp) < priors.MOST_CP_J_GK,
+                width_k > priors.LEAST_CURE_WIDTH_K,
+            )
             if event.name == "melting" and has_cp and cp > 0 and not is_wide:
                 yield "its main peak is then shaped like a melt"
             is_like_cure = cp > 0 if has_cp else is_wide and event.fall_k > 0.6 * event.rise_k
-            if event.name == "cure" and is_like_cure and event.heat > LEAST_CURE_J_G:
+            if event.name == "cure" and is_like_cure and event.heat > priors.LEAST_CURE_J_G:
                 yield "its main peak is then shaped like a cure"
     if _plain_heat(curves) > 2 * _plain_heat(flipped):
         yield "it then releases heat"

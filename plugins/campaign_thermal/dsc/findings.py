@@ -14,7 +14,8 @@ from campaign_thermal.run import Run
 
 def analyser(inputs: DscInputs) -> Callable[[Run], DscAnalysis]:
     """A function that analyses a run as the inputs say. Their blank is read once, here."""
-    blank = inputs.blank and read_run(inputs.blank, "dsc", inputs.reading.for_another_sample())
+    reading = inputs.reading.for_another_sample()
+    blank = read_run(inputs.blank, "dsc", reading) if inputs.blank else None
     return lambda run: analyse(
         run, inputs.segment, inputs.baseline, inputs.limits, blank, inputs.window
     )

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from campaign_thermal.coherence import GLASS_STEP, out_of_order
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.curve import Curve, Span
-from campaign_thermal.dsc.explain import explain
+from campaign_thermal.dsc.deconvolution import deconvolve
 from campaign_thermal.dsc.terms import Term, overlap, total
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import Line, first, smooth
-
-OVERSHOOT_REACH_K = 25.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ class GlassTransition:
 
 def glass_transition(curve: Curve, step: Term, window: Span | None) -> GlassTransition:
     """Measure a step of the ramp's best explanation. `window` is in kelvin travelled."""
-    trace, terms = explain(curve, window).trace, explain(curve, window).best.terms
+    trace, terms = deconvolve(curve, window).trace, deconvolve(curve, window).best.terms
     z = np.linspace(-8, 7, 1501)  # in widths of the step: rows 500 to 1100 span ± 3
     x = np.clip(step.centre + step.width * z, trace.x[0], trace.x[-1])
     # With the other events taken out, the points follow the curve itself and not the fitted term.
@@ -75,6 +74,8 @@ def glass_transition(curve: Curve, step: Term, window: Span | None) -> GlassTran
         height * curve.per_j_gk,
         delta_cp,
         lines,
-        sum(t.absorbed_j_g for t in terms if abs(t.centre - step.centre) < OVERSHOOT_REACH_K),
+        sum(
+            t.absorbed_j_g for t in terms if abs(t.centre - step.centre) < priors.OVERSHOOT_REACH_K
+        ),
         contradiction,
     )

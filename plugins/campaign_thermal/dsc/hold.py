@@ -5,22 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from campaign_thermal import shapes
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.exotherm import Exotherm, integrate
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import Line, evenly, first, integral, noise_of, peaks_of, smooth
-
-LEAST_HEAT_J_G = 10.0  # less is within the lag at the start of a hold
-RINGING_S = 180.0  # a furnace that has rushed to its temperature overshoots for this long
-USUAL_CP_J_GK, WARMING_S = 1.8, 45.0  # and how long a lagging sample is hot enough to cure
-RINGING_SHARE = 0.04  # of the heat; an early peak with more is a reaction
 
 
 def hold_exotherm(curve: Curve) -> Exotherm | None:
     """The exotherm of a hold, above the level at which the signal ends.
 
     The start-up transient is left out. None if the heat is within the noise or under
-    `LEAST_HEAT_J_G`.
+    `priors.LEAST_HOLD_HEAT_J_G`.
     """
     outline = curve.outline
     time_s, heat_flow = curve.time_s[curve.steady], curve.heat_flow[curve.steady]
@@ -48,10 +44,10 @@ def hold_exotherm(curve: Curve) -> Exotherm | None:
     early = smooth(heat_flow[rising], min(10.0, sigma * len(time_s) / len(excess))) - level
     below = np.flatnonzero(early <= 0)
     start = int(below[-1]) if len(below) else 0
-    start += _ringing_rows(time_s[start:], heat_flow[start:] - level, time_s[0] + RINGING_S)
+    start += _ringing_rows(time_s[start:], heat_flow[start:] - level, time_s[0] + priors.RINGING_S)
     end_s = float(time_s[-1] if end == len(excess) - 1 else outline.time_s[end])
     found = integrate(curve, (float(time_s[start]), end_s), level)
-    if found is None or found.heat < LEAST_HEAT_J_G * curve.scale:
+    if found is None or found.heat < priors.LEAST_HOLD_HEAT_J_G * curve.scale:
         return None
     # Half a minute is the least time in which a sample reaches its temperature.
     lost = early[min(start, len(early) - 1)] * 30 + _masked_heat(curve, float(time_s[start]))
@@ -69,16 +65,16 @@ def _masked_heat(curve: Curve, start_s: float) -> float:
     to_come_k = curve.segment.end_c - curve.temperature_c[near].mean()
     if warming_k_s <= 0 or to_come_k <= 0:  # past its temperature, it is warmed by its own cure
         return 0.0
-    return float(USUAL_CP_J_GK * curve.scale * (to_come_k + warming_k_s * WARMING_S))
+    return float(priors.USUAL_CP_J_GK * curve.scale * (to_come_k + warming_k_s * priors.WARMING_S))
 
 
 def _ringing_rows(time_s: Floats, excess: Floats, until_s: float) -> int:
     """The rows of a small swing at the start, up to the valley from which the cure rises."""
-    stop = int(np.searchsorted(time_s, until_s + RINGING_S))
+    stop = int(np.searchsorted(time_s, until_s + priors.RINGING_S))
     if stop < 12 or time_s[0] == time_s[stop - 1]:
         return 0
     x, y = evenly(time_s[:stop], excess[:stop], 100)
     valleys_s = [x[dip.top] for dip in peaks_of(-y, max(8 * noise_of(y), 0.01 * np.ptp(y)))]
     row = int(np.searchsorted(time_s, max((at for at in valleys_s if at <= until_s), default=x[0])))
     heat = integral(time_s, excess)
-    return row if heat[row] < RINGING_SHARE * heat[-1] else 0
+    return row if heat[row] < priors.RINGING_SHARE * heat[-1] else 0

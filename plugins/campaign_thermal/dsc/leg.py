@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from campaign.plugin import Message, Remedy
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.curve import Curve, Span
-from campaign_thermal.dsc.events import DECOMPOSES_C, Event, events_of
+from campaign_thermal.dsc.deconvolution import deconvolve
+from campaign_thermal.dsc.events import Event, events_of
 from campaign_thermal.dsc.exotherm import Exotherm
-from campaign_thermal.dsc.explain import AGEING_J_G, explain
 from campaign_thermal.dsc.glass import GlassTransition, glass_transition
 from campaign_thermal.dsc.terms import total
 from campaign_thermal.read_options import around
@@ -17,13 +18,12 @@ from campaign_thermal.shapes import Line, smooth
 
 LIMITS = Remedy("limits", example="LOW..HIGH")
 RIVAL_SHARE, MOST_ERROR = 0.1, 0.03  # of the largest exotherm's heat
-SAME_PLACE_K = 12.0  # a melt moves this far with the sample's history
 SELF_HEATED_K = 3.0
 RISING_J_GK = 0.15  # over the last 30 K
 
 
 @dataclass(frozen=True, eq=False)
-class Leg:
+class LegAnalysis:
     """One leg's results.
 
     `exotherms`, the largest first, and `steps` are beyond doubt. `events` also holds the
@@ -42,7 +42,7 @@ class Leg:
         exotherms: Sequence[Exotherm],
         window_c: Span | None,
         others: Sequence[Curve] = (),
-    ) -> "Leg":
+    ) -> "LegAnalysis":
         """The leg of a curve with these exotherms, beside the `others` of its run.
 
         Steps are sought in `window_c`, if given.
@@ -58,7 +58,10 @@ class Leg:
             if event.name == "glass transition" and not doubt:
                 step = glass_transition(curve, event.terms[0], window)
                 if not window:  # else the user has said that the Tg lies here
-                    if step.contradiction and step.overshoot_j_g > 2 * AGEING_J_G:
+                    if (
+                        step.contradiction
+                        and step.overshoot_j_g > 2 * priors.ENTHALPY_RELAXATION_J_G
+                    ):
                         doubt = f"{step.contradiction}, like a melt's"
                     # An earlier dip may be ageing, so it counts only once this leg has a Tg.
                     judges = (c for c in others if steps or c.segment.start > curve.segment.start)
@@ -108,12 +111,12 @@ class Leg:
         """Signs of a cure in the baseline of a heating that has no peak."""
         if not self.curve.is_ramp or self.curve.is_dash or self.curve.segment.kind != "heating":
             return
-        trace, terms = explain(self.curve).trace, explain(self.curve).best.terms
+        trace, terms = deconvolve(self.curve).trace, deconvolve(self.curve).best.terms
         x = trace.x - trace.x[-1]
         y = trace.y - total((t for t in terms if t.kind not in ("exotherm", "bend")), trace.x)
         before = (x < max(-30, x[0] / 2)) & (x > min(-80, 4 * x[-2]))
         rise = np.median(y[-3:]) - Line.fit(x[before], y[before]).at(0)
-        if rise > RISING_J_GK and self.curve.segment.end_c < DECOMPOSES_C:
+        if rise > RISING_J_GK and self.curve.segment.end_c < priors.DECOMPOSITION_C:
             yield "the signal is still rising at the end, so the scan may be cut short"
         softens = min((term.centre for term in terms if term.kind == "step"), default=0)
         y = smooth(y, 3)[trace.x >= softens]
@@ -171,5 +174,9 @@ class Leg:
 def _melts_near(curve: Curve, at_c: float) -> bool:
     """Whether a leg shows a melt at about this temperature, and no step."""
     events = (event for event in events_of(curve) if not event.doubt)
-    near = {event.name for event in events if abs(event.at_c - at_c) < SAME_PLACE_K + event.rise_k}
+    near = {
+        event.name
+        for event in events
+        if abs(event.at_c - at_c) < priors.MELT_SHIFT_K + event.rise_k
+    }
     return "melting" in near and "glass transition" not in near

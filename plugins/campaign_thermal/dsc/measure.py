@@ -9,7 +9,7 @@ from campaign.plugin.protocols import Reading
 from campaign_thermal.dsc.analysis import ASK_TO_PLOT, DscAnalysis
 from campaign_thermal.dsc.findings import analyser
 from campaign_thermal.dsc.inputs import DscInputs
-from campaign_thermal.dsc.leg import Leg
+from campaign_thermal.dsc.leg import LegAnalysis
 from campaign_thermal.readers import read_run
 
 POINTS = {"dsc_midpoint": "midpoint_c", "dsc_onset": "onset_c", "dsc_inflection": "inflection_c"}
@@ -50,7 +50,7 @@ def measure(
     return readings
 
 
-def _tg_by_other_methods(analysis: DscAnalysis, used: Leg | None) -> list[str]:
+def _tg_by_other_methods(analysis: DscAnalysis, used: LegAnalysis | None) -> list[str]:
     return [
         f"By {name}, segment {leg.curve.segment.number} shows a midpoint of {tg.midpoint_c:.1f} °C."
         for name, leg in analysis.glass_legs.items()
@@ -58,7 +58,7 @@ def _tg_by_other_methods(analysis: DscAnalysis, used: Leg | None) -> list[str]:
     ]
 
 
-def _glass_leg(analysis: DscAnalysis, method: str, segment: int | None) -> Leg:
+def _glass_leg(analysis: DscAnalysis, method: str, segment: int | None) -> LegAnalysis:
     # A heating chosen by its number is the only one analysed, and so counts as the first.
     is_first = method in POINTS or (segment and method == "dsc_second_heating")
     if leg := analysis.glass_legs.get("dsc_midpoint" if is_first else method):

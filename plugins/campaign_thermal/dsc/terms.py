@@ -1,4 +1,4 @@
-"""The shapes from which a ramp is explained, and what is usual for each.
+"""The shapes from which a ramp is explained.
 
 Heights are in J/(g K), exotherm up. Positions are kelvin travelled since the ramp settled, so a
 glass transition is a step down on heating and on cooling alike.
@@ -6,34 +6,18 @@ glass transition is a step down on heating and on cooling alike.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
-from numpy import inf, log
 
+from campaign_thermal.dsc.priors import Kind
 from campaign_thermal.run import Floats
 
-Kind = Literal["step", "exotherm", "endotherm", "bend", "jump", "start-up"]
 PEAKS = ("exotherm", "endotherm")
-_ANY = (-inf, inf, 0, inf)
-_SKEW, _TAILS = (-0.9, 0.9, 0.01, 0.3), (0, 4, 0, 1)
-_OVERSHOOT, _OVERSHOOT_AT = (0, 4, 0, 0.7), (0.5, 3, 1.5, 0.5)  # in steps, and in widths
-# For each value of a term (height, centre, log width, form): least, greatest, usual and spread.
-USUAL: dict[Kind, Floats] = {
-    "step": np.array(
-        [(-2.5, 0, -0.3, 0.25), _ANY, (0, log(12), log(4), 0.45), _OVERSHOOT, _OVERSHOOT_AT]
-    ),
-    "exotherm": np.array([(0, inf, 0, inf), _ANY, (-1, log(45), log(10), 0.8), _SKEW, _TAILS]),
-    "endotherm": np.array([(-inf, 0, 0, inf), _ANY, (-1, log(35), log(4), 0.5), _SKEW, _TAILS]),
-    "bend": np.array([(-inf, inf, 0, 0.012), _ANY, (log(4), log(30), log(10), 1)]),
-    "jump": np.array([(-inf, inf, 0, 0.1), _ANY, (-2, log(0.8), -1, inf), (-1, 30, 0, 3)]),
-    "start-up": np.array([_ANY, _ANY, (-1, log(15), 1, inf)]),
-}
 
 
 @dataclass(frozen=True, eq=False)
 class Term:
-    """One shape, with its values in the order of `USUAL`. A bend's height is a change of slope."""
+    """One shape, with its values as in `priors.SHAPE`. A bend's height is a change of slope."""
 
     kind: Kind
     values: Floats
@@ -63,7 +47,7 @@ class Term:
 def shapes(kind: Kind, values: Floats, x: Floats) -> Floats:
     """Curves of one kind in J/(g K) over `x` in kelvin travelled, with shape (rows, len(x)).
 
-    `values` has a row for each curve, in the order of `USUAL[kind]`.
+    `values` has a row for each curve, in the order of `priors.SHAPE[kind]`.
     """
     height, centre, log_width, *form = values.T[:, :, None]
     z = (x - centre) * np.exp(-log_width)

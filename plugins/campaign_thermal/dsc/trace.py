@@ -9,22 +9,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.curve import Curve
-from campaign_thermal.dsc.terms import PEAKS, USUAL, Kind, Term, shapes, total
+from campaign_thermal.dsc.priors import Kind
+from campaign_thermal.dsc.terms import PEAKS, Term, shapes, total
 from campaign_thermal.run import Floats
 from campaign_thermal.shapes import evenly, noise_of, smooth
 
 POINTS = 240
-USUAL_K_MIN = 4.0
-LEAST_NOISE = 5e-4  # J/(g K)
-LEAST_WANDER = 1.2e-3  # J/(g K) over 1 K
-WIGGLE, WIGGLE_K = 0.025, 14.0  # J/(g K), and over what distance
-BOW = 1.5e-4  # J/(g K²) over 1 K
-SHAPE_ERROR_K, SHAPE_ERROR_REACH_K = 0.35, 8.0  # a flank may lie this far off, for this long
-SHIFT_K = 0.08  # the baseline also wanders more under a flank, as heat capacity changes
 
 
-class Trace:
+class Thermogram:
     """A ramp as `y` in J/(g K), exotherm up, at `x` kelvin from the start of its settled part.
 
     Both have at most `POINTS` points, `cell_k` apart. `noise` and `wander` are estimated from the
@@ -39,27 +34,29 @@ class Trace:
         # A furnace rings for a minute after it starts, and a cooler falls behind at its cold end.
         self.steady_from = curve.rate_k_s * max(0, 60 - curve.outline.time_s[0] + curve.time_s[0])
         self.steady_to = self.x[-1] - (60 * curve.rate_k_s if self.is_cooling else 0)
-        self.noise = max(LEAST_NOISE, noise_of(self.y))
+        self.noise = max(priors.LEAST_NOISE_J_GK, noise_of(self.y))
         # An instrument drifts in milliwatts, which a slow ramp makes more of.
-        self.drift = drift = max(1.0, USUAL_K_MIN / abs(curve.segment.rate_k_min or 1))
+        self.drift = drift = max(1.0, priors.USUAL_RATE_K_MIN / abs(curve.segment.rate_k_min or 1))
         slope = np.gradient(smooth(self.y, 0.7 / cell_k)) / cell_k
         steep = np.sqrt(np.abs(smooth((slope - np.median(slope)) ** 2, 2.5 / cell_k)))
         self.wander = self._wander()
-        walk = np.cumsum(self.wander**2 + (SHIFT_K * steep) ** 2) * cell_k
+        walk = np.cumsum(self.wander**2 + (priors.FLANK_WANDER_K * steep) ** 2) * cell_k
         apart = np.abs(self.x - self.x[:, None])
-        nearness = np.exp(-apart / SHAPE_ERROR_REACH_K)
+        nearness = np.exp(-apart / priors.SHAPE_ERROR_REACH_K)
         covariance = np.minimum.outer(walk, walk) + self.noise**2 * np.eye(len(walk))
-        covariance += SHAPE_ERROR_K**2 * np.outer(steep, steep) * nearness
-        self._wiggle = (drift * WIGGLE) ** 2 * np.exp(-0.5 * (apart / WIGGLE_K) ** 2)
+        covariance += priors.SHAPE_ERROR_K**2 * np.outer(steep, steep) * nearness
+        self._wiggle = (drift * priors.WIGGLE_J_GK) ** 2 * np.exp(
+            -0.5 * (apart / priors.WIGGLE_K) ** 2
+        )
         covariance += self._wiggle
         # In second differences the line is gone, and the bow is white noise.
         second = np.diff(np.eye(len(walk)), 2, axis=0)
-        self._bow = (drift * BOW) ** 2 * cell_k**3
+        self._bow = (drift * priors.BOW_J_GK2) ** 2 * cell_k**3
         covariance = second @ covariance @ second.T + self._bow * np.eye(len(second))
         self._root = np.linalg.inv(np.linalg.cholesky(covariance))
         self._whiten = (self._root @ second).T
         self._target = self.y @ self._whiten
-        self.library = {kind: self._unit_terms(kind) for kind in USUAL}
+        self.library = {kind: self._unit_terms(kind) for kind in priors.SHAPE}
 
     def _wander(self) -> float:
         """The baseline's random walk in J/(g K) over 1 K, judged from the quieter part of the
@@ -69,14 +66,16 @@ class Trace:
         for _ in range(3):
             change = change[lag:] - change[:-lag]
         variance = (np.quantile(np.abs(change), 0.3) / 0.385) ** 2 - 20 * self.noise**2
-        return float(np.sqrt(LEAST_WANDER**2 + max(0, variance) / (6 * lag * self.cell_k)))
+        return float(
+            np.sqrt(priors.LEAST_WANDER_J_GK**2 + max(0, variance) / (6 * lag * self.cell_k))
+        )
 
     def _unit_terms(self, kind: Kind) -> tuple[Floats, Floats]:
         """The values of terms of height 1 at all places and widths, and their whitened curves."""
-        narrowest, widest = USUAL[kind][2, :2]
+        narrowest, widest = priors.SHAPE[kind][2, :2]
         places = self.x[:1] if kind == "start-up" else self.x
         rows = [
-            (1, centre, log_width, *USUAL[kind][3:, 2])
+            (1, centre, log_width, *priors.SHAPE[kind][3:, 2])
             for log_width in np.arange(widest - 0.3, narrowest, -0.7)
             for centre in places[:: max(1, int(0.7 * np.exp(log_width) / self.cell_k))]
         ]
@@ -109,7 +108,7 @@ class Trace:
         """The terms at their most probable values (Levenberg-Marquardt), and the χ² with priors."""
         if not terms:
             return [], float(self._target @ self._target)
-        low, high, usual, spread = np.concatenate([USUAL[term.kind] for term in terms]).T
+        low, high, usual, spread = np.concatenate([priors.SHAPE[term.kind] for term in terms]).T
         starts, pull = np.cumsum([0, *(len(term.values) for term in terms)]), spread**-2
         low[starts[:-1] + 1] = 0  # and a scan may stop before the top of a peak:
         high[starts[:-1] + 1] = [self.x[-1] + (30 if t.kind in PEAKS else 0) for t in terms]

@@ -7,12 +7,12 @@ from typing import Any
 from campaign.plugin.analyses import Answer
 from campaign.plugin.output import Block, Document, Grid, Note, Section, method_title, number
 from campaign_thermal.dsc.analysis import DscAnalysis
-from campaign_thermal.dsc.degree import Degree
+from campaign_thermal.dsc.degree import DegreeOfCure
 from campaign_thermal.dsc.exotherm import Exotherm
-from campaign_thermal.dsc.leg import Leg
-from campaign_thermal.dsc.plot import plots_of
+from campaign_thermal.dsc.leg import LegAnalysis
+from campaign_thermal.dsc.plots import plots_of
 
-Analysed = Sequence[tuple[DscAnalysis, Degree | None]]
+Analysed = Sequence[tuple[DscAnalysis, DegreeOfCure | None]]
 SEGMENT_KEYS = ("number", "kind", "start_c", "end_c", "rate_k_min", "duration_s")
 GLASS_HEADERS = ("Onset, °C", "Midpoint, °C", "Inflection, °C", "Δcp, J/(g K)")
 GLASS_KEYS = ("onset_c", "midpoint_c", "inflection_c", "end_c", "delta_cp_j_gk")
@@ -29,7 +29,7 @@ def as_json(analysed: Analysed) -> dict[str, Any]:
     return {"results": [_result(*each) for each in analysed], "warnings": warnings}
 
 
-def _result(analysis: DscAnalysis, degree: Degree | None) -> dict[str, Any]:
+def _result(analysis: DscAnalysis, degree: DegreeOfCure | None) -> dict[str, Any]:
     run, cure = analysis.run, analysis.cure_leg
     tgs_c = {name: leg.glass.midpoint_c for name, leg in analysis.glass_legs.items() if leg.glass}
     ramps = [leg for leg in analysis.legs if leg.curve.segment.kind == "heating"]
@@ -52,7 +52,7 @@ def _result(analysis: DscAnalysis, degree: Degree | None) -> dict[str, Any]:
     }
 
 
-def _segment(leg: Leg) -> dict[str, Any]:
+def _segment(leg: LegAnalysis) -> dict[str, Any]:
     return _fields(leg.curve.segment, *SEGMENT_KEYS) | {
         "glass_transition": leg.glass and _fields(leg.glass, *GLASS_KEYS),
         "exotherm": leg.exotherm and _exotherm(leg, leg.exotherm),
@@ -65,7 +65,7 @@ def _fields(value: object, *names: str) -> dict[str, Any]:
     return {name: getattr(value, name) for name in names}
 
 
-def _exotherm(leg: Leg, exotherm: Exotherm) -> dict[str, Any]:
+def _exotherm(leg: LegAnalysis, exotherm: Exotherm) -> dict[str, Any]:
     began_s, times_s = leg.curve.time_s[0], _fields(exotherm, "onset_s", "peak_s", "end_s")
     return _fields(exotherm, "onset_c", "peak_c", "end_c") | {
         **{key: at_s - began_s for key, at_s in times_s.items()},
@@ -76,7 +76,7 @@ def _exotherm(leg: Leg, exotherm: Exotherm) -> dict[str, Any]:
     }
 
 
-def answers(analysis: DscAnalysis, degree: Degree | None, with_name: bool) -> list[Answer]:
+def answers(analysis: DscAnalysis, degree: DegreeOfCure | None, with_name: bool) -> list[Answer]:
     """A run's Tg, exotherm and degree of cure, as far as they are beyond doubt."""
     found, name = _result(analysis, degree), Path(analysis.run.label).name if with_name else ""
     method = next(iter(analysis.glass_legs), "dsc_midpoint")
@@ -100,7 +100,7 @@ def as_document(analysed: Analysed) -> Document:
     return Document("DSC", [_section(*each) for each in analysed])
 
 
-def _section(analysis: DscAnalysis, degree: Degree | None) -> Section:
+def _section(analysis: DscAnalysis, degree: DegreeOfCure | None) -> Section:
     run, way = analysis.run, analysis.direction
     facts = [run.vendor, f"{run.mass_mg:g} mg" if run.mass_mg else "", way and f"exotherm {way}"]
     legs, events, steps, cures = [], [], [], []
@@ -134,7 +134,7 @@ def _section(analysis: DscAnalysis, degree: Degree | None) -> Section:
     return Section(run.label, [*blocks, *analysis.notes, *plots_of(analysis)])
 
 
-def _cure_cells(leg: Leg, exotherm: Exotherm) -> list[str]:
+def _cure_cells(leg: LegAnalysis, exotherm: Exotherm) -> list[str]:
     found = _exotherm(leg, exotherm)
     key, per, unit = ("c", 1, "°C") if leg.curve.is_ramp else ("s", 60, "min")
     points = [f"{number(found[f'{p}_{key}'] / per, 1)} {unit}" for p in ("onset", "peak", "end")]

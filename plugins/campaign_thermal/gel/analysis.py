@@ -11,7 +11,7 @@ import numpy as np
 from campaign.plugin import CampaignError, Message, Remedy
 from campaign_thermal.gel.criteria import (
     LEAST_ROWS,
-    Trace,
+    TimeSweep,
     WinterChambon,
     crossover_s,
     viscosity_divergence_s,
@@ -19,6 +19,7 @@ from campaign_thermal.gel.criteria import (
 )
 from campaign_thermal.run import Floats, Run
 
+CRITERIA = {"winter_chambon": "Winter-Chambon", "crossover": "Crossover", "viscosity": "Viscosity"}
 _SAME_FREQUENCY = 0.02  # decades
 _MOST_FREQUENCIES = 50
 
@@ -28,7 +29,7 @@ class Gel:
     """One sample's gel time by each criterion; None where it finds none."""
 
     runs: Sequence[Run]  # one, or one for each frequency
-    traces: Sequence[Trace]  # by rising frequency
+    traces: Sequence[TimeSweep]  # by rising frequency
     crossovers_s: Sequence[float | None]  # one for each trace
     winter_chambon: WinterChambon | None
     viscosity_s: float | None  # at the lowest frequency, which is nearest to steady flow
@@ -67,7 +68,7 @@ def find_gels(runs: Sequence[Run]) -> list[Gel]:
     return [_gel([run], each) for run, each in zip(runs, traces, strict=True)]
 
 
-def _is_frequency_series(traces: Sequence[Sequence[Trace]]) -> bool:
+def _is_frequency_series(traces: Sequence[Sequence[TimeSweep]]) -> bool:
     """Whether three or more runs each have a single frequency of their own."""
     single = {each[0].frequency_hz for each in traces if len(each) == 1 and each[0].frequency_hz}
     return len(single) == len(traces) >= 3
@@ -86,7 +87,7 @@ def cautions(gels: Sequence[Gel]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _gel(runs: Sequence[Run], traces: Sequence[Trace]) -> Gel:
+def _gel(runs: Sequence[Run], traces: Sequence[TimeSweep]) -> Gel:
     gel = Gel(
         runs=runs,
         traces=traces,
@@ -103,7 +104,7 @@ def _gel(runs: Sequence[Run], traces: Sequence[Trace]) -> Gel:
     return gel
 
 
-def _traces(run: Run) -> list[Trace]:
+def _traces(run: Run) -> list[TimeSweep]:
     """A trace for each frequency that was followed over time; a single empty one if none was."""
     time_s = np.asarray(run.time_s)
 
@@ -131,7 +132,7 @@ def _traces(run: Run) -> list[Trace]:
             frequency = float(f"{np.median(known):.4g}") if len(known) else None
             signals = (time_s[rows], storage[rows], loss[rows], viscosity[rows])
             traces.append(
-                Trace(frequency, *signals, None if tan_delta is None else tan_delta[rows])
+                TimeSweep(frequency, *signals, None if tan_delta is None else tan_delta[rows])
             )
     nothing = np.empty(0)
-    return traces or [Trace(None, nothing, nothing, nothing, nothing)]
+    return traces or [TimeSweep(None, nothing, nothing, nothing, nothing)]

@@ -23,7 +23,7 @@ _CLEAR_DECADES = 0.03  # how far from equal the moduli must get before a crossin
 
 
 @dataclass(frozen=True, eq=False)
-class Trace:
+class TimeSweep:
     """One frequency's rows in order of time. Moduli may be NaN, or negative in a thin liquid."""
 
     frequency_hz: float | None
@@ -61,7 +61,7 @@ class WinterChambon:
     exponent: float  # n = 2δ/π
 
 
-def crossover_s(trace: Trace) -> float | None:
+def crossover_s(trace: TimeSweep) -> float | None:
     """The time at which G' passes G'' for good; None if it never does.
 
     It counts only after a stage in which the sample was clearly a liquid, and if G' goes on to
@@ -86,7 +86,7 @@ def crossover_s(trace: Trace) -> float | None:
     return _zero_crossing(time_s, smooth, last)
 
 
-def winter_chambon(traces: Sequence[Trace]) -> WinterChambon | None:
+def winter_chambon(traces: Sequence[TimeSweep]) -> WinterChambon | None:
     """When tan δ is the same at three or more frequencies (Winter and Chambon 1986).
 
     In a liquid tan δ falls with frequency and in a gel it rises, so the gel point is where the
@@ -124,7 +124,7 @@ def winter_chambon(traces: Sequence[Trace]) -> WinterChambon | None:
     return WinterChambon(gel_s, window, tan_delta, 2 * math.atan(tan_delta) / math.pi)
 
 
-def viscosity_divergence_s(trace: Trace) -> float | None:
+def viscosity_divergence_s(trace: TimeSweep) -> float | None:
     """When the liquid's viscosity, which rises as (t_gel - t)^-k, would become infinite.
 
     Oscillation never shows the infinity, since the curve bends over as the liquid turns elastic.
@@ -176,7 +176,7 @@ def _noise(values: Floats) -> float:
     return float(1.4826 * np.median(np.abs(np.diff(values, 2))) / math.sqrt(6))
 
 
-def _stiffens(trace: Trace, time_s: float) -> bool:
+def _stiffens(trace: TimeSweep, time_s: float) -> bool:
     """Whether G' goes on to grow: a liquid at the instrument's limit crosses without curing."""
     if trace.tan_delta is not None:
         return True

@@ -5,7 +5,7 @@ from campaign.plugin.analyses import Findings, Step
 from campaign_thermal.gel.analysis import cautions, find_gels
 from campaign_thermal.gel.conversion import SampleHistory, gel_conversion
 from campaign_thermal.gel.inputs import GelInputs
-from campaign_thermal.gel.views import Result, answers, as_json, as_saved, document
+from campaign_thermal.gel.view import GelResult, answers, as_json, as_saved, document
 from campaign_thermal.kinetics.model_file import read_model
 from campaign_thermal.readers import read_runs
 
@@ -18,7 +18,7 @@ def analyze_gel(inputs: GelInputs) -> Findings:
         find_gels(runs),
         SampleHistory(inputs.delay, inputs.delay_temperature, inputs.hold),
     )
-    results: list[Result] = [
+    results: list[GelResult] = [
         (gel, gel_conversion(gel, kinetics.law, history) if kinetics else None) for gel in gels
     ]
     warnings = [*cautions(gels), *(kinetics.warnings if kinetics else ())]

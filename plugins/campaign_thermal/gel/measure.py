@@ -8,9 +8,8 @@ from pathlib import Path
 from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.analyses import read_inputs
 from campaign.plugin.protocols import Reading
-from campaign_thermal.gel.analysis import Gel, cautions, find_gels
+from campaign_thermal.gel.analysis import CRITERIA, Gel, cautions, find_gels
 from campaign_thermal.gel.inputs import GelInputs
-from campaign_thermal.gel.views import CRITERIA
 from campaign_thermal.readers import read_run
 
 

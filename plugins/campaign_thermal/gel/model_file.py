@@ -10,7 +10,7 @@ from pydantic import BaseModel, FiniteFloat
 
 from campaign.plugin import CampaignError, Field, Message, Remedy
 from campaign_thermal.bounds import GEL_ALPHA_BOUNDS
-from campaign_thermal.kinetics.saved import Saved
+from campaign_thermal.saved import Saved
 
 _MADE_BY = Remedy("save", example="gel.json", command="analyze gel FILE")
 _WIDEST_SPREAD = 0.1  # in conversion, between samples of one resin

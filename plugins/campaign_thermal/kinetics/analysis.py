@@ -40,7 +40,7 @@ ENERGY_METHODS = {"friedman": friedman, "kas": kas, "starink": starink, "vyazovk
 
 
 @dataclass(frozen=True)
-class Settings:
+class FitOptions:
     """What the user fixed about the analysis."""
 
     model: str | None = None  # a family's key, or MODEL_FREE; None compares them all
@@ -101,7 +101,7 @@ class Kinetics:
         return float(np.median(heats)) if heats else None
 
 
-def analyse(runs: Sequence[CureRun], settings: Settings) -> Kinetics:
+def analyse(runs: Sequence[CureRun], settings: FitOptions) -> Kinetics:
     """Find the activation energies, rate laws and model-free law of one resin's runs.
 
     Runs that support no model raise nothing: the result then holds the runs and a warning.
@@ -180,7 +180,7 @@ def _malek(runs: Sequence[CureRun], ea_kj_mol: float) -> Malek | None:
 
 
 def _prefers_model_free(
-    model_free: ModelFreeFit, best: Candidate, is_adequate: bool, settings: Settings
+    model_free: ModelFreeFit, best: Candidate, is_adequate: bool, settings: FitOptions
 ) -> bool:
     """Whether predictions should be model-free rather than by the best rate law."""
     if settings.model or settings.fixed_ea_kj_mol:
@@ -209,7 +209,7 @@ def _prediction_warning(poor_fit: str | None, model_free: ModelFreeFit | None) -
     ).strip()
 
 
-def _refusal(runs: Sequence[CureRun], settings: Settings) -> str | None:
+def _refusal(runs: Sequence[CureRun], settings: FitOptions) -> str | None:
     """Why no model should be fitted to these runs; None if one may be."""
     too_few = checks.too_few_programmes(runs)
     if too_few and not (runs and settings.fixed_ea_kj_mol):
@@ -243,14 +243,14 @@ def _with_tails(runs: Sequence[CureRun]) -> list[CureRun]:
     def completed(run: CureRun) -> CureRun:
         if run.baseline_is_given or run.heat_flow is None or not run.is_ramp:
             return run
-        (fitted,) = refine([run], _fit_models([run], Settings("kamal-sourour"))[0])
+        (fitted,) = refine([run], _fit_models([run], FitOptions("kamal-sourour"))[0])
         change = abs(fitted.run.full_heat / run.full_heat - 1)
         return fitted.run if change < _MOST_TAIL_SHARE else run
 
     return [completed(run) if run.ends_on_baseline else run for run in runs]
 
 
-def _fit_models(runs: Sequence[CureRun], settings: Settings) -> list[Fit]:
+def _fit_models(runs: Sequence[CureRun], settings: FitOptions) -> list[Fit]:
     misfit: Misfit
     if all(run.rate_is_given for run in runs) or any(run.starts_cured for run in runs):
         misfit = PointMisfit.of_tables(runs)

@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
 
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.kinetics.law import CureLaw
-from campaign_thermal.kinetics.smoothing import SmoothCurve, smooth
+from campaign_thermal.kinetics.smoothing import SmoothCurve, fit_spline
 from campaign_thermal.run import Floats
 
 # An isotherm that gives less of the full heat than this may have vitrified on the way.
@@ -123,12 +122,7 @@ class CureRun:
     def curve(self) -> SmoothCurve:
         """The reaction's rows, smoothed."""
         signals = (self.time_s, self.temperature_k, self.conversion, self.rate_per_s)
-        return smooth(*(signal[self.rows] for signal in signals))
-
-
-def integrate_rate(time_s: Floats, rate_per_s: Floats) -> Floats:
-    """The integral of a rate up to each time, by trapezoids; it starts at zero."""
-    return np.asarray(cumulative_trapezoid(rate_per_s, time_s, initial=0), dtype=float)
+        return fit_spline(*(signal[self.rows] for signal in signals))
 
 
 def programmes(runs: Sequence[CureRun]) -> list[int]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
-from campaign_thermal.shapes import evenly
+from campaign_thermal.kinetics.cure_run import CureRun
+from campaign_thermal.shapes import evenly, integral
 
 _HIGHEST_TAIL = 0.06  # of the peak
 _BLOCKS = 20  # of the hold, each averaged
@@ -44,7 +44,7 @@ def with_faint_tail(hold: CureRun) -> CureRun:
         start = rows.start
     excess = np.zeros_like(hold.time_s)
     excess[start : rows.stop] = hold.heat_flow[start : rows.stop] - min(levels[0], end_level)
-    released = integrate_rate(hold.time_s, excess)
+    released = integral(hold.time_s, excess)
     heat = float(released[-1])
     return replace(
         hold,

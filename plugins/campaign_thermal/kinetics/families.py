@@ -118,7 +118,10 @@ class Family:
 
 
 def families(key: str | None, reference_k: float, fixed_ea_kj_mol: float | None) -> list[Family]:
-    """The family named by `key`; with None, all that allow for the settings, simplest first."""
+    """The family named by `key`; with None, all that allow for the settings, simplest first.
+
+    The rate constants are fitted at `reference_k`, in K. `fixed_ea_kj_mol` holds Ea at that value.
+    """
     if key:
         keys = [key]
     elif fixed_ea_kj_mol is None:

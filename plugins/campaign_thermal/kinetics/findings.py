@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from campaign.plugin import CampaignError, Message, Remedy
 from campaign.plugin.analyses import Findings, Step
-from campaign_thermal.kinetics.analysis import MODEL_FREE, Kinetics, Settings, analyse
+from campaign_thermal.kinetics.analysis import MODEL_FREE, FitOptions, Kinetics, analyse
 from campaign_thermal.kinetics.document import answers, document
 from campaign_thermal.kinetics.inputs import KineticsInputs
 from campaign_thermal.kinetics.landmarks import landmarks
@@ -21,7 +21,7 @@ def kinetics_of(inputs: KineticsInputs) -> Kinetics:
         hint = Message(Remedy("ea", leave_out=True), ".")
         raise CampaignError("This model has more than one activation energy.", hint, field="ea")
     runs, notes = load_runs(inputs)
-    result = analyse(runs, Settings(inputs.model, inputs.ea, inputs.full_heat is not None))
+    result = analyse(runs, FitOptions(inputs.model, inputs.ea, inputs.full_heat is not None))
     if inputs.model == MODEL_FREE and result.modelling and not result.model_free:
         raise CampaignError(
             "Too few of these runs cover the same conversions for a model-free law.",

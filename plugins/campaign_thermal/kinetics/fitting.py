@@ -66,6 +66,8 @@ def fit_families(offered: Sequence[Family], runs: Sequence[CureRun], misfit: Mis
 
     Seeded starts on the smoothed runs are refined by plain least squares, and then with a soft-L1
     loss.
+
+    `offered` are the families, and `misfit` gives a law's residuals on the `runs`.
     """
     starts = [_minimise(family, misfit, _best_start(family, runs), None)[0] for family in offered]
     first_residuals = [

@@ -12,16 +12,17 @@ from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.dsc.analysis import ASK_TO_PLOT
 from campaign_thermal.dsc.cure import exotherms_by_leg
 from campaign_thermal.dsc.curve import Curve
+from campaign_thermal.dsc.deconvolution import deconvolve
 from campaign_thermal.dsc.events import events_of
 from campaign_thermal.dsc.exotherm import Exotherm
-from campaign_thermal.dsc.explain import explain
 from campaign_thermal.dsc.leg import LIMITS
 from campaign_thermal.dsc.prepare import curves_of
-from campaign_thermal.kinetics.cure_run import CureRun, Landmarks, integrate_rate
+from campaign_thermal.kinetics.cure_run import CureRun, Landmarks
 from campaign_thermal.kinetics.faint_tail import with_faint_tail
 from campaign_thermal.kinetics.start_up import equivalent_hold_s, without_start_up
 from campaign_thermal.run import Run
 from campaign_thermal.settings import BaselineKind
+from campaign_thermal.shapes import integral
 
 _MARGIN = 0.5  # of the exotherm's width: how much baseline on either side the global fit sees
 _QUIET_START = 0.15  # of a scan
@@ -41,9 +42,11 @@ def from_exotherm(
 ) -> tuple[CureRun, Sequence[str]]:
     """The first leg of a DSC run that cures, and notes on what was assumed.
 
-    Later legs do not start from fresh resin. With no `baseline` and no `limits`, the global fit may
-    redraw the baseline. Raises CampaignError if there is no exotherm, or if it lies on a cooling
-    leg.
+    Later legs do not start from fresh resin. The arguments are those of `dsc.analysis.analyse`;
+    with no `baseline` and no `limits`, the global fit may redraw the baseline.
+
+    Raises:
+        CampaignError: If there is no exotherm, or if it lies on a cooling leg.
     """
     curves, _, notes = curves_of(run, blank)
     legs = exotherms_by_leg(run, curves, segment, baseline or "conversion", limits)
@@ -171,7 +174,7 @@ def _first_row_past_glass(curve: Curve, exotherm: Exotherm) -> int:
     steps = (
         event.terms[0]
         for event in events_of(curve)
-        if event.name == "glass transition" and event.terms[0] in explain(curve).best.terms
+        if event.name == "glass transition" and event.terms[0] in deconvolve(curve).best.terms
         if not exotherm.onset_c < event.at_c < exotherm.end_c
     )
     past_c = max((curve.celsius(step.centre + 2.5 * step.width) for step in steps), default=-np.inf)
@@ -202,7 +205,7 @@ def from_cut_scan(
         np.polyfit(time_s[quiet], curve.heat_flow[quiet], 1), time_s
     )
     excess[: rows.start] = 0
-    released = integrate_rate(time_s, excess)
+    released = integral(time_s, excess)
     sign = -1 if run.exotherm is None and released[-1] < 0 else 1
     heat = sign * float(released[-1])
     if heat < _LEAST_HEAT_J_G * curve.scale or (sign * excess).max() < 10 * curve.outline.noise:

@@ -6,9 +6,10 @@ import numpy as np
 
 from campaign.plugin import CampaignError, Field, Message
 from campaign.plugin.tables import ZERO_C_K
-from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
+from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.smoothing import differentiate
 from campaign_thermal.run import Floats, Run
+from campaign_thermal.shapes import integral
 
 _LEAST_ROWS = 8  # while the sample cures
 
@@ -35,14 +36,14 @@ def from_table(run: Run) -> CureRun:
     if run.conversion is not None:
         conversion = run.conversion[rows]
     else:
-        conversion = integrate_rate(time_s, np.nan_to_num(np.asarray(given_rate)))
+        conversion = integral(time_s, np.nan_to_num(np.asarray(given_rate)))
     curing = curing_rows(conversion, run.label)
     if float(conversion.max()) > 1.1:
         raise CampaignError("The rates add up to more than full cure.", "Check units.", run.label)
     # A column of rates in another unit than the clock's would silently scale both A values.
     gained = float(conversion[-1] - conversion[0])
     if given_rate is not None:
-        mismatch = abs(integrate_rate(time_s, given_rate)[-1] / gained - 1)
+        mismatch = abs(integral(time_s, given_rate)[-1] / gained - 1)
         given_rate = given_rate if mismatch < 0.1 else None
     temperature_c = run.temperature_c[rows]
     slope_k_s = float(np.polyfit(time_s[curing], temperature_c[curing], 1)[0])

@@ -9,9 +9,10 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import expit
 
-from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
+from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.law import CureLaw
 from campaign_thermal.run import Floats
+from campaign_thermal.shapes import integral
 
 _STEEPNESS_BOUNDS = (5.0, 400.0)
 _LEAST_ALPHA_LOST = 0.02  # of conversion: less is within the error of the chemistry itself
@@ -61,7 +62,7 @@ def fit_hold(run: CureRun, law: CureLaw) -> HoldFit:
     def slowed(vector: Floats) -> Floats:
         # Reaching each conversion takes the chemical time, stretched by the inverse of the factor.
         factor = expit(math.exp(vector[1]) * (vector[0] - chemical)) + 1e-30
-        stretched_s = run.time_s[0] + integrate_rate(run.time_s, 1 / factor)
+        stretched_s = run.time_s[0] + integral(run.time_s, 1 / factor)
         return np.asarray(np.interp(run.time_s, stretched_s, chemical))
 
     start = np.array([np.clip(run.final_conversion - 0.05, 0.02, 0.98), math.log(40.0)])

@@ -69,7 +69,13 @@ class Kissinger:
 def friedman(
     runs: Sequence[CureRun], alpha: Floats = ALPHA_LEVELS, regression: Regression | None = None
 ) -> EnergyCurve:
-    """Ea from the slope of ln dα/dt on 1/RT (Friedman 1964), for ramps and holds alike."""
+    """Ea from the slope of ln dα/dt on 1/RT (Friedman 1964), for ramps and holds alike.
+
+    Args:
+        runs: One resin's runs, at three or more heating rates or holds.
+        alpha: The conversions, from 0 to 1, at which to give Ea in kJ/mol.
+        regression: How the line through the runs is fitted. The other methods take the same.
+    """
     rates = np.array([run.curve.at(alpha, run.curve.rate_per_s) for run in runs])
     log_rates = np.log(np.where(rates > 0, rates, np.nan))
     regression = regression or Regression(programmes(runs))

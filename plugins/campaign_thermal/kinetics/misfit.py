@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
-from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
+from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.law import Histories, RateLaw, solve
 from campaign_thermal.kinetics.smoothing import reaction_progress
 from campaign_thermal.run import Floats
+from campaign_thermal.shapes import integral
 
 Mask = NDArray[np.bool_]
 
@@ -254,7 +255,7 @@ def _bin(run: CureRun) -> _Bins:
     coldness = 1 / (GAS_CONSTANT_KJ * run.temperature_k)
 
     def mean(signal: Floats) -> Floats:
-        return np.diff(integrate_rate(run.time_s, signal)[edges]) / step_s
+        return np.diff(integral(run.time_s, signal)[edges]) / step_s
 
     rate = np.diff(run.conversion[edges]) / step_s
     signal = rate

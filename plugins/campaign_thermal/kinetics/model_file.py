@@ -18,7 +18,7 @@ from campaign_thermal.bounds import TEMPERATURE_BOUNDS_C
 from campaign_thermal.kinetics.holds import Stall
 from campaign_thermal.kinetics.law import RateLaw
 from campaign_thermal.kinetics.model_free import ModelFreeLaw
-from campaign_thermal.kinetics.saved import Celsius, Saved, read_saved
+from campaign_thermal.saved import Celsius, Saved, read_saved
 
 _PreExponential = Annotated[float, Field(ge=0, lt=1e250)]
 _Energy = Annotated[float, Field(gt=0, le=1000)]

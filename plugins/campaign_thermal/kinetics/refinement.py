@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
+from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.fitting import Fit, within_noise
 from campaign_thermal.kinetics.holds import Stall, fit_hold
 from campaign_thermal.kinetics.misfit import CurveMisfit, scaled_time, signal_terms
 from campaign_thermal.run import Floats
+from campaign_thermal.shapes import integral
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ def _refine(run: CureRun, fit: Fit, coefficients: Floats, is_trusted: bool) -> F
 
     rate = np.zeros_like(predicted)
     rate[run.rows] = (run.heat_flow - baseline)[run.rows] / heat
-    released = integrate_rate(run.time_s[run.rows], rate[run.rows])
+    released = integral(run.time_s[run.rows], rate[run.rows])
     conversion = np.interp(run.time_s, run.time_s[run.rows], predicted[run.rows][0] + released)
     refined = replace(
         run, rate_per_s=rate, conversion=conversion, full_heat=heat, drawn_landmarks=None

@@ -49,13 +49,15 @@ class SmoothCurve:
         return float(grid[np.argmax(cubic(grid))])
 
 
-def smooth(
+def fit_spline(
     time_s: Floats, temperature_k: Floats, conversion: Floats, rate_per_s: Floats
 ) -> SmoothCurve:
     """Fit a cubic spline to the rate, with knots that follow the reaction.
 
     The number of knots minimises the Bayesian information criterion, so clean data keep every
     detail and noisy data do not. Times must rise strictly.
+
+    The arrays have shape (rows,), in s, K, from 0 to 1, and in 1/s.
     """
     # The mean of the two monotone envelopes: either one alone is biased by noise.
     rising = (np.maximum.accumulate(conversion) + np.minimum.accumulate(conversion[::-1])[::-1]) / 2

@@ -9,9 +9,9 @@ import numpy as np
 from campaign.plugin.tables import ZERO_C_K
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.gas_constant import GAS_CONSTANT_KJ
-from campaign_thermal.kinetics.cure_run import CureRun, integrate_rate
+from campaign_thermal.kinetics.cure_run import CureRun
 from campaign_thermal.kinetics.law import TYPICAL_EA_KJ_MOL
-from campaign_thermal.shapes import evenly
+from campaign_thermal.shapes import evenly, integral
 
 _LONGEST_TRANSIENT_S = 180.0
 _MOST_HIDDEN_SHARE = 0.15  # of the heat
@@ -47,7 +47,7 @@ def without_start_up(hold: CureRun, lead_in_s: float) -> CureRun:
     padding, first = (len(lead_s), 0), first + len(lead_s)
     time_s, rate = np.concatenate([lead_s, time_s]), np.pad(rate, padding)
     rate[:first] = level * np.exp(growth * (time_s[:first] - time_s[first]))
-    released = integrate_rate(time_s, rate)
+    released = integral(time_s, rate)
     if (share := float(released[-1])) <= 0:
         return hold
     return replace(

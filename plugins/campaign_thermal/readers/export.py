@@ -31,8 +31,13 @@ EXPORT_AGAIN = "Copy or export the whole file again."
 def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS) -> list[Run]:
     """Every result in an export that has the signals which the technique needs.
 
-    The file may be text, Excel or a TA binary file. Raises CampaignError, naming the file, if there
-    is no such result or the file is damaged.
+    Args:
+        path: Text, Excel or a TA binary file.
+        technique: 'dsc', 'dma' and so on, which says what signals are needed.
+        options: What the user states about the file.
+
+    Raises:
+        CampaignError: Naming the file, if there is no such result or the file is damaged.
     """
     named, units = assignments("column", options.columns), assignments("unit", options.units)
     binary = read_ta_binary(path)
@@ -66,7 +71,10 @@ def read_runs(path: Path, technique: Technique, options: ReadOptions = NO_OPTION
 
 
 def read_run(path: Path, technique: Technique, options: ReadOptions = NO_OPTIONS) -> Run:
-    """As `read_runs`, for a file that must hold one result, or one that `--sheet` chooses."""
+    """As `read_runs`, for a file that must hold one result, or one that `--sheet` chooses.
+
+    Raises CampaignError also if the file holds several.
+    """
     runs = read_runs(path, technique, options)
     if len(runs) > 1:
         names = ", ".join(run.name[:60] for run in runs[:10])

@@ -40,7 +40,8 @@ def group(
     """Gather the tables that have the technique's signals into results, one for each measurement.
 
     `texts` holds each sheet's lines of text by its name, and `named` the columns that the user
-    chose, by signal. A new sheet, title or sample name starts a new result.
+    chose, by signal. A new sheet, title or sample name starts a new result. Raises
+    CampaignError if there are too many.
     """
     results: list[StoredTest] = []
     titles = [""] * len(vendor.titles)

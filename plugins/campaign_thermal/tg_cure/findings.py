@@ -10,7 +10,7 @@ from campaign_thermal.tg_cure.inputs import TgCureInputs
 from campaign_thermal.tg_cure.loading import TgSources, load_points
 from campaign_thermal.tg_cure.model_file import TgCurve
 from campaign_thermal.tg_cure.points import End
-from campaign_thermal.tg_cure.views import as_json, document
+from campaign_thermal.tg_cure.view import as_json, document
 
 
 def analyze_tg_cure(inputs: TgCureInputs) -> Findings:

@@ -59,6 +59,8 @@ def partial_cure_points(
     The last few per cent of a cure release too little heat to see, yet move Tg by tens of kelvin.
     So a run with no residual heat counts as fully cured only if its Tg is near `tg_inf_c`, or with
     None, near the highest Tg of these runs.
+
+    `total_j_g` is the uncured resin's heat, and `options` say how to read the `paths`.
     """
     found: list[tuple[str, Point]] = []
     left_out: list[str] = []

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import model_validator
 
 from campaign.plugin import Remedy
-from campaign_thermal.kinetics.saved import Celsius, Saved
+from campaign_thermal.saved import Celsius, Saved
 
 
 class TgCurve(Saved):

@@ -319,7 +319,7 @@ def test_a_baseline_that_the_user_chose_is_kept(analyze, ramps, rng):
     ("options", "message"),
     [
         (("--mass", 1, "--mass", 2), "once for each file"),
-        (("--ea", "nan"), "not between"),
+        (("--ea", "nan"), "not a number"),
         (("run0.csv",), "given twice"),
         (("--model", "nth-order", "--save", "run0.csv"), "like resin.json"),
     ],

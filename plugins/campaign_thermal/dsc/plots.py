@@ -10,7 +10,7 @@ from campaign.plugin.output import COLOURS, GREY, Plot
 from campaign_thermal.dsc.analysis import DscAnalysis
 from campaign_thermal.dsc.curve import Curve
 from campaign_thermal.dsc.exotherm import Exotherm
-from campaign_thermal.dsc.leg import Leg
+from campaign_thermal.dsc.leg import LegAnalysis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,7 +32,7 @@ def plots_of(analysis: DscAnalysis) -> list[Plot]:
     ]
 
 
-def _draw(analysis: DscAnalysis, leg: Leg, figure: "Figure") -> None:
+def _draw(analysis: DscAnalysis, leg: LegAnalysis, figure: "Figure") -> None:
     axes = figure.subplots()
     curve, segment, x = leg.curve, leg.curve.segment, leg.curve.axis
     rate = abs(segment.rate_k_min or 0)

@@ -1,11 +1,8 @@
-"""Cure cycles for the terminal, the page and `--json`."""
+"""Cure cycles for the terminal and the page."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -23,75 +20,28 @@ from campaign.plugin.output import (
     same_digits,
 )
 from campaign_thermal.cycle import plots
-from campaign_thermal.cycle.cautions import extrapolates, is_outside_fitted_range
+from campaign_thermal.cycle.cautions import is_outside_fitted_range
 from campaign_thermal.cycle.conduction import PartHistory
-from campaign_thermal.cycle.outcome import Outcome, PotLife, TttDiagram
+from campaign_thermal.cycle.prediction import PredictedCure
 from campaign_thermal.cycle.resin import Resin
 from campaign_thermal.cycle.schedule import duration_words, schedule_words, time_words
-from campaign_thermal.kinetics.model_file import KineticModel
+from campaign_thermal.cycle.summary import CycleResults
 from campaign_thermal.run import Floats
 
 _PROFILE_ROWS = 9
-
-
-@dataclass(frozen=True, eq=False)
-class CycleResults:
-    """All that one call of `analyze cure-cycle` found.
-
-    `asked` is the user's schedule and `shortest` the one to their target; each is None if not
-    requested.
-    """
-
-    model: KineticModel
-    resin: Resin
-    asked: Outcome | None
-    shortest: Outcome | None
-    diagram: TttDiagram
-    pot_life: PotLife
-    warnings: Sequence[str]
-
-
-def as_json(cycles: CycleResults) -> dict[str, Any]:
-    """What `--json` prints. Its top level describes the user's schedule, or else the shortest."""
-    glass, diagram = cycles.resin.glass, cycles.diagram
-    main = cycles.asked or cycles.shortest
-    diffusion = None
-    if glass:
-        diffusion = {"lead_k": glass.lead_k, "width_k": glass.width_k, "fitted": glass.is_fitted}
-    return {
-        **(_outcome_json(cycles, main) if main else {}),
-        "gel_alpha": cycles.resin.gel_alpha,
-        "gel_tg_c": cycles.resin.gel_tg_c,
-        "upper_bound": glass is None,
-        "diffusion": diffusion,
-        "shortest": _outcome_json(cycles, cycles.shortest) if cycles.shortest else None,
-        "temperature_range_c": cycles.model.temperature_range_c,
-        "pot_life": asdict(cycles.pot_life)
-        | {
-            "extrapolates": bool(
-                is_outside_fitted_range(cycles.model, cycles.pot_life.temperature_c)
-            )
-        },
-        "ttt": {
-            "temperature_c": diagram.temperature_c,
-            "conversion_s": diagram.conversion_s,
-            "gel_s": diagram.gel_s,
-            "vitrification_s": diagram.vitrification_s,
-            "pot_life_s": diagram.pot_life_s,
-        },
-        "warnings": list(cycles.warnings),
-    }
 
 
 def document(cycles: CycleResults) -> Document:
     """The schedules, and the holds at one temperature."""
     sections = []
     if cycles.asked:
-        sections.append(Section("Your schedule", _outcome_blocks(cycles.resin, cycles.asked)))
+        sections.append(Section("Your schedule", _prediction_blocks(cycles.resin, cycles.asked)))
     if best := cycles.shortest:
         steps, start_c = schedule_words(best.legs), best.legs[0].start_c
         text = Lines(f'{Field("schedule")} "{steps}" {Field("start")} {start_c:g}')
-        sections.append(Section("Shortest schedule", [*_outcome_blocks(cycles.resin, best), text]))
+        sections.append(
+            Section("Shortest schedule", [*_prediction_blocks(cycles.resin, best), text])
+        )
     caption = "TTT diagram: how long fresh resin takes to each state, held at one temperature."
     draw = partial(plots.draw_diagram, cycles.diagram, cycles.model.temperature_range_c)
     holds: list[Block] = [
@@ -109,29 +59,29 @@ def document(cycles: CycleResults) -> Document:
 
 def answers(cycles: CycleResults) -> list[Answer]:
     """The shortest schedule; and a thick part's peak, the time, and the cure that is reached."""
-    if not (outcome := cycles.asked or cycles.shortest):
+    if not (prediction := cycles.asked or cycles.shortest):
         return []
-    found, history = [], outcome.history
+    found, history = [], prediction.history
     if not cycles.asked:
-        found.append(Answer("Shortest schedule", ",\n".join(leg.words for leg in outcome.legs)))
-    if outcome.part:
-        found.append(_peak_answer(outcome, outcome.part))
+        found.append(Answer("Shortest schedule", ",\n".join(leg.words for leg in prediction.legs)))
+    if prediction.part:
+        found.append(_peak_answer(prediction, prediction.part))
     time_s = history.time_s[-1]
     found.append(Answer("Time in all", duration_words(60 * round(time_s / 60) or time_s)))
-    cure = "Degree of cure, at most" if outcome.tg_c is None else "Degree of cure"
-    where = "At the least cured depth" if outcome.part else ""
+    cure = "Degree of cure, at most" if prediction.tg_c is None else "Degree of cure"
+    where = "At the least cured depth" if prediction.part else ""
     found.append(Answer(cure, f"{history.conversion[-1]:.1%}", where))
-    if outcome.tg_c is not None:
-        found.append(Answer("Tg", f"{outcome.tg_c[-1]:.0f} °C", where))
+    if prediction.tg_c is not None:
+        found.append(Answer("Tg", f"{prediction.tg_c[-1]:.0f} °C", where))
     return found
 
 
-def _peak_answer(outcome: Outcome, part: PartHistory) -> Answer:
+def _peak_answer(prediction: PredictedCure, part: PartHistory) -> Answer:
     over_k = (part.temperature_c.max(axis=1) - part.oven_c).max()
     remark = f"Up to {over_k:.0f} K above the oven" if over_k >= 0.5 else "No hotter than the oven"
-    if outcome.later_peak_c:
+    if prediction.later_peak_c:
         remark = "After the schedule ends, if it stays in the oven"
-    return Answer("Hottest inside the part", f"{outcome.peak_c:.0f} °C", remark)
+    return Answer("Hottest inside the part", f"{prediction.peak_c:.0f} °C", remark)
 
 
 def _cure_grid(resin: Resin, first: dict[str, list[str]], alpha: Floats, caption: str = "") -> Grid:
@@ -140,52 +90,6 @@ def _cure_grid(resin: Resin, first: dict[str, list[str]], alpha: Floats, caption
     if resin.glass:
         columns["Tg °C"] = [number(each, 1) for each in resin.glass.tg_at(alpha)]
     return Grid(list(columns), list(zip(*columns.values(), strict=True)), caption)
-
-
-def _outcome_json(cycles: CycleResults, outcome: Outcome) -> dict[str, Any]:
-    resin, history, peak = cycles.resin, outcome.history, float(outcome.rate_per_s.max())
-    tg_c = [None] * len(history.time_s) if outcome.tg_c is None else outcome.tg_c.tolist()
-    columns = zip(history.time_s, history.temperature_c, history.conversion, tg_c, strict=True)
-    return {
-        "schedule": schedule_words(outcome.legs),
-        "steps": list(outcome.legs),
-        "duration_s": history.time_s[-1],
-        "final_alpha": history.conversion[-1],
-        "final_tg_c": tg_c[-1],
-        "gel_s": outcome.gel_s,
-        "vitrification_s": outcome.vitrification_s,
-        "peak_rate_per_s": peak,
-        "peak_heat_w_g": peak * resin.enthalpy_j_g if resin.enthalpy_j_g else None,
-        "extrapolates": extrapolates(cycles.model, outcome),
-        "part": _part_json(resin, outcome.part) if outcome.part else None,
-        "later_peak_c": outcome.later_peak_c,
-        "curve": [
-            dict(zip(("time_s", "temperature_c", "alpha", "tg_c"), row, strict=True))
-            for row in columns
-        ],
-    }
-
-
-def _part_json(resin: Resin, part: PartHistory) -> dict[str, Any]:
-    peaks_c, final = part.temperature_c.max(axis=0), part.conversion[-1]
-    centre_peak_c, centre_peak_s = part.peak_of(part.centre)
-    return {
-        "centre_peak_c": centre_peak_c,
-        "centre_peak_s": centre_peak_s,
-        "peak_c": peaks_c.max(),
-        "peak_depth_mm": part.depth_mm[peaks_c.argmax()],
-        "profile": {
-            "depth_mm": part.depth_mm,
-            "peak_c": peaks_c,
-            "final_alpha": final,
-            "final_tg_c": resin.glass.tg_at(final) if resin.glass else None,
-        },
-        "centre": {
-            "time_s": part.time_s,
-            "temperature_c": part.temperature_c[:, part.centre],
-            "alpha": part.conversion[:, part.centre],
-        },
-    }
 
 
 def _part_blocks(resin: Resin, part: PartHistory) -> list[Block]:
@@ -219,36 +123,36 @@ def _pot_life_words(cycles: CycleResults) -> str:
     return f"{text}. A full pot heats itself and lasts less."
 
 
-def _outcome_blocks(resin: Resin, outcome: Outcome) -> list[Block]:
-    history, tg_c = outcome.history, outcome.tg_c
+def _prediction_blocks(resin: Resin, prediction: PredictedCure) -> list[Block]:
+    history, tg_c = prediction.history, prediction.tg_c
     ends = list(history.leg_ends)
     first = {
-        "Step": [leg.words for leg in outcome.legs],
+        "Step": [leg.words for leg in prediction.legs],
         "Ends at, min": [number(each / 60, 1) for each in history.time_s[ends]],
     }
     final = f"α = {history.conversion[-1]:.3f}"
     reached = f"at most {final}" if tg_c is None else f"{final} and Tg = {tg_c[-1]:.1f} °C"
     subject, pronoun, gel, glass = "the resin", "It", "gel", "turn to glass"
-    if outcome.part:
+    if prediction.part:
         subject, pronoun = "the least cured depth", "The part"
         gel, glass = "gel throughout", "begin to turn to glass"
     text = f"After {duration_words(history.time_s[-1])} {subject} reaches {reached}."
     for known, verb, time_s in (
-        (resin.gel_alpha, gel, outcome.gel_s),
-        (resin.glass, glass, outcome.vitrification_s),
+        (resin.gel_alpha, gel, prediction.gel_s),
+        (resin.glass, glass, prediction.vitrification_s),
     ):
         if known and time_s is None:
             text += f" {pronoun} does not {verb}."
         elif time_s is not None:
             text += f" {pronoun} will {verb} after {time_words(time_s)}."
     if resin.enthalpy_j_g:
-        text += f" It releases up to {outcome.rate_per_s.max() * resin.enthalpy_j_g:.3g} W/g."
+        text += f" It releases up to {prediction.rate_per_s.max() * resin.enthalpy_j_g:.3g} W/g."
     caption = "Temperature, conversion and its rate against time."
     return [
         text,
         _cure_grid(resin, first, history.conversion[ends]),
-        Plot("cycle", caption, partial(plots.draw_outcome, resin, outcome), (6.8, 5.2)),
-        *(_part_blocks(resin, outcome.part) if outcome.part else ()),
+        Plot("cycle", caption, partial(plots.draw_prediction, resin, prediction), (6.8, 5.2)),
+        *(_part_blocks(resin, prediction.part) if prediction.part else ()),
     ]
 
 

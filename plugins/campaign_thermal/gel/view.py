@@ -4,34 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from campaign.plugin.analyses import Answer
-from campaign.plugin.output import COLOURS, Block, Document, Grid, Plot, Section, number
+from campaign.plugin.output import Block, Document, Grid, Plot, Section, number
 from campaign_thermal.cycle.schedule import time_words
-from campaign_thermal.gel.analysis import Gel
+from campaign_thermal.gel.analysis import CRITERIA, Gel
 from campaign_thermal.gel.conversion import GelConversion
 from campaign_thermal.gel.model_file import GelPoint, GelPoints
+from campaign_thermal.gel.plots import draw_conversion, draw_criteria
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-CRITERIA = {"winter_chambon": "Winter-Chambon", "crossover": "Crossover", "viscosity": "Viscosity"}
 _MOST_PLOTS = 24
 
-Result = tuple[Gel, GelConversion | None]
+GelResult = tuple[Gel, GelConversion | None]
 
 
-def as_json(results: Sequence[Result], warnings: Sequence[str]) -> dict[str, Any]:
+def as_json(results: Sequence[GelResult], warnings: Sequence[str]) -> dict[str, Any]:
     """What `--json` prints: a result for each sample."""
     return {"results": [_result(*result) for result in results], "warnings": list(warnings)}
 
 
-def as_saved(results: Sequence[Result]) -> GelPoints:
+def as_saved(results: Sequence[GelResult]) -> GelPoints:
     """What `--save` keeps: the gel point of each sample that has one."""
     samples = []
     for gel, alpha in results:
@@ -44,7 +38,7 @@ def as_saved(results: Sequence[Result]) -> GelPoints:
     return GelPoints(samples=tuple(samples))
 
 
-def answers(results: Sequence[Result]) -> list[Answer]:
+def answers(results: Sequence[GelResult]) -> list[Answer]:
     """Each sample's gel time by its most trustworthy criterion, and the conversion then."""
     found = []
     for each in as_saved(results).samples:
@@ -55,7 +49,7 @@ def answers(results: Sequence[Result]) -> list[Answer]:
     return found
 
 
-def document(results: Sequence[Result]) -> Document:
+def document(results: Sequence[GelResult]) -> Document:
     """The table of gel times, and a plot for each sample."""
     rows = [[_title(gel), *(number(s, 1) for s in gel.times_s.values())] for gel, _ in results]
     header = ["Sample", *(f"{name}, s" for name in CRITERIA.values())]
@@ -70,10 +64,10 @@ def document(results: Sequence[Result]) -> Document:
         blocks.append(Grid(["Conversion at gel", *CRITERIA.values()], rows))
     blocks += [_details(gel, alpha) for gel, alpha in results if len(gel.traces) > 1]
     for gel, alpha in [each for each in results if len(each[0].traces[0].time_s)][:_MOST_PLOTS]:
-        blocks.append(Plot("gel", _title(gel), partial(_draw, gel), (6.8, 2.8)))
+        blocks.append(Plot("gel", _title(gel), partial(draw_criteria, gel), (6.8, 2.8)))
         if alpha:
             caption = f"{_title(gel)}: the gel points on the model's curve of conversion."
-            draw = partial(_draw_conversion, gel, alpha)
+            draw = partial(draw_conversion, gel, alpha)
             blocks.append(Plot("conversion-at-gel", caption, draw, (6.8, 2.6)))
     return Document("Gel point", [Section("Gel times", blocks)])
 
@@ -113,40 +107,3 @@ def _details(gel: Gel, alpha: GelConversion | None) -> str:
             text += " (α = {:.3f} to {:.3f})".format(*alpha.window)
         text += f", at tan δ = {found.tan_delta:.2f}, so n = {found.exponent:.2f}."
     return text
-
-
-def _draw(gel: Gel, figure: Figure) -> None:
-    moduli, tan_delta, viscosity = figure.subplots(1, 3, sharex=True)
-    for trace, colour in zip(gel.traces, cycle(COLOURS)):
-        rows = slice(None, None, len(trace.time_s) // 2000 + 1)
-        label = f"{number(trace.frequency_hz)} Hz" if trace.frequency_hz else None
-        for axes, values, style, name in (
-            (moduli, trace.storage_pa, "-", None),
-            (moduli, trace.loss_pa, "--", None),
-            (viscosity, trace.viscosity_pa_s, "-", label),
-        ):
-            logs = np.log10(np.where(values > 0, values, np.nan))
-            axes.plot(trace.time_s[rows], logs[rows], style, color=colour, lw=0.9, label=name)
-        time_s, _, smooth = trace.log_tan_delta
-        tan_delta.plot(time_s[rows], smooth[rows], color=colour, lw=0.9)
-    for axes, name in zip((tan_delta, moduli, viscosity), CRITERIA, strict=True):
-        if (moment_s := gel.times_s[name]) is not None:
-            axes.axvline(moment_s, color="black", linestyle=":", linewidth=1)
-        axes.set(xlabel="Time, s", title=CRITERIA[name])
-    moduli.set_ylabel("log G' and G'' (dashed), Pa")
-    tan_delta.set_ylabel("log tan δ")
-    viscosity.set_ylabel("log viscosity, Pa s" if gel.traces[0].frequency_hz else "log viscosity")
-    if gel.traces[0].frequency_hz:
-        figure.legend(loc="outside lower center", ncols=6)
-
-
-def _draw_conversion(gel: Gel, conversion: GelConversion, figure: Figure) -> None:
-    axes = figure.subplots()
-    axes.plot(conversion.time_s, conversion.alpha, color="black", lw=1)
-    for (name, alpha), marker in zip(conversion.by_criterion.items(), "osD", strict=True):
-        if (moment_s := gel.times_s[name]) is not None and alpha is not None:
-            label = f"{CRITERIA[name]}: {moment_s:.0f} s, α = {alpha:.3f}"
-            axes.plot(moment_s, alpha, marker, mfc="none", ms=7, label=label)
-    axes.set(xlabel="Time, s", ylabel="Conversion α", ylim=(0, 1))
-    if conversion.best is not None:
-        axes.legend()

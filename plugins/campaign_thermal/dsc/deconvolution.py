@@ -1,6 +1,6 @@
-"""Search for explanations of a ramp, and weigh them.
+"""Deconvolution: search for explanations of a ramp as a sum of terms, and weigh them.
 
-An explanation costs its χ² plus a price for each term, as in Schwarz's criterion, so a difference
+An explanation costs its χ² plus a penalty for each term, as in the BIC, so a difference
 in cost is about twice the logarithm of the odds. Terms are added greedily, as in matching pursuit;
 then each is forbidden in turn, to see what else could stand in its place.
 """
@@ -11,19 +11,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from campaign_thermal.dsc import priors
 from campaign_thermal.dsc.curve import Curve, Span
-from campaign_thermal.dsc.terms import PEAKS, USUAL, Kind, Term, overlap, total
-from campaign_thermal.dsc.trace import Trace
+from campaign_thermal.dsc.priors import Kind
+from campaign_thermal.dsc.terms import PEAKS, Term, overlap, total
+from campaign_thermal.dsc.trace import Thermogram
 from campaign_thermal.shapes import peaks_of, smooth
 
-PRICE = {"step": 15, "exotherm": 25, "endotherm": 25, "bend": 12, "jump": 20, "start-up": 8}
-EXPECTED = 14  # the price of a shoulder, or of crystallisation between a step and a melt
-UNLIKELY = 30  # added for a term in a place where chemistry does not expect it
-MAIN_CURE_J_G = 60.0
-AGEING_J_G = 2.5  # the usual heat of an overshoot
-SHALLOW = 8  # added for a peak no larger than a glass step, which is the commoner thing
-MOST_DIP_J_GK, CRYSTALLISING_K = 0.7, 35.0  # a dip that a step could make, so far before a melt
-PLAIN_J_GK = 3.0  # a peak this high needs no second opinion
 MOST_TERMS = 15
 TRIED_KINDS = 3  # fitted in full before one term is added
 
@@ -36,7 +30,7 @@ class Explanation:
     cost: float
 
 
-class Explanations:
+class Deconvolution:
     """The search over one ramp, which runs when this is made. `found` holds all that it tried.
 
     A step inside `window`, in kelvin travelled, costs nothing, since the user has said that it is
@@ -44,9 +38,13 @@ class Explanations:
     """
 
     def __init__(self, curve: Curve, window: Span | None) -> None:
-        trace = Trace(curve)
+        trace = Thermogram(curve)
         self.trace, self.window = trace, window
-        self._ageing_j_g = AGEING_J_G / 2 if curve.is_reheated else AGEING_J_G
+        self._ageing_j_g = (
+            priors.ENTHALPY_RELAXATION_J_G / 2
+            if curve.is_reheated
+            else priors.ENTHALPY_RELAXATION_J_G
+        )
         self.found: list[Explanation] = []
         self._forbidden_before: list[Term] = []
         self._grow([])
@@ -56,8 +54,8 @@ class Explanations:
         falls = (fall for fall in peaks_of(falling, 0.008) if falling[fall.top] < 0.2)
         for fall in sorted(falls, key=lambda fall: fall.top)[:3]:
             at, width = trace.x[fall.top], np.clip(fall.width * trace.cell_k / 2.4, 1.5, 8)
-            step = Term("step", np.array([-0.3, at, np.log(width), *USUAL["step"][3:, 2]]))
-            after = Term("exotherm", np.array([0.3, at + 25, *USUAL["exotherm"][2:, 2]]))
+            step = Term("step", np.array([-0.3, at, np.log(width), *priors.SHAPE["step"][3:, 2]]))
+            after = Term("exotherm", np.array([0.3, at + 25, *priors.SHAPE["exotherm"][2:, 2]]))
             terms = self.best.terms
             far = [t for t in terms if _is_plain(t, terms) or abs(t.centre - at) > 40]
             if not any(overlap(step, term, 0.5) for term in terms):
@@ -95,7 +93,7 @@ class Explanations:
                 self._grow(self.best.terms)
 
     def _grow(self, terms: Sequence[Term], banned: Term | None = None) -> None:
-        """Add the most helpful term again and again, until none pays its price."""
+        """Add the most helpful term again and again, until none pays its penalty."""
         best = self._fitted(terms)
         while len(best.terms) < MOST_TERMS:
             trials = [self._fitted([*best.terms, new]) for new in self._promising(best, banned)]
@@ -109,10 +107,12 @@ class Explanations:
     def _fitted(self, terms: Sequence[Term]) -> Explanation:
         """Fit these terms, and add the explanation to `found`."""
         fitted, misfit = self.trace.fit(terms)
-        self.found.append(Explanation(fitted, misfit + sum(self._price(t, fitted) for t in fitted)))
+        self.found.append(
+            Explanation(fitted, misfit + sum(self._penalty(t, fitted) for t in fitted))
+        )
         return self.found[-1]
 
-    def _price(self, term: Term, terms: Sequence[Term]) -> float:
+    def _penalty(self, term: Term, terms: Sequence[Term]) -> float:
         """The cost of having a term beside the others: the more usual in chemistry, the lower."""
         peaks = [other for other in terms if other.kind in PEAKS and other is not term]
         earlier = [peak for peak in peaks if peak.centre < term.centre]
@@ -120,33 +120,47 @@ class Explanations:
         under = (total([p], term.values[1:2])[0] for p in peaks if p.kind != term.kind)
         mends = any(abs(height) > 0.7 * abs(term.height) for height in under)
         # A shallow dip well before a melt is likelier a plain Tg that crystallisation follows.
-        precedes_melt = term.height > -MOST_DIP_J_GK and any(
-            p.height < term.height and p.centre > term.centre + CRYSTALLISING_K for p in peaks
+        precedes_melt = term.height > -priors.MOST_DIP_J_GK and any(
+            p.height < term.height and p.centre > term.centre + priors.COLD_CRYSTALLISATION_K
+            for p in peaks
         )
         if term.kind == "step":
             if self.window and self.window[0] <= term.centre <= self.window[1]:
                 return 0
-            if total(earlier, self.trace.x).clip(0).sum() * self.trace.cell_k > MAIN_CURE_J_G:
-                return 10 * UNLIKELY  # the glass that was put in is gone
-            highest = np.inf if self.trace.is_cooling else 0.1  # a glass neither melts nor reacts
-            deepest = min(term.height / 2, -0.2)  # but it may dry, in a wide endotherm
-            late = (p.height > highest or (p.height < deepest and p.width < 12) for p in earlier)
+            if (
+                total(earlier, self.trace.x).clip(0).sum() * self.trace.cell_k
+                > priors.MAIN_CURE_J_G
+            ):
+                return 10 * priors.UNLIKELY_PENALTY  # the glass that was put in is gone
+            highest = np.inf if self.trace.is_cooling else priors.GLASS_EXOTHERM_J_GK
+            deepest = min(term.height / 2, -priors.GLASS_ENDOTHERM_J_GK)
+            late = (
+                p.height > highest or (p.height < deepest and p.width < priors.DRYING_WIDTH_K)
+                for p in earlier
+            )
             ageing = (term.absorbed_j_g / self._ageing_j_g) ** 2
             if precedes_melt:  # so an overshoot must not stand in for that dip
-                ageing += UNLIKELY * min(1, term.values[3] ** 2)
-            return PRICE["step"] + ageing + (UNLIKELY if mends or any(late) else 0)
+                ageing += priors.UNLIKELY_PENALTY * min(1, term.values[3] ** 2)
+            return (
+                priors.PENALTY["step"]
+                + ageing
+                + (priors.UNLIKELY_PENALTY if mends or any(late) else 0)
+            )
         if term.kind not in PEAKS:
-            return PRICE[term.kind]
+            return priors.PENALTY[term.kind]
         if mends or term.centre < term.width / 2:
-            return PRICE[term.kind] + UNLIKELY
+            return priors.PENALTY[term.kind] + priors.UNLIKELY_PENALTY
         steps = (other.centre for other in terms if other.kind == "step")
         follows_step = any(self.trace.steady_from < centre < term.centre for centre in steps)
         melts_later = any(p.centre > term.centre and 0 < term.height < -p.height for p in peaks)
         if precedes_melt and term.kind == "endotherm" and not follows_step:
-            return PRICE[term.kind] + UNLIKELY
+            return priors.PENALTY[term.kind] + priors.UNLIKELY_PENALTY
         if any(overlap(term, peak, 2) for peak in earlier) or (follows_step and melts_later):
-            return EXPECTED
-        return PRICE[term.kind] + (SHALLOW if -0.5 < term.height < 0.3 else 0)
+            return priors.EXPECTED_PENALTY
+        lowest, highest = priors.SHALLOW_J_GK
+        return priors.PENALTY[term.kind] + (
+            priors.SHALLOW_PENALTY if lowest < term.height < highest else 0
+        )
 
     def _promising(self, present: Explanation, banned: Term | None) -> list[Term]:
         """The best new term of each kind, judged as if the present ones could shift to suit it."""
@@ -155,29 +169,31 @@ class Explanations:
         residual = residual - taken @ (taken.T @ residual)
         found = []
         for kind, (values, curves) in self.trace.library.items():
-            size = np.einsum("ij,ij->i", curves, curves) + USUAL[kind][0, 3] ** -2
+            size = np.einsum("ij,ij->i", curves, curves) + priors.SHAPE[kind][0, 3] ** -2
             size -= 0.97 * ((curves @ taken) ** 2).sum(axis=1) - 1e-9
-            height = np.clip(curves @ residual / size, *USUAL[kind][0, :2])
+            height = np.clip(curves @ residual / size, *priors.SHAPE[kind][0, :2])
             gain = height**2 * size
             if banned and kind == banned.kind:
                 gain[np.abs(values[:, 1] - banned.centre) < 1.5 * banned.width] = 0
             row = int(gain.argmax())
             term = Term(kind, np.r_[height[row], values[row, 1:]])
-            if gain[row] > PRICE[kind] / 2:
-                found.append((gain[row] - self._price(term, present.terms), term))
+            if gain[row] > priors.PENALTY[kind] / 2:
+                found.append((gain[row] - self._penalty(term, present.terms), term))
         return [term for _, term in sorted(found, key=lambda pair: -pair[0])[:TRIED_KINDS]]
 
 
 def _is_plain(term: Term, terms: Sequence[Term]) -> bool:
     """Whether a term is too high to doubt, and not merely cancelled by an opposite peak."""
     opposite = (t for t in terms if t.kind in PEAKS and t.height * term.height < 0)
-    return bool(abs(term.height) - abs(total(opposite, term.values[1:2])[0]) > PLAIN_J_GK)
+    return bool(
+        abs(term.height) - abs(total(opposite, term.values[1:2])[0]) > priors.PLAIN_PEAK_J_GK
+    )
 
 
-_remembered = lru_cache(maxsize=32)(Explanations)
+_remembered = lru_cache(maxsize=32)(Deconvolution)
 
 
-def explain(curve: Curve, window: Span | None = None) -> Explanations:
+def deconvolve(curve: Curve, window: Span | None = None) -> Deconvolution:
     """The explanations of a ramp. The search is slow, so the latest few are remembered.
 
     `window` is where the user says Tg is, in kelvin travelled.

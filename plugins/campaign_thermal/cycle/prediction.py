@@ -20,7 +20,7 @@ _STAY_S, _NOTABLE_RISE_K = 7 * 86400.0, 1.0  # in the oven after a schedule; abo
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class PredictedCure:
     """What a schedule does to the resin. The arrays follow `history.time_s`.
 
     `tg_c` is None without Tg against cure, and an event's time is None if it is unknown or never
@@ -68,11 +68,11 @@ class PotLife:
     time_s: float | None
 
 
-def outcome_of(resin: Resin, legs: Sequence[Leg]) -> Outcome:
+def predict_cure(resin: Resin, legs: Sequence[Leg]) -> PredictedCure:
     """What a schedule does to a part thin enough to follow the oven."""
     history = simulate(resin, legs)
     tg_c = resin.glass.tg_at(history.conversion) if resin.glass else None
-    return Outcome(
+    return PredictedCure(
         legs=legs,
         history=history,
         tg_c=tg_c,
@@ -84,8 +84,14 @@ def outcome_of(resin: Resin, legs: Sequence[Leg]) -> Outcome:
     )
 
 
-def thick_outcome_of(resin: Resin, part: Part, legs: Sequence[Leg], start_c: float) -> Outcome:
-    """What a schedule does to a thick part that starts at `start_c`."""
+def predict_thick_cure(
+    resin: Resin, part: Part, legs: Sequence[Leg], start_c: float
+) -> PredictedCure:
+    """What a schedule does to a thick part that starts at `start_c`.
+
+    The `resin` needs its enthalpy, and `legs` are the oven's. Raises CampaignError if the cure is
+    too violent to follow.
+    """
     inside = simulate_part(resin, part, legs, start_c)
     history = History(inside.time_s, inside.oven_c, inside.conversion.min(axis=1), inside.leg_ends)
     tg_c, vitrification_s = None, None
@@ -101,7 +107,7 @@ def thick_outcome_of(resin: Resin, part: Part, legs: Sequence[Leg], start_c: flo
         if peak_c > max(hottest_c.max(), stay.end_c + _NOTABLE_RISE_K):
             later_peak_c = peak_c
     rate = inside.mean_rate_per_s
-    return Outcome(legs, history, tg_c, rate, gel_s, vitrification_s, inside, later_peak_c)
+    return PredictedCure(legs, history, tg_c, rate, gel_s, vitrification_s, inside, later_peak_c)
 
 
 def pot_life(resin: Resin, temperature_c: float, alpha: float) -> PotLife:
@@ -111,7 +117,10 @@ def pot_life(resin: Resin, temperature_c: float, alpha: float) -> PotLife:
 
 
 def ttt_diagram(resin: Resin, low_c: float, high_c: float, pot_alpha: float) -> TttDiagram:
-    """The diagram at every whole degree in a range. `pot_alpha` ends the pot life."""
+    """The diagram at every whole degree in a range. `pot_alpha` ends the pot life.
+
+    It runs from `low_c` to `high_c`, in °C, and its times are in s.
+    """
     temperature_c = np.arange(np.floor(low_c), np.ceil(high_c) + 1)
 
     def times_s(alpha: float | Floats) -> Floats:
