@@ -43,6 +43,7 @@ class PlannedRow:
     name: str = ""
     at_fault: str = ""
     """In a conflict, the outcome or option that it is about, if it is about one."""
+    is_failed: bool = False
 
 
 @dataclass
@@ -187,7 +188,16 @@ def plan_import(
         events += more
         next_id += action == "new" and id == next_id
         made = next((each.inputs for each in more if isinstance(each, Weighed)), row.inputs)
-        said = row.label, made, row.values, remedy, row.place, row.name, at_fault
+        said = (
+            row.label,
+            made,
+            row.values,
+            remedy,
+            row.place,
+            row.name,
+            at_fault,
+            row.status == "failed",
+        )
         run_id = id if identity.run or more else None
         planned[row.position] = PlannedRow(row.number, action, reason, run_id, *said)
     in_order = [planned[position] for position in sorted(planned)]

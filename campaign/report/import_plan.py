@@ -29,20 +29,21 @@ def _cells(settings: Settings, row: PlannedRow) -> list[str]:
     return [_number(row), row.action, run, read_as, row.reason]
 
 
-def _rows(settings: Settings, rows: list[PlannedRow], most: int, which: str) -> Iterator[Block]:
-    """The first rows, which are described as `which` if some are cut; then what all call for."""
-    caption = f"The first {most} of {len(rows)} rows{which}." if rows[most:] else ""
-    word = rows[0].name.split()[0].capitalize() if rows else ""
-    if cells := [_cells(settings, row) for row in rows[:most]]:
-        yield Grid([word, "Is", "Run", "Read as", "Why"], cells, caption)
+def _word(rows: list[PlannedRow]) -> str:
+    return rows[0].name.split()[0].capitalize()
+
+
+def remedy_notes(rows: list[PlannedRow]) -> Iterator[Note]:
+    """What the rows in conflict call for, each remedy once."""
     by_remedy: dict[str, list[str]] = {}
     for row in (row for row in rows if row.remedy):
         by_remedy.setdefault(row.remedy, []).append(_number(row))
     for remedy, numbers in by_remedy.items():
-        yield Note(Message(f"{word} {first_few(numbers)}: ", remedy))
+        yield Note(Message(f"{_word(rows)} {first_few(numbers)}: ", remedy))
 
 
-def _notes(plan: Plan) -> list[str]:
+def plan_notes(plan: Plan) -> list[str]:
+    """Which columns were not read, and what was assumed."""
     return [f"Ignored: {', '.join(plan.ignored) or 'no columns'}.", *plan.notes]
 
 
@@ -56,13 +57,6 @@ def _counts(plan: Plan) -> str:
     )
 
 
-def plan_blocks(settings: Settings, plan: Plan, most: int) -> list[Block]:
-    """A preview's notes and up to `most` of its rows. If some are cut, the conflicts come first."""
-    rows = sorted(plan.rows, key=lambda row: len(plan.rows) > most and row.action != "conflict")
-    which = ", conflicts first" if plan.conflicts else ""
-    return [*_notes(plan), *_rows(settings, rows, most, which)]
-
-
 def plan_document(title: str, settings: Settings, plan: Plan, *, preview: bool) -> Document:
     """Show how a table's columns and rows were read. The last block counts what was done.
 
@@ -71,12 +65,16 @@ def plan_document(title: str, settings: Settings, plan: Plan, *, preview: bool) 
     """
     read = (n if header == n else f"'{header}' as {n}" for header, n in plan.columns.items())
     blocks: list[Block] = [f"Read: {', '.join(read)}."]
-    if preview:
-        blocks += plan_blocks(settings, plan, len(plan.rows))
-        blocks.append(Note(f"A preview; nothing was written. It would be: {_counts(plan)}"))
-    else:
-        is_quiet = ("known", "skipped")
-        rows = [r for r in plan.rows if r.action not in is_quiet or Message(r.reason).remedies]
-        blocks += _notes(plan)
-        blocks += [*_rows(settings, rows, SHOWN_ROWS, " that changed something"), _counts(plan)]
+    is_quiet = ("known", "skipped")
+    rows = [
+        r for r in plan.rows if preview or r.action not in is_quiet or Message(r.reason).remedies
+    ]
+    listed, caption = rows if preview else rows[:SHOWN_ROWS], ""
+    if len(listed) < len(rows):
+        caption = f"The first {len(listed)} of {len(rows)} rows that changed something."
+    blocks += plan_notes(plan)
+    if cells := [_cells(settings, row) for row in listed]:
+        blocks.append(Grid([_word(rows), "Is", "Run", "Read as", "Why"], cells, caption))
+    would_be = Note(f"A preview; nothing was written. It would be: {_counts(plan)}")
+    blocks += [*remedy_notes(rows), would_be if preview else _counts(plan)]
     return Document(title, [Section("", blocks)])

@@ -12,6 +12,14 @@ from campaign.web.forms import typed
 
 CHOICES = {"amounts": Amounts, "ids": Ids, "alike": Alike, "dates": DateOrder}
 TEXTS = ("correct", "source", "sheet")
+BUTTONS = {
+    "confirm": "take it as it is",
+    "alike=same": "count it as that run",
+    "alike=new": "count it as new",
+    "ids=ours": "read them as run numbers",
+    "ids=labels": "read them as sample names",
+    "ids=ignore": "leave the names out",
+}
 SHOWN_VALUES = 3
 
 
@@ -28,8 +36,8 @@ def as_options(fields: dict[str, str]) -> dict[str, Any]:
 
 
 def remedy_buttons(messages: Iterable[str]) -> dict[str, str]:
-    """The words for the buttons that these messages offer about a column, as a Form takes them."""
-    buttons = {"confirm": "take it as it is"}
+    """The words for the buttons that these messages offer, as a Form takes them."""
+    buttons = dict(BUTTONS)
     for remedy in (each for text in messages for each in Message(text).remedies if each.value):
         name, _, header = remedy.value.partition("=")
         words = {

@@ -47,7 +47,7 @@ def test_a_column_chosen_just_before_import_is_shown_and_then_stored(ana, blends
     page = upload(ana, b"a,b,c,tg,by DMA\n0.2,0.3,0.5,91,104\n")
     again = ana.send(page, "import", {"read.by DMA": "tg"} | IMPORT)
     assert "Nothing is imported yet" in again.text
-    assert ("Tg 104" in again.text, len(blends.logged().live)) == (True, 12)
+    assert ("new 20 30 50 104" in again.text, len(blends.logged().live)) == (True, 12)
     ana.send(again, "import", IMPORT)
     assert blends.logged().live[-1].values == {"tg": 104}
 

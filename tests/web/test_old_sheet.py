@@ -59,6 +59,17 @@ def test_the_ranges_and_the_runs_are_the_sheets(ana, unit, in_columns):
         assert run.results["Lap shear"].specimens == shear_specimens(masses)
     assert (state.live[0].made_on, state.live[0].notes) == ("2024-03-10", ["cloudy"])
     assert lab.status().best_outside == {}
+    for kind in ("csv", "xlsx"):
+        lab.export(f"out.{kind}")
+        assert lab.import_table(f"out.{kind}").known == 15
+
+
+def test_a_later_table_may_have_a_further_specimen(ana):
+    header = "Sample,Resin,Hardener,Shear 1,Shear 2"
+    lab = created(ana, ana.send(upload(ana, f"{header}\nA,100,20,9,10\nB,100,24,11,12"), "roles"))
+    Path("later.csv").write_text(f"{header},Shear 3\nC,100,22,13,14,15")
+    lab.import_table("later.csv")
+    assert lab.state().live[2].results["Shear"].specimens == [13, 14, 15]
 
 
 def test_without_weights_no_suggestion_strays_and_the_index_can_come_later(ana):
@@ -79,7 +90,7 @@ def test_nothing_is_made_before_the_goal_is_given_and_the_rows_are_seen(ana):
     materials = save(ana, specification, row("outcomes", "Tg", name="glass"), "go materials")
     specification = save(ana, materials, row("materials", "IPDA", name="amine"), "next")
     review = reviewed(ana, specification, "glass")
-    assert "15 (AD-15)" in review.text
+    assert "17 AD-15 new 69 22 9" in review.text
     assert "Ignored: Total, Stoichiometry, Operator." in review.text
     assert not [*Path().rglob("*.yaml"), *Path().rglob("*.ledger.json")]
     save(ana, review, do="create")
@@ -146,6 +157,14 @@ OTHERS = {
     ),
     "stacked": (
         "Material,F1\nDGEBA,100\nIPDA,23\nTg,150\n\nMaterial,F2\nDGEBA,100\nD-230,32\nTg,88\n",
+        {"DGEBA": 100, "IPDA": 23},
+    ),
+    "a subtotal": (
+        "DGEBA,Hardener,IPDA,D-230,Tg\n100,27,11,16,120\n100,25,18,7,135\n",
+        {"DGEBA": 100, "IPDA": 11, "D-230": 16},
+    ),
+    "phr beside grams": (
+        "DGEBA (phr),IPDA (phr),DGEBA (g),IPDA (g),Tg\n100,23,40,9.2,150\n100,21,50,10.5,141\n",
         {"DGEBA": 100, "IPDA": 23},
     ),
     "foam": (

@@ -12,12 +12,12 @@ from campaign.exchange.mapping import mapping_of, recipe_names
 from campaign.exchange.plan import Plan
 from campaign.exchange.reading import TableReading, column_titles
 from campaign.files import read_bytes
-from campaign.report.import_plan import plan_blocks
 from campaign.tables import Column, Table
 from campaign.tables.sheets import sheet_names
 from campaign.web.downloads import download
 from campaign.web.forms import show_refusal, store_upload, typed, typed_under
 from campaign.web.import_options import as_options, first_values, remedy_buttons, typed_fields
+from campaign.web.services.import_preview import preview_blocks
 from campaign.web.site import Done, computed_once, lab, site, state, value_or_refusal
 from campaign.web.submissions import refuse_if_changed, submission
 
@@ -103,7 +103,7 @@ def _previewed(path: Path, options: dict[str, Any], said: dict[str, str]) -> dic
         "sheets": value_or_refusal(lambda: sheet_names(path))[0],
         "plan": plan,
         "refusal": refusal,
-        "blocks": plan_blocks(settings, plan, SHOWN_ROWS) if plan else [],
+        "blocks": preview_blocks(settings, plan, SHOWN_ROWS) if plan else [],
         "buttons": remedy_buttons([refusal.hint] if refusal else messages),
         "rev": state().rev,
     }

@@ -10,11 +10,11 @@ from campaign.domain.units import quantity
 from campaign.exchange.mapping import Amounts
 from campaign.exchange.other_columns import amounts_in
 from campaign.exchange.samples import BATCH_HEADERS, HEADERS
-from campaign.exchange.typed import SUM_SLACK
 from campaign.tables import GAPS, name_key
 from campaign.tables.dates import read_dates
 from campaign.web.services.proposing import words
 from campaign.web.services.proposing.columns import SheetColumn
+from campaign.web.services.proposing.sums import first_whole, is_subtotal, whole_of
 
 Role = Literal[
     "base",
@@ -75,43 +75,8 @@ BY_HEADER: dict[str, Role] = {
     ).items()
     for header in headers
 }
+SAMPLED_ROWS = 200
 NUMBERED = re.compile(r"(?i)[ _]*(specimen|rep)?[ _(#]*(?<!\d)(\d\d?)\)?$")
-
-
-def _whole(columns: Sequence[list[float]]) -> int:
-    """1 or 100, if these amounts add up to that in nearly every row that has any; else 0."""
-    totals = [total for row in zip(*columns, strict=True) if (total := sum(row))]
-    for whole in (1, 100):
-        if sum(abs(total / whole - 1) <= SUM_SLACK for total in totals) > 0.85 * len(totals):
-            return whole
-    return 0
-
-
-def _blend(columns: Sequence[SheetColumn], roles: Sequence[Role]) -> range:
-    """The first neighbouring materials that add up to a whole, with all that make the sum exact."""
-    amounts = [amounts_in(each.texts[:200]) for each in columns]
-
-    def miss(span: range) -> float:
-        totals = [sum(row) for row in zip(*amounts[span.start : span.stop], strict=True)]
-        return round(sum(min(abs(t - 1), abs(t / 100 - 1)) for t in totals if t), 6)
-
-    for start in range(min(len(columns), limits.COMPONENTS)):
-        spans = []
-        for end in range(start, min(len(columns), start + limits.COMPONENTS)):
-            if not (columns[end].is_numeric and roles[end] in ("", *MATERIALS)):
-                break
-            whole = _whole(amounts[start : end + 1])
-            if whole == 100 or (whole and end > start):
-                spans.append(range(start, end + 1))
-        if spans:
-            return min(spans, key=lambda span: (not _covers(amounts, span), miss(span)))
-    return range(0)
-
-
-def _covers(amounts: Sequence[list[float]], span: range) -> bool:
-    """Whether some of these columns is filled in every row in which the next one is."""
-    rows = zip(*amounts[span.start : span.stop + 1], strict=True)
-    return all(any(row[: len(span)]) for row in rows if any(row))
 
 
 def _material(name: str) -> Role:
@@ -211,9 +176,33 @@ def _with_results(columns: Sequence[SheetColumn], roles: list[Role]) -> None:
             result = None
 
 
+def _amounts(columns: Sequence[SheetColumn], roles: Sequence[Role]) -> list[list[float]]:
+    """The first rows of each column that may be a material; nothing for any other."""
+    return [
+        amounts_in(column.texts[:SAMPLED_ROWS])
+        if column.is_numeric and role in ("", *MATERIALS)
+        else []
+        for column, role in zip(columns, roles, strict=True)
+    ]
+
+
+def _without_restatements(columns: Sequence[SheetColumn], roles: list[Role]) -> None:
+    """Mark, in place, the amounts that others imply: subtotals, and phr beside grams."""
+    in_grams = {name_key(each.name) for each in columns if quantity(each.unit) == "mass"}
+    for i, column in enumerate(columns):
+        is_restated = name_key(column.name) in in_grams and quantity(column.unit) != "mass"
+        if is_restated and column.is_numeric and roles[i] in ("", *MATERIALS):
+            roles[i] = "derived"
+    for i, amounts in enumerate(every := _amounts(columns, roles)):
+        if amounts and not any(amounts_in(columns[i].texts)):
+            roles[i] = "unused"
+        elif is_subtotal(every, i):
+            roles[i] = "derived"
+
+
 def _with_blend(columns: Sequence[SheetColumn], roles: list[Role]) -> None:
     """Give the materials their roles, in place, by which of them add up to a whole."""
-    blend = _blend(columns, roles)
+    blend = first_whole(_amounts(columns, roles))
     is_whole_batch = "hardener" in roles[blend.start : blend.stop]
     for i, role in enumerate(roles):
         if i in blend and not is_whole_batch:
@@ -238,7 +227,7 @@ def _with_named_materials(columns: Sequence[SheetColumn], roles: list[Role]) -> 
         None,
     )
     hardeners = [c for c, role in zip(columns, roles, strict=True) if role == "hardener"]
-    are_shares = hardeners[1:] and _whole([amounts_in(each.texts) for each in hardeners])
+    are_shares = hardeners[1:] and whole_of([amounts_in(each.texts) for each in hardeners])
     undosed = [
         i
         for i, column in enumerate(columns)
@@ -255,6 +244,7 @@ def _with_named_materials(columns: Sequence[SheetColumn], roles: list[Role]) -> 
 def suggested_roles(columns: Sequence[SheetColumn]) -> list[Role]:
     """A role for each column. It is empty where neither the header nor the numbers tell."""
     roles = [_by_itself(column, not i) for i, column in enumerate(columns)]
+    _without_restatements(columns, roles)
     _with_named_materials(columns, roles)
     _with_blend(columns, roles)
     if "outcome" not in roles and roles[-1:] in ([""], ["setting"]) and columns[-1].is_numeric:
@@ -284,4 +274,4 @@ def suggested_amounts(columns: Sequence[SheetColumn], roles: Sequence[Role]) -> 
             c for c, role in zip(columns, roles, strict=True) if role == "base" and c.is_numeric
         ]
     by_whole: dict[int, Amounts] = {1: "shares", 100: "percent", 0: "phr"}
-    return by_whole[_whole([amounts_in(each.texts) for each in weighed])]
+    return by_whole[whole_of([amounts_in(each.texts) for each in weighed])]
