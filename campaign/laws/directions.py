@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from campaign.composition.columns import quotient
-from campaign.domain import Outcome
+from campaign.domain import Outcome, SearchSpace
 from campaign.laws.law import Coefficient, Law
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import UNKNOWN
@@ -52,6 +52,19 @@ class Amounts:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """(rows, names)."""
         return np.nan_to_num((self._raw(rows) - self._middle) / self._width)
+
+
+def modifiers(spec: SearchSpace) -> tuple[str, ...]:
+    """The names of what a formulator varies in order to pass a test.
+
+    They are the materials that may be left out and may make up at most half of their part, the
+    parts with a range of amounts but for the hardener, and the cure's variables.
+    """
+    blends = (part for part in spec.parts if part.is_blend)
+    minor = (n for p in blends for n, i in p.ingredients.items() if i.least == 0 < i.most <= 0.5)
+    dosed = (part.name for part in spec.parts[1:] if part.is_varied and not part.is_indexed)
+    cure = (each for step in spec.cure for each in (step.c, step.h) if isinstance(each, str))
+    return tuple(dict.fromkeys([*minor, *dosed, *cure]))
 
 
 def stated_directions(space: Sampler, outcome: Outcome) -> Law | None:

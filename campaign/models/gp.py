@@ -77,7 +77,7 @@ class GaussianProcess:
         level = Coefficient("", "level", 0.0 if is_centred else float(latent.mean()), self.unit)
         self.mean = PriorMean(law, sources, level, probes)
         self.kernel = FormulationKernel(
-            ChemistryEncoder(space, results), around, self.mean, for_search
+            ChemistryEncoder(space, results), around, self.mean, for_search, self.is_rating
         )
         self._specimen_variance = results.specimen_variance(scale)
         self.usual_specimens = float(np.median(results.specimens)) if len(results) else 1.0
@@ -312,7 +312,8 @@ class GaussianProcess:
     def measurement_sd(self, rows: np.ndarray) -> np.ndarray:
         """(rows,): how far a new measurement may lie from the true value, on the scale."""
         unobserved = self._unobserved_sd if self.space.observed else 0.0
-        noise = self.noise_sd * self.sd_unit / self.unit
+        # A law leaves little for hyperparameters to overfit, so its estimate of the noise stands.
+        noise = self.noise_sd * (1 if self.knowledge.law_scale else self.sd_unit / self.unit)
         return np.hypot(noise, unobserved * self.space.is_unobserved(rows))
 
     def _prediction(self, rows: np.ndarray, latent: np.ndarray, variance: np.ndarray) -> Predictive:

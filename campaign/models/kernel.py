@@ -27,6 +27,9 @@ TRACE = 0.001  # softens the square root, or a pinch of anything would look like
 TAIL = LogNormal(0.15, 2.5)
 # An input's own curve is learnt from every run, whatever the other inputs were.
 ADDITIVE = LogNormal(0.25, 1.2)
+# A rating tells too little to learn a curved surface from, and mostly follows a threshold. These
+# replace SMOOTH, ADDITIVE and TREND, so that each failure moves a boundary.
+RATING = LogNormal(0.1, 1.4), LogNormal(0.1, 1.4), LogNormal(1.5, 1.0), LogNormal(0.03, 1.4)
 BUMPS, BUMP_WIDTH = np.linspace(0, 1, 5), 0.25  # the curve is a sum of these, across the range
 
 
@@ -42,7 +45,12 @@ class FormulationKernel(LogKernel):
     """
 
     def __init__(
-        self, encoder: Encoder, rows: np.ndarray, mean: PriorMean, for_search: bool = False
+        self,
+        encoder: Encoder,
+        rows: np.ndarray,
+        mean: PriorMean,
+        for_search: bool = False,
+        is_rating: bool = False,
     ) -> None:
         inputs = encoder.inputs(rows)
         width = inputs.shape[1]
@@ -51,9 +59,7 @@ class FormulationKernel(LogKernel):
         priors = [
             *[length] * width,
             *[TAIL] * len(mean.tailed),
-            SMOOTH,
-            ADDITIVE,
-            *trend,
+            *(RATING if is_rating and not for_search else (SMOOTH, ADDITIVE, *trend)),
         ]
         terms = 2 ** len(encoder.molecules) - 1  # each choice of a molecule, and their pairing
         super().__init__([*priors, *[MOLECULE] * terms, MOLECULE_LENGTH] if terms else priors)

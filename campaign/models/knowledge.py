@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from campaign.models.gp import GaussianProcess
 
+RATING_SPREAD = 2.5  # on its hidden scale, so that a stated direction outweighs all other slopes
 SOURCE_RESIDUAL = 0.8  # of a source's spread: how far another lab departs from its pattern
 
 
@@ -62,7 +63,9 @@ class Knowledge:
         sources = [_converted(each, scale, probes) for each in self.sources]
         if self.law and self.law.scale:
             return _converted(self.law, scale, probes), sources
-        if sources and scale.name != "rating":
+        if scale.name == "rating":
+            spread = RATING_SPREAD
+        elif sources:
             spread = sources[0].residual_sd / SOURCE_RESIDUAL
         return self.law and self.law.times(spread), sources
 

@@ -16,7 +16,7 @@ from campaign.laws import Coefficient, Law
 
 # A law's weight is about 1 if the results follow it, 0 if not, and -1 if they run against it.
 RELATIONS = 1, 0, -1
-LAW_RELATIONS, LAW_WEIGHT_SD = (0.89, 0.1, 0.01), 0.1  # their prior probabilities, and the "about"
+LAW_RELATIONS, LAW_WEIGHT_SD = (0.9, 0.1, 1e-4), 0.1  # their prior probabilities, and the "about"
 SOURCE_RELATIONS, SOURCE_WEIGHT_SD = (0.8, 0.15, 0.05), 0.7
 # What a related source keeps of its weight once there are results. With all of it, a search stays
 # too long where a misleading source points.

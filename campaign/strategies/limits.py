@@ -9,6 +9,7 @@ import numpy as np
 from campaign.domain import Outcome, Window, describe_goal
 from campaign.fitted_campaign import FittedCampaign
 from campaign.laws import law_for
+from campaign.laws.directions import modifiers, stated_directions
 from campaign.models import FittedModel, Predictive, Results
 from campaign.models.censoring import log_chance_between
 from campaign.models.knowledge import Knowledge
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from campaign.models.gp import GaussianProcess
 
 PLAUSIBLE = 0.02
+HUNCH = 0.36  # of the strength of a stated direction
 MOST_DRAWN_IN = 0.4  # of a window's width, from each end
 
 
@@ -41,6 +43,21 @@ def pass_or_fail(
     knowledge = Knowledge(None if law and law.scale else law)
     gp = GaussianProcess(fitted.whole_space, rated, RatingScale.of(rated), knowledge)
     return gp, Window(passing, passing)
+
+
+def with_a_hunch(gp: "GaussianProcess", window: Window) -> "GaussianProcess":
+    """A rating's GP for choosing runs. With no stated direction, it leans to the `modifiers`.
+
+    Some of them were listed because they help a test, though no law says so. That is a good guess
+    at where to look, and no ground for a prediction.
+    """
+    from campaign.models.gp import GaussianProcess
+
+    way = (window.low > 0) - (window.high < len(gp.results.outcome.levels) - 1)
+    law = stated_directions(gp.space, Outcome(rises_with=modifiers(gp.space.spec)))
+    if gp.knowledge or not (way and law):
+        return gp
+    return GaussianProcess(gp.space, gp.results, gp.scale, Knowledge(law.times(way * HUNCH)))
 
 
 def _repeat_sd(predicted: Predictive) -> np.ndarray:

@@ -6,19 +6,17 @@ import numpy as np
 from scipy.special import ndtri
 
 from campaign.document import odds
-from campaign.domain import Goal, Window, windows
+from campaign.domain import Goal, windows
 from campaign.fitted_campaign import FittedCampaign
-from campaign.strategies.limits import PLAUSIBLE, Limits, pass_or_fail
+from campaign.strategies.limits import PLAUSIBLE, Limits, pass_or_fail, with_a_hunch
 from campaign.strategies.search import APART_FROM_MADE, LAST_RESORT, Choice, Score, shortlist
 
 if TYPE_CHECKING:
-    from campaign.models.gp import GaussianProcess
+    pass
 
 DRAWS = 1000
 LUCKIEST = 0.15  # of its draws count as a run's passes, however unlikely it is to pass
 STILL_OPEN = 0.05  # the weight left to a draw once a run passes in it, as the model may be wrong
-FEWEST_FAILURES = 3
-AS_STATED = 0.9  # that a test which always failed needs more of what the lab says helps
 WORTH_A_TRY = 0.25  # the least chance of working
 SAFETY = 0.25  # standard deviations of a repeat: a run must pass both in truth and as measured
 # Taken whole, the doubt in several limits at once rules out every change to what passes, and makes
@@ -26,7 +24,7 @@ SAFETY = 0.25  # standard deviations of a repeat: a run must pass both in truth 
 DOUBT = 0.5
 # A law may hold an input at one end for its own outcome's sake, so that no other outcome learns of
 # it. As results come without a pass, a run's information gain counts up to this many times.
-CURIOSITY, RIDGE = 4, 0.1
+CURIOSITY, RIDGE = 2, 0.1
 MOST_WAITING = 200
 APART = 0.05  # of a range, between the runs of a batch
 
@@ -45,35 +43,6 @@ def _passes(fitted: FittedCampaign, goal: Goal) -> tuple[np.ndarray, np.ndarray]
                 has_missed[i, j] = result.unmeasurable or not window.contains(*outcome.span(result))
     is_clear = ~has_missed.any(axis=0) & allowed.allows(fitted.succeeded)
     return is_clear & is_tested.all(axis=0), is_clear & is_awaited.any(axis=0)
-
-
-def _beyond_the_failures(gp: "GaussianProcess", rows: np.ndarray) -> np.ndarray:
-    """Each row's chance in a test that has always failed, if that takes more or less of one input.
-
-    Any input's threshold is as likely as any other's, and the failures rule out what they span.
-    A GP alone would go on trying new combinations of amounts that have each failed.
-    """
-    tried, x = map(gp.kernel.encoder.inputs, (gp.results.rows, rows))
-    ends = gp.kernel.encoder.inputs(gp.space.probe_rows)
-    low, high = tried.min(axis=0), tried.max(axis=0)
-    room = (ends.max(axis=0) - high).clip(0) + (low - ends.min(axis=0)).clip(0)
-    beyond = (x - high).clip(0) + (low - x).clip(0)
-    return beyond.clip(max=room).sum(axis=1) / max(room.sum(), 1)
-
-
-def _further_as_stated(gp: "GaussianProcess", window: Window, rows: np.ndarray) -> np.ndarray:
-    """Each row's chance in a test that has always failed, if it takes more of what is said to help.
-
-    Every threshold beyond what was tried is equally likely.
-    """
-    law = gp.knowledge.law
-    assert law
-    sign = 1 if gp.results.y[0] < window.low else -1
-    tried, ends, x = (
-        sign * law.unaided(law.tensor(each))[0]
-        for each in (gp.results.rows, gp.space.probe_rows, rows)
-    )
-    return ((x - tried.max()) / max(ends.max() - tried.max(), 1e-9)).clip(0, 1)
 
 
 class SpecificationSearch:
@@ -105,17 +74,12 @@ class SpecificationSearch:
         self.best, margin = self._passed(best_id, has_passed)
         """The position in `fitted.own` of the best run, if it passed."""
         wanted |= {name: window for name, (_, window) in stand_ins.items()}
-        self.never_passed = {
-            name: window
-            for name, window in wanted.items()
-            if (gp := self.gps[name]).is_rating
-            and (gp.knowledge.law or name not in unknown)
-            and len(gp.results) >= (1 if gp.knowledge.law else FEWEST_FAILURES)
-            and not any(map(window.contains, gp.results.y))
-        }
+        outcomes = fitted.settings.outcomes
+        ratings = (name for name in wanted if outcomes[name].levels and outcomes[name].prior)
+        hunches = {name: with_a_hunch(self.gps[name], wanted[name]) for name in ratings}
         models = {**self.gps, **self.known.models}
         self.limits = Limits(fitted, wanted, models, margin=margin)
-        self.aim = Limits(fitted, wanted, models, margin=margin + SAFETY, doubt=DOUBT)
+        self.aim = Limits(fitted, wanted, models | hunches, margin=margin + SAFETY, doubt=DOUBT)
         self.rows = fitted.waiting[:0]
 
     def _passed(self, best_id: int | None, has_passed: np.ndarray) -> tuple[int | None, float]:
@@ -129,14 +93,7 @@ class SpecificationSearch:
         return None, 0.0
 
     def _score(self, rows: np.ndarray) -> np.ndarray:
-        each = self.aim.log_chances(rows)
-        for name, window in self.never_passed.items():
-            untried = _beyond_the_failures(gp := self.gps[name], rows)
-            if gp.knowledge.law:
-                stated = _further_as_stated(gp, window, rows)
-                untried = AS_STATED * stated + (1 - AS_STATED) * untried
-            each[name] = np.logaddexp(each[name], np.log(untried.clip(1e-9))) - np.log(2)
-        value = sum(each.values(), np.zeros(len(rows)))
+        value = self.aim.log_chance(rows)
         working = np.log(self.fitted.chance_of_working(rows).clip(1e-12))
         # Where nothing is likely to pass, the limits' tails would outweigh a sure failure.
         value += working + LAST_RESORT * np.minimum(working - np.log(WORTH_A_TRY), 0)
@@ -145,14 +102,16 @@ class SpecificationSearch:
     def _curiosity(self, rows: np.ndarray) -> np.ndarray:
         """A bonus for each row's leverage in a linear model of the runs so far (D-optimality)."""
         fitted, led = self.fitted, [gp for gp in self.gps.values() if gp.knowledge.law_scale]
-        if self.best is not None or not (led and len(fitted.succeeded)):
+        if not (led and len(fitted.succeeded)):
             return np.zeros(len(rows))
         encode = led[0].kernel.encoder.inputs
         tried = encode(np.vstack([fitted.succeeded, fitted.waiting]))
         centre, width = tried.mean(axis=0), tried.shape[1]
         x, tried = encode(rows) - centre, tried - centre
         leverage = (x @ np.linalg.inv(tried.T @ tried + RIDGE * np.eye(width)) * x).sum(axis=1)
-        return CURIOSITY * min(len(fitted.succeeded) / width, 1) * np.log1p(leverage) / 2
+        # A pass by less than the scatter of repeats may not hold, so it does not end the looking.
+        weight = min(len(fitted.succeeded) / width, 1) * max(1 - self.limits.margin, 0)
+        return CURIOSITY * weight * np.log1p(leverage) / 2
 
     def _lucky_draws(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """(DRAWS, rows): by how many standard deviations each row clears its worst limit."""

@@ -21,7 +21,8 @@ SCALES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.02, 0.01, 0.005)
 COARSE, EACH_REFINED = (0.2, 0.08, 0.03), 8
 NEAR_ENOUGH = 0.5  # to the best score, for a run that only fills a gap
 SHORTLIST, SHORTLIST_SCALES = 300, (0.3, 0.3, 0.2, 0.2, 0.12, 0.12, 0.08, 0.05)
-OWN_PEAK = 0.3  # of a range: rows that differ by more are climbed apart
+GENERATION, BINS = 540, 4
+OWN_PEAK = 0.3  # of a range: rows that differ by more are on different peaks
 CROWDED = 12  # waiting runs: further ones only fill gaps, and need a less exact search
 APART_FROM_WAITING = 0.15
 APART_FROM_MADE = 0.02  # closer than this is a repeat in all but name
@@ -177,10 +178,20 @@ def hill_climb(
     return rows[0]
 
 
+def _elites(rows: np.ndarray, span: np.ndarray, bins: int) -> np.ndarray:
+    """The position of the first row in each of so many stretches of each input, as in MAP-Elites.
+
+    So whichever input an outcome turns out to need, the best formulation with it is at hand.
+    """
+    places = (rows - span.min(axis=0)) / np.ptp(span, axis=0).clip(1e-12)
+    stretches = (places * bins).astype(int).clip(0, bins - 1)
+    return np.concatenate([np.unique(each, return_index=True)[1] for each in stretches.T])
+
+
 def shortlist(
     fitted: FittedCampaign, score: Score, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Some hundreds of new rows that score well and differ, and their scores, best first.
+    """Some hundred new rows that score well and differ, and their scores, best first.
 
     A batch is chosen among them. Raises UsedUp if there are none.
     """
@@ -190,15 +201,13 @@ def shortlist(
         return rows[:SHORTLIST], values[:SHORTLIST]
     start = rows
     for scale in SHORTLIST_SCALES:
-        leaders = np.r_[
-            _distinct(space, rows, scale / 2), _distinct(space, rows, OWN_PEAK, 2 * KEPT)
-        ]
-        children = space.near(rows[leaders].repeat(OFFSPRING // 2, axis=0), start, scale, rng)
+        leaders = np.r_[_distinct(space, rows, scale / 2, KEPT // 2), _elites(rows, start, BINS)]
+        children = space.near(rows[np.resize(leaders, GENERATION)], start, scale, rng)
         children = children[space.distance_to_nearest(children, fitted.made) > APART_FROM_MADE]
         if len(children := unmade(fitted, children)):
             rows, values = _merged(rows, values, children, score)
-    each = [_distinct(space, rows, apart, SHORTLIST // 3) for apart in (0.05, 0.15, OWN_PEAK)]
-    kept = np.unique(np.concatenate(each))
+    each = [_distinct(space, rows, apart, SHORTLIST // 6) for apart in (0.1, OWN_PEAK)]
+    kept = np.unique(np.concatenate([*each, _elites(rows, start, 2 * BINS)]))[:SHORTLIST]
     plainer = without_traces(space, rows[kept], score)
     is_new = space.distance_to_nearest(plainer, fitted.made) > APART_FROM_MADE
     return np.where(is_new[:, None], plainer, rows[kept]), values[kept]

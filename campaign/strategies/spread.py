@@ -10,6 +10,7 @@ from campaign.strategies.search import START, Choice, Score
 POOL, MOST_COMPARED = 400, 200
 SURE_TO_WORK = 0.9
 WIDENING, WIDEST = 0.05, 0.3  # of the space, best first: for each run so far, and at most
+CONTROL_AFTER = 2  # runs
 NEAR = 0.15  # of a range: nearer than this in one input is hardly worse than this
 
 
@@ -47,10 +48,15 @@ def spread(fitted: FittedCampaign, rng: np.random.Generator) -> Choice:
 def spread_over_the_best(fitted: FittedCampaign, score: Score, rng: np.random.Generator) -> Choice:
     """An opening run that scores well and differs from the others.
 
-    What is known beforehand may be wrong, and only runs that differ can show that.
+    What is known beforehand may be wrong, and only runs that differ can show that. Where that is
+    another campaign, one run is a control: results from its best region alone cannot test it.
     """
     values = score(rows := new_rows(fitted, START, rng))
-    share = min(WIDENING * (len(fitted.made) + len(fitted.waiting)), WIDEST)
+    count = len(fitted.made) + len(fitted.waiting)
+    if count == CONTROL_AFTER and any(not each.is_own.all() for each in fitted.results.values()):
+        why = "The earlier results do not favour it. It is a control, to test if they hold here."
+        return Choice(least_crowded(fitted, rows[values <= np.median(values)], rng), why)
+    share = min(WIDENING * count, WIDEST)
     best = rows[values >= np.quantile(values, 1 - share, method="lower")]
     why = "What is known so far favours it, and it differs from the other runs."
     return Choice(least_crowded(fitted, best, rng), why)
