@@ -16,7 +16,7 @@ from campaign.spec.values import lower_case
 
 Renames = Mapping[str, Mapping[str, str]]
 """New names by the old, under the kinds of `SECTIONS`."""
-SECTIONS = {
+SECTIONS: Mapping[str, list[tuple[str, ...]]] = {
     "materials": [
         ("materials",),
         *(("space", key) for key in ("components", "additives", "resins", "hardeners")),

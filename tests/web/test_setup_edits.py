@@ -142,6 +142,12 @@ def test_a_removed_setting_is_held_and_a_removed_outcome_keeps_its_results(ana, 
     assert [(each["cure_c"], each["tg"]) for each in numbers(lab)][:2] == [(80, 100), (103, None)]
 
 
+def test_a_removed_setting_of_the_cure_becomes_a_fixed_value(ana):
+    lab = example("potting_compound")
+    save(ana, "/c/potting_compound/setup/ranges", row("variables", "cure_c", remove="on"))
+    assert lab.state().settings.space.cure[0].c == 90
+
+
 def test_a_new_setting_asks_what_it_was(ana, lab):
     asked = save(ana, RANGES, added("variables", {"name": "mixer", "range": "hand; speed"}))
     assert (asked.invalid, "{" in asked.text) == (["variables.1.earlier"], False)

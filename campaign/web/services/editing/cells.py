@@ -292,6 +292,8 @@ def aim_of(cells: Cells) -> Any:
     """The aim that these cells state; '' if they are empty. Raises ValueError."""
     ends = zip(ENDS, (cells["low"], cells["high"]), strict=True)
     limits = {key: plain_number(typed) for key, typed in ends if typed}
+    if cells.get("levels") == "" and not all(re.search(r"\d", each) for each in limits.values()):
+        raise ValueError("A limit is a number. For a rating, list its levels under “More”.")
     numbers = [float(each) for each in limits.values() if re.fullmatch(r"-?\d*\.?\d+", each)]
     if len(numbers) == 2 and numbers[0] >= numbers[1] and not cells.get("levels"):
         raise ValueError("“At least” must lie below “At most”.")

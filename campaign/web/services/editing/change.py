@@ -91,6 +91,7 @@ class Change:
     def follow(self) -> None:
         """Do what follows from the changes to `data`, and apply the `renames`. Call it once."""
         self._keep_what_runs_have()
+        self.notes += following.fixed_cure_steps(self._old, self.data)
         self.notes += following.lost_references(self._old, self.data)
         if not self.renames:
             return

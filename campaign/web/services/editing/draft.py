@@ -140,6 +140,10 @@ class Draft:
         space, has_materials = named(self.data, "space"), bool(get(self.data, "materials"))
         if not named(self.data, "outcomes"):
             raise Refusal("Nothing is measured yet.", "Add a property.", ("outcomes",))
+        for name, outcome in named(self.data, "outcomes").items():
+            if len(get(outcome, "levels") or ()) == 1:
+                cause, keys = f"{name} has only one level.", ("outcomes", name, "levels")
+                raise Refusal(cause, "List them all, lowest first.", keys)
         if not (get(space, "parts") or (not has_materials and space.keys() - {"kind"})):
             raise Refusal("Nothing is mixed yet.", "Add a part.", ("space", "parts"))
 

@@ -14,6 +14,7 @@ from campaign.ledger import State
 from campaign.ledger.edits import runs_by_material
 from campaign.spec.data_sheet import named_figures
 from campaign.spec.entries import Entry, at, get, members, named, put, put_at
+from campaign.spec.variables import VariableSpec
 from campaign.web.services.editing.cells import MEASURES, expanded_variable, measure_of, range_text
 from campaign.web.services.editing.columns import is_on
 from campaign.web.services.editing.documents import as_written
@@ -154,6 +155,21 @@ def removed_settings_and_outcomes(before: Entry, data: Entry, on_record: OnRecor
             yield on_record.kept(name, "outside the specification")
 
 
+def fixed_cure_steps(before: Entry, data: Entry) -> Iterator[str]:
+    """Give a step of the cure a fixed value, if the setting that it took has been removed."""
+    old, left = (named(each, "space", "variables") for each in (before, data))
+    for step in at(data, "space", "cure") or ():
+        for key in (key for key in "ch" if get(step, key) in old.keys() - left.keys()):
+            try:
+                variable = VariableSpec.model_validate(old[get(step, key)]).to_domain()
+            except ValueError:
+                continue  # the checks will ask for a value
+            middle = variable.values[0] if variable.values else sum(variable.span) / 2
+            value = f"{as_written(variable.earlier or middle)} {variable.unit}".strip()
+            yield f"The cure is now fixed at {value}, in place of {get(step, key)}."
+            put(step, key, value)
+
+
 def _names(data: Entry) -> set[str]:
     """All that a goal, a limit or a belief could name in a file."""
     parts, shelf = named(data, *PARTS), named(data, "materials")
@@ -203,7 +219,7 @@ def changed_measures(
     `space` is that of `before`. A range becomes that of the `runs`, if they span one.
     """
     for part in space.parts[1:]:
-        old, new = (named(each, *PARTS).get(part.name) for each in (before, data))
+        old, new = (named(each, *PARTS).get(part.name, {}) for each in (before, data))
         was, now = measure_of(old), measure_of(new)
         if (
             now in ("", was)
@@ -212,7 +228,7 @@ def changed_measures(
         ):
             continue
         dose, measure = part.doses[0], Measure(now)
-        numbers = [_remeasured(space, part, measure, each) for each in dose.values or dose.span]  # type: ignore[arg-type]
+        numbers = [_remeasured(space, part, measure, each) for each in dose.values or dose.span]
         had = {Recipe(space, run.grams).amount(replace(part, measure=measure)) for run in runs}
         if len(had) > 2 and not dose.values and dose.span[0] < dose.span[1]:
             numbers = [min(had), max(had)]

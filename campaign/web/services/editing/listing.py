@@ -60,7 +60,7 @@ class Listing:
     """The names of entries that it neither shows nor changes."""
     is_ordered: bool = False
     is_folded: bool = False
-    """Whether it is folded away for as long as it is empty."""
+    """Whether it is folded away while it is empty or long."""
     alias: str = ""
 
     @property
@@ -202,7 +202,7 @@ class Listing:
         """
         written, shown = self.entries_in(data), {row.key: row for row in self.rows(data)}
         kept, goal = self._kept(rows), named(data, "goal")
-        taken, sent, renames = set(written), {row.key for row in rows}, {}
+        taken, sent, renames = set(written), {row.key for row in rows}, dict[str, str]()
         entries = {
             k: each for k, each in written.items() if self.shape == "named" and k not in sent
         }

@@ -25,9 +25,10 @@ def _part(part: Part) -> str:
     materials = (" or " if part.is_choice else "\n").join(names)
     if not (names and part.amount_name):
         return materials or "not used"
+    materials = "" if names == [part.name] else f"{materials}\n"
     amount = " or ".join(map(_values, part.doses))
     amount = f"index {amount}" if part.is_indexed else f"{amount} {part.measure.unit}"
-    return f"{materials}\n{amount}{', or none' if part.optional and part.span[0] else ''}"
+    return f"{materials}{amount}{', or none' if part.optional and part.span[0] else ''}"
 
 
 def overview(settings: Settings, product: Product) -> dict[str, list[tuple[str, str]]]:
@@ -42,6 +43,8 @@ def overview(settings: Settings, product: Product) -> dict[str, list[tuple[str, 
         ranges.append(
             ("Mix ratio", f"{ratios} to 1, by {'volume' if ratio.is_by_volume else 'mass'}")
         )
+    if count := len(settings.file.space.constraints):
+        ranges.append(("Limits across materials", str(count)))
     found = {
         "It must do this": [
             (settings.title(n), words.get(str(aim), str(aim))) for n, aim in aims.items()

@@ -285,8 +285,8 @@ class Product:
                 typed_observations(settings.outcomes, values)
             )
         except CampaignError as error:
-            keys = (*RESULTS, error.field, "value") if error.field in values else RECIPE
-            raise Refusal(error.cause, error.hint, keys) from None
+            place = (*RESULTS, error.field, "value") if error.field in values else RECIPE
+            raise Refusal(error.cause, error.hint, place) from None
         return {
             "inputs": inputs,
             "values": values,

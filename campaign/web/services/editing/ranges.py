@@ -45,7 +45,7 @@ def amount_around(role: str, part: Part, measure: Measure, recipe: Recipe) -> An
     if math.isnan(amount):
         return USUAL_AMOUNTS[role] and {"min": "0", "max": str(USUAL_AMOUNTS[role])}
     if not (spread := SPREADS[role] * amount):
-        return f"{amount:.6g}"
+        return f"{amount:.4g}"
     if measure != Measure.PHR:
         spread = min(spread, MOST_PER_CENT_SPREAD, (100 - amount) / 4)
     step = 10.0 ** (math.floor(math.log10(amount)) - 1)  # two figures

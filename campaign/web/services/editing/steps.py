@@ -111,7 +111,8 @@ def _what_may_vary(offered: Offered) -> list[Listing]:
         [cells.constraint(offered.members)],
         "list",
         "limit",
-        "Such as two diluents that together stay under 15 wt%.",
+        "Such as two diluents that together stay under 15 wt%. Weighted sums in phr that keep a hardener "
+        "in proportion go once it is dosed by index.",
         is_folded=True,
     )
     if offered.kind == "pairs":
@@ -169,7 +170,6 @@ def _plan(offered: Offered) -> list[Listing]:
         "phase",
         "With none, a few opening runs are spread out, and then the specification is pursued.",
         is_ordered=True,
-        is_folded=True,
     )
     return [earlier_work(offered), phases]
 
