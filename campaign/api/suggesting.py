@@ -222,7 +222,11 @@ class Planner:
             row = self.fitted.space.rows([best.inputs])[0]
             fails = ", which misses the limits" if self._judge.misses(best, known) else ""
             why += f" {against_the_best(self.fitted, known, choice.row, row, best.name + fails)}"
-        source_weights = {name: self.fitted.source_weights(name) for name in goal if self.predict}
+        source_weights = {
+            self.settings.term(name): self.fitted.source_weights(name)
+            for name in goal
+            if self.predict
+        }
         if strategy != "random" and (borrowed := borrowed_sentence(source_weights)):
             why += f" {borrowed}"
         return ev.Suggested(

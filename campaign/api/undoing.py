@@ -5,6 +5,7 @@ from campaign.api.locate import ledger_of
 from campaign.ledger import Event, history
 from campaign.ledger.changes import check_can_express
 from campaign.ledger.events import Undo
+from campaign.ledger.undoing import revision_to_undo
 
 
 def undo_revision(files: CampaignFiles, rev: int | None) -> history.Revision:
@@ -14,7 +15,7 @@ def undo_revision(files: CampaignFiles, rev: int | None) -> history.Revision:
     """
 
     def decide(view: View) -> tuple[list[Event], history.Revision]:
-        revision = history.revision_to_undo(view.events, files.user, rev)
+        revision = revision_to_undo(view.events, files.user, rev)
         trial = Undo(undoes=revision.rev, rev=view.events[-1].rev + 1)
         after = replayed([*view.events, trial], ledger_of(files.path))
         after = after.with_settings(view.state.declared)

@@ -121,6 +121,6 @@ def predict(
     cautions = [
         Note(f"Row {i}: {' '.join(a.warnings)}") for i, a in enumerate(answers, 1) if a.warnings
     ]
-    basis = grounds_lines(answer.predicted for answer in answers)
+    basis = grounds_lines(settings, (answer.predicted for answer in answers))
     blocks: list[Block] = [*_grids(settings, answers, names, exact), *basis, *cautions]
     show(Document(lab.name, [Section("", blocks)]))

@@ -8,6 +8,7 @@ from campaign.domain.experiment import Experiment
 from campaign.domain.units import quantity, same_unit
 
 ABBREVIATIONS = "AHEW CTE CTI DMA DSC EEW HDT ILSS LOI MD NCO OH RH TGA TMA UTS UV VOC"
+ABBREVIATIONS += " GP KNN LASSO SVR"  # of models
 SYMBOLS = "Df Dk Ea G1c GIc K1c KIc pH Td Tg Tm Shore Izod Charpy Friedman Kissinger"
 SPELLINGS = {word.lower(): word for word in f"{ABBREVIATIONS} {SYMBOLS}".split()}
 SPELLINGS |= {"temp": "temperature", "delta": "δ"}
@@ -101,6 +102,12 @@ def method_title(method: str | None) -> str:
 def strategy_title(strategy: str) -> str:
     """What a strategy does, within a sentence: 'seeking the best' for optimize."""
     return STRATEGIES.get(strategy, strategy)
+
+
+def phase_title(origin: str) -> str:
+    """A run's `origin` for a legend or a table: '2: seeking the best' for '2: optimize'."""
+    phase, colon, strategy = origin.rpartition(": ")
+    return f"{phase}{colon}{strategy_title(strategy)}"
 
 
 def origin_title(run: Experiment) -> str:

@@ -139,7 +139,7 @@ def _predicted(found: Handover) -> Iterator[Block]:
         header = ["Predicted, not measured", "Expected", "Limit", "Chance of meeting it"]
         caption = "By the campaign's model, with 95% intervals. Test these before quoting them."
         yield _without_empty_columns(Grid(header, rows, caption))
-        yield from grounds_lines([sheet_values.predicted])
+        yield from grounds_lines(settings, [sheet_values.predicted])
     known = {*sheet_values.measured, *sheet_values.predicted}
     if missing := [name for name in settings.outcomes if name not in known]:
         yield f"Not measured, and with too few results to predict: {_terms(found, missing)}."

@@ -79,7 +79,8 @@ def stated_directions(space: Sampler, outcome: Outcome) -> Law | None:
         for name, key, sign in stated
     ]
     ways = {"rises": outcome.rises_with, "falls": outcome.falls_with}
-    beliefs = " and ".join(f"{way} with {', '.join(names)}" for way, names in ways.items() if names)
+    listed = {way: ", ".join(map(space.settings.term, names)) for way, names in ways.items()}
+    beliefs = " and ".join(f"{way} with {terms}" for way, terms in listed.items() if terms)
     amounts = Amounts(space, {name: amount_of(space, name) for name, _, _ in stated})
     return Law(
         f"your belief that it {beliefs}",

@@ -56,6 +56,11 @@ class Axis:
         return capitalised(self.term)
 
     @property
+    def term_with_unit(self) -> str:
+        """Its title after another word, as in 'Predicted viscosity (mPa·s)'."""
+        return self.term + self.title[len(self.term) :]
+
+    @property
     def window(self) -> Window | None:
         """The goal's limits on it."""
         return self.aim if isinstance(self.aim, Window) else None
@@ -98,12 +103,12 @@ class Axis:
     @property
     def difference_title(self) -> str:
         """The title for errors, which for a rating are counted in levels."""
-        return f"{self.heading} (levels)" if self.levels else self.title
+        return f"{self.term} (levels)" if self.levels else self.term_with_unit
 
     def apply(self, axes: Any, which: Literal["x", "y"], prefix: str = "") -> None:
         """Give one side of Matplotlib's `axes` this scale, these ticks, and the title."""
         axis = axes.xaxis if which == "x" else axes.yaxis
-        axis.set_label_text(f"{prefix}{self.title}")
+        axis.set_label_text(f"{prefix}{self.term_with_unit}" if prefix else self.title)
         if self.is_log:
             axes.set(**{f"{which}scale": "log"})
         if self.levels:

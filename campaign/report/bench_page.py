@@ -99,7 +99,7 @@ def _labels(campaign: str, state: State, run: Experiment, batch_g: float | None)
     title, process = f"{campaign} {run.name}", " · ".join(_process(state, run))
     recipe = state.recipe(run) if batch_g is None else sheet.current_sheet(state, run, batch_g)
     if not recipe:
-        contents = [state.settings.space.describe(state.inputs(run, planned=True))]
+        contents = [state.settings.describe(state.inputs(run, planned=True))]
         return Labels([Label(title, contents * bool(state.settings.space.parts), process)] * LABELS)
     decimals, ratio = sheet.decimals_of(state.settings.bench, recipe), recipe.mixing_ratio()
     mixing = f"A:B = 100:{ratio:.1f} by mass" if ratio else ""

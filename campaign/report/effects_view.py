@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from campaign.document import COLOURS, GREY, Block, Grid, Note, number
+from campaign.document import COLOURS, GREY, Block, Grid, Note, number, same_digits
 from campaign.remedies import Message, Remedy
 from campaign.report.axis import Axis, shortened
 from campaign.report.summary import Summary
 from campaign.report.words import counted, rough, value_text
+from campaign.spec import Settings
 from campaign.validation.effects import Effect
 from campaign.validation.lasso import LassoEquation
 from campaign.validation.synergy import Synergies
@@ -62,6 +64,12 @@ def _in_words(effect: Effect, unit: str) -> str:
     return f"{sign}{rough(100 * (effect.factor - 1))}%"
 
 
+def _change(settings: Settings, effect: Effect) -> str:
+    """Such as 'cure temperature 60 to 120 °C'."""
+    unit = settings.unit(effect.input) if effect.change[-1:].isdigit() else ""
+    return f"{settings.term(effect.input)} {effect.change} {unit}".strip()
+
+
 def _sole_result(summary: Summary, outcome: Axis) -> str:
     """The result that every run had; empty if they differ."""
     results = {run.reported(outcome.name) for run in summary.runs} - {None}
@@ -89,7 +97,7 @@ def brief_effects(summary: Summary, outcome: Axis) -> Iterator[Block]:
     if outcome.levels and not shown:
         shown = [effect for effect in every if abs(_signed_size(effect)) >= WORTH_A_HINT]
     listed = "; ".join(
-        f"{each.input} {each.change}: {_in_words(each, summary.unit(outcome.name))}"
+        f"{_change(summary.settings, each)}: {_in_words(each, summary.unit(outcome.name))}"
         for each in _largest(shown, MOST_IN_BRIEF)
     )
     caution = _caution(summary, outcome)
@@ -115,11 +123,11 @@ def _draw(figure: "Figure", outcome: Axis, effects: Sequence[Effect]) -> None:
     axes.set_yticks(range(len(effects)), labels)
     axes.set_ylim(len(effects) - 0.5, -0.5)
     if outcome.is_log:
-        axes.set(xscale="log", xlabel=f"Factor by which {outcome.name} is multiplied")
+        axes.set(xscale="log", xlabel=f"Factor by which {outcome.term} is multiplied")
     elif outcome.levels:
         axes.set_xlabel(f"Change in the chance of {outcome.success} (percentage points)")
     else:
-        axes.set_xlabel(f"Change in {outcome.title}")
+        axes.set_xlabel(f"Change in {outcome.term_with_unit}")
 
 
 def _model_effects(
@@ -127,16 +135,19 @@ def _model_effects(
 ) -> Iterator[Block]:
     effects = sorted(_largest(every_effect, MOST_EFFECTS), key=lambda each: -_signed_size(each))
     times = "× " if outcome.is_log else ""
-    digits = 3 if outcome.is_log else 2
+    intervals = _intervals(outcome, effects)
+    # An effect near 0 needs no more decimals than the largest has.
+    largest = max(abs(end) for each in intervals for end in each)
+    decimals = 2 if outcome.is_log else max(2 - math.floor(math.log10(largest or 1)), 0)
     rows = [
         [
             *(effect.input, effect.change),
-            _in_words(effect, "") if effect.chance else f"{times}{rough(mean, 3)}",
+            _in_words(effect, "") if effect.chance else f"{times}{number(mean, decimals)}",
             f"{low:+z.0f} to {high:+z.0f} points"
             if effect.chance
-            else f"{rough(low, digits)} to {rough(high, digits)}",
+            else f"{number(low, decimals)} to {number(high, decimals)}",
         ]
-        for effect, (mean, low, high) in zip(effects, _intervals(outcome, effects), strict=True)
+        for effect, (mean, low, high) in zip(effects, intervals, strict=True)
     ]
     caption = "What the model expects of each change, averaged over the runs."
     if any(effect.input in shares for effect in effects):
@@ -144,7 +155,7 @@ def _model_effects(
         caption += " Near a blend's best ratio, more of any of its materials makes it worse."
     if any(" to " not in each.change and each.input not in shares for each in effects):
         caption += " A choice is compared with the average of all choices."
-    title = f"Effect on {outcome.name if outcome.is_log else outcome.title}"
+    title = f"Effect on {outcome.term if outcome.is_log else outcome.term_with_unit}"
     if outcome.levels:
         title = f"Chance of {outcome.success}"
     yield Grid(["Input", "Change", title, "95% interval"], rows, caption)
@@ -152,10 +163,13 @@ def _model_effects(
     yield outcome.plot("effects", caption, _draw, effects, height_in=0.7 + 0.2 * len(effects))
 
 
-def _lasso(outcome: Axis, lasso: LassoEquation, shares: Collection[str]) -> Iterator[Block]:
-    slopes = {term: slope for term, slope in lasso.slopes.items() if slope}
-    weights = lasso.standardised
-    fitted = f"ln({outcome.name})" if lasso.is_logarithm else outcome.name
+def _lasso(
+    settings: Settings, outcome: Axis, lasso: LassoEquation, shares: Collection[str]
+) -> Iterator[Block]:
+    terms_of = {n: settings.term(n) if n in settings.titles else n for n in lasso.slopes}
+    slopes = {terms_of[name]: slope for name, slope in lasso.slopes.items() if slope}
+    weights = {terms_of[name]: weight for name, weight in lasso.standardised.items()}
+    fitted = f"ln({outcome.term})" if lasso.is_logarithm else outcome.term
     if len(slopes) > MOST_TERMS:
         largest = sorted(slopes, key=lambda term: -abs(weights[term]))[:MOST_TERMS]
         yield Grid(
@@ -199,29 +213,31 @@ def _synergy(outcome: Axis, synergy: Synergies, unit: str) -> Iterator[Block]:
         f"all of them, by more than the noise ({noise})."
     )
     furthest = sorted(synergy.blends, key=lambda blend: -abs(blend.value - blend.component_value))
+    shown = furthest[:MOST_BLENDS]
+    values = same_digits(blend.value for blend in shown)
+    alone = same_digits(blend.component_value for blend in shown)
     rows = [
         [
-            str(blend.id),
-            number(blend.value),
+            *(str(blend.id), values[i]),
             "above" if blend.value > blend.component_value else "below",
-            blend.component,
-            number(blend.component_value),
+            *(blend.component, alone[i]),
         ]
-        for blend in furthest[:MOST_BLENDS]
+        for i, blend in enumerate(shown)
     ]
     if rows:
-        yield Grid(["ID", outcome.title, "Lies", "Nearest pure component", "Alone"], rows)
+        yield Grid(["Run", outcome.title, "Lies", "Nearest pure component", "Alone"], rows)
 
 
 def effect_blocks(summary: Summary, outcome: Axis) -> Iterator[Block]:
     """Lay out an outcome's section 'what moves it'. It is empty until there is a model."""
-    analysis = summary.outcomes[outcome.name]
+    analysis, settings = summary.outcomes[outcome.name], summary.settings
     shares = {name for part in summary.space.parts if part.is_blend for name in part.ingredients}
     if analysis.effect_sizes:
         if caution := _caution(summary, outcome):
             yield Note(caution)
-        yield from _model_effects(outcome, analysis.effect_sizes, shares)
+        titled = [replace(each, input=settings.title(each.input)) for each in analysis.effect_sizes]
+        yield from _model_effects(outcome, titled, shares)
     if analysis.lasso:
-        yield from _lasso(outcome, analysis.lasso, shares)
+        yield from _lasso(settings, outcome, analysis.lasso, shares)
     if analysis.synergy and (analysis.synergy.judged or summary.depth.full):
         yield from _synergy(outcome, analysis.synergy, summary.unit(outcome.name))

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Literal
 
 from campaign.document import Block, Grid
 from campaign.domain.prediction import Grounds, Prediction
+from campaign.domain.titles import spelt_out
 from campaign.report.words import counted, first_few, rough
+from campaign.spec import Settings
 from campaign.spec.materials import UNITS
 
 if TYPE_CHECKING:
@@ -16,6 +18,11 @@ if TYPE_CHECKING:
 FAR_FROM_SHEET = 1.5  # of a data sheet's usual error
 CLEAR = 2.0  # standard errors
 LITTLE_WEIGHT = 0.5
+
+
+def _figure(key: str) -> str:
+    """A data sheet's figure within a sentence: 'gel time' for gel_time."""
+    return "particle size" if key == "particle_um" else spelt_out(key)
 
 
 @dataclass(frozen=True)
@@ -34,20 +41,22 @@ class Disagreement:
     low: float | None = None
     high: float | None = None
 
-    def in_words(self, outcome: str) -> str:
-        """One or two sentences."""
+    def in_words(self, settings: Settings, name: str) -> str:
+        """One or two sentences about the outcome `name`."""
+        outcome = settings.term(name)
         if self.kind == "law":
             follows = f"Your results of {outcome} do not follow {self.subject}"
             return f"{follows}, which now counts for little."
         if self.kind == "direction":
             stated, found = ("rises", "falls") if self.key == "rises_with" else ("falls", "rises")
+            cause = settings.term(self.subject)
             return (
-                f"You stated that {outcome} {stated} with {self.subject}. Your results overturn "
+                f"You stated that {outcome} {stated} with {cause}. Your results overturn "
                 f"that: it {found}, and the model now goes by them."
             )
-        unit = UNITS.get(self.key.split()[0], "")
+        figure, unit = _figure(self.key), UNITS.get(self.key.split()[0], "")
         return (
-            f"In your results of {outcome}, {self.subject} behaves as if its {self.key} were "
+            f"In your results of {outcome}, {self.subject} behaves as if its {figure} were "
             f"{f'{rough(self.found)} {unit}'.strip()} ({rough(self.low)} to {rough(self.high)}), "
             f"where its data sheet gives {rough(self.stated, 3)}. Check the figure and the lot."
         )
@@ -81,12 +90,12 @@ def disagreements(gp: "GaussianProcess") -> list[Disagreement]:
 
 
 def _figures(by_key: Iterable[Mapping[str, list[str]]]) -> str:
-    """Such as 'tg of BDDGE, tough; gel_time of IPDA'."""
+    """Such as 'Tg of BDDGE, tough; gel time of IPDA'."""
     merged: dict[str, dict[str, None]] = {}
     for each in by_key:
         for key, names in each.items():
             merged.setdefault(key, {}).update(dict.fromkeys(names))
-    return "; ".join(f"{key} of {first_few(list(names))}" for key, names in merged.items())
+    return "; ".join(f"{_figure(key)} of {first_few([*names])}" for key, names in merged.items())
 
 
 def _own(counts: Mapping[str, int]) -> str:
@@ -98,9 +107,12 @@ def _own(counts: Mapping[str, int]) -> str:
     return f"That is corrected by your results: {each}."
 
 
-def grounds_lines(predictions: Iterable[Mapping[str, Prediction]]) -> Iterator[str]:
+def grounds_lines(
+    settings: Settings, predictions: Iterable[Mapping[str, Prediction]]
+) -> Iterator[str]:
     """Say what these predictions, each by outcome, rest on, if any has a law."""
-    found = [(n, p.rests_on) for each in predictions for n, p in each.items() if p.rests_on]
+    named = (pair for each in predictions for pair in each.items())
+    found = [(settings.term(name), p.rests_on) for name, p in named if p.rests_on]
     if not found:
         return
     by_outcome: dict[str, Grounds] = dict(found)

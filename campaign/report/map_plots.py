@@ -1,7 +1,7 @@
 """Maps of the model's prediction. Each public function draws on an empty Matplotlib figure."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from campaign.domain import SearchSpace
 from campaign.report.axis import Axis, shortened
 from campaign.report.runs import Run
 from campaign.report.words import first_few, rough
+from campaign.spec import Settings
 from campaign.validation.maps import PairMap, Slice
 
 if TYPE_CHECKING:
@@ -68,10 +69,10 @@ def _contours(
         coloured = ScalarMappable(norm)
     else:
         coloured = axes.tricontourf(mesh, filled, levels=12)
-    _colour_bar(figure, axes, coloured, outcome, f"Predicted {outcome.title}")
+    _colour_bar(figure, axes, coloured, outcome, f"Predicted {outcome.term_with_unit}")
 
 
-def _shade_ruled_out(axes: Any, xy: np.ndarray, cut: Slice) -> None:
+def _shade_ruled_out(axes: Any, xy: np.ndarray, cut: Slice, settings: Settings) -> None:
     """Veil where some limit should be missed, and name the limit along each border."""
     from matplotlib.tri import Triangulation
 
@@ -85,7 +86,7 @@ def _shade_ruled_out(axes: Any, xy: np.ndarray, cut: Slice) -> None:
     for name, margin in cut.margins.items():
         if (inside := margin[~np.isnan(cut.predicted)]).min() < 0 < inside.max():
             border = axes.tricontour(mesh, margin, [0], colors="k", linewidths=0.9)
-            axes.clabel(border, fmt={0: shortened(name, 16)}, fontsize=7.5)
+            axes.clabel(border, fmt={0: shortened(settings.term(name), 22)}, fontsize=7.5)
 
 
 def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
@@ -107,7 +108,7 @@ def _triangle(axes: Any, cut: Slice, least: np.ndarray, free: float) -> None:
     axes.set_axis_off()
 
 
-def slice_caption(cut: Slice) -> str:
+def slice_caption(cut: Slice, settings: Settings) -> str:
     """Say how to read the map of a slice."""
     caption = "The prediction around the best run (star), with all else as in that run."
     if cut.kind == "ternary":
@@ -119,31 +120,28 @@ def slice_caption(cut: Slice) -> str:
         caption += " Hatched areas should miss a limit."
         is_shown = ~np.isnan(cut.predicted)
         if never := [name for name, each in cut.margins.items() if each[is_shown].max() < 0]:
-            caption += f" All of this map should miss {first_few(never)}."
+            caption += f" All of this map should miss {first_few([*map(settings.term, never)])}."
     return caption
 
 
-def slice_map(figure: "Figure", outcome: Axis, cut: Slice, titles: Mapping[str, str]) -> None:
-    """Draw the prediction over a slice as a triangle, a plane or a curve, starring the best run.
-
-    `titles` has the amounts' and process variables' names with their units.
-    """
+def slice_map(figure: "Figure", outcome: Axis, cut: Slice, settings: Settings) -> None:
+    """Draw the prediction over a slice as a triangle, a plane or a curve, starring the best run."""
     axes = figure.subplots()
     if cut.kind == "ternary":
         least, free = cut.points.min(axis=0), float(np.ptp(cut.points[:, 0]))
         _contours(figure, axes, xy := (cut.points - least) / free @ CORNERS, cut.predicted, outcome)
-        _shade_ruled_out(axes, xy, cut)
+        _shade_ruled_out(axes, xy, cut, settings)
         _triangle(axes, cut, least, free)
         axes.plot(*(cut.best - least) / free @ CORNERS, **STAR)
     elif cut.kind == "plane":
         _contours(figure, axes, cut.points, cut.predicted, outcome)
-        _shade_ruled_out(axes, cut.points, cut)
+        _shade_ruled_out(axes, cut.points, cut, settings)
         axes.plot(*cut.best, **STAR)
-        axes.set(xlabel=titles[cut.axes[0]], ylabel=titles[cut.axes[1]])
+        axes.set(xlabel=settings.title(cut.axes[0]), ylabel=settings.title(cut.axes[1]))
     else:
         x, best = cut.points[:, 0], cut.best[0]
         if len(cut.axes) == 1:
-            axes.set_xlabel(titles[cut.axes[0]])
+            axes.set_xlabel(settings.title(cut.axes[0]))
         else:
             x, best = 100 * x, 100 * best
             axes.set_xlabel(f"Share of {cut.axes[0]} (%), in place of {cut.axes[1]}")

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
-from campaign.document import Block, Grid, Lines, Note, Section, number
+from campaign.document import Block, Grid, Lines, Note, Section, number, same_digits
 from campaign.domain import windows
+from campaign.domain.titles import phase_title, spelt_out
 from campaign.models import BASELINE
 from campaign.report import map_plots, plots, validation_plots
 from campaign.report.axis import Axis
@@ -13,13 +15,19 @@ from campaign.report.confidence import confidence
 from campaign.report.effects_view import brief_effects, effect_blocks
 from campaign.report.runs import Run, rank_key
 from campaign.report.summary import Summary
-from campaign.report.words import counted, doubt_in_words, rough, value_text, with_unit
+from campaign.report.words import counted, doubt_in_words, rough, with_unit
 
 MOST_DOUBTS, BEST_RUNS, MOST_LOT_PANELS = 40, 8, 4
 
 
 def _percent(fraction: float | None) -> str:
     return "-" if fraction is None else f"{fraction:.0%}"
+
+
+def _errors_grid(header: list[str], rows: list[list[Any]], caption: str) -> Grid:
+    """A table whose cells that are still numbers get the same digits down each column."""
+    columns = (same_digits(column, 3) for column in zip(*rows, strict=True))
+    return Grid(header, list(zip(*columns, strict=True)), caption)
 
 
 class OutcomeView:
@@ -44,7 +52,7 @@ class OutcomeView:
             return []
         if not self.summary.is_detailed(self.name):
             blocks = [*self._introduction(), *brief_effects(self.summary, self.axis)]
-            return [Section(self.name, [*blocks, *self._wide_specimens(), *self._doubts()])]
+            return [Section(self.axis.heading, [*blocks, *self._wide_specimens(), *self._doubts()])]
         parts = {
             "results": [*self._introduction(), *self._results(), *self._maps()],
             "what moves it": [*effect_blocks(self.summary, self.axis)],
@@ -58,7 +66,7 @@ class OutcomeView:
             ],
             "cost": [*self._bargains(), *self._cost_plot()],
         }
-        return [Section(f"{self.name}: {title}", blocks) for title, blocks in parts.items()]
+        return [Section(f"{self.axis.heading}: {title}", blocks) for title, blocks in parts.items()]
 
     def _introduction(self) -> Iterator[Block]:
         analysis, name = self.analysis, self.name
@@ -66,7 +74,7 @@ class OutcomeView:
             yield confidence(self.summary, name)
         sentences = []
         if analysis.scale == "log" and not analysis.trust:
-            sentences.append(f"{name} is modelled on a log scale.")
+            sentences.append(f"{self.axis.heading} is modelled on a log scale.")
         if limits := [run for run in self.runs if run.limit_sign(name)]:
             sentences.append(f"Known only as a limit: {counted(len(limits), 'result')}.")
         if analysis.unmeasurable:
@@ -87,10 +95,10 @@ class OutcomeView:
 
         ranked = sorted(self.runs, key=rank)
         if best:
-            return ranked[:BEST_RUNS], f"that do best, by the limits and then by {name}"
+            return ranked[:BEST_RUNS], f"that do best, by the limits and then by {self.axis.term}"
         if aim == "extremes" and len(ranked) > BEST_RUNS:
-            return ranked[:5] + ranked[-3:], f"with the highest and lowest {name}"
-        return ranked[:BEST_RUNS], f"with the highest {name}"
+            return ranked[:5] + ranked[-3:], f"with the highest and lowest {self.axis.term}"
+        return ranked[:BEST_RUNS], f"with the highest {self.axis.term}"
 
     def _results(self) -> Iterator[Block]:
         if not self.runs:
@@ -99,7 +107,7 @@ class OutcomeView:
         if len(self.runs) > 1 and not axis.levels:
             values = [run.numbers[self.name] for run in self.runs]
             yield Lines(progress_chart(values, is_log=axis.is_log))
-        caption = f"Each result of {self.name}, marked by its phase."
+        caption = f"Each result of {axis.term}, marked by its phase."
         yield axis.plot("progress", caption, plots.progress, self.runs, self.breaking, height_in=3)
         if any(part.is_blend for part in space.parts):
             best, which = self._best_runs()
@@ -118,11 +126,10 @@ class OutcomeView:
             )
 
     def _maps(self) -> Iterator[Block]:
-        axis, space = self.axis, self.summary.space
+        axis, space, settings = self.axis, self.summary.space, self.summary.settings
         for key, cut in zip(("map", "second map", "third map"), self.analysis.slices, strict=False):
-            caption = map_plots.slice_caption(cut)
-            titles = {name: self.summary.settings.name_with_unit(name) for name in cut.axes}
-            yield axis.plot(key, caption, map_plots.slice_map, cut, titles, height_in=3.4)
+            caption = map_plots.slice_caption(cut, settings)
+            yield axis.plot(key, caption, map_plots.slice_map, cut, settings, height_in=3.4)
         if grid := self.analysis.pair_map:
             caption = "Cells with a value are measured; the others are predicted."
             yield axis.plot(
@@ -145,14 +152,14 @@ class OutcomeView:
             yield parity
             return
         rows = [
-            [model, rough(steps.mae, 3), number(steps.r2, 2), _percent(steps.coverage)]
+            [spelt_out(model), steps.mae, number(steps.r2, 2), _percent(steps.coverage)]
             for model, steps in replays.items()
         ]
         caption = (
             f"One step ahead: {tests}. "
             f"The first model makes your predictions; '{BASELINE}' always guesses the mean."
         )
-        yield Grid(["Model", self.error_heading, "R²", "In 95% interval"], rows, caption)
+        yield _errors_grid(["Model", self.error_heading, "R²", "In 95% interval"], rows, caption)
         yield parity
         caption = "How far those predictions were off, as results came in."
         yield axis.plot(
@@ -171,17 +178,17 @@ class OutcomeView:
             own_tests = next(iter(tests.values()))
             rows = [
                 [
-                    model,
+                    spelt_out(model),
                     str(test.folds),
-                    rough(test.mae, 3),
-                    rough(test.mae_sd) if test.repeats > 1 else "-",
-                    rough(test.train_mae, 3) if test.train_mae > 1e-5 * test.mae else "0",
+                    test.mae,
+                    test.mae_sd if test.repeats > 1 else None,
+                    test.train_mae if test.train_mae > 1e-5 * test.mae else 0,
                     number(test.r2, 2),
                 ]
                 for model, each in tests.items()
                 for test in each
             ]
-            yield Grid(
+            yield _errors_grid(
                 ["Model", "Folds", "Test error", "Spread", "Training error", "R²"],
                 rows,
                 f"Cross-validation, {counted(own_tests[0].repeats, 'repeat')}. A training error "
@@ -209,9 +216,9 @@ class OutcomeView:
         if self.shows_errors and (records := self.analysis.blind_record):
             rows = [
                 [
-                    record.phase,
+                    phase_title(record.phase),
                     str(record.n),
-                    rough(record.mae, 3),
+                    record.mae,
                     _percent(record.coverage),
                     f"{record.in_window}/{record.steered}" if record.steered else "",
                 ]
@@ -220,16 +227,16 @@ class OutcomeView:
             header = ["Phase", "Runs", self.error_heading, "In 95% interval", "In window"]
             if not any(record.steered for record in records):
                 header, rows = header[:-1], [row[:-1] for row in rows]
-            yield Grid(
+            yield _errors_grid(
                 header, rows, "Predictions of new formulations, stored before their results came."
             )
         if scores := self.analysis.closing_check:
-            rows = [[model, rough(s.mae, 3), number(s.r2, 2)] for model, s in scores.items()]
+            rows = [[spelt_out(model), s.mae, number(s.r2, 2)] for model, s in scores.items()]
             caption = (
                 "Models frozen before the closing random phase, on its "
                 f"{counted(scores['gp'].n, 'run')}."
             )
-            yield Grid(["Model", self.error_heading, "R²"], rows, caption)
+            yield _errors_grid(["Model", self.error_heading, "R²"], rows, caption)
 
     def _scatter(self) -> Iterator[Block]:
         if self.axis.levels or not (scatter := self.analysis.scatter):
@@ -273,17 +280,17 @@ class OutcomeView:
         references = {run.id: run.reference for run in self.runs}
         for doubt in self.analysis.suspects[:MOST_DOUBTS]:
             reference = references.get(doubt.id, str(doubt.id))
-            yield Note(doubt_in_words(str(doubt.id), reference, self.name, doubt))
+            yield Note(doubt_in_words(str(doubt.id), reference, self.axis.term, doubt))
 
     def _bargains(self) -> Iterator[Block]:
         if not (bargains := self.analysis.cheapest):
             return
         runs = [bargain.run for bargain in bargains]
         columns = {
-            "ID": [run.name for run in runs],
-            self.axis.title: [value_text(run.values[self.name]) for run in runs],
-            "Curing agent per kg": [number(run.agent_cost) for run in runs],
-            "Mixture per kg": [number(run.cost) for run in runs],
+            "Run": [run.name for run in runs],
+            self.axis.title: same_digits(run.values[self.name] for run in runs),
+            "Curing agent per kg": same_digits(run.agent_cost for run in runs),
+            "Mixture per kg": same_digits(run.cost for run in runs),
             "Saving": [f"{bargain.saving:.1%}" for bargain in bargains],
             "Formulation": [run.formulation for run in runs],
         }
@@ -296,5 +303,5 @@ class OutcomeView:
         priced = [run for run in self.runs if run.agent_cost is not None]
         if priced and (self.summary.depth.full or not self.axis.window):
             cheapest = [bargain.run.id for bargain in self.analysis.cheapest]
-            caption = f"Cost against {self.name}."
+            caption = f"Cost against {self.axis.term}."
             yield self.axis.plot("cost", caption, plots.cost, priced, cheapest, height_in=3)

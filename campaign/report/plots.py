@@ -13,6 +13,7 @@ import numpy as np
 from campaign.composition import Recipe
 from campaign.document import COLOURS, GREY, MARKERS
 from campaign.domain import SearchSpace
+from campaign.domain.titles import phase_title
 from campaign.report.axis import Axis, shortened
 from campaign.report.runs import Run
 from campaign.report.words import with_unit
@@ -44,7 +45,8 @@ def points_by_phase(
         marker = MARKERS[used_colours.count(colour) % len(MARKERS)]
         used_colours.append(colour)
         if (chosen := origins == origin).any():
-            axes.plot(x[chosen], y[chosen], marker, color=colour, label=shortened(origin), **style)
+            label = shortened(phase_title(origin))
+            axes.plot(x[chosen], y[chosen], marker, color=colour, label=label, **style)
 
 
 def arrows_at_limits(
@@ -114,7 +116,7 @@ def composition(
     """
     axes = figure.subplots()
     labels = [
-        f"{'× ' if run.id in breaking else ''}ID {run.id}: "
+        f"{'× ' if run.id in breaking else ''}Run {run.id}: "
         f"{with_unit(run.values[outcome.name], unit)}"
         for run in runs
     ]

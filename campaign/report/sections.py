@@ -68,8 +68,9 @@ def _progress(summary: Summary) -> list[Block]:
 
 
 def _details(summary: Summary) -> Iterator[Section]:
-    source_weights = {name: analysis.borrowed for name, analysis in summary.outcomes.items()}
-    rests_on = {name: analysis.rests_on for name, analysis in summary.outcomes.items()}
+    titled = {summary.settings.title(n, unit=False): each for n, each in summary.outcomes.items()}
+    source_weights = {title: analysis.borrowed for title, analysis in titled.items()}
+    rests_on = {title: analysis.rests_on for title, analysis in titled.items()}
     yield Section("The limits that conflict most", list(conflict_plots(summary)))
     yield Section("Trade-offs", list(_trade_offs(summary)))
     for name in sorted(summary.outcomes, key=summary.is_detailed):

@@ -332,7 +332,7 @@ def expectation_lines(
         expected = predicted_in_words(prediction, settings.unit(name))
         yield f"Predicted {settings.term(name)}: {expected}."
     yield from _quantities_in_words(settings, quantities)
-    yield from grounds_lines([predicted])
+    yield from grounds_lines(settings, [predicted])
 
 
 def title(settings: Settings, run: Experiment) -> str:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from campaign.document import COLOURS, GREY, MARKERS, number
+from campaign.domain.titles import spelt_out
 from campaign.models import BASELINE
 from campaign.report.axis import Axis, shortened
 from campaign.report.plots import IN_ORDER, arrows_at_limits, points_by_phase
@@ -53,7 +54,7 @@ def by_lot(
         axes.locator_params(axis="x", integer=True)
     figure.supxlabel("Run", fontsize=9)
     if outcome.is_log:
-        figure.supylabel(f"Measured ÷ predicted {outcome.name}", fontsize=9)
+        figure.supylabel(f"Measured ÷ predicted {outcome.term}", fontsize=9)
     else:
         figure.supylabel(f"Measured less predicted {outcome.difference_title}", fontsize=9)
 
@@ -105,7 +106,7 @@ def _misses(axes: Any, outcome: Axis, x: Any, steps: Replay, as_factors: bool = 
     misses, trend = _misses_and_trend(steps, as_factors)
     title = f"Error of {outcome.difference_title}"
     if as_factors:
-        title = f"Factor by which {outcome.name} was missed"
+        title = f"Factor by which {outcome.term} was missed"
         axes.set_yscale("log")
     style = {"color": COLOURS[5], "alpha": 0.6, "lw": min(4, 300 / len(x))}
     axes.vlines(x, 1 if as_factors else 0, misses, label="each prediction", **style)
@@ -158,7 +159,7 @@ def model_comparison(figure: "Figure", outcome: Axis, analysis: Analysis) -> Non
             color=colour,
         )
     axes.axvline(ahead[BASELINE], color="k", ls=":", lw=0.8)
-    axes.set_yticks(range(len(models)), [model.replace("_", " ") for model in models])
+    axes.set_yticks(range(len(models)), [spelt_out(model) for model in models])
     axes.invert_yaxis()
     axes.set_xlabel(f"Mean absolute error of {outcome.difference_title}")
     figure.legend(loc="outside upper center", ncols=3)
@@ -169,7 +170,7 @@ def error_by_folds(figure: "Figure", outcome: Axis, analysis: Analysis) -> None:
     axes = figure.subplots()
     for (model, tests), marker in zip(analysis.cross_validation.items(), cycle(MARKERS[:7])):
         folds, values = [test.folds for test in tests], [test.mae for test in tests]
-        axes.plot(folds, values, marker=marker, label=model.replace("_", " "))
+        axes.plot(folds, values, marker=marker, label=spelt_out(model))
     axes.set(xlabel="Folds, k", ylabel=f"Mean absolute error of {outcome.difference_title}")
     figure.legend(loc="outside right upper")
 

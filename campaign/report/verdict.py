@@ -134,7 +134,7 @@ def _confidence(summary: Summary) -> Iterator[Block]:
     if doubted:
         yield f"Check {'; '.join(doubted)} for a typing error."
     for name, analysis in summary.outcomes.items():
-        yield from (each.in_words(name) for each in analysis.disagreements)
+        yield from (each.in_words(summary.settings, name) for each in analysis.disagreements)
 
 
 def _chance_of_a_gain(summary: Summary, name: str, outlook: Outlook) -> str:

@@ -199,6 +199,8 @@ class Settings:
         return self.quantities[name].unit if name in self.quantities else self.space.unit(name)
 
     def _title(self, name: str) -> Title:
+        if name not in self.titles and name in self.space.members:  # a material keeps its spelling
+            return Title(name, name)
         return self.titles.get(name) or Title.of(readable(name))
 
     def title(self, name: str, *, unit: bool = True) -> str:
@@ -220,7 +222,3 @@ class Settings:
     def describe_goal(self, goal: Goal) -> str:
         """A goal in words, such as 'highest shear, Tg at least 125'."""
         return describe_goal(goal, self.term)
-
-    def name_with_unit(self, name: str) -> str:
-        """A name with its unit, such as 'tg (°C)', for a header or an axis."""
-        return f"{name} ({self.unit(name)})" if self.unit(name) else name

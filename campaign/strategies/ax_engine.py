@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from campaign.domain import describe_goal
 from campaign.errors import CampaignError
 from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
@@ -29,4 +28,4 @@ def optimize_with_ax(fitted: FittedCampaign, phase: Phase, rng: np.random.Genera
         return -np.log(np.linalg.norm(offsets, axis=1) + 1e-6) * 10
 
     row = best_row(fitted, closeness, None, rng, hints=space.settle(wanted[None]))
-    return Choice(row, f"Ax chose it for the {describe_goal(phase.goal)}.")
+    return Choice(row, f"Ax chose it for the {fitted.settings.describe_goal(phase.goal)}.")

@@ -67,7 +67,7 @@ def explore(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> C
 
     row = best_row(fitted, score, phase.pool, rng)
     sizes = [
-        f"{name} by {spread.in_words(row, usable[name].outcome.unit)}"
+        f"{fitted.settings.term(name)} by {spread.in_words(row, usable[name].outcome.unit)}"
         for name, spread in spreads.items()
     ]
     return Choice(row, f"Models fitted to resamples disagree most here ({', '.join(sizes)}).")

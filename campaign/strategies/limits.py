@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from campaign.domain import Outcome, Window, describe_goal
+from campaign.domain import Outcome, Window
 from campaign.fitted_campaign import FittedCampaign
 from campaign.laws import law_for
 from campaign.laws.directions import modifiers, stated_directions
@@ -148,7 +148,5 @@ class Limits:
     @property
     def out_of_reach(self) -> str:
         """The sentence that explains a run when no formulation is likely to meet the limits."""
-        return (
-            f"Nothing is likely to give {describe_goal(self.windows)}. This one should come "
-            "nearest."
-        )
+        wanted = self.fitted.settings.describe_goal(self.windows)
+        return f"Nothing is likely to give {wanted}. This one should come nearest."

@@ -190,13 +190,14 @@ class SpecificationSearch:
     def _reason(self, row: np.ndarray, is_curious: bool) -> str:
         each = {n: float(np.exp(c[0])) for n, c in self.known.log_chances(row[None]).items()}
         chance = np.prod([*each.values()]) * self.fitted.chance_of_working(row[None])[0]
-        unknown = " and ".join(name for name in self.gps if name not in each)
+        term = self.fitted.settings.term
+        unknown = " and ".join(term(name) for name in self.gps if name not in each)
         aside = f" That leaves out {unknown}, with too few results to predict." if unknown else ""
         if not each:
             return f"There are too few results of {unknown} to predict, so it tries something new."
         weakest = min(each, key=lambda name: each[name])
         return (
             f"{self._purpose(chance, is_curious)} Its chance to meet the limits is {odds(chance)}."
-            f"{aside} The least sure is {weakest} {self.known.windows[weakest]} "
+            f"{aside} The least sure is {term(weakest)} {self.known.windows[weakest]} "
             f"({odds(each[weakest])})."
         )

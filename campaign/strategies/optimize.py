@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from campaign.document import number, odds
-from campaign.domain import Goal, describe_goal, directions, windows
+from campaign.domain import Goal, directions, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import FittedModel
 from campaign.strategies.acquisition import TINY, HypervolumeGain, log_expected_improvement
@@ -141,8 +141,10 @@ class Improvement:
     def explain(self, row: np.ndarray) -> str:
         """Why this row was chosen, in a sentence or two for the weigh sheet."""
         chance, wanted = np.exp(self.limits.log_chance(row[None])[0]), self.limits.windows
-        limits = f" It has a {chance:.0%} chance of {describe_goal(wanted)}." if wanted else ""
-        aim = describe_goal(directions(self.goal))
+        settings = self.fitted.settings
+        within = settings.describe_goal(wanted)
+        limits = f" It has a {chance:.0%} chance of {within}." if wanted else ""
+        aim = settings.describe_goal(directions(self.goal))
         if not len(self.front):
             if chance < PLAUSIBLE:
                 return self.limits.out_of_reach
@@ -158,7 +160,8 @@ class Improvement:
         predicted = self.fitted.model(name).predict(row[None])
         if name not in self.fitted.results:
             least = number(sign * self.front.max())
-            return f"Its {name} is {number(predicted.mean[0])}, against {least} so far.{limits}"
+            value = number(predicted.mean[0])
+            return f"Its {settings.term(name)} is {value}, against {least} so far.{limits}"
         # The chemist's best is the measured one, not the model's smoothed view of it.
         results = self.fitted.results[name]
         fitting = [run.id for run, fits in zip(self.fitted.own, self.within, strict=False) if fits]
@@ -173,8 +176,7 @@ class Improvement:
         doubt = ", because the model is unsure there" if is_gamble else ""
         return (
             f"It promises the most toward the {aim}{doubt}. Its chance to beat the best result so "
-            "far, "
-            f"{number(best)}, is {odds(beats)}.{limits}"
+            f"far, {number(best)}, is {odds(beats)}.{limits}"
         )
 
 

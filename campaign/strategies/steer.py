@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from campaign.domain import describe_goal, windows
+from campaign.domain import windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.spec import Phase
 from campaign.strategies.limits import PLAUSIBLE, Limits
@@ -41,7 +41,7 @@ def steer(fitted: FittedCampaign, phase: Phase, rng: np.random.Generator) -> Cho
         others = np.vstack([fitted.made, fitted.waiting])
         row = drawn[fitted.space.distance_to_nearest(drawn, others).argmax()]
     chance = np.exp(own.log_chance(row[None])[0])
-    odds = f"a {chance:.0%} chance of {describe_goal(limits)}"
+    odds = f"a {chance:.0%} chance of {fitted.settings.describe_goal(limits)}"
     if chance < PLAUSIBLE:
         return Choice(row, own.out_of_reach)
     if chance < LIKELY:

@@ -118,7 +118,7 @@ def _prediction(start: Inputs) -> dict[str, Any]:
         "found": found,
         "refusal": refusal,
         "strips": campaign.strips_of(now),
-        "grounds": list(grounds_lines([found.answer.predicted])) if found else [],
+        "grounds": list(grounds_lines(now.settings, [found.answer.predicted])) if found else [],
     }
 
 
