@@ -48,7 +48,10 @@ class Strip:
 
     def holding(self, predicted: Prediction) -> "Strip":
         """The same strip, lengthened to hold a prediction's interval."""
-        return self.reaching([self.axis.place(predicted.low), self.axis.place(predicted.high)])
+        line = self
+        if predicted.scale == "log" and not self.dots:  # no results have set the scale yet
+            line = replace(self, axis=replace(self.axis, is_log=True))
+        return line.reaching([self.axis.place(predicted.low), self.axis.place(predicted.high)])
 
     def at(self, value: float | str) -> float:
         """Where a number or a level stands, in per cent of the line."""
