@@ -125,7 +125,8 @@ def _first_header(sheet: Sheet, index: int, expected: set[str]) -> int:
 
 def column_keys(header: list[str]) -> list[Key]:
     """What matches a column in another block: its header or the one it continues, and its turn."""
-    names = list(accumulate(map(name_key, header), lambda last, name: name or last))
+    keys = list(map(name_key, header))
+    names: list[str] = list(accumulate(keys, lambda last, name: name or last))
     turns = defaultdict[str, Iterator[int]](count)
     return [(name, next(turns[name])) for name in names]
 

@@ -11,7 +11,7 @@ from campaign.errors import CampaignError
 from campaign.tables.blocks import SAMPLES
 from campaign.tables.cells import Carried, Cell, Sheet, cell_text, too_large
 from campaign.tables.header_rows import DESCRIPTION, LOT, UNITS_TITLE
-from campaign.tables.headers import names_in, split_header
+from campaign.tables.headers import name_key, names_in, split_header
 from campaign.tables.numbers import looks_numeric
 
 TOP_ROWS = 20
@@ -24,12 +24,17 @@ AMOUNTS = re.compile(
 REMARKS = re.compile(r"(?i)notes?|comments?|remarks?")
 
 
+def _heads_names(header: str) -> bool:
+    return bool(MATERIALS.fullmatch(header) or TESTS.fullmatch(header))
+
+
 class _Lines:
     """The rows under a long table's header, by sample. A row with no sample continues the last."""
 
     def __init__(self, sheet: Sheet, index: int, sample: int) -> None:
         self.sheet, self.header = sheet, list(map(cell_text, sheet.rows[index]))
         self.of_sample: dict[str, list[int]] = defaultdict(list)
+        self._spellings: dict[str, str] = {}
         name = ""
         for i, row in enumerate(sheet.rows[index + 1 :], index + 1):
             if any(texts := list(map(cell_text, row))) and texts != self.header:
@@ -49,9 +54,15 @@ class _Lines:
         return any(len(set(self.filled(rows, column))) > 1 for rows in self.of_sample.values())
 
     def beside(self, column: int, words: re.Pattern[str]) -> int | None:
-        """The first column after this one that is headed by one of these words."""
-        after = enumerate(self.header[column + 1 :], column + 1)
-        return next((i for i, text in after if words.fullmatch(split_header(text)[0])), None)
+        """The nearest column after this one, or else before, that has one of these headers."""
+        headed = (i for i, text in enumerate(self.header) if words.fullmatch(split_header(text)[0]))
+        is_alone = sum(map(_heads_names, self.header)) == 1
+        own = (i for i in headed if i > column or is_alone)
+        return min(own, key=lambda i: (i < column, abs(i - column)), default=None)
+
+    def spelt(self, name: str) -> str:
+        """A name as it was first written, whatever its case and punctuation are here."""
+        return self._spellings.setdefault(name_key(name), name)
 
     def check_whole(self, rows: list[int]) -> None:
         """A sample is hidden or struck out as a whole, since a part of it is another recipe."""
@@ -73,7 +84,7 @@ def _spread(lines: _Lines, rows: list[int], names: int, values: int) -> dict[str
     units, lots = lines.beside(names, UNITS_TITLE), lines.beside(names, LOT)
     found, of_lots, last = defaultdict[str, list[Cell]](list), dict[str, Cell](), ""
     for row in (row for row in rows if cell_text(lines.cell(row, values))):
-        name = cell_text(lines.cell(row, names)) or f"{lines.header[values]}, unnamed"
+        name = lines.spelt(cell_text(lines.cell(row, names)) or f"{lines.header[values]}, unnamed")
         unit = "" if units is None else cell_text(lines.cell(row, units)).strip("-–")
         header = f"{name} ({unit})" if unit else name
         if header in found and header != last and not TESTS.fullmatch(lines.header[names]):
@@ -138,12 +149,7 @@ def widened(sheet: Sheet, expected: set[str]) -> tuple[Sheet, int] | None:
     for index, row in enumerate(sheet.rows[:TOP_ROWS]):
         header = list(map(cell_text, row))
         sample = next((i for i, text in enumerate(header) if SAMPLES.fullmatch(text)), None)
-        names = [
-            i
-            for i, text in enumerate(header)
-            if (MATERIALS.fullmatch(text) or TESTS.fullmatch(text))
-            and not names_in(text) & expected
-        ]
+        names = [i for i, t in enumerate(header) if _heads_names(t) and not names_in(t) & expected]
         if sample is None or not names:
             continue
         lines = _Lines(sheet, index, sample)

@@ -35,7 +35,7 @@ def sheet_names(path: Path) -> list[str]:
 
 def _digits(cell: str) -> int:
     """The length of the number in a cell, or of its specimens as in '18.8; 19.5'; else 0."""
-    numbers = [each.strip() for each in cell.split(";")]
+    numbers = [each.strip().rstrip(",") for each in cell.split(";")]
     return sum(map(len, numbers)) if all(map(looks_numeric, numbers)) else 0
 
 

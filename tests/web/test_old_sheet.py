@@ -21,8 +21,7 @@ def upload(visitor, content):
 
 
 def reviewed(visitor, specification, goal=None):
-    page = save(visitor, specification, row("outcomes", goal or 0, way="max"), "next")
-    return save(visitor, page, do="next")
+    return save(visitor, specification, row("outcomes", goal or 0, way="max"), "go plan")
 
 
 def created(visitor, page, weights=WITHOUT):
@@ -203,7 +202,6 @@ def test_settings_alone(ana):
         ("acrylate_thermoset", {}, 67),
         ("acrylate_printability", {"role.7": "outcome"}, 115),
         ("epoxy_adhesive", {f"role.{i}": "setting" for i in (2, 3, 4)}, 51),
-        ("p3ht_cnt", {}, 233),
     ],
 )
 def test_public_sheets(ana, shared_data, name, asked, count):

@@ -78,7 +78,7 @@ def _choosable(table: Table | None, said: dict[str, str]) -> dict[str, Any]:
         for i, title in enumerate(table.titles[:MOST_COLUMNS])
     }
     recipes = list(dict.fromkeys(filter(None, recipe_names(table))))
-    by_title = {}
+    by_title: dict[str, str] = {}
     for text, name in said.items():
         meant = () if name == LEFT_OUT and text in recipes else table.meant_by(text)
         by_title |= dict.fromkeys([table.titles[each.index] for each in meant] or [text], name)

@@ -145,7 +145,9 @@ def _familiarity(names: list[str]) -> tuple[int, int]:
 def _header_names(sheet: Sheet, direction: Direction | None) -> list[str]:
     """The names in the line, at the top or down the side, that is most like a header."""
     rows = sheet.rows[: limits.TABLE_COLUMNS]
-    first, *others = ([row[i] for row in rows if row[i:]] for i in range(SIDE_COLUMNS))
+    first, *others = (
+        [row[i] for row in rows if any(map(cell_text, row[i + 1 :]))] for i in range(SIDE_COLUMNS)
+    )
     # Names down the side stand to the left of all numbers but their own count.
     sides = [first, *takewhile(lambda cells: sum(map(looks_numeric, cells)) < 2, others)]
     across = max(map(_names, rows[:TOP_ROWS]), key=_familiarity, default=[])

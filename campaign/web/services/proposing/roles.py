@@ -248,7 +248,7 @@ def suggested_roles(columns: Sequence[SheetColumn]) -> list[Role]:
     _with_named_materials(columns, roles)
     _with_blend(columns, roles)
     if "outcome" not in roles and roles[-1:] in ([""], ["setting"]) and columns[-1].is_numeric:
-        roles[-1] = "outcome"
+        roles[-1] = "setting" if words.SETTING.search(columns[-1].name) else "outcome"
     _with_results(columns, roles)
     names = [i for i, role in enumerate(roles) if role == "label"]
     label = min(names, key=lambda i: columns[i].is_numeric, default=None)
