@@ -135,7 +135,7 @@ def what_if() -> str:
 @pages.get("/what-if/prediction")
 def prediction() -> str:
     """Give the script the predictions alone. With the page's address, Back could show only them."""
-    return render_template("prediction.html", **_prediction({}))
+    return render_template("prediction.html", **_prediction(_starting_inputs()))
 
 
 def _weighing(advice: "Recommendation", batch_g: float | None) -> list[Block]:

@@ -70,10 +70,9 @@ def listing() -> str:
 def compare() -> str:
     """Show the ticked runs against a control: the one that the address names, or the earliest."""
     ticked = sorted(_ticked(), key=lambda run: (str(run.id) != typed("control"), run.id))
-    runs, groups = [as_run(state(), run) for run in ticked[:MOST_COMPARED]], {}
-    if runs:
-        site().tasks.wait_until_warm()
-        groups = comparison(state(), runs, lab().status_of(state()).repeats)
+    runs = [as_run(state(), run) for run in ticked[:MOST_COMPARED]]
+    site().tasks.wait_until_warm()  # the intervals need SciPy
+    groups = comparison(state(), runs, lab().status_of(state()).repeats) if runs else {}
     return render_template("compare.html", runs=runs, ticked=ticked, groups=groups)
 
 
