@@ -112,7 +112,7 @@ class Campaign(CampaignReader):
     def _plan(self, state: State, request: Request, count: int) -> tuple[list[Event], list[str]]:
         if count <= 0:
             return [], []
-        return plan_runs(self.files, state, self.space(state), request, count)
+        return plan_runs(self.files, state, self._fitted, request, count)
 
     def record(
         self,
@@ -239,7 +239,7 @@ class Campaign(CampaignReader):
             found = read_sources(self.state(), self.path)
             self.files.check_materials(found.state)
             checked = checked_inputs(found.state.settings.space, inputs)
-            predicted = own_runs.blind_predictions(found.state, self.space(found.state), checked)
+            predicted = own_runs.blind_predictions(self._fitted(found.state), checked)
             source_events = found.unlogged
 
         def decide(view: View) -> tuple[list[Event], int]:

@@ -1,6 +1,6 @@
 """The work of `next`: deciding on runs without the ledger's lock, then writing them under it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from campaign.api import own_runs
@@ -12,7 +12,7 @@ from campaign.ledger import Event, State
 from campaign.yaml_file import YamlFile
 
 if TYPE_CHECKING:
-    from campaign.spaces.sampler import Sampler
+    from campaign.fitted_campaign import FittedCampaign
 
 # What may be written while a suggestion is being worked out without making it wrong.
 HARMLESS = ("result", "note", "weighed", "reissued", "actual", "labelled", "attached")
@@ -31,7 +31,11 @@ class Suggestions(list[Experiment]):
 
 
 def plan_runs(
-    files: CampaignFiles, state: State, space: "Sampler", request: Request, count: int
+    files: CampaignFiles,
+    state: State,
+    fit: Callable[[State], "FittedCampaign"],
+    request: Request,
+    count: int,
 ) -> tuple[list[Event], list[str]]:
     """The events that would issue `count` runs, and notes for the user. Nothing is written."""
     from campaign.api.sources import read_sources
@@ -39,12 +43,12 @@ def plan_runs(
     found = read_sources(state, files.path)
     if run := request.repeat:
         inputs = own_runs.inputs_to_repeat(state, run, request.swaps)
-        predicted = own_runs.blind_predictions(found.state, space, inputs)
+        predicted = own_runs.blind_predictions(fit(found.state), inputs)
         repeats = own_runs.repeated(state, run, request.swaps, count, predicted)
         return [*found.unlogged, *repeats], found.troubles
     from campaign.api.suggesting import Planner
 
-    planner = Planner(found.state, space, request.held, files.stores_predictions)
+    planner = Planner(found.state, fit(found.state), request.held, files.stores_predictions)
     with locating_conflicts(lambda: YamlFile.read(files.path)):
         phase = request.phase
         decision = planner.by_request(phase, count) if phase else planner.by_plan(count)

@@ -17,7 +17,7 @@ from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.spec import Settings
 
 if TYPE_CHECKING:
-    from campaign.spaces.sampler import Sampler
+    from campaign.fitted_campaign import FittedCampaign
 
 
 def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
@@ -48,14 +48,13 @@ def from_masses(settings: Settings, given: Mapping[str, Any]) -> Inputs:
     return inputs | named
 
 
-def blind_predictions(state: State, space: "Sampler", inputs: Inputs) -> dict[str, Prediction]:
+def blind_predictions(fitted: "FittedCampaign", inputs: Inputs) -> dict[str, Prediction]:
     """What the model expects of a run that is yet to be made, where it has results enough."""
-    from campaign.fitted_campaign import FittedCampaign
     from campaign.validation.replay import FIRST_FIT_RESULTS
 
-    if inputs.keys() - set(space.names):  # another amount of what was always held
+    if inputs.keys() - set(fitted.space.names):  # another amount of what was always held
         return {}
-    return FittedCampaign(state, space).predictions(space.rows([inputs])[0], FIRST_FIT_RESULTS)
+    return fitted.predictions(fitted.space.rows([inputs])[0], FIRST_FIT_RESULTS)
 
 
 def _sheet(state: State, inputs: Inputs, batch_g: float | None = None) -> dict[str, Any]:

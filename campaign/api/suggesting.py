@@ -17,7 +17,6 @@ from campaign.report.judgement import Judge
 from campaign.report.obstacle import obstacle
 from campaign.report.source_weights import borrowed_sentence
 from campaign.report.words import doubt_in_words
-from campaign.spaces.sampler import Sampler
 from campaign.spec import Phase
 from campaign.spec.plan import AIMED, plain_goal
 from campaign.spec.settings import OPENING_RUNS
@@ -56,9 +55,11 @@ class Planner:
     With `predict`, each run is stored with its predictions. A planner is used once.
     """
 
-    def __init__(self, state: State, space: Sampler, held: Inputs, predict: bool = True) -> None:
+    def __init__(
+        self, state: State, fitted: FittedCampaign, held: Inputs, predict: bool = True
+    ) -> None:
         self.state, self.settings, self.held, self.predict = state, state.settings, held, predict
-        self.fitted = FittedCampaign(state, space)
+        self.fitted = fitted
         self.decision = Decision()
         self.next_id = state.next_id
         self.turns = [(run.asked, run.goal) for run in state.live if run.asked != run.goal]

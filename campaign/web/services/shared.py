@@ -12,7 +12,6 @@ from campaign import limits
 from campaign.api import attachments, instruments, locate
 from campaign.api.campaign import Campaign
 from campaign.api.files import Answer, CampaignFiles, View
-from campaign.api.requests import Request
 from campaign.composition import Recipe
 from campaign.domain import Experiment, Inputs, Observation
 from campaign.errors import CampaignError
@@ -91,15 +90,11 @@ class Kept(Generic[Value]):
         kept = self._kept
         return kept[1] if kept and kept[0] == version else None
 
-    def forget(self) -> None:
-        """Let go of the value."""
-        self._kept = None
-
     def get(self, version: Callable[[], object], make: Callable[[], Value]) -> Value:
         """Return the value, from `make` if need be. The `version` is asked after any wait."""
         with self._making:
             if (value := self.if_ready(now := version())) is None:
-                self.forget()  # so that two sets of models are never held at once
+                self._kept = None  # so that two sets of models are never held at once
                 self._kept = now, (value := make())
             return value
 
@@ -189,7 +184,7 @@ class SharedCampaign(Campaign):
         return locate.stray_copies(self.ledger_path, self.files.events())
 
     def _fitted(self, state: State) -> "FittedCampaign":
-        """One set of models serves every page: at 5,000 results, an outcome's is 30 MB."""
+        """One set of models serves all pages and searches. Each can take 30 MB."""
 
         def fit() -> "FittedCampaign":
             fitted = Campaign._fitted(self, state)
@@ -207,10 +202,6 @@ class SharedCampaign(Campaign):
         """Whether `what_if` can answer at once."""
         with_sources = self._with_sources.if_ready(self.version(state))
         return bool(with_sources and self._models.if_ready(self.version(with_sources)))
-
-    def _plan(self, state: State, request: Request, count: int) -> tuple[list[Event], list[str]]:
-        self._models.forget()  # the search fits its own, and new runs will outdate these
-        return super()._plan(state, request, count)
 
     def what_if(self, state: State, inputs: Mapping[str, Any]) -> "WhatIf":
         """Predict and judge one formulation, and keep the models for the next question."""
