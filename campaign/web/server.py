@@ -26,7 +26,7 @@ from campaign.web.sessions import Sessions
 from campaign.web.site import Site
 
 THREADS = 16
-M_ARENA_MAX = -8  # from glibc's malloc.h
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
@@ -54,6 +54,17 @@ def _listening_socket(host: str, port: int, is_renewed: bool) -> socket.socket:
             field="host",
         )
     return listener
+
+
+def _return_freed_memory() -> None:
+    """Have all threads share one heap, and keep large matrices out of it.
+
+    Otherwise glibc lets each thread keep as much as its largest model took. Call this before any
+    thread starts.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        for setting in {M_ARENA_MAX: 1, M_MMAP_THRESHOLD: 2**22, M_TRIM_THRESHOLD: 2**25}.items():
+            ctypes.CDLL(None).mallopt(*setting)
 
 
 def _warm_up() -> None:
@@ -86,6 +97,7 @@ class Server:
             self.access.sessions.renew()
         listener = _listening_socket(host, port, new_token)
         self.site = Site(workspace, uploads, self.access, listener.getsockname()[1])
+        _return_freed_memory()
         self._waitress = create_server(
             create_app(self.site),
             sockets=[listener],
@@ -122,9 +134,6 @@ class Server:
         (spool := self.site.uploads.root.with_name("spool")).mkdir(mode=0o700, exist_ok=True)
         tempfile.tempdir = str(spool)
         sys.setswitchinterval(0.0005)  # a page gets its turn often while a model is fitted
-        if platform.libc_ver()[0] == "glibc":
-            # Or each thread keeps a heap of its own, as large as the largest model that it fitted.
-            ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self.site.tasks.warm_up(_warm_up)
         self._waitress.run()
