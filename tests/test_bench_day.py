@@ -190,7 +190,7 @@ def test_why_names_what_differs_from_the_best_run_and_what_that_should_do():
     )
     why = lab.next()[0].why
     assert f"run {lab.status().best['tg'].id}, the best so far: a up from" in why
-    assert "raise tg by about" in why
+    assert "raise Tg by about" in why
 
 
 def test_a_sheet_at_another_size_keeps_the_formulation(cli):

@@ -68,7 +68,7 @@ def test_an_edit_and_a_spreadsheet_are_asked_about_too():
 def test_the_first_sheet_says_what_its_predictions_rest_on(cli):
     example("potting_compound")
     text = " ".join(cli("next").out.split())
-    assert "tg on Fox's rule, held back by the cure" in text
+    assert "Tg on Fox's rule, held back by the cure" in text
     assert "your belief that it rises with rubber" in text and "no results" in text
     rests_on = json.loads(cli("report", "--json").out)["rests_on"]["tg"]
     assert rests_on["data_sheets"] == {"tg": ["D-230", "IPDA"]} and rests_on["results"] == 0

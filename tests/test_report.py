@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from campaign.document import same_digits
 from campaign.document.figures import render
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models import BASELINE, PAPER_MODELS
@@ -91,9 +92,9 @@ def test_the_full_report_has_every_model_and_all_views_agree(cli):
     for line in data["verdict"]:
         assert line in text
         assert line in page
-    for scores in data["one_step_ahead"]["tg"].values():
-        assert f" {scores['mae']:.3g} " in text
-        assert f">{scores['mae']:.3g}<" in page
+    for error in same_digits((each["mae"] for each in data["one_step_ahead"]["tg"].values()), 3):
+        assert f" {error} " in text
+        assert f">{error}<" in page
     assert len(list(Path("figures").glob("*.svg"))) == page.count("<figure>") == 9
     assert "A linear fit (LASSO)" in text
 
@@ -270,7 +271,7 @@ def test_each_kind_of_result_is_drawn_in_its_own_terms():
     boxes = [t.get_window_extent() for t in tick_labels(drawn(summary, "visc parity")[0].xaxis)]
     assert len(boxes) > 2
     assert not any(left.overlaps(right) for left, right in pairwise(boxes))
-    name, _, factor, interval = blocks_under(summary, "visc: what moves it")[0].rows[0]
+    name, _, factor, interval = blocks_under(summary, "Visc: what moves it")[0].rows[0]
     low, high = map(float, interval.split(" to "))
     assert (name, float(factor.removeprefix("× "))) == ("a", pytest.approx(np.exp(0.5), rel=0.05))
     assert 1.4 < low <= high < 1.9
@@ -280,7 +281,7 @@ def test_the_compositions_shown_are_those_that_meet_an_upper_limit():
     lab = bring(abc("[visc]", "{visc: {max: 300}}"), blends(12), lambda x: {"visc": viscosity(x)})
     thinnest = np.argsort([x["a"] for x in blends(12)])[:8] + 1
     labels = drawn(lab.report(), "visc composition")[0].get_yticklabels()
-    assert [each.get_text().split(":")[0] for each in labels] == [f"ID {id}" for id in thinnest]
+    assert [each.get_text().split(":")[0] for each in labels] == [f"Run {id}" for id in thinnest]
 
 
 def test_a_run_short_of_a_limit_is_not_called_as_good_as_it():

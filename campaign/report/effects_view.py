@@ -136,9 +136,12 @@ def _model_effects(
     effects = sorted(_largest(every_effect, MOST_EFFECTS), key=lambda each: -_signed_size(each))
     times = "× " if outcome.is_log else ""
     intervals = _intervals(outcome, effects)
-    # An effect near 0 needs no more decimals than the largest has.
-    largest = max(abs(end) for each in intervals for end in each)
-    decimals = 2 if outcome.is_log else max(2 - math.floor(math.log10(largest or 1)), 0)
+    # A difference near 0 says little, but a factor near 0 is a large effect.
+    if outcome.is_log:
+        telling = min(1.0, *(10 * each.mean for each in intervals))
+    else:
+        telling = max(abs(end) for each in intervals for end in each) or 1.0
+    decimals = max(2 - math.floor(math.log10(telling)), 0)
     rows = [
         [
             *(effect.input, effect.change),
