@@ -36,4 +36,4 @@ def test_a_mean_that_was_edited_wins_over_the_specimens_behind_it():
     book.save("edited.xlsx")
     plan = (fresh := write("fresh")).import_table("edited.xlsx")
     assert fresh.logged().live[0].results["k"].specimens == [1.3]
-    assert "The sheet Specimens disagrees with Runs, which counts: ID 1." in plan.notes
+    assert "The sheet Specimens disagrees with Runs, which counts: run 1." in plan.notes

@@ -52,5 +52,5 @@ def restore_specimens(reading: TableReading, rows: Sequence[Row]) -> None:
                 edited.append(row.id)
     if ids := ", ".join(list(dict.fromkeys(edited))[:20]):
         reading.notes.append(
-            f"The sheet {SPECIMENS} disagrees with {RUNS}, which counts: ID {ids}."
+            f"The sheet {SPECIMENS} disagrees with {RUNS}, which counts: run {ids}."
         )

@@ -28,7 +28,8 @@ NO_NAMES = re.compile(r"(?i)date|operator|chemist|\bby\b|note|comment|status|sou
 LOT = re.compile(r"(lot|(lot|batch) ?(no\.?|number|#))", re.IGNORECASE)
 REQUIREMENT = re.compile(r"(spec(s?\.?|ifications?)|targets?|requirements?|limits?)", re.IGNORECASE)
 DESCRIPTION = re.compile(
-    r"eew|ahew|ew|eq\w*\.? ?(wt\.?|weight)|supplier|cas|function|role|type|description"
+    r"(eew|ahew|ew)( ?/ ?(eew|ahew))?|eq\w*\.? ?(wt\.?|weight)|supplier|cas"
+    r"|function|role|type|description"
     r"|price|density|(test )?(method|conditions?)|manufacturer|notes?|comments?|remarks?"
     f"|{LOT.pattern}|{REQUIREMENT.pattern}",
     re.IGNORECASE,

@@ -9,6 +9,7 @@ from campaign import Campaign
 from campaign.composition import Recipe
 from tests.web.old_sheets import AHEW, EEW, adhesives, recipes, shear_specimens, true_index
 from tests.web.setting_up import both, row, save
+from tests.web.test_data_page import workbook
 
 WEIGHTS = {f"weight.{i}": each for i, each in enumerate([*EEW.values(), *AHEW.values()])}
 WITHOUT = {"do": "without"}
@@ -187,6 +188,18 @@ def test_an_index_may_stand_for_the_hardeners_mass(ana):
     assert "do" not in page.forms["weights"].offered
     lab = created(ana, page, {"weight.0": 187, "weight.1": 42.6, "weight.2": 62})
     assert phr(lab, lab.state().live[1])["DDS"] == approx(0.9 * 100 * 62 / 187)
+
+
+def test_a_workbook_with_a_cover_and_two_rows_of_headers(ana):
+    groups = ["Trial", "Part A (g)", None, "Part B (g)", None, "Tg (°C)", None]
+    names = [None, "DER 331", "Silica", "IPDA", "Silica", "DSC", "DMA"]
+    rows = [["K1", 40, 2, 9, 1, 140, 151], ["K2", 40, 4, 9.4, 3, 143, 155]]
+    content = workbook(cover=[["Project Kestrel"], ["Owner", "AK"]], trials=[groups, names, *rows])
+    page = ana.send("/new", "sheet", {"table": [("old trials.xlsx", content)]})
+    state = created(ana, ana.send(page, "roles")).state()
+    assert (state.live[0].values, state.settings.unit("DMA")) == ({"DSC": 140, "DMA": 151}, "°C")
+    assert [part.side for part in state.settings.space.parts] == ["A", "B", "A", "B"]
+    assert sorted(state.live[0].weigh_g.values()) == [1, 2, 9, 40]
 
 
 def test_settings_alone(ana):

@@ -32,6 +32,7 @@ from campaign.web.services.proposing import words
 
 Direction = Literal["rows", "columns"]
 TOP_ROWS = 20
+AMOUNTS = (*MASS_QUANTITIES, "share")
 USUAL_SPELLINGS = ("°C", "%", "mPa·s", "Pa·s", "W/(m·K)", "MJ/m³", "kg/m³", "g/cm³")
 AFTER_A_NUMBER = re.compile(r"[±(;/*]|\+/-|:\d\d|[-–] ?\d+$")
 EQUIVALENT_WEIGHT = re.compile(r"(?i)((eew|ahew|ew|eq\w*\.? ?(wt\.?|weight))[ /]*)+")
@@ -68,7 +69,7 @@ class SheetColumn:
     @property
     def is_amount(self) -> bool:
         """Whether its unit is one that a material's amount may have."""
-        return quantity(self.unit) in (*MASS_QUANTITIES, "share")
+        return quantity(self.unit) in AMOUNTS
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,10 @@ def _column(table: Table, index: int, weights: list[Cell]) -> SheetColumn:
         name, unit = header, ""
     texts = table.texts(Column(index, header), allow_uncalculated=True)
     in_cells = [split_unit(text)[1] for text in texts[:50]]
-    is_test = words.OUTCOME.search(name) or words.SETTING.search(name)
-    unit = unit or next(
-        filter(is_unit, [*in_cells, "" if is_test else table.units_above[index]]), ""
-    )
+    above = table.units_above[index]
+    if (words.OUTCOME.search(name) or words.SETTING.search(name)) and quantity(above) in AMOUNTS:
+        above = ""  # a heading over the materials does not reach the tests
+    unit = unit or next(filter(is_unit, [*in_cells, above]), "")
     filled = [text for text in texts if text.casefold() not in GAPS | STILL_TO_COME]
     numbers = sum(map(_holds_a_number, filled))
     unit = next((usual for usual in USUAL_SPELLINGS if same_unit(usual, unit)), unit)

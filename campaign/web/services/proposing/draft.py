@@ -157,6 +157,7 @@ def _dosed(part: SheetPart, recipes: Sequence[Grams], measure: str) -> Values:
         spec[measure] = _dose([*filter(None, amounts)])
     if part.role == "hardener":
         return spec | {"side": "B"}  # never optional: a recipe with none is a blank, and no choice
+    spec |= {"side": "B"} if words.ON_SIDE_B.search(part.name) else {}
     return spec | ({} if all(amounts) else {"optional": "true"})
 
 

@@ -10,9 +10,9 @@ def _any_of(listed: str) -> re.Pattern[str]:
 
 
 OUTCOME = _any_of(
-    f"{PROPERTIES} lss tensile flexural conductivity cte exotherm shrinkage density uptake "
-    r"absorption turbidity degradation breakdown permittivity loss swelling activity thixo\w+ "
-    r"(cream|rise|open|working|handling|demou?ld|fixture)[_\s]time"
+    f"{PROPERTIES} dsc dma tma lss tensile flexural conductivity cte exotherm shrinkage "
+    r"density uptake absorption turbidity degradation breakdown permittivity loss "
+    r"swelling activity thixo\w+ (cream|rise|open|working|handling|demou?ld|fixture)[_\s]time"
 )
 SETTING = _any_of(rf"{SETTINGS} post-?cure age thickness substrate")
 CONDITION = _any_of("humidity rh ambient")
@@ -27,12 +27,14 @@ BASE = _any_of(
     r"resins? harz r[eé]sine epoxy novolac dgeb[af] bis-?[af] epon epikote d\.?e\.?[rn] araldite "
     r"tgddm polyol polyether polyester ppg ptmeg castor voranol desmophen"
 )
-REACTIVE = _any_of(r"diluent \w*glycidyl \w*dge [bc]ge heloxy water h2o \w*diol bdo tmp glycer\w+")
+REACTIVE = _any_of(
+    r"diluent \w*glycidyl \w*dge [bc]ge heloxy epodil water h2o \w*diol bdo tmp glycer\w+"
+)
 ADDITIVE = _any_of(
     r"filler f[uü]e?llstoff silica aerosil cab-?o-?sil alumina al2o3 ath talc caco3 carbonate "
     r"chalk quartz wollastonite mica clay bn tio2 graph\w+ cnt fib(re|er)s? beads rubber ctbn csr "
-    r"toughener accelerator catalyst dmp-?30 bdma 2e4mi \w*imidazole dabco dbtdl tertiary additive "
-    r"pigment defoamer surfactant silane plastici[sz]er retardant"
+    r"toughener accelerator catalyst dmp-?30 k-?54 bdma 2e4mi \w*imidazole dabco dbtdl "
+    r"tertiary additive pigment defoamer surfactant silane plastici[sz]er retardant"
 )
 DERIVED = _any_of(
     r"(sub-?)?total summe sum gesamt stoich\w* index ratio a:b [ae]h?ew eq(uiv\w*)? cost price "
@@ -41,6 +43,7 @@ DERIVED = _any_of(
 PROPORTION = _any_of(r"stoich\w* index ratio")
 DETAIL = _any_of("status lot ^source$ ^n$ specimens? rep(licate)?")
 UNUSED = _any_of("operator chemist by iteration ^stage$ ^phase$ smiles dois? functionality")
+ON_SIDE_B = _any_of(r"(part|side|component)[_\s]b")
 NO_MASS = _any_of(r"mol(e|ar|pct)?s? vol(ume|pct)? ml mw")
 INDEX = _any_of(r"stoich\w* index")
 MEAN = _any_of("mean avg average")
