@@ -47,7 +47,7 @@ def export_grams(space: SearchSpace, reading: TableReading) -> dict[str, Column]
     return {
         header: column
         for header in totals | {f"B.{each}" for each in totals if space.mix_ratio}
-        if (column := reading.column(f"{header}, as weighed", header, fits=lambda c: not c.unit))
+        if (column := reading.column(f"{header} (as weighed)", header, fits=lambda c: not c.unit))
     }
 
 

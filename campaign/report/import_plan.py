@@ -63,7 +63,10 @@ def plan_document(title: str, settings: Settings, plan: Plan, *, preview: bool) 
     A `preview` lists every row, and says that nothing was written. After an import, only the first
     rows that call for a look are listed.
     """
-    read = (n if header == n else f"'{header}' as {n}" for header, n in plan.columns.items())
+    read = (
+        name if header in (name, name.partition(" (")[0]) else f"'{header}' as {name}"
+        for header, name in plan.columns.items()
+    )
     blocks: list[Block] = [f"Read: {', '.join(read)}."]
     is_quiet = ("known", "skipped")
     rows = [
