@@ -110,6 +110,15 @@ class FittedCampaign:
         narrow.space = space.holding(held) if held else space
         return narrow
 
+    def thinned(self, most: int) -> "FittedCampaign":
+        """A copy whose models are quicker, as each has at most so many results; or itself."""
+        if all(len(each) <= most for each in self.results.values()):
+            return self
+        rough = copy.copy(self)
+        rough.results = {name: each.thinned(most) for name, each in self.results.items()}
+        rough._kept = {}
+        return rough
+
     def _once(self, key: tuple, make: Callable[[], Any]) -> Any:
         """What `make` gives, made once for this state."""
         if key not in self._kept:

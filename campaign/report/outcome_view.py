@@ -45,6 +45,8 @@ class OutcomeView:
         self.error_heading = f"Mean error ({unit})" if unit else "Mean error"
         self.shows_errors = summary.depth.full or not self.axis.levels
         """A rating's errors are in parts of a level, which serve only to compare models."""
+        self.is_one_limit_of_many = not (summary.in_sentences or summary.depth.full)
+        """The first page then has its runs in a picture, and how far off its predictions are."""
 
     def sections(self) -> list[Section]:
         """Return six sections for a leading outcome, some perhaps empty, or one for any other."""
@@ -108,7 +110,9 @@ class OutcomeView:
             values = [run.numbers[self.name] for run in self.runs]
             yield Lines(progress_chart(values, is_log=axis.is_log))
         caption = f"Each result of {axis.term}, marked by its phase."
-        yield axis.plot("progress", caption, plots.progress, self.runs, self.breaking, height_in=3)
+        if not self.is_one_limit_of_many:
+            given = self.runs, self.breaking
+            yield axis.plot("progress", caption, plots.progress, *given, height_in=3)
         if any(part.is_blend for part in space.parts):
             best, which = self._best_runs()
             caption = f"Composition of the runs {which}."
@@ -149,7 +153,7 @@ class OutcomeView:
         if not self.summary.depth.full:
             if own.coverage is not None:
                 yield f"Of {tests}, {own.coverage:.0%} came out within the 95% interval."
-            yield parity
+            yield from () if self.is_one_limit_of_many else [parity]
             return
         rows = [
             [spelt_out(model), steps.mae, number(steps.r2, 2), _percent(steps.coverage)]

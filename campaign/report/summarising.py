@@ -52,7 +52,7 @@ FEWEST_RECENT = 15  # predictions, over which the expected error is averaged
 MOST_BARGAINS = 5
 WIDE_SPECIMENS = 6  # times the usual range of a run's specimens
 CLOSE_GROWTH, COARSE_GROWTH, GROWTH_WITH_A_LAW = 1.25, 2, 4  # of the results, between two fits
-MOST_REPLAYED = 200  # formulations, in a short report
+MOST_REPLAYED, FEW_REPLAYED = 200, 30  # formulations, in a short report; for one limit of many
 
 
 def _test_model(
@@ -73,7 +73,10 @@ def _schedule(fitted: FittedCampaign, summary: Summary, outcome: str) -> RefitSc
     if summary.depth.full:
         return FINE_SCHEDULE
     growth = CLOSE_GROWTH if outcome in summary.in_sentences else COARSE_GROWTH
-    return RefitSchedule(0, GROWTH_WITH_A_LAW if fitted.has_law(outcome) else growth, MOST_REPLAYED)
+    if not fitted.has_law(outcome):
+        return RefitSchedule(0, growth, MOST_REPLAYED)
+    latest = MOST_REPLAYED if summary.in_sentences else FEW_REPLAYED
+    return RefitSchedule(0, GROWTH_WITH_A_LAW, latest)
 
 
 def _validate(fitted: FittedCampaign, summary: Summary) -> None:

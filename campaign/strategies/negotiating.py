@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import product
 from typing import Literal
 
@@ -18,14 +17,15 @@ from campaign.domain.titles import listed
 from campaign.fitted_campaign import FittedCampaign
 from campaign.models.scales import RatingScale
 from campaign.spaces.sampler import Sampler
-from campaign.strategies.recommend import LIKELY, SAFE, Recommender
-from campaign.strategies.search import Score, hill_climb
-from campaign.strategies.true_values import true_chance, true_gaps
+from campaign.strategies.recommend import LIKELY, NEAR_SCALES, SAFE, Recommender
+from campaign.strategies.search import hill_climb
+from campaign.strategies.true_values import TrueValues
 
-SCALES = (0.3, 0.15, 0.08, 0.03, 0.01)
+SCALES = (0.3, 0.15, 0.08, 0.05, 0.03, 0.01)
 WORTH_A_CLIMB = 0.1  # the best chance that the other limits have before any search
 LEFT_FOR_THE_LIMIT = 0.9  # its chance, where the other limits alone leave less than SAFE
 UNREACHED = 1e6
+MOST_CARRIED = 200  # rows, the best of one search, with which another starts
 AT_BOUND, BEYOND = 0.02, 0.1  # of an input's range
 WORTH_WIDENING = 0.1  # of a recommendation's score
 MOST_BOUNDS = 3
@@ -79,29 +79,39 @@ class _Concession:
         self.fitted, self.name, self.window = fitted, name, limits[name]
         self.others = {n: limits[n] for n in fitted.settings.modelled(limits) if n != name}
 
-    def chance_of_the_rest(self, rows: np.ndarray) -> np.ndarray:
-        return true_chance(self.fitted, self.others, rows) * self.fitted.chance_of_working(rows)
-
-    def steps(self, rows: np.ndarray, share: np.ndarray) -> np.ndarray:
+    def steps(self, values: TrueValues, share: np.ndarray) -> np.ndarray:
         """(2, rows): how far the lower or the upper end must move out, on the model's scale."""
-        low, high, sd = true_gaps(self.fitted, self.name, self.window, rows)
+        low, high, sd = values.gaps(self.name, self.window)
         with np.errstate(invalid="ignore"):
             down = low - sd * ndtri(ndtr(high / sd) - share)
             up = sd * ndtri(ndtr(low / sd) + share) - high
         steps = np.array([down, up])
         return np.where(np.isfinite(steps), steps, UNREACHED)
 
-    def score(self, chance: float, rows: np.ndarray) -> np.ndarray:
+    def score(self, chance: float, values: TrueValues) -> np.ndarray:
         """The less to concede the better; where no concession would do, by the rest's chance."""
-        rest = self.chance_of_the_rest(rows).clip(1e-300)
-        step = self.steps(rows, chance / rest).min(axis=0)
+        rest = values.chance(self.others).clip(1e-300)
+        step = self.steps(values, chance / rest).min(axis=0)
         return np.where(step < UNREACHED, -step, np.log(rest) - 10 * UNREACHED)
 
-    def relaxation(self, row: np.ndarray, chance: float) -> Relaxation | None:
+    def least(
+        self, space: Sampler, starts: TrueValues, chance: float, scales: tuple[float, ...]
+    ) -> TrueValues:
+        """The one row that needs the least concession for this chance."""
+        scores = self.score(chance, starts)
+        if space.all_rows is not None:
+            return TrueValues(self.fitted, starts.rows[[scores.argmax()]])
+
+        def score(rows: np.ndarray) -> np.ndarray:
+            return self.score(chance, TrueValues(self.fitted, rows))
+
+        row = hill_climb(space, starts.rows, scores, score, np.random.default_rng(0), scales=scales)
+        return TrueValues(self.fitted, row[None])
+
+    def relaxation(self, values: TrueValues, chance: float) -> Relaxation | None:
         """None if the limit can stay as it is, or giving way would not reach this chance."""
-        rest = self.chance_of_the_rest(rows := row[None])
-        steps = self.steps(rows, chance / rest.clip(1e-300))[:, 0]
-        end, scale = int(steps.argmin()), self.fitted.model(self.name).predict(rows).scale
+        steps = self.steps(values, chance / values.chance(self.others).clip(1e-300))[:, 0]
+        end, scale = int(steps.argmin()), values.predicted(self.name).scale
         if not 0 < steps[end] < UNREACHED:
             return None
         sign, limit = 2 * end - 1, (self.window.low, self.window.high)[end]
@@ -113,23 +123,15 @@ class _Concession:
         elif not isinstance(scale, RatingScale):
             to = sign * math.ceil(sign * to)
         eased = replace(self.window, high=to) if end else replace(self.window, low=to)
-        own = true_chance(self.fitted, {self.name: eased}, rows)
-        inputs = self.fitted.space.inputs(row)
+        inputs = self.fitted.space.inputs(values.rows[0])
         return Relaxation(
             self.name,
             levels[int(limit)] if levels else limit,
             levels[int(to)] if levels else to,
-            float((rest * own)[0]),
+            float(values.chance({**self.others, self.name: eased})[0]),
             inputs,
             self.fitted.settings.describe(inputs),
         )
-
-
-def _climbed(space: Sampler, rows: np.ndarray, score: Score) -> np.ndarray:
-    values = score(rows)
-    if space.all_rows is not None:
-        return rows[values.argmax()]
-    return hill_climb(space, rows, values, score, np.random.default_rng(0), scales=SCALES)
 
 
 def relaxations(recommender: Recommender) -> list[Relaxation]:
@@ -141,20 +143,24 @@ def relaxations(recommender: Recommender) -> list[Relaxation]:
         return []
     fitted, limits, found = recommender.fitted, windows(recommender.goal), []
     exact = fitted.settings.exact_limits(recommender.goal)
+    usual = TrueValues(fitted, np.vstack([recommender.nearest_miss, recommender.starts]))
     for name in limits:
-        space, rows = recommender.space, np.vstack([recommender.nearest_miss, recommender.starts])
+        space, starts, concession = recommender.space, usual, _Concession(fitted, limits, name)
         if name not in fitted.results:
             space = fitted.whole_space.limited([each for each in exact if each.name != name])
-            rows = np.vstack([rows, space.probe_rows if space.all_rows is None else space.all_rows])
-        concession = _Concession(fitted, limits, name)
-        if concession.chance_of_the_rest(rows).max() < WORTH_A_CLIMB:
+            beyond = space.probe_rows if space.all_rows is None else space.all_rows
+            best = np.argsort(-usual.chance(concession.others))[:MOST_CARRIED]
+            starts = TrueValues(fitted, np.vstack([usual.rows[best], beyond]))
+        if starts.chance(concession.others).max() < WORTH_A_CLIMB:
             continue
-        chance, row = SAFE, _climbed(space, rows, partial(concession.score, SAFE))
-        if (rest := concession.chance_of_the_rest(row[None])[0]) <= SAFE:
+        chance, offer = SAFE, concession.least(space, starts, SAFE, SCALES)
+        if (rest := offer.chance(concession.others)[0]) <= SAFE:
             if (chance := LEFT_FOR_THE_LIMIT * rest) < LIKELY:
                 continue
-            row = _climbed(space, np.vstack([row, rows]), partial(concession.score, chance))
-        found.append(concession.relaxation(row, chance))
+            best = starts.rows[np.argsort(-concession.score(chance, starts))[:MOST_CARRIED]]
+            starts = TrueValues(fitted, np.vstack([offer.rows, best]))
+            offer = concession.least(space, starts, chance, NEAR_SCALES)
+        found.append(concession.relaxation(offer, chance))
     return [each for each in found if each]
 
 

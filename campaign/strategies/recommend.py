@@ -20,9 +20,16 @@ from campaign.models import FEWEST_RESULTS
 from campaign.models.base import Z95
 from campaign.remedies import IN_CAMPAIGN_FILE, Message, Remedy
 from campaign.strategies.limits import Limits
-from campaign.strategies.search import APART_FROM_MADE, START, Score, hill_climb, without_traces
+from campaign.strategies.search import (
+    APART_FROM_MADE,
+    SCALES,
+    START,
+    Score,
+    hill_climb,
+    without_traces,
+)
 from campaign.strategies.substitutes import with_substitutes
-from campaign.strategies.true_values import true_chance
+from campaign.strategies.true_values import TrueValues
 
 LIKELY, SAFE = 0.5, 0.8  # chances to meet every limit
 CLEARLY_SAFER = 0.15  # in that chance
@@ -31,7 +38,9 @@ CAUTION = 0.7  # standard deviations off a prediction, so that a guess does not 
 BEHIND_A_RUN = 1000  # what it costs to be worse than a run that was made
 FAVOURED = 4  # the weight of one goal among several
 WEIGHING_ERRORS, USUAL_ERROR = (0.005, 0.01, 0.02, 0.05, 0.1), 0.02
-MOST_MADE = 500  # runs that a search sets out from: those nearest the best
+# So many runs are themselves good places to start, and a prediction from them is slow.
+MOST_MADE = 300
+NEAR_SCALES = (0.2, 0.08, 0.03, 0.01)  # of a search that starts near its end
 DRAWS, TOLERATED_LOSS = 100, 0.05
 FEWEST_REPEATS, MOST_REPEATS, REPEATS_OF_A_RATING = 2, 12, 3
 Z95_ONE_SIDED = 1.645
@@ -104,12 +113,14 @@ class Recommender:
         self.rng = np.random.default_rng(0)
         self.made = self.space.unobserved(fitted.succeeded)
         is_allowed, every = self.space.allows(self.made), self.space.all_rows
-        pool = self.space.sample(START, self.rng, edges=True) if every is None else every
+        self.is_crowded = is_allowed.sum() > MOST_MADE
+        count = MOST_MADE if self.is_crowded else START
+        pool = self.space.sample(count, self.rng, edges=True) if every is None else every
         rows = {run.id: self.made[i] for i, run in enumerate(fitted.own) if is_allowed[i]}
         self.best_row = rows.get(best_id or 0)
         self.leaders = {name: rows[id] for name, id in (leaders or {}).items() if id in rows}
         made = self.made[is_allowed]
-        if len(made) > MOST_MADE:
+        if self.is_crowded:
             best = np.array(
                 [made[-1], *(rows[id] for id in (best_id, *(leaders or {}).values()) if id in rows)]
             )
@@ -176,11 +187,13 @@ class Recommender:
         else:
             yield "The likeliest to meet the limits.", {}
 
-    def _best(self, score: Score) -> np.ndarray:
-        values = score(self.starts)
+    def _best(self, score: Score, near: np.ndarray | None = None) -> np.ndarray:
+        """The row with the highest score. `near` is a row that should be close to it."""
+        rows = self.starts if near is None else np.vstack([near, self.starts])
         if self.space.all_rows is not None:
-            return self.starts[values.argmax()]
-        row = hill_climb(self.space, self.starts, values, score, self.rng)
+            return rows[score(rows).argmax()]
+        scales = NEAR_SCALES if self.is_crowded or near is not None else SCALES
+        row = hill_climb(self.space, rows, score(rows), score, self.rng, scales=scales)
         return without_traces(self.space, row[None], score)[0]
 
     @cached_property
@@ -205,9 +218,8 @@ class Recommender:
         """Whether some formulation is more likely than not to meet every limit, in truth."""
         if not self.limits.windows:
             return True
-        rows = self._best_for_the_goal[None]
-        chance = true_chance(self.fitted, self.limits.windows, rows)
-        return bool(chance[0] * self.fitted.chance_of_working(rows)[0] >= LIKELY)
+        values = TrueValues(self.fitted, self._best_for_the_goal[None])
+        return bool(values.chance(self.limits.windows)[0] >= LIKELY)
 
     @property
     def furthest_off(self) -> str | None:
@@ -218,7 +230,7 @@ class Recommender:
     @cached_property
     def nearest_miss(self) -> np.ndarray:
         """The row that should come nearest to the limits."""
-        return self._best(self._nearness)
+        return self._best(self._nearness, self._best_for_the_goal)
 
     @property
     def first_score(self) -> Score:

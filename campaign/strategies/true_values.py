@@ -1,28 +1,41 @@
 """Limits judged by a formulation's true values, without the scatter of one batch."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 
 from campaign.domain import Window
 from campaign.fitted_campaign import FittedCampaign
+from campaign.models import Predictive
 from campaign.models.censoring import log_chance_between
 from campaign.strategies.acquisition import TINY
 
 
-def true_gaps(
-    fitted: FittedCampaign, name: str, window: Window, rows: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each end of the window less the prediction, and the sd of the true value."""
-    predicted = fitted.model(name).predict(rows)
-    low, high = predicted.scale.window(window)
-    return low - predicted.latent, high - predicted.latent, np.maximum(predicted.sd, TINY)
+class TrueValues:
+    """What the models expect of some (rows, inputs). Each model is asked once, on first use."""
 
+    def __init__(self, fitted: FittedCampaign, rows: np.ndarray) -> None:
+        self.fitted, self.rows, self._predicted = fitted, rows, dict[str, Predictive]()
 
-def true_chance(
-    fitted: FittedCampaign, limits: Mapping[str, Window], rows: np.ndarray
-) -> np.ndarray:
-    """Each row's chance that its true values meet all these limits."""
-    gaps = (true_gaps(fitted, name, window, rows) for name, window in limits.items())
-    each = (log_chance_between(low / sd, high / sd) for low, high, sd in gaps)
-    return np.exp(sum(each, np.zeros(len(rows))))
+    def predicted(self, name: str) -> Predictive:
+        """The rows' prediction of an outcome or a quantity."""
+        if name not in self._predicted:
+            self._predicted[name] = self.fitted.model(name).predict(self.rows)
+        return self._predicted[name]
+
+    def gaps(self, name: str, window: Window) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each end of the window less the prediction, and the sd of the true value."""
+        predicted = self.predicted(name)
+        low, high = predicted.scale.window(window)
+        return low - predicted.latent, high - predicted.latent, np.maximum(predicted.sd, TINY)
+
+    @cached_property
+    def _working(self) -> np.ndarray:
+        return self.fitted.chance_of_working(self.rows)
+
+    def chance(self, limits: Mapping[str, Window]) -> np.ndarray:
+        """Each row's chance that it works, and that its true values meet all these limits."""
+        gaps = (self.gaps(name, window) for name, window in limits.items())
+        each = (log_chance_between(low / sd, high / sd) for low, high, sd in gaps)
+        return self._working * np.exp(sum(each, np.zeros(len(self.rows))))

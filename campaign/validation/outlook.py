@@ -20,6 +20,7 @@ from campaign.validation.pareto import pareto_front
 
 RUNS = 10
 CONTENDERS, DRAWS = 300, 4000
+MOST_TO_CHOOSE_BY = 400  # results: the contenders are then judged by all
 LEADERS = 20  # the made runs that may truly be the best
 USEFUL_SHARE = 0.1  # of a standard deviation
 
@@ -59,7 +60,8 @@ def chance_of_gain(fitted: FittedCampaign, goal: Goal) -> float:
     front. It must also work, and truly meet the goal's limits. A quantity is exact. From joint
     draws of the GPs, half of which choose the runs, and the other half judge them.
     """
-    aim, rng = Improvement(fitted, fitted.predictable(goal)), np.random.default_rng(0)
+    rough, rng = fitted.thinned(MOST_TO_CHOOSE_BY), np.random.default_rng(0)
+    aim = Improvement(rough, fitted.predictable(goal))
     margins = {name: _useful_gain(fitted, name, sign) for name, sign in aim.signs.items()}
     leaders = _leaders(aim)
     is_saving = len(leaders) > 0 and len(margins) == 1 and not fitted.settings.modelled(margins)
