@@ -4,9 +4,9 @@ from campaign.plugin import Analysis, Measurement, Task, options_help
 from campaign_thermal.dma.inputs import DmaInputs
 from campaign_thermal.dsc.inputs import DscInputs
 
-_READING = ("column", "unit", "sheet", "segment", "rate")
+_READING = ("segment", "rate", "column", "unit", "sheet")
 DSC_OPTIONS = options_help(
-    DscInputs, *_READING, "mass", "exotherm", "hold", "baseline", "limits", "blank"
+    DscInputs, "limits", "baseline", "blank", "mass", "exotherm", "hold", *_READING
 )
 
 ANALYZE_DMA = Analysis(
@@ -41,7 +41,7 @@ DMA = Measurement(
         "dma_crosslink_density": "crosslink_density",
     },
     options=options_help(
-        DmaInputs, *_READING, "frequency", "window", "modulus", "glassy-at", "rubbery-at"
+        DmaInputs, "window", "frequency", "glassy-at", "rubbery-at", "modulus", *_READING
     ),
     check_specimens="campaign_thermal.dma.measure:check_specimens",
 )
@@ -57,5 +57,5 @@ DSC = Measurement(
         "dsc_reversing": "tg",
         "dsc_enthalpy": "enthalpy",
     },
-    options=DSC_OPTIONS | options_help(DscInputs, "window"),
+    options=options_help(DscInputs, "window") | DSC_OPTIONS,
 )

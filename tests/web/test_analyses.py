@@ -108,7 +108,7 @@ def test_a_result_can_be_downloaded_as_a_report_in_the_pages_words(ana):
 def test_a_step_aside_comes_back_with_the_model_the_curve_and_what_was_typed(ana):
     typed = {"file.model": model(), "option.schedule": "2 h at 160 °C"}
     first = ana.send("/analyses/own-schedule", "analysis", typed)
-    assert "Degree of cure, at most 86.5%" in first.text  # 1 - exp(-2)
+    assert "Cure, at most 86.5%" in first.text  # 1 - exp(-2)
     table = {"file.tables": [("points.csv", TG_POINTS.encode())]}
     curve = ana.send(link_to(first, "tg-cure"), "analysis", table)
     assert "Go on where you were" in curve.text

@@ -68,7 +68,7 @@ def answers(cycles: CycleResults) -> list[Answer]:
         found.append(_peak_answer(prediction, prediction.part))
     time_s = history.time_s[-1]
     found.append(Answer("Time in all", duration_words(60 * round(time_s / 60) or time_s)))
-    cure = "Degree of cure, at most" if prediction.tg_c is None else "Degree of cure"
+    cure = "Cure, at most" if prediction.tg_c is None else "Degree of cure"
     where = "At the least cured depth" if prediction.part else ""
     found.append(Answer(cure, f"{history.conversion[-1]:.1%}", where))
     if prediction.tg_c is not None:

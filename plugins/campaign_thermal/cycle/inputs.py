@@ -36,7 +36,8 @@ class CycleInputs:
         ),
     ] = None
     max_temperature: Annotated[
-        float | None, temperature("Hottest oven", "The most that part and mould can take.", SEARCH)
+        float | None,
+        temperature("Hottest oven", "The most that part and mould can take.", SEARCH, "160 °C"),
     ] = None
     target_tg: Annotated[
         float | None, temperature("Tg wanted", "It needs Tg against cure.", SEARCH)
