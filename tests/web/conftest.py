@@ -4,6 +4,7 @@ from threading import Thread
 
 import numpy as np
 import pytest
+from jinja2 import FileSystemBytecodeCache
 from werkzeug.serving import make_server
 
 from campaign.web.access import Access
@@ -16,8 +17,14 @@ from tests.lab import example, write, write_csv
 from tests.web.visitor import Visitor
 
 
+@pytest.fixture(scope="session")
+def compiled_templates(tmp_path_factory):
+    """Compiling them for each test's server would take longer than most tests."""
+    return FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+
+
 @pytest.fixture
-def start(tmp_path):
+def start(tmp_path, compiled_templates):
     """Each call serves the test's folder afresh, in this process, and returns the link."""
     servers = []
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
@@ -25,7 +32,8 @@ def start(tmp_path):
     def started():
         sessions = Sessions(tmp_path, "127.0.0.1")
         site = Site(Workspace(tmp_path), Uploads(), Access("127.0.0.1", sessions), 0)
-        servers.append(server := make_server("127.0.0.1", 0, create_app(site), threaded=True))
+        (app := create_app(site)).jinja_env.bytecode_cache = compiled_templates
+        servers.append(server := make_server("127.0.0.1", 0, app, threaded=True))
         site.port = server.port
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         return f"{site.origin}/?token={sessions.token()}"

@@ -89,6 +89,8 @@ def test_a_two_part_product_from_its_data_sheets_to_its_first_run(ana, specifica
     assert (settings.outcomes["thin"].side, settings.title("shock")) == ("B", "Thermal shock")
     assert (settings.goal["cost_per_l"].high, settings.goal["silicone share"].high) == (12, 0.01)
     assert (settings.space.mix_ratio.listed, lab.log()[0].by) == ((2,), "Ana")
+    sheet = lab.next(strategy="random")[0]
+    assert lab.state().recipe(sheet).value("ratio_volume") == pytest.approx(2, rel=0.01)
     assert "exists already" in save(ana, review, lambda _: {"name": "Again"}, "create").text
 
 

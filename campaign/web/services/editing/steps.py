@@ -111,8 +111,8 @@ def _what_may_vary(offered: Offered) -> list[Listing]:
         [cells.constraint(offered.members)],
         "list",
         "limit",
-        "Such as two diluents that together stay under 15 wt%. Weighted sums in phr that keep a hardener "
-        "in proportion go once it is dosed by index.",
+        "Such as two diluents that together stay under 15 wt%. Weighted sums in phr that keep "
+        "a hardener in proportion go once it is dosed by index.",
         is_folded=True,
     )
     if offered.kind == "pairs":
