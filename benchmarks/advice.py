@@ -1,16 +1,18 @@
 """How far the advice holds in the simulated labs.
 
-python benchmarks/advice.py run KEEP NAME OUT [--labs ...] [--seeds N] [--tests ...]
+python benchmarks/advice.py run OUT [--labs ...] [--seeds N] [--tests ...]
 python benchmarks/advice.py summary OUT
 
-It starts from the campaigns that specification.py kept in KEEP/NAME.jsonl, and adds a line to OUT
-for each test of each, so a stopped run resumes. The files have data sheets and a true direction.
+The product chooses its own runs, in rounds of four after the existing product, with data sheets
+and a true direction. Each test of each lab and seed adds a line to OUT, so a stopped run resumes.
 
-chance  The chance stated for a recommendation, after each round but the first, against the
-        share of simulated batches that pass.
-relax   One limit is set 20 % beyond the best that the lab can do within the others, and the
-        campaign has two more rounds. Are the relaxed limits met in truth, and how much do they
-        give away?
+chance  The chance stated for the recommendation after each of the first four rounds, whether or
+        not a run has passed, against the share of simulated batches that pass.
+relax   From the start, one limit is 20 % beyond the best that the lab can do within the others.
+        After six rounds, are the eased limits met in truth, and how much do they give away?
+
+`chance` then goes on to a first pass, for two more tests:
+
 twin    The passing run's second resin goes, and a twin comes: nine parts of it and one of the
         first resin. Does the next round of four have a pass? Does the swap?
 luck    Thirty runs near the passing one are added, and the goal becomes the least cost within the
@@ -30,9 +32,10 @@ from scipy.stats import binomtest
 from campaign import Campaign
 from labs import LABS
 from labs.lab import NEEDED_TO_WEIGH
-from specification import GROUPS, ROUND, kept
+from specification import BUDGET, GROUPS, ROUND, noise
 
 BATCHES, BEYOND_REACH, OF_THE_FIRST = 200, 0.2, 0.1
+ROUNDS_OF_CHANCE, ROUNDS_OF_CONFLICT = 4, 6
 
 
 def opened(file, runs, folder):
@@ -57,12 +60,30 @@ def share_passing(lab, inputs, limits, rng):
     return float(np.mean([within(values(lab, inputs, rng), limits) for _ in range(BATCHES)]))
 
 
-def chance(lab, runs, seed, rng):
-    for count in range(1 + 2 * ROUND, len(runs) + 1, ROUND):
-        with tempfile.TemporaryDirectory() as folder:
-            for each in opened(lab.campaign("direction"), runs[:count], folder).recommend():
-                passing = share_passing(lab, each.inputs, lab.limits, rng)
-                yield {"stated": each.chance, "passing": passing}
+def existing(lab, seed):
+    return [lab.make(lab.existing, lab.space.grams(lab.existing), noise(seed, 0))]
+
+
+def one_round(campaign, lab, runs, seed):
+    for run in campaign.next(ROUND):
+        runs.append(lab.make(run.inputs, run.weigh_g, noise(seed, len(runs))))
+        results = runs[-1]["results"]
+        campaign.record(run.id, results, failed=None if results else "a paste", confirm=True)
+
+
+def chance(lab, seed, rng):
+    runs = existing(lab, seed)
+    with tempfile.TemporaryDirectory() as folder:
+        campaign = opened(lab.campaign("direction") | {"seed": seed}, runs, folder)
+        for _ in range(ROUNDS_OF_CHANCE):
+            one_round(campaign, lab, runs, seed)
+            first = campaign.recommend()[0]
+            passing = share_passing(lab, first.inputs, lab.limits, rng)
+            yield {"stated": first.chance, "passing": passing}
+        while len(runs) < BUDGET and not any(run["passes"] for run in runs):
+            one_round(campaign, lab, runs, seed)
+    yield from twin(lab, runs, rng)
+    yield from luck(lab, runs, rng)
 
 
 def best_within_the_rest(lab, name, sign, rng):
@@ -79,8 +100,8 @@ def best_within_the_rest(lab, name, sign, rng):
     return sign * worth.max()
 
 
-def relax(lab, runs, seed, rng):
-    file = lab.campaign("direction")
+def relax(lab, seed, rng):
+    file, runs = lab.campaign("direction") | {"seed": seed}, existing(lab, seed)
     numbers = [name for name in file["outcomes"] if name not in lab.levels]
     name = numbers[seed % len(numbers)]
     end = int(not np.isfinite(lab.limits[name][0]))
@@ -90,9 +111,8 @@ def relax(lab, runs, seed, rng):
     limits = lab.limits | {name: (-np.inf, limit) if end else (limit, np.inf)}
     with tempfile.TemporaryDirectory() as folder:
         campaign = opened(file, runs, folder)
-        for run in (run for _ in range(2) for run in campaign.next(ROUND)):
-            results = lab.make(run.inputs, run.weigh_g, rng)["results"]
-            campaign.record(run.id, results, failed=None if results else "a paste", confirm=True)
+        for _ in range(ROUNDS_OF_CONFLICT):
+            one_round(campaign, lab, runs, seed)
         advice = campaign.advice()
     yield {"case": name, "offers": len(advice.relax), "blocker": advice.blocker}
     for each in advice.relax:
@@ -102,10 +122,13 @@ def relax(lab, runs, seed, rng):
         found["met"] = bool(within(values(lab, each.inputs), eased))
         if each.outcome == name:
             found["given"] = float((new - limit) / (reach - limit))
+            found["beyond its own"] = float(
+                (new - limit) / (values(lab, each.inputs)[name] - limit)
+            )
         yield found
 
 
-def twin(lab, runs, seed, rng):
+def twin(lab, runs, rng):
     if not (passed := [id for id, run in enumerate(runs, 1) if run["passes"]]):
         return
     file = lab.campaign("direction")
@@ -135,7 +158,7 @@ def twin(lab, runs, seed, rng):
     yield {"round": any(run["passes"] for run in next_round), "swap": swap["passes"]}
 
 
-def luck(lab, runs, seed, rng):
+def luck(lab, runs, rng):
     if not (passed := [run["inputs"] for run in runs if run["passes"]]):
         return
     nearby = lab.space.near({n: np.full(30, value) for n, value in passed[0].items()}, 0.06, rng)
@@ -155,7 +178,7 @@ def luck(lab, runs, seed, rng):
     }
 
 
-TESTS = {"chance": chance, "relax": relax, "twin": twin, "luck": luck}
+TESTS = {"chance": chance, "relax": relax}
 
 
 def lines(path):
@@ -163,16 +186,12 @@ def lines(path):
 
 
 def run(options):
-    campaigns = {}
-    for (lab, setting, seed), each in kept(options.keep, options.name).items():
-        if setting == "direction" or (lab, seed) not in campaigns:
-            campaigns[lab, seed] = each["runs"]
     labs = [lab for word in options.labs for lab in GROUPS.get(word, [word])]
     done = [each["of"] for each in lines(options.out)]
     for seed, lab, test in product(range(options.seeds), labs, options.tests):
-        if (lab, seed) in campaigns and [test, lab, seed] not in done:
+        if [test, lab, seed] not in done:
             rng = np.random.default_rng([seed, 3])
-            found = list(TESTS[test](LABS[lab], campaigns[lab, seed], seed, rng))
+            found = list(TESTS[test](LABS[lab], seed, rng))
             with options.out.open("a", encoding="utf-8") as file:
                 file.write(json.dumps({"of": [test, lab, seed], "found": found}) + "\n")
 
@@ -202,9 +221,15 @@ def summary(options):
     cases = [each for each in found if "case" in each]
     print("The blocker is the tightened limit:", share([c["case"] == c["blocker"] for c in cases]))
     print("Conflicts with an offer:", share([count > 0 for count in column("offers")]))
-    print("Relaxed limits truly met:", share(column("met")))
+    stated_for_offers = np.mean(column("said") or [np.nan])
+    print(f"Relaxed limits truly met, stated as {stated_for_offers:.0%}:", share(column("met")))
     print("Given over needed, at most 1.5:", share([each <= 1.5 for each in column("given")]))
-    print("Given over needed:", np.round(sorted(column("given")), 2))
+    for key, need in (
+        ("given", "the lab's true best"),
+        ("beyond its own", "the formulation offered"),
+    ):
+        ratios = np.round(sorted(column(key)) or [np.nan], 2)
+        print(f"Given over what {need} needs: median {np.median(ratios):.2f} of {ratios}")
     print("A pass in the round after a twin:", share(column("round")))
     print("The swap alone passes:", share(column("swap")))
     print("The best run truly passes:", share(column("best")))
@@ -218,8 +243,6 @@ def main():
     )
     commands = parser.add_subparsers(required=True)
     running, summing = commands.add_parser("run"), commands.add_parser("summary")
-    running.add_argument("keep", type=Path)
-    running.add_argument("name")
     running.add_argument("--labs", nargs="+", choices=[*LABS, *GROUPS], default=["tuning"])
     running.add_argument("--seeds", type=int, default=8)
     running.add_argument("--tests", nargs="+", choices=list(TESTS), default=list(TESTS))
