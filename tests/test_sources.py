@@ -234,3 +234,10 @@ def test_a_suppliers_masses_keep_their_meaning_beside_materials_that_we_lack():
     )
     assert inputs["hardener_index"][0] == pytest.approx(1, abs=1e-3)
     assert "shear" in lab.next()[0].predicted
+
+
+def test_a_control_run_exposes_a_source_that_runs_the_wrong_way():
+    lab = learning(earlier(lambda x: 300 - abc_tg(x)))
+    runs = lab.next(4)
+    assert ["control" in run.why for run in runs] == [False, False, True, False]
+    assert abc_tg(runs[2].inputs) > max(abc_tg(run.inputs) for run in runs[:2]) + 10

@@ -278,3 +278,12 @@ def test_the_chances_of_a_run_and_of_a_batch_are_botorchs():
     sampler = SobolQMCNormalSampler(torch.Size([4096]), seed=0)
     any_one = qLogProbabilityOfFeasibility(Joint(gps), limits, sampler)(batch[None]).exp().item()
     assert 0.1 < any_one < 0.95 and search.chance_so_far(rng) == pytest.approx(any_one, abs=0.06)
+
+
+def test_a_failed_test_leans_the_search_to_the_modifiers_and_leaves_the_prediction_alone():
+    lab = write(POTTING)
+    for cure_c in (85, 95):
+        lab.add(x := potted(0.15, 0.15, 78, cure_c=cure_c), potting(x))
+    assert sum(run.inputs["tough"] > 0.2 for run in lab.next(4)) >= 2
+    less, more = (lab.predict(potted(0.15, tough, 78)).predicted["shock"] for tough in (0.05, 0.25))
+    assert more["chances"]["pass"] == pytest.approx(less["chances"]["pass"], abs=0.05)

@@ -46,16 +46,16 @@ def pass_or_fail(
 
 
 def with_a_hunch(gp: "GaussianProcess", window: Window) -> "GaussianProcess":
-    """A rating's GP for choosing runs. With no stated direction, it leans to the `modifiers`.
+    """A rating's GP for choosing runs, which leans to the `modifiers` if no run has passed.
 
-    Some of them were listed because they help a test, though no law says so. That is a good guess
-    at where to look, and no ground for a prediction.
+    That is for a rating with no stated direction. Some modifiers were listed because they help a
+    test, though no law says so. It is a good guess at where to look, and no ground to predict by.
     """
     from campaign.models.gp import GaussianProcess
 
     way = (window.low > 0) - (window.high < len(gp.results.outcome.levels) - 1)
     law = stated_directions(gp.space, Outcome(rises_with=modifiers(gp.space.spec)))
-    if gp.knowledge or not (way and law):
+    if gp.knowledge or any(map(window.contains, gp.results.y)) or not (way and law):
         return gp
     return GaussianProcess(gp.space, gp.results, gp.scale, Knowledge(law.times(way * HUNCH)))
 
