@@ -101,10 +101,10 @@ def with_uploaded_materials(listings: Sequence[Listing], data: Entry) -> tuple[R
             rows = listing.with_entries(data, entries)
     finally:
         uploads.discard(key)
-    return {listing.name: rows}, [
-        f"{len(entries)} materials are read in, and not saved yet.",
-        *notes,
-    ]
+    if unshown := sorted(listing.leaves & entries.keys()):
+        notes.append(f"Not read, as this long shelf has them already: {', '.join(unshown)}.")
+    said = f"{len(entries) - len(unshown)} materials are read in, and not saved yet."
+    return {listing.name: rows}, [said, *notes]
 
 
 def _with_blanks(listing: Listing, rows: Sequence[Row]) -> list[Row]:

@@ -209,6 +209,11 @@ def test_another_unit_for_an_outcome_with_results(ana, lab, button, units, goal)
     assert (list(state.settings.goal), state.experiments[1].values["shear"]) == ([goal, "tg"], 20)
 
 
+def test_an_outcome_in_another_unit_does_not_take_the_old_plausible_range(ana, lab):
+    ana.press(save(ana, SPECIFICATION, row("outcomes", "shear", unit="psi")), "Keep those results")
+    assert lab.record(3, {"shear 2": 3000}).experiment.values == {"shear 2": 3000}
+
+
 def test_a_material_that_became_another_is_listed_beside_the_old(ana, lab):
     before = grams(lab)
     asked = save(ana, MATERIALS, row("materials", "novolac", group="", weight="", inert="on"))

@@ -211,6 +211,8 @@ class Change:
             raise CampaignError(f"{old} was changed in an editor.", "Put it back first.")
         new = next(name for name in (f"{old} {n}" for n in count(2)) if name not in taken)
         self.data = Renaming(self.data, {kind: {old: new}}).file()
-        put_at(self.data, [*section, new, "title"], None)
+        for key in ("title", "plausible", "useful_gain"):  # those were about the old one
+            if at(self.data, *section, new, key) == at(self._old, *keys, key):
+                put_at(self.data, [*section, new, key], None)
         self.notes.append(f"The new one is called {new}. Rename it as you like.")
         self._keep_what_runs_have()

@@ -14,6 +14,7 @@ from campaign.web.services.editing.columns import Cells, Column, Group, blank_ce
 
 # The columns for a row's name and position. No setting's name starts with #.
 NAME, ORDER = "#name", "#order"
+MOST_READ_IN = 300
 
 
 @dataclass(frozen=True)
@@ -133,6 +134,11 @@ class Listing:
 
     def with_entries(self, data: Entry, entries: Entry) -> list[Row]:
         """Its rows, with what these further `entries` state put over them, or else after them."""
+        if len(entries) > MOST_READ_IN:
+            cause = f"A form takes up to {MOST_READ_IN} materials at once."
+            raise CampaignError(
+                cause, "Put it in the folder with 'shelf' in its name, and pick it there."
+            )
         more: Entry = {}
         put_at(more, self.keys, entries)
         rows = {row.key: row for row in self.rows(data)}
