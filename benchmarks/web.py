@@ -160,8 +160,15 @@ def model_pages(lab, baybe, rounds):
 
         change = partial(change_a_result, lab)
         print_row(f"{base}: a round of four", timed(server, suggest, 5, change), against, baybe_s)
+
+        def change_and_look():
+            change()
+            ana.open(f"{base}what-if")
+
+        used = timed(server, suggest, 3, change_and_look)
+        print_row(f"{base}: the same, once a page has fitted the models", used, against, baybe_s)
         for end in ("next-step", "what-if"):
-            used = timed(server, partial(ana.open, base + end), 3, change)
+            used = timed(server, partial(ana.open, base + end), 1, change)
             print_row(f"{base}{end} after a result", used, against, baybe_s)
         used = timed(server, partial(ana.open, f"{base}what-if/prediction?like=2"), 20)
         print_row(f"{base}what-if, a control moved", used, against, baybe_s)

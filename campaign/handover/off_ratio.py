@@ -70,8 +70,15 @@ def expected(fitted: FittedCampaign, inputs: Inputs, outcomes: Sequence[str]) ->
     """What the models expect of these outcomes, as far as they have results or a law to go by."""
     rows, unknown = fitted.space.rows([inputs]), fitted.outcomes_without_model(outcomes)
     predicted = {n: fitted.intervals(n, rows)[0] for n in outcomes if n not in unknown}
+    return against_the_limits(fitted, inputs, predicted)
+
+
+def against_the_limits(
+    fitted: FittedCampaign, inputs: Inputs, predicted: dict[str, Prediction]
+) -> Expected:
+    """A formulation's predictions, with their chances to meet the goal's limits."""
     limits = {n: w for n, w in windows(fitted.settings.main_goal).items() if n in predicted}
-    logs = Limits(fitted, limits).log_chances(rows)
+    logs = Limits(fitted, limits).log_chances(fitted.space.rows([inputs]))
     return _with_chance(
         fitted, inputs, predicted, {n: float(np.exp(each[0])) for n, each in logs.items()}
     )

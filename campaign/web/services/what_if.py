@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from campaign.api.predicting import Predicted, predict_with
 from campaign.domain import Inputs, windows
 from campaign.fitted_campaign import FittedCampaign
-from campaign.handover.off_ratio import expected
+from campaign.handover.off_ratio import against_the_limits
 from campaign.ledger import State
 
 
@@ -26,7 +26,7 @@ def what_if(fitted: FittedCampaign, state: State, inputs: Inputs) -> WhatIf:
     """Predict and judge checked `inputs`. Raises CampaignError if nothing can be predicted yet."""
     answer, limits = predict_with(fitted, state, [inputs])[0], windows(state.settings.main_goal)
     modelled, computed = state.settings.modelled(limits), inputs | answer.quantities
-    own = expected(fitted, inputs, modelled)
+    own = against_the_limits(fitted, inputs, answer.predicted)
     is_met = {
         name: limit.contains(float(f"{value:.9g}"))  # a recommendation may lie on the limit
         for name, limit in limits.items()
