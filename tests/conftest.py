@@ -28,6 +28,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ERROR_PRIVILEGE_NOT_HELD = 1314
+DAILY = """
+    loop ledger format_2 merge_decisions naming result_check bench_slips balance_lines errors help
+    spec titles data_sheets premixes_and_sides laws models counted_once scoring handover
+    tables import import_columns import_sheets export_workbook written_results web/run_form
+"""
+"""The modules that `pytest -m "not slow"` runs, in about a minute. All others are marked slow."""
 
 
 def pytest_addoption(parser):
@@ -41,6 +47,13 @@ def pytest_configure(config):
     """Hide LAMMPS in an imitation of Windows, where the md extra leaves it out."""
     if config.getoption("--imitate-windows"):
         sys.modules["lammps"] = None
+
+
+def pytest_itemcollected(item):
+    """Mark a test as slow unless its module is one of DAILY."""
+    module = item.path.relative_to(ROOT / "tests").with_suffix("").as_posix()
+    if module.replace("test_", "") not in DAILY.split():
+        item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)

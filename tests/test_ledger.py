@@ -84,6 +84,7 @@ def test_the_manual_has_every_event_and_field():
         assert [name for name in names if f"`{name}`" not in manual] == []
 
 
+@pytest.mark.slow
 def test_twenty_processes_recording_at_once_lose_nothing():
     lab = write(MINIMAL + "phases: [{strategy: random}]")
     lab.next(20)
@@ -93,6 +94,7 @@ def test_twenty_processes_recording_at_once_lose_nothing():
     assert lab.table()["tg"].tolist() == list(range(101, 121))
 
 
+@pytest.mark.slow
 def test_a_killed_writer_leaves_a_whole_ledger_and_no_lock():
     lab = write()
     lab.next()

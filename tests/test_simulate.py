@@ -23,7 +23,7 @@ def test_a_rehearsal_makes_the_same_choices_as_next():
         lab.record(run.id, {"tg": abc_tg(run.inputs)})
 
 
-def test_a_function_as_truth_saves_experiments_and_leaves_no_ledger(cli):
+def test_a_function_as_truth_saves_runs_and_leaves_no_ledger(cli):
     lab = write()
     Path("lab.py").write_text(TRUTH)
     words = "simulate", "--truth", "lab.py:truth", "--seeds", 3, "--runs", 15, "--workers", 1
@@ -50,7 +50,7 @@ def test_results_do_not_depend_on_the_backend():
 
 
 @pytest.mark.parametrize(
-    ("goal", "title"), [("{tg: max, b2: max}", "Hypervolume"), ("{tg: [100, 110]}", "Runs with tg")]
+    ("goal", "title"), [("{tg: max, b2: max}", "Hypervolume"), ("{tg: [100, 110]}", "Runs with Tg")]
 )
 def test_other_goals_have_their_own_curves(goal, title):
     lab = write(MINIMAL.replace("[tg]", "[tg, b2]").replace("{tg: max}", goal))

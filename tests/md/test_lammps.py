@@ -37,7 +37,6 @@ EPOXY = (
 CAMPAIGN = [sys.executable, "-c", "from campaign.cli import main; main()"]
 ELEMENTS = {1: "H", 12: "C", 14: "N", 16: "O"}
 
-pytestmark = pytest.mark.xdist_group("lammps")
 posix_only = pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 
 
