@@ -212,7 +212,7 @@ def test_the_printed_sheet_has_the_cure_and_the_quantities(cli):
     write(CASTING.replace("bench:", more)).add({"hardener_index": 0.9, "filler_vol_percent": 40})
     cli("sheet", "--html", "sheet.html")
     page = Path("sheet.html").read_text("utf-8")
-    assert "Cure: 2 h at 80 °C, then 4 h at 140 °C." in page and "q: 80." in page
+    assert "Cure 2 h at 80 °C, then 4 h at 140 °C" in page and "q: 80." in page
 
 
 def test_predictions_have_the_quantities_and_read_an_export():
