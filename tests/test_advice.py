@@ -376,3 +376,15 @@ def test_a_run_that_repeats_have_confirmed_is_to_be_handed_over(cli):
     (first,) = lab_of(LINE % "{shear: 15.., tg: 110..}", runs).recommend()
     assert first.made_as == [4, 5, 6] and first.is_confirmed
     assert "run: campaign handover 4" in cli("report", "--first-page").text
+
+
+def test_limits_that_conflict_are_then_pushed_one_at_a_time():
+    lab = filled("{viscosity: ..8, k: 1.5..}")
+    lab.path.write_text(lab.path.read_text("utf-8").replace("0..85", "58..85"), "utf-8")
+    runs = lab.next(4)
+    by_limit = {
+        name: [run.inputs["filler_wt_percent"] for run in runs if f"but {name}," in run.why]
+        for name in ("viscosity", "k")
+    }
+    assert sum(map(len, by_limit.values())) == 3
+    assert k(by_limit["viscosity"][0]) > 1.48 and viscosity(by_limit["k"][0]) < 8.5
