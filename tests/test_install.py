@@ -153,7 +153,7 @@ goal: {conductivity: max}
 
 
 def test_the_manuals_plugin_works_and_a_broken_one_stops_nothing(wheel, tmp_path):
-    assert len(list(blocks("plugins.md"))) == 3
+    assert len([title for _, title, _ in blocks("plugins.md") if title]) == 3
     with Path("bench/pyproject.toml").open("a", encoding="utf-8") as file:
         file.write('"campaign.commands"."analyze.lost" = "bench_tools.gone:LOST"\n')
         file.write('"campaign.measurements".lost = "bench_tools.gone:LOST"\n')
@@ -173,6 +173,7 @@ goal: {hardness: max}
         name = write_csv(f"{id}.csv", ["spot", "Hardness"], enumerate(values))
         done = json.loads(call(campaign, "record", id, "--shore", name, "--json"))
     assert done["values"] == {"hardness": 85}
+    assert json.loads(call(campaign, "analyze", "hardness", "1.csv", "--json")) == {"hardness": 71}
     (answer,) = json.loads(call(campaign, "predict", "a=1", "--json"))["predictions"]
     assert answer["predicted"]["hardness"]["mean"] == 71
     assert "broken" in call(campaign, "record", 1, "--lost", "1.csv", code=2)
