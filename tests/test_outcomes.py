@@ -222,7 +222,7 @@ def test_one_wrong_value_is_doubted_by_name_and_does_not_steer(cli):
     lab = with_a_wrong_value()
     runs = lab.next()
     assert runs[0].inputs["c"] < 0.1
-    assert "Run 31 has tg = 420" in " ".join(runs.notes)
+    assert "Run 31 has Tg = 420" in " ".join(runs.notes)
     assert "420" not in runs[0].why
     assert lab.recommend()[0].inputs["c"] < 0.1
     assert not any("420" in line for line in cli("report", "--json").json["verdict"])

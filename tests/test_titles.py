@@ -1,6 +1,7 @@
 """Readable titles, and columns with the same digits."""
 
 import math
+from pathlib import Path
 
 import pytest
 
@@ -119,3 +120,16 @@ def test_methods_have_titles():
 )
 def test_a_column_has_the_same_digits(values, texts):
     assert same_digits(values) == texts.split()
+
+
+def test_commands_say_titles_and_still_show_the_names_to_type(cli):
+    Path("lab.yaml").write_text(
+        "space: {variables: {cure_c: 60..140 °C}}\n"
+        "outcomes: {shear_mpa: {unit: MPa, title: lap shear}}\ngoal: {shear_mpa: max}\n",
+        encoding="utf-8",
+    )
+    assert "--shear_mpa VALUE" in cli("add", "cure_c=80").text
+    said = cli("record", 1, "--shear_mpa", 21.5, "--actual", "cure_c=85").text
+    said += cli("log").text + cli("status").text + cli("record", 1, "shear_mpa=3", code=2).text
+    assert "run 1: lap shear = 21.5 MPa" in said and "had cure temperature = 85" in said
+    assert "shear_mpa" not in said and "cure_c" not in said

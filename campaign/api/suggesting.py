@@ -206,7 +206,7 @@ class Planner:
                 what_to_ease = Remedy(command="recommend")
                 notes.append(Message(blocked.words, " For what would have to give, ", what_to_ease))
             notes += [
-                doubt_in_words(run.name, self.state.reference(run), name, doubt)
+                doubt_in_words(run.name, self.state.reference(run), self.settings.term(name), doubt)
                 for name in self.settings.outcomes
                 for doubt in self.fitted.doubts(name)[:MOST_DOUBTS]
                 for run in [self.state.experiments[doubt.id]]

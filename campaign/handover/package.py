@@ -101,7 +101,9 @@ def _notes(
     for name in state.settings.outcomes:
         for doubt in (each for each in fitted.doubts(name) if each.id in by_id):
             doubted = by_id[doubt.id]
-            yield doubt_in_words(doubted.name, state.reference(doubted), name, doubt)
+            yield doubt_in_words(
+                doubted.name, state.reference(doubted), state.settings.term(name), doubt
+            )
 
 
 def handover(

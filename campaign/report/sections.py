@@ -44,7 +44,7 @@ def _trade_offs(summary: Summary) -> Iterator[Block]:
         for run in front[:MOST_ROWS]
     ]
     caption = "The Pareto front: no other run is better on every goal."
-    yield Grid(["ID", *(aim.title for aim in aims), "Formulation"], rows, caption)
+    yield Grid(["Run", *(aim.title for aim in aims), "Formulation"], rows, caption)
     draw = partial(plots.pareto, runs=summary.runs, front=front, aims=aims)
     height_in = {2: 4, 3: 3.2}.get(len(aims), 5.6)
     caption = "All runs, for each pair of goals. Those on the front have their IDs."
@@ -58,7 +58,7 @@ def _notes(summary: Summary) -> Iterator[Block]:
         if run.notes or run.attachments
     ]:
         caption = f"The last {MOST_ROWS}; 'export' has all." if len(rows) > MOST_ROWS else ""
-        yield Grid(["ID", "Note"], rows[-MOST_ROWS:], caption)
+        yield Grid(["Run", "Note"], rows[-MOST_ROWS:], caption)
 
 
 def _progress(summary: Summary) -> list[Block]:

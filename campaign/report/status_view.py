@@ -82,7 +82,7 @@ def _extremes_grids(now: Status) -> Iterator[Grid]:
             value = with_unit(run.value, now.units[name])
             rows.append([f"{word} {now.settings.term(name)}", value, run.name, run.formulation])
     if rows:
-        yield Grid(["So far", "Value", "ID", "Formulation"], rows)
+        yield Grid(["So far", "Value", "Run", "Formulation"], rows)
 
 
 def _repeats_grid(now: Status) -> Grid:
