@@ -1,4 +1,4 @@
-"""Runs needed to meet a specification in six simulated labs, beside BayBE.
+"""Runs needed to meet a specification in nine simulated labs, beside BayBE.
 
 python benchmarks/specification.py run KEEP campaign [--labs ...] [--settings ...] [--seeds N]
 python benchmarks/specification.py run KEEP baybe --peers PYTHON [--labs ...] [--seeds N]
