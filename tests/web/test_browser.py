@@ -139,7 +139,7 @@ def test_from_an_empty_folder_to_a_recommendation(browser, link, screen):
     me.press("Preview")
     me.looks_at("import")
     me.press("Import")
-    me.press("tg (°C)")
+    me.press("Tg (°C)")
     me.looks_at("runs")
     for id in (1, 4, 5):
         page.get_by_label(f"Tick run {id}", exact=True).check()
