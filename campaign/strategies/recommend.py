@@ -200,7 +200,8 @@ class Recommender:
     def _best_for_the_goal(self) -> np.ndarray:
         """Unless it is clearly less safe, the best run stands in for a near copy or another run.
 
-        With limits alone it does so for any formulation, if it is safe: else there is no end.
+        With limits alone it does so for any formulation, once it is safe and has been repeated.
+        There would otherwise be no end.
         """
         row, best = self._best(self._score(next(self._aims())[1])), self.best_row
         if best is None:
@@ -208,7 +209,8 @@ class Recommender:
         from_best, from_any = (
             self.space.distance_to_nearest(row[None], rows)[0] for rows in (best[None], self.made)
         )
-        will_do = not directions(self.goal) and self._chance(best[None]) >= SAFE
+        batches = (self.space.distance_to_nearest(self.made, best[None]) <= APART_FROM_MADE).sum()
+        will_do = batches > 1 and not directions(self.goal) and self._chance(best[None]) >= SAFE
         if from_best > APART_FROM_MADE and from_any > 1e-6 and not will_do:
             return row
         return row if self._chance(row[None]) > self._chance(best[None]) + CLEARLY_SAFER else best
