@@ -1,5 +1,6 @@
 """A run's record as the fields of its form, and back."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import parse_qsl
@@ -24,6 +25,7 @@ from campaign.web.services.uploads import file_name
 from campaign.web.site import lab, site
 
 NEW_NOTE, KEPT_FILES, SENT_BEFORE = "note", "kept", "sent-before"
+NAMED_FIELD = re.compile(r"(grams|actual|result|kind)\d*\.(.+)")
 
 
 def drawn_record(now: RunRecord) -> Record:
@@ -68,6 +70,22 @@ def filled_in(drawn: Record, sent: Mapping[str, str]) -> dict[Entry, Boxes]:
         elif entry != SIZE or sent.get(SIZE.field(), "").strip():
             record[entry] = tuple(text.strip() for text in _boxes(entry, boxes, sent))
     return {**drawn, **record}
+
+
+def check_all_have_a_place(now: RunRecord, sent: Mapping[str, str]) -> None:
+    """Refuse a form with a value for what has been renamed or removed since it was drawn."""
+    homeless = [
+        f"{found[2]} = {text.strip()}"
+        for name, text in sent.items()
+        if text.strip()
+        and (found := NAMED_FIELD.fullmatch(name))
+        and ("result" if found[1] == "kind" else found[1], found[2]) not in now.stored
+    ]
+    if homeless:
+        raise CampaignError(
+            f"The setup has changed, and the form no longer has a box for {', '.join(homeless)}.",
+            "Check that the form shows it under its new name, and save again.",
+        )
 
 
 def as_fields(now: RunRecord, record: Record) -> dict[str, str]:

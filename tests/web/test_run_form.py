@@ -9,6 +9,7 @@ from campaign import Campaign
 from campaign.domain import Observation
 from campaign.ledger import events as ev
 from tests.lab import write
+from tests.web.setting_up import row, save
 from tests.web.visitor import PNG, Visitor
 
 RUN = "/c/lab/runs/1"
@@ -197,3 +198,30 @@ def test_the_command_too_takes_a_first_result_beside_a_correction(lab):
     lab.record(1, {"tg": 69})
     lab.record(1, {"tg": 96, "gel": 20}, correct="swapped digits")
     assert run(lab).values == {"tg": 96, "gel": 20}
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [({"result2.tg": ""}, [97]), ({"result1.tg": ""}, [98]), ({"result2.tg": "99"}, [97, 99])],
+)
+def test_a_specimen_is_still_itself_after_an_earlier_one_is_removed(ana, ben, lab, typed, expected):
+    lab.record(1, {"tg": [96, 97, 98]})
+    page = ana.open(RUN)
+    ben.send(RUN, "record", {"result0.tg": ""})
+    assert (ana.send(page, "record", typed).status, tg(lab)) == (200, expected)
+
+
+def test_taking_a_failure_back_beside_a_new_result_restores_the_others(ana, lab):
+    lab.record(1, {"tg": 96})
+    lab.record(1, failed="cracked", correct="seen later")
+    ana.send(RUN, "record", {"failed": "", "result0.gel": "20"})
+    assert run(lab).values == {"tg": 96, "gel": 20}
+
+
+def test_what_is_typed_for_a_name_that_has_changed_meanwhile_is_not_dropped(ana, ben, lab):
+    page = ana.open(RUN)
+    save(ben, "/c/lab/setup/specification", row("outcomes", "tg", name="glass"))
+    refused = ana.send(page, "record", {"result0.tg": "96", "result0.gel": "20"})
+    assert (refused.status, "no longer has a box for tg = 96" in refused.text) == (422, True)
+    ana.send(refused, "record", {"result0.glass": "96"})
+    assert run(lab).values == {"glass": 96, "gel": 20}

@@ -90,7 +90,8 @@ def weighing(id: int) -> str:
 @submission(show, is_repeatable=True)
 def record(id: int) -> Done:
     """Store how the form differs from the record that it showed, as one revision."""
-    drawn = run_form.drawn_record(_record_of(id))
+    run_form.check_all_have_a_place(now := _record_of(id), request.form)
+    drawn = run_form.drawn_record(now)
     filled = run_form.filled_in(drawn, request.form)
     if typed("do") == "fail" and not text_of(filled, FAILURE):
         raise CampaignError("Say what happened.", "A few words will do.", field=FAILURE.field())

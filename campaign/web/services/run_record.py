@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import zip_longest
 from typing import Literal, NamedTuple
@@ -255,10 +256,20 @@ class RunRecord:
                     found.clashes[entry] = self._contrast(entry, "you typed", mine)
         return found
 
+    def _in_boxes_of(self, entry: Entry, old: Boxes, now: Boxes) -> Boxes:
+        """Today's texts where the `old` boxes had them, since a removal moves the later ones up."""
+        before, after = ([self._meaning(entry, text) for text in each] for each in (old, now))
+        placed, further = list[str](), list[str]()
+        for _, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():
+            texts, room = now[first:last], end - start
+            placed += [*texts, *[""] * room][:room]
+            further += texts[room:]
+        return (*placed, *further)
+
     def _box_by_box(self, entry: Entry, old: Boxes, mine: Boxes, now: Boxes) -> tuple[Boxes, bool]:
         """Each box from whichever has changed it, and whether both have changed one."""
         chosen, is_clash = [], False
-        for texts in zip_longest(old, mine, now, fillvalue=""):
+        for texts in zip_longest(old, mine, self._in_boxes_of(entry, old, now), fillvalue=""):
             was, wanted, has = (self._meaning(entry, text) for text in texts)
             chosen.append(texts[2] if wanted == was else texts[1])
             is_clash |= len({was, wanted, has}) == 3

@@ -218,8 +218,8 @@ class Difference:
         if self.now.failure_note:
             self.events.append(ev.Retracted(id=run.id, note=self.now.failure_note))
         if not (text := text_of(self.wanted, FAILURE)):
-            if not self._changed("result"):  # a new result lifts the failure, and starts afresh
-                self.events.append(ev.Cleared(id=run.id, fact="status", reason=self._why(FAILURE)))
+            # First, or a new result would start the run afresh, without those set aside.
+            self.events.insert(0, ev.Cleared(id=run.id, fact="status", reason=self._why(FAILURE)))
             self.said.append("no longer failed")
             return
         check_takes_results(state, run)
