@@ -42,6 +42,7 @@ def read(inputs, option, typed, **how):
         (DscInputs, "window", "-40 -10", (-40, -10)),
         (DscInputs, "window", "-40 - -10", (-40, -10)),
         (DscInputs, "window", "90,5 °C to 120 °C", (90.5, 120)),
+        (DscInputs, "window", "212 °F to 302", (100, 150)),
         (DscInputs, "limits", "0.5..2 h", (30, 120)),
         (DscInputs, "total-heat", "0.4 kJ/g", 400),
         (MdTgInputs, "window", "300 500", (300, 500)),
@@ -67,6 +68,7 @@ def test_a_value_is_read_in_its_settings_unit(inputs, option, typed, expected):
         ("window", "120"),
         ("window", "1..2..3"),
         ("limits", "1..2 mg"),
+        ("limits", "5 min to 250 °C"),
         ("total-heat", "0"),
         ("exotherm", "sideways"),
     ],
@@ -82,3 +84,8 @@ def test_text_names_a_file_only_where_it_may():
     assert read(DscInputs, "blank", "blank.txt", may_name_files=False) is None
     with pytest.raises(CampaignError, match="is not"):
         read(DscInputs, "total-heat", "10Cpm.xlsx", may_name_files=False)
+
+
+def test_a_full_cure_is_not_mistaken_for_one_per_cent():
+    with pytest.raises(CampaignError, match="100% is not between"):
+        read(CycleInputs, "target-alpha", "1")

@@ -19,6 +19,12 @@ _BETWEEN_ENDS = (r"\.\.+", r"\bto\b", r"(?<=[^\WeE])(?:[-–]|\s+[-–]\s)", r"\
 """What may part a range's ends, the surest first."""
 
 
+class Range(tuple[float, float]):
+    """A low and a high end. `unit` is which of its setting's units was typed; '' if none was."""
+
+    unit: str = ""
+
+
 def read_inputs(
     inputs: type[Inputs],
     typed: Mapping[str, str | Sequence[str]],
@@ -91,12 +97,16 @@ def _how_to_write(each: Input) -> str:
     return f"Write it like {example}." if example else "Fill it in."
 
 
+def _unit_for(each: Input, written: str) -> str:
+    units = each.setting.unit.split(" or ")  # such as '°C or min'
+    return next((unit for unit in units if units_fit(written, unit)), units[0])
+
+
 def _number(each: Input, text: str) -> float:
     digits, written = split_unit(text)
     if len(text) > LONGEST_NUMBER or not looks_numeric(digits):
         raise CampaignError(f"'{text[:40]}' is not a number.", _how_to_write(each))
-    units = each.setting.unit.split(" or ")  # such as '°C or min'
-    unit = next((unit for unit in units if units_fit(written, unit)), units[0])
+    unit = _unit_for(each, written)
     if is_unit(written) and not units_fit(written, unit):
         wanted = f"is not in {each.unit}" if each.unit else f"cannot be in {written}"
         raise CampaignError(f"'{text[:40]}' {wanted}.", _how_to_write(each))
@@ -104,7 +114,8 @@ def _number(each: Input, text: str) -> float:
     low, high = each.setting.between or (number, number)
     if low <= number <= high:
         return number
-    if unit == FRACTION and not same_unit(written, "%") and low <= number / 100 <= high:
+    is_over_all = unit == FRACTION and number > 1 and not same_unit(written, "%")
+    if is_over_all and low <= number / 100 <= high:
         raise CampaignError(f"{number:g} is more than the whole.", f"Write {number:g}% for that.")
     if high == float("inf"):
         raise CampaignError(
@@ -116,13 +127,16 @@ def _number(each: Input, text: str) -> float:
     )
 
 
-def _range(each: Input, text: str) -> tuple[float, float]:
-    """Two ends such as '90..120' or '90 to 120 °C'. The last one's unit holds for both."""
+def _range(each: Input, text: str) -> Range:
+    """Two ends such as '90..120' or '90 to 120 °C'. A unit at one end holds for both."""
     for separator in _BETWEEN_ENDS:
         ends = [split_unit(end) for end in re.split(separator, text.strip()[:LONGEST_NUMBER])]
         if len(ends) == 2 and all(looks_numeric(digits) for digits, _ in ends):
-            low, high = (_number(each, f"{digits} {unit or ends[1][1]}") for digits, unit in ends)
-            if low < high:
-                return low, high
+            stated = [unit for _, unit in ends if unit]
+            found = Range(_number(each, f"{n} {unit or ''.join(stated)}") for n, unit in ends)
+            meant = {_unit_for(each, unit) for unit in stated}
+            if found[0] < found[1] and len(meant) <= 1:
+                found.unit = "".join(meant)
+                return found
             break
     raise CampaignError(f"'{text[:40]}' is not a range.", _how_to_write(each))

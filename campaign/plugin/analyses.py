@@ -6,6 +6,6 @@ the same inputs from text, for a Measurement that shares them.
 """
 
 from campaign.analyses.findings import Answer, Findings, Step
-from campaign.analyses.reading import read_inputs
+from campaign.analyses.reading import Range, read_inputs
 
-__all__ = ["Answer", "Findings", "Step", "read_inputs"]
+__all__ = ["Answer", "Findings", "Range", "Step", "read_inputs"]

@@ -202,7 +202,7 @@ def test_separate_exotherms_are_listed_and_not_added_unasked(cli, dsc):
     (other,) = result["segments"][0]["other_exotherms"]
     assert [result["enthalpy_j_g"], other["enthalpy_j_g"]] == pytest.approx([280, 170], rel=0.01)
     assert result["degree_of_cure"] is None
-    spanned = dsc(rows, *MASS, "--total-heat", 500, "--limits", "30..280")
+    spanned = dsc(rows, *MASS, "--total-heat", 500, "--limits", "30..280 °C")
     assert spanned["degree_of_cure"] == pytest.approx(0.1, abs=0.01)
 
 
@@ -251,6 +251,7 @@ def test_table_and_plot(cli):
         "--mass=nan",
         "--limits=90",
         "--limits=300..400",
+        "--limits=70..240 min",
         "--total-heat=-3",
         "--unit=time",
     ],

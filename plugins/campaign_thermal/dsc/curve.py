@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from campaign.plugin.analyses import Range
 from campaign_thermal.dsc import priors
 from campaign_thermal.run import Floats, Segment
 from campaign_thermal.segments import LEAST_RAMP_K
@@ -87,7 +88,13 @@ class Curve:
     def covers(self, span: Span) -> bool:
         """Whether the leg passes through a range of its `axis`, to within 2 % of its own length."""
         low, high = np.quantile(self.axis, [0, 1]) + np.array([-0.02, 0.02]) * np.ptp(self.axis)
-        return self.is_analysable and low <= span[0] and span[1] <= high
+        is_in_unit = not isinstance(span, Range) or span.unit in ("", self.axis_unit)
+        return self.is_analysable and is_in_unit and low <= span[0] and span[1] <= high
+
+    @property
+    def axis_unit(self) -> str:
+        """The unit of its `axis`."""
+        return "°C" if self.per_j_gk else "min"
 
     @property
     def axis(self) -> Floats:
