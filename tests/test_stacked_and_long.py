@@ -92,6 +92,10 @@ F4,D-230,Bolt,16,117,
         ]
     ),
 }
+SHEETS["rows, named otherwise below"] = SHEETS["rows"].replace("Sample,D-230", "Name,D-230")
+SHEETS["long, in several units"] = SHEETS["long, with results among the materials"].replace(
+    "F2,IPDA,21,g", "F2,IPDA,21000,mg"
+)
 
 
 def saved(text, kind="csv"):
@@ -149,3 +153,10 @@ def test_a_hidden_material_does_not_change_a_recipe_in_silence():
     book.save("old.xlsx")
     with pytest.raises(CampaignError, match="other rows of its sample are not"):
         write(LAB).import_table("old.xlsx")
+
+
+def test_blocks_with_too_many_columns_between_them_are_refused():
+    headers = (",".join(f"x{block}_{i}" for i in range(700)) for block in range(3))
+    text = "".join(f"Sample,DGEBA,IPDA,{more}\nF,100,23{',1' * 700}\n\n" for more in headers)
+    with pytest.raises(CampaignError, match="over the limit"):
+        write(LAB).import_table(saved(text))

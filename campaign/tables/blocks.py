@@ -61,7 +61,8 @@ def _in_columns(sheet: Sheet, side: int) -> list[tuple[Sheet, int]]:
         for line in zip(*sheet.rows[side + 1 :], strict=True)
     ]
     with_numbers = [i for i, line in enumerate(lines) if any(map(looks_numeric, line))]
-    heads = [i for i, line in enumerate(lines) if 2 * len(line) > max(map(len, lines))][:1]
+    longest = max(map(len, lines), default=0)
+    heads = [i for i, line in enumerate(lines) if 2 * len(line) > longest][:1]
     for i in range(heads[0] + 2, len(lines)) if heads else ():
         line, corner = lines[i], split_header(cell_text(sheet.rows[side][i]))[0]
         is_corner = corner and (CORNER.fullmatch(corner) or SAMPLES.fullmatch(corner))
@@ -129,6 +130,14 @@ def column_keys(header: list[str]) -> list[Key]:
     names: list[str] = list(accumulate(keys, lambda last, name: name or last))
     turns = defaultdict[str, Iterator[int]](count)
     return [(name, next(turns[name])) for name in names]
+
+
+def with_names_column_of(own: list[Key], theirs: list[Key]) -> list[Key]:
+    """The keys `theirs`, whose recipes' names join the first block's, whatever heads each."""
+    ours, others = ([k for k in keys if SAMPLES.fullmatch(k[0])] for keys in (own, theirs))
+    if len(ours) == len(others) == 1:
+        return [ours[0] if key in others else key for key in theirs]
+    return theirs
 
 
 def joined_keys(own: list[Key], theirs: list[Key]) -> list[Key]:

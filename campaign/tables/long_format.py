@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from campaign import limits
-from campaign.domain.units import is_unit
+from campaign.domain.units import is_unit, units_fit
 from campaign.errors import CampaignError
 from campaign.tables.blocks import SAMPLES
 from campaign.tables.cells import Carried, Cell, Sheet, cell_text, too_large
@@ -35,6 +35,8 @@ class _Lines:
         self.sheet, self.header = sheet, list(map(cell_text, sheet.rows[index]))
         self.of_sample: dict[str, list[int]] = defaultdict(list)
         self._spellings: dict[str, str] = {}
+        self._units: dict[str, str] = {}
+        self._marked = sheet.hidden_rows, {row for row, _ in sheet.struck}
         name = ""
         for i, row in enumerate(sheet.rows[index + 1 :], index + 1):
             if any(texts := list(map(cell_text, row))) and texts != self.header:
@@ -64,9 +66,13 @@ class _Lines:
         """A name as it was first written, whatever its case and punctuation are here."""
         return self._spellings.setdefault(name_key(name), name)
 
+    def first_unit(self, name: str, unit: str) -> str:
+        """The unit that a name first came with, which heads its column."""
+        return self._units.setdefault(name, unit)
+
     def check_whole(self, rows: list[int]) -> None:
         """A sample is hidden or struck out as a whole, since a part of it is another recipe."""
-        for marked in (self.sheet.hidden_rows, {row for row, _ in self.sheet.struck}):
+        for marked in self._marked:
             if (some := [row for row in rows if row in marked]) and some != rows:
                 raise CampaignError(
                     "This row is hidden or struck out, and other rows of its sample are not.",
@@ -86,6 +92,9 @@ def _spread(lines: _Lines, rows: list[int], names: int, values: int) -> dict[str
     for row in (row for row in rows if cell_text(lines.cell(row, values))):
         name = lines.spelt(cell_text(lines.cell(row, names)) or f"{lines.header[values]}, unnamed")
         unit = "" if units is None else cell_text(lines.cell(row, units)).strip("-–")
+        first, value = lines.first_unit(name, unit), lines.cell(row, values)
+        if first and unit and first != unit and looks_numeric(value) and units_fit(unit, first):
+            value, unit = f"{cell_text(value)} {unit}", first
         header = f"{name} ({unit})" if unit else name
         if header in found and header != last and not TESTS.fullmatch(lines.header[names]):
             raise CampaignError(
@@ -93,7 +102,7 @@ def _spread(lines: _Lines, rows: list[int], names: int, values: int) -> dict[str
                 "If these are two batches, give each a name of its own. If not, add them up.",
                 lines.sheet.place(row),
             )
-        found[last := header].append(lines.cell(row, values))
+        found[last := header].append(value)
         if lots is not None and cell_text(lines.cell(row, lots)):
             of_lots[f"{name} lot"] = lines.cell(row, lots)
     return {header: _one_cell(cells) for header, cells in found.items()} | of_lots

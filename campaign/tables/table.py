@@ -7,11 +7,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, takewhile
 
+from campaign import limits
 from campaign.domain.units import convert, convert_difference, is_unit, same_unit
 from campaign.errors import CampaignError, choices_hint
 from campaign.remedies import Field, Message
-from campaign.tables.blocks import column_keys, joined_keys
-from campaign.tables.cells import GAPS, Cell, Sheet, Uncalculated, cell_text, unguarded_text
+from campaign.tables.blocks import column_keys, joined_keys, with_names_column_of
+from campaign.tables.cells import (
+    GAPS,
+    Cell,
+    Sheet,
+    Uncalculated,
+    cell_text,
+    too_large,
+    unguarded_text,
+)
 from campaign.tables.header_rows import read_header
 from campaign.tables.headers import name_key, unit_after_name
 from campaign.tables.numbers import decimal_mark, looks_numeric, parse_number, split_unit
@@ -92,7 +101,9 @@ class Table:
     def extend(self, block: "Table") -> None:
         """Add the rows of a block that stands lower on the sheet, matching columns by header."""
         own, theirs = column_keys(self.header), column_keys(block.header)
-        keys = joined_keys(own, theirs)
+        if len({*own, *theirs}) > limits.TABLE_COLUMNS:
+            raise too_large(self.path)
+        keys = joined_keys(own, theirs := with_names_column_of(own, theirs))
 
         def joined(ours: list[str], others: list[str], what: str = "") -> list[str]:
             first, second = (
