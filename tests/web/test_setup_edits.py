@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from campaign import Campaign
-from tests.lab import edit, example, write
+from tests.lab import MINIMAL, edit, example, write
 from tests.web.setting_up import added, both, row, save
 
 MATERIALS, SPECIFICATION, RANGES, PLAN = (
@@ -265,3 +265,10 @@ def test_a_product_is_entered_and_the_ranges_move_around_it(ana):
     resin, toughener = state.settings.space.parts[:2]
     assert (state.experiments[1].values, toughener.span) == ({"tg": 100}, (5, 15))
     assert resin.share_ranges["novolac"] == pytest.approx((0.05, 0.35))
+
+
+def test_a_renaming_names_the_tables_that_still_have_the_old_name(ana):
+    Path("listed.csv").write_text("a,b,c\n0.2,0.8,0\n0.5,0.3,0.2\n")
+    write(MINIMAL.replace("c]}", "c], candidates: listed.csv}"))
+    saved = save(ana, "/c/lab/setup", row("components", "a", name="resin"))
+    assert "Rename it in listed.csv too" in saved.text

@@ -130,9 +130,9 @@ class Workspace:
         """The campaigns here that take their materials from this shelf."""
         return [lab for lab in self.campaigns().values() if _shelf_of(lab) == path.resolve()]
 
-    def is_learnt_from(self, lab: SharedCampaign) -> bool:
-        """Whether any campaign here lists this one as a source."""
-        return any(lab.path in moving.sources_of(path).values() for path in self._paths())
+    def learners_from(self, lab: SharedCampaign) -> list[Path]:
+        """The campaign files here that list this one as a source."""
+        return [path for path in self._paths() if lab.path in moving.sources_of(path).values()]
 
     def sources(self) -> dict[Path, str]:
         """The campaigns and tables here that one could learn from, with what to call each."""

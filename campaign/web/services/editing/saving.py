@@ -190,9 +190,16 @@ def save(
         under_way.type_in(change, sent, sent.typed)
         own = _Checked(lab, change, change.settings(sent.pressed, sent.confirmed))
         notes = own.notes if is_trial else under_way.write(change, sent, own)
-    if change.renames and (own.settings.learn_from or workspace.is_learnt_from(lab)):
-        notes.append("Campaigns that learn from one another go by names, so rename it there too.")
+    if change.renames and (files := _matched_by_name(workspace, lab, own.settings)):
+        notes.append(f"Rename it in {' and '.join(files)} too, as they are matched by names.")
     return own.settings, notes
+
+
+def _matched_by_name(workspace: Workspace, lab: SharedCampaign, settings: Settings) -> list[str]:
+    """The tables and campaigns that a campaign reads, and the campaigns that read it."""
+    learners = (path.name for path in workspace.learners_from(lab))
+    files = [settings.space.candidates, *settings.learn_from, *learners]
+    return list(dict.fromkeys(filter(None, files)))
 
 
 def centre_on(workspace: Workspace, lab: SharedCampaign, id: int) -> list[str]:
