@@ -145,3 +145,11 @@ def test_a_name_that_is_taken_or_leads_elsewhere_creates_nothing(ana, adhesive, 
     for name in ("Epoxy_Adhesive", "../out"):
         assert save(ana, review, lambda _, name=name: {"name": name}, "create").invalid == ["name"]
     assert [path.name for path in Path().rglob("*.yaml")] == ["epoxy_adhesive.yaml"]
+
+
+def test_the_products_specimens_keep_their_unit_when_the_outcomes_changes(ana, product):
+    shear = added("results", {"name": "shear", "unit": "MPa", "value": "20; 21"})
+    specification = save(ana, product, both(recipe(), shear), "next")
+    review = save(ana, specification, row("outcomes", "shear", unit="kPa", way="max"), "go plan")
+    save(ana, review, lambda _: {"name": "glue"}, "create")
+    assert Campaign.open("glue").state().experiments[1].results["shear"].specimens == [20e3, 21e3]

@@ -1,12 +1,15 @@
 """A campaign that starts from an old spreadsheet."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
 from campaign import Campaign
+from campaign.cache import Cache
 from campaign.composition import Recipe
+from campaign.web.services.uploads import Uploads
 from tests.web.old_sheets import AHEW, EEW, adhesives, recipes, shear_specimens, true_index
 from tests.web.setting_up import both, row, save
 from tests.web.test_data_page import workbook
@@ -220,3 +223,11 @@ def test_settings_alone(ana):
 def test_public_sheets(ana, shared_data, name, asked, count):
     page = upload(ana, (shared_data / "campaigns" / f"{name}.csv").read_bytes())
     assert len(created(ana, ana.send(page, "roles", asked)).state().live) == count
+
+
+def test_an_unfinished_setup_outlasts_the_upload_of_its_sheet(ana):
+    sheet = "Sample,Resin,Hardener,Shear\nA,100,20,9\nB,100,24,11"
+    specification = ana.send(ana.send(upload(ana, sheet), "roles"), "weights", WITHOUT)
+    shutil.rmtree(Uploads().root)
+    assert [run.label for run in created(ana, specification).state().live] == ["A", "B"]
+    assert not list(Cache("setups").folder.rglob("*.csv"))

@@ -272,3 +272,9 @@ def test_a_renaming_names_the_tables_that_still_have_the_old_name(ana):
     write(MINIMAL.replace("c]}", "c], candidates: listed.csv}"))
     saved = save(ana, "/c/lab/setup", row("components", "a", name="resin"))
     assert "Rename it in listed.csv too" in saved.text
+
+
+def test_a_unit_after_a_list_of_numbers_does_not_turn_them_into_labels(ana):
+    write()
+    typed = added("variables", {"name": "oven", "range": "80; 100 °C"})
+    assert save(ana, "/c/lab/setup/ranges", typed).invalid == ["variables.0.range"]

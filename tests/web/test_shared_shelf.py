@@ -140,3 +140,11 @@ def test_a_shelf_outside_the_folder_is_not_written(ana, tmp_path_factory):
     write(ON_SHELF.format(outside.as_posix()))
     assert save(ana, "/c/lab/setup", row("materials", "R", lot="B")).status == 422
     assert outside.read_text() == SHELF
+
+
+def test_a_campaign_with_a_fault_of_its_own_is_not_left_with_an_old_name(ana, labs):
+    labs[1].path.write_text(ON_SHELF.format("shelf.yaml").replace("y: max", "z: max"))
+    before = files()
+    refused = save(ana, "/c/one/setup", row("materials", "H", name="IPDA"))
+    assert ("The campaign two shares this shelf" in refused.text, files()) == (True, before)
+    assert "Saved." in save(ana, "/c/one/setup", row("materials", "H", lot="B")).text

@@ -20,6 +20,7 @@ from campaign.web.services.editing.overview import overview
 from campaign.web.services.editing.product import Product
 from campaign.web.services.editing.steps import STEPS, earlier_work, step_of
 from campaign.web.services.editing.unfinished import KEY, Unfinished, UnfinishedSetups
+from campaign.web.services.proposing.importing import SheetImport
 from campaign.web.services.shared import SharedCampaign
 from campaign.web.site import Done, site, value_or_refusal
 from campaign.web.submissions import submission
@@ -38,15 +39,16 @@ def _url(key: str, step: str, **query: Any) -> str:
     return url_for("new_campaign.form", key=key, step=step, **query)
 
 
-def begin(values: Entry, name: str = "", sheet: dict[str, Any] | None = None) -> str:
+def begin(values: Entry, name: str, sheet: SheetImport) -> str:
     """Keep a campaign file's `values`, all text, as an unfinished setup, and return its address.
 
-    `name` is proposed for it. `sheet` says how `proposing` reads the spreadsheet that it is from.
+    `name` is proposed for it. `sheet` is the spreadsheet that it is from.
     """
     setup = setups().get(key := setups().new_key())
-    setup.data, setup.name, setup.sheet = setup.data | values, name, sheet
+    setup.data, setup.name = setup.data | values, name
+    setup.sheet = {"path": str(setups().keep_file(key, sheet.path)), "options": sheet.options}
     setups().put(key, setup)
-    return _url(key, "specification" if sheet else "materials")
+    return _url(key, "specification")
 
 
 def begin_copy(draft: Draft) -> str:
@@ -97,7 +99,7 @@ def _listings(setup: Unfinished, draft: Draft, step: str) -> list[Listing]:
 def _old_results(setup: Unfinished, settings: Settings) -> list[Block]:
     if not setup.sheet:
         return []
-    return proposing.preview_rows(settings, site().uploads, setup.sheet, setup.renamed)
+    return proposing.preview_rows(settings, setup.sheet, setup.renamed)
 
 
 def _review(setup: Unfinished) -> dict[str, Any]:
@@ -147,9 +149,10 @@ def _create(key: str, setup: Unfinished) -> Done:
 
     def import_old_results(lab: SharedCampaign) -> None:
         if setup.sheet:
-            said.append(proposing.import_rows(lab, site().uploads, setup.sheet, setup.renamed))
+            said.append(proposing.import_rows(lab, setup.sheet, setup.renamed))
 
     setup.create(workspace, name, import_old_results)
+    setups().discard(key)
     setups().put(key, Unfinished(setup.folder, created=name))
     return Done(url_for("queue.bench", campaign=name), " ".join([f"{name} is ready.", *said]))
 

@@ -52,9 +52,9 @@ def _import(sheet: OldSheet, layout: Layout) -> SheetImport:
     return SheetImport(sheet.table.path, options)
 
 
-def _drafted(key: str, rows_of: SheetImport, values: dict[str, Any]) -> Done:
+def _drafted(rows_of: SheetImport, values: dict[str, Any]) -> Done:
     name = " ".join(re.findall(r"\w[\w-]*\w|\w", rows_of.path.stem[:80]))
-    return Done(begin(values, name, {"key": key, "options": rows_of.options}))
+    return Done(begin(values, name, rows_of))
 
 
 @pages.get("")
@@ -86,7 +86,7 @@ def from_columns(key: str) -> Done:
     sheet = _sheet(key)
     rows_of = _import(sheet, layout := Layout(sheet.columns, _roles(sheet)))
     if not layout.hardener:
-        return _drafted(key, rows_of, draft_values(layout, rows_of))
+        return _drafted(rows_of, draft_values(layout, rows_of))
     check_readable(layout, rows_of)
     return Done(f"{url_for('.weights', key=key)}?{urlencode(_answers(sheet))}")
 
@@ -120,4 +120,4 @@ def from_weights(key: str) -> Done:
     }
     entries = {} if typed("do") == "without" else material_entries(given)
     values = draft_values(layout, rows_of, entries, off_ratio=bool(typed("off-ratio")))
-    return _drafted(key, rows_of, values)
+    return _drafted(rows_of, values)

@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from campaign.domain import Window
+from campaign.domain.units import is_unit
 from campaign.spec.data_sheet import named_figures
 from campaign.spec.entries import Entry, get, members, named, put
 from campaign.spec.plan import parse_aim
 from campaign.spec.values import lower_case
-from campaign.tables import split_unit
+from campaign.tables import looks_numeric, split_unit
 from campaign.web.services.editing import columns as column
 from campaign.web.services.editing.columns import (
     Cells,
@@ -90,6 +91,10 @@ def variable_values(shown: Column) -> Group:
             raise ValueError(f"Give its range or its values, like {shown.example}.")
         if not isinstance(given, dict):
             given = {"values": [given] if isinstance(given, str) else given}
+        items = [split_unit(each) for each in given.get("values", ())]
+        is_numbers = all(looks_numeric(digits) for digits, _ in items)
+        if is_numbers and items and not items[0][1] and is_unit(items[-1][1]):
+            raise ValueError("Write the numbers alone, and their unit under “Unit”.")
         for key in keys:
             put(entry, key, given.get(key))
 

@@ -262,7 +262,9 @@ class Product:
         for name, result in named(self.data, *RESULTS).items():
             if (typed := get(result, "value")) and name in settings.outcomes:
                 unit = get(result, "unit") or ""
-                values[name] = typed if unit in ("", settings.unit(name)) else f"{typed} {unit}"
+                is_as_declared = unit in ("", settings.unit(name))
+                in_unit = [f"{each} {unit}" for each in typed.split(";") if each.strip()]
+                values[name] = typed if is_as_declared else in_unit
         if not self.masses:
             if values:
                 raise Refusal(

@@ -121,7 +121,8 @@ class Saving:
             try:
                 settings = other.settings(_vouching(sent.pressed), sent.confirmed)
             except Refusal as refusal:
-                if _is_usable(lab):
+                # One that has a fault of its own can wait, unless it would miss a new name.
+                if _is_usable(lab) or names.keys() & set(mixed_in(other.before.data)):
                     raise _refusal_for(lab, refusal) from None
                 continue
             yield _Checked(lab, other, settings)

@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import secrets
+import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -170,10 +171,18 @@ class UnfinishedSetups:
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(self._path(key), json.dumps(asdict(setup)))
 
+    def keep_file(self, key: str, upload: Path) -> Path:
+        """Copy an upload, which lasts only a day, to stay as long as this setup; return where."""
+        with writing(folder := self._path(key).with_suffix(".files")):
+            folder.mkdir(mode=0o700, parents=True)
+        replace_file(kept := folder.absolute() / upload.name, read_bytes(upload))
+        return kept
+
     def discard(self, key: str) -> None:
-        """Forget the setup with this key."""
+        """Forget the setup with this key, and its files."""
         with writing(path := self._path(key)):
             path.unlink(missing_ok=True)
+        shutil.rmtree(path.with_suffix(".files"), ignore_errors=True)
 
     def waiting(self) -> dict[str, Unfinished]:
         """Those that have not been confirmed, by key."""

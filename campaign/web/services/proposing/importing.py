@@ -20,7 +20,6 @@ from campaign.report.words import counted
 from campaign.spec import Settings
 from campaign.web.services.import_preview import preview_blocks
 from campaign.web.services.shared import SharedCampaign
-from campaign.web.services.uploads import Uploads
 
 SHOWN_ROWS = 50
 
@@ -84,8 +83,8 @@ class SheetImport:
         return self._with_columns(columns)
 
 
-def _kept(uploads: Uploads, sheet: Mapping[str, Any], renamed: Mapping[str, str]) -> SheetImport:
-    return SheetImport(uploads.files(sheet["key"])[0], sheet["options"]).with_names(renamed)
+def _kept(sheet: Mapping[str, Any], renamed: Mapping[str, str]) -> SheetImport:
+    return SheetImport(Path(sheet["path"]), sheet["options"]).with_names(renamed)
 
 
 def _summary(plan: Plan) -> str:
@@ -94,20 +93,18 @@ def _summary(plan: Plan) -> str:
 
 
 def preview_rows(
-    settings: Settings, uploads: Uploads, sheet: Mapping[str, Any], renamed: Mapping[str, str]
+    settings: Settings, sheet: Mapping[str, Any], renamed: Mapping[str, str]
 ) -> list[Block]:
     """Show how a campaign with these settings would read a draft's sheet. Nothing is written.
 
-    `sheet` has the upload's `key` and the import's `options`, and `renamed` has new names by old
+    `sheet` has the file's `path` and the import's `options`, and `renamed` has new names by old
     ones. Raises CampaignError if any row could not be imported.
     """
-    plan = _kept(uploads, sheet, renamed).plan(settings)
+    plan = _kept(sheet, renamed).plan(settings)
     return [_summary(plan), *preview_blocks(settings, plan, SHOWN_ROWS)]
 
 
-def import_rows(
-    lab: SharedCampaign, uploads: Uploads, sheet: Mapping[str, Any], renamed: Mapping[str, str]
-) -> str:
+def import_rows(lab: SharedCampaign, sheet: Mapping[str, Any], renamed: Mapping[str, str]) -> str:
     """Import what `preview_rows` showed into the new campaign, and say what was done."""
-    rows_of = _kept(uploads, sheet, renamed).with_specimens_by_name(lab.state().settings)
+    rows_of = _kept(sheet, renamed).with_specimens_by_name(lab.state().settings)
     return _summary(lab.import_table(rows_of.path, **rows_of.options))
