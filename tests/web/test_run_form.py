@@ -225,3 +225,12 @@ def test_what_is_typed_for_a_name_that_has_changed_meanwhile_is_not_dropped(ana,
     assert (refused.status, "no longer has a box for tg = 96" in refused.text) == (422, True)
     ana.send(refused, "record", {"result0.glass": "96"})
     assert run(lab).values == {"glass": 96, "gel": 20}
+
+
+def test_a_dose_does_not_join_a_sheet_that_was_resized_meanwhile(ana, lab):
+    page, sheet = ana.open(RUN), run(lab).weigh_g
+    lab.sheets([1], batch_g=2 * run(lab).batch_g)
+    clash = ana.send(page, "record", {"grams.b": str(sheet["b"])})
+    assert (clash.status, "but you weighed for" in clash.text) == (409, True)
+    ana.send(clash, "record")
+    assert run(lab).weighed_g == pytest.approx(sheet, abs=0.011)

@@ -239,6 +239,9 @@ class RunRecord:
         A change that is on record already counts once, so a form may be sent any number of times.
         """
         found = Merged()
+        # The doses that were left empty went in as that form showed them, at its size.
+        doses = (entry for entry in typed if entry.kind == "grams" and text_of(typed, entry))
+        has_used_size = any(doses) and not self.run.weighed_g
         for entry, now in self.stored.items():
             old, mine = drawn.get(entry, ()), typed.get(entry, drawn.get(entry, ()))
             was, wanted, has = (self.contents(entry, boxes) for boxes in (old, mine, now))
@@ -246,6 +249,9 @@ class RunRecord:
                 found.record[entry] = _joined(old, mine, now)
             elif has - was <= wanted - was and was - has <= was - wanted:
                 found.record[entry] = mine
+            elif entry == SIZE and has_used_size:
+                found.record[entry] = mine
+                found.clashes[entry] = self._contrast(entry, "you weighed for", mine)
             elif wanted - was <= has - was and was - wanted <= was - has:
                 found.record[entry] = now
                 if wanted - has:
