@@ -1,12 +1,13 @@
 """A property that is measured on each run."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from statistics import median_low
 from typing import Literal
 
 from campaign.domain.observation import Observation
-from campaign.domain.units import quantity
+from campaign.domain.units import quantity, units_fit
 from campaign.errors import CampaignError
 
 FEWEST_RESULTS = 2  # of an outcome, for a model of it
@@ -21,8 +22,24 @@ PROPERTY_UNITS = {
     "cte": "ppm/K",
 }
 """The properties that have a built-in law, and the unit that each law works in."""
+OTHER_NAMES = {
+    "viscosity": ("mixed_viscosity", "mix_viscosity", "initial_viscosity"),
+    "pot_life": ("working_life", "working_time"),
+    "tg": ("glass_transition", "glass_transition_temperature"),
+    "conductivity": ("thermal_conductivity",),
+    "modulus": ("young's_modulus", "tensile_modulus", "flexural_modulus"),
+    "cte": ("thermal_expansion",),
+}
+"""What data sheets also call them."""
 PLAUSIBLE_TG = {"°C": (-150.0, 500.0), "K": (120.0, 780.0)}
 """By unit, the range outside which a Tg is a typing error."""
+
+
+def property_named(name: str, unit: str) -> str:
+    """The property with a law that an outcome's name means, if its unit fits; else ''."""
+    key = re.sub("[ -]", "_", name.casefold())
+    meant = next((each for each, others in OTHER_NAMES.items() if key in others), key)
+    return meant if meant in PROPERTY_UNITS and units_fit(unit, PROPERTY_UNITS[meant]) else ""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, WrapValidator, field_validator, mod
 from campaign import limits
 from campaign.domain import Bench, Outcome
 from campaign.domain.observation import UNMEASURABLE
-from campaign.domain.outcome import PLAUSIBLE_TG, PROPERTY_UNITS
+from campaign.domain.outcome import PLAUSIBLE_TG, PROPERTY_UNITS, property_named
 from campaign.domain.units import same_unit, units_fit
 from campaign.remedies import HowToEdit, Message
 from campaign.spec.materials import MaterialSpec
@@ -101,9 +101,7 @@ class OutcomeSpec(Strict):
 
     def _measured(self, name: str) -> str:
         """The property that is stated; or the one that the name means, if the unit fits."""
-        meant = re.sub("[ -]", "_", self.property or name.casefold())
-        fits = meant in PROPERTY_UNITS and units_fit(self.unit, PROPERTY_UNITS[meant])
-        return meant if self.property or fits else ""
+        return re.sub("[ -]", "_", self.property or "") or property_named(name, self.unit)
 
     def check_unit(self, name: str, unit: str) -> None:
         """Raise the ValueError of `invalid` unless it can be given in its property's `unit`."""

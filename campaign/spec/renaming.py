@@ -8,11 +8,9 @@ from typing import Any
 
 from campaign.composition.formula import OF_A_MEAN
 from campaign.domain import Measure
-from campaign.domain.outcome import PROPERTY_UNITS
-from campaign.domain.units import units_fit
+from campaign.domain.outcome import property_named
 from campaign.spec.data_sheet import named_figures
 from campaign.spec.entries import Entry, at, get, members, named, put
-from campaign.spec.values import lower_case
 
 Renames = Mapping[str, Mapping[str, str]]
 """New names by the old, under the kinds of `SECTIONS`."""
@@ -120,9 +118,8 @@ class Renaming:
             for key in ("rises_with", "falls_with"):
                 _rename_under(outcome, key, self.terms)
             # A name such as tg says what is measured, and the new one may not.
-            meant, unit = lower_case(name), get(outcome, "unit") or ("°C" if name == "tg" else "")
-            is_meant = meant in PROPERTY_UNITS and units_fit(unit, PROPERTY_UNITS[meant])
-            if name in self.outcomes and is_meant and not get(outcome, "levels"):
+            meant = property_named(name, get(outcome, "unit") or ("°C" if name == "tg" else ""))
+            if name in self.outcomes and meant and not get(outcome, "levels"):
                 stated = {**(outcome or {})}
                 put(stated, "property", get(outcome, "property") or meant)
                 put(data, "outcomes", outcomes := outcomes | {name: stated})
