@@ -165,7 +165,7 @@ def test_quantities_are_shown_and_the_export_still_imports(cli):
     (sheet,) = sheets(cli)
     bio = 0.98 * sheet["weigh_g"]["oil"] / 100
     assert sheet["quantities"]["bio"] == pytest.approx(bio) and bio >= 0.02
-    assert f"bio: {bio:.4g}." in cli("sheet").text
+    assert f"Bio: {bio:.4g}." in cli("sheet").text
     cli("record", 1, "--tg", 99)
     (row,) = cli("export", "--json").json["experiments"]
     assert (row["bio"], row["density"]) == pytest.approx(

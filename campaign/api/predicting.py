@@ -18,6 +18,7 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import State
 from campaign.ledger.events import MappingSettled
 from campaign.models import FEWEST_RESULTS
+from campaign.report.sheet import why_outside
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
 from campaign.spec import Settings
@@ -100,7 +101,7 @@ def predict_with(fitted: FittedCampaign, state: State, inputs: Sequence[Inputs])
             for how, each in beyond.items()
         ]
         if not allowed[i]:
-            warnings.append("It lies outside the campaign's space.")
+            warnings.append(why_outside(settings, space.inputs(row)))
         if working[i] < 0.5:
             warnings.append("Runs like this one have failed.")
         elif mixing[i] < 0.5:

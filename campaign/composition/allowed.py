@@ -155,6 +155,14 @@ def keeps_rules(
     return _all(_conditions(space, portions, batch, precision))
 
 
+def broken_limits(
+    space: SearchSpace, inputs: Inputs, limits: Iterable[Limit]
+) -> list[tuple[Limit, float]]:
+    """Those of the `limits` that a new run of this formulation would break, with its values."""
+    batch = Composition.solved(space, space.portions(inputs), given=inputs)
+    return [(each, each.of(batch)) for each in limits if not keeps_limit(each, batch, Precision())]
+
+
 def is_allowed(space: SearchSpace, inputs: Inputs) -> bool:
     """Whether a run that was made keeps to the space's rules, each to within 2 %."""
     portions = space.portions(inputs)

@@ -137,18 +137,20 @@ def _input_layout(space: SearchSpace) -> tuple:
 
 
 def _as_it_was(now: Material, then: Material) -> Material:
-    """The old lot of a material, at today's prices."""
+    """The old lot of a material. It has today's price until another lot takes its place."""
     # A weight that was not known then is as good as any that is known now.
     is_known = not any(map(math.isnan, then.equivalent_weights.values()))
     weights = then.equivalent_weights if is_known else now.equivalent_weights
-    today = {each.material.name: each.material for each in now.contents}
+    today = {(each.material.name, each.material.lot): each.material for each in now.contents}
     contents = tuple(
-        replace(each, material=today.get(each.material.name, each.material))
+        replace(each, material=today.get((each.material.name, each.material.lot), each.material))
         for each in then.contents
     )
-    price = (
-        mean_price(contents) if contents and now.price == mean_price(now.contents) else now.price
-    )
+    price = now.price
+    if then.lot != now.lot and then.price is not None:
+        price = then.price
+    elif contents and now.price == mean_price(now.contents):
+        price = mean_price(contents) or price
     return replace(
         now,
         equivalent_weights=weights,
@@ -162,7 +164,7 @@ def _as_it_was(now: Material, then: Material) -> Material:
 def with_lots(
     now: SearchSpace, then: SearchSpace, as_known: Callable[[Material], Material] = copy.copy
 ) -> SearchSpace:
-    """Today's space with the lots of an earlier one, at today's prices.
+    """Today's space with the lots of an earlier one.
 
     `as_known` gives each of those lots with its later corrections.
     """

@@ -16,6 +16,7 @@ from campaign.ledger import State
 from campaign.ledger.sheets import sheet_for_batch
 from campaign.remedies import IN_CAMPAIGN_FILE, Message
 from campaign.report.runs import is_run_allowed
+from campaign.report.sheet import why_outside
 from campaign.report.words import doubt_in_words
 
 
@@ -86,12 +87,16 @@ def _notes(
     ):
         yield "This is the formulation as it was really made, which differs from its plan."
     if not is_run_allowed(state, run):
-        yield "It lies outside the campaign's bounds or constraints."
+        yield why_outside(state.settings, made)
     if recipe and (changed := ", ".join(_changed_lots(state, recipe))):
         yield (
             f"The grams are for the lots that this run had. Since then {changed} has changed: "
             "for today's lots, repeat the run and hand that over."
         )
+    if recipe and recipe.space.prices != space.prices:
+        today = Recipe.of(space.varying(made), made)
+        if today and today.cost and today.cost != recipe.cost:
+            yield f"Costs are at its lots' prices. At today's, it costs {today.cost:.4g} per kg."
     if space.parts and not recipe:
         yield Message(
             "There is no batch card, as an equivalent weight is unknown. Give it ",

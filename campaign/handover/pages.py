@@ -46,7 +46,8 @@ def _without_empty_columns(grid: Grid) -> Grid:
 
 def _use(found: Handover) -> Iterator[str]:
     """How the product is mixed and cured."""
-    yield from sheet.chemistry_lines(found.recipe) if found.recipe else ()
+    if found.recipe and (chemistry := " ".join(sheet.chemistry_lines(found.recipe))):
+        yield chemistry
     yield from sheet.setting_lines(found.state.settings, found.inputs)
 
 
@@ -67,7 +68,7 @@ def _card(found: Handover, recipe: Recipe, side: str, to_fill_in: bool) -> Itera
             found.lots.get(line.material.name, ""),
             number(100 * line.grams / total_g, 2),
             number(line.grams, bench.decimals),
-            f"± {_tolerance_g(bench, line.grams):.10g}",
+            f"± {number(_tolerance_g(bench, line.grams), bench.decimals)}",
             *empty,
         ]
         for line in own

@@ -46,20 +46,26 @@ class Lots:
     def __init__(self, versions: Iterable[tuple[SearchSpace, bool]]) -> None:
         self._named: dict[tuple[object, ...], Material] = {}
         self._by_name: dict[str, list[Material]] = {}
+        self._prices: dict[tuple[str, str | None], float | None] = {}
         for space, is_merged in versions:
             for material in space.materials.values():
                 earlier = self._by_name.setdefault(material.name, [])
                 if is_merged and material in earlier:
                     continue
                 earlier.append(material)
+                self._prices[material.name, material.lot] = material.price
                 if lot := lot_of(material):
                     self._named[lot] = material
 
     def as_known(self, stated_lots: Mapping[str, str], then: Material) -> Material:
-        """The lot that a run had, with all corrections. `stated_lots` are those its table named."""
+        """The lot that a run had, with all corrections, at the last price that it had.
+
+        `stated_lots` are those that the run's table named.
+        """
         then = replace(then, lot=stated_lots[then.name]) if then.name in stated_lots else then
         known = self._named.get(lot, then) if (lot := lot_of(then)) else then
         versions = [m for m in self._by_name.get(then.name, ()) if _may_be(known, m)] or [known]
-        if _groups(known) == (groups := _groups(versions[-1])):
-            return known
-        return replace(next(each for each in versions if _groups(each) == groups), lot=known.lot)
+        price = self._prices.get((known.name, known.lot), known.price)
+        if _groups(known) != (groups := _groups(versions[-1])):
+            known = replace(next(m for m in versions if _groups(m) == groups), lot=known.lot)
+        return replace(known, price=price)

@@ -96,7 +96,7 @@ def _contents(recipe: Recipe, weighings: Sequence[Line], decimals: int) -> list[
 
 def _labels(campaign: str, state: State, run: Experiment, batch_g: float | None) -> Labels:
     """A label for each side of a two-part product, and the rest for the mixed samples."""
-    title, process = f"{campaign} {run.name}", " · ".join(_process(state, run))
+    title, process = f"Run {run.name} · {campaign}", " · ".join(_process(state, run))
     recipe = state.recipe(run) if batch_g is None else sheet.current_sheet(state, run, batch_g)
     if not recipe:
         contents = [state.settings.describe(state.inputs(run, planned=True))]

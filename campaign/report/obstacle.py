@@ -139,12 +139,12 @@ def _runs_since_progress(state: State, runs: Sequence[Run], shortfalls: dict[int
     return since
 
 
-def _record(tested: int, met: int, instead: Counter[str]) -> str:
+def _record(tested: int, met: int, instead: Counter[str], noun: str) -> str:
     """How often a limit was met. `instead` counts, by term, the limits that those runs missed."""
     if not met:
         few = {1: "It has been tested only once", 2: "It failed in both runs tested"}
-        return few.get(tested, "It passed in no run")
-    record = f"It passed in {met} of {counted(tested, 'run')}"
+        return few.get(tested, f"It passed in no {noun}")
+    record = f"It passed in {met} of {counted(tested, noun)}"
     if not instead:
         return record
     other, count = instead.most_common()[0]
@@ -192,7 +192,8 @@ def obstacle(state: State, judge: Judge, goal: Goal) -> Obstacle | None:
         so_far = " so far" if len(runs) < STALL else ""
         sentences.append(f"What stands most in the way{so_far} is {term(name)}.")
     hope = f", and {listed(untried)} {'have' if untried[1:] else 'has'} not been tried"
-    sentences.append(f"{_record(len(tested), met, instead)}{hope if untried else ''}.")
+    noun = "run" if len(runs) == len(judge.runs) else "allowed run"
+    sentences.append(f"{_record(len(tested), met, instead, noun)}{hope if untried else ''}.")
     words = " ".join(sentences)
     return Obstacle(name, len(tested), met, alone[name], untried, stalled_for, words)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from campaign.composition.allowed import is_allowed
+from campaign.composition.allowed import broken_limits, is_allowed
 from campaign.composition.recipe import values_of
 from campaign.domain import Experiment, Inputs, Window
 from campaign.ledger import State
@@ -41,7 +41,7 @@ class Run:
     notes: list[str]
     lots: dict[str, str]
     is_allowed: bool
-    """Whether today's bounds and constraints allow it, as made or as planned."""
+    """Whether today's bounds, constraints and prices allow it, as made or as planned."""
     attachments: tuple[str, ...]
     awaited: list[str]
     """The goal's outcomes that it has yet to be tested for, though it has other results."""
@@ -103,8 +103,18 @@ def is_run_allowed(state: State, run: Experiment) -> bool:
     return not _was_made_as_planned(run) and is_allowed(space, state.inputs(run, planned=True))
 
 
+def _is_priced_out(state: State, run: Experiment) -> bool:
+    """Whether dearer lots have come since, with which it would break a limit that it kept."""
+    then, now = state.space_with_lots_of(run), state.settings.space
+    if then.prices == now.prices:
+        return False
+    inputs, limits = state.inputs(run), state.settings.exact_limits({})
+    before, after = ({b.name for b, _ in broken_limits(s, inputs, limits)} for s in (then, now))
+    return bool(after - before)
+
+
 def as_run(state: State, run: Experiment) -> Run:
-    """Work out what a reader sees of a run, at today's settings and prices."""
+    """Work out what a reader sees of a run, in today's terms and at the prices of its lots."""
     settings, inputs = state.settings, state.inputs(run)
     recipe = state.as_made(run)
     lots = recipe.lots if recipe and run.strategy != "imported" and run.weigh_g else {}
@@ -125,7 +135,7 @@ def as_run(state: State, run: Experiment) -> Run:
         quantities=values_of(settings.space, inputs, recipe, settings.reported),
         notes=notes,
         lots=lots,
-        is_allowed=is_run_allowed(state, run),
+        is_allowed=is_run_allowed(state, run) and not _is_priced_out(state, run),
         attachments=run.attachments,
         awaited=state.awaited(run),
         numbers=numbers,

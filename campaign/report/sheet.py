@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from campaign.composition import Recipe
+from campaign.composition.allowed import broken_limits
 from campaign.composition.lines import Line, all_lines, lines
 from campaign.composition.recipe import values_of
 from campaign.document import Block, Grid, Note, Section, number
@@ -18,6 +19,7 @@ from campaign.domain import (
     Part,
     Prediction,
     SearchSpace,
+    Window,
 )
 from campaign.domain.titles import origin_title
 from campaign.ledger import State
@@ -45,11 +47,23 @@ def _is_ruled_out(state: State, run: Experiment) -> bool:
     return run.is_suggested and not space.allows(space.rows([state.inputs(run, planned=True)]))[0]
 
 
+def why_outside(settings: Settings, inputs: Inputs) -> str:
+    """Say that a formulation is not allowed, with any limit that it breaks, as the mix ratio."""
+    space, reasons = settings.space, []
+    for limit, value in broken_limits(space, inputs, space.limits):
+        asked = " or ".join(f"{each:g}" for each in limit.listed) or Window(limit.low, limit.high)
+        if limit.name in space.quantities:
+            reasons.append(f"its {settings.term(limit.name)} is {value:.3g}, and must be {asked}")
+        else:
+            reasons.append(f"it breaks the constraint on {limit.name}")
+    return f"It lies outside the campaign's space{': ' * bool(reasons)}{'; '.join(reasons)}."
+
+
 def outside_space_notes(state: State, run: Experiment) -> list[str]:
     """Return the caution for a run that today's bounds or constraints rule out, or else nothing."""
     if is_run_allowed(state, run):
         return []
-    return ["It lies outside the campaign's space. The model learns from it all the same."]
+    return [f"{why_outside(state.settings, state.inputs(run))} The model learns from it even so."]
 
 
 def _uncounted(premix: Material) -> Iterator[str]:
@@ -110,7 +124,7 @@ def sheet_json(state: State, run: Experiment, batch_g: float | None = None) -> d
     """Return a run's weigh sheet as `next --json` prints it.
 
     `batch_g` rescales the grams; None keeps the size that it was issued at. The cost is per kg, at
-    today's prices.
+    the prices of its lots.
     """
     recipe, space = current_sheet(state, run, batch_g), state.settings.space
     names = state.settings.computed
@@ -289,11 +303,12 @@ def _hold(space: SearchSpace, inputs: Inputs, step: CureStep) -> str:
 
 def setting_lines(settings: Settings, inputs: Inputs) -> Iterator[str]:
     """Say what to set each process variable to, and which ones are only to be noted."""
+    in_cure = {each for step in settings.space.cure for each in (step.c, step.h)}
     for name, variable in settings.space.variables.items():
         term = settings.term(name)
         if variable.observed:
             yield f"Note the {term} ({variable.unit})." if variable.unit else f"Note the {term}."
-        elif name in inputs:
+        elif name in inputs and (variable.per_batch or name not in in_cure):
             shared = " (the same for the whole batch of runs)" if variable.per_batch else ""
             yield f"Set {term}: {cell_text(inputs[name])} {variable.unit}".strip() + shared
     if steps := cure_in_words(settings.space, inputs):
