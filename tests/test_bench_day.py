@@ -318,7 +318,7 @@ def test_a_merge_names_another_lot_and_two_numberings():
     edit(laptop, "eew: 187", "eew: 190")
     lab.next(more=True), laptop.next(more=True)
     said = " ".join(lab.merge(laptop.ledger_path).notes)
-    assert "DGEBA.eew from 187.0 to 190.0" in said
+    assert "DGEBA EEW from 187 to 190" in said
     assert "copy this ledger over the other" in said
     assert laptop.merge(lab.ledger_path).has_other_numbers
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from campaign.domain import Window
@@ -18,6 +18,21 @@ from campaign.tables import cell_text
 Term = Callable[[str], str]
 """From the name of an input or outcome to what a sentence calls it."""
 
+MATERIAL_LISTS = ("materials", "of", "choose", "components", "contains", "resins", "hardeners")
+SETTING_WORDS = dict.fromkeys([*MATERIAL_LISTS, "space", "parts", "variables", "outcomes"], "") | {
+    "bench": "",
+    "goal": "goal for",
+    "phases": "phase",
+    "batch_g": "batch size (g)",
+    "balance_g": "balance's step (g)",
+    "min_dose_g": "least dose (g)",
+    "nco_percent": "NCO (wt%)",
+    "wt_percent": "wt%",
+    "vol_percent": "vol%",
+    "learn_from": "earlier work to learn from",
+}
+"""The keys of the file that do not speak for themselves. Those that only group others go unsaid."""
+
 
 @dataclass(frozen=True)
 class Revision:
@@ -30,30 +45,50 @@ class Revision:
     changes: list[str]
 
 
+def _value_in_words(value: Any) -> str:
+    if isinstance(value, list):
+        return f"({', '.join(map(_value_in_words, value))})"
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_value_in_words(each)}" for key, each in value.items())
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "none" if value is None else cell_text(value)
+
+
 def _aim_in_words(aim: Any) -> Any:
     """A logged aim, such as [None, 3000.0], as 'at most 3000'."""
     is_window = isinstance(aim, list) and len(aim) == 2
     return str(Window(-math.inf, math.inf, (aim[0], aim[1]))) if is_window else aim
 
 
-def settings_changes(old: Any, new: Any, path: str = "") -> list[str]:
-    """The differences between two logged settings, such as 'bench.batch_g from 50 to 100'.
+def _setting_in_words(keys: Sequence[str], term: Term) -> str:
+    """A place in the file as its form names it: 'IPDA AHEW' for materials.IPDA.ahew."""
+    words = (
+        key if before in MATERIAL_LISTS else SETTING_WORDS.get(key, term(key))
+        for before, key in pairwise(["", *keys])
+    )
+    return " ".join(filter(None, words)) or keys[-1]
 
-    `path` is the dotted key at which the two values stand; it is empty for whole files.
+
+def settings_changes(old: Any, new: Any, term: Term, keys: Sequence[str] = ()) -> list[str]:
+    """The differences between two logged settings, such as 'IPDA price from 8 to 9'.
+
+    `keys` lead to where the two values stand; there are none for whole files.
     """
-    if isinstance(old, list) and isinstance(new, list) and path.endswith("phases"):
+    if isinstance(old, list) and isinstance(new, list) and keys[-1] == "phases":
         old, new = (dict(enumerate(phases, 1)) for phases in (old, new))
     if not (isinstance(old, dict) and isinstance(new, dict)):
-        if "goal." in path:
+        if "goal" in keys[:-1]:
             old, new = (_aim_in_words(aim) for aim in (old, new))
-        return [] if old == new else [f"{path} from {old} to {new}"]
+        change = f"from {_value_in_words(old)} to {_value_in_words(new)}"
+        return [] if old == new else [f"{_setting_in_words(keys, term)} {change}"]
     found = []
     for key in {**old, **new}:
-        inner = f"{path}.{key}".lstrip(".")
+        inner = [*keys, str(key)]
         if key in old and key in new:
-            found += settings_changes(old[key], new[key], inner)
+            found += settings_changes(old[key], new[key], term, inner)
         else:
-            found.append(f"{inner} {'added' if key in new else 'removed'}")
+            found.append(f"{_setting_in_words(inner, term)} {'added' if key in new else 'removed'}")
     return found
 
 
@@ -170,7 +205,7 @@ def revisions(events: Sequence[Event], term: Term | None = None) -> Iterator[Rev
         lines = []
         for event in group:
             if isinstance(event, ev.SettingsLogged):
-                edits = settings_changes(settings, event.settings) if settings else ["logged"]
+                edits = settings_changes(settings, event.settings, term) if settings else ["logged"]
                 for names in event.renamed.values():
                     edits += [f"{old} renamed to {new}" for old, new in names.items()]
                 lines.append(f"settings: {'; '.join(edits)}")

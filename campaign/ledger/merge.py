@@ -230,7 +230,9 @@ class _Joining:
         if other_source := [h.name for h, there in copies.reached if h.source != there.source]:
             yield f"These have another source there, and keep ours: {_listed(other_source)}."
         yield from self._other_lots()
-        if differences := settings_changes(self.settings.plain, copies.their_state.declared.plain):
+        if differences := settings_changes(
+            self.settings.plain, copies.their_state.declared.plain, self.settings.term
+        ):
             yield (
                 f"From this campaign file to the other's: {_listed(differences, '; ')}. Edit this "
                 "one if that should hold here."

@@ -113,6 +113,14 @@ def has_old_doses(state: State, run: Experiment) -> bool:
     return not sheet.lots.items() <= exact.lots.items()
 
 
+def with_old_sheets(state: State) -> list[int]:
+    """The waiting runs that are not mixed yet, and whose sheets have other lots than today's."""
+    unmixed = [run for run in state.with_status("waiting") if not run.weighed_g]
+    orders = {run.lots_order for run in unmixed}
+    edited = {each for each in orders if state.settings_at(each).plain != state.settings.plain}
+    return [run.id for run in unmixed if run.lots_order in edited and has_old_doses(state, run)]
+
+
 def _step_g(state: State, run: Experiment) -> float:
     return state.settings_at(run.lots_order).bench.balance_g
 

@@ -88,7 +88,7 @@ class Control:
 def _as_text(value: object) -> str:
     if value is None:
         return ""
-    return f"{value:.5g}" if isinstance(value, float) else str(value)
+    return cell_text(float(f"{value:.4g}")) if isinstance(value, float) else str(value)
 
 
 def _of_part(settings: Settings, part: Part, inputs: Inputs) -> Iterator[Control]:

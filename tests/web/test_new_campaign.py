@@ -153,3 +153,17 @@ def test_the_products_specimens_keep_their_unit_when_the_outcomes_changes(ana, p
     review = save(ana, specification, row("outcomes", "shear", unit="kPa", way="max"), "go plan")
     save(ana, review, lambda _: {"name": "glue"}, "create")
     assert Campaign.open("glue").state().experiments[1].results["shear"].specimens == [20e3, 21e3]
+
+
+def test_a_urethanes_catalyst_goes_with_the_polyol(ana):
+    sheets = added(
+        "materials",
+        {"name": "polyol", "group": "oh_number", "weight": 160},
+        {"name": "MDI", "group": "nco_percent", "weight": 31.5},
+        {"name": "tin"},
+    )
+    results = added("results", {"name": "shore", "value": 50})
+    typed = both(recipe([100, 40, 1]), row("recipe", 2, role="accelerator"), results)
+    page = save(ana, save(ana, "/new/form", sheets, "next"), typed, "next")
+    page = save(ana, save(ana, page, row("outcomes", "shore", low=60), "next"), both(), "next")
+    assert "accelerator (A) tin" in page.text

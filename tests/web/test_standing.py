@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from campaign.web.services.shared import SharedCampaign
-from tests.lab import example, write, write_csv
+from tests.lab import edit, example, write, write_csv
 
 BENCH = "/c/lab/"
 FILLED = """
@@ -190,3 +190,25 @@ def test_the_status_is_kept_until_the_ledger_or_the_file_changes(blends):
     assert shared.status_of(shared.state()) is first
     blends.path.write_text(blends.path.read_text("utf-8").replace("max", "min"), "utf-8")
     assert shared.status_of(shared.state()).best_run.id != first.best_run.id
+
+
+def test_a_material_of_the_shelf_with_the_same_role_can_be_swapped_in(ana, adhesive):
+    spare = "  MXDA: {ahew: 34}\n  ECN: {eew: 215}\n  TETA: {ahew: 24, available: false}\n"
+    edit(adhesive, "\nmaterials:\n", f"\nmaterials:\n{spare}".replace("{", "{density: 1, "))
+    inputs = adhesive.state().experiments[1].inputs | {"IPDA": 1, "D-230": 0}
+    old = adhesive.add(inputs, {"shear": 20, "tg": 120})
+    page = ana.open("/c/epoxy_adhesive/swap")
+    assert (page.text.count("MXDA, from the shelf"), page.text.count("TETA")) == (1, 0)
+    assert "MXDA in place of IPDA" in ana.send(page, "swap", {"swap.IPDA": "MXDA"}).text
+    new = adhesive.state().experiments[4].weigh_g
+    then = adhesive.state().recipe(adhesive.state().experiments[old.id]).grams
+    ratios = new["MXDA"] / new["DGEBA"], then["IPDA"] / then["DGEBA"]
+    assert ratios[0] / ratios[1] == pytest.approx(34 / 42.6, abs=0.003)
+
+
+def test_the_first_screen_reissues_after_a_new_lot_and_the_history_words_it(ana, adhesive):
+    edit(adhesive, "eew: 187,", "eew: 192, lot: B7,")
+    page = ana.send(ana.open("/c/epoxy_adhesive/"), "reissue")
+    assert "reissue" not in page.forms
+    assert adhesive.state().recipe(adhesive.state().experiments[2]).lots == {"DGEBA": "B7"}
+    assert "DGEBA EEW from 187 to 192" in ana.open("/c/epoxy_adhesive/history").text

@@ -1,21 +1,34 @@
 """A campaign's first screen, and asking for runs: the model's, one's own, or with a swap."""
 
+from functools import partial
+
 from flask import Blueprint, render_template, request, url_for
 
 from campaign.api.locate import stray_copy_warning
 from campaign.composition.swapping import twins, used
 from campaign.domain import Experiment
 from campaign.errors import CampaignError
+from campaign.ledger.sheets import with_old_sheets
 from campaign.report.sheet import outside_space_notes
 from campaign.report.words import counted
 from campaign.web import formulation
 from campaign.web.forms import typed, typed_number, typed_under
 from campaign.web.pages.models import first_page, next_step_values
-from campaign.web.site import Done, lab, run_or_404, state, value_or_refusal, visitor
+from campaign.web.services.editing import saving
+from campaign.web.services.editing.documents import Document
+from campaign.web.services.editing.draft import Draft
+from campaign.web.services.editing.substitutes import join_parts, on_the_shelf
+from campaign.web.site import Done, lab, run_or_404, site, state, value_or_refusal, visitor
 from campaign.web.submissions import refuse_if_changed, submission
 
 pages = Blueprint("queue", __name__)
 MOST_ROWS, MOST_LISTED = 24, 200
+
+
+def _why_none_counts() -> str:
+    """What rules out the latest measured run, if anything does."""
+    run = state().with_status("measured")[-1]
+    return " ".join(f"Run {run.name}: {note}" for note in outside_space_notes(state(), run))
 
 
 @pages.get("/")
@@ -34,6 +47,8 @@ def bench() -> str:
         now=now,
         strips=lab().strips_of(state()),
         waiting=now.waiting[:MOST_ROWS],
+        outdated=with_old_sheets(state()),
+        unfit=_why_none_counts() if now.measured and not now.best_run else "",
         incomplete=now.incomplete[-MOST_ROWS:],
         groups=formulation.controls(state().settings, {}),
         **next_step_values(summary, refusal),
@@ -102,9 +117,12 @@ def swap() -> str:
     """Show a run's materials, each with a list of those that could take its place."""
     space, run = state().settings.space, _run_to_swap_in()
     inputs = state().inputs(run) if run else {}
+    olds = used(space, inputs) if run else []
+    spare = on_the_shelf(Draft.of(Document.read(lab().path), site().workspace.folder), olds)
     substitutes = {
-        old: dict.fromkeys([*twins(space, old), *space.part_of[old].offered])
-        for old in (used(space, inputs) if run else ())
+        old: {new: new for new in [*twins(space, old), *space.part_of[old].offered] if new != old}
+        | {new: f"{new}, from the shelf" for new in spare.get(old, ())}
+        for old in olds
     }
     listed = [*state().live[-MOST_LISTED:], *filter(None, [run])]
     return render_template(
@@ -112,7 +130,7 @@ def swap() -> str:
         run=run,
         inputs=inputs,
         runs={str(each.id): f"Run {each.name}" for each in reversed(listed)},
-        substitutes={old: [n for n in new if n != old] for old, new in substitutes.items()},
+        substitutes=substitutes,
         twins={old: twins(space, old) for old in substitutes},
     )
 
@@ -120,14 +138,24 @@ def swap() -> str:
 @pages.post("/swap")
 @submission(swap, slow="Working out the weigh sheet")
 def add_swapped() -> Done:
-    """Queue a run again with the chosen materials in place of its own, at the same index."""
+    """Queue a run again with the chosen materials in place of its own, at the same index.
+
+    One from the shelf joins the part of the material that it replaces.
+    """
     run = run_or_404(typed("like"))
     if not (swaps := typed_under("swap.")):
         raise CampaignError("Nothing is swapped.", "Choose a substitute for a material.")
+    space, notes = state().settings.space, []
+    if spare := {o: n for o, n in swaps.items() if o in space.part_of and n not in space.part_of}:
+        notes = saving.edit(site().workspace, lab(), partial(join_parts, swaps=spare))
+        notes += [
+            f"{new} is now a material of the {space.part_of[old].name}, so suggestions may use it."
+            for old, new in spare.items()
+        ]
     runs = lab().next(more=True, repeat=run.id, swap=swaps)
     new = runs[0]
     return Done(
         url_for("run.show", id=new.id),
         f"Run {new.name} is waiting. {new.why}",
-        (*runs.notes, *outside_space_notes(lab().logged(), new)),
+        (*notes, *runs.notes, *outside_space_notes(lab().logged(), new)),
     )

@@ -4,6 +4,7 @@ from flask import Blueprint, abort, g, render_template, request, url_for
 
 from campaign.errors import CampaignError
 from campaign.ledger import State
+from campaign.ledger.sheets import with_old_sheets
 from campaign.spec import Settings
 from campaign.web import tables
 from campaign.web.forms import at_field, show_refusal, typed, typed_under
@@ -83,7 +84,7 @@ def form(step: str = "materials", checked: Settings | None = None, rows: Rows | 
         step=step,
         question=STEPS[step].question,
         sample=tables.sample_blocks(settings) if settings and step == "ranges" else [],
-        outdated=saving.with_old_sheets(now) if now and step in ("materials", "ranges") else [],
+        outdated=with_old_sheets(now) if now and step in ("materials", "ranges") else [],
     )
 
 
@@ -118,7 +119,7 @@ def save(step: str) -> Done | str:
 @submission(form)
 def reissue() -> Done:
     """Work out the sheets of the waiting runs anew, with today's lots."""
-    ids = saving.with_old_sheets(lab().state())
+    ids = with_old_sheets(lab().state())
     if not ids:
         return Done(url_for(".form"), "Every waiting run has today's lots already.")
     lab().sheets(ids, reissue=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 from campaign.api.own_runs import from_masses
 from campaign.composition import Recipe
-from campaign.domain import Group, Material, Measure
+from campaign.domain import Group, Material, Measure, SearchSpace
 from campaign.domain.result_check import ResultCheck
 from campaign.errors import CampaignError
 from campaign.exchange.observations import split_sign, typed_observations
@@ -33,7 +33,7 @@ ROLES = {
     "filler": "filler",
     "additive": "additive, held fixed",
     "hardener": "hardener or isocyanate",
-    "accelerator": "accelerator",
+    "accelerator": "accelerator or catalyst",
 }
 """What a material can be there for, in mixing order. Each is a part, but for the additives."""
 USUAL_LABEL = "today's product"
@@ -82,6 +82,10 @@ def listings(offered: Offered) -> list[Listing]:
     ]
 
 
+def _is_urethane(space: SearchSpace) -> bool:
+    return any(Group.ISOCYANATE in each.equivalent_weights for each in space.materials.values())
+
+
 def _role(material: Material, is_urethane: bool) -> str:
     if groups := set(material.equivalent_weights):
         is_base = Group.ISOCYANATE not in groups if is_urethane else Group.EPOXY in groups
@@ -92,9 +96,9 @@ def _role(material: Material, is_urethane: bool) -> str:
 
 def likely_roles(draft: Draft, names: list[str]) -> dict[str, str]:
     """What each of these materials is there for, by its data sheet. Raises Refusal."""
-    materials = draft.outline({"#all": {"of": names}}).space.materials
-    is_urethane = any(Group.ISOCYANATE in each.equivalent_weights for each in materials.values())
-    return {name: _role(materials[name], is_urethane) for name in names}
+    space = draft.outline({"#all": {"of": names}}).space
+    is_urethane = _is_urethane(space)
+    return {name: _role(space.materials[name], is_urethane) for name in names}
 
 
 def _number(typed: Any, unit: str, *keys: str | int) -> float:
@@ -181,6 +185,8 @@ class Product:
         }
         space = draft.outline(trial).space
         recipe, found = Recipe(space, masses), {}
+        # A urethane's catalyst goes with the polyol, since it would gel the isocyanate in store.
+        on_side_b = ["hardener"] if _is_urethane(space) else ["hardener", "accelerator"]
         for part in space.parts:
             role, entry = (
                 part.name if part.name in USUAL_AMOUNTS else "additive",
@@ -193,7 +199,7 @@ class Product:
                     "hardener": Measure.INDEX if has_index else Measure.PHR,
                 }.get(role, Measure.PHR)
                 put(entry, measure.value, amount_around(role, part, measure, recipe))
-                if role in ("hardener", "accelerator") and measure != Measure.INDEX:
+                if role in on_side_b and measure != Measure.INDEX:
                     entry["side"] = "B"
             found[part.name] = entry
         return found

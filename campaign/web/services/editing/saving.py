@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from campaign.errors import CampaignError
-from campaign.ledger import State
 from campaign.ledger.edits import consequences
-from campaign.ledger.sheets import has_old_doses
 from campaign.remedies import HowToEdit
 from campaign.spec import Settings
 from campaign.spec.entries import Entry, key_as_written, named
@@ -203,17 +201,21 @@ def _matched_by_name(workspace: Workspace, lab: SharedCampaign, settings: Settin
     return list(dict.fromkeys(filter(None, files)))
 
 
-def centre_on(workspace: Workspace, lab: SharedCampaign, id: int) -> list[str]:
-    """Move the blends' bounds and the amounts' ranges to lie around a run, as `save` would."""
+def edit(workspace: Workspace, lab: SharedCampaign, how: Callable[[Entry], None]) -> list[str]:
+    """Let `how` change the file's data, and check and write that as `save` would."""
     with saving(workspace, Draft.of(Document.read(lab.path), workspace.folder), lab) as under_way:
-        change, state = change_of(lab, workspace.folder), lab.state()
-        if recipe := state.as_made(state.experiments[id]):
-            centre(change.data, recipe)
+        change = change_of(lab, workspace.folder)
+        how(change.data)
         own = _Checked(lab, change, change.settings())
         return under_way.write(change, Sent((), {}, {}), own)
 
 
-def with_old_sheets(state: State) -> list[int]:
-    """The waiting runs that are not mixed yet, and whose sheets have other lots than today's."""
-    unmixed = (run for run in state.with_status("waiting") if not run.weighed_g)
-    return [run.id for run in unmixed if has_old_doses(state, run)]
+def centre_on(workspace: Workspace, lab: SharedCampaign, id: int) -> list[str]:
+    """Move the blends' bounds and the amounts' ranges to lie around a run."""
+
+    def around_it(data: Entry) -> None:
+        state = lab.state()
+        if recipe := state.as_made(state.experiments[id]):
+            centre(data, recipe)
+
+    return edit(workspace, lab, around_it)
