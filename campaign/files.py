@@ -40,6 +40,14 @@ def on_windows() -> bool:
     return _IS_WINDOWS
 
 
+def listed_path(folder: Path, listed: str) -> Path:
+    """The file that a campaign file or shelf in `folder` means by a path, with either slash."""
+    path = Path(listed.replace("\\", "/"))
+    with suppress(RuntimeError):  # ~old.csv is nobody's home
+        path = path.expanduser()
+    return folder / path
+
+
 def portable_name(name: str) -> str:
     """The nearest file name that every system can store. A name that is fine is unchanged.
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from campaign import Campaign
-from tests.lab import abc, abc_tg, blends, bring, edit, example, write, write_csv
+from campaign.api.sources import read_sources
+from tests.lab import MINIMAL, abc, abc_tg, blends, bring, edit, example, write, write_csv
 
 EPOXY = """
 materials:
@@ -241,3 +242,9 @@ def test_a_control_run_exposes_a_source_that_runs_the_wrong_way():
     runs = lab.next(4)
     assert ["control" in run.why for run in runs] == [False, False, True, False]
     assert abc_tg(runs[2].inputs) > max(abc_tg(run.inputs) for run in runs[:2]) + 10
+
+
+def test_a_source_whose_name_starts_with_a_tilde_is_a_file_beside_the_campaign():
+    Path("~old.csv").write_text("a,b,c,tg\n1,0,0,90\n0,1,0,100\n0,0,1,110\n")
+    lab = write(MINIMAL + "learn_from: [~old.csv]\n")
+    assert [source.count for source in read_sources(lab.state(), lab.path).unlogged] == [3]

@@ -13,7 +13,7 @@ from campaign.api.locate import ledger_of, ledgers_without_file
 from campaign.bad_values import refusal_of
 from campaign.domain import Outcome
 from campaign.errors import CampaignError
-from campaign.files import mark_as_input
+from campaign.files import listed_path, mark_as_input
 from campaign.ledger import Event, FileStore, MemoryStore, State, Store
 from campaign.ledger.events import SettingsLogged
 from campaign.ledger.renaming import TodaysNames
@@ -132,7 +132,7 @@ class CampaignFiles:
             self.warn(error.message + "\nUsing the settings last logged.")
             return View(logged, events, [], is_fallback=True)
         if candidates := settings.space.candidates:
-            mark_as_input(self.path.parent / candidates.replace("\\", "/"))
+            mark_as_input(listed_path(self.path.parent, candidates))
         if logged and settings.plain == logged.declared.plain:
             return View(logged, events, [])
         state = logged.with_settings(settings) if logged else State(settings)

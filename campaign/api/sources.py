@@ -7,7 +7,7 @@ from campaign.api.files import CampaignFiles
 from campaign.errors import CampaignError
 from campaign.exchange.other_columns import numeric_columns
 from campaign.exchange.reading import TableReading
-from campaign.files import mark_as_input
+from campaign.files import listed_path, mark_as_input
 from campaign.ledger import State
 from campaign.ledger.events import SourceLogged
 from campaign.remedies import Message
@@ -31,12 +31,8 @@ def _listed_table(state: State, path: Path, name: str) -> SourceLogged:
     return source.model_copy(update={"is_listed": True, "notes": notes})
 
 
-def _path(listed: str, own: Path) -> Path:
-    return own.parent / Path(listed.replace("\\", "/")).expanduser()
-
-
 def _read(state: State, listed: str, own: Path) -> SourceLogged:
-    if not (path := _path(listed, own)).is_file():
+    if not (path := listed_path(own.parent, listed)).is_file():
         raise CampaignError(
             "There is no such file.", "Its path starts at the campaign file's folder."
         )

@@ -14,6 +14,7 @@ from campaign.exchange.reading import TableReading
 from campaign.exchange.row_formulation import MOST_ROUNDING, Formulation, row_formulation
 from campaign.exchange.table_parts import TableParts
 from campaign.exchange.typed import check_held, number_and_unit, number_in, typed_setting
+from campaign.files import listed_path
 from campaign.spec import Settings
 from campaign.tables import GAPS, Cell, Column, cell_text, decimal_mark
 
@@ -125,7 +126,7 @@ def read_candidates(
     """
     if (name := settings.space.candidates) is None:
         return None
-    reading = TableReading(settings, folder / name.replace("\\", "/"), can_ask=False)
+    reading = TableReading(settings, listed_path(folder, name), can_ask=False)
     if not any(listed := read_inputs(settings.space, reading, partial=True)):
         raise reading.missing_column_error(settings.space.inputs[0])
     for note in reading.table.left_out:

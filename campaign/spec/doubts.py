@@ -9,6 +9,7 @@ from campaign.domain import Group, Material, Part, SearchSpace
 from campaign.domain.stoichiometry import EPOXY_CURE, URETHANE_CURE
 from campaign.errors import CampaignError
 from campaign.extensions import registry
+from campaign.files import listed_path
 from campaign.remedies import Edit, HowToEdit
 from campaign.spec.file import CampaignFile
 from campaign.spec.load import shelf_of
@@ -58,7 +59,7 @@ def _by_its_name(space: SearchSpace, name: str) -> str:
 
 def _by_its_structure(space: SearchSpace, entry: ShelfEntry, folder: Path) -> str:
     file = entry.spec.structure
-    structure = entry.spec.smiles or (folder / file.replace("\\", "/") if file else "")
+    structure = entry.spec.smiles or (listed_path(folder, file) if file else "")
     for role in (EPOXY_ROLES if space.reaction is EPOXY_CURE else URETHANE_ROLES) * bool(structure):
         with suppress(CampaignError):  # it lacks this role's groups
             molecule = registry.featurizer(space.featurizer).describe(structure, role)

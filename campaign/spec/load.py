@@ -12,6 +12,7 @@ from campaign.errors import CampaignError, choices_hint
 from campaign.extensions import registry
 from campaign.extensions.declarations import Model
 from campaign.extensions.protocols import MoleculeFeaturizer, Role
+from campaign.files import listed_path
 from campaign.remedies import HowToEdit, Message
 from campaign.spec.data_sheet import CURRENCY, named_figures, unit_of
 from campaign.spec.file import CampaignFile
@@ -89,7 +90,7 @@ def shelf_of(written: CampaignFile, file: YamlFile) -> tuple[Shelf, dict[str, Sh
     used = list({name: 0 for part in (written.space.parts or {}).values() for name in part.names})
     shelf: Shelf
     if isinstance(written.materials, str):
-        path = file.path.parent / written.materials.replace("\\", "/")
+        path = listed_path(file.path.parent, written.materials)
         if not path.is_file():
             raise CampaignError(
                 f"There is no shelf at {path}.",

@@ -7,6 +7,7 @@ from typing import Any
 from campaign.domain.material import KOH_MG_PER_MOLE, NCO_G_PER_100_MOLES
 from campaign.errors import CampaignError, NoFeatures
 from campaign.extensions.protocols import MoleculeFeaturizer, Role
+from campaign.files import listed_path
 from campaign.remedies import Message
 
 EPOXY_ROLES: tuple[Role, ...] = ("resin", "hardener")
@@ -52,7 +53,7 @@ def with_structure(
     file = entry.pop("structure", None)
     structure = entry.pop("smiles", None)
     if not structure and file:
-        structure = folder / file.replace("\\", "/")
+        structure = listed_path(folder, file)
     if not structure:
         return entry
     implied = [role for role in roles if any(map(entry.get, WEIGHT_KEYS[role]))]

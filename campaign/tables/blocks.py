@@ -124,10 +124,13 @@ def _first_header(sheet: Sheet, index: int, expected: set[str]) -> int:
     return index
 
 
+def _own_or_last(last: str, own: str) -> str:
+    return own or last
+
+
 def column_keys(header: list[str]) -> list[Key]:
     """What matches a column in another block: its header or the one it continues, and its turn."""
-    keys = list(map(name_key, header))
-    names: list[str] = list(accumulate(keys, lambda last, name: name or last))
+    names = list(accumulate(map(name_key, header), _own_or_last))
     turns = defaultdict[str, Iterator[int]](count)
     return [(name, next(turns[name])) for name in names]
 

@@ -18,7 +18,7 @@ from campaign.errors import CampaignError
 from campaign.exchange.typed import check_held, checked_inputs
 from campaign.extensions import registry
 from campaign.extensions.declarations import Measurement
-from campaign.files import confined_to, read_bytes
+from campaign.files import confined_to, listed_path, read_bytes
 from campaign.ledger import Event, State, history
 from campaign.ledger.sheets import sheet_for_batch
 from campaign.report.runs import Run, as_run
@@ -119,7 +119,7 @@ class SharedCampaign(Campaign):
         """Return a cache key that changes with the ledger, the settings or any source file."""
         settings = state.settings
         named = filter(None, [*settings.learn_from, settings.space.candidates])
-        paths = [self.path.parent / Path(each.replace("\\", "/")).expanduser() for each in named]
+        paths = [listed_path(self.path.parent, each) for each in named]
         sources = [
             _time_and_size(each) for path in paths for each in (path, locate.ledger_of(path))
         ]

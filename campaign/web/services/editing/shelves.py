@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from campaign.errors import CampaignError
-from campaign.files import YAML_ENDINGS
+from campaign.files import YAML_ENDINGS, listed_path
 from campaign.remedies import Message, Remedy
 from campaign.spec.data_sheet import named_figures
 from campaign.spec.entries import Entry, get, key_as_written, named
@@ -21,8 +21,8 @@ MOST_SHOWN = 60  # materials, beyond those in use
 
 
 def path_from(folder: Path, listed: str) -> Path:
-    """The file that a campaign file in this folder means by a path."""
-    return Path(os.path.normpath(folder / Path(listed.replace("\\", "/")).expanduser()))
+    """The `listed_path`, with no '..' in it, so that it can be compared with another."""
+    return Path(os.path.normpath(listed_path(folder, listed)))
 
 
 def as_listed(folder: Path, path: Path) -> str:

@@ -79,7 +79,8 @@ def _file(
 ) -> Values:
     variables = {}
     for column in [*layout.settings, *layout.observed]:
-        given = [row.inputs[column.name] for row in rows if column.name in (row.inputs or {})]
+        inputs = (row.inputs or {} for row in rows)
+        given = [each[column.name] for each in inputs if column.name in each]
         variables[column.name] = _setting(column, given)
         variables[column.name] |= {"observed": "true"} if column in layout.observed else {}
     space = {"kind": "formulation", "parts": parts} if parts else {}
@@ -189,7 +190,7 @@ def _in_proportion(layout: Layout, recipes: Sequence[Grams], is_choice: bool) ->
     phr = [np.array([[each.get(n, 0.0) for n in names] for each in cured]) for names in groups]
     totals, kinds = phr[0].sum(1), phr[0].argmax(1) * is_choice
     spans = {kind: (totals[kinds == kind].min(), totals[kinds == kind].max()) for kind in {*kinds}}
-    for each in proportions(*phr, np.array([spans[kind] for kind in kinds])):
+    for each in proportions(phr[0], phr[1], phr[2], np.array([spans[kind] for kind in kinds])):
         # The base is 100 in all, so its main material's demand goes into the bound.
         demand = each.demand.copy()
         demand[: len(groups[1])] -= demand[phr[1].sum(0).argmax()]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
 from campaign import limits
 from campaign.domain.units import quantity
@@ -66,13 +66,13 @@ ROLES: dict[str, dict[Role, str]] = {
 """The title of each role, by group."""
 MEASURED = ("stress", "viscosity", "force", "thermal conductivity", "expansion", "energy per area")
 BY_HEADER: dict[str, Role] = {
-    name_key(header): role
-    for role, headers in dict[Role, list[str]](
-        label=["id", "label", "no", "nr", "#", *HEADERS["label"], *BATCH_HEADERS],
-        date=["date", *HEADERS["date"]],
-        note=["note", "remark", "observations", *HEADERS["note"]],
-        detail=HEADERS["measured_on"],
-    ).items()
+    name_key(header): cast(Role, role)
+    for role, headers in {
+        "label": ["id", "label", "no", "nr", "#", *HEADERS["label"], *BATCH_HEADERS],
+        "date": ["date", *HEADERS["date"]],
+        "note": ["note", "remark", "observations", *HEADERS["note"]],
+        "detail": HEADERS["measured_on"],
+    }.items()
     for header in headers
 }
 SAMPLED_ROWS = 200
