@@ -208,8 +208,8 @@ def next_step(summary: Summary) -> str:
     first = summary.recommendation
     if advice and advice.is_likely and first and first.is_confirmed:
         reference = next(run.reference for run in summary.runs if run.id == first.made_as[0])
-        step = Remedy(value=reference, command="handover")
-        return Message("The limits are met, and repeats confirm it. To hand it over, ", step)
+        hand_over = Remedy(value=reference, command="handover")
+        return Message("The limits are met, and repeats confirm it. To hand it over, ", hand_over)
     if advice and advice.is_likely:
         return "The limits are met: confirm the recommendation, and stop."
     return f"Repeat run {best.name}: it met the limits, but may not do so again."
