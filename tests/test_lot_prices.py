@@ -19,6 +19,7 @@ bench: {batch_g: 1200}
 outcomes: {shear: {unit: MPa}, Mixed viscosity: {unit: Pa·s}}
 goal: {shear: max, cost: ..5}
 """
+pytestmark = pytest.mark.filterwarnings("ignore:Earlier runs keep")
 COSTS = [(400 + 200 + 30) / 150, (400 + 200 + 180) / 300]
 
 
@@ -61,3 +62,22 @@ def test_what_is_outside_the_space_is_told_which_limit_it_breaks(lab):
 
 def test_a_data_sheets_name_for_a_property_has_its_law(lab):
     assert lab.state().settings.outcomes["Mixed viscosity"].measures == "viscosity"
+
+
+def test_a_run_that_a_new_lot_takes_past_a_limit_is_reissued_and_says_so(lab, cli):
+    edit(lab, "phr: 0..200", "phr: 30..40")
+    run = lab.next(strategy="random")[0]
+    edit(lab, "ahew: 38, price: 10", "ahew: 40, price: 25")
+    edit(lab, "lot: A1", "lot: A2")
+    lab.sheets(reissue=True)
+    grams = lab.state().experiments[run.id].weigh_g
+    assert grams["amine"] / grams["resin"] == pytest.approx(40 / 190, abs=1e-4)
+    assert "and must be at most 5" in cli("sheet", str(run.id), "--batch-g", "600").text
+
+
+def test_a_mineral_with_only_a_density_thickens_a_mix(lab):
+    edit(lab, "2.7, particle_um: 20", "2.7")
+    thin, thick = (
+        lab.predict({"filler_phr": phr}).predicted["Mixed viscosity"] for phr in (0, 200)
+    )
+    assert thick.mean > 2 * thin.mean

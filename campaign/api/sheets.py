@@ -24,6 +24,7 @@ from campaign.ledger.sheets import (
     with_todays_lots,
 )
 from campaign.remedies import Message, Remedy
+from campaign.report.sheet import new_lot_notes
 
 MOST_MOVED = 0.05  # of an input's range
 
@@ -43,8 +44,11 @@ def is_unmixed(run: Experiment) -> bool:
     return run.status == "waiting" and not run.weighed_g
 
 
-def _within_limits(state: State, run: Experiment, sheet: Recipe) -> Recipe:
-    """A suggested run's new sheet, moved a little if rounding or a lot takes it past a limit."""
+def _within_limits(state: State, run: Experiment, sheet: Recipe) -> Recipe | None:
+    """A suggested run's new sheet, moved a little if rounding or a lot takes it past a limit.
+
+    None if a little is not enough.
+    """
     bench = replace(state.settings.bench, batch_g=sheet.total_g, avoids_traces=False)
     limits = (*sheet.space.limits, *state.settings.exact_limits(run.goal))
     rules = replace(sheet.space, limits=limits)
@@ -58,12 +62,8 @@ def _within_limits(state: State, run: Experiment, sheet: Recipe) -> Recipe:
 
     space = Sampler(replace(state.settings, space=rules, bench=bench))
     row = space.nearest(space.rows([state.inputs(run, planned=True)])[0], MOST_MOVED)
-    if row is None or not (exact := Recipe.of(sheet.space, space.inputs(row))):
-        raise CampaignError(
-            f"In {sheet.total_g:.10g} g, run {run.name} would not keep to the limits.",
-            "Make more of it, or discard it and ask for another.",
-        )
-    return exact.rounded(bench)
+    exact = None if row is None else Recipe.of(sheet.space, space.inputs(row))
+    return exact.rounded(bench) if exact else None
 
 
 def resized(state: State, run: Experiment, batch_g: float) -> Recipe | None:
@@ -72,8 +72,16 @@ def resized(state: State, run: Experiment, batch_g: float) -> Recipe | None:
     Raises CampaignError if that size cannot be weighed, or would take the run past a limit.
     """
     sheet = sheet_of_run(state, run, batch_g)
-    is_new = batch_g != run.batch_g and is_unmixed(run)
-    return _within_limits(state, run, sheet) if sheet and is_new else sheet
+    if not (sheet and batch_g != run.batch_g and is_unmixed(run)):
+        return sheet
+    if moved := _within_limits(state, run, sheet):
+        return moved
+    if new_lot_notes(state, run):  # its lots are the cause, which its sheet says at any size
+        return sheet
+    raise CampaignError(
+        f"In {sheet.total_g:.10g} g, run {run.name} would not keep to the limits.",
+        "Make more of it, or discard it and ask for another.",
+    )
 
 
 def _reissued(
@@ -87,7 +95,7 @@ def _reissued(
     size_g = (run.batch_g or bench.batch_g) if batch_g is None else batch_g
     if has_new_lots and (has_old_doses(state, run) or size_g != run.batch_g):
         sheet = sheet_for_batch(with_todays_lots(state, run), bench, size_g, f"run {run.name}")
-        sheet = sheet and _within_limits(state, run, sheet)
+        sheet = sheet and (_within_limits(state, run, sheet) or sheet)
     elif is_unmixed(run) and run.batch_g not in (0, size_g):
         sheet = resized(state, run, size_g)
     else:

@@ -156,11 +156,11 @@ def keeps_rules(
 
 
 def broken_limits(
-    space: SearchSpace, inputs: Inputs, limits: Iterable[Limit]
-) -> list[tuple[Limit, float]]:
-    """Those of the `limits` that a new run of this formulation would break, with its values."""
-    batch = Composition.solved(space, space.portions(inputs), given=inputs)
-    return [(each, each.of(batch)) for each in limits if not keeps_limit(each, batch, Precision())]
+    batch: Composition | None, limits: Iterable[Limit], step_g: float = 0.0
+) -> list[Limit]:
+    """Those of the `limits` that a batch breaks, on a balance of this step; none with no batch."""
+    precision = Precision(step_g=step_g)
+    return [each for each in limits if batch and not keeps_limit(each, batch, precision)]
 
 
 def is_allowed(space: SearchSpace, inputs: Inputs) -> bool:

@@ -11,6 +11,7 @@ KOH_MG_PER_MOLE = 56_106
 """Divided by an OH number in mg KOH/g, it gives the equivalent weight in g/mol."""
 NCO_G_PER_100_MOLES = 4_202
 """Divided by an NCO content in wt%, it gives the equivalent weight in g/mol."""
+DENSEST_LIQUID = 1.8  # g/cm³
 
 
 class Group(StrEnum):
@@ -123,6 +124,12 @@ class Material:
     def is_solid(self) -> bool:
         """Whether it is a powder or a fibre, which its particle size or its shape shows."""
         return bool(self.data_sheet.particle_um or self.data_sheet.shape)
+
+    @property
+    def seems_solid(self) -> bool:
+        """Whether it `is_solid`, or is denser than any liquid and has nothing else of one."""
+        is_fluid = self.data_sheet.viscosity or self.contents or self.equivalent_weights
+        return self.is_solid or ((self.density or 0) > DENSEST_LIQUID and not is_fluid)
 
     @cached_property
     def ml_per_gram(self) -> Mapping[str, float]:

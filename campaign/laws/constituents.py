@@ -101,7 +101,7 @@ def _taken_apart(
     """A material's constituents and their mass shares. Its own figure wins over its contents'."""
     weights = space.reaction.groups(material, part) if space.reaction else {}
     # A powder that reacts, such as dicyandiamide, is a solid only until the cure.
-    if material.is_solid and (key == "viscosity" or not weights):
+    if material.seems_solid and (key == "viscosity" or not weights):
         yield solid(material), 1.0
         return
     is_stated = getattr(material.data_sheet, key) is not None

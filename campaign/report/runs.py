@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from campaign.composition import Recipe
 from campaign.composition.allowed import broken_limits, is_allowed
 from campaign.composition.recipe import values_of
 from campaign.domain import Experiment, Inputs, Window
@@ -109,7 +110,10 @@ def _is_priced_out(state: State, run: Experiment) -> bool:
     if then.prices == now.prices:
         return False
     inputs, limits = state.inputs(run), state.settings.exact_limits({})
-    before, after = ({b.name for b, _ in broken_limits(s, inputs, limits)} for s in (then, now))
+    before, after = (
+        {each.name for each in broken_limits(Recipe.of(space, inputs), limits)}
+        for space in (then, now)
+    )
     return bool(after - before)
 
 

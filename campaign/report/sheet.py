@@ -14,6 +14,7 @@ from campaign.domain import (
     CureStep,
     Experiment,
     Inputs,
+    Limit,
     Material,
     Measure,
     Part,
@@ -47,16 +48,33 @@ def _is_ruled_out(state: State, run: Experiment) -> bool:
     return run.is_suggested and not space.allows(space.rows([state.inputs(run, planned=True)]))[0]
 
 
-def why_outside(settings: Settings, inputs: Inputs) -> str:
-    """Say that a formulation is not allowed, with any limit that it breaks, as the mix ratio."""
-    space, reasons = settings.space, []
-    for limit, value in broken_limits(space, inputs, space.limits):
+def _breaches(settings: Settings, recipe: Recipe | None, limits: Sequence[Limit]) -> str:
+    """The limits that a recipe breaks, such as 'its cost is 2.2, and must be at most 2'; or ''."""
+    reasons = []
+    for limit in broken_limits(recipe, limits, settings.bench.balance_g):
         asked = " or ".join(f"{each:g}" for each in limit.listed) or Window(limit.low, limit.high)
-        if limit.name in space.quantities:
-            reasons.append(f"its {settings.term(limit.name)} is {value:.3g}, and must be {asked}")
+        if recipe and limit.name in settings.quantities:
+            value = number(limit.of(recipe))
+            reasons.append(f"its {settings.term(limit.name)} is {value}, and must be {asked}")
         else:
             reasons.append(f"it breaks the constraint on {limit.name}")
-    return f"It lies outside the campaign's space{': ' * bool(reasons)}{'; '.join(reasons)}."
+    return "; ".join(reasons)
+
+
+def why_outside(settings: Settings, inputs: Inputs) -> str:
+    """Say that a formulation is not allowed, with any limit that it breaks, as the mix ratio."""
+    reasons = _breaches(settings, Recipe.of(settings.space, inputs), settings.space.limits)
+    return f"It lies outside the campaign's space{': ' * bool(reasons)}{reasons}."
+
+
+def new_lot_notes(state: State, run: Experiment) -> list[str]:
+    """Return the caution for a suggested run that its reissue took past a limit, or nothing."""
+    if not run.is_suggested or run.lots_order == run.settings_order:
+        return []
+    limits = [*state.settings.space.limits, *state.settings.exact_limits(run.goal)]
+    reasons = _breaches(state.settings, state.recipe(run, planned=True), limits)
+    note = f"With these lots, run {run.name} misses a limit: {reasons}. Make it for what it can "
+    return [note + "teach, or discard it and ask for another."] if reasons else []
 
 
 def outside_space_notes(state: State, run: Experiment) -> list[str]:
@@ -278,6 +296,8 @@ def cautions_before_mixing(state: State, run: Experiment) -> Iterator[str]:
             yield Message(start, Remedy("reissue", command=f"sheet {name}"))
         else:
             yield f"{start}discard {name}, and run next again."
+    elif run.status == "waiting":
+        yield from new_lot_notes(state, run)
     if run.status == "waiting" and not run.is_suggested:
         yield from outside_space_notes(state, run)
     if space.parts and not state.recipe(run, planned=True):

@@ -10,7 +10,7 @@ from campaign.domain import Experiment
 from campaign.errors import CampaignError
 from campaign.ledger.sheets import with_old_sheets
 from campaign.report.sheet import outside_space_notes
-from campaign.report.words import counted
+from campaign.report.words import counted, first_few
 from campaign.web import formulation
 from campaign.web.forms import typed, typed_number, typed_under
 from campaign.web.pages.models import first_page, next_step_values
@@ -25,10 +25,14 @@ pages = Blueprint("queue", __name__)
 MOST_ROWS, MOST_LISTED = 24, 200
 
 
-def _why_none_counts() -> str:
-    """What rules out the latest measured run, if anything does."""
-    run = state().with_status("measured")[-1]
-    return " ".join(f"Run {run.name}: {note}" for note in outside_space_notes(state(), run))
+def _ruled_out() -> str:
+    """Say which measured runs cannot be the best, and of a single one why; '' if all can."""
+    runs = lab().runs(state())
+    out = [run for run in state().own_measured() if not runs[run.id].is_allowed]
+    if len(out) == 1 and (notes := outside_space_notes(state(), out[0])):
+        return f"Run {out[0].name} cannot be the best. {notes[0]}"
+    which = f"run{'s' * (len(out) > 1)} {first_few([run.name for run in out])}"
+    return f"Today's ranges, constraints or prices rule out {which}." if out else ""
 
 
 @pages.get("/")
@@ -48,7 +52,7 @@ def bench() -> str:
         strips=lab().strips_of(state()),
         waiting=now.waiting[:MOST_ROWS],
         outdated=with_old_sheets(state()),
-        unfit=_why_none_counts() if now.measured and not now.best_run else "",
+        ruled_out=_ruled_out(),
         incomplete=now.incomplete[-MOST_ROWS:],
         groups=formulation.controls(state().settings, {}),
         **next_step_values(summary, refusal),
@@ -96,11 +100,7 @@ def add() -> Done:
         note=typed("note"),
         batch_g=typed_number("batch_g", "g"),
     )
-    return Done(
-        url_for("run.show", id=run.id),
-        f"Run {run.name} is waiting.",
-        tuple(outside_space_notes(lab().logged(), run)),
-    )
+    return Done(url_for("run.show", id=run.id), f"Run {run.name} is waiting.")
 
 
 def _run_to_swap_in() -> Experiment | None:
@@ -157,5 +157,5 @@ def add_swapped() -> Done:
     return Done(
         url_for("run.show", id=new.id),
         f"Run {new.name} is waiting. {new.why}",
-        (*notes, *runs.notes, *outside_space_notes(lab().logged(), new)),
+        (*notes, *runs.notes),
     )

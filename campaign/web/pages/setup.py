@@ -5,6 +5,7 @@ from flask import Blueprint, abort, g, render_template, request, url_for
 from campaign.errors import CampaignError
 from campaign.ledger import State
 from campaign.ledger.sheets import with_old_sheets
+from campaign.report.sheet import new_lot_notes
 from campaign.spec import Settings
 from campaign.web import tables
 from campaign.web.forms import at_field, show_refusal, typed, typed_under
@@ -122,13 +123,16 @@ def reissue() -> Done:
     ids = with_old_sheets(lab().state())
     if not ids:
         return Done(url_for(".form"), "Every waiting run has today's lots already.")
-    lab().sheets(ids, reissue=True)
+    new = lab().sheets(ids, reissue=True)
+    notes = tuple(note for run in new.runs for note in new_lot_notes(new.state, run))
     runs = (
         f"Run {ids[0]} has a new sheet"
         if len(ids) == 1
         else f"Runs {', '.join(map(str, ids))} have new sheets"
     )
-    return Done(url_for("queue.bench"), f"{runs}, with today's lots. Throw away any old printout.")
+    return Done(
+        url_for("queue.bench"), f"{runs}, with today's lots. Throw away any old printout.", notes
+    )
 
 
 def product() -> str:

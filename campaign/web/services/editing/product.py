@@ -37,7 +37,6 @@ ROLES = {
 }
 """What a material can be there for, in mixing order. Each is a part, but for the additives."""
 USUAL_LABEL = "today's product"
-DENSEST_LIQUID = 1.8  # g/cm³
 MOST_LISTED = 40  # materials, each with a row of its own
 CURE_SETTING, AMBIENT_C, CURE_SPREAD_C = "cure temperature", 35, 20
 RECIPE, CURE, RESULTS = (("product", key) for key in ("recipe", "cure", "results"))
@@ -90,8 +89,7 @@ def _role(material: Material, is_urethane: bool) -> str:
     if groups := set(material.equivalent_weights):
         is_base = Group.ISOCYANATE not in groups if is_urethane else Group.EPOXY in groups
         return "resin" if is_base else "hardener"
-    is_powder = material.is_solid or (material.density or 0) > DENSEST_LIQUID
-    return "filler" if is_powder and material.data_sheet.shape != "fumed" else "additive"
+    return "filler" if material.seems_solid and material.data_sheet.shape != "fumed" else "additive"
 
 
 def likely_roles(draft: Draft, names: list[str]) -> dict[str, str]:
