@@ -11,6 +11,7 @@ from campaign.domain import Window
 from campaign.domain.titles import readable, strategy_title
 from campaign.ledger import events as ev
 from campaign.ledger.events import Event
+from campaign.ledger.records import given_name
 from campaign.ledger.replay import undone_revisions
 from campaign.spec import Settings
 from campaign.tables import cell_text
@@ -156,7 +157,7 @@ def _about_a_run(event: ev.RunEvent, term: Term) -> str:
         case ev.Remark():
             return f"{event.type}: {event.text}" if event.text else event.type
         case ev.Retracted():
-            return f"removed {event.file.partition('-')[2] or f'the note: {event.note}'}"
+            return f"removed {given_name(event.file) or f'the note: {event.note}'}"
         case ev.Cleared(fact="status"):
             return "no longer set aside"
         case ev.Cleared():

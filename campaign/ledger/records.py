@@ -61,3 +61,13 @@ class Predicted(Record):
     def prediction(self) -> Prediction:
         """The value that it stores."""
         return Prediction(**self.model_dump(include=set(Predicted.model_fields)))
+
+
+def copy_name(path: str) -> str:
+    """The name of an attachment's copy, from its path in the ledger. It starts with a hash."""
+    return path.rpartition("/")[2]
+
+
+def given_name(path: str) -> str:
+    """What the user called an attachment, from its copy's path or name."""
+    return copy_name(path).partition("-")[2]

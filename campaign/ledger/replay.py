@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from campaign.domain import Experiment
 from campaign.ledger import events as ev
 from campaign.ledger.events import Event
+from campaign.ledger.records import copy_name
 from campaign.ledger.state import LoggedSettings, State
 from campaign.spec.plan import parse_aim
 
@@ -149,7 +150,7 @@ def _apply(run: Experiment, event: ev.RunEvent, order: int, settings_order: int)
             run.notes.append(event.as_note)
     elif isinstance(event, ev.Retracted):
         run.notes = [note for note in run.notes if note != event.note]
-        run.attachments = tuple(p for p in run.attachments if p.rpartition("/")[2] != event.file)
+        run.attachments = tuple(p for p in run.attachments if copy_name(p) != event.file)
     elif isinstance(event, ev.Cleared):
         _clear(run, event)
 

@@ -8,6 +8,7 @@ from werkzeug import Response
 from campaign.api.sheets import is_unmixed, rescue_in_words
 from campaign.domain.titles import capitalised, method_title, origin_title
 from campaign.errors import CampaignError
+from campaign.ledger.records import given_name
 from campaign.report import sheet
 from campaign.report.runs import with_its_results
 from campaign.web import downloads, run_form
@@ -74,6 +75,7 @@ def show(id: int) -> str:
             name: capitalised(method_title(name)) for name in lab().measurements(state())
         },
         revisions=lab().log_of(id)[::-1],
+        given_name=given_name,
         is_photo=downloads.is_named_as_photo,
     )
 
@@ -136,5 +138,5 @@ def attachment(id: int, position: int) -> Response:
     """Send one of a run's attachments, counted from 0."""
     if position >= len((run := run_or_404(id)).attachments):
         abort(404, "This run has no such file.")
-    name = run.attachments[position].rpartition("/")[2].partition("-")[2]
+    name = given_name(run.attachments[position])
     return downloads.photo_or_download(name, lab().attachment(run, position))

@@ -21,6 +21,7 @@ from campaign.exchange.observations import typed_observations
 from campaign.exchange.typed import number_in, typed_setting
 from campaign.ledger import Event, State
 from campaign.ledger import events as ev
+from campaign.ledger.records import copy_name
 from campaign.ledger.replay import replay
 from campaign.ledger.sheets import named_lines, readings_of
 from campaign.tables import cell_text
@@ -144,7 +145,7 @@ class RunRecord:
             LABEL: (run.label,),
             FAILURE: (failure,) if run.status == "failed" else (),
             NOTES: tuple(tidy_note(note) for note in run.notes if note != self.failure_note),
-            FILES: tuple(path.rpartition("/")[2] for path in run.attachments),
+            FILES: tuple(map(copy_name, run.attachments)),
         }
 
     def _stored_weighing(self, sheet: Recipe) -> dict[Entry, Boxes]:

@@ -14,6 +14,7 @@ from campaign.exchange.typed import typed_setting
 from campaign.ledger import Event
 from campaign.ledger import events as ev
 from campaign.ledger.changes import check_takes_results, weighed_event
+from campaign.ledger.records import copy_name, given_name
 from campaign.ledger.sheets import fields_of
 from campaign.remedies import Field, Message
 from campaign.report.words import counted
@@ -258,7 +259,7 @@ class Difference:
         self.events += [ev.Retracted(id=run.id, file=name) for name in files]
         if new or gone:
             self.said.append(counted(len(new), "note") if new else "a note removed")
-        self.said += [f"{name.partition('-')[2]} removed" for name in files]
+        self.said += [f"{given_name(name)} removed" for name in files]
 
 
 def save(
@@ -290,7 +291,7 @@ def save(
         copies = set(merged.record[FILES])  # each is named by its content too
         for each in attached:
             event = each.event(id, lab.ledger_path)
-            if (name := event.path.rpartition("/")[2]) not in copies:
+            if (name := copy_name(event.path)) not in copies:
                 copies.add(name)
                 keep_copy(lab.ledger_path, event, each.content)
                 found.events.append(event)
