@@ -65,7 +65,7 @@ def on_pool(data, target, source, is_reversed, seed):
         other = Pool.read(data, source)
         theirs, values = our_space(other)[1], other.table[name] * (-1 if is_reversed else 1)
         for i in other.shuffled(seed + 1000)[:SOURCE_RESULTS]:
-            lab.add(theirs[i], {name: values[i]}, source="earlier")
+            lab.add(theirs[i], {name: values[i]}, source="earlier", confirm=True)
     row_of, picks = {tuple(each.values()): i for i, each in enumerate(rows)}, []
     while len(picks) < OPENING and not (picks and pool.finished(picks)):
         (run,) = lab.next()
@@ -92,7 +92,7 @@ def on_surface(kind, is_reversed, seed):
     if kind:
         for x in np.random.default_rng([seed, 2]).dirichlet(np.ones(7), SOURCE_RESULTS):
             y = 400 - measure(x) if is_reversed else measure(x)
-            lab.add(dict(zip(names, x, strict=True)), {"y": y}, source="earlier")
+            lab.add(dict(zip(names, x, strict=True)), {"y": y}, source="earlier", confirm=True)
     made = []
     for _ in range(OPENING):
         (run,) = lab.next()
