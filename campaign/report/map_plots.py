@@ -76,10 +76,10 @@ def _shade_ruled_out(axes: Any, xy: np.ndarray, cut: Slice, settings: Settings) 
     """Veil where some limit should be missed, and name the limit along each border."""
     from matplotlib.tri import Triangulation
 
-    if not cut.ruled_out.any():
-        return
     mesh = Triangulation(xy[:, 0], xy[:, 1])
-    mesh.set_mask(np.isnan(cut.predicted)[mesh.triangles].any(axis=1))
+    mesh.set_mask(blank := np.isnan(cut.predicted)[mesh.triangles].any(axis=1))
+    if blank.all() or not cut.ruled_out.any():
+        return
     nearest = np.min(list(cut.margins.values()), axis=0)
     veil = axes.tricontourf(mesh, nearest, [nearest.min() - 1, 0], colors=[VEIL], hatches=[HATCH])
     veil.set(edgecolor=GREY, linewidth=0)

@@ -110,7 +110,9 @@ def slices_around(
     cuts = [each for blend in blends for each in _over_shares(space, best, blend, sizes)]
     cuts = [*cuts[:2], *_over_amounts(space, best, sizes)]
     found = (_slice(space, model, limits, best, cut) for cut in cuts)
-    return [each for each in found if np.isfinite(each.predicted).sum() > 2]
+    # A fixed mix ratio leaves only a thread of a triangle or a plane, which would show as blank.
+    fewest = {"line": 2, "ternary": STEPS + 1, "plane": 2 * (STEPS + 1)}
+    return [each for each in found if np.isfinite(each.predicted).sum() > fewest[each.kind]]
 
 
 def pair_map(
