@@ -6,6 +6,7 @@ from typing import Any
 
 from campaign.domain import SearchSpace
 from campaign.domain.observation import UNMEASURABLE
+from campaign.domain.titles import listed
 from campaign.domain.units import quantity
 from campaign.errors import CampaignError
 from campaign.exchange.mapping import NOTHING_SAID, named_headers, recipe_names, settled_mapping
@@ -191,10 +192,14 @@ class TableReading:
         field = next((remedy.field for remedy in whole.remedies), "")
         return CampaignError(cause, whole, place or self.table.path, field)
 
-    def missing_column_error(self, name: str) -> CampaignError:
-        """The error for a column that is needed and not there. It lists the unused headers."""
+    def missing_column_error(self, name: str, *others: str) -> CampaignError:
+        """The error for a column that is needed and not there. It lists the unused headers.
+
+        Any of the `others` would have done as well.
+        """
+        names = listed((f"'{each}'" for each in (name, *others)), "or")
         return self.question(
-            f"No column is named '{name}'. Other columns: {', '.join(self.ignored) or 'none'}.",
+            f"No column is named {names}. Other columns: {', '.join(self.ignored) or 'none'}.",
             "Rename the column.",
             Message(" Or, when importing, ", Remedy("column", example=f"{name}=HEADER"), "."),
         )

@@ -148,7 +148,7 @@ def _is_bare(column: Column) -> bool:
 def _outcome_columns(space: SearchSpace, reading: TableReading) -> list[OutcomeColumns]:
     every = [OutcomeColumns(reading, name) for name in reading.outcomes]
     if not (found := [each for each in every if each.columns]):
-        raise reading.missing_column_error(every[0].name)
+        raise reading.missing_column_error(*(each.name for each in every))
     for name in (each.name for each in every if not each.columns):
         alike = [c for c in reading.unsettled if name_key(name) in name_key(c.header)]
         offer = [

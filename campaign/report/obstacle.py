@@ -142,7 +142,7 @@ def _runs_since_progress(state: State, runs: Sequence[Run], shortfalls: dict[int
 def _record(tested: int, met: int, instead: Counter[str], noun: str) -> str:
     """How often a limit was met. `instead` counts, by term, the limits that those runs missed."""
     if not met:
-        few = {1: "It has been tested only once", 2: "It failed in both runs tested"}
+        few = {1: "It has been tested only once", 2: f"It failed in both {noun}s tested"}
         return few.get(tested, f"It passed in no {noun}")
     record = f"It passed in {met} of {counted(tested, noun)}"
     if not instead:

@@ -46,8 +46,8 @@ def test_the_ranges_and_the_runs_are_the_sheets(ana, unit, in_columns):
     lab = created(ana, ana.send(upload(ana, adhesives(unit, in_columns)), "roles"), WEIGHTS)
     state, sheet = lab.state(), recipes()
     space = state.settings.space
-    resin, hardener, rubber = space.parts
-    assert list(space.materials) == [*EEW, *AHEW, "CSR"]
+    resin, rubber, hardener = space.parts
+    assert list(space.materials) == [*EEW, "CSR", *AHEW]
     assert list(state.settings.outcomes) == ["Viscosity", "Tg", "Lap shear"]
     for name in EEW:
         own = [each[name] / 100 for each in sheet.values()]
@@ -201,7 +201,7 @@ def test_a_workbook_with_a_cover_and_two_rows_of_headers(ana):
     page = ana.send("/new", "sheet", {"table": [("old trials.xlsx", content)]})
     state = created(ana, ana.send(page, "roles")).state()
     assert (state.live[0].values, state.settings.unit("DMA")) == ({"DSC": 140, "DMA": 151}, "°C")
-    assert [part.side for part in state.settings.space.parts] == ["A", "B", "A", "B"]
+    assert [part.side for part in state.settings.space.parts] == ["A", "A", "B", "B"]
     assert sorted(state.live[0].weigh_g.values()) == [1, 2, 9, 40]
 
 

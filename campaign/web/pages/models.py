@@ -1,5 +1,6 @@
 """What the models say: the next step, what must give, what-if, the recommendation, the report."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, render_template
@@ -142,7 +143,8 @@ def _weighing(advice: "Recommendation", batch_g: float | None) -> list[Block]:
     settings = state().settings
     grams: list[Block] = []
     if recipe := lab().recipe_for(state(), advice.inputs, batch_g):
-        grams = sheet.weighing_blocks(settings.bench, recipe)
+        chemistry = " ".join(sheet.chemistry_lines(recipe))
+        grams = [replace(sheet.amounts_grid(settings.bench, recipe), caption=chemistry)]
     return [*grams, *sheet.setting_lines(settings, advice.inputs)]
 
 

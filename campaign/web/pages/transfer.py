@@ -147,7 +147,7 @@ def confirm(key: str) -> Done:
         return Done(url, cautions=(NOT_AS_PREVIEWED,) if is_importing else ())
     refuse_if_changed("everything")
     plan = lab().import_table(site().uploads.files(key)[0], **_options())
-    return Done(url_for("runs.listing"), _summary(plan), tuple(plan.notes))
+    return Done(url_for("runs.listing"), _summary(plan))
 
 
 @pages.get("/export.<any(csv, xlsx):kind>")

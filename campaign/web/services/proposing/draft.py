@@ -224,7 +224,11 @@ def _parts(
             parts[part.name] = _blend(part, recipes) | {"index": _dose(indices)}
         else:
             parts[part.name] = _dosed(part, recipes, "wt_percent" if part in by_weight else "phr")
-    return parts
+    # They are weighed in this order, and the pot life starts with the hardener.
+    last = [
+        p.name for p in layout.parts if p is layout.hardener or parts[p.name].get("side") == "B"
+    ]
+    return {name: parts[name] for name in sorted(parts, key=last.__contains__)}
 
 
 def check_readable(layout: Layout, rows_of: SheetImport) -> None:
