@@ -93,7 +93,10 @@ Block = str | Note | Lines | Grid | Plot | Headline | Labels
 def _printed_lines(block: Block) -> float:
     """Estimate how many lines of text a block takes up in print, with its margins."""
     if isinstance(block, Grid):
-        row_height = 1.6 if block.blanks else 1.3
+        width = sum(
+            max(map(len, each)) + 3 for each in zip(block.header, *block.rows, strict=False)
+        )
+        row_height = 1.6 if block.blanks else 2.2 if width > CHARACTERS_IN_A_LINE else 1.3
         return row_height * (len(block.rows) + 2) + (1 if block.caption else 0)
     if size_in := getattr(block, "size_in", None):  # a plot, drawn already or not
         return LINES_IN_AN_INCH * size_in[1] + 2

@@ -11,7 +11,7 @@ from scipy.special import ndtr, ndtri
 
 from campaign.composition import Composition
 from campaign.composition.nudging import Constraint, broken_constraints, input_ranges, with_input
-from campaign.domain import AtMost, Inputs, SearchSpace, SumLimit, Window, windows
+from campaign.domain import AtMost, Inputs, SearchSpace, SumLimit, Window, directions, windows
 from campaign.domain.outcome import ENOUGH_RESULTS
 from campaign.domain.titles import listed
 from campaign.fitted_campaign import FittedCampaign
@@ -208,9 +208,13 @@ def _past_constraints(space: SearchSpace, inputs: Inputs) -> Iterator[tuple[Boun
 
 
 def bounds_in_the_way(recommender: Recommender) -> list[Bound]:
-    """The bounds and constraints that the first recommendation lies on, and would gain beyond."""
+    """The bounds and constraints that the first recommendation lies on, and would gain beyond.
+
+    None is in the way of a goal of limits alone, once a pass is likely.
+    """
     space, settings, row = recommender.space, recommender.fitted.settings, recommender.first_row
-    if len(recommender.fitted.succeeded) < ENOUGH_RESULTS:
+    is_met = recommender.is_likely and not directions(recommender.goal)
+    if is_met or len(recommender.fitted.succeeded) < ENOUGH_RESULTS:
         return []
     inputs, found = space.inputs(row), dict[Bound, np.ndarray]()
     fixed = {space.names[column] for column in space.listed}
