@@ -227,7 +227,8 @@ def test_public_sheets(ana, shared_data, name, asked, count):
 
 def test_an_unfinished_setup_outlasts_the_upload_of_its_sheet(ana):
     sheet = "Sample,Resin,Hardener,Shear\nA,100,20,9\nB,100,24,11"
+    of_others = set(Cache("setups").folder.rglob("*.csv"))
     specification = ana.send(ana.send(upload(ana, sheet), "roles"), "weights", WITHOUT)
     shutil.rmtree(Uploads().root)
     assert [run.label for run in created(ana, specification).state().live] == ["A", "B"]
-    assert not list(Cache("setups").folder.rglob("*.csv"))
+    assert set(Cache("setups").folder.rglob("*.csv")) <= of_others

@@ -335,7 +335,7 @@ def until(rules: Sequence[Group]) -> Group:
     return Group(shown, read, write)
 
 
-def number_or_variable(key: str, title: str, unit: str, variables: Sequence[str]) -> Group:
+def number_or_variable(key: str, title: str, unit: str, variables: Mapping[str, str]) -> Group:
     """Make the cells for a setting of a cure step: a variable from a list, or else a number."""
     varied = f"{key}_variable"
 
@@ -348,7 +348,7 @@ def number_or_variable(key: str, title: str, unit: str, variables: Sequence[str]
             raise ValueError(f"Pick a setting for the {title.lower()}, or give a fixed one.")
         put(entry, key, cells[varied] or plain_number(cells[key]))
 
-    choices = column.listed(variables, "fixed")
+    choices = {"": "fixed", **variables}
     shown = [
         Column(varied, title, "choice", choices=choices, keys=(key,), named_in="variables"),
         Column(key, "Fixed at", "number", unit),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from campaign.api.checking import checked_settings
+from campaign.domain.titles import capitalised, readable
 from campaign.errors import CampaignError
 from campaign.spec import Settings
 from campaign.spec.data_sheet import named_figures
@@ -34,6 +35,13 @@ class Offered:
     def names(self, *keys: str) -> list[str]:
         """The names under these keys of the file."""
         return list(named(self.draft.data, *keys))
+
+    def titles(self, *keys: str) -> dict[str, str]:
+        """The titles of the outcomes or settings under these keys, by name."""
+        return {
+            name: get(entry, "title") or capitalised(readable(name, get(entry, "unit") or ""))
+            for name, entry in named(self.draft.data, *keys).items()
+        }
 
     def listings(self, of_step: "Callable[[Offered], list[Listing]]") -> list[Listing]:
         """The listings of a step. Raises CampaignError if they cannot show the draft."""

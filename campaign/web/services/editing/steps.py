@@ -92,7 +92,7 @@ def _variables(offered: Offered) -> Listing:
 
 
 def _what_may_vary(offered: Offered) -> list[Listing]:
-    variables = offered.names("space", "variables")
+    variables = offered.titles("space", "variables")
     cure = Listing(
         "Cure",
         ("space", "cure"),
@@ -138,10 +138,10 @@ def earlier_work(offered: Offered) -> Listing:
 
 
 def _plan(offered: Offered) -> list[Listing]:
-    outcomes = {name: name for name in offered.names("outcomes")}
+    outcomes = offered.titles("outcomes")
     strategies = {"": "–", **{each: strategy_title(each) for each in get_args(Strategy)}}
     lines = [
-        Column("name", "Outcome", "choice", choices=column.listed(list(outcomes))),
+        Column("name", "Outcome", "choice", choices={"": "–", **outcomes}),
         Column("value", "Value", "number"),
     ]
     reached = further("It ends once a result is this good.")
