@@ -167,3 +167,12 @@ def test_a_urethanes_catalyst_goes_with_the_polyol(ana):
     page = save(ana, save(ana, "/new/form", sheets, "next"), typed, "next")
     page = save(ana, save(ana, page, row("outcomes", "shore", low=60), "next"), both(), "next")
     assert "accelerator (A) tin" in page.text
+
+
+def test_materials_for_a_new_shelf_lead_on_and_a_limit_of_pass_makes_a_rating(ana):
+    typed = both(added("materials", *SHEETS), lambda _: {"shelf": "*"})
+    specification = save(ana, save(ana, "/new/form", typed, "next"), recipe(), "next")
+    ranges = save(ana, specification, added("outcomes", {"name": "shock", "low": "Pass"}), "next")
+    confirm = save(ana, ranges, both(), "next")
+    assert "Shock at least pass" in confirm.text
+    assert "alumina 200" in confirm.text

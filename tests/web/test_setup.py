@@ -116,8 +116,8 @@ def test_parts_limits_outcomes_goals_and_phases(ana):
         ("ranges", row("parts", 3, amount="85 to 110"), "parts.3.amount"),
         ("ranges", row("parts", 3, members=["IPDA", "D-203"]), "parts.3.members.0.name"),
         ("ranges", row("bench", 0, batch_g="-1"), "bench.0.batch_g"),
-        ("specification", row("outcomes", 0, low="5"), "outcomes.0.way"),
-        ("specification", row("outcomes", 1, high="1,500"), "outcomes.1.way"),
+        ("specification", row("outcomes", 0, low="5"), "outcomes.0.low"),
+        ("specification", row("outcomes", 1, high="1,500"), "outcomes.1.high"),
     ],
 )
 def test_a_refused_edit_is_marked_at_its_cell(ana, step, fill, field):

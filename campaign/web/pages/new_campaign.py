@@ -126,7 +126,7 @@ def form(key: str, step: str, rows: Rows | None = None) -> str:
     draft, made = setup.draft(workspace), Product(setup.product)
     listings, data = _listings(setup, draft, step), made.data if step == "product" else draft.data
     if step == "product" and request.method != "POST":
-        rows = made.first_rows(listings[0], draft)
+        rows = made.first_rows(listings[0], draft, setup.entered)
     if "mend" in request.args:
         show_refusal(tables.FORM, value_or_refusal(lambda: setup.settings(workspace))[1])
     return render_template(
@@ -202,8 +202,8 @@ def take(key: str, step: str) -> Done | str:
         if not g.visitor.name:
             raise CampaignError("Give your name.", "It is kept with what you record.", field="who")
         return _create(key, setup)
-    is_moved = typed("shelf") != typed("shelf-was")
-    is_staying = step == LAST or action == "stay" or is_moved
+    has_other_materials = typed("shelf") not in (typed("shelf-was"), tables.NEW_SHELF)
+    is_staying = step == LAST or action == "stay" or has_other_materials
     return Done(_url(key, step) if is_staying else _onward(key, setup, step), "", tuple(notes))
 
 

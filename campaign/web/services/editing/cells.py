@@ -293,6 +293,13 @@ def aim_cells(aim: Any) -> Cells:
     return {"low": low, "high": high, "way": ""}
 
 
+def with_implied_levels(cells: Cells) -> Cells:
+    """A row's cells, in which a property that must pass, and has no levels, is pass or fail."""
+    if cells.get("levels") == "" and cells["low"].casefold() == "pass":
+        return cells | {"levels": "fail; pass", "low": "pass"}
+    return cells
+
+
 def aim_of(cells: Cells) -> Any:
     """The aim that these cells state; '' if they are empty. Raises ValueError."""
     ends = zip(ENDS, (cells["low"], cells["high"]), strict=True)

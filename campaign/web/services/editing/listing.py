@@ -9,7 +9,7 @@ from typing import Any, Literal
 from campaign.errors import CampaignError
 from campaign.spec.entries import Entry, at, named, put_at
 from campaign.spec.values import lower_case
-from campaign.web.services.editing.cells import AIM_COLUMNS, aim_cells, aim_of
+from campaign.web.services.editing.cells import AIM_COLUMNS, aim_cells, aim_of, with_implied_levels
 from campaign.web.services.editing.columns import Cells, Column, Group, blank_cells
 
 # The columns for a row's name and position. No setting's name starts with #.
@@ -219,9 +219,11 @@ class Listing:
                 name = self._name(index, row, before, taken)
                 key = (self.declares and row.key) or name
                 renames |= {key: name} if key != name else {}
+            row = Row(row.key, with_implied_levels(row.cells))
             entries[key] = self._entry(index, row, written.get(row.key), before)
             if self.has_aims and (key != row.key or _differ(row, before, AIM_COLUMNS)):
-                with self._at_cell(index, "way"):
+                edited = (each.name for each in AIM_COLUMNS if _differ(row, before, [each]))
+                with self._at_cell(index, next(edited, "way")):
                     goal[key] = aim_of(row.cells)
                     if not (goal[key] or self.groups):
                         raise ValueError("Give it a limit or an aim, or remove it.")

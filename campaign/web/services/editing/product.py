@@ -1,7 +1,7 @@
 """The product that exists: it gives the first parts and ranges, and becomes the first run."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -141,12 +141,13 @@ class Product:
             own[key] = {name: each for name, each in entries.items() if name in named(data, kind)}
         return Product({"product": own})
 
-    def first_rows(self, recipe: Listing, draft: Draft) -> Rows:
-        """The rows of its `recipe`, with a new one for each material that is in no part yet."""
-        rows, own = (
-            recipe.rows(self.data),
-            [] if draft.shelf else list(named(draft.data, "materials")),
-        )
+    def first_rows(self, recipe: Listing, draft: Draft, entered: Collection[str]) -> Rows:
+        """The rows of its `recipe`, with a new one for each material that is in no part yet.
+
+        Of a shared shelf, that is only those which were `entered` in this setup.
+        """
+        rows = recipe.rows(self.data)
+        own = [n for n in named(draft.data, "materials") if n in entered or not draft.shelf]
         untried = [
             name for name in own if name not in {*mixed_in(draft.data), *named(self.data, *RECIPE)}
         ]

@@ -20,6 +20,7 @@ from campaign.spec.entries import Entry, get, named, put
 from campaign.web.services.editing.change import Change
 from campaign.web.services.editing.documents import Document
 from campaign.web.services.editing.draft import Draft, Refusal
+from campaign.web.services.editing.listing import NAME
 from campaign.web.services.editing.product import Product
 from campaign.web.services.editing.saving import Sent, saving
 from campaign.web.services.editing.steps import step_of
@@ -47,6 +48,8 @@ class Unfinished:
     text: str = ""
     sheet: dict[str, Any] | None = None
     renamed: dict[str, str] = field(default_factory=dict)
+    entered: list[str] = field(default_factory=list)
+    """The materials that were typed or read in for it, as against those that a shelf had."""
     created: str = ""
 
     @property
@@ -106,6 +109,7 @@ class Unfinished:
                     raise
             notes = under_way.write(change, sent)
         self.product, self.data = product().data, change.draft.own_data
+        self.entered += [r.cells[NAME] for r in sent.typed.get("materials", ()) if not r.key]
         for old, new in (pair for names in change.renames.values() for pair in names.items()):
             self.renamed[next((k for k, v in self.renamed.items() if v == old), old)] = new
         return notes
