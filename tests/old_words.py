@@ -7,6 +7,12 @@ CHANGED = {
     "as a repeat of ": "as a repeat of run ",
     "suggested by random": "suggested, covering the space",
     "suggested by optimize": "suggested, seeking the best",
+    "learn_from added": "earlier work to learn from added",
+    "materials.DGEBA.eew from 187.0 to 192.0": "DGEBA EEW from 187 to 192",
+    "materials.DGEBA.lot": "DGEBA lot",
+    "space.components.talc": "talc",
+    "space.resin.eew from 187.0 to 189.0": "resin EEW from 187 to 189",
+    "space.resin.eew from 187.0 to 190.0": "resin EEW from 187 to 190",
 }
 
 
