@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Direction = Literal["max", "min", "extremes"]
@@ -18,6 +18,8 @@ class Window:
     low: float
     high: float
     levels: tuple[str | None, str | None] | None = None
+    level_count: int = field(default=0, compare=False)
+    """How many levels the rating has, where that is known."""
 
     def contains(self, low: float, high: float | None = None) -> bool:
         """Whether the value `low`, or the whole range from `low` to `high`, is in the window."""
@@ -31,6 +33,8 @@ class Window:
 
     def __str__(self) -> str:
         low, high = (f"{end:g}" if isinstance(end, float | int) else end for end in self.ends)
+        if self.level_count and max(self.low, 0) == min(self.high, self.level_count - 1):
+            return str(low or high)
         if low is None or high is None:
             return f"at most {high}" if low is None else f"at least {low}"
         return low if low == high else f"{low} to {high}"

@@ -114,7 +114,7 @@ def resolve_aim(outcome: Outcome, aim: Direction | Window) -> Direction | Window
     high = outcome.levels.index(last) if last else math.inf
     if low > high:
         raise ValueError(f"{first} is above {last}. List the lower level first.")
-    return Window(low, high, (first, last))
+    return Window(low, high, (first, last), len(outcome.levels))
 
 
 def _plain_aim(aim: Any) -> Any:

@@ -174,5 +174,5 @@ def test_materials_for_a_new_shelf_lead_on_and_a_limit_of_pass_makes_a_rating(an
     specification = save(ana, save(ana, "/new/form", typed, "next"), recipe(), "next")
     ranges = save(ana, specification, added("outcomes", {"name": "shock", "low": "Pass"}), "next")
     confirm = save(ana, ranges, both(), "next")
-    assert "Shock at least pass" in confirm.text
+    assert "Shock pass" in confirm.text
     assert "alumina 200" in confirm.text

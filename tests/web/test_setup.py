@@ -99,7 +99,7 @@ def test_parts_limits_outcomes_goals_and_phases(ana):
     assert [str(aim) for aim in now.goal.values()] == [
         "max",
         "at least 90",
-        "at least dry",
+        "dry",
         "at most 9",
     ]
     assert (now.phases[0].goal["lap"].low, now.phases[0].until.no_gain) == (20, True)
