@@ -230,7 +230,7 @@ def test_each_run_prints_on_one_page_with_lots_tolerances_and_labels(cli):
         text.count("L-77"),
         text.count("Weighed (g)"),
         text.count("Run 2 (<b>mine</b>) ·"),
-    ) == (3, 3, 4)
+    ) == (3, 6, 4)
     assert "± 0.2" in text  # 2 % of 10 g of silica
 
 

@@ -1,6 +1,7 @@
 """A recipe as the lines of its weigh sheet, each of which is one weighing."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import NamedTuple
 
 from campaign.composition.recipe import Recipe
@@ -38,6 +39,14 @@ def lines(recipe: Recipe) -> list[Line]:
     if not recipe.space.mix_ratio:
         found.sort(key=lambda line: recipe.space.position(line.part))
     return found
+
+
+def cups(recipe: Recipe) -> dict[str, list[Line]]:
+    """The weighings by side if all of side A come before side B, or else all of them under ''."""
+    weighings = lines(recipe)
+    by_side = [(side, list(own)) for side, own in groupby(weighings, lambda line: line.side)]
+    is_two_part = recipe.space.mix_ratio or [side for side, _ in by_side] == ["A", "B"]
+    return dict(by_side) if is_two_part else {"": weighings}
 
 
 def all_lines(recipe: Recipe) -> dict[str, Line]:

@@ -1,10 +1,9 @@
 """A run's printed sheet for the bench: what to weigh, blanks to fill in, and labels to cut out."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from campaign.composition import Recipe
-from campaign.composition.lines import Line, lines
+from campaign.composition.lines import Line, cups, lines
 from campaign.document import Block, Grid, Headline, Label, Labels, Note, Section, number
 from campaign.domain import Experiment
 from campaign.domain.titles import method_title
@@ -16,18 +15,11 @@ from campaign.tables import cell_text
 LABELS = 4
 
 
-def _cups(recipe: Recipe) -> dict[str, list[Line]]:
-    """The weighings by side for a two-part product, and otherwise all of them under ''."""
-    if not recipe.space.mix_ratio:
-        return {"": lines(recipe)}
-    return {side: list(own) for side, own in groupby(lines(recipe), lambda line: line.side)}
-
-
 def _weighing(state: State, run: Experiment, recipe: Recipe) -> Iterator[Block]:
-    bench, cups = state.settings.bench, _cups(recipe)
+    bench = state.settings.bench
     decimals = sheet.decimals_of(bench, recipe)
     read = run.read_g if run.status == "waiting" else {}
-    for side, own in cups.items():
+    for side, own in cups(recipe).items():
         total = number(sum(line.grams for line in own), decimals)
         yield Headline(f"Side {side}: {total} g" if side else f"Weigh {total} g")
         rows = [
@@ -103,9 +95,10 @@ def _labels(campaign: str, state: State, run: Experiment, batch_g: float | None)
         return Labels([Label(title, contents * bool(state.settings.space.parts), process)] * LABELS)
     decimals, ratio = sheet.decimals_of(state.settings.bench, recipe), recipe.mixing_ratio()
     mixing = f"A:B = 100:{ratio:.1f} by mass" if ratio else ""
-    cups = _cups(recipe).items()
     sides = [
-        Label(title, _contents(recipe, own, decimals), mixing, side) for side, own in cups if side
+        Label(title, _contents(recipe, own, decimals), mixing, side)
+        for side, own in cups(recipe).items()
+        if side
     ]
     mixed = Label(
         title, _contents(recipe, lines(recipe), decimals), process, "A+B" if sides else ""

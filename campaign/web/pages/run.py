@@ -6,6 +6,7 @@ from flask import Blueprint, abort, render_template, request, url_for
 from werkzeug import Response
 
 from campaign.api.sheets import is_unmixed, rescue_in_words
+from campaign.composition.lines import cups
 from campaign.domain.titles import capitalised, method_title, origin_title
 from campaign.errors import CampaignError
 from campaign.ledger.records import given_name
@@ -38,6 +39,7 @@ def _at_the_balance(now: RunRecord, record: Record) -> dict[str, Any]:
         "weighing": weighing,
         "refused": {entry.name: error for entry, error in now.readings(record)[1].items()},
         "titles": now.dose_titles,
+        "cups": cups,
         "role_of": sheet.role_of,
         "advice": weighing.rescue and rescue_in_words(now.state, now.run, weighing.rescue),
         "asks_about_rest": anew.has_unread_anew,
