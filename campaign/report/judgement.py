@@ -56,6 +56,11 @@ class BestRun:
         """The run's ID, with the lab's label if there is one."""
         return run_name(self.id, self.label)
 
+    @property
+    def verdict(self) -> str:
+        """The `words` without the formulation, for where that is shown part by part."""
+        return self.words.replace(f": {self.formulation}.", ".", 1)
+
 
 Known = dict[str, dict[int, Estimate]]
 """Estimates by outcome and ID."""

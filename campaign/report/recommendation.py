@@ -105,14 +105,16 @@ def offer_in_words(settings: Settings, offer: "Relaxation") -> str:
     return f"Ease {term} from {old} to {new}"
 
 
+def offer_with_chance(settings: Settings, offer: "Relaxation") -> str:
+    """Say how a limit would change, and the chance of the formulation that is to follow."""
+    chance = odds(offer.chance)
+    return f"{offer_in_words(settings, offer)}, and this passes with a chance of {chance}"
+
+
 def negotiation_lines(settings: Settings, advice: "Advice") -> Iterator[str]:
     """Say how far each limit alone would have to give, and which bounds are in the way."""
     yield from offer_caveats(advice)
-    for each in advice.relax:
-        yield (
-            f"{offer_in_words(settings, each)}, and this passes with a chance of "
-            f"{odds(each.chance)}: {each.formulation}."
-        )
+    yield from (f"{offer_with_chance(settings, o)}: {o.formulation}." for o in advice.relax)
     yield from (bound_in_words(settings, bound) for bound in advice.bounds)
 
 

@@ -11,6 +11,7 @@ from campaign.errors import CampaignError
 from campaign.report import recommendation as advice_in_words
 from campaign.report import sheet
 from campaign.report.grounds import grounds_lines
+from campaign.report.status_view import standing_blocks
 from campaign.web import formulation
 from campaign.web.forms import at_field, show_refusal, typed, typed_number
 from campaign.web.pictures import with_pictures
@@ -172,7 +173,8 @@ def recommendation() -> str:
         "recommendation.html",
         cards=cards,
         found=found,
-        sections=advice_in_words.standing_sections(settings, found) if found else [],
+        say=advice_in_words,
+        standing_blocks=standing_blocks,
         refusal=refusal,
         strips=campaign.strips_of(state()),
     )

@@ -99,6 +99,7 @@ def handover(id: int) -> str:
     return render_template(
         "handover.html",
         run=run,
+        found=found,
         document=handover_document(found, {}, for_print=True),
         untested={error_in_words(mix.error): mix.inputs for mix in found.off_ratio if not mix.runs},
     )
