@@ -45,7 +45,8 @@ def plan_runs(
         inputs = own_runs.inputs_to_repeat(state, run, request.swaps)
         predicted = own_runs.blind_predictions(fit(found.state), inputs)
         repeats = own_runs.repeated(state, run, request.swaps, count, predicted)
-        return [*found.unlogged, *repeats], found.troubles
+        notes = own_runs.moved_index_notes(state, run, inputs)
+        return [*found.unlogged, *repeats], [*found.troubles, *notes]
     from campaign.api.suggesting import Planner
 
     planner = Planner(found.state, fit(found.state), request.held, files.stores_predictions)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from campaign.api.swaps import why_swapped
 from campaign.composition import Recipe
+from campaign.composition.nudging import onto_mix_ratio
 from campaign.composition.swapping import swapped
-from campaign.domain import Experiment, Inputs, Observation, Prediction
+from campaign.domain import Experiment, Inputs, Observation, Prediction, numeric
 from campaign.errors import CampaignError
 from campaign.exchange.typed import known_name, number_in
 from campaign.ledger import Event, State
@@ -102,12 +103,22 @@ def added(
 def inputs_to_repeat(state: State, run: Experiment, swaps: Mapping[str, str]) -> Inputs:
     """A run's inputs as it was really made, since that is what its result belongs to.
 
-    `swaps` has the materials to change: the new one by the old.
+    `swaps` has the materials to change: the new one by the old. A swap keeps the index, unless
+    the mix ratio needs a slightly different one.
     """
     check_can_express(state, run)
     space = state.settings.space
     inputs = {n: v for n, v in state.inputs(run).items() if n not in space.observed}
-    return swapped(space, inputs, swaps) if swaps else inputs
+    return onto_mix_ratio(space, swapped(space, inputs, swaps)) if swaps else inputs
+
+
+def moved_index_notes(state: State, run: Experiment, inputs: Inputs) -> list[str]:
+    """Say so if `inputs`, which repeat a run, have another index for the sake of the mix ratio."""
+    if not ((part := state.settings.space.indexed) and part.is_varied):
+        return []
+    old, new = (numeric(each[part.amount_name]) for each in (state.inputs(run), inputs))
+    note = f"To keep the mix ratio, the {part.measure} is {new:.3f} in place of {old:.3f}."
+    return [note] if abs(new - old) > 1e-6 else []
 
 
 def repeated(
