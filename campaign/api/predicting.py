@@ -18,7 +18,7 @@ from campaign.fitted_campaign import FittedCampaign
 from campaign.ledger import State
 from campaign.ledger.events import MappingSettled
 from campaign.models import FEWEST_RESULTS
-from campaign.report.sheet import why_outside
+from campaign.report.sheet_cautions import why_outside
 from campaign.spaces.sampler import Sampler
 from campaign.spaces.space import Space
 from campaign.spec import Settings

@@ -24,7 +24,7 @@ from campaign.ledger.sheets import (
     with_todays_lots,
 )
 from campaign.remedies import Message, Remedy
-from campaign.report.sheet import new_lot_notes
+from campaign.report.sheet_cautions import new_lot_notes
 
 MOST_MOVED = 0.05  # of an input's range
 

@@ -16,7 +16,7 @@ from campaign.ledger import State
 from campaign.ledger.sheets import sheet_for_batch
 from campaign.remedies import IN_CAMPAIGN_FILE, Message
 from campaign.report.runs import is_run_allowed
-from campaign.report.sheet import why_outside
+from campaign.report.sheet_cautions import why_outside
 from campaign.report.words import doubt_in_words
 
 

@@ -8,7 +8,7 @@ from campaign.document import Block, Grid, Headline, Label, Labels, Note, Sectio
 from campaign.domain import Experiment
 from campaign.domain.titles import method_title
 from campaign.ledger import State
-from campaign.report import sheet
+from campaign.report import sheet, sheet_cautions
 from campaign.report.words import predicted_in_words
 from campaign.tables import cell_text
 
@@ -89,7 +89,9 @@ def _contents(recipe: Recipe, weighings: Sequence[Line], decimals: int) -> list[
 def _labels(campaign: str, state: State, run: Experiment, batch_g: float | None) -> Labels:
     """A label for each side of a two-part product, and the rest for the mixed samples."""
     title, process = f"Run {run.name} · {campaign}", " · ".join(_process(state, run))
-    recipe = state.recipe(run) if batch_g is None else sheet.current_sheet(state, run, batch_g)
+    recipe = (
+        state.recipe(run) if batch_g is None else sheet_cautions.current_sheet(state, run, batch_g)
+    )
     if not recipe:
         contents = [state.settings.describe(state.inputs(run, planned=True))]
         return Labels([Label(title, contents * bool(state.settings.space.parts), process)] * LABELS)
@@ -114,8 +116,8 @@ def bench_page(
     `batch_g` rescales the sheet; None keeps the size that it was issued at. `command` is printed as
     the way to record the run: a command line, or the address of the run's page.
     """
-    blocks: list[Block] = list(map(Note, sheet.cautions(state, run)))
-    if recipe := sheet.current_sheet(state, run, batch_g):
+    blocks: list[Block] = list(map(Note, sheet_cautions.cautions(state, run)))
+    if recipe := sheet_cautions.current_sheet(state, run, batch_g):
         blocks += _weighing(state, run, recipe)
     blocks += _tables_to_fill_in(state, run)
     if run.why:

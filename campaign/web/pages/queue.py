@@ -9,7 +9,7 @@ from campaign.composition.swapping import twins, used
 from campaign.domain import Experiment
 from campaign.errors import CampaignError
 from campaign.ledger.sheets import with_old_sheets
-from campaign.report.sheet import outside_space_notes
+from campaign.report.sheet_cautions import outside_space_notes
 from campaign.report.words import counted, first_few
 from campaign.web import formulation
 from campaign.web.forms import typed, typed_number, typed_under

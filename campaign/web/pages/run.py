@@ -10,7 +10,7 @@ from campaign.composition.lines import cups
 from campaign.domain.titles import capitalised, method_title, origin_title
 from campaign.errors import CampaignError
 from campaign.ledger.records import given_name
-from campaign.report import sheet
+from campaign.report import sheet, sheet_cautions
 from campaign.report.runs import with_its_results
 from campaign.web import downloads, run_form
 from campaign.web.forms import at_field, typed
@@ -72,7 +72,9 @@ def show(id: int) -> str:
         kept=kept,
         origin=capitalised(origin_title(run)),
         cure=sheet.cure_in_words(state().settings.space, run.planned),
-        cautions=list(sheet.cautions_before_mixing(state(), run)) if is_unmixed(run) else [],
+        cautions=list(sheet_cautions.cautions_before_mixing(state(), run))
+        if is_unmixed(run)
+        else [],
         measurements={
             name: capitalised(method_title(name)) for name in lab().measurements(state())
         },

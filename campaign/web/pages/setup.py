@@ -5,7 +5,7 @@ from flask import Blueprint, abort, g, render_template, request, url_for
 from campaign.errors import CampaignError
 from campaign.ledger import State
 from campaign.ledger.sheets import with_old_sheets
-from campaign.report.sheet import new_lot_notes
+from campaign.report.sheet_cautions import new_lot_notes
 from campaign.spec import Settings
 from campaign.web import tables
 from campaign.web.forms import at_field, show_refusal, typed, typed_under
