@@ -47,7 +47,8 @@ def is_unmixed(run: Experiment) -> bool:
 def _within_limits(state: State, run: Experiment, sheet: Recipe) -> Recipe | None:
     """A suggested run's new sheet, moved a little if rounding or a lot takes it past a limit.
 
-    None if a little is not enough.
+    The run keeps its inputs, so no dose may move by more than its tolerance. None if that is not
+    enough.
     """
     bench = replace(state.settings.bench, batch_g=sheet.total_g, avoids_traces=False)
     limits = (*sheet.space.limits, *state.settings.exact_limits(run.goal))
@@ -63,7 +64,10 @@ def _within_limits(state: State, run: Experiment, sheet: Recipe) -> Recipe | Non
     space = Sampler(replace(state.settings, space=rules, bench=bench))
     row = space.nearest(space.rows([state.inputs(run, planned=True)])[0], MOST_MOVED)
     exact = None if row is None else Recipe.of(sheet.space, space.inputs(row))
-    return exact.rounded(bench) if exact else None
+    if not (exact and (moved := exact.rounded(bench))):
+        return None
+    pairs = ((moved.grams.get(name, 0.0), grams) for name, grams in sheet.grams.items())
+    return moved if all(bench.is_within_tolerance(*pair) for pair in pairs) else None
 
 
 def resized(state: State, run: Experiment, batch_g: float) -> Recipe | None:
