@@ -92,7 +92,7 @@ def test_a_component_switched_off_and_one_added_keep_old_results():
     assert (run.strategy, run.inputs["a"]) == ("optimize", 0)
     assert lab.table()["d"].tolist()[:12] == [0] * 12
     assert lab.report().outcomes["tg"].one_step_ahead["gp"].n == 7
-    assert "space.components.d added" in lab.log()[-1].changes[0]
+    assert lab.log()[-1].changes[0] == "settings: a max from 1 to 0; d added"
 
 
 @pytest.mark.parametrize(

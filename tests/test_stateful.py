@@ -98,10 +98,11 @@ class Loop(RuleBasedStateMachine):
     @rule(value=VALUES)
     def import_twice(self, value):
         id = len(self.runs) + 1
+        a = (10 * id + 1) / 1000  # always three decimals, so that no row is another one rounded
         table = write_csv(
             self.path.with_suffix(".csv"),
             ["a", "b", "c", "tg"],
-            [[id / 500, 1 - id / 500, 0, value]],
+            [[a, round(1 - a, 3), 0, value]],
         )
         self.attempt(True, lambda: self.lab.import_table(table), {id: ("measured", [value])})
         assert self.lab.import_table(table).known == 1

@@ -172,7 +172,7 @@ def test_quantities_are_shown_and_the_export_still_imports(cli):
         (bio, 100 / ml(sheet["weigh_g"])), rel=1e-5
     )
     assert cli("status", "--json").json["best"]["density"]["id"] == 1
-    assert "bio" in cli("report").text
+    assert "Bio" in cli("report").text
     lab.export("runs.xlsx")
     assert lab.import_table("runs.xlsx").known == 1
     copy = write(lab.path.read_text(encoding="utf-8"), "copy")

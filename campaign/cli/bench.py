@@ -20,6 +20,7 @@ from campaign.options import HtmlOption, JsonOption
 from campaign.report import sheet as sheets
 from campaign.report.bench_page import bench_page
 from campaign.report.recommendation import advice_sections
+from campaign.report.sheet_cautions import is_outdated, outside_space_notes
 from campaign.terminal import print_json, say, warn
 
 
@@ -66,7 +67,7 @@ def show_sheets(
     sections = [
         Section("", list(map(Note, notes))),
         *(sheets.sheet(state, run, batch_g) for run in runs),
-        sheets.masterbatches(state, [run for run in runs if not sheets.is_outdated(state, run)]),
+        sheets.masterbatches(state, [run for run in runs if not is_outdated(state, run)]),
         Section(
             "When it is measured", [Lines(commands[r.id]) for r in runs if r.status == "waiting"]
         ),
@@ -129,7 +130,7 @@ def add(
             confirm=confirm,
         )
     state = lab.logged()
-    outside = sheets.outside_space_notes(state, run)
+    outside = outside_space_notes(state, run)
     if as_json or run.status == "waiting":
         return show_sheets(
             lab, state, [run], as_json, new=[run.id], notes=outside if as_json else []

@@ -287,5 +287,5 @@ def test_record_stores_the_moduli(cli):
     cli("next", "resin", "--batch", 2)
     path = write(table(DMA_HEADER, network()))
     shown = cli("record", 1, "--dma", path, "--modulus", "shear", "--rubbery-at", 220).text
-    assert "glassy_modulus = 3 GPa" in shown
-    assert "crosslink_density = 7626" in shown
+    assert "glassy modulus = 3 GPa" in shown
+    assert "crosslink density = 7626" in shown
