@@ -1,7 +1,5 @@
 """Meeting a specification: a batch in which at least one run should pass every limit."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.special import ndtri
 
@@ -10,9 +8,6 @@ from campaign.domain import Goal, windows
 from campaign.fitted_campaign import FittedCampaign
 from campaign.strategies.limits import PLAUSIBLE, Limits, pass_or_fail, with_a_hunch
 from campaign.strategies.search import APART_FROM_MADE, LAST_RESORT, Choice, Score, shortlist
-
-if TYPE_CHECKING:
-    pass
 
 DRAWS = 1000
 LUCKIEST = 0.15  # of its draws count as a run's passes, however unlikely it is to pass
